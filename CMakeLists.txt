@@ -1,0 +1,41 @@
+cmake_minimum_required(VERSION 3.22)
+project(clprec VERSION 0.1.0 LANGUAGES CXX)
+
+option(CLPREC_TESTS "Build the tests" ON)
+option(CLPREC_WERROR "Treat warnings as errors" OFF)
+option(CLPREC_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(OpenCL REQUIRED)
+find_package(fmt REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr>=4.2)
+pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+
+include_directories(${PROJECT_SOURCE_DIR})
+add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${CLPREC_WERROR}>:-Werror>)
+# The judge's arithmetic must be done as written. The last two change no value, and let loops with
+# comparisons and square roots vectorise.
+add_compile_options(-fno-fast-math -ffp-contract=off -fno-trapping-math -fno-math-errno)
+if(CLPREC_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+add_subdirectory(reference)
+add_subdirectory(host)
+if(CLPREC_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

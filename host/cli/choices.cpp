@@ -1,0 +1,81 @@
+#include "host/cli/choices.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "reference/numbers/text.hpp"
+
+namespace clprec {
+
+std::size_t slips(std::string_view a, std::string_view b) {
+  std::vector<std::vector<std::size_t>> cost(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
+  std::iota(cost[0].begin(), cost[0].end(), 0);
+  for (std::size_t i = 1; i <= a.size(); ++i) {
+    cost[i][0] = i;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      cost[i][j] = std::min({cost[i - 1][j] + 1, cost[i][j - 1] + 1,
+                             cost[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
+        cost[i][j] = std::min(cost[i][j], cost[i - 2][j - 2] + 1);
+      }
+    }
+  }
+  return cost[a.size()][b.size()];
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lower;
+  for (const unsigned char c : text) lower += static_cast<char>(std::tolower(c));
+  return lower;
+}
+
+std::string trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(' ')));
+  return std::string(text.substr(0, text.find_last_not_of(' ') + 1));
+}
+
+std::vector<std::string> split_lists(std::string_view what, const std::vector<std::string>& lists) {
+  std::vector<std::string> items;
+  for (const std::string& list : lists) {
+    for (std::size_t begin = 0, end = 0; begin <= list.size(); begin = end + 1) {
+      end = std::min(list.find(',', begin), list.size());
+      items.push_back(trimmed(std::string_view(list).substr(begin, end - begin)));
+      if (items.back().empty())
+        throw InputError(fmt::format("{} has an empty item in '{}'", what, trimmed(list)));
+    }
+  }
+  return items;
+}
+
+std::string nearest(std::string_view word, const std::vector<std::string>& choices) {
+  constexpr std::size_t longest_compared = 64;
+  const std::string lower = lower_case(word.substr(0, longest_compared));
+  // Among equals, prefer the choice that starts as the word does.
+  const auto distance = [&](const std::string& choice) {
+    const auto common =
+        std::mismatch(lower.begin(), lower.end(), choice.begin(), choice.end()).first -
+        lower.begin();
+    return std::pair(slips(lower, choice), -common);
+  };
+  return *std::min_element(choices.begin(), choices.end(),
+                           [&](const auto& a, const auto& b) { return distance(a) < distance(b); });
+}
+
+void reject(std::string_view what, std::string_view word, const std::vector<std::string>& choices) {
+  constexpr std::size_t most_listed = 8;
+  throw InputError(fmt::format(
+      "unknown {} '{}'; did you mean '{}'?{}", what, trimmed(word), nearest(word, choices),
+      choices.size() <= most_listed ? fmt::format(" Choose from: {}", fmt::join(choices, ", "))
+                                    : ""));
+}
+
+std::size_t choose(std::string_view what, std::string_view word,
+                   const std::vector<std::string>& choices) {
+  const auto found = std::find(choices.begin(), choices.end(), word);
+  if (found == choices.end()) reject(what, word, choices);
+  return found - choices.begin();
+}
+
+}  // namespace clprec

@@ -1,0 +1,30 @@
+// Words that must be one of a list.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clprec {
+
+std::string lower_case(std::string_view text);
+std::string trimmed(std::string_view text);
+
+/// The items of comma-separated `lists`. Throws InputError on an empty item.
+std::vector<std::string> split_lists(std::string_view what, const std::vector<std::string>& lists);
+
+/// How many insertions, deletions, replacements and swaps of neighbours turn `a` into `b`.
+std::size_t slips(std::string_view a, std::string_view b);
+
+/// The choice that the fewest slips of typing turn into `word`. There must be a choice.
+std::string nearest(std::string_view word, const std::vector<std::string>& choices);
+
+/// Throws an InputError that names the nearest choice, and all of them if they are few.
+[[noreturn]] void reject(std::string_view what, std::string_view word,
+                         const std::vector<std::string>& choices);
+
+/// The place of `word` among `choices`. Rejects any other word.
+std::size_t choose(std::string_view what, std::string_view word,
+                   const std::vector<std::string>& choices);
+
+}  // namespace clprec

@@ -1,0 +1,30 @@
+#include <cstdio>
+
+#include "host/cli/commands.hpp"
+#include "host/results/terminal.hpp"
+#include "host/worker/protocol.hpp"
+#include "host/worker/serve.hpp"
+#include "reference/numbers/text.hpp"
+
+namespace {
+
+int complain(const std::exception& error, clprec::ExitStatus status) {
+  std::fprintf(stderr, "clprec: %s", clprec::indented(error.what(), "  ").substr(2).c_str());
+  return static_cast<int>(status);
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  using namespace clprec;
+  try {
+    const std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
+    if (arguments.size() == 2 && arguments[0] == worker_flag) serve(arguments[1]);
+    const auto options = parse_options(arguments);
+    return static_cast<int>(options ? execute(*options) : ExitStatus::good);
+  } catch (const InputError& error) {
+    return complain(error, ExitStatus::bad_usage);
+  } catch (const std::exception& error) {
+    return complain(error, ExitStatus::incomplete);
+  }
+}

@@ -1,0 +1,223 @@
+#include "host/cli/options.hpp"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <charconv>
+
+#include "host/cli/choices.hpp"
+#include "host/cli/plan.hpp"
+#include "reference/numbers/text.hpp"
+
+namespace clprec {
+namespace {
+
+constexpr const char* footer = R"(Examples:
+  clprec --platform all
+  clprec --device gpu --function 'exp*,log' --type float --effort exhaustive
+  clprec eval pow 2 0.5 --type double
+  clprec eval sinpi 1 --result -0
+
+Exit status: 0 all good, 1 a violation, 2 bad usage or input, 3 incomplete.)";
+
+/// The options as typed.
+struct Words {
+  CaseSelection cases;
+  std::vector<std::string> modes;
+  std::string effort = "standard";
+  std::string seed = "0";
+  std::string screen = "auto";
+  std::string timeout = "120";
+
+  std::string function;
+  std::vector<std::string> arguments;
+  std::string type = "float";
+  std::optional<std::string> result;
+  bool ftz = false;
+  std::string rounding = "rte";
+  std::string profile = "full";
+};
+
+/// CLI11 would take -inf or -.5 for a flag. A blank in front makes it a value, and parse_number
+/// skips blanks.
+void protect_negative_numbers(std::vector<std::string>& arguments) {
+  for (std::string& word : arguments) {
+    const std::string lower = lower_case(word);
+    const auto starts = [&](const char* prefix) { return lower.starts_with(prefix); };
+    const bool digit =
+        word.size() > 1 && word[0] == '-' && std::isdigit(static_cast<unsigned char>(word[1])) != 0;
+    if (digit || starts("-.") || starts("-inf") || starts("-nan") || starts("-snan"))
+      word.insert(0, " ");
+  }
+}
+
+template <class Number>
+std::optional<Number> whole_text_as(const std::string& text) {
+  Number value{};
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc{} && stop == text.data() + text.size() ? std::optional(value)
+                                                                   : std::nullopt;
+}
+
+void add_common(CLI::App& app, Options& options, Words& words) {
+  app.add_option("--platform", options.devices.platform,
+                 "Platforms: all, a number from 'clprec list', part of a name, cpu or gpu")
+      ->type_name("WHICH");
+  app.add_option("--device", options.devices.device,
+                 "Devices of those platforms, chosen the same way")
+      ->type_name("WHICH");
+  app.add_option_function<std::vector<std::string>>(
+         "--icd",
+         [&options](const auto& files) {
+           options.devices.icds.insert(options.devices.icds.end(), files.begin(), files.end());
+         },
+         "Use only this driver: an .icd file or a library; may repeat")
+      ->type_name("FILE")
+      ->allow_extra_args(false);
+  app.add_option("--timeout", words.timeout,
+                 "How long a case may go without progress (default 120)")
+      ->type_name("SECONDS");
+  app.add_option_function<std::string>(
+         "--json", [&options](const auto& file) { options.json = file; },
+         "Write JSON to this file; - is standard output")
+      ->type_name("FILE");
+  app.allow_extras();
+}
+
+std::vector<CLI::Option*> add_run(CLI::App& app, Options& options, Words& words) {
+  const auto list = [&app](const char* name, std::vector<std::string>& values, const char* help) {
+    return app.add_option(name, values, help)->type_name("LIST")->allow_extra_args(false);
+  };
+  return {
+      list("--function", words.cases.functions,
+           "Names or globs, such as sin,exp*,div (default: all)"),
+      list("--type", words.cases.types, "half, float, double (default: all)"),
+      list("--width", words.cases.widths, "1, 2, 3, 4, 8, 16 (default: all)"),
+      list("--mode", words.modes, "Build options to test under: default, which sets none"),
+      app.add_option("--effort", words.effort, "quick, standard (default) or exhaustive")
+          ->type_name("EFFORT"),
+      app.add_option("--seed", words.seed, "Seed of the random inputs (default 0)")->type_name("N"),
+      app.add_option("--screen", words.screen,
+                     "auto (default) or host; off sends every result to MPFR")
+          ->type_name("SCREEN"),
+      app.add_flag("-v,--verbose", options.verbose,
+                   "Show every witness and every function's largest error")};
+}
+
+void add_eval(CLI::App& eval, Words& words) {
+  eval.add_option("function", words.function, "A built-in, or add, sub, mul, div or recip")
+      ->required()
+      ->type_name("");
+  eval.add_option("arguments", words.arguments,
+                  "Decimal or hex floats, inf or nan; join a vector's lanes by commas")
+      ->type_name("");
+  eval.add_option("--type", words.type, "half, float (default) or double")->type_name("TYPE");
+  auto* result = eval.add_option_function<std::string>(
+                         "--result", [&words](const auto& text) { words.result = text; },
+                         "Judge this value and use no device; join several outputs by commas")
+                     ->type_name("VALUE");
+  eval.add_flag("--ftz", words.ftz, "The result's device may flush subnormals")->needs(result);
+  eval.add_option("--rounding", words.rounding, "How it rounds: rte (default) or rtz")
+      ->type_name("MODE")
+      ->needs(result);
+  eval.add_option("--profile", words.profile, "Its profile: full (default) or embedded")
+      ->type_name("PROFILE")
+      ->needs(result);
+}
+
+void reject_leftovers(const CLI::App& app, const CLI::App& used) {
+  const std::vector<std::string> leftovers = app.remaining(true);
+  const auto word =
+      std::find_if(leftovers.begin(), leftovers.end(), [](const auto& w) { return w != "--"; });
+  if (word == leftovers.end()) return;
+  if (!word->starts_with('-')) {
+    if (&used == &app && find_function(*word) != nullptr) {
+      throw InputError(fmt::format(
+          "unexpected '{0}'; did you mean --function {0}? Join several by commas", *word));
+    }
+    if (&used == &app) reject("command", *word, {"list", "eval"});
+    throw InputError(fmt::format("unexpected argument '{}'", *word));
+  }
+  std::vector<std::string> flags;
+  for (const CLI::Option* option : used.get_options()) {
+    for (const std::string& name : option->get_lnames()) flags.push_back("--" + name);
+  }
+  reject(&used == &app ? "option" : used.get_name() + " option", word->substr(0, word->find('=')),
+         flags);
+}
+
+void finish_run(const Words& words, Options& options) {
+  options.jobs = plan_jobs(words.cases);
+  for (const std::string& mode : split_lists("--mode", words.modes))
+    choose("mode", mode, {"default", "all"});
+  options.settings.effort = static_cast<Effort>(
+      choose("effort", words.effort, {effort_names.begin(), effort_names.end()}));
+  options.settings.use_screen = choose("screen", words.screen, {"off", "auto", "host"}) != 0;
+  const auto seed = whole_text_as<std::uint64_t>(words.seed);
+  if (!seed)
+    throw InputError(fmt::format("--seed takes a whole number from 0 to 2^64 - 1, not '{}'",
+                                 trimmed(words.seed)));
+  options.settings.seed = *seed;
+}
+
+void finish_eval(const Words& words, Options& options) {
+  options.eval = plan_evaluation(words.function, words.type, words.arguments, words.result);
+  options.eval.traits = {
+      .embedded = choose("profile", words.profile, {"full", "embedded"}) == 1,
+      .subnormals = !words.ftz,
+      .rounding = static_cast<Rounding>(choose("rounding", words.rounding, {"rte", "rtz"}))};
+}
+
+}  // namespace
+
+std::optional<Options> parse_options(std::vector<std::string> arguments) {
+  Options options;
+  Words words;
+  CLI::App app(
+      "Measures the floating-point error of OpenCL devices against MPFR and the specification.",
+      "clprec");
+  app.set_version_flag("--version", "clprec " CLPREC_VERSION);
+  app.require_subcommand(0, 1);
+  CLI::App& list = *app.add_subcommand(
+      "list", "Show the drivers, their devices and their floating-point traits");
+  CLI::App& eval =
+      *app.add_subcommand("eval", "Make one call on each device, or judge a given result");
+  app.footer(footer);
+  add_eval(eval, words);
+  for (CLI::App* command : {&app, &list, &eval}) add_common(*command, options, words);
+  const std::vector<CLI::Option*> run_only = add_run(app, options, words);
+
+  protect_negative_numbers(arguments);
+  std::reverse(arguments.begin(), arguments.end());
+  try {
+    app.parse(arguments);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    throw InputError(fmt::format("{}; see --help", error.what()));
+  }
+
+  const CLI::App& used = app.get_subcommands().empty() ? app : *app.get_subcommands().front();
+  reject_leftovers(app, used);
+  for (const CLI::Option* option : run_only) {
+    if (&used != &app && option->count() != 0) {
+      throw InputError(fmt::format("{} before '{}' belongs to a run; see 'clprec {} --help'",
+                                   option->get_name(), used.get_name(), used.get_name()));
+    }
+  }
+  options.timeout = whole_text_as<double>(words.timeout).value_or(0);
+  if (std::isnan(options.timeout) || options.timeout <= 0) {
+    throw InputError(fmt::format("--timeout takes a positive number of seconds, not '{}'",
+                                 trimmed(words.timeout)));
+  }
+  if (&used == &app) finish_run(words, options);
+  if (&used == &list) options.command = Options::Command::list;
+  if (&used == &eval) {
+    options.command = Options::Command::eval;
+    finish_eval(words, options);
+  }
+  return options;
+}
+
+}  // namespace clprec

@@ -1,0 +1,22 @@
+// From the words of the command line to jobs. Every function here throws InputError.
+#pragma once
+
+#include "host/cli/options.hpp"
+
+namespace clprec {
+
+/// Comma-separated lists. An empty vector selects everything.
+struct CaseSelection {
+  std::vector<std::string> functions;
+  std::vector<std::string> types;
+  std::vector<std::string> widths;
+};
+
+/// In the catalogue's order.
+std::vector<Job> plan_jobs(const CaseSelection& selection);
+
+EvalOptions plan_evaluation(const std::string& function, const std::string& type,
+                            const std::vector<std::string>& arguments,
+                            const std::optional<std::string>& result);
+
+}  // namespace clprec

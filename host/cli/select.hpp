@@ -1,0 +1,19 @@
+// --platform and --device.
+#pragma once
+
+#include "host/cli/options.hpp"
+#include "host/results/listing.hpp"
+
+namespace clprec {
+
+struct Selected {
+  /// Places in the listing.
+  std::vector<std::size_t> platforms;
+  /// Numbered across all platforms.
+  std::vector<std::size_t> devices;
+};
+
+/// Throws InputError if a selector matches nothing though there was something to match.
+Selected select_devices(const Listing& listing, const DeviceSelection& selection);
+
+}  // namespace clprec

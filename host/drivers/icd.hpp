@@ -1,0 +1,27 @@
+// Finds OpenCL drivers without loading any.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace clprec {
+
+struct Icd {
+  enum class Origin : unsigned char {
+    registered,  ///< Where an ICD loader would look.
+    given,       ///< By --icd.
+    guessed,     ///< A well-known library that nobody registered. It may not exist.
+  };
+
+  /// The .icd file, or else the library.
+  std::string source;
+  /// What to give to dlopen. Empty if `problem` says why there is none.
+  std::string library;
+  Origin origin = Origin::registered;
+  std::string problem{};
+};
+
+/// The `given` .icd files and libraries, or without any, every driver of this machine.
+std::vector<Icd> find_icds(const std::vector<std::string>& given);
+
+}  // namespace clprec

@@ -1,0 +1,76 @@
+// What a driver says about its platforms and devices.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "reference/catalogue/call.hpp"
+
+namespace clprec {
+
+/// CL_DEVICE_*_FP_CONFIG.
+struct TypeInfo {
+  bool supported = false;
+  bool subnormals = false;
+  bool inf_nan = false;
+  bool round_to_nearest = false;
+  bool fma = false;
+  bool correctly_rounded_divide_sqrt = false;
+  bool soft_float = false;
+};
+
+struct DeviceInfo {
+  /// Its number in `clprec list`, across all platforms.
+  std::size_t index = 0;
+  /// The UUID or PCI address, or else `index`.
+  std::string id;
+  std::string platform;
+  std::string name;
+  std::string vendor;
+  std::string version;
+  std::string driver_version;
+  /// cpu, gpu, accelerator or custom.
+  std::string kind;
+  /// full or embedded.
+  std::string profile;
+  std::string icd;
+  /// Why no kernel can run. Empty if one can.
+  std::string unusable;
+  std::array<TypeInfo, all_formats.size()> types{};
+
+  const TypeInfo& type(const Format& format) const {
+    return types.at(static_cast<std::size_t>(format.type));
+  }
+
+  /// The traits to judge by. A device cannot disclaim what the specification requires of it.
+  Traits traits(const Format& format) const {
+    const TypeInfo& info = type(format);
+    const bool embedded = profile == "embedded";
+    const bool lax = format.type == Type::f16 || (format.type == Type::f32 && embedded);
+    const bool toward_zero = lax && !info.round_to_nearest;
+    const bool needs_inf_nan = !lax || (format.type == Type::f16 && !embedded && !toward_zero);
+    return {.embedded = embedded,
+            .subnormals = info.subnormals || format.type == Type::f64,
+            .inf_nan = info.inf_nan || needs_inf_nan,
+            .rounding = toward_zero ? Rounding::toward_zero : Rounding::nearest_even};
+  }
+};
+
+struct PlatformInfo {
+  std::string name;
+  std::string vendor;
+  std::string version;
+  std::vector<DeviceInfo> devices;
+  /// Why it has no device.
+  std::string problem;
+};
+
+struct DriverInfo {
+  std::vector<PlatformInfo> platforms;
+  /// Why it has no platform.
+  std::string problem;
+  /// The library itself was not found.
+  bool missing = false;
+};
+
+}  // namespace clprec

@@ -1,0 +1,23 @@
+// Turns the judge's tallies and samples into results.
+#pragma once
+
+#include <span>
+
+#include "host/results/result.hpp"
+#include "reference/inputs/input_set.hpp"
+#include "reference/judge/tally.hpp"
+
+namespace clprec {
+
+/// A case with status `skip` or `error`.
+CaseResult unjudged_case(const Rules& rules, int width, Status status, std::string reason);
+
+/// Has MPFR judge every lane of one call.
+CaseResult describe_lanes(const Rules& rules, std::span<const ArgumentBits> arguments,
+                          std::span<const OutputBits> got, std::span<const std::uint8_t> unwritten);
+
+/// MPFR confirms the worst case and every witness. Throws AuditError.
+CaseResult describe_sweep(const Rules& rules, const InputSet& inputs, int width,
+                          const Tally& tally);
+
+}  // namespace clprec

@@ -1,0 +1,17 @@
+// What clprec prints for people.
+#pragma once
+
+#include "host/results/evaluation.hpp"
+#include "host/results/listing.hpp"
+
+namespace clprec {
+
+/// Fits a screen, unless `verbose` asks for every failure and every row.
+std::string summary(const Run& run, bool verbose);
+std::string summary(const Evaluation& evaluation);
+std::string summary(const Listing& listing);
+
+/// A line for each driver or platform that gave no device.
+std::string absences_text(const std::vector<Absence>& absences);
+
+}  // namespace clprec

@@ -1,0 +1,38 @@
+// Building blocks of text for people.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace clprec {
+
+/// Escapes control characters, direction overrides and bytes that are not UTF-8, so that text from
+/// a driver or user cannot steer the terminal or forge a line.
+std::string printable(std::string_view text);
+
+/// Each line made printable, after `indent`. Ends with a newline.
+std::string indented(std::string_view text, std::string_view indent);
+
+std::string_view first_line(std::string_view text);
+
+/// 1234567 as 1,234,567.
+std::string with_commas(std::uint64_t count);
+
+/// An error in ulps with `decimals` places, in exponent form if large, or "-".
+std::string ulp_text(std::optional<double> ulp, int decimals);
+
+/// 83 as 1 min 23 s.
+std::string duration_text(double seconds);
+
+using Row = std::vector<std::string>;
+
+/// One line for each row, with columns aligned on the left.
+std::vector<std::string> aligned(const std::vector<Row>& rows);
+
+/// `head` and then `words`, with commas, folded at 100 columns.
+std::string folded(const std::string& head, const std::vector<std::string>& words);
+
+}  // namespace clprec

@@ -1,0 +1,162 @@
+#include "host/sweep/launcher.hpp"
+
+#include "host/stopwatch.hpp"
+#include "host/sweep/kernel_source.hpp"
+#include "reference/numbers/big.hpp"
+#include "reference/screen/isa.hpp"
+
+namespace clprec {
+namespace {
+
+/// Two signalling NaNs of each size, which arithmetic never makes. A copy of an input can still
+/// equal one, so an output counts as unwritten only if it follows both.
+Bits poison_bits(int bytes, int which) {
+  const Bits first = bytes == 8 ? 0xfff5'c3e1'9d27'4b60 : bytes == 4 ? 0xffa5'c3e0 : 0xfd5a;
+  return first + which;
+}
+
+bool contains(const std::byte* column, int bytes, std::size_t count, Bits bits) {
+  return with_word(bytes, [&](auto zero) {
+    using Word = decltype(zero);
+    return vectorised([=, wanted = static_cast<Word>(bits)] {
+      Word found = 0;
+      for (std::size_t i = 0; i < count; ++i)
+        found |= load<Word>(column, i) == wanted ? ~Word{0} : 0;
+      return found != 0;
+    });
+  });
+}
+
+Traits traits_for(Session& session, const cl::Program& program, const Job& job) {
+  Traits traits = session.info().traits(*job.format);
+  if (job.function->reads_ilogb_macros) {
+    const auto lock = session.lock();
+    const auto macros = session.read_ilogb_macros(program);
+    traits.ilogb_zero = macros[0];
+    traits.ilogb_nan = macros[1];
+  }
+  return traits;
+}
+
+/// A fixed size, since PoCL compiles a kernel again for each one it sees.
+std::size_t group_size_for(const cl::Kernel& kernel, const cl::Device& device) {
+  return std::bit_floor(
+      std::clamp<std::size_t>(kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device), 1, 64));
+}
+
+}  // namespace
+
+Launcher::Launcher(Session& session, const cl::Program& program, const Job& job)
+    : session_(session),
+      job_(job),
+      rules_(*job.function, *job.format, traits_for(session, program, job)),
+      kernel_(program, kernel_name(job).c_str()),
+      enumerate_(program, job.format->bytes == 2 ? "enumerate16" : "enumerate32"),
+      group_size_(group_size_for(kernel_, session.device())) {
+  reset_floating_point_environment();
+}
+
+int Launcher::input_bytes(std::size_t argument) const {
+  return size_of(rules_.function.arguments[argument], rules_.format);
+}
+
+int Launcher::output_bytes(std::size_t output) const {
+  return size_of(rules_.function.outputs[output].kind, rules_.format);
+}
+
+std::size_t Launcher::bytes_per_input() const {
+  std::size_t bytes = 0;
+  for (std::size_t a = 0; a < rules_.function.arguments.size(); ++a) bytes += input_bytes(a);
+  for (std::size_t o = 0; o < rules_.function.outputs.size(); ++o)
+    bytes += output_bytes(o) * job_.widths.size();
+  return bytes;
+}
+
+Workspace& Launcher::reserve(std::size_t thread, std::size_t size) {
+  const auto lock = session_.lock();
+  Workspace& workspace = session_.workspace(thread);
+  for (std::size_t a = 0; a < rules_.function.arguments.size(); ++a) {
+    session_.reserve(workspace.inputs[a], size * input_bytes(a));
+  }
+  for (std::size_t slot = 0; slot < job_.widths.size(); ++slot) {
+    for (std::size_t o = 0; o < rules_.function.outputs.size(); ++o) {
+      session_.reserve(workspace.outputs[slot][o], size * output_bytes(o));
+    }
+  }
+  return workspace;
+}
+
+void Launcher::enqueue(const cl::Kernel& kernel, std::size_t items) {
+  session_.queue().enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(items),
+                                        cl::NDRange(group_size_));
+}
+
+void Launcher::send(Workspace& workspace, const Chunk& chunk) {
+  const auto lock = session_.lock();
+  for (std::size_t a = 0; a < rules_.function.arguments.size(); ++a) {
+    const Mirror& input = workspace.inputs[a];
+    if (chunk.enumerate_from) {
+      enumerate_.setArg(0, input.device);
+      enumerate_.setArg(1, cl_uint{*chunk.enumerate_from});
+      enumerate_.setArg(2, static_cast<cl_uint>(16 * a));
+      enqueue(enumerate_, chunk.size);
+    } else {
+      session_.queue().enqueueWriteBuffer(input.device, CL_FALSE, 0, chunk.size * input_bytes(a),
+                                          input.host);
+    }
+  }
+}
+
+double Launcher::launch(Workspace& workspace, std::size_t slot, std::size_t size, int poison) {
+  const auto lock = session_.lock();
+  const Stopwatch stopwatch;
+  cl::CommandQueue& queue = session_.queue();
+  const auto& outputs = workspace.outputs[slot];
+  const std::size_t output_count = rules_.function.outputs.size();
+  cl_uint parameter = 0;
+  kernel_.setArg(parameter++, cl_int{job_.widths[slot]});
+  for (std::size_t a = 0; a < rules_.function.arguments.size(); ++a) {
+    kernel_.setArg(parameter++, workspace.inputs[a].device);
+  }
+  for (std::size_t o = 0; o < output_count; ++o) {
+    kernel_.setArg(parameter++, outputs[o].device);
+    with_word(output_bytes(o), [&](auto word) {
+      word = static_cast<decltype(word)>(poison_bits(sizeof word, poison));
+      queue.enqueueFillBuffer(outputs[o].device, word, 0, size * sizeof word);
+    });
+  }
+  enqueue(kernel_, size / job_.widths[slot]);
+  for (std::size_t o = 0; o < output_count; ++o) {
+    queue.enqueueReadBuffer(outputs[o].device, o + 1 == output_count ? CL_TRUE : CL_FALSE, 0,
+                            size * output_bytes(o), outputs[o].host);
+  }
+  reset_floating_point_environment();
+  return stopwatch.seconds();
+}
+
+Launched Launcher::run(Workspace& workspace, std::size_t slot, const Chunk& chunk) {
+  Launched launched{launch(workspace, slot, chunk.size, 0), {}};
+  const auto& outputs = workspace.outputs[slot];
+  std::vector<std::pair<std::size_t, std::size_t>> suspects;
+  for (std::size_t o = 0; o < rules_.function.outputs.size(); ++o) {
+    const int bytes = output_bytes(o);
+    if (!contains(outputs[o].host, bytes, chunk.size, poison_bits(bytes, 0))) continue;
+    for (std::size_t i = 0; i < chunk.size; ++i) {
+      if (load_bits(outputs[o].host, bytes, i) == poison_bits(bytes, 0))
+        suspects.emplace_back(o, i);
+    }
+  }
+  if (suspects.empty()) return launched;
+
+  // A value that the kernel really wrote is there again. Anything else, the second poison or a
+  // result that the first launch missed, shows that it was not written.
+  launch(workspace, slot, chunk.size, 1);
+  for (const auto& [o, i] : suspects) {
+    if (load_bits(outputs[o].host, output_bytes(o), i) == poison_bits(output_bytes(o), 0)) continue;
+    launched.unwritten.resize(chunk.size);
+    launched.unwritten[i] = 1;
+  }
+  return launched;
+}
+
+}  // namespace clprec

@@ -1,0 +1,47 @@
+// Runs a job's kernel on a chunk of inputs.
+#pragma once
+
+#include "host/sweep/schedule.hpp"
+#include "host/sweep/session.hpp"
+#include "reference/judge/rules.hpp"
+
+namespace clprec {
+
+struct Launched {
+  /// On the device, transfers included.
+  double seconds = 0;
+  /// Nonzero where the kernel left an output alone. Empty if it wrote them all.
+  std::vector<std::uint8_t> unwritten;
+};
+
+/// Its functions take the session's lock, so any thread may call them with its own workspace.
+class Launcher {
+ public:
+  Launcher(Session& session, const cl::Program& program, const Job& job);
+
+  const Rules& rules() const { return rules_; }
+  /// The bytes of input and output that one input takes, over all widths.
+  std::size_t bytes_per_input() const;
+
+  /// The calling thread's workspace, with room for `size` inputs.
+  Workspace& reserve(std::size_t thread, std::size_t size);
+  /// Copies the workspace's inputs to the device, or has the device enumerate them.
+  void send(Workspace& workspace, const Chunk& chunk);
+  /// Leaves the outputs for job.widths[slot] in workspace.outputs[slot].
+  Launched run(Workspace& workspace, std::size_t slot, const Chunk& chunk);
+
+ private:
+  int input_bytes(std::size_t argument) const;
+  int output_bytes(std::size_t output) const;
+  void enqueue(const cl::Kernel& kernel, std::size_t items);
+  double launch(Workspace& workspace, std::size_t slot, std::size_t size, int poison);
+
+  Session& session_;
+  const Job& job_;
+  Rules rules_;
+  cl::Kernel kernel_;
+  cl::Kernel enumerate_;
+  std::size_t group_size_;
+};
+
+}  // namespace clprec

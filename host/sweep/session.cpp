@@ -1,0 +1,60 @@
+#include "host/sweep/session.hpp"
+
+#include "host/sweep/kernel_source.hpp"
+
+namespace clprec {
+
+Session::Session(const cl::Device& device, DeviceInfo info)
+    : device_(device), info_(std::move(info)), context_(device), queue_(context_, device) {}
+
+cl::Program Session::build(std::span<const Job> jobs) const {
+  cl::Program program(context_, program_source(jobs));
+  const cl_int status = clBuildProgram(program(), 1, &device_(), "", nullptr, nullptr);
+  if (status == CL_SUCCESS) return program;
+  constexpr std::size_t longest_log = 4096;
+  throw BuildFailure("build failure: " + describe(cl::Error(status, "clBuildProgram")) + "\n" +
+                     program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_).substr(0, longest_log));
+}
+
+Workspace& Session::workspace(std::size_t thread) {
+  if (workspaces_.size() <= thread) workspaces_.resize(thread + 1);
+  return workspaces_[thread];
+}
+
+void Session::release(Mirror& mirror) {
+  if (mirror.pinned() != nullptr) queue_.enqueueUnmapMemObject(mirror.pinned, mirror.host);
+  queue_.finish();
+  mirror.device = {};  // Before the memory under it.
+  mirror = {};
+}
+
+void Session::reserve(Mirror& mirror, std::size_t bytes) {
+  if (mirror.bytes >= bytes) return;
+  if (mirror.bytes != 0) release(mirror);
+  constexpr std::size_t page = 4096;
+  bytes = (bytes + page - 1) / page * page;
+  if (is_cpu()) {
+    mirror.owned.reset(static_cast<std::byte*>(std::aligned_alloc(page, bytes)));
+    if (!mirror.owned) throw std::bad_alloc();
+    mirror.host = mirror.owned.get();
+    mirror.device = cl::Buffer(context_, CL_MEM_USE_HOST_PTR, bytes, mirror.host);
+  } else {
+    mirror.pinned = cl::Buffer(context_, CL_MEM_ALLOC_HOST_PTR, bytes);
+    mirror.host = static_cast<std::byte*>(
+        queue_.enqueueMapBuffer(mirror.pinned, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes));
+    mirror.device = cl::Buffer(context_, CL_MEM_READ_WRITE, bytes);
+  }
+  mirror.bytes = bytes;
+}
+
+std::array<cl_int, 2> Session::read_ilogb_macros(const cl::Program& program) {
+  std::array<cl_int, 2> values{};
+  const cl::Buffer buffer(context_, CL_MEM_WRITE_ONLY, sizeof values);
+  cl::Kernel kernel(program, "ilogb_macros");
+  kernel.setArg(0, buffer);
+  queue_.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(1));
+  queue_.enqueueReadBuffer(buffer, CL_TRUE, 0, sizeof values, values.data());
+  return values;
+}
+
+}  // namespace clprec

@@ -1,0 +1,71 @@
+// An open device: its context, its one queue, and the buffers that outlive a job.
+#pragma once
+
+#include <deque>
+#include <memory>
+#include <mutex>
+#include <span>
+
+#include "host/drivers/opencl.hpp"
+#include "host/sweep/job.hpp"
+
+namespace clprec {
+
+/// The message holds the compiler's log.
+class BuildFailure : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// A device buffer and host memory of the same size. On a CPU they are one, and nothing is copied.
+struct Mirror {
+  struct Free {
+    void operator()(std::byte* memory) const { std::free(memory); }
+  };
+  std::unique_ptr<std::byte, Free> owned;
+  cl::Buffer pinned;
+  cl::Buffer device;
+  std::byte* host = nullptr;
+  std::size_t bytes = 0;
+};
+
+/// One thread's buffers.
+struct Workspace {
+  std::array<Mirror, max_arguments> inputs;
+  /// By the place of the width in its job.
+  std::array<std::array<Mirror, max_outputs>, all_widths.size()> outputs;
+};
+
+class Session {
+ public:
+  Session(const cl::Device& device, DeviceInfo info);
+
+  const DeviceInfo& info() const { return info_; }
+  const cl::Device& device() const { return device_; }
+  bool is_cpu() const { return info_.kind == "cpu"; }
+
+  /// Safe to call from any thread. Throws BuildFailure.
+  cl::Program build(std::span<const Job> jobs) const;
+
+  /// Hold the lock to use the queue or a kernel, or to call what follows. Drivers see one launch
+  /// at a time, as they would from most programs.
+  std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex_); }
+  cl::CommandQueue& queue() { return queue_; }
+  Workspace& workspace(std::size_t thread);
+  /// May discard the contents.
+  void reserve(Mirror& mirror, std::size_t bytes);
+  void release(Mirror& mirror);
+
+  /// FP_ILOGB0 and FP_ILOGBNAN.
+  std::array<cl_int, 2> read_ilogb_macros(const cl::Program& program);
+
+ private:
+  cl::Device device_;
+  DeviceInfo info_;
+  cl::Context context_;
+  cl::CommandQueue queue_;
+  std::mutex mutex_;
+  std::deque<Workspace> workspaces_;
+};
+
+}  // namespace clprec

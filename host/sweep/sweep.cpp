@@ -1,0 +1,218 @@
+#include "host/sweep/sweep.hpp"
+
+#include <sched.h>
+
+#include <atomic>
+#include <future>
+
+#include "host/results/describe.hpp"
+#include "host/stopwatch.hpp"
+#include "host/sweep/launcher.hpp"
+#include "reference/judge/block_judge.hpp"
+#include "reference/numbers/big.hpp"
+
+namespace clprec {
+namespace {
+
+/// What one thread found, by width.
+struct Share {
+  std::vector<Tally> tallies;
+  std::vector<double> device_seconds;
+  std::uint64_t audited = 0;
+};
+
+/// Each thread takes a chunk, runs it and judges it. While one holds the device the others judge,
+/// so the two overlap.
+class Sweep {
+ public:
+  Sweep(Session& session, const cl::Program& program, const Job& job, const InputSet& inputs,
+        bool use_screen, const ProgressSink& progress)
+      : job_(job),
+        inputs_(inputs),
+        use_screen_(use_screen),
+        progress_(progress),
+        launcher_(session, program, job),
+        threads_(std::min(available_cores() + 1, 64U)),
+        schedule_(inputs, largest_launch(session)) {}
+
+  const Rules& rules() const { return launcher_.rules(); }
+
+  Share run() {
+    std::vector<std::future<Share>> shares;
+    for (std::size_t thread = 0; thread < threads_; ++thread) {
+      shares.push_back(std::async(std::launch::async, &Sweep::guarded_work, this, thread));
+    }
+    Share total = empty_share();
+    for (auto& future : shares) {
+      const Share share = future.get();
+      for (std::size_t slot = 0; slot < job_.widths.size(); ++slot) {
+        total.tallies[slot].merge(share.tallies[slot]);
+        total.device_seconds[slot] += share.device_seconds[slot];
+      }
+      total.audited += share.audited;
+    }
+    return total;
+  }
+
+ private:
+  /// A CPU does best with chunks that stay in cache, a GPU with few transfers.
+  std::size_t largest_launch(const Session& session) const {
+    const std::size_t budget = std::size_t{session.is_cpu() ? 64U : 512U} << 20;
+    const std::size_t wanted = std::getenv("CH")  ? atol(std::getenv("CH"))
+                               : session.is_cpu() ? 1 << 19
+                                                  : 1 << 20;
+    return std::min(wanted, budget / threads_ / launcher_.bytes_per_input());
+  }
+
+  Share empty_share() const {
+    return {std::vector<Tally>(job_.widths.size()), std::vector<double>(job_.widths.size())};
+  }
+
+  Share guarded_work(std::size_t thread) {
+    try {
+      Share share = work(thread);
+      release_thread_caches();
+      return share;
+    } catch (...) {
+      schedule_.cancel();
+      throw;
+    }
+  }
+
+  Share work(std::size_t thread) {
+    Share share = empty_share();
+    BlockJudge judge(rules(), use_screen_);
+    std::vector<Launched> launches(job_.widths.size());
+    Workspace* workspace = nullptr;
+    std::size_t capacity = 0;
+    while (const auto chunk = schedule_.next()) {
+      if (capacity < schedule_.capacity(*chunk)) {
+        capacity = schedule_.capacity(*chunk);
+        workspace = &launcher_.reserve(thread, capacity);
+      }
+      if (!chunk->enumerate_from)
+        inputs_.fill(chunk->first, chunk->size, host_inputs(*workspace, 0));
+      launcher_.send(*workspace, *chunk);
+      double slowest = 0;
+      for (std::size_t slot = 0; slot < launches.size(); ++slot) {
+        launches[slot] = launcher_.run(*workspace, slot, *chunk);
+        share.device_seconds[slot] += launches[slot].seconds;
+        slowest = std::max(slowest, launches[slot].seconds);
+        report();
+      }
+      schedule_.record(*chunk, slowest);
+      judge_chunk(judge, *workspace, *chunk, launches, share.tallies);
+    }
+    share.audited = judge.audited();
+    return share;
+  }
+
+  std::array<std::byte*, max_arguments> host_inputs(const Workspace& workspace,
+                                                    std::size_t offset) const {
+    std::array<std::byte*, max_arguments> columns{};
+    for (std::size_t a = 0; a < job_.function->arguments.size(); ++a) {
+      columns[a] =
+          workspace.inputs[a].host + offset * size_of(job_.function->arguments[a], *job_.format);
+    }
+    return columns;
+  }
+
+  void judge_chunk(BlockJudge& judge, const Workspace& workspace, const Chunk& chunk,
+                   const std::vector<Launched>& launches, std::vector<Tally>& tallies) {
+    const std::size_t count = std::min<std::uint64_t>(chunk.size, inputs_.size() - chunk.first);
+    std::vector<OutputBlock> outputs(launches.size());
+    Stopwatch since_report;
+    for (std::size_t offset = 0; offset < count; offset += block_size) {
+      InputBlock block = inputs_.block_at(chunk.first + offset);
+      block.launch = static_cast<std::uint32_t>(chunk.size);
+      // The host makes its own copy of an enumeration, a block at a time, in cache.
+      const auto columns = host_inputs(workspace, chunk.enumerate_from ? 0 : offset);
+      if (chunk.enumerate_from) inputs_.fill(block.first, block.count, columns);
+      std::copy(columns.begin(), columns.end(), block.columns.begin());
+      for (std::size_t slot = 0; slot < outputs.size(); ++slot) {
+        for (std::size_t o = 0; o < job_.function->outputs.size(); ++o) {
+          const int bytes = size_of(job_.function->outputs[o].kind, *job_.format);
+          outputs[slot].columns[o] = workspace.outputs[slot][o].host + offset * bytes;
+        }
+        const auto& unwritten = launches[slot].unwritten;
+        outputs[slot].unwritten = unwritten.empty() ? nullptr : &unwritten[offset];
+      }
+      judge.judge(block, outputs, tallies);
+      if (since_report.seconds() > 0.05) {  // MPFR alone can take seconds over a chunk.
+        report();
+        since_report = {};
+      }
+    }
+    judged_ += count;
+  }
+
+  void report() const {
+    progress_(static_cast<double>(judged_) / static_cast<double>(inputs_.size()));
+  }
+
+  const Job& job_;
+  const InputSet& inputs_;
+  bool use_screen_;
+  const ProgressSink& progress_;
+  Launcher launcher_;
+  std::size_t threads_;
+  Schedule schedule_;
+  std::atomic<std::uint64_t> judged_ = 0;
+};
+
+}  // namespace
+
+unsigned available_cores() {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
+  return std::max(1U, std::thread::hardware_concurrency());
+}
+
+std::vector<CaseResult> sweep(Session& session, const cl::Program& program, const Job& job,
+                              const InputSet& inputs, bool use_screen,
+                              const ProgressSink& progress) {
+  const Stopwatch stopwatch;
+  Sweep engine(session, program, job, inputs, use_screen, progress);
+  std::vector<CaseResult> results;
+  try {
+    const Share total = engine.run();
+    const double seconds = stopwatch.seconds();
+    for (std::size_t slot = 0; slot < job.widths.size(); ++slot) {
+      CaseResult& result = results.emplace_back(
+          describe_sweep(engine.rules(), inputs, job.widths[slot], total.tallies[slot]));
+      result.cost.sweep_seconds = to_microseconds(seconds);
+      result.cost.device_seconds = to_microseconds(total.device_seconds[slot]);
+      result.cost.audited = total.audited;
+    }
+  } catch (const AuditError& error) {
+    results.clear();
+    for (const int width : job.widths)
+      results.push_back(unjudged_case(engine.rules(), width, Status::error, error.what()));
+  }
+  return results;
+}
+
+CaseResult evaluate(Session& session, const cl::Program& program, const Job& job) {
+  Launcher launcher(session, program, job);
+  const Function& function = *job.function;
+  const Chunk chunk{0, granule};
+  Workspace& workspace = launcher.reserve(0, chunk.size);
+  for (std::size_t a = 0; a < function.arguments.size(); ++a) {
+    for (std::size_t i = 0; i < chunk.size; ++i) {
+      store_bits(workspace.inputs[a].host, size_of(function.arguments[a], *job.format), i,
+                 job.lanes[i % job.lanes.size()][a]);
+    }
+  }
+  launcher.send(workspace, chunk);
+  const Launched launched = launcher.run(workspace, 0, chunk);
+  std::vector<OutputBits> got(job.lanes.size());
+  for (std::size_t o = 0; o < function.outputs.size(); ++o) {
+    for (std::size_t i = 0; i < got.size(); ++i) {
+      got[i][o] = load_bits(workspace.outputs[0][o].host,
+                            size_of(function.outputs[o].kind, *job.format), i);
+    }
+  }
+  return describe_lanes(launcher.rules(), job.lanes, got, launched.unwritten);
+}
+
+}  // namespace clprec

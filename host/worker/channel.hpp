@@ -1,0 +1,33 @@
+// Lines of text over a socket.
+#pragma once
+
+#include <optional>
+#include <string>
+
+namespace clprec {
+
+/// A worker's end of the socket. Its standard output and error are left to the driver.
+inline constexpr int worker_descriptor = 3;
+
+class Channel {
+ public:
+  /// Takes over `descriptor`.
+  explicit Channel(int descriptor) : descriptor_(descriptor) {}
+  ~Channel();
+  Channel(const Channel&) = delete;
+  Channel& operator=(const Channel&) = delete;
+
+  int descriptor() const { return descriptor_; }
+  /// False if the other end is gone.
+  bool send(std::string line) const;
+  /// Waits for more bytes. False if the other end is gone.
+  bool fill();
+  /// The next whole line among the bytes that have arrived.
+  std::optional<std::string> take_line();
+
+ private:
+  int descriptor_;
+  std::string buffer_;
+};
+
+}  // namespace clprec

@@ -1,0 +1,165 @@
+#include "host/worker/supervise.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "host/results/describe.hpp"
+
+namespace clprec {
+namespace {
+
+/// What became of the jobs of one request that did not finish.
+struct Setback {
+  /// They were being built or run when something went wrong.
+  std::vector<Job> suspects;
+  std::vector<Job> unstarted;
+  std::string reason;
+  /// The driver crashed or hung, which counts even if no case does it again.
+  bool misbehaved = false;
+};
+
+/// Runs all jobs together. After a setback, runs each suspect alone, and then each of its widths.
+class Supervisor {
+ public:
+  Supervisor(const Target& target, const SweepSettings& settings, const JobObserver& observer)
+      : target_(target), settings_(settings), observer_(observer) {}
+
+  DeviceResult run(const std::vector<Job>& jobs) {
+    std::vector<Job> runnable;
+    for (const Job& job : jobs) {
+      if (!target_.info.unusable.empty()) {
+        give_up(job, Status::skip, target_.info.unusable);
+      } else if (!target_.info.type(*job.format).supported) {
+        give_up(job, Status::skip, fmt::format("the device has no {}", job.format->name));
+      } else {
+        runnable.push_back(job);
+      }
+    }
+    finish(runnable);
+    DeviceResult device{target_.info, {}, incidents_};
+    for (const Job& job : jobs) {
+      for (const int width : job.widths) device.results.push_back(results_.at({job.name(), width}));
+    }
+    return device;
+  }
+
+ private:
+  void finish(std::vector<Job> jobs) {
+    while (!jobs.empty()) {
+      if (!dead_.empty()) {
+        for (const Job& job : jobs) give_up(job, Status::error, dead_);
+        return;
+      }
+      Setback setback = attempt(jobs);
+      if (!setback.suspects.empty()) isolate(setback, jobs.size() == 1);
+      jobs = std::move(setback.unstarted);
+    }
+  }
+
+  void isolate(const Setback& setback, bool ran_alone) {
+    const Job& first = setback.suspects.front();
+    if (ran_alone && first.widths.size() == 1) {
+      give_up(first, Status::error, setback.reason);
+      return;
+    }
+    check_device();
+    const std::size_t troubles = errors_ + incidents_.size();
+    std::vector<std::string> names;
+    for (const Job& job : setback.suspects) {
+      names.push_back(job.name());
+      if (ran_alone || (setback.suspects.size() == 1 && job.widths.size() > 1)) {
+        for (const int width : job.widths) finish({{job.function, job.format, {width}}});
+      } else {
+        finish({job});
+      }
+    }
+    if (setback.misbehaved && errors_ + incidents_.size() == troubles) {
+      incidents_.push_back(
+          fmt::format("{}\nIt happened during {}, and not again when each ran alone.",
+                      setback.reason, fmt::join(names, ", ")));
+    }
+  }
+
+  /// A device that can run no kernel at all would otherwise cost a time-out for every case.
+  void check_device() {
+    if (!dead_.empty()) return;
+    const std::string reason = attempt({}).reason;
+    if (!reason.empty()) dead_ = "the device cannot run a trivial kernel: " + reason;
+  }
+
+  Setback attempt(const std::vector<Job>& jobs) {
+    Setback setback;
+    std::set<std::size_t> finished;
+    std::set<std::size_t> suspects;
+    std::set<std::size_t> building;
+    std::optional<std::size_t> running;
+    try {
+      target_.worker->send({target_.platform, target_.device, settings_, jobs});
+      for (Event event; (event = target_.worker->receive()).kind != Event::Kind::idle;) {
+        for (const std::size_t place : event.jobs) {
+          building.erase(place);
+          if (event.kind == Event::Kind::building) {
+            building.insert(place);
+          } else if (event.kind == Event::Kind::rejected) {
+            suspects.insert(place);
+            setback.reason = event.text;
+          } else if (event.kind == Event::Kind::running) {
+            running = place;
+            observer_(jobs.at(place), 0, event.fraction);
+          } else if (event.kind == Event::Kind::done) {
+            running.reset();
+            finished.insert(place);
+            record(jobs.at(place), event.results);
+          }
+        }
+      }
+    } catch (const WorkerLost& lost) {
+      setback.reason = lost.what();
+      // A batch can outlast a short time-out that each of its jobs meets.
+      setback.misbehaved = !lost.timed_out || running.has_value();
+      suspects.merge(building);
+      if (running) suspects.insert(*running);
+      std::size_t next = 0;
+      while (finished.contains(next)) ++next;
+      if (suspects.empty()) suspects.insert(next);
+    }
+    for (std::size_t place = 0; place < jobs.size(); ++place) {
+      if (finished.contains(place)) continue;
+      (suspects.contains(place) ? setback.suspects : setback.unstarted).push_back(jobs[place]);
+    }
+    return setback;
+  }
+
+  void record(const Job& job, const std::vector<CaseResult>& results) {
+    for (const CaseResult& result : results) results_[{job.name(), result.width}] = result;
+    observer_(job, results.size(), 0);
+  }
+
+  void give_up(const Job& job, Status status, const std::string& reason) {
+    const Rules rules(*job.function, *job.format, target_.info.traits(*job.format));
+    std::vector<CaseResult> results;
+    for (const int width : job.widths)
+      results.push_back(unjudged_case(rules, width, status, reason));
+    if (status == Status::error) ++errors_;
+    record(job, results);
+  }
+
+  const Target& target_;
+  const SweepSettings& settings_;
+  const JobObserver& observer_;
+  std::map<std::pair<std::string, int>, CaseResult> results_;
+  std::vector<std::string> incidents_;
+  std::size_t errors_ = 0;
+  /// Why nothing more will run on this device.
+  std::string dead_;
+};
+
+}  // namespace
+
+DeviceResult supervise(const Target& target, const SweepSettings& settings,
+                       const std::vector<Job>& jobs, const JobObserver& observer) {
+  return Supervisor(target, settings, observer).run(jobs);
+}
+
+}  // namespace clprec

@@ -1,0 +1,17 @@
+// Runs jobs on a device so that a crash, hang or build failure costs only the case at fault.
+#pragma once
+
+#include <functional>
+
+#include "host/worker/fleet.hpp"
+
+namespace clprec {
+
+/// Told how many of a job's cases have just got their result, or else how far the job has come.
+using JobObserver = std::function<void(const Job& job, std::size_t cases_done, double fraction)>;
+
+/// Every case of every job gets a result, in the order of `jobs`.
+DeviceResult supervise(const Target& target, const SweepSettings& settings,
+                       const std::vector<Job>& jobs, const JobObserver& observer);
+
+}  // namespace clprec

@@ -1,0 +1,54 @@
+// The parent's handle on a worker process.
+#pragma once
+
+#include <sys/types.h>
+
+#include <memory>
+
+#include "host/worker/channel.hpp"
+#include "host/worker/protocol.hpp"
+
+namespace clprec {
+
+/// The worker crashed, hung or gave up. It is no longer running.
+class WorkerLost : public std::runtime_error {
+ public:
+  WorkerLost(const std::string& reason, bool hung) : std::runtime_error(reason), timed_out(hung) {}
+  bool timed_out;
+};
+
+class Worker {
+ public:
+  /// `timeout` is how many seconds the worker may stay silent.
+  Worker(std::string library, double timeout) : library_(std::move(library)), timeout_(timeout) {}
+  ~Worker() { stop(); }
+  Worker(const Worker&) = delete;
+  Worker& operator=(const Worker&) = delete;
+
+  /// Returns at once, so that several drivers can load at the same time.
+  void start();
+  /// The driver's greeting. Throws WorkerLost.
+  DriverInfo greeting();
+  /// Starts the worker again if it was lost. Throws WorkerLost.
+  void send(const Request& request);
+  /// Throws WorkerLost.
+  Event receive() { return receive(timeout_); }
+  /// Returns the wait status.
+  int stop();
+
+ private:
+  Event receive(double timeout);
+  /// False at the end of the output.
+  bool read_output();
+  [[noreturn]] void lose(std::string reason, bool timed_out);
+
+  std::string library_;
+  double timeout_;
+  pid_t pid_ = 0;
+  std::unique_ptr<Channel> channel_;
+  /// The worker's standard output and error, and the last that came of them.
+  int output_ = -1;
+  std::string output_tail_;
+};
+
+}  // namespace clprec

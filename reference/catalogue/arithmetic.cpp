@@ -1,0 +1,212 @@
+// The operators and the other functions that round one algebraic result.
+#include "reference/catalogue/entries.hpp"
+
+namespace clprec {
+namespace {
+
+/// API 7: in the embedded profile, float add, sub and mul may give +0 for every zero.
+std::optional<Finding> embedded_positive_zero(const Call& c, double got, double exact_result) {
+  const bool allowed = c.traits.embedded && c.format.type == Type::f32 && same_value(got, 0.0) &&
+                       c.format.round(exact_result, c.traits.rounding) == 0;
+  return allowed ? std::optional(Finding::none) : std::nullopt;
+}
+
+/// The values that may stand for `value` when it enters or leaves an operation.
+std::array<double, 3> flushed_or_not(const Call& c, double value, double rounded) {
+  const bool flushes = !c.traits.subnormals && c.format.is_subnormal(value);
+  return {rounded, flushes ? 0.0 : rounded, flushes ? -0.0 : rounded};
+}
+
+/// mad may round its product, and each step may flush. Double holds the product of two floats.
+std::optional<Finding> rounded_twice(const Call& c, double got, double /*wanted*/) {
+  const auto round = [&c](double value) { return c.format.round(value, c.traits.rounding); };
+  const double product = c.x * c.y;
+  if (same_value(got, round(sticky_sum(c, round(product), c.z)))) return Finding::none;
+  for (const double term : flushed_or_not(c, product, round(product))) {
+    const double sum = sticky_sum(c, term, c.z);
+    for (const double result : flushed_or_not(c, sum, round(sum))) {
+      if (same_value(got, result)) return Finding::flushed;
+    }
+  }
+  return std::nullopt;
+}
+
+int exact_fma(Big& r, const ExactCall& c) { return mpfr_fma(r.get(), c.x, c.y, c.z, MPFR_RNDZ); }
+
+Screen fma_screen() {
+  return ieee([](auto c) {
+    if (std::is_same_v<decltype(c.x), double> && c.format.narrow()) {
+      return sticky_sum(c, c.x * c.y, c.z);
+    }
+    return std::fma(c.x, c.y, c.z);
+  });
+}
+
+/// MPFR gives +inf at -0; IEEE 754's rSqrt and 1/sqrt(x) give -inf.
+int exact_rsqrt(Big& r, const ExactCall& c) {
+  return c.plain.x == 0 ? set(r, 1 / c.plain.x) : unary<mpfr_rec_sqrt>(r, c);
+}
+
+/// The specification says nothing of rsqrt(-0), so either infinity will do.
+std::optional<Finding> either_infinity(const Call& c, double got, double /*wanted*/) {
+  return same_value(c.x, -0.0) && std::isinf(got) ? std::optional(Finding::none) : std::nullopt;
+}
+
+/// x - floor(x), capped at the largest value below 1.
+int exact_fract(Big& r, const ExactCall& c) {
+  const double x = c.plain.x;
+  if (is_zero_or_infinite(x)) return set(r, std::copysign(0.0, x));
+  Big floor;
+  mpfr_floor(floor.get(), c.x);
+  const int ternary = mpfr_sub(r.get(), c.x, floor.get(), MPFR_RNDZ);
+  const double cap = 1 - pow2(-c.plain.format.precision);
+  return !std::isnan(x) && mpfr_cmp_d(r.get(), cap) >= 0 ? set(r, cap) : ternary;
+}
+
+Screen fract_screen() {
+  return ieee([](auto c) {
+    using Real = decltype(c.x);
+    const Real cap = 1 - pow2(-c.format.precision);
+    const Real fraction = sticky_sum(c, c.x, -std::floor(c.x));
+    if (c.x == 0 || std::isinf(c.x)) return std::copysign(Real{0}, c.x);
+    return fraction > cap ? cap : fraction;
+  });
+}
+
+}  // namespace
+
+std::vector<Function> arithmetic_functions() {
+  using namespace families;
+  const Bounds division{.f32 = ulps(2.5), .f64 = correctly_rounded, .f16 = ulps(1)};
+  return {
+      {.name = "add",
+       .expression = "x + y",
+       .arguments = reals(2),
+       .outputs = {{.exact = binary<mpfr_add>,
+                    .screen = ieee([](auto c) { return sticky_sum(c, c.x, c.y); }),
+                    .excuse = [](const Call& c, double got,
+                                 double) { return embedded_positive_zero(c, got, c.x + c.y); }}},
+       .bounds = always(correctly_rounded),
+       .prescribed = only_nan,
+       .hard = {sum_ties},
+       .follows_rounding_mode = true},
+      {.name = "sub",
+       .expression = "x - y",
+       .arguments = reals(2),
+       .outputs = {{.exact = binary<mpfr_sub>,
+                    .screen = ieee([](auto c) { return sticky_sum(c, c.x, -c.y); }),
+                    .excuse = [](const Call& c, double got,
+                                 double) { return embedded_positive_zero(c, got, c.x - c.y); }}},
+       .bounds = always(correctly_rounded),
+       .prescribed = only_nan,
+       .hard = {sum_ties},
+       .follows_rounding_mode = true},
+      {.name = "mul",
+       .expression = "x * y",
+       .arguments = reals(2),
+       .outputs = {{.exact = binary<mpfr_mul>,
+                    .screen = ieee([](auto c) { return c.x * c.y; }),
+                    .excuse = [](const Call& c, double got,
+                                 double) { return embedded_positive_zero(c, got, c.x * c.y); }}},
+       .bounds = always(correctly_rounded),
+       .prescribed = only_nan,
+       .hard = {product_ties, products_at_range_edges},
+       .follows_rounding_mode = true},
+      {.name = "div",
+       .expression = "x / y",
+       .arguments = reals(2),
+       .outputs = {{.exact = binary<mpfr_div>,
+                    .screen = ieee([](auto c) { return sticky_quotient(c, c.x, c.y); })}},
+       .bounds = division,
+       .embedded = {.f32 = ulps(3)},
+       .prescribed = only_nan,
+       .hard = {quotients_near_ties, quotients_at_range_edges}},
+      {.name = "recip",
+       .expression = "(SCALAR)1 / x",
+       .outputs =
+           {{.exact = [](Big& r,
+                         const ExactCall& c) { return mpfr_ui_div(r.get(), 1, c.x, MPFR_RNDZ); },
+             .screen = ieee([](auto c) { return sticky_quotient(c, decltype(c.x){1}, c.x); })}},
+       .bounds = division,
+       .embedded = {.f32 = ulps(3)},
+       .prescribed = only_nan,
+       .hard = {near_one, extreme_binades}},
+      {.name = "fma",
+       .arguments = reals(3),
+       .outputs = {{.exact = exact_fma, .screen = fma_screen()}},
+       .bounds = always(correctly_rounded),
+       .prescribed = only_nan,
+       .hard = {fused_ties, fused_cancellation},
+       .follows_rounding_mode = true},
+      {.name = "mad",
+       .arguments = reals(3),
+       .outputs = {{.exact = exact_fma, .screen = fma_screen(), .excuse = rounded_twice}},
+       .bounds = {.f32 = {Bound::Form::fused_or_twice_rounded}, .f64 = unbounded, .f16 = unbounded},
+       .embedded = {.f32 = unbounded},
+       .hard = {fused_ties, fused_cancellation},
+       .follows_rounding_mode = true},
+      {.name = "sqrt",
+       .outputs = {{.exact = unary<mpfr_sqrt>,
+                    .screen = ieee([](auto c) {
+                      const auto root = std::sqrt(c.x);
+                      if constexpr (std::is_same_v<decltype(c.x), double>) {
+                        return sticky(c, root, std::fma(-root, root, c.x));
+                      }
+                      return root;
+                    })}},
+       .bounds = {.f32 = ulps(3), .f64 = correctly_rounded, .f16 = ulps(1.5)},
+       .embedded = {.f32 = ulps(4)},
+       .prescribed = at_zero_or_infinity,
+       .hard = {near_one, perfect_powers}},
+      {.name = "rsqrt",
+       .outputs = {{.exact = exact_rsqrt,
+                    .screen = approximately([](auto c) { return 1 / std::sqrt(c.x); }),
+                    .excuse = either_infinity}},
+       .bounds = {.f32 = ulps(2), .f64 = ulps(2), .f16 = ulps(1)},
+       .embedded = {.f32 = ulps(4)},
+       .prescribed = only_nan,
+       .hard = {near_one, perfect_powers}},
+      {.name = "cbrt",
+       .outputs = {{.exact = unary<mpfr_cbrt>, .screen = library<Routine::cbrt>()}},
+       .bounds = always(ulps(2)),
+       .embedded = {.f32 = ulps(4)},
+       .prescribed = at_zero_or_infinity,
+       .hard = {near_one, perfect_powers}},
+      {.name = "hypot",
+       .arguments = reals(2),
+       .outputs = {{.exact = binary<mpfr_hypot>, .screen = library<Routine::hypot>()}},
+       .bounds = {.f32 = ulps(4), .f64 = ulps(4), .f16 = ulps(2)},
+       .embedded = {.f16 = ulps(3)},
+       .prescribed = at_either_zero_or_infinity,
+       .hard = {extreme_pairs}},
+      {.name = "fdim",
+       .arguments = reals(2),
+       .outputs = {{.exact = binary<mpfr_dim>, .screen = ieee([](auto c) {
+                                                 return c.x <= c.y ? 0 : sticky_sum(c, c.x, -c.y);
+                                               })}},
+       .bounds = always(correctly_rounded),
+       .prescribed = only_nan,
+       .hard = {sum_ties},
+       .follows_rounding_mode = true},
+      {.name = "fract",
+       .outputs = {{.exact = exact_fract, .screen = fract_screen()},
+                   {.exact = unary<mpfr_rint_floor>,
+                    .screen = exactly([](auto c) { return std::floor(c.x); })}},
+       .bounds = always(correctly_rounded),
+       .prescribed = only_nan,
+       .hard = {near_quarter_integers},
+       .follows_rounding_mode = true},
+      {.name = "ldexp",
+       .arguments = real_and_integer(),
+       .outputs = {{.exact = with_integer<mpfr_mul_2si>, .screen = ieee([](auto c) {
+                                                                     return std::ldexp(
+                                                                         c.x,
+                                                                         static_cast<int>(c.y));
+                                                                   }).saturating()}},
+       .bounds = always(correctly_rounded),
+       .prescribed = only_nan,
+       .hard = {scalings_to_range_edges}},
+  };
+}
+
+}  // namespace clprec

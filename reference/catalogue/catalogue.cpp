@@ -1,0 +1,62 @@
+#include <fmt/format.h>
+
+#include "reference/catalogue/entries.hpp"
+
+namespace clprec {
+namespace {
+
+Bound in_type(const Bounds& bounds, Type type) {
+  if (type == Type::f16) return bounds.f16;
+  return type == Type::f32 ? bounds.f32 : bounds.f64;
+}
+
+std::vector<Function> gather() {
+  std::vector<Function> all;
+  const auto append = [&all](const std::vector<Function>& group) {
+    all.insert(all.end(), group.begin(), group.end());
+  };
+  for (const auto group : {arithmetic_functions, exponential_functions, trigonometric_functions,
+                           special_functions, exact_functions}) {
+    append(group());
+  }
+  append(reduced_functions(all));
+  return all;
+}
+
+}  // namespace
+
+std::string Bound::describe() const {
+  switch (form) {
+    case Form::ulp:
+      return fmt::format("{} ulp", ulps);
+    case Form::correctly_rounded:
+      return "correctly rounded";
+    case Form::exact:
+      return "exact";
+    case Form::fused_or_twice_rounded:
+      return "fused or twice rounded";
+    case Form::none:
+    case Form::absent:
+      break;
+  }
+  return "none";
+}
+
+Bound Function::bound(Type type, bool embedded_profile) const {
+  const Bound looser = in_type(embedded, type);
+  return embedded_profile && looser.form != Bound::Form::absent ? looser : in_type(bounds, type);
+}
+
+const std::vector<Function>& catalogue() {
+  static const std::vector<Function> all = gather();
+  return all;
+}
+
+const Function* find_function(std::string_view name) {
+  for (const Function& function : catalogue()) {
+    if (function.name == name) return &function;
+  }
+  return nullptr;
+}
+
+}  // namespace clprec

@@ -1,0 +1,246 @@
+// The functions whose result is always a value of the format.
+#include <climits>
+
+#include "reference/catalogue/entries.hpp"
+
+namespace clprec {
+namespace {
+
+std::optional<Finding> allowed_if(bool condition) {
+  return condition ? std::optional(Finding::none) : std::nullopt;
+}
+
+// Written out because the C library's fmax and fmin treat signalling NaNs apart. -0 is below +0.
+double larger(double x, double y) {
+  return std::isnan(x) || x < y || (x == y && std::signbit(x)) ? y : x;
+}
+double smaller(double x, double y) { return -larger(-x, -y); }
+
+double by_magnitude(bool want_larger, double x, double y) {
+  if (std::abs(x) > std::abs(y)) return want_larger ? x : y;
+  if (std::abs(x) < std::abs(y)) return want_larger ? y : x;
+  return want_larger ? larger(x, y) : smaller(x, y);
+}
+
+template <auto Tie, int Order>
+int exact_by_magnitude(Big& r, const ExactCall& c) {
+  const int order = mpfr_unordered_p(c.x, c.y) != 0 ? 0 : mpfr_cmpabs(c.x, c.y) * Order;
+  return order == 0 ? binary<Tie>(r, c) : mpfr_set(r.get(), order > 0 ? c.x : c.y, MPFR_RNDZ);
+}
+
+/// Of two zeros, the specification's wording returns the first and C99 allows either.
+std::optional<Finding> either_zero(const Call& c, double got, double /*wanted*/) {
+  return allowed_if(c.x == 0 && c.y == 0 && (same_value(got, c.x) || same_value(got, c.y)));
+}
+
+/// Moves x by less than any gap, then rounds away from x.
+int exact_nextafter(Big& r, const ExactCall& c) {
+  if (mpfr_unordered_p(c.x, c.y) != 0) return set(r, quiet_nan);
+  if (c.plain.x == c.plain.y) return set(r, c.plain.y);
+  const Format& format = c.plain.format;
+  if (std::isinf(c.plain.x)) return set(r, std::copysign(format.max(), c.plain.x));
+  Big moved(c.plain.x);
+  mpfr_nexttoward(moved.get(), c.y);
+  const Position place = locate(format, moved, 0);
+  const double magnitude = scaled(place.whole + (place.low > 0 ? 1 : -1), place.ulp_exponent);
+  return set(r, (place.negative ? -1 : 1) * (magnitude > format.max() ? infinity : magnitude));
+}
+
+double next_after(const Call& c) {
+  if (std::isnan(c.x) || std::isnan(c.y)) return quiet_nan;
+  return c.x == c.y ? c.y : c.format.step(c.x, c.y > c.x ? 1 : -1);
+}
+
+/// 7.5.3: a flushing device may step from zero straight to the smallest normal number.
+std::optional<Finding> skips_subnormals(const Call& c, double got, double /*wanted*/) {
+  const bool skips = !c.traits.subnormals && c.x == 0 && std::abs(c.y) > 0 &&
+                     got == std::copysign(c.format.min_normal(), c.y);
+  return skips ? std::optional(Finding::flushed) : std::nullopt;
+}
+
+/// The low seven bits of the quotient that `remainder` uses, signed as x/y.
+int exact_quotient_bits(Big& r, const ExactCall& c) {
+  long quotient = 0;
+  mpfr_remquo(r.get(), &quotient, c.x, c.y, MPFR_RNDZ);
+  return set(r, mpfr_nan_p(r.get()) != 0 ? 0 : static_cast<double>(quotient % 128));
+}
+
+double quotient_bits(const Call& c) {
+  if (!std::isfinite(c.x) || !std::isfinite(c.y) || c.y == 0) return 0;
+  const long double y = c.y;
+  const long double rest = std::fmod(static_cast<long double>(c.x), 128 * y);
+  return static_cast<double>(std::lrint(rest / y - std::remainder(rest, y) / y) % 128);
+}
+
+/// remquo may give more than seven bits.
+std::optional<Finding> same_low_bits(const Call& c, double got, double wanted) {
+  const bool has_quotient = std::isfinite(c.x) && std::abs(c.y) > 0;
+  const bool right_sign = got == 0 || (got < 0) == (std::signbit(c.x) != std::signbit(c.y));
+  return allowed_if(has_quotient && right_sign &&
+                    std::fmod(std::abs(got), 128) == std::abs(wanted));
+}
+
+/// ilogb of a zero, an infinity or a NaN. A macro with an illegal value counts for nothing.
+double special_ilogb(const Call& c) {
+  if (c.x == 0) return c.traits.ilogb_zero == -INT_MAX ? -INT_MAX : INT_MIN;
+  return std::isnan(c.x) && c.traits.ilogb_nan == INT_MIN ? INT_MIN : INT_MAX;
+}
+
+std::optional<Finding> other_ilogb_macro(const Call& c, double got, double /*wanted*/) {
+  return allowed_if((c.x == 0 && !c.traits.ilogb_zero && got == -INT_MAX) ||
+                    (std::isnan(c.x) && !c.traits.ilogb_nan && got == INT_MIN));
+}
+
+bool is_regular(double x) { return std::isfinite(x) && x != 0; }
+
+/// MPFR's exponent is that of frexp. It is 0 here for zeros, infinities and NaNs.
+double exponent_of(const ExactCall& c) {
+  return is_regular(c.plain.x) ? static_cast<double>(mpfr_get_exp(c.x)) : 0;
+}
+
+int exact_logb(Big& r, const ExactCall& c) {
+  if (c.plain.x == 0) return set(r, -infinity);
+  return set(r, is_regular(c.plain.x) ? exponent_of(c) - 1 : std::abs(c.plain.x));
+}
+
+Function rounding_to_integer(std::string_view name, const Output& output) {
+  return {.name = name,
+          .outputs = {output},
+          .bounds = always(correctly_rounded),
+          .prescribed = only_nan,
+          .hard = {families::near_quarter_integers}};
+}
+
+Function exact_function(Function function) {
+  function.bounds = always(exact);
+  function.prescribed = only_nan;
+  return function;
+}
+
+}  // namespace
+
+std::vector<Function> exact_functions() {
+  using namespace families;
+  const Output truncated{.exact = unary<mpfr_rint_trunc>,
+                         .screen = exactly([](auto c) { return std::trunc(c.x); })};
+  // The x87 instructions behind these take 64 bits of the quotient at a time; libm's take one.
+  const Output remainder{
+      .exact = binary<mpfr_remainder>,
+      .screen = exactly([](auto c) { return static_cast<double>(remainderl(c.x, c.y)); })};
+  const Output modulus{.exact = binary<mpfr_fmod>, .screen = exactly([](auto c) {
+                                                     return static_cast<double>(fmodl(c.x, c.y));
+                                                   })};
+  return {
+      rounding_to_integer("ceil", {.exact = unary<mpfr_rint_ceil>,
+                                   .screen = exactly([](auto c) { return std::ceil(c.x); })}),
+      rounding_to_integer("floor", {.exact = unary<mpfr_rint_floor>,
+                                    .screen = exactly([](auto c) { return std::floor(c.x); })}),
+      rounding_to_integer("trunc", truncated),
+      rounding_to_integer("round", {.exact = unary<mpfr_rint_round>,
+                                    .screen = exactly([](auto c) { return std::round(c.x); })}),
+      rounding_to_integer("rint", {.exact = unary<mpfr_rint_roundeven>,
+                                   .screen = exactly([](auto c) { return std::rint(c.x); })}),
+      exact_function({.name = "modf",
+                      .outputs = {{.exact = unary<mpfr_frac>,
+                                   .screen = exactly([](auto c) {
+                                     return std::copysign(
+                                         std::isinf(c.x) ? 0 : c.x - std::trunc(c.x), c.x);
+                                   })},
+                                  truncated},
+                      .hard = {near_quarter_integers}}),
+      exact_function({.name = "fmod",
+                      .arguments = reals(2),
+                      .outputs = {modulus},
+                      .hard = {huge_quotients, near_whole_quotients}}),
+      exact_function({.name = "remainder",
+                      .arguments = reals(2),
+                      .outputs = {remainder},
+                      .hard = {huge_quotients, near_whole_quotients}}),
+      exact_function({.name = "remquo",
+                      .arguments = reals(2),
+                      .outputs = {remainder,
+                                  {.kind = Kind::integer,
+                                   .exact = exact_quotient_bits,
+                                   .screen = exactly([](auto c) { return quotient_bits(c); }),
+                                   .excuse = same_low_bits}},
+                      .hard = {huge_quotients, near_whole_quotients}}),
+      exact_function({.name = "fabs",
+                      .outputs = {{.exact = unary<mpfr_abs>,
+                                   .screen = exactly([](auto c) { return std::abs(c.x); })}}}),
+      exact_function({.name = "copysign",
+                      .arguments = reals(2),
+                      .outputs = {{.exact = binary<mpfr_copysign>, .screen = exactly([](auto c) {
+                                                                     return std::copysign(c.x, c.y);
+                                                                   })}}}),
+      exact_function({.name = "fmax",
+                      .arguments = reals(2),
+                      .outputs = {{.exact = binary<mpfr_max>,
+                                   .screen = exactly([](auto c) { return larger(c.x, c.y); }),
+                                   .excuse = either_zero}},
+                      .hard = {close_pairs}}),
+      exact_function({.name = "fmin",
+                      .arguments = reals(2),
+                      .outputs = {{.exact = binary<mpfr_min>,
+                                   .screen = exactly([](auto c) { return smaller(c.x, c.y); }),
+                                   .excuse = either_zero}},
+                      .hard = {close_pairs}}),
+      exact_function(
+          {.name = "maxmag",
+           .arguments = reals(2),
+           .outputs = {{.exact = exact_by_magnitude<mpfr_max, 1>,
+                        .screen = exactly([](auto c) { return by_magnitude(true, c.x, c.y); }),
+                        .excuse = either_zero}},
+           .hard = {close_pairs}}),
+      exact_function(
+          {.name = "minmag",
+           .arguments = reals(2),
+           .outputs = {{.exact = exact_by_magnitude<mpfr_min, -1>,
+                        .screen = exactly([](auto c) { return by_magnitude(false, c.x, c.y); }),
+                        .excuse = either_zero}},
+           .hard = {close_pairs}}),
+      exact_function({.name = "nextafter",
+                      .arguments = reals(2),
+                      .outputs = {{.exact = exact_nextafter,
+                                   .screen = exactly([](auto c) { return next_after(c); }),
+                                   .excuse = skips_subnormals}},
+                      .hard = {close_pairs}}),
+      exact_function(
+          {.name = "frexp",
+           .outputs = {{.exact =
+                            [](Big& r, const ExactCall& c) {
+                              return mpfr_div_2si(r.get(), c.x, static_cast<long>(exponent_of(c)),
+                                                  MPFR_RNDZ);
+                            },
+                        .screen = exactly([](auto c) {
+                          return is_regular(c.x) ? scaled(c.x, -std::ilogb(c.x) - 1) : c.x;
+                        })},
+                       {.kind = Kind::integer,
+                        .exact = [](Big& r, const ExactCall& c) { return set(r, exponent_of(c)); },
+                        .screen = exactly(
+                            [](auto c) { return is_regular(c.x) ? std::logb(c.x) + 1 : 0; })}}}),
+      exact_function({.name = "logb",
+                      .outputs = {{.exact = exact_logb,
+                                   .screen = exactly([](auto c) { return std::logb(c.x); })}}}),
+      exact_function({.name = "ilogb",
+                      .outputs = {{.kind = Kind::integer,
+                                   .exact =
+                                       [](Big& r, const ExactCall& c) {
+                                         return set(r, is_regular(c.plain.x)
+                                                           ? exponent_of(c) - 1
+                                                           : special_ilogb(c.plain));
+                                       },
+                                   .screen = exactly([](auto c) {
+                                     return is_regular(c.x) ? std::logb(c.x) : special_ilogb(c);
+                                   }),
+                                   .excuse = other_ilogb_macro}},
+                      .reads_ilogb_macros = true}),
+      exact_function(
+          {.name = "nan",
+           .arguments = {Kind::code},
+           .outputs = {{.exact = [](Big& r, const ExactCall&) { return set(r, quiet_nan); },
+                        .screen = exactly([](auto) { return quiet_nan; })}},
+           .returns_quiet_nan = true}),
+  };
+}
+
+}  // namespace clprec

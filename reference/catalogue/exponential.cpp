@@ -1,0 +1,211 @@
+// Exponentials, logarithms, powers and the hyperbolic functions.
+#include "reference/catalogue/entries.hpp"
+
+namespace clprec {
+namespace {
+
+Side exp_side(const Call& c, double level) { return side_of(level, 1, c.x); }
+
+/// |x|^y lies above 1 when |x| - 1 and y have one sign.
+Side power_side(const Call& c, double level) {
+  if (std::abs(c.x) == 1 || c.y == 0) return side_of(level, 1, 0);
+  return side_of(level, 1, (std::abs(c.x) > 1) == (c.y > 0) ? 1 : -1);
+}
+
+bool log_prescribed(const Call& c) { return at_zero_or_infinity(c) || at_one(c); }
+
+/// SLEEF 3.5 takes some huge exponents for odd, so it sees only the magnitude of the base.
+Screen pow_screen() {
+  return library<Routine::pow>(
+      [](auto c, auto value) {
+        const bool complex = std::isfinite(c.x) && std::rint(c.y) != c.y && 0 > c.x;
+        return complex ? quiet_nan : is_odd(c.y) ? std::copysign(value, c.x) : value;
+      },
+      [](auto c) { return std::abs(c.x); });
+}
+
+bool powr_is_nan(double x, double y) {
+  return std::isnan(x) || std::isnan(y) || x < 0 || (y == 0 && is_zero_or_infinite(x)) ||
+         (x == 1 && std::isinf(y));
+}
+
+int exact_powr(Big& r, const ExactCall& c) {
+  if (powr_is_nan(c.plain.x, c.plain.y)) return set(r, quiet_nan);
+  return binary<mpfr_powr>(r, c);
+}
+
+Screen powr_screen() {
+  return library<Routine::pow>(
+      [](auto c, auto value) { return powr_is_nan(c.x, c.y) ? quiet_nan : value; },
+      [](auto c) { return std::abs(c.x); });
+}
+
+/// Gives |x|^(1/n) the sign and the NaNs of rootn.
+template <class Real>
+Real signed_root(double x, double n, Real magnitude) {
+  if (n == 0 || (x < 0 && !is_odd(n))) return quiet_nan;
+  return is_odd(n) && std::signbit(x) ? -magnitude : magnitude;
+}
+
+void rootn_batch(const Batch& batch, double* out) {
+  std::array<double, block_size> bases;
+  detail::map_calls(batch, out, [](const Call& c, double) { return 1 / c.y; });
+  std::transform(batch.arguments[0], batch.arguments[0] + batch.count, bases.begin(),
+                 [](double x) { return std::abs(x); });
+  apply(Routine::pow, bases.data(), out, out, batch.count);
+  detail::map_calls(batch, out,
+                    [](const Call& c, double root) { return signed_root(c.x, c.y, root); });
+}
+
+/// Rounding 1/n costs |ln r| ulps, so the whole part of r's exponent is taken out first.
+long double rootn_single(const Call& c) {
+  const auto n = static_cast<int>(c.y);
+  const int shift = n != 0 && std::isfinite(c.x) && c.x != 0 ? std::ilogb(c.x) / n : 0;
+  const long double base = std::ldexp(std::abs(static_cast<long double>(c.x)), -shift * n);
+  return signed_root(c.x, c.y, std::ldexp(std::pow(base, 1.0L / c.y), shift));
+}
+
+}  // namespace
+
+std::vector<Function> exponential_functions() {
+  using namespace families;
+  const Bounds three{.f32 = ulps(3), .f64 = ulps(3), .f16 = ulps(2)};
+  const Bounds four{.f32 = ulps(4), .f64 = ulps(4), .f16 = ulps(2)};
+  const Bounds five{.f32 = ulps(5), .f64 = ulps(5), .f16 = ulps(2)};
+  const Bounds power{.f32 = ulps(16), .f64 = ulps(16), .f16 = ulps(4)};
+  const Bounds embedded_exp_log{.f32 = ulps(4), .f16 = ulps(3)};
+  const Bounds embedded_hyperbolic{.f16 = ulps(3)};
+  const Bounds embedded_power{.f16 = ulps(5)};
+  return {
+      {.name = "exp",
+       .outputs = {{.exact = unary<mpfr_exp>,
+                    .screen = library<Routine::exp>().saturating().with_side(exp_side)}},
+       .bounds = three,
+       .embedded = embedded_exp_log,
+       .prescribed = at_zero_or_infinity,
+       .hard = {range_edges, near_multiples_of_ln2}},
+      {.name = "exp2",
+       .outputs = {{.exact = unary<mpfr_exp2>,
+                    .screen = library<Routine::exp2>().saturating().with_side(exp_side)}},
+       .bounds = three,
+       .embedded = embedded_exp_log,
+       .prescribed = at_zero_or_infinity,
+       .hard = {range_edges, near_quarter_integers}},
+      {.name = "exp10",
+       .outputs = {{.exact = unary<mpfr_exp10>,
+                    .screen = library<Routine::exp10>().saturating().with_side(exp_side)}},
+       .bounds = three,
+       .embedded = embedded_exp_log,
+       .prescribed = at_infinity,
+       .hard = {range_edges, near_quarter_integers}},
+      {.name = "expm1",
+       .outputs = {{.exact = unary<mpfr_expm1>,
+                    .screen = library<Routine::expm1>().saturating().with_side(
+                        [](const Call& c, double level) {
+                          return c.x < 0 ? below_one(c, level) : Side::unknown;
+                        })}},
+       .bounds = three,
+       .embedded = embedded_exp_log,
+       .prescribed = at_zero_or_infinity,
+       .hard = {range_edges, near_multiples_of_ln2}},
+      {.name = "log",
+       .outputs = {{.exact = unary<mpfr_log>, .screen = library<Routine::log>()}},
+       .bounds = three,
+       .embedded = embedded_exp_log,
+       .prescribed = log_prescribed,
+       .hard = {near_one}},
+      {.name = "log2",
+       .outputs = {{.exact = unary<mpfr_log2>, .screen = library<Routine::log2>()}},
+       .bounds = three,
+       .embedded = embedded_exp_log,
+       .prescribed = log_prescribed,
+       .hard = {near_one}},
+      {.name = "log10",
+       .outputs = {{.exact = unary<mpfr_log10>, .screen = library<Routine::log10>()}},
+       .bounds = three,
+       .embedded = embedded_exp_log,
+       .prescribed = log_prescribed,
+       .hard = {near_one, perfect_powers}},
+      {.name = "log1p",
+       .outputs = {{.exact = unary<mpfr_log1p>, .screen = library<Routine::log1p>()}},
+       .bounds = always(ulps(2)),
+       .embedded = embedded_exp_log,
+       .prescribed = [](const Call& c) { return at_zero_or_infinity(c) || c.x == -1; },
+       .hard = {near_one}},
+      {.name = "pow",
+       .arguments = reals(2),
+       .outputs = {{.exact = binary<mpfr_pow>,
+                    .screen = pow_screen().saturating().with_side(power_side)}},
+       .bounds = power,
+       .embedded = embedded_power,
+       .prescribed = [](const Call& c) { return at_either_zero_or_infinity(c) || at_one(c); },
+       .hard = {powers_across_the_range, integer_powers}},
+      {.name = "pown",
+       .arguments = real_and_integer(),
+       .outputs = {{.exact = with_integer<mpfr_pow_si>,
+                    .screen = pow_screen().saturating().with_side(power_side)}},
+       .bounds = power,
+       .embedded = embedded_power,
+       .prescribed = [](const Call& c) { return c.x == 0 || c.y == 0; },
+       .hard = {integer_powers}},
+      {.name = "powr",
+       .arguments = reals(2),
+       .outputs = {{.exact = exact_powr,
+                    .screen = powr_screen().saturating().with_side(power_side)}},
+       .bounds = power,
+       .embedded = embedded_power,
+       .prescribed = [](const Call& c) { return c.x == 0 || c.y == 0 || c.x == 1; },
+       .hard = {powers_across_the_range, integer_powers}},
+      {.name = "rootn",
+       .arguments = real_and_integer(),
+       .outputs = {{.exact = with_integer<mpfr_rootn_si>,
+                    .screen = {.batch = rootn_batch, .single = rootn_single, .side = power_side}}},
+       .bounds = power,
+       .embedded = embedded_power,
+       .prescribed = at_zero,
+       .hard = {exact_roots}},
+      {.name = "sinh",
+       .outputs = {{.exact = unary<mpfr_sinh>, .screen = library<Routine::sinh>().saturating()}},
+       .bounds = four,
+       .embedded = embedded_hyperbolic,
+       .prescribed = at_zero_or_infinity,
+       .hard = {range_edges, near_multiples_of_ln2}},
+      {.name = "cosh",
+       .outputs = {{.exact = unary<mpfr_cosh>,
+                    .screen = library<Routine::cosh>().saturating().with_side(
+                        [](const Call& c, double level) {
+                          return side_of(level, 1, std::abs(c.x));
+                        })}},
+       .bounds = four,
+       .embedded = embedded_hyperbolic,
+       .prescribed = at_zero_or_infinity,
+       .hard = {range_edges, near_multiples_of_ln2}},
+      {.name = "tanh",
+       .outputs = {{.exact = unary<mpfr_tanh>,
+                    .screen = library<Routine::tanh>().with_side(below_one)}},
+       .bounds = five,
+       .embedded = embedded_hyperbolic,
+       .prescribed = at_zero_or_infinity,
+       .hard = {range_edges}},
+      {.name = "asinh",
+       .outputs = {{.exact = unary<mpfr_asinh>, .screen = library<Routine::asinh>()}},
+       .bounds = four,
+       .embedded = embedded_hyperbolic,
+       .prescribed = at_zero_or_infinity,
+       .hard = {near_one, extreme_binades}},
+      {.name = "acosh",
+       .outputs = {{.exact = unary<mpfr_acosh>, .screen = library<Routine::acosh>()}},
+       .bounds = four,
+       .embedded = embedded_hyperbolic,
+       .prescribed = [](const Call& c) { return at_one(c) || at_infinity(c); },
+       .hard = {near_one, extreme_binades}},
+      {.name = "atanh",
+       .outputs = {{.exact = unary<mpfr_atanh>, .screen = library<Routine::atanh>()}},
+       .bounds = five,
+       .embedded = embedded_hyperbolic,
+       .prescribed = [](const Call& c) { return at_zero(c) || std::abs(c.x) == 1; },
+       .hard = {near_one}},
+  };
+}
+
+}  // namespace clprec

@@ -1,0 +1,101 @@
+// The error and gamma functions.
+#include "reference/catalogue/entries.hpp"
+
+namespace clprec {
+namespace {
+
+bool is_gamma_pole(double x) { return x <= 0 && is_integer(x); }
+
+int exact_lgamma(Big& r, const ExactCall& c) {
+  int sign = 0;
+  return mpfr_lgamma(r.get(), &sign, c.x, MPFR_RNDZ);
+}
+
+/// SLEEF's lgamma has only an absolute bound near its roots, so this takes the C library's.
+Screen lgamma_screen() {
+  return approximately([](auto c) {
+    int sign = 0;
+    if constexpr (std::is_same_v<decltype(c.x), double>) {
+      return ::lgamma_r(c.x, &sign);
+    } else {
+      return ::lgammal_r(c.x, &sign);
+    }
+  });
+}
+
+bool lgamma_prescribed(const Call& c) {
+  return c.x == 1 || c.x == 2 || is_gamma_pole(c.x) || std::isinf(c.x);
+}
+
+/// 7.5.1 wants 0 at the poles, where C gives 1 or -1.
+int exact_gamma_sign(Big& r, const ExactCall& c) {
+  if (is_gamma_pole(c.plain.x) || !std::isfinite(c.plain.x)) return set(r, c.plain.x > 0 ? 1 : 0);
+  Big logarithm(0, 8);
+  int sign = 0;
+  mpfr_lgamma(logarithm.get(), &sign, c.x, MPFR_RNDZ);
+  return set(r, sign);
+}
+
+double gamma_sign(const Call& c) {
+  if (c.x > 0) return 1;
+  if (is_gamma_pole(c.x) || !std::isfinite(c.x)) return 0;
+  return is_odd(std::floor(c.x)) ? -1 : 1;
+}
+
+/// SLEEF 3.5 loses the sign where the result underflows.
+Screen tgamma_screen() {
+  return library<Routine::tgamma>([](auto c, auto value) {
+    return value == 0 && is_odd(std::floor(c.x)) ? -std::abs(value) : value;
+  });
+}
+
+std::optional<Finding> any_sign_if_not_finite(const Call& c, double /*got*/, double /*wanted*/) {
+  return std::isfinite(c.x) ? std::nullopt : std::optional(Finding::none);
+}
+
+Side erfc_side(const Call& c, double level) {
+  return level == 2 ? side_of(level, 2, std::isinf(c.x) ? 0 : -1) : side_of(level, 1, -c.x);
+}
+
+}  // namespace
+
+std::vector<Function> special_functions() {
+  using namespace families;
+  const Bounds sixteen{.f32 = ulps(16), .f64 = ulps(16), .f16 = ulps(4)};
+  const Output log_gamma{.exact = exact_lgamma, .screen = lgamma_screen()};
+  return {
+      {.name = "erf",
+       .outputs = {{.exact = unary<mpfr_erf>,
+                    .screen = library<Routine::erf>().with_side(below_one)}},
+       .bounds = sixteen,
+       .prescribed = at_zero_or_infinity,
+       .hard = {range_edges}},
+      {.name = "erfc",
+       .outputs = {{.exact = unary<mpfr_erfc>,
+                    .screen = library<Routine::erfc>().saturating().with_side(erfc_side)}},
+       .bounds = sixteen,
+       .prescribed = at_infinity,
+       .hard = {range_edges}},
+      {.name = "tgamma",
+       .outputs = {{.exact = unary<mpfr_gamma>, .screen = tgamma_screen().saturating()}},
+       .bounds = sixteen,
+       .prescribed = at_zero_or_infinity,
+       .hard = {range_edges, near_quarter_integers}},
+      {.name = "lgamma",
+       .outputs = {log_gamma},
+       .bounds = always(unbounded),
+       .prescribed = lgamma_prescribed,
+       .hard = {roots, near_quarter_integers, extreme_binades}},
+      {.name = "lgamma_r",
+       .outputs = {log_gamma,
+                   {.kind = Kind::integer,
+                    .exact = exact_gamma_sign,
+                    .screen = exactly([](auto c) { return gamma_sign(c); }),
+                    .excuse = any_sign_if_not_finite}},
+       .bounds = always(unbounded),
+       .prescribed = lgamma_prescribed,
+       .hard = {roots, near_quarter_integers, extreme_binades}},
+  };
+}
+
+}  // namespace clprec

@@ -1,0 +1,177 @@
+// The trigonometric functions and their inverses, in radians and in half-turns.
+#include "reference/catalogue/entries.hpp"
+
+namespace clprec {
+namespace {
+
+// Arguments in half-turns are reduced without rounding, so results keep their relative accuracy
+// next to every root and pole.
+
+/// x reduced to [-1, 1].
+template <class Real>
+Real modulo_two(Real x) {
+  return x - 2 * std::rint(x / 2);
+}
+
+Screen sinpi_screen() {
+  return library<Routine::sin>(
+      [](auto c, auto value) { return value == 0 ? std::copysign(value, c.x) : value; },
+      [](auto c) {
+        const auto r = modulo_two(c.x);
+        return pi_like(r) * (std::abs(r) > 0.5 ? std::copysign(decltype(r){1}, r) - r : r);
+      });
+}
+
+/// 0.5 - |r| rounds only for |r| < 0.25, where that moves the result by less than its last place.
+Screen cospi_screen() {
+  return library<Routine::sin>(
+      detail::Unchanged{}, [](auto c) { return pi_like(c.x) * (0.5 - std::abs(modulo_two(c.x))); });
+}
+
+/// Past a quarter turn, the tangent is the reciprocal of that of the distance to the pole.
+Screen tanpi_screen() {
+  return library<Routine::tan>(
+      [](auto c, auto value) {
+        const auto r = c.x - std::rint(c.x);
+        const auto zero_sign = modulo_two(c.x) == 0 ? c.x : -c.x;
+        return std::copysign(std::abs(r) > 0.25 ? 1 / value : value, r == 0 ? zero_sign : r);
+      },
+      [](auto c) {
+        const auto r = std::abs(c.x - std::rint(c.x));
+        return pi_like(r) * (r > 0.25 ? 0.5 - r : r);
+      });
+}
+
+template <Routine R>
+Screen in_half_turns() {
+  return library<R>([](auto, auto value) { return value / pi_like(value); });
+}
+
+/// The first argument is the ordinate.
+Side atan2pi_side(const Call& c, double level) {
+  const bool vertical = c.y == 0 || (std::isinf(c.x) && !std::isinf(c.y));
+  const bool horizontal = c.x == 0 || std::isinf(c.y);
+  return level == 1 ? side_of(level, 1, horizontal ? 0 : -1)
+                    : side_of(level, 0.5, vertical ? 0 : -c.y);
+}
+
+}  // namespace
+
+std::vector<Function> trigonometric_functions() {
+  using namespace families;
+  const Bounds four{.f32 = ulps(4), .f64 = ulps(4), .f16 = ulps(2)};
+  const Bounds five{.f32 = ulps(5), .f64 = ulps(5), .f16 = ulps(2)};
+  const Bounds six{.f32 = ulps(6), .f64 = ulps(6), .f16 = ulps(2)};
+  const Bounds embedded_three{.f16 = ulps(3)};
+  const Output sine{.exact = unary<mpfr_sin>,
+                    .screen = library<Routine::sin>().with_side(below_one)};
+  const Output cosine{.exact = unary<mpfr_cos>,
+                      .screen = library<Routine::cos>().with_side(below_one)};
+  return {
+      {.name = "sin",
+       .outputs = {sine},
+       .bounds = four,
+       .prescribed = at_zero,
+       .hard = {near_multiples_of_half_pi}},
+      {.name = "cos",
+       .outputs = {cosine},
+       .bounds = four,
+       .prescribed = at_zero,
+       .hard = {near_multiples_of_half_pi}},
+      {.name = "sincos",
+       .outputs = {sine, cosine},
+       .bounds = four,
+       .prescribed = at_zero,
+       .hard = {near_multiples_of_half_pi}},
+      {.name = "tan",
+       .outputs = {{.exact = unary<mpfr_tan>, .screen = library<Routine::tan>()}},
+       .bounds = {.f32 = ulps(5), .f64 = ulps(5), .f16 = ulps(2.5)},
+       .embedded = embedded_three,
+       .prescribed = at_zero,
+       .hard = {near_multiples_of_half_pi}},
+      {.name = "sinpi",
+       .outputs = {{.exact = unary<mpfr_sinpi>,
+                    .screen = sinpi_screen().with_side([](const Call& c, double level) {
+                      return side_of(level, 1, is_odd(2 * c.x) ? 0 : -1);
+                    })}},
+       .bounds = four,
+       .prescribed = [](const Call& c) { return is_integer(c.x); },
+       .hard = {near_quarter_integers}},
+      {.name = "cospi",
+       .outputs = {{.exact = unary<mpfr_cospi>,
+                    .screen = cospi_screen().with_side([](const Call& c, double level) {
+                      return side_of(level, 1, is_integer(c.x) ? 0 : -1);
+                    })}},
+       .bounds = four,
+       .prescribed = [](const Call& c) { return at_zero(c) || is_odd(2 * c.x); },
+       .hard = {near_quarter_integers}},
+      {.name = "tanpi",
+       .outputs = {{.exact = unary<mpfr_tanpi>,
+                    .screen = tanpi_screen().with_side([](const Call& c, double level) {
+                      return is_odd(4 * c.x) ? side_of(level, 1, 0) : Side::unknown;
+                    })}},
+       .bounds = six,
+       .embedded = embedded_three,
+       .prescribed = [](const Call& c) { return is_integer(c.x) || is_odd(2 * c.x); },
+       .hard = {near_quarter_integers}},
+      {.name = "asin",
+       .outputs = {{.exact = unary<mpfr_asin>, .screen = library<Routine::asin>()}},
+       .bounds = four,
+       .embedded = embedded_three,
+       .prescribed = at_zero,
+       .hard = {near_one}},
+      {.name = "acos",
+       .outputs = {{.exact = unary<mpfr_acos>, .screen = library<Routine::acos>()}},
+       .bounds = four,
+       .embedded = embedded_three,
+       .prescribed = at_one,
+       .hard = {near_one}},
+      {.name = "atan",
+       .outputs = {{.exact = unary<mpfr_atan>, .screen = library<Routine::atan>()}},
+       .bounds = five,
+       .embedded = embedded_three,
+       .prescribed = at_zero,
+       .hard = {near_one}},
+      {.name = "atan2",
+       .arguments = reals(2),
+       .outputs = {{.exact = binary<mpfr_atan2>, .screen = library<Routine::atan2>()}},
+       .bounds = six,
+       .embedded = embedded_three,
+       .prescribed = at_either_zero_or_infinity,
+       .hard = {extreme_pairs, quotients_at_range_edges}},
+      {.name = "asinpi",
+       .outputs = {{.exact = unary<mpfr_asinpi>, .screen = in_half_turns<Routine::asin>()}},
+       .bounds = five,
+       .embedded = embedded_three,
+       .prescribed = at_zero,
+       .hard = {near_one}},
+      {.name = "acospi",
+       .outputs = {{.exact = unary<mpfr_acospi>,
+                    .screen = in_half_turns<Routine::acos>().with_side(
+                        [](const Call& c, double level) { return side_of(level, 0.5, -c.x); })}},
+       .bounds = five,
+       .embedded = embedded_three,
+       .prescribed = at_one,
+       .hard = {near_one}},
+      {.name = "atanpi",
+       .outputs = {{.exact = unary<mpfr_atanpi>,
+                    .screen =
+                        in_half_turns<Routine::atan>().with_side([](const Call& c, double level) {
+                          return side_of(level, 0.5, at_infinity(c) ? 0 : -1);
+                        })}},
+       .bounds = five,
+       .embedded = embedded_three,
+       .prescribed = at_zero_or_infinity,
+       .hard = {near_one}},
+      {.name = "atan2pi",
+       .arguments = reals(2),
+       .outputs = {{.exact = binary<mpfr_atan2pi>,
+                    .screen = in_half_turns<Routine::atan2>().with_side(atan2pi_side)}},
+       .bounds = six,
+       .embedded = embedded_three,
+       .prescribed = at_either_zero_or_infinity,
+       .hard = {extreme_pairs, quotients_at_range_edges}},
+  };
+}
+
+}  // namespace clprec

@@ -1,0 +1,66 @@
+// Generated families of hard inputs. A catalogue entry names those that suit it.
+#pragma once
+
+namespace clprec {
+
+class Harvest;
+
+namespace families {
+
+/// Every function gets these two. The cross product of zeros, infinities, NaNs, the ends of each
+/// range, small integers and the like; for an int argument, the extremes too.
+void special_values(Harvest& h);
+/// Both ends and an inner point of every binade, subnormal ones included, in each argument.
+void every_binade(Harvest& h);
+
+// One argument.
+
+/// 1 and -1, approached from both sides at every scale.
+void near_one(Harvest& h);
+/// The lowest and highest binades, where an intermediate result leaves the range.
+void extreme_binades(Harvest& h);
+/// Integers, halves and quarters of every size: ties of rounding, roots and poles.
+void near_quarter_integers(Harvest& h);
+/// For each exponent, the values nearest to a multiple of pi/2.
+void near_multiples_of_half_pi(Harvest& h);
+/// Where an exponential's argument reduction cancels or changes its quotient.
+void near_multiples_of_ln2(Harvest& h);
+/// Squares, cubes, squares of midpoints and powers of ten.
+void perfect_powers(Harvest& h);
+/// Where the result overflows, turns subnormal, vanishes or reaches its limit, found by bisection.
+void range_edges(Harvest& h);
+/// Where the result changes sign, found by bisection.
+void roots(Harvest& h);
+
+// Two arguments.
+
+/// Sums that tie, nearly tie or cancel.
+void sum_ties(Harvest& h);
+void product_ties(Harvest& h);
+void products_at_range_edges(Harvest& h);
+void quotients_near_ties(Harvest& h);
+void quotients_at_range_edges(Harvest& h);
+/// Equal or neighbouring magnitudes.
+void close_pairs(Harvest& h);
+/// Pairs whose squares overflow or underflow.
+void extreme_pairs(Harvest& h);
+void huge_quotients(Harvest& h);
+/// Quotients at and next to integers and halves, where a remainder vanishes or ties.
+void near_whole_quotients(Harvest& h);
+/// Powers that land anywhere up to the edges of the range, many from a base near 1.
+void powers_across_the_range(Harvest& h);
+/// The same with integer exponents of every size, and negative bases.
+void integer_powers(Harvest& h);
+void exact_roots(Harvest& h);
+/// Exponents that make a value overflow or round in the subnormal range.
+void scalings_to_range_edges(Harvest& h);
+
+// Three arguments.
+
+/// a*b+c at or next to a midpoint, where rounding twice goes wrong.
+void fused_ties(Harvest& h);
+/// c near -a*b, also where the product alone overflows or underflows.
+void fused_cancellation(Harvest& h);
+
+}  // namespace families
+}  // namespace clprec

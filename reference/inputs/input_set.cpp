@@ -1,0 +1,149 @@
+#include "reference/inputs/input_set.hpp"
+
+#include "reference/inputs/families.hpp"
+#include "reference/inputs/harvest.hpp"
+#include "reference/screen/isa.hpp"
+
+namespace clprec {
+namespace {
+
+struct Sizes {
+  std::uint64_t random = 0;
+  std::uint64_t enumerated = 0;
+};
+
+Sizes sizes_of(const Function& function, const Format& format, Effort effort) {
+  constexpr std::array<int, 3> random_bits{12, 18, 28};
+  constexpr std::array<int, 3> enumerable_bits{12, 18, 32};
+  int bits = 0;
+  for (const Kind kind : function.arguments) bits += 8 * size_of(kind, format);
+  const auto level = static_cast<std::size_t>(effort);
+  if (bits > enumerable_bits.at(level)) return {std::uint64_t{1} << random_bits.at(level), 0};
+  // The enumeration puts like values side by side, so random inputs still have to mix the lanes.
+  return {std::uint64_t{1} << std::min(bits, 18), std::uint64_t{1} << bits};
+}
+
+/// The exponents of the real arguments: over the whole range, or where functions are interesting
+/// and arguments interact.
+std::array<int, max_arguments> draw_exponents(Random& random, const Format& f) {
+  const int p = f.precision;
+  const auto wide = [&] { return random.between(f.emin - p / 4, f.emax); };
+  switch (random.between(0, 4)) {
+    case 0:
+      return {wide(), wide(), wide()};
+    case 1: {
+      const int x = wide();
+      return {x, x + random.between(-p - 2, p + 2), wide()};
+    }
+    case 2:
+      return {random.between(-p - 2, p + 2), random.between(-p - 2, 4), random.between(-p, p)};
+    case 3:
+      return {random.between(-8, 9), random.between(-6, 8), random.between(-8, 9)};
+    default:
+      return {random.between(-2, 2), random.between(-2, 5), random.between(-2, 4)};
+  }
+}
+
+Bits draw_integer(Random& random, const Format& f) {
+  const int span = f.emax - f.least_ulp_exponent();
+  const std::array<int, 4> reaches{8, 64, span, INT32_MAX >> random.between(0, 24)};
+  const int reach = reaches.at(random.between(0, 3));
+  return static_cast<std::uint32_t>(random.between(-reach, reach));
+}
+
+}  // namespace
+
+InputSet::InputSet(const Function& function, const Format& format, Effort effort,
+                   std::uint64_t seed)
+    : function_(function), format_(format), seed_(seed) {
+  Harvest harvest(function, format, seed);
+  families::special_values(harvest);
+  for (const Family family : function.hard) family(harvest);
+  families::every_binade(harvest);
+  hard_count_ = harvest.inputs.size();
+
+  listed_ = harvest.inputs;
+  for (std::size_t left = hard_count_; left > 0; --left) {
+    ArgumentBits& drawn = harvest.inputs[harvest.random.next() % left];
+    listed_.push_back(drawn);
+    drawn = harvest.inputs[left - 1];
+  }
+
+  const Sizes sizes = sizes_of(function, format, effort);
+  enumeration_begin_ = (listed_.size() + sizes.random + granule - 1) / granule * granule;
+  enumerated_ = sizes.enumerated;
+}
+
+std::uint64_t InputSet::bulk_size(const Function& function, const Format& format, Effort effort) {
+  const Sizes sizes = sizes_of(function, format, effort);
+  return sizes.random + sizes.enumerated;
+}
+
+InputBlock InputSet::block_at(std::uint64_t first) const {
+  InputBlock block{first, std::min<std::uint64_t>(block_size, size() - first)};
+  if (first < hard_count_) {
+    block.audit_end = std::min<std::uint64_t>(block.count, hard_count_ - first);
+    return block;
+  }
+  const bool early = first < (1 << 20);
+  if (early || first / block_size % 64 == 0) {
+    block.audit_begin = Random(~seed_, first).next() % block.count;
+    block.audit_end = std::min(block.count, block.audit_begin + (early ? 4 : 1));
+  }
+  return block;
+}
+
+ArgumentBits InputSet::at(std::uint64_t index) const {
+  if (index < listed_.size()) return listed_[index];
+  if (index < enumeration_begin_) return random_at(index);
+  ArgumentBits bits{};
+  for (std::size_t a = 0; a < function_.arguments.size(); ++a) {
+    bits[a] = (index - enumeration_begin_) >> (16 * a) & (format_.sign_bit() * 2 - 1);
+  }
+  return bits;
+}
+
+ArgumentBits InputSet::random_at(std::uint64_t index) const {
+  // Vector code often branches on all its lanes at once. So in one run of 48 out of four, which is
+  // whole vectors at every width, the lanes share their signs and exponents.
+  constexpr std::uint64_t run = 48;
+  const bool shared = index / run % 4 == 0;
+  Random own(seed_, 2 * index + 1);
+  Random shape = shared ? Random(seed_, 2 * (index / run) + 2) : Random(own.next());
+  const auto exponents = draw_exponents(shape, format_);
+  const std::uint64_t signs = shape.next();
+  ArgumentBits bits{};
+  for (std::size_t a = 0; a < function_.arguments.size(); ++a) {
+    const Bits sign = (signs >> a & 1) * format_.sign_bit();
+    bits[a] = function_.arguments[a] == Kind::integer ? draw_integer(own, format_)
+                                                      : sign | own.magnitude(format_, exponents[a]);
+  }
+  return bits;
+}
+
+void InputSet::fill(std::uint64_t first, std::size_t count,
+                    const std::array<std::byte*, max_arguments>& columns) const {
+  const std::size_t arity = function_.arguments.size();
+  if (first < enumeration_begin_) {
+    for (std::size_t i = 0; i < count; ++i) {
+      const ArgumentBits bits = at(first + i);
+      for (std::size_t a = 0; a < arity; ++a) {
+        store_bits(columns[a], size_of(function_.arguments[a], format_), i, bits[a]);
+      }
+    }
+    return;
+  }
+  const auto start = static_cast<std::uint32_t>(first - enumeration_begin_);
+  for (std::size_t a = 0; a < arity; ++a) {
+    with_word(format_.bytes, [&](auto word) {
+      vectorised([=, column = columns[a], shift = static_cast<unsigned>(16 * a)] {
+        for (std::size_t i = 0; i < count; ++i) {
+          store(column, i,
+                static_cast<decltype(word)>((start + static_cast<std::uint32_t>(i)) >> shift));
+        }
+      });
+    });
+  }
+}
+
+}  // namespace clprec

@@ -1,0 +1,69 @@
+// The inputs of a case. Each follows from its index, so none has to be stored.
+#pragma once
+
+#include "reference/catalogue/function.hpp"
+
+namespace clprec {
+
+enum class Effort : std::uint8_t { quick, standard, exhaustive };
+
+inline constexpr std::array<std::string_view, 3> effort_names{"quick", "standard", "exhaustive"};
+
+/// Raise this with any change to which inputs a case gets, or to their order.
+inline constexpr int generator_version = 1;
+
+/// Sections of an InputSet and launches start at multiples of this. It holds whole blocks, and
+/// whole work-groups of 64 at every vector width.
+inline constexpr std::size_t granule = 2 * block_size;
+
+struct InputBlock {
+  /// The index of the first input: a multiple of block_size.
+  std::uint64_t first = 0;
+  std::size_t count = 0;
+  std::array<const std::byte*, max_arguments> columns{};
+  /// The screen is audited on the inputs from audit_begin up to audit_end.
+  std::size_t audit_begin = 0;
+  std::size_t audit_end = 0;
+  /// How many inputs its launch held.
+  std::uint32_t launch = 0;
+};
+
+/// In order: the hard inputs, family by family; the same again, shuffled, so that the lanes of a
+/// vector mix magnitudes; random inputs; and every input there is, if the effort reaches that far.
+class InputSet {
+ public:
+  InputSet(const Function& function, const Format& format, Effort effort, std::uint64_t seed);
+
+  /// The size but for the hard inputs, known without making them.
+  static std::uint64_t bulk_size(const Function& function, const Format& format, Effort effort);
+
+  std::uint64_t size() const { return enumeration_begin_ + enumerated_; }
+  /// The hard inputs come first.
+  std::uint64_t hard_count() const { return hard_count_; }
+  /// From here on, the arguments side by side are the bits of index - enumeration_begin().
+  std::uint64_t enumeration_begin() const { return enumeration_begin_; }
+  bool exhaustive() const { return enumerated_ != 0; }
+
+  /// The block that starts at `first`, without its columns. The audit takes every hard input and
+  /// a seeded sample of the rest, at least 64 from each binade of an enumerated float.
+  InputBlock block_at(std::uint64_t first) const;
+
+  /// Indices past the end wrap around within the enumeration, to fill the last launch.
+  ArgumentBits at(std::uint64_t index) const;
+  /// The range must not cross enumeration_begin().
+  void fill(std::uint64_t first, std::size_t count,
+            const std::array<std::byte*, max_arguments>& columns) const;
+
+ private:
+  ArgumentBits random_at(std::uint64_t index) const;
+
+  const Function& function_;
+  const Format& format_;
+  std::uint64_t seed_;
+  std::vector<ArgumentBits> listed_;
+  std::uint64_t hard_count_ = 0;
+  std::uint64_t enumeration_begin_ = 0;
+  std::uint64_t enumerated_ = 0;
+};
+
+}  // namespace clprec

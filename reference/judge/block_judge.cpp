@@ -1,0 +1,204 @@
+#include "reference/judge/block_judge.hpp"
+
+#include <fmt/format.h>
+
+#include "reference/judge/digest.hpp"
+#include "reference/judge/exact.hpp"
+#include "reference/screen/estimate.hpp"
+#include "reference/screen/sieve.hpp"
+
+namespace clprec {
+namespace {
+
+bool has_batch(const Rules& rules, const Output& output) {
+  return rules.format.narrow() || output.screen.accuracy != Screen::Accuracy::approximate;
+}
+
+}  // namespace
+
+AuditError::AuditError(const Rules& rules, const Arguments& arguments)
+    : std::runtime_error(fmt::format(
+          "failed audit: the screen disagrees with MPFR on {}({:a}); this is a fault in clprec or "
+          "the host's math libraries, and --screen off avoids it",
+          rules.function.name,
+          fmt::join(std::span(arguments).first(rules.function.arguments.size()), ", "))) {}
+
+BlockJudge::BlockJudge(const Rules& rules, bool use_screen)
+    : rules_(rules), use_screen_(use_screen), easy_(block_size) {
+  arguments_.fill(std::vector<double>(block_size));
+  estimates_.fill(std::vector<double>(block_size));
+}
+
+void BlockJudge::judge(const InputBlock& inputs, std::span<const OutputBlock> outputs,
+                       std::span<Tally> tallies) {
+  prepare(inputs);
+  if (use_screen_) audit(inputs);
+  std::uint64_t done = 0;
+  for (std::size_t leader = 0; leader < outputs.size(); ++leader) {
+    if ((done >> leader & 1) != 0) continue;
+    // Widths that returned the same bits share one judgement.
+    std::uint64_t alike = 0;
+    double known_worst = infinity;
+    for (std::size_t i = leader; i < outputs.size(); ++i) {
+      if (i != leader &&
+          ((done >> i & 1) != 0 || !same_bits(outputs[leader], outputs[i], inputs.count)))
+        continue;
+      alike |= std::uint64_t{1} << i;
+      known_worst = std::min(known_worst, tallies[i].worst_rank);
+    }
+    const Tally tally = judge_once(inputs, outputs[leader], known_worst);
+    for (std::size_t i = leader; i < outputs.size(); ++i) {
+      if ((alike >> i & 1) != 0) tallies[i].merge(tally);
+    }
+    done |= alike;
+  }
+}
+
+void BlockJudge::prepare(const InputBlock& inputs) {
+  const Function& function = rules_.function;
+  for (std::size_t a = 0; a < function.arguments.size(); ++a) {
+    decode_column(function.arguments[a], rules_.format, inputs.columns[a], inputs.count,
+                  arguments_[a].data());
+  }
+  if (!use_screen_) return;
+  const Batch batch{{arguments_[0].data(), arguments_[1].data(), arguments_[2].data()},
+                    inputs.count,
+                    rules_.format,
+                    rules_.traits};
+  for (std::size_t o = 0; o < function.outputs.size(); ++o) {
+    const Output& output = function.outputs[o];
+    if (has_batch(rules_, output)) output.screen.batch(batch, estimates_[o].data());
+  }
+  if (!rules_.format.narrow()) wide_enclosures_.assign(inputs.count, std::nullopt);
+}
+
+void BlockJudge::audit(const InputBlock& inputs) {
+  for (std::size_t i = inputs.audit_begin; i < inputs.audit_end; ++i, ++audited_) {
+    const Arguments arguments = arguments_at(inputs, i);
+    const Truth exact = exact_truth(rules_, arguments);
+    const Truth used = enclosure_at(arguments, i);
+    // Half and float use the wide screen for flushed operands.
+    const Truth wide = rules_.format.narrow() ? estimate_truth(rules_, arguments) : used;
+    for (std::size_t o = 0; o < rules_.function.outputs.size(); ++o) {
+      const Output& output = rules_.function.outputs[o];
+      const Format& grid = rules_.grid(output);
+      bool right = encloses(grid, used[o], exact[o]) && encloses(grid, wide[o], exact[o]);
+      // The sieve reads the bare estimate, also where no enclosure is made of it: in double, and
+      // next to a power of two.
+      if (has_batch(rules_, output) &&
+          (!rules_.format.narrow() || used[o].kind == Position::Class::unknown)) {
+        right = right && same_value(grid.round(estimates_[o][i]),
+                                    exact[o].rounded(grid, Rounding::nearest_even).value());
+      }
+      if (!right) throw AuditError(rules_, arguments);
+    }
+  }
+}
+
+bool BlockJudge::same_bits(const OutputBlock& a, const OutputBlock& b, std::size_t count) const {
+  if (a.unwritten != nullptr || b.unwritten != nullptr) return false;
+  for (std::size_t o = 0; o < rules_.function.outputs.size(); ++o) {
+    const std::size_t bytes = count * size_of(rules_.function.outputs[o].kind, rules_.format);
+    if (std::memcmp(a.columns[o], b.columns[o], bytes) != 0) return false;
+  }
+  return true;
+}
+
+void BlockJudge::mark_easy(const InputBlock& inputs, const OutputBlock& got, double known_worst) {
+  const Function& function = rules_.function;
+  const bool sieving = use_screen_ && std::all_of(function.outputs.begin(), function.outputs.end(),
+                                                  [&](const Output& o) {
+                                                    return can_sieve(rules_, o, known_worst);
+                                                  });
+  std::fill(easy_.begin(), easy_.end(), sieving ? 1 : 0);
+  if (!sieving) return;
+  for (std::size_t o = 0; o < function.outputs.size(); ++o) {
+    sieve(rules_, function.outputs[o], estimates_[o].data(), got.columns[o], inputs.count,
+          known_worst, easy_.data());
+  }
+  if (function.domain == nullptr && got.unwritten == nullptr) return;
+  for (std::size_t i = 0; i < inputs.count; ++i) {
+    const Call call = rules_.call({arguments_[0][i], arguments_[1][i], arguments_[2][i]});
+    if ((function.domain != nullptr && !function.domain(call)) ||
+        (got.unwritten != nullptr && got.unwritten[i] != 0)) {
+      easy_[i] = 0;
+    }
+  }
+}
+
+Tally BlockJudge::judge_once(const InputBlock& inputs, const OutputBlock& got, double known_worst) {
+  Tally tally;
+  for (std::size_t o = 0; o < rules_.function.outputs.size(); ++o) {
+    tally.digest += digest_column(rules_.function.outputs[o].kind, rules_.format, got.columns[o],
+                                  inputs.count, inputs.first + o);
+  }
+  mark_easy(inputs, got, known_worst);
+  std::size_t easy = inputs.count;
+  for (std::size_t i = 0; i < inputs.count; ++i, --easy) {
+    if (easy_[i] != 0) {
+      const void* next = std::memchr(&easy_[i], 0, inputs.count - i);
+      if (next == nullptr) break;
+      i = static_cast<const std::uint8_t*>(next) - easy_.data();
+    }
+    judge_one(inputs, got, i, known_worst, tally);
+  }
+  tally.add_easy(easy);
+  return tally;
+}
+
+void BlockJudge::judge_one(const InputBlock& inputs, const OutputBlock& got, std::size_t i,
+                           double known_worst, Tally& tally) {
+  Sample sample{.index = inputs.first + i, .launch = inputs.launch};
+  for (std::size_t o = 0; o < rules_.function.outputs.size(); ++o) {
+    const int bytes = size_of(rules_.function.outputs[o].kind, rules_.format);
+    sample.got[o] = load_bits(got.columns[o], bytes, i);
+  }
+  if (got.unwritten != nullptr && got.unwritten[i] != 0) {
+    return tally.add(unwritten_verdict, sample, known_worst);
+  }
+  const Arguments arguments = arguments_at(inputs, i);
+  const Results results = rules_.decode_results(sample.got);
+  if (use_screen_) {
+    const Verdict verdict =
+        clprec::judge(rules_, arguments, results, enclosure_at(arguments, i), estimate_truth);
+    if (tally.settles(verdict, known_worst)) return tally.add(verdict, sample, known_worst);
+  }
+  ++tally.exact_judgements;
+  tally.add(judge_exactly(rules_, arguments, results), sample, known_worst);
+}
+
+Arguments BlockJudge::arguments_at(const InputBlock& inputs, std::size_t i) const {
+  Arguments arguments{};
+  for (std::size_t a = 0; a < max_arguments; ++a) {
+    arguments[a] = arguments_[a][i];
+    if (std::isnan(arguments[a])) {  // The decoded column has lost whether it signals.
+      arguments[a] = rules_.format.decode(load_bits(inputs.columns[a], rules_.format.bytes, i));
+    }
+  }
+  return arguments;
+}
+
+Truth BlockJudge::enclosure_at(const Arguments& arguments, std::size_t i) {
+  if (!rules_.format.narrow()) {
+    auto& cached = wide_enclosures_[i];
+    if (!cached) cached = estimate_truth(rules_, arguments);
+    return *cached;
+  }
+  Truth truth;
+  for (std::size_t o = 0; o < rules_.function.outputs.size(); ++o) {
+    truth[o] =
+        enclose_batch(rules_, rules_.function.outputs[o], rules_.call(arguments), estimates_[o][i]);
+  }
+  return truth;
+}
+
+void confirm(const Rules& rules, const Arguments& arguments, const Sample& sample,
+             std::optional<double> rank) {
+  if (sample.finding == Finding::unwritten) return;
+  const Verdict verdict = judge_exactly(rules, arguments, rules.decode_results(sample.got));
+  const bool same_error =
+      !rank || std::abs(verdict.most_error - *rank) <= std::max(error_quantum, *rank * 0x1p-29);
+  if (verdict.finding != sample.finding || !same_error) throw AuditError(rules, arguments);
+}
+
+}  // namespace clprec

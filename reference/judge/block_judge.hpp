@@ -1,0 +1,62 @@
+// Judges a block of results at every width: sieve, then screen, then MPFR.
+#pragma once
+
+#include <span>
+#include <stdexcept>
+
+#include "reference/inputs/input_set.hpp"
+#include "reference/judge/tally.hpp"
+
+namespace clprec {
+
+/// The screen disagreed with MPFR, so none of its verdicts on this function can be trusted.
+class AuditError : public std::runtime_error {
+ public:
+  AuditError(const Rules& rules, const Arguments& arguments);
+};
+
+/// What one width returned for an InputBlock.
+struct OutputBlock {
+  std::array<const std::byte*, max_outputs> columns{};
+  /// Nonzero where the kernel left an output alone. Null if it wrote them all.
+  const std::uint8_t* unwritten = nullptr;
+};
+
+/// Holds one thread's scratch space. Blocks must come in rising order.
+class BlockJudge {
+ public:
+  BlockJudge(const Rules& rules, bool use_screen);
+
+  /// Adds outputs[i] to tallies[i]. Throws AuditError.
+  void judge(const InputBlock& inputs, std::span<const OutputBlock> outputs,
+             std::span<Tally> tallies);
+
+  std::uint64_t audited() const { return audited_; }
+
+ private:
+  void prepare(const InputBlock& inputs);
+  void audit(const InputBlock& inputs);
+  bool same_bits(const OutputBlock& a, const OutputBlock& b, std::size_t count) const;
+  void mark_easy(const InputBlock& inputs, const OutputBlock& got, double known_worst);
+  Tally judge_once(const InputBlock& inputs, const OutputBlock& got, double known_worst);
+  void judge_one(const InputBlock& inputs, const OutputBlock& got, std::size_t i,
+                 double known_worst, Tally& tally);
+  Arguments arguments_at(const InputBlock& inputs, std::size_t i) const;
+  Truth enclosure_at(const Arguments& arguments, std::size_t i);
+
+  const Rules& rules_;
+  bool use_screen_;
+  std::uint64_t audited_ = 0;
+  std::array<std::vector<double>, max_arguments> arguments_;
+  std::array<std::vector<double>, max_outputs> estimates_;
+  /// Double's enclosures are slow to make, so all widths share them.
+  std::vector<std::optional<Truth>> wide_enclosures_;
+  std::vector<std::uint8_t> easy_;
+};
+
+/// Has MPFR judge a sample that is about to be reported. Throws AuditError if the screen had it
+/// wrong. `rank` is the error that the screen gave it, if it is the worst.
+void confirm(const Rules& rules, const Arguments& arguments, const Sample& sample,
+             std::optional<double> rank);
+
+}  // namespace clprec

@@ -1,0 +1,59 @@
+// The rules for one function in one type on one device.
+#pragma once
+
+#include "reference/catalogue/function.hpp"
+#include "reference/numbers/position.hpp"
+
+namespace clprec {
+
+struct Rules {
+  Rules(const Function& judged, const Format& type, const Traits& device)
+      : function(judged),
+        format(type),
+        traits(device),
+        bound(judged.bound(type.type, device.embedded)),
+        flushes(!device.subnormals || judged.may_always_flush),
+        rounding(judged.follows_rounding_mode ? device.rounding : Rounding::nearest_even),
+        finite_only(judged.is_operator() && !device.inf_nan) {}
+
+  const Function& function;
+  const Format& format;
+  Traits traits;
+  Bound bound;
+  bool flushes;
+  Rounding rounding;
+  /// Without CL_FP_INF_NAN, an operator's infinities and NaNs are implementation-defined.
+  bool finite_only;
+
+  Call call(const Arguments& a) const { return {a[0], a[1], a[2], format, traits}; }
+
+  /// The format whose values measure an output. Double holds every int.
+  const Format& grid(const Output& output) const {
+    return output.kind == Kind::integer ? binary64 : format;
+  }
+
+  /// With no bound, an error is gross when about half the significand is wrong: above 64 ulp
+  /// in half, 8192 in float (the bound of the half_ functions) and 2^27 in double.
+  double gross_error() const { return pow2(format.precision / 2 + 1); }
+
+  Arguments decode_arguments(const ArgumentBits& bits) const {
+    Arguments values{};
+    for (std::size_t i = 0; i < function.arguments.size(); ++i) {
+      values[i] = decode(function.arguments[i], format, bits[i]);
+    }
+    return values;
+  }
+
+  Results decode_results(const OutputBits& bits) const {
+    Results values{};
+    for (std::size_t i = 0; i < function.outputs.size(); ++i) {
+      values[i] = decode(function.outputs[i].kind, format, bits[i]);
+    }
+    return values;
+  }
+};
+
+/// The exact value of each output, or an enclosure of it.
+using Truth = std::array<Position, max_outputs>;
+
+}  // namespace clprec

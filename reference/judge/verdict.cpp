@@ -1,0 +1,251 @@
+#include "reference/judge/verdict.hpp"
+
+#include "reference/judge/exact.hpp"
+
+namespace clprec {
+namespace {
+
+using Class = Position::Class;
+using Form = Bound::Form;
+
+constexpr Verdict undecided{Finding::none, false};
+
+constexpr Verdict immeasurable(Finding finding) { return {finding, true, infinity, infinity}; }
+
+/// Judges the outputs of one call, with its arguments as they stand.
+class Trial {
+ public:
+  Trial(const Rules& rules, const Arguments& arguments)
+      : rules_(rules), call_(rules.call(arguments)) {}
+
+  /// With `flush_results`, a zero in place of a subnormal has no error.
+  Verdict all_outputs(const Results& got, const Truth& truth, bool flush_results) {
+    if (!in_domain(truth[0])) return {Finding::outside_domain, certain_};
+    Verdict all;
+    for (std::size_t i = 0; i < rules_.function.outputs.size(); ++i) {
+      const Output& output = rules_.function.outputs[i];
+      if (truth[i].kind == Class::unknown) return undecided;
+      if (flush_results && output.kind == Kind::real && got[i] == 0 && may_flush(truth[i]))
+        continue;
+      const Verdict one = one_output(output, got[i], truth[i]);
+      all.finding = std::max(all.finding, one.finding);
+      all.least_error = std::max(all.least_error, one.least_error);
+      all.most_error = std::max(all.most_error, one.most_error);
+    }
+    all.certain = certain_;
+    return all;
+  }
+
+ private:
+  template <class T>
+  T sure(const std::optional<T>& answer) {
+    certain_ = certain_ && answer.has_value();
+    return answer.value_or(T{});
+  }
+
+  bool bounded() const { return rules_.bound.form != Form::none; }
+  double tolerance() const { return bounded() ? rules_.bound.ulps : rules_.gross_error(); }
+
+  bool in_domain(const Position& r) {
+    if (rules_.function.domain != nullptr && !rules_.function.domain(call_)) return false;
+    if (!rules_.finite_only) return true;
+    if (r.kind == Class::unknown) return true;
+    return std::isfinite(call_.x) && std::isfinite(call_.y) && r.kind == Class::finite &&
+           !reaches(r, rules_.rounding == Rounding::nearest_even ? -0.5 : 0);
+  }
+
+  /// Whether |r| >= 2^(emax+1) + `ulps`.
+  bool reaches(const Position& r, double ulps) {
+    return r.ulp_exponent == rules_.format.greatest_ulp_exponent() &&
+           sure(r.compare_offset(pow2(rules_.format.precision) - r.whole + ulps)) >= 0;
+  }
+
+  /// A prescribed value that the format cannot hold, such as atan(inf), gets the usual bound.
+  bool prescribed(const Position& r) {
+    const Predicate listed = rules_.function.prescribed;
+    if (listed == nullptr || !listed(call_)) return false;
+    return r.kind == Class::infinite || sure(r.compare_offset(0)) == 0;
+  }
+
+  /// 7.5.3: zero may stand for any allowed value that is subnormal before rounding.
+  bool may_flush(const Position& r) {
+    if (r.kind != Class::finite || r.is_zero() ||
+        r.ulp_exponent != rules_.format.least_ulp_exponent()) {
+      return false;
+    }
+    const double reach = prescribed(r) ? 0 : tolerance();
+    return sure(r.compare_offset(pow2(rules_.format.precision - 1) + reach - r.whole)) < 0;
+  }
+
+  Verdict one_output(const Output& output, double got, const Position& r) {
+    double wanted = 0;
+    Verdict verdict;
+    if (output.kind == Kind::integer) {
+      wanted = sure(r.rounded(binary64, Rounding::nearest_even));
+      if (got != wanted) verdict = immeasurable(Finding::integer);
+    } else {
+      verdict = real_output(got, r);
+    }
+    if (!is_reported(verdict.finding) || output.excuse == nullptr) return verdict;
+    const auto excused = output.excuse(call_, got, wanted);
+    if (!excused) return verdict;
+    // Another spelling of the same answer has no error. Another way to round keeps its own.
+    if (output.kind == Kind::integer || r.kind == Class::infinite) return {*excused};
+    verdict.finding = *excused;
+    return verdict;
+  }
+
+  Verdict real_output(double got, const Position& r) {
+    if (std::isnan(got) || r.kind == Class::nan) return nan_involved(got, r);
+    if (r.kind == Class::infinite) {
+      if (got == (r.negative ? -infinity : infinity)) return {};
+      return immeasurable(prescribed(r) ? Finding::prescribed : fault(Finding::wrong_infinity));
+    }
+    if (rules_.bound.allows_one_value()) return single_value(got, r);
+    return within_tolerance(got, r);
+  }
+
+  /// Where no bound applies, a wrong value is only a warning.
+  Finding fault(Finding finding) const { return bounded() ? finding : Finding::gross_error; }
+
+  Verdict nan_involved(double got, const Position& r) {
+    if (r.kind == Class::nan) {
+      if (rules_.function.returns_quiet_nan && is_signalling(got))
+        return {Finding::signalling_nan_returned};
+      if (std::isnan(got)) return {};
+      return immeasurable(rules_.function.prescribed != nullptr ? Finding::wrong_nan
+                                                                : fault(Finding::wrong_nan));
+    }
+    // 7.2: signalling NaNs need no support, so pow(snan, 0) and fmax(snan, 1) may be NaN.
+    if (is_signalling(call_.x) || is_signalling(call_.y)) return {};
+    return immeasurable(bounded() || prescribed(r) ? Finding::wrong_nan : Finding::gross_error);
+  }
+
+  /// got - r.whole, in ulps of r, with r taken as positive.
+  static double distance(double got, const Position& r) {
+    return scaled(r.negative ? -got : got, -r.ulp_exponent) - r.whole;
+  }
+
+  static Verdict measure(double distance, const Position& r) {
+    const double above = distance - r.high;
+    const double below = r.low - distance;
+    return {Finding::none, true, std::min(std::max({above, below, 0.0}), largest_double),
+            std::min(std::max(std::abs(above), std::abs(below)), largest_double)};
+  }
+
+  Verdict single_value(double got, const Position& r) {
+    const double wanted = sure(r.rounded(rules_.format, rules_.rounding));
+    if (std::isinf(got)) return got == wanted ? Verdict{} : immeasurable(Finding::wrong_infinity);
+    const bool right = same_value(got, wanted);
+    // Rounding toward zero turns overflow into the largest value, which scores as infinity does.
+    if (right && rules_.rounding == Rounding::toward_zero && reaches(r, 0)) return {};
+    Verdict verdict = measure(distance(got, r), r);
+    if (right) return verdict;
+    if (got == wanted) {
+      verdict.finding = Finding::zero_sign;
+    } else {
+      verdict.finding = rules_.bound.form == Form::exact ? Finding::exact : Finding::rounding;
+    }
+    return verdict;
+  }
+
+  bool within(double distance, const Position& r) {
+    return sure(r.compare_offset(distance - tolerance())) >= 0 &&
+           sure(r.compare_offset(distance + tolerance())) <= 0;
+  }
+
+  /// 7.4: infinity is measured as the value that would follow the largest one.
+  Verdict overflowed(double got, const Position& r) {
+    if (std::signbit(got) == r.negative &&
+        r.ulp_exponent == rules_.format.greatest_ulp_exponent() && !prescribed(r)) {
+      if (reaches(r, -0.5)) return {};
+      const double beyond = pow2(rules_.format.precision) - r.whole;
+      if (within(beyond, r)) return measure(beyond, r);
+    }
+    return immeasurable(prescribed(r) ? Finding::prescribed : fault(Finding::wrong_infinity));
+  }
+
+  Verdict within_tolerance(double got, const Position& r) {
+    if (std::isinf(got)) return overflowed(got, r);
+    const double away = distance(got, r);
+    const bool other_zero = got == 0 && std::signbit(got) != r.negative;
+    Verdict verdict = measure(away, r);
+    if (prescribed(r)) {
+      if (away != 0) {
+        verdict.finding = Finding::prescribed;
+      } else if (other_zero) {
+        verdict.finding = Finding::zero_sign;
+      }
+    } else if (!within(away, r)) {
+      verdict.finding = fault(Finding::bound);
+    } else if (other_zero) {
+      verdict.finding = Finding::free_zero_sign;
+    }
+    return verdict;
+  }
+
+  const Rules& rules_;
+  Call call_;
+  bool certain_ = true;
+};
+
+/// Whether flushing explains a result better than the plain reading does. A flush that happens to
+/// lie within the bound is still a flush; otherwise every flushing device would show its bound as
+/// its largest error.
+std::optional<bool> explains_better(const Verdict& flushed, const Verdict& plain) {
+  if (!flushed.certain) return std::nullopt;
+  if (flushed.finding >= Finding::gross_error) return false;
+  if (is_reported(plain.finding) && flushed.finding < plain.finding) return true;
+  if (2 * flushed.most_error < plain.least_error) return true;
+  if (2 * flushed.least_error >= plain.most_error) return false;
+  return std::nullopt;
+}
+
+/// 7.5.3: each subnormal operand may act as itself, +0 or -0, and the result may be flushed.
+Verdict judge_flushing(const Rules& rules, const Arguments& arguments, const Results& got,
+                       const Truth& truth, Oracle oracle, const Verdict& plain) {
+  std::array<std::size_t, max_arguments> subnormals{};
+  std::size_t count = 0;
+  int variants = 1;
+  for (std::size_t i = 0; i < rules.function.arguments.size(); ++i) {
+    if (rules.function.arguments[i] == Kind::real && rules.format.is_subnormal(arguments[i])) {
+      subnormals[count++] = i;
+      variants *= 3;
+    }
+  }
+  const bool any_zero = got[0] == 0 || (rules.function.outputs.size() > 1 && got[1] == 0);
+  if (count == 0 && !any_zero) return plain;
+  if (!is_reported(plain.finding) && plain.least_error <= half_ulp_edge) {
+    return plain.most_error <= half_ulp_edge ? plain : undecided;
+  }
+
+  bool open = false;
+  for (int variant = 0; variant < variants; ++variant) {
+    Arguments used = arguments;
+    int digits = variant;
+    for (std::size_t i = 0; i < count; ++i, digits /= 3) {
+      if (digits % 3 != 0) used[subnormals[i]] = digits % 3 == 1 ? 0.0 : -0.0;
+    }
+    const Verdict flushed =
+        Trial(rules, used).all_outputs(got, variant == 0 ? truth : oracle(rules, used), true);
+    const auto better = explains_better(flushed, plain);
+    if (better == true) return {Finding::flushed, true, plain.least_error, plain.most_error};
+    open = open || !better;
+  }
+  return open ? undecided : plain;
+}
+
+}  // namespace
+
+Verdict judge(const Rules& rules, const Arguments& arguments, const Results& got,
+              const Truth& truth, Oracle oracle) {
+  const Verdict plain = Trial(rules, arguments).all_outputs(got, truth, false);
+  if (!rules.flushes || !plain.certain || plain.finding == Finding::outside_domain) return plain;
+  return judge_flushing(rules, arguments, got, truth, oracle, plain);
+}
+
+Verdict judge_exactly(const Rules& rules, const Arguments& arguments, const Results& got) {
+  return judge(rules, arguments, got, exact_truth(rules, arguments), exact_truth);
+}
+
+}  // namespace clprec

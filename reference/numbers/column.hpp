@@ -1,0 +1,45 @@
+// Arrays of raw values, laid out as a kernel reads and writes them.
+#pragma once
+
+#include <cstddef>
+#include <cstring>
+
+#include "reference/numbers/format.hpp"
+
+namespace clprec {
+
+inline constexpr std::size_t max_arguments = 3;
+inline constexpr std::size_t max_outputs = 2;
+
+using ArgumentBits = std::array<Bits, max_arguments>;
+using OutputBits = std::array<Bits, max_outputs>;
+
+template <class Word>
+Word load(const std::byte* column, std::size_t index) {
+  Word word;
+  std::memcpy(&word, column + index * sizeof word, sizeof word);
+  return word;
+}
+
+template <class Word>
+void store(std::byte* column, std::size_t index, Word word) {
+  std::memcpy(column + index * sizeof word, &word, sizeof word);
+}
+
+/// Calls `body` with a zero of the unsigned type that has `bytes` bytes.
+template <class Body>
+decltype(auto) with_word(int bytes, Body body) {
+  if (bytes == 4) return body(std::uint32_t{});
+  if (bytes == 2) return body(std::uint16_t{});
+  return body(std::uint64_t{});
+}
+
+inline Bits load_bits(const std::byte* column, int bytes, std::size_t index) {
+  return with_word(bytes, [&](auto word) -> Bits { return load<decltype(word)>(column, index); });
+}
+
+inline void store_bits(std::byte* column, int bytes, std::size_t index, Bits bits) {
+  with_word(bytes, [&](auto word) { store(column, index, static_cast<decltype(word)>(bits)); });
+}
+
+}  // namespace clprec

@@ -1,0 +1,107 @@
+#include "reference/numbers/text.hpp"
+
+#include <fmt/format.h>
+
+#include <cctype>
+#include <charconv>
+
+#include "reference/numbers/big.hpp"
+
+namespace clprec {
+namespace {
+
+/// A number's text without blanks around it, its sign or capitals.
+struct Token {
+  std::string_view original;
+  std::string body;
+  bool negative = false;
+  bool hexadecimal = false;
+};
+
+Token tokenise(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(blanks)));
+  text = text.substr(0, text.find_last_not_of(blanks) + 1);
+  if (text.size() > longest_number) {
+    throw InputError(fmt::format("a number may have at most {} characters", longest_number));
+  }
+  Token token{text, {}};
+  for (const std::string_view sign : {"+", "-", "\xe2\x88\x92" /* U+2212 MINUS SIGN */}) {
+    if (!text.starts_with(sign)) continue;
+    token.negative = sign != "+";
+    text.remove_prefix(sign.size());
+    break;
+  }
+  for (const unsigned char c : text) token.body += static_cast<char>(std::tolower(c));
+  token.hexadecimal = token.body.starts_with("0x");
+  return token;
+}
+
+ParsedNumber parse_integer(const Token& token, std::int64_t least, std::uint64_t greatest) {
+  const char* end = token.body.data() + token.body.size();
+  std::uint64_t magnitude = 0;
+  const auto [stop, error] = std::from_chars(token.body.data() + (token.hexadecimal ? 2 : 0), end,
+                                             magnitude, token.hexadecimal ? 16 : 10);
+  if (error != std::errc{} || stop != end ||
+      magnitude > (token.negative ? static_cast<std::uint64_t>(-least) : greatest)) {
+    throw InputError(
+        fmt::format("'{}' is not an integer from {} to {}", token.original, least, greatest));
+  }
+  return {token.negative ? static_cast<std::uint32_t>(0 - magnitude) : magnitude, true,
+          token.hexadecimal};
+}
+
+ParsedNumber parse_real(const Format& format, const Token& token) {
+  const Bits sign = token.negative ? format.sign_bit() : 0;
+  if (token.body == "inf" || token.body == "infinity") return {sign | format.infinity_bits()};
+  if (token.body == "nan") return {sign | format.encode(quiet_nan)};
+  if (token.body == "snan") return {sign | format.encode(signalling_nan)};
+
+  Big value;
+  char* stop = nullptr;
+  const char* begin = token.body.c_str();
+  const int ternary =
+      mpfr_strtofr(value.get(), begin, &stop, token.hexadecimal ? 16 : 10, MPFR_RNDZ);
+  const std::string_view rest = std::string_view(token.body).substr(stop - begin);
+  // MPFR also reads signs, blanks, '@' exponents and spellings of NaN, which are no numbers here.
+  const bool plain = stop != begin &&
+                     (std::isdigit(static_cast<unsigned char>(*begin)) != 0 || *begin == '.') &&
+                     token.body.find('@') == std::string::npos;
+  if (!plain || !(rest.empty() || rest == "f")) {
+    throw InputError(fmt::format(
+        "'{}' is not a number; write it like 1.5, -2e-3, 0x1.8p+1, inf or nan", token.original));
+  }
+  const Position position = locate(format, value, ternary);
+  const double rounded = position.rounded(format, Rounding::nearest_even).value();
+  return {sign | format.encode(rounded), position.low == 0 && std::isfinite(rounded),
+          token.hexadecimal};
+}
+
+}  // namespace
+
+ParsedNumber parse_number(Kind kind, const Format& format, std::string_view text) {
+  const Token token = tokenise(text);
+  if (kind == Kind::integer) return parse_integer(token, INT32_MIN, INT32_MAX);
+  if (kind == Kind::code) return parse_integer(token, 0, format.sign_bit() * 2 - 1);
+  return parse_real(format, token);
+}
+
+std::string to_hex(Kind kind, const Format& format, Bits bits) {
+  if (kind == Kind::integer) return std::to_string(static_cast<std::int32_t>(bits));
+  if (kind == Kind::code) return std::to_string(bits);
+  const double value = format.decode(bits);
+  if (is_signalling(value)) return std::signbit(value) ? "-snan" : "snan";
+  return fmt::format("{:a}", value);
+}
+
+std::string to_decimal(Kind kind, const Format& format, Bits bits) {
+  const double value = format.decode(bits);
+  if (kind != Kind::real || !std::isfinite(value)) return to_hex(kind, format, bits);
+  if (is_integer(value) && std::abs(value) < 1e9) return fmt::format("{:.0f}", value);
+  for (int digits = 1;; ++digits) {
+    std::string text = fmt::format("{:.{}g}", value, digits);
+    if (parse_number(kind, format, text).bits == bits) return text;
+  }
+}
+
+}  // namespace clprec

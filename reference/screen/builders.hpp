@@ -1,0 +1,126 @@
+// Builds a Screen from a formula. A formula is a lambda without captures that takes a CallOf<Real>
+// and is written once, for both double and long double.
+#pragma once
+
+#include <type_traits>
+
+#include "reference/screen/isa.hpp"
+#include "reference/screen/routines.hpp"
+#include "reference/screen/screen.hpp"
+
+namespace clprec {
+namespace detail {
+
+/// Sets out[i] = formula(call i, out[i]).
+template <class Formula>
+void map_calls(const Batch& batch, double* out, Formula formula) {
+  vectorised([x = batch.arguments[0], y = batch.arguments[1], z = batch.arguments[2],
+              count = batch.count, format = batch.format, traits = batch.traits, out, formula] {
+    for (std::size_t i = 0; i < count; ++i) {
+      out[i] = formula(Call{x[i], y[i], z[i], format, traits}, out[i]);
+    }
+  });
+}
+
+template <class Formula>
+void batch_of(const Batch& batch, double* out) {
+  map_calls(batch, out, [](const Call& call, double) { return Formula{}(call); });
+}
+
+inline CallOf<long double> widened(const Call& call) {
+  return {call.x, call.y, call.z, call.format, call.traits};
+}
+
+template <class Formula>
+long double single_of(const Call& call) {
+  return Formula{}(widened(call));
+}
+
+struct FirstArgument {
+  auto operator()(const auto& call) const { return call.x; }
+};
+
+struct Unchanged {
+  auto operator()(const auto& /*call*/, auto value) const { return value; }
+};
+
+}  // namespace detail
+
+/// For a formula that double evaluates without rounding.
+template <class Formula>
+Screen exactly(Formula /*formula*/) {
+  return {Screen::Accuracy::exact, detail::batch_of<Formula>,
+          [](const Call& call) -> long double { return Formula{}(call); }};
+}
+
+/// For an IEEE 754 operation. See Screen::Accuracy::rounded and `sticky`.
+template <class Formula>
+Screen ieee(Formula /*formula*/) {
+  return {Screen::Accuracy::rounded, detail::batch_of<Formula>, detail::single_of<Formula>};
+}
+
+template <class Formula>
+Screen approximately(Formula /*formula*/) {
+  return {Screen::Accuracy::approximate, detail::batch_of<Formula>, detail::single_of<Formula>};
+}
+
+/// For after(call, routine(before(call), call.y)).
+template <Routine R, class After = detail::Unchanged, class Before = detail::FirstArgument>
+Screen library(After /*after*/ = {}, Before /*before*/ = {}) {
+  const auto batch = [](const Batch& inputs, double* out) {
+    const double* x = inputs.arguments[0];
+    if constexpr (!std::is_same_v<Before, detail::FirstArgument>) {
+      detail::batch_of<Before>(inputs, out);
+      x = out;
+    }
+    apply(R, x, inputs.arguments[1], out, inputs.count);
+    if constexpr (!std::is_same_v<After, detail::Unchanged>) {
+      detail::map_calls(inputs, out, After{});
+    }
+  };
+  const auto single = [](const Call& call) -> long double {
+    const auto wide = detail::widened(call);
+    return After{}(wide, apply(R, Before{}(wide), wide.y));
+  };
+  return {Screen::Accuracy::approximate, batch, single};
+}
+
+/// Rounds value + residual to odd, where `value` is that sum rounded to nearest. Applies only
+/// where double screens a narrower format.
+template <class Real>
+Real sticky(const CallOf<Real>& call, Real value, Real residual) {
+  if constexpr (std::is_same_v<Real, double>) {
+    const auto bits = std::bit_cast<Bits>(value);
+    const Bits too_large = (bits ^ std::bit_cast<Bits>(residual)) >> 63;
+    const bool inexact = std::abs(residual) > 0;  // False for the NaN that an infinity leaves.
+    if (call.format.narrow() && inexact) return std::bit_cast<double>((bits - too_large) | 1);
+  }
+  return value;
+}
+
+/// a + b for `ieee` formulas, by Knuth's two-sum.
+template <class Real>
+Real sticky_sum(const CallOf<Real>& call, Real a, Real b) {
+  const Real sum = a + b;
+  const Real b_part = sum - a;
+  return sticky(call, sum, (a - (sum - b_part)) + (b - b_part));
+}
+
+/// a / b for `ieee` formulas.
+template <class Real>
+Real sticky_quotient(const CallOf<Real>& call, Real a, Real b) {
+  const Real quotient = a / b;
+  if constexpr (std::is_same_v<Real, double>) {
+    return sticky(call, quotient, std::fma(-quotient, b, a) * b);
+  }
+  return quotient;
+}
+
+/// The side of `level` on which a function lies when `direction` has the sign of |r| - level.
+inline Side side_of(double power_of_two, double level, double direction) {
+  if (power_of_two != level) return Side::unknown;
+  if (direction == 0) return Side::on;
+  return direction > 0 ? Side::above : Side::below;
+}
+
+}  // namespace clprec

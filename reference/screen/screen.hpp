@@ -1,0 +1,64 @@
+// A fast approximation of one output, with a stated margin.
+#pragma once
+
+#include "reference/catalogue/call.hpp"
+
+namespace clprec {
+
+/// The most inputs that are screened at once. Their columns stay in the first two cache levels.
+inline constexpr std::size_t block_size = 1536;
+
+struct Batch {
+  std::array<const double*, max_arguments> arguments;
+  std::size_t count;
+  const Format& format;
+  const Traits& traits;
+};
+
+/// Where |r| lies relative to a power of two.
+enum class Side : std::uint8_t { unknown, below, on, above };
+
+struct Screen {
+  enum class Accuracy : std::uint8_t {
+    exact,
+    /// An IEEE 754 operation. `batch` rounds to odd for half and float, which decides as the
+    /// exact value would, and to nearest for double.
+    rounded,
+    /// Within the margins below. `batch` serves half and float only.
+    approximate,
+  };
+
+  /// The relative error of an approximate `batch`. SLEEF is within 3.5 ulp of a double (2^-50)
+  /// and a reduction or a product with pi adds under 2^-51. The worst is rootn, where rounding
+  /// 1/n costs up to |ln r| * 2^-53 < 2^-46. In float this margin is 2^-20 ulp.
+  static constexpr double batch_margin = 0x1p-44;
+  /// The relative error of an inexact `single`: 16 ulp of x87's long double, or at most 2^-6 ulp
+  /// of a double. The C library promises no bound, so this rests on measurement and on the audit.
+  static constexpr double single_margin = 16 * std::numeric_limits<long double>::epsilon() < 0x1p-59
+                                              ? 0x1p-59
+                                              : 16 * std::numeric_limits<long double>::epsilon();
+
+  Accuracy accuracy = Accuracy::approximate;
+  void (*batch)(const Batch& batch, double* estimates) = nullptr;
+  long double (*single)(const Call& call) = nullptr;
+  /// The function can leave the range of the screen's own type. Otherwise an estimate of zero
+  /// or infinity is exact.
+  bool saturates = false;
+  /// For functions that stay nearer to a power of two than the margin over much of their
+  /// domain. The ulp doubles there.
+  Side (*side)(const Call& call, double power_of_two) = nullptr;
+
+  Screen saturating() const {
+    Screen screen = *this;
+    screen.saturates = true;
+    return screen;
+  }
+
+  Screen with_side(Side (*known)(const Call&, double)) const {
+    Screen screen = *this;
+    screen.side = known;
+    return screen;
+  }
+};
+
+}  // namespace clprec
