@@ -1,0 +1,49 @@
+find_package(Catch2 REQUIRED)
+
+if(Catch2_VERSION VERSION_LESS 3)
+  add_library(test_main STATIC support/catch2_main.cpp)
+  target_link_libraries(test_main PUBLIC Catch2::Catch2)
+else()
+  add_library(test_main INTERFACE)
+  target_link_libraries(test_main INTERFACE Catch2::Catch2WithMain)
+endif()
+
+function(add_catch_tests name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE test_main clprec_host nlohmann_json::nlohmann_json)
+  target_compile_definitions(${name} PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
+  # One CTest test for each file, so that they can run side by side.
+  foreach(source ${ARGN})
+    get_filename_component(file ${source} NAME_WE)
+    if(file MATCHES "_test$")
+      add_test(NAME ${name}.${file} COMMAND ${name} --filenames-as-tags "[#${file}]")
+    endif()
+  endforeach()
+endfunction()
+
+# These need no OpenCL driver.
+add_catch_tests(unit
+  unit/block_judge_test.cpp
+  unit/catalogue_test.cpp
+  unit/host_test.cpp
+  unit/inputs_test.cpp
+  unit/numbers_test.cpp
+  unit/screen_test.cpp
+  unit/verdict_test.cpp)
+
+# These run the program on PoCL, and on a driver that forwards to PoCL and plants faults.
+add_library(faulty_driver MODULE faulty_driver/faulty_driver.cpp)
+target_include_directories(faulty_driver SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+target_link_libraries(faulty_driver PRIVATE ${CMAKE_DL_LIBS})
+
+add_catch_tests(system
+  support/run_clprec.cpp
+  system/command_line_test.cpp
+  system/faults_test.cpp
+  system/recovery_test.cpp
+  system/sweep_test.cpp)
+add_dependencies(system clprec faulty_driver)
+target_compile_definitions(system PRIVATE
+  CLPREC_PROGRAM="$<TARGET_FILE:clprec>"
+  FAULTY_DRIVER="$<TARGET_FILE:faulty_driver>")

@@ -69,6 +69,25 @@ double weight_of(const Target& target, const Job& job, Effort effort) {
   return 1 + static_cast<double>(InputSet::bulk_size(*job.function, *job.format, effort)) / 0x1p22;
 }
 
+/// Each device has its own progress, since one's speed says nothing of the next one's.
+DeviceResult run_device(const Target& target, const Options& options, const std::string& ordinal) {
+  const auto weight = [&](const Job& job, double cases) {
+    return weight_of(target, job, options.settings.effort) * cases;
+  };
+  double total = 0;
+  for (const Job& job : options.jobs) total += weight(job, static_cast<double>(job.widths.size()));
+  Progress progress(
+      fmt::format("Testing {}{} ({})", ordinal, target.info.name, target.info.platform), total);
+  double done = 0;
+  return supervise(target, options.settings, options.jobs,
+                   [&](const Job& job, std::size_t cases_done, double fraction) {
+                     done += weight(job, static_cast<double>(cases_done));
+                     progress.update(
+                         done + weight(job, static_cast<double>(job.widths.size()) * fraction),
+                         job.name());
+                   });
+}
+
 Outcome run_sweeps(const Options& options) {
   const Stopwatch stopwatch;
   Bench bench(options);
@@ -76,25 +95,10 @@ Outcome run_sweeps(const Options& options) {
   run.effort = effort_names.at(static_cast<std::size_t>(options.settings.effort));
   run.seed = options.settings.seed;
   run.screen = options.settings.use_screen ? "host" : "off";
-
-  double total = 0;
-  for (const Target& target : bench.targets) {
-    for (const Job& job : options.jobs)
-      total +=
-          weight_of(target, job, options.settings.effort) * static_cast<double>(job.widths.size());
-  }
-  Progress progress(total);
-  double done = 0;
-  for (std::size_t i = 0; i < bench.targets.size(); ++i) {
-    const Target& target = bench.targets[i];
-    progress.announce(fmt::format("Testing {} ({})", target.info.name, target.info.platform));
-    const auto observe = [&](const Job& job, std::size_t cases_done, double fraction) {
-      const double weight = weight_of(target, job, options.settings.effort);
-      done += weight * static_cast<double>(cases_done);
-      progress.update(done + weight * static_cast<double>(job.widths.size()) * fraction,
-                      job.name());
-    };
-    run.devices.push_back(supervise(target, options.settings, options.jobs, observe));
+  const std::size_t count = bench.targets.size();
+  for (std::size_t i = 0; i < count; ++i) {
+    run.devices.push_back(run_device(bench.targets[i], options,
+                                     count > 1 ? fmt::format("{} of {}: ", i + 1, count) : ""));
     bench.fleet.keep_only(std::span(bench.targets).subspan(i + 1));
   }
   run.seconds = to_microseconds(stopwatch.seconds());

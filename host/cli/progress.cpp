@@ -25,20 +25,15 @@ void show(const std::string& text) { std::fputs(text.c_str(), stderr); }
 
 }  // namespace
 
-Progress::Progress(double total)
+Progress::Progress(const std::string& title, double total)
     : total_(total),
       terminal_(on_terminal()),
-      next_update_(terminal_ ? 0 : seconds_between_log_lines) {}
-
-Progress::~Progress() { erase(); }
-
-void Progress::erase() const {
-  if (terminal_) show("\r\x1b[K");
+      next_update_(terminal_ ? 0 : seconds_between_log_lines) {
+  show(printable(title) + "\n");
 }
 
-void Progress::announce(const std::string& text) {
-  erase();
-  show(printable(text) + "\n");
+Progress::~Progress() {
+  if (terminal_) show("\r\x1b[K");
 }
 
 void Progress::update(double done, const std::string& activity) {

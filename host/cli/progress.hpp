@@ -10,18 +10,14 @@ namespace clprec {
 class Progress {
  public:
   /// `total` is in units of work that should take about the same time.
-  explicit Progress(double total);
+  Progress(const std::string& title, double total);
   ~Progress();
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
 
-  /// A line that stays.
-  void announce(const std::string& text);
   void update(double done, const std::string& activity);
 
  private:
-  void erase() const;
-
   double total_;
   bool terminal_;
   Stopwatch clock_;

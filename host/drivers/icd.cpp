@@ -113,14 +113,7 @@ std::vector<Icd> registered_icds() {
 std::vector<Icd> find_icds(const std::vector<std::string>& given) {
   std::vector<Icd> found = given.empty() ? registered_icds() : std::vector<Icd>{};
   for (const std::string& path : given) found.push_back(from_path(path, Origin::given));
-  std::vector<Icd> distinct;
-  for (const Icd& icd : found) {
-    const auto same = [&](const Icd& other) {
-      return !icd.library.empty() && other.library == icd.library;
-    };
-    if (std::none_of(distinct.begin(), distinct.end(), same)) distinct.push_back(icd);
-  }
-  return distinct;
+  return found;
 }
 
 }  // namespace clprec

@@ -69,6 +69,8 @@ struct DriverInfo {
   std::vector<PlatformInfo> platforms;
   /// Why it has no platform.
   std::string problem;
+  /// The file that was loaded, past any links. Two names can lead to one driver.
+  std::string library{};
   /// The library itself was not found.
   bool missing = false;
 };

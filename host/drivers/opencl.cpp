@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 #include <fmt/format.h>
+#include <link.h>
 
 #include <filesystem>
 #include <fstream>
@@ -159,6 +160,10 @@ LoadedDriver load_driver(const std::string& library) {
     driver.info.missing = driver.info.problem.starts_with(library + ": cannot open");
     return driver;
   }
+  const link_map* loaded = nullptr;
+  std::error_code error;
+  if (dlinfo(handle, RTLD_DI_LINKMAP, &loaded) == 0)
+    driver.info.library = fs::canonical(loaded->l_name, error);
   if (dlsym(handle, "clGetExtensionFunctionAddress") == nullptr) {
     driver.info.problem =
         library + " is not an OpenCL driver: it lacks clGetExtensionFunctionAddress";

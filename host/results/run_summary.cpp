@@ -10,8 +10,6 @@
 namespace clprec {
 namespace {
 
-constexpr std::ptrdiff_t screen_lines = 60;
-
 /// Some of one device's cases.
 using Cases = std::vector<const CaseResult*>;
 
@@ -78,79 +76,119 @@ std::string which(const Cases& some, const Cases& all) {
   return fmt::format("{}", fmt::join(types, " "));
 }
 
-std::string call_text(const std::string& function, const CallText& call) {
-  return fmt::format("{}({}) = {}, want {}", function, fmt::join(call.args, ", "), call.got,
-                     call.rounded);
-}
+/// One witness, as the rule that it breaks and as a call.
+struct Exhibit {
+  std::string rule;
+  /// In hex and in decimal. Whole lines.
+  std::string call;
 
-/// The rule that a witness breaks, and the witness in hex and in decimal.
-std::string witness_text(std::size_t device, const CaseResult& result, const Witness& witness) {
+  std::string text() const { return "  " + rule + "\n" + call; }
+};
+
+Exhibit exhibit(std::size_t device, const CaseResult& result, const Witness& witness) {
   const Finding finding = finding_named(witness.rule);
-  std::string text =
-      fmt::format("    {} {}{}: {}", label(device), result.type,
-                  result.width > 1 ? fmt::format("{} lane {}", result.width, witness.lane) : "",
-                  text_of(finding).meaning);
-  if (finding == Finding::bound)
-    text += fmt::format(", {} for {}", ulp_text(witness.ulp, 2), result.bound);
-  text += fmt::format(" ({} of {} inputs)\n", with_commas(result.findings.at(witness.rule)),
-                      with_commas(result.inputs));
-  const std::string hex = call_text(result.function, witness.hex);
-  const std::string decimal = call_text(result.function, witness.decimal);
-  return text + fmt::format("      {}{}{}\n", hex,
-                            hex.size() + decimal.size() > 90 ? "\n      " : "  |  ", decimal);
+  const std::string rule = fmt::format(
+      "{} {}{}: {} ({} of {})", label(device), result.type,
+      result.width > 1 ? fmt::format("{} lane {}", result.width, witness.lane) : "",
+      finding == Finding::bound
+          ? fmt::format("{} ulp, over the bound of {}", ulp_text(witness.ulp, 2), *result.bound_ulp)
+          : std::string(text_of(finding).meaning),
+      with_commas(result.findings.at(witness.rule)), with_commas(result.inputs));
+  const auto tail = [](const CallText& call) {
+    return fmt::format("({}) = {}, want {}", fmt::join(call.args, ", "), call.got, call.rounded);
+  };
+  const std::string hex = "    " + result.function + tail(witness.hex);
+  const std::string decimal = tail(witness.decimal);
+  const bool fits = hex.size() + decimal.size() + 3 <= screen_columns;
+  return {rule, hex + (fits ? " | " : "\n" + std::string(4 + result.function.size(), ' ')) +
+                    decimal + "\n"};
 }
 
 /// A witness for each device, type and rule, from the narrowest width that shows it.
-std::vector<std::string> witnesses_of(const Group& group, std::vector<Witness> CaseResult::*list) {
-  std::vector<std::string> texts;
+std::vector<Exhibit> exhibits_of(const Group& group, std::vector<Witness> CaseResult::*list) {
+  std::vector<Exhibit> exhibits;
   for (std::size_t d = 0; d < group.by_device.size(); ++d) {
     std::set<std::string> seen;
     for (const CaseResult* result : group.by_device[d]) {
       for (const Witness& witness : result->*list) {
         if (seen.insert(result->type + witness.rule).second)
-          texts.push_back(witness_text(d, *result, witness));
+          exhibits.push_back(exhibit(d, *result, witness));
       }
     }
   }
-  return texts;
+  return exhibits;
 }
 
-/// Every failing function gets a row. Witnesses are then dealt out, one to each row in turn, as
-/// long as `room` lasts.
-std::string failures(const Run& run, const std::vector<Group>& functions, std::ptrdiff_t room) {
-  std::vector<Row> rows{heading(run, {"FAILURES"})};
-  std::vector<std::vector<std::string>> witnesses;
-  for (const Group& group : functions) {
-    auto texts = witnesses_of(group, &CaseResult::witnesses);
-    if (texts.empty()) continue;
-    witnesses.push_back(std::move(texts));
-    Row& row = rows.emplace_back(Row{group.name});
-    for (const Cases& cases : group.by_device) {
-      const Cases failed = having(cases, Status::fail);
-      row.push_back(failed.empty() ? std::string(name_of(calm_status(cases)))
-                                   : "FAIL " + which(failed, cases));
-    }
+/// A function's name, with the devices on which `applies` to one of its cases. Empty if none.
+template <class Test>
+std::string name_with_devices(const Group& group, Test applies) {
+  std::string devices;
+  for (std::size_t d = 0; d < group.by_device.size(); ++d) {
+    if (std::any_of(group.by_device[d].begin(), group.by_device[d].end(), applies))
+      devices += label(d);
   }
-  if (witnesses.empty()) return "";
+  if (devices.empty()) return "";
+  return group.by_device.size() > 1 ? group.name + " (" + devices + ")" : group.name;
+}
 
-  std::vector<std::string> lines = aligned(rows);
-  room -= std::ssize(lines) + 2;
-  std::size_t left = 0;
-  for (const auto& texts : witnesses) left += texts.size();
-  for (std::size_t round = 0, shown = 1; shown != 0; ++round) {
-    shown = 0;
-    for (std::size_t i = 0; i < witnesses.size(); ++i) {
-      // The first witness of each function is worth a longer page.
-      if (round >= witnesses[i].size() || (round > 0 && lines_in(witnesses[i][round]) > room))
-        continue;
-      room -= lines_in(witnesses[i][round]);
-      lines[i + 1] += witnesses[i][round];
-      ++shown;
-    }
-    left -= shown;
+Row failure_row(const Group& group, bool detailed) {
+  Row row{group.name};
+  for (const Cases& cases : group.by_device) {
+    const Cases failed = having(cases, Status::fail);
+    row.push_back(failed.empty() ? std::string(name_of(calm_status(cases)))
+                  : detailed     ? "FAIL " + which(failed, cases)
+                                 : "FAIL");
   }
-  if (left != 0) lines.push_back(fmt::format("--verbose shows {} more witnesses.\n", left));
+  return row;
+}
+
+/// Every witness of every failing function.
+std::string all_failures(const Run& run, const std::vector<Group>& failing) {
+  std::vector<Row> rows{heading(run, {"FAILURES"})};
+  for (const Group& group : failing) rows.push_back(failure_row(group, true));
+  std::vector<std::string> lines = aligned(rows);
+  for (std::size_t i = 0; i < failing.size(); ++i) {
+    for (const Exhibit& one : exhibits_of(failing[i], &CaseResult::witnesses))
+      lines[i + 1] += one.text();
+  }
   return fmt::format("{}\n", fmt::join(lines, ""));
+}
+
+/// One witness each for the first `shown` failing functions, and the names of the rest.
+std::string brief_failures(const Run& run, const std::vector<Group>& failing, std::size_t shown) {
+  std::vector<Row> rows{heading(run, {"FAILURES"})};
+  rows[0].emplace_back("one witness each; --verbose shows more");
+  std::vector<std::string> calls;
+  std::vector<std::string> rest;
+  for (const Group& group : failing) {
+    if (calls.size() == shown) {
+      rest.push_back(
+          name_with_devices(group, [](const CaseResult* c) { return c->status == Status::fail; }));
+      continue;
+    }
+    const Exhibit first = exhibits_of(group, &CaseResult::witnesses).front();
+    rows.emplace_back(failure_row(group, run.devices.size() == 1)).push_back(first.rule);
+    calls.push_back(first.call);
+  }
+  std::vector<std::string> lines = aligned(rows);
+  for (std::size_t i = 0; i < calls.size(); ++i) lines[i + 1] += calls[i];
+  return fmt::format("{}{}\n", fmt::join(lines, ""),
+                     rest.empty() ? "" : folded("Also failing:", rest));
+}
+
+/// As much detail as `room` lines hold.
+std::string failures(const Run& run, std::vector<Group> functions, std::ptrdiff_t room) {
+  std::erase_if(functions, [](const Group& group) {
+    return exhibits_of(group, &CaseResult::witnesses).empty();
+  });
+  if (functions.empty()) return "";
+  std::string text = all_failures(run, functions);
+  constexpr std::size_t fewest = 5;
+  for (std::size_t shown = functions.size(); lines_in(text) > room; --shown) {
+    text = brief_failures(run, functions, shown);
+    if (shown <= fewest) break;
+  }
+  return text;
 }
 
 /// Cases with one reason share a line.
@@ -182,28 +220,28 @@ std::string errors(const Run& run, const std::vector<Group>& functions, bool ver
   return text.empty() ? "" : text + "\n";
 }
 
-std::string warnings(const Run& run, const std::vector<Group>& functions, bool verbose) {
+std::string all_warnings(const std::vector<Group>& functions) {
   std::string text;
   for (const Group& group : functions) {
-    const auto texts = witnesses_of(group, &CaseResult::warnings);
-    if (verbose && !texts.empty())
-      text += fmt::format("Warning: {}\n{}", group.name, fmt::join(texts, ""));
+    const auto exhibits = exhibits_of(group, &CaseResult::warnings);
+    if (!exhibits.empty()) text += "Warning: " + group.name + "\n";
+    for (const Exhibit& one : exhibits) text += one.text();
   }
+  return text.empty() ? "" : text + "\n";
+}
+
+std::string brief_warnings(const std::vector<Group>& functions) {
+  std::string text;
   for (const Finding finding : {Finding::gross_error, Finding::free_zero_sign}) {
     const auto found = [&](const CaseResult* c) {
       return c->findings.contains(std::string(text_of(finding).name));
     };
     std::vector<std::string> names;
     for (const Group& group : functions) {
-      std::string devices;
-      for (std::size_t d = 0; d < run.devices.size(); ++d) {
-        if (std::any_of(group.by_device[d].begin(), group.by_device[d].end(), found))
-          devices += label(d);
-      }
-      if (!devices.empty())
-        names.push_back(run.devices.size() > 1 ? group.name + " (" + devices + ")" : group.name);
+      if (auto name = name_with_devices(group, found); !name.empty())
+        names.push_back(std::move(name));
     }
-    if (!verbose && !names.empty())
+    if (!names.empty())
       text += folded(fmt::format("Warning, {}:", text_of(finding).meaning), names);
   }
   return text.empty() ? "" : text + "\n";
@@ -270,7 +308,8 @@ std::string conclusion(const Run& run) {
 
 std::string summary(const Run& run, bool verbose) {
   const std::vector<Group> functions = grouped(run, false);
-  const std::string troubles = errors(run, functions, verbose) + warnings(run, functions, verbose);
+  const std::string troubles = errors(run, functions, verbose) +
+                               (verbose ? all_warnings(functions) : brief_warnings(functions));
   const std::string end = totals(run) + absences_text(run.absences) + conclusion(run);
   const std::ptrdiff_t room = verbose ? PTRDIFF_MAX : screen_lines - lines_in(troubles + end) - 1;
   const std::string failed = failures(run, functions, room);

@@ -93,7 +93,7 @@ std::string folded(const std::string& head, const std::vector<std::string>& word
   std::string out;
   std::string line = head;
   for (std::size_t i = 0; i < words.size(); ++i) {
-    if (line.size() + words[i].size() + 2 > 100) {
+    if (line.size() + words[i].size() + 2 > screen_columns) {
       out += line + "\n";
       line = "   ";
     }

@@ -9,6 +9,9 @@
 
 namespace clprec {
 
+inline constexpr std::ptrdiff_t screen_lines = 60;
+inline constexpr std::size_t screen_columns = 120;
+
 /// Escapes control characters, direction overrides and bytes that are not UTF-8, so that text from
 /// a driver or user cannot steer the terminal or forge a line.
 std::string printable(std::string_view text);
@@ -32,7 +35,7 @@ using Row = std::vector<std::string>;
 /// One line for each row, with columns aligned on the left.
 std::vector<std::string> aligned(const std::vector<Row>& rows);
 
-/// `head` and then `words`, with commas, folded at 100 columns.
+/// `head` and then `words`, with commas, folded to fit the screen.
 std::string folded(const std::string& head, const std::vector<std::string>& words);
 
 }  // namespace clprec

@@ -41,7 +41,7 @@ Traits traits_for(Session& session, const cl::Program& program, const Job& job) 
 /// A fixed size, since PoCL compiles a kernel again for each one it sees.
 std::size_t group_size_for(const cl::Kernel& kernel, const cl::Device& device) {
   return std::bit_floor(
-      std::clamp<std::size_t>(kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device), 1, 64));
+      std::clamp<std::size_t>(kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device), 1, 256));
 }
 
 }  // namespace
@@ -122,7 +122,14 @@ double Launcher::launch(Workspace& workspace, std::size_t slot, std::size_t size
     kernel_.setArg(parameter++, outputs[o].device);
     with_word(output_bytes(o), [&](auto word) {
       word = static_cast<decltype(word)>(poison_bits(sizeof word, poison));
-      queue.enqueueFillBuffer(outputs[o].device, word, 0, size * sizeof word);
+      // CPU drivers fill much faster from a long pattern, GPUs from a short one.
+      std::array<decltype(word), 128 / sizeof word> pattern;
+      pattern.fill(word);
+      if (session_.is_cpu()) {
+        queue.enqueueFillBuffer(outputs[o].device, pattern, 0, size * sizeof word);
+      } else {
+        queue.enqueueFillBuffer(outputs[o].device, word, 0, size * sizeof word);
+      }
     });
   }
   enqueue(kernel_, size / job_.widths[slot]);

@@ -22,7 +22,7 @@ class Schedule {
  public:
   /// Up to `fixed_inputs`, launches have this size, so that short runs and their witnesses repeat
   /// exactly. It takes 0.4 s at 30 microseconds a value, the slowest rate seen on a real driver.
-  static constexpr std::size_t fixed_size = 4 * granule;
+  static constexpr std::size_t fixed_size = granule;
   static constexpr std::uint64_t fixed_inputs = 1 << 20;
   /// Later launches are sized to take about this long.
   static constexpr double target_seconds = 0.1;

@@ -55,13 +55,11 @@ class Sweep {
   }
 
  private:
-  /// A CPU does best with chunks that stay in cache, a GPU with few transfers.
+  /// Past 2^20 inputs a launch, neither CPUs nor GPUs gain. The budget keeps memory flat on hosts
+  /// with many cores.
   std::size_t largest_launch(const Session& session) const {
-    const std::size_t budget = std::size_t{session.is_cpu() ? 64U : 512U} << 20;
-    const std::size_t wanted = std::getenv("CH")  ? atol(std::getenv("CH"))
-                               : session.is_cpu() ? 1 << 19
-                                                  : 1 << 20;
-    return std::min(wanted, budget / threads_ / launcher_.bytes_per_input());
+    const std::size_t budget = std::size_t{session.is_cpu() ? 128U : 512U} << 20;
+    return std::min<std::size_t>(1 << 20, budget / threads_ / launcher_.bytes_per_input());
   }
 
   Share empty_share() const {

@@ -21,6 +21,7 @@ void Fleet::add(const Icd& icd, Worker& worker) {
     driver.problem = lost.what();
     crashed = true;
   }
+  if (!driver.library.empty() && !libraries_.insert(driver.library).second) return;
   // A registered driver without its library or hardware is common, and no fault of the run.
   if (driver.platforms.empty() && !(icd.origin == Icd::Origin::guessed && driver.missing)) {
     listing_.absences.push_back(

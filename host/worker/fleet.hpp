@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <set>
 #include <span>
 
 #include "host/drivers/icd.hpp"
@@ -33,6 +34,7 @@ class Fleet {
   void add(const Icd& icd, Worker& worker);
 
   std::deque<Worker> workers_;
+  std::set<std::string> libraries_;
   Listing listing_;
   std::vector<Target> targets_;
 };

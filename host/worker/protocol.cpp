@@ -43,6 +43,7 @@ void fields(Event& v, auto field) {
   field("results", v.results);
   field("platforms", v.driver.platforms);
   field("problem", v.driver.problem);
+  field("library", v.driver.library);
   field("missing", v.driver.missing);
 }
 

@@ -16,6 +16,9 @@
 namespace clprec {
 namespace {
 
+/// Sharing a program saves parsing the built-ins' header again, about 30% of PoCL's compile time.
+constexpr std::size_t batch_size = 8;
+
 /// Jobs that share a program, ready to run.
 struct Prepared {
   std::size_t first = 0;
@@ -111,9 +114,7 @@ class Server {
   void answer(const Request& request) {
     open(request);
     if (request.jobs.empty()) session_->read_ilogb_macros(session_->build({}));
-    const std::size_t batch_size = std::getenv("BS") ? atoi(std::getenv("BS")) : 8;
-    const std::size_t ahead =
-        std::getenv("AH") ? atoi(std::getenv("AH")) : std::min(available_cores(), 8U);
+    const std::size_t ahead = std::min(available_cores(), 8U);
     std::deque<std::future<Prepared>> batches;
     std::size_t next = 0;
     const auto start_more = [&] {

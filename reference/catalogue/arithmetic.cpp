@@ -17,7 +17,8 @@ std::array<double, 3> flushed_or_not(const Call& c, double value, double rounded
   return {rounded, flushes ? 0.0 : rounded, flushes ? -0.0 : rounded};
 }
 
-/// mad may round its product, and each step may flush. Double holds the product of two floats.
+/// mad may round its product, and each step may flush. Double holds the product of two halves or
+/// floats; for doubles, the host's own operations are the two roundings.
 std::optional<Finding> rounded_twice(const Call& c, double got, double /*wanted*/) {
   const auto round = [&c](double value) { return c.format.round(value, c.traits.rounding); };
   const double product = c.x * c.y;

@@ -6,6 +6,19 @@ namespace {
 
 Side exp_side(const Call& c, double level) { return side_of(level, 1, c.x); }
 
+/// For base^x. Past 2^10, every base from 2 on leaves the range of double.
+template <const double& LnBase>
+bool exp_shortcut(const Batch& batch, double* out) {
+  return shortcut([](double x) { return std::abs(x) < tiny_argument || std::abs(x) > 0x1p10; },
+                  [](double x) { return x > 1 ? infinity : std::max(1 + LnBase * x, 0.0); })(batch,
+                                                                                             out);
+}
+constexpr double ln_e = 1;
+
+bool negative_gives_nan(const Batch& batch, double* out) {
+  return shortcut([](double x) { return x < 0; }, [](double) { return quiet_nan; })(batch, out);
+}
+
 /// |x|^y lies above 1 when |x| - 1 and y have one sign.
 Side power_side(const Call& c, double level) {
   if (std::abs(c.x) == 1 || c.y == 0) return side_of(level, 1, 0);
@@ -79,21 +92,30 @@ std::vector<Function> exponential_functions() {
   return {
       {.name = "exp",
        .outputs = {{.exact = unary<mpfr_exp>,
-                    .screen = library<Routine::exp>().saturating().with_side(exp_side)}},
+                    .screen = library<Routine::exp>()
+                                  .with_shortcut(exp_shortcut<ln_e>)
+                                  .saturating()
+                                  .with_side(exp_side)}},
        .bounds = three,
        .embedded = embedded_exp_log,
        .prescribed = at_zero_or_infinity,
        .hard = {range_edges, near_multiples_of_ln2}},
       {.name = "exp2",
        .outputs = {{.exact = unary<mpfr_exp2>,
-                    .screen = library<Routine::exp2>().saturating().with_side(exp_side)}},
+                    .screen = library<Routine::exp2>()
+                                  .with_shortcut(exp_shortcut<std::numbers::ln2>)
+                                  .saturating()
+                                  .with_side(exp_side)}},
        .bounds = three,
        .embedded = embedded_exp_log,
        .prescribed = at_zero_or_infinity,
        .hard = {range_edges, near_quarter_integers}},
       {.name = "exp10",
        .outputs = {{.exact = unary<mpfr_exp10>,
-                    .screen = library<Routine::exp10>().saturating().with_side(exp_side)}},
+                    .screen = library<Routine::exp10>()
+                                  .with_shortcut(exp_shortcut<std::numbers::ln10>)
+                                  .saturating()
+                                  .with_side(exp_side)}},
        .bounds = three,
        .embedded = embedded_exp_log,
        .prescribed = at_infinity,
@@ -109,19 +131,22 @@ std::vector<Function> exponential_functions() {
        .prescribed = at_zero_or_infinity,
        .hard = {range_edges, near_multiples_of_ln2}},
       {.name = "log",
-       .outputs = {{.exact = unary<mpfr_log>, .screen = library<Routine::log>()}},
+       .outputs = {{.exact = unary<mpfr_log>,
+                    .screen = library<Routine::log>().with_shortcut(negative_gives_nan)}},
        .bounds = three,
        .embedded = embedded_exp_log,
        .prescribed = log_prescribed,
        .hard = {near_one}},
       {.name = "log2",
-       .outputs = {{.exact = unary<mpfr_log2>, .screen = library<Routine::log2>()}},
+       .outputs = {{.exact = unary<mpfr_log2>,
+                    .screen = library<Routine::log2>().with_shortcut(negative_gives_nan)}},
        .bounds = three,
        .embedded = embedded_exp_log,
        .prescribed = log_prescribed,
        .hard = {near_one}},
       {.name = "log10",
-       .outputs = {{.exact = unary<mpfr_log10>, .screen = library<Routine::log10>()}},
+       .outputs = {{.exact = unary<mpfr_log10>,
+                    .screen = library<Routine::log10>().with_shortcut(negative_gives_nan)}},
        .bounds = three,
        .embedded = embedded_exp_log,
        .prescribed = log_prescribed,
@@ -165,30 +190,36 @@ std::vector<Function> exponential_functions() {
        .prescribed = at_zero,
        .hard = {exact_roots}},
       {.name = "sinh",
-       .outputs = {{.exact = unary<mpfr_sinh>, .screen = library<Routine::sinh>().saturating()}},
+       .outputs = {{.exact = unary<mpfr_sinh>,
+                    .screen = library<Routine::sinh>().with_shortcut(tiny_is_itself).saturating()}},
        .bounds = four,
        .embedded = embedded_hyperbolic,
        .prescribed = at_zero_or_infinity,
        .hard = {range_edges, near_multiples_of_ln2}},
       {.name = "cosh",
        .outputs = {{.exact = unary<mpfr_cosh>,
-                    .screen = library<Routine::cosh>().saturating().with_side(
-                        [](const Call& c, double level) {
-                          return side_of(level, 1, std::abs(c.x));
-                        })}},
+                    .screen = library<Routine::cosh>()
+                                  .with_shortcut(tiny_gives_one)
+                                  .saturating()
+                                  .with_side([](const Call& c, double level) {
+                                    return side_of(level, 1, std::abs(c.x));
+                                  })}},
        .bounds = four,
        .embedded = embedded_hyperbolic,
        .prescribed = at_zero_or_infinity,
        .hard = {range_edges, near_multiples_of_ln2}},
       {.name = "tanh",
-       .outputs = {{.exact = unary<mpfr_tanh>,
-                    .screen = library<Routine::tanh>().with_side(below_one)}},
+       .outputs =
+           {{.exact = unary<mpfr_tanh>,
+             .screen =
+                 library<Routine::tanh>().with_shortcut(tiny_is_itself).with_side(below_one)}},
        .bounds = five,
        .embedded = embedded_hyperbolic,
        .prescribed = at_zero_or_infinity,
        .hard = {range_edges}},
       {.name = "asinh",
-       .outputs = {{.exact = unary<mpfr_asinh>, .screen = library<Routine::asinh>()}},
+       .outputs = {{.exact = unary<mpfr_asinh>,
+                    .screen = library<Routine::asinh>().with_shortcut(tiny_is_itself)}},
        .bounds = four,
        .embedded = embedded_hyperbolic,
        .prescribed = at_zero_or_infinity,
@@ -200,7 +231,8 @@ std::vector<Function> exponential_functions() {
        .prescribed = [](const Call& c) { return at_one(c) || at_infinity(c); },
        .hard = {near_one, extreme_binades}},
       {.name = "atanh",
-       .outputs = {{.exact = unary<mpfr_atanh>, .screen = library<Routine::atanh>()}},
+       .outputs = {{.exact = unary<mpfr_atanh>,
+                    .screen = library<Routine::atanh>().with_shortcut(tiny_is_itself)}},
        .bounds = five,
        .embedded = embedded_hyperbolic,
        .prescribed = [](const Call& c) { return at_zero(c) || std::abs(c.x) == 1; },

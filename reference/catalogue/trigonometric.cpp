@@ -63,10 +63,12 @@ std::vector<Function> trigonometric_functions() {
   const Bounds five{.f32 = ulps(5), .f64 = ulps(5), .f16 = ulps(2)};
   const Bounds six{.f32 = ulps(6), .f64 = ulps(6), .f16 = ulps(2)};
   const Bounds embedded_three{.f16 = ulps(3)};
-  const Output sine{.exact = unary<mpfr_sin>,
-                    .screen = library<Routine::sin>().with_side(below_one)};
-  const Output cosine{.exact = unary<mpfr_cos>,
-                      .screen = library<Routine::cos>().with_side(below_one)};
+  const Output sine{
+      .exact = unary<mpfr_sin>,
+      .screen = library<Routine::sin>().with_shortcut(tiny_is_itself).with_side(below_one)};
+  const Output cosine{
+      .exact = unary<mpfr_cos>,
+      .screen = library<Routine::cos>().with_shortcut(tiny_gives_one).with_side(below_one)};
   return {
       {.name = "sin",
        .outputs = {sine},
@@ -84,7 +86,8 @@ std::vector<Function> trigonometric_functions() {
        .prescribed = at_zero,
        .hard = {near_multiples_of_half_pi}},
       {.name = "tan",
-       .outputs = {{.exact = unary<mpfr_tan>, .screen = library<Routine::tan>()}},
+       .outputs = {{.exact = unary<mpfr_tan>,
+                    .screen = library<Routine::tan>().with_shortcut(tiny_is_itself)}},
        .bounds = {.f32 = ulps(5), .f64 = ulps(5), .f16 = ulps(2.5)},
        .embedded = embedded_three,
        .prescribed = at_zero,
@@ -115,7 +118,8 @@ std::vector<Function> trigonometric_functions() {
        .prescribed = [](const Call& c) { return is_integer(c.x) || is_odd(2 * c.x); },
        .hard = {near_quarter_integers}},
       {.name = "asin",
-       .outputs = {{.exact = unary<mpfr_asin>, .screen = library<Routine::asin>()}},
+       .outputs = {{.exact = unary<mpfr_asin>,
+                    .screen = library<Routine::asin>().with_shortcut(tiny_is_itself)}},
        .bounds = four,
        .embedded = embedded_three,
        .prescribed = at_zero,
@@ -127,7 +131,8 @@ std::vector<Function> trigonometric_functions() {
        .prescribed = at_one,
        .hard = {near_one}},
       {.name = "atan",
-       .outputs = {{.exact = unary<mpfr_atan>, .screen = library<Routine::atan>()}},
+       .outputs = {{.exact = unary<mpfr_atan>,
+                    .screen = library<Routine::atan>().with_shortcut(tiny_is_itself)}},
        .bounds = five,
        .embedded = embedded_three,
        .prescribed = at_zero,

@@ -13,8 +13,8 @@ inline constexpr std::array<std::string_view, 3> effort_names{"quick", "standard
 inline constexpr int generator_version = 1;
 
 /// Sections of an InputSet and launches start at multiples of this. It holds whole blocks, and
-/// whole work-groups of 64 at every vector width.
-inline constexpr std::size_t granule = 2 * block_size;
+/// whole work-groups of 256 at every vector width.
+inline constexpr std::size_t granule = 8 * block_size;
 
 struct InputBlock {
   /// The index of the first input: a multiple of block_size.

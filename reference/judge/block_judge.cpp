@@ -5,6 +5,7 @@
 #include "reference/judge/digest.hpp"
 #include "reference/judge/exact.hpp"
 #include "reference/screen/estimate.hpp"
+#include "reference/screen/isa.hpp"
 #include "reference/screen/sieve.hpp"
 
 namespace clprec {
@@ -12,6 +13,14 @@ namespace {
 
 bool has_batch(const Rules& rules, const Output& output) {
   return rules.format.narrow() || output.screen.accuracy != Screen::Accuracy::approximate;
+}
+
+std::size_t count_in(const std::uint8_t* bins, std::size_t count, std::uint8_t bin) {
+  return vectorised([=] {
+    std::uint16_t found = 0;
+    for (std::size_t i = 0; i < count; ++i) found += bins[i] == bin ? 1 : 0;
+    return found;
+  });
 }
 
 }  // namespace
@@ -24,7 +33,7 @@ AuditError::AuditError(const Rules& rules, const Arguments& arguments)
           fmt::join(std::span(arguments).first(rules.function.arguments.size()), ", "))) {}
 
 BlockJudge::BlockJudge(const Rules& rules, bool use_screen)
-    : rules_(rules), use_screen_(use_screen), easy_(block_size) {
+    : rules_(rules), use_screen_(use_screen) {
   arguments_.fill(std::vector<double>(block_size));
   estimates_.fill(std::vector<double>(block_size));
 }
@@ -67,7 +76,7 @@ void BlockJudge::prepare(const InputBlock& inputs) {
                     rules_.traits};
   for (std::size_t o = 0; o < function.outputs.size(); ++o) {
     const Output& output = function.outputs[o];
-    if (has_batch(rules_, output)) output.screen.batch(batch, estimates_[o].data());
+    if (has_batch(rules_, output)) output.screen.estimate(batch, estimates_[o].data());
   }
   if (!rules_.format.narrow()) wide_enclosures_.assign(inputs.count, std::nullopt);
 }
@@ -104,24 +113,32 @@ bool BlockJudge::same_bits(const OutputBlock& a, const OutputBlock& b, std::size
   return true;
 }
 
-void BlockJudge::mark_easy(const InputBlock& inputs, const OutputBlock& got, double known_worst) {
+void BlockJudge::sieve_block(const InputBlock& inputs, const OutputBlock& got, double known_worst) {
   const Function& function = rules_.function;
-  const bool sieving = use_screen_ && std::all_of(function.outputs.begin(), function.outputs.end(),
-                                                  [&](const Output& o) {
-                                                    return can_sieve(rules_, o, known_worst);
-                                                  });
-  std::fill(easy_.begin(), easy_.end(), sieving ? 1 : 0);
-  if (!sieving) return;
-  for (std::size_t o = 0; o < function.outputs.size(); ++o) {
-    sieve(rules_, function.outputs[o], estimates_[o].data(), got.columns[o], inputs.count,
-          known_worst, easy_.data());
+  const auto sievable = [&](const Output& output) {
+    return can_sieve(rules_, output, known_worst);
+  };
+  if (!use_screen_ || !std::all_of(function.outputs.begin(), function.outputs.end(), sievable)) {
+    bins_.fill(unsettled);
+    return;
+  }
+  sieve(rules_, function.outputs[0], estimates_[0].data(), got.columns[0], inputs.count,
+        known_worst, bins_.data());
+  if (function.outputs.size() > 1) {
+    std::array<std::uint8_t, block_size> second;
+    sieve(rules_, function.outputs[1], estimates_[1].data(), got.columns[1], inputs.count,
+          known_worst, second.data());
+    for (std::size_t i = 0; i < inputs.count; ++i) bins_[i] = std::max(bins_[i], second[i]);
+  }
+  for (std::size_t a = 0; rules_.flushes && a < function.arguments.size(); ++a) {
+    leave_subnormal_operands(rules_.format, arguments_[a].data(), inputs.count, bins_.data());
   }
   if (function.domain == nullptr && got.unwritten == nullptr) return;
   for (std::size_t i = 0; i < inputs.count; ++i) {
     const Call call = rules_.call({arguments_[0][i], arguments_[1][i], arguments_[2][i]});
     if ((function.domain != nullptr && !function.domain(call)) ||
         (got.unwritten != nullptr && got.unwritten[i] != 0)) {
-      easy_[i] = 0;
+      bins_[i] = unsettled;
     }
   }
 }
@@ -132,17 +149,21 @@ Tally BlockJudge::judge_once(const InputBlock& inputs, const OutputBlock& got, d
     tally.digest += digest_column(rules_.function.outputs[o].kind, rules_.format, got.columns[o],
                                   inputs.count, inputs.first + o);
   }
-  mark_easy(inputs, got, known_worst);
-  std::size_t easy = inputs.count;
-  for (std::size_t i = 0; i < inputs.count; ++i, --easy) {
-    if (easy_[i] != 0) {
-      const void* next = std::memchr(&easy_[i], 0, inputs.count - i);
+  sieve_block(inputs, got, known_worst);
+  std::size_t left = inputs.count;
+  for (std::size_t i = 0; i < inputs.count; ++i, --left) {
+    if (bins_[i] != unsettled) {
+      const void* next = std::memchr(&bins_[i], unsettled, inputs.count - i);
       if (next == nullptr) break;
-      i = static_cast<const std::uint8_t*>(next) - easy_.data();
+      i = static_cast<const std::uint8_t*>(next) - bins_.data();
     }
     judge_one(inputs, got, i, known_worst, tally);
   }
-  tally.add_easy(easy);
+  for (std::uint8_t bin = 0; left > 0; ++bin) {
+    const std::size_t count = count_in(bins_.data(), inputs.count, bin);
+    tally.add_settled(bin, count);
+    left -= count;
+  }
   return tally;
 }
 

@@ -37,7 +37,7 @@ class BlockJudge {
   void prepare(const InputBlock& inputs);
   void audit(const InputBlock& inputs);
   bool same_bits(const OutputBlock& a, const OutputBlock& b, std::size_t count) const;
-  void mark_easy(const InputBlock& inputs, const OutputBlock& got, double known_worst);
+  void sieve_block(const InputBlock& inputs, const OutputBlock& got, double known_worst);
   Tally judge_once(const InputBlock& inputs, const OutputBlock& got, double known_worst);
   void judge_one(const InputBlock& inputs, const OutputBlock& got, std::size_t i,
                  double known_worst, Tally& tally);
@@ -51,7 +51,7 @@ class BlockJudge {
   std::array<std::vector<double>, max_outputs> estimates_;
   /// Double's enclosures are slow to make, so all widths share them.
   std::vector<std::optional<Truth>> wide_enclosures_;
-  std::vector<std::uint8_t> easy_;
+  std::array<std::uint8_t, block_size> bins_{};
 };
 
 /// Has MPFR judge a sample that is about to be reported. Throws AuditError if the screen had it

@@ -36,6 +36,9 @@ struct Rules {
   /// in half, 8192 in float (the bound of the half_ functions) and 2^27 in double.
   double gross_error() const { return pow2(format.precision / 2 + 1); }
 
+  /// The error in ulps past which a result is reported. Zero where one value alone is right.
+  double tolerance() const { return bound.form == Bound::Form::none ? gross_error() : bound.ulps; }
+
   Arguments decode_arguments(const ArgumentBits& bits) const {
     Arguments values{};
     for (std::size_t i = 0; i < function.arguments.size(); ++i) {

@@ -14,13 +14,6 @@ double rank_of(double error) {
                   largest_double);
 }
 
-std::size_t bin_of(double error) {
-  constexpr auto first_edge = std::bit_cast<Bits>(half_ulp_edge);
-  const auto bits = std::bit_cast<Bits>(error);
-  if (error <= half_ulp_edge) return 0;
-  return std::min<std::size_t>(((bits - first_edge - 1) >> 52) + 1, histogram_bins - 1);
-}
-
 bool Tally::settles(const Verdict& verdict, double known_worst) const {
   if (!verdict.certain) return false;
   if (!verdict.measured()) return true;
@@ -42,9 +35,9 @@ void Tally::add(const Verdict& verdict, Sample sample, double known_worst) {
   }
 }
 
-void Tally::add_easy(std::uint64_t count) {
+void Tally::add_settled(std::size_t bin, std::uint64_t count) {
   findings[static_cast<std::size_t>(Finding::none)] += count;
-  histogram[0] += count;
+  histogram[bin] += count;
 }
 
 void Tally::merge(const Tally& other) {

@@ -15,7 +15,14 @@ double rank_of(double error);
 /// Bin 0 holds errors up to half an ulp, bin i those up to 2^(i-1), and the last bin the rest.
 /// Each edge lies a little above its round value: see half_ulp_edge.
 inline constexpr std::size_t histogram_bins = 33;
-std::size_t bin_of(double error);
+inline std::uint64_t unclamped_bin_of(double error) {
+  const Bits excess =
+      std::bit_cast<Bits>(std::max(error, half_ulp_edge)) - std::bit_cast<Bits>(half_ulp_edge);
+  return (excess + binary64.fraction_mask()) >> 52;
+}
+inline std::size_t bin_of(double error) {
+  return std::min<std::size_t>(unclamped_bin_of(error), histogram_bins - 1);
+}
 
 /// One result. Its arguments follow from the index.
 struct Sample {
@@ -47,8 +54,8 @@ struct Tally {
   bool settles(const Verdict& verdict, double known_worst) const;
   /// Inputs must be added in rising order.
   void add(const Verdict& verdict, Sample sample, double known_worst);
-  /// For results that are correctly rounded and cannot be the worst.
-  void add_easy(std::uint64_t count);
+  /// For results that are allowed and cannot be the worst.
+  void add_settled(std::size_t bin, std::uint64_t count);
   void merge(const Tally& other);
 
   std::uint64_t count(Finding finding) const { return findings[static_cast<std::size_t>(finding)]; }

@@ -44,7 +44,6 @@ class Trial {
   }
 
   bool bounded() const { return rules_.bound.form != Form::none; }
-  double tolerance() const { return bounded() ? rules_.bound.ulps : rules_.gross_error(); }
 
   bool in_domain(const Position& r) {
     if (rules_.function.domain != nullptr && !rules_.function.domain(call_)) return false;
@@ -73,7 +72,7 @@ class Trial {
         r.ulp_exponent != rules_.format.least_ulp_exponent()) {
       return false;
     }
-    const double reach = prescribed(r) ? 0 : tolerance();
+    const double reach = prescribed(r) ? 0 : rules_.tolerance();
     return sure(r.compare_offset(pow2(rules_.format.precision - 1) + reach - r.whole)) < 0;
   }
 
@@ -82,7 +81,10 @@ class Trial {
     Verdict verdict;
     if (output.kind == Kind::integer) {
       wanted = sure(r.rounded(binary64, Rounding::nearest_even));
-      if (got != wanted) verdict = immeasurable(Finding::integer);
+      // Beside a real output, a wrong integer leaves that output's error on record.
+      const bool alone = rules_.function.outputs.size() == 1;
+      if (got != wanted)
+        verdict = alone ? immeasurable(Finding::integer) : Verdict{Finding::integer};
     } else {
       verdict = real_output(got, r);
     }
@@ -150,8 +152,8 @@ class Trial {
   }
 
   bool within(double distance, const Position& r) {
-    return sure(r.compare_offset(distance - tolerance())) >= 0 &&
-           sure(r.compare_offset(distance + tolerance())) <= 0;
+    return sure(r.compare_offset(distance - rules_.tolerance())) >= 0 &&
+           sure(r.compare_offset(distance + rules_.tolerance())) <= 0;
   }
 
   /// 7.4: infinity is measured as the value that would follow the largest one.
@@ -220,6 +222,7 @@ Verdict judge_flushing(const Rules& rules, const Arguments& arguments, const Res
   }
 
   bool open = false;
+  Verdict mildest = plain;
   for (int variant = 0; variant < variants; ++variant) {
     Arguments used = arguments;
     int digits = variant;
@@ -231,8 +234,11 @@ Verdict judge_flushing(const Rules& rules, const Arguments& arguments, const Res
     const auto better = explains_better(flushed, plain);
     if (better == true) return {Finding::flushed, true, plain.least_error, plain.most_error};
     open = open || !better;
+    // A flush that is legal but for the sign of its zero is reported as just that.
+    if (flushed.finding == Finding::zero_sign && mildest.finding > flushed.finding)
+      mildest = flushed;
   }
-  return open ? undecided : plain;
+  return open ? undecided : mildest;
 }
 
 }  // namespace

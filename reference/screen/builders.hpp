@@ -85,6 +85,36 @@ Screen library(After /*after*/ = {}, Before /*before*/ = {}) {
   return {Screen::Accuracy::approximate, batch, single};
 }
 
+/// A Screen::shortcut for a function of one argument: value(x), wherever applies(x).
+template <class Applies, class Value>
+auto shortcut(Applies /*applies*/, Value /*value*/) {
+  return +[](const Batch& batch, double* out) {
+    return Applies{}(batch.arguments[0][0]) &&
+           vectorised([x = batch.arguments[0], count = batch.count, out] {
+             std::uint64_t misses = 0;
+             for (std::size_t i = 0; i < count; ++i) {
+               misses += Applies{}(x[i]) ? 0 : 1;
+               out[i] = Value{}(x[i]);
+             }
+             return misses == 0;
+           });
+  };
+}
+
+/// Below this, the terms that the shortcuts leave out are under 2^-48 of the result.
+inline constexpr double tiny_argument = 0x1p-25;
+
+/// For odd functions with slope 1 at zero.
+inline bool tiny_is_itself(const Batch& batch, double* out) {
+  return shortcut([](double x) { return std::abs(x) < tiny_argument; }, [](double x) { return x; })(
+      batch, out);
+}
+
+inline bool tiny_gives_one(const Batch& batch, double* out) {
+  return shortcut([](double x) { return std::abs(x) < tiny_argument; }, [](double) { return 1.0; })(
+      batch, out);
+}
+
 /// Rounds value + residual to odd, where `value` is that sum rounded to nearest. Applies only
 /// where double screens a narrower format.
 template <class Real>

@@ -30,8 +30,8 @@ struct Screen {
 
   /// The relative error of an approximate `batch`. SLEEF is within 3.5 ulp of a double (2^-50)
   /// and a reduction or a product with pi adds under 2^-51. The worst is rootn, where rounding
-  /// 1/n costs up to |ln r| * 2^-53 < 2^-46. In float this margin is 2^-20 ulp.
-  static constexpr double batch_margin = 0x1p-44;
+  /// 1/n costs up to |ln r| * 2^-53 < 2^-46. In float this margin is 2^-21 ulp.
+  static constexpr double batch_margin = 0x1p-45;
   /// The relative error of an inexact `single`: 16 ulp of x87's long double, or at most 2^-6 ulp
   /// of a double. The C library promises no bound, so this rests on measurement and on the audit.
   static constexpr double single_margin = 16 * std::numeric_limits<long double>::epsilon() < 0x1p-59
@@ -41,12 +41,25 @@ struct Screen {
   Accuracy accuracy = Accuracy::approximate;
   void (*batch)(const Batch& batch, double* estimates) = nullptr;
   long double (*single)(const Call& call) = nullptr;
+  /// Stands in for `batch` and returns true if every input lies where a few operations are enough.
+  /// Most floats are tiny or huge, and a sweep meets them in whole blocks.
+  bool (*shortcut)(const Batch& batch, double* estimates) = nullptr;
   /// The function can leave the range of the screen's own type. Otherwise an estimate of zero
   /// or infinity is exact.
   bool saturates = false;
   /// For functions that stay nearer to a power of two than the margin over much of their
   /// domain. The ulp doubles there.
   Side (*side)(const Call& call, double power_of_two) = nullptr;
+
+  void estimate(const Batch& inputs, double* estimates) const {
+    if (shortcut == nullptr || !shortcut(inputs, estimates)) batch(inputs, estimates);
+  }
+
+  Screen with_shortcut(bool (*faster)(const Batch&, double*)) const {
+    Screen screen = *this;
+    screen.shortcut = faster;
+    return screen;
+  }
 
   Screen saturating() const {
     Screen screen = *this;

@@ -24,41 +24,75 @@ void with_element(Kind kind, const Format& format, Body body) {
   with_word(format.bytes, body);
 }
 
-/// Clears easy[i] unless accept(got[i], estimates[i]). A NaN for a NaN is always accepted.
-template <class Element, class Accept>
-void mark(const double* estimates, const std::byte* got, std::size_t count, std::uint8_t* easy,
-          Accept accept) {
+/// Sets bins[i] to bin(got[i], estimates[i]). A NaN for a NaN is always right.
+template <class Element, class Bin>
+void mark(const double* estimates, const std::byte* got, std::size_t count, std::uint8_t* bins,
+          Bin bin) {
   vectorised([=] {
     for (std::size_t i = 0; i < count; ++i) {
       const double value = widen(load<Element>(got, i));
       const double estimate = estimates[i];
-      const bool both_nan = std::isnan(value) && std::isnan(estimate);
-      easy[i] &= static_cast<std::uint8_t>(accept(value, estimate) || both_nan);
+      const std::uint64_t found = bin(value, estimate);
+      bins[i] = static_cast<std::uint8_t>(std::isnan(value) && std::isnan(estimate) ? 0 : found);
     }
   });
 }
 
+/// Once an error of half an ulp is known, it is enough that a float is the rounded estimate.
+/// Returns how many are not.
+std::size_t mark_rounded_floats(const double* estimates, const std::byte* got, std::size_t count,
+                                std::uint8_t* bins) {
+  static_assert(Screen::batch_margin * 0x1p24 < error_quantum / 2);
+  return vectorised([=] {
+    std::uint32_t left = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      const auto bits = load<std::uint32_t>(got, i);
+      const auto rounded = static_cast<float>(estimates[i]);
+      const bool both_nan = std::isnan(std::bit_cast<float>(bits)) && std::isnan(rounded);
+      const std::uint32_t other = bits == std::bit_cast<std::uint32_t>(rounded) || both_nan ? 0 : 1;
+      bins[i] = static_cast<std::uint8_t>(0 - other);
+      left += other;
+    }
+    return left;
+  });
+}
+
+/// Measures each error against the estimate.
 template <class Element>
-void mark_near(const Format& format, double margin, double worst, const double* estimates,
-               const std::byte* got, std::size_t count, std::uint8_t* easy) {
+void mark_by_error(const Rules& rules, double margin, double worst, const double* estimates,
+                   const std::byte* got, std::size_t count, std::uint8_t* bins) {
+  const Format& format = rules.format;
   const double top = pow2(format.precision);
-  const double limit = std::min(0.5, worst + error_quantum / 2) - margin * top;
+  // In ulps. The second term covers the rounding of errors up to 2^13.
+  const double slack = margin * top + 0x1p-38;
+  const double unranked = worst + error_quantum / 2;
+  const double rounded_limit = std::min(0.5, unranked) - slack;
+  const double inexact_limit = std::min(rules.tolerance(), unranked) - slack;
   // Near a power of two this takes the smaller ulp, which can only overstate the error.
   const double shrink = 1 - std::max(2 * margin, 0x1p-52);
   const double least = format.min_normal();
   const double most = format.max();
-  const double binade_to_limit = limit * 2 / top;
   const double overflow = (top - 0.5) * pow2(format.greatest_ulp_exponent()) / shrink;
-  mark<Element>(estimates, got, count, easy, [=](double value, double estimate) {
+  const Bits reciprocal = static_cast<Bits>(2 * binary64.emax + format.precision - 1) << 52;
+  mark<Element>(estimates, got, count, bins, [=](double value, double estimate) {
     const double magnitude = std::abs(estimate);
     const double clamped = std::min(most, std::max(least, magnitude * shrink));
-    const auto binade =
-        std::bit_cast<double>(std::bit_cast<Bits>(clamped) & binary64.infinity_bits());
-    const bool near = std::abs(value - estimate) < binade * binade_to_limit;
+    const auto per_ulp = std::bit_cast<double>(
+        reciprocal - (std::bit_cast<Bits>(clamped) & binary64.infinity_bits()));
+    const double error = std::abs(value - estimate) * per_ulp;
     const bool overflows = std::abs(value) == infinity && magnitude > overflow;
     const bool same_sign =
         static_cast<std::int64_t>(std::bit_cast<Bits>(value) ^ std::bit_cast<Bits>(estimate)) >= 0;
-    return (near || overflows) && same_sign;
+    const bool rounded = (error < rounded_limit || overflows) && same_sign;
+
+    // A value that the format cannot hold is not prescribed, and this far from one, `shrink` has
+    // not crossed a power of two. A zero may be a flush, or have the wrong sign.
+    const double units = magnitude * per_ulp;
+    const bool ordinary = std::abs(units - std::rint(units)) > 4 * slack && value != 0;
+    const std::uint64_t bin = unclamped_bin_of(error + slack);
+    const bool inexact =
+        ordinary && error < inexact_limit && bin == unclamped_bin_of(error - slack);
+    return rounded ? 0 : inexact ? bin : unsettled;
   });
 }
 
@@ -82,19 +116,31 @@ bool can_sieve(const Rules& rules, const Output& output, double worst) {
 }
 
 void sieve(const Rules& rules, const Output& output, const double* estimates, const std::byte* got,
-           std::size_t count, double worst, std::uint8_t* easy) {
+           std::size_t count, double worst, std::uint8_t* bins) {
   const Screen::Accuracy accuracy = output.screen.accuracy;
   const bool only_equal = accuracy == Screen::Accuracy::exact || !rules.format.narrow() ||
                           rules.rounding == Rounding::toward_zero;
+  if (!only_equal && rules.format.type == Type::f32 && worst >= 0.5) {
+    // Measuring a whole block costs about as much as a verdict on one result in fifty.
+    const std::size_t left = mark_rounded_floats(estimates, got, count, bins);
+    if (left < count / 50 || rules.bound.allows_one_value()) return;
+  }
   const double margin = accuracy == Screen::Accuracy::approximate ? Screen::batch_margin : 0;
   with_element(output.kind, rules.format, [&](auto element) {
     using Element = decltype(element);
-    if (only_equal) {
-      mark<Element>(estimates, got, count, easy, [](double value, double estimate) {
-        return std::bit_cast<Bits>(value) == std::bit_cast<Bits>(estimate);
-      });
-    } else {
-      mark_near<Element>(rules.format, margin, worst, estimates, got, count, easy);
+    if (!only_equal)
+      return mark_by_error<Element>(rules, margin, worst, estimates, got, count, bins);
+    mark<Element>(estimates, got, count, bins, [](double value, double estimate) {
+      return std::bit_cast<Bits>(value) == std::bit_cast<Bits>(estimate) ? 0 : unsettled;
+    });
+  });
+}
+
+void leave_subnormal_operands(const Format& format, const double* operands, std::size_t count,
+                              std::uint8_t* bins) {
+  vectorised([=, least = format.min_normal()] {
+    for (std::size_t i = 0; i < count; ++i) {
+      bins[i] = std::abs(operands[i]) < least && bins[i] != 0 ? unsettled : bins[i];
     }
   });
 }

@@ -13,9 +13,15 @@ void decode_column(Kind kind, const Format& format, const std::byte* column, std
 /// already known.
 bool can_sieve(const Rules& rules, const Output& output, double worst);
 
-/// Clears easy[i] unless result i is certainly the correctly rounded value, with an error that
-/// cannot displace `worst`. Such a result is allowed by every rule.
+inline constexpr std::uint8_t unsettled = 255;
+
+/// Sets bins[i] to the histogram bin of result i if it is certainly allowed, raises no warning and
+/// cannot displace `worst`; otherwise to `unsettled`. It does not look at the arguments.
 void sieve(const Rules& rules, const Output& output, const double* estimates, const std::byte* got,
-           std::size_t count, double worst, std::uint8_t* easy);
+           std::size_t count, double worst, std::uint8_t* bins);
+
+/// On a flushing device, an inexact result from a subnormal operand may be a flush.
+void leave_subnormal_operands(const Format& format, const double* operands, std::size_t count,
+                              std::uint8_t* bins);
 
 }  // namespace clprec

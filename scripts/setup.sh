@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# Shared by scripts/run, scripts/test and .ci/run. Everything here prints to standard error, which
+# leaves standard output to clprec.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+build_packages=(g++ make cmake pkg-config ocl-icd-opencl-dev opencl-clhpp-headers libmpfr-dev
+  libsleef-dev libxxhash-dev libcli11-dev libfmt-dev nlohmann-json3-dev catch2 pocl-opencl-icd)
+
+# Installs those of the given Debian packages that are missing. Where it cannot, it names them and
+# goes on, since they may be there under other names.
+install_packages() {
+  if ! command -v apt-get >/dev/null || ! command -v dpkg-query >/dev/null; then
+    [[ -e $root/build/clprec ]] ||
+      echo "This system has no apt. Install its equivalents of: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f='${db:Status-Status}\n' "$package" 2>/dev/null | sort | head -n 1) == installed ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  if ((EUID != 0)); then
+    if ! command -v sudo >/dev/null; then
+      echo "There is no sudo. As root, run: apt-get install ${missing[*]}" >&2
+      return
+    fi
+    as_root=(sudo)
+  fi
+  echo "Installing ${missing[*]}" >&2
+  "${as_root[@]}" apt-get update -qq >&2 || true # One stale source need not stop the rest.
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null ||
+    echo "Could not install: ${missing[*]}" >&2
+}
+
+# build DIRECTORY TARGET [CMAKE OPTION]...
+# Shows the log only on failure, and then exits with 3: clprec's status for "incomplete".
+build() {
+  local directory=$root/$1 target=$2
+  shift 2
+  mkdir -p "$directory" || exit 3
+  [[ -e $directory/clprec ]] || echo "Building in $directory; this takes a few minutes" >&2
+  if ! (
+    flock 9 &&
+      { [[ $# == 0 && -e $directory/clprec ]] || cmake -S "$root" -B "$directory" "$@"; } &&
+      cmake --build "$directory" --target "$target" --parallel "$(nproc)"
+  ) 9>"$directory/lock" >"$directory/build.log" 2>&1 </dev/null; then
+    cat "$directory/build.log" >&2
+    exit 3
+  fi
+}

@@ -1,0 +1,146 @@
+// An OpenCL driver that is PoCL with planted faults. It loads PoCL and replaces entries of PoCL's
+// dispatch table, which is all that the ICD loader calls through. The environment picks the faults:
+//
+//   FAULT_PRELUDE     OpenCL C put before every program, to redefine a built-in
+//   FAULT_OPTIONS     added to the build options
+//   FAULT_ACTION      crash, hang, exit, error or skip (report success and do nothing)
+//   FAULT_STAGE       when to act: load, build or launch
+//   FAULT_MATCH       only if the program's source or the kernel's name holds this text
+//   FAULT_WIDTH       only in launches of this width
+//   FAULT_ONCE        only if this file does not exist yet; creates it
+//   FAULT_FP_CONFIG   what to report as CL_DEVICE_SINGLE_FP_CONFIG
+//   FAULT_PROFILE     what to report as CL_DEVICE_PROFILE
+//   FAULT_HOST_FP     if set, reads leave the calling thread rounding upward
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_icd.h>
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <array>
+#include <cfenv>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <string>
+
+namespace {
+
+cl_icd_dispatch pocl;
+cl_int launch_width = 0;
+
+std::string setting(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+/// Acts if the settings ask for it. Returns whether the call should be dropped.
+bool strike(const std::string& stage, const std::string& subject) {
+  if (setting("FAULT_STAGE") != stage || subject.find(setting("FAULT_MATCH")) == std::string::npos)
+    return false;
+  if (!setting("FAULT_WIDTH").empty() && std::to_string(launch_width) != setting("FAULT_WIDTH"))
+    return false;
+  if (!setting("FAULT_ONCE").empty() &&
+      open(setting("FAULT_ONCE").c_str(), O_CREAT | O_EXCL, 0600) < 0)
+    return false;
+  const std::string action = setting("FAULT_ACTION");
+  std::puts("planted \x1b[31mfault");
+  std::fflush(stdout);
+  if (action == "crash") {
+    std::signal(SIGSEGV, SIG_DFL);
+    std::raise(SIGSEGV);
+  }
+  if (action == "exit") _exit(0);
+  while (action == "hang") pause();
+  return true;
+}
+
+cl_program create_program(cl_context context, cl_uint /*count*/, const char** strings,
+                          const size_t* lengths, cl_int* status) {
+  std::string source = setting("FAULT_PRELUDE") + "\n" + std::string(strings[0], lengths[0]);
+  if (strike("build", source)) source += "\n#error planted build failure\n";
+  const char* text = source.c_str();
+  return pocl.clCreateProgramWithSource(context, 1, &text, nullptr, status);
+}
+
+cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devices,
+                     const char* options, void (*notify)(cl_program, void*), void* data) {
+  const std::string all = setting("FAULT_OPTIONS") + " " + options;
+  return pocl.clBuildProgram(program, count, devices, all.c_str(), notify, data);
+}
+
+cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
+  if (index == 0 && size == sizeof launch_width) std::memcpy(&launch_width, value, size);
+  return pocl.clSetKernelArg(kernel, index, size, value);
+}
+
+cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
+              const size_t* global, const size_t* local, cl_uint waits, const cl_event* wait_list,
+              cl_event* event) {
+  std::array<char, 256> name{};
+  pocl.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(), nullptr);
+  if (strike("launch", name.data()))
+    return setting("FAULT_ACTION") == "skip" ? CL_SUCCESS : CL_OUT_OF_RESOURCES;
+  return pocl.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waits,
+                                     wait_list, event);
+}
+
+cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
+                   size_t size, void* to, cl_uint waits, const cl_event* wait_list,
+                   cl_event* event) {
+  const cl_int status =
+      pocl.clEnqueueReadBuffer(queue, buffer, blocking, offset, size, to, waits, wait_list, event);
+  if (!setting("FAULT_HOST_FP").empty()) std::fesetround(FE_UPWARD);
+  return status;
+}
+
+cl_int device_info(cl_device_id device, cl_device_info name, size_t room, void* value,
+                   size_t* size) {
+  const auto answer = [&](const void* data, size_t bytes) {
+    if (value != nullptr) std::memcpy(value, data, std::min(bytes, room));
+    if (size != nullptr) *size = bytes;
+    return CL_SUCCESS;
+  };
+  const std::string profile = setting("FAULT_PROFILE");
+  if (name == CL_DEVICE_PROFILE && !profile.empty())
+    return answer(profile.c_str(), profile.size() + 1);
+  if (name == CL_DEVICE_SINGLE_FP_CONFIG && !setting("FAULT_FP_CONFIG").empty()) {
+    const cl_device_fp_config config = std::stoul(setting("FAULT_FP_CONFIG"));
+    return answer(&config, sizeof config);
+  }
+  return pocl.clGetDeviceInfo(device, name, room, value, size);
+}
+
+using Lookup = void* (*)(const char*);
+
+/// Returns PoCL's clGetExtensionFunctionAddress.
+Lookup plant() {
+  strike("load", "");
+  void* library = dlopen("libpocl.so.2", RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) return [](const char*) -> void* { return nullptr; };
+  const auto lookup = reinterpret_cast<Lookup>(dlsym(library, "clGetExtensionFunctionAddress"));
+  cl_platform_id platform = nullptr;
+  reinterpret_cast<clIcdGetPlatformIDsKHR_fn>(lookup("clIcdGetPlatformIDsKHR"))(1, &platform,
+                                                                                nullptr);
+
+  cl_icd_dispatch* table = *reinterpret_cast<cl_icd_dispatch**>(platform);
+  pocl = *table;
+  const std::size_t into_page = reinterpret_cast<std::size_t>(table) % sysconf(_SC_PAGESIZE);
+  mprotect(reinterpret_cast<char*>(table) - into_page, into_page + sizeof *table,
+           PROT_READ | PROT_WRITE);
+  table->clCreateProgramWithSource = create_program;
+  table->clBuildProgram = build_program;
+  table->clSetKernelArg = set_argument;
+  table->clEnqueueNDRangeKernel = launch;
+  table->clEnqueueReadBuffer = read_buffer;
+  table->clGetDeviceInfo = device_info;
+  return lookup;
+}
+
+}  // namespace
+
+extern "C" void* clGetExtensionFunctionAddress(const char* func_name) {
+  static const Lookup lookup = plant();
+  return lookup(func_name);
+}

@@ -1,0 +1,263 @@
+// The fast path against MPFR alone, on made-up devices that err in every way.
+#include "reference/judge/block_judge.hpp"
+
+#include <functional>
+
+#include "reference/inputs/random.hpp"
+#include "reference/judge/exact.hpp"
+#include "reference/screen/isa.hpp"
+#include "tests/support/catch.hpp"
+
+using namespace clprec;
+
+namespace {
+
+/// Gives the outputs for some arguments, told the correctly rounded ones.
+using Device = std::function<Results(const Arguments&, Results)>;
+
+/// One block of inputs and what a device made of them.
+class Block {
+ public:
+  Block(const Rules& rules, const std::function<ArgumentBits(std::size_t)>& input,
+        const Device& device, std::size_t count = block_size)
+      : count_(count) {
+    const Function& function = rules.function;
+    for (std::size_t i = 0; i < count; ++i) {
+      const ArgumentBits bits = input(i);
+      const Arguments arguments = rules.decode_arguments(bits);
+      const Results got = device(
+          arguments, rules.decode_results(rounded_outputs(rules, exact_truth(rules, arguments))));
+      for (std::size_t a = 0; a < function.arguments.size(); ++a) {
+        store_bits(in_[a].data(), size_of(function.arguments[a], rules.format), i, bits[a]);
+      }
+      for (std::size_t o = 0; o < function.outputs.size(); ++o) {
+        const Kind kind = function.outputs[o].kind;
+        store_bits(out_[o].data(), size_of(kind, rules.format), i,
+                   encode(kind, rules.format, got[o]));
+      }
+    }
+  }
+
+  InputBlock inputs(std::uint64_t place) const {
+    return {place * block_size, count_, {in_[0].data(), in_[1].data(), in_[2].data()}};
+  }
+  OutputBlock outputs() const { return {{out_[0].data(), out_[1].data()}}; }
+
+ private:
+  using Column = std::array<std::byte, 8 * block_size>;
+  std::size_t count_;
+  std::array<Column, max_arguments> in_{};
+  std::array<Column, max_outputs> out_{};
+};
+
+Tally tally_of(const Rules& rules, const std::vector<Block>& blocks, bool use_screen) {
+  BlockJudge judge(rules, use_screen);
+  std::array<Tally, 1> tally;
+  for (std::size_t b = 0; b < blocks.size(); ++b)
+    judge.judge(blocks[b].inputs(b), std::array{blocks[b].outputs()}, tally);
+  return tally[0];
+}
+
+void check_equal(const Tally& a, const Tally& b) {
+  CHECK(a.findings == b.findings);
+  CHECK(a.histogram == b.histogram);
+  CHECK(a.worst_rank == b.worst_rank);
+  CHECK(a.worst.index == b.worst.index);
+  CHECK(a.witnesses == b.witnesses);
+  CHECK(a.digest == b.digest);
+}
+
+Results perfect(const Arguments& /*arguments*/, Results rounded) { return rounded; }
+
+/// Errs by up to `reach` places. A wild one also flushes, flips signs and returns special values.
+Device noisy(const Rules& rules, Random& random, int reach, bool wild) {
+  return [&rules, &random, reach, wild](Arguments arguments, Results got) {
+    const Format& f = rules.format;
+    if (wild && random.between(0, 3) == 0) {
+      for (double& a : arguments) a = f.is_subnormal(a) ? 0 * a : a;
+      got = rules.decode_results(rounded_outputs(rules, exact_truth(rules, arguments)));
+    }
+    for (std::size_t o = 0; o < rules.function.outputs.size(); ++o) {
+      const int roll = random.between(0, 19);
+      if (rules.function.outputs[o].kind == Kind::integer) {
+        if (wild && roll == 0) got[o] = random.between(-130, 130);
+      } else if (roll < 6 && std::isfinite(got[o]) && (wild || std::abs(got[o]) > f.min_normal())) {
+        got[o] = f.step(got[o], random.between(-reach, reach));
+      } else if (wild && roll < 9) {
+        got[o] = std::array{0.0, -0.0, -got[o], infinity, -infinity, quiet_nan, f.max(), 1.0}.at(
+            random.between(0, 7));
+      }
+    }
+    return got;
+  };
+}
+
+/// Blocks of consecutive floats from `start`.
+std::vector<Block> consecutive(const Rules& rules, double start, const Device& device) {
+  std::vector<Block> blocks;
+  for (Bits first = binary32.encode(start); blocks.size() < 3; first += block_size) {
+    blocks.emplace_back(
+        rules, [first](std::size_t i) { return ArgumentBits{first + i}; }, device);
+  }
+  return blocks;
+}
+
+}  // namespace
+
+TEST_CASE("the screen changes no count, histogram, maximum or witness") {
+  const std::array<Traits, 3> devices{{{},
+                                       {.subnormals = false},
+                                       {.embedded = true,
+                                        .subnormals = false,
+                                        .inf_nan = false,
+                                        .rounding = Rounding::toward_zero}}};
+  Random random(11);
+  for (const Function& function : catalogue()) {
+    for (const Format* format : all_formats) {
+      if (!function.exists_in(*format)) continue;
+      const InputSet inputs(function, *format, Effort::quick, 3);
+      const auto any_input = [&](std::size_t) { return inputs.at(random.next() % inputs.size()); };
+      for (std::size_t d = 0; d < (function.follows_rounding_mode ? 3 : 2); ++d) {
+        INFO(function.name << " " << format->name << " on device " << d);
+        const Rules rules(function, *format, devices.at(d));
+        const int bound = static_cast<int>(rules.bound.ulps);
+        // Errors grow from block to block, so that each kind is met while it could be the worst.
+        std::vector<Block> blocks;
+        for (const Device& device :
+             {Device(perfect), Device(perfect), noisy(rules, random, 1, false),
+              noisy(rules, random, bound + 2, false), noisy(rules, random, bound + 2, true)}) {
+          blocks.emplace_back(rules, any_input, device, 300);
+        }
+        const Tally exact = tally_of(rules, blocks, false);
+        for (const Isa isa : supported_isas()) {
+          use_isa(isa);
+          check_equal(tally_of(rules, blocks, true), exact);
+        }
+      }
+    }
+  }
+}
+
+TEST_CASE("correctly rounded results pass everywhere") {
+  Random random(12);
+  for (const Function& function : catalogue()) {
+    for (const Format* format : all_formats) {
+      if (!function.exists_in(*format)) continue;
+      INFO(function.name << " " << format->name);
+      const Rules rules(function, *format, {});
+      const InputSet inputs(function, *format, Effort::quick, 4);
+      const auto input = [&](std::size_t i) {
+        return inputs.at(i < 100 ? i : random.next() % inputs.size());
+      };
+      const Tally tally = tally_of(rules, {Block(rules, input, perfect, 600)}, true);
+      CHECK(tally.witnesses.empty());
+      CHECK(tally.worst_rank <= 0.5);
+    }
+  }
+}
+
+TEST_CASE("bulk cases stay in the screen") {
+  const auto judged_by_mpfr = [](const char* name, double start, const Device& device,
+                                 Finding finding) {
+    const Rules rules(*find_function(name), binary32, {});
+    const Tally tally = tally_of(rules, consecutive(rules, start, device), true);
+    CHECK(tally.count(finding) == 3 * block_size);
+    return tally.exact_judgements;
+  };
+  const auto always = [](double value) {
+    return [value](const Arguments&, Results) { return Results{value}; };
+  };
+  CHECK(judged_by_mpfr("log", -2, perfect, Finding::none) == 0);
+  CHECK(judged_by_mpfr("exp", 1e10, always(binary32.max()), Finding::bound) < 5);
+  CHECK(judged_by_mpfr("exp", 1e-30, always(0x1.000006p+0), Finding::none) < 5);
+  CHECK(judged_by_mpfr("cos", 1e-30, always(0x1.000004p+0), Finding::bound) < 5);
+  CHECK(judged_by_mpfr("sinpi", 1e20, always(-0.0), Finding::zero_sign) == 0);
+  CHECK(judged_by_mpfr("sin", 3, always(7), Finding::bound) < 50);
+
+  const Rules add(*find_function("add"), binary32, {});
+  const Block ties(
+      add,
+      [](std::size_t i) {
+        return ArgumentBits{binary32.encode(1) + i, binary32.encode(0x1p-24)};
+      },
+      perfect);
+  CHECK(tally_of(add, {ties, ties}, true).exact_judgements == 0);
+}
+
+TEST_CASE("widths are judged alike whether or not they share their bits") {
+  const Rules rules(*find_function("exp"), binary32, {});
+  Random random(13);
+  const auto good = consecutive(rules, 1, noisy(rules, random, 1, false));
+  auto bad = good;
+  bad[0] = consecutive(rules, 1, noisy(rules, random, 9, false))[0];
+  BlockJudge judge(rules, true);
+  std::array<Tally, 3> tallies;
+  for (std::size_t b = 0; b < good.size(); ++b) {
+    judge.judge(good[b].inputs(b),
+                std::array{bad[b].outputs(), good[b].outputs(), bad[b].outputs()}, tallies);
+  }
+  check_equal(tallies[0], tally_of(rules, bad, false));
+  check_equal(tallies[1], tally_of(rules, good, false));
+  check_equal(tallies[2], tallies[0]);
+  CHECK(tallies[0].digest != tallies[1].digest);
+}
+
+TEST_CASE("tallies merge in any order") {
+  const Rules rules(*find_function("sin"), binary32, {});
+  Random random(14);
+  const auto blocks = consecutive(rules, 1, noisy(rules, random, 9, true));
+  Tally merged;
+  for (const std::size_t b : {2, 0, 1}) {
+    std::array<Tally, 1> part;
+    BlockJudge(rules, true).judge(blocks[b].inputs(b), std::array{blocks[b].outputs()}, part);
+    merged.merge(part[0]);
+  }
+  check_equal(merged, tally_of(rules, blocks, true));
+}
+
+TEST_CASE("the digest sees every bit but a NaN's") {
+  const Rules rules(*find_function("log"), binary32, {});
+  const auto digest = [&](double start, double value) {
+    const auto device = [=](const Arguments& a, Results r) {
+      return a[0] == start ? Results{value} : r;
+    };
+    return tally_of(rules, consecutive(rules, start, device), true).digest;
+  };
+  CHECK(digest(1, 0.0) != digest(1, -0.0));
+  CHECK(digest(-1, quiet_nan) == digest(-1, -signalling_nan));
+}
+
+TEST_CASE("the audit catches a screen that is wrong by more than its margin") {
+  Function planted = *find_function("exp");
+  Screen& screen = planted.outputs[0].screen;
+  const Format* format = &binary32;
+  SECTION("in float") {
+    screen.batch = [](const Batch& batch, double* out) {
+      for (std::size_t i = 0; i < batch.count; ++i)
+        out[i] = std::exp(batch.arguments[0][i]) * (1 + 0x1p-42);
+    };
+  }
+  SECTION("in double") {
+    format = &binary64;
+    screen.single = [](const Call& c) {
+      return std::exp(static_cast<long double>(c.x)) * (1 + 0x1p-57L);
+    };
+  }
+  const Rules rules(planted, *format, {});
+  const Block block(
+      rules, [&](std::size_t) { return ArgumentBits{format->encode(1)}; }, perfect, 4);
+  InputBlock inputs = block.inputs(0);
+  inputs.audit_end = 1;
+  std::array<Tally, 1> tally;
+  CHECK_THROWS_AS(BlockJudge(rules, true).judge(inputs, std::array{block.outputs()}, tally),
+                  AuditError);
+  CHECK_NOTHROW(BlockJudge(rules, false).judge(inputs, std::array{block.outputs()}, tally));
+}
+
+TEST_CASE("a witness or maximum that MPFR does not confirm is an error") {
+  const Rules rules(*find_function("sqrt"), binary32, {});
+  const Sample one_ulp_off{.got = {binary32.encode(3) + 1}};
+  CHECK_NOTHROW(confirm(rules, {9}, one_ulp_off, 1.0));
+  CHECK_THROWS_AS(confirm(rules, {9}, one_ulp_off, 1.001), AuditError);
+  CHECK_THROWS_AS(confirm(rules, {16}, one_ulp_off, std::nullopt), AuditError);
+}
