@@ -4,6 +4,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+# shellcheck disable=SC2034  # Used by the scripts that source this one.
 build_packages=(g++ make cmake pkg-config ocl-icd-opencl-dev opencl-clhpp-headers libmpfr-dev
   libsleef-dev libxxhash-dev libcli11-dev libfmt-dev nlohmann-json3-dev catch2 pocl-opencl-icd)
 
@@ -31,7 +32,7 @@ install_packages() {
   echo "Installing ${missing[*]}" >&2
   "${as_root[@]}" apt-get update -qq >&2 || true # One stale source need not stop the rest.
   "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-    apt-get install -y -qq --no-install-recommends "${missing[@]}" >&2 </dev/null ||
+    apt-get install -y -qq --no-install-recommends "${missing[@]}" >/dev/null </dev/null ||
     echo "Could not install: ${missing[*]}" >&2
 }
 
