@@ -108,7 +108,7 @@ void Launcher::send(Workspace& workspace, const Chunk& chunk) {
 }
 
 double Launcher::launch(Workspace& workspace, std::size_t slot, std::size_t size, int poison) {
-  const auto lock = session_.lock();
+  auto lock = session_.lock();
   const Stopwatch stopwatch;
   cl::CommandQueue& queue = session_.queue();
   const auto& outputs = workspace.outputs[slot];
@@ -133,10 +133,15 @@ double Launcher::launch(Workspace& workspace, std::size_t slot, std::size_t size
     });
   }
   enqueue(kernel_, size / job_.widths[slot]);
+  cl::Event read;
   for (std::size_t o = 0; o < output_count; ++o) {
-    queue.enqueueReadBuffer(outputs[o].device, o + 1 == output_count ? CL_TRUE : CL_FALSE, 0,
-                            size * output_bytes(o), outputs[o].host);
+    queue.enqueueReadBuffer(outputs[o].device, CL_FALSE, 0, size * output_bytes(o), outputs[o].host,
+                            nullptr, &read);
   }
+  queue.flush();
+  // A GPU's queue must never run dry. On a CPU the cores are busy anyway.
+  if (!session_.is_cpu()) lock.unlock();
+  read.wait();
   reset_floating_point_environment();
   return stopwatch.seconds();
 }

@@ -8,7 +8,7 @@
 namespace clprec {
 
 struct Launched {
-  /// On the device, transfers included.
+  /// Until the outputs were back, so on a GPU it includes the wait behind other threads.
   double seconds = 0;
   /// Nonzero where the kernel left an output alone. Empty if it wrote them all.
   std::vector<std::uint8_t> unwritten;

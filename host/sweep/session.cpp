@@ -25,7 +25,9 @@ void Session::release(Mirror& mirror) {
   if (mirror.pinned() != nullptr) queue_.enqueueUnmapMemObject(mirror.pinned, mirror.host);
   queue_.finish();
   mirror.device = {};  // Before the memory under it.
-  mirror = {};
+  mirror.pinned = {};
+  mirror.owned.reset();
+  mirror.bytes = 0;
 }
 
 void Session::reserve(Mirror& mirror, std::size_t bytes) {

@@ -19,6 +19,9 @@ class BuildFailure : public std::runtime_error {
 
 /// A device buffer and host memory of the same size. On a CPU they are one, and nothing is copied.
 struct Mirror {
+  Mirror() = default;
+  Mirror(const Mirror&) = delete;
+  Mirror& operator=(const Mirror&) = delete;
   struct Free {
     void operator()(std::byte* memory) const { std::free(memory); }
   };
@@ -47,8 +50,7 @@ class Session {
   /// Safe to call from any thread. Throws BuildFailure.
   cl::Program build(std::span<const Job> jobs) const;
 
-  /// Hold the lock to use the queue or a kernel, or to call what follows. Drivers see one launch
-  /// at a time, as they would from most programs.
+  /// Hold the lock to use the queue or a kernel, or to call what follows.
   std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex_); }
   cl::CommandQueue& queue() { return queue_; }
   Workspace& workspace(std::size_t thread);

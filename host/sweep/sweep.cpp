@@ -123,10 +123,8 @@ class Sweep {
     for (std::size_t offset = 0; offset < count; offset += block_size) {
       InputBlock block = inputs_.block_at(chunk.first + offset);
       block.launch = static_cast<std::uint32_t>(chunk.size);
-      // The host makes its own copy of an enumeration, a block at a time, in cache.
-      const auto columns = host_inputs(workspace, chunk.enumerate_from ? 0 : offset);
-      if (chunk.enumerate_from) inputs_.fill(block.first, block.count, columns);
-      std::copy(columns.begin(), columns.end(), block.columns.begin());
+      if (!chunk.enumerate_from)
+        std::copy_n(host_inputs(workspace, offset).begin(), max_arguments, block.columns.begin());
       for (std::size_t slot = 0; slot < outputs.size(); ++slot) {
         for (std::size_t o = 0; o < job_.function->outputs.size(); ++o) {
           const int bytes = size_of(job_.function->outputs[o].kind, *job_.format);

@@ -2,7 +2,6 @@
 
 #include "reference/inputs/families.hpp"
 #include "reference/inputs/harvest.hpp"
-#include "reference/screen/isa.hpp"
 
 namespace clprec {
 namespace {
@@ -81,6 +80,7 @@ std::uint64_t InputSet::bulk_size(const Function& function, const Format& format
 
 InputBlock InputSet::block_at(std::uint64_t first) const {
   InputBlock block{first, std::min<std::uint64_t>(block_size, size() - first)};
+  if (first >= enumeration_begin_) block.counts_from = first - enumeration_begin_;
   if (first < hard_count_) {
     block.audit_end = std::min<std::uint64_t>(block.count, hard_count_ - first);
     return block;
@@ -123,26 +123,11 @@ ArgumentBits InputSet::random_at(std::uint64_t index) const {
 
 void InputSet::fill(std::uint64_t first, std::size_t count,
                     const std::array<std::byte*, max_arguments>& columns) const {
-  const std::size_t arity = function_.arguments.size();
-  if (first < enumeration_begin_) {
-    for (std::size_t i = 0; i < count; ++i) {
-      const ArgumentBits bits = at(first + i);
-      for (std::size_t a = 0; a < arity; ++a) {
-        store_bits(columns[a], size_of(function_.arguments[a], format_), i, bits[a]);
-      }
+  for (std::size_t i = 0; i < count; ++i) {
+    const ArgumentBits bits = at(first + i);
+    for (std::size_t a = 0; a < function_.arguments.size(); ++a) {
+      store_bits(columns[a], size_of(function_.arguments[a], format_), i, bits[a]);
     }
-    return;
-  }
-  const auto start = static_cast<std::uint32_t>(first - enumeration_begin_);
-  for (std::size_t a = 0; a < arity; ++a) {
-    with_word(format_.bytes, [&](auto word) {
-      vectorised([=, column = columns[a], shift = static_cast<unsigned>(16 * a)] {
-        for (std::size_t i = 0; i < count; ++i) {
-          store(column, i,
-                static_cast<decltype(word)>((start + static_cast<std::uint32_t>(i)) >> shift));
-        }
-      });
-    });
   }
 }
 

@@ -26,6 +26,8 @@ struct InputBlock {
   std::size_t audit_end = 0;
   /// How many inputs its launch held.
   std::uint32_t launch = 0;
+  /// In an enumeration there are no columns: the arguments side by side count up from these bits.
+  std::optional<std::uint32_t> counts_from{};
 };
 
 /// In order: the hard inputs, family by family; the same again, shuffled, so that the lanes of a
@@ -50,7 +52,7 @@ class InputSet {
 
   /// Indices past the end wrap around within the enumeration, to fill the last launch.
   ArgumentBits at(std::uint64_t index) const;
-  /// The range must not cross enumeration_begin().
+
   void fill(std::uint64_t first, std::size_t count,
             const std::array<std::byte*, max_arguments>& columns) const;
 

@@ -38,8 +38,10 @@ BlockJudge::BlockJudge(const Rules& rules, bool use_screen)
   estimates_.fill(std::vector<double>(block_size));
 }
 
-void BlockJudge::judge(const InputBlock& inputs, std::span<const OutputBlock> outputs,
+void BlockJudge::judge(const InputBlock& given, std::span<const OutputBlock> outputs,
                        std::span<Tally> tallies) {
+  if (settle_plateau(given, outputs, tallies)) return;
+  const InputBlock inputs = given.counts_from ? enumerate(given) : given;
   prepare(inputs);
   if (use_screen_) audit(inputs);
   std::uint64_t done = 0;
@@ -61,6 +63,57 @@ void BlockJudge::judge(const InputBlock& inputs, std::span<const OutputBlock> ou
     }
     done |= alike;
   }
+}
+
+/// Most floats are so small or so large that a function has one rounded value over a whole block.
+/// A shortcut is monotonic, so if both ends of the block round to that value, all of it does.
+bool BlockJudge::settle_plateau(const InputBlock& inputs, std::span<const OutputBlock> outputs,
+                                std::span<Tally> tallies) const {
+  const Function& function = rules_.function;
+  const Output& output = function.outputs[0];
+  if (!use_screen_ || !inputs.counts_from || inputs.audit_end != 0 || &rules_.format != &binary32 ||
+      output.screen.shortcut == nullptr || function.outputs.size() != 1 ||
+      function.domain != nullptr || rules_.finite_only) {
+    return false;
+  }
+  const std::array ends{binary32.decode(*inputs.counts_from),
+                        binary32.decode(*inputs.counts_from + inputs.count - 1)};
+  std::array<double, 2> values{};
+  if (!output.screen.shortcut({{ends.data()}, 2, binary32, rules_.traits}, values.data()))
+    return false;
+  const double value = binary32.round(values[0]);
+  if (!same_value(value, binary32.round(values[1]))) return false;
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    const std::byte* got = outputs[i].columns[0];
+    if (tallies[i].worst_rank < 0.5 || outputs[i].unwritten != nullptr ||
+        !same_value(binary32.decode(load<std::uint32_t>(got, 0)), value) ||
+        !is_constant(got, binary32.bytes, inputs.count)) {
+      return false;
+    }
+  }
+  const std::uint64_t digest =
+      digest_constant(Kind::real, binary32, binary32.encode(value), inputs.first);
+  for (Tally& tally : tallies) {
+    tally.add_settled(0, inputs.count);
+    tally.digest += digest;
+  }
+  return true;
+}
+
+InputBlock BlockJudge::enumerate(InputBlock inputs) {
+  for (std::size_t a = 0; a < rules_.function.arguments.size(); ++a) {
+    with_word(size_of(rules_.function.arguments[a], rules_.format), [&](auto word) {
+      vectorised([column = enumerated_.at(a).data(), first = *inputs.counts_from,
+                  count = inputs.count, shift = static_cast<unsigned>(16 * a)] {
+        for (std::size_t i = 0; i < count; ++i) {
+          store(column, i,
+                static_cast<decltype(word)>((first + static_cast<std::uint32_t>(i)) >> shift));
+        }
+      });
+    });
+    inputs.columns[a] = enumerated_[a].data();
+  }
+  return inputs;
 }
 
 void BlockJudge::prepare(const InputBlock& inputs) {

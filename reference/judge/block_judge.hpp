@@ -28,12 +28,15 @@ class BlockJudge {
   BlockJudge(const Rules& rules, bool use_screen);
 
   /// Adds outputs[i] to tallies[i]. Throws AuditError.
-  void judge(const InputBlock& inputs, std::span<const OutputBlock> outputs,
+  void judge(const InputBlock& given, std::span<const OutputBlock> outputs,
              std::span<Tally> tallies);
 
   std::uint64_t audited() const { return audited_; }
 
  private:
+  bool settle_plateau(const InputBlock& inputs, std::span<const OutputBlock> outputs,
+                      std::span<Tally> tallies) const;
+  InputBlock enumerate(InputBlock inputs);
   void prepare(const InputBlock& inputs);
   void audit(const InputBlock& inputs);
   bool same_bits(const OutputBlock& a, const OutputBlock& b, std::size_t count) const;
@@ -47,6 +50,7 @@ class BlockJudge {
   const Rules& rules_;
   bool use_screen_;
   std::uint64_t audited_ = 0;
+  std::array<std::array<std::byte, 4 * block_size>, 2> enumerated_{};
   std::array<std::vector<double>, max_arguments> arguments_;
   std::array<std::vector<double>, max_outputs> estimates_;
   /// Double's enclosures are slow to make, so all widths share them.

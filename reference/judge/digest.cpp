@@ -8,13 +8,22 @@
 
 namespace clprec {
 
+std::uint64_t digest_constant(Kind kind, const Format& format, Bits bits, std::uint64_t place) {
+  if (kind == Kind::real && std::isnan(format.decode(bits))) bits = format.sign_bit() - 1;
+  return XXH3_64bits_withSeed(&bits, sizeof bits, ~place);
+}
+
 std::uint64_t digest_column(Kind kind, const Format& format, const std::byte* column,
                             std::size_t count, std::uint64_t place) {
-  const auto hash = [&](const void* data, std::size_t bytes) {
-    const std::uint64_t content = XXH3_64bits(data, bytes);
+  const int bytes = size_of(kind, format);
+  const auto hash = [&](const void* data) {
+    const auto* values = static_cast<const std::byte*>(data);
+    if (is_constant(values, bytes, count))
+      return digest_constant(kind, format, load_bits(values, bytes, 0), place);
+    const std::uint64_t content = XXH3_64bits(values, count * bytes);
     return XXH3_64bits_withSeed(&content, sizeof content, place);
   };
-  if (kind == Kind::integer) return hash(column, count * sizeof(std::int32_t));
+  if (kind != Kind::real) return hash(column);
   return with_word(format.bytes, [&](auto zero) {
     using Word = decltype(zero);
     const auto magnitude = static_cast<Word>(format.sign_bit() - 1);
@@ -26,7 +35,7 @@ std::uint64_t digest_column(Kind kind, const Format& format, const std::byte* co
         out[i] = (word & magnitude) > largest ? magnitude : word;
       }
     });
-    return hash(alike.data(), count * sizeof(Word));
+    return hash(alike.data());
   });
 }
 

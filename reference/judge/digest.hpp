@@ -10,4 +10,7 @@ namespace clprec {
 std::uint64_t digest_column(Kind kind, const Format& format, const std::byte* column,
                             std::size_t count, std::uint64_t place);
 
+/// The same for a block that repeats one value.
+std::uint64_t digest_constant(Kind kind, const Format& format, Bits bits, std::uint64_t place);
+
 }  // namespace clprec

@@ -2,8 +2,6 @@
 
 #include <cfenv>
 
-static_assert(MPFR_VERSION >= MPFR_VERSION_NUM(4, 2, 0), "sinpi, powr and rootn need MPFR 4.2");
-
 namespace clprec {
 namespace {
 

@@ -38,6 +38,10 @@ inline Bits load_bits(const std::byte* column, int bytes, std::size_t index) {
   return with_word(bytes, [&](auto word) -> Bits { return load<decltype(word)>(column, index); });
 }
 
+inline bool is_constant(const std::byte* column, int bytes, std::size_t count) {
+  return std::memcmp(column, column + bytes, (count - 1) * bytes) == 0;
+}
+
 inline void store_bits(std::byte* column, int bytes, std::size_t index, Bits bits) {
   with_word(bytes, [&](auto word) { store(column, index, static_cast<decltype(word)>(bits)); });
 }

@@ -24,7 +24,7 @@ inline constexpr double largest_double = std::numeric_limits<double>::max();
 /// 2^exponent, for -1074 <= exponent <= 1023.
 constexpr double pow2(int exponent) {
   return std::bit_cast<double>(exponent >= -1022 ? static_cast<Bits>(exponent + 1023) << 52
-                                                 : Bits{1} << (exponent + 1074));
+                                                 : Bits{1} << ((exponent + 1074) & 63));
 }
 
 /// value * 2^exponent, without a library call in the common case.

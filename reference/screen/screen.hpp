@@ -42,7 +42,8 @@ struct Screen {
   void (*batch)(const Batch& batch, double* estimates) = nullptr;
   long double (*single)(const Call& call) = nullptr;
   /// Stands in for `batch` and returns true if every input lies where a few operations are enough.
-  /// Most floats are tiny or huge, and a sweep meets them in whole blocks.
+  /// Most floats are tiny or huge, and a sweep meets them in whole blocks. It must be monotonic,
+  /// and apply on intervals that are more than a block apart.
   bool (*shortcut)(const Batch& batch, double* estimates) = nullptr;
   /// The function can leave the range of the screen's own type. Otherwise an estimate of zero
   /// or infinity is exact.

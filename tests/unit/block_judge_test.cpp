@@ -184,6 +184,34 @@ TEST_CASE("bulk cases stay in the screen") {
   CHECK(tally_of(add, {ties, ties}, true).exact_judgements == 0);
 }
 
+TEST_CASE("an enumeration is judged like the same inputs listed, on plateaus and at their edges") {
+  for (const char* name : {"exp", "log", "cos"}) {
+    const Rules rules(*find_function(name), binary32, {});
+    for (const double start :
+         {0x1.fffp-26, -0x1.fffp-26, 0x1p-100, 0x1.fffp+9, -1e20, 0x1.fffp+127}) {
+      INFO(name << " from " << start);
+      const auto first = static_cast<std::uint32_t>(binary32.encode(start));
+      const double spoiled = binary32.decode(first + 2 * block_size + 700);
+      const auto blocks = consecutive(rules, start, [&](const Arguments& a, Results r) {
+        return a[0] == spoiled ? Results{3} : r;
+      });
+      std::array<Tally, 2> tallies;
+      for (const bool enumerated : {false, true}) {
+        Tally& tally = tallies.at(enumerated ? 1 : 0);
+        tally.worst_rank = 0.5;
+        BlockJudge judge(rules, enumerated);
+        for (std::size_t b = 0; b < blocks.size(); ++b) {
+          const InputBlock counted{
+              .first = b * block_size, .count = block_size, .counts_from = first + b * block_size};
+          judge.judge(enumerated ? counted : blocks[b].inputs(b), std::array{blocks[b].outputs()},
+                      {&tally, 1});
+        }
+      }
+      check_equal(tallies[0], tallies[1]);
+    }
+  }
+}
+
 TEST_CASE("widths are judged alike whether or not they share their bits") {
   const Rules rules(*find_function("exp"), binary32, {});
   Random random(13);

@@ -53,7 +53,8 @@ TEST_CASE("each screen encloses the exact value") {
         }
       }
       INFO(function.name << " " << format->name);
-      CHECK(misses.substr(0, 200) == std::string());
+      INFO(misses.substr(0, 200));
+      CHECK(misses.empty());
       // An enclosure that says nothing would pass too.
       if (wide_screen_available) CHECK(unknown < tried / 2);
     }
