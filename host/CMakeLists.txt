@@ -1,6 +1,7 @@
-foreach(kernel sweep support)
-  set(path ${PROJECT_SOURCE_DIR}/kernels/${kernel}.cl)
-  string(TOUPPER ${kernel} name)
+foreach(file sweep.cl support.cl reproducer.c.in)
+  set(path ${PROJECT_SOURCE_DIR}/kernels/${file})
+  get_filename_component(name ${file} NAME_WE)
+  string(TOUPPER ${name} name)
   file(READ ${path} ${name}_SOURCE)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
 endforeach()
@@ -14,13 +15,16 @@ add_library(clprec_host STATIC
   cli/plan.cpp
   cli/progress.cpp
   cli/select.cpp
+  cli/user_files.cpp
   drivers/icd.cpp
   results/describe.cpp
   results/evaluation.cpp
   results/evaluation_summary.cpp
   results/json.cpp
   results/listing_summary.cpp
+  results/mode_summary.cpp
   results/output_file.cpp
+  results/reproducer.cpp
   results/result.cpp
   results/run_summary.cpp
   results/terminal.cpp
@@ -39,6 +43,7 @@ add_executable(clprec
   drivers/opencl.cpp
   sweep/launcher.cpp
   sweep/session.cpp
+  sweep/single_launch.cpp
   sweep/sweep.cpp
   worker/serve.cpp)
 set_target_properties(clprec PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

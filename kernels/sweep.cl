@@ -10,21 +10,21 @@
 //   EXPRESSION               the call, in terms of x, y, z and &second
 //   WIDTHS                   bit n is set if width n is wanted
 
-#ifndef RUN
-#define PASTE(a, b) a##b
-#define VECTOR(type, suffix) PASTE(type, suffix)
-#define load(i, array) array[i]
-#define store(value, i, array) array[i] = value
+#ifndef CLPREC_RUN
+#define CLPREC_PASTE(a, b) a##b
+#define CLPREC_VECTOR(type, suffix) CLPREC_PASTE(type, suffix)
+#define clprec_load(i, array) array[i]
+#define clprec_store(value, i, array) array[i] = value
 // With a single width, the kernel has no branch.
-#define CHOSEN(n) (WIDTHS == 1 << n || width == n)
-#define RUN(suffix, get, put)                                        \
-  {                                                                  \
-    const VECTOR(X_TYPE, suffix) x = get(i, xs);                     \
-    IF_Y(const VECTOR(Y_TYPE, suffix) y = get(i, ys);)               \
-    IF_Z(const VECTOR(Z_TYPE, suffix) z = get(i, zs);)               \
-    IF_SECOND(VECTOR(SECOND_TYPE, suffix) second = get(i, seconds);) \
-    put(EXPRESSION, i, results);                                     \
-    IF_SECOND(put(second, i, seconds);)                              \
+#define CLPREC_CHOSEN(n) (WIDTHS == 1 << n || width == n)
+#define CLPREC_RUN(suffix, get, put)                                        \
+  {                                                                         \
+    const CLPREC_VECTOR(X_TYPE, suffix) x = get(i, xs);                     \
+    IF_Y(const CLPREC_VECTOR(Y_TYPE, suffix) y = get(i, ys);)               \
+    IF_Z(const CLPREC_VECTOR(Z_TYPE, suffix) z = get(i, zs);)               \
+    IF_SECOND(CLPREC_VECTOR(SECOND_TYPE, suffix) second = get(i, seconds);) \
+    put(EXPRESSION, i, results);                                            \
+    IF_SECOND(put(second, i, seconds);)                                     \
   }
 #endif
 
@@ -60,22 +60,22 @@ kernel void NAME(int width, global const X_TYPE* restrict xs,
 ) {
   const size_t i = get_global_id(0);
 #if WIDTHS & 1 << 1
-  if (CHOSEN(1)) RUN(, load, store)
+  if (CLPREC_CHOSEN(1)) CLPREC_RUN(, clprec_load, clprec_store)
 #endif
 #if WIDTHS & 1 << 2
-  if (CHOSEN(2)) RUN(2, vload2, vstore2)
+  if (CLPREC_CHOSEN(2)) CLPREC_RUN(2, vload2, vstore2)
 #endif
 #if WIDTHS & 1 << 3
-  if (CHOSEN(3)) RUN(3, vload3, vstore3)
+  if (CLPREC_CHOSEN(3)) CLPREC_RUN(3, vload3, vstore3)
 #endif
 #if WIDTHS & 1 << 4
-  if (CHOSEN(4)) RUN(4, vload4, vstore4)
+  if (CLPREC_CHOSEN(4)) CLPREC_RUN(4, vload4, vstore4)
 #endif
 #if WIDTHS & 1 << 8
-  if (CHOSEN(8)) RUN(8, vload8, vstore8)
+  if (CLPREC_CHOSEN(8)) CLPREC_RUN(8, vload8, vstore8)
 #endif
 #if WIDTHS & 1 << 16
-  if (CHOSEN(16)) RUN(16, vload16, vstore16)
+  if (CLPREC_CHOSEN(16)) CLPREC_RUN(16, vload16, vstore16)
 #endif
 }
 

@@ -4,15 +4,18 @@ add_library(clprec_reference STATIC
   catalogue/exact.cpp
   catalogue/exponential.cpp
   catalogue/reduced.cpp
+  catalogue/relaxed.cpp
   catalogue/special.cpp
   catalogue/trigonometric.cpp
   inputs/binary_families.cpp
+  inputs/given.cpp
   inputs/input_set.cpp
   inputs/special_values.cpp
   inputs/unary_families.cpp
   judge/block_judge.cpp
   judge/digest.cpp
   judge/exact.cpp
+  judge/rules.cpp
   judge/tally.cpp
   judge/verdict.cpp
   numbers/big.cpp

@@ -26,6 +26,7 @@ endfunction()
 add_catch_tests(unit
   unit/block_judge_test.cpp
   unit/catalogue_test.cpp
+  unit/given_inputs_test.cpp
   unit/host_test.cpp
   unit/inputs_test.cpp
   unit/numbers_test.cpp
@@ -42,8 +43,11 @@ add_catch_tests(system
   system/command_line_test.cpp
   system/faults_test.cpp
   system/recovery_test.cpp
-  system/sweep_test.cpp)
+  system/sweep_test.cpp
+  system/user_code_test.cpp)
 add_dependencies(system clprec faulty_driver)
 target_compile_definitions(system PRIVATE
+  C_COMPILER="${CMAKE_CXX_COMPILER} -x c -I${OpenCL_INCLUDE_DIR}"
+  OPENCL_LIBRARY="${OpenCL_LIBRARY}"
   CLPREC_PROGRAM="$<TARGET_FILE:clprec>"
   FAULTY_DRIVER="$<TARGET_FILE:faulty_driver>")

@@ -9,6 +9,8 @@
 
 namespace clprec {
 
+constexpr std::size_t longest_compared = 64;
+
 std::size_t slips(std::string_view a, std::string_view b) {
   std::vector<std::vector<std::size_t>> cost(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
   std::iota(cost[0].begin(), cost[0].end(), 0);
@@ -50,14 +52,13 @@ std::vector<std::string> split_lists(std::string_view what, const std::vector<st
 }
 
 std::string nearest(std::string_view word, const std::vector<std::string>& choices) {
-  constexpr std::size_t longest_compared = 64;
   const std::string lower = lower_case(word.substr(0, longest_compared));
-  // Among equals, prefer the choice that starts as the word does.
+  // Among equals, prefer the choice that starts as the word does, and then the shorter.
   const auto distance = [&](const std::string& choice) {
     const auto common =
         std::mismatch(lower.begin(), lower.end(), choice.begin(), choice.end()).first -
         lower.begin();
-    return std::pair(slips(lower, choice), -common);
+    return std::tuple(slips(lower, choice), -common, choice.size());
   };
   return *std::min_element(choices.begin(), choices.end(),
                            [&](const auto& a, const auto& b) { return distance(a) < distance(b); });
@@ -65,10 +66,13 @@ std::string nearest(std::string_view word, const std::vector<std::string>& choic
 
 void reject(std::string_view what, std::string_view word, const std::vector<std::string>& choices) {
   constexpr std::size_t most_listed = 8;
-  throw InputError(fmt::format(
-      "unknown {} '{}'; did you mean '{}'?{}", what, trimmed(word), nearest(word, choices),
-      choices.size() <= most_listed ? fmt::format(" Choose from: {}", fmt::join(choices, ", "))
-                                    : ""));
+  const std::string guess = nearest(word, choices);
+  const bool close = 2 * slips(lower_case(word.substr(0, longest_compared)), guess) <= guess.size();
+  throw InputError(fmt::format("unknown {} '{}'; {} '{}'{}{}", what, trimmed(word),
+                               close ? "did you mean" : "the nearest is", guess, close ? "?" : ".",
+                               choices.size() <= most_listed
+                                   ? fmt::format(" Choose from: {}", fmt::join(choices, ", "))
+                                   : ""));
 }
 
 std::size_t choose(std::string_view what, std::string_view word,

@@ -7,7 +7,9 @@
 #include "host/results/describe.hpp"
 #include "host/results/json.hpp"
 #include "host/results/output_file.hpp"
+#include "host/results/reproducer.hpp"
 #include "host/results/summary.hpp"
+#include "host/results/terminal.hpp"
 #include "host/worker/supervise.hpp"
 #include "reference/judge/exact.hpp"
 #include "reference/numbers/text.hpp"
@@ -20,6 +22,17 @@ struct Outcome {
   std::string text;
   std::string json;
   ExitStatus status;
+  std::exception_ptr failure{};
+
+  /// One output that cannot be written must not cost the others.
+  template <class Write>
+  void attempt(Write write) {
+    try {
+      write();
+    } catch (const InputError&) {
+      failure = std::current_exception();
+    }
+  }
 };
 
 /// The selected devices, with their workers running.
@@ -69,6 +82,33 @@ double weight_of(const Target& target, const Job& job, Effort effort) {
   return 1 + static_cast<double>(InputSet::bulk_size(*job.function, *job.format, effort)) / 0x1p22;
 }
 
+/// Code that does not compile is the user's mistake, not the device's.
+void reject_compile_errors(const DeviceResult& device) {
+  for (const CaseResult& result : device.results) {
+    if (!result.impl.empty() && result.reason.starts_with(build_failure)) {
+      throw InputError(fmt::format("{} does not compile on {}: {}", result.impl, device.device.name,
+                                   result.reason));
+    }
+  }
+}
+
+void add_builtins(const Target& target, const Options& options, const JobObserver& observer,
+                  DeviceResult& device) {
+  std::vector<Job> jobs = options.jobs;
+  for (Job& job : jobs) job.user_code.reset();
+  const DeviceResult builtins = supervise(target, options.settings, jobs, observer);
+  for (std::size_t i = 0; i < device.results.size(); ++i) {
+    const CaseResult& builtin = builtins.results[i];
+    device.results[i].builtin = {builtin.status, builtin.max_ulp, builtin.cost.kernel_ns};
+  }
+}
+
+std::string selector_of(const Target& target, const Options& options, std::size_t device_count) {
+  std::string selector;
+  for (const std::string& icd : options.devices.icds) selector += " --icd " + shell_word(icd);
+  return device_count > 1 ? fmt::format("{} --device {}", selector, target.info.index) : selector;
+}
+
 /// Each device has its own progress, since one's speed says nothing of the next one's.
 DeviceResult run_device(const Target& target, const Options& options, const std::string& ordinal) {
   const auto weight = [&](const Job& job, double cases) {
@@ -76,33 +116,51 @@ DeviceResult run_device(const Target& target, const Options& options, const std:
   };
   double total = 0;
   for (const Job& job : options.jobs) total += weight(job, static_cast<double>(job.widths.size()));
+  const bool has_impl = options.jobs[0].user_code.has_value();
   Progress progress(
-      fmt::format("Testing {}{} ({})", ordinal, target.info.name, target.info.platform), total);
+      fmt::format("Testing {}{} ({})", ordinal, target.info.name, target.info.platform),
+      has_impl ? 2 * total : total);
   double done = 0;
-  return supervise(target, options.settings, options.jobs,
-                   [&](const Job& job, std::size_t cases_done, double fraction) {
-                     done += weight(job, static_cast<double>(cases_done));
-                     progress.update(
-                         done + weight(job, static_cast<double>(job.widths.size()) * fraction),
-                         job.name());
-                   });
+  const JobObserver observer = [&](const Job& job, std::size_t cases_done, double fraction) {
+    done += weight(job, static_cast<double>(cases_done));
+    progress.update(done + weight(job, static_cast<double>(job.widths.size()) * fraction),
+                    job.name());
+  };
+  DeviceResult device = supervise(target, options.settings, options.jobs, observer);
+  reject_compile_errors(device);
+  if (has_impl) add_builtins(target, options, observer, device);
+  return device;
 }
 
 Outcome run_sweeps(const Options& options) {
   const Stopwatch stopwatch;
+  if (options.reproducers) prepare_reproducers(*options.reproducers);
+  for (const std::string& note : options.notes) std::fputs(indented(note, "").c_str(), stderr);
   Bench bench(options);
   Run run = bench.empty_run();
   run.effort = effort_names.at(static_cast<std::size_t>(options.settings.effort));
   run.seed = options.settings.seed;
   run.screen = options.settings.use_screen ? "host" : "off";
+  run.input_source = options.input_source;
   const std::size_t count = bench.targets.size();
   for (std::size_t i = 0; i < count; ++i) {
     run.devices.push_back(run_device(bench.targets[i], options,
                                      count > 1 ? fmt::format("{} of {}: ", i + 1, count) : ""));
+    run.devices.back().selector =
+        selector_of(bench.targets[i], options, bench.fleet.targets().size());
     bench.fleet.keep_only(std::span(bench.targets).subspan(i + 1));
   }
   run.seconds = to_microseconds(stopwatch.seconds());
-  return {summary(run, options.verbose), json_document(run), exit_status(run)};
+  Outcome outcome{summary(run, options.verbose), json_document(run), exit_status(run)};
+  if (options.reproducers) {
+    outcome.attempt([&] {
+      const std::size_t written =
+          write_reproducers(*options.reproducers, run, options.jobs[0].user_code);
+      outcome.text +=
+          fmt::format("Wrote {} reproducer(s) to {}\n", written, printable(*options.reproducers));
+    });
+  }
+  return outcome;
 }
 
 Outcome list(const Options& options) {
@@ -140,6 +198,7 @@ Outcome eval(const Options& options) {
     for (const Target& target : bench.targets) {
       evaluation.run.devices.push_back(
           supervise(target, {}, {job}, [](const Job&, std::size_t, double) {}));
+      reject_compile_errors(evaluation.run.devices.back());
     }
   }
   return {summary(evaluation), json_document(evaluation), exit_status(evaluation.run)};
@@ -151,21 +210,14 @@ ExitStatus execute(const Options& options) {
   const std::optional<OutputFile> json(options.json);
   const auto command =
       std::array{run_sweeps, list, eval}.at(static_cast<std::size_t>(options.command));
-  const Outcome outcome = command(options);
+  Outcome outcome = command(options);
+  if (json) outcome.attempt([&] { json->write(outcome.json); });
   if (json && json->is_standard_output()) {
     std::fputs(outcome.text.c_str(), stderr);
-    json->write(outcome.json);
-    return outcome.status;
+  } else {
+    outcome.attempt([&] { OutputFile("-").write(outcome.text); });
   }
-  // Either output survives the failure of the other: a closed pipe, or a full disk.
-  std::exception_ptr failure;
-  try {
-    if (json) json->write(outcome.json);
-  } catch (const InputError&) {
-    failure = std::current_exception();
-  }
-  OutputFile("-").write(outcome.text);
-  if (failure) std::rethrow_exception(failure);
+  if (outcome.failure) std::rethrow_exception(outcome.failure);
   return outcome.status;
 }
 

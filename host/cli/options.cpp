@@ -4,9 +4,11 @@
 
 #include <CLI/CLI.hpp>
 #include <charconv>
+#include <span>
 
 #include "host/cli/choices.hpp"
 #include "host/cli/plan.hpp"
+#include "host/cli/user_files.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
@@ -23,7 +25,9 @@ Exit status: 0 all good, 1 a violation, 2 bad usage or input, 3 incomplete.)";
 /// The options as typed.
 struct Words {
   CaseSelection cases;
-  std::vector<std::string> modes;
+  std::optional<std::string> inputs;
+  std::vector<std::string> ranges;
+  std::optional<std::string> impl;
   std::string effort = "standard";
   std::string seed = "0";
   std::string screen = "auto";
@@ -33,6 +37,8 @@ struct Words {
   std::vector<std::string> arguments;
   std::string type = "float";
   std::optional<std::string> result;
+  std::string mode = "default";
+  std::string launch_size = "256";
   bool ftz = false;
   std::string rounding = "rte";
   std::string profile = "full";
@@ -59,6 +65,20 @@ std::optional<Number> whole_text_as(const std::string& text) {
                                                                    : std::nullopt;
 }
 
+CLI::Option* add_optional(CLI::App& app, const char* name, std::optional<std::string>& value,
+                          const char* type, const char* help) {
+  return app
+      .add_option_function<std::string>(
+          name,
+          [&value, name](const std::string& text) {
+            if (text.starts_with("--"))
+              throw InputError(fmt::format("{} needs a value, but '{}' is an option", name, text));
+            value = text;
+          },
+          help)
+      ->type_name(type);
+}
+
 void add_common(CLI::App& app, Options& options, Words& words) {
   app.add_option("--platform", options.devices.platform,
                  "Platforms: all, a number from 'clprec list', part of a name, cpu or gpu")
@@ -77,10 +97,8 @@ void add_common(CLI::App& app, Options& options, Words& words) {
   app.add_option("--timeout", words.timeout,
                  "How long a case may go without progress (default 120)")
       ->type_name("SECONDS");
-  app.add_option_function<std::string>(
-         "--json", [&options](const auto& file) { options.json = file; },
-         "Write JSON to this file; - is standard output")
-      ->type_name("FILE");
+  add_optional(app, "--json", options.json, "FILE",
+               "Write JSON to this file; - is standard output");
   app.allow_extras();
 }
 
@@ -93,7 +111,17 @@ std::vector<CLI::Option*> add_run(CLI::App& app, Options& options, Words& words)
            "Names or globs, such as sin,exp*,div (default: all)"),
       list("--type", words.cases.types, "half, float, double (default: all)"),
       list("--width", words.cases.widths, "1, 2, 3, 4, 8, 16 (default: all)"),
-      list("--mode", words.modes, "Build options to test under: default, which sets none"),
+      list("--mode", words.cases.modes,
+           "default, ftz, rounded-divide-sqrt, mad-enable, relaxed, no-opt, or all"),
+      add_optional(app, "--inputs", words.inputs, "FILE",
+                   "Test the inputs of this file, one call a line"),
+      list("--range", words.ranges, "Test inputs in this range; give one, or one for each argument")
+          ->type_name("LO:HI")
+          ->excludes("--inputs"),
+      add_optional(app, "--impl", words.impl, "FILE.cl:NAME",
+                   "Judge and time your function as the one --function"),
+      add_optional(app, "--reproducer", options.reproducers, "DIR",
+                   "Write a standalone C program for each failure"),
       app.add_option("--effort", words.effort, "quick, standard (default) or exhaustive")
           ->type_name("EFFORT"),
       app.add_option("--seed", words.seed, "Seed of the random inputs (default 0)")->type_name("N"),
@@ -112,10 +140,16 @@ void add_eval(CLI::App& eval, Words& words) {
                   "Decimal or hex floats, inf or nan; join a vector's lanes by commas")
       ->type_name("");
   eval.add_option("--type", words.type, "half, float (default) or double")->type_name("TYPE");
-  auto* result = eval.add_option_function<std::string>(
-                         "--result", [&words](const auto& text) { words.result = text; },
-                         "Judge this value and use no device; join several outputs by commas")
-                     ->type_name("VALUE");
+  eval.add_option("--mode", words.mode, "The build options, as for a run")->type_name("MODE");
+  auto* result = add_optional(eval, "--result", words.result, "VALUE",
+                              "Judge this value and use no device; join several outputs by commas");
+  add_optional(eval, "--impl", words.impl, "FILE.cl:NAME",
+               "Call your function in place of the built-in")
+      ->excludes(result);
+  eval.add_option("--launch-size", words.launch_size,
+                  "How many work-items make the call (default 256)")
+      ->type_name("N")
+      ->excludes(result);
   eval.add_flag("--ftz", words.ftz, "The result's device may flush subnormals")->needs(result);
   eval.add_option("--rounding", words.rounding, "How it rounds: rte (default) or rtz")
       ->type_name("MODE")
@@ -146,12 +180,29 @@ void reject_leftovers(const CLI::App& app, const CLI::App& used) {
          flags);
 }
 
-void finish_run(const Words& words, Options& options) {
+void use_impl(const std::string& impl, std::span<Job> jobs) {
+  const UserCode code = read_user_code(impl);
+  for (Job& job : jobs) {
+    if (job.function != jobs[0].function || job.format != jobs[0].format)
+      throw InputError("--impl needs one --function and one --type");
+    if (job.widths != std::vector{1})
+      throw InputError("--impl judges a scalar function, so the width must be 1");
+    job.user_code = code;
+  }
+}
+
+void finish_run(Words words, Options& options) {
+  if (words.impl && words.cases.widths.empty()) words.cases.widths = {"1"};
   options.jobs = plan_jobs(words.cases);
-  for (const std::string& mode : split_lists("--mode", words.modes))
-    choose("mode", mode, {"default", "all"});
+  if (words.impl) use_impl(*words.impl, options.jobs);
+  if (words.inputs) use_inputs_file(*words.inputs, options);
+  for (std::string& range : words.ranges) range = trimmed(range);
+  if (!words.ranges.empty()) use_ranges(words.ranges, options);
+  options.settings.timed = words.impl || options.jobs.front().mode != options.jobs.back().mode;
   options.settings.effort = static_cast<Effort>(
       choose("effort", words.effort, {effort_names.begin(), effort_names.end()}));
+  if (words.screen == "device")
+    throw InputError("this version has no screen on the device; use --screen host");
   options.settings.use_screen = choose("screen", words.screen, {"off", "auto", "host"}) != 0;
   const auto seed = whole_text_as<std::uint64_t>(words.seed);
   if (!seed)
@@ -165,7 +216,17 @@ void finish_eval(const Words& words, Options& options) {
   options.eval.traits = {
       .embedded = choose("profile", words.profile, {"full", "embedded"}) == 1,
       .subnormals = !words.ftz,
-      .rounding = static_cast<Rounding>(choose("rounding", words.rounding, {"rte", "rtz"}))};
+      .rounding = static_cast<Rounding>(choose("rounding", words.rounding, {"rte", "rtz"})),
+      .mode = static_cast<Mode>(choose("mode", words.mode, mode_names()))};
+  Job& job = options.eval.job;
+  job.mode = options.eval.traits.mode;
+  constexpr std::size_t largest_launch = 1 << 20;
+  job.launch_size = whole_text_as<std::size_t>(words.launch_size).value_or(0);
+  if (job.launch_size == 0 || job.launch_size > largest_launch) {
+    throw InputError(fmt::format("--launch-size takes a number from 1 to {}, not '{}'",
+                                 largest_launch, trimmed(words.launch_size)));
+  }
+  if (words.impl) use_impl(*words.impl, {&job, 1});
 }
 
 }  // namespace

@@ -30,7 +30,11 @@ struct Options {
   DeviceSelection devices;
   double timeout = 120;
   std::optional<std::string> json;
+  std::optional<std::string> reproducers;
   bool verbose = false;
+  std::string input_source = "generated";
+  /// To show before a run.
+  std::vector<std::string> notes;
   std::vector<Job> jobs;
   SweepSettings settings;
   EvalOptions eval;

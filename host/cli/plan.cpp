@@ -69,6 +69,10 @@ Bits read_number(Kind kind, const Format& format, const std::string& text, bool 
 
 }  // namespace
 
+std::vector<std::string> mode_names() {
+  return names_of(mode_texts, [](const ModeText& m) { return m.name; });
+}
+
 std::vector<Job> plan_jobs(const CaseSelection& selection) {
   const auto functions = select("function", selection.functions, function_names());
   const auto types = select("type", selection.types, type_names());
@@ -79,10 +83,17 @@ std::vector<Job> plan_jobs(const CaseSelection& selection) {
     widths.push_back(all_widths.at(place));
   }
   std::vector<Job> jobs;
-  for (const std::size_t function : functions) {
-    for (const std::size_t type : types) {
-      const Job job{&catalogue()[function], all_formats.at(type), widths};
-      if (job.function->exists_in(*job.format)) jobs.push_back(job);
+  for (const std::size_t mode : selection.modes.empty()
+                                    ? std::set<std::size_t>{0}
+                                    : select("mode", selection.modes, mode_names())) {
+    for (const std::size_t function : functions) {
+      for (const std::size_t type : types) {
+        const Job job{.function = &catalogue()[function],
+                      .format = all_formats.at(type),
+                      .widths = widths,
+                      .mode = static_cast<Mode>(mode)};
+        if (job.function->exists_in(*job.format)) jobs.push_back(job);
+      }
     }
   }
   if (jobs.empty()) reject_type(catalogue()[*functions.begin()]);

@@ -5,14 +5,17 @@
 
 namespace clprec {
 
-/// Comma-separated lists. An empty vector selects everything.
+/// Comma-separated lists. An empty vector selects everything, but of the modes only the default.
 struct CaseSelection {
   std::vector<std::string> functions;
   std::vector<std::string> types;
   std::vector<std::string> widths;
+  std::vector<std::string> modes;
 };
 
-/// In the catalogue's order.
+std::vector<std::string> mode_names();
+
+/// Mode by mode, in the catalogue's order.
 std::vector<Job> plan_jobs(const CaseSelection& selection);
 
 EvalOptions plan_evaluation(const std::string& function, const std::string& type,

@@ -29,6 +29,8 @@ struct DeviceInfo {
   std::string vendor;
   std::string version;
   std::string driver_version;
+  /// The highest version of OpenCL C that it compiles, such as 1.2.
+  std::string c_version;
   /// cpu, gpu, accelerator or custom.
   std::string kind;
   /// full or embedded.
@@ -42,8 +44,10 @@ struct DeviceInfo {
     return types.at(static_cast<std::size_t>(format.type));
   }
 
+  bool has_relaxed_bounds() const { return c_version >= "2.0"; }
+
   /// The traits to judge by. A device cannot disclaim what the specification requires of it.
-  Traits traits(const Format& format) const {
+  Traits traits(const Format& format, Mode mode = Mode::standard) const {
     const TypeInfo& info = type(format);
     const bool embedded = profile == "embedded";
     const bool lax = format.type == Type::f16 || (format.type == Type::f32 && embedded);
@@ -52,7 +56,9 @@ struct DeviceInfo {
     return {.embedded = embedded,
             .subnormals = info.subnormals || format.type == Type::f64,
             .inf_nan = info.inf_nan || needs_inf_nan,
-            .rounding = toward_zero ? Rounding::toward_zero : Rounding::nearest_even};
+            .rounding = toward_zero ? Rounding::toward_zero : Rounding::nearest_even,
+            .mode = mode,
+            .has_relaxed_bounds = has_relaxed_bounds()};
   }
 };
 

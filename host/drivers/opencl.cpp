@@ -60,6 +60,26 @@ TypeInfo type_info(const cl::Device& device, cl_device_info name, bool supported
           .soft_float = has(CL_FP_SOFT_FLOAT)};
 }
 
+/// From OpenCL 3.0 on, CL_DEVICE_OPENCL_C_VERSION leaves out versions with optional features.
+std::string highest_c_version(const cl::Device& device) {
+  constexpr cl_device_info all_versions = 0x1066;  // CL_DEVICE_OPENCL_C_ALL_VERSIONS
+  struct NameVersion {
+    cl_uint version;
+    std::array<char, 64> name;
+  };
+  std::array<NameVersion, 32> listed{};
+  cl_uint highest = 0;
+  if (query(device, all_versions, listed)) {
+    for (const NameVersion& one : listed) highest = std::max(highest, one.version);
+  }
+  if (highest != 0) return fmt::format("{}.{}", highest >> 22, highest >> 12 & 0x3ff);
+  const std::string text = device.getInfo<CL_DEVICE_OPENCL_C_VERSION>();
+  unsigned major = 1;
+  unsigned minor = 0;
+  std::sscanf(text.c_str(), "OpenCL C %u.%u", &major, &minor);
+  return fmt::format("{}.{}", major, minor);
+}
+
 std::string kind_of(cl_device_type type) {
   if ((type & CL_DEVICE_TYPE_GPU) != 0) return "gpu";
   if ((type & CL_DEVICE_TYPE_CPU) != 0) return "cpu";
@@ -84,6 +104,7 @@ DeviceInfo device_info(const cl::Device& device, const std::string& platform) {
   info.vendor = trimmed(device.getInfo<CL_DEVICE_VENDOR>());
   info.version = trimmed(device.getInfo<CL_DEVICE_VERSION>());
   info.driver_version = trimmed(device.getInfo<CL_DRIVER_VERSION>());
+  info.c_version = highest_c_version(device);
   info.kind = kind_of(device.getInfo<CL_DEVICE_TYPE>());
   info.profile = device.getInfo<CL_DEVICE_PROFILE>().starts_with("EMBEDDED") ? "embedded" : "full";
   info.unusable = why_unusable(device);

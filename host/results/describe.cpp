@@ -77,6 +77,7 @@ CaseResult blank_case(const Rules& rules, int width) {
   result.function = rules.function.name;
   result.type = rules.format.name;
   result.width = width;
+  result.mode = text_of(rules.traits.mode).name;
   result.status = status_of(rules, Finding::none);
   result.bound = rules.bound.describe();
   if (rules.bound.form == Bound::Form::ulp) result.bound_ulp = rules.bound.ulps;

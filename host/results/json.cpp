@@ -52,6 +52,7 @@ std::string json_document(const Run& run) {
                    {"effort", run.effort},
                    {"seed", run.seed},
                    {"screen", run.screen},
+                   {"input_source", run.input_source},
                    {"seconds", run.seconds},
                    {"absent", run.absences},
                    {"devices", run.devices}});
@@ -67,6 +68,7 @@ std::string json_document(const Evaluation& evaluation) {
   for (const DeviceResult& device : evaluation.run.devices) rows.push_back(evaluation_row(device));
   return document({{"function", reference.function},
                    {"type", reference.type},
+                   {"mode", reference.mode},
                    {"args", arguments},
                    {"rounded", join_lanes(reference, &Witness::hex, &CallText::rounded)},
                    {"results", rows},

@@ -78,6 +78,7 @@ void fields(DeviceInfo& v, auto field) {
   field("vendor", v.vendor);
   field("version", v.version);
   field("driver_version", v.driver_version);
+  field("c_version", v.c_version);
   field("kind", v.kind);
   field("profile", v.profile);
   field("icd", v.icd);
@@ -104,6 +105,7 @@ void fields(Witness& v, auto field) {
   field("vector", v.vector);
   field("launch_size", v.launch_size);
   field("build_options", v.build_options);
+  field("replay", v.replay);
 }
 
 void fields(HistogramBin& v, auto field) {
@@ -116,6 +118,13 @@ void fields(Cost& v, auto field) {
   field("device_seconds", v.device_seconds);
   field("mpfr_judgements", v.mpfr_judgements);
   field("audited", v.audited);
+  field("kernel_ns", v.kernel_ns);
+}
+
+void fields(BuiltIn& v, auto field) {
+  field("status", v.status);
+  field("max_ulp", v.max_ulp);
+  field("kernel_ns", v.kernel_ns);
 }
 
 void fields(CaseResult& v, auto field) {
@@ -137,6 +146,8 @@ void fields(CaseResult& v, auto field) {
   field("findings", v.findings);
   field("histogram", v.histogram);
   field("digest", v.digest);
+  field("impl", v.impl);
+  field("builtin", v.builtin);
   field("cost", v.cost);
 }
 

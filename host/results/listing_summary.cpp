@@ -17,9 +17,10 @@ std::string traits_text(const TypeInfo& type) {
 }
 
 std::string device_text(const DeviceInfo& device) {
-  std::string text = fmt::format("  Device {}: {}\n    {}, {} profile, driver {}, id {}\n",
-                                 device.index, printable(device.name), device.kind, device.profile,
-                                 printable(device.driver_version), device.id);
+  std::string text =
+      fmt::format("  Device {}: {}\n    {}, {} profile, OpenCL C {}, driver {}, id {}\n",
+                  device.index, printable(device.name), device.kind, device.profile,
+                  device.c_version, printable(device.driver_version), device.id);
   if (!device.unusable.empty()) text += fmt::format("    Cannot be tested: {}\n", device.unusable);
   for (const Format* format : all_formats) {
     text += fmt::format("    {:<7} {}\n", format->name, traits_text(device.type(*format)));

@@ -16,6 +16,9 @@ constexpr std::string_view name_of(Status status) {
   return status_names.at(static_cast<std::size_t>(status));
 }
 
+/// Starts the reason of a case whose program did not build.
+inline constexpr std::string_view build_failure = "build failure: ";
+
 /// A call and its outputs as text. Several outputs are joined by commas.
 struct CallText {
   std::vector<std::string> args;
@@ -37,6 +40,8 @@ struct Witness {
   /// Work-items in the launch.
   std::uint64_t launch_size = 0;
   std::string build_options;
+  /// For a violation, the command that makes this call again.
+  std::string replay;
 };
 
 struct HistogramBin {
@@ -51,6 +56,14 @@ struct Cost {
   double device_seconds = 0;
   std::uint64_t mpfr_judgements = 0;
   std::uint64_t audited = 0;
+  std::optional<double> kernel_ns;
+};
+
+/// How the built-in did where the user's function was judged.
+struct BuiltIn {
+  Status status = Status::pass;
+  std::optional<double> max_ulp;
+  std::optional<double> kernel_ns;
 };
 
 struct CaseResult {
@@ -75,6 +88,9 @@ struct CaseResult {
   std::vector<HistogramBin> histogram;
   std::string digest;
   Cost cost;
+  /// With --impl: its FILE:NAME.
+  std::string impl;
+  std::optional<BuiltIn> builtin;
 };
 
 struct DeviceResult {
@@ -82,6 +98,8 @@ struct DeviceResult {
   std::vector<CaseResult> results;
   /// Crashes and hangs that no case repeated when it ran alone.
   std::vector<std::string> incidents;
+  /// The options that select this device alone. Not saved: they hold for one machine.
+  std::string selector{};
 };
 
 /// A driver or platform that gave no device.
@@ -96,6 +114,7 @@ struct Run {
   std::string effort;
   std::uint64_t seed = 0;
   std::string screen;
+  std::string input_source = "generated";
   double seconds = 0;
   std::vector<DeviceResult> devices;
   std::vector<Absence> absences;

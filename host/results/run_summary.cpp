@@ -17,11 +17,8 @@ using Cases = std::vector<const CaseResult*>;
 struct Group {
   std::string name;
   std::vector<Cases> by_device;
+  const Run* run;
 };
-
-std::string label(std::size_t device) {
-  return device < 26 ? std::string(1, static_cast<char>('A' + device)) : std::to_string(device);
-}
 
 std::ptrdiff_t lines_in(const std::string& text) {
   return std::count(text.begin(), text.end(), '\n');
@@ -32,9 +29,11 @@ std::vector<Group> grouped(const Run& run, bool by_type) {
   std::map<std::string, std::size_t> places;
   for (std::size_t d = 0; d < run.devices.size(); ++d) {
     for (const CaseResult& result : run.devices[d].results) {
-      const std::string name = by_type ? result.function + " " + result.type : result.function;
+      const std::string mode =
+          result.mode == text_of(Mode::standard).name ? "" : " [" + result.mode + "]";
+      const std::string name = result.function + (by_type ? " " + result.type : "") + mode;
       const auto [place, is_new] = places.emplace(name, groups.size());
-      if (is_new) groups.push_back({name, std::vector<Cases>(run.devices.size())});
+      if (is_new) groups.push_back({name, std::vector<Cases>(run.devices.size()), &run});
       groups[place->second].by_device[d].push_back(&result);
     }
   }
@@ -47,7 +46,7 @@ Cases having(Cases cases, Status status) {
 }
 
 Row heading(const Run& run, Row first) {
-  for (std::size_t d = 0; d < run.devices.size(); ++d) first.push_back(label(d));
+  for (std::size_t d = 0; d < run.devices.size(); ++d) first.push_back(device_label(d));
   return first;
 }
 
@@ -81,17 +80,19 @@ struct Exhibit {
   std::string rule;
   /// In hex and in decimal. Whole lines.
   std::string call;
+  std::string replay;
 
-  std::string text() const { return "  " + rule + "\n" + call; }
+  std::string text() const { return "  " + rule + "\n" + call + replay; }
 };
 
-Exhibit exhibit(std::size_t device, const CaseResult& result, const Witness& witness) {
+Exhibit exhibit(std::size_t device, const std::string& selector, const CaseResult& result,
+                const Witness& witness) {
   const Finding finding = finding_named(witness.rule);
   const std::string rule = fmt::format(
-      "{} {}{}: {} ({} of {})", label(device), result.type,
+      "{} {}{}: {} ({} of {})", device_label(device), result.type,
       result.width > 1 ? fmt::format("{} lane {}", result.width, witness.lane) : "",
       finding == Finding::bound
-          ? fmt::format("{} ulp, over the bound of {}", ulp_text(witness.ulp, 2), *result.bound_ulp)
+          ? fmt::format("{} ulp, over the bound of {}", ulp_text(witness.ulp, 2), result.bound)
           : std::string(text_of(finding).meaning),
       with_commas(result.findings.at(witness.rule)), with_commas(result.inputs));
   const auto tail = [](const CallText& call) {
@@ -100,8 +101,10 @@ Exhibit exhibit(std::size_t device, const CaseResult& result, const Witness& wit
   const std::string hex = "    " + result.function + tail(witness.hex);
   const std::string decimal = tail(witness.decimal);
   const bool fits = hex.size() + decimal.size() + 3 <= screen_columns;
-  return {rule, hex + (fits ? " | " : "\n" + std::string(4 + result.function.size(), ' ')) +
-                    decimal + "\n"};
+  return {
+      rule,
+      hex + (fits ? " | " : "\n" + std::string(4 + result.function.size(), ' ')) + decimal + "\n",
+      witness.replay.empty() ? "" : "    " + printable(witness.replay + selector) + "\n"};
 }
 
 /// A witness for each device, type and rule, from the narrowest width that shows it.
@@ -112,7 +115,7 @@ std::vector<Exhibit> exhibits_of(const Group& group, std::vector<Witness> CaseRe
     for (const CaseResult* result : group.by_device[d]) {
       for (const Witness& witness : result->*list) {
         if (seen.insert(result->type + witness.rule).second)
-          exhibits.push_back(exhibit(d, *result, witness));
+          exhibits.push_back(exhibit(d, group.run->devices[d].selector, *result, witness));
       }
     }
   }
@@ -125,7 +128,7 @@ std::string name_with_devices(const Group& group, Test applies) {
   std::string devices;
   for (std::size_t d = 0; d < group.by_device.size(); ++d) {
     if (std::any_of(group.by_device[d].begin(), group.by_device[d].end(), applies))
-      devices += label(d);
+      devices += device_label(d);
   }
   if (devices.empty()) return "";
   return group.by_device.size() > 1 ? group.name + " (" + devices + ")" : group.name;
@@ -157,7 +160,7 @@ std::string all_failures(const Run& run, const std::vector<Group>& failing) {
 /// One witness each for the first `shown` failing functions, and the names of the rest.
 std::string brief_failures(const Run& run, const std::vector<Group>& failing, std::size_t shown) {
   std::vector<Row> rows{heading(run, {"FAILURES"})};
-  rows[0].emplace_back("one witness each; --verbose shows more");
+  rows[0].emplace_back("one witness each; --verbose adds more, and replay commands");
   std::vector<std::string> calls;
   std::vector<std::string> rest;
   for (const Group& group : failing) {
@@ -210,11 +213,11 @@ std::string errors(const Run& run, const std::vector<Group>& functions, bool ver
         names[most_names - 1] = fmt::format("and {} more", names.size() - most_names + 1);
         names.resize(most_names);
       }
-      text +=
-          folded("ERROR on " + label(d) + ":", names) + indented(verbose ? reason : head, "    ");
+      text += folded("ERROR on " + device_label(d) + ":", names) +
+              indented(verbose ? reason : head, "    ");
     }
     for (const std::string& incident : run.devices[d].incidents) {
-      text += "ERROR on " + label(d) + ":\n" + indented(incident, "    ");
+      text += "ERROR on " + device_label(d) + ":\n" + indented(incident, "    ");
     }
   }
   return text.empty() ? "" : text + "\n";
@@ -260,8 +263,17 @@ std::string largest_errors(const Run& run) {
           having(cases, Status::fail).empty() ? name_of(calm_status(cases)) : "FAIL";
       row.push_back(worst.max_ulp ? fmt::format("{} {}", ulp_text(worst.max_ulp, 4), status)
                                   : std::string(status));
+      if (cases[0]->cost.kernel_ns)
+        row.back() += fmt::format(", {:.3g} ns", *cases[0]->cost.kernel_ns);
+      if (worst.builtin && worst.builtin->kernel_ns) {
+        row.back() +=
+            fmt::format(" (built-in: {} {}, {:.3g} ns)", ulp_text(worst.builtin->max_ulp, 4),
+                        name_of(worst.builtin->status), *worst.builtin->kernel_ns);
+      }
       if (worst.status != Status::skip) bounds.insert(worst.bound);
-      if (run.devices.size() == 1 && worst.max_ulp > 0.0)
+      // Beside FAIL, an input that passes would be taken for the cause.
+      const bool misleads = status == "FAIL" && worst.worst && worst.worst->status != Status::fail;
+      if (run.devices.size() == 1 && worst.max_ulp > 0.0 && !misleads)
         row.push_back(fmt::format("at {}", fmt::join(worst.worst->hex.args, ", ")));
     }
     row[1] = fmt::format("{}", fmt::join(bounds, " or "));
@@ -274,8 +286,8 @@ std::string totals(const Run& run) {
   std::vector<Row> rows{{"", "fail", "error", "pass", "measured", "skip", "device"}};
   std::string skips;
   for (std::size_t d = 0; d < run.devices.size(); ++d) {
-    const auto& [info, results, incidents] = run.devices[d];
-    Row& row = rows.emplace_back(Row{label(d)});
+    const auto& [info, results, incidents, selector] = run.devices[d];
+    Row& row = rows.emplace_back(Row{device_label(d)});
     for (const Status status :
          {Status::fail, Status::error, Status::pass, Status::measured, Status::skip}) {
       row.push_back(std::to_string(
@@ -289,7 +301,7 @@ std::string totals(const Run& run) {
       if (result.status == Status::skip) reasons.insert(result.reason);
     }
     if (!reasons.empty())
-      skips += fmt::format("Skipped on {}: {}\n", label(d), fmt::join(reasons, "; "));
+      skips += fmt::format("Skipped on {}: {}\n", device_label(d), fmt::join(reasons, "; "));
   }
   return run.devices.empty() ? "" : fmt::format("{}{}", fmt::join(aligned(rows), ""), skips);
 }
@@ -310,7 +322,8 @@ std::string summary(const Run& run, bool verbose) {
   const std::vector<Group> functions = grouped(run, false);
   const std::string troubles = errors(run, functions, verbose) +
                                (verbose ? all_warnings(functions) : brief_warnings(functions));
-  const std::string end = totals(run) + absences_text(run.absences) + conclusion(run);
+  const std::string end =
+      modes_text(run) + totals(run) + absences_text(run.absences) + conclusion(run);
   const std::ptrdiff_t room = verbose ? PTRDIFF_MAX : screen_lines - lines_in(troubles + end) - 1;
   const std::string failed = failures(run, functions, room);
   std::string table = largest_errors(run);

@@ -11,6 +11,9 @@ std::string summary(const Run& run, bool verbose);
 std::string summary(const Evaluation& evaluation);
 std::string summary(const Listing& listing);
 
+/// Each mode's error and speed beside the default mode's. Empty if the run lacks either.
+std::string modes_text(const Run& run);
+
 /// A line for each driver or platform that gave no device.
 std::string absences_text(const std::vector<Absence>& absences);
 

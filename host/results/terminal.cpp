@@ -69,6 +69,10 @@ std::string duration_text(double seconds) {
   return fmt::format("{} h {} min", whole / 3600, whole / 60 % 60);
 }
 
+std::string device_label(std::size_t device) {
+  return device < 26 ? std::string(1, static_cast<char>('A' + device)) : std::to_string(device);
+}
+
 std::vector<std::string> aligned(const std::vector<Row>& rows) {
   std::vector<std::size_t> widths;
   for (const Row& row : rows) {

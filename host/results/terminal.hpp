@@ -30,6 +30,9 @@ std::string ulp_text(std::optional<double> ulp, int decimals);
 /// 83 as 1 min 23 s.
 std::string duration_text(double seconds);
 
+/// A, B, C and so on.
+std::string device_label(std::size_t device);
+
 using Row = std::vector<std::string>;
 
 /// One line for each row, with columns aligned on the left.

@@ -1,5 +1,7 @@
 #include "host/sweep/launcher.hpp"
 
+#include <numeric>
+
 #include "host/stopwatch.hpp"
 #include "host/sweep/kernel_source.hpp"
 #include "reference/numbers/big.hpp"
@@ -28,7 +30,7 @@ bool contains(const std::byte* column, int bytes, std::size_t count, Bits bits) 
 }
 
 Traits traits_for(Session& session, const cl::Program& program, const Job& job) {
-  Traits traits = session.info().traits(*job.format);
+  Traits traits = session.info().traits(*job.format, job.mode);
   if (job.function->reads_ilogb_macros) {
     const auto lock = session.lock();
     const auto macros = session.read_ilogb_macros(program);
@@ -72,13 +74,13 @@ std::size_t Launcher::bytes_per_input() const {
   return bytes;
 }
 
-Workspace& Launcher::reserve(std::size_t thread, std::size_t size) {
+Workspace& Launcher::reserve(std::size_t thread, std::size_t size, std::size_t slots) {
   const auto lock = session_.lock();
   Workspace& workspace = session_.workspace(thread);
   for (std::size_t a = 0; a < rules_.function.arguments.size(); ++a) {
     session_.reserve(workspace.inputs[a], size * input_bytes(a));
   }
-  for (std::size_t slot = 0; slot < job_.widths.size(); ++slot) {
+  for (std::size_t slot = 0; slot < slots; ++slot) {
     for (std::size_t o = 0; o < rules_.function.outputs.size(); ++o) {
       session_.reserve(workspace.outputs[slot][o], size * output_bytes(o));
     }
@@ -88,7 +90,7 @@ Workspace& Launcher::reserve(std::size_t thread, std::size_t size) {
 
 void Launcher::enqueue(const cl::Kernel& kernel, std::size_t items) {
   session_.queue().enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(items),
-                                        cl::NDRange(group_size_));
+                                        cl::NDRange(std::gcd(group_size_, items)));
 }
 
 void Launcher::send(Workspace& workspace, const Chunk& chunk) {
@@ -126,7 +128,8 @@ double Launcher::launch(Workspace& workspace, std::size_t slot, std::size_t size
       std::array<decltype(word), 128 / sizeof word> pattern;
       pattern.fill(word);
       if (session_.is_cpu()) {
-        queue.enqueueFillBuffer(outputs[o].device, pattern, 0, size * sizeof word);
+        const std::size_t patterns = (size + pattern.size() - 1) / pattern.size();
+        queue.enqueueFillBuffer(outputs[o].device, pattern, 0, patterns * sizeof pattern);
       } else {
         queue.enqueueFillBuffer(outputs[o].device, word, 0, size * sizeof word);
       }
@@ -144,6 +147,21 @@ double Launcher::launch(Workspace& workspace, std::size_t slot, std::size_t size
   read.wait();
   reset_floating_point_environment();
   return stopwatch.seconds();
+}
+
+double Launcher::time(const Chunk& chunk) {
+  const auto lock = session_.lock();
+  constexpr int launches = 4;
+  double least = infinity;
+  const Stopwatch budget;
+  for (int round = 0; round < 8 && budget.seconds() < 0.05; ++round) {
+    const Stopwatch stopwatch;
+    for (int i = 0; i < launches; ++i) enqueue(kernel_, chunk.size / job_.widths[0]);
+    session_.queue().finish();
+    least = std::min(least, stopwatch.seconds());
+  }
+  reset_floating_point_environment();
+  return least * 1e9 / launches / static_cast<double>(chunk.size);
 }
 
 Launched Launcher::run(Workspace& workspace, std::size_t slot, const Chunk& chunk) {

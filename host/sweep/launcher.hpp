@@ -23,12 +23,15 @@ class Launcher {
   /// The bytes of input and output that one input takes, over all widths.
   std::size_t bytes_per_input() const;
 
-  /// The calling thread's workspace, with room for `size` inputs.
-  Workspace& reserve(std::size_t thread, std::size_t size);
+  /// The calling thread's workspace, with room for `size` inputs at the first `slots` widths.
+  Workspace& reserve(std::size_t thread, std::size_t size, std::size_t slots);
   /// Copies the workspace's inputs to the device, or has the device enumerate them.
   void send(Workspace& workspace, const Chunk& chunk);
   /// Leaves the outputs for job.widths[slot] in workspace.outputs[slot].
   Launched run(Workspace& workspace, std::size_t slot, const Chunk& chunk);
+
+  /// Nanoseconds a value in the kernel alone, at the first width, once `run` has run this chunk.
+  double time(const Chunk& chunk);
 
  private:
   int input_bytes(std::size_t argument) const;

@@ -11,7 +11,7 @@ namespace clprec {
 
 struct Chunk {
   std::uint64_t first = 0;
-  /// A multiple of `granule`. The last chunk runs past the end of the inputs.
+  /// In a sweep, a multiple of `granule`. The last chunk runs past the end of the inputs.
   std::size_t size = 0;
   /// If set, the device makes the inputs, counting up from here.
   std::optional<std::uint32_t> enumerate_from{};

@@ -1,5 +1,6 @@
 #include "host/sweep/session.hpp"
 
+#include "host/results/result.hpp"
 #include "host/sweep/kernel_source.hpp"
 
 namespace clprec {
@@ -9,10 +10,12 @@ Session::Session(const cl::Device& device, DeviceInfo info)
 
 cl::Program Session::build(std::span<const Job> jobs) const {
   cl::Program program(context_, program_source(jobs));
-  const cl_int status = clBuildProgram(program(), 1, &device_(), "", nullptr, nullptr);
+  const std::string options = jobs.empty() ? "" : build_options(jobs[0], info_);
+  const cl_int status = clBuildProgram(program(), 1, &device_(), options.c_str(), nullptr, nullptr);
   if (status == CL_SUCCESS) return program;
   constexpr std::size_t longest_log = 4096;
-  throw BuildFailure("build failure: " + describe(cl::Error(status, "clBuildProgram")) + "\n" +
+  throw BuildFailure(std::string(build_failure) + describe(cl::Error(status, "clBuildProgram")) +
+                     "\n" +
                      program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_).substr(0, longest_log));
 }
 

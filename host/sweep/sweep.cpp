@@ -86,7 +86,7 @@ class Sweep {
     while (const auto chunk = schedule_.next()) {
       if (capacity < schedule_.capacity(*chunk)) {
         capacity = schedule_.capacity(*chunk);
-        workspace = &launcher_.reserve(thread, capacity);
+        workspace = &launcher_.reserve(thread, capacity, launches.size());
       }
       if (!chunk->enumerate_from)
         inputs_.fill(chunk->first, chunk->size, host_inputs(*workspace, 0));
@@ -165,10 +165,10 @@ unsigned available_cores() {
 }
 
 std::vector<CaseResult> sweep(Session& session, const cl::Program& program, const Job& job,
-                              const InputSet& inputs, bool use_screen,
+                              const InputSet& inputs, const SweepSettings& settings,
                               const ProgressSink& progress) {
   const Stopwatch stopwatch;
-  Sweep engine(session, program, job, inputs, use_screen, progress);
+  Sweep engine(session, program, job, inputs, settings.use_screen, progress);
   std::vector<CaseResult> results;
   try {
     const Share total = engine.run();
@@ -180,35 +180,15 @@ std::vector<CaseResult> sweep(Session& session, const cl::Program& program, cons
       result.cost.device_seconds = to_microseconds(total.device_seconds[slot]);
       result.cost.audited = total.audited;
     }
+    if (settings.timed)
+      results[0].cost.kernel_ns =
+          time_kernel(session, program, job, settings.generates_inputs() ? nullptr : &inputs);
   } catch (const AuditError& error) {
     results.clear();
     for (const int width : job.widths)
       results.push_back(unjudged_case(engine.rules(), width, Status::error, error.what()));
   }
   return results;
-}
-
-CaseResult evaluate(Session& session, const cl::Program& program, const Job& job) {
-  Launcher launcher(session, program, job);
-  const Function& function = *job.function;
-  const Chunk chunk{0, granule};
-  Workspace& workspace = launcher.reserve(0, chunk.size);
-  for (std::size_t a = 0; a < function.arguments.size(); ++a) {
-    for (std::size_t i = 0; i < chunk.size; ++i) {
-      store_bits(workspace.inputs[a].host, size_of(function.arguments[a], *job.format), i,
-                 job.lanes[i % job.lanes.size()][a]);
-    }
-  }
-  launcher.send(workspace, chunk);
-  const Launched launched = launcher.run(workspace, 0, chunk);
-  std::vector<OutputBits> got(job.lanes.size());
-  for (std::size_t o = 0; o < function.outputs.size(); ++o) {
-    for (std::size_t i = 0; i < got.size(); ++i) {
-      got[i][o] = load_bits(workspace.outputs[0][o].host,
-                            size_of(function.outputs[o].kind, *job.format), i);
-    }
-  }
-  return describe_lanes(launcher.rules(), job.lanes, got, launched.unwritten);
 }
 
 }  // namespace clprec

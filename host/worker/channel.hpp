@@ -28,6 +28,8 @@ class Channel {
  private:
   int descriptor_;
   std::string buffer_;
+  /// This much of it holds no line end.
+  std::size_t searched_ = 0;
 };
 
 }  // namespace clprec

@@ -4,11 +4,17 @@
 
 namespace clprec {
 
+void fields(UserCode& v, auto field) {
+  field("path", v.path);
+  field("name", v.name);
+  field("source", v.source);
+}
+
 void to_json(Json& json, const Job& job) {
-  json = {{"function", job.function->name},
-          {"type", job.format->name},
-          {"widths", job.widths},
-          {"lanes", job.lanes}};
+  json = {{"function", job.function->name}, {"type", job.format->name},
+          {"widths", job.widths},           {"lanes", job.lanes},
+          {"launch_size", job.launch_size}, {"mode", job.mode}};
+  write_field(json["user_code"], job.user_code);
 }
 
 void from_json(const Json& json, Job& job) {
@@ -16,6 +22,9 @@ void from_json(const Json& json, Job& job) {
   job.format = find_format(json.at("type").get<std::string>());
   json.at("widths").get_to(job.widths);
   json.at("lanes").get_to(job.lanes);
+  json.at("launch_size").get_to(job.launch_size);
+  json.at("mode").get_to(job.mode);
+  read_field(json.at("user_code"), job.user_code);
 }
 
 void fields(PlatformInfo& v, auto field) {
@@ -32,6 +41,9 @@ void fields(Request& v, auto field) {
   field("effort", v.settings.effort);
   field("seed", v.settings.seed);
   field("use_screen", v.settings.use_screen);
+  field("timed", v.settings.timed);
+  field("input_lines", v.settings.input_lines);
+  field("ranges", v.settings.ranges);
   field("jobs", v.jobs);
 }
 

@@ -19,6 +19,15 @@ namespace {
 /// Sharing a program saves parsing the built-ins' header again, about 30% of PoCL's compile time.
 constexpr std::size_t batch_size = 8;
 
+/// How many of `jobs` can share a program with the first.
+std::size_t batch_length(std::span<const Job> jobs) {
+  std::size_t count = 1;
+  while (count < std::min(batch_size, jobs.size()) && jobs[count].mode == jobs[0].mode &&
+         !jobs[0].user_code)
+    ++count;
+  return count;
+}
+
 /// Jobs that share a program, ready to run.
 struct Prepared {
   std::size_t first = 0;
@@ -89,8 +98,7 @@ class Server {
     reset_floating_point_environment();
     for (const Job& job : jobs) {
       auto& inputs = batch.inputs.emplace_back();
-      if (job.lanes.empty())
-        inputs.emplace(*job.function, *job.format, request.settings.effort, request.settings.seed);
+      if (job.lanes.empty()) inputs.emplace(request.settings.inputs_for(job));
     }
     release_thread_caches();
     return batch;
@@ -105,7 +113,7 @@ class Server {
       send({.kind = Event::Kind::done,
             .jobs = {place},
             .results = batch.inputs[i] ? sweep(*session_, batch.program, job, *batch.inputs[i],
-                                               request.settings.use_screen, progress)
+                                               request.settings, progress)
                                        : std::vector{evaluate(*session_, batch.program, job)}});
     }
   }
@@ -118,9 +126,11 @@ class Server {
     std::deque<std::future<Prepared>> batches;
     std::size_t next = 0;
     const auto start_more = [&] {
-      for (; next < request.jobs.size() && batches.size() < ahead; next += batch_size) {
+      while (next < request.jobs.size() && batches.size() < ahead) {
+        const std::size_t count = batch_length(std::span(request.jobs).subspan(next));
         batches.push_back(std::async(std::launch::async, &Server::prepare, this, std::cref(request),
-                                     next, std::min(batch_size, request.jobs.size() - next)));
+                                     next, count));
+        next += count;
       }
     };
     // Unwinding past `batches` would wait for the compiler, which may be what hangs.

@@ -5,6 +5,8 @@
 #include <set>
 
 #include "host/results/describe.hpp"
+#include "host/results/reproducer.hpp"
+#include "host/sweep/kernel_source.hpp"
 
 namespace clprec {
 namespace {
@@ -32,6 +34,9 @@ class Supervisor {
         give_up(job, Status::skip, target_.info.unusable);
       } else if (!target_.info.type(*job.format).supported) {
         give_up(job, Status::skip, fmt::format("the device has no {}", job.format->name));
+      } else if (job.mode == Mode::rounded_divide_sqrt &&
+                 !target_.info.type(binary32).correctly_rounded_divide_sqrt) {
+        give_up(job, Status::skip, "the device does not offer correctly rounded divide and sqrt");
       } else {
         runnable.push_back(job);
       }
@@ -69,7 +74,11 @@ class Supervisor {
     for (const Job& job : setback.suspects) {
       names.push_back(job.name());
       if (ran_alone || (setback.suspects.size() == 1 && job.widths.size() > 1)) {
-        for (const int width : job.widths) finish({{job.function, job.format, {width}}});
+        for (const int width : job.widths) {
+          Job single = job;
+          single.widths = {width};
+          finish({single});
+        }
       } else {
         finish({job});
       }
@@ -132,12 +141,22 @@ class Supervisor {
   }
 
   void record(const Job& job, const std::vector<CaseResult>& results) {
-    for (const CaseResult& result : results) results_[{job.name(), result.width}] = result;
+    for (const CaseResult& found : results) {
+      CaseResult& result = results_[{job.name(), found.width}] = found;
+      if (job.user_code) result.impl = job.user_code->path + ":" + job.user_code->name;
+      const std::string options = build_options(job, target_.info);
+      if (result.worst) result.worst->build_options = options;
+      for (Witness& warning : result.warnings) warning.build_options = options;
+      for (Witness& witness : result.witnesses) {
+        witness.build_options = options;
+        witness.replay = replay_command(result, witness);
+      }
+    }
     observer_(job, results.size(), 0);
   }
 
   void give_up(const Job& job, Status status, const std::string& reason) {
-    const Rules rules(*job.function, *job.format, target_.info.traits(*job.format));
+    const Rules rules(*job.function, *job.format, target_.info.traits(*job.format, job.mode));
     std::vector<CaseResult> results;
     for (const int width : job.widths)
       results.push_back(unjudged_case(rules, width, status, reason));

@@ -53,6 +53,14 @@ std::optional<Finding> either_infinity(const Call& c, double got, double /*wante
   return same_value(c.x, -0.0) && std::isinf(got) ? std::optional(Finding::none) : std::nullopt;
 }
 
+/// 6.15.2 has built-ins ignore the rounding mode, but the CTS rounds ldexp in it. Either will do.
+std::optional<Finding> scaled_toward_zero(const Call& c, double got, double /*wanted*/) {
+  const double product = std::ldexp(c.x, static_cast<int>(std::clamp(c.y, -400.0, 400.0)));
+  const bool allowed = c.traits.rounding == Rounding::toward_zero && c.format.narrow() &&
+                       same_value(got, c.format.round(product, Rounding::toward_zero));
+  return allowed ? std::optional(Finding::none) : std::nullopt;
+}
+
 /// x - floor(x), capped at the largest value below 1.
 int exact_fract(Big& r, const ExactCall& c) {
   const double x = c.plain.x;
@@ -121,7 +129,9 @@ std::vector<Function> arithmetic_functions() {
        .bounds = division,
        .embedded = {.f32 = ulps(3)},
        .prescribed = only_nan,
-       .hard = {quotients_near_ties, quotients_at_range_edges}},
+       .hard = {quotients_near_ties, quotients_at_range_edges},
+       .follows_rounding_mode = true,
+       .rounded_on_request = true},
       {.name = "recip",
        .expression = "(SCALAR)1 / x",
        .outputs =
@@ -131,7 +141,9 @@ std::vector<Function> arithmetic_functions() {
        .bounds = division,
        .embedded = {.f32 = ulps(3)},
        .prescribed = only_nan,
-       .hard = {near_one, extreme_binades}},
+       .hard = {near_one, extreme_binades},
+       .follows_rounding_mode = true,
+       .rounded_on_request = true},
       {.name = "fma",
        .arguments = reals(3),
        .outputs = {{.exact = exact_fma, .screen = fma_screen()}},
@@ -158,7 +170,8 @@ std::vector<Function> arithmetic_functions() {
        .bounds = {.f32 = ulps(3), .f64 = correctly_rounded, .f16 = ulps(1.5)},
        .embedded = {.f32 = ulps(4)},
        .prescribed = at_zero_or_infinity,
-       .hard = {near_one, perfect_powers}},
+       .hard = {near_one, perfect_powers},
+       .rounded_on_request = true},
       {.name = "rsqrt",
        .outputs = {{.exact = exact_rsqrt,
                     .screen = approximately([](auto c) { return 1 / std::sqrt(c.x); }),
@@ -199,11 +212,11 @@ std::vector<Function> arithmetic_functions() {
        .follows_rounding_mode = true},
       {.name = "ldexp",
        .arguments = real_and_integer(),
-       .outputs = {{.exact = with_integer<mpfr_mul_2si>, .screen = ieee([](auto c) {
-                                                                     return std::ldexp(
-                                                                         c.x,
-                                                                         static_cast<int>(c.y));
-                                                                   }).saturating()}},
+       .outputs = {{.exact = with_integer<mpfr_mul_2si>,
+                    .screen = ieee([](auto c) {
+                                return std::ldexp(c.x, static_cast<int>(c.y));
+                              }).saturating(),
+                    .excuse = scaled_toward_zero}},
        .bounds = always(correctly_rounded),
        .prescribed = only_nan,
        .hard = {scalings_to_range_edges}},

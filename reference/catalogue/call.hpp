@@ -3,11 +3,12 @@
 
 #include <optional>
 
+#include "reference/catalogue/mode.hpp"
 #include "reference/numbers/column.hpp"
 
 namespace clprec {
 
-/// What a device says about one floating-point type.
+/// What a device says about one floating-point type, and how the program was built.
 struct Traits {
   bool embedded = false;
   bool subnormals = true;
@@ -16,6 +17,9 @@ struct Traits {
   /// FP_ILOGB0 and FP_ILOGBNAN. Without them, either legal value passes.
   std::optional<int> ilogb_zero{};
   std::optional<int> ilogb_nan{};
+  Mode mode = Mode::standard;
+  /// The program is OpenCL C 2.0 or later. Before that, relaxed math has no bounds.
+  bool has_relaxed_bounds = true;
 };
 
 /// A double holds every argument exactly, integers too. Unused arguments are zero.

@@ -20,6 +20,7 @@ std::vector<Function> gather() {
     append(group());
   }
   append(reduced_functions(all));
+  for (Function& function : all) function.relaxed = relaxed_bound(function.name);
   return all;
 }
 
@@ -29,6 +30,10 @@ std::string Bound::describe() const {
   switch (form) {
     case Form::ulp:
       return fmt::format("{} ulp", ulps);
+    case Form::absolute:
+      return fmt::format("{} absolute", absolute);
+    case Form::varying:
+      return std::string(text);
     case Form::correctly_rounded:
       return "correctly rounded";
     case Form::exact:

@@ -49,6 +49,7 @@ std::vector<Function> exponential_functions();
 std::vector<Function> trigonometric_functions();
 std::vector<Function> special_functions();
 std::vector<Function> exact_functions();
+Bound relaxed_bound(std::string_view name);
 /// The half_ and native_ functions, which take their values from the `plain` ones.
 std::vector<Function> reduced_functions(const std::vector<Function>& plain);
 

@@ -51,8 +51,10 @@ double next_after(const Call& c) {
   return c.x == c.y ? c.y : c.format.step(c.x, c.y > c.x ? 1 : -1);
 }
 
-/// 7.5.3: a flushing device may step from zero straight to the smallest normal number.
-std::optional<Finding> skips_subnormals(const Call& c, double got, double /*wanted*/) {
+/// 7.5.3: a flushing device may step from zero straight to the smallest normal number. And that
+/// nextafter(0, -0) is -0 stands only in a part of C99 that OpenCL does not include.
+std::optional<Finding> from_zero(const Call& c, double got, double /*wanted*/) {
+  if (c.x == 0 && c.y == 0 && same_value(got, c.x)) return Finding::free_zero_sign;
   const bool skips = !c.traits.subnormals && c.x == 0 && std::abs(c.y) > 0 &&
                      got == std::copysign(c.format.min_normal(), c.y);
   return skips ? std::optional(Finding::flushed) : std::nullopt;
@@ -202,7 +204,7 @@ std::vector<Function> exact_functions() {
                       .arguments = reals(2),
                       .outputs = {{.exact = exact_nextafter,
                                    .screen = exactly([](auto c) { return next_after(c); }),
-                                   .excuse = skips_subnormals}},
+                                   .excuse = from_zero}},
                       .hard = {close_pairs}}),
       exact_function(
           {.name = "frexp",

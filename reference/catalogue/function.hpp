@@ -19,18 +19,23 @@ struct ExactCall;
 /// What the specification asks of a result.
 struct Bound {
   enum class Form : std::uint8_t {
-    absent,  ///< The function does not exist in this type.
+    absent,  ///< The function does not exist in this type, or at these arguments.
     none,
     ulp,
+    absolute,
+    varying,  ///< `at` gives the bound of each call.
     correctly_rounded,
     exact,
     fused_or_twice_rounded,
   };
   Form form = Form::absent;
   double ulps = 0;
+  double absolute = 0;
+  Bound (*at)(const Call&) = nullptr;
+  std::string_view text{};
 
   /// Whether one value alone is right, but for the output's `excuse`.
-  bool allows_one_value() const { return form != Form::none && form != Form::ulp; }
+  bool allows_one_value() const { return form >= Form::correctly_rounded; }
   std::string describe() const;
 };
 
@@ -64,6 +69,8 @@ struct Function {
   Bounds bounds{};
   /// Where the embedded profile differs.
   Bounds embedded{};
+  /// For float under -cl-fast-relaxed-math.
+  Bound relaxed{};
   /// The arguments whose result OpenCL C 7.5.1 or C99 F.9 prescribes, NaN results apart.
   /// Null if the specification prescribes nothing, not even NaN for NaN.
   Predicate prescribed = nullptr;
@@ -72,6 +79,8 @@ struct Function {
   std::vector<Family> hard{};
   /// Rounds toward zero on a device that does.
   bool follows_rounding_mode = false;
+  /// In float, -cl-fp32-correctly-rounded-divide-sqrt applies.
+  bool rounded_on_request = false;
   /// May flush subnormals on any device.
   bool may_always_flush = false;
   bool returns_quiet_nan = false;

@@ -42,6 +42,8 @@ Function derive(const std::vector<Function>& plain, std::string_view from, std::
   function.bounds = {.f32 = bound};
   function.embedded = {};
   function.domain = domain;
+  function.follows_rounding_mode = false;
+  function.rounded_on_request = false;
   function.may_always_flush = true;
   return function;
 }

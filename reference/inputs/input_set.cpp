@@ -6,14 +6,16 @@
 namespace clprec {
 namespace {
 
+// By effort, as powers of two.
+constexpr std::array<int, 3> random_bits{12, 18, 28};
+constexpr std::array<int, 3> enumerable_bits{12, 18, 32};
+
 struct Sizes {
   std::uint64_t random = 0;
   std::uint64_t enumerated = 0;
 };
 
 Sizes sizes_of(const Function& function, const Format& format, Effort effort) {
-  constexpr std::array<int, 3> random_bits{12, 18, 28};
-  constexpr std::array<int, 3> enumerable_bits{12, 18, 32};
   int bits = 0;
   for (const Kind kind : function.arguments) bits += 8 * size_of(kind, format);
   const auto level = static_cast<std::size_t>(effort);
@@ -50,15 +52,85 @@ Bits draw_integer(Random& random, const Format& f) {
   return static_cast<std::uint32_t>(random.between(-reach, reach));
 }
 
+/// Numbers the values of a format in order, -0 just before +0.
+std::uint64_t place_of(const Format& f, double value) {
+  const Bits magnitude = f.encode(std::abs(value));
+  return std::signbit(value) ? f.sign_bit() - 1 - magnitude : f.sign_bit() + magnitude;
+}
+
+Bits bits_at(const Format& f, std::uint64_t place) {
+  return place >= f.sign_bit() ? place - f.sign_bit() : f.sign_bit() | (f.sign_bit() - 1 - place);
+}
+
+/// Zero for 0:-0, whose ends are equal but out of order.
+std::uint64_t count_in(const Format& f, const Range& range) {
+  return place_of(f, range.high) - place_of(f, range.low) + 1;
+}
+
+/// Evenly by value or evenly by place, which is by magnitude.
+Bits draw_in(Random& random, Kind kind, const Format& f, const Range& range) {
+  if (kind == Kind::integer)
+    return encode(kind, f,
+                  random.between(static_cast<int>(range.low), static_cast<int>(range.high)));
+  if (random.between(0, 1) == 0 && std::isfinite(range.low) && std::isfinite(range.high)) {
+    const double share = static_cast<double>(random.next() >> 11) * 0x1p-53;
+    return f.encode(
+        std::clamp(f.round(range.low * (1 - share) + range.high * share), range.low, range.high));
+  }
+  return bits_at(
+      f, place_of(f, range.low) + random.next() % std::max<std::uint64_t>(count_in(f, range), 1));
+}
+
 }  // namespace
 
 InputSet::InputSet(const Function& function, const Format& format, Effort effort,
                    std::uint64_t seed)
     : function_(function), format_(format), seed_(seed) {
-  Harvest harvest(function, format, seed);
+  list_hard_inputs();
+  const Sizes sizes = sizes_of(function, format, effort);
+  enumeration_begin_ = (listed_.size() + sizes.random + granule - 1) / granule * granule;
+  enumerated_ = sizes.enumerated;
+}
+
+InputSet::InputSet(const Function& function, const Format& format, Effort effort,
+                   std::uint64_t seed, std::vector<Range> ranges)
+    : function_(function), format_(format), seed_(seed), ranges_(std::move(ranges)) {
+  const auto level = static_cast<std::size_t>(effort);
+  const std::uint64_t count = ranges_.size() == 1 ? count_in(format, ranges_[0]) : 0;
+  if (count != 0 && count <= std::uint64_t{1} << enumerable_bits.at(level)) {
+    walked_ = enumeration_begin_ = count;
+    return;
+  }
+  list_hard_inputs();
+  enumeration_begin_ = listed_.size() + (std::uint64_t{1} << random_bits.at(level));
+}
+
+InputSet::InputSet(const Function& function, const Format& format, std::vector<ArgumentBits> calls)
+    : function_(function),
+      format_(format),
+      seed_(0),
+      listed_(std::move(calls)),
+      hard_count_(std::min<std::size_t>(listed_.size(), 1 << 16)),
+      enumeration_begin_(listed_.size()) {}
+
+void InputSet::list_hard_inputs() {
+  Harvest harvest(function_, format_, seed_);
+  for (unsigned corner = 0; !ranges_.empty() && corner < 1U << ranges_.size(); ++corner) {
+    Arguments ends{};
+    for (std::size_t a = 0; a < ranges_.size(); ++a)
+      ends[a] = (corner >> a & 1) != 0 ? ranges_[a].high : ranges_[a].low;
+    harvest.add(ends[0], ends[1], ends[2]);
+  }
   families::special_values(harvest);
-  for (const Family family : function.hard) family(harvest);
+  for (const Family family : function_.hard) family(harvest);
   families::every_binade(harvest);
+  for (std::size_t a = 0; a < ranges_.size(); ++a) {
+    std::erase_if(harvest.inputs, [&](const ArgumentBits& bits) {
+      const double value = decode(function_.arguments[a], format_, bits[a]);
+      const bool other_zero = value == 0 && same_value(ranges_[a].low, 0.0) && std::signbit(value);
+      return std::isnan(value) || value < ranges_[a].low || value > ranges_[a].high || other_zero;
+    });
+  }
   hard_count_ = harvest.inputs.size();
 
   listed_ = harvest.inputs;
@@ -67,10 +139,6 @@ InputSet::InputSet(const Function& function, const Format& format, Effort effort
     listed_.push_back(drawn);
     drawn = harvest.inputs[left - 1];
   }
-
-  const Sizes sizes = sizes_of(function, format, effort);
-  enumeration_begin_ = (listed_.size() + sizes.random + granule - 1) / granule * granule;
-  enumerated_ = sizes.enumerated;
 }
 
 std::uint64_t InputSet::bulk_size(const Function& function, const Format& format, Effort effort) {
@@ -94,8 +162,11 @@ InputBlock InputSet::block_at(std::uint64_t first) const {
 }
 
 ArgumentBits InputSet::at(std::uint64_t index) const {
+  if (enumerated_ == 0 && index >= size()) index %= size();
   if (index < listed_.size()) return listed_[index];
-  if (index < enumeration_begin_) return random_at(index);
+  if (walked_ != 0) return {bits_at(format_, place_of(format_, ranges_[0].low) + index)};
+  if (index < enumeration_begin_)
+    return ranges_.empty() ? random_at(index) : random_in_ranges(index);
   ArgumentBits bits{};
   for (std::size_t a = 0; a < function_.arguments.size(); ++a) {
     bits[a] = (index - enumeration_begin_) >> (16 * a) & (format_.sign_bit() * 2 - 1);
@@ -118,6 +189,14 @@ ArgumentBits InputSet::random_at(std::uint64_t index) const {
     bits[a] = function_.arguments[a] == Kind::integer ? draw_integer(own, format_)
                                                       : sign | own.magnitude(format_, exponents[a]);
   }
+  return bits;
+}
+
+ArgumentBits InputSet::random_in_ranges(std::uint64_t index) const {
+  Random random(seed_, index + 1);
+  ArgumentBits bits{};
+  for (std::size_t a = 0; a < ranges_.size(); ++a)
+    bits[a] = draw_in(random, function_.arguments[a], format_, ranges_[a]);
   return bits;
 }
 

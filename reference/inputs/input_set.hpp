@@ -1,7 +1,7 @@
 // The inputs of a case. Each follows from its index, so none has to be stored.
 #pragma once
 
-#include "reference/catalogue/function.hpp"
+#include "reference/inputs/given.hpp"
 
 namespace clprec {
 
@@ -35,6 +35,12 @@ struct InputBlock {
 class InputSet {
  public:
   InputSet(const Function& function, const Format& format, Effort effort, std::uint64_t seed);
+  /// The ends of the ranges and the hard inputs within them, then random inputs; or every value of
+  /// a single range, if the effort reaches that far.
+  InputSet(const Function& function, const Format& format, Effort effort, std::uint64_t seed,
+           std::vector<Range> ranges);
+  /// These calls alone.
+  InputSet(const Function& function, const Format& format, std::vector<ArgumentBits> calls);
 
   /// The size but for the hard inputs, known without making them.
   static std::uint64_t bulk_size(const Function& function, const Format& format, Effort effort);
@@ -44,20 +50,22 @@ class InputSet {
   std::uint64_t hard_count() const { return hard_count_; }
   /// From here on, the arguments side by side are the bits of index - enumeration_begin().
   std::uint64_t enumeration_begin() const { return enumeration_begin_; }
-  bool exhaustive() const { return enumerated_ != 0; }
+  bool exhaustive() const { return enumerated_ != 0 || walked_ != 0; }
 
   /// The block that starts at `first`, without its columns. The audit takes every hard input and
   /// a seeded sample of the rest, at least 64 from each binade of an enumerated float.
   InputBlock block_at(std::uint64_t first) const;
 
-  /// Indices past the end wrap around within the enumeration, to fill the last launch.
+  /// Indices past the end wrap around, to fill the last launch.
   ArgumentBits at(std::uint64_t index) const;
 
   void fill(std::uint64_t first, std::size_t count,
             const std::array<std::byte*, max_arguments>& columns) const;
 
  private:
+  void list_hard_inputs();
   ArgumentBits random_at(std::uint64_t index) const;
+  ArgumentBits random_in_ranges(std::uint64_t index) const;
 
   const Function& function_;
   const Format& format_;
@@ -66,6 +74,9 @@ class InputSet {
   std::uint64_t hard_count_ = 0;
   std::uint64_t enumeration_begin_ = 0;
   std::uint64_t enumerated_ = 0;
+  std::vector<Range> ranges_;
+  /// How many values the one range holds, if they are all tried.
+  std::uint64_t walked_ = 0;
 };
 
 }  // namespace clprec

@@ -72,8 +72,8 @@ bool BlockJudge::settle_plateau(const InputBlock& inputs, std::span<const Output
   const Function& function = rules_.function;
   const Output& output = function.outputs[0];
   if (!use_screen_ || !inputs.counts_from || inputs.audit_end != 0 || &rules_.format != &binary32 ||
-      output.screen.shortcut == nullptr || function.outputs.size() != 1 ||
-      function.domain != nullptr || rules_.finite_only) {
+      output.screen.shortcut == nullptr || function.outputs.size() != 1 || rules_.has_domain() ||
+      rules_.finite_only) {
     return false;
   }
   const std::array ends{binary32.decode(*inputs.counts_from),
@@ -186,10 +186,11 @@ void BlockJudge::sieve_block(const InputBlock& inputs, const OutputBlock& got, d
   for (std::size_t a = 0; rules_.flushes && a < function.arguments.size(); ++a) {
     leave_subnormal_operands(rules_.format, arguments_[a].data(), inputs.count, bins_.data());
   }
-  if (function.domain == nullptr && got.unwritten == nullptr) return;
+  if (!rules_.has_domain() && !rules_.finite_only && got.unwritten == nullptr) return;
   for (std::size_t i = 0; i < inputs.count; ++i) {
     const Call call = rules_.call({arguments_[0][i], arguments_[1][i], arguments_[2][i]});
-    if ((function.domain != nullptr && !function.domain(call)) ||
+    const bool finite = std::abs(estimates_[0][i]) < rules_.format.max();
+    if (rules_.bound_at(call).form == Bound::Form::absent || (rules_.finite_only && !finite) ||
         (got.unwritten != nullptr && got.unwritten[i] != 0)) {
       bins_[i] = unsettled;
     }

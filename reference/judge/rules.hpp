@@ -7,23 +7,30 @@
 namespace clprec {
 
 struct Rules {
-  Rules(const Function& judged, const Format& type, const Traits& device)
-      : function(judged),
-        format(type),
-        traits(device),
-        bound(judged.bound(type.type, device.embedded)),
-        flushes(!device.subnormals || judged.may_always_flush),
-        rounding(judged.follows_rounding_mode ? device.rounding : Rounding::nearest_even),
-        finite_only(judged.is_operator() && !device.inf_nan) {}
+  Rules(const Function& judged, const Format& type, const Traits& device);
 
   const Function& function;
   const Format& format;
+  /// The device's, as the mode changes them.
   Traits traits;
+  /// Relaxed math waives the edge cases and the sign of zero.
+  bool relaxed;
   Bound bound;
   bool flushes;
   Rounding rounding;
-  /// Without CL_FP_INF_NAN, an operator's infinities and NaNs are implementation-defined.
+  /// Infinities and NaNs are outside the domain: in relaxed math, and for an operator without
+  /// CL_FP_INF_NAN.
   bool finite_only;
+
+  /// Whether some finite arguments are outside the domain.
+  bool has_domain() const { return function.domain != nullptr || bound.at != nullptr; }
+
+  /// The bound of one call. Absent outside the domain.
+  Bound bound_at(const Call& c) const {
+    if (function.domain != nullptr && !function.domain(c)) return {};
+    if (finite_only && !(std::isfinite(c.x) && std::isfinite(c.y) && std::isfinite(c.z))) return {};
+    return bound.at != nullptr ? bound.at(c) : bound;
+  }
 
   Call call(const Arguments& a) const { return {a[0], a[1], a[2], format, traits}; }
 
@@ -36,7 +43,8 @@ struct Rules {
   /// in half, 8192 in float (the bound of the half_ functions) and 2^27 in double.
   double gross_error() const { return pow2(format.precision / 2 + 1); }
 
-  /// The error in ulps past which a result is reported. Zero where one value alone is right.
+  /// The error in ulps past which a result is reported. Zero where one value alone is right, or the
+  /// bound varies.
   double tolerance() const { return bound.form == Bound::Form::none ? gross_error() : bound.ulps; }
 
   Arguments decode_arguments(const ArgumentBits& bits) const {

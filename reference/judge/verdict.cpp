@@ -16,7 +16,7 @@ constexpr Verdict immeasurable(Finding finding) { return {finding, true, infinit
 class Trial {
  public:
   Trial(const Rules& rules, const Arguments& arguments)
-      : rules_(rules), call_(rules.call(arguments)) {}
+      : rules_(rules), call_(rules.call(arguments)), bound_(rules.bound_at(call_)) {}
 
   /// With `flush_results`, a zero in place of a subnormal has no error.
   Verdict all_outputs(const Results& got, const Truth& truth, bool flush_results) {
@@ -43,13 +43,18 @@ class Trial {
     return answer.value_or(T{});
   }
 
-  bool bounded() const { return rules_.bound.form != Form::none; }
+  bool bounded() const { return bound_.form != Form::none; }
+
+  /// In ulps of r.
+  double tolerance(const Position& r) const {
+    if (bound_.form == Form::absolute) return scaled(bound_.absolute, -r.ulp_exponent);
+    return bounded() ? bound_.ulps : rules_.gross_error();
+  }
 
   bool in_domain(const Position& r) {
-    if (rules_.function.domain != nullptr && !rules_.function.domain(call_)) return false;
-    if (!rules_.finite_only) return true;
-    if (r.kind == Class::unknown) return true;
-    return std::isfinite(call_.x) && std::isfinite(call_.y) && r.kind == Class::finite &&
+    if (bound_.form == Form::absent) return false;
+    if (!rules_.finite_only || r.kind == Class::unknown) return true;
+    return r.kind == Class::finite &&
            !reaches(r, rules_.rounding == Rounding::nearest_even ? -0.5 : 0);
   }
 
@@ -62,7 +67,7 @@ class Trial {
   /// A prescribed value that the format cannot hold, such as atan(inf), gets the usual bound.
   bool prescribed(const Position& r) {
     const Predicate listed = rules_.function.prescribed;
-    if (listed == nullptr || !listed(call_)) return false;
+    if (listed == nullptr || rules_.relaxed || !listed(call_)) return false;
     return r.kind == Class::infinite || sure(r.compare_offset(0)) == 0;
   }
 
@@ -72,7 +77,7 @@ class Trial {
         r.ulp_exponent != rules_.format.least_ulp_exponent()) {
       return false;
     }
-    const double reach = prescribed(r) ? 0 : rules_.tolerance();
+    const double reach = prescribed(r) ? 0 : tolerance(r);
     return sure(r.compare_offset(pow2(rules_.format.precision - 1) + reach - r.whole)) < 0;
   }
 
@@ -83,8 +88,8 @@ class Trial {
       wanted = sure(r.rounded(binary64, Rounding::nearest_even));
       // Beside a real output, a wrong integer leaves that output's error on record.
       const bool alone = rules_.function.outputs.size() == 1;
-      if (got != wanted)
-        verdict = alone ? immeasurable(Finding::integer) : Verdict{Finding::integer};
+      const Finding wrong = rules_.relaxed ? Finding::gross_error : Finding::integer;
+      if (got != wanted) verdict = alone ? immeasurable(wrong) : Verdict{wrong};
     } else {
       verdict = real_output(got, r);
     }
@@ -103,7 +108,11 @@ class Trial {
       if (got == (r.negative ? -infinity : infinity)) return {};
       return immeasurable(prescribed(r) ? Finding::prescribed : fault(Finding::wrong_infinity));
     }
-    if (rules_.bound.allows_one_value()) return single_value(got, r);
+    // Rounding toward zero turns overflow into the largest value, which scores as infinity does.
+    if (rules_.rounding == Rounding::toward_zero &&
+        got == (r.negative ? -1 : 1) * rules_.format.max() && reaches(r, 0))
+      return {};
+    if (bound_.allows_one_value()) return single_value(got, r);
     return within_tolerance(got, r);
   }
 
@@ -123,10 +132,11 @@ class Trial {
     return immeasurable(bounded() || prescribed(r) ? Finding::wrong_nan : Finding::gross_error);
   }
 
-  /// got - r.whole, in ulps of r, with r taken as positive.
-  static double distance(double got, const Position& r) {
-    return scaled(r.negative ? -got : got, -r.ulp_exponent) - r.whole;
+  /// `got` in ulps of r, with r taken as positive.
+  static double units(double got, const Position& r) {
+    return scaled(r.negative ? -got : got, -r.ulp_exponent);
   }
+  static double distance(double got, const Position& r) { return units(got, r) - r.whole; }
 
   static Verdict measure(double distance, const Position& r) {
     const double above = distance - r.high;
@@ -138,22 +148,21 @@ class Trial {
   Verdict single_value(double got, const Position& r) {
     const double wanted = sure(r.rounded(rules_.format, rules_.rounding));
     if (std::isinf(got)) return got == wanted ? Verdict{} : immeasurable(Finding::wrong_infinity);
-    const bool right = same_value(got, wanted);
-    // Rounding toward zero turns overflow into the largest value, which scores as infinity does.
-    if (right && rules_.rounding == Rounding::toward_zero && reaches(r, 0)) return {};
+
     Verdict verdict = measure(distance(got, r), r);
-    if (right) return verdict;
+    if (same_value(got, wanted)) return verdict;
     if (got == wanted) {
       verdict.finding = Finding::zero_sign;
     } else {
-      verdict.finding = rules_.bound.form == Form::exact ? Finding::exact : Finding::rounding;
+      verdict.finding = bound_.form == Form::exact ? Finding::exact : Finding::rounding;
     }
     return verdict;
   }
 
-  bool within(double distance, const Position& r) {
-    return sure(r.compare_offset(distance - rules_.tolerance())) >= 0 &&
-           sure(r.compare_offset(distance + rules_.tolerance())) <= 0;
+  /// An absolute tolerance can dwarf r, so it meets `got` first, where they may cancel exactly.
+  bool within(double got_units, const Position& r) {
+    return sure(r.compare_offset((got_units - tolerance(r)) - r.whole)) >= 0 &&
+           sure(r.compare_offset((got_units + tolerance(r)) - r.whole)) <= 0;
   }
 
   /// 7.4: infinity is measured as the value that would follow the largest one.
@@ -161,8 +170,8 @@ class Trial {
     if (std::signbit(got) == r.negative &&
         r.ulp_exponent == rules_.format.greatest_ulp_exponent() && !prescribed(r)) {
       if (reaches(r, -0.5)) return {};
-      const double beyond = pow2(rules_.format.precision) - r.whole;
-      if (within(beyond, r)) return measure(beyond, r);
+      const double beyond = pow2(rules_.format.precision);
+      if (within(beyond, r)) return measure(beyond - r.whole, r);
     }
     return immeasurable(prescribed(r) ? Finding::prescribed : fault(Finding::wrong_infinity));
   }
@@ -170,7 +179,7 @@ class Trial {
   Verdict within_tolerance(double got, const Position& r) {
     if (std::isinf(got)) return overflowed(got, r);
     const double away = distance(got, r);
-    const bool other_zero = got == 0 && std::signbit(got) != r.negative;
+    const bool other_zero = got == 0 && std::signbit(got) != r.negative && !rules_.relaxed;
     Verdict verdict = measure(away, r);
     if (prescribed(r)) {
       if (away != 0) {
@@ -178,7 +187,7 @@ class Trial {
       } else if (other_zero) {
         verdict.finding = Finding::zero_sign;
       }
-    } else if (!within(away, r)) {
+    } else if (!within(units(got, r), r)) {
       verdict.finding = fault(Finding::bound);
     } else if (other_zero) {
       verdict.finding = Finding::free_zero_sign;
@@ -188,6 +197,7 @@ class Trial {
 
   const Rules& rules_;
   Call call_;
+  Bound bound_;
   bool certain_ = true;
 };
 

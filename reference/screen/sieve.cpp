@@ -108,7 +108,7 @@ void decode_column(Kind kind, const Format& format, const std::byte* column, std
 }
 
 bool can_sieve(const Rules& rules, const Output& output, double worst) {
-  if (worst < 0 || rules.finite_only || rules.function.returns_quiet_nan) return false;
+  if (worst < 0 || rules.function.returns_quiet_nan) return false;
   if (rules.format.narrow() || output.screen.accuracy == Screen::Accuracy::exact) return true;
   // The host's own double result says nothing of the error but that it is at most half an ulp.
   return output.screen.accuracy == Screen::Accuracy::rounded &&

@@ -127,6 +127,37 @@ TEST_CASE("a gross error with no bound is a warning") {
   CHECK(contains(outcome.err, "Warning, gross error"));
 }
 
+TEST_CASE("the verdict follows the options that were really used") {
+  const auto by_mode = [](const std::string& function, const Environment& fault) {
+    std::map<std::string, json> cases;
+    const json run =
+        run_faulty("--mode all --type float --width 1 --function " + function, fault).document();
+    for (const json& result : run["devices"].at(0)["results"]) cases[result["mode"]] = result;
+    return cases;
+  };
+  auto roots = by_mode("sqrt", sqrt_off_by(1));
+  REQUIRE(roots.size() == 6);
+  for (const auto& [mode, result] : roots) {
+    CHECK(result["status"] == (mode == "rounded-divide-sqrt" ? "fail"
+                               : mode == "relaxed"           ? "measured"
+                                                             : "pass"));
+    CHECK(result["cost"]["kernel_ns"] > 0);
+  }
+  // The macro shows that the option reached the compiler.
+  auto sines = by_mode("sin", redefine("sin", "float x", R"(
+      #if defined(__FAST_RELAXED_MATH__) && __OPENCL_C_VERSION__ >= 200
+        if (x == 1) return 0.8421f;
+      #endif
+      return (float)real((double)x);)"));
+  CHECK(sines["default"]["status"] == "pass");
+  CHECK(sines["relaxed"]["status"] == "fail");
+  CHECK(sines["relaxed"]["witnesses"].at(0)["args"] == json{"0x1p+0"});
+  CHECK(contains(sines["relaxed"]["witnesses"][0]["build_options"],
+                 "-cl-fast-relaxed-math -cl-std=CL"));
+  CHECK(scalar_float("sqrt", {{"FAULT_FP_CONFIG", "7"}}, " --mode rounded-divide-sqrt")["status"] ==
+        "skip");
+}
+
 TEST_CASE("an oddity passes only on a device that declares it") {
   // CL_FP_DENORM is 1, CL_FP_INF_NAN 2, CL_FP_ROUND_TO_NEAREST 4 and CL_FP_ROUND_TO_ZERO 8.
   const Environment embedded{{"FAULT_PROFILE", "EMBEDDED_PROFILE"}};

@@ -105,8 +105,10 @@ std::vector<Block> consecutive(const Rules& rules, double start, const Device& d
 }  // namespace
 
 TEST_CASE("the screen changes no count, histogram, maximum or witness") {
-  const std::array<Traits, 3> devices{{{},
+  const std::array<Traits, 5> devices{{{},
                                        {.subnormals = false},
+                                       {.mode = Mode::relaxed},
+                                       {.mode = Mode::rounded_divide_sqrt},
                                        {.embedded = true,
                                         .subnormals = false,
                                         .inf_nan = false,
@@ -117,10 +119,11 @@ TEST_CASE("the screen changes no count, histogram, maximum or witness") {
       if (!function.exists_in(*format)) continue;
       const InputSet inputs(function, *format, Effort::quick, 3);
       const auto any_input = [&](std::size_t) { return inputs.at(random.next() % inputs.size()); };
-      for (std::size_t d = 0; d < (function.follows_rounding_mode ? 3 : 2); ++d) {
+      for (std::size_t d = 0;
+           d < (function.follows_rounding_mode || function.rounded_on_request ? 5 : 3); ++d) {
         INFO(function.name << " " << format->name << " on device " << d);
         const Rules rules(function, *format, devices.at(d));
-        const int bound = static_cast<int>(rules.bound.ulps);
+        const int bound = rules.bound.at != nullptr ? 5000 : static_cast<int>(rules.bound.ulps);
         // Errors grow from block to block, so that each kind is met while it could be the worst.
         std::vector<Block> blocks;
         for (const Device& device :

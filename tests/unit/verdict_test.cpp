@@ -211,6 +211,61 @@ TEST_CASE("only some functions follow rounding toward zero") {
   CHECK(ulp("half mul 65504 2 = 65504", toward_zero) == 0);
 }
 
+TEST_CASE("a quotient that overflows toward zero is the largest value") {
+  expect("none",
+         {"half div 65504 0.5 = 65504", "half div 65504 0.5 = inf", "half recip -0x1p-20 = -65504",
+          "half ldexp 65504 1 = 65504", "half ldexp 3 -25 = 0x1p-24"},
+         toward_zero);
+  expect("bound", {"half div 65504 0.5 = 65472", "half exp 12 = 65504"}, toward_zero);
+  expect("bound", {"half div 65504 0.5 = 65504"});
+}
+
+TEST_CASE("options tighten or loosen only what they name") {
+  const Traits rounded{.mode = Mode::rounded_divide_sqrt};
+  expect("rounding",
+         {"float sqrt 9 = 0x1.800002p+1", "float div 1 3 = 0x1.555554p-2",
+          "float recip 3 = 0x1.555554p-2"},
+         rounded);
+  expect("none",
+         {"float rsqrt 4 = 0x1.fffffep-2", "float half_sqrt 9 = 0x1.800002p+1",
+          "half sqrt 9 = 0x1.804p+1"},
+         rounded);
+  const Traits ftz{.mode = Mode::ftz};
+  expect("flushed", {"float fabs 0x1p-140 = 0", "double fabs 0x1p-1040 = 0"}, ftz);
+  expect("exact", {"half fabs 0x1p-20 = 0"}, ftz);
+  for (const Mode mode : {Mode::mad_enable, Mode::no_opt})
+    expect("bound", {"float sqrt 9 = 0x1.800008p+1"}, {.mode = mode});
+}
+
+TEST_CASE("relaxed math has its own bounds and domains") {
+  const Traits relaxed{.mode = Mode::relaxed};
+  const std::vector<std::string> over{
+      "float sin 0x1p-100 = -0x1p-11",  "float sin 0 = 0x1.000002p-11",
+      "float cospi 1 = -0x1.ffbffep-1", "float log 1 = 0x1.000002p-21",
+      "float log2 8 = 0x1.800008p+1",   "float exp2 10 = 0x1.ffffdp+9",
+      "float div 3 1 = 0x1.800006p+1",  "float atan 0x1p-20 = 0x1.004p-20"};
+  expect("bound", over, relaxed);
+  expect("none",
+         {"float sin 0x1p-100 = 0x1p-11", "float sin 0 = -0x1p-11", "float sinpi 1 = -0",
+          "float cospi 1 = -0x1.ffcp-1", "float log 1 = 0x1p-21", "float exp2 10 = 0x1.ffffd2p+9",
+          "float exp 0 = 0x1.000002p+0"},
+         relaxed);
+  expect("nan", {"float cos 3 = nan"}, relaxed);
+  expect("outside-domain",
+         {"float sin 0x1.921fb6p+1 = 7", "float div 0x1p63 1 = 7", "float recip 0x1p127 = 7",
+          "float log -1 = 7", "float exp 100 = 7", "float atan inf = 7", "float fma 1 1 nan = 7"},
+         relaxed);
+  for (const char* unjudged :
+       {"float tan 1 = 7", "float add 1 1 = 7", "double sin 1 = 7", "float frexp 8 = 0.5,7"}) {
+    CHECK(verdict(unjudged, relaxed).status == Status::measured);
+  }
+  for (const std::string& statement : over) {
+    CHECK(verdict(statement, {.mode = Mode::relaxed, .has_relaxed_bounds = false}).status ==
+          Status::measured);
+  }
+  expect("none", {"float log2 8 = 0x1.800008p+1"}, {.embedded = true, .mode = Mode::relaxed});
+}
+
 TEST_CASE("the embedded profile is looser where it says so") {
   const std::vector<std::string> looser{"float sqrt 9 = 0x1.800008p+1", "float add -0 -0 = 0",
                                         "float mul -1 0 = 0"};
@@ -299,4 +354,6 @@ TEST_CASE("nextafter steps by one place") {
           "float nextafter -0x1p-149 1 = -0", "float nextafter 0 -1 = -0x1p-149",
           "float nextafter 0 -0 = -0"});
   expect("exact", {"float nextafter 1 0 = 0x1.fffffcp-1"});
+  expect("free-zero-sign", {"float nextafter 0 -0 = 0"});
+  expect("zero-sign", {"float nextafter 0 0 = -0"});
 }

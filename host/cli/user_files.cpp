@@ -1,0 +1,90 @@
+#include "host/cli/user_files.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+#include <set>
+
+#include "reference/inputs/given.hpp"
+#include "reference/numbers/text.hpp"
+
+namespace clprec {
+namespace {
+
+constexpr std::size_t largest_source = std::size_t{4} << 20;
+
+std::string read_text(const std::string& path, std::size_t limit) {
+  std::ifstream file(path, std::ios::binary);
+  std::string bytes;
+  std::array<char, 65536> piece;
+  while (file.read(piece.data(), piece.size()).gcount() > 0) {
+    bytes.append(piece.data(), file.gcount());
+    if (bytes.size() > limit)
+      throw InputError(fmt::format("it is larger than the limit of {} MiB", limit >> 20));
+  }
+  if (!file.eof()) throw InputError(fmt::format("cannot read it: {}", std::strerror(errno)));
+  std::string text = plain_text(bytes);
+  if (text.find('\0') != std::string::npos) throw InputError("it is not text");
+  return text;
+}
+
+template <class Work>
+auto about_file(const std::string& path, Work work) {
+  try {
+    return work();
+  } catch (const InputError& error) {
+    throw InputError(fmt::format("{}: {}", path, error.what()));
+  }
+}
+
+bool is_identifier(const std::string& name) {
+  const auto allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
+  return !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0 &&
+         std::all_of(name.begin(), name.end(), allowed);
+}
+
+}  // namespace
+
+void use_inputs_file(const std::string& path, Options& options) {
+  about_file(path, [&] {
+    options.settings.input_lines = read_text(path, largest_input_file);
+    std::set<std::pair<const Format*, std::vector<Kind>>> checked;
+    for (const Job& job : options.jobs) {
+      if (!checked.emplace(job.format, job.function->arguments).second) continue;
+      const GivenInputs inputs =
+          parse_inputs(*job.function, *job.format, options.settings.input_lines);
+      if (checked.size() == 1 && !inputs.header.empty()) {
+        options.notes.push_back(fmt::format(
+            "{}: taking '{}' for a header; columns are arguments in order, whatever their names",
+            path, inputs.header));
+      }
+      if (inputs.rounded != 0) {
+        options.notes.push_back(fmt::format("{}: {} number(s) rounded to the nearest {}", path,
+                                            inputs.rounded, job.format->name));
+      }
+    }
+  });
+  options.input_source = "file " + path;
+}
+
+void use_ranges(const std::vector<std::string>& ranges, Options& options) {
+  for (const Job& job : options.jobs) parse_ranges(*job.function, *job.format, ranges);
+  options.settings.ranges = ranges;
+  options.input_source = fmt::format("range {}", fmt::join(ranges, " "));
+}
+
+UserCode read_user_code(const std::string& file_and_name) {
+  const std::size_t colon = file_and_name.rfind(':');
+  if (colon == std::string::npos || !is_identifier(file_and_name.substr(colon + 1))) {
+    throw InputError(
+        fmt::format("--impl takes FILE.cl:NAME, where NAME is a function in the file, not '{}'",
+                    file_and_name));
+  }
+  const std::string path = file_and_name.substr(0, colon);
+  return {path, file_and_name.substr(colon + 1),
+          about_file(path, [&] { return read_text(path, largest_source); })};
+}
+
+}  // namespace clprec

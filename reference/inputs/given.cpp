@@ -1,0 +1,187 @@
+#include "reference/inputs/given.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "reference/numbers/text.hpp"
+
+namespace clprec {
+namespace {
+
+constexpr std::string_view blanks = " \t";
+constexpr auto nowhere = std::string_view::npos;
+
+std::string_view strip(std::string_view text, std::string_view characters) {
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(characters)));
+  return text.substr(0, text.find_last_not_of(characters) + 1);
+}
+
+/// A semicolon, else a tab, else a comma, else blanks. A separator between quotes does not count.
+char separator_of(std::string_view line) {
+  for (const char separator : {';', '\t', ','}) {
+    bool quoted = false;
+    for (const char c : line) {
+      if (c == separator && !quoted) return separator;
+      quoted = quoted != (c == '"');
+    }
+  }
+  return ' ';
+}
+
+std::vector<std::string> fields_of(std::string_view line) {
+  const char separator = separator_of(line);
+  std::vector<std::string> fields(1);
+  bool quoted = false;
+  for (const char c : line) {
+    if (c == '"') {
+      quoted = !quoted;
+    } else if (c != separator || quoted) {
+      fields.back() += c;
+    } else if (!fields.back().empty() || (separator != ' ' && separator != '\t')) {
+      fields.emplace_back();
+    }
+  }
+  if (quoted) throw InputError("a quote is not closed");
+  for (std::string& field : fields) field = std::string(strip(field, blanks));
+  while (!fields.empty() && fields.back().empty()) fields.pop_back();
+  return fields;
+}
+
+/// A comma inside a field is a decimal mark, unless it could as well group thousands.
+std::string with_decimal_point(std::string field) {
+  const std::size_t comma = field.find(',');
+  if (comma == nowhere || field.find_first_of(".,", comma + 1) != nowhere) return field;
+  const std::string_view whole = strip(std::string_view(field).substr(0, comma), "+-");
+  if (!whole.empty() && whole.size() <= 3 && whole[0] != '0' && field.size() - comma == 4 &&
+      field.find_first_not_of("0123456789", comma + 1) == nowhere) {
+    throw InputError(fmt::format(
+        "in '{}' the comma could mark decimals or thousands; use a point, or none", field));
+  }
+  field[comma] = '.';
+  return field;
+}
+
+/// A word that is no number, nor a slip of the pen away from one.
+bool is_label(const std::string& field) {
+  if (field.empty() || std::string_view("0123456789+-.\xe2").find(field[0]) != nowhere)
+    return false;
+  try {
+    parse_number(Kind::real, binary64, field);
+    return false;
+  } catch (const InputError&) {
+    return true;
+  }
+}
+
+/// A spreadsheet's error cell starts like a comment, but stands where a value should.
+std::string_view without_comment(std::string_view line) {
+  const std::size_t hash = std::min(line.find('#'), line.size());
+  for (const char* cell : {"#N/A", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!", "#NAME?", "#NULL!"}) {
+    if (line.substr(hash).starts_with(cell))
+      throw InputError(fmt::format("'{}' is a spreadsheet's error, not a number", cell));
+  }
+  return strip(line.substr(0, hash), blanks);
+}
+
+class LineReader {
+ public:
+  LineReader(const Function& function, const Format& format)
+      : function_(function), format_(format) {}
+
+  GivenInputs inputs;
+
+  void read(std::string_view line) {
+    line = without_comment(line);
+    if (inputs.calls.empty() && line.starts_with("sep=")) return;  // Excel's hint.
+    const std::vector<std::string> fields = fields_of(line);
+    if (fields.empty()) return;
+    if (!past_header_ && std::all_of(fields.begin(), fields.end(), is_label)) {
+      past_header_ = true;
+      inputs.header = line;
+      return;
+    }
+    past_header_ = true;
+    const std::size_t arity = function_.arguments.size();
+    if (fields.size() != arity) {
+      const bool commas = fields.size() > arity && separator_of(line) == ',';
+      throw InputError(
+          fmt::format("it has {} value(s), but {} takes {}{}", fields.size(), function_.name, arity,
+                      commas ? "; decimal commas need quotes, or semicolons between values" : ""));
+    }
+    ArgumentBits& call = inputs.calls.emplace_back();
+    for (std::size_t a = 0; a < arity; ++a) {
+      const ParsedNumber number =
+          parse_number(function_.arguments[a], format_, with_decimal_point(fields[a]));
+      call[a] = number.bits;
+      inputs.rounded += number.exact ? 0 : 1;
+    }
+  }
+
+ private:
+  const Function& function_;
+  const Format& format_;
+  bool past_header_ = false;
+};
+
+Range parse_range(Kind kind, const Format& format, const std::string& text) {
+  const std::size_t colon = text.find(':');
+  if (colon == nowhere)
+    throw InputError(fmt::format("--range takes LO:HI, not '{}'", strip(text, blanks)));
+  const Format& grid = kind == Kind::integer ? binary64 : format;
+  const auto end = [&](const std::string& number) {
+    return grid.decode(parse_number(Kind::real, grid, number).bits);
+  };
+  Range range{end(text.substr(0, colon)), end(text.substr(colon + 1))};
+  if (kind == Kind::integer)
+    range = {std::max(std::ceil(range.low), -0x1p31), std::min(std::floor(range.high), 0x1p31 - 1)};
+  if (range.low <= range.high) return range;
+  throw InputError(fmt::format("--range {} holds no {}", strip(text, blanks),
+                               kind == Kind::integer ? "int" : format.name));
+}
+
+}  // namespace
+
+std::string plain_text(std::string_view bytes) {
+  if (bytes.starts_with("\xef\xbb\xbf")) return std::string(bytes.substr(3));
+  const bool little = bytes.starts_with("\xff\xfe");
+  if (!little && !bytes.starts_with("\xfe\xff")) return std::string(bytes);
+  if (bytes.size() % 2 != 0) throw InputError("it is UTF-16, cut short");
+  std::string text;
+  for (std::size_t i = 2; i < bytes.size(); i += 2) {
+    const char low = bytes[little ? i : i + 1];
+    text += bytes[little ? i + 1 : i] == 0 && (low & 0x80) == 0 ? low : '?';
+  }
+  return text;
+}
+
+GivenInputs parse_inputs(const Function& function, const Format& format, std::string_view text) {
+  LineReader reader(function, format);
+  for (std::size_t number = 1; !text.empty(); ++number) {
+    const std::size_t end = std::min(text.find_first_of("\r\n"), text.size());
+    try {
+      reader.read(text.substr(0, end));
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("line {}: {}", number, error.what()));
+    }
+    text.remove_prefix(std::min(text.size(), end + (text.substr(end).starts_with("\r\n") ? 2 : 1)));
+  }
+  if (reader.inputs.calls.empty()) throw InputError("it holds no inputs");
+  return std::move(reader.inputs);
+}
+
+std::vector<Range> parse_ranges(const Function& function, const Format& format,
+                                const std::vector<std::string>& texts) {
+  const std::size_t arity = function.arguments.size();
+  if (texts.size() != 1 && texts.size() != arity) {
+    throw InputError(fmt::format("{} takes {} argument(s), but --range was given {} times",
+                                 function.name, arity, texts.size()));
+  }
+  std::vector<Range> ranges;
+  for (std::size_t a = 0; a < arity; ++a) {
+    ranges.push_back(parse_range(function.arguments[a], format, texts[a % texts.size()]));
+  }
+  return ranges;
+}
+
+}  // namespace clprec

@@ -1,0 +1,34 @@
+// Inputs that the user chose: lines of a file, or ranges. Every function here throws InputError.
+#pragma once
+
+#include "reference/catalogue/function.hpp"
+
+namespace clprec {
+
+inline constexpr std::size_t largest_input_file = std::size_t{64} << 20;
+
+struct GivenInputs {
+  std::vector<ArgumentBits> calls;
+  /// The line that was taken for a header, if any.
+  std::string header;
+  /// How many numbers the format could not hold.
+  std::size_t rounded = 0;
+};
+
+/// A file's bytes as ASCII or UTF-8, without a byte order mark.
+std::string plain_text(std::string_view bytes);
+
+/// One call a line. docs/usage.md has the rules. Errors name the line.
+GivenInputs parse_inputs(const Function& function, const Format& format, std::string_view text);
+
+/// Both ends are values of the argument's type.
+struct Range {
+  double low = 0;
+  double high = 0;
+};
+
+/// One range for each argument, from one LO:HI for each or one for all.
+std::vector<Range> parse_ranges(const Function& function, const Format& format,
+                                const std::vector<std::string>& texts);
+
+}  // namespace clprec
