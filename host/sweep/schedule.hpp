@@ -28,24 +28,38 @@ class Schedule {
   static constexpr double target_seconds = 0.1;
 
   Schedule(const InputSet& inputs, std::size_t largest_size)
-      : inputs_(inputs), largest_(std::max(largest_size / granule * granule, fixed_size)) {}
+      : largest_(std::max(largest_size / granule * granule, fixed_size)),
+        enumeration_begin_(inputs.enumeration_begin()) {
+    stripes_.push_back({0, enumeration_begin_});
+    const std::uint64_t length = whole_granules((inputs.size() - enumeration_begin_) / 16 + 1);
+    for (std::uint64_t first = enumeration_begin_; first < inputs.size(); first += length) {
+      stripes_.push_back({first, std::min(first + length, inputs.size())});
+    }
+  }
 
-  /// The room that `chunk` and all later ones need.
+  /// The room that `chunk` needs, at least.
   std::size_t capacity(const Chunk& chunk) const {
     return chunk.first < fixed_inputs ? fixed_size : largest_;
   }
 
+  /// After the listed and random inputs, takes the stripes of the enumeration in turn. Some ranges
+  /// keep the host busy and others the device, so mixing them keeps both at work.
   std::optional<Chunk> next() {
     const std::lock_guard lock(mutex_);
-    if (cursor_ >= inputs_.size()) return std::nullopt;
-    const bool enumerating = cursor_ >= inputs_.enumeration_begin();
-    const std::uint64_t left =
-        (enumerating ? inputs_.size() : inputs_.enumeration_begin()) - cursor_;
-    Chunk chunk{cursor_, std::min<std::uint64_t>(cursor_ < fixed_inputs ? fixed_size : size_,
-                                                 (left + granule - 1) / granule * granule)};
-    if (enumerating) chunk.enumerate_from = cursor_ - inputs_.enumeration_begin();
-    cursor_ += chunk.size;
-    return chunk;
+    for (std::size_t tried = 0; tried < stripes_.size(); ++tried) {
+      Stripe& stripe = stripes_[turn_];
+      const bool finished = stripe.cursor >= stripe.end;
+      if (finished || turn_ != 0) turn_ = (turn_ + 1) % stripes_.size();
+      if (finished) continue;
+      Chunk chunk{stripe.cursor,
+                  std::min<std::uint64_t>(stripe.cursor < fixed_inputs ? fixed_size : stripe.size,
+                                          whole_granules(stripe.end - stripe.cursor))};
+      if (chunk.first >= enumeration_begin_)
+        chunk.enumerate_from = chunk.first - enumeration_begin_;
+      stripe.cursor += chunk.size;
+      return chunk;
+    }
+    return std::nullopt;
   }
 
   /// Takes note of the slowest launch of a chunk.
@@ -53,20 +67,34 @@ class Schedule {
     const std::lock_guard lock(mutex_);
     const double fitting =
         static_cast<double>(chunk.size) * std::min(4.0, target_seconds / std::max(seconds, 1e-9));
-    size_ = std::clamp(static_cast<std::size_t>(fitting) / granule * granule, granule, largest_);
+    const auto stripe = std::find_if(stripes_.begin(), stripes_.end(),
+                                     [&](const Stripe& s) { return chunk.first < s.end; });
+    stripe->size =
+        std::clamp(static_cast<std::size_t>(fitting) / granule * granule, granule, largest_);
   }
 
   void cancel() {
     const std::lock_guard lock(mutex_);
-    cursor_ = inputs_.size();
+    for (Stripe& stripe : stripes_) stripe.cursor = stripe.end;
   }
 
  private:
-  const InputSet& inputs_;
+  /// Each has its own launch size, since a function's speed depends on its arguments.
+  struct Stripe {
+    std::uint64_t cursor;
+    std::uint64_t end;
+    std::size_t size = fixed_size;
+  };
+
+  static std::uint64_t whole_granules(std::uint64_t count) {
+    return (count + granule - 1) / granule * granule;
+  }
+
   const std::size_t largest_;
+  const std::uint64_t enumeration_begin_;
   std::mutex mutex_;
-  std::uint64_t cursor_ = 0;
-  std::size_t size_ = fixed_size;
+  std::vector<Stripe> stripes_;
+  std::size_t turn_ = 0;
 };
 
 }  // namespace clprec

@@ -55,7 +55,7 @@ void BlockJudge::judge(const InputBlock& given, std::span<const OutputBlock> out
           ((done >> i & 1) != 0 || !same_bits(outputs[leader], outputs[i], inputs.count)))
         continue;
       alike |= std::uint64_t{1} << i;
-      known_worst = std::min(known_worst, tallies[i].worst_rank);
+      known_worst = std::min(known_worst, tallies[i].rank_to_beat(inputs.first));
     }
     const Tally tally = judge_once(inputs, outputs[leader], known_worst);
     for (std::size_t i = leader; i < outputs.size(); ++i) {
@@ -85,7 +85,7 @@ bool BlockJudge::settle_plateau(const InputBlock& inputs, std::span<const Output
   if (!same_value(value, binary32.round(values[1]))) return false;
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const std::byte* got = outputs[i].columns[0];
-    if (tallies[i].worst_rank < 0.5 || outputs[i].unwritten != nullptr ||
+    if (tallies[i].rank_to_beat(inputs.first) < 0.5 || outputs[i].unwritten != nullptr ||
         !same_value(binary32.decode(load<std::uint32_t>(got, 0)), value) ||
         !is_constant(got, binary32.bytes, inputs.count)) {
       return false;

@@ -22,7 +22,7 @@ struct OutputBlock {
   const std::uint8_t* unwritten = nullptr;
 };
 
-/// Holds one thread's scratch space. Blocks must come in rising order.
+/// Holds one thread's scratch space. Blocks may come in any order.
 class BlockJudge {
  public:
   BlockJudge(const Rules& rules, bool use_screen);

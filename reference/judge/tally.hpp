@@ -58,6 +58,12 @@ struct Tally {
   void add_settled(std::size_t bin, std::uint64_t count);
   void merge(const Tally& other);
 
+  /// The highest rank that an input at `index` or later must exceed to become the worst.
+  double rank_to_beat(std::uint64_t index) const {
+    return worst.index < index ? worst_rank
+                               : worst_rank - std::max(error_quantum, worst_rank * 0x1p-29);
+  }
+
   std::uint64_t count(Finding finding) const { return findings[static_cast<std::size_t>(finding)]; }
   std::uint64_t inputs() const;
   std::uint64_t violations() const;

@@ -246,6 +246,20 @@ TEST_CASE("tallies merge in any order") {
   check_equal(merged, tally_of(rules, blocks, true));
 }
 
+TEST_CASE("the first input wins a tie for the worst, in whatever order blocks come") {
+  const Rules rules(*find_function("exp"), binary32, {});
+  for (const double value : {1.0, 0x1.000004p+0, 1e30}) {
+    const auto blocks =
+        consecutive(rules, 1e-30, [value](const Arguments&, Results) { return Results{value}; });
+    BlockJudge judge(rules, true);
+    std::array<Tally, 1> tally;
+    for (const std::size_t b : {2, 0, 1})
+      judge.judge(blocks[b].inputs(b), std::array{blocks[b].outputs()}, tally);
+    CHECK(tally[0].worst.index == 0);
+    check_equal(tally[0], tally_of(rules, blocks, false));
+  }
+}
+
 TEST_CASE("the digest sees every bit but a NaN's") {
   const Rules rules(*find_function("log"), binary32, {});
   const auto digest = [&](double start, double value) {

@@ -139,16 +139,23 @@ TEST_CASE("launches cover each input once, and are sized by their time") {
   const InputSet inputs = inputs_of("exp", binary32, Effort::exhaustive);
   for (const double seconds_per_input : {1e-9, 30e-6}) {
     Schedule schedule(inputs, 1 << 20);
-    std::uint64_t covered = 0;
+    std::map<std::uint64_t, std::size_t> chunks;
     std::size_t largest = 0;
     int wrong = 0;
     while (const auto chunk = schedule.next()) {
       const bool crosses =
           !chunk->enumerate_from && chunk->first + chunk->size > inputs.enumeration_begin();
-      if (chunk->first != covered || crosses || chunk->size > schedule.capacity(*chunk)) ++wrong;
-      covered += chunk->size;
+      if (!chunks.emplace(chunk->first, chunk->size).second || crosses ||
+          chunk->size > schedule.capacity(*chunk))
+        ++wrong;
+
       largest = std::max(largest, chunk->size);
       schedule.record(*chunk, seconds_per_input * static_cast<double>(chunk->size));
+    }
+    std::uint64_t covered = 0;
+    for (const auto& [first, size] : chunks) {
+      if (first != covered) ++wrong;
+      covered += size;
     }
     CHECK(wrong == 0);
     CHECK(covered - inputs.size() < granule);
