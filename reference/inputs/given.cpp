@@ -94,7 +94,10 @@ class LineReader {
   void read(std::string_view line) {
     line = without_comment(line);
     if (inputs.calls.empty() && line.starts_with("sep=")) return;  // Excel's hint.
-    const std::vector<std::string> fields = fields_of(line);
+    std::vector<std::string> fields = fields_of(line);
+    // CORE-MATH's files may add the expected errno, which OpenCL does not have.
+    if (fields.size() > 1 && (fields.back() == "ERANGE" || fields.back() == "EDOM"))
+      fields.pop_back();
     if (fields.empty()) return;
     if (!past_header_ && std::all_of(fields.begin(), fields.end(), is_label)) {
       past_header_ = true;

@@ -47,6 +47,7 @@ TEST_CASE("files read alike however they were saved") {
                                     "2\0\n\0",
                                     6)) == calls_of("exp", "2"));
   CHECK(is_signalling(binary32.decode(calls_of("exp", "+snan").at(0)[0])));
+  CHECK(calls_of("log", "0, ERANGE\n-2,EDOM") == calls_of("log", "0\n-2"));
   CHECK(calls_of("exp", "inf\n1").size() == 2);
 }
 
