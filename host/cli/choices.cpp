@@ -33,17 +33,12 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
-std::string trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(' ')));
-  return std::string(text.substr(0, text.find_last_not_of(' ') + 1));
-}
-
 std::vector<std::string> split_lists(std::string_view what, const std::vector<std::string>& lists) {
   std::vector<std::string> items;
   for (const std::string& list : lists) {
     for (std::size_t begin = 0, end = 0; begin <= list.size(); begin = end + 1) {
       end = std::min(list.find(',', begin), list.size());
-      items.push_back(trimmed(std::string_view(list).substr(begin, end - begin)));
+      items.emplace_back(trimmed(std::string_view(list).substr(begin, end - begin)));
       if (items.back().empty())
         throw InputError(fmt::format("{} has an empty item in '{}'", what, trimmed(list)));
     }

@@ -8,7 +8,6 @@
 namespace clprec {
 
 std::string lower_case(std::string_view text);
-std::string trimmed(std::string_view text);
 
 /// The items of comma-separated `lists`. Throws InputError on an empty item.
 std::vector<std::string> split_lists(std::string_view what, const std::vector<std::string>& lists);

@@ -196,7 +196,7 @@ void finish_run(Words words, Options& options) {
   options.jobs = plan_jobs(words.cases);
   if (words.impl) use_impl(*words.impl, options.jobs);
   if (words.inputs) use_inputs_file(*words.inputs, options);
-  for (std::string& range : words.ranges) range = trimmed(range);
+  for (std::string& range : words.ranges) range = std::string(trimmed(range));
   if (!words.ranges.empty()) use_ranges(words.ranges, options);
   options.settings.timed = words.impl || options.jobs.front().mode != options.jobs.back().mode;
   options.settings.effort = static_cast<Effort>(

@@ -8,6 +8,8 @@
 #include <fstream>
 #include <sstream>
 
+#include "reference/numbers/text.hpp"
+
 namespace clprec {
 namespace {
 
@@ -39,11 +41,9 @@ Icd read_icd_file(const std::string& path, Origin origin) {
   std::replace(text.begin(), text.end(), '\r', '\n');
 
   std::istringstream lines(text);
-  constexpr std::string_view blanks(" \t\x1a\0", 4);
   for (std::string line; std::getline(lines, line);) {
-    line.erase(0, line.find_first_not_of(blanks));
-    line.erase(line.find_last_not_of(blanks) + 1);
-    if (!line.empty() && line[0] != '#') return {path, line, origin};
+    const std::string library(trimmed(line));
+    if (!library.empty() && library[0] != '#') return {path, library, origin};
   }
   return {path, "", origin, "it names no library"};
 }

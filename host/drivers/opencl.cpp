@@ -7,16 +7,12 @@
 #include <filesystem>
 #include <fstream>
 
+#include "reference/numbers/text.hpp"
+
 namespace clprec {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string trimmed(std::string text) {
-  constexpr std::string_view blanks(" \t\r\n\0", 5);
-  text.erase(text.find_last_not_of(blanks) + 1);
-  return text.erase(0, text.find_first_not_of(blanks));
-}
 
 bool has_extension(const cl::Device& device, std::string_view name) {
   return fmt::format(" {} ", trimmed(device.getInfo<CL_DEVICE_EXTENSIONS>()))

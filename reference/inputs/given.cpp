@@ -9,13 +9,7 @@
 namespace clprec {
 namespace {
 
-constexpr std::string_view blanks = " \t";
 constexpr auto nowhere = std::string_view::npos;
-
-std::string_view strip(std::string_view text, std::string_view characters) {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(characters)));
-  return text.substr(0, text.find_last_not_of(characters) + 1);
-}
 
 /// A semicolon, else a tab, else a comma, else blanks. A separator between quotes does not count.
 char separator_of(std::string_view line) {
@@ -43,7 +37,7 @@ std::vector<std::string> fields_of(std::string_view line) {
     }
   }
   if (quoted) throw InputError("a quote is not closed");
-  for (std::string& field : fields) field = std::string(strip(field, blanks));
+  for (std::string& field : fields) field = std::string(trimmed(field));
   while (!fields.empty() && fields.back().empty()) fields.pop_back();
   return fields;
 }
@@ -52,7 +46,8 @@ std::vector<std::string> fields_of(std::string_view line) {
 std::string with_decimal_point(std::string field) {
   const std::size_t comma = field.find(',');
   if (comma == nowhere || field.find_first_of(".,", comma + 1) != nowhere) return field;
-  const std::string_view whole = strip(std::string_view(field).substr(0, comma), "+-");
+  const std::size_t sign = field[0] == '+' || field[0] == '-' ? 1 : 0;
+  const std::string_view whole = std::string_view(field).substr(sign, comma - sign);
   if (!whole.empty() && whole.size() <= 3 && whole[0] != '0' && field.size() - comma == 4 &&
       field.find_first_not_of("0123456789", comma + 1) == nowhere) {
     throw InputError(fmt::format(
@@ -81,7 +76,7 @@ std::string_view without_comment(std::string_view line) {
     if (line.substr(hash).starts_with(cell))
       throw InputError(fmt::format("'{}' is a spreadsheet's error, not a number", cell));
   }
-  return strip(line.substr(0, hash), blanks);
+  return trimmed(line.substr(0, hash));
 }
 
 class LineReader {
@@ -130,7 +125,7 @@ class LineReader {
 Range parse_range(Kind kind, const Format& format, const std::string& text) {
   const std::size_t colon = text.find(':');
   if (colon == nowhere)
-    throw InputError(fmt::format("--range takes LO:HI, not '{}'", strip(text, blanks)));
+    throw InputError(fmt::format("--range takes LO:HI, not '{}'", trimmed(text)));
   const Format& grid = kind == Kind::integer ? binary64 : format;
   const auto end = [&](const std::string& number) {
     return grid.decode(parse_number(Kind::real, grid, number).bits);
@@ -139,7 +134,7 @@ Range parse_range(Kind kind, const Format& format, const std::string& text) {
   if (kind == Kind::integer)
     range = {std::max(std::ceil(range.low), -0x1p31), std::min(std::floor(range.high), 0x1p31 - 1)};
   if (range.low <= range.high) return range;
-  throw InputError(fmt::format("--range {} holds no {}", strip(text, blanks),
+  throw InputError(fmt::format("--range {} holds no {}", trimmed(text),
                                kind == Kind::integer ? "int" : format.name));
 }
 

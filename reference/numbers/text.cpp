@@ -19,9 +19,7 @@ struct Token {
 };
 
 Token tokenise(std::string_view text) {
-  constexpr std::string_view blanks = " \t\r\n";
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(blanks)));
-  text = text.substr(0, text.find_last_not_of(blanks) + 1);
+  text = trimmed(text);
   if (text.size() > longest_number) {
     throw InputError(fmt::format("a number may have at most {} characters", longest_number));
   }
@@ -78,6 +76,12 @@ ParsedNumber parse_real(const Format& format, const Token& token) {
 }
 
 }  // namespace
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view blanks(" \t\r\n\0", 5);
+  text.remove_prefix(std::min(text.size(), text.find_first_not_of(blanks)));
+  return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
 
 ParsedNumber parse_number(Kind kind, const Format& format, std::string_view text) {
   const Token token = tokenise(text);

@@ -15,6 +15,9 @@ class InputError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Without white space or NULs at either end.
+std::string_view trimmed(std::string_view text);
+
 struct ParsedNumber {
   Bits bits = 0;
   bool exact = true;  ///< False if it was rounded to fit the format.
