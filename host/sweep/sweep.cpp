@@ -81,25 +81,25 @@ class Sweep {
     Share share = empty_share();
     BlockJudge judge(rules(), use_screen_);
     std::vector<Launched> launches(job_.widths.size());
-    Workspace* workspace = nullptr;
     std::size_t capacity = 0;
+    Workspace& workspace = launcher_.reserve(thread, capacity, launches.size());
     while (const auto chunk = schedule_.next()) {
       if (capacity < schedule_.capacity(*chunk)) {
         capacity = schedule_.capacity(*chunk);
-        workspace = &launcher_.reserve(thread, capacity, launches.size());
+        launcher_.reserve(thread, capacity, launches.size());
       }
       if (!chunk->enumerate_from)
-        inputs_.fill(chunk->first, chunk->size, host_inputs(*workspace, 0));
-      launcher_.send(*workspace, *chunk);
+        inputs_.fill(chunk->first, chunk->size, host_inputs(workspace, 0));
+      launcher_.send(workspace, *chunk);
       double slowest = 0;
       for (std::size_t slot = 0; slot < launches.size(); ++slot) {
-        launches[slot] = launcher_.run(*workspace, slot, *chunk);
+        launches[slot] = launcher_.run(workspace, slot, *chunk);
         share.device_seconds[slot] += launches[slot].seconds;
         slowest = std::max(slowest, launches[slot].seconds);
         report();
       }
       schedule_.record(*chunk, slowest);
-      judge_chunk(judge, *workspace, *chunk, launches, share.tallies);
+      judge_chunk(judge, workspace, *chunk, launches, share.tallies);
     }
     share.audited = judge.audited();
     return share;

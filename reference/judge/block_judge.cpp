@@ -91,8 +91,7 @@ bool BlockJudge::settle_plateau(const InputBlock& inputs, std::span<const Output
       return false;
     }
   }
-  const std::uint64_t digest =
-      digest_constant(Kind::real, binary32, binary32.encode(value), inputs.first);
+  const std::uint64_t digest = digest_constant(binary32, value, inputs.first);
   for (Tally& tally : tallies) {
     tally.add_settled(0, inputs.count);
     tally.digest += digest;

@@ -8,9 +8,16 @@
 
 namespace clprec {
 
-std::uint64_t digest_constant(Kind kind, const Format& format, Bits bits, std::uint64_t place) {
-  if (kind == Kind::real && std::isnan(format.decode(bits))) bits = format.sign_bit() - 1;
+namespace {
+
+std::uint64_t hash_constant(Bits bits, std::uint64_t place) {
   return XXH3_64bits_withSeed(&bits, sizeof bits, ~place);
+}
+
+}  // namespace
+
+std::uint64_t digest_constant(const Format& format, double value, std::uint64_t place) {
+  return hash_constant(std::isnan(value) ? format.sign_bit() - 1 : format.encode(value), place);
 }
 
 std::uint64_t digest_column(Kind kind, const Format& format, const std::byte* column,
@@ -18,8 +25,7 @@ std::uint64_t digest_column(Kind kind, const Format& format, const std::byte* co
   const int bytes = size_of(kind, format);
   const auto hash = [&](const void* data) {
     const auto* values = static_cast<const std::byte*>(data);
-    if (is_constant(values, bytes, count))
-      return digest_constant(kind, format, load_bits(values, bytes, 0), place);
+    if (is_constant(values, bytes, count)) return hash_constant(load_bits(values, bytes, 0), place);
     const std::uint64_t content = XXH3_64bits(values, count * bytes);
     return XXH3_64bits_withSeed(&content, sizeof content, place);
   };

@@ -11,6 +11,6 @@ std::uint64_t digest_column(Kind kind, const Format& format, const std::byte* co
                             std::size_t count, std::uint64_t place);
 
 /// The same for a block that repeats one value.
-std::uint64_t digest_constant(Kind kind, const Format& format, Bits bits, std::uint64_t place);
+std::uint64_t digest_constant(const Format& format, double value, std::uint64_t place);
 
 }  // namespace clprec
