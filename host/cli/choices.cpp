@@ -9,8 +9,11 @@
 
 namespace clprec {
 
+namespace {
+
 constexpr std::size_t longest_compared = 64;
 
+/// How many insertions, deletions, replacements and swaps of neighbours turn `a` into `b`.
 std::size_t slips(std::string_view a, std::string_view b) {
   std::vector<std::vector<std::size_t>> cost(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
   std::iota(cost[0].begin(), cost[0].end(), 0);
@@ -26,6 +29,8 @@ std::size_t slips(std::string_view a, std::string_view b) {
   }
   return cost[a.size()][b.size()];
 }
+
+}  // namespace
 
 std::string lower_case(std::string_view text) {
   std::string lower;
@@ -59,10 +64,14 @@ std::string nearest(std::string_view word, const std::vector<std::string>& choic
                            [&](const auto& a, const auto& b) { return distance(a) < distance(b); });
 }
 
+bool is_close(std::string_view word, const std::string& choice) {
+  return 2 * slips(lower_case(word.substr(0, longest_compared)), choice) <= choice.size();
+}
+
 void reject(std::string_view what, std::string_view word, const std::vector<std::string>& choices) {
   constexpr std::size_t most_listed = 8;
   const std::string guess = nearest(word, choices);
-  const bool close = 2 * slips(lower_case(word.substr(0, longest_compared)), guess) <= guess.size();
+  const bool close = is_close(word, guess);
   throw InputError(fmt::format("unknown {} '{}'; {} '{}'{}{}", what, trimmed(word),
                                close ? "did you mean" : "the nearest is", guess, close ? "?" : ".",
                                choices.size() <= most_listed

@@ -12,8 +12,8 @@ std::string lower_case(std::string_view text);
 /// The items of comma-separated `lists`. Throws InputError on an empty item.
 std::vector<std::string> split_lists(std::string_view what, const std::vector<std::string>& lists);
 
-/// How many insertions, deletions, replacements and swaps of neighbours turn `a` into `b`.
-std::size_t slips(std::string_view a, std::string_view b);
+/// Whether `word` could be `choice`, mistyped.
+bool is_close(std::string_view word, const std::string& choice);
 
 /// The choice that the fewest slips of typing turn into `word`. There must be a choice.
 std::string nearest(std::string_view word, const std::vector<std::string>& choices);

@@ -53,8 +53,7 @@ bool matches(const Candidate& candidate, std::size_t index, const std::string& s
   std::erase_if(words, [](const std::string& word) { return word.size() < 3 || is_index(word); });
   const std::string guess =
       nearest(selector, words.empty() ? std::vector<std::string>{"all"} : words);
-  const bool close = !is_index(selector) && !is_kind(selector) &&
-                     2 * slips(selector.substr(0, 64), guess) <= guess.size();
+  const bool close = !is_index(selector) && !is_kind(selector) && is_close(selector, guess);
   throw InputError(fmt::format("no {} matches '{}'; {}choose from: {}", what, selector,
                                close ? fmt::format("did you mean '{}'? Or ", guess) : "",
                                fmt::join(choices, ", ")));
