@@ -28,7 +28,9 @@ add_library(clprec_host STATIC
   results/result.cpp
   results/run_summary.cpp
   results/terminal.cpp
+  sweep/call_source.cpp
   sweep/kernel_source.cpp
+  sweep/lanes.cpp
   worker/channel.cpp
   worker/fleet.cpp
   worker/protocol.cpp

@@ -1,4 +1,4 @@
-// Helpers that every program holds. They use no floating point.
+// What every program starts with. It uses no floating point.
 
 // Makes the inputs of an exhaustive sweep where they are needed, instead of sending them.
 kernel void enumerate32(global uint* out, uint first, uint shift) {
@@ -9,8 +9,30 @@ kernel void enumerate16(global ushort* out, uint first, uint shift) {
   out[get_global_id(0)] = (ushort)((first + (uint)get_global_id(0)) >> shift);
 }
 
+kernel void enumerate8(global uchar* out, uint first, uint shift) {
+  out[get_global_id(0)] = (uchar)((first + (uint)get_global_id(0)) >> shift);
+}
+
 // Each device chooses what ilogb returns for zero and NaN.
 kernel void ilogb_macros(global int* out) {
   out[0] = FP_ILOGB0;
   out[1] = FP_ILOGBNAN;
 }
+
+// A kernel's columns have no type, since its functions differ in theirs.
+#define CLPREC_IN(type, column) ((global const type*)in##column)
+#define CLPREC_OUT(type, column) ((global type*)out##column)
+
+// A suffix N is empty for a scalar.
+#define CLPREC_GET(at, array) (array)[at]
+#define CLPREC_GET2 vload2
+#define CLPREC_GET3 vload3
+#define CLPREC_GET4 vload4
+#define CLPREC_GET8 vload8
+#define CLPREC_GET16 vload16
+#define CLPREC_PUT(value, at, array) (array)[at] = value
+#define CLPREC_PUT2 vstore2
+#define CLPREC_PUT3 vstore3
+#define CLPREC_PUT4 vstore4
+#define CLPREC_PUT8 vstore8
+#define CLPREC_PUT16 vstore16

@@ -1,17 +1,25 @@
 add_library(clprec_reference STATIC
   catalogue/arithmetic.cpp
   catalogue/catalogue.cpp
+  catalogue/common.cpp
+  catalogue/contraction.cpp
+  catalogue/conversions.cpp
   catalogue/exact.cpp
   catalogue/exponential.cpp
+  catalogue/geometric.cpp
   catalogue/reduced.cpp
+  catalogue/relational.cpp
   catalogue/relaxed.cpp
   catalogue/special.cpp
   catalogue/trigonometric.cpp
   inputs/binary_families.cpp
+  inputs/conversion_families.cpp
   inputs/given.cpp
   inputs/input_set.cpp
+  inputs/literals.cpp
   inputs/special_values.cpp
   inputs/unary_families.cpp
+  inputs/vector_families.cpp
   judge/block_judge.cpp
   judge/digest.cpp
   judge/exact.cpp
@@ -20,6 +28,7 @@ add_library(clprec_reference STATIC
   judge/verdict.cpp
   numbers/big.cpp
   numbers/format.cpp
+  numbers/kind.cpp
   numbers/position.cpp
   numbers/text.cpp
   screen/estimate.cpp

@@ -187,11 +187,11 @@ Outcome eval(const Options& options) {
   for (const ArgumentBits& lane : job.lanes) {
     rounded.push_back(rounded_outputs(rules, exact_truth(rules, rules.decode_arguments(lane))));
   }
-  Evaluation evaluation{describe_lanes(rules, job.lanes, rounded, {}), options.eval.notes, {}};
+  Evaluation evaluation{describe_lanes(rules, job.widths[0], job.lanes, rounded, {}), options.eval.notes, {}};
   if (options.eval.given) {
     DeviceResult& given = evaluation.run.devices.emplace_back();
     given.device.name = "given";
-    given.results.push_back(describe_lanes(rules, job.lanes, *options.eval.given, {}));
+    given.results.push_back(describe_lanes(rules, job.widths[0], job.lanes, *options.eval.given, {}));
   } else {
     const Bench bench(options);
     evaluation.run = bench.empty_run();

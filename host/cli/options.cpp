@@ -112,7 +112,7 @@ std::vector<CLI::Option*> add_run(CLI::App& app, Options& options, Words& words)
       list("--type", words.cases.types, "half, float, double (default: all)"),
       list("--width", words.cases.widths, "1, 2, 3, 4, 8, 16 (default: all)"),
       list("--mode", words.cases.modes,
-           "default, ftz, rounded-divide-sqrt, mad-enable, relaxed, no-opt, or all"),
+           "default, ftz, rounded-divide-sqrt, mad-enable, relaxed, no-opt, folded, or all"),
       add_optional(app, "--inputs", words.inputs, "FILE",
                    "Test the inputs of this file, one call a line"),
       list("--range", words.ranges, "Test inputs in this range; give one, or one for each argument")

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "host/cli/choices.hpp"
-#include "reference/numbers/text.hpp"
+#include "host/sweep/lanes.hpp"
 
 namespace clprec {
 namespace {
@@ -43,27 +43,35 @@ std::set<std::size_t> select(const std::string& what, const std::vector<std::str
   return places;
 }
 
-[[noreturn]] void reject_type(const Function& function) {
-  std::vector<std::string_view> types;
-  for (const Format* format : all_formats) {
-    if (function.exists_in(*format)) types.push_back(format->name);
+/// Says in which types, or else at which widths, a function exists.
+[[noreturn]] void reject_overload(const std::string& name, const std::set<std::size_t>& wanted_types) {
+  std::set<std::size_t> types;
+  std::set<int> widths;
+  for (const Function& function : catalogue()) {
+    for (std::size_t type = 0; function.name == name && type < all_formats.size(); ++type) {
+      if (!function.exists_in(*all_formats.at(type))) continue;
+      types.insert(type);
+      if (wanted_types.contains(type)) widths.insert(function.spelling.widths.begin(), function.spelling.widths.end());
+    }
   }
-  throw InputError(
-      fmt::format("{} exists only for --type {}", function.name, fmt::join(types, " and ")));
+  if (!widths.empty()) throw InputError(fmt::format("{} exists only at widths {}", name, fmt::join(widths, ", ")));
+  const auto names = names_of(types, [](std::size_t type) { return all_formats.at(type)->name; });
+  throw InputError(fmt::format("{} exists only for --type {}", name, fmt::join(names, " and ")));
 }
 
-Bits read_number(Kind kind, const Format& format, const std::string& text, bool is_result,
-                 EvalOptions& eval) {
+std::string rounding_note(const std::string& text, const Format& format, Bits used) {
+  return fmt::format("{} is not a {}; using the nearest, {}", text, format.name, to_hex(Kind::real, format, used));
+}
+
+Bits read_result(Kind kind, const Format& format, const std::string& text, EvalOptions& eval) {
   const ParsedNumber number = parse_number(kind, format, text);
   if (number.exact) return number.bits;
-  const std::string used = to_hex(kind, format, number.bits);
   // A decimal is rounded when printed, but hex is exact: rounding it would judge another result.
-  if (is_result && number.hexadecimal) {
+  if (number.hexadecimal) {
     throw InputError(fmt::format("the result {} is not a {}; the nearest is {}. Is --type right?",
-                                 text, format.name, used));
+                                 text, format.name, to_hex(kind, format, number.bits)));
   }
-  eval.notes.push_back(
-      fmt::format("{} is not a {}; using the nearest, {}", text, format.name, used));
+  eval.notes.push_back(rounding_note(text, format, number.bits));
   return number.bits;
 }
 
@@ -88,54 +96,41 @@ std::vector<Job> plan_jobs(const CaseSelection& selection) {
                                     : select("mode", selection.modes, mode_names())) {
     for (const std::size_t function : functions) {
       for (const std::size_t type : types) {
-        const Job job{.function = &catalogue()[function],
-                      .format = all_formats.at(type),
-                      .widths = widths,
-                      .mode = static_cast<Mode>(mode)};
-        if (job.function->exists_in(*job.format)) jobs.push_back(job);
+        Job job{.function = &catalogue()[function], .format = all_formats.at(type), .widths = widths, .mode = static_cast<Mode>(mode)};
+        std::erase_if(job.widths, [&](int width) { return !job.function->spelling.has_width(width); });
+        if (job.widths.empty() || !job.function->exists_in(*job.format)) continue;
+        if (job.mode == Mode::folded) job.widths.resize(1);
+        jobs.push_back(job);
       }
     }
   }
-  if (jobs.empty()) reject_type(catalogue()[*functions.begin()]);
+  if (jobs.empty()) reject_overload(catalogue()[*functions.begin()].name, types);
   return jobs;
 }
 
 EvalOptions plan_evaluation(const std::string& function, const std::string& type,
                             const std::vector<std::string>& arguments,
                             const std::optional<std::string>& result) {
-  const Function& called = catalogue()[choose("function", function, function_names())];
-  const Format& format = *all_formats.at(choose("type", type, type_names()));
-  if (!called.exists_in(format)) reject_type(called);
-  if (arguments.size() != called.arguments.size()) {
-    throw InputError(fmt::format(
-        "{} takes {} argument{}, not {}; commas join the lanes of one argument", function,
-        called.arguments.size(), called.arguments.size() == 1 ? "" : "s", arguments.size()));
-  }
-
-  std::vector<std::vector<std::string>> columns;
-  std::size_t width = 1;
+  choose("function", function, function_names());
+  const std::size_t type_place = choose("type", type, type_names());
+  const Format& format = *all_formats.at(type_place);
+  int lanes = 1;
   for (const std::string& argument : arguments) {
-    width = std::max(width, columns.emplace_back(split_lists("an argument", {argument})).size());
+    lanes = std::max(lanes, static_cast<int>(split_lists("an argument", {argument}).size()));
   }
-  if (std::find(all_widths.begin(), all_widths.end(), static_cast<int>(width)) ==
-      all_widths.end()) {
-    throw InputError(fmt::format("a vector has 2, 3, 4, 8 or 16 lanes, not {}", width));
+  if (std::find(all_widths.begin(), all_widths.end(), lanes) == all_widths.end()) {
+    throw InputError(fmt::format("a vector has 2, 3, 4, 8 or 16 lanes, not {}", lanes));
   }
   EvalOptions eval;
-  eval.job = {&called, &format, {static_cast<int>(width)}, std::vector<ArgumentBits>(width)};
-  for (std::size_t a = 0; a < columns.size(); ++a) {
-    if (columns[a].size() != width && columns[a].size() != 1) {
-      throw InputError(fmt::format("argument {} has {} lanes, but another has {}", a + 1,
-                                   columns[a].size(), width));
-    }
-    for (std::size_t lane = 0; lane < width; ++lane) {
-      eval.job.lanes[lane][a] =
-          lane < columns[a].size()
-              ? read_number(called.arguments[a], format, columns[a][lane], false, eval)
-              : eval.job.lanes[0][a];
-    }
-  }
+  eval.job = {find_function(function, format, lanes), &format, {lanes}};
+  if (eval.job.function == nullptr) reject_overload(function, {type_place});
+  eval.job.lanes = parse_lanes(eval.job, arguments, [&](const std::string& text, const Format& operand, Bits used) {
+    eval.notes.push_back(rounding_note(text, operand, used));
+  });
   if (!result) return eval;
+
+  const Function& called = *eval.job.function;
+  const std::size_t width = eval.job.lanes.size();
 
   const std::vector<std::string> values = split_lists("--result", {*result});
   if (values.size() != width * called.outputs.size()) {
@@ -147,7 +142,7 @@ EvalOptions plan_evaluation(const std::string& function, const std::string& type
   eval.given.emplace(width);
   for (std::size_t i = 0; i < values.size(); ++i) {
     (*eval.given)[i % width][i / width] =
-        read_number(called.outputs[i / width].kind, format, values[i], true, eval);
+        read_result(called.outputs[i / width].kind, eval.job.result_format(), values[i], eval);
   }
   return eval;
 }

@@ -52,7 +52,7 @@ void use_inputs_file(const std::string& path, Options& options) {
     options.settings.input_lines = read_text(path, largest_input_file);
     std::set<std::pair<const Format*, std::vector<Kind>>> checked;
     for (const Job& job : options.jobs) {
-      if (!checked.emplace(job.format, job.function->arguments).second) continue;
+      if (!checked.emplace(&job.operand_format(), job.function->arguments).second) continue;
       const GivenInputs inputs =
           parse_inputs(*job.function, *job.format, options.settings.input_lines);
       if (checked.size() == 1 && !inputs.header.empty()) {
@@ -62,7 +62,7 @@ void use_inputs_file(const std::string& path, Options& options) {
       }
       if (inputs.rounded != 0) {
         options.notes.push_back(fmt::format("{}: {} number(s) rounded to the nearest {}", path,
-                                            inputs.rounded, job.format->name));
+                                            inputs.rounded, job.operand_format().name));
       }
     }
   });
@@ -70,7 +70,20 @@ void use_inputs_file(const std::string& path, Options& options) {
 }
 
 void use_ranges(const std::vector<std::string>& ranges, Options& options) {
-  for (const Job& job : options.jobs) parse_ranges(*job.function, *job.format, ranges);
+  // A range of floats may hold no uchar, which must not stop the other functions.
+  std::exception_ptr failure;
+  bool any_runs = false;
+  for (Job& job : options.jobs) {
+    try {
+      parse_ranges(*job.function, *job.format, ranges);
+      any_runs = true;
+    } catch (const InputError& error) {
+      if (!job.function->spelling.light) throw;
+      job.obstacle = error.what();
+      failure = std::current_exception();
+    }
+  }
+  if (!any_runs) std::rethrow_exception(failure);
   options.settings.ranges = ranges;
   options.input_source = fmt::format("range {}", fmt::join(ranges, " "));
 }

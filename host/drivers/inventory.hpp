@@ -39,6 +39,8 @@ struct DeviceInfo {
   /// Why no kernel can run. Empty if one can.
   std::string unusable;
   std::array<TypeInfo, all_formats.size()> types{};
+  /// long and ulong are optional in the embedded profile.
+  bool int64 = true;
 
   const TypeInfo& type(const Format& format) const {
     return types.at(static_cast<std::size_t>(format.type));

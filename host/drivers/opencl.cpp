@@ -104,6 +104,7 @@ DeviceInfo device_info(const cl::Device& device, const std::string& platform) {
   info.kind = kind_of(device.getInfo<CL_DEVICE_TYPE>());
   info.profile = device.getInfo<CL_DEVICE_PROFILE>().starts_with("EMBEDDED") ? "embedded" : "full";
   info.unusable = why_unusable(device);
+  info.int64 = info.profile == "full" || has_extension(device, "cles_khr_int64");
   info.types = {type_info(device, CL_DEVICE_HALF_FP_CONFIG, has_extension(device, "cl_khr_fp16")),
                 type_info(device, CL_DEVICE_SINGLE_FP_CONFIG, true),
                 type_info(device, CL_DEVICE_DOUBLE_FP_CONFIG, true)};

@@ -23,14 +23,19 @@ CallText call_text(const Rules& rules, const ArgumentBits& arguments, const Outp
                    const OutputBits& rounded, Printer print) {
   CallText text{{}, joined(rules, got, print), joined(rules, rounded, print)};
   for (std::size_t a = 0; a < rules.function.arguments.size(); ++a) {
-    text.args.push_back(print(rules.function.arguments[a], rules.format, arguments[a]));
+    const std::string value = print(rules.function.arguments[a], rules.operand, arguments[a]);
+    if (a % rules.function.spelling.group() == 0) {
+      text.args.push_back(value);
+    } else {
+      text.args.back() += "," + value;
+    }
   }
   return text;
 }
 
-Status status_of(const Rules& rules, Finding finding) {
+Status status_of(const Bound& bound, Finding finding) {
   if (is_violation(finding)) return Status::fail;
-  const bool unjudged = rules.bound.form == Bound::Form::none || finding == Finding::outside_domain;
+  const bool unjudged = bound.form == Bound::Form::none || finding == Finding::outside_domain;
   return unjudged ? Status::measured : Status::pass;
 }
 
@@ -47,7 +52,7 @@ Witness describe_call(const Rules& rules, const ArgumentBits& argument_bits, con
   witness.decimal = call_text(rules, argument_bits, got, rounded, to_decimal);
   if (verdict.most_error != infinity && verdict.finding != Finding::outside_domain)
     witness.ulp = verdict.most_error;
-  witness.status = status_of(rules, verdict.finding);
+  witness.status = status_of(rules.bound_at(rules.call(arguments)), verdict.finding);
   witness.rule = text_of(verdict.finding).name;
   return witness;
 }
@@ -59,26 +64,37 @@ Witness describe_sample(const Rules& rules, const InputSet& inputs, int width, c
   Witness witness =
       describe_call(rules, arguments, sample.got, sample.finding == Finding::unwritten);
   witness.index = sample.index;
-  witness.lane = static_cast<int>(sample.index % width);
-  witness.launch_size = sample.launch / width;
-  for (std::size_t a = 0; a < rules.function.arguments.size(); ++a) {
+  const Spelling& spelling = rules.function.spelling;
+  const int step = spelling.inputs_per_call(width);
+  witness.lane = static_cast<int>(sample.index % step);
+  witness.launch_size = sample.launch / step;
+  witness.vector = witness.hex.args;
+  for (std::size_t a = 0; spelling.lanes == 0 && a < rules.function.arguments.size(); ++a) {
+    if (spelling.is_scalar(a)) continue;
     std::vector<std::string> lanes(width);
     for (int lane = 0; lane < width; ++lane) {
       const Bits bits = inputs.at(sample.index - witness.lane + lane)[a];
-      lanes[lane] = to_hex(rules.function.arguments[a], rules.format, bits);
+      lanes[lane] = to_hex(rules.function.arguments[a], rules.operand, bits);
     }
-    witness.vector.push_back(fmt::format("{}", fmt::join(lanes, ",")));
+    witness.vector[a] = fmt::format("{}", fmt::join(lanes, ","));
   }
   return witness;
+}
+
+/// Only the generated inputs are sure to tell the two apart.
+std::optional<std::string> contraction_of(const Rules& rules, const Tally& tally) {
+  if (rules.bound.form != Bound::Form::fused_or_twice_rounded) return std::nullopt;
+  if (tally.count(Finding::rounded_twice) != 0) return "rounded twice";
+  return tally.violations() == 0 ? std::optional("fused") : std::nullopt;
 }
 
 CaseResult blank_case(const Rules& rules, int width) {
   CaseResult result;
   result.function = rules.function.name;
-  result.type = rules.format.name;
+  result.type = rules.type.name;
   result.width = width;
   result.mode = text_of(rules.traits.mode).name;
-  result.status = status_of(rules, Finding::none);
+  result.status = status_of(rules.bound, Finding::none);
   result.bound = rules.bound.describe();
   if (rules.bound.form == Bound::Form::ulp) result.bound_ulp = rules.bound.ulps;
   return result;
@@ -93,10 +109,24 @@ CaseResult unjudged_case(const Rules& rules, int width, Status status, std::stri
   return result;
 }
 
-CaseResult describe_lanes(const Rules& rules, std::span<const ArgumentBits> arguments,
+Folding describe_folding(const Rules& rules, std::span<const ArgumentBits> calls, std::span<const OutputBits> folded, std::span<const OutputBits> run_time) {
+  Folding folding;
+  for (std::size_t i = 0; i < calls.size(); ++i) {
+    const Results ours = rules.decode_results(folded[i]);
+    const Results theirs = rules.decode_results(run_time[i]);
+    if (std::equal(ours.begin(), ours.end(), theirs.begin(), same_value)) continue;
+    const Witness a = describe_call(rules, calls[i], folded[i], false);
+    const Witness b = describe_call(rules, calls[i], run_time[i], false);
+    if (a.status == Status::fail || b.status == Status::fail || folding.differences++ != 0) continue;
+    folding = {1, a.hex.args, a.hex.got, b.hex.got};
+  }
+  return folding;
+}
+
+CaseResult describe_lanes(const Rules& rules, int width, std::span<const ArgumentBits> arguments,
                           std::span<const OutputBits> got,
                           std::span<const std::uint8_t> unwritten) {
-  CaseResult result = blank_case(rules, static_cast<int>(arguments.size()));
+  CaseResult result = blank_case(rules, width);
   result.status = Status::measured;
   for (std::size_t lane = 0; lane < arguments.size(); ++lane) {
     const Witness& witness = result.witnesses.emplace_back(describe_call(
@@ -114,7 +144,9 @@ CaseResult describe_sweep(const Rules& rules, const InputSet& inputs, int width,
   result.inputs = tally.inputs();
   result.exhaustive = inputs.exhaustive();
   result.violations = tally.violations();
+  if (tally.count(Finding::outside_domain) == result.inputs) result.status = Status::measured;
   if (result.violations != 0) result.status = Status::fail;
+  if (inputs.is_generated()) result.contraction = contraction_of(rules, tally);
   result.digest = fmt::format("{:016x}", tally.digest);
   result.cost.mpfr_judgements = tally.exact_judgements;
 

@@ -12,8 +12,11 @@ namespace clprec {
 /// A case with status `skip` or `error`.
 CaseResult unjudged_case(const Rules& rules, int width, Status status, std::string reason);
 
-/// Has MPFR judge every lane of one call.
-CaseResult describe_lanes(const Rules& rules, std::span<const ArgumentBits> arguments,
+/// Compares the outputs of `calls` on literals with those at run time.
+Folding describe_folding(const Rules& rules, std::span<const ArgumentBits> calls, std::span<const OutputBits> folded, std::span<const OutputBits> run_time);
+
+/// Has MPFR judge every lane of a few calls.
+CaseResult describe_lanes(const Rules& rules, int width, std::span<const ArgumentBits> arguments,
                           std::span<const OutputBits> got, std::span<const std::uint8_t> unwritten);
 
 /// MPFR confirms the worst case and every witness. Throws AuditError.

@@ -86,6 +86,7 @@ void fields(DeviceInfo& v, auto field) {
   field("half", v.types[0]);
   field("float", v.types[1]);
   field("double", v.types[2]);
+ field("int64", v.int64);
 }
 
 void fields(CallText& v, auto field) {
@@ -127,6 +128,13 @@ void fields(BuiltIn& v, auto field) {
   field("kernel_ns", v.kernel_ns);
 }
 
+void fields(Folding& v, auto field) {
+  field("differences", v.differences);
+  field("args", v.args);
+  field("folded", v.folded);
+  field("run_time", v.run_time);
+}
+
 void fields(CaseResult& v, auto field) {
   field("function", v.function);
   field("type", v.type);
@@ -148,6 +156,8 @@ void fields(CaseResult& v, auto field) {
   field("digest", v.digest);
   field("impl", v.impl);
   field("builtin", v.builtin);
+ field("contraction", v.contraction);
+ field("folding", v.folding);
   field("cost", v.cost);
 }
 

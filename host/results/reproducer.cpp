@@ -8,6 +8,7 @@
 
 #include "host/results/output_file.hpp"
 #include "host/sweep/kernel_source.hpp"
+#include "host/sweep/lanes.hpp"
 #include "kernels/sources.hpp"
 #include "reference/numbers/text.hpp"
 
@@ -21,10 +22,10 @@ std::vector<std::string> split(const std::string& text) {
   return parts;
 }
 
-std::string column(Kind kind, const Format& format, const std::vector<std::string>& values) {
-  std::vector<Bits> bits;
-  bits.reserve(values.size());
-  for (const std::string& value : values) bits.push_back(parse_number(kind, format, value).bits);
+std::string column(Kind kind, const Format& format, const std::vector<Bits>& bits) {
+  std::vector<std::string> values;
+  values.reserve(bits.size());
+  for (const Bits value : bits) values.push_back(to_hex(kind, format, value));
   return fmt::format("    {{{}, {:#x}, {{{:#x}}}}}, /* {} */\n", size_of(kind, format),
                      kind == Kind::real ? format.infinity_bits() : 0, fmt::join(bits, ", "),
                      fmt::join(values, ", "));
@@ -32,17 +33,23 @@ std::string column(Kind kind, const Format& format, const std::vector<std::strin
 
 std::string program(const DeviceInfo& device, const CaseResult& result, const Witness& witness,
                     const std::optional<UserCode>& user_code) {
-  const Job job{.function = find_function(result.function),
-                .format = find_format(result.type),
-                .widths = {result.width},
-                .user_code = user_code};
-  const Function& function = *job.function;
+  const Format& type = *find_format(result.type);
+  const Function& function = *find_function(result.function, type, result.width);
+  Job job{.function = &function, .format = &type, .widths = {result.width}, .user_code = user_code};
+  const std::vector<ArgumentBits> lanes = parse_lanes(job, witness.vector);
+  if (result.mode == text_of(Mode::folded).name) job.literals = lanes;
   const Finding finding = finding_named(witness.rule);
   std::string columns;
-  for (std::size_t a = 0; a < function.arguments.size(); ++a)
-    columns += column(function.arguments[a], *job.format, split(witness.vector[a]));
-  for (std::size_t o = 0; o < function.outputs.size(); ++o)
-    columns += column(function.outputs[o].kind, *job.format, {split(witness.hex.got)[o]});
+  for (std::size_t a = 0; a < function.arguments.size(); ++a) {
+    std::vector<Bits> bits;
+    for (const ArgumentBits& lane : lanes) bits.push_back(lane[a]);
+    columns += column(function.arguments[a], job.operand_format(), bits);
+  }
+  for (std::size_t o = 0; o < function.outputs.size(); ++o) {
+    const Kind kind = function.outputs[o].kind;
+    columns += column(kind, job.result_format(), {parse_number(kind, job.result_format(), split(witness.hex.got)[o]).bits});
+  }
+  const ProgramSource source = program_source({&job, 1}, false);
 
   const std::string description = fmt::format(
       "{} ({} {})\n{}({}) in {}, lane {} of {}, gave {}\nThe correctly rounded result is {}\nRule: "
@@ -54,15 +61,15 @@ std::string program(const DeviceInfo& device, const CaseResult& result, const Wi
   for (const auto& [name, text] : {std::pair("description", description),
                                    {"device_name", device.name},
                                    {"options", witness.build_options},
-                                   {"kernel_name", kernel_name(job)},
-                                   {"source", program_source({&job, 1})}}) {
+                                   {"kernel_name", source.entries[0].kernel},
+                                   {"source", source.text}}) {
     facts += fmt::format("static const char* {} =\n    {};\n", name, c_string(text, "\"\n    \""));
   }
   facts += fmt::format(
-      "static const cl_int width = {};\nstatic const size_t lane = {}, work_items = {};\n"
+      "static const cl_int choice = {};\nstatic const size_t width = {}, lane = {}, work_items = {};\n"
       "static const int argument_count = {}, unwritten = {:d};\nstatic const struct column "
       "columns[] = {{\n{}}};",
-      result.width, witness.lane, witness.launch_size, function.arguments.size(),
+      result.width, lanes.size(), witness.lane, witness.launch_size, function.arguments.size(),
       finding == Finding::unwritten, columns);
   constexpr std::string_view marker = "/*FACTS*/";
   std::string text(kernels::reproducer);

@@ -66,6 +66,15 @@ struct BuiltIn {
   std::optional<double> kernel_ns;
 };
 
+/// How often a call on literals and the same call at run time differ, though both are legal.
+struct Folding {
+  std::uint64_t differences = 0;
+  /// The first such call.
+  std::vector<std::string> args;
+  std::string folded;
+  std::string run_time;
+};
+
 struct CaseResult {
   std::string function;
   std::string type;
@@ -91,6 +100,9 @@ struct CaseResult {
   /// With --impl: its FILE:NAME.
   std::string impl;
   std::optional<BuiltIn> builtin;
+  /// Where either is legal: "fused", or "rounded twice" if any result was.
+  std::optional<std::string> contraction;
+  std::optional<Folding> folding;
 };
 
 struct DeviceResult {

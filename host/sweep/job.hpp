@@ -3,11 +3,10 @@
 
 #include <string>
 
+#include "host/drivers/inventory.hpp"
 #include "reference/inputs/input_set.hpp"
 
 namespace clprec {
-
-inline constexpr std::array<int, 6> all_widths{1, 2, 3, 4, 8, 16};
 
 /// A function of the user's, to stand in for a built-in.
 struct UserCode {
@@ -16,20 +15,52 @@ struct UserCode {
   std::string source;
 };
 
+/// One launch, in which a whole vector is repeated.
+struct Replay {
+  std::vector<ArgumentBits> lanes;
+  std::size_t launch_size = 0;
+};
+
 struct Job {
   const Function* function = nullptr;
   const Format* format = nullptr;
   std::vector<int> widths;
-  /// For `eval`: the one call to make in place of a sweep, lane by lane.
+  /// For `eval` and `profile`: calls to make in place of a sweep, and to report lane by lane.
   std::vector<ArgumentBits> lanes{};
-  /// For `eval`: how many work-items make that call.
+  /// How often each of them is made.
   std::size_t launch_size = 256;
   Mode mode = Mode::standard;
   std::optional<UserCode> user_code{};
+  /// For --replay: launches to make in place of a sweep, at the one width.
+  std::vector<Replay> replays{};
+  /// In mode `folded`, the arguments that go into the source. The worker chooses them.
+  std::vector<ArgumentBits> literals{};
+  /// Why it cannot run on any device. Empty if it can.
+  std::string obstacle{};
 
   std::string name() const {
     const std::string suffix = mode == Mode::standard ? "" : " " + std::string(text_of(mode).name);
-    return std::string(function->name) + " " + std::string(format->name) + suffix;
+    return function->name + " " + std::string(format->name) + suffix;
+  }
+
+  const Format& operand_format() const { return function->operand_format(*format); }
+  const Format& result_format() const { return function->result_format(*format); }
+
+  /// Whether the device must support this type.
+  bool needs(const Format& type) const {
+    return &type == format || (&type == function->result && !function->spelling.half_in_memory);
+  }
+
+  bool needs_64_bit_integers() const {
+    const auto wide = [](Kind kind) { return kind == Kind::int64 || kind == Kind::uint64; };
+    return wide(function->arguments[0]) || wide(function->outputs[0].kind);
+  }
+
+  /// What the device claims of the types at work here.
+  Traits traits_on(const DeviceInfo& device) const {
+    Traits traits = device.traits(needs(result_format()) ? result_format() : *format, mode);
+    traits.operand_subnormals = device.traits(operand_format()).subnormals;
+    return traits;
   }
 };
 
@@ -49,8 +80,7 @@ struct SweepSettings {
     const Function& function = *job.function;
     const Format& format = *job.format;
     if (generates_inputs()) return {function, format, effort, seed};
-    if (ranges.empty())
-      return {function, format, parse_inputs(function, format, input_lines).calls};
+    if (ranges.empty()) return {function, format, parse_inputs(function, format, input_lines).calls, function.spelling.scalars != 0};
     return {function, format, effort, seed, parse_ranges(function, format, ranges)};
   }
 };

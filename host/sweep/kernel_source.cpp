@@ -4,58 +4,71 @@
 
 #include <filesystem>
 
+#include "host/sweep/call_source.hpp"
 #include "kernels/sources.hpp"
 
 namespace clprec {
 namespace {
 
-std::string_view scalar_type(Kind kind, const Format& format) {
-  constexpr std::array<std::string_view, 3> codes{"ushort", "uint", "ulong"};
-  if (kind == Kind::real) return format.name;
-  return kind == Kind::integer ? "int" : codes.at(static_cast<std::size_t>(format.type));
-}
+/// A job's choices are its widths, then the same for a folded call's run-time twin.
+constexpr int twin_choices = 32;
 
-std::string expression(const Job& job) {
-  const Function& function = *job.function;
-  if (function.is_operator() && !job.user_code) return std::string(function.expression);
-  constexpr std::array<std::string_view, max_arguments> arguments{"x", "x, y", "x, y, z"};
-  return fmt::format("{}({}{})", job.user_code ? job.user_code->name : function.name,
-                     arguments.at(function.arguments.size() - 1),
-                     function.outputs.size() > 1 ? ", &second" : "");
-}
+bool is_light(const Job& job, bool share) { return share && job.function->spelling.light && job.mode != Mode::folded; }
 
-std::string macros(const Job& job) {
-  const Function& function = *job.function;
-  const Format& format = *job.format;
+bool forbids_contraction(const Job& job) { return job.function->contraction == Contraction::off; }
+
+std::string extensions(std::span<const Job> jobs) {
   std::string text;
-  const auto define = [&text](std::string_view name, const auto& value) {
-    text += fmt::format("#define {} {}\n", name, value);
-  };
-  if (format.type != Type::f32) {
-    text += fmt::format("#pragma OPENCL EXTENSION cl_khr_fp{} : enable\n", 8 * format.bytes);
+  for (const Format* format : {&binary16, &binary64}) {
+    if (std::any_of(jobs.begin(), jobs.end(), [format](const Job& job) { return job.needs(*format); })) {
+      text += fmt::format("#pragma OPENCL EXTENSION cl_khr_fp{} : enable\n", 8 * format->bytes);
+    }
   }
-  if (job.user_code) {
-    text += fmt::format("#line 1 {}\n{}\n\n#line 1 \"clprec's call of it\"\n",
-                        c_string(job.user_code->path, ""), job.user_code->source);
-  }
-  define("NAME", kernel_name(job));
-  define("SCALAR", format.name);
-  constexpr std::array<std::string_view, max_arguments> argument_macros{"X_TYPE", "Y_TYPE",
-                                                                        "Z_TYPE"};
-  for (std::size_t a = 0; a < function.arguments.size(); ++a) {
-    define(argument_macros.at(a), scalar_type(function.arguments[a], format));
-  }
-  for (std::size_t o = 0; o < function.outputs.size(); ++o) {
-    define(o == 0 ? "RESULT_TYPE" : "SECOND_TYPE", scalar_type(function.outputs[o].kind, format));
-  }
-  define("EXPRESSION", expression(job));
-  unsigned widths = 0;
-  for (const int width : job.widths) widths |= 1U << width;
-  define("WIDTHS", widths);
   return text;
 }
 
+std::string cases(const Job& job, const Entry& entry) {
+  unsigned widths = 0;
+  for (const int width : job.widths) widths |= 1U << width;
+  std::string text = fmt::format("// {}\n#define CALL(N, AT) {}\n", job.name(), call_source(job));
+  if (!job.literals.empty()) {
+    text += fmt::format("  case {}:\n{}    break;\n", entry.first_choice + job.widths.front(), literal_calls_source(job));
+  }
+  return text + fmt::format("#define FIRST {}\n#define WIDTHS {}\n#define LOAD(N, COUNT) {}\n{}",
+                            (job.literals.empty() ? entry : entry.at_run_time()).first_choice, widths, load_source(job), kernels::sweep);
+}
+
+void add_kernel(std::span<const Job> jobs, ProgramSource& program) {
+  const Job& first = jobs.front();
+  // Overloads of one name differ in their widths.
+  Entry entry{fmt::format("test_{}_{}_{}", first.function->name, first.format->name, first.widths.front())};
+  entry.shared = jobs.size() > 1;
+  for (const Job& job : jobs) {
+    entry.inputs = std::max(entry.inputs, job.function->arguments.size());
+    entry.outputs = std::max(entry.outputs, job.function->outputs.size());
+  }
+  std::string& text = program.text;
+  text += fmt::format("\nkernel void {}(int choice", entry.kernel);
+  for (std::size_t a = 0; a < entry.inputs; ++a) text += fmt::format(", global const void* restrict in{}", a);
+  for (std::size_t o = 0; o < entry.outputs; ++o) text += fmt::format(", global void* restrict out{}", o);
+  // With a single case, the kernel has no branch.
+  const bool single = !entry.shared && first.widths.size() == 1 && first.literals.empty();
+  text += fmt::format(") {{\n  const size_t i = get_global_id(0);\n  switch ({}) {{\n", single ? std::to_string(first.widths.front()) : "choice");
+  for (const Job& job : jobs) {
+    text += cases(job, entry);
+    program.entries.push_back(entry);
+    entry.first_choice += 2 * twin_choices;
+  }
+  text += "  }\n}\n";
+}
+
 }  // namespace
+
+Entry Entry::at_run_time() const {
+  Entry twin = *this;
+  twin.first_choice += twin_choices;
+  return twin;
+}
 
 std::string c_string(std::string_view text, std::string_view after_newline) {
   std::string literal = "\"";
@@ -84,14 +97,27 @@ std::string build_options(const Job& job, const DeviceInfo& device) {
   return options;
 }
 
-std::string kernel_name(const Job& job) {
-  return fmt::format("test_{}_{}", job.function->name, job.format->name);
+std::size_t batch_length(std::span<const Job> jobs, bool share) {
+  const Job& first = jobs.front();
+  if (first.user_code) return 1;
+  // Sharing a program saves parsing the built-ins' header again, about 30% of PoCL's compile time.
+  const std::size_t most = is_light(first, share) ? 40 : 8;
+  const auto traits = [share](const Job& job) { return std::tuple(job.mode, is_light(job, share), forbids_contraction(job), job.user_code.has_value()); };
+  std::size_t count = 1;
+  while (count < std::min(most, jobs.size()) && traits(jobs[count]) == traits(first)) ++count;
+  return count;
 }
 
-std::string program_source(std::span<const Job> jobs) {
-  std::string source(kernels::support);
-  for (const Job& job : jobs) source += macros(job) + std::string(kernels::sweep);
-  return source;
+ProgramSource program_source(std::span<const Job> jobs, bool share) {
+  ProgramSource program{std::string(kernels::support) + extensions(jobs), {}};
+  if (jobs.empty()) return program;
+  if (forbids_contraction(jobs[0])) program.text += "#pragma OPENCL FP_CONTRACT OFF\n";
+  if (const auto& code = jobs[0].user_code) {
+    program.text += fmt::format("#line 1 {}\n{}\n\n#line 1 \"clprec's call of it\"\n", c_string(code->path, ""), code->source);
+  }
+  const std::size_t step = is_light(jobs[0], share) ? jobs.size() : 1;
+  for (std::size_t first = 0; first < jobs.size(); first += step) add_kernel(jobs.subspan(first, step), program);
+  return program;
 }
 
 }  // namespace clprec

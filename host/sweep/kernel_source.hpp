@@ -12,9 +12,32 @@ namespace clprec {
 std::string c_string(std::string_view text, std::string_view after_newline);
 
 std::string build_options(const Job& job, const DeviceInfo& device);
-std::string kernel_name(const Job& job);
 
-/// kernels/support.cl, then kernels/sweep.cl once for each job. The jobs share their options.
-std::string program_source(std::span<const Job> jobs);
+/// How to reach one job's code. A kernel takes a choice, its input columns and its output columns.
+struct Entry {
+  std::string kernel;
+  /// Add the width to get the choice. Choice 0 does nothing in a shared kernel.
+  int first_choice = 0;
+  /// The kernel's, which may be more than the job uses.
+  std::size_t inputs = 0;
+  std::size_t outputs = 0;
+  bool shared = false;
+
+  /// For a job with literals, the same call on arguments that it loads.
+  Entry at_run_time() const;
+};
+
+struct ProgramSource {
+  std::string text;
+  /// One for each job.
+  std::vector<Entry> entries;
+};
+
+/// How many of `jobs` go into one program with the first. With `share`, light functions go into
+/// one kernel too, which compiles much faster and runs a little slower.
+std::size_t batch_length(std::span<const Job> jobs, bool share);
+
+/// For a batch that batch_length has cut.
+ProgramSource program_source(std::span<const Job> jobs, bool share);
 
 }  // namespace clprec

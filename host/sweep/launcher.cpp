@@ -3,17 +3,17 @@
 #include <numeric>
 
 #include "host/stopwatch.hpp"
-#include "host/sweep/kernel_source.hpp"
+
 #include "reference/numbers/big.hpp"
 #include "reference/screen/isa.hpp"
 
 namespace clprec {
 namespace {
 
-/// Two signalling NaNs of each size, which arithmetic never makes. A copy of an input can still
-/// equal one, so an output counts as unwritten only if it follows both.
+/// Two signalling NaNs of each size, which arithmetic never makes. An integer or a copy of an input
+/// can still equal one, so an output counts as unwritten only if it follows both.
 Bits poison_bits(int bytes, int which) {
-  const Bits first = bytes == 8 ? 0xfff5'c3e1'9d27'4b60 : bytes == 4 ? 0xffa5'c3e0 : 0xfd5a;
+  const Bits first = bytes == 8 ? 0xfff5'c3e1'9d27'4b60 : bytes == 4 ? 0xffa5'c3e0 : bytes == 2 ? 0xfd5a : 0x9a;
   return first + which;
 }
 
@@ -30,7 +30,7 @@ bool contains(const std::byte* column, int bytes, std::size_t count, Bits bits) 
 }
 
 Traits traits_for(Session& session, const cl::Program& program, const Job& job) {
-  Traits traits = session.info().traits(*job.format, job.mode);
+  Traits traits = job.traits_on(session.info());
   if (job.function->reads_ilogb_macros) {
     const auto lock = session.lock();
     const auto macros = session.read_ilogb_macros(program);
@@ -40,37 +40,28 @@ Traits traits_for(Session& session, const cl::Program& program, const Job& job) 
   return traits;
 }
 
-/// A fixed size, since PoCL compiles a kernel again for each one it sees.
-std::size_t group_size_for(const cl::Kernel& kernel, const cl::Device& device) {
-  return std::bit_floor(
-      std::clamp<std::size_t>(kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device), 1, 256));
-}
-
 }  // namespace
 
-Launcher::Launcher(Session& session, const cl::Program& program, const Job& job)
+Launcher::Launcher(Session& session, const Compiled& code, const Job& job)
     : session_(session),
       job_(job),
-      rules_(*job.function, *job.format, traits_for(session, program, job)),
-      kernel_(program, kernel_name(job).c_str()),
-      enumerate_(program, job.format->bytes == 2 ? "enumerate16" : "enumerate32"),
-      group_size_(group_size_for(kernel_, session.device())) {
+      entry_(code.entry),
+      rules_(*job.function, *job.format, traits_for(session, code.program, job)),
+      kernel_(code.program, entry_.kernel.c_str()),
+      enumerate_(code.program, ("enumerate" + std::to_string(8 * std::min(rules_.argument_bytes(0), 4))).c_str()),
+      group_size_(session.group_size(kernel_)) {
   reset_floating_point_environment();
 }
 
-int Launcher::input_bytes(std::size_t argument) const {
-  return size_of(rules_.function.arguments[argument], rules_.format);
-}
-
-int Launcher::output_bytes(std::size_t output) const {
-  return size_of(rules_.function.outputs[output].kind, rules_.format);
+std::size_t Launcher::work_items(std::size_t slot, std::size_t size) const {
+  return size / (job_.literals.empty() ? job_.function->spelling.inputs_per_call(job_.widths[slot]) : job_.literals.size());
 }
 
 std::size_t Launcher::bytes_per_input() const {
   std::size_t bytes = 0;
-  for (std::size_t a = 0; a < rules_.function.arguments.size(); ++a) bytes += input_bytes(a);
+  for (std::size_t a = 0; a < rules_.function.arguments.size(); ++a) bytes += rules_.argument_bytes(a);
   for (std::size_t o = 0; o < rules_.function.outputs.size(); ++o)
-    bytes += output_bytes(o) * job_.widths.size();
+    bytes += rules_.output_bytes(o) * job_.widths.size();
   return bytes;
 }
 
@@ -78,11 +69,11 @@ Workspace& Launcher::reserve(std::size_t thread, std::size_t size, std::size_t s
   const auto lock = session_.lock();
   Workspace& workspace = session_.workspace(thread);
   for (std::size_t a = 0; a < rules_.function.arguments.size(); ++a) {
-    session_.reserve(workspace.inputs[a], size * input_bytes(a));
+    session_.reserve(workspace.inputs[a], size * rules_.argument_bytes(a));
   }
   for (std::size_t slot = 0; slot < slots; ++slot) {
     for (std::size_t o = 0; o < rules_.function.outputs.size(); ++o) {
-      session_.reserve(workspace.outputs[slot][o], size * output_bytes(o));
+      session_.reserve(workspace.outputs[slot][o], size * rules_.output_bytes(o));
     }
   }
   return workspace;
@@ -103,7 +94,7 @@ void Launcher::send(Workspace& workspace, const Chunk& chunk) {
       enumerate_.setArg(2, static_cast<cl_uint>(16 * a));
       enqueue(enumerate_, chunk.size);
     } else {
-      session_.queue().enqueueWriteBuffer(input.device, CL_FALSE, 0, chunk.size * input_bytes(a),
+      session_.queue().enqueueWriteBuffer(input.device, CL_FALSE, 0, chunk.size * rules_.argument_bytes(a),
                                           input.host);
     }
   }
@@ -116,13 +107,14 @@ double Launcher::launch(Workspace& workspace, std::size_t slot, std::size_t size
   const auto& outputs = workspace.outputs[slot];
   const std::size_t output_count = rules_.function.outputs.size();
   cl_uint parameter = 0;
-  kernel_.setArg(parameter++, cl_int{job_.widths[slot]});
-  for (std::size_t a = 0; a < rules_.function.arguments.size(); ++a) {
-    kernel_.setArg(parameter++, workspace.inputs[a].device);
+  kernel_.setArg(parameter++, cl_int{entry_.first_choice + job_.widths[slot]});
+  // A column that only the kernel's other functions use is given the first.
+  for (std::size_t a = 0; a < entry_.inputs; ++a) {
+    kernel_.setArg(parameter++, workspace.inputs[a < rules_.function.arguments.size() ? a : 0].device);
   }
+  for (std::size_t o = 0; o < entry_.outputs; ++o) kernel_.setArg(parameter++, outputs[o < output_count ? o : 0].device);
   for (std::size_t o = 0; o < output_count; ++o) {
-    kernel_.setArg(parameter++, outputs[o].device);
-    with_word(output_bytes(o), [&](auto word) {
+    with_word(rules_.output_bytes(o), [&](auto word) {
       word = static_cast<decltype(word)>(poison_bits(sizeof word, poison));
       // CPU drivers fill much faster from a long pattern, GPUs from a short one.
       std::array<decltype(word), 128 / sizeof word> pattern;
@@ -135,10 +127,10 @@ double Launcher::launch(Workspace& workspace, std::size_t slot, std::size_t size
       }
     });
   }
-  enqueue(kernel_, size / job_.widths[slot]);
+  enqueue(kernel_, work_items(slot, size));
   cl::Event read;
   for (std::size_t o = 0; o < output_count; ++o) {
-    queue.enqueueReadBuffer(outputs[o].device, CL_FALSE, 0, size * output_bytes(o), outputs[o].host,
+    queue.enqueueReadBuffer(outputs[o].device, CL_FALSE, 0, size * rules_.output_bytes(o), outputs[o].host,
                             nullptr, &read);
   }
   queue.flush();
@@ -156,7 +148,7 @@ double Launcher::time(const Chunk& chunk) {
   const Stopwatch budget;
   for (int round = 0; round < 8 && budget.seconds() < 0.05; ++round) {
     const Stopwatch stopwatch;
-    for (int i = 0; i < launches; ++i) enqueue(kernel_, chunk.size / job_.widths[0]);
+    for (int i = 0; i < launches; ++i) enqueue(kernel_, work_items(0, chunk.size));
     session_.queue().finish();
     least = std::min(least, stopwatch.seconds());
   }
@@ -169,7 +161,7 @@ Launched Launcher::run(Workspace& workspace, std::size_t slot, const Chunk& chun
   const auto& outputs = workspace.outputs[slot];
   std::vector<std::pair<std::size_t, std::size_t>> suspects;
   for (std::size_t o = 0; o < rules_.function.outputs.size(); ++o) {
-    const int bytes = output_bytes(o);
+    const int bytes = rules_.output_bytes(o);
     if (!contains(outputs[o].host, bytes, chunk.size, poison_bits(bytes, 0))) continue;
     for (std::size_t i = 0; i < chunk.size; ++i) {
       if (load_bits(outputs[o].host, bytes, i) == poison_bits(bytes, 0))
@@ -182,7 +174,7 @@ Launched Launcher::run(Workspace& workspace, std::size_t slot, const Chunk& chun
   // result that the first launch missed, shows that it was not written.
   launch(workspace, slot, chunk.size, 1);
   for (const auto& [o, i] : suspects) {
-    if (load_bits(outputs[o].host, output_bytes(o), i) == poison_bits(output_bytes(o), 0)) continue;
+    if (load_bits(outputs[o].host, rules_.output_bytes(o), i) == poison_bits(rules_.output_bytes(o), 0)) continue;
     launched.unwritten.resize(chunk.size);
     launched.unwritten[i] = 1;
   }

@@ -17,7 +17,7 @@ struct Launched {
 /// Its functions take the session's lock, so any thread may call them with its own workspace.
 class Launcher {
  public:
-  Launcher(Session& session, const cl::Program& program, const Job& job);
+  Launcher(Session& session, const Compiled& code, const Job& job);
 
   const Rules& rules() const { return rules_; }
   /// The bytes of input and output that one input takes, over all widths.
@@ -34,13 +34,13 @@ class Launcher {
   double time(const Chunk& chunk);
 
  private:
-  int input_bytes(std::size_t argument) const;
-  int output_bytes(std::size_t output) const;
+  std::size_t work_items(std::size_t slot, std::size_t size) const;
   void enqueue(const cl::Kernel& kernel, std::size_t items);
   double launch(Workspace& workspace, std::size_t slot, std::size_t size, int poison);
 
   Session& session_;
   const Job& job_;
+  Entry entry_;
   Rules rules_;
   cl::Kernel kernel_;
   cl::Kernel enumerate_;

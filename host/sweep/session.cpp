@@ -1,22 +1,36 @@
 #include "host/sweep/session.hpp"
 
 #include "host/results/result.hpp"
-#include "host/sweep/kernel_source.hpp"
+
 
 namespace clprec {
 
 Session::Session(const cl::Device& device, DeviceInfo info)
     : device_(device), info_(std::move(info)), context_(device), queue_(context_, device) {}
 
-cl::Program Session::build(std::span<const Job> jobs) const {
-  cl::Program program(context_, program_source(jobs));
-  const std::string options = jobs.empty() ? "" : build_options(jobs[0], info_);
+cl::Program Session::build(const std::string& source, const std::string& options) const {
+  cl::Program program(context_, source);
   const cl_int status = clBuildProgram(program(), 1, &device_(), options.c_str(), nullptr, nullptr);
   if (status == CL_SUCCESS) return program;
   constexpr std::size_t longest_log = 4096;
   throw BuildFailure(std::string(build_failure) + describe(cl::Error(status, "clBuildProgram")) +
                      "\n" +
                      program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_).substr(0, longest_log));
+}
+
+std::size_t Session::group_size(const cl::Kernel& kernel) const {
+  return std::bit_floor(std::clamp<std::size_t>(kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_), 1, 256));
+}
+
+void Session::warm_up(const Compiled& code) const {
+  cl::Kernel kernel(code.program, code.entry.kernel.c_str());
+  const cl::Buffer unused(context_, CL_MEM_READ_WRITE, 64);
+  kernel.setArg(0, cl_int{0});
+  for (cl_uint column = 1; column <= code.entry.inputs + code.entry.outputs; ++column) kernel.setArg(column, unused);
+  const cl::CommandQueue queue(context_, device_);
+  const cl::NDRange group(group_size(kernel));
+  queue.enqueueNDRangeKernel(kernel, cl::NullRange, group, group);
+  queue.finish();
 }
 
 Workspace& Session::workspace(std::size_t thread) {

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "host/drivers/opencl.hpp"
-#include "host/sweep/job.hpp"
+#include "host/sweep/kernel_source.hpp"
 
 namespace clprec {
 
@@ -39,6 +39,12 @@ struct Workspace {
   std::array<std::array<Mirror, max_outputs>, all_widths.size()> outputs;
 };
 
+/// A job's code on a device.
+struct Compiled {
+  cl::Program program;
+  Entry entry;
+};
+
 class Session {
  public:
   Session(const cl::Device& device, DeviceInfo info);
@@ -48,7 +54,12 @@ class Session {
   bool is_cpu() const { return info_.kind == "cpu"; }
 
   /// Safe to call from any thread. Throws BuildFailure.
-  cl::Program build(std::span<const Job> jobs) const;
+  cl::Program build(const std::string& source, const std::string& options) const;
+  /// Launches a shared kernel to do nothing. PoCL compiles at the first launch, and a crash there
+  /// is the fault of the batch, not of its first job. Safe to call from any thread.
+  void warm_up(const Compiled& code) const;
+  /// A fixed size, since PoCL compiles a kernel again for each one it sees.
+  std::size_t group_size(const cl::Kernel& kernel) const;
 
   /// Hold the lock to use the queue or a kernel, or to call what follows.
   std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex_); }

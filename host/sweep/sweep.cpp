@@ -25,13 +25,13 @@ struct Share {
 /// so the two overlap.
 class Sweep {
  public:
-  Sweep(Session& session, const cl::Program& program, const Job& job, const InputSet& inputs,
+  Sweep(Session& session, const Compiled& code, const Job& job, const InputSet& inputs,
         bool use_screen, const ProgressSink& progress)
       : job_(job),
         inputs_(inputs),
         use_screen_(use_screen),
         progress_(progress),
-        launcher_(session, program, job),
+        launcher_(session, code, job),
         threads_(std::min(available_cores() + 1, 64U)),
         schedule_(inputs, largest_launch(session)) {}
 
@@ -110,7 +110,7 @@ class Sweep {
     std::array<std::byte*, max_arguments> columns{};
     for (std::size_t a = 0; a < job_.function->arguments.size(); ++a) {
       columns[a] =
-          workspace.inputs[a].host + offset * size_of(job_.function->arguments[a], *job_.format);
+          workspace.inputs[a].host + offset * rules().argument_bytes(a);
     }
     return columns;
   }
@@ -127,8 +127,7 @@ class Sweep {
         std::copy_n(host_inputs(workspace, offset).begin(), max_arguments, block.columns.begin());
       for (std::size_t slot = 0; slot < outputs.size(); ++slot) {
         for (std::size_t o = 0; o < job_.function->outputs.size(); ++o) {
-          const int bytes = size_of(job_.function->outputs[o].kind, *job_.format);
-          outputs[slot].columns[o] = workspace.outputs[slot][o].host + offset * bytes;
+          outputs[slot].columns[o] = workspace.outputs[slot][o].host + offset * rules().output_bytes(o);
         }
         const auto& unwritten = launches[slot].unwritten;
         outputs[slot].unwritten = unwritten.empty() ? nullptr : &unwritten[offset];
@@ -164,11 +163,11 @@ unsigned available_cores() {
   return std::max(1U, std::thread::hardware_concurrency());
 }
 
-std::vector<CaseResult> sweep(Session& session, const cl::Program& program, const Job& job,
+std::vector<CaseResult> sweep(Session& session, const Compiled& code, const Job& job,
                               const InputSet& inputs, const SweepSettings& settings,
                               const ProgressSink& progress) {
   const Stopwatch stopwatch;
-  Sweep engine(session, program, job, inputs, settings.use_screen, progress);
+  Sweep engine(session, code, job, inputs, settings.use_screen, progress);
   std::vector<CaseResult> results;
   try {
     const Share total = engine.run();
@@ -182,7 +181,7 @@ std::vector<CaseResult> sweep(Session& session, const cl::Program& program, cons
     }
     if (settings.timed)
       results[0].cost.kernel_ns =
-          time_kernel(session, program, job, settings.generates_inputs() ? nullptr : &inputs);
+          time_kernel(session, code, job, settings.generates_inputs() ? nullptr : &inputs);
   } catch (const AuditError& error) {
     results.clear();
     for (const int width : job.widths)

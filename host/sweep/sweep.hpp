@@ -15,17 +15,23 @@ using ProgressSink = std::function<void(double)>;
 unsigned available_cores();
 
 /// One result for each width. A failed audit gives results with status `error`. Throws cl::Error.
-std::vector<CaseResult> sweep(Session& session, const cl::Program& program, const Job& job,
+std::vector<CaseResult> sweep(Session& session, const Compiled& code, const Job& job,
                               const InputSet& inputs, const SweepSettings& settings,
                               const ProgressSink& progress);
 
-/// The one call of `job.lanes`, made by `job.launch_size` work-items. Where they disagree, a wrong
-/// result is the one reported.
-CaseResult evaluate(Session& session, const cl::Program& program, const Job& job);
+/// The calls of `job.lanes`, each made `job.launch_size` times. Where those disagree, a wrong result
+/// is the one reported.
+CaseResult evaluate(Session& session, const Compiled& code, const Job& job);
+
+/// The launches of `job.replays`, counted like a sweep.
+CaseResult replay(Session& session, const Compiled& code, const Job& job);
+
+/// The calls of `job.literals`, counted like a sweep and compared with the same at run time.
+CaseResult fold(Session& session, const Compiled& code, const Job& job);
 
 /// Nanoseconds a value, at the job's first width: on `inputs`, or without them on arguments from
 /// 0.25 to 1, since the hard inputs would time a function's slowest paths.
-double time_kernel(Session& session, const cl::Program& program, const Job& job,
+double time_kernel(Session& session, const Compiled& code, const Job& job,
                    const InputSet* inputs);
 
 }  // namespace clprec

@@ -10,17 +10,23 @@ void fields(UserCode& v, auto field) {
   field("source", v.source);
 }
 
+void fields(Replay& v, auto field) {
+  field("lanes", v.lanes);
+  field("launch_size", v.launch_size);
+}
+
 void to_json(Json& json, const Job& job) {
   json = {{"function", job.function->name}, {"type", job.format->name},
           {"widths", job.widths},           {"lanes", job.lanes},
-          {"launch_size", job.launch_size}, {"mode", job.mode}};
+          {"launch_size", job.launch_size}, {"mode", job.mode}, {"replays", job.replays}};
   write_field(json["user_code"], job.user_code);
 }
 
 void from_json(const Json& json, Job& job) {
-  job.function = find_function(json.at("function").get<std::string>());
   job.format = find_format(json.at("type").get<std::string>());
   json.at("widths").get_to(job.widths);
+  job.function = find_function(json.at("function").get<std::string>(), *job.format, job.widths.at(0));
+  json.at("replays").get_to(job.replays);
   json.at("lanes").get_to(job.lanes);
   json.at("launch_size").get_to(job.launch_size);
   json.at("mode").get_to(job.mode);

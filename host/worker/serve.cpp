@@ -11,30 +11,35 @@
 #include "host/sweep/sweep.hpp"
 #include "host/worker/channel.hpp"
 #include "host/worker/protocol.hpp"
+#include "reference/inputs/literals.hpp"
 #include "reference/numbers/big.hpp"
 
 namespace clprec {
 namespace {
 
-/// Sharing a program saves parsing the built-ins' header again, about 30% of PoCL's compile time.
-constexpr std::size_t batch_size = 8;
-
-/// How many of `jobs` can share a program with the first.
-std::size_t batch_length(std::span<const Job> jobs) {
-  std::size_t count = 1;
-  while (count < std::min(batch_size, jobs.size()) && jobs[count].mode == jobs[0].mode &&
-         !jobs[0].user_code)
-    ++count;
-  return count;
-}
-
-/// Jobs that share a program, ready to run.
+/// A job, ready to run.
 struct Prepared {
-  std::size_t first = 0;
-  cl::Program program;
-  /// Empty if the program did not build.
-  std::vector<std::optional<InputSet>> inputs;
+  Job job;
+  Compiled code{};
+  /// For a sweep.
+  std::optional<InputSet> inputs{};
 };
+
+/// Jobs that share a program. Empty if it did not build.
+struct PreparedBatch {
+  std::size_t first = 0;
+  std::vector<Prepared> jobs;
+};
+
+/// A long sweep is worth a kernel of its own.
+bool shares_kernels(const Request& request) { return request.settings.effort != Effort::exhaustive; }
+
+std::vector<ArgumentBits> literals_for(const Job& job, const SweepSettings& settings, const DeviceInfo& device) {
+  std::vector<ArgumentBits> calls = job.lanes;
+  for (const Replay& launch : job.replays) calls.insert(calls.end(), launch.lanes.begin(), launch.lanes.end());
+  if (!calls.empty()) return calls;
+  return choose_literals(Rules(*job.function, *job.format, job.traits_on(device)), settings.inputs_for(job), job.widths.front(), settings.seed);
+}
 
 class Server {
  public:
@@ -82,52 +87,63 @@ class Server {
     session_.emplace(device, driver_.info.platforms[request.platform].devices.at(request.device));
   }
 
-  Prepared prepare(const Request& request, std::size_t first, std::size_t count) {
+  PreparedBatch prepare(const Request& request, std::size_t first, std::size_t count) {
     std::vector<std::size_t> places(count);
     std::iota(places.begin(), places.end(), first);
-    const auto jobs = std::span(request.jobs).subspan(first, count);
-    Prepared batch{first, {}, {}};
     send({.kind = Event::Kind::building, .jobs = places});
+    reset_floating_point_environment();
+    std::vector<Job> jobs(request.jobs.begin() + first, request.jobs.begin() + first + count);
+    for (Job& job : jobs) {
+      if (job.mode == Mode::folded) job.literals = literals_for(job, request.settings, session_->info());
+    }
+    const ProgramSource source = program_source(jobs, shares_kernels(request));
+    cl::Program program;
     try {
-      batch.program = session_->build(jobs);
+      program = session_->build(source.text, build_options(jobs[0], session_->info()));
     } catch (const BuildFailure& failure) {
       send({.kind = Event::Kind::rejected, .jobs = places, .text = failure.what()});
-      return batch;
+      return {};
     }
+    if (source.entries[0].shared) session_->warm_up({program, source.entries[0]});
     send({.kind = Event::Kind::built, .jobs = places});
     reset_floating_point_environment();
-    for (const Job& job : jobs) {
-      auto& inputs = batch.inputs.emplace_back();
-      if (job.lanes.empty()) inputs.emplace(request.settings.inputs_for(job));
+    PreparedBatch batch{first, {}};
+    for (std::size_t i = 0; i < count; ++i) {
+      Prepared& prepared = batch.jobs.emplace_back(Prepared{jobs[i], {program, source.entries[i]}});
+      if (jobs[i].lanes.empty() && jobs[i].replays.empty() && jobs[i].literals.empty()) {
+        prepared.inputs.emplace(request.settings.inputs_for(jobs[i]));
+      }
     }
     release_thread_caches();
     return batch;
   }
 
-  void run_batch(const Request& request, const Prepared& batch) {
-    for (std::size_t i = 0; i < batch.inputs.size(); ++i) {
+  std::vector<CaseResult> run_job(const Prepared& prepared, const SweepSettings& settings, const ProgressSink& progress) {
+    const auto& [job, code, inputs] = prepared;
+    if (inputs) return sweep(*session_, code, job, *inputs, settings, progress);
+    if (!job.lanes.empty()) return {evaluate(*session_, code, job)};
+    return {job.literals.empty() ? replay(*session_, code, job) : fold(*session_, code, job)};
+  }
+
+  void run_batch(const Request& request, const PreparedBatch& batch) {
+    for (std::size_t i = 0; i < batch.jobs.size(); ++i) {
       const std::size_t place = batch.first + i;
-      const Job& job = request.jobs[place];
       send({.kind = Event::Kind::running, .jobs = {place}});
       const auto progress = [&](double fraction) { report_progress(place, fraction); };
-      send({.kind = Event::Kind::done,
-            .jobs = {place},
-            .results = batch.inputs[i] ? sweep(*session_, batch.program, job, *batch.inputs[i],
-                                               request.settings, progress)
-                                       : std::vector{evaluate(*session_, batch.program, job)}});
+      send({.kind = Event::Kind::done, .jobs = {place}, .results = run_job(batch.jobs[i], request.settings, progress)});
     }
   }
 
   /// Later batches compile while earlier ones run.
   void answer(const Request& request) {
     open(request);
-    if (request.jobs.empty()) session_->read_ilogb_macros(session_->build({}));
+    if (request.jobs.empty()) session_->read_ilogb_macros(session_->build(program_source({}, false).text, ""));
     const std::size_t ahead = std::min(available_cores(), 8U);
-    std::deque<std::future<Prepared>> batches;
+    std::deque<std::future<PreparedBatch>> batches;
     std::size_t next = 0;
     const auto start_more = [&] {
       while (next < request.jobs.size() && batches.size() < ahead) {
-        const std::size_t count = batch_length(std::span(request.jobs).subspan(next));
+        const std::size_t count = batch_length(std::span(request.jobs).subspan(next), shares_kernels(request));
         batches.push_back(std::async(std::launch::async, &Server::prepare, this, std::cref(request),
                                      next, count));
         next += count;
@@ -136,7 +152,7 @@ class Server {
     // Unwinding past `batches` would wait for the compiler, which may be what hangs.
     guarded([&] {
       for (start_more(); !batches.empty();) {
-        const Prepared batch = batches.front().get();
+        const PreparedBatch batch = batches.front().get();
         batches.pop_front();
         start_more();
         run_batch(request, batch);

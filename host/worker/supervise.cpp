@@ -21,6 +21,20 @@ struct Setback {
   bool misbehaved = false;
 };
 
+/// Empty if the job can run.
+std::string why_skipped(const Job& job, const DeviceInfo& device) {
+  if (!device.unusable.empty()) return device.unusable;
+  for (const Format* format : all_formats) {
+    if (job.needs(*format) && !device.type(*format).supported) return fmt::format("the device has no {}", format->name);
+  }
+  if (job.needs_64_bit_integers() && !device.int64) return "the device has no 64-bit integers";
+  if (job.mode == Mode::rounded_divide_sqrt && !device.type(binary32).correctly_rounded_divide_sqrt) {
+    return "the device does not offer correctly rounded divide and sqrt";
+  }
+  if (job.mode == Mode::folded && job.function->operand != nullptr) return "a load from memory has no literal argument";
+  return job.obstacle;
+}
+
 /// Runs all jobs together. After a setback, runs each suspect alone, and then each of its widths.
 class Supervisor {
  public:
@@ -30,16 +44,8 @@ class Supervisor {
   DeviceResult run(const std::vector<Job>& jobs) {
     std::vector<Job> runnable;
     for (const Job& job : jobs) {
-      if (!target_.info.unusable.empty()) {
-        give_up(job, Status::skip, target_.info.unusable);
-      } else if (!target_.info.type(*job.format).supported) {
-        give_up(job, Status::skip, fmt::format("the device has no {}", job.format->name));
-      } else if (job.mode == Mode::rounded_divide_sqrt &&
-                 !target_.info.type(binary32).correctly_rounded_divide_sqrt) {
-        give_up(job, Status::skip, "the device does not offer correctly rounded divide and sqrt");
-      } else {
-        runnable.push_back(job);
-      }
+      const std::string reason = why_skipped(job, target_.info);
+      reason.empty() ? runnable.push_back(job) : give_up(job, Status::skip, reason);
     }
     finish(runnable);
     DeviceResult device{target_.info, {}, incidents_};
@@ -156,7 +162,7 @@ class Supervisor {
   }
 
   void give_up(const Job& job, Status status, const std::string& reason) {
-    const Rules rules(*job.function, *job.format, target_.info.traits(*job.format, job.mode));
+    const Rules rules(*job.function, *job.format, job.traits_on(target_.info));
     std::vector<CaseResult> results;
     for (const int width : job.widths)
       results.push_back(unjudged_case(rules, width, status, reason));

@@ -11,38 +11,6 @@ std::optional<Finding> embedded_positive_zero(const Call& c, double got, double 
   return allowed ? std::optional(Finding::none) : std::nullopt;
 }
 
-/// The values that may stand for `value` when it enters or leaves an operation.
-std::array<double, 3> flushed_or_not(const Call& c, double value, double rounded) {
-  const bool flushes = !c.traits.subnormals && c.format.is_subnormal(value);
-  return {rounded, flushes ? 0.0 : rounded, flushes ? -0.0 : rounded};
-}
-
-/// mad may round its product, and each step may flush. Double holds the product of two halves or
-/// floats; for doubles, the host's own operations are the two roundings.
-std::optional<Finding> rounded_twice(const Call& c, double got, double /*wanted*/) {
-  const auto round = [&c](double value) { return c.format.round(value, c.traits.rounding); };
-  const double product = c.x * c.y;
-  if (same_value(got, round(sticky_sum(c, round(product), c.z)))) return Finding::none;
-  for (const double term : flushed_or_not(c, product, round(product))) {
-    const double sum = sticky_sum(c, term, c.z);
-    for (const double result : flushed_or_not(c, sum, round(sum))) {
-      if (same_value(got, result)) return Finding::flushed;
-    }
-  }
-  return std::nullopt;
-}
-
-int exact_fma(Big& r, const ExactCall& c) { return mpfr_fma(r.get(), c.x, c.y, c.z, MPFR_RNDZ); }
-
-Screen fma_screen() {
-  return ieee([](auto c) {
-    if (std::is_same_v<decltype(c.x), double> && c.format.narrow()) {
-      return sticky_sum(c, c.x * c.y, c.z);
-    }
-    return std::fma(c.x, c.y, c.z);
-  });
-}
-
 /// MPFR gives +inf at -0; IEEE 754's rSqrt and 1/sqrt(x) give -inf.
 int exact_rsqrt(Big& r, const ExactCall& c) {
   return c.plain.x == 0 ? set(r, 1 / c.plain.x) : unary<mpfr_rec_sqrt>(r, c);
@@ -89,7 +57,7 @@ std::vector<Function> arithmetic_functions() {
   const Bounds division{.f32 = ulps(2.5), .f64 = correctly_rounded, .f16 = ulps(1)};
   return {
       {.name = "add",
-       .expression = "x + y",
+       .spelling = {"x + y"},
        .arguments = reals(2),
        .outputs = {{.exact = binary<mpfr_add>,
                     .screen = ieee([](auto c) { return sticky_sum(c, c.x, c.y); }),
@@ -98,9 +66,10 @@ std::vector<Function> arithmetic_functions() {
        .bounds = always(correctly_rounded),
        .prescribed = only_nan,
        .hard = {sum_ties},
-       .follows_rounding_mode = true},
+       .is_operator = true,
+.follows_rounding_mode = true},
       {.name = "sub",
-       .expression = "x - y",
+       .spelling = {"x - y"},
        .arguments = reals(2),
        .outputs = {{.exact = binary<mpfr_sub>,
                     .screen = ieee([](auto c) { return sticky_sum(c, c.x, -c.y); }),
@@ -109,9 +78,10 @@ std::vector<Function> arithmetic_functions() {
        .bounds = always(correctly_rounded),
        .prescribed = only_nan,
        .hard = {sum_ties},
-       .follows_rounding_mode = true},
+       .is_operator = true,
+.follows_rounding_mode = true},
       {.name = "mul",
-       .expression = "x * y",
+       .spelling = {"x * y"},
        .arguments = reals(2),
        .outputs = {{.exact = binary<mpfr_mul>,
                     .screen = ieee([](auto c) { return c.x * c.y; }),
@@ -120,9 +90,10 @@ std::vector<Function> arithmetic_functions() {
        .bounds = always(correctly_rounded),
        .prescribed = only_nan,
        .hard = {product_ties, products_at_range_edges},
-       .follows_rounding_mode = true},
+       .is_operator = true,
+.follows_rounding_mode = true},
       {.name = "div",
-       .expression = "x / y",
+       .spelling = {"x / y"},
        .arguments = reals(2),
        .outputs = {{.exact = binary<mpfr_div>,
                     .screen = ieee([](auto c) { return sticky_quotient(c, c.x, c.y); })}},
@@ -130,10 +101,11 @@ std::vector<Function> arithmetic_functions() {
        .embedded = {.f32 = ulps(3)},
        .prescribed = only_nan,
        .hard = {quotients_near_ties, quotients_at_range_edges},
-       .follows_rounding_mode = true,
+       .is_operator = true,
+.follows_rounding_mode = true,
        .rounded_on_request = true},
       {.name = "recip",
-       .expression = "(SCALAR)1 / x",
+       .spelling = {"(SCALAR)1 / x"},
        .outputs =
            {{.exact = [](Big& r,
                          const ExactCall& c) { return mpfr_ui_div(r.get(), 1, c.x, MPFR_RNDZ); },
@@ -142,19 +114,20 @@ std::vector<Function> arithmetic_functions() {
        .embedded = {.f32 = ulps(3)},
        .prescribed = only_nan,
        .hard = {near_one, extreme_binades},
-       .follows_rounding_mode = true,
+       .is_operator = true,
+.follows_rounding_mode = true,
        .rounded_on_request = true},
       {.name = "fma",
        .arguments = reals(3),
-       .outputs = {{.exact = exact_fma, .screen = fma_screen()}},
+       .outputs = {{.exact = multiply_add().exact, .screen = multiply_add().screen}},
        .bounds = always(correctly_rounded),
        .prescribed = only_nan,
        .hard = {fused_ties, fused_cancellation},
        .follows_rounding_mode = true},
       {.name = "mad",
        .arguments = reals(3),
-       .outputs = {{.exact = exact_fma, .screen = fma_screen(), .excuse = rounded_twice}},
-       .bounds = {.f32 = {Bound::Form::fused_or_twice_rounded}, .f64 = unbounded, .f16 = unbounded},
+       .outputs = {multiply_add()},
+       .bounds = {.f32 = fused_or_twice_rounded, .f64 = unbounded, .f16 = unbounded},
        .embedded = {.f32 = unbounded},
        .hard = {fused_ties, fused_cancellation},
        .follows_rounding_mode = true},

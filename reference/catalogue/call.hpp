@@ -2,13 +2,14 @@
 #pragma once
 
 #include <optional>
+#include <span>
 
 #include "reference/catalogue/mode.hpp"
 #include "reference/numbers/column.hpp"
 
 namespace clprec {
 
-/// What a device says about one floating-point type, and how the program was built.
+/// What a device says about the type of a result, and how the program was built.
 struct Traits {
   bool embedded = false;
   bool subnormals = true;
@@ -20,9 +21,12 @@ struct Traits {
   Mode mode = Mode::standard;
   /// The program is OpenCL C 2.0 or later. Before that, relaxed math has no bounds.
   bool has_relaxed_bounds = true;
+  /// For a conversion, whether the argument's type keeps subnormals.
+  std::optional<bool> operand_subnormals{};
 };
 
-/// A double holds every argument exactly, integers too. Unused arguments are zero.
+/// A double holds each argument exactly, but a 64-bit integer to convert is the sum of the first
+/// two. Unused arguments are zero.
 using Arguments = std::array<double, max_arguments>;
 using Results = std::array<double, max_outputs>;
 
@@ -31,8 +35,11 @@ struct CallOf {
   Real x;
   Real y;
   Real z;
+  /// Of the result.
   const Format& format;
   const Traits& traits;
+  /// Every argument, for a function that has more than three. A batch of x, y and z leaves it empty.
+  std::span<const double> all{};
 };
 
 using Call = CallOf<double>;

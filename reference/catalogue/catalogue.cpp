@@ -20,6 +20,10 @@ std::vector<Function> gather() {
     append(group());
   }
   append(reduced_functions(all));
+  for (const auto group : {common_functions, geometric_functions, relational_functions}) append(group());
+  append(scalar_overloads(all));
+  append(contractions());
+  append(conversions());
   for (Function& function : all) function.relaxed = relaxed_bound(function.name);
   return all;
 }
@@ -60,6 +64,13 @@ const std::vector<Function>& catalogue() {
 const Function* find_function(std::string_view name) {
   for (const Function& function : catalogue()) {
     if (function.name == name) return &function;
+  }
+  return nullptr;
+}
+
+const Function* find_function(std::string_view name, const Format& type, int width) {
+  for (const Function& function : catalogue()) {
+    if (function.name == name && function.exists_in(type) && function.spelling.has_width(width)) return &function;
   }
   return nullptr;
 }

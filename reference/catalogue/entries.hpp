@@ -15,7 +15,29 @@ constexpr Bound ulps(double count) { return {Bound::Form::ulp, count}; }
 inline constexpr Bound unbounded{Bound::Form::none};
 inline constexpr Bound correctly_rounded{Bound::Form::correctly_rounded};
 inline constexpr Bound exact{Bound::Form::exact};
+inline constexpr Bound fused_or_twice_rounded{Bound::Form::fused_or_twice_rounded};
+inline constexpr Bound outside_domain{};
+constexpr Bound absolute(double error) { return {.form = Bound::Form::absolute, .absolute = error}; }
+constexpr Bound varying(std::string_view text, Bound (*at)(const Call&)) {
+  return {.form = Bound::Form::varying, .at = at, .text = text};
+}
 constexpr Bounds always(Bound bound) { return {bound, bound, bound}; }
+constexpr Bounds only_in(Type type, Bound bound) {
+  return {type == Type::f32 ? bound : Bound{}, type == Type::f64 ? bound : Bound{}, type == Type::f16 ? bound : Bound{}};
+}
+
+inline std::vector<int> vector_widths() { return {all_widths.begin() + 1, all_widths.end()}; }
+
+/// For Output::excuse.
+inline std::optional<Finding> allowed_if(bool condition) {
+  return condition ? std::optional(Finding::none) : std::nullopt;
+}
+
+// Written out because the C library's fmax and fmin treat signalling NaNs apart. -0 is below +0.
+inline double larger(double x, double y) {
+  return std::isnan(x) || x < y || (x == y && std::signbit(x)) ? y : x;
+}
+inline double smaller(double x, double y) { return -larger(-x, -y); }
 
 inline std::vector<Kind> reals(std::size_t count) { return {count, Kind::real}; }
 inline std::vector<Kind> real_and_integer() { return {Kind::real, Kind::integer}; }
@@ -44,11 +66,25 @@ constexpr Real pi_like(Real /*value*/) {
   return std::numbers::pi_v<Real>;
 }
 
+/// x * y + z, rounded once. Its excuse is to round twice.
+Output multiply_add();
+
+inline Function copy_of(const std::vector<Function>& functions, std::string_view name) {
+  return *std::find_if(functions.begin(), functions.end(), [&](const Function& f) { return f.name == name; });
+}
+
 std::vector<Function> arithmetic_functions();
 std::vector<Function> exponential_functions();
 std::vector<Function> trigonometric_functions();
 std::vector<Function> special_functions();
 std::vector<Function> exact_functions();
+std::vector<Function> common_functions();
+std::vector<Function> geometric_functions();
+std::vector<Function> relational_functions();
+std::vector<Function> contractions();
+std::vector<Function> conversions();
+/// The overloads that take a scalar beside vectors, which take their values from the `plain` ones.
+std::vector<Function> scalar_overloads(const std::vector<Function>& plain);
 Bound relaxed_bound(std::string_view name);
 /// The half_ and native_ functions, which take their values from the `plain` ones.
 std::vector<Function> reduced_functions(const std::vector<Function>& plain);

@@ -6,16 +6,6 @@
 namespace clprec {
 namespace {
 
-std::optional<Finding> allowed_if(bool condition) {
-  return condition ? std::optional(Finding::none) : std::nullopt;
-}
-
-// Written out because the C library's fmax and fmin treat signalling NaNs apart. -0 is below +0.
-double larger(double x, double y) {
-  return std::isnan(x) || x < y || (x == y && std::signbit(x)) ? y : x;
-}
-double smaller(double x, double y) { return -larger(-x, -y); }
-
 double by_magnitude(bool want_larger, double x, double y) {
   if (std::abs(x) > std::abs(y)) return want_larger ? x : y;
   if (std::abs(x) < std::abs(y)) return want_larger ? y : x;
@@ -105,7 +95,7 @@ int exact_logb(Big& r, const ExactCall& c) {
   return set(r, is_regular(c.plain.x) ? exponent_of(c) - 1 : std::abs(c.plain.x));
 }
 
-Function rounding_to_integer(std::string_view name, const Output& output) {
+Function rounding_to_integer(const char* name, const Output& output) {
   return {.name = name,
           .outputs = {output},
           .bounds = always(correctly_rounded),

@@ -1,4 +1,5 @@
-// The build options that change what a result may be (OpenCL API 5.8.6).
+// The ways to build a call: with the options that change what a result may be (OpenCL API 5.8.6),
+// or with literal arguments.
 #pragma once
 
 #include <array>
@@ -7,7 +8,7 @@
 
 namespace clprec {
 
-enum class Mode : std::uint8_t { standard, ftz, rounded_divide_sqrt, mad_enable, relaxed, no_opt };
+enum class Mode : std::uint8_t { standard, ftz, rounded_divide_sqrt, mad_enable, relaxed, no_opt, folded };
 
 struct ModeText {
   std::string_view name;
@@ -21,6 +22,7 @@ inline constexpr auto mode_texts = std::to_array<ModeText>({
     {"mad-enable", "-cl-mad-enable"},
     {"relaxed", "-cl-fast-relaxed-math"},
     {"no-opt", "-cl-opt-disable"},
+{"folded", ""},
 });
 
 constexpr const ModeText& text_of(Mode mode) {

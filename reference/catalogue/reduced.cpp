@@ -35,10 +35,10 @@ constexpr auto table = std::to_array<Reduced>({
 
 Function derive(const std::vector<Function>& plain, std::string_view from, std::string_view name,
                 Bound bound, Predicate domain) {
-  Function function =
-      *std::find_if(plain.begin(), plain.end(), [&](const Function& f) { return f.name == from; });
+  Function function = copy_of(plain, from);
   function.name = name;
-  function.expression = {};
+  function.spelling = {};
+ function.is_operator = false;
   function.bounds = {.f32 = bound};
   function.embedded = {};
   function.domain = domain;

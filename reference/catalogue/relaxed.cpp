@@ -5,16 +5,6 @@
 namespace clprec {
 namespace {
 
-constexpr Bound outside_domain{};
-
-constexpr Bound absolute(double error) {
-  return {.form = Bound::Form::absolute, .absolute = error};
-}
-
-constexpr Bound varying(std::string_view text, Bound (*at)(const Call&)) {
-  return {.form = Bound::Form::varying, .at = at, .text = text};
-}
-
 bool between(double value, double least, double most) {
   return std::abs(value) >= least && std::abs(value) <= most;
 }
@@ -60,6 +50,7 @@ constexpr auto table = std::to_array<std::pair<std::string_view, Bound>>({
     {"log", logarithm},
     {"log2", logarithm},
     {"log10", logarithm},
+{"mul_add", fused_or_twice_rounded},
 });
 
 }  // namespace

@@ -205,4 +205,11 @@ void fused_cancellation(Harvest& h) {
   }
 }
 
+void products_near_addends(Harvest& h) {
+  const std::size_t first = h.inputs.size();
+  fused_ties(h);
+  fused_cancellation(h);
+  for (ArgumentBits& input : std::span(h.inputs).subspan(first)) input[2] ^= h.format.sign_bit();
+}
+
 }  // namespace clprec::families

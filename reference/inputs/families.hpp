@@ -61,6 +61,33 @@ void scalings_to_range_edges(Harvest& h);
 void fused_ties(Harvest& h);
 /// c near -a*b, also where the product alone overflows or underflows.
 void fused_cancellation(Harvest& h);
+/// The two families before this, with the sign of c turned.
+void products_near_addends(Harvest& h);
+/// For clamp: a value at or next to either limit.
+void near_clamp_limits(Harvest& h);
+/// For mix: weights from 0 to 1, among them the one that makes the result cancel.
+void blends(Harvest& h);
+/// For smoothstep: a value between the edges, or next to one.
+void between_edges(Harvest& h);
+
+// Vectors.
+
+/// Lanes of like size, also where their squares overflow or underflow.
+void like_lanes(Harvest& h);
+/// Pairs whose dot product cancels.
+void orthogonal_vectors(Harvest& h);
+/// Pairs whose cross product cancels, most of them nearly equal.
+void parallel_vectors(Harvest& h);
+
+// Conversions.
+
+/// Ties of every size, and the ends of each integer type.
+void near_integer_limits(Harvest& h);
+/// At and next to the values of the result's format and the midpoints between them.
+void near_midpoints(Harvest& h);
+void integers_near_midpoints(Harvest& h);
+/// Products that round to such a midpoint, without being one.
+void products_near_midpoints(Harvest& h);
 
 }  // namespace families
 }  // namespace clprec

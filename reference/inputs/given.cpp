@@ -82,7 +82,7 @@ std::string_view without_comment(std::string_view line) {
 class LineReader {
  public:
   LineReader(const Function& function, const Format& format)
-      : function_(function), format_(format) {}
+      : inputs{CallList(function.arguments.size())}, function_(function), format_(function.operand_format(format)) {}
 
   GivenInputs inputs;
 
@@ -107,13 +107,14 @@ class LineReader {
           fmt::format("it has {} value(s), but {} takes {}{}", fields.size(), function_.name, arity,
                       commas ? "; decimal commas need quotes, or semicolons between values" : ""));
     }
-    ArgumentBits& call = inputs.calls.emplace_back();
+    ArgumentBits call{};
     for (std::size_t a = 0; a < arity; ++a) {
       const ParsedNumber number =
           parse_number(function_.arguments[a], format_, with_decimal_point(fields[a]));
       call[a] = number.bits;
       inputs.rounded += number.exact ? 0 : 1;
     }
+    inputs.calls.push_back(call);
   }
 
  private:
@@ -126,16 +127,18 @@ Range parse_range(Kind kind, const Format& format, const std::string& text) {
   const std::size_t colon = text.find(':');
   if (colon == nowhere)
     throw InputError(fmt::format("--range takes LO:HI, not '{}'", trimmed(text)));
-  const Format& grid = kind == Kind::integer ? binary64 : format;
+  const Format& grid = is_integral(kind) ? binary64 : format;
   const auto end = [&](const std::string& number) {
     return grid.decode(parse_number(Kind::real, grid, number).bits);
   };
   Range range{end(text.substr(0, colon)), end(text.substr(colon + 1))};
-  if (kind == Kind::integer)
-    range = {std::max(std::ceil(range.low), -0x1p31), std::min(std::floor(range.high), 0x1p31 - 1)};
+  if (is_integral(kind)) {
+    const IntegerType& type = integer_type(kind, format);
+    range = {std::max(std::ceil(range.low), type.least()), std::min(std::floor(range.high), type.greatest())};
+  }
   if (range.low <= range.high) return range;
   throw InputError(fmt::format("--range {} holds no {}", trimmed(text),
-                               kind == Kind::integer ? "int" : format.name));
+                               is_integral(kind) ? type_name(kind, format) : format.name));
 }
 
 }  // namespace
@@ -170,14 +173,15 @@ GivenInputs parse_inputs(const Function& function, const Format& format, std::st
 
 std::vector<Range> parse_ranges(const Function& function, const Format& format,
                                 const std::vector<std::string>& texts) {
-  const std::size_t arity = function.arguments.size();
+  const std::size_t group = function.spelling.group();
+  const std::size_t arity = function.arguments.size() / group;
   if (texts.size() != 1 && texts.size() != arity) {
     throw InputError(fmt::format("{} takes {} argument(s), but --range was given {} times",
                                  function.name, arity, texts.size()));
   }
   std::vector<Range> ranges;
-  for (std::size_t a = 0; a < arity; ++a) {
-    ranges.push_back(parse_range(function.arguments[a], format, texts[a % texts.size()]));
+  for (std::size_t a = 0; a < function.arguments.size(); ++a) {
+    ranges.push_back(parse_range(function.arguments[a], function.operand_format(format), texts[a / group % texts.size()]));
   }
   return ranges;
 }

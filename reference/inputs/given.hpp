@@ -2,15 +2,16 @@
 #pragma once
 
 #include "reference/catalogue/function.hpp"
+#include "reference/inputs/call_list.hpp"
 
 namespace clprec {
 
 inline constexpr std::size_t largest_input_file = std::size_t{64} << 20;
 
 struct GivenInputs {
-  std::vector<ArgumentBits> calls;
+  CallList calls;
   /// The line that was taken for a header, if any.
-  std::string header;
+  std::string header{};
   /// How many numbers the format could not hold.
   std::size_t rounded = 0;
 };
@@ -27,7 +28,7 @@ struct Range {
   double high = 0;
 };
 
-/// One range for each argument, from one LO:HI for each or one for all.
+/// One range for each argument, from one LO:HI for each or one for all. The lanes of a vector share one.
 std::vector<Range> parse_ranges(const Function& function, const Format& format,
                                 const std::vector<std::string>& texts);
 

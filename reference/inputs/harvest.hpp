@@ -11,25 +11,25 @@ namespace clprec {
 class Harvest {
  public:
   Harvest(const Function& function, const Format& type, std::uint64_t seed)
-      : format(type), rules(function, type, {}), random(seed) {}
+      : format(function.operand_format(type)), rules(function, type, {}), random(seed) {}
 
+  /// Of the arguments.
   const Format& format;
   const Rules rules;
   Random random;
   std::vector<ArgumentBits> inputs;
 
   /// Rounds each argument to its type.
-  void add(double x, double y = 0, double z = 0) {
-    const Arguments values{x, y, z};
+  void add(const Arguments& values) {
     ArgumentBits bits{};
     for (std::size_t i = 0; i < rules.function.arguments.size(); ++i) {
       const Kind kind = rules.function.arguments[i];
-      const double value = kind == Kind::integer ? std::clamp(values[i], -0x1p31, 0x1p31 - 1)
-                                                 : format.round(values[i]);
-      bits[i] = encode(kind, format, value);
+      bits[i] = encode(kind, format, is_integral(kind) ? values[i] : format.round(values[i]));
     }
     inputs.push_back(bits);
   }
+
+  void add(double x, double y = 0, double z = 0) { add(Arguments{x, y, z}); }
 
   /// x and `radius` neighbours on each side.
   void add_around(double x, int radius, double y = 0) {

@@ -1,5 +1,7 @@
 #include "reference/inputs/input_set.hpp"
 
+#include <map>
+
 #include "reference/inputs/families.hpp"
 #include "reference/inputs/harvest.hpp"
 
@@ -17,16 +19,16 @@ struct Sizes {
 
 Sizes sizes_of(const Function& function, const Format& format, Effort effort) {
   int bits = 0;
-  for (const Kind kind : function.arguments) bits += 8 * size_of(kind, format);
+  for (const Kind kind : function.arguments) bits += 8 * size_of(kind, function.operand_format(format));
   const auto level = static_cast<std::size_t>(effort);
-  if (bits > enumerable_bits.at(level)) return {std::uint64_t{1} << random_bits.at(level), 0};
+  if (bits > enumerable_bits.at(level) || function.spelling.scalars != 0) return {std::uint64_t{1} << random_bits.at(level), 0};
   // The enumeration puts like values side by side, so random inputs still have to mix the lanes.
   return {std::uint64_t{1} << std::min(bits, 18), std::uint64_t{1} << bits};
 }
 
 /// The exponents of the real arguments: over the whole range, or where functions are interesting
 /// and arguments interact.
-std::array<int, max_arguments> draw_exponents(Random& random, const Format& f) {
+std::array<int, 3> draw_exponents(Random& random, const Format& f) {
   const int p = f.precision;
   const auto wide = [&] { return random.between(f.emin - p / 4, f.emax); };
   switch (random.between(0, 4)) {
@@ -52,6 +54,33 @@ Bits draw_integer(Random& random, const Format& f) {
   return static_cast<std::uint32_t>(random.between(-reach, reach));
 }
 
+/// Of every length, and one in four with zeros at its end, so that it may be exact or tie.
+Bits draw_bits(Random& random, const IntegerType& type) {
+  const int length = random.between(1, 8 * type.bytes);
+  Bits bits = random.next() >> (64 - length);
+  if (random.between(0, 3) == 0) bits &= ~Bits{0} << random.between(0, length - 1);
+  return (type.is_signed && random.sign() < 0 ? 0 - bits : bits) & type.all_bits();
+}
+
+/// Gathers the inputs that share their scalar operands into whole runs. Those that share them with
+/// few others come last, and take the scalars of the run that they land in.
+std::vector<ArgumentBits> in_runs(const Spelling& spelling, const std::vector<ArgumentBits>& inputs) {
+  std::map<ArgumentBits, std::vector<ArgumentBits>> groups;
+  for (const ArgumentBits& input : inputs) {
+    ArgumentBits scalars{};
+    for (std::size_t a = 0; a < scalars.size(); ++a) scalars[a] = spelling.is_scalar(a) ? input[a] : 0;
+    groups[scalars].push_back(input);
+  }
+  std::vector<ArgumentBits> runs;
+  std::vector<ArgumentBits> rest;
+  for (const auto& [scalars, group] : groups) {
+    const bool large = group.size() >= vector_run / 2;
+    for (std::size_t i = 0; i < group.size() || (large && i % vector_run != 0); ++i) (large ? runs : rest).push_back(group[i % group.size()]);
+  }
+  runs.insert(runs.end(), rest.begin(), rest.end());
+  return runs;
+}
+
 /// Numbers the values of a format in order, -0 just before +0.
 std::uint64_t place_of(const Format& f, double value) {
   const Bits magnitude = f.encode(std::abs(value));
@@ -62,9 +91,16 @@ Bits bits_at(const Format& f, std::uint64_t place) {
   return place >= f.sign_bit() ? place - f.sign_bit() : f.sign_bit() | (f.sign_bit() - 1 - place);
 }
 
-/// Zero for 0:-0, whose ends are equal but out of order.
-std::uint64_t count_in(const Format& f, const Range& range) {
-  return place_of(f, range.high) - place_of(f, range.low) + 1;
+/// Zero for 0:-0, whose ends are equal but out of order, and for all 2^64 integers.
+std::uint64_t count_in(Kind kind, const Format& f, const Range& range) {
+  if (!is_integral(kind)) return place_of(f, range.high) - place_of(f, range.low) + 1;
+  return ((encode(kind, f, range.high) - encode(kind, f, range.low)) & integer_type(kind, f).all_bits()) + 1;
+}
+
+/// The value `steps` places above the start of the range.
+Bits value_in(Kind kind, const Format& f, const Range& range, std::uint64_t steps) {
+  if (!is_integral(kind)) return bits_at(f, place_of(f, range.low) + steps);
+  return (encode(kind, f, range.low) + steps) & integer_type(kind, f).all_bits();
 }
 
 /// Evenly by value or evenly by place, which is by magnitude.
@@ -72,54 +108,57 @@ Bits draw_in(Random& random, Kind kind, const Format& f, const Range& range) {
   if (kind == Kind::integer)
     return encode(kind, f,
                   random.between(static_cast<int>(range.low), static_cast<int>(range.high)));
+  const std::uint64_t count = count_in(kind, f, range);
+  if (is_integral(kind)) return value_in(kind, f, range, count == 0 ? random.next() : random.next() % count);
   if (random.between(0, 1) == 0 && std::isfinite(range.low) && std::isfinite(range.high)) {
     const double share = static_cast<double>(random.next() >> 11) * 0x1p-53;
     return f.encode(
         std::clamp(f.round(range.low * (1 - share) + range.high * share), range.low, range.high));
   }
-  return bits_at(
-      f, place_of(f, range.low) + random.next() % std::max<std::uint64_t>(count_in(f, range), 1));
+  return value_in(kind, f, range, random.next() % std::max<std::uint64_t>(count, 1));
 }
 
 }  // namespace
 
 InputSet::InputSet(const Function& function, const Format& format, Effort effort,
                    std::uint64_t seed)
-    : function_(function), format_(format), seed_(seed) {
-  list_hard_inputs();
-  const Sizes sizes = sizes_of(function, format, effort);
+    : function_(function), format_(function.operand_format(format)), seed_(seed), generated_(true) {
+  list_hard_inputs(format);
+ const Sizes sizes = sizes_of(function, format, effort);
   enumeration_begin_ = (listed_.size() + sizes.random + granule - 1) / granule * granule;
   enumerated_ = sizes.enumerated;
 }
 
 InputSet::InputSet(const Function& function, const Format& format, Effort effort,
                    std::uint64_t seed, std::vector<Range> ranges)
-    : function_(function), format_(format), seed_(seed), ranges_(std::move(ranges)) {
+    : function_(function), format_(function.operand_format(format)), seed_(seed), ranges_(std::move(ranges)) {
   const auto level = static_cast<std::size_t>(effort);
-  const std::uint64_t count = ranges_.size() == 1 ? count_in(format, ranges_[0]) : 0;
+  const std::uint64_t count = ranges_.size() == 1 ? count_in(function.arguments[0], format_, ranges_[0]) : 0;
   if (count != 0 && count <= std::uint64_t{1} << enumerable_bits.at(level)) {
     walked_ = enumeration_begin_ = count;
     return;
   }
-  list_hard_inputs();
+  list_hard_inputs(format);
   enumeration_begin_ = listed_.size() + (std::uint64_t{1} << random_bits.at(level));
 }
 
-InputSet::InputSet(const Function& function, const Format& format, std::vector<ArgumentBits> calls)
+InputSet::InputSet(const Function& function, const Format& format, CallList calls, bool fill_vectors)
     : function_(function),
-      format_(format),
+      format_(function.operand_format(format)),
       seed_(0),
       listed_(std::move(calls)),
-      hard_count_(std::min<std::size_t>(listed_.size(), 1 << 16)),
-      enumeration_begin_(listed_.size()) {}
+      repeats_(fill_vectors ? vector_run : 1),
+      copies_scalars_(false),
+      hard_count_(std::min<std::size_t>(listed_.size() * repeats_, 1 << 16)),
+      enumeration_begin_(listed_.size() * repeats_) {}
 
-void InputSet::list_hard_inputs() {
-  Harvest harvest(function_, format_, seed_);
+void InputSet::list_hard_inputs(const Format& type) {
+  Harvest harvest(function_, type, seed_);
   for (unsigned corner = 0; !ranges_.empty() && corner < 1U << ranges_.size(); ++corner) {
     Arguments ends{};
     for (std::size_t a = 0; a < ranges_.size(); ++a)
       ends[a] = (corner >> a & 1) != 0 ? ranges_[a].high : ranges_[a].low;
-    harvest.add(ends[0], ends[1], ends[2]);
+    harvest.add(ends);
   }
   families::special_values(harvest);
   for (const Family family : function_.hard) family(harvest);
@@ -131,9 +170,10 @@ void InputSet::list_hard_inputs() {
       return std::isnan(value) || value < ranges_[a].low || value > ranges_[a].high || other_zero;
     });
   }
+  if (copies_scalars_) harvest.inputs = in_runs(function_.spelling, harvest.inputs);
   hard_count_ = harvest.inputs.size();
 
-  listed_ = harvest.inputs;
+  listed_ = CallList(function_.arguments.size(), harvest.inputs);
   for (std::size_t left = hard_count_; left > 0; --left) {
     ArgumentBits& drawn = harvest.inputs[harvest.random.next() % left];
     listed_.push_back(drawn);
@@ -162,32 +202,48 @@ InputBlock InputSet::block_at(std::uint64_t first) const {
 }
 
 ArgumentBits InputSet::at(std::uint64_t index) const {
+  ArgumentBits bits = drawn_at(index);
+  if (!copies_scalars_) return bits;
+  const ArgumentBits leader = drawn_at(index - index % vector_run);
+  for (std::size_t a = 0; a < function_.arguments.size(); ++a) {
+    if (function_.spelling.is_scalar(a)) bits[a] = leader[a];
+  }
+  return bits;
+}
+
+ArgumentBits InputSet::drawn_at(std::uint64_t index) const {
   if (enumerated_ == 0 && index >= size()) index %= size();
-  if (index < listed_.size()) return listed_[index];
-  if (walked_ != 0) return {bits_at(format_, place_of(format_, ranges_[0].low) + index)};
+  if (index < listed_.size() * repeats_) return listed_[index / repeats_];
+  if (walked_ != 0) return {value_in(function_.arguments[0], format_, ranges_[0], index)};
   if (index < enumeration_begin_)
     return ranges_.empty() ? random_at(index) : random_in_ranges(index);
   ArgumentBits bits{};
   for (std::size_t a = 0; a < function_.arguments.size(); ++a) {
-    bits[a] = (index - enumeration_begin_) >> (16 * a) & (format_.sign_bit() * 2 - 1);
+    const int width = 8 * size_of(function_.arguments[a], format_);
+    bits[a] = (index - enumeration_begin_) >> (16 * a) & ((Bits{1} << width) - 1);
   }
   return bits;
 }
 
 ArgumentBits InputSet::random_at(std::uint64_t index) const {
-  // Vector code often branches on all its lanes at once. So in one run of 48 out of four, which is
-  // whole vectors at every width, the lanes share their signs and exponents.
-  constexpr std::uint64_t run = 48;
-  const bool shared = index / run % 4 == 0;
+  // Vector code often branches on all its lanes at once. So in one run out of four, the lanes share
+  // their signs and exponents.
+  const bool shared = index / vector_run % 4 == 0;
   Random own(seed_, 2 * index + 1);
-  Random shape = shared ? Random(seed_, 2 * (index / run) + 2) : Random(own.next());
+  Random shape = shared ? Random(seed_, 2 * (index / vector_run) + 2) : Random(own.next());
   const auto exponents = draw_exponents(shape, format_);
   const std::uint64_t signs = shape.next();
   ArgumentBits bits{};
   for (std::size_t a = 0; a < function_.arguments.size(); ++a) {
-    const Bits sign = (signs >> a & 1) * format_.sign_bit();
-    bits[a] = function_.arguments[a] == Kind::integer ? draw_integer(own, format_)
-                                                      : sign | own.magnitude(format_, exponents[a]);
+    const Kind kind = function_.arguments[a];
+    if (is_integral(kind)) {
+      bits[a] = kind == Kind::integer ? draw_integer(own, format_) : draw_bits(own, integer_type(kind, format_));
+      continue;
+    }
+    // The lanes of a geometric function's vector lie near each other, or less so.
+    const std::size_t lanes = function_.spelling.group();
+    const int spread = lanes == 1 ? 0 : own.between(0, signs >> 63 != 0 ? 2 : format_.precision);
+    bits[a] = (signs >> a & 1) * format_.sign_bit() | own.magnitude(format_, exponents[a / lanes] - spread);
   }
   return bits;
 }

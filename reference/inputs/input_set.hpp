@@ -16,6 +16,9 @@ inline constexpr int generator_version = 1;
 /// whole work-groups of 256 at every vector width.
 inline constexpr std::size_t granule = 8 * block_size;
 
+/// This many inputs are whole vectors at every width.
+inline constexpr std::size_t vector_run = 48;
+
 struct InputBlock {
   /// The index of the first input: a multiple of block_size.
   std::uint64_t first = 0;
@@ -39,8 +42,8 @@ class InputSet {
   /// a single range, if the effort reaches that far.
   InputSet(const Function& function, const Format& format, Effort effort, std::uint64_t seed,
            std::vector<Range> ranges);
-  /// These calls alone.
-  InputSet(const Function& function, const Format& format, std::vector<ArgumentBits> calls);
+  /// These calls alone. With `fill_vectors`, each is repeated through a vector_run.
+  InputSet(const Function& function, const Format& format, CallList calls, bool fill_vectors = false);
 
   /// The size but for the hard inputs, known without making them.
   static std::uint64_t bulk_size(const Function& function, const Format& format, Effort effort);
@@ -50,33 +53,42 @@ class InputSet {
   std::uint64_t hard_count() const { return hard_count_; }
   /// From here on, the arguments side by side are the bits of index - enumeration_begin().
   std::uint64_t enumeration_begin() const { return enumeration_begin_; }
+  bool is_generated() const { return generated_; }
   bool exhaustive() const { return enumerated_ != 0 || walked_ != 0; }
 
   /// The block that starts at `first`, without its columns. The audit takes every hard input and
   /// a seeded sample of the rest, at least 64 from each binade of an enumerated float.
   InputBlock block_at(std::uint64_t first) const;
 
-  /// Indices past the end wrap around, to fill the last launch.
+  /// Indices past the end wrap around, to fill the last launch. A scalar operand beside vectors
+  /// stays the same through each vector_run.
   ArgumentBits at(std::uint64_t index) const;
 
   void fill(std::uint64_t first, std::size_t count,
             const std::array<std::byte*, max_arguments>& columns) const;
 
  private:
-  void list_hard_inputs();
+  void list_hard_inputs(const Format& type);
+  ArgumentBits drawn_at(std::uint64_t index) const;
   ArgumentBits random_at(std::uint64_t index) const;
   ArgumentBits random_in_ranges(std::uint64_t index) const;
 
   const Function& function_;
+  /// Of the arguments.
   const Format& format_;
   std::uint64_t seed_;
-  std::vector<ArgumentBits> listed_;
+  CallList listed_{function_.arguments.size()};
+  /// How often each listed input is repeated.
+  std::size_t repeats_ = 1;
+  /// Whether lanes with other scalar operands may share a vector_run in the list or the draws.
+  bool copies_scalars_ = function_.spelling.scalars != 0;
   std::uint64_t hard_count_ = 0;
   std::uint64_t enumeration_begin_ = 0;
   std::uint64_t enumerated_ = 0;
   std::vector<Range> ranges_;
   /// How many values the one range holds, if they are all tried.
   std::uint64_t walked_ = 0;
+  bool generated_ = false;
 };
 
 }  // namespace clprec

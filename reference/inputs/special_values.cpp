@@ -92,19 +92,44 @@ std::vector<double> special_integers(const Format& f) {
 
 /// An argument to go beside one that is being swept.
 double companion(Harvest& h, Kind kind) {
-  if (kind == Kind::integer) return h.random.between(-9, 9);
+  if (is_integral(kind)) return h.random.between(-9, 9);
   return h.random.between(0, 1) == 0 ? h.any(-3, 3) : h.any();
+}
+
+std::vector<double> specials(Kind kind, const Format& f, bool few) {
+  if (kind == Kind::integer) return special_integers(f);
+  if (!is_integral(kind)) return special_reals(f, few);
+  const IntegerType& type = integer_type(kind, f);
+  return {0, 1, -1, 2, type.greatest(), type.least(), type.limit() / 2, f.max()};
+}
+
+/// Too many lanes for a cross product: each special value in every lane, then in one, then mixed.
+void special_lanes(Harvest& h) {
+  const std::size_t count = h.rules.function.arguments.size();
+  const std::vector<double> values = special_reals(h.format, true);
+  Arguments lanes{};
+  for (const double value : values) {
+    lanes.fill(value);
+    h.add(lanes);
+    for (std::size_t place = 0; place < 2 * count; ++place) {
+      lanes.fill(place < count ? 0 : 1);
+      lanes[place % count] = value;
+      h.add(lanes);
+    }
+  }
+  for (int i = 0; i < 1024; ++i) {
+    for (double& lane : lanes) lane = values[h.random.next() % (i % 2 == 0 ? 8 : values.size())];
+    h.add(lanes);
+  }
 }
 
 }  // namespace
 
 void special_values(Harvest& h) {
+  if (h.rules.function.spelling.lanes > 1) return special_lanes(h);
   const auto& kinds = h.rules.function.arguments;
-  std::array<std::vector<double>, max_arguments> axes{{{0}, {0}, {0}}};
-  for (std::size_t i = 0; i < kinds.size(); ++i) {
-    axes[i] = kinds[i] == Kind::integer ? special_integers(h.format)
-                                        : special_reals(h.format, kinds.size() == 3);
-  }
+  std::array<std::vector<double>, 3> axes{{{0}, {0}, {0}}};
+  for (std::size_t i = 0; i < kinds.size(); ++i) axes.at(i) = specials(kinds[i], h.format, kinds.size() == 3);
   for (const double x : axes[0]) {
     for (const double y : axes[1]) {
       for (const double z : axes[2]) h.add(x, y, z);
@@ -115,8 +140,10 @@ void special_values(Harvest& h) {
 void every_binade(Harvest& h) {
   const auto& kinds = h.rules.function.arguments;
   for (std::size_t swept = 0; swept < kinds.size(); ++swept) {
-    if (kinds[swept] == Kind::integer) continue;
-    for (int e = h.format.least_ulp_exponent(); e <= h.format.emax; ++e) {
+    if (is_integral(kinds[swept])) continue;
+    // The lanes of a vector take turns.
+    const auto stride = static_cast<int>(h.rules.function.spelling.group());
+    for (int e = h.format.least_ulp_exponent() + static_cast<int>(swept) % stride; e <= h.format.emax; e += stride) {
       const double sign = h.random.sign();
       for (const double value :
            {sign * pow2(e), h.step(pow2(e), -1) * -sign, h.positive(e), -h.positive(e)}) {
@@ -124,7 +151,7 @@ void every_binade(Harvest& h) {
         for (std::size_t i = 0; i < kinds.size(); ++i) {
           arguments[i] = i == swept ? value : companion(h, kinds[i]);
         }
-        h.add(arguments[0], arguments[1], arguments[2]);
+        h.add(arguments);
       }
     }
   }

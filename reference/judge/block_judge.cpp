@@ -11,6 +11,9 @@
 namespace clprec {
 namespace {
 
+/// A bin for inputs outside the domain.
+constexpr std::uint8_t outside = unsettled - 1;
+
 bool has_batch(const Rules& rules, const Output& output) {
   return rules.format.narrow() || output.screen.accuracy != Screen::Accuracy::approximate;
 }
@@ -34,8 +37,9 @@ AuditError::AuditError(const Rules& rules, const Arguments& arguments)
 
 BlockJudge::BlockJudge(const Rules& rules, bool use_screen)
     : rules_(rules), use_screen_(use_screen) {
-  arguments_.fill(std::vector<double>(block_size));
-  estimates_.fill(std::vector<double>(block_size));
+  const std::size_t columns = std::max<std::size_t>(rules.function.arguments.size(), 3);
+  std::fill_n(arguments_.begin(), columns, std::vector<double>(block_size));
+  std::fill_n(estimates_.begin(), rules.function.outputs.size(), std::vector<double>(block_size));
 }
 
 void BlockJudge::judge(const InputBlock& given, std::span<const OutputBlock> outputs,
@@ -101,7 +105,7 @@ bool BlockJudge::settle_plateau(const InputBlock& inputs, std::span<const Output
 
 InputBlock BlockJudge::enumerate(InputBlock inputs) {
   for (std::size_t a = 0; a < rules_.function.arguments.size(); ++a) {
-    with_word(size_of(rules_.function.arguments[a], rules_.format), [&](auto word) {
+    with_word(rules_.argument_bytes(a), [&](auto word) {
       vectorised([column = enumerated_.at(a).data(), first = *inputs.counts_from,
                   count = inputs.count, shift = static_cast<unsigned>(16 * a)] {
         for (std::size_t i = 0; i < count; ++i) {
@@ -118,19 +122,35 @@ InputBlock BlockJudge::enumerate(InputBlock inputs) {
 void BlockJudge::prepare(const InputBlock& inputs) {
   const Function& function = rules_.function;
   for (std::size_t a = 0; a < function.arguments.size(); ++a) {
-    decode_column(function.arguments[a], rules_.format, inputs.columns[a], inputs.count,
+    decode_column(function.arguments[a], rules_.operand, inputs.columns[a], inputs.count,
                   arguments_[a].data());
   }
+  const bool has_residual = function.converts && is_integral(function.arguments[0]) && rules_.argument_bytes(0) == 8;
+  for (std::size_t i = 0; has_residual && i < inputs.count; ++i) {
+    arguments_[1][i] = decode_residual(function.arguments[0], rules_.operand, load<Bits>(inputs.columns[0], i));
+  }
+  for (std::size_t i = 0; function.reads_nan_bits && i < inputs.count; ++i) {
+    const Arguments exact = arguments_at(inputs, i);
+    for (std::size_t a = 0; a < function.arguments.size(); ++a) arguments_[a][i] = exact[a];
+  }
   if (!use_screen_) return;
-  const Batch batch{{arguments_[0].data(), arguments_[1].data(), arguments_[2].data()},
-                    inputs.count,
-                    rules_.format,
-                    rules_.traits};
+  Batch batch{{}, inputs.count, rules_.format, rules_.traits, function.arguments.size()};
+  for (std::size_t a = 0; a < max_arguments; ++a) batch.arguments[a] = arguments_[a].data();
   for (std::size_t o = 0; o < function.outputs.size(); ++o) {
     const Output& output = function.outputs[o];
     if (has_batch(rules_, output)) output.screen.estimate(batch, estimates_[o].data());
   }
   if (!rules_.format.narrow()) wide_enclosures_.assign(inputs.count, std::nullopt);
+  if (rules_.has_domain() || rules_.finite_only) mark_domain(inputs);
+}
+
+void BlockJudge::mark_domain(const InputBlock& inputs) {
+  for (std::size_t i = 0; i < inputs.count; ++i) {
+    const Arguments arguments = arguments_at(inputs, i);
+    const bool may_overflow = rules_.finite_only && !(std::abs(estimates_[0][i]) < rules_.format.max());
+    const bool absent = rules_.bound_at(rules_.call(arguments)).form == Bound::Form::absent;
+    domain_[i] = absent ? outside : may_overflow ? unsettled : 0;
+  }
 }
 
 void BlockJudge::audit(const InputBlock& inputs) {
@@ -159,7 +179,7 @@ void BlockJudge::audit(const InputBlock& inputs) {
 bool BlockJudge::same_bits(const OutputBlock& a, const OutputBlock& b, std::size_t count) const {
   if (a.unwritten != nullptr || b.unwritten != nullptr) return false;
   for (std::size_t o = 0; o < rules_.function.outputs.size(); ++o) {
-    const std::size_t bytes = count * size_of(rules_.function.outputs[o].kind, rules_.format);
+    const std::size_t bytes = count * rules_.output_bytes(o);
     if (std::memcmp(a.columns[o], b.columns[o], bytes) != 0) return false;
   }
   return true;
@@ -170,29 +190,26 @@ void BlockJudge::sieve_block(const InputBlock& inputs, const OutputBlock& got, d
   const auto sievable = [&](const Output& output) {
     return can_sieve(rules_, output, known_worst);
   };
-  if (!use_screen_ || !std::all_of(function.outputs.begin(), function.outputs.end(), sievable)) {
-    bins_.fill(unsettled);
-    return;
-  }
-  sieve(rules_, function.outputs[0], estimates_[0].data(), got.columns[0], inputs.count,
-        known_worst, bins_.data());
-  if (function.outputs.size() > 1) {
-    std::array<std::uint8_t, block_size> second;
-    sieve(rules_, function.outputs[1], estimates_[1].data(), got.columns[1], inputs.count,
-          known_worst, second.data());
-    for (std::size_t i = 0; i < inputs.count; ++i) bins_[i] = std::max(bins_[i], second[i]);
-  }
-  for (std::size_t a = 0; rules_.flushes && a < function.arguments.size(); ++a) {
-    leave_subnormal_operands(rules_.format, arguments_[a].data(), inputs.count, bins_.data());
-  }
-  if (!rules_.has_domain() && !rules_.finite_only && got.unwritten == nullptr) return;
-  for (std::size_t i = 0; i < inputs.count; ++i) {
-    const Call call = rules_.call({arguments_[0][i], arguments_[1][i], arguments_[2][i]});
-    const bool finite = std::abs(estimates_[0][i]) < rules_.format.max();
-    if (rules_.bound_at(call).form == Bound::Form::absent || (rules_.finite_only && !finite) ||
-        (got.unwritten != nullptr && got.unwritten[i] != 0)) {
-      bins_[i] = unsettled;
+  if (use_screen_ && std::all_of(function.outputs.begin(), function.outputs.end(), sievable)) {
+    sieve(rules_, function.outputs[0], estimates_[0].data(), got.columns[0], inputs.count,
+          known_worst, bins_.data());
+    for (std::size_t o = 1; o < function.outputs.size(); ++o) {
+      std::array<std::uint8_t, block_size> more;
+      sieve(rules_, function.outputs[o], estimates_[o].data(), got.columns[o], inputs.count,
+            known_worst, more.data());
+      for (std::size_t i = 0; i < inputs.count; ++i) bins_[i] = std::max(bins_[i], more[i]);
     }
+    for (std::size_t a = 0; rules_.least_kept_operand != 0 && a < function.arguments.size(); ++a) {
+      leave_small_operands(rules_.least_kept_operand, arguments_[a].data(), inputs.count, bins_.data());
+    }
+  } else {
+    bins_.fill(unsettled);
+  }
+  for (std::size_t i = 0; (rules_.has_domain() || rules_.finite_only) && i < inputs.count; ++i) {
+    bins_[i] = domain_[i] != 0 ? domain_[i] : bins_[i];
+  }
+  for (std::size_t i = 0; got.unwritten != nullptr && i < inputs.count; ++i) {
+    if (got.unwritten[i] != 0) bins_[i] = unsettled;
   }
 }
 
@@ -212,6 +229,11 @@ Tally BlockJudge::judge_once(const InputBlock& inputs, const OutputBlock& got, d
     }
     judge_one(inputs, got, i, known_worst, tally);
   }
+  if (rules_.has_domain() || rules_.finite_only) {
+    const std::size_t count = count_in(bins_.data(), inputs.count, outside);
+    tally.findings[static_cast<std::size_t>(Finding::outside_domain)] += count;
+    left -= count;
+  }
   for (std::uint8_t bin = 0; left > 0; ++bin) {
     const std::size_t count = count_in(bins_.data(), inputs.count, bin);
     tally.add_settled(bin, count);
@@ -224,8 +246,7 @@ void BlockJudge::judge_one(const InputBlock& inputs, const OutputBlock& got, std
                            double known_worst, Tally& tally) {
   Sample sample{.index = inputs.first + i, .launch = inputs.launch};
   for (std::size_t o = 0; o < rules_.function.outputs.size(); ++o) {
-    const int bytes = size_of(rules_.function.outputs[o].kind, rules_.format);
-    sample.got[o] = load_bits(got.columns[o], bytes, i);
+    sample.got[o] = load_bits(got.columns[o], rules_.output_bytes(o), i);
   }
   if (got.unwritten != nullptr && got.unwritten[i] != 0) {
     return tally.add(unwritten_verdict, sample, known_worst);
@@ -243,10 +264,10 @@ void BlockJudge::judge_one(const InputBlock& inputs, const OutputBlock& got, std
 
 Arguments BlockJudge::arguments_at(const InputBlock& inputs, std::size_t i) const {
   Arguments arguments{};
-  for (std::size_t a = 0; a < max_arguments; ++a) {
+  for (std::size_t a = 0; a < max_arguments && !arguments_[a].empty(); ++a) {
     arguments[a] = arguments_[a][i];
     if (std::isnan(arguments[a])) {  // The decoded column has lost whether it signals.
-      arguments[a] = rules_.format.decode(load_bits(inputs.columns[a], rules_.format.bytes, i));
+      arguments[a] = rules_.operand.decode(load_bits(inputs.columns[a], rules_.operand.bytes, i));
     }
   }
   return arguments;

@@ -41,6 +41,7 @@ class BlockJudge {
   void audit(const InputBlock& inputs);
   bool same_bits(const OutputBlock& a, const OutputBlock& b, std::size_t count) const;
   void sieve_block(const InputBlock& inputs, const OutputBlock& got, double known_worst);
+  void mark_domain(const InputBlock& inputs);
   Tally judge_once(const InputBlock& inputs, const OutputBlock& got, double known_worst);
   void judge_one(const InputBlock& inputs, const OutputBlock& got, std::size_t i,
                  double known_worst, Tally& tally);
@@ -55,6 +56,8 @@ class BlockJudge {
   std::array<std::vector<double>, max_outputs> estimates_;
   /// Double's enclosures are slow to make, so all widths share them.
   std::vector<std::optional<Truth>> wide_enclosures_;
+  /// Zero, `unsettled` or `outside`, for what the arguments alone decide.
+  std::array<std::uint8_t, block_size> domain_{};
   std::array<std::uint8_t, block_size> bins_{};
 };
 

@@ -7,16 +7,23 @@
 namespace clprec {
 
 struct Rules {
-  Rules(const Function& judged, const Format& type, const Traits& device);
+  Rules(const Function& judged, const Format& case_type, const Traits& device);
 
   const Function& function;
+  /// The case's. Only in a conversion do the next two differ from it.
+  const Format& type;
+  /// Of real arguments.
+  const Format& operand;
+  /// Of real outputs.
   const Format& format;
   /// The device's, as the mode changes them.
   Traits traits;
   /// Relaxed math waives the edge cases and the sign of zero.
   bool relaxed;
   Bound bound;
-  bool flushes;
+  bool flushes_results;
+  /// Nonzero operands of a smaller magnitude may act as zero. Zero if none may.
+  double least_kept_operand;
   Rounding rounding;
   /// Infinities and NaNs are outside the domain: in relaxed math, and for an operator without
   /// CL_FP_INF_NAN.
@@ -28,15 +35,24 @@ struct Rules {
   /// The bound of one call. Absent outside the domain.
   Bound bound_at(const Call& c) const {
     if (function.domain != nullptr && !function.domain(c)) return {};
-    if (finite_only && !(std::isfinite(c.x) && std::isfinite(c.y) && std::isfinite(c.z))) return {};
-    return bound.at != nullptr ? bound.at(c) : bound;
+    if (finite_only && !std::all_of(c.all.begin(), c.all.end(), [](double a) { return std::isfinite(a); })) return {};
+    Bound here = bound.at != nullptr ? bound.at(c) : bound;
+    if (here.form == Bound::Form::none && function.scale != nullptr) {
+      here.absolute = function.scale(c) * (gross_error() * pow2(1 - format.precision));
+    }
+    return here;
   }
 
-  Call call(const Arguments& a) const { return {a[0], a[1], a[2], format, traits}; }
+  /// `a` must outlive the call.
+  Call call(const Arguments& a) const { return {a[0], a[1], a[2], format, traits, {a.data(), function.arguments.size()}}; }
 
-  /// The format whose values measure an output. Double holds every int.
+  bool flushes() const { return flushes_results || least_kept_operand != 0; }
+  int argument_bytes(std::size_t a) const { return size_of(function.arguments[a], operand); }
+  int output_bytes(std::size_t o) const { return size_of(function.outputs[o].kind, format); }
+
+  /// The format whose values measure an output. Double holds every right integer.
   const Format& grid(const Output& output) const {
-    return output.kind == Kind::integer ? binary64 : format;
+    return is_integral(output.kind) ? binary64 : format;
   }
 
   /// With no bound, an error is gross when about half the significand is wrong: above 64 ulp
@@ -50,15 +66,16 @@ struct Rules {
   Arguments decode_arguments(const ArgumentBits& bits) const {
     Arguments values{};
     for (std::size_t i = 0; i < function.arguments.size(); ++i) {
-      values[i] = decode(function.arguments[i], format, bits[i]);
+      values[i] = decode(function.arguments[i], operand, bits[i]);
     }
+    if (function.converts && is_integral(function.arguments[0])) values[1] = decode_residual(function.arguments[0], operand, bits[0]);
     return values;
   }
 
   Results decode_results(const OutputBits& bits) const {
     Results values{};
     for (std::size_t i = 0; i < function.outputs.size(); ++i) {
-      values[i] = decode(function.outputs[i].kind, format, bits[i]);
+      values[i] = decode_output(function.outputs[i].kind, format, bits[i]);
     }
     return values;
   }

@@ -84,20 +84,25 @@ class Trial {
   Verdict one_output(const Output& output, double got, const Position& r) {
     double wanted = 0;
     Verdict verdict;
-    if (output.kind == Kind::integer) {
-      wanted = sure(r.rounded(binary64, Rounding::nearest_even));
+    if (is_integral(output.kind)) {
+ wanted = sure(r.rounded(binary64, Rounding::nearest_even));
       // Beside a real output, a wrong integer leaves that output's error on record.
       const bool alone = rules_.function.outputs.size() == 1;
       const Finding wrong = rules_.relaxed ? Finding::gross_error : Finding::integer;
       if (got != wanted) verdict = alone ? immeasurable(wrong) : Verdict{wrong};
     } else {
       verdict = real_output(got, r);
+      if (output.is_constant && verdict.most_error != 0 && !rules_.relaxed) verdict.finding = std::max(verdict.finding, Finding::prescribed);
     }
     if (!is_reported(verdict.finding) || output.excuse == nullptr) return verdict;
     const auto excused = output.excuse(call_, got, wanted);
     if (!excused) return verdict;
+    if (is_violation(*excused)) {
+      verdict.finding = *excused;
+      return verdict;
+    }
     // Another spelling of the same answer has no error. Another way to round keeps its own.
-    if (output.kind == Kind::integer || r.kind == Class::infinite) return {*excused};
+    if (is_integral(output.kind) || r.kind == Class::infinite) return {*excused};
     verdict.finding = *excused;
     return verdict;
   }
@@ -109,8 +114,8 @@ class Trial {
       return immeasurable(prescribed(r) ? Finding::prescribed : fault(Finding::wrong_infinity));
     }
     // Rounding toward zero turns overflow into the largest value, which scores as infinity does.
-    if (rules_.rounding == Rounding::toward_zero &&
-        got == (r.negative ? -1 : 1) * rules_.format.max() && reaches(r, 0))
+    if (truncates(rules_.rounding, r.negative) &&
+ got == (r.negative ? -1 : 1) * rules_.format.max() && reaches(r, 0))
       return {};
     if (bound_.allows_one_value()) return single_value(got, r);
     return within_tolerance(got, r);
@@ -150,7 +155,7 @@ class Trial {
     if (std::isinf(got)) return got == wanted ? Verdict{} : immeasurable(Finding::wrong_infinity);
 
     Verdict verdict = measure(distance(got, r), r);
-    if (same_value(got, wanted)) return verdict;
+    if (same_value(got, wanted) || (got == wanted && rules_.relaxed)) return verdict;
     if (got == wanted) {
       verdict.finding = Finding::zero_sign;
     } else {
@@ -159,10 +164,20 @@ class Trial {
     return verdict;
   }
 
-  /// An absolute tolerance can dwarf r, so it meets `got` first, where they may cancel exactly.
-  bool within(double got_units, const Position& r) {
-    return sure(r.compare_offset((got_units - tolerance(r)) - r.whole)) >= 0 &&
-           sure(r.compare_offset((got_units + tolerance(r)) - r.whole)) <= 0;
+  /// Whether r lies from `least` to `most`, both in its ulps.
+  bool between(double least, double most, const Position& r) {
+    return sure(r.compare_offset(least - r.whole)) >= 0 && sure(r.compare_offset(most - r.whole)) <= 0;
+  }
+
+  bool within_ulps(double got_units, const Position& r) {
+    return bound_.form != Form::absolute && between(got_units - tolerance(r), got_units + tolerance(r), r);
+  }
+
+  /// An absolute tolerance can dwarf r, or overflow in its ulps. So it meets `got` first.
+  bool within_absolute(double got, const Position& r) {
+    if (bound_.form != Form::absolute && bound_.absolute == 0) return false;
+    const double reach = r.negative ? -bound_.absolute : bound_.absolute;
+    return between(units(got - reach, r), units(got + reach, r), r);
   }
 
   /// 7.4: infinity is measured as the value that would follow the largest one.
@@ -171,7 +186,7 @@ class Trial {
         r.ulp_exponent == rules_.format.greatest_ulp_exponent() && !prescribed(r)) {
       if (reaches(r, -0.5)) return {};
       const double beyond = pow2(rules_.format.precision);
-      if (within(beyond, r)) return measure(beyond - r.whole, r);
+      if (within_ulps(beyond, r)) return measure(beyond - r.whole, r);
     }
     return immeasurable(prescribed(r) ? Finding::prescribed : fault(Finding::wrong_infinity));
   }
@@ -187,10 +202,10 @@ class Trial {
       } else if (other_zero) {
         verdict.finding = Finding::zero_sign;
       }
-    } else if (!within(units(got, r), r)) {
+    } else if (!within_absolute(got, r) && !within_ulps(units(got, r), r)) {
       verdict.finding = fault(Finding::bound);
-    } else if (other_zero) {
-      verdict.finding = Finding::free_zero_sign;
+    } else if (other_zero && !rules_.function.has_unsigned_zero) {
+ verdict.finding = Finding::free_zero_sign;
     }
     return verdict;
   }
@@ -218,15 +233,16 @@ Verdict judge_flushing(const Rules& rules, const Arguments& arguments, const Res
                        const Truth& truth, Oracle oracle, const Verdict& plain) {
   std::array<std::size_t, max_arguments> subnormals{};
   std::size_t count = 0;
+  const int guises = rules.function.has_unsigned_zero ? 2 : 3;
   int variants = 1;
   for (std::size_t i = 0; i < rules.function.arguments.size(); ++i) {
-    if (rules.function.arguments[i] == Kind::real && rules.format.is_subnormal(arguments[i])) {
+    if (rules.function.arguments[i] == Kind::real && arguments[i] != 0 && std::abs(arguments[i]) < rules.least_kept_operand) {
       subnormals[count++] = i;
-      variants *= 3;
+      variants *= guises;
     }
   }
-  const bool any_zero = got[0] == 0 || (rules.function.outputs.size() > 1 && got[1] == 0);
-  if (count == 0 && !any_zero) return plain;
+  const auto outputs = std::span(got).first(rules.function.outputs.size());
+  if (count == 0 && std::find(outputs.begin(), outputs.end(), 0.0) == outputs.end()) return plain;
   if (!is_reported(plain.finding) && plain.least_error <= half_ulp_edge) {
     return plain.most_error <= half_ulp_edge ? plain : undecided;
   }
@@ -236,11 +252,11 @@ Verdict judge_flushing(const Rules& rules, const Arguments& arguments, const Res
   for (int variant = 0; variant < variants; ++variant) {
     Arguments used = arguments;
     int digits = variant;
-    for (std::size_t i = 0; i < count; ++i, digits /= 3) {
-      if (digits % 3 != 0) used[subnormals[i]] = digits % 3 == 1 ? 0.0 : -0.0;
+    for (std::size_t i = 0; i < count; ++i, digits /= guises) {
+      if (digits % guises != 0) used[subnormals[i]] = digits % guises == 1 ? 0.0 : -0.0;
     }
     const Verdict flushed =
-        Trial(rules, used).all_outputs(got, variant == 0 ? truth : oracle(rules, used), true);
+        Trial(rules, used).all_outputs(got, variant == 0 ? truth : oracle(rules, used), rules.flushes_results);
     const auto better = explains_better(flushed, plain);
     if (better == true) return {Finding::flushed, true, plain.least_error, plain.most_error};
     open = open || !better;
@@ -256,7 +272,7 @@ Verdict judge_flushing(const Rules& rules, const Arguments& arguments, const Res
 Verdict judge(const Rules& rules, const Arguments& arguments, const Results& got,
               const Truth& truth, Oracle oracle) {
   const Verdict plain = Trial(rules, arguments).all_outputs(got, truth, false);
-  if (!rules.flushes || !plain.certain || plain.finding == Finding::outside_domain) return plain;
+  if (!rules.flushes() || !plain.certain || plain.finding == Finding::outside_domain) return plain;
   return judge_flushing(rules, arguments, got, truth, oracle, plain);
 }
 

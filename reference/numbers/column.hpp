@@ -4,12 +4,13 @@
 #include <cstddef>
 #include <cstring>
 
-#include "reference/numbers/format.hpp"
+#include "reference/numbers/kind.hpp"
 
 namespace clprec {
 
-inline constexpr std::size_t max_arguments = 3;
-inline constexpr std::size_t max_outputs = 2;
+/// A geometric function has a column for each lane of its vectors.
+inline constexpr std::size_t max_arguments = 8;
+inline constexpr std::size_t max_outputs = 4;
 
 using ArgumentBits = std::array<Bits, max_arguments>;
 using OutputBits = std::array<Bits, max_outputs>;
@@ -31,6 +32,7 @@ template <class Body>
 decltype(auto) with_word(int bytes, Body body) {
   if (bytes == 4) return body(std::uint32_t{});
   if (bytes == 2) return body(std::uint16_t{});
+ if (bytes == 1) return body(std::uint8_t{});
   return body(std::uint64_t{});
 }
 

@@ -35,11 +35,12 @@ Bits Format::encode(double value) const {
 
 double Format::round(double value, Rounding mode) const {
   if (!narrow() || !std::isfinite(value) || value == 0) return value;
-  const bool nearest = mode == Rounding::nearest_even;
+  const bool down = truncates(mode, value < 0);
   const double ulp = pow2(std::clamp(std::ilogb(value), emin, emax) - precision + 1);
-  const double rounded = (nearest ? std::rint(value / ulp) : std::trunc(value / ulp)) * ulp;
-  if (std::abs(rounded) <= max()) return rounded;
-  return std::copysign(nearest ? infinity : max(), value);
+  const double units = std::abs(value) / ulp;
+  const double whole = mode == Rounding::nearest_even ? std::rint(units) : down ? std::floor(units) : std::ceil(units);
+  if (whole * ulp <= max()) return std::copysign(whole * ulp, value);
+  return std::copysign(down ? max() : infinity, value);
 }
 
 double Format::step(double value, std::int64_t steps) const {
@@ -56,15 +57,6 @@ const Format* find_format(std::string_view name) {
     if (format->name == name) return format;
   }
   return nullptr;
-}
-
-double decode(Kind kind, const Format& format, Bits bits) {
-  return kind == Kind::integer ? static_cast<std::int32_t>(bits) : format.decode(bits);
-}
-
-Bits encode(Kind kind, const Format& format, double value) {
-  return kind == Kind::integer ? static_cast<std::uint32_t>(static_cast<std::int32_t>(value))
-                               : format.encode(value);
 }
 
 }  // namespace clprec

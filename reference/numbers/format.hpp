@@ -14,7 +14,12 @@ namespace clprec {
 using Bits = std::uint64_t;
 
 enum class Type : std::uint8_t { f16, f32, f64 };
-enum class Rounding : std::uint8_t { nearest_even, toward_zero };
+enum class Rounding : std::uint8_t { nearest_even, toward_zero, upward, downward };
+
+/// Whether `mode` never raises the magnitude of a number with this sign.
+constexpr bool truncates(Rounding mode, bool negative) {
+  return mode == Rounding::toward_zero || mode == (negative ? Rounding::upward : Rounding::downward);
+}
 
 inline constexpr double infinity = std::numeric_limits<double>::infinity();
 inline constexpr double quiet_nan = std::numeric_limits<double>::quiet_NaN();
@@ -81,20 +86,5 @@ inline constexpr std::array<const Format*, 3> all_formats{&binary16, &binary32, 
 
 /// Null if no format has this name.
 const Format* find_format(std::string_view name);
-
-/// What an argument or output holds.
-enum class Kind : std::uint8_t {
-  real,
-  integer,  ///< A 32-bit int.
-  code,     ///< An unsigned integer as wide as the format.
-};
-
-constexpr int size_of(Kind kind, const Format& format) {
-  return kind == Kind::integer ? 4 : format.bytes;
-}
-
-/// A code travels as the real number that has the same bits.
-double decode(Kind kind, const Format& format, Bits bits);
-Bits encode(Kind kind, const Format& format, double value);
 
 }  // namespace clprec

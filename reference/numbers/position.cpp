@@ -9,7 +9,8 @@ std::optional<double> Position::rounded(const Format& format, Rounding mode) con
   if (kind == Class::infinite) return sign * infinity;
 
   const bool nearest = mode == Rounding::nearest_even;
-  const double overflow = sign * (nearest ? infinity : format.max());
+  const bool down = truncates(mode, negative);
+ const double overflow = sign * (down ? format.max() : infinity);
   if (whole > pow2(format.precision)) return overflow;
 
   // `whole` is already the nearest integer, ties to even.
@@ -19,7 +20,7 @@ std::optional<double> Position::rounded(const Format& format, Rounding mode) con
   } else {
     const auto side = compare_offset(0);
     if (!side) return std::nullopt;
-    if (*side < 0) units -= 1;
+    units += down ? std::min(*side, 0) : std::max(*side, 0);
   }
   const double magnitude = scaled(units, ulp_exponent);
   return magnitude > format.max() ? overflow : sign * magnitude;

@@ -35,17 +35,19 @@ Token tokenise(std::string_view text) {
   return token;
 }
 
-ParsedNumber parse_integer(const Token& token, std::int64_t least, std::uint64_t greatest) {
+ParsedNumber parse_integer(const Token& token, const IntegerType& type) {
+  const Bits greatest = type.greatest_bits();
+  const auto least = static_cast<std::int64_t>(type.is_signed ? ~greatest : 0);
   const char* end = token.body.data() + token.body.size();
   std::uint64_t magnitude = 0;
   const auto [stop, error] = std::from_chars(token.body.data() + (token.hexadecimal ? 2 : 0), end,
                                              magnitude, token.hexadecimal ? 16 : 10);
   if (error != std::errc{} || stop != end ||
-      magnitude > (token.negative ? static_cast<std::uint64_t>(-least) : greatest)) {
+      magnitude > (token.negative ? 0 - static_cast<Bits>(least) : greatest)) {
     throw InputError(
         fmt::format("'{}' is not an integer from {} to {}", token.original, least, greatest));
   }
-  return {token.negative ? static_cast<std::uint32_t>(0 - magnitude) : magnitude, true,
+  return {token.negative ? (0 - magnitude) & type.all_bits() : magnitude, true,
           token.hexadecimal};
 }
 
@@ -85,14 +87,15 @@ std::string_view trimmed(std::string_view text) {
 
 ParsedNumber parse_number(Kind kind, const Format& format, std::string_view text) {
   const Token token = tokenise(text);
-  if (kind == Kind::integer) return parse_integer(token, INT32_MIN, INT32_MAX);
-  if (kind == Kind::code) return parse_integer(token, 0, format.sign_bit() * 2 - 1);
+  if (kind != Kind::real) return parse_integer(token, integer_type(kind, format));
   return parse_real(format, token);
 }
 
 std::string to_hex(Kind kind, const Format& format, Bits bits) {
-  if (kind == Kind::integer) return std::to_string(static_cast<std::int32_t>(bits));
-  if (kind == Kind::code) return std::to_string(bits);
+  if (kind != Kind::real) {
+    const IntegerType& type = integer_type(kind, format);
+    return type.is_signed ? std::to_string(static_cast<std::int64_t>(type.extend(bits))) : std::to_string(bits);
+  }
   const double value = format.decode(bits);
   if (is_signalling(value)) return std::signbit(value) ? "-snan" : "snan";
   return fmt::format("{:a}", value);

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "reference/numbers/format.hpp"
+#include "reference/numbers/kind.hpp"
 
 namespace clprec {
 

@@ -28,7 +28,7 @@ void batch_of(const Batch& batch, double* out) {
 }
 
 inline CallOf<long double> widened(const Call& call) {
-  return {call.x, call.y, call.z, call.format, call.traits};
+  return {call.x, call.y, call.z, call.format, call.traits, call.all};
 }
 
 template <class Formula>
@@ -62,6 +62,19 @@ Screen ieee(Formula /*formula*/) {
 template <class Formula>
 Screen approximately(Formula /*formula*/) {
   return {Screen::Accuracy::approximate, detail::batch_of<Formula>, detail::single_of<Formula>};
+}
+
+/// For an approximate formula that reads CallOf::all.
+template <class Formula>
+Screen over_all_arguments(Formula /*formula*/) {
+  const auto batch = [](const Batch& inputs, double* out) {
+    Arguments a{};
+    for (std::size_t i = 0; i < inputs.count; ++i) {
+      for (std::size_t k = 0; k < inputs.arity; ++k) a[k] = inputs.arguments[k][i];
+      out[i] = Formula{}(Call{a[0], a[1], a[2], inputs.format, inputs.traits, {a.data(), inputs.arity}});
+    }
+  };
+  return {Screen::Accuracy::approximate, batch, detail::single_of<Formula>};
 }
 
 /// For after(call, routine(before(call), call.y)).

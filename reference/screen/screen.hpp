@@ -13,6 +13,7 @@ struct Batch {
   std::size_t count;
   const Format& format;
   const Traits& traits;
+  std::size_t arity = 1;
 };
 
 /// Where |r| lies relative to a power of two.

@@ -16,12 +16,31 @@ double widen(std::uint16_t bits) {
 }
 double widen(std::uint32_t bits) { return std::bit_cast<float>(bits); }
 double widen(std::uint64_t bits) { return std::bit_cast<double>(bits); }
-double widen(std::int32_t value) { return value; }
+
+/// Tells an integer from the bits of a real.
+template <class Integer>
+struct Whole {
+  Integer value;
+};
+
+template <class Integer>
+double widen(Whole<Integer> whole) {
+  return static_cast<double>(whole.value);
+}
+
+template <class Body>
+void with_real(const Format& format, Body body) {
+  if (format.type == Type::f16) return body(std::uint16_t{});
+  return format.type == Type::f32 ? body(std::uint32_t{}) : body(std::uint64_t{});
+}
 
 template <class Body>
 void with_element(Kind kind, const Format& format, Body body) {
-  if (kind == Kind::integer) return body(std::int32_t{});
-  with_word(format.bytes, body);
+  if (!is_integral(kind)) return with_real(format, body);
+  with_word(size_of(kind, format), [&](auto word) {
+    using Word = decltype(word);
+    return integer_type(kind, format).is_signed ? body(Whole<std::make_signed_t<Word>>{}) : body(Whole<Word>{});
+  });
 }
 
 /// Sets bins[i] to bin(got[i], estimates[i]). A NaN for a NaN is always right.
@@ -96,6 +115,49 @@ void mark_by_error(const Rules& rules, double margin, double worst, const double
   });
 }
 
+/// Rounds each estimate in a direction. The estimate must be exact or rounded to odd.
+template <class Element>
+void mark_directed(const Rules& rules, double worst, const double* estimates, const std::byte* got,
+                   std::size_t count, std::uint8_t* bins) {
+  const Format& format = rules.format;
+  const double slack = pow2(format.precision - 51);
+  const double unranked = worst + error_quantum / 2 - slack;
+  const double least = format.min_normal();
+  const double most = format.max();
+  const double beyond = pow2(format.emax + 1);
+  const Bits reciprocal = static_cast<Bits>(2 * binary64.emax + format.precision - 1) << 52;
+  mark<Element>(estimates, got, count, bins,
+                [=, cuts_positive = truncates(rules.rounding, false), cuts_negative = truncates(rules.rounding, true), flushes = rules.flushes_results](double value, double estimate) {
+    const double magnitude = std::abs(estimate);
+    const bool down = estimate < 0 ? cuts_negative : cuts_positive;
+    const double clamped = std::min(most, std::max(least, magnitude));
+    const auto per_ulp = std::bit_cast<double>(reciprocal - (std::bit_cast<Bits>(clamped) & binary64.infinity_bits()));
+    const double units = magnitude * per_ulp;
+    const double whole = down ? std::floor(units) : std::ceil(units);
+    const bool overflows = down ? magnitude >= beyond : magnitude > most;
+    const bool right = overflows ? std::abs(value) == (down && magnitude < infinity ? most : infinity) : std::abs(value) * per_ulp == whole;
+    const bool same_sign = static_cast<std::int64_t>(std::bit_cast<Bits>(value) ^ std::bit_cast<Bits>(estimate)) >= 0;
+    const double error = overflows ? 0 : std::abs(whole - units);
+    const std::uint64_t bin = unclamped_bin_of(error + slack);
+    const bool plain = error < unranked && bin == unclamped_bin_of(error - slack) && !(flushes && value == 0 && bin != 0);
+    return right && same_sign && plain ? bin : unsettled;
+  });
+}
+
+/// Whether each result is the estimate itself.
+void mark_equal(Kind kind, const Format& format, const double* estimates, const std::byte* got,
+                std::size_t count, std::uint8_t* bins) {
+  if (is_integral(kind) && size_of(kind, format) == 8) {  // Neighbours share a double.
+    for (std::size_t i = 0; i < count; ++i) bins[i] = load<Bits>(got, i) == encode(kind, format, estimates[i]) ? 0 : unsettled;
+    return;
+  }
+  with_element(kind, format, [&](auto element) {
+    mark<decltype(element)>(estimates, got, count, bins, [](double value, double estimate) {
+      return std::bit_cast<Bits>(value) == std::bit_cast<Bits>(estimate) ? 0 : unsettled;
+    });
+  });
+}
+
 }  // namespace
 
 void decode_column(Kind kind, const Format& format, const std::byte* column, std::size_t count,
@@ -118,27 +180,27 @@ bool can_sieve(const Rules& rules, const Output& output, double worst) {
 void sieve(const Rules& rules, const Output& output, const double* estimates, const std::byte* got,
            std::size_t count, double worst, std::uint8_t* bins) {
   const Screen::Accuracy accuracy = output.screen.accuracy;
-  const bool only_equal = accuracy == Screen::Accuracy::exact || !rules.format.narrow() ||
-                          rules.rounding == Rounding::toward_zero;
-  if (!only_equal && rules.format.type == Type::f32 && worst >= 0.5) {
+  const bool nearest = rules.rounding == Rounding::nearest_even;
+  if ((accuracy == Screen::Accuracy::exact && !rules.function.converts) || !rules.format.narrow()) {
+    return mark_equal(output.kind, rules.format, estimates, got, count, bins);
+  }
+  if (nearest && rules.format.type == Type::f32 && worst >= 0.5) {
     // Measuring a whole block costs about as much as a verdict on one result in fifty.
     const std::size_t left = mark_rounded_floats(estimates, got, count, bins);
     if (left < count / 50 || rules.bound.allows_one_value()) return;
   }
   const double margin = accuracy == Screen::Accuracy::approximate ? Screen::batch_margin : 0;
-  with_element(output.kind, rules.format, [&](auto element) {
+  const auto mark_as = [&](auto element) {
     using Element = decltype(element);
-    if (!only_equal)
-      return mark_by_error<Element>(rules, margin, worst, estimates, got, count, bins);
-    mark<Element>(estimates, got, count, bins, [](double value, double estimate) {
-      return std::bit_cast<Bits>(value) == std::bit_cast<Bits>(estimate) ? 0 : unsettled;
-    });
-  });
+    if (nearest) return mark_by_error<Element>(rules, margin, worst, estimates, got, count, bins);
+    mark_directed<Element>(rules, worst, estimates, got, count, bins);
+  };
+  rules.format.type == Type::f32 ? mark_as(std::uint32_t{}) : mark_as(std::uint16_t{});
 }
 
-void leave_subnormal_operands(const Format& format, const double* operands, std::size_t count,
+void leave_small_operands(double least, const double* operands, std::size_t count,
                               std::uint8_t* bins) {
-  vectorised([=, least = format.min_normal()] {
+  vectorised([=] {
     for (std::size_t i = 0; i < count; ++i) {
       bins[i] = std::abs(operands[i]) < least && bins[i] != 0 ? unsettled : bins[i];
     }

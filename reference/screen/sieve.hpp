@@ -20,8 +20,7 @@ inline constexpr std::uint8_t unsettled = 255;
 void sieve(const Rules& rules, const Output& output, const double* estimates, const std::byte* got,
            std::size_t count, double worst, std::uint8_t* bins);
 
-/// On a flushing device, an inexact result from a subnormal operand may be a flush.
-void leave_subnormal_operands(const Format& format, const double* operands, std::size_t count,
-                              std::uint8_t* bins);
+/// On a flushing device, an inexact result from an operand below `least` may be a flush.
+void leave_small_operands(double least, const double* operands, std::size_t count, std::uint8_t* bins);
 
 }  // namespace clprec

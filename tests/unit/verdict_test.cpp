@@ -19,7 +19,7 @@ Witness verdict(const std::string& statement, const Traits& traits = {}) {
   const EvalOptions call =
       plan_evaluation(words[1], words[0], {words.begin() + 2, words.end() - 2}, words.back());
   const Rules rules(*call.job.function, *call.job.format, traits);
-  return describe_lanes(rules, call.job.lanes, call.given.value(), {}).witnesses.at(0);
+  return describe_lanes(rules, call.job.widths[0], call.job.lanes, call.given.value(), {}).witnesses.at(0);
 }
 
 void expect(const std::string& rule, const std::vector<std::string>& statements,

@@ -1,0 +1,295 @@
+// The geometric functions (OpenCL C 6.15.5). Each has an overload for every length of its vectors,
+// whose arguments are the lanes of p and then those of q.
+#include "reference/catalogue/entries.hpp"
+#include "reference/screen/sum_of_products.hpp"
+
+namespace clprec {
+namespace {
+
+using Lanes = std::span<const double>;
+
+Lanes p_of(const auto& c) { return c.all.first(c.all.size() / 2); }
+Lanes q_of(const auto& c) { return c.all.last(c.all.size() / 2); }
+
+bool any_of(Lanes lanes, bool (*test)(double)) { return std::any_of(lanes.begin(), lanes.end(), test); }
+bool has_nan(Lanes lanes) { return any_of(lanes, [](double a) { return std::isnan(a); }); }
+bool has_infinity(Lanes lanes) { return any_of(lanes, [](double a) { return std::isinf(a); }); }
+bool all_zero(const Call& c) { return !any_of(c.all, [](double a) { return a != 0; }); }
+
+double largest(Lanes lanes) {
+  double most = 0;
+  for (const double lane : lanes) most = std::max(most, std::abs(lane));
+  return most;
+}
+
+// dot and cross.
+
+double largest_square(const Call& c) { return largest(c.all) * largest(c.all); }
+
+/// The bound of a formula of `operations` roundings, of which `sums` may flush. The specification
+/// gives double the epsilon of float.
+Bound product_bound(const Call& c, double operations, double sums) {
+  const double epsilon = c.format.type == Type::f16 ? 0x1p-10 : 0x1p-23;
+  return absolute(largest(c.all) * (operations * epsilon) * largest(c.all) + (c.traits.subnormals ? 0 : sums * c.format.min_normal()));
+}
+
+/// Whether no product of `pairs` underflows, and no order of adding them overflows.
+bool products_in_range(const Format& format, std::span<const std::array<double, 2>> pairs) {
+  double total = 0;
+  for (const auto& [a, b] : pairs) {
+    if (a != 0 && b != 0 && std::abs(a * b) <= format.min_normal()) return false;
+    total += std::abs(a * b);
+  }
+  return total < format.max() * (1 - pow2(3 - format.precision));
+}
+
+bool dot_is_defined(const Call& c) {
+  std::array<std::array<double, 2>, 4> pairs{};
+  for (std::size_t i = 0; i < p_of(c).size(); ++i) pairs[i] = {p_of(c)[i], q_of(c)[i]};
+  return products_in_range(c.format, pairs);
+}
+
+Output dot_output() {
+  return {.exact =
+              [](Big& r, const ExactCall& c) {
+                Big sum(0, exact_precision(c.plain.format, 2));
+                for (std::size_t i = 0; i < p_of(c.plain).size(); ++i) add_product(sum, p_of(c.plain)[i], q_of(c.plain)[i]);
+                return set_finite(r, sum);
+              },
+          .screen = over_all_arguments([](auto c) {
+            SumOfProducts<decltype(c.x)> sum;
+            for (std::size_t i = 0; i < p_of(c).size(); ++i) sum.add(p_of(c)[i], q_of(c)[i]);
+            return sum.value();
+          })};
+}
+
+std::array<std::array<double, 2>, 2> cross_terms(const auto& c, std::size_t lane) {
+  const std::size_t next = (lane + 1) % 3;
+  const std::size_t last = (lane + 2) % 3;
+  return {{{p_of(c)[next], q_of(c)[last]}, {-p_of(c)[last], q_of(c)[next]}}};
+}
+
+bool cross_is_defined(const Call& c) {
+  return products_in_range(c.format, cross_terms(c, 0)) && products_in_range(c.format, cross_terms(c, 1)) &&
+         products_in_range(c.format, cross_terms(c, 2));
+}
+
+template <std::size_t Lane>
+Output cross_output() {
+  return {.exact =
+              [](Big& r, const ExactCall& c) {
+                Big sum(0, exact_precision(c.plain.format, 2));
+                for (const auto& [a, b] : cross_terms(c.plain, Lane)) add_product(sum, a, b);
+                return set_finite(r, sum);
+              },
+          .screen = over_all_arguments([](auto c) {
+            SumOfProducts<decltype(c.x)> sum;
+            for (const auto& [a, b] : cross_terms(c, Lane)) sum.add(a, b);
+            return sum.value();
+          })};
+}
+
+// length, distance and normalize. Each screen rounds fewer than ten times, and nothing cancels.
+
+/// Of p - q, or of p if q is empty. `sum` must have exact_precision(format, 2).
+void add_squares(Big& sum, Lanes p, Lanes q) {
+  Big lane(0, q.empty() ? binary64.precision : mpfr_get_prec(sum.get()) / 2);
+  for (std::size_t i = 0; i < p.size(); ++i) {
+    mpfr_set_d(lane.get(), p[i], MPFR_RNDN);
+    if (!q.empty()) mpfr_sub_d(lane.get(), lane.get(), q[i], MPFR_RNDN);
+    mpfr_fma(sum.get(), lane.get(), lane.get(), sum.get(), MPFR_RNDN);
+  }
+}
+
+template <class Real>
+Real squares(Lanes p, Lanes q) {
+  Real sum = 0;
+  for (std::size_t i = 0; i < p.size(); ++i) {
+    const Real lane = static_cast<Real>(p[i]) - (q.empty() ? 0 : q[i]);
+    sum += lane * lane;
+  }
+  return sum;
+}
+
+/// The vector to measure, as p and q.
+template <bool Distance>
+std::array<Lanes, 2> measured(const auto& c) {
+  return {Distance ? p_of(c) : c.all, Distance ? q_of(c) : Lanes()};
+}
+
+template <bool Distance>
+Output length_output() {
+  return {.exact =
+              [](Big& r, const ExactCall& c) {
+                const auto [p, q] = measured<Distance>(c.plain);
+                Big sum(0, exact_precision(c.plain.format, 2));
+                add_squares(sum, p, q);
+                return mpfr_sqrt(r.get(), sum.get(), MPFR_RNDZ);
+              },
+          .screen = over_all_arguments([](auto c) {
+            const auto [p, q] = measured<Distance>(c);
+            return std::sqrt(squares<decltype(c.x)>(p, q));
+          })};
+}
+
+/// Beside a NaN, an infinity gives NaN by the formula and infinity by hypot. And since distance is
+/// "calculated as length(p - q)", a difference may flush, which shows unless a far larger one hides it.
+template <bool Distance>
+bool length_is_defined(const Call& c) {
+  const auto [p, q] = measured<Distance>(c);
+  std::array<double, 4> lanes{};
+  bool flushable = false;
+  for (std::size_t i = 0; i < p.size(); ++i) {
+    lanes[i] = p[i] - (Distance ? q[i] : 0);
+    flushable = flushable || (Distance && !c.traits.subnormals && c.format.is_subnormal(lanes[i]));
+  }
+  if (has_nan(lanes)) return largest(lanes) <= c.format.max();
+  return !flushable || largest(lanes) > c.format.min_normal() * pow2(c.format.precision / 2 + 3);
+}
+
+/// A sum of squares in float is within this factor of the exact one.
+constexpr double sum_slack = 1 + 0x1p-20;
+
+/// The formula is half_sqrt of the sum, which must not overflow, nor lose much to underflow.
+template <bool Distance>
+bool fast_length_is_defined(const Call& c) {
+  const auto [p, q] = measured<Distance>(c);
+  const auto sum = squares<double>(p, q);
+  for (std::size_t i = 0; i < p.size() && sum < 0x1p30 * binary32.min_normal(); ++i) {
+    const double lane = std::abs(p[i] - (Distance ? q[i] : 0));
+    if (lane != 0 && lane < 0x1p-63 * sum_slack) return false;
+  }
+  return sum * sum_slack <= binary32.max();
+}
+
+/// 7.5.1: beside an infinity, which counts as 1, every number counts as 0.
+std::array<double, 4> direction_of(Lanes p) {
+  std::array<double, 4> lanes{};
+  const bool infinite = has_infinity(p);
+  for (std::size_t i = 0; i < p.size(); ++i) {
+    lanes[i] = !infinite ? p[i] : std::isinf(p[i]) ? std::copysign(1.0, p[i]) : 0 * p[i];
+  }
+  return lanes;
+}
+
+/// The root of lane^2 / sum. The quotient keeps more than twice the bits of the root, so truncating
+/// it first does not change the truncated root.
+template <std::size_t Lane>
+int exact_normalize(Big& r, const ExactCall& c) {
+  const auto p = direction_of(c.plain.all);
+  if (has_nan(p) || p[Lane] == 0) return set(r, has_nan(p) ? quiet_nan : p[Lane]);
+  Big sum(0, exact_precision(c.plain.format, 2));
+  add_squares(sum, p, {});
+  Big share(0, 2 * Big::working_precision + 2);
+  add_product(share, p[Lane], p[Lane]);
+  const bool divided_exactly = mpfr_div(share.get(), share.get(), sum.get(), MPFR_RNDZ) == 0;
+  const bool is_exact = mpfr_sqrt(r.get(), share.get(), MPFR_RNDZ) == 0 && divided_exactly;
+  mpfr_setsign(r.get(), r.get(), p[Lane] < 0, MPFR_RNDZ);
+  return is_exact ? 0 : p[Lane] < 0 ? 1 : -1;
+}
+
+template <std::size_t Lane>
+Output normalize_output() {
+  const Screen screen = over_all_arguments([](auto c) -> decltype(c.x) {
+    const auto p = direction_of(c.all);
+    const auto sum = squares<decltype(c.x)>(p, {});
+    return sum == 0 ? p[Lane] : p[Lane] / std::sqrt(sum);
+  });
+  return {.exact = exact_normalize<Lane>, .screen = screen.with_side([](const Call& c, double level) {
+            const auto p = direction_of(c.all);
+            return side_of(level, 1, std::count(p.begin(), p.end(), 0.0) == 3 ? 0 : -1);
+          })};
+}
+
+/// 6.15.5: fast_normalize may return a vector whose sum of squares is below FLT_MIN.
+template <std::size_t Lane>
+std::optional<Finding> too_short(const Call& c, double got, double /*wanted*/) {
+  const bool returned = same_value(got, c.all[Lane]);
+  return returned && squares<double>(c.all, {}) < binary32.min_normal() * sum_slack ? std::optional(Finding::outside_domain) : std::nullopt;
+}
+
+Function geometric(std::string_view name, std::size_t vectors, std::size_t lanes, std::vector<Output> outputs, Bounds bounds) {
+  outputs.resize(std::min(outputs.size(), lanes));
+  const auto free_if_present = [](const Bound& bound) { return bound.form == Bound::Form::absent ? bound : unbounded; };
+  return {.name = std::string(name),
+          .spelling = {.widths = {static_cast<int>(lanes)}, .lanes = lanes, .light = true},
+          .arguments = reals(vectors * lanes),
+          .outputs = std::move(outputs),
+          .bounds = bounds,
+          .embedded = {.f32 = unbounded, .f16 = free_if_present(bounds.f16)},
+          .hard = {families::like_lanes},
+          .has_unsigned_zero = true};
+}
+
+Function dot(std::size_t lanes) {
+  Function function = geometric("dot", 2, lanes, {dot_output()}, always(varying("(2n - 1) max^2 eps absolute", [](const Call& c) {
+    const auto n = static_cast<double>(p_of(c).size());
+    return product_bound(c, 2 * n - 1, n - 1);
+  })));
+  function.domain = dot_is_defined;
+  function.scale = largest_square;
+  function.hard.push_back(families::orthogonal_vectors);
+  return function;
+}
+
+Function cross(std::size_t lanes) {
+  const Output w{.exact = [](Big& r, const ExactCall&) { return set(r, 0); },
+                 .screen = exactly([](auto) { return 0.0; }),
+                 .is_constant = true};
+  Function function = geometric("cross", 2, lanes, {cross_output<0>(), cross_output<1>(), cross_output<2>(), w},
+                                always(varying("3 max^2 eps absolute", [](const Call& c) { return product_bound(c, 3, 0); })));
+  function.domain = cross_is_defined;
+  function.scale = largest_square;
+  function.hard.push_back(families::parallel_vectors);
+  return function;
+}
+
+template <bool Distance>
+Function length(std::string_view name, std::size_t lanes, Bounds bounds, Predicate domain) {
+  Function function = geometric(name, Distance ? 2 : 1, lanes, {length_output<Distance>()}, bounds);
+  if (!Distance && lanes == 1) function.outputs[0].screen = exactly([](auto c) { return std::abs(c.x); });
+  if (Distance) function.hard.push_back(families::parallel_vectors);
+  function.domain = domain;
+  return function;
+}
+
+Function normalize(std::string_view name, std::size_t lanes, Bounds bounds) {
+  Function function = geometric(name, 1, lanes, {normalize_output<0>(), normalize_output<1>(), normalize_output<2>(), normalize_output<3>()}, bounds);
+  if (lanes == 1) {
+    function.outputs[0].screen = exactly([](auto c) { return std::abs(c.x) > 0 ? std::copysign(1.0, c.x) : c.x; });
+  }
+  function.prescribed = all_zero;
+  function.has_unsigned_zero = false;
+  return function;
+}
+
+Function fast_normalize(std::size_t lanes) {
+  Function function = normalize("fast_normalize", lanes, {.f32 = ulps(8192 + static_cast<double>(lanes))});
+  const std::array excuses{too_short<0>, too_short<1>, too_short<2>, too_short<3>};
+  for (std::size_t lane = 0; lane < lanes; ++lane) function.outputs[lane].excuse = excuses.at(lane);
+  function.domain = [](const Call& c) { return squares<double>(c.all, {}) * sum_slack <= binary32.max(); };
+  function.flushes_below = 0x1p-63;
+  return function;
+}
+
+}  // namespace
+
+std::vector<Function> geometric_functions() {
+  std::vector<Function> functions{cross(3), cross(4)};
+  for (std::size_t lanes = 1; lanes <= 4; ++lanes) {
+    const auto n = static_cast<double>(lanes);
+    functions.insert(
+        functions.end(),
+        {dot(lanes),
+         length<false>("length", lanes, {.f32 = ulps(2.75 + n / 2), .f64 = ulps(5.5 + n), .f16 = ulps(0.25 + n / 2)}, length_is_defined<false>),
+         length<true>("distance", lanes, {.f32 = ulps(2.5 + 2 * n), .f64 = ulps(5.5 + 2 * n), .f16 = ulps(2 * n)}, length_is_defined<true>),
+         normalize("normalize", lanes, {.f32 = ulps(2 + n), .f64 = ulps(4.5 + n), .f16 = ulps(1 + n)}),
+         length<false>("fast_length", lanes, {.f32 = ulps(8191.5 + n)}, fast_length_is_defined<false>),
+         length<true>("fast_distance", lanes, {.f32 = ulps(8191.5 + 2 * n)}, fast_length_is_defined<true>),
+         fast_normalize(lanes)});
+  }
+  std::stable_sort(functions.begin(), functions.end(), [](const Function& a, const Function& b) { return a.name < b.name; });
+  return functions;
+}
+
+}  // namespace clprec

@@ -1,0 +1,84 @@
+// The relational functions (OpenCL C 6.15.6). True is 1 for a scalar and -1 in a vector, so each
+// has two overloads. `any` and `all` take no floating-point type.
+#include "reference/catalogue/entries.hpp"
+
+namespace clprec {
+namespace {
+
+void add_overloads(std::vector<Function>& functions, Function function, const Output& for_vectors) {
+  function.bounds = always(exact);
+  function.spelling = {.widths = {1}, .light = true};
+  functions.push_back(function);
+  function.spelling.widths = vector_widths();
+  function.outputs = {for_vectors};
+  functions.push_back(function);
+}
+
+/// `Exact` asks MPFR and `Fast` the host.
+template <int True, class Exact, class Fast>
+Output truth_value() {
+  return {.kind = True == 1 ? Kind::int32 : Kind::mask,
+          .exact = [](Big& r, const ExactCall& c) { return set(r, Exact{}(c) ? True : 0); },
+          .screen = exactly([](auto c) { return Fast{}(c) ? double{True} : 0; })};
+}
+
+template <class Exact, class Fast>
+void add_test(std::vector<Function>& functions, const char* name, std::size_t arity, Exact /*exact*/, Fast /*fast*/) {
+  add_overloads(functions,
+                {.name = name,
+                 .arguments = reals(arity),
+                 .outputs = {truth_value<1, Exact, Fast>()},
+                 .hard = {arity == 2 ? families::close_pairs : families::extreme_binades}},
+                truth_value<-1, Exact, Fast>());
+}
+
+template <auto Relation, bool Holds = true>
+constexpr auto relation = [](const ExactCall& c) { return (Relation(c.x, c.y) != 0) == Holds; };
+
+template <auto Property>
+constexpr auto property = [](const ExactCall& c) { return Property(c.x) != 0; };
+
+/// For a function that only moves bits, and so has no other exact value.
+template <class Formula>
+Output moved(Formula formula) {
+  return {.exact = [](Big& r, const ExactCall& c) { return set(r, Formula{}(c.plain)); }, .screen = exactly(formula)};
+}
+
+}  // namespace
+
+std::vector<Function> relational_functions() {
+  std::vector<Function> all;
+  add_test(all, "isequal", 2, relation<mpfr_equal_p>, [](auto c) { return c.x == c.y; });
+  add_test(all, "isnotequal", 2, relation<mpfr_equal_p, false>, [](auto c) { return c.x != c.y; });
+  add_test(all, "isgreater", 2, relation<mpfr_greater_p>, [](auto c) { return c.x > c.y; });
+  add_test(all, "isgreaterequal", 2, relation<mpfr_greaterequal_p>, [](auto c) { return c.x >= c.y; });
+  add_test(all, "isless", 2, relation<mpfr_less_p>, [](auto c) { return c.x < c.y; });
+  add_test(all, "islessequal", 2, relation<mpfr_lessequal_p>, [](auto c) { return c.x <= c.y; });
+  add_test(all, "islessgreater", 2, relation<mpfr_lessgreater_p>, [](auto c) { return c.x < c.y || c.x > c.y; });
+  add_test(all, "isordered", 2, relation<mpfr_unordered_p, false>, [](auto c) { return !std::isunordered(c.x, c.y); });
+  add_test(all, "isunordered", 2, relation<mpfr_unordered_p>, [](auto c) { return std::isunordered(c.x, c.y); });
+  add_test(all, "isfinite", 1, property<mpfr_number_p>, [](auto c) { return std::isfinite(c.x); });
+  add_test(all, "isinf", 1, property<mpfr_inf_p>, [](auto c) { return std::isinf(c.x); });
+  add_test(all, "isnan", 1, property<mpfr_nan_p>, [](auto c) { return std::isnan(c.x); });
+  add_test(all, "isnormal", 1,
+      [](const ExactCall& c) { return mpfr_regular_p(c.x) != 0 && mpfr_get_exp(c.x) > c.plain.format.emin; },
+      [](auto c) { return std::isfinite(c.x) && std::abs(c.x) >= c.format.min_normal(); });
+  add_test(all, "signbit", 1, property<mpfr_signbit>, [](auto c) { return std::bit_cast<std::int64_t>(c.x) < 0; });
+  add_overloads(all,
+                {.name = "select",
+                 .arguments = {Kind::real, Kind::real, Kind::mask},
+                 .outputs = {moved([](auto c) { return c.z != 0 ? c.y : c.x; })}},
+                moved([](auto c) { return c.z < 0 ? c.y : c.x; }));
+  all.push_back({.name = "bitselect",
+                 .spelling = {.light = true},
+                 .arguments = reals(3),
+                 .outputs = {moved([](auto c) {
+                   const Bits mask = c.format.encode(c.z);
+                   return c.format.decode((c.format.encode(c.x) & ~mask) | (c.format.encode(c.y) & mask));
+                 })},
+                 .bounds = always(exact),
+                 .reads_nan_bits = true});
+  return all;
+}
+
+}  // namespace clprec
