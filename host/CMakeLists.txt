@@ -14,16 +14,21 @@ add_library(clprec_host STATIC
   cli/options.cpp
   cli/plan.cpp
   cli/progress.cpp
+  cli/saved_run.cpp
   cli/select.cpp
   cli/user_files.cpp
   drivers/icd.cpp
+  profile/probes.cpp
+  profile/profile.cpp
   results/describe.cpp
   results/evaluation.cpp
   results/evaluation_summary.cpp
   results/json.cpp
   results/listing_summary.cpp
   results/mode_summary.cpp
+  results/notes_summary.cpp
   results/output_file.cpp
+  results/profile_summary.cpp
   results/reproducer.cpp
   results/result.cpp
   results/run_summary.cpp
@@ -38,7 +43,7 @@ add_library(clprec_host STATIC
   worker/worker.cpp)
 target_include_directories(clprec_host PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
 target_compile_definitions(clprec_host PRIVATE CLPREC_VERSION="${PROJECT_VERSION}")
-target_link_libraries(clprec_host PUBLIC clprec_reference PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_link_libraries(clprec_host PUBLIC clprec_reference Threads::Threads PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_executable(clprec
   cli/main.cpp

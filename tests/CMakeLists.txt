@@ -30,6 +30,7 @@ add_catch_tests(unit
   unit/host_test.cpp
   unit/inputs_test.cpp
   unit/numbers_test.cpp
+  unit/profile_test.cpp
   unit/screen_test.cpp
   unit/verdict_test.cpp)
 
@@ -42,6 +43,7 @@ add_catch_tests(system
   support/run_clprec.cpp
   system/command_line_test.cpp
   system/faults_test.cpp
+  system/mutation_test.cpp
   system/recovery_test.cpp
   system/sweep_test.cpp
   system/user_code_test.cpp)

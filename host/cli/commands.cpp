@@ -4,6 +4,7 @@
 
 #include "host/cli/progress.hpp"
 #include "host/cli/select.hpp"
+#include "host/profile/profile.hpp"
 #include "host/results/describe.hpp"
 #include "host/results/json.hpp"
 #include "host/results/output_file.hpp"
@@ -187,11 +188,13 @@ Outcome eval(const Options& options) {
   for (const ArgumentBits& lane : job.lanes) {
     rounded.push_back(rounded_outputs(rules, exact_truth(rules, rules.decode_arguments(lane))));
   }
-  Evaluation evaluation{describe_lanes(rules, job.widths[0], job.lanes, rounded, {}), options.eval.notes, {}};
+  Evaluation evaluation{
+      describe_lanes(rules, job.widths[0], job.lanes, rounded, {}), options.eval.notes, {}};
   if (options.eval.given) {
     DeviceResult& given = evaluation.run.devices.emplace_back();
     given.device.name = "given";
-    given.results.push_back(describe_lanes(rules, job.widths[0], job.lanes, *options.eval.given, {}));
+    given.results.push_back(
+        describe_lanes(rules, job.widths[0], job.lanes, *options.eval.given, {}));
   } else {
     const Bench bench(options);
     evaluation.run = bench.empty_run();
@@ -204,12 +207,20 @@ Outcome eval(const Options& options) {
   return {summary(evaluation), json_document(evaluation), exit_status(evaluation.run)};
 }
 
+Outcome profile(const Options& options) {
+  const Bench bench(options);
+  Profiles profiles{{}, bench.empty_run().absences};
+  for (const Target& target : bench.targets) profiles.rows.push_back(device_profile(target));
+  for (Profile& host : host_profiles()) profiles.rows.push_back(std::move(host));
+  return {summary(profiles), json_document(profiles), exit_status(profiles)};
+}
+
 }  // namespace
 
 ExitStatus execute(const Options& options) {
   const std::optional<OutputFile> json(options.json);
   const auto command =
-      std::array{run_sweeps, list, eval}.at(static_cast<std::size_t>(options.command));
+      std::array{run_sweeps, list, eval, profile}.at(static_cast<std::size_t>(options.command));
   Outcome outcome = command(options);
   if (json) outcome.attempt([&] { json->write(outcome.json); });
   if (json && json->is_standard_output()) {

@@ -8,7 +8,9 @@
 
 #include "host/cli/choices.hpp"
 #include "host/cli/plan.hpp"
+#include "host/cli/saved_run.hpp"
 #include "host/cli/user_files.hpp"
+#include "host/cores.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
@@ -32,6 +34,8 @@ struct Words {
   std::string seed = "0";
   std::string screen = "auto";
   std::string timeout = "120";
+  std::optional<std::string> workers;
+  std::optional<std::string> replay;
 
   std::string function;
   std::vector<std::string> arguments;
@@ -128,6 +132,12 @@ std::vector<CLI::Option*> add_run(CLI::App& app, Options& options, Words& words)
       app.add_option("--screen", words.screen,
                      "auto (default) or host; off sends every result to MPFR")
           ->type_name("SCREEN"),
+      add_optional(app, "--workers", words.workers, "N",
+                   "The most processes to compile and run on one device at once"),
+      add_optional(app, "--replay", words.replay, "FILE",
+                   "Make the calls of a saved run's witnesses again")
+          ->excludes("--inputs")
+          ->excludes("--range"),
       app.add_flag("-v,--verbose", options.verbose,
                    "Show every witness and every function's largest error")};
 }
@@ -169,7 +179,7 @@ void reject_leftovers(const CLI::App& app, const CLI::App& used) {
       throw InputError(fmt::format(
           "unexpected '{0}'; did you mean --function {0}? Join several by commas", *word));
     }
-    if (&used == &app) reject("command", *word, {"list", "eval"});
+    if (&used == &app) reject("command", *word, {"list", "eval", "profile"});
     throw InputError(fmt::format("unexpected argument '{}'", *word));
   }
   std::vector<std::string> flags;
@@ -191,14 +201,30 @@ void use_impl(const std::string& impl, std::span<Job> jobs) {
   }
 }
 
+/// Timing needs the device to itself, and a long sweep fills it anyway.
+unsigned workers_for(const Words& words, const SweepSettings& settings) {
+  if (!words.workers)
+    return settings.timed || settings.effort == Effort::exhaustive
+               ? 1
+               : std::min(available_cores(), 8U);
+  const unsigned workers = whole_text_as<unsigned>(*words.workers).value_or(0);
+  if (workers == 0 || workers > 64)
+    throw InputError(
+        fmt::format("--workers takes a number from 1 to 64, not '{}'", trimmed(*words.workers)));
+  return workers;
+}
+
 void finish_run(Words words, Options& options) {
   if (words.impl && words.cases.widths.empty()) words.cases.widths = {"1"};
-  options.jobs = plan_jobs(words.cases);
+  if (words.replay && words.cases.modes.empty()) words.cases.modes = {"all"};
+  options.jobs = plan_jobs(words.cases, !words.replay);
+  if (words.replay) use_saved_run(*words.replay, words.impl.has_value(), options);
   if (words.impl) use_impl(*words.impl, options.jobs);
   if (words.inputs) use_inputs_file(*words.inputs, options);
   for (std::string& range : words.ranges) range = std::string(trimmed(range));
   if (!words.ranges.empty()) use_ranges(words.ranges, options);
-  options.settings.timed = words.impl || options.jobs.front().mode != options.jobs.back().mode;
+  options.settings.timed =
+      !words.replay && (words.impl || options.jobs.front().mode != options.jobs.back().mode);
   options.settings.effort = static_cast<Effort>(
       choose("effort", words.effort, {effort_names.begin(), effort_names.end()}));
   if (words.screen == "device")
@@ -209,6 +235,7 @@ void finish_run(Words words, Options& options) {
     throw InputError(fmt::format("--seed takes a whole number from 0 to 2^64 - 1, not '{}'",
                                  trimmed(words.seed)));
   options.settings.seed = *seed;
+  options.settings.workers = workers_for(words, options.settings);
 }
 
 void finish_eval(const Words& words, Options& options) {
@@ -220,7 +247,7 @@ void finish_eval(const Words& words, Options& options) {
       .mode = static_cast<Mode>(choose("mode", words.mode, mode_names()))};
   Job& job = options.eval.job;
   job.mode = options.eval.traits.mode;
-  constexpr std::size_t largest_launch = 1 << 20;
+
   job.launch_size = whole_text_as<std::size_t>(words.launch_size).value_or(0);
   if (job.launch_size == 0 || job.launch_size > largest_launch) {
     throw InputError(fmt::format("--launch-size takes a number from 1 to {}, not '{}'",
@@ -243,9 +270,11 @@ std::optional<Options> parse_options(std::vector<std::string> arguments) {
       "list", "Show the drivers, their devices and their floating-point traits");
   CLI::App& eval =
       *app.add_subcommand("eval", "Make one call on each device, or judge a given result");
+  CLI::App& profile = *app.add_subcommand(
+      "profile", "Set how each device and the host round, fuse and flush beside what they claim");
   app.footer(footer);
   add_eval(eval, words);
-  for (CLI::App* command : {&app, &list, &eval}) add_common(*command, options, words);
+  for (CLI::App* command : {&app, &list, &eval, &profile}) add_common(*command, options, words);
   const std::vector<CLI::Option*> run_only = add_run(app, options, words);
 
   protect_negative_numbers(arguments);
@@ -274,6 +303,7 @@ std::optional<Options> parse_options(std::vector<std::string> arguments) {
   }
   if (&used == &app) finish_run(words, options);
   if (&used == &list) options.command = Options::Command::list;
+  if (&used == &profile) options.command = Options::Command::profile;
   if (&used == &eval) {
     options.command = Options::Command::eval;
     finish_eval(words, options);

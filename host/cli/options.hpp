@@ -24,7 +24,7 @@ struct EvalOptions {
 };
 
 struct Options {
-  enum class Command : std::uint8_t { run, list, eval };
+  enum class Command : std::uint8_t { run, list, eval, profile };
 
   Command command = Command::run;
   DeviceSelection devices;

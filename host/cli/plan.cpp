@@ -44,23 +44,27 @@ std::set<std::size_t> select(const std::string& what, const std::vector<std::str
 }
 
 /// Says in which types, or else at which widths, a function exists.
-[[noreturn]] void reject_overload(const std::string& name, const std::set<std::size_t>& wanted_types) {
+[[noreturn]] void reject_overload(const std::string& name,
+                                  const std::set<std::size_t>& wanted_types) {
   std::set<std::size_t> types;
   std::set<int> widths;
   for (const Function& function : catalogue()) {
     for (std::size_t type = 0; function.name == name && type < all_formats.size(); ++type) {
       if (!function.exists_in(*all_formats.at(type))) continue;
       types.insert(type);
-      if (wanted_types.contains(type)) widths.insert(function.spelling.widths.begin(), function.spelling.widths.end());
+      if (wanted_types.contains(type))
+        widths.insert(function.spelling.widths.begin(), function.spelling.widths.end());
     }
   }
-  if (!widths.empty()) throw InputError(fmt::format("{} exists only at widths {}", name, fmt::join(widths, ", ")));
+  if (!widths.empty())
+    throw InputError(fmt::format("{} exists only at widths {}", name, fmt::join(widths, ", ")));
   const auto names = names_of(types, [](std::size_t type) { return all_formats.at(type)->name; });
   throw InputError(fmt::format("{} exists only for --type {}", name, fmt::join(names, " and ")));
 }
 
 std::string rounding_note(const std::string& text, const Format& format, Bits used) {
-  return fmt::format("{} is not a {}; using the nearest, {}", text, format.name, to_hex(Kind::real, format, used));
+  return fmt::format("{} is not a {}; using the nearest, {}", text, format.name,
+                     to_hex(Kind::real, format, used));
 }
 
 Bits read_result(Kind kind, const Format& format, const std::string& text, EvalOptions& eval) {
@@ -81,7 +85,7 @@ std::vector<std::string> mode_names() {
   return names_of(mode_texts, [](const ModeText& m) { return m.name; });
 }
 
-std::vector<Job> plan_jobs(const CaseSelection& selection) {
+std::vector<Job> plan_jobs(const CaseSelection& selection, bool fold_narrowest) {
   const auto functions = select("function", selection.functions, function_names());
   const auto types = select("type", selection.types, type_names());
   std::vector<int> widths;
@@ -96,10 +100,14 @@ std::vector<Job> plan_jobs(const CaseSelection& selection) {
                                     : select("mode", selection.modes, mode_names())) {
     for (const std::size_t function : functions) {
       for (const std::size_t type : types) {
-        Job job{.function = &catalogue()[function], .format = all_formats.at(type), .widths = widths, .mode = static_cast<Mode>(mode)};
-        std::erase_if(job.widths, [&](int width) { return !job.function->spelling.has_width(width); });
+        Job job{.function = &catalogue()[function],
+                .format = all_formats.at(type),
+                .widths = widths,
+                .mode = static_cast<Mode>(mode)};
+        std::erase_if(job.widths,
+                      [&](int width) { return !job.function->spelling.has_width(width); });
         if (job.widths.empty() || !job.function->exists_in(*job.format)) continue;
-        if (job.mode == Mode::folded) job.widths.resize(1);
+        if (job.mode == Mode::folded && fold_narrowest) job.widths.resize(1);
         jobs.push_back(job);
       }
     }
@@ -124,9 +132,10 @@ EvalOptions plan_evaluation(const std::string& function, const std::string& type
   EvalOptions eval;
   eval.job = {find_function(function, format, lanes), &format, {lanes}};
   if (eval.job.function == nullptr) reject_overload(function, {type_place});
-  eval.job.lanes = parse_lanes(eval.job, arguments, [&](const std::string& text, const Format& operand, Bits used) {
-    eval.notes.push_back(rounding_note(text, operand, used));
-  });
+  eval.job.lanes = parse_lanes(eval.job, arguments,
+                               [&](const std::string& text, const Format& operand, Bits used) {
+                                 eval.notes.push_back(rounding_note(text, operand, used));
+                               });
   if (!result) return eval;
 
   const Function& called = *eval.job.function;

@@ -15,8 +15,8 @@ struct CaseSelection {
 
 std::vector<std::string> mode_names();
 
-/// Mode by mode, in the catalogue's order.
-std::vector<Job> plan_jobs(const CaseSelection& selection);
+/// Mode by mode, in the catalogue's order. With `fold_narrowest`, mode `folded` gets one width.
+std::vector<Job> plan_jobs(const CaseSelection& selection, bool fold_narrowest = true);
 
 EvalOptions plan_evaluation(const std::string& function, const std::string& type,
                             const std::vector<std::string>& arguments,

@@ -3,41 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
-#include <fstream>
 #include <set>
 
-#include "reference/inputs/given.hpp"
+#include "host/cli/text_file.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
 namespace {
 
 constexpr std::size_t largest_source = std::size_t{4} << 20;
-
-std::string read_text(const std::string& path, std::size_t limit) {
-  std::ifstream file(path, std::ios::binary);
-  std::string bytes;
-  std::array<char, 65536> piece;
-  while (file.read(piece.data(), piece.size()).gcount() > 0) {
-    bytes.append(piece.data(), file.gcount());
-    if (bytes.size() > limit)
-      throw InputError(fmt::format("it is larger than the limit of {} MiB", limit >> 20));
-  }
-  if (!file.eof()) throw InputError(fmt::format("cannot read it: {}", std::strerror(errno)));
-  std::string text = plain_text(bytes);
-  if (text.find('\0') != std::string::npos) throw InputError("it is not text");
-  return text;
-}
-
-template <class Work>
-auto about_file(const std::string& path, Work work) {
-  try {
-    return work();
-  } catch (const InputError& error) {
-    throw InputError(fmt::format("{}: {}", path, error.what()));
-  }
-}
 
 bool is_identifier(const std::string& name) {
   const auto allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };

@@ -109,7 +109,8 @@ CaseResult unjudged_case(const Rules& rules, int width, Status status, std::stri
   return result;
 }
 
-Folding describe_folding(const Rules& rules, std::span<const ArgumentBits> calls, std::span<const OutputBits> folded, std::span<const OutputBits> run_time) {
+Folding describe_folding(const Rules& rules, std::span<const ArgumentBits> calls,
+                         std::span<const OutputBits> folded, std::span<const OutputBits> run_time) {
   Folding folding;
   for (std::size_t i = 0; i < calls.size(); ++i) {
     const Results ours = rules.decode_results(folded[i]);
@@ -117,7 +118,8 @@ Folding describe_folding(const Rules& rules, std::span<const ArgumentBits> calls
     if (std::equal(ours.begin(), ours.end(), theirs.begin(), same_value)) continue;
     const Witness a = describe_call(rules, calls[i], folded[i], false);
     const Witness b = describe_call(rules, calls[i], run_time[i], false);
-    if (a.status == Status::fail || b.status == Status::fail || folding.differences++ != 0) continue;
+    if (a.status == Status::fail || b.status == Status::fail || folding.differences++ != 0)
+      continue;
     folding = {1, a.hex.args, a.hex.got, b.hex.got};
   }
   return folding;

@@ -13,7 +13,8 @@ namespace clprec {
 CaseResult unjudged_case(const Rules& rules, int width, Status status, std::string reason);
 
 /// Compares the outputs of `calls` on literals with those at run time.
-Folding describe_folding(const Rules& rules, std::span<const ArgumentBits> calls, std::span<const OutputBits> folded, std::span<const OutputBits> run_time);
+Folding describe_folding(const Rules& rules, std::span<const ArgumentBits> calls,
+                         std::span<const OutputBits> folded, std::span<const OutputBits> run_time);
 
 /// Has MPFR judge every lane of a few calls.
 CaseResult describe_lanes(const Rules& rules, int width, std::span<const ArgumentBits> arguments,

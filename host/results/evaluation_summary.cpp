@@ -10,10 +10,9 @@ namespace {
 std::string call_text(const CaseResult& reference, CallText Witness::*radix) {
   std::vector<std::string> arguments;
   for (std::size_t a = 0; a < reference.witnesses.front().hex.args.size(); ++a) {
-    const std::string lanes = join_argument(reference, radix, a);
-    arguments.push_back(reference.width > 1 ? "(" + lanes + ")" : lanes);
+    arguments.push_back(join_argument(reference, radix, a));
   }
-  return fmt::format("{}({})", reference.function, fmt::join(arguments, ", "));
+  return fmt::format("{}({})", reference.function, arguments_text(arguments));
 }
 
 std::string verdict_text(const CaseResult& result) {
@@ -24,7 +23,8 @@ std::string verdict_text(const CaseResult& result) {
   const Finding finding = finding_named(lane->rule);
   if (finding != Finding::none) {
     text += fmt::format(": {}", text_of(finding).meaning);
-    if (result.width > 1) text += fmt::format(" in lane {}", lane - result.witnesses.data());
+    if (result.witnesses.size() > 1)
+      text += fmt::format(" in lane {}", lane - result.witnesses.data());
   }
   return fmt::format("{} (bound: {})", text, result.bound);
 }

@@ -1,7 +1,10 @@
 #include "host/results/json.hpp"
 
+#include <fmt/format.h>
+
 #include "host/results/json_types.hpp"
 #include "reference/inputs/input_set.hpp"
+#include "reference/numbers/text.hpp"
 
 namespace clprec {
 namespace {
@@ -45,7 +48,79 @@ Json evaluation_row(const DeviceResult& device) {
   return row;
 }
 
+/// A whole number that no cast can change.
+std::uint64_t count_at(const Json& object, const char* name, std::uint64_t most) {
+  const Json& value = object.at(name);
+  if (!value.is_number_unsigned() || value > most)
+    throw InputError(fmt::format("'{}' must be a whole number up to {}", name, most));
+  return value;
+}
+
+const Json& list_at(const Json& object, const char* name) {
+  const Json& value = object.at(name);
+  if (!value.is_array()) throw InputError(fmt::format("'{}' must be a list", name));
+  return value;
+}
+
+void add_saved_calls(const Json& result, std::vector<SavedCall>& calls) {
+  Json witnesses = list_at(result, "witnesses");
+  if (!result.at("worst").is_null()) witnesses.push_back(result["worst"]);
+  for (const Json& witness : witnesses) {
+    calls.push_back({result.at("function"), result.at("type"),
+                     static_cast<int>(count_at(result, "width", 16)), result.at("mode"),
+                     result.value("impl", ""), witness.at("vector"),
+                     count_at(witness, "launch_size", UINT32_MAX)});
+  }
+}
+
 }  // namespace
+
+std::vector<SavedCall> read_saved_calls(const std::string& text) {
+  try {
+    const Json run = Json::parse(text, [](int depth, Json::parse_event_t, const Json&) {
+      if (depth > deepest_saved_run)
+        throw InputError(fmt::format("it nests deeper than the limit of {}", deepest_saved_run));
+      return true;
+    });
+    if (!run.contains("format") || !run.contains("effort"))
+      throw InputError("it is not the JSON of a clprec run");
+    if (count_at(run, "format", UINT32_MAX) != format_version) {
+      throw InputError(fmt::format("it has format {}, and this version reads {}",
+                                   dump(run["format"]), format_version));
+    }
+    std::vector<SavedCall> calls;
+    for (const Json& device : list_at(run, "devices")) {
+      for (const Json& result : list_at(device, "results")) add_saved_calls(result, calls);
+    }
+    return calls;
+  } catch (const Json::exception& error) {
+    const std::string_view message = error.what();  // After the library's own code for it.
+    throw InputError(fmt::format("it is not the whole JSON of a run: {}",
+                                 message.substr(message.find(' ') + 1, 200)));
+  }
+}
+
+std::string json_document(const Profiles& profiles) {
+  const auto row = [](const Profile& profile) {
+    Json json{{"name", profile.name}};
+    if (profile.device) json.update(Json(*profile.device));
+    Json& types = json["behaviour"] = Json::array();
+    for (const TypeProfile& type : profile.types) {
+      types.push_back({{"type", type.type}, {"problem", type.problem}});
+      for (const Aspect& aspect : type.aspects) {
+        Json& cell = types.back()[std::string(aspect.key)] = {
+            {"claimed", nullptr}, {"measured", nullptr}, {"contradicts", aspect.contradicts}};
+        write_field(cell["claimed"], aspect.claimed);
+        write_field(cell["measured"], aspect.measured);
+      }
+    }
+    return json;
+  };
+  Json body{{"absent", profiles.absences}, {"devices", Json::array()}, {"host", Json::array()}};
+  for (const Profile& profile : profiles.rows)
+    body[profile.device ? "devices" : "host"].push_back(row(profile));
+  return document(body);
+}
 
 std::string json_document(const Run& run) {
   return document({{"generator", generator_version},

@@ -86,7 +86,7 @@ void fields(DeviceInfo& v, auto field) {
   field("half", v.types[0]);
   field("float", v.types[1]);
   field("double", v.types[2]);
- field("int64", v.int64);
+  field("int64", v.int64);
 }
 
 void fields(CallText& v, auto field) {
@@ -156,8 +156,8 @@ void fields(CaseResult& v, auto field) {
   field("digest", v.digest);
   field("impl", v.impl);
   field("builtin", v.builtin);
- field("contraction", v.contraction);
- field("folding", v.folding);
+  field("contraction", v.contraction);
+  field("folding", v.folding);
   field("cost", v.cost);
 }
 

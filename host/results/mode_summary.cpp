@@ -24,7 +24,8 @@ std::map<std::string, std::vector<Change>> changes_on(const DeviceResult& device
   std::map<std::string, std::vector<Change>> changes;
   for (const CaseResult& result : device.results) {
     if (!result.cost.kernel_ns) continue;
-    const std::string name = result.function + " " + result.type;
+    const std::string name = result.function + " " + result.type +
+                             (result.width > 1 ? std::to_string(result.width) : "");
     if (result.mode == text_of(Mode::standard).name) {
       defaults[name] = &result;
     } else if (const auto before = defaults.find(name); before != defaults.end()) {

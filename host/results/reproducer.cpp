@@ -47,7 +47,8 @@ std::string program(const DeviceInfo& device, const CaseResult& result, const Wi
   }
   for (std::size_t o = 0; o < function.outputs.size(); ++o) {
     const Kind kind = function.outputs[o].kind;
-    columns += column(kind, job.result_format(), {parse_number(kind, job.result_format(), split(witness.hex.got)[o]).bits});
+    columns += column(kind, job.result_format(),
+                      {parse_number(kind, job.result_format(), split(witness.hex.got)[o]).bits});
   }
   const ProgramSource source = program_source({&job, 1}, false);
 
@@ -66,7 +67,8 @@ std::string program(const DeviceInfo& device, const CaseResult& result, const Wi
     facts += fmt::format("static const char* {} =\n    {};\n", name, c_string(text, "\"\n    \""));
   }
   facts += fmt::format(
-      "static const cl_int choice = {};\nstatic const size_t width = {}, lane = {}, work_items = {};\n"
+      "static const cl_int choice = {};\nstatic const size_t width = {}, lane = {}, work_items = "
+      "{};\n"
       "static const int argument_count = {}, unwritten = {:d};\nstatic const struct column "
       "columns[] = {{\n{}}};",
       result.width, lanes.size(), witness.lane, witness.launch_size, function.arguments.size(),

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "host/results/summary.hpp"
 #include "host/results/terminal.hpp"
-#include "reference/judge/finding.hpp"
+#include "reference/catalogue/function.hpp"
 
 namespace clprec {
 namespace {
@@ -31,7 +32,12 @@ std::vector<Group> grouped(const Run& run, bool by_type) {
     for (const CaseResult& result : run.devices[d].results) {
       const std::string mode =
           result.mode == text_of(Mode::standard).name ? "" : " [" + result.mode + "]";
-      const std::string name = result.function + (by_type ? " " + result.type : "") + mode;
+      // A geometric function has another bound at each width.
+      const Function* function = find_function(result.function);
+      const bool by_width =
+          result.width > 1 && function != nullptr && function->spelling.lanes != 0;
+      const std::string type = result.type + (by_width ? std::to_string(result.width) : "");
+      const std::string name = result.function + (by_type ? " " + type : "") + mode;
       const auto [place, is_new] = places.emplace(name, groups.size());
       if (is_new) groups.push_back({name, std::vector<Cases>(run.devices.size()), &run});
       groups[place->second].by_device[d].push_back(&result);
@@ -85,18 +91,24 @@ struct Exhibit {
   std::string text() const { return "  " + rule + "\n" + call + replay; }
 };
 
+/// The width, and the lane unless the call takes whole vectors.
+std::string place_text(const CaseResult& result, const Witness& witness) {
+  if (result.width == 1) return "";
+  return witness.vector == witness.hex.args ? std::to_string(result.width)
+                                            : fmt::format("{} lane {}", result.width, witness.lane);
+}
+
 Exhibit exhibit(std::size_t device, const std::string& selector, const CaseResult& result,
                 const Witness& witness) {
   const Finding finding = finding_named(witness.rule);
   const std::string rule = fmt::format(
-      "{} {}{}: {} ({} of {})", device_label(device), result.type,
-      result.width > 1 ? fmt::format("{} lane {}", result.width, witness.lane) : "",
+      "{} {}{}: {} ({} of {})", device_label(device), result.type, place_text(result, witness),
       finding == Finding::bound
           ? fmt::format("{} ulp, over the bound of {}", ulp_text(witness.ulp, 2), result.bound)
           : std::string(text_of(finding).meaning),
       with_commas(result.findings.at(witness.rule)), with_commas(result.inputs));
   const auto tail = [](const CallText& call) {
-    return fmt::format("({}) = {}, want {}", fmt::join(call.args, ", "), call.got, call.rounded);
+    return fmt::format("({}) = {}, want {}", arguments_text(call.args), call.got, call.rounded);
   };
   const std::string hex = "    " + result.function + tail(witness.hex);
   const std::string decimal = tail(witness.decimal);
@@ -157,6 +169,22 @@ std::string all_failures(const Run& run, const std::vector<Group>& failing) {
   return fmt::format("{}\n", fmt::join(lines, ""));
 }
 
+/// Of very many names, those that share their first word become one, such as "convert_* (40)".
+std::vector<std::string> by_family(const std::vector<std::string>& names) {
+  constexpr std::size_t most = 60;
+  if (names.size() <= most) return names;
+  const auto family = [](const std::string& name) { return name.substr(0, name.find_first_of("_ ") + 1); };
+  std::map<std::string, int> sizes;
+  for (const std::string& name : names) ++sizes[family(name)];
+  std::vector<std::string> shown;
+  for (const std::string& name : names) {
+    int& size = sizes[family(name)];
+    const bool merged = size > 2 && family(name).ends_with('_');
+    if (size != 0) shown.push_back(merged ? fmt::format("{}* ({})", family(name), std::exchange(size, 0)) : name);
+  }
+  return at_most(shown, 2 * most);
+}
+
 /// One witness each for the first `shown` failing functions, and the names of the rest.
 std::string brief_failures(const Run& run, const std::vector<Group>& failing, std::size_t shown) {
   std::vector<Row> rows{heading(run, {"FAILURES"})};
@@ -176,7 +204,7 @@ std::string brief_failures(const Run& run, const std::vector<Group>& failing, st
   std::vector<std::string> lines = aligned(rows);
   for (std::size_t i = 0; i < calls.size(); ++i) lines[i + 1] += calls[i];
   return fmt::format("{}{}\n", fmt::join(lines, ""),
-                     rest.empty() ? "" : folded("Also failing:", rest));
+                     rest.empty() ? "" : folded("Also failing:", by_family(rest)));
 }
 
 /// As much detail as `room` lines hold.
@@ -208,12 +236,7 @@ std::string errors(const Run& run, const std::vector<Group>& functions, bool ver
     }
     for (auto& [head, entry] : by_reason) {
       auto& [reason, names] = entry;
-      constexpr std::size_t most_names = 8;
-      if (!verbose && names.size() > most_names) {
-        names[most_names - 1] = fmt::format("and {} more", names.size() - most_names + 1);
-        names.resize(most_names);
-      }
-      text += folded("ERROR on " + device_label(d) + ":", names) +
+      text += folded("ERROR on " + device_label(d) + ":", at_most(names, verbose ? SIZE_MAX : 8)) +
               indented(verbose ? reason : head, "    ");
     }
     for (const std::string& incident : run.devices[d].incidents) {
@@ -245,7 +268,7 @@ std::string brief_warnings(const std::vector<Group>& functions) {
         names.push_back(std::move(name));
     }
     if (!names.empty())
-      text += folded(fmt::format("Warning, {}:", text_of(finding).meaning), names);
+      text += folded(fmt::format("Warning, {}:", text_of(finding).meaning), at_most(names, 16));
   }
   return text.empty() ? "" : text + "\n";
 }
@@ -274,7 +297,7 @@ std::string largest_errors(const Run& run) {
       // Beside FAIL, an input that passes would be taken for the cause.
       const bool misleads = status == "FAIL" && worst.worst && worst.worst->status != Status::fail;
       if (run.devices.size() == 1 && worst.max_ulp > 0.0 && !misleads)
-        row.push_back(fmt::format("at {}", fmt::join(worst.worst->hex.args, ", ")));
+        row.push_back("at " + arguments_text(worst.worst->hex.args));
     }
     row[1] = fmt::format("{}", fmt::join(bounds, " or "));
     if (!bounds.empty()) rows.push_back(row);
@@ -322,8 +345,8 @@ std::string summary(const Run& run, bool verbose) {
   const std::vector<Group> functions = grouped(run, false);
   const std::string troubles = errors(run, functions, verbose) +
                                (verbose ? all_warnings(functions) : brief_warnings(functions));
-  const std::string end =
-      modes_text(run) + totals(run) + absences_text(run.absences) + conclusion(run);
+  const std::string end = notes_text(run, verbose) + modes_text(run) + totals(run) +
+                          absences_text(run.absences) + conclusion(run);
   const std::ptrdiff_t room = verbose ? PTRDIFF_MAX : screen_lines - lines_in(troubles + end) - 1;
   const std::string failed = failures(run, functions, room);
   std::string table = largest_errors(run);

@@ -3,6 +3,7 @@
 
 #include "host/results/evaluation.hpp"
 #include "host/results/listing.hpp"
+#include "host/results/profiles.hpp"
 
 namespace clprec {
 
@@ -10,9 +11,13 @@ namespace clprec {
 std::string summary(const Run& run, bool verbose);
 std::string summary(const Evaluation& evaluation);
 std::string summary(const Listing& listing);
+std::string summary(const Profiles& profiles);
 
 /// Each mode's error and speed beside the default mode's. Empty if the run lacks either.
 std::string modes_text(const Run& run);
+
+/// Which expressions each device fuses, and where folding gives another legal result.
+std::string notes_text(const Run& run, bool verbose);
 
 /// A line for each driver or platform that gave no device.
 std::string absences_text(const std::vector<Absence>& absences);

@@ -61,6 +61,13 @@ std::string ulp_text(std::optional<double> ulp, int decimals) {
   return *ulp < 1e5 ? fmt::format("{:.{}f}", *ulp, decimals) : fmt::format("{:.2e}", *ulp);
 }
 
+std::string arguments_text(std::vector<std::string> arguments) {
+  for (std::string& argument : arguments) {
+    if (argument.find(',') != std::string::npos) argument = fmt::format("({})", argument);
+  }
+  return fmt::format("{}", fmt::join(arguments, ", "));
+}
+
 std::string duration_text(double seconds) {
   const auto whole = static_cast<std::int64_t>(seconds);
   if (whole < 10) return fmt::format("{:.1f} s", seconds);
@@ -91,6 +98,13 @@ std::vector<std::string> aligned(const std::vector<Row>& rows) {
     lines.push_back(line + "\n");
   }
   return lines;
+}
+
+std::vector<std::string> at_most(std::vector<std::string> words, std::size_t most) {
+  if (words.size() <= most) return words;
+  words[most - 1] = fmt::format("and {} more", words.size() - most + 1);
+  words.resize(most);
+  return words;
 }
 
 std::string folded(const std::string& head, const std::vector<std::string>& words) {

@@ -27,6 +27,9 @@ std::string with_commas(std::uint64_t count);
 /// An error in ulps with `decimals` places, in exponent form if large, or "-".
 std::string ulp_text(std::optional<double> ulp, int decimals);
 
+/// Joined by commas, with each vector in parentheses.
+std::string arguments_text(std::vector<std::string> arguments);
+
 /// 83 as 1 min 23 s.
 std::string duration_text(double seconds);
 
@@ -37,6 +40,9 @@ using Row = std::vector<std::string>;
 
 /// One line for each row, with columns aligned on the left.
 std::vector<std::string> aligned(const std::vector<Row>& rows);
+
+/// At most `most` words, of which the last says how many more there are.
+std::vector<std::string> at_most(std::vector<std::string> words, std::size_t most);
 
 /// `head` and then `words`, with commas, folded to fit the screen.
 std::string folded(const std::string& head, const std::vector<std::string>& words);

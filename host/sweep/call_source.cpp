@@ -22,7 +22,8 @@ std::string_view output_type(const Job& job, std::size_t o) {
 }
 
 std::string replaced(std::string text, std::string_view word, std::string_view by) {
-  for (std::size_t at = 0; (at = text.find(word, at)) != std::string::npos; at += by.size()) text.replace(at, word.size(), by);
+  for (std::size_t at = 0; (at = text.find(word, at)) != std::string::npos; at += by.size())
+    text.replace(at, word.size(), by);
   return text;
 }
 
@@ -35,11 +36,13 @@ std::string expanded(const Job& job, std::string code) {
 
 std::string expression(const Job& job) {
   const Function& function = *job.function;
-  if (!function.spelling.expression.empty() && !job.user_code) return expanded(job, function.spelling.expression);
+  if (!function.spelling.expression.empty() && !job.user_code)
+    return expanded(job, function.spelling.expression);
   const std::size_t count = function.arguments.size() / function.spelling.group();
   const bool has_pointer = function.spelling.lanes == 0 && function.outputs.size() > 1;
   return fmt::format("{}({}{})", job.user_code ? job.user_code->name : function.name,
-                     fmt::join(argument_names.substr(0, count), ", "), has_pointer ? ", &second" : "");
+                     fmt::join(argument_names.substr(0, count), ", "),
+                     has_pointer ? ", &second" : "");
 }
 
 std::string literal(const Job& job, std::size_t a, Bits bits) {
@@ -51,7 +54,8 @@ std::string literal(const Job& job, std::size_t a, Bits bits) {
   }
   constexpr std::array unsigned_types{"uchar", "ushort", "uint", "ulong"};
   const auto bytes = static_cast<unsigned>(size_of(job.function->arguments[a], format));
-  return fmt::format("as_{}(({}){:#x}u)", argument_type(job, a), unsigned_types.at(std::countr_zero(bytes)), bits);
+  return fmt::format("as_{}(({}){:#x}u)", argument_type(job, a),
+                     unsigned_types.at(std::countr_zero(bytes)), bits);
 }
 
 }  // namespace
@@ -65,10 +69,12 @@ std::string load_source(const Job& job) {
     if (spelling.is_scalar(a)) {
       code += fmt::format("const {0} {1} = CLPREC_IN({0}, {2})[i * COUNT]; ", type, name, a);
     } else if (spelling.lanes == 0) {
-      code += fmt::format("const {0}##N {1} = CLPREC_GET##N(i, CLPREC_IN({0}, {2})); ", type, name, a);
+      code +=
+          fmt::format("const {0}##N {1} = CLPREC_GET##N(i, CLPREC_IN({0}, {2})); ", type, name, a);
     } else {
       std::vector<std::string> lanes;
-      for (std::size_t lane = 0; lane < spelling.lanes; ++lane) lanes.push_back(fmt::format("CLPREC_IN({}, {})[i]", type, a + lane));
+      for (std::size_t lane = 0; lane < spelling.lanes; ++lane)
+        lanes.push_back(fmt::format("CLPREC_IN({}, {})[i]", type, a + lane));
       code += fmt::format("const {0}##N {1} = ({0}##N)({2}); ", type, name, fmt::join(lanes, ", "));
     }
   }
@@ -79,17 +85,24 @@ std::string call_source(const Job& job) {
   const Function& function = *job.function;
   const std::string_view type = output_type(job, 0);
   const std::string call = expression(job);
-  if (function.spelling.half_in_memory && function.result != nullptr && !job.user_code) return call + ";";
+  if (function.spelling.half_in_memory && function.result != nullptr && !job.user_code)
+    return call + ";";
   if (function.spelling.lanes != 0) {
     if (function.outputs.size() == 1) return fmt::format("CLPREC_OUT({}, 0)[AT] = {};", type, call);
     std::string code = fmt::format("const {}##N result = {};", type, call);
-    for (std::size_t o = 0; o < function.outputs.size(); ++o) code += fmt::format(" CLPREC_OUT({0}, {1})[AT] = result.s{1};", type, o);
+    for (std::size_t o = 0; o < function.outputs.size(); ++o)
+      code += fmt::format(" CLPREC_OUT({0}, {1})[AT] = result.s{1};", type, o);
     return code;
   }
-  const std::string first = fmt::format("{}CLPREC_PUT##N({}, AT, CLPREC_OUT({}, 0));", job.user_code ? "" : expanded(job, function.spelling.preamble), call, type);
+  const std::string first =
+      fmt::format("{}CLPREC_PUT##N({}, AT, CLPREC_OUT({}, 0));",
+                  job.user_code ? "" : expanded(job, function.spelling.preamble), call, type);
   if (function.outputs.size() == 1) return first;
   // `second` starts from the poisoned column, so a built-in that fails to store it is caught.
-  return fmt::format("{0}##N second = CLPREC_GET##N(AT, CLPREC_OUT({0}, 1)); {1} CLPREC_PUT##N(second, AT, CLPREC_OUT({0}, 1));", output_type(job, 1), first);
+  return fmt::format(
+      "{0}##N second = CLPREC_GET##N(AT, CLPREC_OUT({0}, 1)); {1} CLPREC_PUT##N(second, AT, "
+      "CLPREC_OUT({0}, 1));",
+      output_type(job, 1), first);
 }
 
 std::string literal_calls_source(const Job& job) {
@@ -103,12 +116,16 @@ std::string literal_calls_source(const Job& job) {
     for (std::size_t a = 0; a < job.function->arguments.size(); a += spelling.group()) {
       std::vector<std::string> lanes;
       for (int lane = 0; lane < (spelling.is_scalar(a) ? 1 : width); ++lane) {
-        lanes.push_back(literal(job, a, spelling.lanes == 0 ? job.literals[first + lane][a] : job.literals[first][a + lane]));
+        lanes.push_back(literal(
+            job, a,
+            spelling.lanes == 0 ? job.literals[first + lane][a] : job.literals[first][a + lane]));
       }
-      code += fmt::format("const {0}{1} {2} = ({0}{1})({3}); ", argument_type(job, a), spelling.is_scalar(a) ? "" : suffix,
+      code += fmt::format("const {0}{1} {2} = ({0}{1})({3}); ", argument_type(job, a),
+                          spelling.is_scalar(a) ? "" : suffix,
                           argument_names.at(a / spelling.group()), fmt::join(lanes, ", "));
     }
-    code += fmt::format("CALL({}, i * {} + {}) }}\n", suffix, job.literals.size() / step, first / step);
+    code +=
+        fmt::format("CALL({}, i * {} + {}) }}\n", suffix, job.literals.size() / step, first / step);
   }
   return code;
 }

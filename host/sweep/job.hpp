@@ -15,6 +15,9 @@ struct UserCode {
   std::string source;
 };
 
+/// In work-items. Past 2^20 inputs a launch, neither CPUs nor GPUs gain.
+inline constexpr std::size_t largest_launch = 1 << 20;
+
 /// One launch, in which a whole vector is repeated.
 struct Replay {
   std::vector<ArgumentBits> lanes;
@@ -70,17 +73,23 @@ struct SweepSettings {
   bool use_screen = true;
   /// Also time each kernel.
   bool timed = false;
+  /// The most processes that may use one device at once.
+  unsigned workers = 1;
   /// The text of --inputs, or the words of --range. Either replaces the generated inputs.
   std::string input_lines{};
   std::vector<std::string> ranges{};
 
+  /// A long sweep is worth a kernel of its own.
+  bool shares_kernels() const { return effort != Effort::exhaustive; }
   bool generates_inputs() const { return input_lines.empty() && ranges.empty(); }
 
   InputSet inputs_for(const Job& job) const {
     const Function& function = *job.function;
     const Format& format = *job.format;
     if (generates_inputs()) return {function, format, effort, seed};
-    if (ranges.empty()) return {function, format, parse_inputs(function, format, input_lines).calls, function.spelling.scalars != 0};
+    if (ranges.empty())
+      return {function, format, parse_inputs(function, format, input_lines).calls,
+              function.spelling.scalars != 0};
     return {function, format, effort, seed, parse_ranges(function, format, ranges)};
   }
 };

@@ -13,14 +13,17 @@ namespace {
 /// A job's choices are its widths, then the same for a folded call's run-time twin.
 constexpr int twin_choices = 32;
 
-bool is_light(const Job& job, bool share) { return share && job.function->spelling.light && job.mode != Mode::folded; }
+bool is_light(const Job& job, bool share) {
+  return share && job.function->spelling.light && job.mode != Mode::folded;
+}
 
 bool forbids_contraction(const Job& job) { return job.function->contraction == Contraction::off; }
 
 std::string extensions(std::span<const Job> jobs) {
   std::string text;
   for (const Format* format : {&binary16, &binary64}) {
-    if (std::any_of(jobs.begin(), jobs.end(), [format](const Job& job) { return job.needs(*format); })) {
+    if (std::any_of(jobs.begin(), jobs.end(),
+                    [format](const Job& job) { return job.needs(*format); })) {
       text += fmt::format("#pragma OPENCL EXTENSION cl_khr_fp{} : enable\n", 8 * format->bytes);
     }
   }
@@ -32,16 +35,19 @@ std::string cases(const Job& job, const Entry& entry) {
   for (const int width : job.widths) widths |= 1U << width;
   std::string text = fmt::format("// {}\n#define CALL(N, AT) {}\n", job.name(), call_source(job));
   if (!job.literals.empty()) {
-    text += fmt::format("  case {}:\n{}    break;\n", entry.first_choice + job.widths.front(), literal_calls_source(job));
+    text += fmt::format("  case {}:\n{}    break;\n", entry.first_choice + job.widths.front(),
+                        literal_calls_source(job));
   }
   return text + fmt::format("#define FIRST {}\n#define WIDTHS {}\n#define LOAD(N, COUNT) {}\n{}",
-                            (job.literals.empty() ? entry : entry.at_run_time()).first_choice, widths, load_source(job), kernels::sweep);
+                            (job.literals.empty() ? entry : entry.at_run_time()).first_choice,
+                            widths, load_source(job), kernels::sweep);
 }
 
 void add_kernel(std::span<const Job> jobs, ProgramSource& program) {
   const Job& first = jobs.front();
   // Overloads of one name differ in their widths.
-  Entry entry{fmt::format("test_{}_{}_{}", first.function->name, first.format->name, first.widths.front())};
+  Entry entry{
+      fmt::format("test_{}_{}_{}", first.function->name, first.format->name, first.widths.front())};
   entry.shared = jobs.size() > 1;
   for (const Job& job : jobs) {
     entry.inputs = std::max(entry.inputs, job.function->arguments.size());
@@ -49,11 +55,14 @@ void add_kernel(std::span<const Job> jobs, ProgramSource& program) {
   }
   std::string& text = program.text;
   text += fmt::format("\nkernel void {}(int choice", entry.kernel);
-  for (std::size_t a = 0; a < entry.inputs; ++a) text += fmt::format(", global const void* restrict in{}", a);
-  for (std::size_t o = 0; o < entry.outputs; ++o) text += fmt::format(", global void* restrict out{}", o);
+  for (std::size_t a = 0; a < entry.inputs; ++a)
+    text += fmt::format(", global const void* restrict in{}", a);
+  for (std::size_t o = 0; o < entry.outputs; ++o)
+    text += fmt::format(", global void* restrict out{}", o);
   // With a single case, the kernel has no branch.
   const bool single = !entry.shared && first.widths.size() == 1 && first.literals.empty();
-  text += fmt::format(") {{\n  const size_t i = get_global_id(0);\n  switch ({}) {{\n", single ? std::to_string(first.widths.front()) : "choice");
+  text += fmt::format(") {{\n  const size_t i = get_global_id(0);\n  switch ({}) {{\n",
+                      single ? std::to_string(first.widths.front()) : "choice");
   for (const Job& job : jobs) {
     text += cases(job, entry);
     program.entries.push_back(entry);
@@ -101,8 +110,12 @@ std::size_t batch_length(std::span<const Job> jobs, bool share) {
   const Job& first = jobs.front();
   if (first.user_code) return 1;
   // Sharing a program saves parsing the built-ins' header again, about 30% of PoCL's compile time.
-  const std::size_t most = is_light(first, share) ? 40 : 8;
-  const auto traits = [share](const Job& job) { return std::tuple(job.mode, is_light(job, share), forbids_contraction(job), job.user_code.has_value()); };
+  // The time that rusticl takes grows with the square of a kernel's size.
+  const std::size_t most = is_light(first, share) ? 10 : 8;
+  const auto traits = [share](const Job& job) {
+    return std::tuple(job.mode, is_light(job, share), forbids_contraction(job),
+                      job.user_code.has_value());
+  };
   std::size_t count = 1;
   while (count < std::min(most, jobs.size()) && traits(jobs[count]) == traits(first)) ++count;
   return count;
@@ -113,10 +126,12 @@ ProgramSource program_source(std::span<const Job> jobs, bool share) {
   if (jobs.empty()) return program;
   if (forbids_contraction(jobs[0])) program.text += "#pragma OPENCL FP_CONTRACT OFF\n";
   if (const auto& code = jobs[0].user_code) {
-    program.text += fmt::format("#line 1 {}\n{}\n\n#line 1 \"clprec's call of it\"\n", c_string(code->path, ""), code->source);
+    program.text += fmt::format("#line 1 {}\n{}\n\n#line 1 \"clprec's call of it\"\n",
+                                c_string(code->path, ""), code->source);
   }
   const std::size_t step = is_light(jobs[0], share) ? jobs.size() : 1;
-  for (std::size_t first = 0; first < jobs.size(); first += step) add_kernel(jobs.subspan(first, step), program);
+  for (std::size_t first = 0; first < jobs.size(); first += step)
+    add_kernel(jobs.subspan(first, step), program);
   return program;
 }
 

@@ -13,6 +13,7 @@ using RoundingSink = std::function<void(const std::string& text, const Format& f
 
 /// The inputs of one call at the job's first width. Commas join the lanes of each argument, and a
 /// single value fills them all. Throws InputError.
-std::vector<ArgumentBits> parse_lanes(const Job& job, const std::vector<std::string>& arguments, const RoundingSink& rounded = {});
+std::vector<ArgumentBits> parse_lanes(const Job& job, const std::vector<std::string>& arguments,
+                                      const RoundingSink& rounded = {});
 
 }  // namespace clprec

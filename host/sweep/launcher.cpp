@@ -3,7 +3,6 @@
 #include <numeric>
 
 #include "host/stopwatch.hpp"
-
 #include "reference/numbers/big.hpp"
 #include "reference/screen/isa.hpp"
 
@@ -13,7 +12,10 @@ namespace {
 /// Two signalling NaNs of each size, which arithmetic never makes. An integer or a copy of an input
 /// can still equal one, so an output counts as unwritten only if it follows both.
 Bits poison_bits(int bytes, int which) {
-  const Bits first = bytes == 8 ? 0xfff5'c3e1'9d27'4b60 : bytes == 4 ? 0xffa5'c3e0 : bytes == 2 ? 0xfd5a : 0x9a;
+  const Bits first = bytes == 8   ? 0xfff5'c3e1'9d27'4b60
+                     : bytes == 4 ? 0xffa5'c3e0
+                     : bytes == 2 ? 0xfd5a
+                                  : 0x9a;
   return first + which;
 }
 
@@ -48,18 +50,21 @@ Launcher::Launcher(Session& session, const Compiled& code, const Job& job)
       entry_(code.entry),
       rules_(*job.function, *job.format, traits_for(session, code.program, job)),
       kernel_(code.program, entry_.kernel.c_str()),
-      enumerate_(code.program, ("enumerate" + std::to_string(8 * std::min(rules_.argument_bytes(0), 4))).c_str()),
+      enumerate_(code.program,
+                 ("enumerate" + std::to_string(8 * std::min(rules_.argument_bytes(0), 4))).c_str()),
       group_size_(session.group_size(kernel_)) {
   reset_floating_point_environment();
 }
 
 std::size_t Launcher::work_items(std::size_t slot, std::size_t size) const {
-  return size / (job_.literals.empty() ? job_.function->spelling.inputs_per_call(job_.widths[slot]) : job_.literals.size());
+  return size / (job_.literals.empty() ? job_.function->spelling.inputs_per_call(job_.widths[slot])
+                                       : job_.literals.size());
 }
 
 std::size_t Launcher::bytes_per_input() const {
   std::size_t bytes = 0;
-  for (std::size_t a = 0; a < rules_.function.arguments.size(); ++a) bytes += rules_.argument_bytes(a);
+  for (std::size_t a = 0; a < rules_.function.arguments.size(); ++a)
+    bytes += rules_.argument_bytes(a);
   for (std::size_t o = 0; o < rules_.function.outputs.size(); ++o)
     bytes += rules_.output_bytes(o) * job_.widths.size();
   return bytes;
@@ -94,8 +99,8 @@ void Launcher::send(Workspace& workspace, const Chunk& chunk) {
       enumerate_.setArg(2, static_cast<cl_uint>(16 * a));
       enqueue(enumerate_, chunk.size);
     } else {
-      session_.queue().enqueueWriteBuffer(input.device, CL_FALSE, 0, chunk.size * rules_.argument_bytes(a),
-                                          input.host);
+      session_.queue().enqueueWriteBuffer(input.device, CL_FALSE, 0,
+                                          chunk.size * rules_.argument_bytes(a), input.host);
     }
   }
 }
@@ -110,9 +115,11 @@ double Launcher::launch(Workspace& workspace, std::size_t slot, std::size_t size
   kernel_.setArg(parameter++, cl_int{entry_.first_choice + job_.widths[slot]});
   // A column that only the kernel's other functions use is given the first.
   for (std::size_t a = 0; a < entry_.inputs; ++a) {
-    kernel_.setArg(parameter++, workspace.inputs[a < rules_.function.arguments.size() ? a : 0].device);
+    kernel_.setArg(parameter++,
+                   workspace.inputs[a < rules_.function.arguments.size() ? a : 0].device);
   }
-  for (std::size_t o = 0; o < entry_.outputs; ++o) kernel_.setArg(parameter++, outputs[o < output_count ? o : 0].device);
+  for (std::size_t o = 0; o < entry_.outputs; ++o)
+    kernel_.setArg(parameter++, outputs[o < output_count ? o : 0].device);
   for (std::size_t o = 0; o < output_count; ++o) {
     with_word(rules_.output_bytes(o), [&](auto word) {
       word = static_cast<decltype(word)>(poison_bits(sizeof word, poison));
@@ -130,8 +137,8 @@ double Launcher::launch(Workspace& workspace, std::size_t slot, std::size_t size
   enqueue(kernel_, work_items(slot, size));
   cl::Event read;
   for (std::size_t o = 0; o < output_count; ++o) {
-    queue.enqueueReadBuffer(outputs[o].device, CL_FALSE, 0, size * rules_.output_bytes(o), outputs[o].host,
-                            nullptr, &read);
+    queue.enqueueReadBuffer(outputs[o].device, CL_FALSE, 0, size * rules_.output_bytes(o),
+                            outputs[o].host, nullptr, &read);
   }
   queue.flush();
   // A GPU's queue must never run dry. On a CPU the cores are busy anyway.
@@ -174,7 +181,9 @@ Launched Launcher::run(Workspace& workspace, std::size_t slot, const Chunk& chun
   // result that the first launch missed, shows that it was not written.
   launch(workspace, slot, chunk.size, 1);
   for (const auto& [o, i] : suspects) {
-    if (load_bits(outputs[o].host, rules_.output_bytes(o), i) == poison_bits(rules_.output_bytes(o), 0)) continue;
+    if (load_bits(outputs[o].host, rules_.output_bytes(o), i) ==
+        poison_bits(rules_.output_bytes(o), 0))
+      continue;
     launched.unwritten.resize(chunk.size);
     launched.unwritten[i] = 1;
   }

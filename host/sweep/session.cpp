@@ -2,7 +2,6 @@
 
 #include "host/results/result.hpp"
 
-
 namespace clprec {
 
 Session::Session(const cl::Device& device, DeviceInfo info)
@@ -19,14 +18,16 @@ cl::Program Session::build(const std::string& source, const std::string& options
 }
 
 std::size_t Session::group_size(const cl::Kernel& kernel) const {
-  return std::bit_floor(std::clamp<std::size_t>(kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_), 1, 256));
+  return std::bit_floor(
+      std::clamp<std::size_t>(kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_), 1, 256));
 }
 
 void Session::warm_up(const Compiled& code) const {
   cl::Kernel kernel(code.program, code.entry.kernel.c_str());
   const cl::Buffer unused(context_, CL_MEM_READ_WRITE, 64);
   kernel.setArg(0, cl_int{0});
-  for (cl_uint column = 1; column <= code.entry.inputs + code.entry.outputs; ++column) kernel.setArg(column, unused);
+  for (cl_uint column = 1; column <= code.entry.inputs + code.entry.outputs; ++column)
+    kernel.setArg(column, unused);
   const cl::CommandQueue queue(context_, device_);
   const cl::NDRange group(group_size(kernel));
   queue.enqueueNDRangeKernel(kernel, cl::NullRange, group, group);

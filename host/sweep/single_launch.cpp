@@ -8,12 +8,15 @@ namespace clprec {
 namespace {
 
 /// Runs `calls`, repeated to fill the chunk, at the job's first width.
-std::pair<Workspace&, Launched> run_repeated(Launcher& launcher, const std::vector<ArgumentBits>& calls, const Chunk& chunk) {
+std::pair<Workspace&, Launched> run_repeated(Launcher& launcher,
+                                             const std::vector<ArgumentBits>& calls,
+                                             const Chunk& chunk) {
   const Rules& rules = launcher.rules();
   Workspace& workspace = launcher.reserve(0, chunk.size, 1);
   for (std::size_t a = 0; a < rules.function.arguments.size(); ++a) {
     const int bytes = rules.argument_bytes(a);
-    for (std::size_t i = 0, call = 0; i < chunk.size; ++i, call = call + 1 == calls.size() ? 0 : call + 1) {
+    for (std::size_t i = 0, call = 0; i < chunk.size;
+         ++i, call = call + 1 == calls.size() ? 0 : call + 1) {
       store_bits(workspace.inputs[a].host, bytes, i, calls[call][a]);
     }
   }
@@ -54,13 +57,18 @@ Answers ask(Launcher& launcher, const std::vector<ArgumentBits>& calls, std::siz
 /// Makes launches, and counts their results as a sweep would.
 class Ledger {
  public:
-  explicit Ledger(Launcher& launcher) : launcher_(launcher), calls_(launcher.rules().function.arguments.size()) {}
+  explicit Ledger(Launcher& launcher)
+      : launcher_(launcher), calls_(launcher.rules().function.arguments.size()) {}
 
   Answers launch(const std::vector<ArgumentBits>& calls, std::size_t repeats) {
     Answers answers = ask(launcher_, calls, repeats);
     for (std::size_t i = 0; i < calls.size(); ++i) {
-      const Sample sample{.index = calls_.size(), .got = answers.got[i], .launch = static_cast<std::uint32_t>(repeats * calls.size())};
-      tally_.add(answers.unwritten[i] != 0 ? unwritten_verdict : verdict_on(launcher_.rules(), calls[i], sample.got), sample, -1);
+      const Sample sample{.index = calls_.size(),
+                          .got = answers.got[i],
+                          .launch = static_cast<std::uint32_t>(repeats * calls.size())};
+      tally_.add(answers.unwritten[i] != 0 ? unwritten_verdict
+                                           : verdict_on(launcher_.rules(), calls[i], sample.got),
+                 sample, -1);
       calls_.push_back(calls[i]);
     }
     return answers;
@@ -70,7 +78,8 @@ class Ledger {
     const Rules& rules = launcher_.rules();
     Tally sorted;
     sorted.merge(tally_);
-    CaseResult result = describe_sweep(rules, InputSet(rules.function, rules.type, calls_), width, sorted);
+    CaseResult result =
+        describe_sweep(rules, InputSet(rules.function, rules.type, calls_), width, sorted);
     result.digest.clear();
     return result;
   }
@@ -86,7 +95,8 @@ class Ledger {
 CaseResult evaluate(Session& session, const Compiled& code, const Job& job) {
   Launcher launcher(session, code, job);
   const Answers answers = ask(launcher, job.lanes, job.launch_size);
-  return describe_lanes(launcher.rules(), job.widths.front(), job.lanes, answers.got, answers.unwritten);
+  return describe_lanes(launcher.rules(), job.widths.front(), job.lanes, answers.got,
+                        answers.unwritten);
 }
 
 CaseResult replay(Session& session, const Compiled& code, const Job& job) {
@@ -105,7 +115,8 @@ CaseResult fold(Session& session, const Compiled& code, const Job& job) {
   loading.literals.clear();
   Launcher twin(session, {code.program, code.entry.at_run_time()}, loading);
   CaseResult result = ledger.result(job.widths.front());
-  result.folding = describe_folding(launcher.rules(), job.literals, folded.got, ask(twin, job.literals, repeats).got);
+  result.folding = describe_folding(launcher.rules(), job.literals, folded.got,
+                                    ask(twin, job.literals, repeats).got);
   return result;
 }
 
@@ -115,7 +126,9 @@ double time_kernel(Session& session, const Compiled& code, const Job& job, const
   for (ArgumentBits& call : calls) {
     if (inputs != nullptr) call = inputs->at(random.next() % inputs->size());
     for (std::size_t a = 0; inputs == nullptr && a < job.function->arguments.size(); ++a) {
-      call[a] = is_integral(job.function->arguments[a]) ? 3 : random.magnitude(job.operand_format(), random.between(-2, -1));
+      call[a] = is_integral(job.function->arguments[a])
+                    ? 3
+                    : random.magnitude(job.operand_format(), random.between(-2, -1));
     }
   }
   // A GPU needs millions of values to hide the launch. PoCL compiles again from 2^16 work-items on.

@@ -1,10 +1,9 @@
 #include "host/sweep/sweep.hpp"
 
-#include <sched.h>
-
 #include <atomic>
 #include <future>
 
+#include "host/cores.hpp"
 #include "host/results/describe.hpp"
 #include "host/stopwatch.hpp"
 #include "host/sweep/launcher.hpp"
@@ -33,7 +32,7 @@ class Sweep {
         progress_(progress),
         launcher_(session, code, job),
         threads_(std::min(available_cores() + 1, 64U)),
-        schedule_(inputs, largest_launch(session)) {}
+        schedule_(inputs, largest_chunk(session)) {}
 
   const Rules& rules() const { return launcher_.rules(); }
 
@@ -55,11 +54,10 @@ class Sweep {
   }
 
  private:
-  /// Past 2^20 inputs a launch, neither CPUs nor GPUs gain. The budget keeps memory flat on hosts
-  /// with many cores.
-  std::size_t largest_launch(const Session& session) const {
+  /// The budget keeps memory flat on hosts with many cores.
+  std::size_t largest_chunk(const Session& session) const {
     const std::size_t budget = std::size_t{session.is_cpu() ? 128U : 512U} << 20;
-    return std::min<std::size_t>(1 << 20, budget / threads_ / launcher_.bytes_per_input());
+    return std::min(largest_launch, budget / threads_ / launcher_.bytes_per_input());
   }
 
   Share empty_share() const {
@@ -109,8 +107,7 @@ class Sweep {
                                                     std::size_t offset) const {
     std::array<std::byte*, max_arguments> columns{};
     for (std::size_t a = 0; a < job_.function->arguments.size(); ++a) {
-      columns[a] =
-          workspace.inputs[a].host + offset * rules().argument_bytes(a);
+      columns[a] = workspace.inputs[a].host + offset * rules().argument_bytes(a);
     }
     return columns;
   }
@@ -127,7 +124,8 @@ class Sweep {
         std::copy_n(host_inputs(workspace, offset).begin(), max_arguments, block.columns.begin());
       for (std::size_t slot = 0; slot < outputs.size(); ++slot) {
         for (std::size_t o = 0; o < job_.function->outputs.size(); ++o) {
-          outputs[slot].columns[o] = workspace.outputs[slot][o].host + offset * rules().output_bytes(o);
+          outputs[slot].columns[o] =
+              workspace.outputs[slot][o].host + offset * rules().output_bytes(o);
         }
         const auto& unwritten = launches[slot].unwritten;
         outputs[slot].unwritten = unwritten.empty() ? nullptr : &unwritten[offset];
@@ -156,12 +154,6 @@ class Sweep {
 };
 
 }  // namespace
-
-unsigned available_cores() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-  return std::max(1U, std::thread::hardware_concurrency());
-}
 
 std::vector<CaseResult> sweep(Session& session, const Compiled& code, const Job& job,
                               const InputSet& inputs, const SweepSettings& settings,

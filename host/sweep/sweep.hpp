@@ -11,16 +11,13 @@ namespace clprec {
 /// Told the share of the job that is done. Called often, from any thread.
 using ProgressSink = std::function<void(double)>;
 
-/// The cores that this process may use.
-unsigned available_cores();
-
 /// One result for each width. A failed audit gives results with status `error`. Throws cl::Error.
 std::vector<CaseResult> sweep(Session& session, const Compiled& code, const Job& job,
                               const InputSet& inputs, const SweepSettings& settings,
                               const ProgressSink& progress);
 
-/// The calls of `job.lanes`, each made `job.launch_size` times. Where those disagree, a wrong result
-/// is the one reported.
+/// The calls of `job.lanes`, each made `job.launch_size` times. Where those disagree, a wrong
+/// result is the one reported.
 CaseResult evaluate(Session& session, const Compiled& code, const Job& job);
 
 /// The launches of `job.replays`, counted like a sweep.
@@ -31,7 +28,6 @@ CaseResult fold(Session& session, const Compiled& code, const Job& job);
 
 /// Nanoseconds a value, at the job's first width: on `inputs`, or without them on arguments from
 /// 0.25 to 1, since the hard inputs would time a function's slowest paths.
-double time_kernel(Session& session, const Compiled& code, const Job& job,
-                   const InputSet* inputs);
+double time_kernel(Session& session, const Compiled& code, const Job& job, const InputSet* inputs);
 
 }  // namespace clprec

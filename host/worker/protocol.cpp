@@ -18,14 +18,16 @@ void fields(Replay& v, auto field) {
 void to_json(Json& json, const Job& job) {
   json = {{"function", job.function->name}, {"type", job.format->name},
           {"widths", job.widths},           {"lanes", job.lanes},
-          {"launch_size", job.launch_size}, {"mode", job.mode}, {"replays", job.replays}};
+          {"launch_size", job.launch_size}, {"mode", job.mode},
+          {"replays", job.replays}};
   write_field(json["user_code"], job.user_code);
 }
 
 void from_json(const Json& json, Job& job) {
   job.format = find_format(json.at("type").get<std::string>());
   json.at("widths").get_to(job.widths);
-  job.function = find_function(json.at("function").get<std::string>(), *job.format, job.widths.at(0));
+  job.function =
+      find_function(json.at("function").get<std::string>(), *job.format, job.widths.at(0));
   json.at("replays").get_to(job.replays);
   json.at("lanes").get_to(job.lanes);
   json.at("launch_size").get_to(job.launch_size);

@@ -7,6 +7,7 @@
 #include <future>
 #include <numeric>
 
+#include "host/cores.hpp"
 #include "host/stopwatch.hpp"
 #include "host/sweep/sweep.hpp"
 #include "host/worker/channel.hpp"
@@ -31,14 +32,14 @@ struct PreparedBatch {
   std::vector<Prepared> jobs;
 };
 
-/// A long sweep is worth a kernel of its own.
-bool shares_kernels(const Request& request) { return request.settings.effort != Effort::exhaustive; }
-
-std::vector<ArgumentBits> literals_for(const Job& job, const SweepSettings& settings, const DeviceInfo& device) {
+std::vector<ArgumentBits> literals_for(const Job& job, const SweepSettings& settings,
+                                       const DeviceInfo& device) {
   std::vector<ArgumentBits> calls = job.lanes;
-  for (const Replay& launch : job.replays) calls.insert(calls.end(), launch.lanes.begin(), launch.lanes.end());
+  for (const Replay& launch : job.replays)
+    calls.insert(calls.end(), launch.lanes.begin(), launch.lanes.end());
   if (!calls.empty()) return calls;
-  return choose_literals(Rules(*job.function, *job.format, job.traits_on(device)), settings.inputs_for(job), job.widths.front(), settings.seed);
+  return choose_literals(Rules(*job.function, *job.format, job.traits_on(device)),
+                         settings.inputs_for(job), job.widths.front(), settings.seed);
 }
 
 class Server {
@@ -94,9 +95,10 @@ class Server {
     reset_floating_point_environment();
     std::vector<Job> jobs(request.jobs.begin() + first, request.jobs.begin() + first + count);
     for (Job& job : jobs) {
-      if (job.mode == Mode::folded) job.literals = literals_for(job, request.settings, session_->info());
+      if (job.mode == Mode::folded)
+        job.literals = literals_for(job, request.settings, session_->info());
     }
-    const ProgramSource source = program_source(jobs, shares_kernels(request));
+    const ProgramSource source = program_source(jobs, request.settings.shares_kernels());
     cl::Program program;
     try {
       program = session_->build(source.text, build_options(jobs[0], session_->info()));
@@ -118,7 +120,8 @@ class Server {
     return batch;
   }
 
-  std::vector<CaseResult> run_job(const Prepared& prepared, const SweepSettings& settings, const ProgressSink& progress) {
+  std::vector<CaseResult> run_job(const Prepared& prepared, const SweepSettings& settings,
+                                  const ProgressSink& progress) {
     const auto& [job, code, inputs] = prepared;
     if (inputs) return sweep(*session_, code, job, *inputs, settings, progress);
     if (!job.lanes.empty()) return {evaluate(*session_, code, job)};
@@ -130,20 +133,24 @@ class Server {
       const std::size_t place = batch.first + i;
       send({.kind = Event::Kind::running, .jobs = {place}});
       const auto progress = [&](double fraction) { report_progress(place, fraction); };
-      send({.kind = Event::Kind::done, .jobs = {place}, .results = run_job(batch.jobs[i], request.settings, progress)});
+      send({.kind = Event::Kind::done,
+            .jobs = {place},
+            .results = run_job(batch.jobs[i], request.settings, progress)});
     }
   }
 
   /// Later batches compile while earlier ones run.
   void answer(const Request& request) {
     open(request);
-    if (request.jobs.empty()) session_->read_ilogb_macros(session_->build(program_source({}, false).text, ""));
+    if (request.jobs.empty())
+      session_->read_ilogb_macros(session_->build(program_source({}, false).text, ""));
     const std::size_t ahead = std::min(available_cores(), 8U);
     std::deque<std::future<PreparedBatch>> batches;
     std::size_t next = 0;
     const auto start_more = [&] {
       while (next < request.jobs.size() && batches.size() < ahead) {
-        const std::size_t count = batch_length(std::span(request.jobs).subspan(next), shares_kernels(request));
+        const std::size_t count =
+            batch_length(std::span(request.jobs).subspan(next), request.settings.shares_kernels());
         batches.push_back(std::async(std::launch::async, &Server::prepare, this, std::cref(request),
                                      next, count));
         next += count;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <future>
 #include <set>
 
 #include "host/results/describe.hpp"
@@ -19,19 +20,24 @@ struct Setback {
   std::string reason;
   /// The driver crashed or hung, which counts even if no case does it again.
   bool misbehaved = false;
+  /// The worker got as far as the compiler.
+  bool began = false;
 };
 
 /// Empty if the job can run.
 std::string why_skipped(const Job& job, const DeviceInfo& device) {
   if (!device.unusable.empty()) return device.unusable;
   for (const Format* format : all_formats) {
-    if (job.needs(*format) && !device.type(*format).supported) return fmt::format("the device has no {}", format->name);
+    if (job.needs(*format) && !device.type(*format).supported)
+      return fmt::format("the device has no {}", format->name);
   }
   if (job.needs_64_bit_integers() && !device.int64) return "the device has no 64-bit integers";
-  if (job.mode == Mode::rounded_divide_sqrt && !device.type(binary32).correctly_rounded_divide_sqrt) {
+  if (job.mode == Mode::rounded_divide_sqrt &&
+      !device.type(binary32).correctly_rounded_divide_sqrt) {
     return "the device does not offer correctly rounded divide and sqrt";
   }
-  if (job.mode == Mode::folded && job.function->operand != nullptr) return "a load from memory has no literal argument";
+  if (job.mode == Mode::folded && job.function->operand != nullptr)
+    return "a load from memory has no literal argument";
   return job.obstacle;
 }
 
@@ -47,7 +53,7 @@ class Supervisor {
       const std::string reason = why_skipped(job, target_.info);
       reason.empty() ? runnable.push_back(job) : give_up(job, Status::skip, reason);
     }
-    finish(runnable);
+    finish(share_out(runnable));
     DeviceResult device{target_.info, {}, incidents_};
     for (const Job& job : jobs) {
       for (const int width : job.widths) device.results.push_back(results_.at({job.name(), width}));
@@ -56,13 +62,60 @@ class Supervisor {
   }
 
  private:
+  /// Compilers take a lock for their whole process, and they are most of a short run. So several
+  /// workers take batches in turn, until the first trouble. Returns the jobs that remain.
+  std::vector<Job> share_out(const std::vector<Job>& jobs) {
+    std::deque<std::vector<Job>> batches;
+    for (auto next = jobs.begin(); next != jobs.end(); next += batches.back().size()) {
+      batches.emplace_back(next,
+                           next + batch_length({next, jobs.end()}, settings_.shares_kernels()));
+    }
+    const std::size_t workers = std::min<std::size_t>(settings_.workers, batches.size() / 2);
+    if (workers < 2) return jobs;
+
+    std::vector<Setback> setbacks;
+    const auto work = [&](Worker& worker) {
+      for (std::unique_lock lock(mutex_); !batches.empty();) {
+        const std::vector<Job> batch = std::move(batches.front());
+        batches.pop_front();
+        lock.unlock();
+        const Setback setback = attempt(worker, batch);
+        lock.lock();
+        if (!setback.suspects.empty()) setbacks.push_back(setback);
+        if (!setback.suspects.empty() && !setback.reason.starts_with(build_failure)) return;
+      }
+    };
+    std::vector<std::future<void>> helpers;
+    while (helpers.size() + 1 < workers) {
+      helpers.push_back(std::async(std::launch::async, [&] {
+        Worker helper = target_.worker->twin();
+        work(helper);
+      }));
+    }
+    work(*target_.worker);
+    for (auto& helper : helpers) helper.get();
+
+    std::vector<Job> rest;
+    for (Setback& setback : setbacks) {
+      // A device may admit one process alone.
+      if (setback.began) {
+        isolate(setback, false);
+      } else {
+        rest.insert(rest.end(), setback.suspects.begin(), setback.suspects.end());
+      }
+      rest.insert(rest.end(), setback.unstarted.begin(), setback.unstarted.end());
+    }
+    for (const auto& batch : batches) rest.insert(rest.end(), batch.begin(), batch.end());
+    return rest;
+  }
+
   void finish(std::vector<Job> jobs) {
     while (!jobs.empty()) {
       if (!dead_.empty()) {
         for (const Job& job : jobs) give_up(job, Status::error, dead_);
         return;
       }
-      Setback setback = attempt(jobs);
+      Setback setback = attempt(*target_.worker, jobs);
       if (!setback.suspects.empty()) isolate(setback, jobs.size() == 1);
       jobs = std::move(setback.unstarted);
     }
@@ -99,19 +152,21 @@ class Supervisor {
   /// A device that can run no kernel at all would otherwise cost a time-out for every case.
   void check_device() {
     if (!dead_.empty()) return;
-    const std::string reason = attempt({}).reason;
+    const std::string reason = attempt(*target_.worker, {}).reason;
     if (!reason.empty()) dead_ = "the device cannot run a trivial kernel: " + reason;
   }
 
-  Setback attempt(const std::vector<Job>& jobs) {
+  Setback attempt(Worker& worker, const std::vector<Job>& jobs) {
     Setback setback;
     std::set<std::size_t> finished;
     std::set<std::size_t> suspects;
     std::set<std::size_t> building;
     std::optional<std::size_t> running;
     try {
-      target_.worker->send({target_.platform, target_.device, settings_, jobs});
-      for (Event event; (event = target_.worker->receive()).kind != Event::Kind::idle;) {
+      worker.send({target_.platform, target_.device, settings_, jobs});
+      for (Event event; (event = worker.receive()).kind != Event::Kind::idle;) {
+        const std::lock_guard lock(mutex_);
+        setback.began = true;
         for (const std::size_t place : event.jobs) {
           building.erase(place);
           if (event.kind == Event::Kind::building) {
@@ -176,6 +231,8 @@ class Supervisor {
   std::map<std::pair<std::string, int>, CaseResult> results_;
   std::vector<std::string> incidents_;
   std::size_t errors_ = 0;
+  /// Held by the threads of share_out to record, and to take a batch.
+  std::mutex mutex_;
   /// Why nothing more will run on this device.
   std::string dead_;
 };

@@ -25,6 +25,9 @@ class Worker {
   Worker(const Worker&) = delete;
   Worker& operator=(const Worker&) = delete;
 
+  /// Another for the same driver, not yet started.
+  Worker twin() const { return {library_, timeout_}; }
+
   /// Returns at once, so that several drivers can load at the same time.
   void start();
   /// The driver's greeting. Throws WorkerLost.

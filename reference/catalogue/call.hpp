@@ -38,7 +38,8 @@ struct CallOf {
   /// Of the result.
   const Format& format;
   const Traits& traits;
-  /// Every argument, for a function that has more than three. A batch of x, y and z leaves it empty.
+  /// Every argument, for a function that has more than three. A batch of x, y and z leaves it
+  /// empty.
   std::span<const double> all{};
 };
 

@@ -20,7 +20,8 @@ std::vector<Function> gather() {
     append(group());
   }
   append(reduced_functions(all));
-  for (const auto group : {common_functions, geometric_functions, relational_functions}) append(group());
+  for (const auto group : {common_functions, geometric_functions, relational_functions})
+    append(group());
   append(scalar_overloads(all));
   append(contractions());
   append(conversions());
@@ -70,7 +71,8 @@ const Function* find_function(std::string_view name) {
 
 const Function* find_function(std::string_view name, const Format& type, int width) {
   for (const Function& function : catalogue()) {
-    if (function.name == name && function.exists_in(type) && function.spelling.has_width(width)) return &function;
+    if (function.name == name && function.exists_in(type) && function.spelling.has_width(width))
+      return &function;
   }
   return nullptr;
 }

@@ -47,18 +47,23 @@ bool mix_is_defined(const Call& c) {
   return c.z >= 0 && c.z <= 1 && std::abs(c.x) + std::abs(c.y) < c.format.max();
 }
 
-double mix_scale(const Call& c) { return std::max({std::abs(c.x), std::abs(c.y), c.format.min_normal()}); }
+double mix_scale(const Call& c) {
+  return std::max({std::abs(c.x), std::abs(c.y), c.format.min_normal()});
+}
 
 /// No float is within 0.001 of most large results.
 Bound mix_bound(const Call& c) { return mix_scale(c) <= 1 ? absolute(1e-3) : unbounded; }
 
 /// For smoothstep(x, y, z), whose edges are x and y.
-bool has_edges(const auto& c) { return std::isfinite(c.x) && std::isfinite(c.y) && c.x < c.y && !std::isnan(c.z); }
+bool has_edges(const auto& c) {
+  return std::isfinite(c.x) && std::isfinite(c.y) && c.x < c.y && !std::isnan(c.z);
+}
 
 /// With d = z - x and w = y - x, it is d^2 (3w - 2d) / w^3: one inexact division.
 int exact_smoothstep(Big& r, const ExactCall& c) {
   if (!has_edges(c.plain)) return set(r, quiet_nan);
-  if (c.plain.z <= c.plain.x || c.plain.z >= c.plain.y) return set(r, c.plain.z <= c.plain.x ? 0 : 1);
+  if (c.plain.z <= c.plain.x || c.plain.z >= c.plain.y)
+    return set(r, c.plain.z <= c.plain.x ? 0 : 1);
   const mpfr_prec_t precision = exact_precision(c.plain.format, 1);
   Big d(0, precision);
   Big w(0, precision);
@@ -82,7 +87,8 @@ Screen smoothstep_screen() {
            const auto t = (c.z - c.x) / (c.y - c.x);
            return c.z <= c.x ? 0 : c.z >= c.y ? 1 : t * t * (3 - 2 * t);
          })
-      .with_side([](const Call& c, double level) { return side_of(level, 1, c.z >= c.y ? 0 : -1); });
+      .with_side(
+          [](const Call& c, double level) { return side_of(level, 1, c.z >= c.y ? 0 : -1); });
 }
 
 /// Neither difference of the defining formula may overflow or underflow.
@@ -105,43 +111,60 @@ std::vector<Function> common_functions() {
   std::vector<Function> functions{
       {.name = "clamp",
        .arguments = reals(3),
-       .outputs = {{.exact = exact_clamp, .screen = exactly([](auto c) { return clamped(c); }), .excuse = any_given_zero}},
+       .outputs = {{.exact = exact_clamp,
+                    .screen = exactly([](auto c) { return clamped(c); }),
+                    .excuse = any_given_zero}},
        .bounds = always(exact),
        .prescribed = only_nan,
        .domain = clamp_is_defined,
        .hard = {near_clamp_limits}},
       {.name = "degrees",
-       .outputs = {{.exact = exact_angle<true>, .screen = approximately([](auto c) { return c.x * (180 / pi_like(c.x)); })}},
+       .outputs = {{.exact = exact_angle<true>,
+                    .screen = approximately([](auto c) { return c.x * (180 / pi_like(c.x)); })}},
        .bounds = always(ulps(2)),
        .prescribed = only_nan,
        .hard = {extreme_binades}},
       {.name = "radians",
-       .outputs = {{.exact = exact_angle<false>, .screen = approximately([](auto c) { return c.x * (pi_like(c.x) / 180); })}},
+       .outputs = {{.exact = exact_angle<false>,
+                    .screen = approximately([](auto c) { return c.x * (pi_like(c.x) / 180); })}},
        .bounds = always(ulps(2)),
        .prescribed = only_nan,
        .hard = {extreme_binades}},
       {.name = "max",
        .arguments = reals(2),
-       .outputs = {{.exact = [](Big& r, const ExactCall& c) { return mpfr_set(r.get(), mpfr_less_p(c.x, c.y) != 0 ? c.y : c.x, MPFR_RNDZ); },
+       .outputs = {{.exact =
+                        [](Big& r, const ExactCall& c) {
+                          return mpfr_set(r.get(), mpfr_less_p(c.x, c.y) != 0 ? c.y : c.x,
+                                          MPFR_RNDZ);
+                        },
                     .screen = exactly([](auto c) { return c.x < c.y ? c.y : c.x; })}},
        .bounds = always(exact),
        .domain = both_finite,
        .hard = {close_pairs}},
       {.name = "min",
        .arguments = reals(2),
-       .outputs = {{.exact = [](Big& r, const ExactCall& c) { return mpfr_set(r.get(), mpfr_less_p(c.y, c.x) != 0 ? c.y : c.x, MPFR_RNDZ); },
+       .outputs = {{.exact =
+                        [](Big& r, const ExactCall& c) {
+                          return mpfr_set(r.get(), mpfr_less_p(c.y, c.x) != 0 ? c.y : c.x,
+                                          MPFR_RNDZ);
+                        },
                     .screen = exactly([](auto c) { return c.y < c.x ? c.y : c.x; })}},
        .bounds = always(exact),
        .domain = both_finite,
        .hard = {close_pairs}},
       {.name = "mix",
        .arguments = reals(3),
-       .outputs = {{.exact = exact_mix,
-                    .screen = over_all_arguments([](auto c) {
-                      const auto a = c.all;
-                      return SumOfProducts<decltype(c.x)>().add(a[0], 1).add(a[1], a[2]).add(-a[0], a[2]).value();
-                    })}},
-       .bounds = {.f32 = varying("0.001 absolute for |x|, |y| <= 1", mix_bound), .f64 = unbounded, .f16 = unbounded},
+       .outputs = {{.exact = exact_mix, .screen = over_all_arguments([](auto c) {
+                                          const auto a = c.all;
+                                          return SumOfProducts<decltype(c.x)>()
+                                              .add(a[0], 1)
+                                              .add(a[1], a[2])
+                                              .add(-a[0], a[2])
+                                              .value();
+                                        })}},
+       .bounds = {.f32 = varying("0.001 absolute for |x|, |y| <= 1", mix_bound),
+                  .f64 = unbounded,
+                  .f16 = unbounded},
        .embedded = {.f32 = unbounded},
        .domain = mix_is_defined,
        .hard = {blends},
@@ -149,7 +172,10 @@ std::vector<Function> common_functions() {
        .has_unsigned_zero = true},
       {.name = "step",
        .arguments = reals(2),
-       .outputs = {{.exact = [](Big& r, const ExactCall& c) { return set(r, mpfr_less_p(c.y, c.x) != 0 ? 0 : 1); },
+       .outputs = {{.exact =
+                        [](Big& r, const ExactCall& c) {
+                          return set(r, mpfr_less_p(c.y, c.x) != 0 ? 0 : 1);
+                        },
                     .screen = exactly([](auto c) { return c.y < c.x ? 0.0 : 1.0; })}},
        .bounds = always(exact),
        .hard = {close_pairs}},
@@ -164,8 +190,10 @@ std::vector<Function> common_functions() {
        .has_unsigned_zero = true},
       {.name = "sign",
        .outputs = {{.exact = exact_sign, .screen = exactly([](auto c) {
-                      return std::isnan(c.x) ? 0 : c.x == 0 ? c.x : std::copysign(1.0, c.x);
-                    })}},
+                                           return std::isnan(c.x) ? 0
+                                                  : c.x == 0      ? c.x
+                                                                  : std::copysign(1.0, c.x);
+                                         })}},
        .bounds = always(exact)},
   };
   for (Function& function : functions) function.spelling.light = true;
@@ -177,14 +205,23 @@ std::vector<Function> scalar_overloads(const std::vector<Function>& plain) {
   constexpr unsigned y = 2;
   constexpr unsigned z = 4;
   std::vector<Function> functions;
-  for (const auto& [name, scalars] : std::initializer_list<std::pair<std::string, unsigned>>{
-           {"fmax", y}, {"fmin", y}, {"ldexp", y}, {"clamp", y | z}, {"max", y}, {"min", y}, {"mix", z}, {"step", x}, {"smoothstep", x | y}}) {
+  for (const auto& [name, scalars] :
+       std::initializer_list<std::pair<std::string, unsigned>>{{"fmax", y},
+                                                               {"fmin", y},
+                                                               {"ldexp", y},
+                                                               {"clamp", y | z},
+                                                               {"max", y},
+                                                               {"min", y},
+                                                               {"mix", z},
+                                                               {"step", x},
+                                                               {"smoothstep", x | y}}) {
     Function& function = functions.emplace_back(copy_of(plain, name));
     function.name = name + "_scalar";
-    function.spelling = {.expression = name + (function.arguments.size() == 2 ? "(x, y)" : "(x, y, z)"),
-                         .widths = vector_widths(),
-                         .scalars = scalars,
-                         .light = true};
+    function.spelling = {
+        .expression = name + (function.arguments.size() == 2 ? "(x, y)" : "(x, y, z)"),
+        .widths = vector_widths(),
+        .scalars = scalars,
+        .light = true};
   }
   return functions;
 }

@@ -16,9 +16,20 @@ struct Signs {
 
 double round_step(const Call& c, double value) { return c.format.round(value, c.traits.rounding); }
 
-/// The product of doubles is the host's own, which is rounded already.
+/// `value` rounded once to `format`.
+double round_exactly(const Format& format, Rounding mode, Big& value, int ternary) {
+  return locate(format, value, ternary).rounded(format, mode).value();
+}
+
+/// The host's own operations round doubles to nearest, as every device must. Only `eval` asks for more.
+bool host_can_round(const auto& c) { return c.format.narrow() || c.traits.rounding == Rounding::nearest_even; }
+
 double rounded_product(const auto& c) {
-  return c.format.round(static_cast<double>(c.x) * static_cast<double>(c.y), c.traits.rounding);
+  const auto x = static_cast<double>(c.x);
+  const auto y = static_cast<double>(c.y);
+  if (host_can_round(c)) return c.format.round(x * y, c.traits.rounding);
+  Big product(x);
+  return round_exactly(c.format, c.traits.rounding, product, mpfr_mul_d(product.get(), product.get(), y, MPFR_RNDZ));
 }
 
 template <Signs S, class Real>
@@ -34,11 +45,6 @@ Real fused(const CallOf<Real>& c) {
 template <Signs S, class Real>
 Real stepwise(const CallOf<Real>& c) {
   return S.whole * sticky_sum<Real>(c, S.product * rounded_product(c), S.addend * c.z);
-}
-
-/// `value` rounded once to `format`.
-double round_exactly(const Format& format, Rounding mode, Big& value, int ternary) {
-  return locate(format, value, ternary).rounded(format, mode).value();
 }
 
 template <Signs S, bool Fused>
@@ -65,11 +71,14 @@ std::array<double, 3> outcomes(const Call& c, double value, bool is_tiny) {
 template <Signs S>
 bool by_flushing_steps(const Call& c, double got) {
   // The host's product of doubles may have been rounded up to the least normal number, or to zero.
-  const bool tiny = c.x != 0 && c.y != 0 && std::abs(static_cast<long double>(c.x) * c.y) < c.format.min_normal();
+  const bool tiny =
+      c.x != 0 && c.y != 0 && std::abs(static_cast<long double>(c.x) * c.y) < c.format.min_normal();
   for (const double term : outcomes(c, c.x * c.y, tiny)) {
     const double sum = sticky_sum(c, S.product * term, S.addend * c.z);
     for (const double result : outcomes(c, sum, c.format.is_subnormal(sum))) {
-      if (same_value(got, S.whole * result) || (got == 0 && result == 0 && c.traits.mode == Mode::relaxed)) return true;
+      if (same_value(got, S.whole * result) ||
+          (got == 0 && result == 0 && c.traits.mode == Mode::relaxed))
+        return true;
     }
   }
   return false;
@@ -77,7 +86,14 @@ bool by_flushing_steps(const Call& c, double got) {
 
 template <Signs S>
 std::optional<Finding> rounded_twice(const Call& c, double got, double /*wanted*/) {
-  if (same_value(got, round_step(c, stepwise<S>(c)))) return Finding::rounded_twice;
+  double wanted = round_step(c, stepwise<S>(c));
+  if (!host_can_round(c)) {
+    Big sum(S.product * rounded_product(c));
+    wanted = S.whole * round_exactly(c.format, c.traits.rounding, sum, mpfr_add_d(sum.get(), sum.get(), S.addend * c.z, MPFR_RNDZ));
+  }
+  // A fused operation that flushes can give the same.
+  const bool any_tiny = c.format.is_subnormal(c.x) || c.format.is_subnormal(c.y) || c.format.is_subnormal(c.z) || std::abs(fused<S>(c)) <= c.format.min_normal();
+  if (same_value(got, wanted)) return !c.traits.subnormals && any_tiny ? Finding::flushed : Finding::rounded_twice;
   return by_flushing_steps<S>(c, got) ? std::optional(Finding::flushed) : std::nullopt;
 }
 
@@ -95,41 +111,52 @@ std::optional<Finding> flushed_or_fused(const Call& c, double got, double /*want
 
 template <Signs S>
 Output on_output() {
-  return {.exact = exact_value<S, true>, .screen = ieee([](auto c) { return fused<S>(c); }), .excuse = rounded_twice<S>};
+  return {.exact = exact_value<S, true>,
+          .screen = ieee([](auto c) { return fused<S>(c); }),
+          .excuse = rounded_twice<S>};
 }
 
 template <Signs S>
 Output off_output() {
-  return {.exact = exact_value<S, false>, .screen = ieee([](auto c) { return stepwise<S>(c); }), .excuse = flushed_or_fused<S>};
+  return {.exact = exact_value<S, false>,
+          .screen = ieee([](auto c) { return stepwise<S>(c); }),
+          .excuse = flushed_or_fused<S>};
 }
 
 /// Without CL_FP_INF_NAN, a product that overflows is implementation-defined.
-bool product_is_defined(const Call& c) { return c.traits.inf_nan || std::abs(c.x * c.y) <= c.format.max(); }
+bool product_is_defined(const Call& c) {
+  return c.traits.inf_nan || std::abs(c.x * c.y) <= c.format.max();
+}
 
-Function expression(std::string_view name, Spelling spelling, Contraction state, const Output& output) {
+Function expression(std::string_view name, Spelling spelling, Contraction state,
+                    const Output& output) {
   spelling.light = true;
-  return {.name = fmt::format("{}{}", name, state == Contraction::off ? "_off" : ""),
-          .spelling = std::move(spelling),
-          .arguments = reals(3),
-          .outputs = {output},
-          .bounds = always(state == Contraction::off ? correctly_rounded : fused_or_twice_rounded),
-          .domain = product_is_defined,
-          .hard = {families::fused_ties, families::fused_cancellation, families::products_near_addends},
-          .contraction = state,
-          .is_operator = true,
-          .follows_rounding_mode = true};
+  return {
+      .name = fmt::format("{}{}", name, state == Contraction::off ? "_off" : ""),
+      .spelling = std::move(spelling),
+      .arguments = reals(3),
+      .outputs = {output},
+      .bounds = always(state == Contraction::off ? correctly_rounded : fused_or_twice_rounded),
+      .domain = product_is_defined,
+      .hard = {families::fused_ties, families::fused_cancellation, families::products_near_addends},
+      .contraction = state,
+      .is_operator = true,
+      .follows_rounding_mode = true};
 }
 
 template <Signs S>
 Function multiply_add(std::string_view name, const Spelling& spelling, Contraction state) {
-  return expression(name, spelling, state, state == Contraction::off ? off_output<S>() : on_output<S>());
+  return expression(name, spelling, state,
+                    state == Contraction::off ? off_output<S>() : on_output<S>());
 }
 
 // A product that is then converted to the next narrower format.
 
 const Format& wider(const Format& format) { return format.type == Type::f16 ? binary32 : binary64; }
 
-double wide_product(const auto& c) { return wider(c.format).round(static_cast<double>(c.x) * static_cast<double>(c.y)); }
+double wide_product(const auto& c) {
+  return wider(c.format).round(static_cast<double>(c.x) * static_cast<double>(c.y));
+}
 
 int exact_wide_product(Big& r, const ExactCall& c) {
   const int ternary = binary<mpfr_mul>(r, c);
@@ -144,32 +171,38 @@ std::optional<Finding> narrowed_once(const Call& c, double got, double /*wanted*
 
 /// The product must round to nearest, which embedded float need not, and must not flush.
 bool narrowing_is_defined(const Call& c) {
-  const bool may_flush = c.traits.operand_subnormals == false && wider(c.format).is_subnormal(c.x * c.y);
+  const bool may_flush =
+      c.traits.operand_subnormals == false && wider(c.format).is_subnormal(c.x * c.y);
   return !may_flush && !(c.traits.embedded && c.format.type == Type::f16);
 }
 
 Function narrowed_product(const Format& target, Contraction state) {
   const bool off = state == Contraction::off;
-  const Output fused_output{
-      .exact = binary<mpfr_mul>,
-      .screen = ieee([](auto c) {
-                  if constexpr (std::is_same_v<decltype(c.x), double>) {
-                    return sticky(c, c.x * c.y, std::fma(c.x, c.y, -c.x * c.y));
-                  }
-                  return c.x * c.y;
-                }).saturating(),
-      .excuse = [](const Call& c, double got, double) {
-        return same_value(got, round_step(c, wide_product(c))) ? std::optional(Finding::rounded_twice) : std::nullopt;
-      }};
-  const Output stepwise_output{.exact = exact_wide_product, .screen = exactly([](auto c) { return wide_product(c); }), .excuse = narrowed_once};
-  Function function = expression("mul_narrow", {fmt::format("convert_{}##N(x * y)", target.name)}, state, off ? stepwise_output : fused_output);
+  const Output fused_output{.exact = binary<mpfr_mul>,
+                            .screen = ieee([](auto c) {
+                                        if constexpr (std::is_same_v<decltype(c.x), double>) {
+                                          return sticky(c, c.x * c.y,
+                                                        std::fma(c.x, c.y, -c.x * c.y));
+                                        }
+                                        return c.x * c.y;
+                                      }).saturating(),
+                            .excuse = [](const Call& c, double got, double) {
+                              return same_value(got, round_step(c, wide_product(c)))
+                                         ? std::optional(Finding::rounded_twice)
+                                         : std::nullopt;
+                            }};
+  const Output stepwise_output{.exact = exact_wide_product,
+                               .screen = exactly([](auto c) { return wide_product(c); }),
+                               .excuse = narrowed_once};
+  Function function = expression("mul_narrow", {fmt::format("convert_{}##N(x * y)", target.name)},
+                                 state, off ? stepwise_output : fused_output);
   function.arguments = reals(2);
   function.bounds = only_in(wider(target).type, function.bounds.f32);
   function.domain = narrowing_is_defined;
   function.hard = {families::products_near_midpoints};
   function.result = &target;
   function.converts = true;
-  
+
   return function;
 }
 
@@ -181,14 +214,15 @@ std::vector<Function> contractions() {
   std::vector<Function> functions;
   for (const Contraction state : {Contraction::on, Contraction::off}) {
     functions.insert(functions.end(),
-        {multiply_add<Signs{}>("mul_add", {"x * y + z"}, state),
-         multiply_add<Signs{.addend = -1}>("mul_sub", {"x * y - z"}, state),
-         multiply_add<Signs{.product = -1}>("mul_rsub", {"z - x * y"}, state),
-         multiply_add<Signs{-1, -1}>("mul_neg_sub", {"-(x * y) - z"}, state),
-         multiply_add<Signs{.whole = -1}>("mul_add_neg", {"-(x * y + z)"}, state),
-         multiply_add<Signs{1, -1, -1}>("mul_sub_neg", {"-(x * y - z)"}, state),
-         multiply_add<Signs{}>("mul_then_add", {"product + z", "const VECTOR product = x * y;"}, state),
-         narrowed_product(binary16, state), narrowed_product(binary32, state)});
+                     {multiply_add<Signs{}>("mul_add", {"x * y + z"}, state),
+                      multiply_add<Signs{.addend = -1}>("mul_sub", {"x * y - z"}, state),
+                      multiply_add<Signs{.product = -1}>("mul_rsub", {"z - x * y"}, state),
+                      multiply_add<Signs{-1, -1}>("mul_neg_sub", {"-(x * y) - z"}, state),
+                      multiply_add<Signs{.whole = -1}>("mul_add_neg", {"-(x * y + z)"}, state),
+                      multiply_add<Signs{1, -1, -1}>("mul_sub_neg", {"-(x * y - z)"}, state),
+                      multiply_add<Signs{}>(
+                          "mul_then_add", {"product + z", "const VECTOR product = x * y;"}, state),
+                      narrowed_product(binary16, state), narrowed_product(binary32, state)});
   }
   return functions;
 }

@@ -29,13 +29,18 @@ Output integer_output() {
               [](Big& r, const ExactCall& c) {
                 constexpr std::array modes{MPFR_RNDN, MPFR_RNDZ, MPFR_RNDU, MPFR_RNDD};
                 mpfr_rint(r.get(), c.x, modes[static_cast<std::size_t>(Direction)]);
-                return set(r, mpfr_regular_p(r.get()) != 0 || mpfr_inf_p(r.get()) != 0 ? std::clamp(r.to_double(), type.least(), type.greatest()) : 0);
+                return set(r, mpfr_regular_p(r.get()) != 0 || mpfr_inf_p(r.get()) != 0
+                                  ? std::clamp(r.to_double(), type.least(), type.greatest())
+                                  : 0);
               },
           .screen = exactly([](auto c) {
-            const double whole = Direction == Rounding::nearest_even ? std::rint(c.x)
+            const double whole = Direction == Rounding::nearest_even  ? std::rint(c.x)
                                  : Direction == Rounding::toward_zero ? std::trunc(c.x)
-                                 : Direction == Rounding::upward ? std::ceil(c.x) : std::floor(c.x);
-            return std::isnan(whole) || whole == 0 ? 0 : std::clamp(whole, type.least(), type.greatest());
+                                 : Direction == Rounding::upward      ? std::ceil(c.x)
+                                                                      : std::floor(c.x);
+            return std::isnan(whole) || whole == 0
+                       ? 0
+                       : std::clamp(whole, type.least(), type.greatest());
           })};
 }
 
@@ -48,16 +53,21 @@ bool in_range(const Call& c) {
 
 template <Kind Target>
 void add_to_integer(std::vector<Function>& functions) {
-  const std::array outputs{integer_output<Target, Rounding::nearest_even>(), integer_output<Target, Rounding::toward_zero>(),
-                           integer_output<Target, Rounding::upward>(), integer_output<Target, Rounding::downward>()};
+  const std::array outputs{integer_output<Target, Rounding::nearest_even>(),
+                           integer_output<Target, Rounding::toward_zero>(),
+                           integer_output<Target, Rounding::upward>(),
+                           integer_output<Target, Rounding::downward>()};
   const std::string_view target = type_name(Target, binary32);
   for (const std::string_view sat : {"", "_sat"}) {
     for (const auto& [suffix, rounding] : suffixes) {
       const std::string modifiers = fmt::format("{}{}", sat, suffix);
       functions.push_back(
           {.name = fmt::format("convert_{}{}", target, modifiers),
-           .spelling = {.expression = fmt::format("convert_{}##N{}{}(x)", target, modifiers.empty() ? "" : "##", modifiers), .light = true},
-           .outputs = {outputs.at(static_cast<std::size_t>(rounding.value_or(Rounding::toward_zero)))},
+           .spelling = {.expression = fmt::format("convert_{}##N{}{}(x)", target,
+                                                  modifiers.empty() ? "" : "##", modifiers),
+                        .light = true},
+           .outputs = {outputs.at(
+               static_cast<std::size_t>(rounding.value_or(Rounding::toward_zero)))},
            .bounds = always(correctly_rounded),
            .domain = sat.empty() ? in_range<Target> : nullptr,
            .hard = {families::near_integer_limits}});
@@ -93,16 +103,20 @@ void add_from_integer(std::vector<Function>& functions, Kind source) {
       function.bounds = only_in(format->type, correctly_rounded);
       function.hard = {families::integers_near_midpoints};
       if (size_of(source, *format) < 8) continue;
-      function.outputs = {{.exact = binary<mpfr_add>, .screen = ieee([](auto c) { return sticky_sum(c, c.x, c.y); })}};
+      function.outputs = {{.exact = binary<mpfr_add>,
+                           .screen = ieee([](auto c) { return sticky_sum(c, c.x, c.y); })}};
     }
   }
 }
 
 void add_between_formats(std::vector<Function>& functions, const Format& target) {
   const std::string stem = fmt::format("convert_{}", target.name);
-  const auto from = [&](Type source) { return source == target.type ? Bound{} : correctly_rounded; };
+  const auto from = [&](Type source) {
+    return source == target.type ? Bound{} : correctly_rounded;
+  };
   for (const Suffix& suffix : suffixes) {
-    Function& function = functions.emplace_back(to_real(stem + std::string(suffix.text), joined(stem, suffix) + "(x)", suffix));
+    Function& function = functions.emplace_back(
+        to_real(stem + std::string(suffix.text), joined(stem, suffix) + "(x)", suffix));
     function.bounds = {.f32 = from(Type::f32), .f64 = from(Type::f64), .f16 = from(Type::f16)};
     function.result = &target;
   }
@@ -110,10 +124,12 @@ void add_between_formats(std::vector<Function>& functions, const Format& target)
 
 /// vstore_half is said to use "the default rounding mode", and also that this is to nearest.
 std::optional<Finding> stored_toward_zero(const Call& c, double got, double /*wanted*/) {
-  return allowed_if(c.traits.rounding == Rounding::toward_zero && same_value(got, c.format.round(c.x, Rounding::toward_zero)));
+  return allowed_if(c.traits.rounding == Rounding::toward_zero &&
+                    same_value(got, c.format.round(c.x, Rounding::toward_zero)));
 }
 
-void add_half_in_memory(std::vector<Function>& functions, std::string_view aligned, const std::vector<int>& widths) {
+void add_half_in_memory(std::vector<Function>& functions, std::string_view aligned,
+                        const std::vector<int>& widths) {
   const std::size_t first = functions.size();
   const std::string load = fmt::format("vload{}_half", aligned);
   functions.push_back(to_real(load, load + "##N(AT, FROM)", {}));
@@ -122,7 +138,8 @@ void add_half_in_memory(std::vector<Function>& functions, std::string_view align
   functions.back().hard = {};
   const std::string store = fmt::format("vstore{}_half", aligned);
   for (const Suffix& suffix : suffixes) {
-    Function& function = functions.emplace_back(to_real(store + std::string(suffix.text), joined(store, suffix) + "(x, AT, TO)", suffix));
+    Function& function = functions.emplace_back(
+        to_real(store + std::string(suffix.text), joined(store, suffix) + "(x, AT, TO)", suffix));
     function.bounds.f16 = {};
     function.result = &binary16;
     if (!suffix.rounding) function.outputs[0].excuse = stored_toward_zero;
@@ -144,7 +161,8 @@ void add_integers(std::vector<Function>& functions) {
 
 std::vector<Function> conversions() {
   std::vector<Function> functions;
-  add_integers<Kind::int8, Kind::uint8, Kind::int16, Kind::uint16, Kind::int32, Kind::uint32, Kind::int64, Kind::uint64>(functions);
+  add_integers<Kind::int8, Kind::uint8, Kind::int16, Kind::uint16, Kind::int32, Kind::uint32,
+               Kind::int64, Kind::uint64>(functions);
   for (const Format* target : all_formats) add_between_formats(functions, *target);
   add_half_in_memory(functions, "", {all_widths.begin(), all_widths.end()});
   // An aligned vector of three takes the room of four, which the columns do not leave.

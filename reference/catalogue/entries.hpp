@@ -17,13 +17,16 @@ inline constexpr Bound correctly_rounded{Bound::Form::correctly_rounded};
 inline constexpr Bound exact{Bound::Form::exact};
 inline constexpr Bound fused_or_twice_rounded{Bound::Form::fused_or_twice_rounded};
 inline constexpr Bound outside_domain{};
-constexpr Bound absolute(double error) { return {.form = Bound::Form::absolute, .absolute = error}; }
+constexpr Bound absolute(double error) {
+  return {.form = Bound::Form::absolute, .absolute = error};
+}
 constexpr Bound varying(std::string_view text, Bound (*at)(const Call&)) {
   return {.form = Bound::Form::varying, .at = at, .text = text};
 }
 constexpr Bounds always(Bound bound) { return {bound, bound, bound}; }
 constexpr Bounds only_in(Type type, Bound bound) {
-  return {type == Type::f32 ? bound : Bound{}, type == Type::f64 ? bound : Bound{}, type == Type::f16 ? bound : Bound{}};
+  return {type == Type::f32 ? bound : Bound{}, type == Type::f64 ? bound : Bound{},
+          type == Type::f16 ? bound : Bound{}};
 }
 
 inline std::vector<int> vector_widths() { return {all_widths.begin() + 1, all_widths.end()}; }
@@ -70,7 +73,8 @@ constexpr Real pi_like(Real /*value*/) {
 Output multiply_add();
 
 inline Function copy_of(const std::vector<Function>& functions, std::string_view name) {
-  return *std::find_if(functions.begin(), functions.end(), [&](const Function& f) { return f.name == name; });
+  return *std::find_if(functions.begin(), functions.end(),
+                       [&](const Function& f) { return f.name == name; });
 }
 
 std::vector<Function> arithmetic_functions();

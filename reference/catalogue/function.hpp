@@ -76,7 +76,8 @@ struct Spelling {
   std::size_t lanes = 0;
   /// Bit a is set if argument a is a scalar beside vectors.
   unsigned scalars = 0;
-  /// The expression loads or stores the half itself, as vector AT of FROM or TO, and needs no cl_khr_fp16.
+  /// The expression loads or stores the half itself, as vector AT of FROM or TO, and needs no
+  /// cl_khr_fp16.
   bool half_in_memory = false;
   /// It compiles to so little that a kernel of its own would cost far more than its code.
   bool light = false;
@@ -140,8 +141,12 @@ struct Function {
   bool exists_in(const Format& format) const {
     return bound(format.type, false).form != Bound::Form::absent;
   }
-  const Format& operand_format(const Format& type) const { return operand != nullptr ? *operand : type; }
-  const Format& result_format(const Format& type) const { return result != nullptr ? *result : type; }
+  const Format& operand_format(const Format& type) const {
+    return operand != nullptr ? *operand : type;
+  }
+  const Format& result_format(const Format& type) const {
+    return result != nullptr ? *result : type;
+  }
 };
 
 /// Every function, operators first.

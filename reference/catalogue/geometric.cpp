@@ -11,10 +11,18 @@ using Lanes = std::span<const double>;
 Lanes p_of(const auto& c) { return c.all.first(c.all.size() / 2); }
 Lanes q_of(const auto& c) { return c.all.last(c.all.size() / 2); }
 
-bool any_of(Lanes lanes, bool (*test)(double)) { return std::any_of(lanes.begin(), lanes.end(), test); }
-bool has_nan(Lanes lanes) { return any_of(lanes, [](double a) { return std::isnan(a); }); }
-bool has_infinity(Lanes lanes) { return any_of(lanes, [](double a) { return std::isinf(a); }); }
-bool all_zero(const Call& c) { return !any_of(c.all, [](double a) { return a != 0; }); }
+bool any_of(Lanes lanes, bool (*test)(double)) {
+  return std::any_of(lanes.begin(), lanes.end(), test);
+}
+bool has_nan(Lanes lanes) {
+  return any_of(lanes, [](double a) { return std::isnan(a); });
+}
+bool has_infinity(Lanes lanes) {
+  return any_of(lanes, [](double a) { return std::isinf(a); });
+}
+bool all_zero(const Call& c) {
+  return !any_of(c.all, [](double a) { return a != 0; });
+}
 
 double largest(Lanes lanes) {
   double most = 0;
@@ -30,7 +38,8 @@ double largest_square(const Call& c) { return largest(c.all) * largest(c.all); }
 /// gives double the epsilon of float.
 Bound product_bound(const Call& c, double operations, double sums) {
   const double epsilon = c.format.type == Type::f16 ? 0x1p-10 : 0x1p-23;
-  return absolute(largest(c.all) * (operations * epsilon) * largest(c.all) + (c.traits.subnormals ? 0 : sums * c.format.min_normal()));
+  return absolute(largest(c.all) * (operations * epsilon) * largest(c.all) +
+                  (c.traits.subnormals ? 0 : sums * c.format.min_normal()));
 }
 
 /// Whether no product of `pairs` underflows, and no order of adding them overflows.
@@ -53,7 +62,8 @@ Output dot_output() {
   return {.exact =
               [](Big& r, const ExactCall& c) {
                 Big sum(0, exact_precision(c.plain.format, 2));
-                for (std::size_t i = 0; i < p_of(c.plain).size(); ++i) add_product(sum, p_of(c.plain)[i], q_of(c.plain)[i]);
+                for (std::size_t i = 0; i < p_of(c.plain).size(); ++i)
+                  add_product(sum, p_of(c.plain)[i], q_of(c.plain)[i]);
                 return set_finite(r, sum);
               },
           .screen = over_all_arguments([](auto c) {
@@ -70,7 +80,8 @@ std::array<std::array<double, 2>, 2> cross_terms(const auto& c, std::size_t lane
 }
 
 bool cross_is_defined(const Call& c) {
-  return products_in_range(c.format, cross_terms(c, 0)) && products_in_range(c.format, cross_terms(c, 1)) &&
+  return products_in_range(c.format, cross_terms(c, 0)) &&
+         products_in_range(c.format, cross_terms(c, 1)) &&
          products_in_range(c.format, cross_terms(c, 2));
 }
 
@@ -133,7 +144,8 @@ Output length_output() {
 }
 
 /// Beside a NaN, an infinity gives NaN by the formula and infinity by hypot. And since distance is
-/// "calculated as length(p - q)", a difference may flush, which shows unless a far larger one hides it.
+/// "calculated as length(p - q)", a difference may flush, which shows unless a far larger one hides
+/// it.
 template <bool Distance>
 bool length_is_defined(const Call& c) {
   const auto [p, q] = measured<Distance>(c);
@@ -195,7 +207,8 @@ Output normalize_output() {
     const auto sum = squares<decltype(c.x)>(p, {});
     return sum == 0 ? p[Lane] : p[Lane] / std::sqrt(sum);
   });
-  return {.exact = exact_normalize<Lane>, .screen = screen.with_side([](const Call& c, double level) {
+  return {.exact = exact_normalize<Lane>,
+          .screen = screen.with_side([](const Call& c, double level) {
             const auto p = direction_of(c.all);
             return side_of(level, 1, std::count(p.begin(), p.end(), 0.0) == 3 ? 0 : -1);
           })};
@@ -205,12 +218,17 @@ Output normalize_output() {
 template <std::size_t Lane>
 std::optional<Finding> too_short(const Call& c, double got, double /*wanted*/) {
   const bool returned = same_value(got, c.all[Lane]);
-  return returned && squares<double>(c.all, {}) < binary32.min_normal() * sum_slack ? std::optional(Finding::outside_domain) : std::nullopt;
+  return returned && squares<double>(c.all, {}) < binary32.min_normal() * sum_slack
+             ? std::optional(Finding::outside_domain)
+             : std::nullopt;
 }
 
-Function geometric(std::string_view name, std::size_t vectors, std::size_t lanes, std::vector<Output> outputs, Bounds bounds) {
+Function geometric(std::string_view name, std::size_t vectors, std::size_t lanes,
+                   std::vector<Output> outputs, Bounds bounds) {
   outputs.resize(std::min(outputs.size(), lanes));
-  const auto free_if_present = [](const Bound& bound) { return bound.form == Bound::Form::absent ? bound : unbounded; };
+  const auto free_if_present = [](const Bound& bound) {
+    return bound.form == Bound::Form::absent ? bound : unbounded;
+  };
   return {.name = std::string(name),
           .spelling = {.widths = {static_cast<int>(lanes)}, .lanes = lanes, .light = true},
           .arguments = reals(vectors * lanes),
@@ -222,10 +240,11 @@ Function geometric(std::string_view name, std::size_t vectors, std::size_t lanes
 }
 
 Function dot(std::size_t lanes) {
-  Function function = geometric("dot", 2, lanes, {dot_output()}, always(varying("(2n - 1) max^2 eps absolute", [](const Call& c) {
-    const auto n = static_cast<double>(p_of(c).size());
-    return product_bound(c, 2 * n - 1, n - 1);
-  })));
+  Function function = geometric("dot", 2, lanes, {dot_output()},
+                                always(varying("(2n - 1) max^2 eps absolute", [](const Call& c) {
+                                  const auto n = static_cast<double>(p_of(c).size());
+                                  return product_bound(c, 2 * n - 1, n - 1);
+                                })));
   function.domain = dot_is_defined;
   function.scale = largest_square;
   function.hard.push_back(families::orthogonal_vectors);
@@ -236,8 +255,10 @@ Function cross(std::size_t lanes) {
   const Output w{.exact = [](Big& r, const ExactCall&) { return set(r, 0); },
                  .screen = exactly([](auto) { return 0.0; }),
                  .is_constant = true};
-  Function function = geometric("cross", 2, lanes, {cross_output<0>(), cross_output<1>(), cross_output<2>(), w},
-                                always(varying("3 max^2 eps absolute", [](const Call& c) { return product_bound(c, 3, 0); })));
+  Function function =
+      geometric("cross", 2, lanes, {cross_output<0>(), cross_output<1>(), cross_output<2>(), w},
+                always(varying("3 max^2 eps absolute",
+                               [](const Call& c) { return product_bound(c, 3, 0); })));
   function.domain = cross_is_defined;
   function.scale = largest_square;
   function.hard.push_back(families::parallel_vectors);
@@ -247,16 +268,21 @@ Function cross(std::size_t lanes) {
 template <bool Distance>
 Function length(std::string_view name, std::size_t lanes, Bounds bounds, Predicate domain) {
   Function function = geometric(name, Distance ? 2 : 1, lanes, {length_output<Distance>()}, bounds);
-  if (!Distance && lanes == 1) function.outputs[0].screen = exactly([](auto c) { return std::abs(c.x); });
+  if (!Distance && lanes == 1)
+    function.outputs[0].screen = exactly([](auto c) { return std::abs(c.x); });
   if (Distance) function.hard.push_back(families::parallel_vectors);
   function.domain = domain;
   return function;
 }
 
 Function normalize(std::string_view name, std::size_t lanes, Bounds bounds) {
-  Function function = geometric(name, 1, lanes, {normalize_output<0>(), normalize_output<1>(), normalize_output<2>(), normalize_output<3>()}, bounds);
+  Function function = geometric(
+      name, 1, lanes,
+      {normalize_output<0>(), normalize_output<1>(), normalize_output<2>(), normalize_output<3>()},
+      bounds);
   if (lanes == 1) {
-    function.outputs[0].screen = exactly([](auto c) { return std::abs(c.x) > 0 ? std::copysign(1.0, c.x) : c.x; });
+    function.outputs[0].screen =
+        exactly([](auto c) { return std::abs(c.x) > 0 ? std::copysign(1.0, c.x) : c.x; });
   }
   function.prescribed = all_zero;
   function.has_unsigned_zero = false;
@@ -264,10 +290,13 @@ Function normalize(std::string_view name, std::size_t lanes, Bounds bounds) {
 }
 
 Function fast_normalize(std::size_t lanes) {
-  Function function = normalize("fast_normalize", lanes, {.f32 = ulps(8192 + static_cast<double>(lanes))});
+  Function function =
+      normalize("fast_normalize", lanes, {.f32 = ulps(8192 + static_cast<double>(lanes))});
   const std::array excuses{too_short<0>, too_short<1>, too_short<2>, too_short<3>};
   for (std::size_t lane = 0; lane < lanes; ++lane) function.outputs[lane].excuse = excuses.at(lane);
-  function.domain = [](const Call& c) { return squares<double>(c.all, {}) * sum_slack <= binary32.max(); };
+  function.domain = [](const Call& c) {
+    return squares<double>(c.all, {}) * sum_slack <= binary32.max();
+  };
   function.flushes_below = 0x1p-63;
   return function;
 }
@@ -281,14 +310,22 @@ std::vector<Function> geometric_functions() {
     functions.insert(
         functions.end(),
         {dot(lanes),
-         length<false>("length", lanes, {.f32 = ulps(2.75 + n / 2), .f64 = ulps(5.5 + n), .f16 = ulps(0.25 + n / 2)}, length_is_defined<false>),
-         length<true>("distance", lanes, {.f32 = ulps(2.5 + 2 * n), .f64 = ulps(5.5 + 2 * n), .f16 = ulps(2 * n)}, length_is_defined<true>),
-         normalize("normalize", lanes, {.f32 = ulps(2 + n), .f64 = ulps(4.5 + n), .f16 = ulps(1 + n)}),
-         length<false>("fast_length", lanes, {.f32 = ulps(8191.5 + n)}, fast_length_is_defined<false>),
-         length<true>("fast_distance", lanes, {.f32 = ulps(8191.5 + 2 * n)}, fast_length_is_defined<true>),
+         length<false>("length", lanes,
+                       {.f32 = ulps(2.75 + n / 2), .f64 = ulps(5.5 + n), .f16 = ulps(0.25 + n / 2)},
+                       length_is_defined<false>),
+         length<true>("distance", lanes,
+                      {.f32 = ulps(2.5 + 2 * n), .f64 = ulps(5.5 + 2 * n), .f16 = ulps(2 * n)},
+                      length_is_defined<true>),
+         normalize("normalize", lanes,
+                   {.f32 = ulps(2 + n), .f64 = ulps(4.5 + n), .f16 = ulps(1 + n)}),
+         length<false>("fast_length", lanes, {.f32 = ulps(8191.5 + n)},
+                       fast_length_is_defined<false>),
+         length<true>("fast_distance", lanes, {.f32 = ulps(8191.5 + 2 * n)},
+                      fast_length_is_defined<true>),
          fast_normalize(lanes)});
   }
-  std::stable_sort(functions.begin(), functions.end(), [](const Function& a, const Function& b) { return a.name < b.name; });
+  std::stable_sort(functions.begin(), functions.end(),
+                   [](const Function& a, const Function& b) { return a.name < b.name; });
   return functions;
 }
 

@@ -8,7 +8,15 @@
 
 namespace clprec {
 
-enum class Mode : std::uint8_t { standard, ftz, rounded_divide_sqrt, mad_enable, relaxed, no_opt, folded };
+enum class Mode : std::uint8_t {
+  standard,
+  ftz,
+  rounded_divide_sqrt,
+  mad_enable,
+  relaxed,
+  no_opt,
+  folded
+};
 
 struct ModeText {
   std::string_view name;
@@ -22,7 +30,7 @@ inline constexpr auto mode_texts = std::to_array<ModeText>({
     {"mad-enable", "-cl-mad-enable"},
     {"relaxed", "-cl-fast-relaxed-math"},
     {"no-opt", "-cl-opt-disable"},
-{"folded", ""},
+    {"folded", ""},
 });
 
 constexpr const ModeText& text_of(Mode mode) {

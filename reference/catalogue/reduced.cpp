@@ -38,7 +38,7 @@ Function derive(const std::vector<Function>& plain, std::string_view from, std::
   Function function = copy_of(plain, from);
   function.name = name;
   function.spelling = {};
- function.is_operator = false;
+  function.is_operator = false;
   function.bounds = {.f32 = bound};
   function.embedded = {};
   function.domain = domain;

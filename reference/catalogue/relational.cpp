@@ -23,7 +23,8 @@ Output truth_value() {
 }
 
 template <class Exact, class Fast>
-void add_test(std::vector<Function>& functions, const char* name, std::size_t arity, Exact /*exact*/, Fast /*fast*/) {
+void add_test(std::vector<Function>& functions, const char* name, std::size_t arity,
+              Exact /*exact*/, Fast /*fast*/) {
   add_overloads(functions,
                 {.name = name,
                  .arguments = reals(arity),
@@ -41,7 +42,8 @@ constexpr auto property = [](const ExactCall& c) { return Property(c.x) != 0; };
 /// For a function that only moves bits, and so has no other exact value.
 template <class Formula>
 Output moved(Formula formula) {
-  return {.exact = [](Big& r, const ExactCall& c) { return set(r, Formula{}(c.plain)); }, .screen = exactly(formula)};
+  return {.exact = [](Big& r, const ExactCall& c) { return set(r, Formula{}(c.plain)); },
+          .screen = exactly(formula)};
 }
 
 }  // namespace
@@ -51,19 +53,27 @@ std::vector<Function> relational_functions() {
   add_test(all, "isequal", 2, relation<mpfr_equal_p>, [](auto c) { return c.x == c.y; });
   add_test(all, "isnotequal", 2, relation<mpfr_equal_p, false>, [](auto c) { return c.x != c.y; });
   add_test(all, "isgreater", 2, relation<mpfr_greater_p>, [](auto c) { return c.x > c.y; });
-  add_test(all, "isgreaterequal", 2, relation<mpfr_greaterequal_p>, [](auto c) { return c.x >= c.y; });
+  add_test(all, "isgreaterequal", 2, relation<mpfr_greaterequal_p>,
+           [](auto c) { return c.x >= c.y; });
   add_test(all, "isless", 2, relation<mpfr_less_p>, [](auto c) { return c.x < c.y; });
   add_test(all, "islessequal", 2, relation<mpfr_lessequal_p>, [](auto c) { return c.x <= c.y; });
-  add_test(all, "islessgreater", 2, relation<mpfr_lessgreater_p>, [](auto c) { return c.x < c.y || c.x > c.y; });
-  add_test(all, "isordered", 2, relation<mpfr_unordered_p, false>, [](auto c) { return !std::isunordered(c.x, c.y); });
-  add_test(all, "isunordered", 2, relation<mpfr_unordered_p>, [](auto c) { return std::isunordered(c.x, c.y); });
+  add_test(all, "islessgreater", 2, relation<mpfr_lessgreater_p>,
+           [](auto c) { return c.x < c.y || c.x > c.y; });
+  add_test(all, "isordered", 2, relation<mpfr_unordered_p, false>,
+           [](auto c) { return !std::isunordered(c.x, c.y); });
+  add_test(all, "isunordered", 2, relation<mpfr_unordered_p>,
+           [](auto c) { return std::isunordered(c.x, c.y); });
   add_test(all, "isfinite", 1, property<mpfr_number_p>, [](auto c) { return std::isfinite(c.x); });
   add_test(all, "isinf", 1, property<mpfr_inf_p>, [](auto c) { return std::isinf(c.x); });
   add_test(all, "isnan", 1, property<mpfr_nan_p>, [](auto c) { return std::isnan(c.x); });
-  add_test(all, "isnormal", 1,
-      [](const ExactCall& c) { return mpfr_regular_p(c.x) != 0 && mpfr_get_exp(c.x) > c.plain.format.emin; },
+  add_test(
+      all, "isnormal", 1,
+      [](const ExactCall& c) {
+        return mpfr_regular_p(c.x) != 0 && mpfr_get_exp(c.x) > c.plain.format.emin;
+      },
       [](auto c) { return std::isfinite(c.x) && std::abs(c.x) >= c.format.min_normal(); });
-  add_test(all, "signbit", 1, property<mpfr_signbit>, [](auto c) { return std::bit_cast<std::int64_t>(c.x) < 0; });
+  add_test(all, "signbit", 1, property<mpfr_signbit>,
+           [](auto c) { return std::bit_cast<std::int64_t>(c.x) < 0; });
   add_overloads(all,
                 {.name = "select",
                  .arguments = {Kind::real, Kind::real, Kind::mask},
@@ -74,7 +84,8 @@ std::vector<Function> relational_functions() {
                  .arguments = reals(3),
                  .outputs = {moved([](auto c) {
                    const Bits mask = c.format.encode(c.z);
-                   return c.format.decode((c.format.encode(c.x) & ~mask) | (c.format.encode(c.y) & mask));
+                   return c.format.decode((c.format.encode(c.x) & ~mask) |
+                                          (c.format.encode(c.y) & mask));
                  })},
                  .bounds = always(exact),
                  .reads_nan_bits = true});

@@ -50,7 +50,7 @@ constexpr auto table = std::to_array<std::pair<std::string_view, Bound>>({
     {"log", logarithm},
     {"log2", logarithm},
     {"log10", logarithm},
-{"mul_add", fused_or_twice_rounded},
+    {"mul_add", fused_or_twice_rounded},
 });
 
 }  // namespace

@@ -9,7 +9,8 @@ namespace clprec {
 
 class CallList {
  public:
-  explicit CallList(std::size_t arity, const std::vector<ArgumentBits>& calls = {}) : arity_(arity) {
+  explicit CallList(std::size_t arity, const std::vector<ArgumentBits>& calls = {})
+      : arity_(arity) {
     for (const ArgumentBits& call : calls) push_back(call);
   }
 

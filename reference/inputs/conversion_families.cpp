@@ -22,7 +22,8 @@ void near_integer_limits(Harvest& h) {
   for (const double sign : {1.0, -1.0}) {
     for (int halves = 1; halves <= 20; ++halves) h.add_around(sign * halves / 2, 1);
     for (const int bits : {7, 8, 15, 16, 31, 32, 63, 64}) {
-      for (int halves = -4; halves <= 4; ++halves) h.add_around(sign * pow2(bits) + halves / 2.0, 2);
+      for (int halves = -4; halves <= 4; ++halves)
+        h.add_around(sign * pow2(bits) + halves / 2.0, 2);
     }
   }
   for (int e = 2; e <= std::min(64, h.format.emax); ++e) {
@@ -41,16 +42,20 @@ void near_midpoints(Harvest& h) {
     h.add_around(value, 1);
     h.add_around(midpoint, 1);
     // Rounding through a format between the two loses a bit such as this.
-    const double nudge = scaled(midpoint, -h.random.between(f.precision + 2, h.format.precision - 1));
+    const double nudge =
+        scaled(midpoint, -h.random.between(f.precision + 2, h.format.precision - 1));
     for (const double side : {1.0, -1.0}) h.add(midpoint + side * nudge);
   };
-  for (const double edge : {0.0, f.min_subnormal(), f.step(f.min_normal(), -1), f.step(1, -1), 1.0, f.max()}) {
+  for (const double edge :
+       {0.0, f.min_subnormal(), f.step(f.min_normal(), -1), f.step(1, -1), 1.0, f.max()}) {
     add_beside(edge);
     add_beside(-edge);
   }
-  for (int i = 0; i < 512; ++i) add_beside(any_result(h, h.random.between(f.least_ulp_exponent(), f.emax)));
+  for (int i = 0; i < 512; ++i)
+    add_beside(any_result(h, h.random.between(f.least_ulp_exponent(), f.emax)));
   // A NaN whose payload the result has no room for.
-  for (const Bits sign : {Bits{0}, h.format.sign_bit()}) h.inputs.push_back({sign | h.format.infinity_bits() | 1});
+  for (const Bits sign : {Bits{0}, h.format.sign_bit()})
+    h.inputs.push_back({sign | h.format.infinity_bits() | 1});
 }
 
 void integers_near_midpoints(Harvest& h) {
@@ -75,7 +80,8 @@ void integers_near_midpoints(Harvest& h) {
 void products_near_midpoints(Harvest& h) {
   const Format& f = h.rules.format;
   for (int i = 0; i < 2048; ++i) {
-    const double midpoint = midpoint_after(f, any_result(h, h.random.between(f.least_ulp_exponent(), f.emax)));
+    const double midpoint =
+        midpoint_after(f, any_result(h, h.random.between(f.least_ulp_exponent(), f.emax)));
     const double x = h.any(-2, 2);
     h.add(x, midpoint / x);
   }

@@ -82,7 +82,9 @@ std::string_view without_comment(std::string_view line) {
 class LineReader {
  public:
   LineReader(const Function& function, const Format& format)
-      : inputs{CallList(function.arguments.size())}, function_(function), format_(function.operand_format(format)) {}
+      : inputs{CallList(function.arguments.size())},
+        function_(function),
+        format_(function.operand_format(format)) {}
 
   GivenInputs inputs;
 
@@ -134,7 +136,8 @@ Range parse_range(Kind kind, const Format& format, const std::string& text) {
   Range range{end(text.substr(0, colon)), end(text.substr(colon + 1))};
   if (is_integral(kind)) {
     const IntegerType& type = integer_type(kind, format);
-    range = {std::max(std::ceil(range.low), type.least()), std::min(std::floor(range.high), type.greatest())};
+    range = {std::max(std::ceil(range.low), type.least()),
+             std::min(std::floor(range.high), type.greatest())};
   }
   if (range.low <= range.high) return range;
   throw InputError(fmt::format("--range {} holds no {}", trimmed(text),
@@ -181,7 +184,8 @@ std::vector<Range> parse_ranges(const Function& function, const Format& format,
   }
   std::vector<Range> ranges;
   for (std::size_t a = 0; a < function.arguments.size(); ++a) {
-    ranges.push_back(parse_range(function.arguments[a], function.operand_format(format), texts[a / group % texts.size()]));
+    ranges.push_back(parse_range(function.arguments[a], function.operand_format(format),
+                                 texts[a / group % texts.size()]));
   }
   return ranges;
 }

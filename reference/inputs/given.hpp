@@ -28,7 +28,8 @@ struct Range {
   double high = 0;
 };
 
-/// One range for each argument, from one LO:HI for each or one for all. The lanes of a vector share one.
+/// One range for each argument, from one LO:HI for each or one for all. The lanes of a vector share
+/// one.
 std::vector<Range> parse_ranges(const Function& function, const Format& format,
                                 const std::vector<std::string>& texts);
 

@@ -19,9 +19,11 @@ struct Sizes {
 
 Sizes sizes_of(const Function& function, const Format& format, Effort effort) {
   int bits = 0;
-  for (const Kind kind : function.arguments) bits += 8 * size_of(kind, function.operand_format(format));
+  for (const Kind kind : function.arguments)
+    bits += 8 * size_of(kind, function.operand_format(format));
   const auto level = static_cast<std::size_t>(effort);
-  if (bits > enumerable_bits.at(level) || function.spelling.scalars != 0) return {std::uint64_t{1} << random_bits.at(level), 0};
+  if (bits > enumerable_bits.at(level) || function.spelling.scalars != 0)
+    return {std::uint64_t{1} << random_bits.at(level), 0};
   // The enumeration puts like values side by side, so random inputs still have to mix the lanes.
   return {std::uint64_t{1} << std::min(bits, 18), std::uint64_t{1} << bits};
 }
@@ -64,18 +66,21 @@ Bits draw_bits(Random& random, const IntegerType& type) {
 
 /// Gathers the inputs that share their scalar operands into whole runs. Those that share them with
 /// few others come last, and take the scalars of the run that they land in.
-std::vector<ArgumentBits> in_runs(const Spelling& spelling, const std::vector<ArgumentBits>& inputs) {
+std::vector<ArgumentBits> in_runs(const Spelling& spelling,
+                                  const std::vector<ArgumentBits>& inputs) {
   std::map<ArgumentBits, std::vector<ArgumentBits>> groups;
   for (const ArgumentBits& input : inputs) {
     ArgumentBits scalars{};
-    for (std::size_t a = 0; a < scalars.size(); ++a) scalars[a] = spelling.is_scalar(a) ? input[a] : 0;
+    for (std::size_t a = 0; a < scalars.size(); ++a)
+      scalars[a] = spelling.is_scalar(a) ? input[a] : 0;
     groups[scalars].push_back(input);
   }
   std::vector<ArgumentBits> runs;
   std::vector<ArgumentBits> rest;
   for (const auto& [scalars, group] : groups) {
     const bool large = group.size() >= vector_run / 2;
-    for (std::size_t i = 0; i < group.size() || (large && i % vector_run != 0); ++i) (large ? runs : rest).push_back(group[i % group.size()]);
+    for (std::size_t i = 0; i < group.size() || (large && i % vector_run != 0); ++i)
+      (large ? runs : rest).push_back(group[i % group.size()]);
   }
   runs.insert(runs.end(), rest.begin(), rest.end());
   return runs;
@@ -94,7 +99,9 @@ Bits bits_at(const Format& f, std::uint64_t place) {
 /// Zero for 0:-0, whose ends are equal but out of order, and for all 2^64 integers.
 std::uint64_t count_in(Kind kind, const Format& f, const Range& range) {
   if (!is_integral(kind)) return place_of(f, range.high) - place_of(f, range.low) + 1;
-  return ((encode(kind, f, range.high) - encode(kind, f, range.low)) & integer_type(kind, f).all_bits()) + 1;
+  return ((encode(kind, f, range.high) - encode(kind, f, range.low)) &
+          integer_type(kind, f).all_bits()) +
+         1;
 }
 
 /// The value `steps` places above the start of the range.
@@ -109,7 +116,8 @@ Bits draw_in(Random& random, Kind kind, const Format& f, const Range& range) {
     return encode(kind, f,
                   random.between(static_cast<int>(range.low), static_cast<int>(range.high)));
   const std::uint64_t count = count_in(kind, f, range);
-  if (is_integral(kind)) return value_in(kind, f, range, count == 0 ? random.next() : random.next() % count);
+  if (is_integral(kind))
+    return value_in(kind, f, range, count == 0 ? random.next() : random.next() % count);
   if (random.between(0, 1) == 0 && std::isfinite(range.low) && std::isfinite(range.high)) {
     const double share = static_cast<double>(random.next() >> 11) * 0x1p-53;
     return f.encode(
@@ -124,16 +132,20 @@ InputSet::InputSet(const Function& function, const Format& format, Effort effort
                    std::uint64_t seed)
     : function_(function), format_(function.operand_format(format)), seed_(seed), generated_(true) {
   list_hard_inputs(format);
- const Sizes sizes = sizes_of(function, format, effort);
+  const Sizes sizes = sizes_of(function, format, effort);
   enumeration_begin_ = (listed_.size() + sizes.random + granule - 1) / granule * granule;
   enumerated_ = sizes.enumerated;
 }
 
 InputSet::InputSet(const Function& function, const Format& format, Effort effort,
                    std::uint64_t seed, std::vector<Range> ranges)
-    : function_(function), format_(function.operand_format(format)), seed_(seed), ranges_(std::move(ranges)) {
+    : function_(function),
+      format_(function.operand_format(format)),
+      seed_(seed),
+      ranges_(std::move(ranges)) {
   const auto level = static_cast<std::size_t>(effort);
-  const std::uint64_t count = ranges_.size() == 1 ? count_in(function.arguments[0], format_, ranges_[0]) : 0;
+  const std::uint64_t count =
+      ranges_.size() == 1 ? count_in(function.arguments[0], format_, ranges_[0]) : 0;
   if (count != 0 && count <= std::uint64_t{1} << enumerable_bits.at(level)) {
     walked_ = enumeration_begin_ = count;
     return;
@@ -142,7 +154,8 @@ InputSet::InputSet(const Function& function, const Format& format, Effort effort
   enumeration_begin_ = listed_.size() + (std::uint64_t{1} << random_bits.at(level));
 }
 
-InputSet::InputSet(const Function& function, const Format& format, CallList calls, bool fill_vectors)
+InputSet::InputSet(const Function& function, const Format& format, CallList calls,
+                   bool fill_vectors)
     : function_(function),
       format_(function.operand_format(format)),
       seed_(0),
@@ -237,13 +250,15 @@ ArgumentBits InputSet::random_at(std::uint64_t index) const {
   for (std::size_t a = 0; a < function_.arguments.size(); ++a) {
     const Kind kind = function_.arguments[a];
     if (is_integral(kind)) {
-      bits[a] = kind == Kind::integer ? draw_integer(own, format_) : draw_bits(own, integer_type(kind, format_));
+      bits[a] = kind == Kind::integer ? draw_integer(own, format_)
+                                      : draw_bits(own, integer_type(kind, format_));
       continue;
     }
     // The lanes of a geometric function's vector lie near each other, or less so.
     const std::size_t lanes = function_.spelling.group();
     const int spread = lanes == 1 ? 0 : own.between(0, signs >> 63 != 0 ? 2 : format_.precision);
-    bits[a] = (signs >> a & 1) * format_.sign_bit() | own.magnitude(format_, exponents[a / lanes] - spread);
+    bits[a] = (signs >> a & 1) * format_.sign_bit() |
+              own.magnitude(format_, exponents[a / lanes] - spread);
   }
   return bits;
 }

@@ -43,7 +43,8 @@ class InputSet {
   InputSet(const Function& function, const Format& format, Effort effort, std::uint64_t seed,
            std::vector<Range> ranges);
   /// These calls alone. With `fill_vectors`, each is repeated through a vector_run.
-  InputSet(const Function& function, const Format& format, CallList calls, bool fill_vectors = false);
+  InputSet(const Function& function, const Format& format, CallList calls,
+           bool fill_vectors = false);
 
   /// The size but for the hard inputs, known without making them.
   static std::uint64_t bulk_size(const Function& function, const Format& format, Effort effort);

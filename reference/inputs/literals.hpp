@@ -10,7 +10,9 @@ namespace clprec {
 inline constexpr std::size_t literal_count = vector_run;
 
 /// Whole calls at `width`: all of `inputs` if they are few, else the plainest special values and a
-/// seeded sample of the hard inputs. It avoids calls outside the domain, which a compiler may delete.
-std::vector<ArgumentBits> choose_literals(const Rules& rules, const InputSet& inputs, int width, std::uint64_t seed);
+/// seeded sample of the hard inputs. It avoids calls outside the domain, which a compiler may
+/// delete.
+std::vector<ArgumentBits> choose_literals(const Rules& rules, const InputSet& inputs, int width,
+                                          std::uint64_t seed);
 
 }  // namespace clprec

@@ -129,7 +129,8 @@ void special_values(Harvest& h) {
   if (h.rules.function.spelling.lanes > 1) return special_lanes(h);
   const auto& kinds = h.rules.function.arguments;
   std::array<std::vector<double>, 3> axes{{{0}, {0}, {0}}};
-  for (std::size_t i = 0; i < kinds.size(); ++i) axes.at(i) = specials(kinds[i], h.format, kinds.size() == 3);
+  for (std::size_t i = 0; i < kinds.size(); ++i)
+    axes.at(i) = specials(kinds[i], h.format, kinds.size() == 3);
   for (const double x : axes[0]) {
     for (const double y : axes[1]) {
       for (const double z : axes[2]) h.add(x, y, z);
@@ -143,7 +144,8 @@ void every_binade(Harvest& h) {
     if (is_integral(kinds[swept])) continue;
     // The lanes of a vector take turns.
     const auto stride = static_cast<int>(h.rules.function.spelling.group());
-    for (int e = h.format.least_ulp_exponent() + static_cast<int>(swept) % stride; e <= h.format.emax; e += stride) {
+    for (int e = h.format.least_ulp_exponent() + static_cast<int>(swept) % stride;
+         e <= h.format.emax; e += stride) {
       const double sign = h.random.sign();
       for (const double value :
            {sign * pow2(e), h.step(pow2(e), -1) * -sign, h.positive(e), -h.positive(e)}) {

@@ -10,7 +10,8 @@ constexpr int family_size = 1024;
 /// Every lane within a few binades of 2^exponent.
 Arguments lanes_near(Harvest& h, int exponent) {
   Arguments lanes{};
-  for (std::size_t a = 0; a < h.rules.function.arguments.size(); ++a) lanes[a] = h.any(exponent - 2, exponent);
+  for (std::size_t a = 0; a < h.rules.function.arguments.size(); ++a)
+    lanes[a] = h.any(exponent - 2, exponent);
   return lanes;
 }
 
@@ -34,7 +35,8 @@ void blends(Harvest& h) {
   for (int i = 0; i < 4 * family_size; ++i) {
     const double x = h.any(-4, i % 4 == 0 ? 8 : -1);
     const double y = h.any(-4, i % 4 == 0 ? 8 : -1);
-    const std::array weights{h.positive(-1), std::abs(h.any(-h.format.precision, -1)), 0.0, 1.0, x == y ? 0 : x / (x - y)};
+    const std::array weights{h.positive(-1), std::abs(h.any(-h.format.precision, -1)), 0.0, 1.0,
+                             x == y ? 0 : x / (x - y)};
     h.add(x, y, weights.at(h.random.between(0, 4)));
   }
 }
@@ -52,7 +54,8 @@ void between_edges(Harvest& h) {
 
 void like_lanes(Harvest& h) {
   const Format& f = h.format;
-  for (const int centre : {0, f.emax, f.emax / 2, f.emin / 2, (f.emin + f.precision) / 2, f.emin, f.least_ulp_exponent() + 2}) {
+  for (const int centre : {0, f.emax, f.emax / 2, f.emin / 2, (f.emin + f.precision) / 2, f.emin,
+                           f.least_ulp_exponent() + 2}) {
     for (int i = 0; i < family_size / 4; ++i) {
       Arguments lanes = lanes_near(h, centre + h.random.between(-1, 2));
       if (i % 4 == 0) lanes.at(h.random.next() % h.rules.function.arguments.size()) = 0;
@@ -75,7 +78,8 @@ void orthogonal_vectors(Harvest& h) {
 void parallel_vectors(Harvest& h) {
   const std::size_t n = h.rules.function.spelling.lanes;
   for (int i = 0; i < family_size; ++i) {
-    Arguments lanes = lanes_near(h, i % 2 == 0 ? 1 : h.random.between(h.format.emin, h.format.emax));
+    Arguments lanes =
+        lanes_near(h, i % 2 == 0 ? 1 : h.random.between(h.format.emin, h.format.emax));
     const double factor = i % 4 == 0 ? h.any(-1, 1) : 1;
     for (std::size_t a = 0; a < n; ++a) lanes[n + a] = h.jitter(lanes[a] * factor, 2);
     h.add(lanes);

@@ -125,9 +125,11 @@ void BlockJudge::prepare(const InputBlock& inputs) {
     decode_column(function.arguments[a], rules_.operand, inputs.columns[a], inputs.count,
                   arguments_[a].data());
   }
-  const bool has_residual = function.converts && is_integral(function.arguments[0]) && rules_.argument_bytes(0) == 8;
+  const bool has_residual =
+      function.converts && is_integral(function.arguments[0]) && rules_.argument_bytes(0) == 8;
   for (std::size_t i = 0; has_residual && i < inputs.count; ++i) {
-    arguments_[1][i] = decode_residual(function.arguments[0], rules_.operand, load<Bits>(inputs.columns[0], i));
+    arguments_[1][i] =
+        decode_residual(function.arguments[0], rules_.operand, load<Bits>(inputs.columns[0], i));
   }
   for (std::size_t i = 0; function.reads_nan_bits && i < inputs.count; ++i) {
     const Arguments exact = arguments_at(inputs, i);
@@ -147,7 +149,8 @@ void BlockJudge::prepare(const InputBlock& inputs) {
 void BlockJudge::mark_domain(const InputBlock& inputs) {
   for (std::size_t i = 0; i < inputs.count; ++i) {
     const Arguments arguments = arguments_at(inputs, i);
-    const bool may_overflow = rules_.finite_only && !(std::abs(estimates_[0][i]) < rules_.format.max());
+    const bool may_overflow =
+        rules_.finite_only && !(std::abs(estimates_[0][i]) < rules_.format.max());
     const bool absent = rules_.bound_at(rules_.call(arguments)).form == Bound::Form::absent;
     domain_[i] = absent ? outside : may_overflow ? unsettled : 0;
   }
@@ -200,7 +203,8 @@ void BlockJudge::sieve_block(const InputBlock& inputs, const OutputBlock& got, d
       for (std::size_t i = 0; i < inputs.count; ++i) bins_[i] = std::max(bins_[i], more[i]);
     }
     for (std::size_t a = 0; rules_.least_kept_operand != 0 && a < function.arguments.size(); ++a) {
-      leave_small_operands(rules_.least_kept_operand, arguments_[a].data(), inputs.count, bins_.data());
+      leave_small_operands(rules_.least_kept_operand, arguments_[a].data(), inputs.count,
+                           bins_.data());
     }
   } else {
     bins_.fill(unsettled);

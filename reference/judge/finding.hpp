@@ -10,8 +10,8 @@ namespace clprec {
 /// In rising order of gravity: legal, then warnings, then violations.
 enum class Finding : std::uint8_t {
   none,
- rounded_twice,
- flushed,
+  rounded_twice,
+  flushed,
   outside_domain,
 
   free_zero_sign,
@@ -21,8 +21,8 @@ enum class Finding : std::uint8_t {
   signalling_nan_returned,
   prescribed,
   integer,
- contracted,
- rounding,
+  contracted,
+  rounding,
   exact,
   bound,
   wrong_infinity,
@@ -37,7 +37,7 @@ struct FindingText {
 
 inline constexpr auto finding_texts = std::to_array<FindingText>({
     {"none", "allowed"},
-{"rounded-twice", "not fused, which is legal here"},
+    {"rounded-twice", "not fused, which is legal here"},
     {"flushed", "legal flush to zero"},
     {"outside-domain", "outside the domain"},
     {"free-zero-sign", "zero of the other sign, which is legal here"},
@@ -47,7 +47,7 @@ inline constexpr auto finding_texts = std::to_array<FindingText>({
     {"prescribed", "not the prescribed value"},
     {"integer", "wrong integer output"},
     {"contracted", "fused, though FP_CONTRACT is OFF"},
-{"rounding", "not correctly rounded"},
+    {"rounding", "not correctly rounded"},
     {"exact", "not the exact value"},
     {"bound", "error over the bound"},
     {"infinity", "wrong or missing infinity"},

@@ -35,7 +35,9 @@ struct Rules {
   /// The bound of one call. Absent outside the domain.
   Bound bound_at(const Call& c) const {
     if (function.domain != nullptr && !function.domain(c)) return {};
-    if (finite_only && !std::all_of(c.all.begin(), c.all.end(), [](double a) { return std::isfinite(a); })) return {};
+    if (finite_only &&
+        !std::all_of(c.all.begin(), c.all.end(), [](double a) { return std::isfinite(a); }))
+      return {};
     Bound here = bound.at != nullptr ? bound.at(c) : bound;
     if (here.form == Bound::Form::none && function.scale != nullptr) {
       here.absolute = function.scale(c) * (gross_error() * pow2(1 - format.precision));
@@ -44,7 +46,9 @@ struct Rules {
   }
 
   /// `a` must outlive the call.
-  Call call(const Arguments& a) const { return {a[0], a[1], a[2], format, traits, {a.data(), function.arguments.size()}}; }
+  Call call(const Arguments& a) const {
+    return {a[0], a[1], a[2], format, traits, {a.data(), function.arguments.size()}};
+  }
 
   bool flushes() const { return flushes_results || least_kept_operand != 0; }
   int argument_bytes(std::size_t a) const { return size_of(function.arguments[a], operand); }
@@ -68,7 +72,8 @@ struct Rules {
     for (std::size_t i = 0; i < function.arguments.size(); ++i) {
       values[i] = decode(function.arguments[i], operand, bits[i]);
     }
-    if (function.converts && is_integral(function.arguments[0])) values[1] = decode_residual(function.arguments[0], operand, bits[0]);
+    if (function.converts && is_integral(function.arguments[0]))
+      values[1] = decode_residual(function.arguments[0], operand, bits[0]);
     return values;
   }
 

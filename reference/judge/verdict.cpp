@@ -85,14 +85,15 @@ class Trial {
     double wanted = 0;
     Verdict verdict;
     if (is_integral(output.kind)) {
- wanted = sure(r.rounded(binary64, Rounding::nearest_even));
+      wanted = sure(r.rounded(binary64, Rounding::nearest_even));
       // Beside a real output, a wrong integer leaves that output's error on record.
       const bool alone = rules_.function.outputs.size() == 1;
       const Finding wrong = rules_.relaxed ? Finding::gross_error : Finding::integer;
       if (got != wanted) verdict = alone ? immeasurable(wrong) : Verdict{wrong};
     } else {
       verdict = real_output(got, r);
-      if (output.is_constant && verdict.most_error != 0 && !rules_.relaxed) verdict.finding = std::max(verdict.finding, Finding::prescribed);
+      if (output.is_constant && verdict.most_error != 0 && !rules_.relaxed)
+        verdict.finding = std::max(verdict.finding, Finding::prescribed);
     }
     if (!is_reported(verdict.finding) || output.excuse == nullptr) return verdict;
     const auto excused = output.excuse(call_, got, wanted);
@@ -115,7 +116,7 @@ class Trial {
     }
     // Rounding toward zero turns overflow into the largest value, which scores as infinity does.
     if (truncates(rules_.rounding, r.negative) &&
- got == (r.negative ? -1 : 1) * rules_.format.max() && reaches(r, 0))
+        got == (r.negative ? -1 : 1) * rules_.format.max() && reaches(r, 0))
       return {};
     if (bound_.allows_one_value()) return single_value(got, r);
     return within_tolerance(got, r);
@@ -166,11 +167,13 @@ class Trial {
 
   /// Whether r lies from `least` to `most`, both in its ulps.
   bool between(double least, double most, const Position& r) {
-    return sure(r.compare_offset(least - r.whole)) >= 0 && sure(r.compare_offset(most - r.whole)) <= 0;
+    return sure(r.compare_offset(least - r.whole)) >= 0 &&
+           sure(r.compare_offset(most - r.whole)) <= 0;
   }
 
   bool within_ulps(double got_units, const Position& r) {
-    return bound_.form != Form::absolute && between(got_units - tolerance(r), got_units + tolerance(r), r);
+    return bound_.form != Form::absolute &&
+           between(got_units - tolerance(r), got_units + tolerance(r), r);
   }
 
   /// An absolute tolerance can dwarf r, or overflow in its ulps. So it meets `got` first.
@@ -205,7 +208,7 @@ class Trial {
     } else if (!within_absolute(got, r) && !within_ulps(units(got, r), r)) {
       verdict.finding = fault(Finding::bound);
     } else if (other_zero && !rules_.function.has_unsigned_zero) {
- verdict.finding = Finding::free_zero_sign;
+      verdict.finding = Finding::free_zero_sign;
     }
     return verdict;
   }
@@ -236,7 +239,8 @@ Verdict judge_flushing(const Rules& rules, const Arguments& arguments, const Res
   const int guises = rules.function.has_unsigned_zero ? 2 : 3;
   int variants = 1;
   for (std::size_t i = 0; i < rules.function.arguments.size(); ++i) {
-    if (rules.function.arguments[i] == Kind::real && arguments[i] != 0 && std::abs(arguments[i]) < rules.least_kept_operand) {
+    if (rules.function.arguments[i] == Kind::real && arguments[i] != 0 &&
+        std::abs(arguments[i]) < rules.least_kept_operand) {
       subnormals[count++] = i;
       variants *= guises;
     }
@@ -256,7 +260,8 @@ Verdict judge_flushing(const Rules& rules, const Arguments& arguments, const Res
       if (digits % guises != 0) used[subnormals[i]] = digits % guises == 1 ? 0.0 : -0.0;
     }
     const Verdict flushed =
-        Trial(rules, used).all_outputs(got, variant == 0 ? truth : oracle(rules, used), rules.flushes_results);
+        Trial(rules, used)
+            .all_outputs(got, variant == 0 ? truth : oracle(rules, used), rules.flushes_results);
     const auto better = explains_better(flushed, plain);
     if (better == true) return {Finding::flushed, true, plain.least_error, plain.most_error};
     open = open || !better;

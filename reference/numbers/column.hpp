@@ -32,7 +32,7 @@ template <class Body>
 decltype(auto) with_word(int bytes, Body body) {
   if (bytes == 4) return body(std::uint32_t{});
   if (bytes == 2) return body(std::uint16_t{});
- if (bytes == 1) return body(std::uint8_t{});
+  if (bytes == 1) return body(std::uint8_t{});
   return body(std::uint64_t{});
 }
 

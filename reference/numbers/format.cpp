@@ -38,7 +38,9 @@ double Format::round(double value, Rounding mode) const {
   const bool down = truncates(mode, value < 0);
   const double ulp = pow2(std::clamp(std::ilogb(value), emin, emax) - precision + 1);
   const double units = std::abs(value) / ulp;
-  const double whole = mode == Rounding::nearest_even ? std::rint(units) : down ? std::floor(units) : std::ceil(units);
+  const double whole = mode == Rounding::nearest_even ? std::rint(units)
+                       : down                         ? std::floor(units)
+                                                      : std::ceil(units);
   if (whole * ulp <= max()) return std::copysign(whole * ulp, value);
   return std::copysign(down ? max() : infinity, value);
 }

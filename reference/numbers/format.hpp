@@ -18,7 +18,8 @@ enum class Rounding : std::uint8_t { nearest_even, toward_zero, upward, downward
 
 /// Whether `mode` never raises the magnitude of a number with this sign.
 constexpr bool truncates(Rounding mode, bool negative) {
-  return mode == Rounding::toward_zero || mode == (negative ? Rounding::upward : Rounding::downward);
+  return mode == Rounding::toward_zero ||
+         mode == (negative ? Rounding::upward : Rounding::downward);
 }
 
 inline constexpr double infinity = std::numeric_limits<double>::infinity();

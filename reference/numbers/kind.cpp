@@ -15,7 +15,8 @@ double decode_residual(Kind kind, const Format& format, Bits bits) {
   if (!is_integral(kind) || size_of(kind, format) < 8) return 0;
   constexpr Bits low = 0xffff'ffff;
   // Each half is a double, and the high one is within 2^33 of the rounded whole.
-  return (decode(kind, format, bits & ~low) - decode(kind, format, bits)) + static_cast<double>(bits & low);
+  return (decode(kind, format, bits & ~low) - decode(kind, format, bits)) +
+         static_cast<double>(bits & low);
 }
 
 Bits encode(Kind kind, const Format& format, double value) {
@@ -27,7 +28,8 @@ Bits encode(Kind kind, const Format& format, double value) {
 }
 
 double decode_output(Kind kind, const Format& format, Bits bits) {
-  const bool held = decode_residual(kind, format, bits) == 0 || bits == integer_type(kind, format).greatest_bits();
+  const bool held = decode_residual(kind, format, bits) == 0 ||
+                    bits == integer_type(kind, format).greatest_bits();
   return held ? decode(kind, format, bits) : no_right_integer;
 }
 

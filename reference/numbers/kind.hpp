@@ -42,15 +42,23 @@ struct IntegerType {
 };
 
 inline constexpr auto integer_types = std::to_array<IntegerType>({
-    {"char", 1, true}, {"uchar", 1, false}, {"short", 2, true}, {"ushort", 2, false},
-    {"int", 4, true}, {"uint", 4, false}, {"long", 8, true}, {"ulong", 8, false},
+    {"char", 1, true},
+    {"uchar", 1, false},
+    {"short", 2, true},
+    {"ushort", 2, false},
+    {"int", 4, true},
+    {"uint", 4, false},
+    {"long", 8, true},
+    {"ulong", 8, false},
 });
 
 /// For every kind but `real`.
 constexpr const IntegerType& integer_type(Kind kind, const Format& format) {
-  if (kind >= Kind::int8) return integer_types[static_cast<int>(kind) - static_cast<int>(Kind::int8)];
+  if (kind >= Kind::int8)
+    return integer_types[static_cast<int>(kind) - static_cast<int>(Kind::int8)];
   const int bytes = kind == Kind::integer ? 4 : format.bytes;
-  return integer_types[2 * std::countr_zero(static_cast<unsigned>(bytes)) + (kind == Kind::code ? 1 : 0)];
+  return integer_types[2 * std::countr_zero(static_cast<unsigned>(bytes)) +
+                       (kind == Kind::code ? 1 : 0)];
 }
 
 constexpr int size_of(Kind kind, const Format& format) {

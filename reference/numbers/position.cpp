@@ -10,7 +10,7 @@ std::optional<double> Position::rounded(const Format& format, Rounding mode) con
 
   const bool nearest = mode == Rounding::nearest_even;
   const bool down = truncates(mode, negative);
- const double overflow = sign * (down ? format.max() : infinity);
+  const double overflow = sign * (down ? format.max() : infinity);
   if (whole > pow2(format.precision)) return overflow;
 
   // `whole` is already the nearest integer, ties to even.

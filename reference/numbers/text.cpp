@@ -47,8 +47,7 @@ ParsedNumber parse_integer(const Token& token, const IntegerType& type) {
     throw InputError(
         fmt::format("'{}' is not an integer from {} to {}", token.original, least, greatest));
   }
-  return {token.negative ? (0 - magnitude) & type.all_bits() : magnitude, true,
-          token.hexadecimal};
+  return {token.negative ? (0 - magnitude) & type.all_bits() : magnitude, true, token.hexadecimal};
 }
 
 ParsedNumber parse_real(const Format& format, const Token& token) {
@@ -94,7 +93,8 @@ ParsedNumber parse_number(Kind kind, const Format& format, std::string_view text
 std::string to_hex(Kind kind, const Format& format, Bits bits) {
   if (kind != Kind::real) {
     const IntegerType& type = integer_type(kind, format);
-    return type.is_signed ? std::to_string(static_cast<std::int64_t>(type.extend(bits))) : std::to_string(bits);
+    return type.is_signed ? std::to_string(static_cast<std::int64_t>(type.extend(bits)))
+                          : std::to_string(bits);
   }
   const double value = format.decode(bits);
   if (is_signalling(value)) return std::signbit(value) ? "-snan" : "snan";

@@ -71,7 +71,8 @@ Screen over_all_arguments(Formula /*formula*/) {
     Arguments a{};
     for (std::size_t i = 0; i < inputs.count; ++i) {
       for (std::size_t k = 0; k < inputs.arity; ++k) a[k] = inputs.arguments[k][i];
-      out[i] = Formula{}(Call{a[0], a[1], a[2], inputs.format, inputs.traits, {a.data(), inputs.arity}});
+      out[i] =
+          Formula{}(Call{a[0], a[1], a[2], inputs.format, inputs.traits, {a.data(), inputs.arity}});
     }
   };
   return {Screen::Accuracy::approximate, batch, detail::single_of<Formula>};

@@ -44,7 +44,9 @@ Position enclose(const Format& grid, const Screen& screen, const Call& call, Rea
   // Libraries lose accuracy a little before the end of their range.
   constexpr Real huge = std::numeric_limits<Real>::max() * 0x1p-24;
   const bool out_of_range = magnitude > huge || magnitude < 1 / huge;
-  const bool saturated = out_of_range && screen.saturates && std::all_of(call.all.begin(), call.all.end(), [](double a) { return a != 0 && std::isfinite(a); });
+  const bool saturated = out_of_range && screen.saturates &&
+                         std::all_of(call.all.begin(), call.all.end(),
+                                     [](double a) { return a != 0 && std::isfinite(a); });
   if (!saturated && (!std::isfinite(estimate) || estimate == 0)) {
     return Position::of_special(grid, static_cast<double>(estimate));
   }

@@ -39,7 +39,8 @@ void with_element(Kind kind, const Format& format, Body body) {
   if (!is_integral(kind)) return with_real(format, body);
   with_word(size_of(kind, format), [&](auto word) {
     using Word = decltype(word);
-    return integer_type(kind, format).is_signed ? body(Whole<std::make_signed_t<Word>>{}) : body(Whole<Word>{});
+    return integer_type(kind, format).is_signed ? body(Whole<std::make_signed_t<Word>>{})
+                                                : body(Whole<Word>{});
   });
 }
 
@@ -126,29 +127,38 @@ void mark_directed(const Rules& rules, double worst, const double* estimates, co
   const double most = format.max();
   const double beyond = pow2(format.emax + 1);
   const Bits reciprocal = static_cast<Bits>(2 * binary64.emax + format.precision - 1) << 52;
-  mark<Element>(estimates, got, count, bins,
-                [=, cuts_positive = truncates(rules.rounding, false), cuts_negative = truncates(rules.rounding, true), flushes = rules.flushes_results](double value, double estimate) {
-    const double magnitude = std::abs(estimate);
-    const bool down = estimate < 0 ? cuts_negative : cuts_positive;
-    const double clamped = std::min(most, std::max(least, magnitude));
-    const auto per_ulp = std::bit_cast<double>(reciprocal - (std::bit_cast<Bits>(clamped) & binary64.infinity_bits()));
-    const double units = magnitude * per_ulp;
-    const double whole = down ? std::floor(units) : std::ceil(units);
-    const bool overflows = down ? magnitude >= beyond : magnitude > most;
-    const bool right = overflows ? std::abs(value) == (down && magnitude < infinity ? most : infinity) : std::abs(value) * per_ulp == whole;
-    const bool same_sign = static_cast<std::int64_t>(std::bit_cast<Bits>(value) ^ std::bit_cast<Bits>(estimate)) >= 0;
-    const double error = overflows ? 0 : std::abs(whole - units);
-    const std::uint64_t bin = unclamped_bin_of(error + slack);
-    const bool plain = error < unranked && bin == unclamped_bin_of(error - slack) && !(flushes && value == 0 && bin != 0);
-    return right && same_sign && plain ? bin : unsettled;
-  });
+  mark<Element>(
+      estimates, got, count, bins,
+      [=, cuts_positive = truncates(rules.rounding, false),
+       cuts_negative = truncates(rules.rounding, true),
+       flushes = rules.flushes_results](double value, double estimate) {
+        const double magnitude = std::abs(estimate);
+        const bool down = estimate < 0 ? cuts_negative : cuts_positive;
+        const double clamped = std::min(most, std::max(least, magnitude));
+        const auto per_ulp = std::bit_cast<double>(
+            reciprocal - (std::bit_cast<Bits>(clamped) & binary64.infinity_bits()));
+        const double units = magnitude * per_ulp;
+        const double whole = down ? std::floor(units) : std::ceil(units);
+        const bool overflows = down ? magnitude >= beyond : magnitude > most;
+        const bool right = overflows
+                               ? std::abs(value) == (down && magnitude < infinity ? most : infinity)
+                               : std::abs(value) * per_ulp == whole;
+        const bool same_sign = static_cast<std::int64_t>(std::bit_cast<Bits>(value) ^
+                                                         std::bit_cast<Bits>(estimate)) >= 0;
+        const double error = overflows ? 0 : std::abs(whole - units);
+        const std::uint64_t bin = unclamped_bin_of(error + slack);
+        const bool plain = error < unranked && bin == unclamped_bin_of(error - slack) &&
+                           !(flushes && value == 0 && bin != 0);
+        return right && same_sign && plain ? bin : unsettled;
+      });
 }
 
 /// Whether each result is the estimate itself.
 void mark_equal(Kind kind, const Format& format, const double* estimates, const std::byte* got,
                 std::size_t count, std::uint8_t* bins) {
   if (is_integral(kind) && size_of(kind, format) == 8) {  // Neighbours share a double.
-    for (std::size_t i = 0; i < count; ++i) bins[i] = load<Bits>(got, i) == encode(kind, format, estimates[i]) ? 0 : unsettled;
+    for (std::size_t i = 0; i < count; ++i)
+      bins[i] = load<Bits>(got, i) == encode(kind, format, estimates[i]) ? 0 : unsettled;
     return;
   }
   with_element(kind, format, [&](auto element) {
@@ -199,7 +209,7 @@ void sieve(const Rules& rules, const Output& output, const double* estimates, co
 }
 
 void leave_small_operands(double least, const double* operands, std::size_t count,
-                              std::uint8_t* bins) {
+                          std::uint8_t* bins) {
   vectorised([=] {
     for (std::size_t i = 0; i < count; ++i) {
       bins[i] = std::abs(operands[i]) < least && bins[i] != 0 ? unsettled : bins[i];

@@ -21,6 +21,7 @@ void sieve(const Rules& rules, const Output& output, const double* estimates, co
            std::size_t count, double worst, std::uint8_t* bins);
 
 /// On a flushing device, an inexact result from an operand below `least` may be a flush.
-void leave_small_operands(double least, const double* operands, std::size_t count, std::uint8_t* bins);
+void leave_small_operands(double least, const double* operands, std::size_t count,
+                          std::uint8_t* bins);
 
 }  // namespace clprec

@@ -23,7 +23,8 @@ class SumOfProducts {
       const Real b_high = high_half(b);
       const Real a_low = a - a_high;
       const Real b_low = b - b_high;
-      terms_.at(count_++) = (((a_high * b_high - product) + a_high * b_low) + a_low * b_high) + a_low * b_low;
+      terms_.at(count_++) =
+          (((a_high * b_high - product) + a_high * b_low) + a_low * b_high) + a_low * b_low;
     }
     return *this;
   }
@@ -32,9 +33,11 @@ class SumOfProducts {
   /// Stability of Numerical Algorithms, 4.3). Zero is +0. NaN if a factor is not finite.
   Real value() {
     const auto terms = std::span(terms_).first(count_);
-    if (!std::all_of(terms.begin(), terms.end(), [](Real t) { return std::isfinite(t); })) return quiet_nan;
+    if (!std::all_of(terms.begin(), terms.end(), [](Real t) { return std::isfinite(t); }))
+      return quiet_nan;
     for (std::size_t i = 1; i < terms.size(); ++i) {
-      for (std::size_t j = i; j > 0 && std::abs(terms[j - 1]) < std::abs(terms[j]); --j) std::swap(terms[j - 1], terms[j]);
+      for (std::size_t j = i; j > 0 && std::abs(terms[j - 1]) < std::abs(terms[j]); --j)
+        std::swap(terms[j - 1], terms[j]);
     }
     Real sum = 0;
     Real carry = 0;

@@ -2,6 +2,7 @@
 // dispatch table, which is all that the ICD loader calls through. The environment picks the faults:
 //
 //   FAULT_PRELUDE     OpenCL C put before every program, to redefine a built-in
+//   FAULT_REPLACE     text of the program to replace by FAULT_BY, to change an expression
 //   FAULT_OPTIONS     added to the build options
 //   FAULT_ACTION      crash, hang, exit, error or skip (report success and do nothing)
 //   FAULT_STAGE       when to act: load, build or launch
@@ -58,7 +59,13 @@ bool strike(const std::string& stage, const std::string& subject) {
 
 cl_program create_program(cl_context context, cl_uint /*count*/, const char** strings,
                           const size_t* lengths, cl_int* status) {
-  std::string source = setting("FAULT_PRELUDE") + "\n" + std::string(strings[0], lengths[0]);
+  std::string source =
+      setting("FAULT_PRELUDE") + "\n" +
+      std::string(strings[0], lengths != nullptr ? lengths[0] : std::strlen(strings[0]));
+  const std::size_t edited =
+      setting("FAULT_REPLACE").empty() ? std::string::npos : source.find(setting("FAULT_REPLACE"));
+  if (edited != std::string::npos)
+    source.replace(edited, setting("FAULT_REPLACE").size(), setting("FAULT_BY"));
   if (strike("build", source)) source += "\n#error planted build failure\n";
   const char* text = source.c_str();
   return pocl.clCreateProgramWithSource(context, 1, &text, nullptr, status);

@@ -1,71 +1,7 @@
-// Planted faults are caught, and legal oddities are not.
-#include <set>
-
-#include "tests/support/run_clprec.hpp"
+// What is reported of a planted fault. mutation_test.cpp has the list of faults that are caught.
+#include "tests/support/planting.hpp"
 
 using namespace clprec::test;
-
-namespace {
-
-/// Replaces a built-in by `body`, in which `real` is the driver's own.
-Environment redefine(const std::string& name, const std::string& parameters,
-                     const std::string& body, const std::string& type = "float") {
-  return {{"FAULT_PRELUDE", "#define real " + name + "\n" + type + " planted(" + parameters +
-                                ") { " + body + " }\n#undef " + name + "\n#define " + name +
-                                " planted"}};
-}
-
-json scalar_float(const std::string& function, const Environment& faults,
-                  const std::string& more = "") {
-  return run_faulty("--type float --width 1 --function " + function + more, faults)
-      .cases()
-      .at(function + " float 1");
-}
-
-std::set<std::string> rules_of(const json& result) {
-  std::set<std::string> rules;
-  for (const json& witness : result["witnesses"]) rules.insert(witness["rule"].get<std::string>());
-  return rules;
-}
-
-/// sqrt, correctly rounded and then `places` too large at 9 alone.
-Environment sqrt_off_by(int places) {
-  return redefine(
-      "sqrt", "float x",
-      "return x == 9 ? 3 + " + std::to_string(places) + " * 0x1p-22f : (float)real((double)x);");
-}
-
-}  // namespace
-
-TEST_CASE("each kind of wrong value breaks its own rule") {
-  const std::vector<std::tuple<std::string, Environment, std::string>> faults{
-      {"sqrt", sqrt_off_by(4), "bound"},
-      {"exp", redefine("exp", "float x", "return x == 0 ? 0x1.000002p0f : (float)real((double)x);"),
-       "prescribed"},
-      {"ceil", redefine("ceil", "float x", "return real(x) + 0.0f;"), "zero-sign"},
-      {"rint", redefine("rint", "float x", "return round(x);"), "rounding"},
-      {"fma", redefine("fma", "float a, float b, float c", "return (float)((double)a * b + c);"),
-       "rounding"},
-      {"fmax", redefine("fmax", "float x, float y", "return x > y ? x : y;"), "nan"},
-      {"hypot",
-       redefine("hypot", "float x, float y", "return fabs(x) > 1e30f ? INFINITY : real(x, y);"),
-       "infinity"},
-      {"fabs", redefine("fabs", "float x", "return real(x) < FLT_MIN ? 0 : real(x);"), "exact"},
-      {"remquo",
-       redefine("remquo", "float x, float y, int* q",
-                "float r = real(x, y, q); *q %= 8; return r;"),
-       "integer"},
-      {"modf",
-       redefine("modf", "float x, float* whole",
-                "float w; float r = real(x, &w); if (x != 2) *whole = w; return r;"),
-       "unwritten"}};
-  for (const auto& [function, fault, rule] : faults) {
-    INFO(function);
-    const json result = scalar_float(function, fault);
-    CHECK(result["status"] == "fail");
-    CHECK(rules_of(result).contains(rule));
-  }
-}
 
 TEST_CASE("an error at the bound passes, and is the reported maximum") {
   const json result = scalar_float("sqrt", sqrt_off_by(3));
@@ -73,16 +9,6 @@ TEST_CASE("an error at the bound passes, and is the reported maximum") {
   CHECK(result["max_ulp"] == 3);
   CHECK(result["worst"]["args"] == json{"0x1.2p+3"});
   CHECK(result["worst"]["rounded"] == "0x1.8p+1");
-}
-
-TEST_CASE("one wrong input in 2^32 is found") {
-  const auto fault =
-      redefine("exp", "float x", "return x == -0x1.234566p-77f ? 0x1.fffff8p-1f : real(x);");
-  const json result = scalar_float("exp", fault, " --effort exhaustive");
-  CHECK(result["exhaustive"] == true);
-  CHECK(result["inputs"] > 1ULL << 32);
-  CHECK(result["violations"] == 1);
-  CHECK(result["witnesses"].at(0)["args"] == json{"-0x1.234566p-77"});
 }
 
 TEST_CASE("a lane that a large neighbour spoils fails at its width alone") {
@@ -136,6 +62,7 @@ TEST_CASE("the verdict follows the options that were really used") {
     return cases;
   };
   auto roots = by_mode("sqrt", sqrt_off_by(1));
+  REQUIRE(roots.erase("folded") == 1);
   REQUIRE(roots.size() == 6);
   for (const auto& [mode, result] : roots) {
     CHECK(result["status"] == (mode == "rounded-divide-sqrt" ? "fail"
@@ -158,24 +85,45 @@ TEST_CASE("the verdict follows the options that were really used") {
         "skip");
 }
 
-TEST_CASE("an oddity passes only on a device that declares it") {
-  // CL_FP_DENORM is 1, CL_FP_INF_NAN 2, CL_FP_ROUND_TO_NEAREST 4 and CL_FP_ROUND_TO_ZERO 8.
-  const Environment embedded{{"FAULT_PROFILE", "EMBEDDED_PROFILE"}};
-  const Environment truncating{{"FAULT_PROFILE", "EMBEDDED_PROFILE"}, {"FAULT_FP_CONFIG", "11"}};
-  const auto truncated_fdim = redefine("fdim", "float x, float y", R"(
-      if (x <= y) return 0;
-      const float r = x - y;
-      if (isinf(r) && isfinite(x) && isfinite(y)) return FLT_MAX;
-      const double large = fabs(x) > fabs(y) ? x : -y, small = fabs(x) > fabs(y) ? -y : x;
-      return r - large > small ? as_float(as_uint(r) - 1) : r;)");
-  const std::vector<std::tuple<std::string, Environment, Environment>> oddities{
-      {"mul", {{"FAULT_OPTIONS", "-cl-denorms-are-zero"}}, {{"FAULT_FP_CONFIG", "6"}}},
-      {"sqrt", sqrt_off_by(4), embedded},
-      {"fdim", truncated_fdim, truncating}};
-  for (auto [function, oddity, declaration] : oddities) {
-    INFO(function);
-    CHECK(scalar_float(function, oddity)["status"] == "fail");
-    oddity.merge(declaration);
-    CHECK(scalar_float(function, oddity)["status"] == "pass");
-  }
+TEST_CASE("a run says whether the device fuses") {
+  const auto contraction = [](const std::string& body) {
+    const Outcome outcome = run_faulty("--function mad --type float --width 1",
+                                       redefine("mad", "float a, float b, float c", body));
+    CHECK(outcome.status == 0);
+    const std::string behaviour = outcome.cases().at("mad float 1")["contraction"];
+    CHECK(contains(outcome.err, "Contraction on A: " + behaviour));
+    return behaviour;
+  };
+  CHECK(contraction("return fma(a, b, c);") == "fused");
+  CHECK(contraction("volatile float product = a * b; return product + c;") == "rounded twice");
+}
+
+TEST_CASE("a folded result that is legal but differs gets a note") {
+  const Outcome outcome =
+      run_faulty("--function sqrt --type float --mode folded", folds_wrongly(1));
+  CHECK(outcome.status == 0);
+  const json folding = outcome.cases().at("sqrt float 1")["folding"];
+  CHECK(folding["differences"] >= 1);
+  CHECK(folding["folded"] == "0x1.000002p+0");
+  CHECK(folding["run_time"] == "0x1p+0");
+  CHECK(contains(outcome.err, "float sqrt(0x1p+0) is 0x1.000002p+0 folded and 0x1p+0 at run time"));
+}
+
+TEST_CASE("a profile sets what a device does beside what it claims") {
+  const auto float_row = [](const Environment& faults, int status) {
+    const Outcome outcome = run_clprec("profile --json - --icd '" FAULTY_DRIVER "'", faults);
+    CHECK(outcome.status == status);
+    return outcome.document()["devices"].at(0)["behaviour"].at(0);
+  };
+  Environment faults;
+  faults["FAULT_PRELUDE"] =
+      "__attribute__((overloadable)) double planted(double a, double b, double c) { return fma(a, "
+      "b, c); }\n__attribute__((overloadable)) float planted(float a, float b, float c) { volatile "
+      "float p = a * b; return p + c; }\n#undef fma\n#define fma planted";
+  faults["FAULT_OPTIONS"] = "-cl-denorms-are-zero";
+  const json row = float_row(faults, 1);
+  CHECK(row["fma"] == json{{"claimed", "fused"}, {"measured", "unfused"}, {"contradicts", true}});
+  CHECK(row["subnormals"] ==
+        json{{"claimed", "kept"}, {"measured", "flushed"}, {"contradicts", true}});
+  CHECK(row["precision"] == json{{"claimed", "24"}, {"measured", "24"}, {"contradicts", false}});
 }

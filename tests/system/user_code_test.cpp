@@ -1,7 +1,7 @@
 // --impl, --inputs, --range, replay commands and reproducers.
 #include <sys/wait.h>
 
-#include "tests/support/run_clprec.hpp"
+#include "tests/support/planting.hpp"
 
 using namespace clprec::test;
 
@@ -78,4 +78,71 @@ TEST_CASE("a replay command and a reproducer keep the launch size") {
   std::string mended = read_file(path);
   mended.replace(mended.find("> 2000"), 6, "< 2000");
   CHECK(run_program(directory.write("mended.c", mended)) == 0);
+}
+
+TEST_CASE("every shape of call has a replay command and a reproducer") {
+  const TemporaryDirectory directory;
+  directory.write("faulty.icd", FAULTY_DRIVER);
+  const std::vector<std::pair<std::string, Environment>> shapes{
+      {"cross --type double --width 3",
+       {{"FAULT_REPLACE", "cross(x, y)"}, {"FAULT_BY", "cross(y, x)"}}},
+      {"clamp_scalar --type float --width 3",
+       {{"FAULT_REPLACE", "clamp(x, y, z)"}, {"FAULT_BY", "max(x, y)"}}},
+      {"convert_char_rte --type double --width 2",
+       {{"FAULT_REPLACE", "##_rte"}, {"FAULT_BY", "##_rtz"}}},
+      {"vstore_half_rtp --type float --width 4",
+       {{"FAULT_REPLACE", "##_rtp"}, {"FAULT_BY", "##_rtn"}}},
+      {"sqrt --type float --mode folded", folds_wrongly(2)}};
+  for (const auto& [options, fault] : shapes) {
+    INFO(options);
+    const std::string out = directory / options.substr(0, options.find(' '));
+    const json witness = run_faulty("--function " + options + " --reproducer " + out, fault)
+                             .cases()
+                             .begin()
+                             ->second["witnesses"]
+                             .at(0);
+    const std::string replay =
+        witness["replay"].get<std::string>().substr(6) + " --icd '" FAULTY_DRIVER "'";
+    CHECK(run_clprec(replay, fault).status == 1);
+    CHECK(run_clprec(replay).status == 0);
+    // An edit of the source is the driver's doing, so the program shows it on that driver alone.
+    REQUIRE(shell(C_COMPILER " -std=c99 -Wall -Wextra -Werror " + out + "/*-" +
+                  witness["rule"].get<std::string>() + ".c -x none " OPENCL_LIBRARY " -o " + out +
+                  "/a.out") == 0);
+    std::string settings;
+    for (const auto& [name, value] : fault)
+      settings.append(name).append("='").append(value).append("' ");
+    const std::string program =
+        "OCL_ICD_VENDORS=" + directory / "" + " " + out + "/a.out >/dev/null";
+    CHECK(shell(settings + program) == 1);
+    CHECK(shell(program) == 0);
+  }
+}
+
+TEST_CASE("--replay makes the calls of a saved run again, at their launch size") {
+  const TemporaryDirectory directory;
+  const std::string impl = directory.write("mine.cl", roots) + ":bad_in_large_launches";
+  const std::string saved = directory.write("run.json", "\xef\xbb\xbf" + run_impl(impl).out);
+  const json again = run_impl(impl, "--replay " + saved).cases().at("sqrt float 1");
+  CHECK(again["status"] == "fail");
+  CHECK(again["inputs"] == 1);
+  CHECK(again["witnesses"].at(0)["args"] == json{"0x1.2p+3"});
+  CHECK(run_impl(directory / "mine.cl:good", "--replay " + saved).status == 0);
+
+  const std::string text = read_file(saved);
+  const auto edited = [&text](const std::string& from, const std::string& to) {
+    return std::string(text).replace(text.find(from), from.size(), to);
+  };
+  const std::map<std::string, std::string> refusals{
+      {"add --impl", text},
+      {"not the whole JSON", text.substr(0, text.size() / 2)},
+      {"not the JSON of a clprec run", "[1, 2]"},
+      {"it has format 2", edited("\"format\": 1", "\"format\": 2")},
+      {"no case 'sqrt3", edited("\"sqrt\"", "\"sqrt3\"")},
+      {"nests deeper", std::string(100000, '[')}};
+  for (const auto& [message, content] : refusals) {
+    const Outcome outcome = run_clprec("--replay " + directory.write("bad.json", content));
+    CHECK(outcome.status == 2);
+    CHECK(contains(outcome.err, message));
+  }
 }

@@ -20,7 +20,9 @@ class Block {
  public:
   Block(const Rules& rules, const std::function<ArgumentBits(std::size_t)>& input,
         const Device& device, std::size_t count = block_size)
-      : count_(count) {
+      : count_(count),
+        in_(rules.function.arguments.size(), Column(8 * count)),
+        out_(rules.function.outputs.size(), Column(8 * count)) {
     const Function& function = rules.function;
     for (std::size_t i = 0; i < count; ++i) {
       const ArgumentBits bits = input(i);
@@ -28,7 +30,7 @@ class Block {
       const Results got = device(
           arguments, rules.decode_results(rounded_outputs(rules, exact_truth(rules, arguments))));
       for (std::size_t a = 0; a < function.arguments.size(); ++a) {
-        store_bits(in_[a].data(), size_of(function.arguments[a], rules.format), i, bits[a]);
+        store_bits(in_[a].data(), rules.argument_bytes(a), i, bits[a]);
       }
       for (std::size_t o = 0; o < function.outputs.size(); ++o) {
         const Kind kind = function.outputs[o].kind;
@@ -39,15 +41,22 @@ class Block {
   }
 
   InputBlock inputs(std::uint64_t place) const {
-    return {place * block_size, count_, {in_[0].data(), in_[1].data(), in_[2].data()}};
+    InputBlock block{place * block_size, count_};
+    for (std::size_t a = 0; a < in_.size(); ++a) block.columns[a] = in_[a].data();
+    return block;
   }
-  OutputBlock outputs() const { return {{out_[0].data(), out_[1].data()}}; }
+
+  OutputBlock outputs() const {
+    OutputBlock block;
+    for (std::size_t o = 0; o < out_.size(); ++o) block.columns[o] = out_[o].data();
+    return block;
+  }
 
  private:
-  using Column = std::array<std::byte, 8 * block_size>;
+  using Column = std::vector<std::byte>;
   std::size_t count_;
-  std::array<Column, max_arguments> in_{};
-  std::array<Column, max_outputs> out_{};
+  std::vector<Column> in_;
+  std::vector<Column> out_;
 };
 
 Tally tally_of(const Rules& rules, const std::vector<Block>& blocks, bool use_screen) {
@@ -74,13 +83,13 @@ Device noisy(const Rules& rules, Random& random, int reach, bool wild) {
   return [&rules, &random, reach, wild](Arguments arguments, Results got) {
     const Format& f = rules.format;
     if (wild && random.between(0, 3) == 0) {
-      for (double& a : arguments) a = f.is_subnormal(a) ? 0 * a : a;
+      for (double& a : arguments) a = rules.operand.is_subnormal(a) ? 0 * a : a;
       got = rules.decode_results(rounded_outputs(rules, exact_truth(rules, arguments)));
     }
     for (std::size_t o = 0; o < rules.function.outputs.size(); ++o) {
       const int roll = random.between(0, 19);
-      if (rules.function.outputs[o].kind == Kind::integer) {
-        if (wild && roll == 0) got[o] = random.between(-130, 130);
+      if (is_integral(rules.function.outputs[o].kind)) {
+        if (wild && roll < 2) got[o] = roll == 0 ? random.between(-130, 130) : got[o] - 1;
       } else if (roll < 6 && std::isfinite(got[o]) && (wild || std::abs(got[o]) > f.min_normal())) {
         got[o] = f.step(got[o], random.between(-reach, reach));
       } else if (wild && roll < 9) {
@@ -154,7 +163,7 @@ TEST_CASE("correctly rounded results pass everywhere") {
       };
       const Tally tally = tally_of(rules, {Block(rules, input, perfect, 600)}, true);
       CHECK(tally.witnesses.empty());
-      CHECK(tally.worst_rank <= 0.5);
+      CHECK(tally.worst_rank <= (rules.rounding == Rounding::nearest_even ? 0.5 : 1));
     }
   }
 }

@@ -12,7 +12,10 @@ using namespace clprec::test;
 namespace {
 
 std::vector<ArgumentBits> calls_of(const char* function, const std::string& bytes) {
-  return parse_inputs(*find_function(function), binary32, plain_text(bytes)).calls;
+  const CallList list = parse_inputs(*find_function(function), binary32, plain_text(bytes)).calls;
+  std::vector<ArgumentBits> calls;
+  for (std::size_t i = 0; i < list.size(); ++i) calls.push_back(list[i]);
+  return calls;
 }
 
 std::string complaint(const char* function, const std::string& bytes) {

@@ -94,7 +94,7 @@ TEST_CASE("a violation outranks an incomplete run") {
   CHECK(exit_status(run_with({Status::pass, Status::error})) == ExitStatus::incomplete);
   CHECK(exit_status(run_with({Status::skip})) == ExitStatus::incomplete);
   CHECK(exit_status(run_with({Status::error, Status::fail})) == ExitStatus::violation);
-  CHECK(exit_status({}) == ExitStatus::incomplete);
+  CHECK(exit_status(Run{}) == ExitStatus::incomplete);
 }
 
 TEST_CASE(".icd files read alike however they were saved") {
@@ -157,7 +157,7 @@ TEST_CASE("a driver's text stays text") {
   CHECK(json["devices"][0]["name"] == name.substr(0, name.size() - 1) + "\xef\xbf\xbd");
 }
 
-TEST_CASE("the summary fits a screen and names every failing function") {
+TEST_CASE("the summary fits a screen and names every failing function or its family") {
   Run run;
   run.devices.resize(4);
   for (DeviceResult& device : run.devices) {
@@ -175,5 +175,5 @@ TEST_CASE("the summary fits a screen and names every failing function") {
   for (const std::string& line : lines) CHECK(line.size() <= screen_columns);
   const std::string text = summary(run, false);
   for (const Function& function : catalogue())
-    CHECK(contains(text, std::string(function.name) + " "));
+    CHECK((contains(text, function.name + " ") || contains(text, split(function.name, '_')[0] + "_* ")));
 }

@@ -2,6 +2,7 @@
 
 #include "host/sweep/schedule.hpp"
 #include "reference/inputs/input_set.hpp"
+#include "reference/inputs/literals.hpp"
 #include "reference/judge/exact.hpp"
 #include "tests/support/catch.hpp"
 
@@ -60,18 +61,62 @@ TEST_CASE("correctly rounded functions meet ties, and fma meets traps for double
   CHECK(count_hard("fma", binary32, trap) > 100);
 }
 
+TEST_CASE("conversions meet ties, and traps for rounding through a format in between") {
+  const auto ties = [](const Rules& rules, const Arguments& a) {
+    return std::abs(exact_truth(rules, a)[0].low) == 0.5;
+  };
+  const auto trap_through = [](const Format& between) {
+    return [&between](const Rules& rules, const Arguments& a) {
+      return !same_value(
+          exact_truth(rules, a)[0].rounded(rules.format, Rounding::nearest_even).value(),
+          rules.format.round(between.round(a[0])));
+    };
+  };
+  CHECK(count_hard("vstore_half", binary32, ties) > 100);
+  CHECK(count_hard("convert_from_long", binary64, ties) > 50);
+  CHECK(count_hard("vstore_half", binary64, trap_through(binary32)) > 100);
+  CHECK(count_hard("convert_from_ulong", binary32, trap_through(binary64)) > 20);
+}
+
+TEST_CASE("a scalar operand is the same in every lane of a vector, at every width") {
+  const Function& clamp = *find_function("clamp_scalar");
+  const InputSet generated(clamp, binary32, Effort::quick, 0);
+  const InputSet given(clamp, binary32, CallList(3, {{1, 2, 3}, {4, 5, 6}}), true);
+  for (const InputSet* inputs : {&generated, &given}) {
+    int mixed = 0;
+    for (std::uint64_t i = 0; i < inputs->size() + granule; ++i) {
+      const ArgumentBits leader = inputs->at(i - i % vector_run);
+      mixed += inputs->at(i)[1] != leader[1] || inputs->at(i)[2] != leader[2] ? 1 : 0;
+    }
+    CHECK(mixed == 0);
+  }
+  CHECK(given.at(vector_run) == ArgumentBits{4, 5, 6});
+  // The special values still meet each other.
+  CHECK(count_hard("fmax_scalar", binary32, [](const Rules&, const Arguments& a) {
+          return std::isnan(a[0]) && a[1] == -infinity;
+        }) > 0);
+}
+
+TEST_CASE("literals are whole calls inside the domain") {
+  const Rules rules(*find_function("convert_char"), binary32, {});
+  const auto literals = choose_literals(rules, inputs_of("convert_char", binary32), 3, 0);
+  CHECK(literals.size() == literal_count);
+  for (const ArgumentBits& call : literals) CHECK(std::abs(binary32.decode(call[0])) <= 128);
+  CHECK(choose_literals(rules, InputSet(rules.function, binary32, CallList(1, {{1}, {2}})), 1, 0) ==
+        std::vector<ArgumentBits>{{1}, {2}});
+}
+
 TEST_CASE("each effort has its promised size") {
   CHECK(inputs_of("pow", binary64).size() >= 1 << 12);
   CHECK(inputs_of("pow", binary64, Effort::standard).size() >= 1 << 18);
   for (const Function& function : catalogue()) {
     for (const Format* format : all_formats) {
-      const bool unary = function.arguments.size() == 1;
-      const bool half_pair =
-          function.arguments == std::vector{Kind::real, Kind::real} && format == &binary16;
-      const std::uint64_t all = unary && format == &binary16 ? 1 << 16 : std::uint64_t{1} << 32;
+      int bits = 0;
+      for (const Kind kind : function.arguments)
+        bits += 8 * size_of(kind, function.operand_format(*format));
       INFO(function.name << " " << format->name);
       CHECK(InputSet::bulk_size(function, *format, Effort::exhaustive) >=
-            ((unary && format->narrow()) || half_pair ? all : 1 << 28));
+            std::uint64_t{1} << (bits <= 32 && function.spelling.scalars == 0 ? bits : 28));
     }
   }
   CHECK(inputs_of("exp", binary16, Effort::standard).exhaustive());
@@ -114,23 +159,25 @@ TEST_CASE("vectors hold both mixed and like magnitudes, with full significands")
 }
 
 TEST_CASE("inputs depend on the seed and the generator's version alone") {
-  const auto fingerprint = [](std::uint64_t seed) {
+  const auto fingerprint = [](bool light) {
     std::uint64_t hash = 0;
     for (const Function& function : catalogue()) {
       for (const Format* format : all_formats) {
-        if (!function.exists_in(*format)) continue;
-        const InputSet inputs(function, *format, Effort::quick, seed);
+        if (!function.exists_in(*format) || function.spelling.light != light) continue;
+        const InputSet inputs(function, *format, Effort::quick, 0);
         for (std::uint64_t i = 0; i < inputs.size(); ++i) {
-          for (const Bits bits : inputs.at(i))
-            hash = std::rotl(hash, 23) * 0x9e3779b97f4a7c15 + bits;
+          const ArgumentBits call = inputs.at(i);
+          for (std::size_t a = 0; a < std::max<std::size_t>(function.arguments.size(), 3); ++a)
+            hash = std::rotl(hash, 23) * 0x9e3779b97f4a7c15 + call[a];
         }
       }
     }
     return hash;
   };
-  // If the inputs have changed on purpose, raise generator_version and record the new value.
+  // If the inputs have changed on purpose, raise generator_version and record the new values.
   CHECK(generator_version == 1);
-  CHECK(fingerprint(0) == 0x5ef77084533bd4a1);
+  CHECK(fingerprint(false) == 0x5ef77084533bd4a1);
+  CHECK(fingerprint(true) == 0x71c37e290e90d547);
   CHECK(inputs_of("exp", binary32, Effort::quick, 1).at(12000) !=
         inputs_of("exp", binary32).at(12000));
 }

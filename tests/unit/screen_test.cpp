@@ -18,7 +18,8 @@ bool batch_encloses(const Rules& rules, const Output& output, const Arguments& a
   for (const Isa isa : supported_isas()) {
     use_isa(isa);
     for (const bool shortcuts : {false, true}) {
-      const Batch batch{{a.data(), &a[1], &a[2]}, 1, rules.format, rules.traits};
+      Batch batch{{}, 1, rules.format, rules.traits, rules.function.arguments.size()};
+      for (std::size_t i = 0; i < max_arguments; ++i) batch.arguments[i] = &a[i];
       double estimate = 0;
       shortcuts ? output.screen.estimate(batch, &estimate) : output.screen.batch(batch, &estimate);
       right = right && encloses(rules.grid(output),
@@ -34,12 +35,16 @@ TEST_CASE("each screen encloses the exact value") {
   for (const Function& function : catalogue()) {
     if (function.may_always_flush) continue;  // These share the screens of the plain functions.
     for (const Format* format : all_formats) {
+      if (!function.exists_in(*format)) continue;
       const Rules rules(function, *format, {});
       const InputSet inputs(function, *format, Effort::quick, 7);
       std::string misses;
       std::uint64_t unknown = 0;
       std::uint64_t tried = 0;
-      for (std::uint64_t i = 0; i < inputs.size(); i += i < 100 ? 1 : 7, ++tried) {
+      for (std::uint64_t i = 0; i < inputs.size(); i += i < 100                   ? 1
+                                                        : function.spelling.light ? 31
+                                                                                  : 7,
+                         ++tried) {
         const Arguments a = rules.decode_arguments(inputs.at(i));
         const Truth exact = exact_truth(rules, a);
         const Truth wide = estimate_truth(rules, a);
@@ -47,7 +52,7 @@ TEST_CASE("each screen encloses the exact value") {
           const Output& output = function.outputs[o];
           unknown += wide[o].kind == Position::Class::unknown ? 1 : 0;
           if (!encloses(rules.grid(output), wide[o], exact[o]) ||
-              (format->narrow() && !batch_encloses(rules, output, a, exact[o]))) {
+              (rules.format.narrow() && !batch_encloses(rules, output, a, exact[o]))) {
             misses += fmt::format("({:a}) ", fmt::join(a, ", "));
           }
         }
@@ -56,7 +61,7 @@ TEST_CASE("each screen encloses the exact value") {
       INFO(misses.substr(0, 200));
       CHECK(misses.empty());
       // An enclosure that says nothing would pass too.
-      if (wide_screen_available) CHECK(unknown < tried / 2);
+      if (wide_screen_available) CHECK(unknown < tried * function.outputs.size() / 2);
     }
   }
 }

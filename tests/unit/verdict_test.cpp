@@ -1,40 +1,9 @@
 // The rules of OpenCL C 7.4 and 7.5, as facts about single results.
-#include "host/cli/plan.hpp"
-#include "host/results/describe.hpp"
 #include "reference/numbers/text.hpp"
-#include "tests/support/catch.hpp"
+#include "tests/support/verdicts.hpp"
 
 using namespace clprec;
 using namespace clprec::test;
-
-namespace {
-
-const Traits flushing{.subnormals = false};
-const Traits toward_zero{.rounding = Rounding::toward_zero};
-const Traits embedded{.embedded = true};
-
-/// Judges "float sin 1 = 0.84".
-Witness verdict(const std::string& statement, const Traits& traits = {}) {
-  const auto words = split(statement, ' ');
-  const EvalOptions call =
-      plan_evaluation(words[1], words[0], {words.begin() + 2, words.end() - 2}, words.back());
-  const Rules rules(*call.job.function, *call.job.format, traits);
-  return describe_lanes(rules, call.job.widths[0], call.job.lanes, call.given.value(), {}).witnesses.at(0);
-}
-
-void expect(const std::string& rule, const std::vector<std::string>& statements,
-            const Traits& traits = {}) {
-  for (const std::string& statement : statements) {
-    INFO(statement);
-    CHECK(verdict(statement, traits).rule == rule);
-  }
-}
-
-double ulp(const std::string& statement, const Traits& traits = {}) {
-  return verdict(statement, traits).ulp.value();
-}
-
-}  // namespace
 
 TEST_CASE("results from public bug reports get their known verdicts") {
   const auto rows = read_table("verdicts.tsv", '\t');
@@ -284,13 +253,14 @@ TEST_CASE("the embedded profile is looser where it says so") {
 
 TEST_CASE("mad is fused or rounded twice, in float only") {
   const std::string call = "float mad 0x1.000002p+0 0x1.000002p+0 -0x1.000004p+0 = ";
-  expect("none", {call + "0x1p-46", call + "0", "float mad 0x1p+127 2 -0x1p+127 = inf"});
+  expect("none", {call + "0x1p-46"});
+ expect("rounded-twice", {call + "0", "float mad 0x1p+127 2 -0x1p+127 = inf"});
   expect("rounding", {call + "0x1p-47", "float mad 0x1p-70 0x1p-57 0x1p-126 = 0x1p-126"});
   expect("flushed", {"float mad 0x1p-70 0x1p-57 0x1p-126 = 0x1p-126"}, flushing);
   CHECK(verdict("double mad 2 2 2 = nan").status == Status::measured);
   expect("gross-error", {"double mad 2 2 2 = 7"});
-  expect("none",
-         {"double mad 0x1.0000000000001p+0 0x1.0000000000001p+0 -0x1.0000000000002p+0 = 0"});
+  expect("rounded-twice",
+ {"double mad 0x1.0000000000001p+0 0x1.0000000000001p+0 -0x1.0000000000002p+0 = 0"});
 }
 
 TEST_CASE("a function with no bound is measured, but keeps its prescribed values") {
@@ -356,4 +326,151 @@ TEST_CASE("nextafter steps by one place") {
   expect("exact", {"float nextafter 1 0 = 0x1.fffffcp-1"});
   expect("free-zero-sign", {"float nextafter 0 -0 = 0"});
   expect("zero-sign", {"float nextafter 0 0 = -0"});
+}
+
+TEST_CASE("common functions follow their definitions, where those apply") {
+  expect("none", {"float clamp nan 1 2 = 1", "float clamp 3 nan 2 = 2", "float clamp -0 0 1 = -0",
+                  "float max -0 0 = -0", "float step 1 1 = 1", "float step 1 nan = 1",
+                  "float sign nan = 0", "double sign -0 = -0", "float degrees 1 = 0x1.ca5dcp+5",
+                  "double radians 180 = 0x1.921fb54442d19p+1"});
+  expect("zero-sign", {"float max -0 0 = 0", "float min 0 -0 = -0", "float sign -0 = 0",
+                       "float clamp -1 0 1 = -0"});
+  expect("nan", {"float clamp nan 1 2 = nan", "float sign nan = nan"});
+  expect("bound", {"double radians 180 = 0x1.921fb54442d1bp+1"});
+  expect("outside-domain", {"float clamp 0 2 1 = 7", "float max inf 1 = 1", "float min nan 1 = 7",
+                            "float mix 0 1 1.5 = 0", "float smoothstep 1 1 1 = nan",
+                            "float smoothstep -3e38 3e38 0 = 0"});
+}
+
+TEST_CASE("mix and smoothstep have absolute bounds in float alone") {
+  expect("none", {"float mix 0 1 0.5 = 0.5009", "float mix -1 1 0.5 = -0.0009",
+                  "float smoothstep 0 4 1 = 0.156259", "float smoothstep 0 4 -inf = 0.000009"});
+  expect("bound", {"float mix 0 1 0.5 = 0.5011", "float smoothstep 0 4 1 = 0.156261",
+                   "float smoothstep 0 4 5 = 0.99998"});
+  CHECK(verdict("float mix 0 1e6 0.5 = 500001").status == Status::measured);
+  // What cancels is no gross error, but a result that is off beside its terms is.
+  expect("none", {"double mix -1 1 0.5 = 1e-16"});
+  expect("gross-error", {"double mix -1 1 0.5 = 0.001", "float mix 0 1e6 0.5 = 6e5"});
+}
+
+TEST_CASE("dot and cross are bounded by the square of their largest input") {
+  expect("none",
+         {"float dot 4,1 1,-4 = 0x3p-19", "float dot 4,1 1,-4 = -0",
+          "double dot 4,1 1,-4 = -0x3p-19", "half dot 4,1 1,-4 = 0x3p-6",
+          "float cross 1,0,0 0,1,0 = 0x3p-23,0,1", "float cross 1,0,0,9 0,1,0,9 = 0,0,1,0"});
+  expect("bound", {"float dot 4,1 1,-4 = 0x3.1p-19", "double dot 4,1 1,-4 = 1",
+                   "float cross 1,0,0 0,1,0 = 0,0x3.1p-23,1", "float cross 1,0,0 0,1,0 = 0,0,-1"});
+  expect("prescribed", {"float cross 1,0,0,9 0,1,0,9 = 0,0,1,0x1p-30"});
+  expect("outside-domain", {"float dot 1e30,1e30 1e30,-1e30 = nan", "float dot 1e-30 1e-30 = 0",
+                            "float dot inf 0 = 0"});
+  CHECK(verdict("double dot 1,0x1p300,-0x1p300 1,0x1p300,0x1p300 = 1").ulp == 0);
+  CHECK(verdict("float dot 4,1 1,-4 = 1e-6", embedded).status == Status::measured);
+}
+
+TEST_CASE("length, distance and normalize neither overflow nor underflow on the way") {
+  expect("none", {"float length 0x3p120,0x4p120 = 0x5p120",
+                  "double distance 0x3p-1070,0 0,0x4p-1070 = 0x5p-1070", "float length inf,1 = inf",
+                  "float normalize 0x3p-149,0 = 1,0", "float normalize 0,-0 = 0,-0",
+                  "float normalize -inf,5 = -1,0", "float normalize nan,1,inf = nan,nan,nan",
+                  "double normalize 3,4 = 0.6,0.8"});
+  expect("infinity", {"float length 0x3p120,0x4p120 = inf"});
+  expect("bound", {"float length 0x3p-120,0x4p-120 = 0", "float length 3,4 = 0x1.400008p+2",
+                   "half length -1 = -1"});
+  expect("nan", {"float normalize 0,0 = nan,nan", "float normalize nan,1 = nan,1",
+                 "float normalize inf,1 = nan,0"});
+  expect("zero-sign", {"float normalize 0,-0 = 0,0"});
+  expect("outside-domain", {"float length inf,nan = inf"});
+  CHECK(ulp("double normalize 1,0x1p-600 = 0x1.0000000000001p0,0x1p-600") == 2);
+}
+
+TEST_CASE("the fast geometric functions need a sum of squares that float holds") {
+  expect("outside-domain",
+         {"float fast_length 1e30,1 = inf", "float fast_length 1e-30,0 = 0",
+          "float fast_normalize 1e30,1 = 0,0", "float fast_normalize 1e-30,0 = 1e-30,0"});
+  expect("bound", {"float fast_length 3,4 = 5.01", "float fast_normalize 1,1e-30 = 1,0"});
+  expect("flushed", {"float fast_normalize 1,1e-30 = 1,0"}, flushing);
+}
+
+TEST_CASE("true is 1 for a scalar and -1 in a vector") {
+  expect("none",
+         {"double isless 1 2 = 1", "double isless 1,3 2 = -1,0", "float isnotequal nan nan = 1",
+          "float islessgreater nan 1 = 0", "float isequal 0 -0 = 1", "half signbit -nan = 1",
+          "float isnormal 0x1p-127 = 0", "float select 1 2 1 = 2", "float select 1,1 2 1,-1 = 1,2",
+          "float bitselect 3 -1 -0 = -3"});
+  expect("integer", {"double isless 1 2 = -1", "double isless 1,3 2 = 1,0",
+                     "double isless 1,3 2 = 4294967295,0", "float isequal 0x1p-149 0 = 1"});
+  expect("flushed", {"float isequal 0x1p-149 0 = 1"}, flushing);
+}
+
+TEST_CASE("a conversion to an integer rounds by its suffix and saturates on request") {
+  expect("none",
+         {"float convert_int -2.5 = -2", "float convert_int_rte 2.5 = 2",
+          "float convert_int_rtp 0x1p-149 = 1", "float convert_int_rtn -0x1p-149 = -1",
+          "float convert_uchar_sat_rte 255.5 = 255", "float convert_uint_sat -inf = 0",
+          "half convert_short_sat nan = 0", "float convert_long_sat 0x1p63 = 9223372036854775807",
+          "double convert_ulong 0x1p63 = 9223372036854775808",
+          "double convert_ulong_sat inf = 18446744073709551615"});
+  expect("integer", {"float convert_int_rte 2.5 = 3", "float convert_int_sat nan = -2147483648",
+                     "float convert_long_sat 0x1p63 = 9223372036854775806",
+                     "double convert_long 0x1p60 = 1152921504606846977",
+                     "double convert_ulong 0x1p63 = 9223372036854775807",
+                     "float convert_int_rtp 0x1p-149 = 0"});
+  expect("outside-domain", {"float convert_int 0x1p31 = 0", "float convert_long 0x1p63 = 0",
+                            "float convert_uchar -0.5 = 9", "float convert_int nan = 5"});
+  expect("flushed", {"float convert_int_rtp 0x1p-149 = 0"}, flushing);
+}
+
+TEST_CASE("a conversion to floating point rounds once, by its suffix") {
+  expect("none", {"float convert_from_int 16777217 = 0x1p24",
+                  "float convert_from_int_rtp 16777217 = 0x1.000002p24",
+                  "float convert_from_int_rtn -16777217 = -0x1.000002p24",
+                  "float convert_from_long 1152921573326323713 = 0x1.000002p60",
+                  "double convert_from_ulong_rtz 18446744073709551615 = 0x1.fffffffffffffp63",
+                  "half convert_from_int 65520 = inf", "half convert_from_int_rtn 99999 = 65504",
+                  "double convert_float_rtp 1e-300 = 0x1p-149",
+                  "double convert_float_rtp -1e300 = -0x1.fffffep127",
+                  "double convert_float_rtn -1e300 = -inf", "half convert_double -0 = -0"});
+  expect("rounding", {"float convert_from_long 1152921573326323713 = 0x1p60",
+                      "double convert_from_ulong_rtz 18446744073709551615 = 0x1p64",
+                      "double vstore_half 0x1.0020000000001p0 = 1"});
+  expect("infinity", {"float vstore_half_rtz 1e6 = inf"});
+  expect("none",
+         {"float convert_from_int 16777219 = 0x1.000002p24",
+          "float convert_from_int_rte 16777219 = 0x1.000004p24"},
+         toward_zero);
+}
+
+TEST_CASE("a half in memory may flush in the embedded profile alone") {
+  expect("rounding", {"float vstore_half 0x1p-20 = 0"}, flushing);
+  expect("exact", {"float vload_half 0x1p-20 = 0"}, flushing);
+  expect("flushed", {"float vstore_half 0x1p-20 = 0", "float vload_half 0x1p-20 = 0"}, embedded);
+  expect("flushed", {"float convert_half 0x1p-20 = 0", "float vstore_half_rtp 0x1p-140 = 0"},
+         flushing);
+  // Each side of a conversion flushes by the traits of its own type.
+  expect("rounding", {"double convert_float_rtp 0x1p-1074 = 0"}, {.operand_subnormals = true});
+  expect("rounding", {"float convert_half 0x1p-20 = 0"}, {.mode = Mode::ftz});
+}
+
+TEST_CASE("an expression is fused or rounded twice, and only the latter with FP_CONTRACT OFF") {
+  const std::string call = " 0x1.000002p0 0x1.000002p0 -0x1.000004p0 = ";  // 2^-46 if fused.
+  expect("none", {"float mul_add" + call + "0x1p-46", "float mul_add_off" + call + "0",
+                  "float mul_add_neg_off" + call + "-0"});
+  expect("rounded-twice", {"float mul_add" + call + "0", "float mul_then_add" + call + "0"});
+  expect("contracted",
+         {"float mul_add_off" + call + "0x1p-46", "float mul_then_add_off" + call + "0x1p-46"});
+  expect("rounding", {"float mul_add" + call + "0x1p-47"});
+  expect("zero-sign", {"double mul_add_neg 1 1 -1 = 0", "double mul_rsub 1 1 1 = -0"});
+  expect("contracted", {"double mul_add_off 0x1p600 0x1p424 -0x1p1023 = 0x1p1023"});
+  CHECK(verdict("float mul_add_off" + call + "0x1p-46", {.mode = Mode::mad_enable}).status ==
+        Status::measured);
+  CHECK(verdict("double mul_add 1 1 1 = 3", {.mode = Mode::mad_enable}).status == Status::measured);
+  expect("rounding", {"float mul_add 1 1 1 = 3"}, {.mode = Mode::relaxed});
+  expect("none", {"float mul_add 1 1 -1 = -0"}, {.mode = Mode::relaxed});
+
+  // The product is just above a midpoint of half, and rounds to that midpoint in float.
+  const std::string narrow = " 0x1.002002p0 0x1.fffffep-1 = ";
+  expect("none",
+         {"float mul_narrow" + narrow + "0x1.004p0", "float mul_narrow_off" + narrow + "1"});
+  expect("rounded-twice", {"float mul_narrow" + narrow + "1"});
+  expect("contracted", {"float mul_narrow_off" + narrow + "0x1.004p0"});
 }

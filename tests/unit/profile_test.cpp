@@ -1,0 +1,75 @@
+// What the probes of `clprec profile` read from arithmetics whose behaviour is known.
+#include "host/profile/profile.hpp"
+
+#include <functional>
+
+#include "host/profile/probes.hpp"
+#include "tests/support/catch.hpp"
+
+using namespace clprec;
+
+namespace {
+
+const Aspect& aspect(const std::vector<Aspect>& aspects, std::string_view key) {
+  return *std::find_if(aspects.begin(), aspects.end(),
+                       [key](const Aspect& a) { return a.key == key; });
+}
+
+Aspect read_one(std::string_view key, const Format& format, const Claims& claims, Probe probe,
+                const std::function<double(double, double)>& operation) {
+  Answers answers;
+  for (const Arguments& call : calls_of(probe, format))
+    answers[probe].push_back(operation(call[0], call[1]));
+  return aspect(read_answers(format, claims, answers), key);
+}
+
+}  // namespace
+
+TEST_CASE("a double that is really a float is found out") {
+  const Aspect bits = read_one("precision", binary64, {}, Probe::add,
+                               [](double x, double y) { return binary32.round(x + y); });
+  CHECK(bits.measured == "24");
+  CHECK(bits.contradicts);
+}
+
+TEST_CASE("each rounding mode is told apart, in every type that double can mimic") {
+  const std::array names{"nearest", "to zero", "upward", "downward"};
+  for (const Format* format : {&binary16, &binary32}) {
+    for (std::size_t mode = 0; mode < names.size(); ++mode) {
+      const auto sum = [&](double x, double y) {
+        return format->round(x + y, static_cast<Rounding>(mode));
+      };
+      CHECK(read_one("rounding", *format, {}, Probe::add, sum).measured == names.at(mode));
+      CHECK(read_one("rounding", *format, {}, Probe::add, sum).contradicts == (mode != 0));
+      CHECK(read_one("precision", *format, {}, Probe::add, sum).measured ==
+            std::to_string(format->precision));
+    }
+  }
+}
+
+TEST_CASE("flushing and an inexact quotient contradict only a claim") {
+  const auto flushing = [](double x, double y) { return binary32.is_subnormal(x * y) ? 0 : x * y; };
+  CHECK(read_one("subnormals", binary32, {}, Probe::mul, flushing).measured == "results flushed");
+  CHECK(read_one("subnormals", binary32, {}, Probe::mul, flushing).contradicts);
+  CHECK_FALSE(
+      read_one("subnormals", binary32, {.subnormals = false}, Probe::mul, flushing).contradicts);
+  const auto by_reciprocal = [](double x, double y) { return x * (1 / y); };
+  CHECK(read_one("divide", binary64, {}, Probe::div, by_reciprocal).measured == "inexact");
+  CHECK_FALSE(read_one("divide", binary64, {}, Probe::div, by_reciprocal).contradicts);
+  CHECK(read_one("divide", binary64, {.rounded_divide_sqrt = true}, Probe::div, by_reciprocal)
+            .contradicts);
+}
+
+TEST_CASE("the host rounds once, and its x87 keeps 64 bits and rounds twice") {
+  const std::vector<Profile> hosts = host_profiles();
+  const auto& plain = hosts.at(0).types.at(1).aspects;
+  CHECK(aspect(plain, "working_precision").measured == "53");
+  CHECK(aspect(plain, "fma").measured == "fused");
+  CHECK(aspect(plain, "mul_add").measured == "unfused");
+  CHECK(aspect(plain, "divide").measured == "rounded");
+  if (std::numeric_limits<long double>::digits != 64) return;
+  const auto& x87 = hosts.at(1).types.at(1).aspects;
+  CHECK(aspect(x87, "precision").measured == "53");
+  CHECK(aspect(x87, "working_precision").measured == "64");
+  CHECK(aspect(x87, "divide").measured == "inexact");
+}
