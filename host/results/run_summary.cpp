@@ -173,14 +173,18 @@ std::string all_failures(const Run& run, const std::vector<Group>& failing) {
 std::vector<std::string> by_family(const std::vector<std::string>& names) {
   constexpr std::size_t most = 60;
   if (names.size() <= most) return names;
-  const auto family = [](const std::string& name) { return name.substr(0, name.find_first_of("_ ") + 1); };
+  const auto family = [](const std::string& name) {
+    return name.substr(0, name.find_first_of("_ ") + 1);
+  };
   std::map<std::string, int> sizes;
   for (const std::string& name : names) ++sizes[family(name)];
   std::vector<std::string> shown;
   for (const std::string& name : names) {
     int& size = sizes[family(name)];
     const bool merged = size > 2 && family(name).ends_with('_');
-    if (size != 0) shown.push_back(merged ? fmt::format("{}* ({})", family(name), std::exchange(size, 0)) : name);
+    if (size != 0)
+      shown.push_back(merged ? fmt::format("{}* ({})", family(name), std::exchange(size, 0))
+                             : name);
   }
   return at_most(shown, 2 * most);
 }

@@ -21,15 +21,19 @@ double round_exactly(const Format& format, Rounding mode, Big& value, int ternar
   return locate(format, value, ternary).rounded(format, mode).value();
 }
 
-/// The host's own operations round doubles to nearest, as every device must. Only `eval` asks for more.
-bool host_can_round(const auto& c) { return c.format.narrow() || c.traits.rounding == Rounding::nearest_even; }
+/// The host's own operations round doubles to nearest, as every device must. Only `eval` asks for
+/// more.
+bool host_can_round(const auto& c) {
+  return c.format.narrow() || c.traits.rounding == Rounding::nearest_even;
+}
 
 double rounded_product(const auto& c) {
   const auto x = static_cast<double>(c.x);
   const auto y = static_cast<double>(c.y);
   if (host_can_round(c)) return c.format.round(x * y, c.traits.rounding);
   Big product(x);
-  return round_exactly(c.format, c.traits.rounding, product, mpfr_mul_d(product.get(), product.get(), y, MPFR_RNDZ));
+  return round_exactly(c.format, c.traits.rounding, product,
+                       mpfr_mul_d(product.get(), product.get(), y, MPFR_RNDZ));
 }
 
 template <Signs S, class Real>
@@ -89,11 +93,15 @@ std::optional<Finding> rounded_twice(const Call& c, double got, double /*wanted*
   double wanted = round_step(c, stepwise<S>(c));
   if (!host_can_round(c)) {
     Big sum(S.product * rounded_product(c));
-    wanted = S.whole * round_exactly(c.format, c.traits.rounding, sum, mpfr_add_d(sum.get(), sum.get(), S.addend * c.z, MPFR_RNDZ));
+    wanted = S.whole * round_exactly(c.format, c.traits.rounding, sum,
+                                     mpfr_add_d(sum.get(), sum.get(), S.addend * c.z, MPFR_RNDZ));
   }
   // A fused operation that flushes can give the same.
-  const bool any_tiny = c.format.is_subnormal(c.x) || c.format.is_subnormal(c.y) || c.format.is_subnormal(c.z) || std::abs(fused<S>(c)) <= c.format.min_normal();
-  if (same_value(got, wanted)) return !c.traits.subnormals && any_tiny ? Finding::flushed : Finding::rounded_twice;
+  const bool any_tiny = c.format.is_subnormal(c.x) || c.format.is_subnormal(c.y) ||
+                        c.format.is_subnormal(c.z) ||
+                        std::abs(fused<S>(c)) <= c.format.min_normal();
+  if (same_value(got, wanted))
+    return !c.traits.subnormals && any_tiny ? Finding::flushed : Finding::rounded_twice;
   return by_flushing_steps<S>(c, got) ? std::optional(Finding::flushed) : std::nullopt;
 }
 

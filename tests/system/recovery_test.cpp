@@ -73,7 +73,8 @@ TEST_CASE("a device that can run nothing is given up at once") {
       run_faulty("--type float", {{"FAULT_STAGE", "build"}, {"FAULT_ACTION", "crash"}});
   CHECK(outcome.status == 3);
   for (const auto& [name, result] : outcome.cases())
-    REQUIRE((result["status"] == "skip" || contains(result["reason"], "cannot run a trivial kernel")));
+    REQUIRE(
+        (result["status"] == "skip" || contains(result["reason"], "cannot run a trivial kernel")));
 }
 
 TEST_CASE("a driver that crashes on loading does not stop the others") {

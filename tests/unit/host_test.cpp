@@ -175,5 +175,6 @@ TEST_CASE("the summary fits a screen and names every failing function or its fam
   for (const std::string& line : lines) CHECK(line.size() <= screen_columns);
   const std::string text = summary(run, false);
   for (const Function& function : catalogue())
-    CHECK((contains(text, function.name + " ") || contains(text, split(function.name, '_')[0] + "_* ")));
+    CHECK((contains(text, function.name + " ") ||
+           contains(text, split(function.name, '_')[0] + "_* ")));
 }

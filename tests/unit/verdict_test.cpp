@@ -254,13 +254,13 @@ TEST_CASE("the embedded profile is looser where it says so") {
 TEST_CASE("mad is fused or rounded twice, in float only") {
   const std::string call = "float mad 0x1.000002p+0 0x1.000002p+0 -0x1.000004p+0 = ";
   expect("none", {call + "0x1p-46"});
- expect("rounded-twice", {call + "0", "float mad 0x1p+127 2 -0x1p+127 = inf"});
+  expect("rounded-twice", {call + "0", "float mad 0x1p+127 2 -0x1p+127 = inf"});
   expect("rounding", {call + "0x1p-47", "float mad 0x1p-70 0x1p-57 0x1p-126 = 0x1p-126"});
   expect("flushed", {"float mad 0x1p-70 0x1p-57 0x1p-126 = 0x1p-126"}, flushing);
   CHECK(verdict("double mad 2 2 2 = nan").status == Status::measured);
   expect("gross-error", {"double mad 2 2 2 = 7"});
   expect("rounded-twice",
- {"double mad 0x1.0000000000001p+0 0x1.0000000000001p+0 -0x1.0000000000002p+0 = 0"});
+         {"double mad 0x1.0000000000001p+0 0x1.0000000000001p+0 -0x1.0000000000002p+0 = 0"});
 }
 
 TEST_CASE("a function with no bound is measured, but keeps its prescribed values") {
