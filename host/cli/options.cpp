@@ -215,9 +215,18 @@ unsigned workers_for(const Words& words, const SweepSettings& settings) {
 }
 
 void finish_run(Words words, Options& options) {
-  if (words.impl && words.cases.widths.empty()) words.cases.widths = {"1"};
+  const bool scalar_only = words.impl && words.cases.widths.empty();
   if (words.replay && words.cases.modes.empty()) words.cases.modes = {"all"};
   options.jobs = plan_jobs(words.cases, !words.replay);
+  if (scalar_only) {
+    for (Job& job : options.jobs) job.widths.resize(1);
+    const auto is_vector = [](const Job& job) { return job.widths.front() != 1; };
+    if (std::all_of(options.jobs.begin(), options.jobs.end(), is_vector)) {
+      throw InputError(fmt::format("--impl judges a scalar function, and {} has no scalar form",
+                                   options.jobs.front().function->name));
+    }
+    std::erase_if(options.jobs, is_vector);
+  }
   if (words.replay) use_saved_run(*words.replay, words.impl.has_value(), options);
   if (words.impl) use_impl(*words.impl, options.jobs);
   if (words.inputs) use_inputs_file(*words.inputs, options);

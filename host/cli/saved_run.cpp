@@ -36,7 +36,15 @@ std::vector<Replay> replays_of(const Job& job, const std::vector<SavedCall>& cal
 void use_saved_run(const std::string& path, bool has_impl, Options& options) {
   about_file(path, [&] {
     std::map<Key, std::vector<SavedCall>> calls;
-    for (SavedCall& call : read_saved_calls(read_text(path, largest_saved_run))) {
+    SavedRun saved = read_saved_run(read_text(path, largest_saved_run));
+    if (!saved.errors.empty()) {
+      const std::set<std::string> names(saved.errors.begin(), saved.errors.end());
+      options.notes.push_back(
+          fmt::format("{}: {} case(s) ended in an error and have no call to replay; run these "
+                      "functions again: {}",
+                      path, saved.errors.size(), fmt::join(names, ",")));
+    }
+    for (SavedCall& call : saved.calls) {
       const Format* type = find_format(call.type);
       const auto is_mode = [&call](const ModeText& mode) { return mode.name == call.mode; };
       if (type == nullptr || find_function(call.function, *type, call.width) == nullptr ||

@@ -62,20 +62,21 @@ const Json& list_at(const Json& object, const char* name) {
   return value;
 }
 
-void add_saved_calls(const Json& result, std::vector<SavedCall>& calls) {
+void add_saved_calls(const Json& result, SavedRun& saved) {
+  if (result.at("status") == name_of(Status::error)) saved.errors.push_back(result.at("function"));
   Json witnesses = list_at(result, "witnesses");
   if (!result.at("worst").is_null()) witnesses.push_back(result["worst"]);
   for (const Json& witness : witnesses) {
-    calls.push_back({result.at("function"), result.at("type"),
-                     static_cast<int>(count_at(result, "width", 16)), result.at("mode"),
-                     result.value("impl", ""), witness.at("vector"),
-                     count_at(witness, "launch_size", UINT32_MAX)});
+    saved.calls.push_back({result.at("function"), result.at("type"),
+                           static_cast<int>(count_at(result, "width", 16)), result.at("mode"),
+                           result.value("impl", ""), witness.at("vector"),
+                           count_at(witness, "launch_size", UINT32_MAX)});
   }
 }
 
 }  // namespace
 
-std::vector<SavedCall> read_saved_calls(const std::string& text) {
+SavedRun read_saved_run(const std::string& text) {
   try {
     const Json run = Json::parse(text, [](int depth, Json::parse_event_t, const Json&) {
       if (depth > deepest_saved_run)
@@ -88,11 +89,11 @@ std::vector<SavedCall> read_saved_calls(const std::string& text) {
       throw InputError(fmt::format("it has format {}, and this version reads {}",
                                    dump(run["format"]), format_version));
     }
-    std::vector<SavedCall> calls;
+    SavedRun saved;
     for (const Json& device : list_at(run, "devices")) {
-      for (const Json& result : list_at(device, "results")) add_saved_calls(result, calls);
+      for (const Json& result : list_at(device, "results")) add_saved_calls(result, saved);
     }
-    return calls;
+    return saved;
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();  // After the library's own code for it.
     throw InputError(fmt::format("it is not the whole JSON of a run: {}",

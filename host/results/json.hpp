@@ -26,7 +26,13 @@ struct SavedCall {
   std::uint64_t launch_size = 0;
 };
 
+struct SavedRun {
+  std::vector<SavedCall> calls;
+  /// The functions of the cases with status `error`, which have no call.
+  std::vector<std::string> errors;
+};
+
 /// Throws InputError.
-std::vector<SavedCall> read_saved_calls(const std::string& text);
+SavedRun read_saved_run(const std::string& text);
 
 }  // namespace clprec

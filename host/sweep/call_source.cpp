@@ -110,9 +110,9 @@ std::string literal_calls_source(const Job& job) {
   const int width = job.widths.front();
   const std::size_t step = spelling.inputs_per_call(width);
   const std::string suffix = width == 1 ? "" : std::to_string(width);
-  std::string code;
+  std::string code = "    volatile int always = 1;\n";
   for (std::size_t first = 0; first < job.literals.size(); first += step) {
-    code += "    { ";
+    code += "    if (always) { ";
     for (std::size_t a = 0; a < job.function->arguments.size(); a += spelling.group()) {
       std::vector<std::string> lanes;
       for (int lane = 0; lane < (spelling.is_scalar(a) ? 1 : width); ++lane) {

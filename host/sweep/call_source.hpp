@@ -11,8 +11,9 @@ std::string load_source(const Job& job);
 /// The body of CALL(N, AT).
 std::string call_source(const Job& job);
 
-/// Makes each call of `job.literals` in turn, with the arguments written out. There is no branch
-/// between them, or the compiler could merge them into one call on a table of arguments.
+/// Makes each call of `job.literals` in turn, with the arguments written out. Each has an `if` of
+/// its own. In a switch the compiler could merge them into one call on a table of arguments, and in
+/// a straight line one that it takes for undefined behaviour would delete the others.
 std::string literal_calls_source(const Job& job);
 
 }  // namespace clprec

@@ -35,7 +35,7 @@ std::string cases(const Job& job, const Entry& entry) {
   for (const int width : job.widths) widths |= 1U << width;
   std::string text = fmt::format("// {}\n#define CALL(N, AT) {}\n", job.name(), call_source(job));
   if (!job.literals.empty()) {
-    text += fmt::format("  case {}:\n{}    break;\n", entry.first_choice + job.widths.front(),
+    text += fmt::format("  case {}: {{\n{}  }} break;\n", entry.first_choice + job.widths.front(),
                         literal_calls_source(job));
   }
   return text + fmt::format("#define FIRST {}\n#define WIDTHS {}\n#define LOAD(N, COUNT) {}\n{}",

@@ -44,11 +44,11 @@ int exact_mix(Big& r, const ExactCall& c) {
 }
 
 bool mix_is_defined(const Call& c) {
-  return c.z >= 0 && c.z <= 1 && std::abs(c.x) + std::abs(c.y) < c.format.max();
+  return c.z >= 0 && c.z <= 1 && !(std::abs(c.x) + std::abs(c.y) >= c.format.max());
 }
 
 double mix_scale(const Call& c) {
-  return std::max({std::abs(c.x), std::abs(c.y), c.format.min_normal()});
+  return std::max({c.format.min_normal(), std::abs(c.x), std::abs(c.y)});
 }
 
 /// No float is within 0.001 of most large results.

@@ -110,6 +110,9 @@ struct Function {
   Predicate prescribed = nullptr;
   /// Null if the function is defined everywhere.
   Predicate domain = nullptr;
+  /// Whether these outputs, taken together, are an answer that the specification lets stand
+  /// unjudged.
+  bool (*waives)(const Call& call, const Results& got) = nullptr;
   std::vector<Family> hard{};
   /// The size of the terms that may cancel. Where no bound applies, an error is gross only if it
   /// is so beside this too.
@@ -134,7 +137,8 @@ struct Function {
   /// The sign of a zero depends on the order of operations, so neither deserves a warning.
   bool has_unsigned_zero = false;
   bool returns_quiet_nan = false;
-  bool reads_nan_bits = false;
+  /// It does no arithmetic, so nothing flushes or signals, and a NaN's payload counts.
+  bool moves_bits = false;
   bool reads_ilogb_macros = false;
 
   Bound bound(Type type, bool embedded_profile) const;

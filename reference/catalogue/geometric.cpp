@@ -32,30 +32,47 @@ double largest(Lanes lanes) {
 
 // dot and cross.
 
-double largest_square(const Call& c) { return largest(c.all) * largest(c.all); }
+using Products = std::array<std::array<double, 2>, 6>;
+
+Products dot_products(const Call& c) {
+  Products products{};
+  for (std::size_t i = 0; i < p_of(c).size(); ++i) products[i] = {p_of(c)[i], q_of(c)[i]};
+  return products;
+}
+
+double largest_factor(const Products& products) {
+  double most = 0;
+  for (const auto& factors : products) most = std::max(most, largest(factors));
+  return most;
+}
+
+/// Whether no factor is infinite, and no order of adding the products overflows.
+template <auto ProductsOf>
+bool cannot_overflow(const Call& c) {
+  const Products products = ProductsOf(c);
+  double total = 0;
+  for (const auto& [a, b] : products) total += std::isnan(a * b) ? 0 : std::abs(a * b);
+  return largest_factor(products) < infinity &&
+         total < c.format.max() * (1 - pow2(3 - c.format.precision));
+}
+
+/// Large enough that a product lost to underflow is no gross error beside it.
+template <auto ProductsOf>
+double product_scale(const Call& c) {
+  const double most = largest_factor(ProductsOf(c));
+  return most * most + c.format.min_normal() * pow2(c.format.precision / 2 + 2);
+}
 
 /// The bound of a formula of `operations` roundings, of which `sums` may flush. The specification
-/// gives double the epsilon of float.
-Bound product_bound(const Call& c, double operations, double sums) {
-  const double epsilon = c.format.type == Type::f16 ? 0x1p-10 : 0x1p-23;
-  return absolute(largest(c.all) * (operations * epsilon) * largest(c.all) +
-                  (c.traits.subnormals ? 0 : sums * c.format.min_normal()));
-}
-
-/// Whether no product of `pairs` underflows, and no order of adding them overflows.
-bool products_in_range(const Format& format, std::span<const std::array<double, 2>> pairs) {
-  double total = 0;
-  for (const auto& [a, b] : pairs) {
-    if (a != 0 && b != 0 && std::abs(a * b) <= format.min_normal()) return false;
-    total += std::abs(a * b);
+/// gives double the epsilon of float. There is none if a product underflows.
+Bound product_bound(const Call& c, const Products& products, double operations, double sums) {
+  for (const auto& [a, b] : products) {
+    if (a != 0 && b != 0 && std::abs(a * b) <= c.format.min_normal()) return unbounded;
   }
-  return total < format.max() * (1 - pow2(3 - format.precision));
-}
-
-bool dot_is_defined(const Call& c) {
-  std::array<std::array<double, 2>, 4> pairs{};
-  for (std::size_t i = 0; i < p_of(c).size(); ++i) pairs[i] = {p_of(c)[i], q_of(c)[i]};
-  return products_in_range(c.format, pairs);
+  const double epsilon = c.format.type == Type::f16 ? 0x1p-10 : 0x1p-23;
+  const double most = largest_factor(products);
+  return absolute(most * (operations * epsilon) * most +
+                  (c.traits.subnormals ? 0 : sums * c.format.min_normal()));
 }
 
 Output dot_output() {
@@ -79,10 +96,10 @@ std::array<std::array<double, 2>, 2> cross_terms(const auto& c, std::size_t lane
   return {{{p_of(c)[next], q_of(c)[last]}, {-p_of(c)[last], q_of(c)[next]}}};
 }
 
-bool cross_is_defined(const Call& c) {
-  return products_in_range(c.format, cross_terms(c, 0)) &&
-         products_in_range(c.format, cross_terms(c, 1)) &&
-         products_in_range(c.format, cross_terms(c, 2));
+Products cross_products(const Call& c) {
+  Products products{};
+  for (std::size_t i = 0; i < products.size(); ++i) products[i] = cross_terms(c, i / 2)[i % 2];
+  return products;
 }
 
 template <std::size_t Lane>
@@ -215,12 +232,9 @@ Output normalize_output() {
 }
 
 /// 6.15.5: fast_normalize may return a vector whose sum of squares is below FLT_MIN.
-template <std::size_t Lane>
-std::optional<Finding> too_short(const Call& c, double got, double /*wanted*/) {
-  const bool returned = same_value(got, c.all[Lane]);
-  return returned && squares<double>(c.all, {}) < binary32.min_normal() * sum_slack
-             ? std::optional(Finding::outside_domain)
-             : std::nullopt;
+bool returned_too_short(const Call& c, const Results& got) {
+  return std::equal(c.all.begin(), c.all.end(), got.begin(), same_value) && !all_zero(c) &&
+         squares<double>(c.all, {}) < binary32.min_normal() * sum_slack;
 }
 
 Function geometric(std::string_view name, std::size_t vectors, std::size_t lanes,
@@ -243,10 +257,10 @@ Function dot(std::size_t lanes) {
   Function function = geometric("dot", 2, lanes, {dot_output()},
                                 always(varying("(2n - 1) max^2 eps absolute", [](const Call& c) {
                                   const auto n = static_cast<double>(p_of(c).size());
-                                  return product_bound(c, 2 * n - 1, n - 1);
+                                  return product_bound(c, dot_products(c), 2 * n - 1, n - 1);
                                 })));
-  function.domain = dot_is_defined;
-  function.scale = largest_square;
+  function.domain = cannot_overflow<dot_products>;
+  function.scale = product_scale<dot_products>;
   function.hard.push_back(families::orthogonal_vectors);
   return function;
 }
@@ -255,12 +269,12 @@ Function cross(std::size_t lanes) {
   const Output w{.exact = [](Big& r, const ExactCall&) { return set(r, 0); },
                  .screen = exactly([](auto) { return 0.0; }),
                  .is_constant = true};
-  Function function =
-      geometric("cross", 2, lanes, {cross_output<0>(), cross_output<1>(), cross_output<2>(), w},
-                always(varying("3 max^2 eps absolute",
-                               [](const Call& c) { return product_bound(c, 3, 0); })));
-  function.domain = cross_is_defined;
-  function.scale = largest_square;
+  Function function = geometric(
+      "cross", 2, lanes, {cross_output<0>(), cross_output<1>(), cross_output<2>(), w},
+      always(varying("3 max^2 eps absolute",
+                     [](const Call& c) { return product_bound(c, cross_products(c), 3, 0); })));
+  function.domain = cannot_overflow<cross_products>;
+  function.scale = product_scale<cross_products>;
   function.hard.push_back(families::parallel_vectors);
   return function;
 }
@@ -292,8 +306,7 @@ Function normalize(std::string_view name, std::size_t lanes, Bounds bounds) {
 Function fast_normalize(std::size_t lanes) {
   Function function =
       normalize("fast_normalize", lanes, {.f32 = ulps(8192 + static_cast<double>(lanes))});
-  const std::array excuses{too_short<0>, too_short<1>, too_short<2>, too_short<3>};
-  for (std::size_t lane = 0; lane < lanes; ++lane) function.outputs[lane].excuse = excuses.at(lane);
+  function.waives = returned_too_short;
   function.domain = [](const Call& c) {
     return squares<double>(c.all, {}) * sum_slack <= binary32.max();
   };

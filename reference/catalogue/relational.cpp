@@ -72,6 +72,7 @@ std::vector<Function> relational_functions() {
         return mpfr_regular_p(c.x) != 0 && mpfr_get_exp(c.x) > c.plain.format.emin;
       },
       [](auto c) { return std::isfinite(c.x) && std::abs(c.x) >= c.format.min_normal(); });
+  const std::size_t first_of_bits = all.size();
   add_test(all, "signbit", 1, property<mpfr_signbit>,
            [](auto c) { return std::bit_cast<std::int64_t>(c.x) < 0; });
   add_overloads(all,
@@ -88,7 +89,8 @@ std::vector<Function> relational_functions() {
                                           (c.format.encode(c.y) & mask));
                  })},
                  .bounds = always(exact),
-                 .reads_nan_bits = true});
+                 .hard = {families::any_bits}});
+  for (Function& function : std::span(all).subspan(first_of_bits)) function.moves_bits = true;
   return all;
 }
 

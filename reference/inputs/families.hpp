@@ -63,6 +63,8 @@ void fused_ties(Harvest& h);
 void fused_cancellation(Harvest& h);
 /// The two families before this, with the sign of c turned.
 void products_near_addends(Harvest& h);
+/// Patterns of bits, among them runs of ones, whatever numbers they make.
+void any_bits(Harvest& h);
 /// For clamp: a value at or next to either limit.
 void near_clamp_limits(Harvest& h);
 /// For mix: weights from 0 to 1, among them the one that makes the result cancel.

@@ -105,9 +105,12 @@ class LineReader {
     const std::size_t arity = function_.arguments.size();
     if (fields.size() != arity) {
       const bool commas = fields.size() > arity && separator_of(line) == ',';
-      throw InputError(
-          fmt::format("it has {} value(s), but {} takes {}{}", fields.size(), function_.name, arity,
-                      commas ? "; decimal commas need quotes, or semicolons between values" : ""));
+      throw InputError(fmt::format(
+          "it has {} value(s), but {} takes {}{}", fields.size(), function_.name, arity,
+          function_.spelling.lanes != 0
+              ? fmt::format(" at width {}; choose the width with --width", function_.spelling.lanes)
+          : commas ? "; decimal commas need quotes, or semicolons between values"
+                   : ""));
     }
     ArgumentBits call{};
     for (std::size_t a = 0; a < arity; ++a) {

@@ -54,6 +54,7 @@ class InputSet {
   std::uint64_t hard_count() const { return hard_count_; }
   /// From here on, the arguments side by side are the bits of index - enumeration_begin().
   std::uint64_t enumeration_begin() const { return enumeration_begin_; }
+  std::size_t repeats() const { return repeats_; }
   bool is_generated() const { return generated_; }
   bool exhaustive() const { return enumerated_ != 0 || walked_ != 0; }
 

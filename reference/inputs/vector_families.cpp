@@ -24,6 +24,19 @@ std::pair<double, double> interval(Harvest& h, bool alike) {
 
 }  // namespace
 
+void any_bits(Harvest& h) {
+  const Bits all = 2 * h.format.sign_bit() - 1;
+  for (int i = 0; i < family_size; ++i) {
+    ArgumentBits& bits = h.inputs.emplace_back();
+    for (std::size_t a = 0; a < h.rules.function.arguments.size(); ++a) {
+      const int shift = h.random.between(0, 1) == 0 ? h.random.between(0, 1)
+                                                    : h.random.between(0, 8 * h.format.bytes - 1);
+      const std::array patterns{h.random.next(), h.random.next(), all >> shift, all << shift};
+      bits[a] = patterns.at(h.random.between(0, 3)) & all;
+    }
+  }
+}
+
 void near_clamp_limits(Harvest& h) {
   for (int i = 0; i < family_size; ++i) {
     const auto [low, high] = interval(h, i % 2 == 0);

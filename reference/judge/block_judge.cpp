@@ -131,7 +131,7 @@ void BlockJudge::prepare(const InputBlock& inputs) {
     arguments_[1][i] =
         decode_residual(function.arguments[0], rules_.operand, load<Bits>(inputs.columns[0], i));
   }
-  for (std::size_t i = 0; function.reads_nan_bits && i < inputs.count; ++i) {
+  for (std::size_t i = 0; function.moves_bits && i < inputs.count; ++i) {
     const Arguments exact = arguments_at(inputs, i);
     for (std::size_t a = 0; a < function.arguments.size(); ++a) arguments_[a][i] = exact[a];
   }

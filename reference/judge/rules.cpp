@@ -5,6 +5,7 @@ namespace {
 
 bool keeps_subnormals(const Function& function, const Format& format, const Traits& traits,
                       bool claimed) {
+  if (function.moves_bits) return true;
   // 6.3.1.1 and API 7: vload_half and vstore_half may flush in the embedded profile alone.
   if (function.spelling.half_in_memory && format.type == Type::f16) return !traits.embedded;
   // Both options permit flushing in float and double. Neither names half.

@@ -20,7 +20,9 @@ class Trial {
 
   /// With `flush_results`, a zero in place of a subnormal has no error.
   Verdict all_outputs(const Results& got, const Truth& truth, bool flush_results) {
-    if (!in_domain(truth[0])) return {Finding::outside_domain, certain_};
+    const auto waived = rules_.function.waives;
+    if (!in_domain(truth[0]) || (waived != nullptr && waived(call_, got)))
+      return {Finding::outside_domain, certain_};
     Verdict all;
     for (std::size_t i = 0; i < rules_.function.outputs.size(); ++i) {
       const Output& output = rules_.function.outputs[i];
@@ -134,7 +136,8 @@ class Trial {
                                                                 : fault(Finding::wrong_nan));
     }
     // 7.2: signalling NaNs need no support, so pow(snan, 0) and fmax(snan, 1) may be NaN.
-    if (is_signalling(call_.x) || is_signalling(call_.y)) return {};
+    if (!rules_.function.moves_bits && (is_signalling(call_.x) || is_signalling(call_.y)))
+      return {};
     return immeasurable(bounded() || prescribed(r) ? Finding::wrong_nan : Finding::gross_error);
   }
 
@@ -259,6 +262,8 @@ Verdict judge_flushing(const Rules& rules, const Arguments& arguments, const Res
     for (std::size_t i = 0; i < count; ++i, digits /= guises) {
       if (digits % guises != 0) used[subnormals[i]] = digits % guises == 1 ? 0.0 : -0.0;
     }
+    // No device gains a free choice of result by flushing one operand past another.
+    if (rules.function.domain != nullptr && !rules.function.domain(rules.call(used))) continue;
     const Verdict flushed =
         Trial(rules, used)
             .all_outputs(got, variant == 0 ? truth : oracle(rules, used), rules.flushes_results);

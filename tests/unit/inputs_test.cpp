@@ -106,6 +106,15 @@ TEST_CASE("literals are whole calls inside the domain") {
         std::vector<ArgumentBits>{{1}, {2}});
 }
 
+TEST_CASE("every given call with a scalar operand becomes a literal") {
+  const Rules rules(*find_function("ldexp_scalar"), binary32, {});
+  const InputSet inputs(rules.function, binary32, CallList(2, {{1, 1}, {2, 2}, {3, 3}, {4, 4}}),
+                        true);
+  const auto literals = choose_literals(rules, inputs, 16, 0);
+  REQUIRE(literals.size() == 64);
+  CHECK(literals.back() == ArgumentBits{4, 4});
+}
+
 TEST_CASE("each effort has its promised size") {
   CHECK(inputs_of("pow", binary64).size() >= 1 << 12);
   CHECK(inputs_of("pow", binary64, Effort::standard).size() >= 1 << 18);

@@ -361,8 +361,11 @@ TEST_CASE("dot and cross are bounded by the square of their largest input") {
   expect("bound", {"float dot 4,1 1,-4 = 0x3.1p-19", "double dot 4,1 1,-4 = 1",
                    "float cross 1,0,0 0,1,0 = 0,0x3.1p-23,1", "float cross 1,0,0 0,1,0 = 0,0,-1"});
   expect("prescribed", {"float cross 1,0,0,9 0,1,0,9 = 0,0,1,0x1p-30"});
-  expect("outside-domain", {"float dot 1e30,1e30 1e30,-1e30 = nan", "float dot 1e-30 1e-30 = 0",
-                            "float dot inf 0 = 0"});
+  expect("outside-domain", {"float dot 1e30,1e30 1e30,-1e30 = nan", "float dot inf 0 = 0"});
+  CHECK(verdict("float dot 1e-30 1e-30 = 0").status == Status::measured);
+  expect("gross-error", {"float dot 1,1e-30 1,1e-30 = 55"});
+  expect("nan", {"float dot nan,1 1,1 = 55", "float mix nan 0.5 0.5 = 55"});
+  expect("bound", {"float cross 1,2,3,inf 4,5,6,0 = 7,7,7,0"});
   CHECK(verdict("double dot 1,0x1p300,-0x1p300 1,0x1p300,0x1p300 = 1").ulp == 0);
   CHECK(verdict("float dot 4,1 1,-4 = 1e-6", embedded).status == Status::measured);
 }
@@ -387,7 +390,8 @@ TEST_CASE("the fast geometric functions need a sum of squares that float holds")
   expect("outside-domain",
          {"float fast_length 1e30,1 = inf", "float fast_length 1e-30,0 = 0",
           "float fast_normalize 1e30,1 = 0,0", "float fast_normalize 1e-30,0 = 1e-30,0"});
-  expect("bound", {"float fast_length 3,4 = 5.01", "float fast_normalize 1,1e-30 = 1,0"});
+  expect("bound", {"float fast_length 3,4 = 5.01", "float fast_normalize 1,1e-30 = 1,0",
+                   "float fast_normalize 3e-30,4e-30 = 3e-30,0.8"});
   expect("flushed", {"float fast_normalize 1,1e-30 = 1,0"}, flushing);
 }
 
@@ -473,4 +477,13 @@ TEST_CASE("an expression is fused or rounded twice, and only the latter with FP_
          {"float mul_narrow" + narrow + "0x1.004p0", "float mul_narrow_off" + narrow + "1"});
   expect("rounded-twice", {"float mul_narrow" + narrow + "1"});
   expect("contracted", {"float mul_narrow_off" + narrow + "0x1.004p0"});
+}
+
+TEST_CASE(
+    "flushing does not lead out of the domain, and a function that moves bits does not flush") {
+  expect("bound", {"float distance 0x1p-140 0x1p-140 = 1e30"}, flushing);
+  expect("exact", {"float clamp 5 0x1p-140 0x1p-130 = 77", "float select 0x1p-140 1 0 = 0"},
+         flushing);
+  expect("integer", {"float signbit 0x1p-140 = 1"}, flushing);
+  expect("nan", {"float select 1 snan 0 = nan"});
 }
