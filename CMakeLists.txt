@@ -21,9 +21,9 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr>=4.2)
 pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef)
-find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
-include_directories(${PROJECT_SOURCE_DIR})
+set(GENERATED_DIR ${PROJECT_BINARY_DIR}/generated)
+include_directories(${PROJECT_SOURCE_DIR} ${GENERATED_DIR})
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${CLPREC_WERROR}>:-Werror>)
 # The judge's arithmetic must be done as written. The last two change no value, and let loops with
 # comparisons and square roots vectorise.

@@ -1,11 +1,22 @@
-foreach(file sweep.cl support.cl reproducer.c.in)
-  set(path ${PROJECT_SOURCE_DIR}/kernels/${file})
-  get_filename_component(name ${file} NAME_WE)
-  string(TOUPPER ${name} name)
-  file(READ ${path} ${name}_SOURCE)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
-endforeach()
-configure_file(${PROJECT_SOURCE_DIR}/kernels/sources.hpp.in generated/kernels/sources.hpp @ONLY)
+# Sets `variable` to the text of the files in kernels/ that follow.
+function(read_kernels variable)
+  set(text "")
+  foreach(file ${ARGN})
+    file(READ ${PROJECT_SOURCE_DIR}/kernels/${file} part)
+    string(APPEND text "${part}")
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/${file})
+  endforeach()
+  set(${variable} "${text}" PARENT_SCOPE)
+endfunction()
+
+read_kernels(SWEEP_SOURCE sweep.cl)
+read_kernels(SUPPORT_SOURCE support.cl)
+read_kernels(REPRODUCER_SOURCE reproducer.c.in)
+read_kernels(PRELUDE_SOURCE screen/opencl.cl)
+read_kernels(OPERATIONS_SOURCE screen/operations.cl)
+read_kernels(SCREEN_SOURCE screen/bits.cl screen/draw.cl screen/settle.cl screen/real.cl
+  screen/algebraic.cl screen/exponential.cl screen/trigonometric.cl screen/special.cl screen/judge.cl)
+configure_file(${PROJECT_SOURCE_DIR}/kernels/sources.hpp.in ${GENERATED_DIR}/kernels/sources.hpp @ONLY)
 
 # Everything that makes no OpenCL call.
 add_library(clprec_host STATIC
@@ -33,6 +44,7 @@ add_library(clprec_host STATIC
   results/result.cpp
   results/run_summary.cpp
   results/terminal.cpp
+  screen/screen_source.cpp
   sweep/call_source.cpp
   sweep/kernel_source.cpp
   sweep/lanes.cpp
@@ -41,14 +53,19 @@ add_library(clprec_host STATIC
   worker/protocol.cpp
   worker/supervise.cpp
   worker/worker.cpp)
-target_include_directories(clprec_host PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)
+add_dependencies(clprec_host screen_constants)
 target_compile_definitions(clprec_host PRIVATE CLPREC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clprec_host PUBLIC clprec_reference Threads::Threads PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_executable(clprec
   cli/main.cpp
   drivers/opencl.cpp
+  screen/device_judge.cpp
+  screen/device_sweep.cpp
+  screen/operations_check.cpp
   sweep/launcher.cpp
+  sweep/run_job.cpp
+  sweep/search.cpp
   sweep/session.cpp
   sweep/single_launch.cpp
   sweep/sweep.cpp

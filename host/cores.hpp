@@ -3,7 +3,12 @@
 #include <sched.h>
 
 #include <algorithm>
+#include <atomic>
+#include <future>
 #include <thread>
+#include <vector>
+
+#include "reference/numbers/big.hpp"
 
 namespace clprec {
 
@@ -12,6 +17,28 @@ inline unsigned available_cores() {
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
   return std::max(1U, std::thread::hardware_concurrency());
+}
+
+/// Calls body(begin, end) on parts of 0 to `count`, none much shorter than `least`, on every core.
+template <class Body>
+void in_parallel(std::size_t count, std::size_t least, Body body) {
+  const std::size_t cores = available_cores();
+  const std::size_t part = std::max(least, count / (8 * cores));
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t begin = 0; (begin = next.fetch_add(part)) < count;)
+      body(begin, std::min(begin + part, count));
+  };
+  std::vector<std::future<void>> helpers;
+  while (helpers.size() + 1 < std::min(cores, count / part)) {
+    helpers.push_back(std::async(std::launch::async, [&work] {
+      reset_floating_point_environment();
+      work();
+      release_thread_caches();
+    }));
+  }
+  work();
+  for (auto& helper : helpers) helper.get();
 }
 
 }  // namespace clprec

@@ -33,22 +33,33 @@ add_library(clprec_reference STATIC
   numbers/text.cpp
   screen/estimate.cpp
   screen/isa.cpp
+  screen/own.cpp
   screen/routines.cpp
-  screen/sieve.cpp)
-target_include_directories(clprec_reference SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+  screen/sieve.cpp
+  search/beam.cpp)
 # The shared fmt would bring the system's libstdc++ into the worker: see host/CMakeLists.txt.
 target_link_libraries(clprec_reference PUBLIC PkgConfig::MPFR PkgConfig::SLEEF fmt::fmt-header-only)
 
-function(add_sleef_loops isa)
-  add_library(sleef_${isa} OBJECT screen/sleef_loops.cpp)
-  target_compile_definitions(sleef_${isa} PRIVATE CLPREC_ISA=${isa})
-  target_compile_options(sleef_${isa} PRIVATE -Wno-ignored-attributes ${ARGN})
-  target_link_libraries(sleef_${isa} PRIVATE PkgConfig::SLEEF)
-  target_sources(clprec_reference PRIVATE $<TARGET_OBJECTS:sleef_${isa}>)
+add_executable(make_constants screen/make_constants.cpp)
+target_link_libraries(make_constants PRIVATE PkgConfig::MPFR fmt::fmt-header-only)
+set(constants ${GENERATED_DIR}/kernels/screen/constants)
+file(MAKE_DIRECTORY ${GENERATED_DIR}/kernels/screen)
+add_custom_command(OUTPUT ${constants}.cl ${constants}.inc
+  COMMAND make_constants ${constants}.cl ${constants}.inc DEPENDS make_constants)
+add_custom_target(screen_constants DEPENDS ${constants}.cl ${constants}.inc)
+
+# Compiles `sources` for one instruction set, with the options that follow.
+function(add_for_isa isa sources)
+  add_library(screen_${isa} OBJECT ${sources})
+  add_dependencies(screen_${isa} screen_constants)
+  target_compile_definitions(screen_${isa} PRIVATE CLPREC_ISA=${isa})
+  target_compile_options(screen_${isa} PRIVATE -Wno-ignored-attributes ${ARGN})
+  target_link_libraries(screen_${isa} PRIVATE PkgConfig::SLEEF)
+  target_sources(clprec_reference PRIVATE $<TARGET_OBJECTS:screen_${isa}>)
 endfunction()
 
-add_sleef_loops(baseline)
+add_for_isa(baseline "screen/sleef_loops.cpp;screen/estimators.cpp")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  add_sleef_loops(avx2 -mavx2 -mfma)
-  add_sleef_loops(avx512 -mavx512f)
+  add_for_isa(avx2 "screen/sleef_loops.cpp;screen/estimators.cpp" -mavx2 -mfma)
+  add_for_isa(avx512 screen/sleef_loops.cpp -mavx512f)
 endif()

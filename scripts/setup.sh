@@ -6,7 +6,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # shellcheck disable=SC2034  # Used by the scripts that source this one.
 build_packages=(g++ make cmake pkg-config ocl-icd-opencl-dev opencl-clhpp-headers libmpfr-dev
-  libsleef-dev libxxhash-dev libcli11-dev libfmt-dev nlohmann-json3-dev catch2 pocl-opencl-icd)
+  libsleef-dev libcli11-dev libfmt-dev nlohmann-json3-dev catch2 pocl-opencl-icd)
 
 # Installs those of the given Debian packages that are missing. Where it cannot, it names them and
 # goes on, since they may be there under other names.

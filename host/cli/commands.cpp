@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <future>
+#include <set>
+
 #include "host/cli/progress.hpp"
 #include "host/cli/select.hpp"
 #include "host/profile/profile.hpp"
@@ -111,7 +114,8 @@ std::string selector_of(const Target& target, const Options& options, std::size_
 }
 
 /// Each device has its own progress, since one's speed says nothing of the next one's.
-DeviceResult run_device(const Target& target, const Options& options, const std::string& ordinal) {
+DeviceResult run_device(const Target& target, const Options& options, const std::string& ordinal,
+                        bool alone) {
   const auto weight = [&](const Job& job, double cases) {
     return weight_of(target, job, options.settings.effort) * cases;
   };
@@ -120,17 +124,54 @@ DeviceResult run_device(const Target& target, const Options& options, const std:
   const bool has_impl = options.jobs[0].user_code.has_value();
   Progress progress(
       fmt::format("Testing {}{} ({})", ordinal, target.info.name, target.info.platform),
-      has_impl ? 2 * total : total);
+      has_impl ? 2 * total : total, alone);
   double done = 0;
   const JobObserver observer = [&](const Job& job, std::size_t cases_done, double fraction) {
     done += weight(job, static_cast<double>(cases_done));
     progress.update(done + weight(job, static_cast<double>(job.widths.size()) * fraction),
-                    job.name());
+                    (alone ? "" : ordinal) + job.name());
   };
   DeviceResult device = supervise(target, options.settings, options.jobs, observer);
   reject_compile_errors(device);
   if (has_impl) add_builtins(target, options, observer, device);
   return device;
+}
+
+/// The places of the GPUs that can run at the same time: each card once, if there are several.
+std::vector<std::size_t> separate_gpus(const std::vector<Target>& targets) {
+  std::vector<std::size_t> places;
+  std::set<std::string> cards;
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    if (targets[i].info.kind == "gpu" && cards.insert(targets[i].info.id).second)
+      places.push_back(i);
+  }
+  return places.size() > 1 ? places : std::vector<std::size_t>{};
+}
+
+std::vector<DeviceResult> run_devices(Bench& bench, const Options& options) {
+  const std::size_t count = bench.targets.size();
+  const auto ordinal = [count](std::size_t i) {
+    return count > 1 ? fmt::format("{} of {}: ", i + 1, count) : "";
+  };
+  std::map<std::size_t, std::future<DeviceResult>> together;
+  for (const std::size_t i : separate_gpus(bench.targets)) {
+    together[i] = std::async(std::launch::async, [&, i] {
+      Target own = bench.targets[i];
+      Worker worker = own.worker->twin();  // Two cards may share a driver.
+      own.worker = &worker;
+      return run_device(own, options, ordinal(i), false);
+    });
+  }
+  for (auto& [place, result] : together) result.wait();
+  std::vector<DeviceResult> devices;
+  for (std::size_t i = 0; i < count; ++i) {
+    devices.push_back(together.contains(i)
+                          ? together[i].get()
+                          : run_device(bench.targets[i], options, ordinal(i), true));
+    devices.back().selector = selector_of(bench.targets[i], options, bench.fleet.targets().size());
+    bench.fleet.keep_only(std::span(bench.targets).subspan(i + 1));
+  }
+  return devices;
 }
 
 Outcome run_sweeps(const Options& options) {
@@ -141,15 +182,13 @@ Outcome run_sweeps(const Options& options) {
   Run run = bench.empty_run();
   run.effort = effort_names.at(static_cast<std::size_t>(options.settings.effort));
   run.seed = options.settings.seed;
-  run.screen = options.settings.use_screen ? "host" : "off";
+  run.screen = options.settings.uses_screen() ? "host" : "off";
   run.input_source = options.input_source;
-  const std::size_t count = bench.targets.size();
-  for (std::size_t i = 0; i < count; ++i) {
-    run.devices.push_back(run_device(bench.targets[i], options,
-                                     count > 1 ? fmt::format("{} of {}: ", i + 1, count) : ""));
-    run.devices.back().selector =
-        selector_of(bench.targets[i], options, bench.fleet.targets().size());
-    bench.fleet.keep_only(std::span(bench.targets).subspan(i + 1));
+  run.devices = run_devices(bench, options);
+  for (const DeviceResult& device : run.devices) {
+    if (std::any_of(device.results.begin(), device.results.end(),
+                    [](const CaseResult& c) { return c.screen == "device"; }))
+      run.screen = "device";
   }
   run.seconds = to_microseconds(stopwatch.seconds());
   Outcome outcome{summary(run, options.verbose), json_document(run), exit_status(run)};

@@ -10,7 +10,6 @@
 #include "host/cli/plan.hpp"
 #include "host/cli/saved_run.hpp"
 #include "host/cli/user_files.hpp"
-#include "host/cores.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
@@ -36,6 +35,7 @@ struct Words {
   std::string timeout = "120";
   std::optional<std::string> workers;
   std::optional<std::string> replay;
+  std::optional<std::string> search;
 
   std::string function;
   std::vector<std::string> arguments;
@@ -130,7 +130,7 @@ std::vector<CLI::Option*> add_run(CLI::App& app, Options& options, Words& words)
           ->type_name("EFFORT"),
       app.add_option("--seed", words.seed, "Seed of the random inputs (default 0)")->type_name("N"),
       app.add_option("--screen", words.screen,
-                     "auto (default) or host; off sends every result to MPFR")
+                     "auto (default), host or device; off sends every result to MPFR")
           ->type_name("SCREEN"),
       add_optional(app, "--workers", words.workers, "N",
                    "The most processes to compile and run on one device at once"),
@@ -138,6 +138,12 @@ std::vector<CLI::Option*> add_run(CLI::App& app, Options& options, Words& words)
                    "Make the calls of a saved run's witnesses again")
           ->excludes("--inputs")
           ->excludes("--range"),
+      add_optional(
+          app, "--search", words.search, "SECONDS",
+          "Search this long for each function's worst case, where not every input is tried")
+          ->excludes("--inputs")
+          ->excludes("--range")
+          ->excludes("--replay"),
       app.add_flag("-v,--verbose", options.verbose,
                    "Show every witness and every function's largest error")};
 }
@@ -201,12 +207,8 @@ void use_impl(const std::string& impl, std::span<Job> jobs) {
   }
 }
 
-/// Timing needs the device to itself, and a long sweep fills it anyway.
-unsigned workers_for(const Words& words, const SweepSettings& settings) {
-  if (!words.workers)
-    return settings.timed || settings.effort == Effort::exhaustive
-               ? 1
-               : std::min(available_cores(), 8U);
+unsigned workers_for(const Words& words) {
+  if (!words.workers) return 0;
   const unsigned workers = whole_text_as<unsigned>(*words.workers).value_or(0);
   if (workers == 0 || workers > 64)
     throw InputError(
@@ -236,15 +238,22 @@ void finish_run(Words words, Options& options) {
       !words.replay && (words.impl || options.jobs.front().mode != options.jobs.back().mode);
   options.settings.effort = static_cast<Effort>(
       choose("effort", words.effort, {effort_names.begin(), effort_names.end()}));
-  if (words.screen == "device")
-    throw InputError("this version has no screen on the device; use --screen host");
-  options.settings.use_screen = choose("screen", words.screen, {"off", "auto", "host"}) != 0;
+  options.settings.screen =
+      static_cast<ScreenChoice>(choose("screen", words.screen, {"auto", "host", "device", "off"}));
+  if (words.search) {
+    options.settings.search_seconds = whole_text_as<double>(*words.search);
+    if (!(options.settings.search_seconds >= 0.0 && options.settings.search_seconds < infinity)) {
+      throw InputError(
+          fmt::format("--search takes a number of seconds, or 0 for no search, not '{}'",
+                      trimmed(*words.search)));
+    }
+  }
   const auto seed = whole_text_as<std::uint64_t>(words.seed);
   if (!seed)
     throw InputError(fmt::format("--seed takes a whole number from 0 to 2^64 - 1, not '{}'",
                                  trimmed(words.seed)));
   options.settings.seed = *seed;
-  options.settings.workers = workers_for(words, options.settings);
+  options.settings.workers = workers_for(words);
 }
 
 void finish_eval(const Words& words, Options& options) {
@@ -258,9 +267,10 @@ void finish_eval(const Words& words, Options& options) {
   job.mode = options.eval.traits.mode;
 
   job.launch_size = whole_text_as<std::size_t>(words.launch_size).value_or(0);
-  if (job.launch_size == 0 || job.launch_size > largest_launch) {
+  if (!is_launch_size(job.launch_size, job.widths.front())) {
     throw InputError(fmt::format("--launch-size takes a number from 1 to {}, not '{}'",
-                                 largest_launch, trimmed(words.launch_size)));
+                                 largest_device_launch / job.widths.front(),
+                                 trimmed(words.launch_size)));
   }
   if (words.impl) use_impl(*words.impl, {&job, 1});
 }

@@ -25,9 +25,9 @@ void show(const std::string& text) { std::fputs(text.c_str(), stderr); }
 
 }  // namespace
 
-Progress::Progress(const std::string& title, double total)
+Progress::Progress(const std::string& title, double total, bool alone)
     : total_(total),
-      terminal_(on_terminal()),
+      terminal_(alone && on_terminal()),
       next_update_(terminal_ ? 0 : seconds_between_log_lines) {
   show(printable(title) + "\n");
 }

@@ -10,7 +10,8 @@ namespace clprec {
 class Progress {
  public:
   /// `total` is in units of work that should take about the same time.
-  Progress(const std::string& title, double total);
+  /// Unless it is `alone`, it writes whole lines even to a terminal.
+  Progress(const std::string& title, double total, bool alone);
   ~Progress();
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;

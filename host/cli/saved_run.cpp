@@ -23,8 +23,9 @@ std::vector<Replay> replays_of(const Job& job, const std::vector<SavedCall>& cal
     // A literal call is the same in every work-item.
     if (!seen.emplace(call.vector, job.mode == Mode::folded ? 0 : call.launch_size).second)
       continue;
-    if (call.launch_size == 0 || call.launch_size > largest_launch) {
-      throw InputError(fmt::format("a launch size must be from 1 to {}", largest_launch));
+    if (!is_launch_size(call.launch_size, job.widths.front())) {
+      throw InputError(fmt::format("a launch size must be from 1 to {}",
+                                   largest_device_launch / job.widths.front()));
     }
     replays.push_back({parse_lanes(job, call.vector), call.launch_size});
   }

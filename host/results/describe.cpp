@@ -140,6 +140,17 @@ CaseResult describe_lanes(const Rules& rules, int width, std::span<const Argumen
   return result;
 }
 
+void add_search(CaseResult& result, const CaseResult& found, std::uint64_t evaluations,
+                double seconds) {
+  result.search = {evaluations, seconds, found.max_ulp, result.max_ulp};
+  if (found.max_ulp > result.max_ulp) {
+    result.max_ulp = found.max_ulp;
+    result.worst = found.worst;
+  }
+  result.witnesses.insert(result.witnesses.end(), found.witnesses.begin(), found.witnesses.end());
+  if (!found.witnesses.empty()) result.status = Status::fail;
+}
+
 CaseResult describe_sweep(const Rules& rules, const InputSet& inputs, int width,
                           const Tally& tally) {
   CaseResult result = blank_case(rules, width);

@@ -20,6 +20,10 @@ Folding describe_folding(const Rules& rules, std::span<const ArgumentBits> calls
 CaseResult describe_lanes(const Rules& rules, int width, std::span<const ArgumentBits> arguments,
                           std::span<const OutputBits> got, std::span<const std::uint8_t> unwritten);
 
+/// Adds the worst case and the witnesses that a search `found`. The counts stay those of the sweep.
+void add_search(CaseResult& result, const CaseResult& found, std::uint64_t evaluations,
+                double seconds);
+
 /// MPFR confirms the worst case and every witness. Throws AuditError.
 CaseResult describe_sweep(const Rules& rules, const InputSet& inputs, int width,
                           const Tally& tally);

@@ -119,6 +119,7 @@ void fields(Cost& v, auto field) {
   field("device_seconds", v.device_seconds);
   field("mpfr_judgements", v.mpfr_judgements);
   field("audited", v.audited);
+  field("kernel_seconds", v.kernel_seconds);
   field("kernel_ns", v.kernel_ns);
 }
 
@@ -126,6 +127,13 @@ void fields(BuiltIn& v, auto field) {
   field("status", v.status);
   field("max_ulp", v.max_ulp);
   field("kernel_ns", v.kernel_ns);
+}
+
+void fields(Searched& v, auto field) {
+  field("evaluations", v.evaluations);
+  field("seconds", v.seconds);
+  field("max_ulp", v.max_ulp);
+  field("sweep_max_ulp", v.sweep_max_ulp);
 }
 
 void fields(Folding& v, auto field) {
@@ -158,6 +166,9 @@ void fields(CaseResult& v, auto field) {
   field("builtin", v.builtin);
   field("contraction", v.contraction);
   field("folding", v.folding);
+  field("screen", v.screen);
+  field("screen_note", v.screen_note);
+  field("search", v.search);
   field("cost", v.cost);
 }
 

@@ -1,4 +1,4 @@
-// Legal choices of a device that change results.
+// Remarks on a run: where it was screened, and legal choices of a device that change results.
 #include <fmt/format.h>
 
 #include <set>
@@ -57,12 +57,31 @@ std::string folding_lines(const DeviceResult& device, const std::string& label, 
                      fmt::join(lines, ""));
 }
 
+std::string screen_lines_of(const DeviceResult& device, const std::string& label, bool verbose) {
+  std::map<std::string, int> reasons;
+  int on_device = 0;
+  for (const CaseResult& result : device.results) {
+    on_device += result.screen == "device" ? 1 : 0;
+    if (!result.screen_note.empty()) ++reasons[printable(first_line(result.screen_note))];
+  }
+  std::vector<std::string> lines;
+  if (on_device != 0)
+    lines.push_back(fmt::format("Screened on device {}: {} case(s)", label, on_device));
+  for (const auto& [reason, cases] : reasons)
+    lines.push_back(
+        fmt::format("Screened on the host, not on {}: {} case(s); {}", label, cases, reason));
+  return lines.empty()
+             ? ""
+             : fmt::format("{}\n", fmt::join(at_most(lines, verbose ? SIZE_MAX : 4), "\n"));
+}
+
 }  // namespace
 
 std::string notes_text(const Run& run, bool verbose) {
   std::string text;
   for (std::size_t d = 0; d < run.devices.size(); ++d) {
-    text += contraction_lines(run.devices[d], device_label(d), verbose) +
+    text += screen_lines_of(run.devices[d], device_label(d), verbose) +
+            contraction_lines(run.devices[d], device_label(d), verbose) +
             folding_lines(run.devices[d], device_label(d), verbose);
   }
   return text.empty() ? "" : text + "\n";

@@ -57,6 +57,16 @@ struct Cost {
   std::uint64_t mpfr_judgements = 0;
   std::uint64_t audited = 0;
   std::optional<double> kernel_ns;
+  std::optional<double> kernel_seconds;
+};
+
+/// What the search for the worst case did, at one width.
+struct Searched {
+  std::uint64_t evaluations = 0;
+  double seconds = 0;
+  /// The largest error of the search, and that of the sweep before it.
+  std::optional<double> max_ulp;
+  std::optional<double> sweep_max_ulp;
 };
 
 /// How the built-in did where the user's function was judged.
@@ -103,6 +113,11 @@ struct CaseResult {
   /// Where either is legal: "fused", or "rounded twice" if any result was.
   std::optional<std::string> contraction;
   std::optional<Folding> folding;
+  /// device, host or off.
+  std::string screen = "off";
+  /// Why the screen on the device was wanted and not used.
+  std::string screen_note;
+  std::optional<Searched> search;
 };
 
 struct DeviceResult {

@@ -102,11 +102,13 @@ Exhibit exhibit(std::size_t device, const std::string& selector, const CaseResul
                 const Witness& witness) {
   const Finding finding = finding_named(witness.rule);
   const std::string rule = fmt::format(
-      "{} {}{}: {} ({} of {})", device_label(device), result.type, place_text(result, witness),
+      "{} {}{}: {} ({})", device_label(device), result.type, place_text(result, witness),
       finding == Finding::bound
           ? fmt::format("{} ulp, over the bound of {}", ulp_text(witness.ulp, 2), result.bound)
           : std::string(text_of(finding).meaning),
-      with_commas(result.findings.at(witness.rule)), with_commas(result.inputs));
+      result.findings.contains(witness.rule)
+          ? with_commas(result.findings.at(witness.rule)) + " of " + with_commas(result.inputs)
+          : "found by the search");
   const auto tail = [](const CallText& call) {
     return fmt::format("({}) = {}, want {}", arguments_text(call.args), call.got, call.rounded);
   };
@@ -290,6 +292,7 @@ std::string largest_errors(const Run& run) {
           having(cases, Status::fail).empty() ? name_of(calm_status(cases)) : "FAIL";
       row.push_back(worst.max_ulp ? fmt::format("{} {}", ulp_text(worst.max_ulp, 4), status)
                                   : std::string(status));
+      if (worst.exhaustive) row.back() += ", all inputs";
       if (cases[0]->cost.kernel_ns)
         row.back() += fmt::format(", {:.3g} ns", *cases[0]->cost.kernel_ns);
       if (worst.builtin && worst.builtin->kernel_ns) {
@@ -306,7 +309,10 @@ std::string largest_errors(const Run& run) {
     row[1] = fmt::format("{}", fmt::join(bounds, " or "));
     if (!bounds.empty()) rows.push_back(row);
   }
-  return rows.size() == 1 ? "" : fmt::format("{}\n", fmt::join(aligned(rows), ""));
+  return rows.size() == 1
+             ? ""
+             : fmt::format("{}A largest error is a lower bound, unless it is over all inputs.\n\n",
+                           fmt::join(aligned(rows), ""));
 }
 
 std::string totals(const Run& run) {

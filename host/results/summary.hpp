@@ -16,7 +16,8 @@ std::string summary(const Profiles& profiles);
 /// Each mode's error and speed beside the default mode's. Empty if the run lacks either.
 std::string modes_text(const Run& run);
 
-/// Which expressions each device fuses, and where folding gives another legal result.
+/// Which screen served, which expressions each device fuses, and where folding gives another legal
+/// result.
 std::string notes_text(const Run& run, bool verbose);
 
 /// A line for each driver or platform that gave no device.

@@ -15,8 +15,16 @@ struct UserCode {
   std::string source;
 };
 
-/// In work-items. Past 2^20 inputs a launch, neither CPUs nor GPUs gain.
+/// In inputs. Where the host judges, neither CPUs nor GPUs gain from more.
 inline constexpr std::size_t largest_launch = 1 << 20;
+inline constexpr std::size_t largest_device_launch = 1 << 25;
+
+/// Whether this many work-items may each make a call at `width`.
+constexpr bool is_launch_size(std::size_t work_items, std::size_t width) {
+  return work_items != 0 && work_items <= largest_device_launch / width;
+}
+
+enum class ScreenChoice : std::uint8_t { automatic, host, device, off };
 
 /// One launch, in which a whole vector is repeated.
 struct Replay {
@@ -40,6 +48,8 @@ struct Job {
   std::vector<ArgumentBits> literals{};
   /// Why it cannot run on any device. Empty if it can.
   std::string obstacle{};
+  /// It crashed, hung or failed before, which the screen on the device may have caused.
+  bool is_retry = false;
 
   std::string name() const {
     const std::string suffix = mode == Mode::standard ? "" : " " + std::string(text_of(mode).name);
@@ -70,15 +80,18 @@ struct Job {
 struct SweepSettings {
   Effort effort = Effort::standard;
   std::uint64_t seed = 0;
-  bool use_screen = true;
+  ScreenChoice screen = ScreenChoice::automatic;
+  /// For each job. Empty for a fixed number of rounds at effort `exhaustive`.
+  std::optional<double> search_seconds{};
   /// Also time each kernel.
   bool timed = false;
-  /// The most processes that may use one device at once.
+  /// The most processes that may use one device at once. Zero leaves it to the supervisor.
   unsigned workers = 1;
   /// The text of --inputs, or the words of --range. Either replaces the generated inputs.
   std::string input_lines{};
   std::vector<std::string> ranges{};
 
+  bool uses_screen() const { return screen != ScreenChoice::off; }
   /// A long sweep is worth a kernel of its own.
   bool shares_kernels() const { return effort != Effort::exhaustive; }
   bool generates_inputs() const { return input_lines.empty() && ranges.empty(); }

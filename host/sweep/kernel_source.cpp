@@ -108,7 +108,7 @@ std::string build_options(const Job& job, const DeviceInfo& device) {
 
 std::size_t batch_length(std::span<const Job> jobs, bool share) {
   const Job& first = jobs.front();
-  if (first.user_code) return 1;
+  if (first.user_code || !share) return 1;
   // Sharing a program saves parsing the built-ins' header again, about 30% of PoCL's compile time.
   // The time that rusticl takes grows with the square of a kernel's size.
   const std::size_t most = is_light(first, share) ? 10 : 8;

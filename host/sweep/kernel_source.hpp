@@ -33,8 +33,8 @@ struct ProgramSource {
   std::vector<Entry> entries;
 };
 
-/// How many of `jobs` go into one program with the first. With `share`, light functions go into
-/// one kernel too, which compiles much faster and runs a little slower.
+/// How many of `jobs` go into one program with the first. Light functions go into one kernel too,
+/// which compiles much faster and runs a little slower. Without `share`, each job stands alone.
 std::size_t batch_length(std::span<const Job> jobs, bool share);
 
 /// For a batch that batch_length has cut.

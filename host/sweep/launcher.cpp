@@ -2,22 +2,13 @@
 
 #include <numeric>
 
+#include "host/screen/screen_source.hpp"
 #include "host/stopwatch.hpp"
 #include "reference/numbers/big.hpp"
 #include "reference/screen/isa.hpp"
 
 namespace clprec {
 namespace {
-
-/// Two signalling NaNs of each size, which arithmetic never makes. An integer or a copy of an input
-/// can still equal one, so an output counts as unwritten only if it follows both.
-Bits poison_bits(int bytes, int which) {
-  const Bits first = bytes == 8   ? 0xfff5'c3e1'9d27'4b60
-                     : bytes == 4 ? 0xffa5'c3e0
-                     : bytes == 2 ? 0xfd5a
-                                  : 0x9a;
-  return first + which;
-}
 
 bool contains(const std::byte* column, int bytes, std::size_t count, Bits bits) {
   return with_word(bytes, [&](auto zero) {
@@ -84,9 +75,9 @@ Workspace& Launcher::reserve(std::size_t thread, std::size_t size, std::size_t s
   return workspace;
 }
 
-void Launcher::enqueue(const cl::Kernel& kernel, std::size_t items) {
+void Launcher::enqueue(const cl::Kernel& kernel, std::size_t items, cl::Event* event) {
   session_.queue().enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(items),
-                                        cl::NDRange(std::gcd(group_size_, items)));
+                                        cl::NDRange(std::gcd(group_size_, items)), nullptr, event);
 }
 
 void Launcher::send(Workspace& workspace, const Chunk& chunk) {
@@ -105,21 +96,19 @@ void Launcher::send(Workspace& workspace, const Chunk& chunk) {
   }
 }
 
-double Launcher::launch(Workspace& workspace, std::size_t slot, std::size_t size, int poison) {
-  auto lock = session_.lock();
-  const Stopwatch stopwatch;
+cl::Event Launcher::enqueue_call(const Columns<max_arguments>& inputs,
+                                 const Columns<max_outputs>& outputs, std::size_t slot,
+                                 std::size_t size, int poison) {
   cl::CommandQueue& queue = session_.queue();
-  const auto& outputs = workspace.outputs[slot];
   const std::size_t output_count = rules_.function.outputs.size();
   cl_uint parameter = 0;
   kernel_.setArg(parameter++, cl_int{entry_.first_choice + job_.widths[slot]});
   // A column that only the kernel's other functions use is given the first.
   for (std::size_t a = 0; a < entry_.inputs; ++a) {
-    kernel_.setArg(parameter++,
-                   workspace.inputs[a < rules_.function.arguments.size() ? a : 0].device);
+    kernel_.setArg(parameter++, inputs[a < rules_.function.arguments.size() ? a : 0]);
   }
   for (std::size_t o = 0; o < entry_.outputs; ++o)
-    kernel_.setArg(parameter++, outputs[o < output_count ? o : 0].device);
+    kernel_.setArg(parameter++, outputs[o < output_count ? o : 0]);
   for (std::size_t o = 0; o < output_count; ++o) {
     with_word(rules_.output_bytes(o), [&](auto word) {
       word = static_cast<decltype(word)>(poison_bits(sizeof word, poison));
@@ -128,13 +117,29 @@ double Launcher::launch(Workspace& workspace, std::size_t slot, std::size_t size
       pattern.fill(word);
       if (session_.is_cpu()) {
         const std::size_t patterns = (size + pattern.size() - 1) / pattern.size();
-        queue.enqueueFillBuffer(outputs[o].device, pattern, 0, patterns * sizeof pattern);
+        queue.enqueueFillBuffer(outputs[o], pattern, 0, patterns * sizeof pattern);
       } else {
-        queue.enqueueFillBuffer(outputs[o].device, word, 0, size * sizeof word);
+        queue.enqueueFillBuffer(outputs[o], word, 0, size * sizeof word);
       }
     });
   }
-  enqueue(kernel_, work_items(slot, size));
+  cl::Event call;
+  enqueue(kernel_, work_items(slot, size), &call);
+  return call;
+}
+
+Launched Launcher::launch(Workspace& workspace, std::size_t slot, std::size_t size, int poison) {
+  auto lock = session_.lock();
+  const Stopwatch stopwatch;
+  cl::CommandQueue& queue = session_.queue();
+  const auto& outputs = workspace.outputs[slot];
+  const std::size_t output_count = rules_.function.outputs.size();
+  Columns<max_arguments> in;
+  Columns<max_outputs> out;
+  for (std::size_t a = 0; a < rules_.function.arguments.size(); ++a)
+    in[a] = workspace.inputs[a].device;
+  for (std::size_t o = 0; o < output_count; ++o) out[o] = outputs[o].device;
+  const cl::Event call = enqueue_call(in, out, slot, size, poison);
   cl::Event read;
   for (std::size_t o = 0; o < output_count; ++o) {
     queue.enqueueReadBuffer(outputs[o].device, CL_FALSE, 0, size * rules_.output_bytes(o),
@@ -145,7 +150,24 @@ double Launcher::launch(Workspace& workspace, std::size_t slot, std::size_t size
   if (!session_.is_cpu()) lock.unlock();
   read.wait();
   reset_floating_point_environment();
-  return stopwatch.seconds();
+  return {stopwatch.seconds(), {}, seconds_of(call)};
+}
+
+std::vector<OutputBlock> Launcher::view(const Workspace& workspace, const Chunk& chunk,
+                                        std::span<const Launched> launches,
+                                        InputBlock& block) const {
+  const std::size_t offset = block.first - chunk.first;
+  block.launch = static_cast<std::uint32_t>(chunk.size);
+  for (std::size_t a = 0; !chunk.enumerate_from && a < rules_.function.arguments.size(); ++a)
+    block.columns[a] = workspace.inputs[a].host + offset * rules_.argument_bytes(a);
+  std::vector<OutputBlock> outputs(launches.size());
+  for (std::size_t slot = 0; slot < outputs.size(); ++slot) {
+    for (std::size_t o = 0; o < rules_.function.outputs.size(); ++o)
+      outputs[slot].columns[o] = workspace.outputs[slot][o].host + offset * rules_.output_bytes(o);
+    if (!launches[slot].unwritten.empty())
+      outputs[slot].unwritten = &launches[slot].unwritten[offset];
+  }
+  return outputs;
 }
 
 double Launcher::time(const Chunk& chunk) {
@@ -164,7 +186,7 @@ double Launcher::time(const Chunk& chunk) {
 }
 
 Launched Launcher::run(Workspace& workspace, std::size_t slot, const Chunk& chunk) {
-  Launched launched{launch(workspace, slot, chunk.size, 0), {}};
+  Launched launched = launch(workspace, slot, chunk.size, 0);
   const auto& outputs = workspace.outputs[slot];
   std::vector<std::pair<std::size_t, std::size_t>> suspects;
   for (std::size_t o = 0; o < rules_.function.outputs.size(); ++o) {

@@ -3,7 +3,7 @@
 
 #include "host/sweep/schedule.hpp"
 #include "host/sweep/session.hpp"
-#include "reference/judge/rules.hpp"
+#include "reference/judge/block_judge.hpp"
 
 namespace clprec {
 
@@ -12,13 +12,19 @@ struct Launched {
   double seconds = 0;
   /// Nonzero where the kernel left an output alone. Empty if it wrote them all.
   std::vector<std::uint8_t> unwritten;
+  /// In the kernel alone.
+  double kernel_seconds = 0;
 };
+
+template <std::size_t Count>
+using Columns = std::array<cl::Buffer, Count>;
 
 /// Its functions take the session's lock, so any thread may call them with its own workspace.
 class Launcher {
  public:
   Launcher(Session& session, const Compiled& code, const Job& job);
 
+  bool on_cpu() const { return session_.is_cpu(); }
   const Rules& rules() const { return rules_; }
   /// The bytes of input and output that one input takes, over all widths.
   std::size_t bytes_per_input() const;
@@ -30,13 +36,21 @@ class Launcher {
   /// Leaves the outputs for job.widths[slot] in workspace.outputs[slot].
   Launched run(Workspace& workspace, std::size_t slot, const Chunk& chunk);
 
+  /// Gives `block`, which lies in `chunk`, its columns, and returns the outputs for it.
+  std::vector<OutputBlock> view(const Workspace& workspace, const Chunk& chunk,
+                                std::span<const Launched> launches, InputBlock& block) const;
+
+  /// Poisons the outputs and enqueues the kernel, whose event it returns. Hold the session's lock.
+  cl::Event enqueue_call(const Columns<max_arguments>& inputs, const Columns<max_outputs>& outputs,
+                         std::size_t slot, std::size_t size, int poison);
+
   /// Nanoseconds a value in the kernel alone, at the first width, once `run` has run this chunk.
   double time(const Chunk& chunk);
 
  private:
   std::size_t work_items(std::size_t slot, std::size_t size) const;
-  void enqueue(const cl::Kernel& kernel, std::size_t items);
-  double launch(Workspace& workspace, std::size_t slot, std::size_t size, int poison);
+  void enqueue(const cl::Kernel& kernel, std::size_t items, cl::Event* event = nullptr);
+  Launched launch(Workspace& workspace, std::size_t slot, std::size_t size, int poison);
 
   Session& session_;
   const Job& job_;

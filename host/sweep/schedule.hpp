@@ -86,10 +86,6 @@ class Schedule {
     std::size_t size = fixed_size;
   };
 
-  static std::uint64_t whole_granules(std::uint64_t count) {
-    return (count + granule - 1) / granule * granule;
-  }
-
   const std::size_t largest_;
   const std::uint64_t enumeration_begin_;
   std::mutex mutex_;

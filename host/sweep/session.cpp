@@ -4,8 +4,22 @@
 
 namespace clprec {
 
+double seconds_of(const cl::Event& event) {
+  cl_ulong start = 0;
+  cl_ulong end = 0;
+  const bool known = clGetEventProfilingInfo(event(), CL_PROFILING_COMMAND_START, sizeof start,
+                                             &start, nullptr) == CL_SUCCESS &&
+                     clGetEventProfilingInfo(event(), CL_PROFILING_COMMAND_END, sizeof end, &end,
+                                             nullptr) == CL_SUCCESS;
+  return known && end > start ? static_cast<double>(end - start) * 1e-9 : 0;
+}
+
 Session::Session(const cl::Device& device, DeviceInfo info)
-    : device_(device), info_(std::move(info)), context_(device), queue_(context_, device) {}
+    : device_(device),
+      info_(std::move(info)),
+      context_(device),
+      queue_(context_, device,
+             device.getInfo<CL_DEVICE_QUEUE_PROPERTIES>() & CL_QUEUE_PROFILING_ENABLE) {}
 
 cl::Program Session::build(const std::string& source, const std::string& options) const {
   cl::Program program(context_, source);
@@ -37,6 +51,19 @@ void Session::warm_up(const Compiled& code) const {
 Workspace& Session::workspace(std::size_t thread) {
   if (workspaces_.size() <= thread) workspaces_.resize(thread + 1);
   return workspaces_[thread];
+}
+
+const std::vector<cl::Buffer>& Session::device_buffers(const std::vector<std::size_t>& sizes) {
+  device_buffers_.resize(sizes.size());
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    cl::Buffer& buffer = device_buffers_[i];
+    if (buffer() != nullptr && buffer.getInfo<CL_MEM_SIZE>() != sizes[i]) buffer = {};
+  }
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    if (device_buffers_[i]() == nullptr)
+      device_buffers_[i] = cl::Buffer(context_, CL_MEM_READ_WRITE, sizes[i]);
+  }
+  return device_buffers_;
 }
 
 void Session::release(Mirror& mirror) {

@@ -45,12 +45,16 @@ struct Compiled {
   Entry entry;
 };
 
+/// How long a finished command ran. Zero if the driver does not say.
+double seconds_of(const cl::Event& event);
+
 class Session {
  public:
   Session(const cl::Device& device, DeviceInfo info);
 
   const DeviceInfo& info() const { return info_; }
   const cl::Device& device() const { return device_; }
+  const cl::Context& context() const { return context_; }
   bool is_cpu() const { return info_.kind == "cpu"; }
 
   /// Safe to call from any thread. Throws BuildFailure.
@@ -68,9 +72,15 @@ class Session {
   /// May discard the contents.
   void reserve(Mirror& mirror, std::size_t bytes);
   void release(Mirror& mirror);
+  /// Buffers with no host memory, of these sizes. The next job gets them again where they fit.
+  const std::vector<cl::Buffer>& device_buffers(const std::vector<std::size_t>& sizes);
 
   /// FP_ILOGB0 and FP_ILOGBNAN.
   std::array<cl_int, 2> read_ilogb_macros(const cl::Program& program);
+
+  /// What check_operations said of this device.
+  std::once_flag operations_checked;
+  std::string operations_fault;
 
  private:
   cl::Device device_;
@@ -79,6 +89,7 @@ class Session {
   cl::CommandQueue queue_;
   std::mutex mutex_;
   std::deque<Workspace> workspaces_;
+  std::vector<cl::Buffer> device_buffers_;
 };
 
 }  // namespace clprec

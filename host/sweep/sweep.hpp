@@ -4,17 +4,27 @@
 #include <functional>
 
 #include "host/results/result.hpp"
-#include "host/sweep/session.hpp"
+#include "host/sweep/launcher.hpp"
 
 namespace clprec {
 
-/// Told the share of the job that is done. Called often, from any thread.
+/// Told the share of the job that is done, or -1 for no change. Called often, from any thread.
 using ProgressSink = std::function<void(double)>;
 
-/// One result for each width. A failed audit gives results with status `error`. Throws cl::Error.
-std::vector<CaseResult> sweep(Session& session, const Compiled& code, const Job& job,
-                              const InputSet& inputs, const SweepSettings& settings,
-                              const ProgressSink& progress);
+/// What a sweep, or one of its threads, found at each width.
+struct Share {
+  explicit Share(std::size_t slots)
+      : tallies(slots), device_seconds(slots), kernel_seconds(slots) {}
+
+  std::vector<Tally> tallies;
+  std::vector<double> device_seconds;
+  std::vector<double> kernel_seconds;
+  std::uint64_t audited = 0;
+};
+
+/// Throws AuditError and cl::Error.
+Share sweep_on_host(Launcher& launcher, const Job& job, const InputSet& inputs,
+                    const SweepSettings& settings, const ProgressSink& progress);
 
 /// The calls of `job.lanes`, each made `job.launch_size` times. Where those disagree, a wrong
 /// result is the one reported.

@@ -19,7 +19,7 @@ void to_json(Json& json, const Job& job) {
   json = {{"function", job.function->name}, {"type", job.format->name},
           {"widths", job.widths},           {"lanes", job.lanes},
           {"launch_size", job.launch_size}, {"mode", job.mode},
-          {"replays", job.replays}};
+          {"replays", job.replays},         {"is_retry", job.is_retry}};
   write_field(json["user_code"], job.user_code);
 }
 
@@ -29,6 +29,7 @@ void from_json(const Json& json, Job& job) {
   job.function =
       find_function(json.at("function").get<std::string>(), *job.format, job.widths.at(0));
   json.at("replays").get_to(job.replays);
+  json.at("is_retry").get_to(job.is_retry);
   json.at("lanes").get_to(job.lanes);
   json.at("launch_size").get_to(job.launch_size);
   json.at("mode").get_to(job.mode);
@@ -48,7 +49,9 @@ void fields(Request& v, auto field) {
   field("device", v.device);
   field("effort", v.settings.effort);
   field("seed", v.settings.seed);
-  field("use_screen", v.settings.use_screen);
+  field("screen", v.settings.screen);
+  field("search_seconds", v.settings.search_seconds);
+  field("workers", v.settings.workers);
   field("timed", v.settings.timed);
   field("input_lines", v.settings.input_lines);
   field("ranges", v.settings.ranges);

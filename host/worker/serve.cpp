@@ -9,7 +9,7 @@
 
 #include "host/cores.hpp"
 #include "host/stopwatch.hpp"
-#include "host/sweep/sweep.hpp"
+#include "host/sweep/run_job.hpp"
 #include "host/worker/channel.hpp"
 #include "host/worker/protocol.hpp"
 #include "reference/inputs/literals.hpp"
@@ -24,6 +24,7 @@ struct Prepared {
   Compiled code{};
   /// For a sweep.
   std::optional<InputSet> inputs{};
+  DeviceScreen screen{};
 };
 
 /// Jobs that share a program. Empty if it did not build.
@@ -107,23 +108,25 @@ class Server {
       return {};
     }
     if (source.entries[0].shared) session_->warm_up({program, source.entries[0]});
-    send({.kind = Event::Kind::built, .jobs = places});
     reset_floating_point_environment();
     PreparedBatch batch{first, {}};
     for (std::size_t i = 0; i < count; ++i) {
       Prepared& prepared = batch.jobs.emplace_back(Prepared{jobs[i], {program, source.entries[i]}});
       if (jobs[i].lanes.empty() && jobs[i].replays.empty() && jobs[i].literals.empty()) {
         prepared.inputs.emplace(request.settings.inputs_for(jobs[i]));
+        prepared.screen = prepare_screen(*session_, jobs[i], *prepared.inputs, request.settings);
+        reset_floating_point_environment();
       }
     }
+    send({.kind = Event::Kind::built, .jobs = places});
     release_thread_caches();
     return batch;
   }
 
   std::vector<CaseResult> run_job(const Prepared& prepared, const SweepSettings& settings,
                                   const ProgressSink& progress) {
-    const auto& [job, code, inputs] = prepared;
-    if (inputs) return sweep(*session_, code, job, *inputs, settings, progress);
+    const auto& [job, code, inputs, screen] = prepared;
+    if (inputs) return run_sweep(*session_, code, screen, job, *inputs, settings, progress);
     if (!job.lanes.empty()) return {evaluate(*session_, code, job)};
     return {job.literals.empty() ? replay(*session_, code, job) : fold(*session_, code, job)};
   }
@@ -132,7 +135,10 @@ class Server {
     for (std::size_t i = 0; i < batch.jobs.size(); ++i) {
       const std::size_t place = batch.first + i;
       send({.kind = Event::Kind::running, .jobs = {place}});
-      const auto progress = [&](double fraction) { report_progress(place, fraction); };
+      std::atomic<double> done = 0;
+      const auto progress = [&](double fraction) {
+        report_progress(place, fraction < 0 ? done.load() : done = fraction);
+      };
       send({.kind = Event::Kind::done,
             .jobs = {place},
             .results = run_job(batch.jobs[i], request.settings, progress)});

@@ -5,6 +5,7 @@
 #include <future>
 #include <set>
 
+#include "host/cores.hpp"
 #include "host/results/describe.hpp"
 #include "host/results/reproducer.hpp"
 #include "host/sweep/kernel_source.hpp"
@@ -41,6 +42,18 @@ std::string why_skipped(const Job& job, const DeviceInfo& device) {
   return job.obstacle;
 }
 
+/// Timing and a timed search need the device to themselves, and a long sweep that the host judges
+/// fills its cores anyway.
+unsigned workers_for(const SweepSettings& settings, const DeviceInfo& device) {
+  if (settings.workers != 0) return settings.workers;
+  const bool judges_itself =
+      device.kind != "cpu" && device.type(binary64).supported &&
+      (settings.screen == ScreenChoice::automatic || settings.screen == ScreenChoice::device);
+  const bool alone = settings.timed || settings.search_seconds > 0.0 ||
+                     (settings.effort == Effort::exhaustive && !judges_itself);
+  return alone ? 1 : std::min(available_cores(), 8U);
+}
+
 /// Runs all jobs together. After a setback, runs each suspect alone, and then each of its widths.
 class Supervisor {
  public:
@@ -70,8 +83,9 @@ class Supervisor {
       batches.emplace_back(next,
                            next + batch_length({next, jobs.end()}, settings_.shares_kernels()));
     }
-    const std::size_t workers = std::min<std::size_t>(settings_.workers, batches.size() / 2);
-    if (workers < 2) return jobs;
+    const std::size_t workers = settings_.workers =
+        std::clamp<std::size_t>(batches.size() / 2, 1, workers_for(settings_, target_.info));
+    if (workers == 1) return jobs;
 
     std::vector<Setback> setbacks;
     const auto work = [&](Worker& worker) {
@@ -130,7 +144,8 @@ class Supervisor {
     check_device();
     const std::size_t troubles = errors_ + incidents_.size();
     std::vector<std::string> names;
-    for (const Job& job : setback.suspects) {
+    for (Job job : setback.suspects) {
+      job.is_retry = setback.misbehaved;
       names.push_back(job.name());
       if (ran_alone || (setback.suspects.size() == 1 && job.widths.size() > 1)) {
         for (const int width : job.widths) {
@@ -226,7 +241,7 @@ class Supervisor {
   }
 
   const Target& target_;
-  const SweepSettings& settings_;
+  SweepSettings settings_;
   const JobObserver& observer_;
   std::map<std::pair<std::string, int>, CaseResult> results_;
   std::vector<std::string> incidents_;

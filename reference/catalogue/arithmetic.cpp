@@ -147,7 +147,7 @@ std::vector<Function> arithmetic_functions() {
        .rounded_on_request = true},
       {.name = "rsqrt",
        .outputs = {{.exact = exact_rsqrt,
-                    .screen = approximately([](auto c) { return 1 / std::sqrt(c.x); }),
+                    .screen = in_double([](auto c) { return 1 / std::sqrt(c.x); }),
                     .excuse = either_infinity}},
        .bounds = {.f32 = ulps(2), .f64 = ulps(2), .f16 = ulps(1)},
        .embedded = {.f32 = ulps(4)},

@@ -1,6 +1,9 @@
 #include <fmt/format.h>
 
+#include <map>
+
 #include "reference/catalogue/entries.hpp"
+#include "reference/screen/own.hpp"
 
 namespace clprec {
 namespace {
@@ -8,6 +11,23 @@ namespace {
 Bound in_type(const Bounds& bounds, Type type) {
   if (type == Type::f16) return bounds.f16;
   return type == Type::f32 ? bounds.f32 : bounds.f64;
+}
+
+/// An estimator has the name of its function, unless it is listed here.
+void attach_estimators(Function& function) {
+  static const std::map<std::string, std::vector<std::string>> named{
+      {"fract", {"fract", "floor"}},
+      {"modf", {"modf", "trunc"}},
+      {"remquo", {"remainder", "quotient_bits"}},
+      {"frexp", {"frexp", "frexp_exponent"}},
+      {"sincos", {"sin", "cos"}},
+      {"lgamma_r", {"lgamma", "gamma_sign"}},
+      {"pown", {"pow"}}};
+  const auto listed = named.find(function.name);
+  for (std::size_t o = 0; o < function.outputs.size(); ++o) {
+    function.outputs[o].screen.own =
+        find_estimator(listed != named.end() ? listed->second.at(o) : function.name);
+  }
 }
 
 std::vector<Function> gather() {
@@ -19,6 +39,7 @@ std::vector<Function> gather() {
                            special_functions, exact_functions}) {
     append(group());
   }
+  for (Function& function : all) attach_estimators(function);
   append(reduced_functions(all));
   for (const auto group : {common_functions, geometric_functions, relational_functions})
     append(group());

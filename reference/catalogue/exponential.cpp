@@ -70,14 +70,6 @@ void rootn_batch(const Batch& batch, double* out) {
                     [](const Call& c, double root) { return signed_root(c.x, c.y, root); });
 }
 
-/// Rounding 1/n costs |ln r| ulps, so the whole part of r's exponent is taken out first.
-long double rootn_single(const Call& c) {
-  const auto n = static_cast<int>(c.y);
-  const int shift = n != 0 && std::isfinite(c.x) && c.x != 0 ? std::ilogb(c.x) / n : 0;
-  const long double base = std::ldexp(std::abs(static_cast<long double>(c.x)), -shift * n);
-  return signed_root(c.x, c.y, std::ldexp(std::pow(base, 1.0L / c.y), shift));
-}
-
 }  // namespace
 
 std::vector<Function> exponential_functions() {
@@ -184,7 +176,7 @@ std::vector<Function> exponential_functions() {
       {.name = "rootn",
        .arguments = real_and_integer(),
        .outputs = {{.exact = with_integer<mpfr_rootn_si>,
-                    .screen = {.batch = rootn_batch, .single = rootn_single, .side = power_side}}},
+                    .screen = {.batch = rootn_batch, .side = power_side}}},
        .bounds = power,
        .embedded = embedded_power,
        .prescribed = at_zero,

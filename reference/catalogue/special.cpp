@@ -13,13 +13,9 @@ int exact_lgamma(Big& r, const ExactCall& c) {
 
 /// SLEEF's lgamma has only an absolute bound near its roots, so this takes the C library's.
 Screen lgamma_screen() {
-  return approximately([](auto c) {
+  return in_double([](const Call& c) {
     int sign = 0;
-    if constexpr (std::is_same_v<decltype(c.x), double>) {
-      return ::lgamma_r(c.x, &sign);
-    } else {
-      return ::lgammal_r(c.x, &sign);
-    }
+    return ::lgamma_r(c.x, &sign);
   });
 }
 

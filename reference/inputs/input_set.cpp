@@ -8,7 +8,7 @@
 namespace clprec {
 namespace {
 
-// By effort, as powers of two.
+// By effort, as powers of two. Exhaustive sweeps that a device can screen have 2^32 random inputs.
 constexpr std::array<int, 3> random_bits{12, 18, 28};
 constexpr std::array<int, 3> enumerable_bits{12, 18, 32};
 
@@ -23,41 +23,16 @@ Sizes sizes_of(const Function& function, const Format& format, Effort effort) {
     bits += 8 * size_of(kind, function.operand_format(format));
   const auto level = static_cast<std::size_t>(effort);
   if (bits > enumerable_bits.at(level) || function.spelling.scalars != 0)
-    return {std::uint64_t{1} << random_bits.at(level), 0};
+    return {std::uint64_t{1} << (effort == Effort::exhaustive && !function.spelling.light
+                                     ? 32
+                                     : random_bits.at(level)),
+            0};
   // The enumeration puts like values side by side, so random inputs still have to mix the lanes.
   return {std::uint64_t{1} << std::min(bits, 18), std::uint64_t{1} << bits};
 }
 
-/// The exponents of the real arguments: over the whole range, or where functions are interesting
-/// and arguments interact.
-std::array<int, 3> draw_exponents(Random& random, const Format& f) {
-  const int p = f.precision;
-  const auto wide = [&] { return random.between(f.emin - p / 4, f.emax); };
-  switch (random.between(0, 4)) {
-    case 0:
-      return {wide(), wide(), wide()};
-    case 1: {
-      const int x = wide();
-      return {x, x + random.between(-p - 2, p + 2), wide()};
-    }
-    case 2:
-      return {random.between(-p - 2, p + 2), random.between(-p - 2, 4), random.between(-p, p)};
-    case 3:
-      return {random.between(-8, 9), random.between(-6, 8), random.between(-8, 9)};
-    default:
-      return {random.between(-2, 2), random.between(-2, 5), random.between(-2, 4)};
-  }
-}
-
-Bits draw_integer(Random& random, const Format& f) {
-  const int span = f.emax - f.least_ulp_exponent();
-  const std::array<int, 4> reaches{8, 64, span, INT32_MAX >> random.between(0, 24)};
-  const int reach = reaches.at(random.between(0, 3));
-  return static_cast<std::uint32_t>(random.between(-reach, reach));
-}
-
 /// Of every length, and one in four with zeros at its end, so that it may be exact or tie.
-Bits draw_bits(Random& random, const IntegerType& type) {
+Bits draw_bits(Random random, const IntegerType& type) {
   const int length = random.between(1, 8 * type.bytes);
   Bits bits = random.next() >> (64 - length);
   if (random.between(0, 3) == 0) bits &= ~Bits{0} << random.between(0, length - 1);
@@ -133,7 +108,7 @@ InputSet::InputSet(const Function& function, const Format& format, Effort effort
     : function_(function), format_(function.operand_format(format)), seed_(seed), generated_(true) {
   list_hard_inputs(format);
   const Sizes sizes = sizes_of(function, format, effort);
-  enumeration_begin_ = (listed_.size() + sizes.random + granule - 1) / granule * granule;
+  enumeration_begin_ = whole_granules(listed_.size() + sizes.random);
   enumerated_ = sizes.enumerated;
 }
 
@@ -239,26 +214,24 @@ ArgumentBits InputSet::drawn_at(std::uint64_t index) const {
 }
 
 ArgumentBits InputSet::random_at(std::uint64_t index) const {
-  // Vector code often branches on all its lanes at once. So in one run out of four, the lanes share
-  // their signs and exponents.
-  const bool shared = index / vector_run % 4 == 0;
-  Random own(seed_, 2 * index + 1);
-  Random shape = shared ? Random(seed_, 2 * (index / vector_run) + 2) : Random(own.next());
-  const auto exponents = draw_exponents(shape, format_);
-  const std::uint64_t signs = shape.next();
+  const portable::Layout layout = layout_of(format_);
+  portable::Shape shape = portable::draw_shape(seed_, index, layout);
+  const std::size_t lanes = function_.spelling.lanes;
   ArgumentBits bits{};
   for (std::size_t a = 0; a < function_.arguments.size(); ++a) {
     const Kind kind = function_.arguments[a];
     if (is_integral(kind)) {
-      bits[a] = kind == Kind::integer ? draw_integer(own, format_)
-                                      : draw_bits(own, integer_type(kind, format_));
+      bits[a] = kind == Kind::integer ? portable::draw_integer(&shape.state, layout)
+                                      : draw_bits(Random(shape.state), integer_type(kind, format_));
       continue;
     }
     // The lanes of a geometric function's vector lie near each other, or less so.
-    const std::size_t lanes = function_.spelling.group();
-    const int spread = lanes == 1 ? 0 : own.between(0, signs >> 63 != 0 ? 2 : format_.precision);
-    bits[a] = (signs >> a & 1) * format_.sign_bit() |
-              own.magnitude(format_, exponents[a / lanes] - spread);
+    const int exponent =
+        lanes <= 1 ? shape.exponents[a]
+                   : shape.exponents[a < lanes ? 0 : 1] -
+                         portable::draw_between(&shape.state, 0,
+                                                shape.signs >> 63 != 0 ? 2 : format_.precision);
+    bits[a] = portable::draw_real(&shape, layout, static_cast<int>(a), exponent);
   }
   return bits;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "reference/inputs/given.hpp"
+#include "reference/screen/portable.hpp"
 
 namespace clprec {
 
@@ -9,15 +10,19 @@ enum class Effort : std::uint8_t { quick, standard, exhaustive };
 
 inline constexpr std::array<std::string_view, 3> effort_names{"quick", "standard", "exhaustive"};
 
-/// Raise this with any change to which inputs a case gets, or to their order.
-inline constexpr int generator_version = 1;
+/// Raise this with any change to which inputs a case gets, to their order, or to the digest.
+inline constexpr int generator_version = 2;
 
 /// Sections of an InputSet and launches start at multiples of this. It holds whole blocks, and
 /// whole work-groups of 256 at every vector width.
 inline constexpr std::size_t granule = 8 * block_size;
 
+constexpr std::uint64_t whole_granules(std::uint64_t count) {
+  return (count + granule - 1) / granule * granule;
+}
+
 /// This many inputs are whole vectors at every width.
-inline constexpr std::size_t vector_run = 48;
+inline constexpr std::size_t vector_run = VECTOR_RUN;
 
 struct InputBlock {
   /// The index of the first input: a multiple of block_size.
@@ -52,6 +57,8 @@ class InputSet {
   std::uint64_t size() const { return enumeration_begin_ + enumerated_; }
   /// The hard inputs come first.
   std::uint64_t hard_count() const { return hard_count_; }
+  /// Of generated inputs, those from here to the enumeration follow from kernels/screen/draw.cl.
+  std::uint64_t listed_count() const { return listed_.size(); }
   /// From here on, the arguments side by side are the bits of index - enumeration_begin().
   std::uint64_t enumeration_begin() const { return enumeration_begin_; }
   std::size_t repeats() const { return repeats_; }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "reference/judge/digest.hpp"
 #include "reference/judge/exact.hpp"
 #include "reference/screen/estimate.hpp"
@@ -18,6 +20,10 @@ bool has_batch(const Rules& rules, const Output& output) {
   return rules.format.narrow() || output.screen.accuracy != Screen::Accuracy::approximate;
 }
 
+bool cannot_be_worst(const portable::Outcome& outcome, double rank) {
+  return outcome.error == infinity || portable::error_rank(outcome.error + outcome.slack) <= rank;
+}
+
 std::size_t count_in(const std::uint8_t* bins, std::size_t count, std::uint8_t bin) {
   return vectorised([=] {
     std::uint16_t found = 0;
@@ -29,14 +35,16 @@ std::size_t count_in(const std::uint8_t* bins, std::size_t count, std::uint8_t b
 }  // namespace
 
 AuditError::AuditError(const Rules& rules, const Arguments& arguments)
-    : std::runtime_error(fmt::format(
-          "failed audit: the screen disagrees with MPFR on {}({:a}); this is a fault in clprec or "
-          "the host's math libraries, and --screen off avoids it",
-          rules.function.name,
+    : AuditError(fmt::format(
+          "the screen disagrees with MPFR on {}({:a})", rules.function.name,
           fmt::join(std::span(arguments).first(rules.function.arguments.size()), ", "))) {}
 
 BlockJudge::BlockJudge(const Rules& rules, bool use_screen)
     : rules_(rules), use_screen_(use_screen) {
+  if (use_screen && OwnScreen::obstacle(rules).empty()) {
+    own_.emplace(rules);
+    own_estimates_.resize(block_size);
+  }
   const std::size_t columns = std::max<std::size_t>(rules.function.arguments.size(), 3);
   std::fill_n(arguments_.begin(), columns, std::vector<double>(block_size));
   std::fill_n(estimates_.begin(), rules.function.outputs.size(), std::vector<double>(block_size));
@@ -87,20 +95,45 @@ bool BlockJudge::settle_plateau(const InputBlock& inputs, std::span<const Output
     return false;
   const double value = binary32.round(values[0]);
   if (!same_value(value, binary32.round(values[1]))) return false;
+  std::array<portable::Outcome, all_widths.size()> outcomes{};
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const std::byte* got = outputs[i].columns[0];
-    if (tallies[i].rank_to_beat(inputs.first) < 0.5 || outputs[i].unwritten != nullptr ||
-        !same_value(binary32.decode(load<std::uint32_t>(got, 0)), value) ||
-        !is_constant(got, binary32.bytes, inputs.count)) {
+    if (outputs[i].unwritten != nullptr || !is_constant(got, binary32.bytes, inputs.count))
       return false;
-    }
+    const Bits bits = load<std::uint32_t>(got, 0);
+    if (tallies[i].rank_to_beat(inputs.first) >= 0.5 && same_value(binary32.decode(bits), value))
+      continue;
+    const auto outcome = plateau_outcome(ends, bits, tallies[i], inputs.first);
+    if (!outcome) return false;
+    outcomes.at(i) = *outcome;
   }
-  const std::uint64_t digest = digest_constant(binary32, value, inputs.first);
-  for (Tally& tally : tallies) {
-    tally.add_settled(0, inputs.count);
-    tally.digest += digest;
+  for (std::size_t i = 0; i < outputs.size(); ++i) {
+    tallies[i].add_plain(static_cast<Finding>(outcomes[i].finding), outcomes[i].error,
+                         inputs.count);
+    tallies[i].digest +=
+        digest_constant(load<float>(outputs[i].columns[0], 0), inputs.count, inputs.first);
   }
   return true;
+}
+
+/// The error of another value is monotonic over a plateau too, so its ends speak for all of it.
+std::optional<portable::Outcome> BlockJudge::plateau_outcome(const std::array<double, 2>& ends,
+                                                             Bits got, const Tally& tally,
+                                                             std::uint64_t first) const {
+  if (!own_) return std::nullopt;
+  std::array<portable::Outcome, 2> at{};
+  for (std::size_t e = 0; e < ends.size(); ++e) {
+    at[e] = own_->settle(ends[e], 0, 0, got, 0, own_->estimate(ends[e], 0, 0));
+    if (at[e].finding == UNSETTLED ||
+        tally.wants_witness(static_cast<Finding>(at[e].finding), first) ||
+        !cannot_be_worst(at[e], tally.rank_to_beat(first)))
+      return std::nullopt;
+  }
+  const bool alike =
+      at[0].finding == at[1].finding &&
+      (at[0].error == at[1].error || (std::max(at[0].error, at[1].error) != infinity &&
+                                      bin_of(at[0].error) == bin_of(at[1].error)));
+  return alike ? std::optional(at[0]) : std::nullopt;
 }
 
 InputBlock BlockJudge::enumerate(InputBlock inputs) {
@@ -142,7 +175,8 @@ void BlockJudge::prepare(const InputBlock& inputs) {
     const Output& output = function.outputs[o];
     if (has_batch(rules_, output)) output.screen.estimate(batch, estimates_[o].data());
   }
-  if (!rules_.format.narrow()) wide_enclosures_.assign(inputs.count, std::nullopt);
+  if (own_) estimated_.fill(false);
+  if (!rules_.format.narrow() && !own_) wide_enclosures_.assign(inputs.count, std::nullopt);
   if (rules_.has_domain() || rules_.finite_only) mark_domain(inputs);
 }
 
@@ -160,6 +194,8 @@ void BlockJudge::audit(const InputBlock& inputs) {
   for (std::size_t i = inputs.audit_begin; i < inputs.audit_end; ++i, ++audited_) {
     const Arguments arguments = arguments_at(inputs, i);
     const Truth exact = exact_truth(rules_, arguments);
+    if (own_ && !own_->encloses(own_->estimate(arguments[0], arguments[1], arguments[2]), exact))
+      throw AuditError(rules_, arguments);
     const Truth used = enclosure_at(arguments, i);
     // Half and float use the wide screen for flushed operands.
     const Truth wide = rules_.format.narrow() ? estimate_truth(rules_, arguments) : used;
@@ -231,7 +267,8 @@ Tally BlockJudge::judge_once(const InputBlock& inputs, const OutputBlock& got, d
       if (next == nullptr) break;
       i = static_cast<const std::uint8_t*>(next) - bins_.data();
     }
-    judge_one(inputs, got, i, known_worst, tally);
+    if (!own_ || !settle_one(got, i, known_worst, tally))
+      judge_one(inputs, got, i, known_worst, tally);
   }
   if (rules_.has_domain() || rules_.finite_only) {
     const std::size_t count = count_in(bins_.data(), inputs.count, outside);
@@ -244,6 +281,26 @@ Tally BlockJudge::judge_once(const InputBlock& inputs, const OutputBlock& got, d
     left -= count;
   }
   return tally;
+}
+
+bool BlockJudge::settle_one(const OutputBlock& got, std::size_t i, double known_worst,
+                            Tally& tally) {
+  if (got.unwritten != nullptr && got.unwritten[i] != 0) return false;
+  const double x = arguments_[0][i];
+  const double y = arguments_[1][i];
+  const double z = arguments_[2][i];
+  if (!std::exchange(estimated_[i], true)) own_estimates_[i] = own_->estimate(x, y, z);
+  const Bits second =
+      got.columns[1] != nullptr ? load_bits(got.columns[1], rules_.output_bytes(1), i) : 0;
+  const portable::Outcome outcome = own_->settle(
+      x, y, z, load_bits(got.columns[0], rules_.output_bytes(0), i), second, own_estimates_[i]);
+  if (outcome.finding == UNSETTLED ||
+      !cannot_be_worst(outcome, std::max(known_worst, tally.worst_rank)))
+    return false;
+  const auto finding = static_cast<Finding>(outcome.finding);
+  if (is_reported(finding) && tally.count(finding) < Tally::witnesses_per_finding) return false;
+  tally.add_plain(finding, outcome.error, 1);
+  return true;
 }
 
 void BlockJudge::judge_one(const InputBlock& inputs, const OutputBlock& got, std::size_t i,
@@ -279,6 +336,7 @@ Arguments BlockJudge::arguments_at(const InputBlock& inputs, std::size_t i) cons
 
 Truth BlockJudge::enclosure_at(const Arguments& arguments, std::size_t i) {
   if (!rules_.format.narrow()) {
+    if (own_) return estimate_truth(rules_, arguments);
     auto& cached = wide_enclosures_[i];
     if (!cached) cached = estimate_truth(rules_, arguments);
     return *cached;

@@ -6,6 +6,7 @@
 
 #include "reference/inputs/input_set.hpp"
 #include "reference/judge/tally.hpp"
+#include "reference/screen/own.hpp"
 
 namespace clprec {
 
@@ -13,6 +14,7 @@ namespace clprec {
 class AuditError : public std::runtime_error {
  public:
   AuditError(const Rules& rules, const Arguments& arguments);
+  explicit AuditError(const std::string& what) : std::runtime_error("failed audit: " + what) {}
 };
 
 /// What one width returned for an InputBlock.
@@ -36,6 +38,8 @@ class BlockJudge {
  private:
   bool settle_plateau(const InputBlock& inputs, std::span<const OutputBlock> outputs,
                       std::span<Tally> tallies) const;
+  std::optional<portable::Outcome> plateau_outcome(const std::array<double, 2>& ends, Bits got,
+                                                   const Tally& tally, std::uint64_t first) const;
   InputBlock enumerate(InputBlock inputs);
   void prepare(const InputBlock& inputs);
   void audit(const InputBlock& inputs);
@@ -43,6 +47,7 @@ class BlockJudge {
   void sieve_block(const InputBlock& inputs, const OutputBlock& got, double known_worst);
   void mark_domain(const InputBlock& inputs);
   Tally judge_once(const InputBlock& inputs, const OutputBlock& got, double known_worst);
+  bool settle_one(const OutputBlock& got, std::size_t i, double known_worst, Tally& tally);
   void judge_one(const InputBlock& inputs, const OutputBlock& got, std::size_t i,
                  double known_worst, Tally& tally);
   Arguments arguments_at(const InputBlock& inputs, std::size_t i) const;
@@ -50,11 +55,16 @@ class BlockJudge {
 
   const Rules& rules_;
   bool use_screen_;
+  /// Where it applies, it is tried on what the sieve leaves.
+  std::optional<OwnScreen> own_;
+  /// Its estimates, where `estimated_`. All widths share them.
+  std::vector<Estimates> own_estimates_;
+  std::array<bool, block_size> estimated_{};
   std::uint64_t audited_ = 0;
   std::array<std::array<std::byte, 4 * block_size>, 2> enumerated_{};
   std::array<std::vector<double>, max_arguments> arguments_;
   std::array<std::vector<double>, max_outputs> estimates_;
-  /// Double's enclosures are slow to make, so all widths share them.
+  /// Double's enclosures are slow to make, so without `own_` all widths share them.
   std::vector<std::optional<Truth>> wide_enclosures_;
   /// Zero, `unsettled` or `outside`, for what the arguments alone decide.
   std::array<std::uint8_t, block_size> domain_{};

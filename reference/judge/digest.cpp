@@ -1,48 +1,55 @@
 #include "reference/judge/digest.hpp"
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include "reference/screen/isa.hpp"
+#include "reference/screen/portable.hpp"
 #include "reference/screen/screen.hpp"
 
 namespace clprec {
-
 namespace {
 
-std::uint64_t hash_constant(Bits bits, std::uint64_t place) {
-  return XXH3_64bits_withSeed(&bits, sizeof bits, ~place);
-}
+struct Keys {
+  Keys() {
+    for (std::uint32_t i = 0; i < block_size; ++i) {
+      low[i] = portable::half_key(2 * i);
+      high[i] = portable::half_key(2 * i + 1);
+      sums[i + 1] = sums[i] + low[i];
+    }
+  }
+
+  std::array<std::uint32_t, block_size> low{};
+  std::array<std::uint32_t, block_size> high{};
+  /// Of the first so many `low`.
+  std::array<std::uint64_t, block_size + 1> sums{};
+};
+
+const Keys keys;
 
 }  // namespace
 
-std::uint64_t digest_constant(const Format& format, double value, std::uint64_t place) {
-  return hash_constant(std::isnan(value) ? format.sign_bit() - 1 : format.encode(value), place);
+std::uint64_t digest_constant(float value, std::size_t count, std::uint64_t place) {
+  const Bits bits =
+      std::isnan(value) ? binary32.sign_bit() - 1 : std::bit_cast<std::uint32_t>(value);
+  return bits * keys.sums.at(count) * portable::block_key(place);
 }
 
 std::uint64_t digest_column(Kind kind, const Format& format, const std::byte* column,
                             std::size_t count, std::uint64_t place) {
-  const int bytes = size_of(kind, format);
-  const auto hash = [&](const void* data) {
-    const auto* values = static_cast<const std::byte*>(data);
-    if (is_constant(values, bytes, count)) return hash_constant(load_bits(values, bytes, 0), place);
-    const std::uint64_t content = XXH3_64bits(values, count * bytes);
-    return XXH3_64bits_withSeed(&content, sizeof content, place);
-  };
-  if (kind != Kind::real) return hash(column);
-  return with_word(format.bytes, [&](auto zero) {
-    using Word = decltype(zero);
-    const auto magnitude = static_cast<Word>(format.sign_bit() - 1);
-    const auto largest = static_cast<Word>(format.infinity_bits());
-    std::array<Word, block_size> alike;
-    vectorised([=, out = alike.data()] {
-      for (std::size_t i = 0; i < count; ++i) {
-        const auto word = load<Word>(column, i);
-        out[i] = (word & magnitude) > largest ? magnitude : word;
-      }
-    });
-    return hash(alike.data());
-  });
+  return portable::block_key(place) * with_word(size_of(kind, format), [&](auto zero) {
+           using Word = decltype(zero);
+           const auto magnitude = static_cast<Word>(format.sign_bit() - 1);
+           const auto largest =
+               kind == Kind::real ? static_cast<Word>(format.infinity_bits()) : magnitude;
+           return vectorised([=] {
+             std::uint64_t sum = 0;
+             for (std::size_t i = 0; i < count; ++i) {
+               const auto raw = load<Word>(column, i);
+               const Word word = (raw & magnitude) > largest ? magnitude : raw;
+               sum += std::uint64_t{static_cast<std::uint32_t>(word)} * keys.low[i];
+               if constexpr (sizeof word == 8) sum += (word >> 32) * keys.high[i];
+             }
+             return sum;
+           });
+         });
 }
 
 }  // namespace clprec

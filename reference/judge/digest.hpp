@@ -10,7 +10,7 @@ namespace clprec {
 std::uint64_t digest_column(Kind kind, const Format& format, const std::byte* column,
                             std::size_t count, std::uint64_t place);
 
-/// The same for a block that repeats one value.
-std::uint64_t digest_constant(const Format& format, double value, std::uint64_t place);
+/// The same for `count` floats of one value.
+std::uint64_t digest_constant(float value, std::size_t count, std::uint64_t place);
 
 }  // namespace clprec

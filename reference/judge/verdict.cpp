@@ -80,7 +80,7 @@ class Trial {
       return false;
     }
     const double reach = prescribed(r) ? 0 : tolerance(r);
-    return sure(r.compare_offset(pow2(rules_.format.precision - 1) + reach - r.whole)) < 0;
+    return sure(r.compare_offset((pow2(rules_.format.precision - 1) - r.whole) + reach)) < 0;
   }
 
   Verdict one_output(const Output& output, double got, const Position& r) {
@@ -168,22 +168,22 @@ class Trial {
     return verdict;
   }
 
-  /// Whether r lies from `least` to `most`, both in its ulps.
+  /// Whether r's offset lies from `least` to `most`.
   bool between(double least, double most, const Position& r) {
-    return sure(r.compare_offset(least - r.whole)) >= 0 &&
-           sure(r.compare_offset(most - r.whole)) <= 0;
+    return sure(r.compare_offset(least)) >= 0 && sure(r.compare_offset(most)) <= 0;
   }
 
+  /// The distance comes first: in double, `got_units` has no room for a half or a sum beside it.
   bool within_ulps(double got_units, const Position& r) {
-    return bound_.form != Form::absolute &&
-           between(got_units - tolerance(r), got_units + tolerance(r), r);
+    const double away = got_units - r.whole;
+    return bound_.form != Form::absolute && between(away - tolerance(r), away + tolerance(r), r);
   }
 
   /// An absolute tolerance can dwarf r, or overflow in its ulps. So it meets `got` first.
   bool within_absolute(double got, const Position& r) {
     if (bound_.form != Form::absolute && bound_.absolute == 0) return false;
     const double reach = r.negative ? -bound_.absolute : bound_.absolute;
-    return between(units(got - reach, r), units(got + reach, r), r);
+    return between(distance(got - reach, r), distance(got + reach, r), r);
   }
 
   /// 7.4: infinity is measured as the value that would follow the largest one.

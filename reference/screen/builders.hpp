@@ -59,6 +59,12 @@ Screen ieee(Formula /*formula*/) {
   return {Screen::Accuracy::rounded, detail::batch_of<Formula>, detail::single_of<Formula>};
 }
 
+/// For a function with an estimator of its own, which needs no `single`.
+template <class Formula>
+Screen in_double(Formula /*formula*/) {
+  return {Screen::Accuracy::approximate, detail::batch_of<Formula>};
+}
+
 template <class Formula>
 Screen approximately(Formula /*formula*/) {
   return {Screen::Accuracy::approximate, detail::batch_of<Formula>, detail::single_of<Formula>};
@@ -92,11 +98,7 @@ Screen library(After /*after*/ = {}, Before /*before*/ = {}) {
       detail::map_calls(inputs, out, After{});
     }
   };
-  const auto single = [](const Call& call) -> long double {
-    const auto wide = detail::widened(call);
-    return After{}(wide, apply(R, Before{}(wide), wide.y));
-  };
-  return {Screen::Accuracy::approximate, batch, single};
+  return {Screen::Accuracy::approximate, batch};
 }
 
 /// A Screen::shortcut for a function of one argument: value(x), wherever applies(x).

@@ -1,5 +1,7 @@
 #include "reference/screen/estimate.hpp"
 
+#include "reference/screen/own.hpp"
+
 namespace clprec {
 namespace {
 
@@ -91,13 +93,19 @@ Position enclose_batch(const Rules& rules, const Output& output, const Call& cal
 
 Truth estimate_truth(const Rules& rules, const Arguments& arguments) {
   Truth truth;
-  if (!wide_screen_available) return truth;
+
   const Call call = rules.call(arguments);
   for (std::size_t i = 0; i < rules.function.outputs.size(); ++i) {
     const Output& output = rules.function.outputs[i];
     const bool exact = output.screen.accuracy == Screen::Accuracy::exact;
-    truth[i] = enclose(rules.grid(output), output.screen, call, output.screen.single(call),
-                       exact ? 0 : Screen::single_margin);
+    if (!exact && output.screen.own >= 0) {
+      truth[i] = enclose_estimate(
+          rules.format,
+          estimator(output.screen).wide(call.x, call.y, call.z, layout_of(rules.format)));
+    } else if (exact || wide_screen_available) {
+      truth[i] = enclose(rules.grid(output), output.screen, call, output.screen.single(call),
+                         exact ? 0 : Screen::single_margin);
+    }
   }
   return truth;
 }

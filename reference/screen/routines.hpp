@@ -1,5 +1,4 @@
-// The library routines that screens are built from: SLEEF over arrays of doubles, and the C
-// library on one long double.
+// The library routines that screens are built from: SLEEF over arrays of doubles.
 #pragma once
 
 #include <cstddef>
@@ -25,7 +24,6 @@ enum class Routine : unsigned char {
 
 /// Unary routines ignore y. `out` may be `x`.
 void apply(Routine routine, const double* x, const double* y, double* out, std::size_t count);
-long double apply(Routine routine, long double x, long double y);
 
 /// sleef_loops.cpp, compiled once for each instruction set.
 namespace sleef {

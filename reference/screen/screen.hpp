@@ -1,6 +1,8 @@
 // A fast approximation of one output, with a stated margin.
 #pragma once
 
+#include <algorithm>
+
 #include "reference/catalogue/call.hpp"
 
 namespace clprec {
@@ -33,14 +35,14 @@ struct Screen {
   /// and a reduction or a product with pi adds under 2^-51. The worst is rootn, where rounding
   /// 1/n costs up to |ln r| * 2^-53 < 2^-46. In float this margin is 2^-21 ulp.
   static constexpr double batch_margin = 0x1p-45;
-  /// The relative error of an inexact `single`: 16 ulp of x87's long double, or at most 2^-6 ulp
-  /// of a double. The C library promises no bound, so this rests on measurement and on the audit.
-  static constexpr double single_margin = 16 * std::numeric_limits<long double>::epsilon() < 0x1p-59
-                                              ? 0x1p-59
-                                              : 16 * std::numeric_limits<long double>::epsilon();
+  /// The relative error of an inexact `single`: 32 roundings in long double, or at most 2^-6 ulp of
+  /// a double. No formula has more than 12, and none calls the C library but for sqrt and fma.
+  static constexpr double single_margin =
+      std::max<double>(0x1p-59, 16 * std::numeric_limits<long double>::epsilon());
 
   Accuracy accuracy = Accuracy::approximate;
   void (*batch)(const Batch& batch, double* estimates) = nullptr;
+  /// For one input in any format, where the screen is exact or `own` is missing.
   long double (*single)(const Call& call) = nullptr;
   /// Stands in for `batch` and returns true if every input lies where a few operations are enough.
   /// Most floats are tiny or huge, and a sweep meets them in whole blocks. It must be monotonic,
@@ -52,6 +54,8 @@ struct Screen {
   /// For functions that stay nearer to a power of two than the margin over much of their
   /// domain. The ulp doubles there.
   Side (*side)(const Call& call, double power_of_two) = nullptr;
+  /// The place of its estimator in kernels/screen, if it has one.
+  int own = -1;
 
   void estimate(const Batch& inputs, double* estimates) const {
     if (shortcut == nullptr || !shortcut(inputs, estimates)) batch(inputs, estimates);

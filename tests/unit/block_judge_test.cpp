@@ -293,9 +293,7 @@ TEST_CASE("the audit catches a screen that is wrong by more than its margin") {
   }
   SECTION("in double") {
     format = &binary64;
-    screen.single = [](const Call& c) {
-      return std::exp(static_cast<long double>(c.x)) * (1 + 0x1p-57L);
-    };
+    screen.own = find_estimator("exp10");
   }
   const Rules rules(planted, *format, {});
   const Block block(

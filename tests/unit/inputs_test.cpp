@@ -184,9 +184,9 @@ TEST_CASE("inputs depend on the seed and the generator's version alone") {
     return hash;
   };
   // If the inputs have changed on purpose, raise generator_version and record the new values.
-  CHECK(generator_version == 1);
+  CHECK(generator_version == 2);
   CHECK(fingerprint(false) == 0x5ef77084533bd4a1);
-  CHECK(fingerprint(true) == 0x71c37e290e90d547);
+  CHECK(fingerprint(true) == 0xa57735ce4f6bd362);
   CHECK(inputs_of("exp", binary32, Effort::quick, 1).at(12000) !=
         inputs_of("exp", binary32).at(12000));
 }

@@ -2,9 +2,11 @@
 #include <fmt/format.h>
 
 #include "reference/inputs/input_set.hpp"
+#include "reference/inputs/random.hpp"
 #include "reference/judge/exact.hpp"
 #include "reference/screen/estimate.hpp"
 #include "reference/screen/isa.hpp"
+#include "reference/screen/own.hpp"
 #include "tests/support/catch.hpp"
 
 using namespace clprec;
@@ -74,4 +76,49 @@ TEST_CASE("the screen knows on which side of 1 a tiny argument lands") {
   CHECK(enclosure(0x1p-100).ulp_exponent == -23);
   CHECK(enclosure(-0x1p-100).ulp_exponent == -24);
   CHECK_FALSE(encloses(binary32, enclosure(0x1p-100), exact_truth(rules, {-0x1p-100})[0]));
+}
+
+TEST_CASE("clprec's own screen agrees with MPFR wherever it speaks, and speaks nearly always") {
+  Random random(21);
+  for (const Function& function : catalogue()) {
+    for (const Format* format : all_formats) {
+      const Rules rules(function, *format, {.subnormals = random.sign() > 0 || !format->narrow()});
+      if (!function.exists_in(*format) || !OwnScreen::obstacle(rules).empty()) continue;
+      use_isa(supported_isas().at(random.next() % supported_isas().size()));
+      const OwnScreen own(rules);
+      const InputSet inputs(function, *format, Effort::standard, 8);
+      std::string misses;
+      int unsettled = 0;
+      constexpr int tries = 1500;
+      for (int i = 0; i < 2 * tries; ++i) {
+        const bool hard = i < tries;
+        const Arguments a = rules.decode_arguments(
+            inputs.at(hard ? random.next() % inputs.hard_count() : inputs.listed_count() + i));
+        const Truth exact = exact_truth(rules, a);
+        const Estimates estimates = own.estimate(a[0], a[1], a[2]);
+        OutputBits got = rounded_outputs(rules, exact);
+        const std::size_t o = random.next() % function.outputs.size();
+        const Bits all = ~Bits{0} >> (64 - 8 * rules.output_bytes(o));
+        const std::array wrong{
+            got[o],  got[o] + random.between(-20, 20), got[o] ^ (all / 2 + 1), random.next(),
+            Bits{0}, format->infinity_bits()};
+        got[o] = wrong.at(random.between(0, 5)) & all;
+        const portable::Outcome outcome = own.settle(a[0], a[1], a[2], got[0], got[1], estimates);
+        const Verdict verdict = judge(rules, a, rules.decode_results(got), exact, exact_truth);
+        if (!own.encloses(estimates, exact) ||
+            !OwnScreen::agrees(outcome.finding, outcome.error, verdict)) {
+          misses += fmt::format(
+              "({:a}) = {:#x}: {} {} {}; ", fmt::join(std::span(a).first(3), ", "), got[0],
+              own.encloses(estimates, exact), outcome.finding, text_of(verdict.finding).name);
+        }
+        unsettled += !hard && outcome.finding == UNSETTLED ? 1 : 0;
+      }
+      INFO(function.name << " " << format->name << ": " << misses.substr(0, 300));
+      CHECK(misses.empty());
+      // Any wrong result of mad may have an excuse, and half has many subnormal operands.
+      if (function.name != "mad")
+        CHECK(unsettled < tries / (format == &binary16 ? 2 : rules.flushes() ? 3 : 15));
+    }
+  }
+  use_isa(supported_isas().back());
 }

@@ -487,3 +487,13 @@ TEST_CASE(
   expect("integer", {"float signbit 0x1p-140 = 1"}, flushing);
   expect("nan", {"float select 1 snan 0 = nan"});
 }
+
+TEST_CASE("a bound in double holds to the half ulp on both sides of a power of two") {
+  expect("none", {"double exp 0x1p-600 = 0x1.ffffffffffffbp-1",
+                  "double rsqrt 0x1.0000000000001p0 = 0x1.ffffffffffffep-1"});
+  expect("bound", {"double exp 0x1p-600 = 0x1.ffffffffffffap-1",
+                   "double exp -0x1p-600 = 0x1.0000000000002p0"});
+  // r is just below 1, so its ulp is 2^-53, and the bound of 5 ulp is odd.
+  expect("none", {"double tanh 30 = 0x1.0000000000002p0"});
+  expect("bound", {"double tanh 30 = 0x1.0000000000003p0"});
+}

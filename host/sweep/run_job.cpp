@@ -1,0 +1,99 @@
+#include "host/sweep/run_job.hpp"
+
+#include "host/results/describe.hpp"
+#include "host/results/terminal.hpp"
+#include "host/screen/device_sweep.hpp"
+#include "host/screen/screen_source.hpp"
+#include "host/stopwatch.hpp"
+#include "host/sweep/search.hpp"
+
+namespace clprec {
+namespace {
+
+/// Below this many inputs, the host has judged them before the screen has compiled.
+constexpr std::uint64_t worth_compiling = 1 << 24;
+
+std::vector<CaseResult> sweep_and_search(Launcher& launcher, DeviceJudge* on_device, const Job& job,
+                                         const InputSet& inputs, const SweepSettings& settings,
+                                         const ProgressSink& progress) {
+  const Stopwatch stopwatch;
+  const Share total = on_device != nullptr
+                          ? sweep_on_device(*on_device, inputs, settings.seed, progress)
+                          : sweep_on_host(launcher, job, inputs, settings, progress);
+  const double seconds = stopwatch.seconds();
+  std::vector<CaseResult> results;
+  for (std::size_t slot = 0; slot < job.widths.size(); ++slot) {
+    CaseResult& result = results.emplace_back(
+        describe_sweep(launcher.rules(), inputs, job.widths[slot], total.tallies[slot]));
+    result.screen = on_device != nullptr ? "device" : settings.uses_screen() ? "host" : "off";
+    result.cost.sweep_seconds = to_microseconds(seconds);
+    result.cost.device_seconds = to_microseconds(total.device_seconds[slot]);
+    if (total.kernel_seconds[slot] > 0)
+      result.cost.kernel_seconds = to_microseconds(total.kernel_seconds[slot]);
+    result.cost.audited = total.audited;
+  }
+  if (wants_search(launcher.rules(), inputs, settings))
+    search(launcher, on_device, inputs, settings, progress, results);
+  return results;
+}
+
+}  // namespace
+
+DeviceScreen prepare_screen(Session& session, const Job& job, const InputSet& inputs,
+                            const SweepSettings& settings) {
+  const Rules rules(*job.function, *job.format, job.traits_on(session.info()));
+  const bool is_long = inputs.is_generated() &&
+                       (inputs.size() >= worth_compiling || wants_search(rules, inputs, settings));
+  if (settings.screen != ScreenChoice::device &&
+      !(settings.screen == ScreenChoice::automatic && !session.is_cpu() && is_long))
+    return {};
+  if (!session.info().type(binary64).supported) return {.obstacle = "the device has no double"};
+  if (job.is_retry) return {.obstacle = "the case had trouble the first time"};
+  if (const std::string_view obstacle = OwnScreen::obstacle(rules); !obstacle.empty())
+    return {.obstacle = std::string(obstacle)};
+  try {
+    std::call_once(session.operations_checked,
+                   [&] { session.operations_fault = check_operations(session); });
+    if (!session.operations_fault.empty()) return {.obstacle = session.operations_fault};
+    return {session.build(screen_source(rules, job.widths.size()), "")};
+  } catch (const BuildFailure& failure) {
+    return {.obstacle = failure.what()};
+  }
+}
+
+std::vector<CaseResult> run_sweep(Session& session, const Compiled& code,
+                                  const DeviceScreen& screen, const Job& job,
+                                  const InputSet& inputs, const SweepSettings& settings,
+                                  const ProgressSink& progress) {
+  Launcher launcher(session, code, job);
+  std::vector<CaseResult> results;
+  std::string obstacle = screen.obstacle;
+  try {
+    if (screen.program() != nullptr) {
+      DeviceJudge judge(session, launcher, screen.program, job.widths.size(), settings.workers);
+      results = sweep_and_search(launcher, &judge, job, inputs, settings, progress);
+    }
+  } catch (const AuditError& error) {
+    obstacle = error.what();
+  } catch (const cl::Error& error) {
+    obstacle = describe(error);
+  }
+  try {
+    if (results.empty())
+      results = sweep_and_search(launcher, nullptr, job, inputs, settings, progress);
+    if (settings.timed)
+      results[0].cost.kernel_ns =
+          time_kernel(session, code, job, settings.generates_inputs() ? nullptr : &inputs);
+  } catch (const AuditError& error) {
+    const std::string reason =
+        std::string(error.what()) +
+        "; this is a fault in clprec or the host's math libraries, and --screen off avoids it";
+    results.clear();
+    for (const int width : job.widths)
+      results.push_back(unjudged_case(launcher.rules(), width, Status::error, reason));
+  }
+  for (CaseResult& result : results) result.screen_note = obstacle;
+  return results;
+}
+
+}  // namespace clprec

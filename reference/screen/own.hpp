@@ -1,0 +1,54 @@
+// clprec's own screen, from kernels/screen, as the host uses it.
+#pragma once
+
+#include "reference/judge/verdict.hpp"
+#include "reference/screen/portable.hpp"
+
+namespace clprec {
+
+/// The place of the estimator with this name, for Screen::own. Throws if there is none.
+int find_estimator(std::string_view name);
+const portable::Estimator& estimator(const Screen& screen);
+
+/// The enclosure that an estimate of a real output stands for.
+Position enclose_estimate(const Format& format, const portable::Estimate& estimate);
+
+using Estimates = std::array<portable::Estimate, 2>;
+
+/// The estimates and the verdict of kernels/screen, under one set of rules.
+class OwnScreen {
+ public:
+  /// Why it cannot judge by these rules. Empty if it can.
+  static std::string_view obstacle(const Rules& rules);
+
+  explicit OwnScreen(const Rules& rules);
+
+  const portable::Ruleset& ruleset() const { return ruleset_; }
+  const portable::Signature& signature() const { return signature_; }
+
+  Estimates estimate(double x, double y, double z) const {
+    return {first_(x, y, z, ruleset_.layout),
+            second_ != nullptr ? second_(x, y, z, ruleset_.layout) : portable::Estimate{}};
+  }
+
+  [[gnu::always_inline]] portable::Outcome settle(double x, double y, double z, Bits first,
+                                                  Bits second, const Estimates& r) const {
+    const int arguments = portable::argument_flags(ruleset_, signature_.arguments[0], x) |
+                          portable::argument_flags(ruleset_, signature_.arguments[1], y) |
+                          portable::argument_flags(ruleset_, signature_.arguments[2], z);
+    return portable::settle(ruleset_, signature_, arguments, first, second, r[0], r[1]);
+  }
+
+  /// The audit's questions: does each estimate enclose the exact value, and is an outcome MPFR's?
+  bool encloses(const Estimates& estimates, const Truth& exact) const;
+  static bool agrees(int finding, double error, const Verdict& exact);
+
+ private:
+  const Rules& rules_;
+  portable::Ruleset ruleset_;
+  portable::Signature signature_{};
+  decltype(portable::Estimator::wide) first_;
+  decltype(portable::Estimator::wide) second_ = nullptr;
+};
+
+}  // namespace clprec
