@@ -65,7 +65,7 @@ DeviceJudge::DeviceJudge(Session& session, Launcher& launcher, const cl::Program
     for (std::size_t o = 0; o < max_outputs; ++o)
       outputs_[slot][o] = slot < slots && o < function.outputs.size() ? *next++ : outputs_[0][0];
   }
-  cl_uint parameter = 6;
+  cl_uint parameter = 9;
   for (const cl::Buffer& buffer :
        {counters_, bests_, candidates_, audits_, inputs_[0], inputs_[1], inputs_[2]})
     judge_.setArg(parameter++, buffer);
@@ -79,7 +79,8 @@ DeviceJudge::DeviceJudge(Session& session, Launcher& launcher, const cl::Program
 
 void DeviceJudge::make_inputs(const Feed& feed) {
   cl::CommandQueue& queue = session_.queue();
-  const std::size_t arity = rules().function.arguments.size();
+  if (feed.source == records::Source::counted && counts_from_ == feed.source_first && feed.size <= poisoned_) return;
+ const std::size_t arity = rules().function.arguments.size();
   if (feed.source == records::Source::uploaded) {
     const std::size_t stride = feed.size * sizeof(Bits);
     std::vector<std::byte> bytes(arity * stride);
@@ -107,11 +108,16 @@ void DeviceJudge::make_inputs(const Feed& feed) {
 }
 
 Judged DeviceJudge::launch(const Feed& feed, const WantedWitnesses& wanted, int poison) {
+  make_inputs(feed);
   cl::CommandQueue& queue = session_.queue();
+  const bool counts = feed.source == records::Source::counted;
+  const auto fill = poison == 0 && feed.size <= poisoned_ ? std::nullopt : std::optional(poison);
+  poisoned_ = feed.count;
+  counts_from_ = counts ? std::optional(feed.source_first + feed.count) : std::nullopt;
   std::vector<cl::Event> calls;
   cl_uint8 masks{};
   for (std::size_t slot = 0; slot < slots_; ++slot) {
-    calls.push_back(launcher_.enqueue_call(inputs_, outputs_[slot], slot, feed.size, poison));
+    calls.push_back(launcher_.enqueue_call(inputs_, outputs_[slot], slot, feed.size, fill));
     masks.s[slot] = wanted[slot];
     masks.s[all_widths.size()] |= wanted[slot];
   }
@@ -122,9 +128,10 @@ Judged DeviceJudge::launch(const Feed& feed, const WantedWitnesses& wanted, int 
   judge_.setArg(0, cl_ulong{feed.first});
   cl_uint parameter = 1;
   for (const std::size_t value :
-       {feed.count, per_group, feed.audited, std::size_t{feed.audit_interval - 1}})
+       {feed.count, per_group, feed.audited, std::size_t{feed.audit_interval - 1}, std::size_t{counts}, feed.source_first})
     judge_.setArg(parameter++, static_cast<cl_uint>(value));
-  judge_.setArg(parameter, masks);
+  judge_.setArg(parameter++, feed.known);
+ judge_.setArg(parameter, masks);
   queue.enqueueNDRangeKernel(judge_, cl::NullRange, cl::NDRange(groups * items),
                              cl::NDRange(items));
 
@@ -220,7 +227,6 @@ void DeviceJudge::find_unwritten(const Feed& feed, const WantedWitnesses& wanted
 
 Judged DeviceJudge::run(const Feed& feed, const WantedWitnesses& wanted) {
   const auto lock = session_.lock();
-  make_inputs(feed);
   Judged judged = launch(feed, wanted, 0);
   find_unwritten(feed, wanted, judged);
   return judged;

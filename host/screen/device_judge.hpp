@@ -20,7 +20,9 @@ struct Feed {
   /// How many of the first inputs are audited, and else one in how many blocks, a power of two.
   std::size_t audited = 0;
   std::uint32_t audit_interval = 1;
-  const InputSet* inputs = nullptr;
+  /// A rank that some earlier input has reached at every width.
+ double known = -1;
+ const InputSet* inputs = nullptr;
   /// They take equal shares of the inputs, in whole blocks.
   std::span<const Box> boxes{};
 };
@@ -56,7 +58,8 @@ class DeviceJudge {
               unsigned workers);
 
   const Rules& rules() const { return launcher_.rules(); }
-  std::size_t slots() const { return slots_; }
+  const OwnScreen& own() const { return own_; }
+ std::size_t slots() const { return slots_; }
   /// The largest Feed::size.
   std::size_t capacity() const { return capacity_; }
 
@@ -71,8 +74,12 @@ class DeviceJudge {
 
   Session& session_;
   Launcher& launcher_;
-  std::size_t slots_;
+  OwnScreen own_{launcher_.rules()};
+ std::size_t slots_;
   std::size_t capacity_;
+  /// What the last launch left ready: this many poisoned outputs, and as many inputs if they count on.
+  std::size_t poisoned_ = 0;
+  std::optional<std::uint64_t> counts_from_;
   cl::Kernel make_inputs_;
   cl::Kernel judge_;
   Columns<max_arguments> inputs_;

@@ -25,7 +25,7 @@ class DeviceSweep {
         total_(judge.slots()) {}
 
   Share run() {
-    std::size_t size = 4 * granule;
+    std::size_t size = std::min(8 * granule, judge_.capacity());
     for (std::uint64_t first = 0; first < inputs_.size();) {
       const Feed feed = feed_at(first, size);
       const Stopwatch stopwatch;
@@ -38,9 +38,10 @@ class DeviceSweep {
           0.5 * records::most_candidates / static_cast<double>(judged.pending.size() + 1);
       const double growth =
           judged.overflowed ? 0.125 : std::min({8.0, room, target_seconds / seconds});
-      size = std::clamp(
-          static_cast<std::size_t>(static_cast<double>(feed.size) * growth) / granule * granule,
-          granule, judge_.capacity());
+      // A launch that its section cut short says little of a longer one, and equal sizes save work.
+      if (growth < 0.7 || (growth > 2 && feed.size == size)) {
+        size = std::clamp(static_cast<std::size_t>(static_cast<double>(feed.size) * growth) / granule * granule, granule, judge_.capacity());
+      }
       if (judged.overflowed) continue;
       first += feed.size;
       take(std::move(judged), seconds);
@@ -70,7 +71,9 @@ class DeviceSweep {
     feed.count = std::min<std::uint64_t>(feed.size, inputs_.size() - first);
     feed.audited = std::min<std::uint64_t>(
         inputs_.hard_count() - std::min(first, inputs_.hard_count()), feed.count);
-    feed.audit_interval = first < 1 << 20 ? 1 : 128;
+    feed.known = infinity;
+ for (const Tally& tally : total_.tallies) feed.known = std::min(feed.known, tally.worst_rank);
+ feed.audit_interval = first < 1 << 20 ? 1 : 128;
     return feed;
   }
 
@@ -134,7 +137,7 @@ class DeviceSweep {
   void audit() {
     in_parallel(audits_.size(), 64, [&](std::size_t begin, std::size_t end) {
       for (std::size_t i = begin; i < end; ++i)
-        check_audit(rules_, inputs_.at(audits_[i].first), audits_[i].second);
+        check_audit(rules_, judge_.own(), inputs_.at(audits_[i].first), audits_[i].second);
       progress_(-1);
     });
     total_.audited += audits_.size();
@@ -165,13 +168,14 @@ class DeviceSweep {
 
 }  // namespace
 
-void check_audit(const Rules& rules, const ArgumentBits& call, const records::Audit& audit) {
+void check_audit(const Rules& rules, const OwnScreen& own, const ArgumentBits& call, const records::Audit& audit) {
   const Arguments arguments = rules.decode_arguments(call);
   const Truth exact = exact_truth(rules, arguments);
   const Verdict verdict = judge(
       rules, arguments, rules.decode_results({audit.got[0], audit.got[1]}), exact, exact_truth);
-  if (!std::equal(audit.arguments.begin(), audit.arguments.end(), call.begin()) ||
-      !OwnScreen(rules).encloses(audit.estimates, exact) ||
+  const bool is_plain = verdict.finding == Finding::none && verdict.most_error <= 0.5 && rank_of(verdict.most_error) <= audit.plain_up_to;
+  if ((audit.plain_up_to >= 0 && !is_plain) || !std::equal(audit.arguments.begin(), audit.arguments.end(), call.begin()) ||
+      !own.encloses(audit.estimates, exact) ||
       !OwnScreen::agrees(audit.finding, audit.error, verdict)) {
     throw AuditError(rules, arguments);
   }

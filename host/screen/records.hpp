@@ -26,6 +26,8 @@ struct Audit {
   std::uint32_t offset;
   std::int32_t finding;
   double error;
+  /// If the shortcut took it for right, the rank that it was held to. Else negative.
+  double plain_up_to;
   std::array<Bits, 3> arguments;
   std::array<Bits, 2> got;
   Estimates estimates;

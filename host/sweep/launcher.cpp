@@ -22,24 +22,13 @@ bool contains(const std::byte* column, int bytes, std::size_t count, Bits bits) 
   });
 }
 
-Traits traits_for(Session& session, const cl::Program& program, const Job& job) {
-  Traits traits = job.traits_on(session.info());
-  if (job.function->reads_ilogb_macros) {
-    const auto lock = session.lock();
-    const auto macros = session.read_ilogb_macros(program);
-    traits.ilogb_zero = macros[0];
-    traits.ilogb_nan = macros[1];
-  }
-  return traits;
-}
-
 }  // namespace
 
 Launcher::Launcher(Session& session, const Compiled& code, const Job& job)
     : session_(session),
       job_(job),
       entry_(code.entry),
-      rules_(*job.function, *job.format, traits_for(session, code.program, job)),
+      rules_(*job.function, *job.format, session.traits_for(job, code.program)),
       kernel_(code.program, entry_.kernel.c_str()),
       enumerate_(code.program,
                  ("enumerate" + std::to_string(8 * std::min(rules_.argument_bytes(0), 4))).c_str()),
@@ -98,9 +87,9 @@ void Launcher::send(Workspace& workspace, const Chunk& chunk) {
 
 cl::Event Launcher::enqueue_call(const Columns<max_arguments>& inputs,
                                  const Columns<max_outputs>& outputs, std::size_t slot,
-                                 std::size_t size, int poison) {
-  cl::CommandQueue& queue = session_.queue();
-  const std::size_t output_count = rules_.function.outputs.size();
+                                 std::size_t size, std::optional<int> poison) {
+ cl::CommandQueue& queue = session_.queue();
+ const std::size_t output_count = rules_.function.outputs.size();
   cl_uint parameter = 0;
   kernel_.setArg(parameter++, cl_int{entry_.first_choice + job_.widths[slot]});
   // A column that only the kernel's other functions use is given the first.
@@ -109,9 +98,9 @@ cl::Event Launcher::enqueue_call(const Columns<max_arguments>& inputs,
   }
   for (std::size_t o = 0; o < entry_.outputs; ++o)
     kernel_.setArg(parameter++, outputs[o < output_count ? o : 0]);
-  for (std::size_t o = 0; o < output_count; ++o) {
-    with_word(rules_.output_bytes(o), [&](auto word) {
-      word = static_cast<decltype(word)>(poison_bits(sizeof word, poison));
+  for (std::size_t o = 0; poison && o < output_count; ++o) {
+ with_word(rules_.output_bytes(o), [&](auto word) {
+      word = static_cast<decltype(word)>(poison_bits(sizeof word, *poison));
       // CPU drivers fill much faster from a long pattern, GPUs from a short one.
       std::array<decltype(word), 128 / sizeof word> pattern;
       pattern.fill(word);

@@ -40,9 +40,9 @@ class Launcher {
   std::vector<OutputBlock> view(const Workspace& workspace, const Chunk& chunk,
                                 std::span<const Launched> launches, InputBlock& block) const;
 
-  /// Poisons the outputs and enqueues the kernel, whose event it returns. Hold the session's lock.
+  /// Poisons the outputs if asked, and enqueues the kernel, whose event it returns. Hold the session's lock.
   cl::Event enqueue_call(const Columns<max_arguments>& inputs, const Columns<max_outputs>& outputs,
-                         std::size_t slot, std::size_t size, int poison);
+                         std::size_t slot, std::size_t size, std::optional<int> poison);
 
   /// Nanoseconds a value in the kernel alone, at the first width, once `run` has run this chunk.
   double time(const Chunk& chunk);

@@ -112,7 +112,7 @@ class Search {
     }
     Judged judged = on_device_->run(feed, wanted);
     if (judged.overflowed) judged = on_device_->run(feed, {});
-    for (const auto& [index, audit] : judged.audits) check_audit(rules_, call_at(index), audit);
+    for (const auto& [index, audit] : judged.audits) check_audit(rules_, on_device_->own(), call_at(index), audit);
     std::vector<Hit> hits;
     for (std::size_t i = 0; i < judged.bests.size(); ++i) {
       const records::Best& best = judged.bests[i];

@@ -48,6 +48,17 @@ void Session::warm_up(const Compiled& code) const {
   queue.finish();
 }
 
+Traits Session::traits_for(const Job& job, const cl::Program& program) {
+  Traits traits = job.traits_on(info_);
+  if (job.function->reads_ilogb_macros) {
+    const auto held = lock();
+    const auto macros = read_ilogb_macros(program);
+    traits.ilogb_zero = macros[0];
+    traits.ilogb_nan = macros[1];
+  }
+  return traits;
+}
+
 Workspace& Session::workspace(std::size_t thread) {
   if (workspaces_.size() <= thread) workspaces_.resize(thread + 1);
   return workspaces_[thread];

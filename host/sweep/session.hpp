@@ -65,6 +65,9 @@ class Session {
   /// A fixed size, since PoCL compiles a kernel again for each one it sees.
   std::size_t group_size(const cl::Kernel& kernel) const;
 
+  /// What the device claims, with what `program` tells of it. Takes the lock.
+  Traits traits_for(const Job& job, const cl::Program& program);
+
   /// Hold the lock to use the queue or a kernel, or to call what follows.
   std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex_); }
   cl::CommandQueue& queue() { return queue_; }

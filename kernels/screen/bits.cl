@@ -64,13 +64,13 @@ FUNCTION ulong infinity_of(Layout layout) {
 
 FUNCTION double decoded(Layout layout, ulong bits) {
   if (layout.bytes == 8) return as_double(bits);
-  const ulong rest = bits & (sign_bit_of(layout) - 1);
-  const ulong aligned = rest << (53 - layout.precision);
-  // A subnormal of the format lands on one of double, which the product makes normal.
-  const double value = rest >= infinity_of(layout)
-                           ? as_double(aligned | INFINITY_BITS)
-                           : as_double(aligned) * two_to(1023 - layout.emax);
-  return as_double(as_ulong(value) | (bits & sign_bit_of(layout)) << (64 - 8 * layout.bytes));
+  const uint rest = (uint)bits & ((uint)sign_bit_of(layout) - 1);
+  const uint sign = ((uint)bits ^ rest) << (32 - 8 * layout.bytes);
+  const uint high = sign | (rest >= (uint)infinity_of(layout) ? 0x7ff00000U : 0);
+  // A subnormal of the format lands on one of double, which the product makes normal. A NaN keeps
+  // its quiet bit only without it.
+  const double aligned = as_double((ulong)rest << (53 - layout.precision) | (ulong)high << 32);
+  return rest >= (uint)infinity_of(layout) ? aligned : aligned * two_to(1023 - layout.emax);
 }
 
 // What a screen knows of an exact value: it is (hi + lo) * 2^exponent, within a relative margin.
@@ -96,3 +96,7 @@ typedef struct {
 #define LOW_BITS 32
 // Nothing is known.
 #define UNKNOWN 64
+// Any integer will do.
+#define ANY_INTEGER 128
+// The integer that this device gives for a NaN.
+#define NAN_INTEGER 256

@@ -43,6 +43,9 @@ typedef struct {
   // A zero of either sign may be allowed.
   int excuses_zero;
   int needs_quiet_nan;
+  int nan_integer;
+  // For a function of one argument and one output, its exact values at +0 and -0. Else all ones.
+  ulong at_zero[2];
 } Ruleset;
 
 typedef struct {
@@ -170,8 +173,8 @@ FUNCTION Outcome settle_real(Ruleset rules, double got, Estimate r) {
 }
 
 // `alone` if the function has no other output.
-FUNCTION Outcome settle_integer(int got, Estimate r, bool alone) {
-  const long wanted = to_int(r.hi);
+FUNCTION Outcome settle_integer(Ruleset rules, int got, Estimate r, bool alone) {
+  const long wanted = (r.flags & ANY_INTEGER) != 0 ? got : (r.flags & NAN_INTEGER) != 0 ? rules.nan_integer : to_int(r.hi);
   const long size = got < 0 ? -(long)got : got;
   const bool same_low_bits = (r.flags & LOW_BITS) != 0 &&
                              (got == 0 || (got < 0) == has_sign(r.hi)) &&
@@ -204,7 +207,7 @@ FUNCTION int argument_flags(Ruleset rules, int kind, double x) {
 FUNCTION Outcome settle_output(Ruleset rules, int kind, ulong got, Estimate r, bool alone) {
   if (kind == KIND_ABSENT) return outcome(FINDING_NONE, 0);
   if ((r.flags & UNKNOWN) != 0) return outcome(UNSETTLED, 0);
-  return kind == KIND_INTEGER ? settle_integer((int)(uint)got, r, alone)
+  return kind == KIND_INTEGER ? settle_integer(rules, (int)(uint)got, r, alone)
                               : settle_real(rules, decoded(rules.layout, got), r);
 }
 
@@ -215,6 +218,31 @@ FUNCTION Outcome settle_flush(Ruleset rules, Estimate r, Outcome plain) {
   if (place.ulp_exponent != 2 - rules.layout.emax - rules.layout.precision) return plain;
   return place.hi < two_to(rules.layout.precision - 1) - 1 ? outcome(FINDING_FLUSHED, INFINITE)
                                                            : outcome(UNSETTLED, 0);
+}
+
+// A shortcut for nearly all results: true only if this one is allowed, and its error is in bin 0 and
+// has no higher rank than `known`.
+FUNCTION bool is_plainly_right(Ruleset rules, int kind, ulong bits, Estimate r, double known) {
+  if (kind == KIND_ABSENT) return true;
+  if ((r.flags & (OUTSIDE | UNKNOWN | NAN_INTEGER)) != 0 || known < 0) return false;
+  if (kind == KIND_INTEGER) return (int)(uint)bits == to_int(r.hi);
+  const Layout layout = rules.layout;
+  const double got = decoded(layout, bits);
+  if (!is_finite(r.hi)) return got == r.hi || (is_nan(got) && is_nan(r.hi) && !rules.needs_quiet_nan);
+  if (has_sign(got) != has_sign(r.hi)) return false;
+  const int e = bounded(r.exponent, -700, 700);
+  const double value = r.hi * two_to(e);
+  if (layout.bytes == 8) {
+    if (r.hi == 0 || r.exponent < -1500) return got == 0 && magnitude(r.hi) < 0x1p100;
+    if (r.exponent > 1500) return magnitude(got) == INFINITE && magnitude(r.hi) > 0x1p-100;
+    if (e != r.exponent || !(magnitude(value) > 0x1p-900)) return false;
+  } else if (magnitude(got) == INFINITE) {
+    return magnitude(value) > 0x1.01p1 * two_to(layout.emax);
+  }
+  // Near a power of two this takes the smaller ulp, which can only overstate the error.
+  const int binade = bounded(exponent_of(fma(value, -0x1p-20, value)), 1 - layout.emax, layout.emax);
+  const double error = fma(magnitude(value), r.margin, magnitude(fma(r.lo, -two_to(e), got - value))) * two_to(layout.precision - 1 - binade);
+  return error < 0.5 - 0x1p-30 && error < known + 0x1p-20;
 }
 
 FUNCTION Outcome settle(Ruleset rules, Signature signature, int arguments, ulong got0, ulong got1,
@@ -240,6 +268,8 @@ FUNCTION Outcome settle(Ruleset rules, Signature signature, int arguments, ulong
   const bool zero = (signature.outputs[0] == KIND_REAL && (got0 & magnitudes) == 0) ||
                     (signature.outputs[1] == KIND_REAL && (got1 & magnitudes) == 0);
   const bool excusable = reported && ((r0.flags & EXCUSABLE) != 0 || (zero && rules.excuses_zero));
+  const bool as_if_zero = !is_nan(decoded(rules.layout, got0)) && (got0 == rules.at_zero[0] || got0 == rules.at_zero[1]);
+  if ((arguments & FLUSHABLE_ARGUMENT) != 0 && as_if_zero && (reported || result.error - result.slack > HALF_ULP_EDGE)) return outcome(FINDING_FLUSHED, INFINITE);
   if ((arguments & FLUSHABLE_ARGUMENT) != 0 || excusable) return outcome(UNSETTLED, 0);
   if (result.error == INFINITE && !(zero && rules.flushes_results)) return result;
   const bool precise = result.slack < 0x1p-16 || result.slack < result.error * 0x1p-32;

@@ -115,4 +115,4 @@ ESTIMATE(lgamma) {
   return flagged(result, result.margin < 0x1p-20 ? 0 : UNKNOWN);
 }
 
-ESTIMATE(gamma_sign) { return exactly(gamma_sign(x)); }
+ESTIMATE(gamma_sign) { return flagged(exactly(gamma_sign(x)), is_finite(x) ? 0 : ANY_INTEGER); }

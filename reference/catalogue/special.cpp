@@ -13,10 +13,12 @@ int exact_lgamma(Big& r, const ExactCall& c) {
 
 /// SLEEF's lgamma has only an absolute bound near its roots, so this takes the C library's.
 Screen lgamma_screen() {
-  return in_double([](const Call& c) {
+  Screen screen = in_double([](const Call& c) {
     int sign = 0;
     return ::lgamma_r(c.x, &sign);
   });
+  screen.cancels = true;
+  return screen;
 }
 
 bool lgamma_prescribed(const Call& c) {

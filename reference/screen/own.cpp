@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "reference/judge/exact.hpp"
 #include "reference/judge/tally.hpp"
 #include "reference/screen/estimate.hpp"
 #include "reference/screen/isa.hpp"
@@ -22,6 +23,14 @@ int shared_kind(Kind kind) {
                               : portable::KIND_INTEGER;
 }
 
+/// The result at x, if the function has one argument and one output, of this kind, that holds it exactly.
+Bits exact_bits(const Rules& rules, Kind kind, double x) {
+  const Function& function = rules.function;
+  if (function.arguments.size() != 1 || function.outputs.size() != 1 || function.outputs[0].kind != kind) return ~Bits{0};
+  const Truth truth = exact_truth(rules, {x});
+  return truth[0].low == 0 ? rounded_outputs(rules, truth)[0] : ~Bits{0};
+}
+
 portable::Ruleset ruleset_of(const Rules& rules) {
   const bool has_bound = rules.bound.form != Bound::Form::none;
   const Finding other_value = rules.bound.form == Bound::Form::exact ? Finding::exact
@@ -33,7 +42,8 @@ portable::Ruleset ruleset_of(const Rules& rules) {
           rules.least_kept_operand,        static_cast<int>(other_value),
           static_cast<int>(missing_nan),   has_bound,
           rules.flushes_results,           rules.traits.embedded,
-          rules.function.returns_quiet_nan};
+          rules.function.returns_quiet_nan,
+ static_cast<int>(exact_bits(rules, Kind::integer, quiet_nan)), {exact_bits(rules, Kind::real, 0.0), exact_bits(rules, Kind::real, -0.0)}};
 }
 
 }  // namespace
@@ -102,7 +112,7 @@ OwnScreen::OwnScreen(const Rules& rules) : rules_(rules), ruleset_(ruleset_of(ru
   for (std::size_t o = 0; o < function.outputs.size(); ++o) {
     signature_.outputs[o] = shared_kind(function.outputs[o].kind);
     const portable::Estimator& both = estimator(function.outputs[o].screen);
-    (o == 0 ? first_ : second_) = rules.format.narrow() ? both.narrow : both.wide;
+    (o == 0 ? first_ : second_) = is_wide() ? both.wide : both.narrow;
   }
 }
 
@@ -112,8 +122,7 @@ bool OwnScreen::encloses(const Estimates& estimates, const Truth& exact) const {
     const bool right =
         rules_.function.outputs[o].kind == Kind::real
             ? clprec::encloses(rules_.format, enclose_estimate(rules_.format, estimate), exact[o])
-            : (estimate.flags & UNKNOWN) != 0 ||
-                  estimate.hi == exact[o].rounded(binary64, Rounding::nearest_even);
+            : (estimate.flags & (UNKNOWN | NAN_INTEGER)) != 0 || estimate.hi == exact[o].rounded(binary64, Rounding::nearest_even);
     if (!right) return false;
   }
   return true;

@@ -23,7 +23,8 @@ class OwnScreen {
 
   explicit OwnScreen(const Rules& rules);
 
-  const portable::Ruleset& ruleset() const { return ruleset_; }
+  bool is_wide() const { return !rules_.format.narrow() || rules_.function.outputs[0].screen.cancels; }
+ const portable::Ruleset& ruleset() const { return ruleset_; }
   const portable::Signature& signature() const { return signature_; }
 
   Estimates estimate(double x, double y, double z) const {

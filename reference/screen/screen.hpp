@@ -56,6 +56,8 @@ struct Screen {
   Side (*side)(const Call& call, double power_of_two) = nullptr;
   /// The place of its estimator in kernels/screen, if it has one.
   int own = -1;
+  /// It cancels so much that even half and float need that estimator's wide form.
+  bool cancels = false;
 
   void estimate(const Batch& inputs, double* estimates) const {
     if (shortcut == nullptr || !shortcut(inputs, estimates)) batch(inputs, estimates);

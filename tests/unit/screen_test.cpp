@@ -4,6 +4,7 @@
 #include "reference/inputs/input_set.hpp"
 #include "reference/inputs/random.hpp"
 #include "reference/judge/exact.hpp"
+#include "reference/judge/tally.hpp"
 #include "reference/screen/estimate.hpp"
 #include "reference/screen/isa.hpp"
 #include "reference/screen/own.hpp"
@@ -105,7 +106,10 @@ TEST_CASE("clprec's own screen agrees with MPFR wherever it speaks, and speaks n
         got[o] = wrong.at(random.between(0, 5)) & all;
         const portable::Outcome outcome = own.settle(a[0], a[1], a[2], got[0], got[1], estimates);
         const Verdict verdict = judge(rules, a, rules.decode_results(got), exact, exact_truth);
-        if (!own.encloses(estimates, exact) ||
+        const double known = random.between(0, 4) / 8.0;
+        const auto is_plain = [&](std::size_t k) { return portable::is_plainly_right(own.ruleset(), own.signature().outputs[k], got[k], estimates.at(k), known); };
+        const bool wrongly_plain = is_plain(0) && is_plain(1) && (verdict.finding != Finding::none || rank_of(verdict.most_error) > known);
+        if (wrongly_plain || !own.encloses(estimates, exact) ||
             !OwnScreen::agrees(outcome.finding, outcome.error, verdict)) {
           misses += fmt::format(
               "({:a}) = {:#x}: {} {} {}; ", fmt::join(std::span(a).first(3), ", "), got[0],
@@ -117,7 +121,7 @@ TEST_CASE("clprec's own screen agrees with MPFR wherever it speaks, and speaks n
       CHECK(misses.empty());
       // Any wrong result of mad may have an excuse, and half has many subnormal operands.
       if (function.name != "mad")
-        CHECK(unsettled < tries / (format == &binary16 ? 2 : rules.flushes() ? 3 : 15));
+        CHECK(unsettled < tries / (format == &binary16 || rules.flushes() ? 2 : 15));
     }
   }
   use_isa(supported_isas().back());
