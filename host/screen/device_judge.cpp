@@ -8,22 +8,16 @@
 namespace clprec {
 namespace {
 
-/// Enough to fill the largest GPU several times over.
 constexpr std::size_t most_groups = 2048;
 
 std::size_t capacity_for(const Session& session, std::size_t bytes_per_input, unsigned workers) {
   const std::size_t memory = session.device().getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>() / 4 / workers;
-  const std::size_t budget = std::min(memory, std::size_t{session.is_cpu() ? 64U : 1536U} << 20);
+  const std::size_t budget = std::min(memory, std::size_t{session.is_cpu() ? 64U : 2048U} << 20);
   const std::size_t column =
       session.device().getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>() / sizeof(Bits);
   return std::max(std::min({budget / bytes_per_input, column, largest_device_launch}) / granule,
                   std::size_t{1}) *
          granule;
-}
-
-std::size_t inputs_per_group(const Feed& feed) {
-  if (!feed.boxes.empty()) return feed.size / feed.boxes.size();
-  return (feed.size / block_size + most_groups - 1) / most_groups * block_size;
 }
 
 template <class Record>
@@ -43,6 +37,8 @@ DeviceJudge::DeviceJudge(Session& session, Launcher& launcher, const cl::Program
       launcher_(launcher),
       slots_(slots),
       capacity_(capacity_for(session, launcher.bytes_per_input(), workers)),
+      // A compute unit holds two, three or four work-groups at once, so it takes twelve in whole rounds.
+      groups_(std::clamp<std::size_t>(12 * session.device().getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(), 1, most_groups)),
       make_inputs_(screen, "make_inputs"),
       judge_(screen, "judge") {
   std::vector<std::size_t> sizes{
@@ -75,6 +71,11 @@ DeviceJudge::DeviceJudge(Session& session, Launcher& launcher, const cl::Program
   parameter = 4;
   for (const cl::Buffer& buffer : {boxes_, inputs_[0], inputs_[1], inputs_[2]})
     make_inputs_.setArg(parameter++, buffer);
+}
+
+std::size_t DeviceJudge::inputs_per_group(const Feed& feed) const {
+  if (!feed.boxes.empty()) return feed.size / feed.boxes.size();
+  return (feed.size / block_size + groups_ - 1) / groups_ * block_size;
 }
 
 void DeviceJudge::make_inputs(const Feed& feed) {

@@ -66,7 +66,8 @@ class DeviceJudge {
   Judged run(const Feed& feed, const WantedWitnesses& wanted);
 
  private:
-  void make_inputs(const Feed& feed);
+  std::size_t inputs_per_group(const Feed& feed) const;
+ void make_inputs(const Feed& feed);
   Judged launch(const Feed& feed, const WantedWitnesses& wanted, int poison);
   void collect(const Feed& feed, const records::Counters& counters, Judged& judged);
   bool is_poison(const Pending& pending, std::size_t output) const;
@@ -77,6 +78,7 @@ class DeviceJudge {
   OwnScreen own_{launcher_.rules()};
  std::size_t slots_;
   std::size_t capacity_;
+ std::size_t groups_;
   /// What the last launch left ready: this many poisoned outputs, and as many inputs if they count on.
   std::size_t poisoned_ = 0;
   std::optional<std::uint64_t> counts_from_;

@@ -17,7 +17,7 @@ struct UserCode {
 
 /// In inputs. Where the host judges, neither CPUs nor GPUs gain from more.
 inline constexpr std::size_t largest_launch = 1 << 20;
-inline constexpr std::size_t largest_device_launch = 1 << 25;
+inline constexpr std::size_t largest_device_launch = 1 << 26;
 
 /// Whether this many work-items may each make a call at `width`.
 constexpr bool is_launch_size(std::size_t work_items, std::size_t width) {

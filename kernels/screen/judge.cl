@@ -205,12 +205,6 @@ kernel void judge(ulong first_index, uint count, uint per_group, uint audited, u
 #pragma unroll
       for (int slot = 0; slot < SLOTS; ++slot) {
         differences |= (now.got[slot][0] ^ now.got[0][0]) | (now.got[slot][1] ^ now.got[0][1]);
-        write_bits(OF_SLOT(first, slot), kind0, layout, i, poison_of(kind0));
-        write_bits(OF_SLOT(second, slot), kind1, layout, i, poison_of(kind1));
-      }
-      if (counts) {
-        write_bits(in0, signature.arguments[0], layout, i, counts_from + count + i);
-        write_bits(in1, signature.arguments[1], layout, i, (counts_from + count + i) >> 16);
       }
       const double x = decoded_as(signature.arguments[0], layout, now.arguments[0]);
       const double y = decoded_as(signature.arguments[1], layout, now.arguments[1]);
@@ -226,16 +220,16 @@ kernel void judge(ulong first_index, uint count, uint per_group, uint audited, u
       const double to_beat = known > alike.rank ? known : alike.rank;
       const bool plain = differences == 0 && !is_poison(kind0, got0) && !is_poison(kind1, got1) && is_plainly_right(rules, kind0, got0, r0, to_beat) && is_plainly_right(rules, kind1, got1, r1, to_beat);
       const bool is_audited = i < audited || i == sampled;
-      if (plain && !is_audited) continue;
+      
 
-      const int arguments = argument_flags(rules, signature.arguments[0], x) | argument_flags(rules, signature.arguments[1], y) | argument_flags(rules, signature.arguments[2], z);
 #pragma unroll 1
-      for (int slot = 0; slot < (differences == 0 ? 1 : SLOTS); ++slot) {
-#pragma unroll
-        for (int other = 1; other < SLOTS; ++other) {
-          got0 = other == slot ? now.got[other][0] : got0;
-          got1 = other == slot ? now.got[other][1] : got1;
+      for (int slot = 0; slot < (plain && !is_audited ? 0 : differences == 0 ? 1 : SLOTS); ++slot) {
+        // Read again, since an index into `now` would put it in memory.
+        if (slot != 0) {
+          got0 = read_bits(OF_SLOT(first, slot), kind0, layout, i);
+          got1 = read_bits(OF_SLOT(second, slot), kind1, layout, i);
         }
+      const int arguments = argument_flags(rules, signature.arguments[0], x) | argument_flags(rules, signature.arguments[1], y) | argument_flags(rules, signature.arguments[2], z);
         const Outcome result = settle(rules, signature, arguments, got0, got1, r0, r1);
         if (slot == 0 && is_audited) {
           const Audit audit = {i, result.finding, result.error, plain ? to_beat : -1, {now.arguments[0], now.arguments[1], now.arguments[2]}, {got0, got1}, {r0, r1}};
@@ -256,6 +250,15 @@ kernel void judge(ulong first_index, uint count, uint per_group, uint audited, u
         } else if (!for_host) {
           count_outcome(&alike, tallies + SLOTS * TALLY, result, i, got0, got1);
         }
+      }
+#pragma unroll
+      for (int slot = 0; slot < SLOTS; ++slot) {
+        write_bits(OF_SLOT(first, slot), kind0, layout, i, poison_of(kind0));
+        write_bits(OF_SLOT(second, slot), kind1, layout, i, poison_of(kind1));
+      }
+      if (counts) {
+        write_bits(in0, signature.arguments[0], layout, i, counts_from + count + i);
+        write_bits(in1, signature.arguments[1], layout, i, (counts_from + count + i) >> 16);
       }
     }
     alike.digest += sum0 * key0 + sum1 * key1;

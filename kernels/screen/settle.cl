@@ -215,7 +215,8 @@ FUNCTION Outcome settle_output(Ruleset rules, int kind, ulong got, Estimate r, b
 FUNCTION Outcome settle_flush(Ruleset rules, Estimate r, Outcome plain) {
   if (!is_regular(r.hi)) return plain;
   const Place place = place_of(rules.layout, r);
-  if (place.ulp_exponent != 2 - rules.layout.emax - rules.layout.precision) return plain;
+  const bool near_subnormal = place.ulp_exponent == 2 - rules.layout.emax - rules.layout.precision && place.hi < two_to(rules.layout.precision - 1) + rules.tolerance + 1;
+  if (!near_subnormal) return plain;
   return place.hi < two_to(rules.layout.precision - 1) - 1 ? outcome(FINDING_FLUSHED, INFINITE)
                                                            : outcome(UNSETTLED, 0);
 }
