@@ -5,113 +5,138 @@ Build the CTS outside this repository and give its path. Exits with 1 if a targe
 """
 
 import argparse
+import csv
 import json
 import os
-import re
-import subprocess
+import statistics
 import sys
 import tempfile
-import time
-from dataclasses import dataclass
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
-SPEED_UP_TARGET = {"cpu": 3.0, "gpu": 10.0}
-STANDARD_RUN_SECONDS = 120.0
-WORKER_MIB = 1024.0
+from runner import Runner, Timed, worst_inputs
 
-
-@dataclass
-class Timed:
-    seconds: float
-    peak_mib: float
-    output: str
+ROOT = Path(__file__).parent.parent
+NOT_MATH = {"clamp", "cross", "degrees", "distance", "dot", "fast_distance", "fast_length",
+            "fast_normalize", "length", "max", "min", "mix", "normalize", "radians", "sign",
+            "smoothstep", "step"}
+SEARCHED = ["asin", "atan", "cbrt", "cos", "erf", "exp", "log", "sin", "sinh", "tan"]
+SEARCH_SECONDS = 2.0
+RESOLUTION_ULP = 1e-4
 
 
-def timed(command: list[str], environment: dict[str, str], allowed: set[int]) -> Timed:
-    """Runs a whole process. The peak memory is that of its largest process, workers included."""
-    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
-        start = time.monotonic()
-        process = subprocess.Popen(command, env=environment, stdout=output, stderr=errors)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.monotonic() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        output.seek(0)
-        errors.seek(0)
-        if process.returncode not in allowed:
-            sys.exit(f"{' '.join(command)} exited with {process.returncode}:\n"
-                     f"{output.read()[-2000:]}{errors.read()[-2000:]}")
-        return Timed(seconds, usage.ru_maxrss / 1024, output.read())
+def math_functions(unary: bool) -> str:
+    with open(ROOT / "tests/data/bounds.csv", encoding="utf-8") as table:
+        rows = [row for row in csv.DictReader(table) if row["function"] not in NOT_MATH]
+    return ",".join(row["function"] for row in rows
+                    if not unary or row["signature"].count(";") == row["signature"].count("*"))
 
 
-class Bench:
-    def __init__(self, arguments: argparse.Namespace, scratch: Path) -> None:
-        self.clprec: str = arguments.clprec
-        self.cts: str = arguments.cts
-        self.scratch = scratch
-        self.missed = False
-        # Both programs see this driver alone.
-        driver = Path(arguments.icd)
-        vendors = scratch / "vendors"
-        vendors.mkdir()
-        library = driver.read_text().strip() if driver.suffix == ".icd" else arguments.icd
-        (vendors / "only.icd").write_text(library + "\n")
-        self.environment = {**os.environ, "OCL_ICD_VENDORS": f"{vendors}/"}
-        self.environment.pop("OCL_ICD_FILENAMES", None)
-        self.device: dict[str, Any] = json.loads(self.run_clprec("list").output)["devices"][0]
+def scalar(function: str, type_name: str) -> str:
+    return f"--function {function} --type {type_name} --width 1 --effort exhaustive --search 0"
 
-    def cold(self) -> dict[str, str]:
-        """An environment whose kernel caches are empty."""
-        cache = tempfile.mkdtemp(dir=self.scratch)
-        names = ("POCL_CACHE_DIR", "CUDA_CACHE_PATH", "MESA_SHADER_CACHE_DIR")
-        return {**self.environment, **dict.fromkeys(names, cache)}
 
-    def run_clprec(self, *arguments: str) -> Timed:
-        command = [self.clprec, *arguments, "--device", "0", "--json", "-"]
-        return timed(command, self.cold(), {0, 1})
+def side_by_side(runner: Runner, function: str, type_name: str, repeats: int) -> float:
+    """The speed-up on 2^32 scalar inputs: of the sweep on a GPU, and else of the whole process."""
+    pairs = [(runner.clprec(scalar(function, type_name)), runner.cts([function], type_name))
+             for _ in range(repeats)]
+    ours = sorted((pair[0] for pair in pairs), key=lambda run: run.seconds)[repeats // 2]
+    theirs = statistics.median(pair[1].seconds for pair in pairs)
+    case = ours.cases()[0]
+    sweep: float = case["cost"]["sweep_seconds"]
+    print(f"{type_name} {function}: sweep {sweep:.3f} s, start-up and compilation "
+          f"{ours.seconds - sweep:.2f} s, kernel alone {ours.kernel_seconds():.3f} s, "
+          f"CTS {theirs:.1f} s; {case['screen']} screen, largest error {case['max_ulp']:.4f}")
+    return theirs / (ours.seconds if runner.device["kind"] == "cpu" else sweep)
 
-    def check(self, what: str, figure: str, target: str, met: bool) -> None:
-        print(f"{what:<44}{figure:>10}   target {target}: {'met' if met else 'MISSED'}")
-        self.missed = self.missed or not met
 
-    def check_memory(self, what: str, run: Timed) -> None:
-        if self.device["kind"] == "cpu":
-            self.check(f"{what}, peak memory", f"{run.peak_mib:.0f} MiB",
-                       f"under {WORKER_MIB:.0f}", run.peak_mib < WORKER_MIB)
+def sweeps(runner: Runner, repeats: int) -> None:
+    def check(what: str, ratio: float, target: int) -> None:
+        runner.check(what, f"{ratio:.1f} x", str(target), ratio >= target)
 
-    def exhaustive_exp(self, repeats: int) -> None:
-        # -d drops double, -g half and -r relaxed math; -1 is the scalar width.
-        flags = ["-d", "-r", "-1"] + (["-g"] if self.device["half"]["supported"] else [])
-        ours: list[Timed] = []
-        theirs: list[Timed] = []
-        for _ in range(repeats):
-            ours.append(self.run_clprec("--function", "exp", "--type", "float", "--width", "1",
-                                        "--effort", "exhaustive"))
-            theirs.append(timed([self.cts, *flags, "exp"], self.cold(), {0}))
-        result = json.loads(ours[0].output)["devices"][0]["results"][0]
-        peer = re.search(r"passed\s+([\d.]+ @ \S+)", theirs[0].output)
-        if peer is None:
-            sys.exit(f"The CTS reported no result for exp:\n{theirs[0].output[-2000:]}")
-        maxima = (f"{result['max_ulp']:.4f} @ {result['worst']['args'][0]}", peer.group(1))
-        medians = []
-        for name, runs, maximum in zip(("clprec", "CTS"), (ours, theirs), maxima):
-            times = sorted(run.seconds for run in runs)
-            medians.append(times[len(times) // 2])
-            print(f"{'exhaustive exp, ' + name:<44}{medians[-1]:>8.2f} s   "
-                  f"({times[0]:.2f} to {times[-1]:.2f}), largest error {maximum}")
-        ratio = medians[1] / medians[0]
-        target = SPEED_UP_TARGET.get(self.device["kind"], SPEED_UP_TARGET["cpu"])
-        self.check("exhaustive exp, speed-up", f"{ratio:.1f} x", f"{target:.0f}", ratio >= target)
-        self.check_memory("exhaustive exp", max(ours, key=lambda run: run.peak_mib))
+    if runner.device["kind"] != "cpu":
+        for function, type_name, target in [("exp", "float", 200), ("log", "float", 200),
+                                            ("sin", "float", 200), ("pow", "float", 50),
+                                            ("sin", "double", 50)]:
+            ratio = side_by_side(runner, function, type_name, repeats)
+            check(f"{type_name} {function}, sweep", ratio, target)
+    elif runner.device["platform"] == "Portable Computing Language":
+        check("float exp, whole process", side_by_side(runner, "exp", "float", repeats), 4)
+    else:
+        ratios = [side_by_side(runner, name, "float", repeats) for name in ("exp", "log", "sin")]
+        check("float exp, log, sin, whole process", statistics.geometric_mean(ratios), 6)
 
-    def standard_run(self) -> None:
-        run = self.run_clprec()
-        if self.device["platform"] == "Portable Computing Language":
-            self.check("standard run", f"{run.seconds:.1f} s", f"{STANDARD_RUN_SECONDS:.0f}",
-                       run.seconds <= STANDARD_RUN_SECONDS)
-        else:
-            print(f"{'standard run':<44}{run.seconds:>8.1f} s")
-        self.check_memory("standard run", run)
+
+def check_time(runner: Runner, what: str, run: Timed, target: int) -> None:
+    cases = run.cases()
+    on_device = sum(case["screen"] == "device" for case in cases)
+    print(f"{what}: {len(cases)} cases, {on_device} screened on the device, kernels alone "
+          f"{run.kernel_seconds():.1f} s, largest process {run.peak_mib:.0f} MiB")
+    runner.check(what, f"{run.seconds:.1f} s", str(target), run.seconds <= target)
+
+
+def short_runs(runner: Runner, _repeats: int) -> None:
+    if runner.device["kind"] == "cpu":
+        what, arguments, targets = "quick run", "--effort quick", (60, 10)
+        run = runner.clprec("")
+        check_time(runner, "standard run, cold", run, 120)
+        runner.check("standard run, memory", f"{run.peak_mib:.0f} MiB", "1024", run.peak_mib < 1024)
+    else:
+        what, targets = "every unary float function", (60, 20)
+        arguments = f"--function {math_functions(True)} --type float --effort exhaustive"
+    caches = runner.empty_caches()
+    for state, target in zip(("cold", "warm"), targets):
+        check_time(runner, f"{what}, {state}", runner.clprec(arguments, caches), target)
+
+
+def everything(runner: Runner, _repeats: int) -> None:
+    if runner.device["kind"] != "cpu":
+        run = runner.clprec(f"--function {math_functions(False)} --effort exhaustive")
+        check_time(runner, "every math function, exhaustive, cold", run, 300)
+
+
+def wrong_everywhere(runner: Runner, _repeats: int) -> None:
+    source = runner.scratch / "wrong.cl"
+    for function in ("exp", "sin"):
+        source.write_text(f"float right(float x) {{ return {function}(x); }}\n"
+                          "float wrong(float x) { const float r = right(x); return "
+                          "isfinite(r) ? as_float(as_uint(r) ^ 64) : 3; }\n")
+        arguments = f"{scalar(function, 'float')} --impl {source}"
+        right, wrong = (runner.clprec(arguments + name).cases()[0] for name in (":right", ":wrong"))
+        ratio = wrong["cost"]["sweep_seconds"] / right["cost"]["sweep_seconds"]
+        share = wrong["violations"] / wrong["inputs"]
+        runner.check(f"{function}, wrong on {share:.1%} of inputs, sweep", f"{ratio:.1f} x",
+                     "3 at most", ratio <= 3)
+
+
+def search(runner: Runner, _repeats: int) -> None:
+    if runner.device["kind"] == "cpu":
+        return
+    caches = runner.empty_caches()
+    selection = f"--function {','.join(SEARCHED)} --type double --width 1 --workers 1"
+    found = runner.clprec(f"{selection} --effort quick --search {SEARCH_SECONDS}", caches).cases()
+    sampled = dict.fromkeys(SEARCHED, 0.0)
+    seconds = dict.fromkeys(SEARCHED, 0.0)
+    seed = 0
+    while left := [name for name in SEARCHED if seconds[name] < SEARCH_SECONDS]:
+        seed += 1
+        run = runner.clprec(f"{scalar(','.join(left), 'double')} --workers 1 --seed {seed}", caches)
+        for case in run.cases():
+            sampled[case["function"]] = max(sampled[case["function"]], case["max_ulp"])
+            seconds[case["function"]] += case["cost"]["sweep_seconds"]
+    theirs = worst_inputs(runner.cts(SEARCHED, "double", "-w"))
+    for case in found:
+        name, error = case["function"], case["search"]["max_ulp"]
+        call = runner.clprec(f"eval {name} {theirs[name]} --type double", caches)
+        peer = json.loads(call.output)["results"][0]["ulp"]
+        runner.check(f"double {name}, search", f"{error:.4f}",
+                     f"{sampled[name]:.4f} (random) and {peer:.4f} (the CTS's input)",
+                     error >= max(sampled[name], peer) - RESOLUTION_ULP)
+
+
+PARTS: dict[str, Callable[[Runner, int], None]] = {
+    "sweeps": sweeps, "short": short_runs, "wrong": wrong_everywhere, "search": search,
+    "everything": everything}
 
 
 def main() -> int:
@@ -119,20 +144,21 @@ def main() -> int:
     parser.add_argument("cts", help="the CTS's test_bruteforce binary")
     parser.add_argument("--icd", default="libpocl.so.2",
                         help="an .icd file or driver library (default: PoCL)")
-    parser.add_argument("--clprec", default=str(Path(__file__).parent.parent / "build/clprec"))
+    parser.add_argument("--clprec", default=str(ROOT / "build/clprec"))
     parser.add_argument("--repeats", type=int, default=3, choices=range(1, 100), metavar="N",
-                        help="pairs of exhaustive runs; the medians are compared (default 3)")
+                        help="pairs of sweeps; the medians are compared (default 3)")
+    parser.add_argument("--only", nargs="+", choices=list(PARTS), default=list(PARTS))
     arguments = parser.parse_args()
     for program in (arguments.clprec, arguments.cts):
         if not (os.path.isfile(program) and os.access(program, os.X_OK)):
             parser.error(f"{program} is not a program")
     with tempfile.TemporaryDirectory() as scratch:
-        bench = Bench(arguments, Path(scratch))
-        print(f"{bench.device['name']}, driver {bench.device['driver_version']}, "
-              f"{len(os.sched_getaffinity(0))} host cores; whole processes, cold kernel caches")
-        bench.exhaustive_exp(arguments.repeats)
-        bench.standard_run()
-        return int(bench.missed)
+        runner = Runner(arguments.clprec, arguments.cts, arguments.icd, Path(scratch))
+        print(f"{runner.device['name']}, driver {runner.device['driver_version']}, "
+              f"{len(os.sched_getaffinity(0))} host cores", flush=True)
+        for part in arguments.only:
+            PARTS[part](runner, arguments.repeats)
+        return int(runner.missed)
 
 
 if __name__ == "__main__":

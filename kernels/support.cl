@@ -1,16 +1,22 @@
 // What every program starts with. It uses no floating point.
 
-// Makes the inputs of an exhaustive sweep where they are needed, instead of sending them.
-kernel void enumerate32(global uint* out, uint first, uint shift) {
-  out[get_global_id(0)] = (first + (uint)get_global_id(0)) >> shift;
+// Makes the inputs of an exhaustive sweep where they are needed, instead of sending them. A
+// work-item writes 16, which a CPU does in a few instructions.
+#define CLPREC_COUNT(first, shift)                                     \
+  ((first + 16 * (uint)get_global_id(0) +                              \
+    (uint16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)) >> \
+   shift)
+
+kernel void enumerate32(global uint16* out, uint first, uint shift) {
+  out[get_global_id(0)] = CLPREC_COUNT(first, shift);
 }
 
-kernel void enumerate16(global ushort* out, uint first, uint shift) {
-  out[get_global_id(0)] = (ushort)((first + (uint)get_global_id(0)) >> shift);
+kernel void enumerate16(global ushort16* out, uint first, uint shift) {
+  out[get_global_id(0)] = convert_ushort16(CLPREC_COUNT(first, shift));
 }
 
-kernel void enumerate8(global uchar* out, uint first, uint shift) {
-  out[get_global_id(0)] = (uchar)((first + (uint)get_global_id(0)) >> shift);
+kernel void enumerate8(global uchar16* out, uint first, uint shift) {
+  out[get_global_id(0)] = convert_uchar16(CLPREC_COUNT(first, shift));
 }
 
 // Each device chooses what ilogb returns for zero and NaN.

@@ -24,6 +24,7 @@ endfunction()
 
 # These need no OpenCL driver.
 add_catch_tests(unit
+  unit/beam_test.cpp
   unit/block_judge_test.cpp
   unit/catalogue_test.cpp
   unit/given_inputs_test.cpp
@@ -45,6 +46,7 @@ add_catch_tests(system
   system/faults_test.cpp
   system/mutation_test.cpp
   system/recovery_test.cpp
+  system/screen_and_search_test.cpp
   system/sweep_test.cpp
   system/user_code_test.cpp)
 add_dependencies(system clprec faulty_driver)

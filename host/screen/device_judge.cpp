@@ -37,8 +37,10 @@ DeviceJudge::DeviceJudge(Session& session, Launcher& launcher, const cl::Program
       launcher_(launcher),
       slots_(slots),
       capacity_(capacity_for(session, launcher.bytes_per_input(), workers)),
-      // A compute unit holds two, three or four work-groups at once, so it takes twelve in whole rounds.
-      groups_(std::clamp<std::size_t>(12 * session.device().getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(), 1, most_groups)),
+      // A compute unit holds two, three or four work-groups at once, so it takes twelve in whole
+      // rounds.
+      groups_(std::clamp<std::size_t>(12 * session.device().getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
+                                      1, most_groups)),
       make_inputs_(screen, "make_inputs"),
       judge_(screen, "judge") {
   std::vector<std::size_t> sizes{
@@ -80,8 +82,10 @@ std::size_t DeviceJudge::inputs_per_group(const Feed& feed) const {
 
 void DeviceJudge::make_inputs(const Feed& feed) {
   cl::CommandQueue& queue = session_.queue();
-  if (feed.source == records::Source::counted && counts_from_ == feed.source_first && feed.size <= poisoned_) return;
- const std::size_t arity = rules().function.arguments.size();
+  if (feed.source == records::Source::counted && counts_from_ == feed.source_first &&
+      feed.size <= poisoned_)
+    return;
+  const std::size_t arity = rules().function.arguments.size();
   if (feed.source == records::Source::uploaded) {
     const std::size_t stride = feed.size * sizeof(Bits);
     std::vector<std::byte> bytes(arity * stride);
@@ -129,10 +133,11 @@ Judged DeviceJudge::launch(const Feed& feed, const WantedWitnesses& wanted, int 
   judge_.setArg(0, cl_ulong{feed.first});
   cl_uint parameter = 1;
   for (const std::size_t value :
-       {feed.count, per_group, feed.audited, std::size_t{feed.audit_interval - 1}, std::size_t{counts}, feed.source_first})
+       {feed.count, per_group, feed.audited, std::size_t{feed.audit_interval - 1},
+        std::size_t{counts}, feed.source_first})
     judge_.setArg(parameter++, static_cast<cl_uint>(value));
   judge_.setArg(parameter++, feed.known);
- judge_.setArg(parameter, masks);
+  judge_.setArg(parameter, masks);
   queue.enqueueNDRangeKernel(judge_, cl::NullRange, cl::NDRange(groups * items),
                              cl::NDRange(items));
 

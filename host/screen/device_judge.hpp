@@ -21,8 +21,8 @@ struct Feed {
   std::size_t audited = 0;
   std::uint32_t audit_interval = 1;
   /// A rank that some earlier input has reached at every width.
- double known = -1;
- const InputSet* inputs = nullptr;
+  double known = -1;
+  const InputSet* inputs = nullptr;
   /// They take equal shares of the inputs, in whole blocks.
   std::span<const Box> boxes{};
 };
@@ -59,7 +59,7 @@ class DeviceJudge {
 
   const Rules& rules() const { return launcher_.rules(); }
   const OwnScreen& own() const { return own_; }
- std::size_t slots() const { return slots_; }
+  std::size_t slots() const { return slots_; }
   /// The largest Feed::size.
   std::size_t capacity() const { return capacity_; }
 
@@ -67,7 +67,7 @@ class DeviceJudge {
 
  private:
   std::size_t inputs_per_group(const Feed& feed) const;
- void make_inputs(const Feed& feed);
+  void make_inputs(const Feed& feed);
   Judged launch(const Feed& feed, const WantedWitnesses& wanted, int poison);
   void collect(const Feed& feed, const records::Counters& counters, Judged& judged);
   bool is_poison(const Pending& pending, std::size_t output) const;
@@ -76,10 +76,11 @@ class DeviceJudge {
   Session& session_;
   Launcher& launcher_;
   OwnScreen own_{launcher_.rules()};
- std::size_t slots_;
+  std::size_t slots_;
   std::size_t capacity_;
- std::size_t groups_;
-  /// What the last launch left ready: this many poisoned outputs, and as many inputs if they count on.
+  std::size_t groups_;
+  /// What the last launch left ready: this many poisoned outputs, and as many inputs if they count
+  /// on.
   std::size_t poisoned_ = 0;
   std::optional<std::uint64_t> counts_from_;
   cl::Kernel make_inputs_;

@@ -40,7 +40,9 @@ class DeviceSweep {
           judged.overflowed ? 0.125 : std::min({8.0, room, target_seconds / seconds});
       // A launch that its section cut short says little of a longer one, and equal sizes save work.
       if (growth < 0.7 || (growth > 2 && feed.size == size)) {
-        size = std::clamp(static_cast<std::size_t>(static_cast<double>(feed.size) * growth) / granule * granule, granule, judge_.capacity());
+        size = std::clamp(
+            static_cast<std::size_t>(static_cast<double>(feed.size) * growth) / granule * granule,
+            granule, judge_.capacity());
       }
       if (judged.overflowed) continue;
       first += feed.size;
@@ -72,8 +74,8 @@ class DeviceSweep {
     feed.audited = std::min<std::uint64_t>(
         inputs_.hard_count() - std::min(first, inputs_.hard_count()), feed.count);
     feed.known = infinity;
- for (const Tally& tally : total_.tallies) feed.known = std::min(feed.known, tally.worst_rank);
- feed.audit_interval = first < 1 << 20 ? 1 : 128;
+    for (const Tally& tally : total_.tallies) feed.known = std::min(feed.known, tally.worst_rank);
+    feed.audit_interval = first < 1 << 20 ? 1 : 128;
     return feed;
   }
 
@@ -168,13 +170,16 @@ class DeviceSweep {
 
 }  // namespace
 
-void check_audit(const Rules& rules, const OwnScreen& own, const ArgumentBits& call, const records::Audit& audit) {
+void check_audit(const Rules& rules, const OwnScreen& own, const ArgumentBits& call,
+                 const records::Audit& audit) {
   const Arguments arguments = rules.decode_arguments(call);
   const Truth exact = exact_truth(rules, arguments);
   const Verdict verdict = judge(
       rules, arguments, rules.decode_results({audit.got[0], audit.got[1]}), exact, exact_truth);
-  const bool is_plain = verdict.finding == Finding::none && verdict.most_error <= 0.5 && rank_of(verdict.most_error) <= audit.plain_up_to;
-  if ((audit.plain_up_to >= 0 && !is_plain) || !std::equal(audit.arguments.begin(), audit.arguments.end(), call.begin()) ||
+  const bool is_plain = verdict.finding == Finding::none && verdict.most_error <= 0.5 &&
+                        rank_of(verdict.most_error) <= audit.plain_up_to;
+  if ((audit.plain_up_to >= 0 && !is_plain) ||
+      !std::equal(audit.arguments.begin(), audit.arguments.end(), call.begin()) ||
       !own.encloses(audit.estimates, exact) ||
       !OwnScreen::agrees(audit.finding, audit.error, verdict)) {
     throw AuditError(rules, arguments);

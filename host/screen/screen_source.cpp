@@ -16,10 +16,13 @@ std::string screen_source(const Rules& rules, std::size_t slots) {
   };
   define("WIDE", own.is_wide() ? 1 : 0);
   define("SLOTS", slots);
-  define("RULES", fmt::format("{{{{{}, {}, {}}}, {:a}, {:a}, {}, {}, {}, {}, {}, {}, (int){:#x}U, {{{:#x}UL, {:#x}UL}}}}",
-                              r.layout.bytes, r.layout.precision, r.layout.emax, r.tolerance,
-                              r.least_kept_operand, r.other_value, r.missing_nan, r.has_bound,
-                              r.flushes_results, r.excuses_zero, r.needs_quiet_nan, static_cast<std::uint32_t>(r.nan_integer), r.at_zero[0], r.at_zero[1]));
+  define("RULES",
+         fmt::format("{{{{{}, {}, {}}}, {:a}, {:a}, {}, {}, {}, {}, {}, {}, (int){:#x}U, "
+                     "{{{:#x}UL, {:#x}UL}}}}",
+                     r.layout.bytes, r.layout.precision, r.layout.emax, r.tolerance,
+                     r.least_kept_operand, r.other_value, r.missing_nan, r.has_bound,
+                     r.flushes_results, r.excuses_zero, r.needs_quiet_nan,
+                     static_cast<std::uint32_t>(r.nan_integer), r.at_zero[0], r.at_zero[1]));
   define("SIGNATURE", fmt::format("{{{{{}}}, {{{}}}}}", fmt::join(own.signature().arguments, ", "),
                                   fmt::join(own.signature().outputs, ", ")));
   const std::vector<Output>& outputs = rules.function.outputs;

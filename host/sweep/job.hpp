@@ -15,7 +15,7 @@ struct UserCode {
   std::string source;
 };
 
-/// In inputs. Where the host judges, neither CPUs nor GPUs gain from more.
+/// In inputs. Where the host judges, a GPU gains nothing from more.
 inline constexpr std::size_t largest_launch = 1 << 20;
 inline constexpr std::size_t largest_device_launch = 1 << 26;
 

@@ -77,7 +77,7 @@ void Launcher::send(Workspace& workspace, const Chunk& chunk) {
       enumerate_.setArg(0, input.device);
       enumerate_.setArg(1, cl_uint{*chunk.enumerate_from});
       enumerate_.setArg(2, static_cast<cl_uint>(16 * a));
-      enqueue(enumerate_, chunk.size);
+      enqueue(enumerate_, chunk.size / 16);
     } else {
       session_.queue().enqueueWriteBuffer(input.device, CL_FALSE, 0,
                                           chunk.size * rules_.argument_bytes(a), input.host);
@@ -88,8 +88,8 @@ void Launcher::send(Workspace& workspace, const Chunk& chunk) {
 cl::Event Launcher::enqueue_call(const Columns<max_arguments>& inputs,
                                  const Columns<max_outputs>& outputs, std::size_t slot,
                                  std::size_t size, std::optional<int> poison) {
- cl::CommandQueue& queue = session_.queue();
- const std::size_t output_count = rules_.function.outputs.size();
+  cl::CommandQueue& queue = session_.queue();
+  const std::size_t output_count = rules_.function.outputs.size();
   cl_uint parameter = 0;
   kernel_.setArg(parameter++, cl_int{entry_.first_choice + job_.widths[slot]});
   // A column that only the kernel's other functions use is given the first.
@@ -99,7 +99,7 @@ cl::Event Launcher::enqueue_call(const Columns<max_arguments>& inputs,
   for (std::size_t o = 0; o < entry_.outputs; ++o)
     kernel_.setArg(parameter++, outputs[o < output_count ? o : 0]);
   for (std::size_t o = 0; poison && o < output_count; ++o) {
- with_word(rules_.output_bytes(o), [&](auto word) {
+    with_word(rules_.output_bytes(o), [&](auto word) {
       word = static_cast<decltype(word)>(poison_bits(sizeof word, *poison));
       // CPU drivers fill much faster from a long pattern, GPUs from a short one.
       std::array<decltype(word), 128 / sizeof word> pattern;

@@ -40,7 +40,8 @@ class Launcher {
   std::vector<OutputBlock> view(const Workspace& workspace, const Chunk& chunk,
                                 std::span<const Launched> launches, InputBlock& block) const;
 
-  /// Poisons the outputs if asked, and enqueues the kernel, whose event it returns. Hold the session's lock.
+  /// Poisons the outputs if asked, and enqueues the kernel, whose event it returns. Hold the
+  /// session's lock.
   cl::Event enqueue_call(const Columns<max_arguments>& inputs, const Columns<max_outputs>& outputs,
                          std::size_t slot, std::size_t size, std::optional<int> poison);
 

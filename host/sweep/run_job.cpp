@@ -39,8 +39,8 @@ std::vector<CaseResult> sweep_and_search(Launcher& launcher, DeviceJudge* on_dev
 
 }  // namespace
 
-DeviceScreen prepare_screen(Session& session, const Compiled& code, const Job& job, const InputSet& inputs,
-                            const SweepSettings& settings) {
+DeviceScreen prepare_screen(Session& session, const Compiled& code, const Job& job,
+                            const InputSet& inputs, const SweepSettings& settings) {
   const Rules rules(*job.function, *job.format, session.traits_for(job, code.program));
   const bool is_long = inputs.is_generated() &&
                        (inputs.size() >= worth_compiling || wants_search(rules, inputs, settings));

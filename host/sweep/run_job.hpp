@@ -12,8 +12,8 @@ struct DeviceScreen {
 };
 
 /// Safe to call from any thread.
-DeviceScreen prepare_screen(Session& session, const Compiled& code, const Job& job, const InputSet& inputs,
-                            const SweepSettings& settings);
+DeviceScreen prepare_screen(Session& session, const Compiled& code, const Job& job,
+                            const InputSet& inputs, const SweepSettings& settings);
 
 /// One result for each width. If the device's screen fails, the host's takes over. If that fails
 /// its audit, the results have status `error`. Throws cl::Error.

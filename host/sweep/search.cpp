@@ -36,8 +36,8 @@ class Search {
         rules_(launcher.rules()),
         settings_(settings),
         results_(results),
-        per_box_(on_device != nullptr && on_device->capacity() >= 32 * granule * 16 ? 4 * block_size
-                                                                                    : block_size),
+        per_box_(on_device != nullptr && on_device->capacity() >= 1024 * granule ? granule
+                                                                                 : block_size),
         beam_(rules_, inputs,
               on_device != nullptr ? std::min<std::size_t>(on_device->capacity() / per_box_, 1024)
                                    : 64,
@@ -112,7 +112,8 @@ class Search {
     }
     Judged judged = on_device_->run(feed, wanted);
     if (judged.overflowed) judged = on_device_->run(feed, {});
-    for (const auto& [index, audit] : judged.audits) check_audit(rules_, on_device_->own(), call_at(index), audit);
+    for (const auto& [index, audit] : judged.audits)
+      check_audit(rules_, on_device_->own(), call_at(index), audit);
     std::vector<Hit> hits;
     for (std::size_t i = 0; i < judged.bests.size(); ++i) {
       const records::Best& best = judged.bests[i];

@@ -47,7 +47,9 @@ class Sweep {
   /// The budget keeps memory flat on hosts with many cores.
   std::size_t largest_chunk(unsigned workers) const {
     const std::size_t budget = (std::size_t{launcher_.on_cpu() ? 128U : 512U} << 20) / workers;
-    return std::min(largest_launch, budget / threads_ / launcher_.bytes_per_input());
+    // A CPU's columns should stay in its caches between the kernel and the judge.
+    return std::min(launcher_.on_cpu() ? largest_launch / 4 : largest_launch,
+                    budget / threads_ / launcher_.bytes_per_input());
   }
 
   Share guarded_work(std::size_t thread) {

@@ -114,7 +114,8 @@ class Server {
       Prepared& prepared = batch.jobs.emplace_back(Prepared{jobs[i], {program, source.entries[i]}});
       if (jobs[i].lanes.empty() && jobs[i].replays.empty() && jobs[i].literals.empty()) {
         prepared.inputs.emplace(request.settings.inputs_for(jobs[i]));
-        prepared.screen = prepare_screen(*session_, prepared.code, jobs[i], *prepared.inputs, request.settings);
+        prepared.screen =
+            prepare_screen(*session_, prepared.code, jobs[i], *prepared.inputs, request.settings);
         reset_floating_point_environment();
       }
     }

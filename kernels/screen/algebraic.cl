@@ -204,4 +204,6 @@ ESTIMATE(frexp) {
 ESTIMATE(frexp_exponent) { return exactly(is_regular(x) ? binade_of(x) + 1 : 0); }
 ESTIMATE(logb) { return exactly(is_regular(x) ? binade_of(x) : x == 0 ? -INFINITE : magnitude(x)); }
 // What zero and NaN give is the device's choice.
-ESTIMATE(ilogb) { return flagged(exactly(binade_of(x)), is_regular(x) ? 0 : is_nan(x) ? NAN_INTEGER : UNKNOWN); }
+ESTIMATE(ilogb) {
+  return flagged(exactly(binade_of(x)), is_regular(x) ? 0 : is_nan(x) ? NAN_INTEGER : UNKNOWN);
+}

@@ -62,8 +62,8 @@ typedef struct {
   uint offset;
   int finding;
   double error;
- double plain_up_to;
- ulong arguments[3];
+  double plain_up_to;
+  ulong arguments[3];
   ulong got[2];
   Estimate estimates[2];
 } Audit;
@@ -88,8 +88,8 @@ typedef struct {
   ulong digest;
   double rank;
   uint offset;
- ulong got[2];
- int verdict;
+  ulong got[2];
+  int verdict;
   uint repeats;
 } Running;
 
@@ -101,7 +101,8 @@ FUNCTION void flush_counts(Running* running, local uint* tally) {
   running->repeats = 0;
 }
 
-FUNCTION void count_outcome(Running* running, local uint* tally, Outcome result, uint offset, ulong got0, ulong got1) {
+FUNCTION void count_outcome(Running* running, local uint* tally, Outcome result, uint offset,
+                            ulong got0, ulong got1) {
   const bool measured = result.error != INFINITE;
   const int verdict = result.finding << 8 | (measured ? error_bin(result.error) : 0xff);
   if (verdict != 0) {
@@ -112,8 +113,8 @@ FUNCTION void count_outcome(Running* running, local uint* tally, Outcome result,
   if (measured && result.error > running->rank && error_rank(result.error) > running->rank) {
     running->rank = error_rank(result.error);
     running->offset = offset;
- running->got[0] = got0;
- running->got[1] = got1;
+    running->got[0] = got0;
+    running->got[1] = got1;
   }
 }
 
@@ -124,8 +125,12 @@ FUNCTION ulong digest_term(int kind, Layout layout, ulong bits, uint in_block) {
   return (bits & 0xffffffffUL) * half_key(2 * in_block) + (bits >> 32) * half_key(2 * in_block + 1);
 }
 
-FUNCTION ulong poison_of(int kind) { return kind == KIND_INTEGER ? POISON_OF_INTEGERS : POISON_OF_REALS; }
-FUNCTION bool is_poison(int kind, ulong bits) { return kind != KIND_ABSENT && bits == poison_of(kind); }
+FUNCTION ulong poison_of(int kind) {
+  return kind == KIND_INTEGER ? POISON_OF_INTEGERS : POISON_OF_REALS;
+}
+FUNCTION bool is_poison(int kind, ulong bits) {
+  return kind != KIND_ABSENT && bits == poison_of(kind);
+}
 
 // Of equal errors, the first is the worst.
 FUNCTION bool is_worse(double rank, uint offset, double other_rank, uint other_offset) {
@@ -134,7 +139,9 @@ FUNCTION bool is_worse(double rank, uint offset, double other_rank, uint other_o
 
 // In an enumeration, the arguments side by side are the bits of a number.
 FUNCTION ulong counted(int kind, Layout layout, uint number, int argument) {
-  return kind == KIND_ABSENT ? 0 : layout.bytes == 2 ? (ushort)(number >> (16 * argument & 31)) : number;
+  return kind == KIND_ABSENT ? 0
+         : layout.bytes == 2 ? (ushort)(number >> (16 * argument & 31))
+                             : number;
 }
 
 #define COLUMNS(slot) global void *first##slot, global void *second##slot
@@ -152,13 +159,17 @@ typedef struct {
   ulong got[SLOTS][2];
 } Loaded;
 
-#define LOAD(loaded, i) \
-  for (int a = 0; a < 3; ++a) { \
-    loaded.arguments[a] = counts ? counted(signature.arguments[a], layout, counts_from + (i), a) : read_bits(a == 0 ? in0 : a == 1 ? in1 : in2, signature.arguments[a], layout, i); \
-  } \
-  _Pragma("unroll") for (int slot = 0; slot < SLOTS; ++slot) { \
-    loaded.got[slot][0] = read_bits(OF_SLOT(first, slot), signature.outputs[0], layout, i); \
-    loaded.got[slot][1] = read_bits(OF_SLOT(second, slot), signature.outputs[1], layout, i); \
+#define LOAD(loaded, i)                                                                          \
+  for (int a = 0; a < 3; ++a) {                                                                  \
+    loaded.arguments[a] = counts ? counted(signature.arguments[a], layout, counts_from + (i), a) \
+                                 : read_bits(a == 0   ? in0                                      \
+                                             : a == 1 ? in1                                      \
+                                                      : in2,                                     \
+                                             signature.arguments[a], layout, i);                 \
+  }                                                                                              \
+  _Pragma("unroll") for (int slot = 0; slot < SLOTS; ++slot) {                                   \
+    loaded.got[slot][0] = read_bits(OF_SLOT(first, slot), signature.outputs[0], layout, i);      \
+    loaded.got[slot][1] = read_bits(OF_SLOT(second, slot), signature.outputs[1], layout, i);     \
   }
 
 // Each work-group takes `per_group` inputs, in whole blocks. The first `audited` inputs are
@@ -167,9 +178,10 @@ typedef struct {
 //
 // On its way it readies the next launch: it poisons the outputs again, and if the inputs count up
 // from `counts_from`, it writes those that follow.
-kernel void judge(ulong first_index, uint count, uint per_group, uint audited, uint audit_mask, uint counts, uint counts_from, double known, uint8 wanted_by_slot,
-                  global uint* counters, global Best* bests, global Candidate* candidates, global Audit* audits,
-                  global void* in0, global void* in1, global void* in2,
+kernel void judge(ulong first_index, uint count, uint per_group, uint audited, uint audit_mask,
+                  uint counts, uint counts_from, double known, uint8 wanted_by_slot,
+                  global uint* counters, global Best* bests, global Candidate* candidates,
+                  global Audit* audits, global void* in0, global void* in1, global void* in2,
                   COLUMNS(0), COLUMNS(1), COLUMNS(2), COLUMNS(3), COLUMNS(4), COLUMNS(5)) {
   const Ruleset rules = RULES;
   const Signature signature = SIGNATURE;
@@ -193,13 +205,16 @@ kernel void judge(ulong first_index, uint count, uint per_group, uint audited, u
   for (uint block = begin; block < end; block += BLOCK) {
     const ulong key0 = block_key(first_index + block);
     const ulong key1 = block_key(first_index + block + 1);
-    const uint sampled = ((uint)(key0 >> 40) & audit_mask) == 0 ? block + (uint)(key0 >> 8) % BLOCK : count;
+    const uint sampled =
+        ((uint)(key0 >> 40) & audit_mask) == 0 ? block + (uint)(key0 >> 8) % BLOCK : count;
     ulong sum0 = 0;
     ulong sum1 = 0;
 #pragma unroll 1
     for (uint i = block + item; i < block + BLOCK && i < end; i += items) {
       const Loaded now = next;
-      if (i + items < end) { LOAD(next, i + items) }
+      if (i + items < end) {
+        LOAD(next, i + items)
+      }
       // Widths that returned the same bits need one judgement.
       ulong differences = 0;
 #pragma unroll
@@ -218,9 +233,10 @@ kernel void judge(ulong first_index, uint count, uint per_group, uint audited, u
         sum1 += digest_term(kind1, layout, got1, i - block);
       }
       const double to_beat = known > alike.rank ? known : alike.rank;
-      const bool plain = differences == 0 && !is_poison(kind0, got0) && !is_poison(kind1, got1) && is_plainly_right(rules, kind0, got0, r0, to_beat) && is_plainly_right(rules, kind1, got1, r1, to_beat);
+      const bool plain = differences == 0 && !is_poison(kind0, got0) && !is_poison(kind1, got1) &&
+                         is_plainly_right(rules, kind0, got0, r0, to_beat) &&
+                         is_plainly_right(rules, kind1, got1, r1, to_beat);
       const bool is_audited = i < audited || i == sampled;
-      
 
 #pragma unroll 1
       for (int slot = 0; slot < (plain && !is_audited ? 0 : differences == 0 ? 1 : SLOTS); ++slot) {
@@ -229,23 +245,34 @@ kernel void judge(ulong first_index, uint count, uint per_group, uint audited, u
           got0 = read_bits(OF_SLOT(first, slot), kind0, layout, i);
           got1 = read_bits(OF_SLOT(second, slot), kind1, layout, i);
         }
-      const int arguments = argument_flags(rules, signature.arguments[0], x) | argument_flags(rules, signature.arguments[1], y) | argument_flags(rules, signature.arguments[2], z);
+        const int arguments = argument_flags(rules, signature.arguments[0], x) |
+                              argument_flags(rules, signature.arguments[1], y) |
+                              argument_flags(rules, signature.arguments[2], z);
         const Outcome result = settle(rules, signature, arguments, got0, got1, r0, r1);
         if (slot == 0 && is_audited) {
-          const Audit audit = {i, result.finding, result.error, plain ? to_beat : -1, {now.arguments[0], now.arguments[1], now.arguments[2]}, {got0, got1}, {r0, r1}};
+          const Audit audit = {i,
+                               result.finding,
+                               result.error,
+                               plain ? to_beat : -1,
+                               {now.arguments[0], now.arguments[1], now.arguments[2]},
+                               {got0, got1},
+                               {r0, r1}};
           audits[atomic_inc(counters + AUDITS) % MOST_AUDITS] = audit;
         }
         const uint wanted = differences == 0 ? wanted_by_slot.s6 : OF_SLOT(wanted_by_slot.s, slot);
         const bool witness = result.finding > 0 && (wanted >> result.finding & 1) != 0;
-        const bool for_host = witness || result.finding == UNSETTLED || is_poison(kind0, got0) || is_poison(kind1, got1);
+        const bool for_host = witness || result.finding == UNSETTLED || is_poison(kind0, got0) ||
+                              is_poison(kind1, got1);
         if (for_host && *(volatile global uint*)counters <= MOST_CANDIDATES) {
-          const Candidate candidate = {i, differences == 0 ? (1U << SLOTS) - 1 : 1U << slot, {got0, got1}};
+          const Candidate candidate = {
+              i, differences == 0 ? (1U << SLOTS) - 1 : 1U << slot, {got0, got1}};
           const uint place = atomic_inc(counters + CANDIDATES);
           if (place < MOST_CANDIDATES) candidates[place] = candidate;
           if (witness) counters[WITNESSES] = 1;
         }
         if (differences != 0) {
-          apart[slot].digest += digest_term(kind0, layout, got0, i - block) * key0 + digest_term(kind1, layout, got1, i - block) * key1;
+          apart[slot].digest += digest_term(kind0, layout, got0, i - block) * key0 +
+                                digest_term(kind1, layout, got1, i - block) * key1;
           if (!for_host) count_outcome(apart + slot, tallies + slot * TALLY, result, i, got0, got1);
         } else if (!for_host) {
           count_outcome(&alike, tallies + SLOTS * TALLY, result, i, got0, got1);

@@ -174,7 +174,9 @@ FUNCTION Outcome settle_real(Ruleset rules, double got, Estimate r) {
 
 // `alone` if the function has no other output.
 FUNCTION Outcome settle_integer(Ruleset rules, int got, Estimate r, bool alone) {
-  const long wanted = (r.flags & ANY_INTEGER) != 0 ? got : (r.flags & NAN_INTEGER) != 0 ? rules.nan_integer : to_int(r.hi);
+  const long wanted = (r.flags & ANY_INTEGER) != 0   ? got
+                      : (r.flags & NAN_INTEGER) != 0 ? rules.nan_integer
+                                                     : to_int(r.hi);
   const long size = got < 0 ? -(long)got : got;
   const bool same_low_bits = (r.flags & LOW_BITS) != 0 &&
                              (got == 0 || (got < 0) == has_sign(r.hi)) &&
@@ -215,21 +217,24 @@ FUNCTION Outcome settle_output(Ruleset rules, int kind, ulong got, Estimate r, b
 FUNCTION Outcome settle_flush(Ruleset rules, Estimate r, Outcome plain) {
   if (!is_regular(r.hi)) return plain;
   const Place place = place_of(rules.layout, r);
-  const bool near_subnormal = place.ulp_exponent == 2 - rules.layout.emax - rules.layout.precision && place.hi < two_to(rules.layout.precision - 1) + rules.tolerance + 1;
+  const bool near_subnormal =
+      place.ulp_exponent == 2 - rules.layout.emax - rules.layout.precision &&
+      place.hi < two_to(rules.layout.precision - 1) + rules.tolerance + 1;
   if (!near_subnormal) return plain;
   return place.hi < two_to(rules.layout.precision - 1) - 1 ? outcome(FINDING_FLUSHED, INFINITE)
                                                            : outcome(UNSETTLED, 0);
 }
 
-// A shortcut for nearly all results: true only if this one is allowed, and its error is in bin 0 and
-// has no higher rank than `known`.
+// A shortcut for nearly all results: true only if this one is allowed, and its error is in bin 0
+// and has no higher rank than `known`.
 FUNCTION bool is_plainly_right(Ruleset rules, int kind, ulong bits, Estimate r, double known) {
   if (kind == KIND_ABSENT) return true;
   if ((r.flags & (OUTSIDE | UNKNOWN | NAN_INTEGER)) != 0 || known < 0) return false;
   if (kind == KIND_INTEGER) return (int)(uint)bits == to_int(r.hi);
   const Layout layout = rules.layout;
   const double got = decoded(layout, bits);
-  if (!is_finite(r.hi)) return got == r.hi || (is_nan(got) && is_nan(r.hi) && !rules.needs_quiet_nan);
+  if (!is_finite(r.hi))
+    return got == r.hi || (is_nan(got) && is_nan(r.hi) && !rules.needs_quiet_nan);
   if (has_sign(got) != has_sign(r.hi)) return false;
   const int e = bounded(r.exponent, -700, 700);
   const double value = r.hi * two_to(e);
@@ -241,8 +246,11 @@ FUNCTION bool is_plainly_right(Ruleset rules, int kind, ulong bits, Estimate r, 
     return magnitude(value) > 0x1.01p1 * two_to(layout.emax);
   }
   // Near a power of two this takes the smaller ulp, which can only overstate the error.
-  const int binade = bounded(exponent_of(fma(value, -0x1p-20, value)), 1 - layout.emax, layout.emax);
-  const double error = fma(magnitude(value), r.margin, magnitude(fma(r.lo, -two_to(e), got - value))) * two_to(layout.precision - 1 - binade);
+  const int binade =
+      bounded(exponent_of(fma(value, -0x1p-20, value)), 1 - layout.emax, layout.emax);
+  const double error =
+      fma(magnitude(value), r.margin, magnitude(fma(r.lo, -two_to(e), got - value))) *
+      two_to(layout.precision - 1 - binade);
   return error < 0.5 - 0x1p-30 && error < known + 0x1p-20;
 }
 
@@ -269,8 +277,11 @@ FUNCTION Outcome settle(Ruleset rules, Signature signature, int arguments, ulong
   const bool zero = (signature.outputs[0] == KIND_REAL && (got0 & magnitudes) == 0) ||
                     (signature.outputs[1] == KIND_REAL && (got1 & magnitudes) == 0);
   const bool excusable = reported && ((r0.flags & EXCUSABLE) != 0 || (zero && rules.excuses_zero));
-  const bool as_if_zero = !is_nan(decoded(rules.layout, got0)) && (got0 == rules.at_zero[0] || got0 == rules.at_zero[1]);
-  if ((arguments & FLUSHABLE_ARGUMENT) != 0 && as_if_zero && (reported || result.error - result.slack > HALF_ULP_EDGE)) return outcome(FINDING_FLUSHED, INFINITE);
+  const bool as_if_zero = !is_nan(decoded(rules.layout, got0)) &&
+                          (got0 == rules.at_zero[0] || got0 == rules.at_zero[1]);
+  if ((arguments & FLUSHABLE_ARGUMENT) != 0 && as_if_zero &&
+      (reported || result.error - result.slack > HALF_ULP_EDGE))
+    return outcome(FINDING_FLUSHED, INFINITE);
   if ((arguments & FLUSHABLE_ARGUMENT) != 0 || excusable) return outcome(UNSETTLED, 0);
   if (result.error == INFINITE && !(zero && rules.flushes_results)) return result;
   const bool precise = result.slack < 0x1p-16 || result.slack < result.error * 0x1p-32;

@@ -23,10 +23,13 @@ int shared_kind(Kind kind) {
                               : portable::KIND_INTEGER;
 }
 
-/// The result at x, if the function has one argument and one output, of this kind, that holds it exactly.
+/// The result at x, if the function has one argument and one output, of this kind, that holds it
+/// exactly.
 Bits exact_bits(const Rules& rules, Kind kind, double x) {
   const Function& function = rules.function;
-  if (function.arguments.size() != 1 || function.outputs.size() != 1 || function.outputs[0].kind != kind) return ~Bits{0};
+  if (function.arguments.size() != 1 || function.outputs.size() != 1 ||
+      function.outputs[0].kind != kind)
+    return ~Bits{0};
   const Truth truth = exact_truth(rules, {x});
   return truth[0].low == 0 ? rounded_outputs(rules, truth)[0] : ~Bits{0};
 }
@@ -38,12 +41,17 @@ portable::Ruleset ruleset_of(const Rules& rules) {
                                                                      : Finding::none;
   const Finding missing_nan =
       has_bound || rules.function.prescribed != nullptr ? Finding::wrong_nan : Finding::gross_error;
-  return {layout_of(rules.format),         rules.tolerance(),
-          rules.least_kept_operand,        static_cast<int>(other_value),
-          static_cast<int>(missing_nan),   has_bound,
-          rules.flushes_results,           rules.traits.embedded,
+  return {layout_of(rules.format),
+          rules.tolerance(),
+          rules.least_kept_operand,
+          static_cast<int>(other_value),
+          static_cast<int>(missing_nan),
+          has_bound,
+          rules.flushes_results,
+          rules.traits.embedded,
           rules.function.returns_quiet_nan,
- static_cast<int>(exact_bits(rules, Kind::integer, quiet_nan)), {exact_bits(rules, Kind::real, 0.0), exact_bits(rules, Kind::real, -0.0)}};
+          static_cast<int>(exact_bits(rules, Kind::integer, quiet_nan)),
+          {exact_bits(rules, Kind::real, 0.0), exact_bits(rules, Kind::real, -0.0)}};
 }
 
 }  // namespace
@@ -122,7 +130,8 @@ bool OwnScreen::encloses(const Estimates& estimates, const Truth& exact) const {
     const bool right =
         rules_.function.outputs[o].kind == Kind::real
             ? clprec::encloses(rules_.format, enclose_estimate(rules_.format, estimate), exact[o])
-            : (estimate.flags & (UNKNOWN | NAN_INTEGER)) != 0 || estimate.hi == exact[o].rounded(binary64, Rounding::nearest_even);
+            : (estimate.flags & (UNKNOWN | NAN_INTEGER)) != 0 ||
+                  estimate.hi == exact[o].rounded(binary64, Rounding::nearest_even);
     if (!right) return false;
   }
   return true;

@@ -23,8 +23,10 @@ class OwnScreen {
 
   explicit OwnScreen(const Rules& rules);
 
-  bool is_wide() const { return !rules_.format.narrow() || rules_.function.outputs[0].screen.cancels; }
- const portable::Ruleset& ruleset() const { return ruleset_; }
+  bool is_wide() const {
+    return !rules_.format.narrow() || rules_.function.outputs[0].screen.cancels;
+  }
+  const portable::Ruleset& ruleset() const { return ruleset_; }
   const portable::Signature& signature() const { return signature_; }
 
   Estimates estimate(double x, double y, double z) const {

@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::size_t elite_size = 24;
 /// Further down, the halves of a box differ by noise alone.
-constexpr int halvings_per_argument = 18;
+constexpr int halvings_per_argument = 28;
 
 }  // namespace
 
@@ -37,6 +37,17 @@ Box Beam::around(const ArgumentBits& call, bool whole_binades) {
     box.corner[a] = call[a] & ~box.free_bits[a];
   }
   return box;
+}
+
+/// Halving never leaves a binade, so this moves one argument to a neighbouring or a fresh one.
+Box Beam::in_another_binade(ArgumentBits call) {
+  const std::size_t a = random_.next() % rules_.function.arguments.size();
+  const Bits moved = call[a] + static_cast<Bits>(random_.sign() < 0 ? -1 : 1) *
+                                   (rules_.operand.fraction_mask() + 1);
+  const bool near = rules_.function.arguments[a] == Kind::real &&
+                    (moved ^ call[a]) < rules_.operand.sign_bit() && random_.sign() > 0;
+  call[a] = near ? moved : fresh().corner[a];
+  return around(call, true);
 }
 
 Box Beam::fresh() {
@@ -98,7 +109,8 @@ void Beam::advance(std::span<const Find> finds) {
   while (next.size() < width) {
     // The lesser of two draws favours the very best.
     const std::size_t one = random_.next() % elite_.size();
-    next.push_back(around(elite_[std::min(one, random_.next() % elite_.size())].call, false));
+    const ArgumentBits& call = elite_[std::min(one, random_.next() % elite_.size())].call;
+    next.push_back(next.size() % 8 == 0 ? in_another_binade(call) : around(call, false));
   }
   boxes_ = std::move(next);
 }

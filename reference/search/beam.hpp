@@ -48,6 +48,7 @@ class Beam {
 
  private:
   Box around(const ArgumentBits& call, bool whole_binades);
+  Box in_another_binade(ArgumentBits call);
   Box fresh();
   void split(const Box& box, std::vector<Box>& halves);
   void remember(const Find& find);

@@ -11,6 +11,7 @@
 //   FAULT_ONCE        only if this file does not exist yet; creates it
 //   FAULT_FP_CONFIG   what to report as CL_DEVICE_SINGLE_FP_CONFIG
 //   FAULT_PROFILE     what to report as CL_DEVICE_PROFILE
+//   FAULT_GPU         if set, the device claims to be a GPU
 //   FAULT_HOST_FP     if set, reads leave the calling thread rounding upward
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_icd.h>
@@ -88,7 +89,9 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
   std::array<char, 256> name{};
   pocl.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(), nullptr);
   if (strike("launch", name.data()))
-    return setting("FAULT_ACTION") == "skip" ? CL_SUCCESS : CL_OUT_OF_RESOURCES;
+    return setting("FAULT_ACTION") == "skip"
+               ? pocl.clEnqueueMarkerWithWaitList(queue, waits, wait_list, event)
+               : CL_OUT_OF_RESOURCES;
   return pocl.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waits,
                                      wait_list, event);
 }
@@ -109,6 +112,8 @@ cl_int device_info(cl_device_id device, cl_device_info name, size_t room, void* 
     if (size != nullptr) *size = bytes;
     return CL_SUCCESS;
   };
+  const cl_device_type gpu = CL_DEVICE_TYPE_GPU;
+  if (name == CL_DEVICE_TYPE && !setting("FAULT_GPU").empty()) return answer(&gpu, sizeof gpu);
   const std::string profile = setting("FAULT_PROFILE");
   if (name == CL_DEVICE_PROFILE && !profile.empty())
     return answer(profile.c_str(), profile.size() + 1);

@@ -9,8 +9,8 @@ namespace clprec::test {
 inline Environment redefine(const std::string& name, const std::string& parameters,
                             const std::string& body, const std::string& type = "float") {
   return {{"FAULT_PRELUDE", "#define real " + name + "\n" + type + " planted(" + parameters +
-                                ") { " + body + " }\n#undef " + name + "\n#define " + name +
-                                " planted"}};
+                                ") { " + body + " }\n#undef real\n#undef " + name + "\n#define " +
+                                name + " planted"}};
 }
 
 /// sqrt, correctly rounded and then `places` too large at 9 alone.

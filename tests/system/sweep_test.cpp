@@ -9,7 +9,10 @@ namespace {
 
 json without_costs(const Outcome& outcome) {
   json cases(outcome.cases());
-  for (json& result : cases) result.erase("cost");
+  for (json& result : cases) {
+    result.erase("cost");
+    result.erase("screen");
+  }
   return cases;
 }
 

@@ -224,6 +224,24 @@ TEST_CASE("an enumeration is judged like the same inputs listed, on plateaus and
   }
 }
 
+TEST_CASE("a plateau that is wrong throughout is counted as MPFR counts it") {
+  const Rules rules(*find_function("exp"), binary32, {});
+  for (const auto& [start, value] :
+       {std::pair(0x1p-100, 1.25), {-0x1p-30, 0x1.fffffcp-1}, {1e20, 3.0}, {-1e20, quiet_nan}}) {
+    const auto blocks = consecutive(
+        rules, start, [got = value](const Arguments&, Results) { return Results{got}; });
+    BlockJudge judge(rules, true);
+    std::array<Tally, 1> tally;
+    for (std::size_t b = 0; b < blocks.size(); ++b) {
+      judge.judge({.first = b * block_size,
+                   .count = block_size,
+                   .counts_from = binary32.encode(start) + b * block_size},
+                  std::array{blocks[b].outputs()}, tally);
+    }
+    check_equal(tally[0], tally_of(rules, blocks, false));
+  }
+}
+
 TEST_CASE("widths are judged alike whether or not they share their bits") {
   const Rules rules(*find_function("exp"), binary32, {});
   Random random(13);

@@ -107,8 +107,13 @@ TEST_CASE("clprec's own screen agrees with MPFR wherever it speaks, and speaks n
         const portable::Outcome outcome = own.settle(a[0], a[1], a[2], got[0], got[1], estimates);
         const Verdict verdict = judge(rules, a, rules.decode_results(got), exact, exact_truth);
         const double known = random.between(0, 4) / 8.0;
-        const auto is_plain = [&](std::size_t k) { return portable::is_plainly_right(own.ruleset(), own.signature().outputs[k], got[k], estimates.at(k), known); };
-        const bool wrongly_plain = is_plain(0) && is_plain(1) && (verdict.finding != Finding::none || rank_of(verdict.most_error) > known);
+        const auto is_plain = [&](std::size_t k) {
+          return portable::is_plainly_right(own.ruleset(), own.signature().outputs[k], got[k],
+                                            estimates.at(k), known);
+        };
+        const bool wrongly_plain =
+            is_plain(0) && is_plain(1) &&
+            (verdict.finding != Finding::none || rank_of(verdict.most_error) > known);
         if (wrongly_plain || !own.encloses(estimates, exact) ||
             !OwnScreen::agrees(outcome.finding, outcome.error, verdict)) {
           misses += fmt::format(

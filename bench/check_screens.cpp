@@ -1,0 +1,109 @@
+// Holds the two screens of every unary float function against each other, on all 2^32 inputs.
+//
+// One is clprec's own, and the other SLEEF's or the C library's. Wherever they differ by more than
+// half the smaller margin, MPFR checks both. Arguments: the functions to check, or none for all.
+#include <fmt/format.h>
+
+#include <mutex>
+#include <set>
+
+#include "host/cores.hpp"
+#include "reference/judge/exact.hpp"
+#include "reference/screen/estimate.hpp"
+#include "reference/screen/own.hpp"
+
+namespace {
+
+using namespace clprec;
+
+struct Summary {
+  double largest_difference = 0;
+  std::uint64_t asked = 0;
+  std::uint64_t misses = 0;
+};
+
+/// Relative, and zero where both have left the range that a verdict can see.
+double difference(double library, const portable::Estimate& own) {
+  if ((own.flags & (UNKNOWN | NAN_INTEGER)) != 0) return 0;
+  const double value = portable::shifted(own.hi, std::clamp(own.exponent, -2000, 2000));
+  if (same_value(value, library)) return 0;
+  const bool far = std::min(std::abs(value), std::abs(library)) > 0x1p999 ||
+                   std::max(std::abs(value), std::abs(library)) < 0x1p-999;
+  if (std::signbit(value) != std::signbit(library) || std::isnan(value) || std::isnan(library))
+    return infinity;
+  return far ? 0 : std::abs(value - library) / std::min(std::abs(value), std::abs(library));
+}
+
+void check_block(const Rules& rules, std::size_t o, std::uint64_t first, Summary& summary) {
+  constexpr std::size_t count = 1024;
+  const Output& output = rules.function.outputs[o];
+  const auto own =
+      output.screen.cancels ? estimator(output.screen).wide : estimator(output.screen).narrow;
+  std::array<float, count> floats;
+  for (std::size_t i = 0; i < count; ++i)
+    floats[i] = std::bit_cast<float>(static_cast<std::uint32_t>(first + i));
+  std::array<double, count> x;
+  std::copy(floats.begin(), floats.end(), x.begin());
+  static constexpr std::array<double, count> zeros{};
+  std::array<double, count> library;
+  output.screen.estimate({{x.data(), zeros.data(), zeros.data()}, count, binary32, rules.traits},
+                         library.data());
+  for (std::size_t i = 0; i < count; ++i) {
+    const portable::Estimate estimate = own(x[i], 0, 0, layout_of(binary32));
+    const double apart = difference(library[i], estimate);
+    summary.largest_difference = std::max(summary.largest_difference, apart);
+    if (apart <= (output.screen.accuracy == Screen::Accuracy::exact ? 0 : Screen::batch_margin / 2))
+      continue;
+    ++summary.asked;
+    const Arguments arguments{x[i]};
+    const Position exact = exact_truth(rules, arguments)[o];
+    const Format& grid = rules.grid(output);
+    if (!encloses(grid, enclose_estimate(grid, estimate), exact) ||
+        !encloses(grid, enclose_batch(rules, output, rules.call(arguments), library[i]), exact)) {
+      if (summary.misses++ == 0) fmt::print("  miss at {:a}\n", x[i]);
+    }
+  }
+}
+
+Summary check(const Rules& rules, std::size_t output) {
+  Summary total;
+  std::mutex merging;
+  // The blocks are dealt out of order, since some ranges cost far more than others.
+  constexpr std::uint64_t blocks = 1 << 22;
+  in_parallel(blocks, 1, [&](std::size_t begin, std::size_t end) {
+    Summary part;
+    for (std::uint64_t block = begin; block < end; ++block)
+      check_block(rules, output, block * 40503 % blocks << 10, part);
+    const std::lock_guard lock(merging);
+    total = {std::max(total.largest_difference, part.largest_difference), total.asked + part.asked,
+             total.misses + part.misses};
+  });
+  return total;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) try {
+  const std::set<std::string> wanted(argv + 1, argv + argc);
+  std::set<int> checked;
+  bool missed = false;
+  for (const Function& function : catalogue()) {
+    if (function.arguments.size() != 1 || function.may_always_flush ||
+        !(wanted.empty() || wanted.contains(function.name)))
+      continue;
+    for (std::size_t o = 0; o < function.outputs.size(); ++o) {
+      const Screen& screen = function.outputs[o].screen;
+      if (screen.own < 0 || !checked.insert(screen.own).second) continue;
+      const Summary summary = check(Rules(function, binary32, {}), o);
+      fmt::print("{:<15} differ by at most 2^{:<6.1f} {:>10} asked of MPFR, {} outside a margin\n",
+                 estimator(screen).name, std::log2(summary.largest_difference), summary.asked,
+                 summary.misses);
+      std::fflush(stdout);
+      missed = missed || summary.misses != 0;
+    }
+  }
+  return missed || checked.empty() ? 1 : 0;
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 2;
+}

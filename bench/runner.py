@@ -1,0 +1,88 @@
+"""Runs clprec and the CTS as whole processes on one driver, and checks figures against targets."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+
+
+@dataclass
+class Timed:
+    seconds: float
+    peak_mib: float
+    output: str
+
+    def cases(self) -> list[Json]:
+        results: list[Json] = json.loads(self.output)["devices"][0]["results"]
+        return [case for case in results if case["status"] != "skip"]
+
+    def kernel_seconds(self) -> float:
+        """The floor: what the kernels under test took, by the driver's own clock."""
+        return float(sum(case["cost"]["kernel_seconds"] or 0 for case in self.cases()))
+
+
+def timed(command: list[str], environment: dict[str, str], allowed: set[int]) -> Timed:
+    """The peak memory is that of the largest process, workers included."""
+    with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
+        start = time.monotonic()
+        process = subprocess.Popen(command, env=environment, stdout=output, stderr=errors)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.monotonic() - start
+        process.returncode = os.waitstatus_to_exitcode(status)
+        output.seek(0)
+        errors.seek(0)
+        if process.returncode not in allowed:
+            sys.exit(f"{' '.join(command)} exited with {process.returncode}:\n"
+                     f"{output.read()[-2000:]}{errors.read()[-2000:]}")
+        return Timed(seconds, usage.ru_maxrss / 1024, output.read())
+
+
+class Runner:
+    def __init__(self, clprec: str, cts: str, icd: str, scratch: Path) -> None:
+        self.programs = {"clprec": clprec, "cts": cts}
+        self.scratch = scratch
+        self.missed = False
+        # Both programs see this driver alone.
+        vendors = scratch / "vendors"
+        vendors.mkdir()
+        library = Path(icd).read_text().strip() if icd.endswith(".icd") else icd
+        (vendors / "only.icd").write_text(library + "\n")
+        self.environment = {**os.environ, "OCL_ICD_VENDORS": f"{vendors}/"}
+        self.environment.pop("OCL_ICD_FILENAMES", None)
+        self.device: Json = json.loads(self.clprec("list").output)["devices"][0]
+
+    def empty_caches(self) -> dict[str, str]:
+        cache = tempfile.mkdtemp(dir=self.scratch)
+        names = ("POCL_CACHE_DIR", "CUDA_CACHE_PATH", "MESA_SHADER_CACHE_DIR")
+        return {**self.environment, **dict.fromkeys(names, cache)}
+
+    def clprec(self, arguments: str, environment: dict[str, str] | None = None) -> Timed:
+        """With empty kernel caches, unless `environment` names others."""
+        command = [self.programs["clprec"], *arguments.split(), "--device", "0", "--json", "-"]
+        return timed(command, environment or self.empty_caches(), {0, 1})
+
+    def cts(self, functions: list[str], type_name: str, *more: str) -> Timed:
+        """At the scalar width, in one type, without relaxed math."""
+        flags = ["-d" if type_name == "float" else "-f", "-r", "-1", *more]
+        flags += ["-g"] if self.device["half"]["supported"] else []
+        run = timed([self.programs["cts"], *flags, *functions], self.empty_caches(), {0})
+        if len(worst_inputs(run)) != len(functions):
+            sys.exit(f"The CTS did not report on {functions}:\n{run.output[-2000:]}")
+        return run
+
+    def check(self, what: str, figure: str, target: str, met: bool) -> None:
+        print(f"{what:<52}{figure:>10}   target {target}: {'met' if met else 'MISSED'}", flush=True)
+        self.missed = self.missed or not met
+
+
+def worst_inputs(run: Timed) -> dict[str, str]:
+    """Where the CTS found each function's largest error."""
+    return dict(re.findall(r"\d+: +(\w+) fp\d\d.*? @ (\S.*)", run.output, re.MULTILINE))
