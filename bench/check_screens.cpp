@@ -1,7 +1,8 @@
 // Holds the two screens of every unary float function against each other, on all 2^32 inputs.
 //
 // One is clprec's own, and the other SLEEF's or the C library's. Wherever they differ by more than
-// half the smaller margin, MPFR checks both. Arguments: the functions to check, or none for all.
+// half the smaller margin, each is held to clprec's wide estimate, and failing that to MPFR.
+// Arguments: the functions to check, or none for all.
 #include <fmt/format.h>
 
 #include <mutex>
@@ -53,6 +54,15 @@ void check_block(const Rules& rules, std::size_t o, std::uint64_t first, Summary
     const double apart = difference(library[i], estimate);
     summary.largest_difference = std::max(summary.largest_difference, apart);
     if (apart <= (output.screen.accuracy == Screen::Accuracy::exact ? 0 : Screen::batch_margin / 2))
+      continue;
+    const portable::Estimate wide = estimator(output.screen).wide(x[i], 0, 0, layout_of(binary32));
+    const double narrow_error = std::abs(
+        portable::shifted(estimate.hi, std::clamp(estimate.exponent - wide.exponent, -99, 99)) /
+            wide.hi -
+        1);
+    if (wide.margin > 0 && wide.margin < 0x1p-60 &&
+        difference(library[i], wide) < Screen::batch_margin / 2 &&
+        narrow_error <= estimate.margin / 2)
       continue;
     ++summary.asked;
     const Arguments arguments{x[i]};

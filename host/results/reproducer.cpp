@@ -42,6 +42,7 @@ std::string program(const DeviceInfo& device, const CaseResult& result, const Wi
   std::string columns;
   for (std::size_t a = 0; a < function.arguments.size(); ++a) {
     std::vector<Bits> bits;
+    bits.reserve(lanes.size());
     for (const ArgumentBits& lane : lanes) bits.push_back(lane[a]);
     columns += column(function.arguments[a], job.operand_format(), bits);
   }

@@ -37,7 +37,8 @@ std::vector<Group> grouped(const Run& run, bool by_type) {
       const bool by_width =
           result.width > 1 && function != nullptr && function->spelling.lanes != 0;
       const std::string type = result.type + (by_width ? std::to_string(result.width) : "");
-      const std::string name = result.function + (by_type ? " " + type : "") + mode;
+      const std::string name =
+          fmt::format("{}{}{}", result.function, by_type ? " " + type : "", mode);
       const auto [place, is_new] = places.emplace(name, groups.size());
       if (is_new) groups.push_back({name, std::vector<Cases>(run.devices.size()), &run});
       groups[place->second].by_device[d].push_back(&result);

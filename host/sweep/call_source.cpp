@@ -94,7 +94,7 @@ std::string call_source(const Job& job) {
       code += fmt::format(" CLPREC_OUT({0}, {1})[AT] = result.s{1};", type, o);
     return code;
   }
-  const std::string first =
+  std::string first =
       fmt::format("{}CLPREC_PUT##N({}, AT, CLPREC_OUT({}, 0));",
                   job.user_code ? "" : expanded(job, function.spelling.preamble), call, type);
   if (function.outputs.size() == 1) return first;
@@ -115,6 +115,7 @@ std::string literal_calls_source(const Job& job) {
     code += "    if (always) { ";
     for (std::size_t a = 0; a < job.function->arguments.size(); a += spelling.group()) {
       std::vector<std::string> lanes;
+      lanes.reserve(width);
       for (int lane = 0; lane < (spelling.is_scalar(a) ? 1 : width); ++lane) {
         lanes.push_back(literal(
             job, a,

@@ -6,7 +6,7 @@
 namespace clprec {
 
 /// The screen's program for a job, or else why there is none if one was wanted.
-struct DeviceScreen {
+struct DeviceScreen {  // NOLINT(bugprone-exception-escape): the OpenCL bindings' own assignment.
   cl::Program program{};
   std::string obstacle{};
 };

@@ -42,16 +42,20 @@ std::string why_skipped(const Job& job, const DeviceInfo& device) {
   return job.obstacle;
 }
 
+bool may_screen_itself(const SweepSettings& settings, const DeviceInfo& device) {
+  const bool by_choice = settings.screen == ScreenChoice::automatic && device.kind != "cpu";
+  return device.type(binary64).supported && (by_choice || settings.screen == ScreenChoice::device);
+}
+
 /// Timing and a timed search need the device to themselves, and a long sweep that the host judges
 /// fills its cores anyway.
 unsigned workers_for(const SweepSettings& settings, const DeviceInfo& device) {
   if (settings.workers != 0) return settings.workers;
-  const bool judges_itself =
-      device.kind != "cpu" && device.type(binary64).supported &&
-      (settings.screen == ScreenChoice::automatic || settings.screen == ScreenChoice::device);
+  const bool judges_itself = device.kind != "cpu" && may_screen_itself(settings, device);
   const bool alone = settings.timed || settings.search_seconds > 0.0 ||
                      (settings.effort == Effort::exhaustive && !judges_itself);
-  return alone ? 1 : std::min(available_cores(), 8U);
+  // In a long sweep, four keep a GPU busy while others compile. More only take turns on it.
+  return alone ? 1 : std::min(available_cores(), settings.effort == Effort::exhaustive ? 4U : 8U);
 }
 
 /// Runs all jobs together. After a setback, runs each suspect alone, and then each of its widths.
@@ -137,7 +141,9 @@ class Supervisor {
 
   void isolate(const Setback& setback, bool ran_alone) {
     const Job& first = setback.suspects.front();
-    if (ran_alone && first.widths.size() == 1) {
+    const bool screen_is_suspect =
+        setback.misbehaved && !first.is_retry && may_screen_itself(settings_, target_.info);
+    if (ran_alone && first.widths.size() == 1 && !screen_is_suspect) {
       give_up(first, Status::error, setback.reason);
       return;
     }
@@ -145,7 +151,7 @@ class Supervisor {
     const std::size_t troubles = errors_ + incidents_.size();
     std::vector<std::string> names;
     for (Job job : setback.suspects) {
-      job.is_retry = setback.misbehaved;
+      job.is_retry = job.is_retry || setback.misbehaved;
       names.push_back(job.name());
       if (ran_alone || (setback.suspects.size() == 1 && job.widths.size() > 1)) {
         for (const int width : job.widths) {

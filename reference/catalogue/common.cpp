@@ -91,12 +91,16 @@ Screen smoothstep_screen() {
           [](const Call& c, double level) { return side_of(level, 1, c.z >= c.y ? 0 : -1); });
 }
 
-/// Neither difference of the defining formula may overflow or underflow.
+/// Neither difference of the defining formula may overflow or underflow, nor flushing make the
+/// edges equal.
 bool smoothstep_is_defined(const Call& c) {
   const auto in_range = [&c](double difference) {
     return std::abs(difference) < c.format.max() && !c.format.is_subnormal(difference);
   };
-  return has_edges(c) && in_range(c.y - c.x) && (std::isinf(c.z) || in_range(c.z - c.x));
+  const bool may_meet =
+      !c.traits.subnormals && std::max(std::abs(c.x), std::abs(c.y)) < c.format.min_normal();
+  return has_edges(c) && !may_meet && in_range(c.y - c.x) &&
+         (std::isinf(c.z) || in_range(c.z - c.x));
 }
 
 int exact_sign(Big& r, const ExactCall& c) {

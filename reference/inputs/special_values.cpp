@@ -111,10 +111,12 @@ void special_lanes(Harvest& h) {
   for (const double value : values) {
     lanes.fill(value);
     h.add(lanes);
-    for (std::size_t place = 0; place < 2 * count; ++place) {
-      lanes.fill(place < count ? 0 : 1);
-      lanes[place % count] = value;
-      h.add(lanes);
+    for (const double others : {0.0, 1.0}) {
+      for (std::size_t place = 0; place < count; ++place) {
+        lanes.fill(others);
+        lanes[place] = value;
+        h.add(lanes);
+      }
     }
   }
   for (int i = 0; i < 1024; ++i) {

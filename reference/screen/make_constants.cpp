@@ -121,6 +121,7 @@ std::string constants() {
   for (int k = 0; k <= 4; ++k) angles.push_back(Number(k / 4.0).apply(mpfr_atan));
   text += table("ATAN_OF_QUARTERS", angles);
   std::vector<Number> turns;
+  turns.reserve(122);
   for (int row = 0; row < 122; ++row)
     turns.push_back((2 / pi * std::ldexp(1, 8 * row)).apply(mpfr_fmod, Number(4)));
   text += table("QUARTER_TURNS", turns, 3);

@@ -90,7 +90,7 @@ TEST_CASE("a run says whether the device fuses") {
     const Outcome outcome = run_faulty("--function mad --type float --width 1",
                                        redefine("mad", "float a, float b, float c", body));
     CHECK(outcome.status == 0);
-    const std::string behaviour = outcome.cases().at("mad float 1")["contraction"];
+    std::string behaviour = outcome.cases().at("mad float 1")["contraction"];
     CHECK(contains(outcome.err, "Contraction on A: " + behaviour));
     return behaviour;
   };

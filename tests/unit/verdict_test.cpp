@@ -486,6 +486,8 @@ TEST_CASE(
          flushing);
   expect("integer", {"float signbit 0x1p-140 = 1"}, flushing);
   expect("nan", {"float select 1 snan 0 = nan"});
+  expect("outside-domain", {"float smoothstep -0x1p-149 0x1.fffffcp-127 0x1.fffffcp-127 = 0"},
+         flushing);
 }
 
 TEST_CASE("a bound in double holds to the half ulp on both sides of a power of two") {
