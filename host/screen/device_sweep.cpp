@@ -81,12 +81,9 @@ class DeviceSweep {
 
   WantedWitnesses wanted_witnesses() const {
     WantedWitnesses wanted{};
-    for (std::size_t slot = 0; slot < judge_.slots(); ++slot) {
-      for (std::size_t f = 0; f < finding_count; ++f) {
-        if (total_.tallies[slot].wants_witness(static_cast<Finding>(f), UINT64_MAX))
-          wanted[slot] |= 1U << f;
-      }
-    }
+    constexpr std::uint32_t reported = ~0U << static_cast<int>(Finding::free_zero_sign);
+    for (std::size_t slot = 0; slot < judge_.slots(); ++slot)
+      wanted[slot] = reported & ~total_.tallies[slot].witnessed_before(UINT64_MAX);
     return wanted;
   }
 

@@ -28,10 +28,11 @@ bool lgamma_prescribed(const Call& c) {
 /// 7.5.1 wants 0 at the poles, where C gives 1 or -1.
 int exact_gamma_sign(Big& r, const ExactCall& c) {
   if (is_gamma_pole(c.plain.x) || !std::isfinite(c.plain.x)) return set(r, c.plain.x > 0 ? 1 : 0);
-  Big logarithm(0, 8);
-  int sign = 0;
-  mpfr_lgamma(logarithm.get(), &sign, c.x, MPFR_RNDZ);
-  return set(r, sign);
+  // Gamma changes its sign at each pole.
+  Big half_floor;
+  mpfr_floor(half_floor.get(), c.x);
+  mpfr_div_2ui(half_floor.get(), half_floor.get(), 1, MPFR_RNDN);
+  return set(r, c.plain.x > 0 || mpfr_integer_p(half_floor.get()) != 0 ? 1 : -1);
 }
 
 double gamma_sign(const Call& c) {

@@ -13,8 +13,9 @@
 namespace clprec {
 namespace {
 
-/// A bin for inputs outside the domain.
+/// Marks of inputs outside the domain, and of wrong results that are in the tally already.
 constexpr std::uint8_t outside = unsettled - 1;
+constexpr std::uint8_t counted = unsettled - 2;
 
 bool has_batch(const Rules& rules, const Output& output) {
   return rules.format.narrow() || output.screen.accuracy != Screen::Accuracy::approximate;
@@ -62,14 +63,16 @@ void BlockJudge::judge(const InputBlock& given, std::span<const OutputBlock> out
     // Widths that returned the same bits share one judgement.
     std::uint64_t alike = 0;
     double known_worst = infinity;
+    std::uint32_t witnessed = ~0U;
     for (std::size_t i = leader; i < outputs.size(); ++i) {
       if (i != leader &&
           ((done >> i & 1) != 0 || !same_bits(outputs[leader], outputs[i], inputs.count)))
         continue;
       alike |= std::uint64_t{1} << i;
       known_worst = std::min(known_worst, tallies[i].rank_to_beat(inputs.first));
+      witnessed &= tallies[i].witnessed_before(inputs.first);
     }
-    const Tally tally = judge_once(inputs, outputs[leader], known_worst);
+    const Tally tally = judge_once(inputs, outputs[leader], known_worst, witnessed);
     for (std::size_t i = leader; i < outputs.size(); ++i) {
       if ((alike >> i & 1) != 0) tallies[i].merge(tally);
     }
@@ -125,7 +128,8 @@ std::optional<portable::Outcome> BlockJudge::plateau_outcome(const std::array<do
   for (std::size_t e = 0; e < ends.size(); ++e) {
     at[e] = own_->settle(ends[e], 0, 0, got, 0, own_->estimate(ends[e], 0, 0));
     if (at[e].finding == UNSETTLED ||
-        tally.wants_witness(static_cast<Finding>(at[e].finding), first) ||
+        (at[e].finding >= portable::FINDING_FREE_ZERO_SIGN &&
+         (tally.witnessed_before(first) >> at[e].finding & 1) == 0) ||
         !cannot_be_worst(at[e], tally.rank_to_beat(first)))
       return std::nullopt;
   }
@@ -191,7 +195,9 @@ void BlockJudge::mark_domain(const InputBlock& inputs) {
 }
 
 void BlockJudge::audit(const InputBlock& inputs) {
-  for (std::size_t i = inputs.audit_begin; i < inputs.audit_end; ++i, ++audited_) {
+  // A light function's screen is a formula of a few operations, not a library's.
+  const std::size_t stride = rules_.function.spelling.light ? 5 : 1;
+  for (std::size_t i = inputs.audit_begin; i < inputs.audit_end; i += stride, ++audited_) {
     const Arguments arguments = arguments_at(inputs, i);
     const Truth exact = exact_truth(rules_, arguments);
     if (own_ && !own_->encloses(own_->estimate(arguments[0], arguments[1], arguments[2]), exact))
@@ -253,14 +259,57 @@ void BlockJudge::sieve_block(const InputBlock& inputs, const OutputBlock& got, d
   }
 }
 
-Tally BlockJudge::judge_once(const InputBlock& inputs, const OutputBlock& got, double known_worst) {
+/// A function that is wrong everywhere must not fall to the scalar path. Returns how many results
+/// it counted, and marks them `counted`.
+std::size_t BlockJudge::count_wrong(const InputBlock& inputs, const OutputBlock& got,
+                                    double known_worst, std::uint32_t witnessed, Tally& tally) {
+  const Function& function = rules_.function;
+  if (!own_ || witnessed == 0 || got.unwritten != nullptr || !rules_.format.narrow() ||
+      function.outputs.size() != 1 || function.outputs[0].excuse != nullptr ||
+      count_in(bins_.data(), inputs.count, unsettled) < inputs.count / 50) {
+    return 0;
+  }
+  sieve_wrong(rules_, estimates_[0].data(), got.columns[0], inputs.count, known_worst,
+              bins_.data());
+  for (std::size_t a = 0; a < function.arguments.size(); ++a)
+    leave_special_operands(rules_.least_kept_operand, arguments_[a].data(), inputs.count,
+                           bins_.data());
+  const portable::Ruleset& ruleset = own_->ruleset();
+  const int far_finding = ruleset.other_value != 0
+                              ? ruleset.other_value
+                              : portable::fault(ruleset, portable::FINDING_BOUND);
+  std::size_t total = 0;
+  for (std::size_t i = 0; i < inputs.count; ++i) {
+    const std::uint8_t mark = bins_[i];
+    if (mark < too_far || mark > missing_nan) continue;
+    const int finding = mark == missing_nan ? ruleset.missing_nan : far_finding;
+    const bool needs_witness = (witnessed >> finding & 1) == 0;
+    const std::size_t count = vectorised([=, bins = bins_.data(), end = inputs.count] {
+      std::uint16_t found = 0;
+      for (std::size_t k = i; k < end; ++k) {
+        found += bins[k] == mark ? 1 : 0;
+        bins[k] = bins[k] != mark ? bins[k] : needs_witness ? unsettled : counted;
+      }
+      return found;
+    });
+    if (needs_witness) continue;
+    tally.findings.at(finding) += count;
+    if (mark != missing_nan) tally.histogram.at(mark - too_far) += count;
+    total += count;
+    if (total == inputs.count) break;
+  }
+  return total;
+}
+
+Tally BlockJudge::judge_once(const InputBlock& inputs, const OutputBlock& got, double known_worst,
+                             std::uint32_t witnessed) {
   Tally tally;
   for (std::size_t o = 0; o < rules_.function.outputs.size(); ++o) {
     tally.digest += digest_column(rules_.function.outputs[o].kind, rules_.format, got.columns[o],
                                   inputs.count, inputs.first + o);
   }
   sieve_block(inputs, got, known_worst);
-  std::size_t left = inputs.count;
+  std::size_t left = inputs.count - count_wrong(inputs, got, known_worst, witnessed, tally);
   for (std::size_t i = 0; i < inputs.count; ++i, --left) {
     if (bins_[i] != unsettled) {
       const void* next = std::memchr(&bins_[i], unsettled, inputs.count - i);

@@ -46,7 +46,11 @@ class BlockJudge {
   bool same_bits(const OutputBlock& a, const OutputBlock& b, std::size_t count) const;
   void sieve_block(const InputBlock& inputs, const OutputBlock& got, double known_worst);
   void mark_domain(const InputBlock& inputs);
-  Tally judge_once(const InputBlock& inputs, const OutputBlock& got, double known_worst);
+  std::size_t count_wrong(const InputBlock& inputs, const OutputBlock& got, double known_worst,
+                          std::uint32_t witnessed, Tally& tally);
+  /// Bit f of `witnessed` is set if finding f needs no more witnesses.
+  Tally judge_once(const InputBlock& inputs, const OutputBlock& got, double known_worst,
+                   std::uint32_t witnessed);
   bool settle_one(const OutputBlock& got, std::size_t i, double known_worst, Tally& tally);
   void judge_one(const InputBlock& inputs, const OutputBlock& got, std::size_t i,
                  double known_worst, Tally& tally);

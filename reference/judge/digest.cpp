@@ -36,9 +36,10 @@ std::uint64_t digest_column(Kind kind, const Format& format, const std::byte* co
                             std::size_t count, std::uint64_t place) {
   return portable::block_key(place) * with_word(size_of(kind, format), [&](auto zero) {
            using Word = decltype(zero);
-           const auto magnitude = static_cast<Word>(format.sign_bit() - 1);
-           const auto largest =
-               kind == Kind::real ? static_cast<Word>(format.infinity_bits()) : magnitude;
+           constexpr Word magnitude = std::numeric_limits<Word>::max() >> 1;
+           const auto largest = kind == Kind::real
+                                    ? static_cast<Word>(magnitude & ~format.fraction_mask())
+                                    : magnitude;
            return vectorised([=] {
              std::uint64_t sum = 0;
              for (std::size_t i = 0; i < count; ++i) {

@@ -61,6 +61,17 @@ void Tally::merge(const Tally& other) {
   });
 }
 
+std::uint32_t Tally::witnessed_before(std::uint64_t index) const {
+  std::array<std::uint8_t, finding_count> earlier{};
+  std::uint32_t witnessed = 0;
+  for (const Sample& sample : witnesses) {
+    const auto finding = static_cast<std::size_t>(sample.finding);
+    if (sample.index < index && ++earlier[finding] == witnesses_per_finding)
+      witnessed |= 1U << finding;
+  }
+  return witnessed;
+}
+
 std::uint64_t Tally::inputs() const {
   return std::accumulate(findings.begin(), findings.end(), std::uint64_t{0});
 }

@@ -64,15 +64,8 @@ struct Tally {
                                : worst_rank - std::max(error_quantum, worst_rank * 0x1p-29);
   }
 
-  /// Whether a result with this finding at `index` could become a witness.
-  bool wants_witness(Finding finding, std::uint64_t index) const {
-    const auto earlier = [&](const Sample& sample) {
-      return sample.finding == finding && sample.index < index;
-    };
-    return is_reported(finding) &&
-           static_cast<std::size_t>(std::count_if(witnesses.begin(), witnesses.end(), earlier)) <
-               witnesses_per_finding;
-  }
+  /// Bit f is set if finding f has all its witnesses before `index`.
+  std::uint32_t witnessed_before(std::uint64_t index) const;
 
   /// For results that can be neither a witness nor the worst. An infinite error is not measured.
   void add_plain(Finding finding, double error, std::uint64_t count) {

@@ -208,6 +208,53 @@ void sieve(const Rules& rules, const Output& output, const double* estimates, co
   rules.format.type == Type::f32 ? mark_as(std::uint32_t{}) : mark_as(std::uint16_t{});
 }
 
+void sieve_wrong(const Rules& rules, const double* estimates, const std::byte* got,
+                 std::size_t count, double worst, std::uint8_t* bins) {
+  const Format& format = rules.format;
+  const double tolerance = std::max(rules.tolerance(), 0.5);
+  const double least = format.min_normal();
+  const double most = format.max();
+  const Bits reciprocal = static_cast<Bits>(2 * binary64.emax + format.precision - 1) << 52;
+  const auto pass = [=](auto element) {
+    vectorised([=] {
+      for (std::size_t i = 0; i < count; ++i) {
+        const double value = widen(load<decltype(element)>(got, i));
+        const double magnitude = std::abs(estimates[i]);
+        const auto binade_of = [=](double factor) {
+          return std::bit_cast<Bits>(std::min(most, std::max(least, magnitude * factor))) &
+                 binary64.infinity_bits();
+        };
+        const Bits binade = binade_of(1 - 0x1p-43);
+        const auto per_ulp = std::bit_cast<double>(reciprocal - binade);
+        const double error = std::abs(value - estimates[i]) * per_ulp;
+        const double slack = (magnitude * per_ulp + error) * (2 * Screen::batch_margin);
+        const std::uint64_t bin =
+            std::min<std::uint64_t>(unclamped_bin_of(error + slack), histogram_bins - 1);
+        const bool certain = binade == binade_of(1 + 0x1p-43) && magnitude > 0 &&
+                             magnitude < 0x1p800 && value != 0 && error - slack > tolerance &&
+                             error + slack <= worst && bin <= unclamped_bin_of(error - slack);
+        const std::uint64_t found = certain                                          ? too_far + bin
+                                    : std::isnan(estimates[i]) && !std::isnan(value) ? missing_nan
+                                                                                     : unsettled;
+        bins[i] = bins[i] == unsettled ? static_cast<std::uint8_t>(found) : bins[i];
+      }
+    });
+  };
+  format.type == Type::f32 ? pass(std::uint32_t{}) : pass(std::uint16_t{});
+}
+
+void leave_special_operands(double least_kept, const double* operands, std::size_t count,
+                            std::uint8_t* bins) {
+  vectorised([=] {
+    for (std::size_t i = 0; i < count; ++i) {
+      const double size = std::abs(operands[i]);
+      const bool special =
+          size == 0 || size == 1 || size == 2 || size == infinity || size < least_kept;
+      bins[i] = special && bins[i] >= too_far && bins[i] <= missing_nan ? unsettled : bins[i];
+    }
+  });
+}
+
 void leave_small_operands(double least, const double* operands, std::size_t count,
                           std::uint8_t* bins) {
   vectorised([=] {

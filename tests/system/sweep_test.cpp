@@ -34,7 +34,7 @@ TEST_CASE("every function gets a verdict, and eval agrees with each witness") {
     REQUIRE((result["status"] == "pass" || result["status"] == "measured" ||
              result["status"] == "fail"));
     CHECK(result["inputs"] >= 4096);
-    CHECK(result["cost"]["audited"] > 100);
+    CHECK(result["cost"]["audited"] > 50);
     CHECK(result["max_ulp"] == result["worst"]["ulp"]);
     CHECK((result["violations"] > 0) == (result["status"] == "fail"));
     if (result["status"] != "fail") continue;

@@ -1,4 +1,5 @@
 // --impl, --inputs, --range, replay commands and reproducers.
+#include <fmt/format.h>
 #include <sys/wait.h>
 
 #include "tests/support/planting.hpp"
@@ -96,24 +97,26 @@ TEST_CASE("every shape of call has a replay command and a reproducer") {
   for (const auto& [options, fault] : shapes) {
     INFO(options);
     const std::string out = directory / options.substr(0, options.find(' '));
-    const json witness = run_faulty("--function " + options + " --reproducer " + out, fault)
-                             .cases()
-                             .begin()
-                             ->second["witnesses"]
-                             .at(0);
+    const json witness =
+        run_faulty(fmt::format("--function {} --reproducer {}", options, out), fault)
+            .cases()
+            .begin()
+            ->second["witnesses"]
+            .at(0);
     const std::string replay =
         witness["replay"].get<std::string>().substr(6) + " --icd '" FAULTY_DRIVER "'";
     CHECK(run_clprec(replay, fault).status == 1);
     CHECK(run_clprec(replay).status == 0);
     // An edit of the source is the driver's doing, so the program shows it on that driver alone.
-    REQUIRE(shell(C_COMPILER " -std=c99 -Wall -Wextra -Werror " + out + "/*-" +
-                  witness["rule"].get<std::string>() + ".c -x none " OPENCL_LIBRARY " -o " + out +
-                  "/a.out") == 0);
+    REQUIRE(shell(fmt::format(C_COMPILER
+                              " -std=c99 -Wall -Wextra -Werror {0}/*-{1}.c -x none " OPENCL_LIBRARY
+                              " -o {0}/a.out",
+                              out, witness["rule"].get<std::string>())) == 0);
     std::string settings;
     for (const auto& [name, value] : fault)
       settings.append(name).append("='").append(value).append("' ");
     const std::string program =
-        "OCL_ICD_VENDORS=" + directory / "" + " " + out + "/a.out >/dev/null";
+        fmt::format("OCL_ICD_VENDORS={} {}/a.out >/dev/null", directory / "", out);
     CHECK(shell(settings + program) == 1);
     CHECK(shell(program) == 0);
   }

@@ -137,7 +137,8 @@ TEST_CASE("the screen changes no count, histogram, maximum or witness") {
         std::vector<Block> blocks;
         for (const Device& device :
              {Device(perfect), Device(perfect), noisy(rules, random, 1, false),
-              noisy(rules, random, bound + 2, false), noisy(rules, random, bound + 2, true)}) {
+              noisy(rules, random, bound + 2, false), noisy(rules, random, bound + 2, true),
+              noisy(rules, random, 2 * bound + 9, true)}) {
           blocks.emplace_back(rules, any_input, device, 300);
         }
         const Tally exact = tally_of(rules, blocks, false);
