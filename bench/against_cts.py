@@ -97,7 +97,8 @@ def everything(runner: Runner, _repeats: int) -> None:
 
 def wrong_everywhere(runner: Runner, _repeats: int) -> None:
     source = runner.scratch / "wrong.cl"
-    for function in ("exp", "sin"):
+    # PoCL's own sin takes minutes, which would hide the time to judge it.
+    for function in ("exp",) if runner.device["kind"] == "cpu" else ("exp", "sin"):
         source.write_text(f"float right(float x) {{ return {function}(x); }}\n"
                           "float wrong(float x) { const float r = right(x); return "
                           "isfinite(r) ? as_float(as_uint(r) ^ 64) : 3; }\n")
