@@ -44,10 +44,12 @@ def side_by_side(runner: Runner, function: str, type_name: str, repeats: int) ->
     theirs = statistics.median(pair[1].seconds for pair in pairs)
     case = ours.cases()[0]
     sweep: float = case["cost"]["sweep_seconds"]
+    on_cpu = runner.device["kind"] == "cpu"
+    floor = runner.kernel_alone(function) if on_cpu else ours.kernel_seconds()
     print(f"{type_name} {function}: sweep {sweep:.3f} s, start-up and compilation "
-          f"{ours.seconds - sweep:.2f} s, kernel alone {ours.kernel_seconds():.3f} s, "
+          f"{ours.seconds - sweep:.2f} s, kernel alone {floor:.3f} s, "
           f"CTS {theirs:.1f} s; {case['screen']} screen, largest error {case['max_ulp']:.4f}")
-    return theirs / (ours.seconds if runner.device["kind"] == "cpu" else sweep)
+    return theirs / (ours.seconds if on_cpu else sweep)
 
 
 def sweeps(runner: Runner, repeats: int) -> None:

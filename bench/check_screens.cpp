@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <mutex>
+#include <numeric>
 #include <set>
 
 #include "host/cores.hpp"
@@ -36,7 +37,7 @@ double difference(double library, const portable::Estimate& own) {
 }
 
 void check_block(const Rules& rules, std::size_t o, std::uint64_t first, Summary& summary) {
-  constexpr std::size_t count = 1024;
+  constexpr std::size_t count = block_size;
   const Output& output = rules.function.outputs[o];
   const auto own =
       output.screen.cancels ? estimator(output.screen).wide : estimator(output.screen).narrow;
@@ -47,7 +48,12 @@ void check_block(const Rules& rules, std::size_t o, std::uint64_t first, Summary
   std::copy(floats.begin(), floats.end(), x.begin());
   static constexpr std::array<double, count> zeros{};
   std::array<double, count> library;
-  output.screen.estimate({{x.data(), zeros.data(), zeros.data()}, count, binary32, rules.traits},
+  output.screen.estimate({{x.data(), zeros.data(), zeros.data()},
+                          count,
+                          binary32,
+                          rules.traits,
+                          1,
+                          is_evenly_spaced(static_cast<std::uint32_t>(first), count)},
                          library.data());
   for (std::size_t i = 0; i < count; ++i) {
     const portable::Estimate estimate = own(x[i], 0, 0, layout_of(binary32));
@@ -79,11 +85,13 @@ Summary check(const Rules& rules, std::size_t output) {
   Summary total;
   std::mutex merging;
   // The blocks are dealt out of order, since some ranges cost far more than others.
-  constexpr std::uint64_t blocks = 1 << 22;
+  constexpr std::uint64_t blocks = (std::uint64_t{1} << 32) / block_size + 1;
+  constexpr std::uint64_t stride = 40507;
+  static_assert(std::gcd(blocks, stride) == 1);
   in_parallel(blocks, 1, [&](std::size_t begin, std::size_t end) {
     Summary part;
     for (std::uint64_t block = begin; block < end; ++block)
-      check_block(rules, output, block * 40503 % blocks << 10, part);
+      check_block(rules, output, block * stride % blocks * block_size, part);
     const std::lock_guard lock(merging);
     total = {std::max(total.largest_difference, part.largest_difference), total.asked + part.asked,
              total.misses + part.misses};

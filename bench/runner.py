@@ -69,6 +69,11 @@ class Runner:
         command = [self.programs["clprec"], *arguments.split(), "--device", "0", "--json", "-"]
         return timed(command, environment or self.empty_caches(), {0, 1})
 
+    def kernel_alone(self, function: str) -> float:
+        """On all floats. Within a sweep, a CPU's kernels share their cores with the judge."""
+        program = Path(self.programs["clprec"]).parent / "bench/kernel_alone"
+        return float(timed([str(program), function], self.environment, {0}).output)
+
     def cts(self, functions: list[str], type_name: str, *more: str) -> Timed:
         """At the scalar width, in one type, without relaxed math."""
         flags = ["-d" if type_name == "float" else "-f", "-r", "-1", *more]

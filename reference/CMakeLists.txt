@@ -34,6 +34,7 @@ add_library(clprec_reference STATIC
   screen/estimate.cpp
   screen/isa.cpp
   screen/own.cpp
+  screen/progression.cpp
   screen/routines.cpp
   screen/sieve.cpp
   search/beam.cpp)

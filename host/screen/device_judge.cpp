@@ -122,7 +122,7 @@ Judged DeviceJudge::launch(const Feed& feed, const WantedWitnesses& wanted, int 
   std::vector<cl::Event> calls;
   cl_uint8 masks{};
   for (std::size_t slot = 0; slot < slots_; ++slot) {
-    calls.push_back(launcher_.enqueue_call(inputs_, outputs_[slot], slot, feed.size, fill));
+    calls.push_back(launcher_.enqueue_call(queue, inputs_, outputs_[slot], slot, feed.size, fill));
     masks.s[slot] = wanted[slot];
     masks.s[all_widths.size()] |= wanted[slot];
   }

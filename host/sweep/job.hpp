@@ -92,6 +92,12 @@ struct SweepSettings {
   std::vector<std::string> ranges{};
 
   bool uses_screen() const { return screen != ScreenChoice::off; }
+  /// Left to itself, only a long sweep or a search on a GPU is screened there.
+  bool may_screen_on(const DeviceInfo& device) const {
+    const bool may_be_long = effort == Effort::exhaustive || search_seconds > 0.0;
+    return screen == ScreenChoice::device ||
+           (screen == ScreenChoice::automatic && device.kind != "cpu" && may_be_long);
+  }
   /// A long sweep is worth a kernel of its own.
   bool shares_kernels() const { return effort != Effort::exhaustive; }
   bool generates_inputs() const { return input_lines.empty() && ranges.empty(); }

@@ -50,9 +50,10 @@ std::size_t Launcher::bytes_per_input() const {
   return bytes;
 }
 
-Workspace& Launcher::reserve(std::size_t thread, std::size_t size, std::size_t slots) {
+Workspace& Launcher::reserve(std::size_t thread, std::size_t size, std::size_t slots,
+                             bool own_queue) {
   const auto lock = session_.lock();
-  Workspace& workspace = session_.workspace(thread);
+  Workspace& workspace = session_.workspace(thread, own_queue);
   for (std::size_t a = 0; a < rules_.function.arguments.size(); ++a) {
     session_.reserve(workspace.inputs[a], size * rules_.argument_bytes(a));
   }
@@ -64,9 +65,10 @@ Workspace& Launcher::reserve(std::size_t thread, std::size_t size, std::size_t s
   return workspace;
 }
 
-void Launcher::enqueue(const cl::Kernel& kernel, std::size_t items, cl::Event* event) {
-  session_.queue().enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(items),
-                                        cl::NDRange(std::gcd(group_size_, items)), nullptr, event);
+void Launcher::enqueue(cl::CommandQueue& queue, const cl::Kernel& kernel, std::size_t items,
+                       cl::Event* event) {
+  queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(items),
+                             cl::NDRange(std::gcd(group_size_, items)), nullptr, event);
 }
 
 void Launcher::send(Workspace& workspace, const Chunk& chunk) {
@@ -77,18 +79,17 @@ void Launcher::send(Workspace& workspace, const Chunk& chunk) {
       enumerate_.setArg(0, input.device);
       enumerate_.setArg(1, cl_uint{*chunk.enumerate_from});
       enumerate_.setArg(2, static_cast<cl_uint>(16 * a));
-      enqueue(enumerate_, chunk.size / 16);
+      enqueue(workspace.queue, enumerate_, chunk.size / 16);
     } else {
-      session_.queue().enqueueWriteBuffer(input.device, CL_FALSE, 0,
-                                          chunk.size * rules_.argument_bytes(a), input.host);
+      workspace.queue.enqueueWriteBuffer(input.device, CL_FALSE, 0,
+                                         chunk.size * rules_.argument_bytes(a), input.host);
     }
   }
 }
 
-cl::Event Launcher::enqueue_call(const Columns<max_arguments>& inputs,
+cl::Event Launcher::enqueue_call(cl::CommandQueue& queue, const Columns<max_arguments>& inputs,
                                  const Columns<max_outputs>& outputs, std::size_t slot,
                                  std::size_t size, std::optional<int> poison) {
-  cl::CommandQueue& queue = session_.queue();
   const std::size_t output_count = rules_.function.outputs.size();
   cl_uint parameter = 0;
   kernel_.setArg(parameter++, cl_int{entry_.first_choice + job_.widths[slot]});
@@ -113,14 +114,14 @@ cl::Event Launcher::enqueue_call(const Columns<max_arguments>& inputs,
     });
   }
   cl::Event call;
-  enqueue(kernel_, work_items(slot, size), &call);
+  enqueue(queue, kernel_, work_items(slot, size), &call);
   return call;
 }
 
 Launched Launcher::launch(Workspace& workspace, std::size_t slot, std::size_t size, int poison) {
   auto lock = session_.lock();
   const Stopwatch stopwatch;
-  cl::CommandQueue& queue = session_.queue();
+  cl::CommandQueue& queue = workspace.queue;
   const auto& outputs = workspace.outputs[slot];
   const std::size_t output_count = rules_.function.outputs.size();
   Columns<max_arguments> in;
@@ -128,15 +129,15 @@ Launched Launcher::launch(Workspace& workspace, std::size_t slot, std::size_t si
   for (std::size_t a = 0; a < rules_.function.arguments.size(); ++a)
     in[a] = workspace.inputs[a].device;
   for (std::size_t o = 0; o < output_count; ++o) out[o] = outputs[o].device;
-  const cl::Event call = enqueue_call(in, out, slot, size, poison);
+  const cl::Event call = enqueue_call(queue, in, out, slot, size, poison);
   cl::Event read;
   for (std::size_t o = 0; o < output_count; ++o) {
     queue.enqueueReadBuffer(outputs[o].device, CL_FALSE, 0, size * rules_.output_bytes(o),
                             outputs[o].host, nullptr, &read);
   }
   queue.flush();
-  // A GPU's queue must never run dry. On a CPU the cores are busy anyway.
-  if (!session_.is_cpu()) lock.unlock();
+  // A GPU's queue must never run dry. On a CPU, threads that wait on one queue slow each other.
+  if (!session_.is_cpu() || queue() != session_.queue()()) lock.unlock();
   read.wait();
   reset_floating_point_environment();
   return {stopwatch.seconds(), {}, seconds_of(call)};
@@ -166,7 +167,8 @@ double Launcher::time(const Chunk& chunk) {
   const Stopwatch budget;
   for (int round = 0; round < 8 && budget.seconds() < 0.05; ++round) {
     const Stopwatch stopwatch;
-    for (int i = 0; i < launches; ++i) enqueue(kernel_, work_items(0, chunk.size));
+    for (int i = 0; i < launches; ++i)
+      enqueue(session_.queue(), kernel_, work_items(0, chunk.size));
     session_.queue().finish();
     least = std::min(least, stopwatch.seconds());
   }

@@ -30,7 +30,8 @@ class Launcher {
   std::size_t bytes_per_input() const;
 
   /// The calling thread's workspace, with room for `size` inputs at the first `slots` widths.
-  Workspace& reserve(std::size_t thread, std::size_t size, std::size_t slots);
+  Workspace& reserve(std::size_t thread, std::size_t size, std::size_t slots,
+                     bool own_queue = false);
   /// Copies the workspace's inputs to the device, or has the device enumerate them.
   void send(Workspace& workspace, const Chunk& chunk);
   /// Leaves the outputs for job.widths[slot] in workspace.outputs[slot].
@@ -42,15 +43,17 @@ class Launcher {
 
   /// Poisons the outputs if asked, and enqueues the kernel, whose event it returns. Hold the
   /// session's lock.
-  cl::Event enqueue_call(const Columns<max_arguments>& inputs, const Columns<max_outputs>& outputs,
-                         std::size_t slot, std::size_t size, std::optional<int> poison);
+  cl::Event enqueue_call(cl::CommandQueue& queue, const Columns<max_arguments>& inputs,
+                         const Columns<max_outputs>& outputs, std::size_t slot, std::size_t size,
+                         std::optional<int> poison);
 
   /// Nanoseconds a value in the kernel alone, at the first width, once `run` has run this chunk.
   double time(const Chunk& chunk);
 
  private:
   std::size_t work_items(std::size_t slot, std::size_t size) const;
-  void enqueue(const cl::Kernel& kernel, std::size_t items, cl::Event* event = nullptr);
+  void enqueue(cl::CommandQueue& queue, const cl::Kernel& kernel, std::size_t items,
+               cl::Event* event = nullptr);
   Launched launch(Workspace& workspace, std::size_t slot, std::size_t size, int poison);
 
   Session& session_;

@@ -1,7 +1,6 @@
 #include "host/sweep/run_job.hpp"
 
 #include "host/results/describe.hpp"
-#include "host/results/terminal.hpp"
 #include "host/screen/device_sweep.hpp"
 #include "host/screen/screen_source.hpp"
 #include "host/stopwatch.hpp"
@@ -41,12 +40,11 @@ std::vector<CaseResult> sweep_and_search(Launcher& launcher, DeviceJudge* on_dev
 
 DeviceScreen prepare_screen(Session& session, const Compiled& code, const Job& job,
                             const InputSet& inputs, const SweepSettings& settings) {
+  if (!settings.may_screen_on(session.info())) return {};
   const Rules rules(*job.function, *job.format, session.traits_for(job, code.program));
   const bool is_long = inputs.is_generated() &&
                        (inputs.size() >= worth_compiling || wants_search(rules, inputs, settings));
-  if (settings.screen != ScreenChoice::device &&
-      !(settings.screen == ScreenChoice::automatic && !session.is_cpu() && is_long))
-    return {};
+  if (settings.screen != ScreenChoice::device && !is_long) return {};
   if (!session.info().type(binary64).supported) return {.obstacle = "the device has no double"};
   if (job.is_retry) return {.obstacle = "the case had trouble the first time"};
   if (const std::string_view obstacle = OwnScreen::obstacle(rules); !obstacle.empty())

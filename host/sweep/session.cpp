@@ -59,8 +59,11 @@ Traits Session::traits_for(const Job& job, const cl::Program& program) {
   return traits;
 }
 
-Workspace& Session::workspace(std::size_t thread) {
+Workspace& Session::workspace(std::size_t thread, bool own_queue) {
   if (workspaces_.size() <= thread) workspaces_.resize(thread + 1);
+  workspaces_[thread].queue =
+      own_queue ? cl::CommandQueue(context_, device_, queue_.getInfo<CL_QUEUE_PROPERTIES>())
+                : queue_;
   return workspaces_[thread];
 }
 

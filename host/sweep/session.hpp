@@ -1,4 +1,4 @@
-// An open device: its context, its one queue, and the buffers that outlive a job.
+// An open device: its context, its queue, and the buffers that outlive a job.
 #pragma once
 
 #include <deque>
@@ -34,6 +34,8 @@ struct Mirror {
 
 /// One thread's buffers.
 struct Workspace {
+  /// The session's, or one of its own.
+  cl::CommandQueue queue;
   std::array<Mirror, max_arguments> inputs;
   /// By the place of the width in its job.
   std::array<std::array<Mirror, max_outputs>, all_widths.size()> outputs;
@@ -71,7 +73,7 @@ class Session {
   /// Hold the lock to use the queue or a kernel, or to call what follows.
   std::unique_lock<std::mutex> lock() { return std::unique_lock(mutex_); }
   cl::CommandQueue& queue() { return queue_; }
-  Workspace& workspace(std::size_t thread);
+  Workspace& workspace(std::size_t thread, bool own_queue);
   /// May discard the contents.
   void reserve(Mirror& mirror, std::size_t bytes);
   void release(Mirror& mirror);

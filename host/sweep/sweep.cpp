@@ -68,11 +68,13 @@ class Sweep {
     BlockJudge judge(launcher_.rules(), use_screen_);
     std::vector<Launched> launches(job_.widths.size());
     std::size_t capacity = 0;
-    Workspace& workspace = launcher_.reserve(thread, capacity, launches.size());
+    // Between the short commands of one queue, a CPU's cores would be idle a fifth of the time.
+    const bool own_queue = launcher_.on_cpu() && inputs_.size() > 16 * Schedule::fixed_inputs;
+    Workspace& workspace = launcher_.reserve(thread, capacity, launches.size(), own_queue);
     while (const auto chunk = schedule_.next()) {
       if (capacity < schedule_.capacity(*chunk)) {
         capacity = schedule_.capacity(*chunk);
-        launcher_.reserve(thread, capacity, launches.size());
+        launcher_.reserve(thread, capacity, launches.size(), own_queue);
       }
       if (!chunk->enumerate_from) inputs_.fill(chunk->first, chunk->size, host_inputs(workspace));
       launcher_.send(workspace, *chunk);

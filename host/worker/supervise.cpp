@@ -43,8 +43,7 @@ std::string why_skipped(const Job& job, const DeviceInfo& device) {
 }
 
 bool may_screen_itself(const SweepSettings& settings, const DeviceInfo& device) {
-  const bool by_choice = settings.screen == ScreenChoice::automatic && device.kind != "cpu";
-  return device.type(binary64).supported && (by_choice || settings.screen == ScreenChoice::device);
+  return device.type(binary64).supported && settings.may_screen_on(device);
 }
 
 /// Timing and a timed search need the device to themselves, and a long sweep that the host judges

@@ -1,5 +1,6 @@
 // Exponentials, logarithms, powers and the hyperbolic functions.
 #include "reference/catalogue/entries.hpp"
+#include "reference/screen/progression.hpp"
 
 namespace clprec {
 namespace {
@@ -86,6 +87,7 @@ std::vector<Function> exponential_functions() {
        .outputs = {{.exact = unary<mpfr_exp>,
                     .screen = library<Routine::exp>()
                                   .with_shortcut(exp_shortcut<ln_e>)
+                                  .with_progression(progression::exp)
                                   .saturating()
                                   .with_side(exp_side)}},
        .bounds = three,
@@ -124,7 +126,9 @@ std::vector<Function> exponential_functions() {
        .hard = {range_edges, near_multiples_of_ln2}},
       {.name = "log",
        .outputs = {{.exact = unary<mpfr_log>,
-                    .screen = library<Routine::log>().with_shortcut(negative_gives_nan)}},
+                    .screen = library<Routine::log>()
+                                  .with_shortcut(negative_gives_nan)
+                                  .with_progression(progression::log)}},
        .bounds = three,
        .embedded = embedded_exp_log,
        .prescribed = log_prescribed,

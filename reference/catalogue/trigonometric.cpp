@@ -1,5 +1,6 @@
 // The trigonometric functions and their inverses, in radians and in half-turns.
 #include "reference/catalogue/entries.hpp"
+#include "reference/screen/progression.hpp"
 
 namespace clprec {
 namespace {
@@ -63,12 +64,16 @@ std::vector<Function> trigonometric_functions() {
   const Bounds five{.f32 = ulps(5), .f64 = ulps(5), .f16 = ulps(2)};
   const Bounds six{.f32 = ulps(6), .f64 = ulps(6), .f16 = ulps(2)};
   const Bounds embedded_three{.f16 = ulps(3)};
-  const Output sine{
-      .exact = unary<mpfr_sin>,
-      .screen = library<Routine::sin>().with_shortcut(tiny_is_itself).with_side(below_one)};
-  const Output cosine{
-      .exact = unary<mpfr_cos>,
-      .screen = library<Routine::cos>().with_shortcut(tiny_gives_one).with_side(below_one)};
+  const Output sine{.exact = unary<mpfr_sin>,
+                    .screen = library<Routine::sin>()
+                                  .with_shortcut(tiny_is_itself)
+                                  .with_progression(progression::sin)
+                                  .with_side(below_one)};
+  const Output cosine{.exact = unary<mpfr_cos>,
+                      .screen = library<Routine::cos>()
+                                    .with_shortcut(tiny_gives_one)
+                                    .with_progression(progression::cos)
+                                    .with_side(below_one)};
   return {
       {.name = "sin",
        .outputs = {sine},

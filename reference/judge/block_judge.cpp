@@ -174,6 +174,8 @@ void BlockJudge::prepare(const InputBlock& inputs) {
   }
   if (!use_screen_) return;
   Batch batch{{}, inputs.count, rules_.format, rules_.traits, function.arguments.size()};
+  batch.evenly_spaced = inputs.counts_from && &rules_.operand == &binary32 &&
+                        is_evenly_spaced(*inputs.counts_from, inputs.count);
   for (std::size_t a = 0; a < max_arguments; ++a) batch.arguments[a] = arguments_[a].data();
   for (std::size_t o = 0; o < function.outputs.size(); ++o) {
     const Output& output = function.outputs[o];

@@ -16,7 +16,15 @@ struct Batch {
   const Format& format;
   const Traits& traits;
   std::size_t arity = 1;
+  /// The inputs are a whole block of consecutive finite floats, with one exponent and sign.
+  bool evenly_spaced = false;
 };
+
+/// Whether the `count` floats from these bits on are Batch::evenly_spaced.
+constexpr bool is_evenly_spaced(std::uint32_t first, std::size_t count) {
+  return count == block_size && first >> 23 == (first + count - 1) >> 23 &&
+         (first >> 23 & 0xff) != 0xff;
+}
 
 /// Where |r| lies relative to a power of two.
 enum class Side : std::uint8_t { unknown, below, on, above };
@@ -48,6 +56,8 @@ struct Screen {
   /// Most floats are tiny or huge, and a sweep meets them in whole blocks. It must be monotonic,
   /// and apply on intervals that are more than a block apart.
   bool (*shortcut)(const Batch& batch, double* estimates) = nullptr;
+  /// Stands in for `batch` on a block that is evenly spaced, unless it returns false.
+  bool (*progression)(const double* x, double* estimates) = nullptr;
   /// The function can leave the range of the screen's own type. Otherwise an estimate of zero
   /// or infinity is exact.
   bool saturates = false;
@@ -60,12 +70,22 @@ struct Screen {
   bool cancels = false;
 
   void estimate(const Batch& inputs, double* estimates) const {
-    if (shortcut == nullptr || !shortcut(inputs, estimates)) batch(inputs, estimates);
+    if (shortcut != nullptr && shortcut(inputs, estimates)) return;
+    if (inputs.evenly_spaced && progression != nullptr &&
+        progression(inputs.arguments[0], estimates))
+      return;
+    batch(inputs, estimates);
   }
 
   Screen with_shortcut(bool (*faster)(const Batch&, double*)) const {
     Screen screen = *this;
     screen.shortcut = faster;
+    return screen;
+  }
+
+  Screen with_progression(bool (*faster)(const double*, double*)) const {
+    Screen screen = *this;
+    screen.progression = faster;
     return screen;
   }
 

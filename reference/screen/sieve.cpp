@@ -44,6 +44,26 @@ void with_element(Kind kind, const Format& format, Body body) {
   });
 }
 
+/// The reciprocal of a format's ulp at a magnitude, in operations that vectorise.
+class PerUlp {
+ public:
+  explicit PerUlp(const Format& format)
+      : least_(format.min_normal()),
+        most_(format.max()),
+        exponents_(static_cast<Bits>(2 * binary64.emax + format.precision - 1) << 52) {}
+
+  double operator()(double magnitude) const {
+    const double clamped = std::min(most_, std::max(least_, magnitude));
+    return std::bit_cast<double>(exponents_ -
+                                 (std::bit_cast<Bits>(clamped) & binary64.infinity_bits()));
+  }
+
+ private:
+  double least_;
+  double most_;
+  Bits exponents_;
+};
+
 /// Sets bins[i] to bin(got[i], estimates[i]). A NaN for a NaN is always right.
 template <class Element, class Bin>
 void mark(const double* estimates, const std::byte* got, std::size_t count, std::uint8_t* bins,
@@ -90,15 +110,11 @@ void mark_by_error(const Rules& rules, double margin, double worst, const double
   const double inexact_limit = std::min(rules.tolerance(), unranked) - slack;
   // Near a power of two this takes the smaller ulp, which can only overstate the error.
   const double shrink = 1 - std::max(2 * margin, 0x1p-52);
-  const double least = format.min_normal();
-  const double most = format.max();
   const double overflow = (top - 0.5) * pow2(format.greatest_ulp_exponent()) / shrink;
-  const Bits reciprocal = static_cast<Bits>(2 * binary64.emax + format.precision - 1) << 52;
+  const PerUlp per_ulp_at(format);
   mark<Element>(estimates, got, count, bins, [=](double value, double estimate) {
     const double magnitude = std::abs(estimate);
-    const double clamped = std::min(most, std::max(least, magnitude * shrink));
-    const auto per_ulp = std::bit_cast<double>(
-        reciprocal - (std::bit_cast<Bits>(clamped) & binary64.infinity_bits()));
+    const double per_ulp = per_ulp_at(magnitude * shrink);
     const double error = std::abs(value - estimate) * per_ulp;
     const bool overflows = std::abs(value) == infinity && magnitude > overflow;
     const bool same_sign =
@@ -123,10 +139,9 @@ void mark_directed(const Rules& rules, double worst, const double* estimates, co
   const Format& format = rules.format;
   const double slack = pow2(format.precision - 51);
   const double unranked = worst + error_quantum / 2 - slack;
-  const double least = format.min_normal();
   const double most = format.max();
   const double beyond = pow2(format.emax + 1);
-  const Bits reciprocal = static_cast<Bits>(2 * binary64.emax + format.precision - 1) << 52;
+  const PerUlp per_ulp_at(format);
   mark<Element>(
       estimates, got, count, bins,
       [=, cuts_positive = truncates(rules.rounding, false),
@@ -134,9 +149,7 @@ void mark_directed(const Rules& rules, double worst, const double* estimates, co
        flushes = rules.flushes_results](double value, double estimate) {
         const double magnitude = std::abs(estimate);
         const bool down = estimate < 0 ? cuts_negative : cuts_positive;
-        const double clamped = std::min(most, std::max(least, magnitude));
-        const auto per_ulp = std::bit_cast<double>(
-            reciprocal - (std::bit_cast<Bits>(clamped) & binary64.infinity_bits()));
+        const double per_ulp = per_ulp_at(magnitude);
         const double units = magnitude * per_ulp;
         const double whole = down ? std::floor(units) : std::ceil(units);
         const bool overflows = down ? magnitude >= beyond : magnitude > most;
@@ -212,25 +225,18 @@ void sieve_wrong(const Rules& rules, const double* estimates, const std::byte* g
                  std::size_t count, double worst, std::uint8_t* bins) {
   const Format& format = rules.format;
   const double tolerance = std::max(rules.tolerance(), 0.5);
-  const double least = format.min_normal();
-  const double most = format.max();
-  const Bits reciprocal = static_cast<Bits>(2 * binary64.emax + format.precision - 1) << 52;
+  const PerUlp per_ulp_at(format);
   const auto pass = [=](auto element) {
     vectorised([=] {
       for (std::size_t i = 0; i < count; ++i) {
         const double value = widen(load<decltype(element)>(got, i));
         const double magnitude = std::abs(estimates[i]);
-        const auto binade_of = [=](double factor) {
-          return std::bit_cast<Bits>(std::min(most, std::max(least, magnitude * factor))) &
-                 binary64.infinity_bits();
-        };
-        const Bits binade = binade_of(1 - 0x1p-43);
-        const auto per_ulp = std::bit_cast<double>(reciprocal - binade);
+        const double per_ulp = per_ulp_at(magnitude * (1 - 0x1p-43));
         const double error = std::abs(value - estimates[i]) * per_ulp;
         const double slack = (magnitude * per_ulp + error) * (2 * Screen::batch_margin);
         const std::uint64_t bin =
             std::min<std::uint64_t>(unclamped_bin_of(error + slack), histogram_bins - 1);
-        const bool certain = binade == binade_of(1 + 0x1p-43) && magnitude > 0 &&
+        const bool certain = per_ulp == per_ulp_at(magnitude * (1 + 0x1p-43)) && magnitude > 0 &&
                              magnitude < 0x1p800 && value != 0 && error - slack > tolerance &&
                              error + slack <= worst && bin <= unclamped_bin_of(error - slack);
         const std::uint64_t found = certain                                          ? too_far + bin

@@ -5,12 +5,14 @@
 //   FAULT_REPLACE     text of the program to replace by FAULT_BY, to change an expression
 //   FAULT_OPTIONS     added to the build options
 //   FAULT_ACTION      crash, hang, exit, error or skip (report success and do nothing)
-//   FAULT_STAGE       when to act: load, build or launch
+//   FAULT_STAGE       when to act: load, build, launch or read
 //   FAULT_MATCH       only if the program's source or the kernel's name holds this text
 //   FAULT_WIDTH       only in launches of this width
 //   FAULT_ONCE        only if this file does not exist yet; creates it
 //   FAULT_FP_CONFIG   what to report as CL_DEVICE_SINGLE_FP_CONFIG
 //   FAULT_PROFILE     what to report as CL_DEVICE_PROFILE
+//   FAULT_MEET        a directory; launches wait until two processes have left a file in it
+//   FAULT_FLIP        flips this bit of the byte that FAULT_BYTE names, in stage `read`
 //   FAULT_GPU         if set, the device claims to be a GPU
 //   FAULT_HOST_FP     if set, reads leave the calling thread rounding upward
 #define CL_TARGET_OPENCL_VERSION 300
@@ -25,6 +27,7 @@
 #include <csignal>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 #include <string>
 
 namespace {
@@ -83,11 +86,17 @@ cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* va
   return pocl.clSetKernelArg(kernel, index, size, value);
 }
 
+void meet(const std::filesystem::path& directory) {
+  close(creat((directory / std::to_string(getpid())).c_str(), 0600));
+  while (std::distance(std::filesystem::directory_iterator(directory), {}) < 2) usleep(1000);
+}
+
 cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
               const size_t* global, const size_t* local, cl_uint waits, const cl_event* wait_list,
               cl_event* event) {
   std::array<char, 256> name{};
   pocl.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(), nullptr);
+  if (!setting("FAULT_MEET").empty()) meet(setting("FAULT_MEET"));
   if (strike("launch", name.data()))
     return setting("FAULT_ACTION") == "skip"
                ? pocl.clEnqueueMarkerWithWaitList(queue, waits, wait_list, event)
@@ -101,6 +110,12 @@ cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size
                    cl_event* event) {
   const cl_int status =
       pocl.clEnqueueReadBuffer(queue, buffer, blocking, offset, size, to, waits, wait_list, event);
+  if (!setting("FAULT_FLIP").empty() && std::stoul(setting("FAULT_BYTE")) < size &&
+      strike("read", "")) {
+    pocl.clFinish(queue);
+    static_cast<unsigned char*>(to)[std::stoul(setting("FAULT_BYTE"))] ^=
+        1U << std::stoi(setting("FAULT_FLIP"));
+  }
   if (!setting("FAULT_HOST_FP").empty()) std::fesetround(FE_UPWARD);
   return status;
 }

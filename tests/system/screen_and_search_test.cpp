@@ -125,8 +125,10 @@ TEST_CASE("a violation that only the search meets fails the case, and leaves its
 }
 
 TEST_CASE("separate GPUs run at the same time, and each gets its own results") {
-  const Outcome outcome = run_faulty("--function ceil --type float --width 1",
-                                     {{"FAULT_GPU", "1"}, {"POCL_DEVICES", "pthread basic"}});
+  const TemporaryDirectory meeting;  // One after the other, the first would time out.
+  const Outcome outcome = run_faulty(
+      "--function ceil --type float --width 1 --timeout 30",
+      {{"FAULT_GPU", "1"}, {"FAULT_MEET", meeting.path()}, {"POCL_DEVICES", "pthread basic"}});
   const json devices = outcome.document()["devices"];
   REQUIRE(devices.size() == 2);
   CHECK(devices[0]["name"] != devices[1]["name"]);

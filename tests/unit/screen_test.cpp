@@ -131,3 +131,37 @@ TEST_CASE("clprec's own screen agrees with MPFR wherever it speaks, and speaks n
   }
   use_isa(supported_isas().back());
 }
+
+TEST_CASE("the screens of evenly spaced floats enclose the exact value") {
+  // Around zero, 1, pi/2, pi and exp's overflow, and then anywhere.
+  std::vector<std::uint32_t> starts{0,          0x3f7ff000, 0x3f800000, 0x3f7e0000,
+                                    0x3fc90e00, 0x40490e00, 0x42b17000};
+  Random random(5);
+  while (starts.size() < 80) starts.push_back(static_cast<std::uint32_t>(random.next()));
+  for (const char* name : {"exp", "log", "sin", "cos"}) {
+    const Rules rules(*find_function(name), binary32, {});
+    const Output& output = rules.function.outputs[0];
+    int served = 0;
+    int misses = 0;
+    for (const std::uint32_t first : starts) {
+      std::array<double, block_size> x;
+      std::array<double, block_size> estimates;
+      for (std::size_t i = 0; i < block_size; ++i) x[i] = binary32.decode(first + i);
+      if (!is_evenly_spaced(first, block_size) ||
+          !output.screen.progression(x.data(), estimates.data()))
+        continue;
+      ++served;
+      for (std::size_t i = 0; i < block_size; i += 5) {
+        const Arguments a{x[i]};
+        if (!encloses(binary32, enclose_batch(rules, output, rules.call(a), estimates[i]),
+                      exact_truth(rules, a)[0]))
+          ++misses;
+      }
+    }
+    INFO(name);
+    CHECK(served > 20);
+    CHECK(misses == 0);
+  }
+  CHECK_FALSE(is_evenly_spaced(0x3f7fff00, block_size));
+  CHECK_FALSE(is_evenly_spaced(0x7f800000, block_size));
+}
