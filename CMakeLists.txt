@@ -1,9 +1,11 @@
 cmake_minimum_required(VERSION 3.22)
-project(clprec VERSION 0.1.0 LANGUAGES CXX)
+project(clprec VERSION 0.1.0 LANGUAGES CXX
+  DESCRIPTION "floating-point precision tests for OpenCL devices")
 
 option(CLPREC_TESTS "Build the tests" ON)
 option(CLPREC_WERROR "Treat warnings as errors" OFF)
 option(CLPREC_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(CLPREC_FUZZ "Build tests/fuzz with Clang's libFuzzer" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -32,9 +34,13 @@ if(CLPREC_SANITIZE)
   add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
 endif()
+if(CLPREC_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
 
 add_subdirectory(reference)
 add_subdirectory(host)
+include(cmake/package.cmake)
 if(CLPREC_TESTS)
   enable_testing()
   add_subdirectory(tests)

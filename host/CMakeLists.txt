@@ -1,49 +1,78 @@
-# Sets `variable` to the text of the files in kernels/ that follow.
-function(read_kernels variable)
+# Sets `variable` to the text of the files in `directory` that follow.
+function(read_sources variable directory)
   set(text "")
   foreach(file ${ARGN})
-    file(READ ${PROJECT_SOURCE_DIR}/kernels/${file} part)
+    file(READ ${PROJECT_SOURCE_DIR}/${directory}/${file} part)
     string(APPEND text "${part}")
-    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/${file})
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${directory}/${file})
   endforeach()
   set(${variable} "${text}" PARENT_SCOPE)
 endfunction()
 
-read_kernels(SWEEP_SOURCE sweep.cl)
-read_kernels(SUPPORT_SOURCE support.cl)
-read_kernels(REPRODUCER_SOURCE reproducer.c.in)
-read_kernels(PRELUDE_SOURCE screen/opencl.cl)
-read_kernels(OPERATIONS_SOURCE screen/operations.cl)
-read_kernels(SCREEN_SOURCE screen/bits.cl screen/draw.cl screen/settle.cl screen/real.cl
+read_sources(SWEEP_SOURCE kernels sweep.cl)
+read_sources(SUPPORT_SOURCE kernels support.cl)
+read_sources(REPRODUCER_SOURCE kernels reproducer.c.in)
+read_sources(PRELUDE_SOURCE kernels screen/opencl.cl)
+read_sources(OPERATIONS_SOURCE kernels screen/operations.cl)
+read_sources(SCREEN_SOURCE kernels screen/bits.cl screen/draw.cl screen/settle.cl screen/real.cl
   screen/algebraic.cl screen/exponential.cl screen/trigonometric.cl screen/special.cl screen/judge.cl)
 configure_file(${PROJECT_SOURCE_DIR}/kernels/sources.hpp.in ${GENERATED_DIR}/kernels/sources.hpp @ONLY)
+
+read_sources(STYLE_SOURCE pages style.css)
+read_sources(COMMON_SOURCE pages dom.js plot.js)
+read_sources(REPORT_SOURCE pages report/model.js report/matrix.js report/detail.js report/sections.js report/main.js)
+configure_file(${PROJECT_SOURCE_DIR}/pages/sources.hpp.in ${GENERATED_DIR}/pages/sources.hpp @ONLY)
 
 # Everything that makes no OpenCL call.
 add_library(clprec_host STATIC
   cli/choices.cpp
+  cli/command.cpp
   cli/commands.cpp
+  cli/device_commands.cpp
+  cli/devices.cpp
+  cli/eval_command.cpp
+  cli/manual.cpp
   cli/options.cpp
+  cli/parse.cpp
   cli/plan.cpp
   cli/progress.cpp
-  cli/saved_run.cpp
+  cli/replays.cpp
+  cli/run_command.cpp
+  cli/saved_commands.cpp
   cli/select.cpp
+  cli/skips.cpp
   cli/user_files.cpp
   drivers/icd.cpp
   profile/probes.cpp
   profile/profile.cpp
+  results/csv.cpp
   results/describe.cpp
+  results/diff_summary.cpp
+  results/documents.cpp
   results/evaluation.cpp
   results/evaluation_summary.cpp
+  results/html.cpp
   results/json.cpp
+  results/json_fields.cpp
+  results/junit.cpp
   results/listing_summary.cpp
+  results/markdown.cpp
   results/mode_summary.cpp
   results/notes_summary.cpp
   results/output_file.cpp
+  results/page.cpp
+  results/phrases.cpp
   results/profile_summary.cpp
   results/reproducer.cpp
   results/result.cpp
   results/run_summary.cpp
   results/terminal.cpp
+  saved/diff.cpp
+  saved/diff_cases.cpp
+  saved/journal.cpp
+  saved/load.cpp
+  saved/match.cpp
+  saved/merge.cpp
   screen/screen_source.cpp
   sweep/call_source.cpp
   sweep/kernel_source.cpp
@@ -66,6 +95,7 @@ add_executable(clprec
   sweep/launcher.cpp
   sweep/run_job.cpp
   sweep/search.cpp
+  sweep/second_look.cpp
   sweep/session.cpp
   sweep/single_launch.cpp
   sweep/sweep.cpp
@@ -76,3 +106,6 @@ target_link_libraries(clprec PRIVATE clprec_host OpenCL::OpenCL Threads::Threads
 target_link_options(clprec PRIVATE -static-libstdc++ -static-libgcc)
 # Nothing here is hot, and JSON and option parsing are most of the build time at -O3.
 target_compile_options(clprec_host PRIVATE $<$<CONFIG:Release>:-O1>)
+# The program writes its own man page and completion.
+add_custom_command(TARGET clprec POST_BUILD VERBATIM
+  COMMAND clprec --internal-manuals ${GENERATED_DIR}/clprec.1 ${GENERATED_DIR}/clprec.bash)

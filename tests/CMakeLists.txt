@@ -24,6 +24,7 @@ endfunction()
 
 # These need no OpenCL driver.
 add_catch_tests(unit
+  fuzz/targets.cpp
   unit/beam_test.cpp
   unit/block_judge_test.cpp
   unit/catalogue_test.cpp
@@ -32,6 +33,7 @@ add_catch_tests(unit
   unit/inputs_test.cpp
   unit/numbers_test.cpp
   unit/profile_test.cpp
+  unit/saved_test.cpp
   unit/screen_test.cpp
   unit/verdict_test.cpp)
 
@@ -55,3 +57,26 @@ target_compile_definitions(system PRIVATE
   OPENCL_LIBRARY="${OpenCL_LIBRARY}"
   CLPREC_PROGRAM="$<TARGET_FILE:clprec>"
   FAULTY_DRIVER="$<TARGET_FILE:faulty_driver>")
+
+# These use the program as scripts, CI servers and browsers do. The Python that has the modules need
+# not be the first on the PATH.
+foreach(candidate python3 /usr/bin/python3)
+  execute_process(COMMAND ${candidate} -c "import pytest, jsonschema, junitparser, selenium"
+    RESULT_VARIABLE lacking OUTPUT_QUIET ERROR_QUIET)
+  set(python ${candidate})
+  if(NOT lacking)
+    break()
+  endif()
+endforeach()
+file(GLOB scenarios CONFIGURE_DEPENDS scenarios/*_test.py)
+foreach(source ${scenarios})
+  get_filename_component(file ${source} NAME_WE)
+  add_test(NAME scenarios.${file} COMMAND ${python} -B -m pytest -q --tb=short -p no:cacheprovider ${source})
+  set_tests_properties(scenarios.${file} PROPERTIES ENVIRONMENT CLPREC_BUILD=${PROJECT_BINARY_DIR})
+endforeach()
+
+if(CLPREC_FUZZ)
+  add_executable(fuzz fuzz/targets.cpp)
+  target_link_libraries(fuzz PRIVATE clprec_host nlohmann_json::nlohmann_json)
+  target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+endif()

@@ -1,6 +1,8 @@
 // Words that must be one of a list.
 #pragma once
 
+#include <charconv>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,6 +10,14 @@
 namespace clprec {
 
 std::string lower_case(std::string_view text);
+
+template <class Number>
+std::optional<Number> whole_text_as(std::string_view text) {
+  Number value{};
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc{} && stop == text.data() + text.size() ? std::optional(value)
+                                                                   : std::nullopt;
+}
 
 /// The items of comma-separated `lists`. Throws InputError on an empty item.
 std::vector<std::string> split_lists(std::string_view what, const std::vector<std::string>& lists);

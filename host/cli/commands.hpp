@@ -1,11 +1,26 @@
+// Every command, and what they all do with their outcome.
 #pragma once
 
-#include "host/cli/options.hpp"
-#include "host/results/result.hpp"
+#include "host/cli/command.hpp"
 
 namespace clprec {
 
-/// Carries out the command and prints its result. Throws InputError.
-ExitStatus execute(const Options& options);
+Command run_command();
+Command list_command();
+Command eval_command();
+Command profile_command();
+Command diff_command();
+Command merge_command();
+Command report_command();
+
+/// The run comes first.
+const std::vector<Command>& commands();
+
+inline constexpr const char* exit_status_help =
+    "0 all good; 1 a violation, regression, difference or missed tolerance; 2 bad usage or input; "
+    "3 incomplete.";
+
+/// Checks the output files, runs the command and writes what it has to show. Throws InputError.
+ExitStatus execute(const Command& command, const Words& words);
 
 }  // namespace clprec

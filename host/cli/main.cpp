@@ -1,6 +1,10 @@
+#include <csignal>
 #include <cstdio>
 
 #include "host/cli/commands.hpp"
+#include "host/cli/manual.hpp"
+#include "host/cli/parse.hpp"
+#include "host/results/output_file.hpp"
 #include "host/results/terminal.hpp"
 #include "host/worker/protocol.hpp"
 #include "host/worker/serve.hpp"
@@ -20,8 +24,16 @@ int main(int argc, char** argv) {
   try {
     const std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
     if (arguments.size() == 2 && arguments[0] == worker_flag) serve(arguments[1]);
-    const auto options = parse_options(arguments);
-    return static_cast<int>(options ? execute(*options) : ExitStatus::good);
+    // A limit on file size is then an error to report, like a full disk.
+    std::signal(SIGXFSZ, SIG_IGN);
+    if (arguments.size() == 3 && arguments[0] == "--internal-manuals") {
+      OutputFile(arguments[1]).write(man_page());
+      OutputFile(arguments[2]).write(bash_completion());
+      return 0;
+    }
+    const auto invocation = parse_arguments(arguments);
+    return static_cast<int>(invocation ? execute(*invocation->command, invocation->words)
+                                       : ExitStatus::good);
   } catch (const InputError& error) {
     return complain(error, ExitStatus::bad_usage);
   } catch (const std::exception& error) {

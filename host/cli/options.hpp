@@ -1,46 +1,28 @@
-// The command line, parsed and checked.
+// The options of a run, checked.
 #pragma once
 
-#include <optional>
-
+#include "host/cli/command.hpp"
+#include "host/results/result.hpp"
 #include "host/sweep/job.hpp"
 
 namespace clprec {
 
-struct DeviceSelection {
-  std::vector<std::string> icds;
-  std::string platform = "all";
-  std::string device = "all";
-};
-
-struct EvalOptions {
-  /// The call to make.
-  Job job;
-  /// With --result: its lanes, and the traits of the device that it came from.
-  std::optional<std::vector<OutputBits>> given;
-  Traits traits;
-  /// Says which numbers were rounded to fit the type.
-  std::vector<std::string> notes;
-};
-
 struct Options {
-  enum class Command : std::uint8_t { run, list, eval, profile };
-
-  Command command = Command::run;
-  DeviceSelection devices;
-  double timeout = 120;
-  std::optional<std::string> json;
-  std::optional<std::string> reproducers;
-  bool verbose = false;
-  std::string input_source = "generated";
-  /// To show before a run.
+  /// To show before the run.
   std::vector<std::string> notes;
+  /// Those of this shard.
   std::vector<Job> jobs;
   SweepSettings settings;
-  EvalOptions eval;
+  /// What the run's JSON says of its options. It has no device yet.
+  Run run;
+  std::optional<UserCode> user_code;
+  /// Also probe each device, as `clprec profile` does.
+  bool profiles = false;
 };
 
-/// Empty if the help or version was asked for, and printed. Throws InputError.
-std::optional<Options> parse_options(std::vector<std::string> arguments);
+Flags run_flags();
+
+/// Throws InputError.
+Options run_options(const Words& words);
 
 }  // namespace clprec

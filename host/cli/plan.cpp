@@ -19,11 +19,9 @@ std::vector<std::string> names_of(const Items& items, Name name) {
   return names;
 }
 
-std::vector<std::string> function_names() {
+/// A name for each overload.
+std::vector<std::string> overload_names() {
   return names_of(catalogue(), [](const Function& f) { return f.name; });
-}
-std::vector<std::string> type_names() {
-  return names_of(all_formats, [](const Format* f) { return f->name; });
 }
 
 /// The places of the names that the words or globs of `lists` match.
@@ -81,17 +79,30 @@ Bits read_result(Kind kind, const Format& format, const std::string& text, EvalO
 
 }  // namespace
 
+std::vector<std::string> function_names() {
+  std::vector<std::string> names = overload_names();
+  std::set<std::string> seen;
+  std::erase_if(names, [&seen](const std::string& name) { return !seen.insert(name).second; });
+  return names;
+}
+
+std::vector<std::string> type_names() {
+  return names_of(all_formats, [](const Format* f) { return f->name; });
+}
+
+std::vector<std::string> width_names() {
+  return names_of(all_widths, [](int width) { return std::to_string(width); });
+}
+
 std::vector<std::string> mode_names() {
   return names_of(mode_texts, [](const ModeText& m) { return m.name; });
 }
 
 std::vector<Job> plan_jobs(const CaseSelection& selection, bool fold_narrowest) {
-  const auto functions = select("function", selection.functions, function_names());
+  const auto functions = select("function", selection.functions, overload_names());
   const auto types = select("type", selection.types, type_names());
   std::vector<int> widths;
-  for (const std::size_t place : select("width", selection.widths, names_of(all_widths, [](int w) {
-                                          return std::to_string(w);
-                                        }))) {
+  for (const std::size_t place : select("width", selection.widths, width_names())) {
     widths.push_back(all_widths.at(place));
   }
   std::vector<Job> jobs;

@@ -1,7 +1,7 @@
 // From the words of the command line to jobs. Every function here throws InputError.
 #pragma once
 
-#include "host/cli/options.hpp"
+#include "host/sweep/job.hpp"
 
 namespace clprec {
 
@@ -13,6 +13,20 @@ struct CaseSelection {
   std::vector<std::string> modes;
 };
 
+struct EvalOptions {
+  /// The call to make.
+  Job job;
+  /// With --result: its lanes, and the traits of the device that it came from.
+  std::optional<std::vector<OutputBits>> given;
+  Traits traits;
+  /// Says which numbers were rounded to fit the type.
+  std::vector<std::string> notes;
+};
+
+/// Each name once, in the catalogue's order.
+std::vector<std::string> function_names();
+std::vector<std::string> type_names();
+std::vector<std::string> width_names();
 std::vector<std::string> mode_names();
 
 /// Mode by mode, in the catalogue's order. With `fold_narrowest`, mode `folded` gets one width.

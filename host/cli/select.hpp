@@ -1,10 +1,15 @@
 // --platform and --device.
 #pragma once
 
-#include "host/cli/options.hpp"
 #include "host/results/listing.hpp"
 
 namespace clprec {
+
+struct DeviceSelection {
+  std::vector<std::string> icds;
+  std::string platform = "all";
+  std::string device = "all";
+};
 
 struct Selected {
   /// Places in the listing.

@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "host/cli/text_file.hpp"
+#include "host/fingerprint.hpp"
+#include "host/text_file.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
@@ -17,6 +18,18 @@ bool is_identifier(const std::string& name) {
   const auto allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_'; };
   return !name.empty() && std::isdigit(static_cast<unsigned char>(name[0])) == 0 &&
          std::all_of(name.begin(), name.end(), allowed);
+}
+
+UserCode read_user_code(const std::string& file_and_name) {
+  const std::size_t colon = file_and_name.rfind(':');
+  if (colon == std::string::npos || !is_identifier(file_and_name.substr(colon + 1))) {
+    throw InputError(
+        fmt::format("--impl takes FILE.cl:NAME, where NAME is a function in the file, not '{}'",
+                    file_and_name));
+  }
+  const std::string path = file_and_name.substr(0, colon);
+  return {path, file_and_name.substr(colon + 1),
+          about_file(path, [&] { return read_text(path, largest_source); })};
 }
 
 }  // namespace
@@ -40,7 +53,8 @@ void use_inputs_file(const std::string& path, Options& options) {
       }
     }
   });
-  options.input_source = "file " + path;
+  options.run.input_source = "file " + path;
+  options.run.setup["inputs"] = fingerprint(options.settings.input_lines);
 }
 
 void use_ranges(const std::vector<std::string>& ranges, Options& options) {
@@ -59,19 +73,29 @@ void use_ranges(const std::vector<std::string>& ranges, Options& options) {
   }
   if (!any_runs) std::rethrow_exception(failure);
   options.settings.ranges = ranges;
-  options.input_source = fmt::format("range {}", fmt::join(ranges, " "));
+  options.run.input_source = options.run.setup["inputs"] =
+      fmt::format("range {}", fmt::join(ranges, " "));
 }
 
-UserCode read_user_code(const std::string& file_and_name) {
-  const std::size_t colon = file_and_name.rfind(':');
-  if (colon == std::string::npos || !is_identifier(file_and_name.substr(colon + 1))) {
-    throw InputError(
-        fmt::format("--impl takes FILE.cl:NAME, where NAME is a function in the file, not '{}'",
-                    file_and_name));
+UserCode use_impl(const std::string& impl, std::span<Job> jobs) {
+  UserCode code = read_user_code(impl);
+  for (Job& job : jobs) {
+    if (job.function != jobs[0].function || job.format != jobs[0].format)
+      throw InputError("--impl needs one --function and one --type");
+    if (job.widths != std::vector{1})
+      throw InputError("--impl judges a scalar function, so the width must be 1");
+    job.user_code = code;
   }
-  const std::string path = file_and_name.substr(0, colon);
-  return {path, file_and_name.substr(colon + 1),
-          about_file(path, [&] { return read_text(path, largest_source); })};
+  return code;
+}
+
+void reject_compile_errors(const DeviceResult& device) {
+  for (const CaseResult& result : device.results) {
+    if (!result.impl.empty() && result.reason.starts_with(build_failure)) {
+      throw InputError(fmt::format("{} does not compile on {}: {}", result.impl, device.device.name,
+                                   result.reason));
+    }
+  }
 }
 
 }  // namespace clprec

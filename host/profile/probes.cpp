@@ -145,7 +145,7 @@ std::vector<Arguments> calls_of(Probe probe, const Format& format) {
 std::vector<Aspect> read_answers(const Format& format, const Claims& claims,
                                  const Answers& answers) {
   const Reader reader(format, answers);
-  const auto exactness = [&](std::string_view key, Probe plain, Probe on_request) {
+  const auto exactness = [&](const std::string& key, Probe plain, Probe on_request) {
     Aspect aspect{key, key, std::nullopt, reader.exactness(plain, on_request)};
     if (claims.rounded_on_request) aspect.claimed = "on request";
     if (claims.rounded_divide_sqrt) aspect.claimed = "rounded";

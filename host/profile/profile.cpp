@@ -42,7 +42,7 @@ TypeProfile type_profile(const Target& target, const Format& format) {
     std::vector<Job> jobs;
     jobs.reserve(probes.size());
     for (const Probe probe : probes) jobs.push_back(job_of(probe, format));
-    const DeviceResult device = supervise(target, {}, jobs, [](const Job&, std::size_t, double) {});
+    const DeviceResult device = supervise(target, {}, jobs);
     if (!device.incidents.empty()) problem = device.incidents.front();
     for (std::size_t i = 0; i < probes.size(); ++i) {
       if (device.results[i].witnesses.empty()) problem = device.results[i].reason;

@@ -151,6 +151,26 @@ void add_search(CaseResult& result, const CaseResult& found, std::uint64_t evalu
   if (!found.witnesses.empty()) result.status = Status::fail;
 }
 
+void add_replayed(CaseResult& result, const CaseResult& found) {
+  const std::vector<Witness> met = result.witnesses;
+  for (const Witness& witness : found.witnesses) {
+    if (std::none_of(met.begin(), met.end(),
+                     [&](const Witness& w) { return w.rule == witness.rule; }))
+      result.witnesses.push_back(witness);
+  }
+  if (found.max_ulp > result.max_ulp) {
+    result.max_ulp = found.max_ulp;
+    result.worst = found.worst;
+  }
+  result.status = Status::fail;
+  result.nondeterministic = std::max(result.nondeterministic, found.nondeterministic);
+}
+
+bool repeats(const Rules& rules, const Witness& witness, const OutputBits& got, bool unwritten) {
+  if (witness.rule == text_of(Finding::unwritten).name) return unwritten;
+  return !unwritten && joined(rules, got, to_hex) == witness.hex.got;
+}
+
 CaseResult describe_sweep(const Rules& rules, const InputSet& inputs, int width,
                           const Tally& tally) {
   CaseResult result = blank_case(rules, width);

@@ -24,6 +24,12 @@ CaseResult describe_lanes(const Rules& rules, int width, std::span<const Argumen
 void add_search(CaseResult& result, const CaseResult& found, std::uint64_t evaluations,
                 double seconds);
 
+/// Adds the failures that the baseline's calls still show, where the sweep has none of their rule.
+void add_replayed(CaseResult& result, const CaseResult& found);
+
+/// Whether a second launch gave the result of `witness`.
+bool repeats(const Rules& rules, const Witness& witness, const OutputBits& got, bool unwritten);
+
 /// MPFR confirms the worst case and every witness. Throws AuditError.
 CaseResult describe_sweep(const Rules& rules, const InputSet& inputs, int width,
                           const Tally& tally);

@@ -1,63 +1,42 @@
 // Results and inventories as JSON values, for files and for the workers' messages alike.
 #pragma once
 
-#include <nlohmann/json.hpp>
-
+#include "host/results/json_fields.hpp"
 #include "host/results/result.hpp"
 
 namespace clprec {
 
-using Json = nlohmann::ordered_json;
-
-/// Compact, with bytes that are not UTF-8 replaced: drivers' text can hold anything.
-inline std::string dump(const Json& json) {
-  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
-// A type's fields are listed once, by a function `fields(value, field)` that calls
-// field(name, member) for each. Reading and writing both follow that list.
-
-template <class T>
-concept HasFields = requires(T& value) {
-  fields(value, [](const char*, auto&) {});
-};
-
-template <class T>
-void write_field(Json& json, const T& value) {
-  json = value;
-}
-template <class T>
-void write_field(Json& json, const std::optional<T>& value) {
-  if (value) json = *value;
-}
-template <class T>
-void read_field(const Json& json, T& value) {
-  json.get_to(value);
-}
-template <class T>
-void read_field(const Json& json, std::optional<T>& value) {
-  if (!json.is_null()) json.get_to(value.emplace());
-}
-
-template <HasFields T>
-void to_json(Json& json, const T& value) {
-  json = Json::object();
-  // The list takes a mutable value for the sake of reading. Nothing is changed here.
-  fields(const_cast<T&>(value),
-         [&json](const char* name, const auto& member) { write_field(json[name], member); });
-}
-
-template <HasFields T>
-void from_json(const Json& json, T& value) {
-  fields(value, [&json](const char* name, auto& member) { read_field(json.at(name), member); });
-}
-
 inline void to_json(Json& json, Status status) { json = name_of(status); }
+inline void to_json(Json& json, ChangeKind kind) { json = text_of(kind).name; }
 
 inline void from_json(const Json& json, Status& status) {
-  const auto* found = std::find(status_names.begin(), status_names.end(), json.get<std::string>());
-  if (found == status_names.end()) throw std::runtime_error("unknown status " + dump(json));
-  status = static_cast<Status>(found - status_names.begin());
+  status = static_cast<Status>(
+      place_among(json, status_names, [](std::string_view name) { return name; }));
+}
+inline void from_json(const Json& json, ChangeKind& kind) {
+  kind = static_cast<ChangeKind>(
+      place_among(json, change_texts, [](const ChangeText& text) { return text.name; }));
+}
+
+void fields(Aspect& v, auto field) {
+  field("claimed", v.claimed);
+  field("measured", v.measured);
+  field("contradicts", v.contradicts);
+}
+
+inline void to_json(Json& json, const TypeProfile& type) {
+  json = {{"type", type.type}, {"problem", type.problem}};
+  for (const Aspect& aspect : type.aspects) json[aspect.key] = aspect;
+}
+
+inline void from_json(const Json& json, TypeProfile& type) {
+  read_member(json, "type", type.type);
+  read_member(json, "problem", type.problem);
+  for (const auto& item : json.items()) {
+    if (item.value().is_object())
+      read_member(json, item.key().c_str(),
+                  type.aspects.emplace_back(Aspect{item.key(), item.key()}));
+  }
 }
 
 void fields(TypeInfo& v, auto field) {
@@ -136,6 +115,12 @@ void fields(Searched& v, auto field) {
   field("sweep_max_ulp", v.sweep_max_ulp);
 }
 
+void fields(Replayed& v, auto field) {
+  field("calls", v.calls);
+  field("failing", v.failing);
+  field("sweep_max_ulp", v.sweep_max_ulp);
+}
+
 void fields(Folding& v, auto field) {
   field("differences", v.differences);
   field("args", v.args);
@@ -169,11 +154,16 @@ void fields(CaseResult& v, auto field) {
   field("screen", v.screen);
   field("screen_note", v.screen_note);
   field("search", v.search);
+  field("replayed", v.replayed);
+  field("nondeterministic", v.nondeterministic);
+  field("by_magnitude", v.by_magnitude);
   field("cost", v.cost);
 }
 
 void fields(DeviceResult& v, auto field) {
   fields(v.device, field);
+  field("driver_build", v.driver_build);
+  field("behaviour", v.behaviour);
   field("incidents", v.incidents);
   field("results", v.results);
 }
@@ -182,6 +172,71 @@ void fields(Absence& v, auto field) {
   field("source", v.source);
   field("reason", v.reason);
   field("error", v.is_error);
+}
+
+void fields(CaseState& v, auto field) {
+  field("status", v.status);
+  field("max_ulp", v.max_ulp);
+  field("violations", v.violations);
+}
+
+void fields(CaseChange& v, auto field) {
+  field("function", v.key.function);
+  field("type", v.key.type);
+  field("width", v.key.width);
+  field("mode", v.key.mode);
+  field("kind", v.kind);
+  field("fails", v.fails);
+  field("bits_changed", v.bits_changed);
+  field("old", v.before);
+  field("new", v.after);
+  field("detail", v.detail);
+  field("replay", v.replay);
+}
+
+void fields(DeviceDiff& v, auto field) {
+  field("old", v.before);
+  field("new", v.after);
+  field("place", v.place);
+  field("notes", v.notes);
+  field("unchanged", v.unchanged);
+  field("changes", v.changes);
+}
+
+void fields(Diff& v, auto field) {
+  field("same_inputs", v.same_inputs);
+  field("notes", v.notes);
+  field("devices", v.devices);
+}
+
+void fields(Shard& v, auto field) {
+  field("index", v.index);
+  field("count", v.count);
+}
+
+void fields(Run& v, auto field) {
+  field("clprec", v.version);
+  field("generator", v.generator);
+  field("effort", v.effort);
+  field("seed", v.seed);
+  field("screen", v.screen);
+  field("input_source", v.input_source);
+  field("setup", v.setup);
+  field("cases", v.cases);
+  field("shard", v.shard);
+  field("shard_cases", v.shard_cases);
+  field("unfinished", v.unfinished);
+  field("seconds", v.seconds);
+  field("absent", v.absences);
+  field("devices", v.devices);
+  field("diff", v.diff);
+}
+
+void fields(News& v, auto field) {
+  field("device", v.device);
+  field("seconds", v.seconds);
+  field("results", v.results);
+  field("incidents", v.incidents);
 }
 
 }  // namespace clprec

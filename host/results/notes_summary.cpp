@@ -75,12 +75,24 @@ std::string screen_lines_of(const DeviceResult& device, const std::string& label
              : fmt::format("{}\n", fmt::join(at_most(lines, verbose ? SIZE_MAX : 4), "\n"));
 }
 
+std::string nondeterminism_lines(const DeviceResult& device, const std::string& label,
+                                 bool verbose) {
+  std::vector<std::string> names;
+  for (const CaseResult& result : device.results) {
+    if (result.nondeterministic == true) names.push_back(case_name(result.key()));
+  }
+  if (names.empty()) return "";
+  return folded("Failing, and nondeterministic when run again, on " + label + ":",
+                at_most(names, verbose ? SIZE_MAX : 8));
+}
+
 }  // namespace
 
 std::string notes_text(const Run& run, bool verbose) {
   std::string text;
   for (std::size_t d = 0; d < run.devices.size(); ++d) {
-    text += screen_lines_of(run.devices[d], device_label(d), verbose) +
+    text += nondeterminism_lines(run.devices[d], device_label(d), verbose) +
+            screen_lines_of(run.devices[d], device_label(d), verbose) +
             contraction_lines(run.devices[d], device_label(d), verbose) +
             folding_lines(run.devices[d], device_label(d), verbose);
   }

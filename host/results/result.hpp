@@ -4,20 +4,24 @@
 #include <map>
 
 #include "host/drivers/inventory.hpp"
+#include "host/results/behaviour.hpp"
+#include "host/results/changes.hpp"
+#include "host/results/exit_status.hpp"
 
 namespace clprec {
 
 inline constexpr int format_version = 1;
 
-enum class Status : std::uint8_t { pass, fail, measured, skip, error };
-inline constexpr std::array<std::string_view, 5> status_names{"pass", "fail", "measured", "skip",
-                                                              "error"};
-constexpr std::string_view name_of(Status status) {
-  return status_names.at(static_cast<std::size_t>(status));
-}
-
 /// Starts the reason of a case whose program did not build.
 inline constexpr std::string_view build_failure = "build failure: ";
+
+/// Starts the reason of a case in a skip list.
+inline constexpr std::string_view skipped_on_request = "skip list: ";
+
+/// The exponents at which the bands of CaseResult::by_magnitude start. They are narrow near 1.
+inline constexpr std::array magnitude_bands{
+    -1074, -1022, -512, -256, -149, -126, -96, -64, -48, -32, -24, -14, -12, -8, -6, -4,  -3,  -2,
+    -1,    0,     1,    2,    3,    4,    6,   8,   12,  16,  24,  32,  48,  64, 96, 128, 256, 512};
 
 /// A call and its outputs as text. Several outputs are joined by commas.
 struct CallText {
@@ -66,6 +70,14 @@ struct Searched {
   double seconds = 0;
   /// The largest error of the search, and that of the sweep before it.
   std::optional<double> max_ulp;
+  std::optional<double> sweep_max_ulp;
+};
+
+/// How the baseline's failing calls did, at one width.
+struct Replayed {
+  std::uint64_t calls = 0;
+  std::uint64_t failing = 0;
+  /// The largest error before them.
   std::optional<double> sweep_max_ulp;
 };
 
@@ -118,7 +130,21 @@ struct CaseResult {
   /// Why the screen on the device was wanted and not used.
   std::string screen_note;
   std::optional<Searched> search;
+  std::optional<Replayed> replayed;
+  /// For a failure: whether it came out otherwise when it ran again.
+  std::optional<bool> nondeterministic;
+  /// The largest error in a sample, for each band of the first argument's magnitude.
+  std::vector<std::pair<int, double>> by_magnitude;
+
+  CaseKey key() const { return {function, type, width, mode}; }
 };
+
+std::map<CaseKey, const CaseResult*> by_key(const std::vector<CaseResult>& results);
+
+/// Such as "sin float4 [ftz]".
+std::string case_name(const CaseKey& key);
+/// With its platform and the driver's version.
+std::string device_name(const DeviceInfo& device);
 
 struct DeviceResult {
   DeviceInfo device;
@@ -127,6 +153,10 @@ struct DeviceResult {
   std::vector<std::string> incidents;
   /// The options that select this device alone. Not saved: they hold for one machine.
   std::string selector{};
+  /// A fingerprint of the driver's library, which tells two builds of one version apart.
+  std::string driver_build{};
+  /// Empty unless the run probed the device.
+  std::vector<TypeProfile> behaviour{};
 };
 
 /// A driver or platform that gave no device.
@@ -135,20 +165,62 @@ struct Absence {
   std::string reason;
   /// It makes the run incomplete.
   bool is_error = false;
+
+  bool operator==(const Absence&) const = default;
+};
+
+bool any_error(const std::vector<Absence>& absences);
+
+struct Shard {
+  static constexpr unsigned most = 10000;
+
+  /// From 1.
+  unsigned index = 0;
+  unsigned count = 0;
+
+  bool is_valid() const { return index >= 1 && index <= count && count <= most; }
+  bool operator==(const Shard&) const = default;
 };
 
 struct Run {
+  /// Of clprec.
+  std::string version;
+  int generator = 0;
   std::string effort;
   std::uint64_t seed = 0;
   std::string screen;
   std::string input_source = "generated";
+  /// The other options that bear on the results, or their fingerprints.
+  std::map<std::string, std::string> setup;
+  /// For each device: in all shards together, and in this one.
+  std::uint64_t cases = 0;
+  std::uint64_t shard_cases = 0;
+  std::optional<Shard> shard;
   double seconds = 0;
   std::vector<DeviceResult> devices;
   std::vector<Absence> absences;
+  /// It was read from a resume file that lacks some cases.
+  bool unfinished = false;
+  /// Against a baseline.
+  std::optional<Diff> diff;
+  /// Of the file that it was read from. Not saved.
+  std::string path;
+  std::string fingerprint;
 };
 
-enum class ExitStatus : int { good = 0, violation = 1, bad_usage = 2, incomplete = 3 };
+/// A line of a resume file.
+struct News {
+  std::size_t device = 0;
+  /// How long the run has taken.
+  double seconds = 0;
+  std::vector<CaseResult> results;
+  std::vector<std::string> incidents;
+};
 
+/// Nothing was judged, though something should have been.
+bool is_idle(const Run& run);
+
+/// With a diff, only what is new counts.
 ExitStatus exit_status(const Run& run);
 
 }  // namespace clprec

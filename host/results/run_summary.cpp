@@ -103,13 +103,15 @@ Exhibit exhibit(std::size_t device, const std::string& selector, const CaseResul
                 const Witness& witness) {
   const Finding finding = finding_named(witness.rule);
   const std::string rule = fmt::format(
-      "{} {}{}: {} ({})", device_label(device), result.type, place_text(result, witness),
+      "{} {}{}: {} ({}{})", device_label(device), result.type, place_text(result, witness),
       finding == Finding::bound
           ? fmt::format("{} ulp, over the bound of {}", ulp_text(witness.ulp, 2), result.bound)
           : std::string(text_of(finding).meaning),
       result.findings.contains(witness.rule)
           ? with_commas(result.findings.at(witness.rule)) + " of " + with_commas(result.inputs)
-          : "found by the search");
+      : result.search ? "found by the search"
+                      : "at the baseline's witness",
+      result.nondeterministic == true ? "; NONDETERMINISTIC" : "");
   const auto tail = [](const CallText& call) {
     return fmt::format("({}) = {}, want {}", arguments_text(call.args), call.got, call.rounded);
   };
@@ -229,6 +231,15 @@ std::string failures(const Run& run, std::vector<Group> functions, std::ptrdiff_
   return text;
 }
 
+std::string incidents(const Run& run) {
+  std::string text;
+  for (std::size_t d = 0; d < run.devices.size(); ++d) {
+    for (const std::string& incident : run.devices[d].incidents)
+      text += "ERROR on " + device_label(d) + ":\n" + indented(incident, "    ");
+  }
+  return text;
+}
+
 /// Cases with one reason share a line.
 std::string errors(const Run& run, const std::vector<Group>& functions, bool verbose) {
   std::string text;
@@ -246,10 +257,8 @@ std::string errors(const Run& run, const std::vector<Group>& functions, bool ver
       text += folded("ERROR on " + device_label(d) + ":", at_most(names, verbose ? SIZE_MAX : 8)) +
               indented(verbose ? reason : head, "    ");
     }
-    for (const std::string& incident : run.devices[d].incidents) {
-      text += "ERROR on " + device_label(d) + ":\n" + indented(incident, "    ");
-    }
   }
+  text += incidents(run);
   return text.empty() ? "" : text + "\n";
 }
 
@@ -287,6 +296,10 @@ std::string largest_errors(const Run& run) {
     Row row{group.name, ""};
     std::set<std::string> bounds;
     for (const Cases& cases : group.by_device) {
+      if (cases.empty()) {
+        row.emplace_back("-");
+        continue;
+      }
       const CaseResult& worst = **std::max_element(
           cases.begin(), cases.end(), [](auto* a, auto* b) { return a->max_ulp < b->max_ulp; });
       const std::string_view status =
@@ -304,7 +317,7 @@ std::string largest_errors(const Run& run) {
       if (worst.status != Status::skip) bounds.insert(worst.bound);
       // Beside FAIL, an input that passes would be taken for the cause.
       const bool misleads = status == "FAIL" && worst.worst && worst.worst->status != Status::fail;
-      if (run.devices.size() == 1 && worst.max_ulp > 0.0 && !misleads)
+      if (run.devices.size() == 1 && worst.worst && worst.max_ulp > 0.0 && !misleads)
         row.push_back("at " + arguments_text(worst.worst->hex.args));
     }
     row[1] = fmt::format("{}", fmt::join(bounds, " or "));
@@ -320,34 +333,17 @@ std::string totals(const Run& run) {
   std::vector<Row> rows{{"", "fail", "error", "pass", "measured", "skip", "device"}};
   std::string skips;
   for (std::size_t d = 0; d < run.devices.size(); ++d) {
-    const auto& [info, results, incidents, selector] = run.devices[d];
     Row& row = rows.emplace_back(Row{device_label(d)});
-    for (const Status status :
-         {Status::fail, Status::error, Status::pass, Status::measured, Status::skip}) {
-      row.push_back(std::to_string(
-          std::count_if(results.begin(), results.end(),
-                        [status](const CaseResult& c) { return c.status == status; })));
-    }
-    row.push_back(
-        printable(fmt::format("{} ({} {})", info.name, info.platform, info.driver_version)));
+    for (const std::string& count : status_counts(run.devices[d])) row.push_back(count);
+    row.push_back(printable(device_name(run.devices[d].device)));
     std::set<std::string> reasons;
-    for (const CaseResult& result : results) {
-      if (result.status == Status::skip) reasons.insert(result.reason);
+    for (const CaseResult& result : run.devices[d].results) {
+      if (result.status == Status::skip) reasons.insert(printable(result.reason));
     }
     if (!reasons.empty())
       skips += fmt::format("Skipped on {}: {}\n", device_label(d), fmt::join(reasons, "; "));
   }
   return run.devices.empty() ? "" : fmt::format("{}{}", fmt::join(aligned(rows), ""), skips);
-}
-
-std::string conclusion(const Run& run) {
-  const ExitStatus status = exit_status(run);
-  const std::string_view verdict =
-      status == ExitStatus::violation    ? "FAIL: some results break the OpenCL specification"
-      : status == ExitStatus::incomplete ? "INCOMPLETE: not everything could be tested"
-                                         : "PASS: no result breaks the OpenCL specification";
-  return fmt::format("{} ({} effort, seed {}, {})\n", verdict, run.effort, run.seed,
-                     duration_text(run.seconds));
 }
 
 }  // namespace
@@ -356,8 +352,9 @@ std::string summary(const Run& run, bool verbose) {
   const std::vector<Group> functions = grouped(run, false);
   const std::string troubles = errors(run, functions, verbose) +
                                (verbose ? all_warnings(functions) : brief_warnings(functions));
-  const std::string end = notes_text(run, verbose) + modes_text(run) + totals(run) +
-                          absences_text(run.absences) + conclusion(run);
+  const std::string end = (run.diff ? "" : notes_text(run, verbose) + modes_text(run)) +
+                          totals(run) + absences_text(run.absences) + verdict_line(run) + "\n";
+  if (run.diff) return summary(*run.diff, verbose) + incidents(run) + end;
   const std::ptrdiff_t room = verbose ? PTRDIFF_MAX : screen_lines - lines_in(troubles + end) - 1;
   const std::string failed = failures(run, functions, room);
   std::string table = largest_errors(run);

@@ -20,7 +20,8 @@ std::size_t harmless_length(std::string_view text) {
     code = code << 6 | (byte & 0x3f);
   }
   const char32_t least = length == 2 ? 0xa0 : length == 3 ? 0x800 : 0x10000;
-  const bool valid = code >= least && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff);
+  const bool valid =
+      code >= least && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) && (code | 1) != 0xffff;
   const bool steers = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
   return valid && !steers ? length : 0;
 }
@@ -69,6 +70,7 @@ std::string arguments_text(std::vector<std::string> arguments) {
 }
 
 std::string duration_text(double seconds) {
+  seconds = std::clamp(seconds, 0.0, 1e12);
   const auto whole = static_cast<std::int64_t>(seconds);
   if (whole < 10) return fmt::format("{:.1f} s", seconds);
   if (whole < 60) return fmt::format("{} s", whole);
@@ -105,6 +107,17 @@ std::vector<std::string> at_most(std::vector<std::string> words, std::size_t mos
   words[most - 1] = fmt::format("and {} more", words.size() - most + 1);
   words.resize(most);
   return words;
+}
+
+std::string wrapped(std::string_view paragraph) {
+  std::string text = printable(paragraph);
+  for (std::size_t start = 0; text.size() - start > screen_columns;) {
+    const std::size_t blank = text.rfind(' ', start + screen_columns);
+    if (blank == std::string::npos || blank < start) break;
+    text[blank] = '\n';
+    start = blank + 1;
+  }
+  return text + "\n";
 }
 
 std::string folded(const std::string& head, const std::vector<std::string>& words) {

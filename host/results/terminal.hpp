@@ -44,6 +44,9 @@ std::vector<std::string> aligned(const std::vector<Row>& rows);
 /// At most `most` words, of which the last says how many more there are.
 std::vector<std::string> at_most(std::vector<std::string> words, std::size_t most);
 
+/// Made printable, and broken into lines that fit the screen.
+std::string wrapped(std::string_view paragraph);
+
 /// `head` and then `words`, with commas, folded to fit the screen.
 std::string folded(const std::string& head, const std::vector<std::string>& words);
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "host/drivers/inventory.hpp"
+#include "host/results/case_key.hpp"
 #include "reference/inputs/input_set.hpp"
 
 namespace clprec {
@@ -30,6 +31,9 @@ enum class ScreenChoice : std::uint8_t { automatic, host, device, off };
 struct Replay {
   std::vector<ArgumentBits> lanes;
   std::size_t launch_size = 0;
+  int width = 1;
+  /// As in a witness.
+  std::vector<std::string> vector{};
 };
 
 struct Job {
@@ -44,6 +48,8 @@ struct Job {
   std::optional<UserCode> user_code{};
   /// For --replay: launches to make in place of a sweep, at the one width.
   std::vector<Replay> replays{};
+  /// From --baseline: launches to make after the sweep.
+  std::vector<Replay> known_failures{};
   /// In mode `folded`, the arguments that go into the source. The worker chooses them.
   std::vector<ArgumentBits> literals{};
   /// Why it cannot run on any device. Empty if it can.
@@ -54,6 +60,10 @@ struct Job {
   std::string name() const {
     const std::string suffix = mode == Mode::standard ? "" : " " + std::string(text_of(mode).name);
     return function->name + " " + std::string(format->name) + suffix;
+  }
+
+  CaseKey key(int width) const {
+    return {function->name, std::string(format->name), width, std::string(text_of(mode).name)};
   }
 
   const Format& operand_format() const { return function->operand_format(*format); }

@@ -87,6 +87,20 @@ void Launcher::send(Workspace& workspace, const Chunk& chunk) {
   }
 }
 
+Workspace& Launcher::send_repeated(const std::vector<ArgumentBits>& calls, const Chunk& chunk,
+                                   std::size_t slots) {
+  Workspace& workspace = reserve(0, chunk.size, slots);
+  for (std::size_t a = 0; a < rules_.function.arguments.size(); ++a) {
+    const int bytes = rules_.argument_bytes(a);
+    for (std::size_t i = 0, call = 0; i < chunk.size;
+         ++i, call = call + 1 == calls.size() ? 0 : call + 1) {
+      store_bits(workspace.inputs[a].host, bytes, i, calls[call][a]);
+    }
+  }
+  send(workspace, chunk);
+  return workspace;
+}
+
 cl::Event Launcher::enqueue_call(cl::CommandQueue& queue, const Columns<max_arguments>& inputs,
                                  const Columns<max_outputs>& outputs, std::size_t slot,
                                  std::size_t size, std::optional<int> poison) {

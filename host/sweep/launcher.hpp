@@ -34,6 +34,9 @@ class Launcher {
                      bool own_queue = false);
   /// Copies the workspace's inputs to the device, or has the device enumerate them.
   void send(Workspace& workspace, const Chunk& chunk);
+  /// Sends `calls`, repeated to fill the chunk, from the first thread's workspace.
+  Workspace& send_repeated(const std::vector<ArgumentBits>& calls, const Chunk& chunk,
+                           std::size_t slots);
   /// Leaves the outputs for job.widths[slot] in workspace.outputs[slot].
   Launched run(Workspace& workspace, std::size_t slot, const Chunk& chunk);
 

@@ -5,6 +5,7 @@
 #include "host/screen/screen_source.hpp"
 #include "host/stopwatch.hpp"
 #include "host/sweep/search.hpp"
+#include "host/sweep/second_look.hpp"
 
 namespace clprec {
 namespace {
@@ -31,8 +32,16 @@ std::vector<CaseResult> sweep_and_search(Launcher& launcher, DeviceJudge* on_dev
       result.cost.kernel_seconds = to_microseconds(total.kernel_seconds[slot]);
     result.cost.audited = total.audited;
   }
+  run_failures_again(launcher, inputs, progress, results);
+  sample_by_magnitude(launcher, inputs, settings, results);
   if (wants_search(launcher.rules(), inputs, settings))
     search(launcher, on_device, inputs, settings, progress, results);
+  for (std::size_t slot = 0; slot < results.size(); ++slot) {
+    CaseResult& result = results[slot];
+    if (result.status == Status::fail && !result.nondeterministic)  // The search alone found it.
+      result.nondeterministic = !fails_again(launcher, job, slot, result.witnesses.front());
+    replay_known_failures(launcher, job, slot, result);
+  }
   return results;
 }
 

@@ -8,6 +8,7 @@
 
 #include "host/drivers/opencl.hpp"
 #include "host/sweep/kernel_source.hpp"
+#include "reference/judge/rules.hpp"
 
 namespace clprec {
 
@@ -39,6 +40,19 @@ struct Workspace {
   std::array<Mirror, max_arguments> inputs;
   /// By the place of the width in its job.
   std::array<std::array<Mirror, max_outputs>, all_widths.size()> outputs;
+
+  std::array<std::byte*, max_arguments> host_inputs() const {
+    std::array<std::byte*, max_arguments> columns{};
+    for (std::size_t a = 0; a < columns.size(); ++a) columns[a] = inputs[a].host;
+    return columns;
+  }
+
+  OutputBits outputs_at(const Rules& rules, std::size_t slot, std::size_t i) const {
+    OutputBits bits{};
+    for (std::size_t o = 0; o < rules.function.outputs.size(); ++o)
+      bits[o] = load_bits(outputs[slot][o].host, rules.output_bytes(o), i);
+    return bits;
+  }
 };
 
 /// A job's code on a device.

@@ -1,28 +1,12 @@
 // Launches outside a sweep: a few chosen calls, and timing.
 #include "host/results/describe.hpp"
+#include "host/sweep/lanes.hpp"
 #include "host/sweep/launcher.hpp"
 #include "host/sweep/sweep.hpp"
 #include "reference/inputs/random.hpp"
 
 namespace clprec {
 namespace {
-
-/// Runs `calls`, repeated to fill the chunk, at the job's first width.
-std::pair<Workspace&, Launched> run_repeated(Launcher& launcher,
-                                             const std::vector<ArgumentBits>& calls,
-                                             const Chunk& chunk) {
-  const Rules& rules = launcher.rules();
-  Workspace& workspace = launcher.reserve(0, chunk.size, 1);
-  for (std::size_t a = 0; a < rules.function.arguments.size(); ++a) {
-    const int bytes = rules.argument_bytes(a);
-    for (std::size_t i = 0, call = 0; i < chunk.size;
-         ++i, call = call + 1 == calls.size() ? 0 : call + 1) {
-      store_bits(workspace.inputs[a].host, bytes, i, calls[call][a]);
-    }
-  }
-  launcher.send(workspace, chunk);
-  return {workspace, launcher.run(workspace, 0, chunk)};
-}
 
 Verdict verdict_on(const Rules& rules, const ArgumentBits& call, const OutputBits& got) {
   return judge_exactly(rules, rules.decode_arguments(call), rules.decode_results(got));
@@ -34,19 +18,18 @@ struct Answers {
   std::vector<std::uint8_t> unwritten;
 };
 
-Answers ask(Launcher& launcher, const std::vector<ArgumentBits>& calls, std::size_t repeats) {
+Answers ask(Launcher& launcher, const std::vector<ArgumentBits>& calls, std::size_t repeats,
+            std::size_t slot = 0) {
   const Rules& rules = launcher.rules();
   const Chunk chunk{0, repeats * calls.size()};
-  const auto [workspace, launched] = run_repeated(launcher, calls, chunk);
+  Workspace& workspace = launcher.send_repeated(calls, chunk, slot + 1);
+  const Launched launched = launcher.run(workspace, slot, chunk);
   Answers answers{std::vector<OutputBits>(calls.size()), std::vector<std::uint8_t>(calls.size())};
   std::vector<bool> wrong(calls.size());
   for (std::size_t i = 0; i < chunk.size; ++i) {
     const std::size_t call = i % calls.size();
     if (!launched.unwritten.empty()) answers.unwritten[call] |= launched.unwritten[i];
-    OutputBits bits{};
-    for (std::size_t o = 0; o < rules.function.outputs.size(); ++o) {
-      bits[o] = load_bits(workspace.outputs[0][o].host, rules.output_bytes(o), i);
-    }
+    const OutputBits bits = workspace.outputs_at(rules, slot, i);
     if (wrong[call] || (i != call && bits == answers.got[call])) continue;
     wrong[call] = is_violation(verdict_on(rules, calls[call], bits).finding);
     if (i == call || wrong[call]) answers.got[call] = bits;
@@ -54,14 +37,30 @@ Answers ask(Launcher& launcher, const std::vector<ArgumentBits>& calls, std::siz
   return answers;
 }
 
+bool same_answers(const Rules& rules, const Answers& a, const Answers& b) {
+  return a.unwritten == b.unwritten &&
+         std::equal(a.got.begin(), a.got.end(), b.got.begin(),
+                    [&](const OutputBits& x, const OutputBits& y) {
+                      const Results ours = rules.decode_results(x);
+                      return std::equal(ours.begin(), ours.end(), rules.decode_results(y).begin(),
+                                        same_value);
+                    });
+}
+
+/// The launch of a witness that the device screened can take gigabytes on the host.
+std::size_t affordable(std::size_t launch_size, std::size_t lanes) {
+  return std::min(launch_size, 4 * largest_launch / lanes / 256 * 256);
+}
+
 /// Makes launches, and counts their results as a sweep would.
 class Ledger {
  public:
-  explicit Ledger(Launcher& launcher)
-      : launcher_(launcher), calls_(launcher.rules().function.arguments.size()) {}
+  explicit Ledger(Launcher& launcher, std::size_t slot = 0)
+      : launcher_(launcher), slot_(slot), calls_(launcher.rules().function.arguments.size()) {}
 
   Answers launch(const std::vector<ArgumentBits>& calls, std::size_t repeats) {
-    Answers answers = ask(launcher_, calls, repeats);
+    Answers answers = ask(launcher_, calls, repeats, slot_);
+    const std::uint64_t before = tally_.violations();
     for (std::size_t i = 0; i < calls.size(); ++i) {
       const Sample sample{.index = calls_.size(),
                           .got = answers.got[i],
@@ -70,6 +69,11 @@ class Ledger {
                                            : verdict_on(launcher_.rules(), calls[i], sample.got),
                  sample, -1);
       calls_.push_back(calls[i]);
+    }
+    if (tally_.violations() != before) {
+      ++failing_launches;
+      changed_ = changed_ ||
+                 !same_answers(launcher_.rules(), answers, ask(launcher_, calls, repeats, slot_));
     }
     return answers;
   }
@@ -81,11 +85,16 @@ class Ledger {
     CaseResult result =
         describe_sweep(rules, InputSet(rules.function, rules.type, calls_), width, sorted);
     result.digest.clear();
+    if (result.status == Status::fail) result.nondeterministic = changed_;
     return result;
   }
 
+  std::uint64_t failing_launches = 0;
+
  private:
   Launcher& launcher_;
+  std::size_t slot_;
+  bool changed_ = false;
   CallList calls_;
   Tally tally_;
 };
@@ -104,6 +113,34 @@ CaseResult replay(Session& session, const Compiled& code, const Job& job) {
   Ledger ledger(launcher);
   for (const Replay& launch : job.replays) ledger.launch(launch.lanes, launch.launch_size);
   return ledger.result(job.widths.front());
+}
+
+void replay_known_failures(Launcher& launcher, const Job& job, std::size_t slot,
+                           CaseResult& result) {
+  Ledger ledger(launcher, slot);
+  Replayed replayed{0, 0, result.max_ulp};
+  for (const Replay& call : job.known_failures) {
+    if (call.width != result.width) continue;
+    ++replayed.calls;
+    if (std::any_of(result.witnesses.begin(), result.witnesses.end(),
+                    [&](const Witness& w) { return w.vector == call.vector; })) {
+      ++replayed.failing;
+    } else {
+      ledger.launch(call.lanes, affordable(call.launch_size, call.lanes.size()));
+    }
+  }
+  if (replayed.calls == 0) return;
+  replayed.failing += ledger.failing_launches;
+  result.replayed = replayed;
+  if (ledger.failing_launches != 0) add_replayed(result, ledger.result(result.width));
+}
+
+bool fails_again(Launcher& launcher, Job job, std::size_t slot, const Witness& witness) {
+  job.widths = {job.widths[slot]};
+  const std::vector<ArgumentBits> lanes = parse_lanes(job, witness.vector);
+  const Answers answers = ask(launcher, lanes, affordable(witness.launch_size, lanes.size()), slot);
+  return repeats(launcher.rules(), witness, answers.got.at(witness.lane),
+                 answers.unwritten.at(witness.lane) != 0);
 }
 
 CaseResult fold(Session& session, const Compiled& code, const Job& job) {
@@ -134,7 +171,7 @@ double time_kernel(Session& session, const Compiled& code, const Job& job, const
   // A GPU needs millions of values to hide the launch. PoCL compiles again from 2^16 work-items on.
   const Chunk chunk{0, (session.is_cpu() ? 5 : 340) * granule};
   Launcher launcher(session, code, job);
-  run_repeated(launcher, calls, chunk);
+  launcher.run(launcher.send_repeated(calls, chunk, 1), 0, chunk);
   return launcher.time(chunk);
 }
 

@@ -76,7 +76,7 @@ class Sweep {
         capacity = schedule_.capacity(*chunk);
         launcher_.reserve(thread, capacity, launches.size(), own_queue);
       }
-      if (!chunk->enumerate_from) inputs_.fill(chunk->first, chunk->size, host_inputs(workspace));
+      if (!chunk->enumerate_from) inputs_.fill(chunk->first, chunk->size, workspace.host_inputs());
       launcher_.send(workspace, *chunk);
       double slowest = 0;
       for (std::size_t slot = 0; slot < launches.size(); ++slot) {
@@ -91,12 +91,6 @@ class Sweep {
     }
     share.audited = judge.audited();
     return share;
-  }
-
-  static std::array<std::byte*, max_arguments> host_inputs(const Workspace& workspace) {
-    std::array<std::byte*, max_arguments> columns{};
-    for (std::size_t a = 0; a < columns.size(); ++a) columns[a] = workspace.inputs[a].host;
-    return columns;
   }
 
   void judge_chunk(BlockJudge& judge, const Workspace& workspace, const Chunk& chunk,

@@ -33,6 +33,13 @@ CaseResult evaluate(Session& session, const Compiled& code, const Job& job);
 /// The launches of `job.replays`, counted like a sweep.
 CaseResult replay(Session& session, const Compiled& code, const Job& job);
 
+/// Makes the calls of `job.known_failures` at one width, and adds what still fails to its result.
+void replay_known_failures(Launcher& launcher, const Job& job, std::size_t slot,
+                           CaseResult& result);
+
+/// Whether a witness's vector, in every work-item, gives its result again.
+bool fails_again(Launcher& launcher, Job job, std::size_t slot, const Witness& witness);
+
 /// The calls of `job.literals`, counted like a sweep and compared with the same at run time.
 CaseResult fold(Session& session, const Compiled& code, const Job& job);
 

@@ -18,6 +18,8 @@ struct Target {
   /// Within the worker's driver.
   std::size_t platform = 0;
   std::size_t device = 0;
+  /// The path of the driver that was loaded.
+  std::string library{};
 };
 
 class Fleet {

@@ -13,13 +13,20 @@ void fields(UserCode& v, auto field) {
 void fields(Replay& v, auto field) {
   field("lanes", v.lanes);
   field("launch_size", v.launch_size);
+  field("width", v.width);
+  field("vector", v.vector);
 }
 
 void to_json(Json& json, const Job& job) {
-  json = {{"function", job.function->name}, {"type", job.format->name},
-          {"widths", job.widths},           {"lanes", job.lanes},
-          {"launch_size", job.launch_size}, {"mode", job.mode},
-          {"replays", job.replays},         {"is_retry", job.is_retry}};
+  json = {{"function", job.function->name},
+          {"type", job.format->name},
+          {"widths", job.widths},
+          {"lanes", job.lanes},
+          {"launch_size", job.launch_size},
+          {"mode", job.mode},
+          {"replays", job.replays},
+          {"is_retry", job.is_retry},
+          {"known_failures", job.known_failures}};
   write_field(json["user_code"], job.user_code);
 }
 
@@ -29,6 +36,7 @@ void from_json(const Json& json, Job& job) {
   job.function =
       find_function(json.at("function").get<std::string>(), *job.format, job.widths.at(0));
   json.at("replays").get_to(job.replays);
+  json.at("known_failures").get_to(job.known_failures);
   json.at("is_retry").get_to(job.is_retry);
   json.at("lanes").get_to(job.lanes);
   json.at("launch_size").get_to(job.launch_size);

@@ -27,6 +27,7 @@ struct Setback {
 
 /// Empty if the job can run.
 std::string why_skipped(const Job& job, const DeviceInfo& device) {
+  if (job.obstacle.starts_with(skipped_on_request)) return job.obstacle;
   if (!device.unusable.empty()) return device.unusable;
   for (const Format* format : all_formats) {
     if (job.needs(*format) && !device.type(*format).supported)
@@ -60,7 +61,7 @@ unsigned workers_for(const SweepSettings& settings, const DeviceInfo& device) {
 /// Runs all jobs together. After a setback, runs each suspect alone, and then each of its widths.
 class Supervisor {
  public:
-  Supervisor(const Target& target, const SweepSettings& settings, const JobObserver& observer)
+  Supervisor(const Target& target, const SweepSettings& settings, const Observer& observer)
       : target_(target), settings_(settings), observer_(observer) {}
 
   DeviceResult run(const std::vector<Job>& jobs) {
@@ -166,6 +167,7 @@ class Supervisor {
       incidents_.push_back(
           fmt::format("{}\nIt happened during {}, and not again when each ran alone.",
                       setback.reason, fmt::join(names, ", ")));
+      if (observer_.found) observer_.found({{}, {}, {incidents_.back()}});
     }
   }
 
@@ -196,7 +198,7 @@ class Supervisor {
             setback.reason = event.text;
           } else if (event.kind == Event::Kind::running) {
             running = place;
-            observer_(jobs.at(place), 0, event.fraction);
+            if (observer_.progress) observer_.progress(jobs.at(place), 0, event.fraction);
           } else if (event.kind == Event::Kind::done) {
             running.reset();
             finished.insert(place);
@@ -222,6 +224,7 @@ class Supervisor {
   }
 
   void record(const Job& job, const std::vector<CaseResult>& results) {
+    DeviceResult news;
     for (const CaseResult& found : results) {
       CaseResult& result = results_[{job.name(), found.width}] = found;
       if (job.user_code) result.impl = job.user_code->path + ":" + job.user_code->name;
@@ -232,8 +235,10 @@ class Supervisor {
         witness.build_options = options;
         witness.replay = replay_command(result, witness);
       }
+      if (observer_.found) news.results.push_back(result);
     }
-    observer_(job, results.size(), 0);
+    if (observer_.found) observer_.found(news);
+    if (observer_.progress) observer_.progress(job, results.size(), 0);
   }
 
   void give_up(const Job& job, Status status, const std::string& reason) {
@@ -247,7 +252,7 @@ class Supervisor {
 
   const Target& target_;
   SweepSettings settings_;
-  const JobObserver& observer_;
+  const Observer& observer_;
   std::map<std::pair<std::string, int>, CaseResult> results_;
   std::vector<std::string> incidents_;
   std::size_t errors_ = 0;
@@ -260,7 +265,7 @@ class Supervisor {
 }  // namespace
 
 DeviceResult supervise(const Target& target, const SweepSettings& settings,
-                       const std::vector<Job>& jobs, const JobObserver& observer) {
+                       const std::vector<Job>& jobs, const Observer& observer) {
   return Supervisor(target, settings, observer).run(jobs);
 }
 

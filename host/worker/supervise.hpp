@@ -7,11 +7,16 @@
 
 namespace clprec {
 
-/// Told how many of a job's cases have just got their result, or else how far the job has come.
-using JobObserver = std::function<void(const Job& job, std::size_t cases_done, double fraction)>;
+/// Its functions are called by one thread at a time. Either may be empty.
+struct Observer {
+  /// Told how many of a job's cases have just got their result, or else how far the job has come.
+  std::function<void(const Job& job, std::size_t cases_done, double fraction)> progress{};
+  /// Given each new result and incident.
+  std::function<void(const DeviceResult& news)> found{};
+};
 
 /// Every case of every job gets a result, in the order of `jobs`.
 DeviceResult supervise(const Target& target, const SweepSettings& settings,
-                       const std::vector<Job>& jobs, const JobObserver& observer);
+                       const std::vector<Job>& jobs, const Observer& observer = {});
 
 }  // namespace clprec

@@ -7,7 +7,8 @@ namespace {
 
 /// What every screen must agree on.
 json counts_of(json result) {
-  for (const char* field : {"cost", "screen", "max_ulp", "worst", "witnesses", "warnings"})
+  for (const char* field :
+       {"cost", "screen", "max_ulp", "worst", "witnesses", "warnings", "by_magnitude"})
     result.erase(field);
   return result;
 }

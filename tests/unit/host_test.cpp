@@ -10,6 +10,7 @@
 #include "host/results/output_file.hpp"
 #include "host/results/summary.hpp"
 #include "host/results/terminal.hpp"
+#include "reference/catalogue/function.hpp"
 #include "reference/numbers/text.hpp"
 #include "tests/support/catch.hpp"
 

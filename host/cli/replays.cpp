@@ -1,0 +1,101 @@
+#include "host/cli/replays.hpp"
+
+#include <set>
+
+#include "host/fingerprint.hpp"
+#include "host/saved/load.hpp"
+#include "host/sweep/lanes.hpp"
+#include "host/text_file.hpp"
+
+namespace clprec {
+namespace {
+
+std::vector<Replay> replays_of(Job job, int width, const std::vector<Witness>& calls) {
+  job.widths = {width};
+  std::vector<Replay> replays;
+  std::set<std::pair<std::vector<std::string>, std::uint64_t>> seen;
+  for (const Witness& call : calls) {
+    // A literal call is the same in every work-item.
+    if (!seen.emplace(call.vector, job.mode == Mode::folded ? 0 : call.launch_size).second)
+      continue;
+    about_file(job.name(), [&] {
+      if (!is_launch_size(call.launch_size, width))
+        throw InputError(
+            fmt::format("a launch size must be from 1 to {}", largest_device_launch / width));
+      replays.push_back({parse_lanes(job, call.vector), call.launch_size, width, call.vector});
+    });
+  }
+  return replays;
+}
+
+void check_replayable(const CaseResult& result, bool has_impl) {
+  const Format* type = find_format(result.type);
+  const auto is_mode = [&result](const ModeText& mode) { return mode.name == result.mode; };
+  if (type == nullptr || find_function(result.function, *type, result.width) == nullptr ||
+      std::none_of(mode_texts.begin(), mode_texts.end(), is_mode)) {
+    throw InputError(fmt::format("this version has no case '{} {} {} {}'", result.function,
+                                 result.type, result.width, result.mode));
+  }
+  // Code is compiled only if the command line names it.
+  if (!result.impl.empty() && !has_impl)
+    throw InputError(fmt::format("its results are those of {0}; add --impl {0}", result.impl));
+}
+
+}  // namespace
+
+void use_saved_run(const std::string& path, bool has_impl, Options& options) {
+  const Run saved = load_run(path);
+  about_file(path, [&] {
+    std::map<CaseKey, std::vector<Witness>> calls;
+    std::multiset<std::string> errors;
+    for (const DeviceResult& device : saved.devices) {
+      for (const CaseResult& result : device.results) {
+        if (result.status == Status::error) errors.insert(result.function);
+        if (result.witnesses.empty() && !result.worst) continue;
+        check_replayable(result, has_impl);
+        auto& own = calls[result.key()];
+        own.insert(own.end(), result.witnesses.begin(), result.witnesses.end());
+        if (result.worst) own.push_back(*result.worst);
+      }
+    }
+    if (!errors.empty()) {
+      options.notes.push_back(
+          fmt::format("{}: {} case(s) ended in an error and have no call to replay; run these "
+                      "functions again: {}",
+                      path, errors.size(), fmt::join(std::set(errors.begin(), errors.end()), ",")));
+    }
+    std::vector<Job> jobs;
+    std::string inputs;
+    for (const Job& selected : options.jobs) {
+      for (const int width : selected.widths) {
+        const auto found = calls.find(selected.key(width));
+        if (found == calls.end()) continue;
+        Job& job = jobs.emplace_back(selected);
+        job.widths = {width};
+        job.replays = replays_of(job, width, found->second);
+        for (const Replay& replay : job.replays)
+          inputs += fmt::format("{} {};", fmt::join(replay.vector, " "), replay.launch_size);
+      }
+    }
+    if (jobs.empty()) throw InputError("it holds no witness or worst case of the selected cases");
+    options.jobs = std::move(jobs);
+    options.run.setup["inputs"] = fingerprint(inputs);
+  });
+  options.run.input_source = "replay " + path;
+}
+
+void add_known_failures(const DeviceResult& before, std::vector<Job>& jobs) {
+  const auto cases = by_key(before.results);
+  for (Job& job : jobs) {
+    // A call on literals would need a program of its own.
+    if (job.mode == Mode::folded || !job.replays.empty()) continue;
+    for (const int width : job.widths) {
+      const auto found = cases.find(job.key(width));
+      if (found == cases.end()) continue;
+      for (Replay& replay : replays_of(job, width, found->second->witnesses))
+        job.known_failures.push_back(std::move(replay));
+    }
+  }
+}
+
+}  // namespace clprec

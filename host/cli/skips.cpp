@@ -1,0 +1,98 @@
+#include "host/cli/skips.hpp"
+
+#include <fnmatch.h>
+
+#include <sstream>
+
+#include "host/cli/choices.hpp"
+#include "host/cli/plan.hpp"
+#include "host/text_file.hpp"
+
+namespace clprec {
+namespace {
+
+constexpr std::size_t largest_list = 1 << 20;
+constexpr std::size_t longest_glob = 64;
+
+bool glob_matches(const std::string& glob, const std::string& name) {
+  return glob == "all" || fnmatch(glob.c_str(), name.c_str(), 0) == 0;
+}
+
+Skip parse_skip(std::string_view line) {
+  static const std::array<std::pair<std::string, std::vector<std::string>>, 4> known{
+      {{"function", function_names()},
+       {"type", type_names()},
+       {"width", width_names()},
+       {"mode", mode_names()}}};
+  const std::size_t end = std::min(line.find_first_of(":#"), line.size());
+  Skip skip{{}, std::string(trimmed(line.substr(std::min(end + 1, line.size()))))};
+  if (skip.reason.empty())
+    throw InputError("give a reason after a colon, as in 'tgamma float: bug 1234'");
+  std::vector<std::string> words;
+  std::istringstream stream{std::string(line.substr(0, end))};
+  for (std::string word; stream >> word;) {
+    const bool goes_on = !words.empty() && (words.back().ends_with(',') || word.starts_with(','));
+    (goes_on ? words.back() : words.emplace_back()) += word;
+  }
+  if (words.empty() || words.size() > known.size())
+    throw InputError("a line is FUNCTION [TYPE [WIDTH [MODE]]]: REASON");
+  words.resize(known.size(), "*");
+  for (std::size_t f = 0; f < known.size(); ++f) {
+    const auto& [what, names] = known.at(f);
+    skip.fields.at(f) = split_lists("the " + what, {words[f]});
+    for (const std::string& glob : skip.fields.at(f)) {
+      if (glob.size() > longest_glob)
+        throw InputError(fmt::format("a {} is longer than {} characters", what, longest_glob));
+      // A misspelt name would skip nothing, and say nothing of it.
+      if (std::none_of(names.begin(), names.end(),
+                       [&](const auto& name) { return glob_matches(glob, name); }))
+        reject(what, glob, names);
+    }
+  }
+  return skip;
+}
+
+}  // namespace
+
+bool Skip::matches(const CaseKey& key) const {
+  const std::array names{key.function, key.type, std::to_string(key.width), key.mode};
+  return std::equal(
+      fields.begin(), fields.end(), names.begin(), [](const auto& globs, const std::string& name) {
+        return std::any_of(globs.begin(), globs.end(),
+                           [&](const auto& glob) { return glob_matches(glob, name); });
+      });
+}
+
+std::vector<Skip> parse_skips(std::string_view text) {
+  std::vector<Skip> skips;
+  for (std::size_t number = 1; !text.empty(); ++number) {
+    const std::string_view line = trimmed(take_line(text));
+    if (line.empty() || line.starts_with('#')) continue;
+    skips.push_back(about_file(fmt::format("line {}", number), [&] { return parse_skip(line); }));
+  }
+  return skips;
+}
+
+void use_skips_file(const std::string& path, Options& options) {
+  const auto skips = about_file(path, [&] { return parse_skips(read_text(path, largest_list)); });
+  std::vector<Job> jobs;
+  for (const Job& job : options.jobs) {
+    std::map<std::string, std::vector<int>> by_obstacle;
+    for (const int width : job.widths) {
+      const auto skip =
+          std::find_if(skips.begin(), skips.end(),
+                       [key = job.key(width)](const Skip& s) { return s.matches(key); });
+      const bool listed = skip != skips.end() && job.obstacle.empty();
+      by_obstacle[listed ? std::string(skipped_on_request) + skip->reason : job.obstacle].push_back(
+          width);
+    }
+    for (const auto& [obstacle, widths] : by_obstacle) {
+      jobs.push_back(job);
+      jobs.back().obstacle = obstacle;
+      jobs.back().widths = widths;
+    }
+  }
+  options.jobs = std::move(jobs);
+}
+
+}  // namespace clprec

@@ -1,0 +1,154 @@
+#include "host/sweep/second_look.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "host/results/describe.hpp"
+#include "reference/judge/digest.hpp"
+#include "reference/screen/estimate.hpp"
+
+namespace clprec {
+namespace {
+
+/// What a granule of outputs adds to its case's digest.
+std::uint64_t digest_of(const Rules& rules, const Workspace& workspace, std::size_t slot,
+                        const Chunk& chunk, std::uint64_t end) {
+  std::uint64_t digest = 0;
+  for (std::uint64_t first = chunk.first; first < std::min(end, chunk.first + chunk.size);
+       first += block_size) {
+    for (std::size_t o = 0; o < rules.function.outputs.size(); ++o) {
+      digest += digest_column(
+          rules.function.outputs[o].kind, rules.format,
+          workspace.outputs[slot][o].host + (first - chunk.first) * rules.output_bytes(o),
+          std::min<std::uint64_t>(block_size, end - first), first + o);
+    }
+  }
+  return digest;
+}
+
+/// Whole vectors at every width, spread evenly over the sweep so that each lane keeps its
+/// neighbours. An enumeration gets half of them at most, since it has few in any one binade.
+std::vector<ArgumentBits> sample_of(const InputSet& inputs, std::size_t count) {
+  const std::uint64_t wanted = count / vector_run;
+  const std::uint64_t listed = (inputs.enumeration_begin() + vector_run - 1) / vector_run;
+  const std::uint64_t enumerated = (inputs.size() - inputs.enumeration_begin()) / vector_run;
+  const std::uint64_t from_list = std::min(listed, wanted - std::min(enumerated, wanted / 2));
+  const std::uint64_t from_rest = std::min(enumerated, wanted - from_list);
+  std::vector<ArgumentBits> calls;
+  for (std::uint64_t k = 0; k < from_list + from_rest; ++k) {
+    const std::uint64_t run =
+        k < from_list ? k * listed / from_list : listed + (k - from_list) * enumerated / from_rest;
+    for (std::size_t lane = 0; lane < vector_run; ++lane)
+      calls.push_back(inputs.at(run * vector_run + lane));
+  }
+  return calls;
+}
+
+/// Of the first argument, or of its largest lane. Empty for an infinity or NaN.
+std::optional<int> band_of(const Rules& rules, const Arguments& arguments) {
+  double size = 0;
+  for (std::size_t a = 0; a < rules.function.spelling.group(); ++a) {
+    if (!std::isfinite(arguments[a])) return std::nullopt;
+    size = std::max(size, std::abs(arguments[a]));
+  }
+  const int exponent = size == 0 ? magnitude_bands.front() : std::ilogb(size);
+  return *(std::upper_bound(magnitude_bands.begin(), magnitude_bands.end(), exponent) - 1);
+}
+
+/// To about three digits. Negative if it does not count.
+double error_of(const Rules& rules, const Arguments& arguments, const OutputBits& got,
+                bool use_screen) {
+  const Results results = rules.decode_results(got);
+  Verdict verdict{.certain = false};
+  if (use_screen)
+    verdict = judge(rules, arguments, results, estimate_truth(rules, arguments), estimate_truth);
+  if (!verdict.certain ||
+      verdict.most_error - verdict.least_error > 0.02 + verdict.least_error * 1e-3)
+    verdict = judge_exactly(rules, arguments, results);
+  return verdict.measured() ? verdict.least_error : -1;
+}
+
+}  // namespace
+
+/// A short sweep is repeated whole, in the same launches. Of a long one, only the granules with a
+/// witness are.
+void run_failures_again(Launcher& launcher, const InputSet& inputs, const ProgressSink& progress,
+                        std::span<CaseResult> results) {
+  const Rules& rules = launcher.rules();
+  const bool whole = inputs.size() <= Schedule::fixed_inputs;
+  std::set<std::uint64_t> starts;
+  for (CaseResult& result : results) {
+    if (result.status != Status::fail) continue;
+    result.nondeterministic = false;
+    for (const Witness& witness : result.witnesses)
+      starts.insert(witness.index / granule * granule);
+    for (std::uint64_t first = 0; whole && first < inputs.size(); first += granule)
+      starts.insert(first);
+  }
+  std::vector<std::uint64_t> digests(results.size());
+  for (const std::uint64_t first : starts) {
+    const Chunk chunk{first, granule};
+    Workspace& workspace = launcher.reserve(0, granule, results.size());
+    inputs.fill(first, granule, workspace.host_inputs());
+    launcher.send(workspace, chunk);
+    for (std::size_t slot = 0; slot < results.size(); ++slot) {
+      if (results[slot].status != Status::fail) continue;
+      const Launched launched = launcher.run(workspace, slot, chunk);
+      digests[slot] += digest_of(rules, workspace, slot, chunk, inputs.size());
+      for (const Witness& witness : results[slot].witnesses) {
+        const std::uint64_t i = witness.index - first;
+        if (i >= granule) continue;
+        const bool unwritten = !launched.unwritten.empty() && launched.unwritten[i] != 0;
+        if (!repeats(rules, witness, workspace.outputs_at(rules, slot, i), unwritten))
+          results[slot].nondeterministic = true;
+      }
+      progress(-1);
+    }
+  }
+  for (std::size_t slot = 0; whole && slot < results.size(); ++slot) {
+    CaseResult& result = results[slot];
+    // What an unwritten output holds depends on the screen.
+    if (result.status == Status::fail && !result.findings.contains("unwritten") &&
+        fmt::format("{:016x}", digests[slot]) != result.digest)
+      result.nondeterministic = true;
+  }
+}
+
+void sample_by_magnitude(Launcher& launcher, const InputSet& inputs, const SweepSettings& settings,
+                         std::span<CaseResult> results) {
+  const auto has_errors = [](const CaseResult& c) { return c.max_ulp > 0.0; };
+  if (std::none_of(results.begin(), results.end(), has_errors)) return;
+  const Rules& rules = launcher.rules();
+  const std::vector<ArgumentBits> calls = sample_of(
+      inputs, settings.effort == Effort::quick || rules.bound.allows_one_value() ? granule / 16
+                                                                                 : granule / 2);
+  const Chunk chunk{0, granule};
+  Workspace& workspace = launcher.send_repeated(calls, chunk, results.size());
+  // Widths mostly return the same bits.
+  std::vector<std::optional<std::pair<OutputBits, double>>> last(calls.size());
+  for (std::size_t slot = 0; slot < results.size(); ++slot) {
+    if (!has_errors(results[slot])) continue;
+    const Launched launched = launcher.run(workspace, slot, chunk);
+    std::map<int, double> largest;
+    for (std::size_t i = 0; i < calls.size(); ++i) {
+      const Arguments arguments = rules.decode_arguments(calls[i]);
+      const std::optional<int> band = band_of(rules, arguments);
+      if (!band || (!launched.unwritten.empty() && launched.unwritten[i] != 0)) continue;
+      const OutputBits got = workspace.outputs_at(rules, slot, i);
+      if (!last[i] || last[i]->first != got)
+        last[i] = {got, error_of(rules, arguments, got, settings.uses_screen())};
+      if (last[i]->second >= 0) largest[*band] = std::max(largest[*band], last[i]->second);
+    }
+    for (const auto& [band, error] : largest) {
+      const double shown = std::min(error, *results[slot].max_ulp);
+      results[slot].by_magnitude.emplace_back(
+          band, std::strtod((shown < 10 ? fmt::format("{:.2f}", shown)
+                                        : fmt::format("{:.3g}", std::min(shown, 1e308)))
+                                .c_str(),
+                            nullptr));
+    }
+  }
+}
+
+}  // namespace clprec

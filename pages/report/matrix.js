@@ -1,0 +1,223 @@
+// The table of functions against devices, with its filters.
+"use strict";
+
+/**
+ * A bar's length and the words repeat what the colour says.
+ * @param {Case[]} cell
+ * @param {() => void} open
+ */
+function matrixCell(cell, open) {
+  const worst = gravest(cell);
+  if (!worst) return h("td", { class: "skip" }, "–");
+  const { status, max_ulp } = worst.figures;
+  const share = shareOfBound(worst.figures);
+  const failing = cell.filter((c) => c.figures.status === "fail").length;
+  const isNews = cell.some((c) => c.change && !c.change.kind.startsWith("known"));
+  let word = status;
+  if (status === "fail")
+    word = failing < cell.length ? `✕ FAIL ${failing}/${cell.length}` : "✕ FAIL";
+  if (status === "error") word = "! ERROR";
+  if (status === "measured") word = "no bound";
+  if (status === "pass" && share !== null) word = `${Math.round(100 * share)}%`;
+  const used = status === "pass" && share !== null ? Math.min(share, 1) : null;
+  // Beside FAIL, an error within the bound would be taken for the cause.
+  const showsError = max_ulp !== null && (status !== "fail" || (share ?? 0) > 1);
+  return h(
+    "td",
+    { class: status, style: used !== null && `--share:${used.toFixed(2)}` },
+    button(
+      [
+        h("span", {}, isNews && "Δ ", word),
+        h("span", { class: "ulp" }, showsError && ulpText(max_ulp)),
+      ],
+      open,
+    ),
+  );
+}
+
+/** @returns {[string, (row: Row) => boolean][]} */
+function rowFilters() {
+  /** @param {(c: Case) => boolean} test */
+  const any = (test) => (/** @type {Row} */ row) => row.cells.some((cell) => cell.some(test));
+  /** @type {[string, (row: Row) => boolean][]} */
+  const filters = [
+    ["All that ran", any((c) => c.figures.status !== "skip")],
+    [
+      "With a bound in ulps",
+      any((c) => c.figures.status !== "skip" && Boolean(c.figures.bound_ulp)),
+    ],
+    ["Failures and errors", any((c) => gravity(c) >= 2)],
+    ["Over half the bound", any((c) => (shareOfBound(c.figures) ?? 0) > 0.5)],
+    ["Skipped somewhere", any((c) => c.figures.status === "skip")],
+  ];
+  if (data.runs.some((run) => run.diff))
+    filters.push([
+      "Changed from the baseline",
+      any((c) => Boolean(c.change && !c.change.kind.startsWith("known"))),
+    ]);
+  data.devices.forEach((_, a) => {
+    for (let b = a + 1; b < data.devices.length; ++b) {
+      const pair = `${deviceLetter(a)} and ${deviceLetter(b)}`;
+      filters.push([`Same bits on ${pair}`, (row) => haveSameBits(row, a, b) === true]);
+      filters.push([`Other bits on ${pair}`, (row) => haveSameBits(row, a, b) === false]);
+    }
+  });
+  return filters;
+}
+
+/**
+ * Any of the words, as part of the name, or as all of it if the word has a star.
+ * @param {string} words
+ * @param {string} name
+ */
+function nameMatches(words, name) {
+  const wanted = words
+    .toLowerCase()
+    .split(/[\s,]+/)
+    .filter(Boolean);
+  /** @param {string} word */
+  const glob = (word) => new RegExp(`^${word.replace(/[^\w*]/g, "\\$&").replace(/\*+/g, ".*")}$`);
+  return (
+    wanted.length === 0 ||
+    wanted.some((word) => (word.includes("*") ? glob(word).test(name) : name.includes(word)))
+  );
+}
+
+class Matrix {
+  /** @param {(row: Row, device: number) => void} open */
+  constructor(open) {
+    this.open = open;
+    this.rows = [...rowsByName.values()];
+    this.filters = new Map(rowFilters());
+    /** The column: -1 for the name, and else a device. Null for the catalogue's order. */
+    this.sortedBy = /** @type {number | null} */ (null);
+    this.reversed = false;
+    /** @type {Map<Row, HTMLElement>} */
+    this.made = new Map();
+    this.words = h("input", { id: "words", type: "search", placeholder: "sin, exp*" });
+    this.show = this.choice("show", [...this.filters.keys()]);
+    this.type = this.choice("type", ["all", ...new Set(this.rows.map((row) => row.type))]);
+    this.mode = this.choice("mode", ["all", ...new Set(this.rows.map((row) => row.mode))]);
+    this.count = h("output", { id: "count" });
+    this.head = h("tr");
+    this.body = h("tbody");
+    const controls = h(
+      "div",
+      { class: "controls" },
+      h("label", {}, "Function", this.words),
+      h("label", {}, "Type", this.type),
+      this.mode.length > 2 && h("label", {}, "Mode", this.mode),
+      h("label", {}, "Show", this.show),
+      this.count,
+    );
+    controls.addEventListener("input", () => this.update());
+    controls.addEventListener("change", () => this.update());
+    const grid = h("table", { id: "matrix" }, h("thead", {}, this.head), this.body);
+    this.root = h("div", { class: "matrix" }, controls, h("div", { class: "scrolls" }, grid));
+    this.update();
+  }
+
+  /**
+   * @param {string} id
+   * @param {string[]} options
+   */
+  choice(id, options) {
+    return h(
+      "select",
+      { id },
+      options.map((text) => h("option", {}, text)),
+    );
+  }
+
+  /**
+   * @param {number} column
+   * @param {Child[]} label
+   */
+  heading(column, label) {
+    const isSorted = this.sortedBy === column;
+    const ascends = column < 0 !== this.reversed;
+    const sort = () => {
+      this.sortedBy = isSorted && this.reversed ? null : column;
+      this.reversed = isSorted && !this.reversed;
+      this.update();
+      this.head.querySelectorAll("button")[column + 1].focus();
+    };
+    return h(
+      "th",
+      { scope: "col", "aria-sort": isSorted && (ascends ? "ascending" : "descending") },
+      button(label, sort, { title: "Sort" }),
+    );
+  }
+
+  /** @param {Row} row */
+  element(row) {
+    const bounds = new Set(
+      row.cells
+        .flat()
+        .filter((c) => c.figures.status !== "skip")
+        .map((c) => c.figures.bound),
+    );
+    const bound = [...bounds].join(" or ");
+    const made =
+      this.made.get(row) ??
+      h(
+        "tr",
+        {},
+        h(
+          "th",
+          { scope: "row" },
+          h("code", {}, row.name),
+          ` ${row.type}`,
+          row.mode !== "default" && ` [${row.mode}]`,
+        ),
+        h("td", { class: "bound", title: bound }, bound),
+        row.cells.map((cell, d) => matrixCell(cell, () => this.open(row, d))),
+        data.devices.length > 1 && h("td", { class: "same" }, sameBitsText(row)),
+      );
+    this.made.set(row, made);
+    return made;
+  }
+
+  /**
+   * @param {Row} row
+   * @param {number} device
+   */
+  mark(row, device) {
+    for (const made of this.made.values())
+      made.querySelector(".chosen")?.classList.remove("chosen");
+    this.element(row).children[device + 2].classList.add("chosen");
+  }
+
+  update() {
+    const shown = this.rows.filter(
+      (row) =>
+        nameMatches(this.words.value, row.name) &&
+        ["all", row.type].includes(this.type.value) &&
+        ["all", row.mode].includes(this.mode.value) &&
+        this.filters.get(this.show.value)?.(row),
+    );
+    const column = this.sortedBy;
+    if (column !== null) {
+      shown.sort((a, b) =>
+        column < 0
+          ? a.name.localeCompare(b.name)
+          : gravity(gravest(b.cells[column])) - gravity(gravest(a.cells[column])),
+      );
+      if (this.reversed) shown.reverse();
+    }
+    this.head.replaceChildren(
+      this.heading(-1, ["Function"]),
+      h("th", { scope: "col" }, "Bound"),
+      ...data.devices.map((device, d) =>
+        this.heading(d, [
+          `${deviceLetter(d)} ${device.name}`,
+          h("small", {}, device.platform),
+          h("small", {}, device.driver_version),
+        ]),
+      ),
+      ...(data.devices.length > 1 ? [h("th", { scope: "col" }, "Same bits")] : []),
+    );
+    this.body.replaceChildren(...shown.map((row) => this.element(row)));
+    this.count.value = `${shown.length} of ${this.rows.length} rows`;
+  }
+}

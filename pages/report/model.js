@@ -1,0 +1,148 @@
+// The data that host/results/html.cpp writes, as rows of functions against devices.
+"use strict";
+
+/**
+ * @typedef {{args: string[], got: string, rounded: string}} CallText
+ * @typedef {CallText & {decimal: CallText, ulp: number | null, status: string, rule: string}} Call
+ * @typedef {{status: string, reason: string, bound: string, bound_ulp: number | null,
+ *   inputs: number, exhaustive: boolean, violations: number, max_ulp: number | null,
+ *   findings: Record<string, number>, histogram: {up_to: number | null, count: number}[],
+ *   digest: string, impl: string, nondeterministic: boolean | null}} Figures
+ * @typedef {[name: number, width: number, figures: number, curve: number,
+ *   calls: [call: number, lane: number, replay: string][]]} PackedCase Numbers but the width and
+ *   the lane are places in the pool.
+ * @typedef {{status: string, max_ulp: number | null}} CaseState
+ * @typedef {{function: string, type: string, width: number, mode: string, kind: string,
+ *   fails: boolean, old: CaseState | null, new: CaseState | null, detail: string}} Change
+ * @typedef {{old: string, new: string, place: number | null, notes: string[], unchanged: number,
+ *   changes: Change[]}} DeviceDiff
+ * @typedef {{verdict: string, effort: string, seed: string, input_source: string, inputs: number,
+ *   absent: {source: string, reason: string, error: boolean}[], first_device: number,
+ *   diff: {notes: string[], devices: DeviceDiff[]} | null}} Run Runs with equal `inputs` had the
+ *   same ones.
+ * @typedef {{claimed: string | null, measured: string | null, contradicts: boolean}} Aspect
+ * @typedef {{name: string, platform: string, driver_version: string, version: string, kind: string,
+ *   profile: string, run: number, incidents: string[], cases: PackedCase[],
+ *   behaviour: ({type: string, problem: string} & Record<string, Aspect>)[]}
+ *   & Record<"half" | "float" | "double", Record<string, boolean>>} Device
+ * @typedef {{width: number, figures: Figures, packed: PackedCase, change?: Change}} Case
+ * @typedef {{name: string, type: string, mode: string, cells: Case[][]}} Row Each cell holds one
+ *   device's widths.
+ */
+
+/**
+ * @type {{version: string, runs: Run[], devices: Device[], bands: number[], pool: any[],
+ *   rules: Record<string, string>, changes: Record<string, string>}}
+ */
+const data = pageData();
+
+/** @type {Map<string, Row>} */
+const rowsByName = new Map();
+
+/** @param {string[]} name The function, type and mode. */
+function rowNamed(name) {
+  return rowsByName.get(JSON.stringify(name));
+}
+
+data.devices.forEach((device, d) => {
+  for (const packed of device.cases) {
+    const [name, type, mode] = data.pool[packed[0]];
+    const row = rowNamed([name, type, mode]) ?? {
+      name,
+      type,
+      mode,
+      cells: data.devices.map(() => /** @type {Case[]} */ ([])),
+    };
+    rowsByName.set(JSON.stringify([name, type, mode]), row);
+    row.cells[d].push({ width: packed[1], figures: data.pool[packed[2]], packed });
+  }
+});
+
+for (const run of data.runs) {
+  for (const { place, changes } of run.diff?.devices ?? []) {
+    for (const change of changes) {
+      const cell = rowNamed([change.function, change.type, change.mode])?.cells[
+        run.first_device + (place ?? 0)
+      ];
+      const found = cell?.find((c) => c.width === change.width);
+      if (found) found.change = change;
+    }
+  }
+}
+
+/** @param {number} device */
+function deviceLetter(device) {
+  return device < 26 ? String.fromCharCode(65 + device) : String(device);
+}
+
+/** @param {number | null | undefined} error */
+function ulpText(error) {
+  if (error === null || error === undefined) return "–";
+  return error < 100 ? error.toFixed(2) : error < 1e5 ? error.toFixed(0) : error.toExponential(1);
+}
+
+/** @param {Figures} figures */
+function shareOfBound({ max_ulp, bound_ulp }) {
+  return max_ulp !== null && bound_ulp ? max_ulp / bound_ulp : null;
+}
+
+/**
+ * Orders cases: failures, errors, by the share of the bound, and skipped ones last.
+ * @param {Case | undefined} c
+ */
+function gravity(c) {
+  if (!c || c.figures.status === "skip") return -2;
+  const { status, max_ulp } = c.figures;
+  const size = 1 - 1 / (1 + Math.log1p(max_ulp ?? 0));
+  return status === "fail"
+    ? 3 + size
+    : status === "error"
+      ? 2
+      : (shareOfBound(c.figures) ?? size - 1);
+}
+
+/**
+ * @param {Case[]} cell
+ * @returns {Case | undefined}
+ */
+function gravest(cell) {
+  return cell.reduce((worst, c) => (gravity(c) > gravity(worst) ? c : worst), cell[0]);
+}
+
+/**
+ * Null unless two devices ran some width on the same inputs.
+ * @param {Row} row
+ * @param {number} a
+ * @param {number} b
+ */
+function haveSameBits(row, a, b) {
+  if (data.runs[data.devices[a].run].inputs !== data.runs[data.devices[b].run].inputs) return null;
+  let compared = false;
+  for (const { width, figures } of row.cells[a]) {
+    const other = row.cells[b].find((c) => c.width === width)?.figures;
+    if (!figures.digest || !other?.digest || figures.inputs !== other.inputs) continue;
+    if (figures.digest !== other.digest) return false;
+    compared = true;
+  }
+  return compared || null;
+}
+
+/**
+ * Such as "A=C B=D", or "none" if all that compare differ.
+ * @param {Row} row
+ */
+function sameBitsText(row) {
+  /** @type {number[][]} */
+  const groups = [];
+  let compared = false;
+  data.devices.forEach((_, d) => {
+    compared ||= groups.some((group) => haveSameBits(row, group[0], d) !== null);
+    const own = groups.find((group) => group.every((other) => haveSameBits(row, other, d)));
+    if (own) own.push(d);
+    else groups.push([d]);
+  });
+  const shared = groups.filter((group) => group.length > 1);
+  return (
+    shared.map((group) => group.map(deviceLetter).join("=")).join(" ") || (compared ? "none" : "–")
+  );
+}

@@ -1,0 +1,100 @@
+#include "tests/fuzz/targets.hpp"
+
+#include "host/cli/skips.hpp"
+#include "host/results/documents.hpp"
+#include "host/results/json.hpp"
+#include "host/results/summary.hpp"
+#include "host/saved/diff.hpp"
+#include "host/saved/load.hpp"
+#include "host/saved/merge.hpp"
+#include "reference/numbers/text.hpp"
+
+namespace clprec::fuzz {
+namespace {
+
+void expect(bool holds, const char* what) {
+  if (!holds) throw std::logic_error(what);
+}
+
+template <class Work>
+bool accepts(Work work) {
+  try {
+    work();
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+}  // namespace
+
+bool saved_run(const std::string& bytes) {
+  std::vector<Run> runs(1);
+  Run& run = runs[0];
+  if (!accepts([&] { run = parse_run(bytes); })) return false;
+  const std::string saved = json_document(run);
+  expect(json_document(parse_run(saved)) == saved, "a run changes when it is saved and read");
+  for (const bool compared : {false, true}) {
+    if (compared) run.diff = compare_runs(run, run, {true, true});
+    expect(!compared || exit_status(run) != ExitStatus::violation, "a run is worse than itself");
+    summary(run, compared);
+    const std::string all =
+        html_document(runs) + junit_document(runs) + csv_document(runs) + markdown_document(runs);
+    expect(all.find('\x1b') == std::string::npos, "a document holds an escape character");
+  }
+  accepts([&] { merge_shards(runs); });
+  return true;
+}
+
+bool skip_list(const std::string& bytes) {
+  return accepts([&] {
+    for (const Skip& skip : parse_skips(bytes)) {
+      expect(!skip.reason.empty(), "a skip has no reason");
+      skip.matches({"sin", "float", 4, "default"});
+    }
+  });
+}
+
+bool input_lines(const std::string& bytes) {
+  return accepts([&] {
+    expect(!parse_inputs(*find_function("ldexp"), binary32, plain_text(bytes)).calls.empty(),
+           "no inputs were accepted");
+  });
+}
+
+std::string mutated(std::string text, std::mt19937& random) {
+  static const std::vector<std::string> pieces{"null", "-1",      "1e308", "99999999999999999999",
+                                               "0.5",  "[]",      "{}",    "\"\"",
+                                               "true", "\\u001b", ",",     ":",
+                                               "\n",   "\"",      "*",     "[",
+                                               "(",    ")",       " ",     "\xff",
+                                               "0",    "7"};
+  for (auto edits = 1 + random() % 2; edits > 0; --edits) {
+    const std::size_t at = random() % (text.size() + 1);
+    const std::string& piece = pieces[random() % pieces.size()];
+    const std::size_t start = std::min(text.find_first_of(":, ", at), text.size());
+    switch (random() % 4) {
+      case 0:
+        text.erase(at, random() % 8);
+        break;
+      case 1:
+        text.insert(at, random() % 2 == 0 ? piece : text.substr(random() % (text.size() + 1), 12));
+        break;
+      default:  // In place of a whole value.
+        if (start < text.size())
+          text.replace(start + 1, text.find_first_of(",}]\n", start + 1) - start - 1, piece);
+    }
+  }
+  return text;
+}
+
+}  // namespace clprec::fuzz
+
+/// For libFuzzer. The first byte chooses the parser.
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  using namespace clprec::fuzz;
+  constexpr std::array targets{saved_run, skip_list, input_lines};
+  if (size != 0)
+    targets.at(static_cast<unsigned char>(data[0]) % targets.size())({data + 1, size - 1});
+  return 0;
+}

@@ -1,0 +1,117 @@
+"""Each output is read back by a parser of its format, and text stays text in it."""
+
+import csv
+import json
+import subprocess
+from xml.etree import ElementTree
+
+import junitparser
+import pytest
+from support import POCL, ROOT, clprec, hostile_run, schema, valid
+
+SAVED = ROOT / "tests/data/run-format-1.json"
+
+
+def verdicts(path):
+    suites = list(junitparser.JUnitXml.fromfile(str(path)))
+    for suite in suites:
+        kinds = [type(result) for case in suite for result in case.result]
+        assert (suite.tests, suite.failures, suite.errors, suite.skipped) == (
+            len(list(suite)), kinds.count(junitparser.Failure), kinds.count(junitparser.Error),
+            kinds.count(junitparser.Skipped))
+    return {case.name: "".join(type(result).__name__ for result in case.result)
+            for suite in suites for case in suite}
+
+
+def test_every_command_writes_what_the_schema_says(tmp_path):
+    valid(clprec(POCL, "list --json -"), "list")
+    valid(clprec(POCL, "profile --json -"), "profile")
+    valid(clprec(POCL, "eval frexp 1,2 --json -"), "eval")
+    valid(clprec("eval exp 1 --result 2 --json -", status=1), "eval")
+    valid(clprec("report", SAVED, SAVED, "--json -"), "report")
+    run = valid(clprec(POCL, "--function exp,mul_add --width 1 --effort quick --search 0.05",
+                       "--mode default,folded --json - --html", tmp_path / "page", status=(0, 1)))
+    assert run["devices"][0]["behaviour"]
+    run["devices"][0]["results"][0]["status"] = "fine"
+    assert not schema("run").is_valid(run)
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "reports").glob("*.json")), ids=lambda p: p.name)
+def test_the_reports_open_and_serve_as_baselines(path):
+    run = json.loads(path.read_text())
+    run["devices"][0]["results"] = run["devices"][0]["results"][::25]
+    schema("run").validate(run)
+    clprec("diff", path, path, "--fail-on bits")
+
+
+def test_junit_follows_the_exit_status(tmp_path):
+    out = tmp_path / "out.xml"
+    clprec("report", SAVED, "--junit", out)
+    plain = verdicts(out)
+    assert [plain[name] for name in ("exp half", "exp float4", "tanpi float")] == [
+        "Skipped", "", "Failure"]
+    clprec("diff", SAVED, SAVED, "--junit", out)
+    assert verdicts(out)["tanpi float"] == "Skipped" and "Failure" not in verdicts(out).values()
+    run = json.loads(SAVED.read_text())
+    del run["devices"][0]["results"][2]
+    (tmp_path / "less.json").write_text(json.dumps(run))
+    clprec("diff", SAVED, tmp_path / "less.json", "--junit", out, status=1)
+    assert verdicts(out)["exp float"] == "Failure"
+    clprec("--icd libgone.so --junit", out, status=3)
+    assert list(verdicts(out).values()) == ["Error"]
+
+
+def test_csv_holds_the_figures_of_the_json():
+    rows = list(csv.DictReader(clprec("report", SAVED, "--csv -").stdout.splitlines()))
+    results = json.loads(SAVED.read_text())["devices"][0]["results"]
+    assert [(row["function"], row["status"], float(row["max_ulp"] or -1)) for row in rows] == [
+        (result["function"], result["status"], result["max_ulp"] or -1) for result in results]
+
+
+@pytest.mark.parametrize("compared", [False, True])
+def test_text_stays_text(tmp_path, compared):
+    path = hostile_run(tmp_path / "run.json")
+    source = ["diff", SAVED, path, "--pair", "0=0"] if compared else ["report", path]
+
+    def output(*more):
+        return clprec(source, *more, status=int(compared)).stdout
+
+    for text in map(output, ["-v", "--junit -", "--csv -", "--markdown -"]):
+        assert "\x1b" not in text and "onerror" in text
+    assert "\n# line" not in output("-v")
+
+    suite = ElementTree.fromstring(output("--junit -"))[0]
+    assert "</script><img src=x onerror=alert(1)> ]]> &amp;" in suite.get("name")
+    assert not list(suite.iter("img"))
+
+    rows = list(csv.reader(output("--csv -").splitlines()))
+    assert len({len(row) for row in rows}) == 1
+    assert rows[1][0].startswith("'=cmd|\"x\"")
+    assert not any(cell.startswith("=") for row in rows for cell in row)
+
+    html = subprocess.run("cmark-gfm --unsafe -e table -e strikethrough".split(), check=True,
+                          input=output("--markdown -"), capture_output=True, text=True).stdout
+    page = ElementTree.fromstring(f"<body>{html}</body>")
+    assert {element.tag for element in page.iter()} <= set(
+        "body h2 h3 p table thead tbody tr th td".split())
+    assert "| *b* [l](http://e.invalid) `c`" in page.find(".//td").text
+
+
+def test_bad_files_are_refused_by_name(tmp_path):
+    path = tmp_path / "bad.json"
+    text = SAVED.read_text()
+    for content, cause in [(text[:len(text) // 2], "cut short"),
+                           ('{"name": "x"}', "not the JSON of a clprec run"),
+                           (clprec(POCL, "list --json -").stdout, "not the JSON of a clprec run"),
+                           (text.replace('"format": 1', '"format": 2'), "it has format 2"),
+                           ('{"format":' * 100000, "nests deeper than the limit of 32")]:
+        path.write_text(content)
+        for command in (["diff", SAVED], ["merge"], ["report"], ["--baseline"], ["--resume"]):
+            refusal = clprec(command, path, status=2).stderr
+            assert "bad.json: " in refusal and cause in refusal
+    with open(path, "wb") as file:
+        file.truncate(1 << 32)
+    assert "limit of 256 MiB" in clprec("report", path, status=2).stderr
+    for encoding in ("utf-8-sig", "utf-16"):
+        path.write_bytes(text.replace("\n", "\r\n").encode(encoding))
+        clprec("diff", SAVED, path, "--fail-on bits")

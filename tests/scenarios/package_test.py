@@ -1,0 +1,65 @@
+"""What is installed works without the checkout."""
+
+import re
+import shutil
+import subprocess
+
+import pytest
+from support import BUILD, POCL, ROOT, clprec
+
+
+def output(*command, **options):
+    done = subprocess.run(command, capture_output=True, text=True, check=True, **options)
+    return done.stdout + done.stderr
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("prefix")
+    output("cmake", "--install", BUILD, "--prefix", folder, "--strip")
+    return folder
+
+
+def check_works_alone(prefix, folder):
+    program = prefix / "bin/clprec"
+    assert str(ROOT).encode() + b"/" not in program.read_bytes()
+    assert re.fullmatch(r"clprec \d+\.\d+\.\d+\n", output(program, "--version"))
+    output(program, *POCL, *"--function ceil --effort quick --html page.html".split(), cwd=folder)
+    assert "function showReport" in (folder / "page.html").read_text()
+    assert "MIT License" in (prefix / "share/doc/clprec/copyright").read_text()
+    assert (prefix / "share/doc/clprec/docs/clprec.schema.json").exists()
+
+
+def test_the_installed_program(prefix, tmp_path):
+    check_works_alone(prefix, tmp_path)
+
+
+@pytest.mark.skipif(not shutil.which("dpkg-deb"), reason="this system has no dpkg")
+def test_the_debian_package(tmp_path):
+    output("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path, cwd=tmp_path)
+    [package] = tmp_path.glob("clprec_*.deb")
+    needs = output("dpkg-deb", "--field", package, "Depends")
+    assert all(name in needs for name in ("libmpfr6", "libsleef", "libopencl"))
+    output("dpkg-deb", "--extract", package, tmp_path / "root")
+    check_works_alone(tmp_path / "root/usr", tmp_path)
+
+
+def test_the_man_page_has_every_flag_of_every_command(prefix):
+    text = output("man", "--warnings", "-l", prefix / "share/man/man1/clprec.1")
+    assert "warning" not in text
+    commands = re.findall(r"^  (\w+)  ", clprec("--help").stdout.split("Subcommands:")[1], re.M)
+    assert "diff" in commands
+    for command in ["", *commands]:
+        for flag in re.findall(r"^  (--[\w-]+)", clprec(command, "--help").stdout, re.M):
+            assert flag in text
+
+
+@pytest.mark.parametrize("line, offers", [
+    ("clprec mer", ["merge"]), ("clprec --eff", ["--effort"]), ("clprec --effort q", ["quick"]),
+    ("clprec diff --fail-on g", ["growth"]), ("clprec --function sin,tg", ["sin,tgamma"]),
+    ("clprec eval hyp", ["hypot"]), ("clprec --json m", []), ("clprec list --eff", [])])
+def test_completion(prefix, line, offers):
+    script = (f'source "$1"; COMP_WORDS=({line}); COMP_CWORD={line.count(" ")}; '
+              '_clprec; echo "${COMPREPLY[@]}"')
+    path = prefix / "share/bash-completion/completions/clprec"
+    assert output("bash", "-c", script, "bash", path).split() == offers

@@ -1,0 +1,90 @@
+"""Runs the built program, on PoCL or on the driver that plants faults."""
+
+import functools
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import jsonschema
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("CLPREC_BUILD", ROOT / "build"))
+CLPREC = str(BUILD / "clprec")
+POCL = ["--icd", "libpocl.so.2"]
+FAULTY = ["--icd", str(BUILD / "tests/libfaulty_driver.so")]
+HOSTILE = ('=cmd|"x"!A1 </script><img src=x onerror=alert(1)> ]]> &amp; '
+           '| *b* [l](http://e.invalid) `c` \x1b[2J\n# line')
+
+
+def clprec(*arguments, status=0, faults=None, **options):
+    """Text is split at blanks, and paths and lists are not."""
+    words = [CLPREC]
+    for argument in arguments:
+        words += (argument.split() if isinstance(argument, str)
+                  else map(str, argument) if isinstance(argument, list) else [str(argument)])
+    done = subprocess.run(words, env={**os.environ, **(faults or {})}, capture_output=True,
+                          text=True, **options)
+    assert done.returncode in (status if isinstance(status, tuple) else (status,)), (
+        words, done.returncode, done.stdout[-3000:], done.stderr[-3000:])
+    return done
+
+
+def planted(body, name="sqrt"):
+    """Replaces a scalar float built-in. `root` is the correctly rounded square root."""
+    return {"FAULT_PRELUDE": "float planted(float x) { const float root = sqrt((double)x); "
+                             f"{body} }}\n#undef {name}\n#define {name} planted"}
+
+
+@functools.cache
+def schema(kind):
+    """Closed to fields that it does not name, so that none can be added undocumented."""
+    whole = json.loads((ROOT / "docs/clprec.schema.json").read_text())
+    jsonschema.Draft202012Validator.check_schema(whole)
+    assert {"$ref": f"#/$defs/{kind}"} in whole.pop("anyOf")
+
+    def closed(node):
+        if isinstance(node, list):
+            return [closed(item) for item in node]
+        if not isinstance(node, dict):
+            return node
+        if "$ref" in node:
+            return closed(whole["$defs"][node["$ref"].split("/")[-1]])
+        node = {key: closed(value) for key, value in node.items()}
+        if "allOf" in node:
+            parts = node["allOf"]
+            node = {"type": "object", "required": sum((p["required"] for p in parts), []),
+                    "properties": {k: v for p in parts for k, v in p["properties"].items()}}
+        return {**node, "additionalProperties": False} if "required" in node else node
+
+    return jsonschema.Draft202012Validator(closed(whole["$defs"][kind]))
+
+
+def valid(source, kind="run"):
+    document = json.loads(source.read_text() if isinstance(source, Path) else source.stdout)
+    schema(kind).validate(document)
+    return document
+
+
+def lasting(path):
+    """A run without its timings."""
+    run = json.loads(path.read_text())
+    del run["seconds"]
+    for device in run["devices"]:
+        for result in device["results"]:
+            del result["cost"]
+    return run
+
+
+def hostile_run(path):
+    """Writes a run whose every free text would do harm if it were taken for markup."""
+    run = json.loads((ROOT / "tests/data/run-format-1.json").read_text())
+    device = run["devices"][0]
+    device.update(name=HOSTILE, platform=HOSTILE, driver_version=HOSTILE, incidents=[HOSTILE])
+    device["results"][0].update(status="error", reason=HOSTILE)
+    failing = device["results"][-1]
+    failing.update(function=HOSTILE, impl=HOSTILE, bound=HOSTILE)
+    failing["witnesses"][0].update(replay=HOSTILE, got=HOSTILE)
+    run["absent"] = [{"source": HOSTILE, "reason": HOSTILE, "error": True}]
+    path.write_text(json.dumps(run))
+    return path
