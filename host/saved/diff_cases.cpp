@@ -73,8 +73,9 @@ class Comparison {
       return say(ChangeKind::lost, "no longer on every input");
     if (grew()) return say(ChangeKind::grown, maxima());
     if (change_.bits_changed != true) return std::nullopt;
-    return say(ChangeKind::bits, exceeds(sweep_max(old_), sweep_max(new_))
-                                     ? maxima()
+    if (exceeds(sweep_max(old_), sweep_max(new_))) return say(ChangeKind::bits, maxima());
+    return say(ChangeKind::bits, count_of(new_, "outside-domain") != 0
+                                     ? "perhaps only outside the domain, where any result is legal"
                                      : "the largest error is the same");
   }
 

@@ -45,15 +45,15 @@ std::vector<ArgumentBits> sample_of(const InputSet& inputs, std::size_t count) {
   return calls;
 }
 
-/// Of the first argument, or of its largest lane. Empty for an infinity or NaN.
+/// Of the first argument, or of its largest lane. Empty for zero, infinity and NaN.
 std::optional<int> band_of(const Rules& rules, const Arguments& arguments) {
   double size = 0;
   for (std::size_t a = 0; a < rules.function.spelling.group(); ++a) {
     if (!std::isfinite(arguments[a])) return std::nullopt;
     size = std::max(size, std::abs(arguments[a]));
   }
-  const int exponent = size == 0 ? magnitude_bands.front() : std::ilogb(size);
-  return *(std::upper_bound(magnitude_bands.begin(), magnitude_bands.end(), exponent) - 1);
+  if (size == 0) return std::nullopt;
+  return *(std::upper_bound(magnitude_bands.begin(), magnitude_bands.end(), std::ilogb(size)) - 1);
 }
 
 /// To about three digits. Negative if it does not count.

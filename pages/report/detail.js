@@ -210,7 +210,7 @@ function detail(row, d, shown, choose) {
   const { figures, change } = shown;
   const [, , , curve, calls] = shown.packed;
   const widths = row.cells[d].map((c) =>
-    button(`${c.figures.status === "fail" ? "✕ " : ""}${c.width}`, () => choose(c), {
+    button(`${c.width}${c.figures.status === "fail" ? " fail" : ""}`, () => choose(c), {
       "aria-pressed": String(c === shown),
     }),
   );

@@ -145,7 +145,9 @@ class Matrix {
     return h(
       "th",
       { scope: "col", "aria-sort": isSorted && (ascends ? "ascending" : "descending") },
-      button(label, sort, { title: "Sort" }),
+      button(label, sort, {
+        title: label.map((part) => (part instanceof Node ? part.textContent : part)).join("\n"),
+      }),
     );
   }
 

@@ -129,5 +129,5 @@ def test_the_plot_puts_an_error_in_the_band_of_its_argument(tmp_path):
     band = planted("return x > 4.5f && x < 8 ? as_float(as_int(root) + 2) : root;")
     result = valid(run(tmp_path / "run.json", band, "--range 1:64"))["devices"][0]["results"][0]
     errors = dict(result["by_magnitude"])
-    assert 2 < errors.pop(2) <= result["max_ulp"]
+    assert 2 < errors.pop(2) <= round(result["max_ulp"], 2)
     assert set(errors) >= {0, 1, 3, 4} and max(errors.values()) <= 0.5
