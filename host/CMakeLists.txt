@@ -11,6 +11,8 @@ endfunction()
 
 read_sources(SWEEP_SOURCE kernels sweep.cl)
 read_sources(SUPPORT_SOURCE kernels support.cl)
+read_sources(FORMULA_SOURCE kernels formula.cl)
+read_sources(SUMS_SOURCE kernels sums.cl)
 read_sources(REPRODUCER_SOURCE kernels reproducer.c.in)
 read_sources(PRELUDE_SOURCE kernels screen/opencl.cl)
 read_sources(OPERATIONS_SOURCE kernels screen/operations.cl)
@@ -20,12 +22,25 @@ configure_file(${PROJECT_SOURCE_DIR}/kernels/sources.hpp.in ${GENERATED_DIR}/ker
 
 read_sources(STYLE_SOURCE pages style.css)
 read_sources(COMMON_SOURCE pages dom.js plot.js)
+read_sources(ADVICE_SOURCE pages advice/main.js)
 read_sources(REPORT_SOURCE pages report/model.js report/matrix.js report/detail.js report/sections.js report/main.js)
 configure_file(${PROJECT_SOURCE_DIR}/pages/sources.hpp.in ${GENERATED_DIR}/pages/sources.hpp @ONLY)
 
 # Everything that makes no OpenCL call.
 add_library(clprec_host STATIC
-  cli/choices.cpp
+  advise/advice_json.cpp
+  advise/advice_summary.cpp
+  advise/causes.cpp
+  advise/conclusion.cpp
+  advise/formula_advice.cpp
+  advise/formula_kernel.cpp
+  advise/samples.cpp
+  advise/sum_advice.cpp
+  arrays/array.cpp
+  arrays/binary.cpp
+  arrays/cells.cpp
+  arrays/text.cpp
+  cli/advise_command.cpp
   cli/command.cpp
   cli/commands.cpp
   cli/device_commands.cpp
@@ -77,6 +92,7 @@ add_library(clprec_host STATIC
   sweep/call_source.cpp
   sweep/kernel_source.cpp
   sweep/lanes.cpp
+  task/remote.cpp
   worker/channel.cpp
   worker/fleet.cpp
   worker/protocol.cpp
@@ -99,13 +115,16 @@ add_executable(clprec
   sweep/session.cpp
   sweep/single_launch.cpp
   sweep/sweep.cpp
+  task/task_runner.cpp
   worker/serve.cpp)
 set_target_properties(clprec PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(clprec PRIVATE clprec_host OpenCL::OpenCL Threads::Threads ${CMAKE_DL_LIBS})
 # A driver may need a newer libstdc++ than the system's, and finds it only if none is loaded yet.
 target_link_options(clprec PRIVATE -static-libstdc++ -static-libgcc)
-# Nothing here is hot, and JSON and option parsing are most of the build time at -O3.
+# Little here is hot, and JSON and option parsing are most of the build time at -O3.
 target_compile_options(clprec_host PRIVATE $<$<CONFIG:Release>:-O1>)
 # The program writes its own man page and completion.
 add_custom_command(TARGET clprec POST_BUILD VERBATIM
   COMMAND clprec --internal-manuals ${GENERATED_DIR}/clprec.1 ${GENERATED_DIR}/clprec.bash)
+set_source_files_properties(advise/sum_advice.cpp arrays/binary.cpp arrays/cells.cpp task/remote.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)

@@ -7,11 +7,18 @@ add_library(clprec_reference STATIC
   catalogue/exact.cpp
   catalogue/exponential.cpp
   catalogue/geometric.cpp
+  catalogue/in_formulas.cpp
   catalogue/reduced.cpp
   catalogue/relational.cpp
   catalogue/relaxed.cpp
   catalogue/special.cpp
   catalogue/trigonometric.cpp
+  formula/enclosure.cpp
+  formula/exact_formula.cpp
+  formula/exact_sum.cpp
+  formula/exact_value.cpp
+  formula/parse.cpp
+  formula/tokens.cpp
   inputs/binary_families.cpp
   inputs/conversion_families.cpp
   inputs/given.cpp
@@ -27,6 +34,7 @@ add_library(clprec_reference STATIC
   judge/tally.cpp
   judge/verdict.cpp
   numbers/big.cpp
+  numbers/choices.cpp
   numbers/format.cpp
   numbers/kind.cpp
   numbers/position.cpp
@@ -40,6 +48,7 @@ add_library(clprec_reference STATIC
   search/beam.cpp)
 # The shared fmt would bring the system's libstdc++ into the worker: see host/CMakeLists.txt.
 target_link_libraries(clprec_reference PUBLIC PkgConfig::MPFR PkgConfig::SLEEF fmt::fmt-header-only)
+target_link_libraries(clprec_reference PRIVATE Boost::headers)
 
 add_executable(make_constants screen/make_constants.cpp)
 target_link_libraries(make_constants PRIVATE PkgConfig::MPFR fmt::fmt-header-only)

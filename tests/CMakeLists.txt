@@ -25,9 +25,11 @@ endfunction()
 # These need no OpenCL driver.
 add_catch_tests(unit
   fuzz/targets.cpp
+  unit/array_test.cpp
   unit/beam_test.cpp
   unit/block_judge_test.cpp
   unit/catalogue_test.cpp
+  unit/formula_test.cpp
   unit/given_inputs_test.cpp
   unit/host_test.cpp
   unit/inputs_test.cpp
@@ -61,7 +63,7 @@ target_compile_definitions(system PRIVATE
 # These use the program as scripts, CI servers and browsers do. The Python that has the modules need
 # not be the first on the PATH.
 foreach(candidate python3 /usr/bin/python3)
-  execute_process(COMMAND ${candidate} -c "import pytest, jsonschema, junitparser, selenium"
+  execute_process(COMMAND ${candidate} -c "import pytest, jsonschema, junitparser, mpmath, numpy, selenium"
     RESULT_VARIABLE lacking OUTPUT_QUIET ERROR_QUIET)
   set(python ${candidate})
   if(NOT lacking)

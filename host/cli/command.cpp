@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "host/cli/choices.hpp"
+#include "reference/numbers/choices.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {

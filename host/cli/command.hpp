@@ -24,6 +24,8 @@ struct Flag {
   std::string needs{};
   /// What the shell may offer for its value.
   std::vector<std::string> choices{};
+  /// How many values follow it.
+  int count = 1;
 
   bool is_positional() const { return !name.starts_with('-'); }
 };

@@ -21,12 +21,16 @@ bool is_one_file(const std::string& a, const std::string& b) {
   return !place.empty() && place == fs::weakly_canonical(fs::absolute(b, error), error);
 }
 
-/// An output must replace neither another nor an input. A run may renew its own saved forms.
+/// An output must replace neither another nor an input. A run may renew what it goes on from, but
+/// not its baseline, which would then accept any regression the second time.
 void reject_overwriting(const Command& command, const Words& words, const std::string& output) {
+  if (command.name.empty() && words.has("--json") &&
+      is_one_file(*words.one("--json") + ".resume", *words.one(output)))
+    throw InputError(
+        fmt::format("'{}' is the run's resume file; give {} another", *words.one(output), output));
   for (const Flag& flag : command.flags) {
-    const bool renews =
-        output == "--json" && command.name.empty() &&
-        (flag.name == "--baseline" || flag.name == "--resume" || flag.name == "--replay");
+    const bool renews = output == "--json" && command.name.empty() &&
+                        (flag.name == "--resume" || flag.name == "--replay");
     if (flag.name == output || flag.value != "FILE" || renews) continue;
     for (const std::string& path : words.all(flag.name)) {
       if (is_one_file(path, *words.one(output))) {
@@ -40,9 +44,9 @@ void reject_overwriting(const Command& command, const Words& words, const std::s
 }  // namespace
 
 const std::vector<Command>& commands() {
-  static const std::vector<Command> all{run_command(),     list_command(), eval_command(),
-                                        profile_command(), diff_command(), merge_command(),
-                                        report_command()};
+  static const std::vector<Command> all{run_command(),     list_command(),  eval_command(),
+                                        profile_command(), diff_command(),  merge_command(),
+                                        report_command(),  advise_command()};
   return all;
 }
 

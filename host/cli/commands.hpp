@@ -12,6 +12,7 @@ Command profile_command();
 Command diff_command();
 Command merge_command();
 Command report_command();
+Command advise_command();
 
 /// The run comes first.
 const std::vector<Command>& commands();

@@ -18,8 +18,9 @@ void expect_driver(const std::string& pattern, const Bench& bench) {
   }
   for (const Target& target : bench.targets) {
     const DeviceInfo& info = target.info;
-    const std::string found = fmt::format("{}; {}; {}; {}; {}", info.platform, info.name,
-                                          info.driver_version, info.version, target.library);
+    const std::string found =
+        fmt::format("{}; {}; {}; {}; {}; {}", info.platform, info.name, info.driver_version,
+                    info.version, target.library_as_named, target.library);
     if (strcasestr(found.c_str(), pattern.c_str()) == nullptr &&
         fnmatch(fmt::format("*{}*", pattern).c_str(), found.c_str(), FNM_CASEFOLD) != 0)
       throw InputError(fmt::format("expected the driver '{}', but device {} is: {}", pattern,

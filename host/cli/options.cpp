@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "host/cli/choices.hpp"
 #include "host/cli/plan.hpp"
 #include "host/cli/replays.hpp"
 #include "host/cli/skips.hpp"
 #include "host/cli/user_files.hpp"
 #include "host/fingerprint.hpp"
+#include "reference/numbers/choices.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {

@@ -4,9 +4,9 @@
 
 #include <CLI/CLI.hpp>
 
-#include "host/cli/choices.hpp"
 #include "host/cli/commands.hpp"
 #include "reference/catalogue/function.hpp"
+#include "reference/numbers/choices.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
@@ -17,13 +17,15 @@ namespace {
 constexpr char guard = '\x01';
 
 void protect_values(std::vector<std::string>& arguments) {
+  const bool has_formula = std::count(arguments.begin(), arguments.end(), "advise") != 0;
   for (std::string& word : arguments) {
     const bool is_flag =
         word.size() < 2 || word[0] != '-' || word[1] == '-' || word == "-h" || word == "-v";
     const std::string lower = lower_case(word);
     const auto starts = [&](const char* prefix) { return lower.starts_with(prefix); };
-    const bool is_value = !is_flag && (std::isalpha(static_cast<unsigned char>(word[1])) == 0 ||
-                                       starts("-inf") || starts("-nan") || starts("-snan"));
+    const bool is_value =
+        !is_flag && (has_formula || std::isalpha(static_cast<unsigned char>(word[1])) == 0 ||
+                     starts("-inf") || starts("-nan") || starts("-snan"));
     if (is_value || word.starts_with('[')) word.insert(0, 1, guard);
   }
 }
@@ -45,6 +47,11 @@ void add_flag(CLI::App& app, const Flag& flag, Words& words) {
     app.add_flag_callback(
         flag.name == verbose_flag.name ? "-v," + flag.name : flag.name, [keep] { keep({""}); },
         flag.help);
+  } else if (flag.count > 1) {
+    app.add_option_function<std::vector<std::string>>(flag.name, keep, flag.help)
+        ->type_name(flag.value)
+        ->expected(flag.count)
+        ->allow_extra_args(false);
   } else if (flag.repeats) {
     app.add_option_function<std::vector<std::string>>(flag.name, keep, flag.help)
         ->type_name(flag.value)

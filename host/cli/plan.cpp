@@ -5,8 +5,8 @@
 
 #include <set>
 
-#include "host/cli/choices.hpp"
 #include "host/sweep/lanes.hpp"
+#include "reference/numbers/choices.hpp"
 
 namespace clprec {
 namespace {

@@ -91,6 +91,7 @@ class Runner {
  private:
   /// Narrows the baseline to what was selected, and takes its witnesses.
   void use_baseline() {
+    diff_options_.effort_is_chosen = true;
     std::set<CaseKey> planned;
     for (const Job& job : options_.jobs) {
       for (const int width : job.widths) planned.insert(job.key(width));

@@ -5,13 +5,13 @@
 
 #include <memory>
 
-#include "host/cli/choices.hpp"
 #include "host/cli/commands.hpp"
 #include "host/results/documents.hpp"
 #include "host/results/json.hpp"
 #include "host/results/summary.hpp"
 #include "host/saved/load.hpp"
 #include "host/saved/merge.hpp"
+#include "reference/numbers/choices.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {

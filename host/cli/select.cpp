@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "host/cli/choices.hpp"
+#include "reference/numbers/choices.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {

@@ -4,9 +4,9 @@
 
 #include <sstream>
 
-#include "host/cli/choices.hpp"
 #include "host/cli/plan.hpp"
 #include "host/text_file.hpp"
+#include "reference/numbers/choices.hpp"
 
 namespace clprec {
 namespace {

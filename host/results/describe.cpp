@@ -88,6 +88,20 @@ std::optional<std::string> contraction_of(const Rules& rules, const Tally& tally
   return tally.violations() == 0 ? std::optional("fused") : std::nullopt;
 }
 
+/// What was found after the sweep has an index past its inputs.
+void add_found(CaseResult& result, CaseResult found) {
+  if (found.max_ulp > result.max_ulp) {
+    result.max_ulp = found.max_ulp;
+    result.worst = found.worst;
+    result.worst->index = result.inputs;
+  }
+  for (Witness& witness : found.witnesses) {
+    witness.index = result.inputs;
+    result.witnesses.push_back(witness);
+    result.status = Status::fail;
+  }
+}
+
 CaseResult blank_case(const Rules& rules, int width) {
   CaseResult result;
   result.function = rules.function.name;
@@ -143,26 +157,11 @@ CaseResult describe_lanes(const Rules& rules, int width, std::span<const Argumen
 void add_search(CaseResult& result, const CaseResult& found, std::uint64_t evaluations,
                 double seconds) {
   result.search = {evaluations, seconds, found.max_ulp, result.max_ulp};
-  if (found.max_ulp > result.max_ulp) {
-    result.max_ulp = found.max_ulp;
-    result.worst = found.worst;
-  }
-  result.witnesses.insert(result.witnesses.end(), found.witnesses.begin(), found.witnesses.end());
-  if (!found.witnesses.empty()) result.status = Status::fail;
+  add_found(result, found);
 }
 
 void add_replayed(CaseResult& result, const CaseResult& found) {
-  const std::vector<Witness> met = result.witnesses;
-  for (const Witness& witness : found.witnesses) {
-    if (std::none_of(met.begin(), met.end(),
-                     [&](const Witness& w) { return w.rule == witness.rule; }))
-      result.witnesses.push_back(witness);
-  }
-  if (found.max_ulp > result.max_ulp) {
-    result.max_ulp = found.max_ulp;
-    result.worst = found.worst;
-  }
-  result.status = Status::fail;
+  add_found(result, found);
   result.nondeterministic = std::max(result.nondeterministic, found.nondeterministic);
 }
 

@@ -24,7 +24,7 @@ CaseResult describe_lanes(const Rules& rules, int width, std::span<const Argumen
 void add_search(CaseResult& result, const CaseResult& found, std::uint64_t evaluations,
                 double seconds);
 
-/// Adds the failures that the baseline's calls still show, where the sweep has none of their rule.
+/// Adds the failures that the baseline's calls still show.
 void add_replayed(CaseResult& result, const CaseResult& found);
 
 /// Whether a second launch gave the result of `witness`.

@@ -109,15 +109,16 @@ std::vector<std::string> at_most(std::vector<std::string> words, std::size_t mos
   return words;
 }
 
-std::string wrapped(std::string_view paragraph) {
+std::string wrapped(std::string_view paragraph, std::string_view indent) {
+  const std::size_t room = screen_columns - indent.size();
   std::string text = printable(paragraph);
-  for (std::size_t start = 0; text.size() - start > screen_columns;) {
-    const std::size_t blank = text.rfind(' ', start + screen_columns);
+  for (std::size_t start = 0; text.size() - start > room;) {
+    const std::size_t blank = text.rfind(' ', start + room);
     if (blank == std::string::npos || blank < start) break;
     text[blank] = '\n';
     start = blank + 1;
   }
-  return text + "\n";
+  return indented(text, indent);
 }
 
 std::string folded(const std::string& head, const std::vector<std::string>& words) {

@@ -45,7 +45,7 @@ std::vector<std::string> aligned(const std::vector<Row>& rows);
 std::vector<std::string> at_most(std::vector<std::string> words, std::size_t most);
 
 /// Made printable, and broken into lines that fit the screen.
-std::string wrapped(std::string_view paragraph);
+std::string wrapped(std::string_view paragraph, std::string_view indent = "");
 
 /// `head` and then `words`, with commas, folded to fit the screen.
 std::string folded(const std::string& head, const std::vector<std::string>& words);

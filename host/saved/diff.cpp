@@ -19,6 +19,25 @@ std::string impl_of(const DeviceResult& device) {
                                                                   : device.results[0].impl;
 }
 
+/// What the old device claims and the new one does not, as far as the rules depend on it.
+std::vector<std::string> dropped_claims(const DeviceInfo& before, const DeviceInfo& after) {
+  std::vector<std::string> claims;
+  if (before.profile == "full" && after.profile == "embedded")
+    claims.emplace_back("the full profile");
+  for (const Format* format : all_formats) {
+    if (!before.type(*format).supported || !after.type(*format).supported) continue;
+    const Traits old = before.traits(*format);
+    const Traits now = after.traits(*format);
+    if (old.subnormals && !now.subnormals)
+      claims.push_back(fmt::format("subnormals in {}", format->name));
+    if (old.inf_nan && !now.inf_nan)
+      claims.push_back(fmt::format("infinities in {}", format->name));
+    if (old.rounding != now.rounding && old.rounding == Rounding::nearest_even)
+      claims.push_back(fmt::format("rounding to nearest in {}", format->name));
+  }
+  return claims;
+}
+
 void add_changes(const DeviceResult& before, const DeviceResult& after, InputsAlike inputs,
                  const DiffOptions& options, DeviceDiff& diff) {
   const auto old_cases = by_key(before.results);
@@ -94,7 +113,14 @@ Diff compare_runs(const Run& before, const Run& after, const DiffOptions& option
     }
     if (impl_of(old) != impl_of(now) && !old.results.empty() && !now.results.empty())
       pair.notes.push_back(fmt::format("This sets {} against {}.", impl_of(now), impl_of(old)));
-    add_changes(old, now, inputs, options, pair);
+    const std::vector<std::string> dropped = dropped_claims(old.device, now.device);
+    if (!dropped.empty())
+      pair.notes.push_back(fmt::format("Only the old device claims {}.", fmt::join(dropped, ", ")));
+    add_changes(old, now, {inputs.same, inputs.same_domain, !dropped.empty()}, options, pair);
+    if (std::any_of(pair.changes.begin(), pair.changes.end(),
+                    [](const CaseChange& c) { return !c.before; }))
+      pair.notes.emplace_back(
+          "The baseline lacks some of this run's cases, so it cannot vouch for them.");
   }
   if (options.matched_only || !options.pairs.empty()) return diff;
   for (std::size_t b = 0; b < before.devices.size(); ++b) {

@@ -11,6 +11,8 @@ struct DiffOptions {
   Pairs pairs{};
   /// Leave out the devices that only one of the runs has.
   bool matched_only = false;
+  /// The new run was asked for with this effort, so a lower one loses nothing.
+  bool effort_is_chosen = false;
 };
 
 struct InputsAlike {
@@ -18,6 +20,8 @@ struct InputsAlike {
   bool same = true;
   /// Both runs drew on the same range, or on the whole domain.
   bool same_domain = true;
+  /// The new device claims less, so the rules ask less of it.
+  bool laxer = false;
 };
 
 /// Why the cases of two runs had other inputs. Empty if they had the same.

@@ -46,11 +46,13 @@ std::uint64_t errors_above(const CaseResult& c, double edge) {
 class Comparison {
  public:
   Comparison(const CaseResult& before, const CaseResult& after, InputsAlike inputs,
-             CaseChange& change)
+             bool effort_is_chosen, CaseChange& change)
       : old_(before),
         new_(after),
         same_(inputs.same && before.inputs == after.inputs),
         same_domain_(inputs.same_domain),
+        laxer_(inputs.laxer),
+        effort_is_chosen_(effort_is_chosen),
         change_(change) {
     if (same_ && !old_.digest.empty() && !new_.digest.empty())
       change_.bits_changed = old_.digest != new_.digest;
@@ -62,16 +64,45 @@ class Comparison {
   }
   bool grew() const { return maxima_compare() && exceeds(sweep_max(new_), sweep_max(old_)); }
 
+  /// How errors grew, where that breaks no rule. Empty if they did not.
+  std::string growth() const {
+    if (grew()) return maxima();
+    if (same_ && count_of(new_, "gross-error") > count_of(old_, "gross-error"))
+      return counts("gross error(s)", count_of(old_, "gross-error"), count_of(new_, "gross-error"));
+    // A failure's error hides the rest from the maximum.
+    for (double edge = 0x1p12;
+         same_ && old_.status == Status::fail && new_.status == Status::fail && edge >= 1;
+         edge /= 2) {
+      const auto legal_above = [edge](const CaseResult& c) {
+        return errors_above(c, edge) - std::min(errors_above(c, edge), count_of(c, "bound"));
+      };
+      if (errors_above(new_, edge) > errors_above(old_, edge) &&
+          legal_above(new_) > legal_above(old_))
+        return counts(fmt::format("errors above {} ulp", edge), errors_above(old_, edge),
+                      errors_above(new_, edge));
+    }
+    return "";
+  }
+
   std::optional<ChangeKind> kind() {
+    const bool is_excused = old_.violations > new_.violations && change_.bits_changed == false;
+    const bool flushes_more =
+        same_ ? count_of(new_, "flushed") > count_of(old_, "flushed")
+              : count_of(new_, "flushed") != 0 && count_of(old_, "flushed") == 0;
+    const bool is_new_failure = new_.status == Status::fail && old_.status != Status::fail;
+    if (laxer_ && !is_new_failure && (is_excused || flushes_more || old_.bound != new_.bound))
+      return say(ChangeKind::lost, "the device claims less, so it is judged by laxer rules");
+    if (is_excused && new_.status != Status::fail)
+      return say(ChangeKind::unconfirmed, "the results are the same, but the rules are not");
     if (new_.status == Status::fail)
       return old_.status == Status::fail ? of_known_failure() : ChangeKind::new_failure;
     if (old_.status == Status::pass && new_.status == Status::measured &&
         (same_ || old_.bound != new_.bound))
       return say(ChangeKind::lost, fmt::format("the bound of {} no longer applies", old_.bound));
     if (old_.status == Status::fail) return of_former_failure();
-    if (old_.exhaustive && !new_.exhaustive && same_domain_)
+    if (old_.exhaustive && !new_.exhaustive && same_domain_ && !effort_is_chosen_)
       return say(ChangeKind::lost, "no longer on every input");
-    if (grew()) return say(ChangeKind::grown, maxima());
+    if (!growth().empty()) return say(ChangeKind::grown, growth());
     if (change_.bits_changed != true) return std::nullopt;
     if (exceeds(sweep_max(old_), sweep_max(new_))) return say(ChangeKind::bits, maxima());
     return say(ChangeKind::bits, count_of(new_, "outside-domain") != 0
@@ -97,12 +128,14 @@ class Comparison {
 
   ChangeKind of_former_failure() {
     const bool replayed = new_.replayed && new_.replayed->calls != 0;
-    const bool met_again = same_ && old_.violations != 0;
+    const bool met_again = same_ && old_.violations != 0 &&
+                           std::all_of(old_.witnesses.begin(), old_.witnesses.end(),
+                                       [this](const Witness& w) { return w.index < old_.inputs; });
     if (old_.nondeterministic == true)
       return say(ChangeKind::unconfirmed, "it came and went in the baseline too");
     if (!met_again && !replayed && !(new_.exhaustive && same_domain_))
       return say(ChangeKind::unconfirmed,
-                 "--baseline or --replay would make its failing calls again");
+                 "a run with --baseline would make its failing calls again");
     if (new_.status == Status::measured && old_.bound != new_.bound)
       return say(ChangeKind::lost, fmt::format("the bound of {} no longer applies", old_.bound));
     return say(ChangeKind::fixed, met_again ? counts("violation(s)", old_.violations, 0)
@@ -117,24 +150,31 @@ class Comparison {
     }
     if (new_.nondeterministic == true && old_.nondeterministic == false)
       return say(ChangeKind::worse, "now nondeterministic");
+    if (new_.nondeterministic == true && old_.nondeterministic == true)
+      return say(ChangeKind::known_failure, "its figures vary, and are not compared");
     if (const auto kind = by_counts()) return *kind;
     const bool over_bound =
         new_.worst ? new_.worst->status == Status::fail : new_.max_ulp > new_.bound_ulp;
     if (grew() && over_bound)
       return say(ChangeKind::worse, maxima(), new_.worst ? &*new_.worst : nullptr);
     if (const auto kind = by_witnesses()) return *kind;
-    if (grew()) return say(ChangeKind::grown, maxima() + "; it still has its known failure");
+    if (!growth().empty())
+      return say(ChangeKind::grown, growth() + "; it still has its known failure");
     if (same_ && new_.violations < old_.violations)
       return say(ChangeKind::improved, counts("violation(s)", old_.violations, new_.violations));
     if (maxima_compare() && exceeds(sweep_max(old_), sweep_max(new_)) && old_.worst &&
         old_.worst->status == Status::fail)
       return say(ChangeKind::improved, maxima());
-    return say(ChangeKind::known_failure,
-               change_.bits_changed == true ? "but some bits changed" : "");
+    return say(ChangeKind::known_failure, !same_ ? "with other inputs, its figures are not compared"
+                                          : change_.bits_changed == true ? "but some bits changed"
+                                                                         : "");
   }
 
   std::optional<ChangeKind> by_counts() {
-    if (!same_) return std::nullopt;
+    // With another seed alone, a count varies by a few times its square root.
+    const bool is_far_more =
+        same_domain_ && old_.inputs == new_.inputs && new_.violations / 2 > old_.violations + 30;
+    if (!same_ && !is_far_more) return std::nullopt;
     if (new_.violations > old_.violations)
       return say(ChangeKind::worse, counts("violation(s)", old_.violations, new_.violations));
     for (const std::string& rule : broken_rules(new_)) {
@@ -166,11 +206,11 @@ class Comparison {
                                  call_text(new_, witness)),
                      &witness);
         }
-        if (old.rule == witness.rule) listed.insert(old.index);
+        if (old.rule == witness.rule && old.index < old_.inputs) listed.insert(old.index);
       }
       // Only a sweep's witnesses have an index. They are its first few of each rule, and its worst.
-      if (!same_ || count_of(new_, witness.rule) == 0 || listed.empty() ||
-          listed.contains(witness.index))
+      if (!same_ || witness.index >= new_.inputs || count_of(new_, witness.rule) == 0 ||
+          listed.empty() || listed.contains(witness.index))
         continue;
       const auto last_of_first =
           std::next(listed.begin(), std::min(listed.size(), Tally::witnesses_per_finding) - 1);
@@ -185,6 +225,8 @@ class Comparison {
   const CaseResult& new_;
   bool same_;
   bool same_domain_;
+  bool laxer_;
+  bool effort_is_chosen_;
   CaseChange& change_;
 };
 
@@ -199,7 +241,8 @@ std::optional<ChangeKind> without_verdict(const CaseResult* before, const CaseRe
     return old_status == Status::error ? ChangeKind::fixed : ChangeKind::added;
   if (old_status != Status::skip && detail.starts_with(skipped_on_request))
     return ChangeKind::skipped;
-  if (is_judged(old_status)) return ChangeKind::lost;
+  if (is_judged(old_status) || (old_status == Status::error && after == nullptr))
+    return ChangeKind::lost;
   if (new_status == Status::skip) return std::nullopt;
   return old_status == Status::error ? ChangeKind::known_error : ChangeKind::new_error;
 }
@@ -220,9 +263,9 @@ std::optional<CaseChange> compare_cases(const CaseResult* before, const CaseResu
   bool grew = false;
   if (before != nullptr && after != nullptr && is_judged(before->status) &&
       is_judged(after->status)) {
-    Comparison comparison(*before, *after, inputs, change);
+    Comparison comparison(*before, *after, inputs, options.effort_is_chosen, change);
     kind = comparison.kind();
-    grew = comparison.grew();
+    grew = !comparison.growth().empty();
   } else {
     kind = without_verdict(before, after, change.detail);
   }

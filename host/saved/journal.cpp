@@ -163,7 +163,9 @@ void Journal::resume_from(const std::string& resume, const std::optional<std::st
         fmt::format("cannot write '{}': {}", path,
                     failure == EWOULDBLOCK ? "another run is using it" : std::strerror(failure)));
   }
-  if (path == beside || (json && path == *json + std::string(suffix))) own_.push_back(path);
+  // Without a JSON file to take its place, it is the only copy of the results.
+  if (json && is_file_or_absent(*json) && (path == beside || path == *json + std::string(suffix)))
+    own_.push_back(path);
 }
 
 void Journal::keep(Run earlier, const std::string& path, const Run& run) {

@@ -61,6 +61,27 @@ void check_shards(const std::vector<Run>& parts) {
     throw InputError(fmt::format("{}", fmt::join(at_most(problems, 40), "\n")));
 }
 
+void join_diffs(Diff& diff, const Run& part) {
+  if (!part.diff || part.diff->devices.size() != diff.devices.size())
+    throw InputError(fmt::format(
+        "{} was compared with its baseline in another way than the first shard", part.path));
+  for (std::size_t d = 0; d < diff.devices.size(); ++d) {
+    DeviceDiff& all = diff.devices[d];
+    const DeviceDiff& more = part.diff->devices[d];
+    all.unchanged += more.unchanged;
+    all.changes.insert(all.changes.end(), more.changes.begin(), more.changes.end());
+    std::multimap<std::pair<ChangeKind, decltype(order_of({}))>, CaseChange> sorted;
+    for (const CaseChange& change : all.changes)
+      sorted.emplace(std::pair(change.kind, order_of(change.key)), change);
+    std::transform(sorted.begin(), sorted.end(), all.changes.begin(),
+                   [](const auto& entry) { return entry.second; });
+    std::copy_if(more.notes.begin(), more.notes.end(), std::back_inserter(all.notes),
+                 [known = all.notes](const std::string& note) {
+                   return std::count(known.begin(), known.end(), note) == 0;
+                 });
+  }
+}
+
 }  // namespace
 
 void absorb(DeviceResult& device, DeviceResult news) {
@@ -119,6 +140,7 @@ Run merge_shards(std::vector<Run> parts) {
   Run run = std::move(parts[0]);
   for (std::size_t i = 1; i < parts.size(); ++i) {
     run.seconds += parts[i].seconds;
+    if (run.diff) join_diffs(*run.diff, parts[i]);
     for (const Absence& absence : parts[i].absences) {
       if (std::count(run.absences.begin(), run.absences.end(), absence) == 0)
         run.absences.push_back(absence);
@@ -137,7 +159,7 @@ Run merge_shards(std::vector<Run> parts) {
   }
   run.shard.reset();
   run.shard_cases = run.cases;
-  run.diff.reset();
+
   finish_run(run);
   return run;
 }

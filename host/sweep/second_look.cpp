@@ -27,6 +27,28 @@ std::uint64_t digest_of(const Rules& rules, const Workspace& workspace, std::siz
   return digest;
 }
 
+/// A fault may need its launch's size, or its place there. That place is not known, but it is one
+/// of those that the witness has when its granule fills the launch.
+bool repeats_in_its_launch(Launcher& launcher, const InputSet& inputs, std::size_t slot, int width,
+                           const Witness& witness) {
+  const Rules& rules = launcher.rules();
+  const Chunk chunk{
+      0, std::min<std::size_t>(witness.launch_size * rules.function.spelling.inputs_per_call(width),
+                               whole_granules(4 * largest_launch))};
+  if (chunk.size == granule) return false;
+  std::vector<ArgumentBits> calls(granule);
+  for (std::size_t i = 0; i < granule; ++i)
+    calls[i] = inputs.at(witness.index / granule * granule + i);
+  Workspace& workspace = launcher.send_repeated(calls, chunk, slot + 1);
+  const Launched launched = launcher.run(workspace, slot, chunk);
+  for (std::size_t i = witness.index % granule; i < chunk.size; i += granule) {
+    if (repeats(rules, witness, workspace.outputs_at(rules, slot, i),
+                !launched.unwritten.empty() && launched.unwritten[i] != 0))
+      return true;
+  }
+  return false;
+}
+
 /// Whole vectors at every width, spread evenly over the sweep so that each lane keeps its
 /// neighbours. An enumeration gets half of them at most, since it has few in any one binade.
 std::vector<ArgumentBits> sample_of(const InputSet& inputs, std::size_t count) {
@@ -87,6 +109,7 @@ void run_failures_again(Launcher& launcher, const InputSet& inputs, const Progre
       starts.insert(first);
   }
   std::vector<std::uint64_t> digests(results.size());
+  std::vector<std::pair<std::size_t, const Witness*>> changed;
   for (const std::uint64_t first : starts) {
     const Chunk chunk{first, granule};
     Workspace& workspace = launcher.reserve(0, granule, results.size());
@@ -101,10 +124,16 @@ void run_failures_again(Launcher& launcher, const InputSet& inputs, const Progre
         if (i >= granule) continue;
         const bool unwritten = !launched.unwritten.empty() && launched.unwritten[i] != 0;
         if (!repeats(rules, witness, workspace.outputs_at(rules, slot, i), unwritten))
-          results[slot].nondeterministic = true;
+          changed.emplace_back(slot, &witness);
       }
       progress(-1);
     }
+  }
+  for (const auto& [slot, witness] : changed) {
+    CaseResult& result = results[slot];
+    if (result.nondeterministic == false)
+      result.nondeterministic =
+          !repeats_in_its_launch(launcher, inputs, slot, result.width, *witness);
   }
   for (std::size_t slot = 0; whole && slot < results.size(); ++slot) {
     CaseResult& result = results[slot];

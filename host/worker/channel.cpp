@@ -10,14 +10,28 @@ namespace clprec {
 
 Channel::~Channel() { close(descriptor_); }
 
-bool Channel::send(std::string line) const {
-  line += '\n';
-  for (std::size_t done = 0; done < line.size();) {
-    const ssize_t sent = ::send(descriptor_, &line[done], line.size() - done, MSG_NOSIGNAL);
+bool Channel::send(std::string line) const { return send_bytes(line += '\n'); }
+
+bool Channel::send_bytes(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t sent = ::send(descriptor_, bytes.data(), bytes.size(), MSG_NOSIGNAL);
     if (sent < 0 && errno != EINTR) return false;
-    if (sent > 0) done += sent;
+    if (sent > 0) bytes.remove_prefix(sent);
   }
   return true;
+}
+
+std::optional<std::string> Channel::receive_bytes(std::size_t count) {
+  std::string bytes(count, '\0');
+  std::size_t done = buffer_.copy(bytes.data(), count);
+  buffer_.erase(0, done);
+  searched_ = 0;
+  while (done < count) {
+    const ssize_t got = read(descriptor_, &bytes[done], count - done);
+    if (got == 0 || (got < 0 && errno != EINTR)) return std::nullopt;
+    if (got > 0) done += got;
+  }
+  return bytes;
 }
 
 bool Channel::fill() {

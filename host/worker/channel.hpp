@@ -1,4 +1,4 @@
-// Lines of text over a socket.
+// Lines of text over a socket, and the bytes that a line announces.
 #pragma once
 
 #include <optional>
@@ -20,6 +20,9 @@ class Channel {
   int descriptor() const { return descriptor_; }
   /// False if the other end is gone.
   bool send(std::string line) const;
+  bool send_bytes(std::string_view bytes) const;
+  /// Waits for this many bytes. Empty if the other end is gone.
+  std::optional<std::string> receive_bytes(std::size_t count);
   /// Waits for more bytes. False if the other end is gone.
   bool fill();
   /// The next whole line among the bytes that have arrived.

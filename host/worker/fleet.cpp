@@ -34,7 +34,7 @@ void Fleet::add(const Icd& icd, Worker& worker) {
       device.index = targets_.size();
       if (device.id.empty()) device.id = std::to_string(device.index);
       device.icd = icd.library.substr(icd.library.rfind('/') + 1);
-      targets_.push_back({device, &worker, p, d, driver.library});
+      targets_.push_back({device, &worker, p, d, driver.library, icd.library});
     }
     listing_.platforms.push_back({listing_.platforms.size(), icd.source, platform});
   }

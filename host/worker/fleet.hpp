@@ -18,8 +18,9 @@ struct Target {
   /// Within the worker's driver.
   std::size_t platform = 0;
   std::size_t device = 0;
-  /// The path of the driver that was loaded.
+  /// The driver that was loaded: past any links, and as it was named.
   std::string library{};
+  std::string library_as_named{};
 };
 
 class Fleet {

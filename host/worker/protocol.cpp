@@ -52,6 +52,54 @@ void fields(PlatformInfo& v, auto field) {
   field("problem", v.problem);
 }
 
+void fields(TaskBuffer& v, auto field) {
+  field("bytes", v.bytes);
+  field("start", v.start);
+  field("is_read", v.is_read);
+}
+
+void fields(TaskArgument& v, auto field) {
+  field("buffer", v.buffer);
+  field("local_bytes", v.local_bytes);
+  field("value", v.value);
+}
+
+void fields(TaskLaunch& v, auto field) {
+  field("kernel", v.kernel);
+  field("global", v.global);
+  field("local", v.local);
+  field("arguments", v.arguments);
+  field("repeats", v.repeats);
+}
+
+void fields(Task& v, auto field) {
+  field("source", v.source);
+  field("options", v.options);
+  field("buffers", v.buffers);
+  field("launches", v.launches);
+}
+
+void fields(KernelParameter& v, auto field) {
+  field("name", v.name);
+  field("type", v.type);
+  field("space", v.space);
+}
+
+void fields(KernelInfo& v, auto field) {
+  field("name", v.name);
+  field("largest_group", v.largest_group);
+  field("required_group", v.required_group);
+  field("parameters", v.parameters);
+}
+
+void fields(TaskResult& v, auto field) {
+  field("build_error", v.build_error);
+  field("kernels", v.kernels);
+  field("memory_bytes", v.memory_bytes);
+  field("largest_buffer", v.largest_buffer);
+  field("seconds", v.seconds);
+}
+
 void fields(Request& v, auto field) {
   field("platform", v.platform);
   field("device", v.device);
@@ -63,6 +111,7 @@ void fields(Request& v, auto field) {
   field("timed", v.settings.timed);
   field("input_lines", v.settings.input_lines);
   field("ranges", v.settings.ranges);
+  field("task", v.task);
   field("jobs", v.jobs);
 }
 
@@ -72,6 +121,7 @@ void fields(Event& v, auto field) {
   field("fraction", v.fraction);
   field("text", v.text);
   field("results", v.results);
+  field("task", v.task);
   field("platforms", v.driver.platforms);
   field("problem", v.driver.problem);
   field("library", v.driver.library);

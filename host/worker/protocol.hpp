@@ -3,18 +3,20 @@
 
 #include "host/results/result.hpp"
 #include "host/sweep/job.hpp"
+#include "host/task/task.hpp"
 
 namespace clprec {
 
 /// The first argument that makes clprec a worker. The driver's library follows.
 inline constexpr std::string_view worker_flag = "--internal-worker";
 
-/// Without jobs, it asks only whether the device can build and run a kernel.
+/// Without jobs or a task, it asks only whether the device can build and run a kernel.
 struct Request {
   std::size_t platform = 0;
   std::size_t device = 0;
   SweepSettings settings;
   std::vector<Job> jobs;
+  std::optional<Task> task{};
 };
 
 struct Event {
@@ -36,6 +38,8 @@ struct Event {
   std::string text{};
   std::vector<CaseResult> results{};
   DriverInfo driver{};
+  /// With `idle`, if the request had a task.
+  std::optional<TaskResult> task{};
 };
 
 std::string encode(const Request& request);

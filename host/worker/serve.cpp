@@ -10,6 +10,7 @@
 #include "host/cores.hpp"
 #include "host/stopwatch.hpp"
 #include "host/sweep/run_job.hpp"
+#include "host/task/task_runner.hpp"
 #include "host/worker/channel.hpp"
 #include "host/worker/protocol.hpp"
 #include "reference/inputs/literals.hpp"
@@ -50,7 +51,10 @@ class Server {
       driver_ = load_driver(library);
       send({.kind = Event::Kind::hello, .driver = driver_.info});
       while (channel_.fill()) {
-        while (const auto line = channel_.take_line()) answer(decode_request(*line));
+        while (const auto line = channel_.take_line()) {
+          Request request = decode_request(*line);
+          request.task ? perform(request) : answer(request);
+        }
       }
     });
     std::_Exit(0);  // Drivers are known to crash or hang in their exit handlers.
@@ -85,6 +89,7 @@ class Server {
   void open(const Request& request) {
     const cl::Device& device = driver_.devices.at(request.platform).at(request.device);
     if (session_ && session_->device()() == device()) return;
+    tasks_.reset();
     session_.reset();
     session_.emplace(device, driver_.info.platforms[request.platform].devices.at(request.device));
   }
@@ -146,6 +151,20 @@ class Server {
     }
   }
 
+  void perform(Request& request) {
+    std::deque<std::string> contents;
+    for (TaskBuffer& buffer : request.task->buffers) {
+      if (buffer.start == TaskBuffer::Start::given)
+        buffer.content = contents.emplace_back(channel_.receive_bytes(buffer.bytes).value());
+    }
+    open(request);
+    if (!tasks_) tasks_.emplace(*session_);
+    Event event{.kind = Event::Kind::idle,
+                .task = tasks_->run(*request.task, [this] { report_progress(0, 0); })};
+    send(event);
+    for (const std::string& content : event.task->contents) channel_.send_bytes(content);
+  }
+
   /// Later batches compile while earlier ones run.
   void answer(const Request& request) {
     open(request);
@@ -181,6 +200,7 @@ class Server {
   std::atomic<double> next_report_ = 0;
   LoadedDriver driver_;
   std::optional<Session> session_;
+  std::optional<TaskRunner> tasks_;
 };
 
 }  // namespace

@@ -75,6 +75,16 @@ void Worker::send(const Request& request) {
   if (!channel_->send(encode(request))) lose("", false);
 }
 
+void Worker::send_bytes(std::string_view bytes) {
+  if (!channel_->send_bytes(bytes)) lose("", false);
+}
+
+std::string Worker::receive_bytes(std::size_t count) {
+  std::optional<std::string> bytes = channel_->receive_bytes(count);
+  if (!bytes) lose("", false);
+  return std::move(*bytes);
+}
+
 Event Worker::receive(double timeout) {
   for (double silence = 0; silence < timeout;) {
     if (const auto line = channel_->take_line()) {

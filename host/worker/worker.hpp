@@ -36,6 +36,9 @@ class Worker {
   void send(const Request& request);
   /// Throws WorkerLost.
   Event receive() { return receive(timeout_); }
+  /// The contents of a task's buffers. Both throw WorkerLost.
+  void send_bytes(std::string_view bytes);
+  std::string receive_bytes(std::size_t count);
   /// Returns the wait status.
   int stop();
 

@@ -1,5 +1,9 @@
 #include "tests/fuzz/targets.hpp"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "host/arrays/array.hpp"
 #include "host/cli/skips.hpp"
 #include "host/results/documents.hpp"
 #include "host/results/json.hpp"
@@ -7,6 +11,7 @@
 #include "host/saved/diff.hpp"
 #include "host/saved/load.hpp"
 #include "host/saved/merge.hpp"
+#include "reference/formula/exact_formula.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec::fuzz {
@@ -62,6 +67,34 @@ bool input_lines(const std::string& bytes) {
   });
 }
 
+bool formula(const std::string& bytes) {
+  return accepts([&] {
+    const Formula parsed = parse_formula(bytes);
+    for (const Node& node : parsed.nodes) parsed.text_of(node);
+    if (parsed.nodes.size() > 40) return;
+    const std::vector<double> inputs(parsed.variables.size(), 0.75);
+    ExactFormula exact(parsed);
+    const ExactValue value = exact.at(inputs).result;
+    expect(!value.is_settled() || value.relative_error(value.value()) < 1e-15 ||
+               !std::isnormal(value.value()),
+           "a value is not near itself");
+    exact.parts_at(inputs);
+  });
+}
+
+bool array(const std::string& bytes) {
+  const int file = memfd_create("array", 0);
+  expect(write(file, bytes.data(), bytes.size()) == std::ssize(bytes), "cannot write the array");
+  const bool accepted = accepts([&] {
+    const Array loaded = load_array("/proc/self/fd/" + std::to_string(file));
+    std::size_t count = 1;
+    for (const std::size_t length : loaded.info.shape) count *= length;
+    expect(count == loaded.values.size(), "an array's shape does not fit its values");
+  });
+  close(file);
+  return accepted;
+}
+
 std::string mutated(std::string text, std::mt19937& random) {
   static const std::vector<std::string> pieces{"null", "-1",      "1e308", "99999999999999999999",
                                                "0.5",  "[]",      "{}",    "\"\"",
@@ -93,7 +126,7 @@ std::string mutated(std::string text, std::mt19937& random) {
 /// For libFuzzer. The first byte chooses the parser.
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace clprec::fuzz;
-  constexpr std::array targets{saved_run, skip_list, input_lines};
+  constexpr std::array targets{saved_run, skip_list, input_lines, formula, array};
   if (size != 0)
     targets.at(static_cast<unsigned char>(data[0]) % targets.size())({data + 1, size - 1});
   return 0;

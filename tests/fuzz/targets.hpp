@@ -10,6 +10,8 @@ namespace clprec::fuzz {
 bool saved_run(const std::string& bytes);
 bool skip_list(const std::string& bytes);
 bool input_lines(const std::string& bytes);
+bool formula(const std::string& bytes);
+bool array(const std::string& bytes);
 
 /// `text` after a few cuts, copies and insertions, for the seeded tests.
 std::string mutated(std::string text, std::mt19937& random);

@@ -82,6 +82,7 @@ def test_ctrl_c_says_how_to_go_on_though_no_file_was_named(plain, tmp_path):
 def test_a_new_run_sets_an_unfinished_one_aside(tmp_path):
     out = tmp_path / "run.json"
     clprec(POCL, FEW, "--resume", tmp_path / "run.json.resume")
+    clprec(POCL, FEW, "--resume", out)
     assert "run.json.resume.1" in clprec(POCL, FEW, "--json", out).stderr
     assert len(judged(tmp_path / "run.json.resume.1")) == 2
     assert "resuming after 2" in clprec(POCL, FEW, "--resume", out, "--json", out).stderr
@@ -150,6 +151,10 @@ def test_four_shards_under_gnu_parallel_equal_the_plain_run(plain, tmp_path):
     clprec("merge", parts, "--json", out, status=(0, 1))
     assert lasting(out) == lasting(plain)
     clprec("merge", parts, "--baseline", plain, "--fail-on bits")
+    compared = [tmp_path / f"compared-{i}.json" for i in range(3)]
+    for path, shard in zip(compared, ["1/1", "1/2", "2/2"]):
+        clprec(CASES, "--baseline", plain, "--shard", shard, "--json", path)
+    assert valid(clprec("merge", compared[1:], "--json -"))["diff"] == valid(compared[0])["diff"]
 
     refusal = clprec("merge", parts[1:], parts[1], status=2).stderr
     assert "shard 3/4 is missing" in refusal and "shard 1/4 is repeated" in refusal

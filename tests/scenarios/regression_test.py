@@ -58,7 +58,7 @@ def test_a_failure_that_other_inputs_miss_is_replayed_not_called_fixed(tmp_path)
     inputs.write_text("1234.5678\n")
     old = run(tmp_path / "old.json", rare, f"--inputs {inputs}", 1)
     blind = clprec("diff", old, run(tmp_path / "blind.json", rare))
-    assert "The inputs differ" in blind.stdout and "not met with these inputs" in blind.stdout
+    assert "The inputs differ" in blind.stdout and "Known failure, not met" in blind.stdout
     assert "same inputs" in clprec("diff", old, tmp_path / "blind.json", "--fail-on bits",
                                    status=2).stderr
 
@@ -131,3 +131,34 @@ def test_the_plot_puts_an_error_in_the_band_of_its_argument(tmp_path):
     errors = dict(result["by_magnitude"])
     assert 2 < errors.pop(2) <= round(result["max_ulp"], 2)
     assert set(errors) >= {0, 1, 3, 4} and max(errors.values()) <= 0.5
+
+
+def test_a_fault_that_needs_a_long_launch_is_not_called_nondeterministic(tmp_path):
+    inputs = tmp_path / "inputs.txt"
+    inputs.write_text("4\n" * 1300000)
+    fault = planted("return get_global_id(0) == 20000 ? 2 * root : root;")
+    result = valid(run(tmp_path / "run.json", fault, f"--inputs {inputs}", 1))
+    assert result["devices"][0]["results"][0]["nondeterministic"] is False
+
+
+def test_growth_that_no_maximum_shows_is_reported(tmp_path):
+    bad = run(tmp_path / "bad.json", off_at_nine(50), status=1)
+    more = planted("return x == 9 ? 3 + 50 * 0x1p-22f : x > 5 && x < 15 ? "
+                   "as_float(as_int(root) + 2) : root;")
+    now = valid(run(tmp_path / "now.json", more, f"--baseline {bad} --fail-on growth", 1))
+    assert changes(now["diff"])[0]["kind"] == "grown"
+
+    native = SQRT.replace("sqrt", "native_sqrt")
+    clprec(FAULTY, native, "--json", bad)
+    assert "gross error" in clprec(FAULTY, native, "--fail-on growth --baseline", bad, status=1,
+                                   faults=planted("return NAN;", "native_sqrt")).stdout
+
+
+def test_a_driver_cannot_pass_by_claiming_less(tmp_path):
+    flushing = planted("return fabs(x) < FLT_MIN ? copysign(0, x) : root;")
+    for baseline in (run(tmp_path / "good.json", RIGHT),
+                     run(tmp_path / "bad.json", flushing, status=1)):
+        shown = clprec(FAULTY, SQRT, "--baseline", baseline, status=1,
+                       faults={**flushing, "FAULT_FP_CONFIG": "6"}).stdout
+        assert "Coverage lost" in shown and "subnormals in float" in shown
+    assert "both" in clprec("--baseline", baseline, "--json", baseline, status=2).stderr

@@ -100,6 +100,12 @@ TEST_CASE("a known failure passes until it gets worse in any way") {
   CHECK(change(passing(1), known) == "new-failure!");
   CHECK(change(known, known) == "known-failure");
   CHECK(change(known, passing(1)) == "fixed");
+  CHECK(change(known, passing(9)) == "unconfirmed");
+  CHECK(change(failing(9, 1, {1, 1000}), passing(1)) == "unconfirmed");
+  const auto flaky = [](double error) {
+    return with(failing(error, 1, {1}), [](CaseResult& c) { c.nondeterministic = true; });
+  };
+  CHECK(change(flaky(9), flaky(99)) == "known-failure");
   CHECK(change(known, failing(9, 9, {1, 8, 20})) == "improved");
   CHECK(change(known, failing(9, 11, {1, 5, 8})) == "worse!");
   CHECK(change(known, failing(10, 10, {1, 5, 8})) == "worse!");
@@ -137,6 +143,8 @@ TEST_CASE("with other inputs, only what they cannot explain counts") {
   CHECK(change(passing(1), passing(2), false).empty());
   CHECK(change(exhaustive(1), exhaustive(2), false) == "grown");
   CHECK(change(exhaustive(1), passing(1), false) == "lost!");
+  CHECK(change(exhaustive(1), passing(1), false, {.effort_is_chosen = true}).empty());
+  CHECK(change(failing(9, 8, {1}), failing(9, 900, {2}), false) == "worse!");
   CHECK(change(failing(9, 1, {1}), failing(20, 5, {2}), false) == "known-failure");
   CHECK(change(failing(9, 1, {1}), passing(1), false) == "unconfirmed");
   CHECK(change(failing(9, 1, {1}), exhaustive(1), false) == "fixed");

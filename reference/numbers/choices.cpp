@@ -1,4 +1,4 @@
-#include "host/cli/choices.hpp"
+#include "reference/numbers/choices.hpp"
 
 #include <fmt/format.h>
 

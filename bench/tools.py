@@ -1,0 +1,79 @@
+#!/usr/bin/env python3
+"""Times `advise` and `compare`, and checks their targets. Needs NumPy. Exits with 1 on a miss."""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+
+from runner import Runner, Timed, timed
+
+FORMULA = "t=x*x+y*y;sqrt(t)*exp(-t/2)+sin(x*y)"
+MAKE = ("import numpy as np, sys; x = np.random.default_rng(1).random(int(sys.argv[2]), 'f4'); "
+        "x[::int(sys.argv[3])] *= np.float32(1 + 2**-23); np.save(sys.argv[1], x)")
+NUMPY = ("import numpy as np, sys; "
+         "np.testing.assert_array_max_ulp(np.load(sys.argv[1]), np.load(sys.argv[2]), 4)")
+
+
+def python(runner: Runner, script: str, *arguments: object) -> Timed:
+    return timed([sys.executable, "-c", script, *map(str, arguments)], runner.environment, {0})
+
+
+def floats(runner: Runner, count: int, every: int = 1) -> Path:
+    """Arrays of one count differ by an ulp or two, but at every `every`-th place."""
+    path = runner.scratch / f"{count}-{every}.npy"
+    if not path.exists():
+        python(runner, MAKE, path, count, every)
+    return path
+
+
+def check_growth(runner: Runner, what: str, small: Timed, large: Timed) -> None:
+    print(f"{what}: {small.seconds:.1f} s and {small.peak_mib:.0f} MiB, then {large.seconds:.1f} s "
+          f"and {large.peak_mib:.0f} MiB")
+    for name, ratio in (("time", large.seconds / small.seconds),
+                        ("memory", large.peak_mib / small.peak_mib)):
+        runner.check(f"ten times the data, {name}", f"{ratio:.1f} x", "11 at most", ratio <= 11)
+
+
+def advise(runner: Runner) -> None:
+    run = runner.clprec(f"advise {FORMULA} --range x=0.1:3 --range y=0.1:1 --tolerance 1e-6")
+    runner.check("a formula of ten operations, cold", f"{run.seconds:.1f} s", "5", run.seconds < 5)
+    sums = [runner.clprec(f"advise --sum {floats(runner, 10**power)} --tolerance 1e-6")
+            for power in (7, 8)]
+    runner.check("a sum of 10^7 values, cold", f"{sums[0].seconds:.1f} s", "10",
+                 sums[0].seconds < 10)
+    check_growth(runner, "sums of 10^7 and 10^8 values", *sums)
+    rows = [runner.clprec(f"advise sqrt(x+1)-sqrt(x) --data {floats(runner, 10**power)} "
+                          "--tolerance 1e-6") for power in (5, 6)]
+    check_growth(runner, "a formula on 10^5 and 10^6 rows", *rows)
+
+
+def compare(runner: Runner) -> None:
+    runs = [timed([runner.programs["clprec"], "compare", str(floats(runner, count)),
+                   str(floats(runner, count, 2)), "--ulp", "4"], runner.environment, {0})
+            for count in (10**7, 10**8)]
+    peer = python(runner, NUMPY, floats(runner, 10**8), floats(runner, 10**8, 2))
+    runner.check("compare 10^8 floats, half of which differ", f"{runs[1].seconds:.2f} s",
+                 f"{peer.seconds:.2f} s (NumPy, {peer.peak_mib:.0f} MiB)",
+                 runs[1].seconds < peer.seconds)
+    runner.check("its memory", f"{runs[1].peak_mib:.0f} MiB",
+                 f"{runs[0].peak_mib:.0f} MiB, as for 10^7", runs[1].peak_mib < runs[0].peak_mib + 2)
+
+
+def main() -> int:
+    parts = {"advise": advise, "compare": compare}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--icd", default="libpocl.so.2")
+    parser.add_argument("--clprec", default=str(Path(__file__).parent.parent / "build/clprec"))
+    parser.add_argument("--only", nargs="+", choices=list(parts), default=list(parts))
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        runner = Runner(arguments.clprec, "", arguments.icd, Path(scratch))
+        print(f"{runner.device['name']}, driver {runner.device['driver_version']}", flush=True)
+        for part in arguments.only:
+            parts[part](runner)
+        return int(runner.missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

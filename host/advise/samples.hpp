@@ -1,0 +1,49 @@
+// The inputs of a formula, with its exact value at each.
+#pragma once
+
+#include "reference/formula/exact_formula.hpp"
+#include "reference/inputs/given.hpp"
+#include "reference/inputs/random.hpp"
+
+namespace clprec {
+
+struct Samples {
+  std::size_t variables = 0;
+  /// A row of `variables` for each sample.
+  std::vector<double> inputs{};
+  std::vector<FormulaTruth> truths{};
+
+  std::size_t size() const { return truths.size(); }
+  std::span<const double> row(std::size_t i) const {
+    return std::span(inputs).subspan(i * variables, variables);
+  }
+};
+
+/// Works out the exact values, on every core.
+Samples samples_at(const Formula& formula, std::vector<double> inputs);
+
+/// Draws inputs from a range for each variable.
+class Sampler {
+ public:
+  /// A range that holds zero is sampled down to this share of its largest magnitude.
+  static constexpr double least_share = 1e-9;
+
+  Sampler(std::vector<Range> ranges, std::uint64_t seed)
+      : ranges_(std::move(ranges)), random_(seed) {}
+
+  /// The corners and zeros, and then inputs spread evenly and by magnitude.
+  std::vector<double> spread(std::size_t count);
+
+  /// Adds `count` inputs near `centre` to `inputs`, the nearer the later the `round`.
+  void near(std::span<const double> centre, int round, std::size_t count,
+            std::vector<double>& inputs);
+
+ private:
+  double unit() { return static_cast<double>(random_.next() >> 11) * 0x1p-53; }
+  double by_magnitude(const Range& range);
+
+  std::vector<Range> ranges_;
+  Random random_;
+};
+
+}  // namespace clprec

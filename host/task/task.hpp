@@ -1,0 +1,89 @@
+// Any OpenCL program with its buffers and launches, as a worker runs it.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace clprec {
+
+struct TaskBuffer {
+  /// `kept` is the buffer at this place in the worker's last task.
+  enum class Start : std::uint8_t { zeros, given, kept };
+
+  std::size_t bytes = 0;
+  Start start = Start::zeros;
+  /// It comes back after the last launch.
+  bool is_read = false;
+  /// If given. It travels beside the message, and must outlive the run.
+  std::string_view content{};
+
+  static TaskBuffer holding(std::string_view content, bool is_read = false) {
+    return {content.size(), Start::given, is_read, content};
+  }
+};
+
+/// A buffer of the task, local memory, or a value.
+struct TaskArgument {
+  int buffer = -1;
+  std::size_t local_bytes = 0;
+  std::vector<std::uint8_t> value{};
+
+  template <class Value>
+  static TaskArgument of(Value value) {
+    TaskArgument argument{.value = std::vector<std::uint8_t>(sizeof value)};
+    std::memcpy(argument.value.data(), &value, sizeof value);
+    return argument;
+  }
+};
+
+struct TaskLaunch {
+  std::string kernel;
+  std::vector<std::size_t> global;
+  /// Empty to leave it to the driver.
+  std::vector<std::size_t> local;
+  std::vector<TaskArgument> arguments;
+  /// The least of their times counts.
+  unsigned repeats = 1;
+};
+
+struct Task {
+  /// The worker keeps what it has built.
+  std::string source;
+  std::string options{};
+  std::vector<TaskBuffer> buffers{};
+  std::vector<TaskLaunch> launches{};
+};
+
+struct KernelParameter {
+  std::string name;
+  std::string type;
+  /// global, constant, local or private.
+  std::string space;
+};
+
+struct KernelInfo {
+  std::string name;
+  std::size_t largest_group = 0;
+  /// Zeros, unless the kernel has reqd_work_group_size.
+  std::vector<std::size_t> required_group;
+  /// If the options have -cl-kernel-arg-info.
+  std::vector<KernelParameter> parameters;
+};
+
+struct TaskResult {
+  /// The compiler's log, if the program did not build. Nothing else is set then.
+  std::string build_error;
+  /// If the task has no launch.
+  std::vector<KernelInfo> kernels;
+  std::uint64_t memory_bytes = 0;
+  std::uint64_t largest_buffer = 0;
+  /// For each launch.
+  std::vector<double> seconds;
+  /// For each buffer; empty unless it is read. They travel beside the message.
+  std::vector<std::string> contents;
+};
+
+}  // namespace clprec

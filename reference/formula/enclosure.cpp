@@ -1,0 +1,228 @@
+#include "reference/formula/enclosure.hpp"
+
+#include "reference/catalogue/exact_call.hpp"
+
+namespace clprec {
+namespace {
+
+/// The sine of a larger number would take MPFR seconds.
+constexpr mpfr_exp_t largest_argument_exponent = 20000;
+
+/// Empty if the interval holds both zero and other numbers.
+std::optional<bool> truth_of(const Interval& value) {
+  return !value.holds_zero() ? std::optional(true)
+         : value.is_point()  ? std::optional(false)
+                             : std::nullopt;
+}
+
+void set_truth(Interval& result, std::optional<bool> truth) {
+  result.set(truth == true ? 1 : 0);
+  if (!truth) result.state = Interval::State::unknown;
+}
+
+std::optional<bool> compare(const std::string& symbol, const Interval& a, const Interval& b) {
+  if (symbol[0] == '>') return compare(symbol == ">" ? "<" : "<=", b, a);
+  const auto either = [](bool yes, bool no) {
+    return yes || no ? std::optional(yes) : std::nullopt;
+  };
+  if (symbol == "<") return either(a.hi < b.lo, a.lo >= b.hi);
+  if (symbol == "<=") return either(a.hi <= b.lo, a.lo > b.hi);
+  const bool equal = a.is_point() && b.is_point() && a.lo == b.lo;
+  const bool apart = a.hi < b.lo || b.hi < a.lo;
+  return symbol == "==" ? either(equal, apart) : either(apart, equal);
+}
+
+}  // namespace
+
+Interval::Interval(mpfr_prec_t precision) {
+  mpfr_set_prec(raw(lo), precision);
+  mpfr_set_prec(raw(hi), precision);
+  set(0);
+}
+
+void Interval::set(double value) {
+  state = std::isfinite(value) ? State::known : State::undefined;
+  mpfr_set_d(raw(lo), value, MPFR_RNDN);
+  mpfr_set_d(raw(hi), value, MPFR_RNDN);
+}
+
+void Interval::set(mpfr_srcptr low, mpfr_srcptr high) {
+  state = State::known;
+  mpfr_set(raw(lo), low, MPFR_RNDD);
+  mpfr_set(raw(hi), high, MPFR_RNDU);
+}
+
+ExactValue Interval::exact() const {
+  if (state != State::known)
+    return {state == State::undefined ? ExactValue::State::undefined
+                                      : ExactValue::State::unsettled};
+  Big width(0, 32);
+  mpfr_sub(width.get(), raw(hi), raw(lo), MPFR_RNDU);
+  if (is_point() || (!holds_zero() && mpfr_get_exp(width.get()) < mpfr_get_exp(raw(lo)) - 80))
+    return to_exact_value(raw(lo));
+  const bool is_tiny = holds_zero() && mpfr_get_exp(width.get()) < -1100;
+  return {is_tiny ? ExactValue::State::near_zero : ExactValue::State::unsettled};
+}
+
+Encloser::Encloser(const Formula& formula, mpfr_prec_t precision)
+    : formula_(formula),
+      done_(formula.nodes.size()),
+      value_(0, precision),
+      width_(0, 32),
+      middles_{Big(0, precision), Big(0, precision)} {
+  mpfr_set_emin(mpfr_get_emin_min());
+  mpfr_set_emax(mpfr_get_emax_max());
+  values_.reserve(formula.nodes.size());
+  own_inputs_.reserve(formula.variables.size());
+  for (std::size_t v = 0; v < formula.variables.size(); ++v) own_inputs_.emplace_back(precision);
+  for (const Node& node : formula.nodes) {
+    Interval& value = values_.emplace_back(precision);
+    definitions_.push_back(node.definition ? std::make_unique<Encloser>(*node.definition, precision)
+                                           : nullptr);
+    if (node.kind == Node::Kind::constant) apply(values_.size() - 1, {}, value);
+    if (node.kind != Node::Kind::literal) continue;
+    const int base = node.word.find_first_of("xX") == 1 ? 16 : 10;
+    mpfr_strtofr(raw(value.lo), node.word.c_str(), nullptr, base, MPFR_RNDD);
+    mpfr_strtofr(raw(value.hi), node.word.c_str(), nullptr, base, MPFR_RNDU);
+    if (mpfr_number_p(raw(value.hi)) == 0) value.state = Interval::State::unknown;
+  }
+}
+
+const Interval& Encloser::evaluate(std::span<const double> inputs) {
+  std::array<const Interval*, most_variables> pointers{};
+  for (std::size_t v = 0; v < inputs.size(); ++v) {
+    own_inputs_[v].set(inputs[v]);
+    pointers.at(v) = &own_inputs_[v];
+  }
+  return evaluate_on(pointers);
+}
+
+const Interval& Encloser::evaluate_on(std::span<const Interval* const> inputs) {
+  inputs_ = inputs;
+  done_.assign(done_.size(), false);
+  return at(formula_.result);
+}
+
+const Interval& Encloser::at(std::size_t place) {
+  const Node& node = formula_.nodes[place];
+  Interval& result = values_[place];
+  if (done_[place]) return result;
+  done_[place] = true;
+  if (node.kind == Node::Kind::variable) {
+    result.set(raw(inputs_[node.variable]->lo), raw(inputs_[node.variable]->hi));
+    result.state = inputs_[node.variable]->state;
+  } else if (node.kind == Node::Kind::choice || node.kind == Node::Kind::both ||
+             node.kind == Node::Kind::either) {
+    choose(node, result);
+  } else if (!node.operands.empty()) {
+    std::array<const Interval*, 3> operands{};
+    for (std::size_t i = 0; i < node.operands.size(); ++i) operands.at(i) = &at(node.operands[i]);
+    apply(place, std::span(operands).first(node.operands.size()), result);
+  }
+  return result;
+}
+
+/// What the first operand rules out is not evaluated, so it may be undefined.
+void Encloser::choose(const Node& node, Interval& result) {
+  const Interval& test = at(node.operands[0]);
+  const std::optional<bool> truth =
+      test.state == Interval::State::known ? truth_of(test) : std::nullopt;
+  if (!truth) {
+    result.state = std::max(test.state, Interval::State::unknown);
+  } else if (node.kind != Node::Kind::choice && *truth == (node.kind == Node::Kind::either)) {
+    set_truth(result, truth);
+  } else {
+    const Interval& chosen = at(node.operands[node.kind == Node::Kind::choice && !*truth ? 2 : 1]);
+    node.kind == Node::Kind::choice ? result.set(raw(chosen.lo), raw(chosen.hi))
+                                    : set_truth(result, truth_of(chosen));
+    if (chosen.state != Interval::State::known) result.state = chosen.state;
+  }
+}
+
+void Encloser::apply(std::size_t place, std::span<const Interval* const> operands,
+                     Interval& result) {
+  const Node& node = formula_.nodes[place];
+  result.state = Interval::State::known;
+  for (const Interval* operand : operands) result.state = std::max(result.state, operand->state);
+  if (result.state != Interval::State::known) return;
+  if (definitions_[place]) {
+    const Interval& value = definitions_[place]->evaluate_on(operands);
+    result.set(raw(value.lo), raw(value.hi));
+    result.state = value.state;
+  } else if (node.kind == Node::Kind::negate) {
+    mpfr_neg(raw(result.lo), raw(operands[0]->hi), MPFR_RNDD);
+    mpfr_neg(raw(result.hi), raw(operands[0]->lo), MPFR_RNDU);
+  } else if (node.kind == Node::Kind::invert) {
+    const std::optional<bool> truth = truth_of(*operands[0]);
+    set_truth(result, truth ? std::optional(!*truth) : truth);
+  } else if (node.kind == Node::Kind::compare) {
+    set_truth(result, compare(node.word, *operands[0], *operands[1]));
+  } else {
+    call(*node.meaning.function, operands, result);
+  }
+}
+
+/// Where to evaluate a function. Empty if the interval is too wide for those points to speak for
+/// it.
+std::vector<mpfr_srcptr> Encloser::points_in(std::size_t argument, const Interval& operand,
+                                             bool is_operator) {
+  const mpfr_srcptr lo = raw(operand.lo);
+  if (!is_operator && mpfr_regular_p(lo) != 0 && mpfr_get_exp(lo) > largest_argument_exponent)
+    return {};
+  if (operand.is_point()) return {lo};
+  std::vector<mpfr_srcptr> points{lo, raw(operand.hi)};
+  if (operand.holds_zero()) points.push_back(zero_.get());  // Where poles and corners are.
+  if (is_operator) return points;
+  mpfr_sub(width_.get(), points[1], lo, MPFR_RNDU);
+  if (mpfr_get_exp(width_.get()) >
+      (operand.holds_zero() ? 0 : std::min<mpfr_exp_t>(mpfr_get_exp(lo), 0)) - 30)
+    return {};
+  const mpfr_ptr middle = middles_.at(argument).get();
+  mpfr_add(middle, lo, points[1], MPFR_RNDN);
+  mpfr_div_2ui(middle, middle, 1, MPFR_RNDN);
+  points.push_back(middle);
+  return points;
+}
+
+/// An operator has its extremes at the corners. Any other function is all but a parabola over so
+/// narrow an interval, or else jumps there. Either way it strays from its values at the ends and
+/// the middle by less than they differ, so that difference is added on both sides.
+void Encloser::call(const Function& function, std::span<const Interval* const> operands,
+                    Interval& result) {
+  const auto xs = points_in(0, *operands[0], function.is_operator);
+  const auto ys = operands.size() > 1 ? points_in(1, *operands[1], function.is_operator)
+                                      : std::vector<mpfr_srcptr>{zero_.get()};
+  mpfr_set_inf(raw(result.lo), 1);
+  mpfr_set_inf(raw(result.hi), -1);
+  std::size_t undefined = 0;
+  const Traits traits;
+  for (const mpfr_srcptr x : xs) {
+    for (const mpfr_srcptr y : ys) {
+      const int ternary = function.outputs[0].exact(
+          value_, {x,
+                   y,
+                   zero_.get(),
+                   {mpfr_get_d(x, MPFR_RNDA), mpfr_get_d(y, MPFR_RNDA), 0, binary64, traits}});
+      const mpfr_ptr value = value_.get();
+      undefined += mpfr_number_p(value) == 0 ? 1 : 0;
+      mpfr_min(raw(result.lo), raw(result.lo), value, MPFR_RNDD);
+      mpfr_max(raw(result.hi), raw(result.hi), value, MPFR_RNDU);
+      if (ternary == 0) continue;
+      ternary < 0 ? mpfr_nextabove(value) : mpfr_nextbelow(value);
+      mpfr_min(raw(result.lo), raw(result.lo), value, MPFR_RNDD);
+      mpfr_max(raw(result.hi), raw(result.hi), value, MPFR_RNDU);
+    }
+  }
+  const std::size_t count = xs.size() * ys.size();
+  if (!function.is_operator && count > 1) {
+    mpfr_sub(width_.get(), raw(result.hi), raw(result.lo), MPFR_RNDU);
+    mpfr_sub(raw(result.lo), raw(result.lo), width_.get(), MPFR_RNDD);
+    mpfr_add(raw(result.hi), raw(result.hi), width_.get(), MPFR_RNDU);
+  }
+  const bool is_finite = mpfr_number_p(raw(result.lo)) != 0 && mpfr_number_p(raw(result.hi)) != 0;
+  result.state = count != 0 && undefined == count ? Interval::State::undefined
+                 : undefined == 0 && is_finite    ? Interval::State::known
+                                                  : Interval::State::unknown;
+}
+
+}  // namespace clprec

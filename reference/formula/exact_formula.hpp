@@ -1,0 +1,51 @@
+// The exact value of a formula, and how much each of its parts bears on it.
+#pragma once
+
+#include <span>
+
+#include "reference/formula/exact_value.hpp"
+#include "reference/formula/formula.hpp"
+
+namespace clprec {
+
+/// In bits.
+inline constexpr std::array formula_precisions{128, 384, 1280, 4096};
+
+struct FormulaTruth {
+  ExactValue result;
+  /// The exponents of the largest value on the way, inputs included, and of the smallest but zero.
+  int largest = 0;
+  int smallest = 0;
+};
+
+struct Part {
+  /// The result does not depend on a part in a branch that was not taken.
+  bool is_used = false;
+  ExactValue value;
+  /// The result's relative change for a relative change of this part: of an input, its condition
+  /// number. If the result is zero, its absolute change.
+  double weight = 0;
+};
+
+/// For one thread. It raises the precision until the result is certain.
+class ExactFormula {
+ public:
+  explicit ExactFormula(const Formula& formula);
+  ~ExactFormula();
+  ExactFormula(const ExactFormula&) = delete;
+  ExactFormula& operator=(const ExactFormula&) = delete;
+
+  FormulaTruth at(std::span<const double> inputs);
+
+  /// One for each node. No part is used where the result is undefined or unsettled.
+  std::vector<Part> parts_at(std::span<const double> inputs);
+
+  /// One call, negation or constant by itself, on these operands.
+  ExactValue operation(std::size_t node, std::span<const double> operands);
+
+ private:
+  struct Ladder;
+  std::unique_ptr<Ladder> ladder_;
+};
+
+}  // namespace clprec

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+
+#include "reference/formula/exact_value.hpp"
+
+namespace clprec {
+
+struct ExactSum {
+  ExactValue sum;
+  /// The sum of the terms' magnitudes over the magnitude of their sum.
+  double condition = 1;
+};
+
+/// Of x, or of x * y unless `y` is empty, with each value rounded to `format` first. It is
+/// undefined if one of those is not finite.
+ExactSum exact_sum(std::span<const double> x, std::span<const double> y, const Format& format);
+
+}  // namespace clprec

@@ -1,0 +1,69 @@
+// A user's formula, parsed. docs/advise.md has the syntax.
+#pragma once
+
+#include <memory>
+
+#include "reference/catalogue/in_formulas.hpp"
+
+namespace clprec {
+
+inline constexpr std::size_t longest_formula = 1 << 16;
+inline constexpr std::size_t most_formula_nodes = 1000;
+inline constexpr std::size_t deepest_formula = 64;
+inline constexpr std::size_t most_variables = 32;
+
+struct Formula;
+
+struct Node {
+  enum class Kind : std::uint8_t {
+    variable,
+    literal,
+    constant,
+    negate,
+    call,
+    /// These give 0 or 1.
+    compare,
+    both,
+    either,
+    invert,
+    /// The first operand picks one of the others.
+    choice
+  };
+
+  Kind kind = Kind::literal;
+  /// The name, digits or operator.
+  std::string word{};
+  /// Places of earlier nodes.
+  std::vector<std::size_t> operands{};
+  Meaning meaning{};
+  /// Parsed from meaning.definition.
+  std::shared_ptr<const Formula> definition{};
+  /// Of a variable: its place among them.
+  std::size_t variable = 0;
+  /// Its text, and its operator's place in that of the formula.
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  std::size_t at = 0;
+  /// It has a name, so the kernel computes it once.
+  bool is_named = false;
+
+  bool is_logical() const { return kind >= Kind::compare && kind <= Kind::invert; }
+};
+
+struct Formula {
+  std::string text;
+  std::vector<Node> nodes;
+  std::size_t result = 0;
+  /// In the order of their first use.
+  std::vector<std::string> variables;
+
+  /// On one line, shortened if it is long.
+  std::string text_of(const Node& node) const;
+  /// Such as "column 5" or "line 2, column 5".
+  std::string place_of(std::size_t at) const;
+};
+
+/// Throws an InputError that points at the column.
+Formula parse_formula(std::string text);
+
+}  // namespace clprec

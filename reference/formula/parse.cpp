@@ -1,0 +1,254 @@
+#include <fmt/format.h>
+
+#include <map>
+
+#include "reference/formula/tokens.hpp"
+#include "reference/numbers/choices.hpp"
+#include "reference/numbers/text.hpp"
+
+namespace clprec {
+namespace {
+
+struct Operator {
+  int precedence;
+  Node::Kind kind;
+  /// Its name in the catalogue.
+  const char* function = nullptr;
+};
+
+const std::map<std::string, Operator> operators{
+    {"||", {1, Node::Kind::either}},     {"&&", {2, Node::Kind::both}},
+    {"==", {3, Node::Kind::compare}},    {"!=", {3, Node::Kind::compare}},
+    {"<", {4, Node::Kind::compare}},     {"<=", {4, Node::Kind::compare}},
+    {">", {4, Node::Kind::compare}},     {">=", {4, Node::Kind::compare}},
+    {"+", {5, Node::Kind::call, "add"}}, {"-", {5, Node::Kind::call, "sub"}},
+    {"*", {6, Node::Kind::call, "mul"}}, {"/", {6, Node::Kind::call, "div"}}};
+
+bool is_type(const std::string& word) { return word == "const" || find_format(word) != nullptr; }
+
+class Parser {
+ public:
+  /// `variables` are there from the start.
+  Parser(std::string text, std::vector<std::string> variables)
+      : formula_{std::move(text), {}, 0, std::move(variables)} {}
+
+  Formula parse() {
+    tokens_ = tokens_of(formula_);
+    has_semicolons_ =
+        std::any_of(tokens_.begin(), tokens_.end(), [](const Token& t) { return t.text == ";"; });
+    for (bool is_result = false; !is_result;) {
+      is_result = statement();
+      const bool closed = take(";");
+      if (peek().kind == Token::Kind::end) break;
+      if (is_result && (closed || peek().starts_line))
+        fail("only the last statement can be the result; give the one before a name");
+      if (!closed && !peek().starts_line)
+        fail(peek().text == ")" ? "this ')' closes nothing" : "expected an operator");
+    }
+    return std::move(formula_);
+  }
+
+ private:
+  /// A node, and the text that stands for it here.
+  struct Value {
+    std::size_t node;
+    std::size_t begin;
+  };
+
+  const Token& peek(std::size_t ahead = 0) const {
+    return tokens_[std::min(next_ + ahead, tokens_.size() - 1)];
+  }
+  [[noreturn]] void fail(const std::string& message) const {
+    syntax_error(formula_, peek().begin, message);
+  }
+
+  bool take(const char* text) {
+    const bool found = peek().text == text;
+    next_ += found ? 1 : 0;
+    return found;
+  }
+
+  void expect(const char* symbol) {
+    if (!take(symbol)) fail(fmt::format("expected '{}'", symbol));
+  }
+
+  Value add(Node node, std::size_t begin, std::size_t at) {
+    if (formula_.nodes.size() == most_formula_nodes)
+      fail(fmt::format("the formula has more than the limit of {} operations and numbers",
+                       most_formula_nodes));
+    node.begin = begin;
+    node.end = tokens_[next_ - 1].end;
+    node.at = at;
+    if (!node.meaning.definition.empty())
+      node.definition = std::make_shared<Formula>(
+          Parser(std::string(node.meaning.definition), {"x", "y", "z"}).parse());
+    formula_.nodes.push_back(std::move(node));
+    return {formula_.nodes.size() - 1, begin};
+  }
+
+  /// Returns whether it has no name, and so must be the result.
+  bool statement() {
+    while (is_type(peek().text)) ++next_;
+    is_assigning_ = peek().kind == Token::Kind::name && peek(1).text == "=";
+    if (!is_assigning_) {
+      take("return");
+      formula_.result = expression().node;
+      return true;
+    }
+    const std::string name = peek().text;
+    if (const auto meaning = meaning_of(name); meaning && meaning->function == nullptr)
+      fail(name + " is a constant");
+    next_ += 2;
+    formula_.result = expression().node;
+    names_[name] = formula_.result;
+    formula_.nodes[formula_.result].is_named = true;
+    return false;
+  }
+
+  /// Runs `parse` one level further in.
+  Value nested(auto parse) {
+    if (++depth_ > deepest_formula)
+      fail(fmt::format("the formula nests deeper than the limit of {}", deepest_formula));
+    const Value value = parse();
+    --depth_;
+    return value;
+  }
+
+  Value expression() {
+    return nested([this] {
+      const Value test = binary(1);
+      const std::size_t at = peek().begin;
+      if (!take("?")) return test;
+      const Value first = expression();
+      expect(":");
+      const Value second = expression();
+      return add({Node::Kind::choice, "?", {test.node, first.node, second.node}}, test.begin, at);
+    });
+  }
+
+  Value binary(int least) {
+    Value left = unary();
+    for (bool compared = false;
+         operators.contains(peek().text) && operators.at(peek().text).precedence >= least;) {
+      const Token& token = peek();
+      const Operator& op = operators.at(token.text);
+      if (op.precedence == 5 && token.starts_line && is_assigning_ && depth_ == 1 &&
+          !has_semicolons_)
+        fail("this line could go on from the last or start anew; end each statement with ';'");
+      if (op.precedence == 4 && compared)
+        fail("C would compare the 0 or 1 of the first comparison; join two with &&");
+      compared = op.precedence == 4;
+      ++next_;
+      const Value right = binary(op.precedence + 1);
+      left = add({op.kind,
+                  token.text,
+                  {left.node, right.node},
+                  op.function != nullptr ? *meaning_of(op.function) : Meaning{}},
+                 left.begin, token.begin);
+    }
+    return left;
+  }
+
+  Value unary() {
+    const Token& token = peek();
+    if (!take("-") && !take("!") && !take("+")) return primary();
+    const Value operand = nested([this] { return unary(); });
+    if (token.text == "+") return {operand.node, token.begin};
+    return add(
+        {token.text == "-" ? Node::Kind::negate : Node::Kind::invert, token.text, {operand.node}},
+        token.begin, token.begin);
+  }
+
+  Value primary() {
+    const Token& token = peek();
+    if (take("(")) {
+      const Value inner = expression();
+      expect(")");
+      return {inner.node, token.begin};
+    }
+    if (is_type(token.text) || token.text == "int")
+      fail("a formula has no casts: all of it is tried in each type");
+    if (token.kind != Token::Kind::name && token.kind != Token::Kind::number)
+      fail("expected a number, a name or '('");
+    if (token.kind == Token::Kind::name && peek(1).text == "(" &&
+        !(peek(1).starts_line && !meaning_of(token.text)))
+      return call();
+    const std::optional<Meaning> meaning = meaning_of(token.text);
+    ++next_;
+    if (token.kind == Token::Kind::number)
+      return add({Node::Kind::literal, token.text}, token.begin, token.begin);
+    if (meaning && meaning->function == nullptr)
+      return add({Node::Kind::constant, token.text, {}, *meaning}, token.begin, token.begin);
+    if (names_.contains(token.text)) return {names_.at(token.text), token.begin};
+    auto& variables = formula_.variables;
+    const std::size_t place =
+        std::find(variables.begin(), variables.end(), token.text) - variables.begin();
+    if (place == most_variables)
+      syntax_error(
+          formula_, token.begin,
+          fmt::format("the formula has more than the limit of {} variables", most_variables));
+    if (place == variables.size()) variables.push_back(token.text);
+    const Value value = add({.kind = Node::Kind::variable, .word = token.text, .variable = place},
+                            token.begin, token.begin);
+    names_[token.text] = value.node;
+    return value;
+  }
+
+  Meaning function_named(const std::string& name) const {
+    const std::optional<Meaning> meaning = meaning_of(name);
+    if (meaning && meaning->function != nullptr) return *meaning;
+    if (find_function(name) != nullptr)
+      fail(name + " works on vectors, pointers or bits, so a formula cannot use it");
+    if (meaning || names_.contains(name)) fail(name + " is no function; a product needs its *");
+    const std::string guess = nearest(name, formula_names());
+    fail(fmt::format("unknown function '{}'{}", name.substr(0, 40),
+                     is_close(name, guess) ? "; did you mean '" + guess + "'?" : ""));
+  }
+
+  Value call() {
+    const Token& name = peek();
+    Node node{Node::Kind::call, name.text, {}, function_named(name.text)};
+    const std::vector<Kind>& kinds = node.meaning.function->arguments;
+    next_ += 2;
+    do {
+      const Value argument = expression();
+      if (node.operands.size() < kinds.size() && is_integral(kinds[node.operands.size()]) &&
+          !is_whole(argument.node))
+        syntax_error(formula_, argument.begin,
+                     name.text + " needs a whole number here, written out, of up to 9 digits");
+      node.operands.push_back(argument.node);
+    } while (take(","));
+    expect(")");
+    if (node.operands.size() != kinds.size())
+      syntax_error(formula_, name.begin,
+                   fmt::format("{} takes {} argument(s), not {}", name.text, kinds.size(),
+                               node.operands.size()));
+    return add(std::move(node), name.begin, name.begin);
+  }
+
+  bool is_whole(std::size_t place) const {
+    const Node& node = formula_.nodes[place];
+    if (node.kind == Node::Kind::negate) return is_whole(node.operands[0]);
+    return node.kind == Node::Kind::literal && node.word.size() < 10 &&
+           node.word.find_first_not_of("0123456789") == std::string::npos;
+  }
+
+  Formula formula_;
+  std::vector<Token> tokens_;
+  std::size_t next_ = 0;
+  std::size_t depth_ = 0;
+  bool has_semicolons_ = false;
+  bool is_assigning_ = false;
+  std::map<std::string, std::size_t> names_;
+};
+
+}  // namespace
+
+Formula parse_formula(std::string text) {
+  if (text.size() > longest_formula)
+    throw InputError(
+        fmt::format("the formula is longer than the limit of {} KiB", longest_formula >> 10));
+  return Parser(std::move(text), {}).parse();
+}
+
+}  // namespace clprec

@@ -1,0 +1,111 @@
+// Arrays as people save them. tests/scenarios has those that NumPy writes.
+#include "host/arrays/array.hpp"
+
+#include <fmt/format.h>
+
+#include "reference/numbers/text.hpp"
+#include "tests/fuzz/targets.hpp"
+#include "tests/support/catch.hpp"
+
+using namespace clprec;
+using namespace clprec::test;
+using namespace std::string_literals;
+
+namespace {
+
+/// The shape and the values, or the refusal.
+std::string read(const std::string& content, const std::string& suffix = "",
+                 const std::vector<std::string>& columns = {}) {
+  const TemporaryDirectory directory;
+  try {
+    const Array array = load_array(directory.write("a", content) + suffix, columns);
+    return fmt::format("{}: {}", shape_text(array.info.shape), fmt::join(array.values, " "));
+  } catch (const InputError& error) {
+    return error.what();
+  }
+}
+
+std::string npy(const std::string& header, const std::string& data) {
+  return "\x93NUMPY\1\0"s + static_cast<char>(header.size()) + '\0' + header + data;
+}
+
+}  // namespace
+
+TEST_CASE("a table reads alike however it was saved") {
+  for (const char* text :
+       {"1.5,-2\n0.25,1e3\n", "1.5 -2\r0.25 1000", "  1.5\t-2\r\n\r\n0.25\t1E+3\r\n",
+        "\xef\xbb\xbfx;y\r\n1,5;-2\r\n;\r\n0,25;1000;\r\n",
+        "Run 7, second try\n\na,b\n\"1.5\", \"-2\"\n0.25, 1000 # last\n",
+        "sep=;\n1,5;-2\n0,25;1,0e3", " 1.5D+00 -2.0d0\n 0.25 0.1+004\n", "0x1.8p0 -0x2\n+.25 1000.",
+        "1,5 -2\n0,25 1000\n", "\"1,5\",-2\n\"0,25\",1000\n", ",0,1\n0,1.5,-2\n1,0.25,1000\n",
+        "# a b\n1.5 \xe2\x88\x92"
+        "2\n0.25 1000\n"}) {
+    INFO(text);
+    CHECK(read(text) == "2 x 2: 1.5 -2 0.25 1000");
+  }
+  CHECK(read("\xff\xfe"
+             "1\0.\0"
+             "5\0\r\0\n\0"
+             "2\0"s) == "2: 1.5 2");
+  CHECK(read("weight in kg\nnan\n-inf\n") == "2: nan -inf");
+  CHECK(read("1,5\n2\n") == "2: 1.5 2");
+  CHECK(read("1,5\n2,25\n", ":decimal-comma") == "2: 1.5 2.25");
+  CHECK(read("1,5\n2,25\n", ":csv") == "2 x 2: 1 5 2 25");
+  CHECK(read("a,b\n1,5\n2,25\n") == "2 x 2: 1 5 2 25");
+  CHECK(read("day,y,x\nMon,1.5,2\nTue,3,4\n", "", {"x", "y"}) == "2 x 2: 2 1.5 4 3");
+  CHECK(read("day,y,x\nMon,1.5,2\nTue,3,4\n", ":y") == "2: 1.5 3");
+}
+
+TEST_CASE("a line's end may fall on the edge of a buffer") {
+  for (int padding = 0; padding < 4; ++padding) {
+    std::string text(padding, ' ');
+    for (int i = 0; i < 30000; ++i) text += "1\r\n";
+    CHECK(contains(read(text + "x"), "line 30001: 'x' is not a number"));
+  }
+}
+
+TEST_CASE("what is ambiguous or broken is refused with its line and cause") {
+  const std::map<std::string, std::string> causes{
+      {"1,5\n2,25\n", "line 1: '1,5' could be two numbers"},
+      {"1,234;5\n2,500;6\n", "line 1: in '1,234' the comma could mark decimals or thousands"},
+      {"1,5;1.234\n", "decimal mark is ','"},
+      {"1.234,5;1\n", "marks between thousands"},
+      {"1 2\n3\n4 5\n", "line 2: it has 1 value(s), but the first row has 2"},
+      {"1.5,,2\n", "line 1: a cell is empty"},
+      {"NA\n1\n", "line 1: 'NA' is not a number"},
+      {"1O.5\n1\n", "line 1: '1O.5' is not a number"},
+      {"x,1.5\n1,2.5\n", "line 1: 'x' is not a number"},
+      {"1\n#DIV/0!\n2\n", "line 2: '#DIV/0!' is not a number"},
+      {"1\n1e999\n", "line 2: '1e999' is not a number that a double holds"},
+      {"a,b\n", "no numbers"},
+      {"", "no numbers"},
+      {"\0\0\x80\x3f"s, "as in FILE:float"},
+      {"PK\3\4", "archive"},
+      {npy("{'descr': '<c8', 'fortran_order': False, 'shape': (1,)}", "12345678"), "type '<c8'"},
+      {npy("{'descr': '<f4', 'fortran_order': False, 'shape': (3,)}", "12345678"), "cut short"},
+      {npy("{'descr': '<f4', 'fortran_order': False, 'shape': (1,)}", "12345678"),
+       "more than one array"},
+      {npy("{'descr': '<f4', 'fortran_order': True, 'shape': (4294967296, 4294967296)}", ""),
+       "too large"},
+      {npy("{'descr': '<u8', 'fortran_order': False, 'shape': ()}", "12345678"),
+       "more digits than a double"}};
+  for (const auto& [text, cause] : causes) {
+    INFO(read(text));
+    CHECK(contains(read(text), cause));
+  }
+  CHECK(read("\0\0\x80\x3f"s, ":float") == "1: 1");
+  CHECK(contains(read("12345", ":float"), "no whole number"));
+  CHECK(contains(read("1\n", ":flaot"), "is no type"));
+}
+
+TEST_CASE("mangled arrays are read or refused, and nothing else") {
+  std::mt19937 random(3);
+  for (const std::string& text :
+       {"Title\nx;y\n1,5;-2\n\n0,25;1D3\n"s, "1.5, 2, 0x1p3\r\n4, 5, nan # note\r\n"s,
+        npy("{'descr': '>i2', 'fortran_order': True, 'shape': (2, 3), }", "aabbccddeeff")}) {
+    int accepted = 0;
+    for (int i = 0; i < 1000; ++i) accepted += fuzz::array(fuzz::mutated(text, random)) ? 1 : 0;
+    CHECK(accepted > 10);
+    CHECK(accepted < 1000);
+  }
+}
