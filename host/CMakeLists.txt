@@ -13,6 +13,7 @@ read_sources(SWEEP_SOURCE kernels sweep.cl)
 read_sources(SUPPORT_SOURCE kernels support.cl)
 read_sources(FORMULA_SOURCE kernels formula.cl)
 read_sources(SUMS_SOURCE kernels sums.cl)
+read_sources(SOAK_SOURCE kernels soak.cl)
 read_sources(REPRODUCER_SOURCE kernels reproducer.c.in)
 read_sources(PRELUDE_SOURCE kernels screen/opencl.cl)
 read_sources(OPERATIONS_SOURCE kernels screen/operations.cl)
@@ -45,6 +46,7 @@ add_library(clprec_host STATIC
   cli/commands.cpp
   cli/device_commands.cpp
   cli/devices.cpp
+  cli/difference_commands.cpp
   cli/eval_command.cpp
   cli/manual.cpp
   cli/options.cpp
@@ -57,7 +59,17 @@ add_library(clprec_host STATIC
   cli/select.cpp
   cli/skips.cpp
   cli/user_files.cpp
+  compare/comparison.cpp
+  compare/comparison_output.cpp
+  compare/differences.cpp
   drivers/icd.cpp
+  kernel/across_devices.cpp
+  kernel/arguments.cpp
+  kernel/diagnosis.cpp
+  kernel/diagnosis_output.cpp
+  kernel/race_check.cpp
+  kernel/source_text.cpp
+  kernel/user_kernel.cpp
   profile/probes.cpp
   profile/profile.cpp
   results/csv.cpp
@@ -89,6 +101,8 @@ add_library(clprec_host STATIC
   saved/match.cpp
   saved/merge.cpp
   screen/screen_source.cpp
+  soak/soak.cpp
+  soak/soak_output.cpp
   sweep/call_source.cpp
   sweep/kernel_source.cpp
   sweep/lanes.cpp
@@ -126,5 +140,6 @@ target_compile_options(clprec_host PRIVATE $<$<CONFIG:Release>:-O1>)
 # The program writes its own man page and completion.
 add_custom_command(TARGET clprec POST_BUILD VERBATIM
   COMMAND clprec --internal-manuals ${GENERATED_DIR}/clprec.1 ${GENERATED_DIR}/clprec.bash)
-set_source_files_properties(advise/sum_advice.cpp arrays/binary.cpp arrays/cells.cpp task/remote.cpp
+set_source_files_properties(advise/sum_advice.cpp arrays/binary.cpp arrays/cells.cpp
+  compare/differences.cpp task/remote.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)

@@ -26,7 +26,8 @@ inline std::string fingerprint_of_file(const std::string& path) {
   std::string piece(1 << 20, '\0');
   std::string hash;
   while (file.read(piece.data(), std::ssize(piece)).gcount() > 0)
-    hash = fingerprint(hash + fingerprint({piece.data(), static_cast<std::size_t>(file.gcount())}));
+    hash = fingerprint(
+        hash.append(fingerprint({piece.data(), static_cast<std::size_t>(file.gcount())})));
   return hash;
 }
 

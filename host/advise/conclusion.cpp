@@ -29,7 +29,7 @@ std::string scope_text(const Advice& advice) {
 }
 
 std::string why_not(const TypeAdvice& type) {
-  const std::string cause =
+  std::string cause =
       type.causes.empty() ? "" : fmt::format("in {}, {}", type.type, type.causes.front().text);
   if (!type.root_abs_tolerance) return cause;
   return fmt::format("{}, but only near a root, where --abs-tolerance {:g} would be met", cause,

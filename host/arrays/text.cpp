@@ -169,7 +169,12 @@ class TextReader : public ArrayReader {
       line.remove_prefix(is_comment ? 1 : 0);
       Cells cells = cells_of(line, separator_);
       if (cells.empty() || line.starts_with("sep=")) continue;
-      if (width_ == 1 && !is_comment) cells = {cells_of(line, '\0').front()};
+      if (width_ == 1 && !is_comment && separator_ == ' ') cells = {cells_of(line, '\0').front()};
+      // The first row may end in empty cells.
+      if (header_.empty() && !is_comment && separator_ != ' ' &&
+          std::count(early_[first].begin(), early_[first].end(), separator_) + 1 ==
+              std::ssize(cells))
+        width_ = cells.size();
       const bool names_wanted = std::all_of(
           options_.columns.begin(), options_.columns.end(), [&](const std::string& name) {
             return std::count(cells.begin(), cells.end(), name) != 0;
@@ -192,7 +197,16 @@ class TextReader : public ArrayReader {
           fmt::format("':{}' is no type, and the file has no header in which it could be a column",
                       options_.columns[0]));
     for (std::size_t i = 0; !header_.empty() && i < options_.columns.size(); ++i) {
-      const std::string& name = options_.columns[i];
+      std::string name = options_.columns[i];
+      const auto alike =
+          std::find_if(header_.begin(), header_.end(),
+                       [&name](const std::string& h) { return lower_case(h) == lower_case(name); });
+      const bool is_taken =
+          alike != header_.end() &&
+          std::count(options_.columns.begin(), options_.columns.end(), *alike) != 0;
+      if (alike != header_.end() && !is_taken &&
+          std::count(header_.begin(), header_.end(), name) == 0)
+        name = *alike;
       const std::size_t count = std::count(header_.begin(), header_.end(), name);
       if (count == 0 && width_ == 1 && options_.columns.size() == 1 && !options_.needs_header)
         break;
@@ -234,7 +248,8 @@ class TextReader : public ArrayReader {
       if (line->find_first_not_of(" \t,;\"\x1a") != nowhere) split_cells(*line, separator_, cells_);
     }
     if (cells_.size() != width_)
-      fail(fmt::format("it has {} value(s), but the first row has {}", cells_.size(), width_));
+      fail(
+          fmt::format("it has {} value(s), but the table has {} column(s)", cells_.size(), width_));
     ++rows_;
     next_ = 0;
     return true;

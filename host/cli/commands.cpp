@@ -44,9 +44,10 @@ void reject_overwriting(const Command& command, const Words& words, const std::s
 }  // namespace
 
 const std::vector<Command>& commands() {
-  static const std::vector<Command> all{run_command(),     list_command(),  eval_command(),
-                                        profile_command(), diff_command(),  merge_command(),
-                                        report_command(),  advise_command()};
+  static const std::vector<Command> all{run_command(),     list_command(),   eval_command(),
+                                        profile_command(), diff_command(),   merge_command(),
+                                        report_command(),  advise_command(), compare_command(),
+                                        kernel_command(),  soak_command()};
   return all;
 }
 

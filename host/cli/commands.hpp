@@ -13,6 +13,9 @@ Command diff_command();
 Command merge_command();
 Command report_command();
 Command advise_command();
+Command compare_command();
+Command kernel_command();
+Command soak_command();
 
 /// The run comes first.
 const std::vector<Command>& commands();

@@ -12,6 +12,7 @@
 #include "host/cli/user_files.hpp"
 #include "host/fingerprint.hpp"
 #include "host/profile/profile.hpp"
+#include "host/results/output_file.hpp"
 #include "host/results/reproducer.hpp"
 #include "host/results/terminal.hpp"
 #include "host/saved/journal.hpp"
@@ -52,7 +53,7 @@ class Runner {
         bench_(words),
         run_(options_.run),
         jobs_(bench_.targets.size(), options_.jobs) {
-    if (words.has("--reproducer")) prepare_reproducers(*words.one("--reproducer"));
+    if (words.has("--reproducer")) prepare_directory(*words.one("--reproducer"));
     for (const std::string& note : options_.notes) std::fputs(indented(note, "").c_str(), stderr);
     run_.absences = bench_.all_absences();
     for (const Target& target : bench_.targets) {

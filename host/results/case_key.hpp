@@ -1,7 +1,7 @@
 #pragma once
 
-#include <compare>
 #include <string>
+#include <tuple>
 
 namespace clprec {
 
@@ -12,7 +12,9 @@ struct CaseKey {
   int width = 1;
   std::string mode;
 
-  auto operator<=>(const CaseKey&) const = default;
+  auto tied() const { return std::tie(function, type, width, mode); }
+  bool operator<(const CaseKey& other) const { return tied() < other.tied(); }
+  bool operator==(const CaseKey&) const = default;
 };
 
 }  // namespace clprec

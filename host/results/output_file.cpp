@@ -60,6 +60,15 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   unlink(trial.c_str());
 }
 
+void prepare_directory(const std::string& directory) {
+  std::error_code error;
+  std::filesystem::create_directories(directory, error);
+  if (error)
+    throw InputError(
+        fmt::format("cannot create the directory '{}': {}", directory, error.message()));
+  const OutputFile trial(directory + "/trial");
+}
+
 void OutputFile::fail(int error) const {
   const std::string what = is_standard_output() ? "standard output" : "'" + path_ + "'";
   throw InputError(

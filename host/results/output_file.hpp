@@ -28,4 +28,7 @@ class OutputFile {
   std::string target_;
 };
 
+/// Creates the directory and checks that it can be written. Throws InputError.
+void prepare_directory(const std::string& directory);
+
 }  // namespace clprec

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
 #include <set>
 #include <sstream>
 
@@ -98,15 +97,6 @@ std::string replay_command(const CaseResult& result, const Witness& witness) {
                      result.mode == text_of(Mode::standard).name ? "" : " --mode " + result.mode,
                      result.impl.empty() ? "" : " --impl " + shell_word(result.impl),
                      witness.launch_size);
-}
-
-void prepare_reproducers(const std::string& directory) {
-  std::error_code error;
-  std::filesystem::create_directories(directory, error);
-  if (error)
-    throw InputError(
-        fmt::format("cannot create the directory '{}': {}", directory, error.message()));
-  const OutputFile trial(directory + "/reproducer.c");
 }
 
 std::size_t write_reproducers(const std::string& directory, const Run& run,

@@ -12,9 +12,6 @@ std::string shell_word(const std::string& word);
 /// The `clprec eval` command for a witness, without a choice of device.
 std::string replay_command(const CaseResult& result, const Witness& witness);
 
-/// Creates the directory and checks that it can be written. Throws InputError.
-void prepare_reproducers(const std::string& directory);
-
 /// One program for each device, function, type, mode and broken rule. Returns how many.
 std::size_t write_reproducers(const std::string& directory, const Run& run,
                               const std::optional<UserCode>& user_code);

@@ -47,7 +47,7 @@ class Encloser {
   }
 
   /// One node's operation on other operands. It must not be a choice, `both` or `either`.
-  void apply(std::size_t node, std::span<const Interval* const> operands, Interval& result);
+  void apply(std::size_t place, std::span<const Interval* const> operands, Interval& result);
 
  private:
   const Interval& evaluate_on(std::span<const Interval* const> inputs);

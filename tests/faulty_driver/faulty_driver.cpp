@@ -12,7 +12,9 @@
 //   FAULT_FP_CONFIG   what to report as CL_DEVICE_SINGLE_FP_CONFIG
 //   FAULT_PROFILE     what to report as CL_DEVICE_PROFILE
 //   FAULT_MEET        a directory; launches wait until two processes have left a file in it
-//   FAULT_FLIP        flips this bit of the byte that FAULT_BYTE names, in stage `read`
+//   FAULT_FLIP        flips this bit of the byte that FAULT_BYTE names, in stage `read`; in stage
+//   `launch`,
+//                     in the buffer that is the kernel's first argument
 //   FAULT_GPU         if set, the device claims to be a GPU
 //   FAULT_HOST_FP     if set, reads leave the calling thread rounding upward
 #define CL_TARGET_OPENCL_VERSION 300
@@ -34,6 +36,7 @@ namespace {
 
 cl_icd_dispatch pocl;
 cl_int launch_width = 0;
+cl_mem first_buffer = nullptr;
 
 std::string setting(const char* name) {
   const char* value = std::getenv(name);
@@ -83,6 +86,8 @@ cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devi
 
 cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
   if (index == 0 && size == sizeof launch_width) std::memcpy(&launch_width, value, size);
+  if (index == 0 && size == sizeof(void*) && value != nullptr)
+    first_buffer = *static_cast<const cl_mem*>(value);
   return pocl.clSetKernelArg(kernel, index, size, value);
 }
 
@@ -97,7 +102,14 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
   std::array<char, 256> name{};
   pocl.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(), nullptr);
   if (!setting("FAULT_MEET").empty()) meet(setting("FAULT_MEET"));
-  if (strike("launch", name.data()))
+  const bool struck = strike("launch", name.data());
+  if (struck && !setting("FAULT_FLIP").empty()) {
+    unsigned char byte = 0;
+    const std::size_t place = std::stoul(setting("FAULT_BYTE"));
+    pocl.clEnqueueReadBuffer(queue, first_buffer, CL_TRUE, place, 1, &byte, 0, nullptr, nullptr);
+    byte ^= 1U << std::stoi(setting("FAULT_FLIP"));
+    pocl.clEnqueueWriteBuffer(queue, first_buffer, CL_TRUE, place, 1, &byte, 0, nullptr, nullptr);
+  } else if (struck)
     return setting("FAULT_ACTION") == "skip"
                ? pocl.clEnqueueMarkerWithWaitList(queue, waits, wait_list, event)
                : CL_OUT_OF_RESOURCES;

@@ -38,8 +38,7 @@ TEST_CASE("a table reads alike however it was saved") {
         "Run 7, second try\n\na,b\n\"1.5\", \"-2\"\n0.25, 1000 # last\n",
         "sep=;\n1,5;-2\n0,25;1,0e3", " 1.5D+00 -2.0d0\n 0.25 0.1+004\n", "0x1.8p0 -0x2\n+.25 1000.",
         "1,5 -2\n0,25 1000\n", "\"1,5\",-2\n\"0,25\",1000\n", ",0,1\n0,1.5,-2\n1,0.25,1000\n",
-        "# a b\n1.5 \xe2\x88\x92"
-        "2\n0.25 1000\n"}) {
+        "# a b\n1.5 \xe2\x88\x92\x32\n0.25 1000\n"}) {
     INFO(text);
     CHECK(read(text) == "2 x 2: 1.5 -2 0.25 1000");
   }
@@ -70,7 +69,8 @@ TEST_CASE("what is ambiguous or broken is refused with its line and cause") {
       {"1,234;5\n2,500;6\n", "line 1: in '1,234' the comma could mark decimals or thousands"},
       {"1,5;1.234\n", "decimal mark is ','"},
       {"1.234,5;1\n", "marks between thousands"},
-      {"1 2\n3\n4 5\n", "line 2: it has 1 value(s), but the first row has 2"},
+      {"1 2\n3\n4 5\n", "line 2: it has 1 value(s), but the table has 2"},
+      {"x,y\n1.5,\n2.5,\n", "line 2: it has 1 value(s)"},
       {"1.5,,2\n", "line 1: a cell is empty"},
       {"NA\n1\n", "line 1: 'NA' is not a number"},
       {"1O.5\n1\n", "line 1: '1O.5' is not a number"},

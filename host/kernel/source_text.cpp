@@ -1,0 +1,192 @@
+#include "host/kernel/source_text.hpp"
+
+#include <fmt/format.h>
+
+#include <map>
+
+#include "reference/catalogue/in_formulas.hpp"
+
+namespace clprec {
+namespace {
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+bool is_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
+
+/// The end of the comment, string, name, number or other character at `at`.
+std::size_t end_of_token(const std::string& text, std::size_t at) {
+  if (text.compare(at, 2, "//") == 0) return std::min(text.find('\n', at), text.size());
+  if (text.compare(at, 2, "/*") == 0) return std::min(text.find("*/", at + 2), text.size() - 2) + 2;
+  std::size_t end = at + 1;
+  if (text[at] == '"' || text[at] == '\'') {
+    while (end < text.size() && text[end] != text[at] && text[end] != '\n')
+      end += text[end] == '\\' ? 2 : 1;
+    return std::min(end + 1, text.size());
+  }
+  const bool is_number = is_digit(text[at]) || (text[at] == '.' && is_digit(text[end]));
+  const auto goes_on = [&] {
+    const bool after_exponent =
+        std::string_view("eEpP").find(text[end - 1]) != std::string_view::npos;
+    return is_word(text[end]) ||
+           (is_number &&
+            (text[end] == '.' || (after_exponent && (text[end] == '+' || text[end] == '-'))));
+  };
+  while ((is_number || is_word(text[at])) && goes_on()) ++end;
+  return end;
+}
+
+/// Without blanks and comments.
+std::vector<std::string> tokens_in(const std::string& source) {
+  std::vector<std::string> tokens;
+  for (std::size_t at = 0, end = 0; at < source.size(); at = end) {
+    end = end_of_token(source, at);
+    const bool is_comment = source[at] == '/' && end - at > 1;
+    if (!is_comment && std::isspace(static_cast<unsigned char>(source[at])) == 0)
+      tokens.push_back(source.substr(at, end - at));
+  }
+  return tokens;
+}
+
+/// Such as float or float4 for "float".
+bool is_type(const std::string& word, std::string_view scalar) {
+  return word.starts_with(scalar) &&
+         std::all_of(word.begin() + scalar.size(), word.end(), is_digit);
+}
+
+std::size_t arity_of(const Function& function) {
+  return function.arguments.size() / function.spelling.group();
+}
+
+std::string in_double(const std::string& name) {
+  const Function* function = find_function(name, binary32, 1);
+  const std::string plain = function != nullptr ? form_in(*function, binary64).name : name;
+  return plain == "div" || plain == "recip" ? "clprec_" + plain : plain;
+}
+
+constexpr const char* double_prelude = R"(#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define clprec_div(x, y) ((x) / (y))
+#define clprec_recip(x) (1 / (x))
+)";
+
+}  // namespace
+
+std::string with_words(const std::string& source,
+                       const std::function<std::string(const std::string&)>& change) {
+  std::string changed;
+  for (std::size_t at = 0, end = 0; at < source.size(); at = end) {
+    end = end_of_token(source, at);
+    const std::string token = source.substr(at, end - at);
+    changed += is_word(token[0]) || (token[0] == '.' && token.size() > 1) ? change(token) : token;
+  }
+  return changed;
+}
+
+std::set<std::string> words_in(const std::string& source) {
+  const std::vector<std::string> tokens = tokens_in(source);
+  return {tokens.begin(), tokens.end()};
+}
+
+std::string behind_typedefs(const std::string& source, std::string name) {
+  const std::vector<std::string> tokens = tokens_in(source);
+  std::multimap<std::string, std::string> meanings;
+  for (std::size_t i = 3; i < tokens.size(); ++i) {
+    if (tokens[i] == ";" && tokens[i - 3] == "typedef")
+      meanings.emplace(tokens[i - 1], tokens[i - 2]);
+  }
+  // With two, the preprocessor chooses.
+  for (std::size_t hops = meanings.size(); hops > 0 && meanings.count(name) == 1; --hops)
+    name = meanings.find(name)->second;
+  return name;
+}
+
+std::string obstacle_to_promotion(const std::string& source) {
+  const std::vector<std::string> tokens = tokens_in(source);
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    const std::string& word = tokens[i];
+    if (word.starts_with("as_") && i + 1 < tokens.size() && tokens[i + 1] == "(")
+      return "it casts bits with " + word;
+    if (word.starts_with("atom_") || word.starts_with("atomic_")) return "it uses atomics";
+    if (word == "struct" || word == "union")
+      return "it has a " + word + ", whose layout would change";
+    if (word == "include" && i > 0 && tokens[i - 1] == "#")
+      return "it includes a file, which would stay float";
+    if (word == "*" && i + 1 < tokens.size() && tokens[i + 1] == ")" &&
+        !is_type(tokens[i - std::min<std::size_t>(i, 1)], "float"))
+      return "it casts a pointer to another type";
+  }
+  return "";
+}
+
+std::string promoted(const std::string& source) {
+  return with_words(source, [](const std::string& word) {
+    const bool is_hex = word.starts_with("0x") || word.starts_with("0X");
+    if (is_digit(word[0]) || word[0] == '.') {
+      const bool has_suffix = (word.back() == 'f' || word.back() == 'F') &&
+                              (!is_hex || word.find_first_of("pP") != std::string::npos);
+      return word.substr(0, word.size() - (has_suffix ? 1 : 0));
+    }
+    if (is_type(word, "float") || word.starts_with("convert_float"))
+      return std::string(word).replace(word.find("float"), 5, "double");
+    if (word.starts_with("FLT_")) return std::string(word).replace(0, 3, "DBL");
+    if (word.starts_with("M_") && word.ends_with("_F") && meaning_of(word))
+      return word.substr(0, word.size() - 2);
+    return word.starts_with("native_") || word.starts_with("half_") || word.starts_with("fast_")
+               ? in_double(word)
+               : word;
+  });
+}
+
+std::string promotion_prelude() { return double_prelude; }
+
+std::vector<std::string> inexact_built_ins(const std::string& source) {
+  const std::vector<std::string> tokens = tokens_in(source);
+  std::set<std::string> names;
+  for (std::size_t i = 1; i + 1 < tokens.size(); ++i) {
+    const Function* function = tokens[i + 1] == "(" ? find_function(tokens[i]) : nullptr;
+    if (function == nullptr || function->is_operator || function->contraction != Contraction::none)
+      continue;
+    const Bound bound = function->bound(Type::f32, false);
+    const bool is_exact =
+        (bound.allows_one_value() && bound.form != Bound::Form::fused_or_twice_rounded) ||
+        (bound.form == Bound::Form::ulp && bound.ulps == 0);
+    if (!is_exact && (function->outputs.size() == 1 || function->spelling.lanes != 0))
+      names.insert(tokens[i]);
+  }
+  return {names.begin(), names.end()};
+}
+
+std::pair<std::string, std::string> with_stand_ins(const std::string& source,
+                                                   const std::set<std::string>& names,
+                                                   StandIn how) {
+  std::string prelude;
+  if (how == StandIn::wider && !names.empty()) {
+    prelude = double_prelude;
+    for (const char* n : {"", "2", "3", "4", "8", "16"}) {
+      prelude += fmt::format(
+          R"(__attribute__((overloadable)) double{0} clprec_wide(float{0} x) {{ return convert_double{0}(x); }}
+__attribute__((overloadable)) double{0} clprec_wide(double{0} x) {{ return x; }}
+__attribute__((overloadable)) int{0} clprec_wide(int{0} x) {{ return x; }}
+__attribute__((overloadable)) float{0} clprec_like(float{0} type, double{0} x) {{ return convert_float{0}(x); }}
+__attribute__((overloadable)) double{0} clprec_like(double{0} type, double{0} x) {{ return x; }}
+)",
+          n);
+    }
+  }
+  for (const std::string& name : names) {
+    std::vector<std::string> parameters{"x", "y", "z"};
+    parameters.resize(arity_of(*find_function(name)));
+    const std::string list = fmt::format("{}", fmt::join(parameters, ", "));
+    prelude +=
+        how == StandIn::argument
+            ? fmt::format("#define clprec_for_{0}({1}) ((__typeof__({0}({1})))(x))\n", name, list)
+            : fmt::format(
+                  "#define clprec_for_{0}({1}) clprec_like((__typeof__({0}({1})))0, "
+                  "{2}(clprec_wide({3})))\n",
+                  name, list, name == "mad" ? "fma" : in_double(name),
+                  fmt::join(parameters, "), clprec_wide("));
+  }
+  return {prelude, with_words(source, [&names](const std::string& word) {
+            return names.contains(word) ? "clprec_for_" + word : word;
+          })};
+}
+
+}  // namespace clprec

@@ -1,0 +1,102 @@
+"""clprec compare, against NumPy, on the files that NumPy writes."""
+
+import numpy as np
+import pytest
+from support import clprec, valid
+
+
+@pytest.fixture
+def compare(tmp_path):
+    def run(a, b, more="", status=(0, 1)):
+        paths = []
+        for name, array in (("a.npy", a), ("b.npy", b)):
+            paths.append(tmp_path / name if isinstance(array, np.ndarray) else array)
+            if isinstance(array, np.ndarray):
+                np.save(paths[-1], array)
+        done = clprec("compare", paths, more, "--json -", status=status)
+        return done.stderr if status == 2 else valid(done, "compare")
+    return run
+
+
+def noisy(dtype, count=20000, seed=0):
+    """Two results of one sum in two orders, some of which cancel."""
+    terms = np.random.default_rng(seed).standard_normal((16, count)).astype(dtype)
+    return np.cumsum(terms, 0, dtype)[-1], np.cumsum(terms[::-1], 0, dtype)[-1]
+
+
+@pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
+def test_the_figures_are_numpys(compare, dtype):
+    a, b = noisy(dtype)
+    found = compare(a, b, "--ulp 2")
+    signed = [x.view(f"i{dtype[1]}").astype(object) for x in (a, b)]
+    order = [np.where(x < 0, -x - 2**(8 * int(dtype[1]) - 1), x) for x in signed]
+    ulps = abs(order[0] - order[1])
+    assert (found["differences"], found["mismatches"]) == ((ulps > 0).sum(), (ulps > 2).sum())
+    assert (found["max_ulp"], found["worst_index"]) == (float(ulps.max()), ulps.argmax())
+    assert found["histogram"][2] == {"up_to": 4, "count": ((ulps > 2) & (ulps <= 4)).sum()}
+    a, b = a.astype("f8"), b.astype("f8")
+    assert found["normwise_error"] == pytest.approx(np.linalg.norm(a - b) / np.linalg.norm(b))
+    assert found["pattern"] == "noise"
+
+
+def test_the_smallest_tolerances_pass_and_no_smaller_ones(compare):
+    a, b = noisy("f4")
+    for name, value in compare(a, b)["passing"].items():
+        compare(a, b, f"--{name} {value}", 0)
+        compare(a, b, f"--{name} {value * 0.98}", 1)
+    close = np.isclose(a.astype("f8"), b.astype("f8"), rtol=1e-7, atol=2e-7)
+    assert compare(a, b, "--rtol 1e-7 --atol 2e-7")["mismatches"] == (~close).sum()
+
+
+def test_outliers_are_told_from_noise_and_from_another_result(compare):
+    a, b = noisy("f4")
+    a[[5, 900]] += 0.5
+    assert [compare(a, b)[key] for key in ("pattern", "outliers")] == ["outliers", 2]
+    a = b.copy()
+    a.view("u4")[abs(b).argmax()] ^= 1 << 9
+    assert compare(a, b)["pattern"] == "outliers"
+    assert compare(noisy("f4", seed=1)[0], b)["pattern"] == "gross"
+    assert compare(b, b, status=0)["pattern"] == "identical"
+
+
+def test_nan_infinity_and_signed_zero(compare):
+    same = compare(np.float32([np.nan, np.inf, -0.0]), np.float32([-np.nan, np.inf, 0]), status=0)
+    assert (same["zero_signs"], same["worst_index"]) == (1, None)
+    a, b = np.float32([1, np.nan, np.inf, -np.inf]), np.float32([1, 1, 3.4028235e38, np.inf])
+    found = compare(a, b, "--ulp 1e30 --atol 1e300", 1)
+    assert (found["mismatches"], found["worst_index"], found["passing"]) == (3, 1, None)
+    assert compare(np.float32([1e-45]), np.float32([-1e-45]))["max_ulp"] == 2
+    assert compare(np.float64([1e300, 1e-300]), np.float64([2e300, 0]))["normwise_error"] == 0.5
+
+
+@pytest.mark.parametrize("dtype", ["<f2", ">f2", ">f4", ">f8", "|i1", "|u1", ">i2", "<u4", ">i8"])
+def test_every_type_byte_order_and_layout_reads_row_by_row(compare, tmp_path, dtype):
+    values = np.random.default_rng(1).integers(0 if "u" in dtype else -99, 99, (7, 50, 31))
+    stored = np.asfortranarray(values.astype(dtype))
+    assert compare(stored, values.astype("f8"), status=0)["shape"] == [7, 50, 31]
+    values.astype("f4").tofile(tmp_path / "raw")
+    compare(f"{tmp_path}/raw:float", stored, status=0)
+
+
+def test_shapes_that_differ_are_an_error(compare, tmp_path):
+    values = np.arange(6.0)
+    assert "2 x 3" in compare(values.reshape(2, 3), values.reshape(3, 2), status=2)
+    np.savetxt(tmp_path / "long.txt", np.arange(20000.0))
+    assert "is 20000, and" in compare(tmp_path / "long.txt", values, status=2)
+    compare(values.reshape(6, 1), values, status=0)
+
+
+def test_text_with_too_few_digits_is_noticed(compare, tmp_path):
+    a, _ = noisy("f4")
+    for form, too_few in (("%.6f", True), ("%.3f", True), ("%.5e", True), ("%.9g", False)):
+        np.savetxt(tmp_path / "a.txt", a, form)
+        found = compare(tmp_path / "a.txt", a, status=int(too_few))
+        assert (found["too_few_digits"], found["outliers"]) == (too_few, 0)
+
+
+def test_a_third_array_says_which_is_closer(compare, tmp_path):
+    exact = np.random.default_rng(2).random(100)
+    np.save(tmp_path / "exact.npy", exact)
+    found = compare(exact.astype("f2").astype("f4"), exact.astype("f4"),
+                    f"--reference {tmp_path}/exact.npy")
+    assert (found["reference"]["closer"], found["reference"]["a_closer"]) == ("b", 0)

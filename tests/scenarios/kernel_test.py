@@ -1,0 +1,220 @@
+"""clprec kernel and clprec soak. The examples are those of examples/run."""
+
+import os
+import subprocess
+
+import numpy as np
+import pytest
+from support import CLPREC, FAULTY, POCL, ROOT, clprec, valid
+
+OCLGRIND = ["--icd", "/usr/lib/oclgrind/liboclgrind-rt-icd.so"]
+X_TO_Y = "--arg random:float:1/item:0:1 --arg out:float:1/item"
+# Without fused multiply-add in the processor, PoCL has nothing to contract to.
+needs_fma = pytest.mark.skipif("fma" not in open("/proc/cpuinfo").read(), reason="no fma")
+
+
+def example(name, *more, status=0, faults=None):
+    done = subprocess.run([ROOT / "examples/run", name, *POCL, *more, "--json", "-"], text=True,
+                          env={**os.environ, "CLPREC": CLPREC, **(faults or {})},
+                          capture_output=True)
+    assert done.returncode == status, done.stderr
+    return valid(done, "kernel")
+
+
+def kinds(document, key="causes"):
+    return {clue["kind"] for clue in document[key]}
+
+
+@pytest.fixture
+def kernel(tmp_path):
+    def run(body, more=X_TO_Y, status=0, parameters="global const float* x, global float* y",
+            before="", driver=POCL, faults=None):
+        path = tmp_path / "k.cl"
+        path.write_text(f"{before}\nkernel void k({parameters}) {{\n"
+                        f"const size_t i = get_global_id(0); {body} }}\n")
+        done = clprec("kernel", path, driver, "--name k --global 256 --json -", more,
+                      status=status, faults=faults)
+        return done.stderr if status == 2 else valid(done, "kernel")
+    return run
+
+
+@needs_fma
+def test_two_matrix_products_print_alike_and_differ_in_bits(tmp_path):
+    assert "contraction" in kinds(example("multiply", "--save", tmp_path), "sensitivities")
+    paths = [tmp_path / "c-A.npy", tmp_path / "c-A-contraction.npy"]
+    assert len({" ".join(f"{x:.6f}" for x in np.load(path)) for path in paths}) == 1
+    found = valid(clprec("compare", paths, "--json -", status=1), "compare")
+    assert (found["elements"], found["pattern"]) == (16, "noise")
+    clprec("compare", paths, "--ulp 2")
+
+
+def test_a_race_is_found_and_no_tolerance_is_offered():
+    found = example("race", status=1)
+    assert "nondeterminism" in kinds(found) and found["tolerance"] is None
+    assert "data race" in found["causes"][0]["evidence"]
+    assert "line 4" in found["causes"][0]["evidence"]
+
+
+def test_a_reduction_depends_on_its_work_group_size():
+    found = example("reduce", status=1)
+    assert kinds(found) == {"work-group-size"} and not found["causes"][0]["gross"]
+    example("reduce", "--ulp", str(found["tolerance"]["ulp"]))
+    assert not example("reduce", "--local", "64")["causes"]
+
+
+@needs_fma
+def test_a_stencil_changes_with_contraction():
+    found = example("stencil")
+    assert not found["causes"] and kinds(found, "sensitivities") - {"fast-math"} == {"contraction"}
+    off = {"FAULT_PRELUDE": "#pragma OPENCL FP_CONTRACT OFF"}
+    assert kinds(example("stencil", *FAULTY, faults=off, status=1)) == {"contraction"}
+
+
+def test_an_unsuffixed_constant():
+    assert kinds(example("scale"), "sensitivities") == {"double-constants"}
+
+
+def other_float(name, value):
+    """Replaces a built-in in float alone."""
+    return {"FAULT_PRELUDE": f"""
+        __attribute__((overloadable)) float other(float x) {{ return {value}; }}
+        __attribute__((overloadable)) double other(double x) {{ return {name}(x); }}
+        #undef {name}
+        #define {name} other"""}
+
+
+def test_two_drivers_differ_in_sin_within_its_bound():
+    rounded = other_float("sin", "sin((double)x)")
+    [cause] = example("wave", *FAULTY, faults=rounded, status=1)["causes"]
+    assert cause["kind"] == "built-in" and "0.50 ulp (pass); the bound is 4" in cause["evidence"]
+    example("wave", *FAULTY, "--ulp", "4", faults=rounded)
+
+
+def test_double_cures_an_ill_conditioned_solve(tmp_path):
+    found = example("solve", "--save", tmp_path)
+    assert "precision" in kinds(found, "sensitivities")
+    error = abs(np.load(tmp_path / "x-A.npy") - 1).max()
+    assert found["devices"][0]["precision"]["least_digits"] == pytest.approx(-np.log10(error), 0.01)
+    assert error > 1e-3 and abs(np.load(tmp_path / "x-A-double.npy") - 1).max() < 1e-8
+
+
+def test_a_clean_kernel_has_no_cause():
+    found = example("clean", *OCLGRIND)
+    assert found["causes"] == found["sensitivities"] == []
+    assert found["tolerance"] == {"ulp": 0, "atol": 0}
+
+
+def test_the_recipe_gives_the_same_bits_on_the_host_and_two_drivers(tmp_path):
+    assert not example("same_bits", *OCLGRIND, "--local", "64", "--save", tmp_path)["causes"]
+    subprocess.run([*"cc -x c -std=c99 -O2 -ffp-contract=off".split(), ROOT / "examples/same_bits.cl",
+                    "-lm", "-o", tmp_path / "host"], check=True)
+    (tmp_path / "host.txt").write_bytes(subprocess.check_output(tmp_path / "host"))
+    for device in "AB":
+        clprec("compare", tmp_path / f"out-{device}.npy", tmp_path / "host.txt")
+    k = np.arange(1, 17)
+    wanted = (np.sin(0.01 * np.outer(np.arange(4096), k)) / np.sqrt(k)).sum(1)
+    assert abs(np.load(tmp_path / "out-A.npy") - wanted).max() < 1e-3
+
+
+def test_only_the_built_in_at_fault_is_named_and_the_rest_is_unexplained(kernel):
+    body, both = "y[i] = exp(x[i]) + log(x[i] + 2);", POCL + FAULTY
+    other = other_float("log", "log2(x) * 0.693f")
+    [cause] = kernel(body, X_TO_Y + " --local 64", 1, driver=both, faults=other)["causes"]
+    assert cause["kind"] == "built-in" and "when log is" in cause["evidence"]
+    edit = {"FAULT_REPLACE": "y[i] = ", "FAULT_BY": "y[i] = (i == 7) + "}
+    found = kernel(body, X_TO_Y + " --local 64", 1, driver=both, faults=edit)
+    assert kinds(found) == {"unexplained"} and found["tolerance"] is None
+
+
+def test_a_device_that_flushes_is_explained_by_subnormals(kernel):
+    found = kernel("y[i] = x[i] * 1e-20f * x[i] * 1e-20f;", X_TO_Y + " --local 64", 1,
+                   driver=POCL + FAULTY, faults={"FAULT_OPTIONS": "-cl-denorms-are-zero"})
+    assert kinds(found) == {"subnormals"}
+
+
+def test_one_run_that_differs_is_nondeterminism(kernel, tmp_path):
+    once = {"FAULT_STAGE": "read", "FAULT_BYTE": "2", "FAULT_FLIP": "6",
+            "FAULT_ONCE": str(tmp_path / "once")}
+    found = kernel("y[i] = 1;", "--arg out:float:256", 1, "global float* y", "", FAULTY, once)
+    assert kinds(found) == {"nondeterminism"}
+
+
+def test_a_gross_change_with_the_work_group_size_is_flagged(kernel):
+    found = kernel("y[i] = x[i] + get_local_id(0);", status=1)
+    assert "race is likely" in found["causes"][0]["change"]
+
+
+def test_every_kind_of_argument_arrives(kernel, tmp_path):
+    np.save(tmp_path / "n.npy", np.arange(256, dtype="i2"))
+    (tmp_path / "y.csv").write_text("y\n" + "0,5\n1\n" * 128)
+    (tmp_path / "inc").mkdir()
+    (tmp_path / "inc/h.h").write_text("#define THREE 3\n")
+    found = kernel("y[i] += n[i] * s.y + c + TWO * THREE + (big == 9007199254740993L);",
+                   f"--arg in:{tmp_path}/n.npy --arg inout:{tmp_path}/y.csv --arg float2:1,-2 "
+                   f"--arg uint:7 --arg long:9007199254740993 -DTWO=2 -I {tmp_path}/inc "
+                   f"--local 8 --save {tmp_path}",
+                   parameters="constant short* n, global real* y, float2 s, unsigned c, long big",
+                   before='#include "h.h"\ntypedef float real;')
+    assert (np.load(tmp_path / "y-A.npy") == np.tile([0.5, 1], 128) - 2 * np.arange(256) + 14).all()
+    assert "includes a file" in found["devices"][0]["precision"]["obstacle"]
+
+
+@pytest.mark.parametrize("body, cause", [
+    ("y[i] = as_float(as_int(x[i]) + 1);", "casts bits"),
+    ("struct { float a; } s = {x[i]}; y[i] = s.a;", "struct"),
+    ("atomic_xchg(y + i, x[i]);", "atomics")])
+def test_unsafe_promotion_is_declined(kernel, body, cause):
+    assert cause in kernel(body, X_TO_Y + " --local 64")["devices"][0]["precision"]["obstacle"]
+
+
+@pytest.mark.parametrize("arguments, cause", [
+    ("--arg out:float:4", "k(global float* x, global float* y) needs 2 --arg, not 1"),
+    ("--arg random:double:256:0:1 --arg out:float:256", "it holds double, not float"),
+    ("--arg float:1 --arg out:float:256", "that takes a buffer"),
+    ("--arg in:/no/such --arg out:float:256", "cannot read it"),
+    ("--arg random:float:256:0:1 --arg out:float:0", "not a count"),
+    ("--arg random:float:256:0:1 --arg out:float:255", "past the end of 'y'"),
+    (X_TO_Y + " --local 7", "must divide"),
+    (X_TO_Y + " -D i=+", "k.cl:3")])
+def test_a_mistake_is_named(kernel, arguments, cause):
+    assert cause in kernel("y[i] = x[i];", arguments, 2)
+
+
+@pytest.mark.parametrize("body, message", [
+    ("y[i + (1UL << 44)] = 1;", "crashed"),
+    ("while (((volatile global float*)y)[i] == 0) {}", "hangs")])
+def test_a_crash_or_a_hang_gets_a_message(kernel, body, message):
+    assert message in kernel(body, X_TO_Y + " --timeout 4", 3)["devices"][0]["problem"]
+
+
+def soak(status, faults=None, driver=FAULTY):
+    return valid(clprec("soak --seconds 0.3 --memory 8M --json -", driver, status=status,
+                        faults=faults), "soak")["devices"]
+
+
+def test_a_sound_device_passes_the_soak_and_agrees_with_its_twin():
+    first, second = soak(0, driver=POCL + FAULTY)
+    assert (first["tested_bytes"], second["twin"]) == (8 << 20, 0) and first["passes"] >= 2
+
+
+def test_the_soak_finds_one_flipped_bit_of_memory(tmp_path):
+    [device] = soak(1, {"FAULT_STAGE": "launch", "FAULT_MATCH": "check_pattern",
+                        "FAULT_BYTE": "5000002", "FAULT_FLIP": "3",
+                        "FAULT_ONCE": str(tmp_path / "once")})
+    assert [(f["test"], f["position"], f["bits"]) for f in device["faults"]] == [
+        ("memory", 5000000, [19])]
+
+
+def test_the_soak_finds_one_flipped_bit_of_arithmetic(tmp_path):
+    [device] = soak(1, {"FAULT_STAGE": "launch", "FAULT_MATCH": "calculate", "FAULT_BYTE": "2004",
+                        "FAULT_FLIP": "5", "FAULT_ONCE": str(tmp_path / "once")})
+    assert [(f["test"], f["place"], f["bits"]) for f in device["faults"]] == [
+        ("repeat", "float results of work-item 100", [5])]
+
+
+def test_the_soak_finds_a_bit_that_is_always_wrong():
+    wrong = {"FAULT_REPLACE": "(float)a * (float)b", "FAULT_BY": "(float)a * (float)(b ^ (item == 9))"}
+    assert soak(1, wrong)[0]["faults"][0]["test"] == "identity"
+    wrong = {"FAULT_REPLACE": "^= sums[i];", "FAULT_BY": "^= sums[i] ^ (item == 9 && i == 3) << 4;"}
+    _, second = soak(1, wrong, POCL + FAULTY)
+    assert [(f["test"], f["position"], f["bits"]) for f in second["faults"]] == [("twin", 9, [4])]
