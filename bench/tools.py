@@ -57,7 +57,8 @@ def compare(runner: Runner) -> None:
                  f"{peer.seconds:.2f} s (NumPy, {peer.peak_mib:.0f} MiB)",
                  runs[1].seconds < peer.seconds)
     runner.check("its memory", f"{runs[1].peak_mib:.0f} MiB",
-                 f"{runs[0].peak_mib:.0f} MiB, as for 10^7", runs[1].peak_mib < runs[0].peak_mib + 2)
+                 f"{runs[0].peak_mib:.0f} MiB, as for 10^7",
+                 runs[1].peak_mib < runs[0].peak_mib + 2)
 
 
 def main() -> int:

@@ -1,6 +1,7 @@
 // A user's formula. The host defines:
 //
 //   REAL        the type under test
+//   TURNS       how many inputs a work-item of `timed` takes
 //   FORMULA     statements that declare `result`, reading variable v as INPUT(v)
 //   EVERY_PART  statements that store the value of each part p as PART(p)
 
@@ -13,6 +14,18 @@ kernel void formula(global const REAL* inputs, uint rows, uint mask, global REAL
   const uint i = get_global_id(0);
   FORMULA
   results[i] = result;
+}
+
+// A GPU starts work-items and stores results more slowly than it calculates, so there each one
+// takes several inputs.
+kernel void timed(global const REAL* inputs, uint rows, uint mask, global REAL* results) {
+  REAL sum = 0;
+  for (uint turn = 0; turn < TURNS; ++turn) {
+    const uint i = get_global_id(0) + 256 * turn;
+    FORMULA
+    sum += result;
+  }
+  results[get_global_id(0)] = sum;
 }
 
 kernel void every_part(global const REAL* inputs, uint rows, uint mask, global REAL* parts) {

@@ -123,6 +123,8 @@ struct Advice {
   // Of a formula.
   std::vector<std::string> variables{};
   bool sampled = false;
+  /// What the samples leave out next to zero, in words.
+  std::vector<std::string> gaps{};
   std::uint64_t undefined = 0;
   std::uint64_t unsettled = 0;
 

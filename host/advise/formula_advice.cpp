@@ -283,6 +283,17 @@ Advice describe_question(const FormulaQuestion& question) {
   if (advice.undefined + advice.unsettled == advice.count)
     throw InputError(fmt::format("no input can be judged.\n{}.", fmt::join(advice.notes, ".\n")));
   for (std::string& note : advice.notes) note += ". They are left out.";
+  const auto& nodes = question.formula.nodes;
+  const auto step = std::find_if(nodes.begin(), nodes.end(), [](const Node& n) {
+    return n.kind == Node::Kind::compare || n.meaning.jumps;
+  });
+  if (advice.sampled && step != nodes.end()) {
+    advice.notes.push_back(
+        fmt::format("If the formula jumps at '{}', rounding can carry an input across the jump in "
+                    "any type. Sampling "
+                    "rarely meets such inputs, and the estimate leaves them out.",
+                    question.formula.text_of(*step)));
+  }
   return advice;
 }
 

@@ -11,6 +11,8 @@ namespace {
 /// PoCL compiles a kernel again for 2^16 work-items or more.
 constexpr std::size_t cpu_launch = (1 << 16) - 256;
 
+constexpr std::size_t turns = 32;
+
 /// Writes a formula as its author would have: one expression for each statement, so that the
 /// compiler may contract what it would contract there.
 class Writer {
@@ -103,10 +105,11 @@ FormulaKernel::FormulaKernel(const Target& target, const Formula& formula, const
     : target_(target),
       formula_(formula),
       type_(type),
-      source_(fmt::format("{}#define REAL {}\n#define SCALAR REAL\n#define VECTOR REAL\n#define "
-                          "FORMULA {}\n#define EVERY_PART {}\n{}",
-                          pragma_for(type), type.name, Writer(formula, type, false).statements(),
-                          Writer(formula, type, true).statements(), kernels::formula)),
+      source_(fmt::format(
+          "{}#define TURNS {}\n#define REAL {}\n#define SCALAR REAL\n#define VECTOR REAL\n#define "
+          "FORMULA {}\n#define EVERY_PART {}\n{}",
+          pragma_for(type), turns, type.name, Writer(formula, type, false).statements(),
+          Writer(formula, type, true).statements(), kernels::formula)),
       group_(group_size_for(target, source_, 256)) {}
 
 TaskResult FormulaKernel::launch(const char* kernel, const Samples& samples, std::size_t first,
@@ -157,11 +160,11 @@ std::vector<double> FormulaKernel::parts_at(std::span<const double> inputs) cons
 double FormulaKernel::nanoseconds(const Samples& samples) const {
   // A GPU needs millions of values to hide the launch, but a long formula must not meet its
   // watchdog.
-  const std::size_t items = target_.info.kind == "cpu"
-                                ? cpu_launch
-                                : std::size_t{1} << (formula_.nodes.size() < 100 ? 24 : 20);
-  return launch("formula", samples, 0, 1 << 14, 1, items).seconds[0] * 1e9 /
-         static_cast<double>(items);
+  const bool on_cpu = target_.info.kind == "cpu";
+  const std::size_t items =
+      on_cpu ? cpu_launch : std::size_t{1} << (formula_.nodes.size() < 100 ? 20 : 16);
+  return launch(on_cpu ? "formula" : "timed", samples, 0, 1 << 14, 1, items).seconds[0] * 1e9 /
+         static_cast<double>(items * (on_cpu ? 1 : turns));
 }
 
 }  // namespace clprec

@@ -5,17 +5,9 @@
 namespace clprec {
 namespace {
 
-bool holds_zero(const Range& range) { return range.low <= 0 && range.high >= 0; }
-
-/// Of the values other than zero that are drawn.
-double least_magnitude(const Range& range) {
-  return holds_zero(range) ? std::max(-range.low, range.high) * Sampler::least_share
-                           : std::min(std::abs(range.low), std::abs(range.high));
-}
-
 double within(const Range& range, double value) {
-  if (value != 0 && std::abs(value) < least_magnitude(range))
-    value = std::copysign(least_magnitude(range), value);
+  if (value != 0 && std::abs(value) < Sampler::least_magnitude(range))
+    value = std::copysign(Sampler::least_magnitude(range), value);
   return std::clamp(value, range.low, range.high);
 }
 
@@ -29,6 +21,11 @@ Samples samples_at(const Formula& formula, std::vector<double> inputs) {
     for (std::size_t i = begin; i < end; ++i) samples.truths[i] = exact.at(samples.row(i));
   });
   return samples;
+}
+
+double Sampler::least_magnitude(const Range& range) {
+  if (range.low > 0 || range.high < 0) return std::min(std::abs(range.low), std::abs(range.high));
+  return std::min(std::max(-range.low, range.high), 1.0) * 1e-9;
 }
 
 double Sampler::by_magnitude(const Range& range) {

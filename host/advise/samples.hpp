@@ -25,8 +25,9 @@ Samples samples_at(const Formula& formula, std::vector<double> inputs);
 /// Draws inputs from a range for each variable.
 class Sampler {
  public:
-  /// A range that holds zero is sampled down to this share of its largest magnitude.
-  static constexpr double least_share = 1e-9;
+  /// Of the values other than zero that are drawn. Without a limit, every type would underflow on
+  /// a range that holds zero.
+  static double least_magnitude(const Range& range);
 
   Sampler(std::vector<Range> ranges, std::uint64_t seed)
       : ranges_(std::move(ranges)), random_(seed) {}

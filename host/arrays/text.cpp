@@ -108,7 +108,8 @@ class TextReader : public ArrayReader {
     auto first = std::find_if(filled.begin(), filled.end(), [&](std::size_t i) {
       return is_data(early_[i], cells_of(sample, separator_));
     });
-    if (first == filled.end()) throw InputError("it holds no numbers");
+    if (first == filled.end())
+      throw InputError(fmt::format("it holds no numbers, but lines like {}", in_quotes(sample)));
     if (separator_ == ',')
       settle_comma({first, filled.end()}, first == filled.begin() ? nullptr : &early_[first[-1]]);
     width_ = cells_of(early_[*first], separator_).size();

@@ -36,7 +36,7 @@ Range range_of(const std::string& word, std::string_view ends) {
 }
 
 std::vector<Range> ranges_for(const Formula& formula, const Words& words,
-                              std::vector<std::string>& notes) {
+                              std::vector<std::string>& gaps) {
   const std::vector<std::string>& names = formula.variables;
   std::map<std::string, Range> given;
   for (const std::string& word : words.all("--range")) {
@@ -57,8 +57,7 @@ std::vector<Range> ranges_for(const Formula& formula, const Words& words,
           fmt::format("{0} has no inputs; add --range {0}=LO:HI, or --data FILE", name));
     const Range& range = ranges.emplace_back(given.at(name));
     if (range.low <= 0 && range.high >= 0 && range.low != range.high) {
-      notes.push_back(fmt::format("{} is sampled at 0, and at magnitudes from {} up.", name,
-                                  rough(std::max(-range.low, range.high) * Sampler::least_share)));
+      gaps.push_back(fmt::format("0 < |{}| < {}", name, rough(Sampler::least_magnitude(range))));
     }
   }
   return ranges;
@@ -97,10 +96,11 @@ Advice advise_on_formula(const Words& words, const Tolerance& tolerance) {
       {}};
   const Formula& formula = question.formula;
   std::vector<std::string> notes;
+  std::vector<std::string> gaps;
   std::vector<double> inputs;
   if (words.has("--data")) {
     inputs = data_for(formula, *words.one("--data"), notes);
-  } else if (std::vector<Range> ranges = ranges_for(formula, words, notes); !ranges.empty()) {
+  } else if (std::vector<Range> ranges = ranges_for(formula, words, gaps); !ranges.empty()) {
     // A long formula gets fewer, to keep the time in bounds.
     const std::size_t usual = std::clamp<std::size_t>(
         std::bit_floor((std::size_t{1} << 21) / formula.nodes.size()), 2048, 32768);
@@ -110,6 +110,7 @@ Advice advise_on_formula(const Words& words, const Tolerance& tolerance) {
   const Bench bench(words);
   question.samples = samples_at(formula, std::move(inputs));
   Advice advice = describe_question(question);
+  advice.gaps = gaps;
   advice.notes.insert(advice.notes.begin(), notes.begin(), notes.end());
   advice.absences = bench.all_absences();
   for (const Target& target : bench.targets)

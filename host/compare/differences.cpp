@@ -69,8 +69,11 @@ void DifferenceCounter::scan(std::span<const double> a, std::span<const double> 
     if (std::isfinite(a[i]) && std::isfinite(b[i])) {
       one.ulp = distance(a[i], b[i]);
       found.zero_signs += a[i] == b[i] ? 1 : 0;
-      if (one.ulp == 0) continue;
       const double absolute = std::abs(a[i] - b[i]);
+      if (one.ulp == 0) {
+        found.max_rounded_away = std::max(found.max_rounded_away, absolute);
+        continue;
+      }
       const double relative = absolute / std::abs(b[i]);
       one.passes = one.ulp <= allowance_.ulp ||
                    absolute <= allowance_.atol + allowance_.rtol * std::abs(b[i]);
@@ -97,7 +100,7 @@ void DifferenceCounter::scan(std::span<const double> a, std::span<const double> 
 
 void DifferenceCounter::add(std::span<const double> a, std::span<const double> b) {
   if (format_ == nullptr) {
-    scan(a, b, [](double x, double y) { return std::abs(x - y); });
+    scan(a, b, [](double x, double y) { return std::ceil(std::abs(x - y)); });
   } else if (format_->type == Type::f32) {
     const auto bits = [](double x) {
       return std::bit_cast<std::uint32_t>(static_cast<float>(nearest_in(binary32, x)));
@@ -160,6 +163,9 @@ void DifferenceCounter::classify(Differences& found, Resolution resolution) cons
     if (sizes[s] != 0) last = s;
   }
   found.outliers = std::accumulate(sizes.begin(), sizes.begin() + first_fine, found.special);
+  // Most elements may be nothing but rounding, as off the diagonal of a computed identity matrix.
+  if (format_ != nullptr && found.outliers > few && found.normwise < pow2(4 - precision))
+    found.outliers = found.special;
   found.pattern = found.differing == 0    ? Pattern::identical
                   : found.outliers == 0   ? Pattern::noise
                   : found.outliers <= few ? Pattern::outliers

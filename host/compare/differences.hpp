@@ -50,6 +50,8 @@ struct Differences {
   double max_ulp = 0;
   double max_relative = 0;
   double max_absolute = 0;
+  /// The largest difference between elements that round to one value.
+  double max_rounded_away = 0;
   /// |a - b| / |b| in the Euclidean norm.
   double normwise = 0;
   /// Bin i counts distances up to 2^i, and above half of that.

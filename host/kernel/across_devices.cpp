@@ -114,12 +114,13 @@ std::vector<Clue> explain_difference(const UserKernel& kernel, const Target& fir
                       fmt::format("Use that, or a tolerance: {}.", one.meaning)});
   }
   for (const std::string& name : cure->replaced) {
-    causes.push_back(
-        {"built-in", "",
-         fmt::format("They agree when {} is replaced by {}{}.{}", name,
-                     cure->stand_in == StandIn::wider ? "its double form" : "its argument", company,
-                     accuracy_text(kernel, name, {&first, &second})),
-         fmt::format("Use a tolerance, or write your own {}.", name)});
+    causes.push_back({"built-in", "",
+                      fmt::format("They agree when {} is replaced by {}{}.{}", name,
+                                  cure->stand_in == StandIn::wider && !has_second_result(name)
+                                      ? "its double form"
+                                      : "its argument",
+                                  company, accuracy_text(kernel, name, {&first, &second})),
+                      fmt::format("Use a tolerance, or write your own {}.", name)});
   }
   return causes;
 }

@@ -9,6 +9,7 @@
 #include "host/kernel/race_check.hpp"
 #include "host/results/terminal.hpp"
 #include "host/stopwatch.hpp"
+#include "host/task/remote.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
@@ -19,7 +20,8 @@ using Role = KernelArgument::Role;
 /// A change counts only if it is this many times what repeats differ by.
 constexpr double noise_margin = 8;
 
-/// At most `items` work-items that divide the launch, as square as they can be.
+/// At most `items` work-items that divide the launch, as square as they can be. Many kernels need a
+/// power of two, so only an odd length gets anything else.
 Sizes group_of(const Sizes& global, std::size_t items) {
   Sizes local(global.size(), 1);
   for (bool grew = true; grew;) {
@@ -27,7 +29,7 @@ Sizes group_of(const Sizes& global, std::size_t items) {
     for (std::size_t d = 0; d < global.size(); ++d) {
       std::size_t factor = 2;
       while (factor <= items && global[d] / local[d] % factor != 0) ++factor;
-      if (product_of(local) * factor > items) continue;
+      if (product_of(local) * factor > items || (factor != 2 && global[d] % 2 == 0)) continue;
       local[d] *= factor;
       grew = true;
     }
@@ -80,12 +82,13 @@ class Examination {
     if (!writes([](const Element&) { return true; }))
       throw KernelTrouble("the kernel changes no buffer, and none is out: or inout:", true);
     options_.keep(label_, base);
+    note_special_values();
     repeat();
+    if (!is_erratic) vary_groups(sizes);
     if (is_erratic) {
-      own_.steps.emplace_back("The rest", "not tried, since repeats differ too much to tell");
+      own_.steps.emplace_back("The rest", "not tried, since that difference would confound it");
       return;
     }
-    vary_groups(sizes);
     for (std::size_t place = 0; place < switches.size(); ++place) try_switch(place);
     promote();
   }
@@ -117,6 +120,32 @@ class Examination {
             found.differences};
   }
 
+  void check_reads() const {
+    const Contrast found =
+        contrast(kernel_.run(target_, {.local = own_.local, .guard = '\x41'}), base, {});
+    // A rare race must not be taken for this.
+    if (!found.differs() || contrast(kernel_.run(target_, {own_.local}), base, {}).differs() ||
+        !contrast(kernel_.run(target_, {.local = own_.local, .guard = '\x41'}), base, {}).differs())
+      return;
+    throw KernelTrouble(fmt::format("the kernel reads past the end of a buffer: {} depends on what "
+                                    "follows one, at index {}",
+                                    found.output, found.differences.worst[0].index),
+                        true);
+  }
+
+  void note_special_values() {
+    for (const auto& [place, output] : base.outputs) {
+      if (!output.is_written || output.element->format == nullptr) continue;
+      const std::vector<double> values = unpacked(*output.element->format, output.content);
+      const auto count =
+          std::count_if(values.begin(), values.end(), [](double v) { return !std::isfinite(v); });
+      if (count != 0)
+        diagnosis_.notes.push_back(
+            fmt::format("On {}, {} of the {} values of {} are NaN or infinite.", label_, count,
+                        values.size(), output.name));
+    }
+  }
+
   void repeat() {
     Contrast worst;
     std::size_t count = 1;
@@ -128,7 +157,7 @@ class Examination {
       if (worst.is_milder_than(found)) worst = found;
     }
     own_.steps.emplace_back(fmt::format("{} repeats", count), worst.text());
-    if (!worst.differs()) return;
+    if (!worst.differs()) return check_reads();
     is_erratic = worst.differences.is_gross() && worst.differences.mismatches != 0;
     const std::set<std::string> words = words_in(kernel_.source);
     const bool has_atomics = std::any_of(
@@ -159,6 +188,7 @@ class Examination {
       }
     }
     if (!worst.differs()) return;
+    is_erratic = worst.differences.is_gross() && worst.differences.mismatches != 0;
     diagnosis_.causes.push_back(
         clue("work-group-size", worst,
              fmt::format("With work-groups of {} and of {}, {}.", shape_text(worst_size),
@@ -177,7 +207,12 @@ class Examination {
 
   void try_switch(std::size_t place) {
     const Switch& one = switches.at(place);
-    if (!kernel_.can_switch(place, target_.info)) return;
+    if (!kernel_.can_switch(place, target_.info)) {
+      own_.steps.emplace_back(one.text, one.kind == "double-constants"
+                                            ? "not tried, since the source uses double"
+                                            : "not offered by the device");
+      return;
+    }
     try {
       // Without the optimiser a compiler may stop contracting, which has its own switch.
       const bool apart = one.kind == "optimisation" && uncontracted_;
@@ -281,15 +316,31 @@ std::vector<Sizes> sizes_for(const UserKernel& kernel, const std::vector<Target>
 void add_race_check(const UserKernel& kernel, const Sizes& local, Diagnosis& diagnosis) {
   const RaceCheck check = check_for_races(kernel, local);
   diagnosis.steps.emplace_back("Oclgrind", check.remark);
-  if (!check.bad_access.empty())
+  const auto add = [&diagnosis](const std::string& report, const char* change) {
+    Differences unbounded;
+    unbounded.pattern = Pattern::gross;
+    diagnosis.causes.insert(diagnosis.causes.begin(),
+                            {"nondeterminism", "", fmt::format("Oclgrind reports: {}.", report),
+                             change, true, unbounded});
+  };
+  const std::set<std::string> words = words_in(kernel.source);
+  if (check.race.starts_with("Read-write") &&
+      std::any_of(words.begin(), words.end(),
+                  [](const std::string& w) { return w.ends_with("_cmpxchg"); })) {
+    diagnosis.notes.emplace_back(
+        "The read that starts a compare-and-swap loop is such a race, and harmless; check that "
+        "line. Float atomics add in any order.");
+  } else if (!check.race.empty()) {
+    add(check.race, "Give each work-item its own element, or use barriers or atomics.");
+  }
+  if (check.bad_access.empty()) return;
+  if (std::all_of(diagnosis.devices.begin(), diagnosis.devices.end(),
+                  [](const DeviceDiagnosis& d) { return d.problem.empty(); })) {
+    add(check.bad_access,
+        "Keep each index within its buffer: what lies outside can change at any time.");
+  } else {
     diagnosis.notes.push_back(fmt::format("Oclgrind also reports: {}.", check.bad_access));
-  if (check.race.empty()) return;
-  Differences unbounded;
-  unbounded.pattern = Pattern::gross;
-  diagnosis.causes.insert(
-      diagnosis.causes.begin(),
-      {"nondeterminism", "", fmt::format("Oclgrind reports: {}.", check.race),
-       "Give each work-item its own element, or use barriers or atomics.", true, unbounded});
+  }
 }
 
 std::optional<Allowance> justified_tolerance(const Diagnosis& diagnosis) {
@@ -345,10 +396,10 @@ Diagnosis diagnose(const UserKernel& kernel, const std::vector<Target>& targets,
     const std::string pair = fmt::format("{} and {}", device_label(first), device_label(second));
     const Contrast found = contrast(theirs.base, ours.base, options.allowance);
     diagnosis.steps.emplace_back(pair, found.text());
-    // A race explains any difference.
-    const bool has_race = std::any_of(
-        diagnosis.causes.begin(), diagnosis.causes.end(),
-        [](const Clue& c) { return c.kind == "nondeterminism" && c.differences.is_gross(); });
+    // A race explains any difference. Oclgrind's causes belong to no device.
+    const bool has_race = ours.is_erratic || theirs.is_erratic ||
+                          std::any_of(diagnosis.causes.begin(), diagnosis.causes.end(),
+                                      [](const Clue& c) { return c.device.empty(); });
     if (has_race || !ours.stands_out(found) || !theirs.stands_out(found)) {
       put_down_to_nondeterminism(found, diagnosis);
       continue;

@@ -67,7 +67,7 @@ RaceCheck check_for_races(const UserKernel& kernel, const Sizes& local) {
   RaceCheck check{is_partial ? "no race in the first and the last work-group" : "no race"};
   try {
     if (fleet.targets().empty()) throw KernelTrouble("it did not load", false);
-    kernel.run(fleet.targets()[0], {local});
+    kernel.run(fleet.targets()[0], {.local = local, .guard = std::nullopt});
   } catch (const KernelTrouble& trouble) {
     std::string_view reason = trouble.what();
     check.remark = fmt::format("not finished: {}", take_line(reason));

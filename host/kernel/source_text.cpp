@@ -135,6 +135,11 @@ std::string promoted(const std::string& source) {
   });
 }
 
+bool has_second_result(const std::string& name) {
+  const Function& function = *find_function(name);
+  return function.outputs.size() > 1 && function.spelling.lanes == 0;
+}
+
 std::string promotion_prelude() { return double_prelude; }
 
 std::vector<std::string> inexact_built_ins(const std::string& source) {
@@ -148,8 +153,7 @@ std::vector<std::string> inexact_built_ins(const std::string& source) {
     const bool is_exact =
         (bound.allows_one_value() && bound.form != Bound::Form::fused_or_twice_rounded) ||
         (bound.form == Bound::Form::ulp && bound.ulps == 0);
-    if (!is_exact && (function->outputs.size() == 1 || function->spelling.lanes != 0))
-      names.insert(tokens[i]);
+    if (!is_exact) names.insert(tokens[i]);
   }
   return {names.begin(), names.end()};
 }
@@ -175,6 +179,11 @@ __attribute__((overloadable)) double{0} clprec_like(double{0} type, double{0} x)
     std::vector<std::string> parameters{"x", "y", "z"};
     parameters.resize(arity_of(*find_function(name)));
     const std::string list = fmt::format("{}", fmt::join(parameters, ", "));
+    if (has_second_result(name)) {
+      prelude +=
+          fmt::format("#define clprec_for_{}({}, second) (*(second) = 1, (x))\n", name, list);
+      continue;
+    }
     prelude +=
         how == StandIn::argument
             ? fmt::format("#define clprec_for_{0}({1}) ((__typeof__({0}({1})))(x))\n", name, list)

@@ -27,6 +27,9 @@ std::string promotion_prelude();
 /// The built-ins that it names, and that two devices may round differently.
 std::vector<std::string> inexact_built_ins(const std::string& source);
 
+/// It stores one through a pointer, and is always replaced by its argument.
+bool has_second_result(const std::string& name);
+
 /// How a built-in is replaced, so that it gives the same on any device.
 enum class StandIn : std::uint8_t {
   /// By the same in double, rounded. This leaves a call in double as it is.

@@ -6,16 +6,12 @@
 
 #include "host/results/terminal.hpp"
 #include "host/task/remote.hpp"
-#include "reference/formula/exact_sum.hpp"
+#include "reference/formula/exact_value.hpp"
 
 namespace clprec {
 namespace {
 
 using Role = KernelArgument::Role;
-
-/// These follow each buffer. As floats they are about -3e-16, so that adding to one changes it.
-constexpr std::size_t guard_bytes = 4096;
-constexpr char guard = '\xa5';
 
 /// Makes the compiler's messages name the user's file and lines.
 std::string line_directive(const std::string& path) {
@@ -74,9 +70,45 @@ std::vector<double> values_of(const KernelOutput& output) {
   return values;
 }
 
-std::vector<double> total_of(const std::vector<double>& values) {
-  const ExactValue sum = exact_sum(values, {}, binary64).sum;
-  return {sum.is_settled() ? sum.value() : std::accumulate(values.begin(), values.end(), 0.0)};
+/// As a host would finish a reduction: in order, and in the output's type.
+std::map<std::string, double> reductions_of(const std::vector<double>& values,
+                                            const Format* format) {
+  double sum = 0;
+  for (const double value : values)
+    sum = nearest_in(format != nullptr ? *format : binary64, sum + value);
+  const auto [least, most] = std::minmax_element(values.begin(), values.end());
+  return {{"sum", sum}, {"maximum", *most}, {"minimum", *least}};
+}
+
+Contrast contrast_of(std::string name, std::span<const double> x, std::span<const double> y,
+                     const Format* format, const KernelRun& run, Allowance allowance) {
+  DifferenceCounter counter(format, allowance);
+  counter.add(x, y);
+  Differences found = counter.result();
+  // A few outputs of many inputs are sums, whose rounding goes with the terms, however they cancel.
+  if (format != nullptr && found.is_gross() && found.special == 0 && 16 * x.size() <= run.inputs &&
+      found.max_absolute <= run.input_size * pow2(2 - format->precision))
+    found.pattern = Pattern::noise;
+  return {std::move(name), found};
+}
+
+Contrast contrast_of(const KernelOutput& ours, const KernelOutput& theirs, const KernelRun& run,
+                     Allowance allowance) {
+  const std::vector<double> x = values_of(ours);
+  const std::vector<double> y = values_of(theirs);
+  const Format* format =
+      (ours.element->bytes < theirs.element->bytes ? ours : theirs).element->format;
+  if (x.size() == y.size()) return contrast_of(ours.name, x, y, format, run, allowance);
+  const auto first = reductions_of(x, format);
+  const auto second = reductions_of(y, format);
+  const auto by = [&](const char* way) {
+    return contrast_of(fmt::format("the {} of {}", way, ours.name), {&first.at(way), 1},
+                       {&second.at(way), 1}, format, run, allowance);
+  };
+  const bool is_no_sum = by("sum").differences.is_gross();
+  return by(is_no_sum && !by("maximum").differs()   ? "maximum"
+            : is_no_sum && !by("minimum").differs() ? "minimum"
+                                                    : "sum");
 }
 
 }  // namespace
@@ -92,8 +124,10 @@ bool UserKernel::can_switch(std::size_t place, const DeviceInfo& device) const {
   // In a kernel that means to use double, the switch would spoil its constants.
   const std::set<std::string> words =
       words_in(source + " " + options.substr(0, options.find(" -I ")));
-  return std::none_of(words.begin(), words.end(),
-                      [](const std::string& word) { return word.starts_with("double"); });
+  return std::none_of(words.begin(), words.end(), [](const std::string& word) {
+    return word.starts_with("double") &&
+           word.find_first_not_of("0123456789", 6) == std::string::npos;
+  });
 }
 
 KernelInfo UserKernel::describe(const Target& target) const {
@@ -114,6 +148,8 @@ KernelRun UserKernel::run(const Target& target, const Variant& variant) const {
       variant.is_promoted ? promoted(arguments) : std::vector<KernelArgument>{};
   const std::vector<KernelArgument>& used = variant.is_promoted ? wide : arguments;
   const std::size_t group = product_of(variant.local);
+  const std::size_t guard_bytes = variant.guard ? 4096 : 0;
+  const char guard = variant.guard.value_or(0);
   Task task = task_for(*this, variant, target.info);
   TaskLaunch& launch = task.launches.emplace_back(TaskLaunch{name, global, variant.local, {}});
   std::map<std::size_t, std::string> starts;
@@ -136,6 +172,12 @@ KernelRun UserKernel::run(const Target& target, const Variant& variant) const {
 
   TaskResult result = perform(target, task);
   KernelRun done{{}, result.seconds[0]};
+  for (const KernelArgument& argument : used) {
+    if (!argument.is_buffer() || argument.element->format == nullptr) continue;
+    for (const double value : unpacked(*argument.element->format, argument.content))
+      done.input_size += std::isfinite(value) ? std::abs(value) : 0;
+    done.inputs += argument.content.size() / argument.element->bytes;
+  }
   for (const auto& [i, start] : starts) {
     std::string& content = result.contents[launch.arguments[i].buffer];
     if (content.empty()) continue;
@@ -180,16 +222,7 @@ Contrast contrast(const KernelRun& a, const KernelRun& b, Allowance allowance) {
     const auto theirs = b.outputs.find(place);
     if (!(ours.is_written || theirs->second.is_written) || theirs->second.content == ours.content)
       continue;
-    std::vector<double> x = values_of(ours);
-    std::vector<double> y = values_of(theirs->second);
-    const bool by_sum = x.size() != y.size();
-    if (by_sum) std::tie(x, y) = std::pair(total_of(x), total_of(y));
-    const Format* format = ours.element->bytes < theirs->second.element->bytes
-                               ? ours.element->format
-                               : theirs->second.element->format;
-    DifferenceCounter counter(format, allowance);
-    counter.add(x, y);
-    const Contrast found{by_sum ? "the sum of " + ours.name : ours.name, counter.result()};
+    const Contrast found = contrast_of(ours, theirs->second, a, allowance);
     if (worst.is_milder_than(found)) worst = found;
   }
   return worst;

@@ -45,6 +45,9 @@ struct Variant {
   std::set<std::string> replaced{};
   StandIn stand_in = StandIn::wider;
   bool is_promoted = false;
+  /// The byte that fills the 4 KiB after each buffer, if anything follows it. As floats these are
+  /// about -3e-16, so that adding to one changes it.
+  std::optional<char> guard = '\xa5';
 };
 
 struct KernelOutput {
@@ -59,6 +62,9 @@ struct KernelRun {
   /// Every global buffer, by the place of its parameter.
   std::map<std::size_t, KernelOutput> outputs;
   double seconds = 0;
+  /// How many real values went in, and the sum of their magnitudes.
+  std::size_t inputs = 0;
+  double input_size = 0;
 };
 
 inline constexpr const char* kernel_hangs = "the kernel hangs, or needs a longer --timeout";
@@ -97,7 +103,8 @@ struct Contrast {
   std::string text() const;
 };
 
-/// Outputs with a part for each work-group are compared by their sums, if their sizes differ.
+/// Outputs with a part for each work-group, if their sizes differ, are compared by their sum; or by
+/// their maximum or minimum, if only that agrees.
 Contrast contrast(const KernelRun& a, const KernelRun& b, Allowance allowance);
 
 }  // namespace clprec

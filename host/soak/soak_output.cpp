@@ -33,7 +33,7 @@ std::string summary(const Soak& soak) {
                         printable(device.device.id));
     if (device.passes != 0) {
       text += fmt::format(
-          "  {} passes over {} MiB ({:.0f}% of its memory) and {} launches of arithmetic in {}{}: "
+          "  {} passes over {} MiB ({:.3g}% of its memory) and {} launches of arithmetic in {}{}: "
           "{} fault(s)\n",
           with_commas(device.passes), with_commas(device.tested_bytes >> 20),
           100 * static_cast<double>(device.tested_bytes) / static_cast<double>(device.memory_bytes),

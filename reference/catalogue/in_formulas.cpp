@@ -42,6 +42,8 @@ const std::map<std::string_view, std::string_view> definitions{
     {"islessgreater", "x != y"}};
 
 const std::set<std::string_view> adding{"add", "sub", "fma", "mad", "mix", "fdim"};
+const std::set<std::string_view> jumping{"ceil", "floor",     "trunc", "round", "rint",
+                                         "fmod", "remainder", "logb",  "step",  "sign"};
 /// Their values depend on the format.
 const std::set<std::string_view> of_formats{"nextafter", "nan", "ilogb"};
 
@@ -55,12 +57,13 @@ std::optional<Meaning> meaning_of(std::string_view name) {
   const Function* function = find_function(name, binary32, 1);
   if (function == nullptr) return std::nullopt;
   if (definitions.contains(name))
-    return Meaning{function, definitions.at(name), adding.contains(name)};
+    return Meaning{function, definitions.at(name), adding.contains(name),
+                   jumping.contains(name) || name.starts_with("is")};
   const bool is_math = !function->spelling.light || function->is_operator;
   if (!is_math || function->outputs.size() != 1 || function->contraction != Contraction::none ||
       of_formats.contains(name))
     return std::nullopt;
-  return Meaning{function, "", adding.contains(name)};
+  return Meaning{function, "", adding.contains(name), jumping.contains(name)};
 }
 
 std::vector<std::string> formula_names() {

@@ -12,6 +12,7 @@ struct Meaning {
   std::string_view definition{};
   /// It subtracts, so it can cancel.
   bool adds = false;
+  bool jumps = false;
 };
 
 /// Empty if a formula cannot use this name: a function of vectors, pointers or bits.

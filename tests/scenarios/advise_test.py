@@ -71,7 +71,8 @@ def test_fpbench_agrees_with_mpmath(name):
                               + " --range ".join(ranges.split()), status=(0, 1))
     for found in device["types"].values():
         worst = found["worst"]
-        exact = exactly(formula, dict(zip(document["variables"], map(float.fromhex, worst["args"]))))
+        inputs = map(float.fromhex, worst["args"])
+        exact = exactly(formula, dict(zip(document["variables"], inputs)))
         assert float(exact) == float.fromhex(worst["exact"])
         error = float(abs(float.fromhex(worst["got"]) / exact - 1))
         assert error == pytest.approx(found["max_rel_error"], rel=1e-6)
@@ -135,6 +136,12 @@ def test_inputs_without_an_exact_value_are_counted_and_shown(tmp_path):
     document, _ = advise("sqrt(x) * sqrt(x) / x - 1", f"--data {tmp_path}/x --tolerance 1e-6")
     assert (document["count"], document["undefined"], document["unsettled"]) == (5, 3, 1)
     assert "x = -1" in " ".join(document["notes"])
+
+
+def test_what_sampling_leaves_out_is_said():
+    document, _ = advise("x < 50 ? x : 0", "--range x=0:100 --tolerance 1e-6 --samples 64", (0, 1))
+    assert "0 < |x| < 1e-09" in document["conclusion"]
+    assert "jumps at 'x < 50'" in document["notes"][-1]
 
 
 def test_a_crash_gives_no_advice():

@@ -56,6 +56,8 @@ def test_outliers_are_told_from_noise_and_from_another_result(compare):
     a.view("u4")[abs(b).argmax()] ^= 1 << 9
     assert compare(a, b)["pattern"] == "outliers"
     assert compare(noisy("f4", seed=1)[0], b)["pattern"] == "gross"
+    q = np.linalg.qr(np.random.default_rng(1).random((40, 40)))[0]
+    assert compare(q.astype("f4") @ q.astype("f4").T, q @ q.T)["pattern"] == "noise"
     assert compare(b, b, status=0)["pattern"] == "identical"
 
 

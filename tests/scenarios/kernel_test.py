@@ -106,8 +106,8 @@ def test_a_clean_kernel_has_no_cause():
 
 def test_the_recipe_gives_the_same_bits_on_the_host_and_two_drivers(tmp_path):
     assert not example("same_bits", *OCLGRIND, "--local", "64", "--save", tmp_path)["causes"]
-    subprocess.run([*"cc -x c -std=c99 -O2 -ffp-contract=off".split(), ROOT / "examples/same_bits.cl",
-                    "-lm", "-o", tmp_path / "host"], check=True)
+    subprocess.run([*"cc -x c -std=c99 -O2 -ffp-contract=off".split(),
+                    ROOT / "examples/same_bits.cl", "-lm", "-o", tmp_path / "host"], check=True)
     (tmp_path / "host.txt").write_bytes(subprocess.check_output(tmp_path / "host"))
     for device in "AB":
         clprec("compare", tmp_path / f"out-{device}.npy", tmp_path / "host.txt")
@@ -144,6 +144,32 @@ def test_a_gross_change_with_the_work_group_size_is_flagged(kernel):
     assert "race is likely" in found["causes"][0]["change"]
 
 
+def test_a_read_before_a_buffer_fails(kernel):
+    found = kernel("y[i] = ((volatile global const float*)x)[(int)i - 1] > 0 && i > 0;",
+                   X_TO_Y + " --local 64", 1)
+    assert "Invalid read" in found["causes"][0]["evidence"]
+
+
+def test_a_float_atomic_is_no_race(kernel):
+    found = kernel("""volatile global uint* p = (volatile global uint*)y; uint seen;
+        do seen = *p;
+        while (atomic_cmpxchg(p, seen, as_uint(as_float(seen) + x[i])) != seen);""",
+                   "--arg random:float:256:-1:1 --arg out:float:1 --atol 1e-4")
+    assert found["tolerance"] and not any(cause["gross"] for cause in found["causes"])
+
+
+@pytest.mark.parametrize("step", ["r += x[k] - x[255 - k] * 1.0000001f", "r = fmax(r, x[k])"])
+def test_a_sound_reduction_is_no_race_though_it_cancels_or_is_no_sum(kernel, step):
+    found = kernel(f"""if (get_local_id(0) != 0) return; float r = 0;
+        for (size_t k = i; k < i + get_local_size(0); ++k) {step};
+        y[get_group_id(0)] = r;""", "--arg random:float:256:0:1 --arg out:float:1/group", (0, 1))
+    assert not any(cause["gross"] for cause in found["causes"])
+
+
+def test_outputs_that_are_not_finite_are_noted(kernel):
+    assert "256 of the 256" in kernel("y[i] = sqrt(x[i] - 2);", X_TO_Y + " --local 64")["notes"][0]
+
+
 def test_every_kind_of_argument_arrives(kernel, tmp_path):
     np.save(tmp_path / "n.npy", np.arange(256, dtype="i2"))
     (tmp_path / "y.csv").write_text("y\n" + "0,5\n1\n" * 128)
@@ -174,6 +200,7 @@ def test_unsafe_promotion_is_declined(kernel, body, cause):
     ("--arg in:/no/such --arg out:float:256", "cannot read it"),
     ("--arg random:float:256:0:1 --arg out:float:0", "not a count"),
     ("--arg random:float:256:0:1 --arg out:float:255", "past the end of 'y'"),
+    ("--arg random:float:255:0:1 --arg out:float:256", "reads past the end"),
     (X_TO_Y + " --local 7", "must divide"),
     (X_TO_Y + " -D i=+", "k.cl:3")])
 def test_a_mistake_is_named(kernel, arguments, cause):
@@ -213,7 +240,8 @@ def test_the_soak_finds_one_flipped_bit_of_arithmetic(tmp_path):
 
 
 def test_the_soak_finds_a_bit_that_is_always_wrong():
-    wrong = {"FAULT_REPLACE": "(float)a * (float)b", "FAULT_BY": "(float)a * (float)(b ^ (item == 9))"}
+    wrong = {"FAULT_REPLACE": "(float)a * (float)b",
+             "FAULT_BY": "(float)a * (float)(b ^ (item == 9))"}
     assert soak(1, wrong)[0]["faults"][0]["test"] == "identity"
     wrong = {"FAULT_REPLACE": "^= sums[i];", "FAULT_BY": "^= sums[i] ^ (item == 9 && i == 3) << 4;"}
     _, second = soak(1, wrong, POCL + FAULTY)
