@@ -114,7 +114,7 @@ std::string summary(const ArrayComparison& c) {
       fmt::format("Any NaN equals any other{}, an infinity only itself, and -0 equals +0{}.\n",
                   d.both_nan != 0 ? fmt::format(" ({} here)", with_commas(d.both_nan)) : "",
                   d.zero_signs != 0 ? fmt::format(" ({} here)", with_commas(d.zero_signs)) : "");
-  if (d.max_rounded_away != 0)
+  if (c.format != nullptr && d.max_rounded_away != 0)
     text += fmt::format(
         "Some are equal only after rounding to {}, and differ by up to {:.2e} before it.\n",
         c.format->name, d.max_rounded_away);

@@ -36,7 +36,7 @@ std::string first_report(std::string_view log, std::string_view heading) {
   while (!log.empty()) {
     const std::string_view line = trimmed(take_line(log));
     if (line.find(heading) == std::string_view::npos) continue;
-    const std::string what(line.substr(0, line.find(" address")));
+    std::string what(line.substr(0, line.find(" address")));
     const std::size_t at = log.find("At line ");
     if (at == std::string_view::npos) return what;
     log.remove_prefix(at + std::string_view("At ").size());

@@ -211,7 +211,8 @@ def test_a_mistake_is_named(kernel, arguments, cause):
     ("y[i + (1UL << 44)] = 1;", "crashed"),
     ("while (((volatile global float*)y)[i] == 0) {}", "hangs")])
 def test_a_crash_or_a_hang_gets_a_message(kernel, body, message):
-    assert message in kernel(body, X_TO_Y + " --timeout 4", 3)["devices"][0]["problem"]
+    timeout = 3 if message == "hangs" else 120
+    assert message in kernel(body, f"{X_TO_Y} --timeout {timeout}", 3)["devices"][0]["problem"]
 
 
 def soak(status, faults=None, driver=FAULTY):

@@ -14,7 +14,7 @@ import pytest
 from support import BUILD, CLPREC, FAULTY, POCL, clprec, lasting, valid
 
 CASES = POCL + ("--function ceil,floor,rint,trunc,fabs,sqrt,rsqrt,exp,exp2,log,log2,tanpi,fract,"
-                "fmin,fdim,modf,cbrt,add,div,max --width 1,4 --effort quick --seed 3").split()
+                "fmin,fdim,modf,cbrt,add,div,max --width 1,4 --seed 3").split()
 FEW = "--function ceil,floor --type float --width 1 --effort quick"
 
 
