@@ -78,17 +78,22 @@ std::optional<int> band_of(const Rules& rules, const Arguments& arguments) {
   return *(std::upper_bound(magnitude_bands.begin(), magnitude_bands.end(), std::ilogb(size)) - 1);
 }
 
-/// To about three digits. Negative if it does not count.
+/// To two decimals, or from 1000 on to ten bits.
+double coarse(double error) {
+  return error < 1000 ? std::round(error * 100) / 100
+                      : std::bit_cast<double>(std::bit_cast<Bits>(error) >> 43 << 43);
+}
+
+/// Coarse, and the same with any screen. Negative if it does not count.
 double error_of(const Rules& rules, const Arguments& arguments, const OutputBits& got,
                 bool use_screen) {
   const Results results = rules.decode_results(got);
   Verdict verdict{.certain = false};
   if (use_screen)
     verdict = judge(rules, arguments, results, estimate_truth(rules, arguments), estimate_truth);
-  if (!verdict.certain ||
-      verdict.most_error - verdict.least_error > 0.02 + verdict.least_error * 1e-3)
+  if (!verdict.certain || coarse(verdict.most_error) != coarse(verdict.least_error))
     verdict = judge_exactly(rules, arguments, results);
-  return verdict.measured() ? verdict.least_error : -1;
+  return verdict.measured() ? coarse(verdict.most_error) : -1;
 }
 
 }  // namespace
@@ -169,14 +174,7 @@ void sample_by_magnitude(Launcher& launcher, const InputSet& inputs, const Sweep
         last[i] = {got, error_of(rules, arguments, got, settings.uses_screen())};
       if (last[i]->second >= 0) largest[*band] = std::max(largest[*band], last[i]->second);
     }
-    for (const auto& [band, error] : largest) {
-      const double shown = std::min(error, *results[slot].max_ulp);
-      results[slot].by_magnitude.emplace_back(
-          band, std::strtod((shown < 10 ? fmt::format("{:.2f}", shown)
-                                        : fmt::format("{:.3g}", std::min(shown, 1e308)))
-                                .c_str(),
-                            nullptr));
-    }
+    results[slot].by_magnitude.assign(largest.begin(), largest.end());
   }
 }
 

@@ -7,8 +7,7 @@ namespace {
 
 /// What every screen must agree on.
 json counts_of(json result) {
-  for (const char* field :
-       {"cost", "screen", "max_ulp", "worst", "witnesses", "warnings", "by_magnitude"})
+  for (const char* field : {"cost", "screen", "max_ulp", "worst", "witnesses", "warnings"})
     result.erase(field);
   return result;
 }
