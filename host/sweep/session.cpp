@@ -11,7 +11,8 @@ double seconds_of(const cl::Event& event) {
                                              &start, nullptr) == CL_SUCCESS &&
                      clGetEventProfilingInfo(event(), CL_PROFILING_COMMAND_END, sizeof end, &end,
                                              nullptr) == CL_SUCCESS;
-  return known && end > start ? static_cast<double>(end - start) * 1e-9 : 0;
+  // Some drivers give made-up times, a nanosecond apart.
+  return known && end > start + 10 ? static_cast<double>(end - start) * 1e-9 : 0;
 }
 
 Session::Session(const cl::Device& device, DeviceInfo info)
