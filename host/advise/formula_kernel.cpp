@@ -105,11 +105,11 @@ FormulaKernel::FormulaKernel(const Target& target, const Formula& formula, const
     : target_(target),
       formula_(formula),
       type_(type),
-      source_(fmt::format(
-          "{}#define TURNS {}\n#define REAL {}\n#define SCALAR REAL\n#define VECTOR REAL\n#define "
-          "FORMULA {}\n#define EVERY_PART {}\n{}",
-          pragma_for(type), turns, type.name, Writer(formula, type, false).statements(),
-          Writer(formula, type, true).statements(), kernels::formula)),
+      source_(fmt::format("{}#define TURNS {}\n#define REAL {}\n#define SCALAR REAL\n#define "
+                          "FORMULA {}\n#define EVERY_PART {}\n{}",
+                          pragma_for(type), turns, type.name,
+                          Writer(formula, type, false).statements(),
+                          Writer(formula, type, true).statements(), kernels::formula)),
       group_(group_size_for(target, source_, 256)) {}
 
 TaskResult FormulaKernel::launch(const char* kernel, const Samples& samples, std::size_t first,

@@ -34,8 +34,8 @@ double Sampler::by_magnitude(const Range& range) {
   const double least = std::max(least_magnitude(range), binary64.min_subnormal());
   if (largest <= least) return negative ? -largest : largest;
   // A logarithm has too few digits to reach every double.
-  const double size =
-      std::exp(std::lerp(std::log(least), std::log(largest), unit())) * (1 - unit() * 0x1p-40);
+  const double size = std::exp(std::lerp(std::log(least), std::log(largest), random_.unit())) *
+                      (1 - random_.unit() * 0x1p-40);
   return negative ? -size : size;
 }
 
@@ -50,7 +50,7 @@ std::vector<double> Sampler::spread(std::size_t count) {
         value = std::array{range.low, range.high, 0.0}.at(i < 3 ? i : random_.next() % 3);
       } else {
         const bool evenly = (i % 4 < 2 ? i : random_.next()) % 2 == 0;
-        value = evenly ? std::lerp(range.low, range.high, unit()) : by_magnitude(range);
+        value = evenly ? std::lerp(range.low, range.high, random_.unit()) : by_magnitude(range);
       }
       inputs.push_back(within(range, value));
     }
@@ -61,11 +61,12 @@ std::vector<double> Sampler::spread(std::size_t count) {
 void Sampler::near(std::span<const double> centre, int round, std::size_t count,
                    std::vector<double>& inputs) {
   for (std::size_t i = 0; i < count; ++i) {
-    const double reach = std::exp2(-std::lerp(2 * round + 2, std::min(6 * round + 14, 52), unit()));
+    const double reach =
+        std::exp2(-std::lerp(2 * round + 2, std::min(6 * round + 14, 52), random_.unit()));
     for (std::size_t v = 0; v < ranges_.size(); ++v) {
       const double scale = std::min(std::max(std::abs(centre[v]), least_magnitude(ranges_[v])),
                                     ranges_[v].high - ranges_[v].low);
-      inputs.push_back(within(ranges_[v], centre[v] + (2 * unit() - 1) * reach * scale));
+      inputs.push_back(within(ranges_[v], centre[v] + (2 * random_.unit() - 1) * reach * scale));
     }
   }
 }

@@ -40,7 +40,6 @@ class Sampler {
             std::vector<double>& inputs);
 
  private:
-  double unit() { return static_cast<double>(random_.next() >> 11) * 0x1p-53; }
   double by_magnitude(const Range& range);
 
   std::vector<Range> ranges_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "reference/numbers/characters.hpp"
 #include "reference/numbers/choices.hpp"
 #include "reference/numbers/text.hpp"
 
@@ -13,7 +14,6 @@ namespace {
 
 constexpr auto nowhere = std::string_view::npos;
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_blank(char c) { return c == ' ' || c == '\t'; }
 
 /// Without blanks, no-break spaces or quotes around it.

@@ -167,7 +167,7 @@ class Reader {
     packed_as(*argument_.element, std::array{low, high});
     std::vector<double> values(argument_.count.among(items_, 1));
     for (double& value : values) {
-      const double unit = static_cast<double>(random.next() >> 11) * 0x1p-53;
+      const double unit = random.unit();
       value = argument_.element->format != nullptr
                   ? std::lerp(low, high, unit)
                   : std::min(std::floor(std::lerp(low, high + 1, unit)), high);

@@ -5,12 +5,10 @@
 #include <map>
 
 #include "reference/catalogue/in_formulas.hpp"
+#include "reference/numbers/characters.hpp"
 
 namespace clprec {
 namespace {
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
 /// The end of the comment, string, name, number or other character at `at`.
 std::size_t end_of_token(const std::string& text, std::size_t at) {

@@ -4,15 +4,13 @@
 
 #include <utility>
 
+#include "reference/numbers/characters.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
 namespace {
 
 constexpr auto nowhere = std::string::npos;
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_word(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
 std::size_t line_start(const std::string& text, std::size_t at) {
   return at == 0 ? 0 : text.find_last_of("\r\n", at - 1) + 1;

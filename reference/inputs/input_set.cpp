@@ -94,7 +94,7 @@ Bits draw_in(Random& random, Kind kind, const Format& f, const Range& range) {
   if (is_integral(kind))
     return value_in(kind, f, range, count == 0 ? random.next() : random.next() % count);
   if (random.between(0, 1) == 0 && std::isfinite(range.low) && std::isfinite(range.high)) {
-    const double share = static_cast<double>(random.next() >> 11) * 0x1p-53;
+    const double share = random.unit();
     return f.encode(
         std::clamp(f.round(range.low * (1 - share) + range.high * share), range.low, range.high));
   }

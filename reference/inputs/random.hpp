@@ -17,6 +17,9 @@ class Random {
   /// From `least` to `most`, inclusive.
   int between(int least, int most) { return portable::draw_between(&state_, least, most); }
 
+  /// From 0 up to, but not including, 1.
+  double unit() { return static_cast<double>(next() >> 11) * 0x1p-53; }
+
   double sign() { return (next() & 1) != 0 ? -1 : 1; }
 
   /// A positive value with a full random significand, in the binade nearest to 2^exponent that
