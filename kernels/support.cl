@@ -29,16 +29,17 @@ kernel void ilogb_macros(global int* out) {
 #define CLPREC_IN(type, column) ((global const type*)in##column)
 #define CLPREC_OUT(type, column) ((global type*)out##column)
 
-// A suffix N is empty for a scalar.
-#define CLPREC_GET(at, array) (array)[at]
-#define CLPREC_GET2 vload2
-#define CLPREC_GET3 vload3
-#define CLPREC_GET4 vload4
-#define CLPREC_GET8 vload8
-#define CLPREC_GET16 vload16
-#define CLPREC_PUT(value, at, array) (array)[at] = value
-#define CLPREC_PUT2 vstore2
-#define CLPREC_PUT3 vstore3
-#define CLPREC_PUT4 vstore4
-#define CLPREC_PUT8 vstore8
-#define CLPREC_PUT16 vstore16
+// A suffix N is empty for a scalar. Columns are aligned, and a GPU moves an aligned vector several
+// times as fast as vloadn and vstoren do. Only vectors of three have no such layout.
+#define CLPREC_GET(type, at, column) ((global const type*)column)[at]
+#define CLPREC_GET2 CLPREC_GET
+#define CLPREC_GET3(type, at, column) vload3(at, column)
+#define CLPREC_GET4 CLPREC_GET
+#define CLPREC_GET8 CLPREC_GET
+#define CLPREC_GET16 CLPREC_GET
+#define CLPREC_PUT(type, value, at, column) ((global type*)column)[at] = value
+#define CLPREC_PUT2 CLPREC_PUT
+#define CLPREC_PUT3(type, value, at, column) vstore3(value, at, column)
+#define CLPREC_PUT4 CLPREC_PUT
+#define CLPREC_PUT8 CLPREC_PUT
+#define CLPREC_PUT16 CLPREC_PUT

@@ -69,8 +69,8 @@ std::string load_source(const Job& job) {
     if (spelling.is_scalar(a)) {
       code += fmt::format("const {0} {1} = CLPREC_IN({0}, {2})[i * COUNT]; ", type, name, a);
     } else if (spelling.lanes == 0) {
-      code +=
-          fmt::format("const {0}##N {1} = CLPREC_GET##N(i, CLPREC_IN({0}, {2})); ", type, name, a);
+      code += fmt::format("const {0}##N {1} = CLPREC_GET##N({0}##N, i, CLPREC_IN({0}, {2})); ",
+                          type, name, a);
     } else {
       std::vector<std::string> lanes;
       for (std::size_t lane = 0; lane < spelling.lanes; ++lane)
@@ -95,13 +95,13 @@ std::string call_source(const Job& job) {
     return code;
   }
   std::string first =
-      fmt::format("{}CLPREC_PUT##N({}, AT, CLPREC_OUT({}, 0));",
+      fmt::format("{0}CLPREC_PUT##N({2}##N, {1}, AT, CLPREC_OUT({2}, 0));",
                   job.user_code ? "" : expanded(job, function.spelling.preamble), call, type);
   if (function.outputs.size() == 1) return first;
   // `second` starts from the poisoned column, so a built-in that fails to store it is caught.
   return fmt::format(
-      "{0}##N second = CLPREC_GET##N(AT, CLPREC_OUT({0}, 1)); {1} CLPREC_PUT##N(second, AT, "
-      "CLPREC_OUT({0}, 1));",
+      "{0}##N second = CLPREC_GET##N({0}##N, AT, CLPREC_OUT({0}, 1)); {1} "
+      "CLPREC_PUT##N({0}##N, second, AT, CLPREC_OUT({0}, 1));",
       output_type(job, 1), first);
 }
 
