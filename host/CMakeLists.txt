@@ -143,3 +143,4 @@ add_custom_command(TARGET clprec POST_BUILD VERBATIM
 set_source_files_properties(advise/sum_advice.cpp arrays/binary.cpp arrays/cells.cpp
   compare/differences.cpp task/remote.cpp
   PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+set_source_files_properties(sweep/launcher.cpp PROPERTIES COMPILE_OPTIONS -funroll-loops)

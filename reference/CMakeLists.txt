@@ -50,6 +50,10 @@ add_library(clprec_reference STATIC
 target_link_libraries(clprec_reference PUBLIC PkgConfig::MPFR PkgConfig::SLEEF fmt::fmt-header-only)
 target_link_libraries(clprec_reference PRIVATE Boost::headers)
 
+# Their hot loops have so few instructions that counting is a good part.
+set_source_files_properties(judge/block_judge.cpp judge/digest.cpp screen/progression.cpp
+  PROPERTIES COMPILE_OPTIONS -funroll-loops)
+
 add_executable(make_constants screen/make_constants.cpp)
 target_link_libraries(make_constants PRIVATE PkgConfig::MPFR fmt::fmt-header-only)
 set(constants ${GENERATED_DIR}/kernels/screen/constants)

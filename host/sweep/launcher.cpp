@@ -22,6 +22,14 @@ bool contains(const std::byte* column, int bytes, std::size_t count, Bits bits) 
   });
 }
 
+void fill(std::byte* column, int bytes, std::size_t count, Bits bits) {
+  with_word(bytes, [&](auto zero) {
+    vectorised([=, word = static_cast<decltype(zero)>(bits)] {
+      for (std::size_t i = 0; i < count; ++i) store(column, i, word);
+    });
+  });
+}
+
 }  // namespace
 
 Launcher::Launcher(Session& session, const Compiled& code, const Job& job)
@@ -116,15 +124,7 @@ cl::Event Launcher::enqueue_call(cl::CommandQueue& queue, const Columns<max_argu
   for (std::size_t o = 0; poison && o < output_count; ++o) {
     with_word(rules_.output_bytes(o), [&](auto word) {
       word = static_cast<decltype(word)>(poison_bits(sizeof word, *poison));
-      // CPU drivers fill much faster from a long pattern, GPUs from a short one.
-      std::array<decltype(word), 128 / sizeof word> pattern;
-      pattern.fill(word);
-      if (session_.is_cpu()) {
-        const std::size_t patterns = (size + pattern.size() - 1) / pattern.size();
-        queue.enqueueFillBuffer(outputs[o], pattern, 0, patterns * sizeof pattern);
-      } else {
-        queue.enqueueFillBuffer(outputs[o], word, 0, size * sizeof word);
-      }
+      queue.enqueueFillBuffer(outputs[o], word, 0, size * sizeof word);
     });
   }
   cl::Event call;
@@ -133,17 +133,25 @@ cl::Event Launcher::enqueue_call(cl::CommandQueue& queue, const Columns<max_argu
 }
 
 Launched Launcher::launch(Workspace& workspace, std::size_t slot, std::size_t size, int poison) {
+  const auto& outputs = workspace.outputs[slot];
+  const std::size_t output_count = rules_.function.outputs.size();
+  // A CPU's driver shares the host's memory, and fills it more slowly.
+  for (std::size_t o = 0; on_cpu() && o < output_count; ++o)
+    fill(outputs[o].host, rules_.output_bytes(o), size,
+         poison_bits(rules_.output_bytes(o), poison));
   auto lock = session_.lock();
   const Stopwatch stopwatch;
   cl::CommandQueue& queue = workspace.queue;
-  const auto& outputs = workspace.outputs[slot];
-  const std::size_t output_count = rules_.function.outputs.size();
+  for (std::size_t o = 0; on_cpu() && o < output_count; ++o)
+    queue.enqueueWriteBuffer(outputs[o].device, CL_FALSE, 0, size * rules_.output_bytes(o),
+                             outputs[o].host);
   Columns<max_arguments> in;
   Columns<max_outputs> out;
   for (std::size_t a = 0; a < rules_.function.arguments.size(); ++a)
     in[a] = workspace.inputs[a].device;
   for (std::size_t o = 0; o < output_count; ++o) out[o] = outputs[o].device;
-  const cl::Event call = enqueue_call(queue, in, out, slot, size, poison);
+  const cl::Event call =
+      enqueue_call(queue, in, out, slot, size, on_cpu() ? std::nullopt : std::optional(poison));
   cl::Event read;
   for (std::size_t o = 0; o < output_count; ++o) {
     queue.enqueueReadBuffer(outputs[o].device, CL_FALSE, 0, size * rules_.output_bytes(o),

@@ -46,15 +46,14 @@ BlockJudge::BlockJudge(const Rules& rules, bool use_screen)
     own_.emplace(rules);
     own_estimates_.resize(block_size);
   }
-  const std::size_t columns = std::max<std::size_t>(rules.function.arguments.size(), 3);
-  std::fill_n(arguments_.begin(), columns, std::vector<double>(block_size));
-  std::fill_n(estimates_.begin(), rules.function.outputs.size(), std::vector<double>(block_size));
+  arguments_.resize(std::max<std::size_t>(rules.function.arguments.size(), 3));
+  estimates_.resize(rules.function.outputs.size());
 }
 
 void BlockJudge::judge(const InputBlock& given, std::span<const OutputBlock> outputs,
                        std::span<Tally> tallies) {
   if (settle_plateau(given, outputs, tallies)) return;
-  const InputBlock inputs = given.counts_from ? enumerate(given) : given;
+  const InputBlock inputs = given.counts_from && !evenly_spaced(given) ? enumerate(given) : given;
   prepare(inputs);
   if (use_screen_) audit(inputs);
   std::uint64_t done = 0;
@@ -156,11 +155,23 @@ InputBlock BlockJudge::enumerate(InputBlock inputs) {
   return inputs;
 }
 
+bool BlockJudge::evenly_spaced(const InputBlock& inputs) const {
+  return inputs.counts_from && &rules_.operand == &binary32 &&
+         rules_.function.arguments[0] == Kind::real &&
+         is_evenly_spaced(*inputs.counts_from, inputs.count);
+}
+
 void BlockJudge::prepare(const InputBlock& inputs) {
   const Function& function = rules_.function;
-  for (std::size_t a = 0; a < function.arguments.size(); ++a) {
-    decode_column(function.arguments[a], rules_.operand, inputs.columns[a], inputs.count,
-                  arguments_[a].data());
+  if (evenly_spaced(inputs)) {  // It has no NaN, so nothing needs its bits.
+    vectorised([x = arguments_[0].data(), first = *inputs.counts_from] {
+      for (std::uint32_t i = 0; i < block_size; ++i) x[i] = std::bit_cast<float>(first + i);
+    });
+  } else {
+    for (std::size_t a = 0; a < function.arguments.size(); ++a) {
+      decode_column(function.arguments[a], rules_.operand, inputs.columns[a], inputs.count,
+                    arguments_[a].data());
+    }
   }
   const bool has_residual =
       function.converts && is_integral(function.arguments[0]) && rules_.argument_bytes(0) == 8;
@@ -174,9 +185,8 @@ void BlockJudge::prepare(const InputBlock& inputs) {
   }
   if (!use_screen_) return;
   Batch batch{{}, inputs.count, rules_.format, rules_.traits, function.arguments.size()};
-  batch.evenly_spaced = inputs.counts_from && &rules_.operand == &binary32 &&
-                        is_evenly_spaced(*inputs.counts_from, inputs.count);
-  for (std::size_t a = 0; a < max_arguments; ++a) batch.arguments[a] = arguments_[a].data();
+  batch.evenly_spaced = evenly_spaced(inputs);
+  for (std::size_t a = 0; a < arguments_.size(); ++a) batch.arguments[a] = arguments_[a].data();
   for (std::size_t o = 0; o < function.outputs.size(); ++o) {
     const Output& output = function.outputs[o];
     if (has_batch(rules_, output)) output.screen.estimate(batch, estimates_[o].data());
@@ -376,7 +386,7 @@ void BlockJudge::judge_one(const InputBlock& inputs, const OutputBlock& got, std
 
 Arguments BlockJudge::arguments_at(const InputBlock& inputs, std::size_t i) const {
   Arguments arguments{};
-  for (std::size_t a = 0; a < max_arguments && !arguments_[a].empty(); ++a) {
+  for (std::size_t a = 0; a < arguments_.size(); ++a) {
     arguments[a] = arguments_[a][i];
     if (std::isnan(arguments[a])) {  // The decoded column has lost whether it signals.
       arguments[a] = rules_.operand.decode(load_bits(inputs.columns[a], rules_.operand.bytes, i));

@@ -36,10 +36,15 @@ class BlockJudge {
   std::uint64_t audited() const { return audited_; }
 
  private:
+  /// Aligned, so that no vector of it lies in two cache lines.
+  template <class Element, std::size_t PerInput = 1>
+  struct alignas(64) Column : std::array<Element, PerInput * block_size> {};
+
   bool settle_plateau(const InputBlock& inputs, std::span<const OutputBlock> outputs,
                       std::span<Tally> tallies) const;
   std::optional<portable::Outcome> plateau_outcome(const std::array<double, 2>& ends, Bits got,
                                                    const Tally& tally, std::uint64_t first) const;
+  bool evenly_spaced(const InputBlock& inputs) const;
   InputBlock enumerate(InputBlock inputs);
   void prepare(const InputBlock& inputs);
   void audit(const InputBlock& inputs);
@@ -65,14 +70,14 @@ class BlockJudge {
   std::vector<Estimates> own_estimates_;
   std::array<bool, block_size> estimated_{};
   std::uint64_t audited_ = 0;
-  std::array<std::array<std::byte, 4 * block_size>, 2> enumerated_{};
-  std::array<std::vector<double>, max_arguments> arguments_;
-  std::array<std::vector<double>, max_outputs> estimates_;
+  std::array<Column<std::byte, 4>, 2> enumerated_{};
+  std::vector<Column<double>> arguments_;
+  std::vector<Column<double>> estimates_;
   /// Double's enclosures are slow to make, so without `own_` all widths share them.
   std::vector<std::optional<Truth>> wide_enclosures_;
   /// Zero, `unsettled` or `outside`, for what the arguments alone decide.
   std::array<std::uint8_t, block_size> domain_{};
-  std::array<std::uint8_t, block_size> bins_{};
+  Column<std::uint8_t> bins_{};
 };
 
 /// Has MPFR judge a sample that is about to be reported. Throws AuditError if the screen had it

@@ -64,6 +64,14 @@ class PerUlp {
   Bits exponents_;
 };
 
+/// All ones, which as a byte is `unsettled`, unless the condition holds. GCC 12 leaves a loop
+/// scalar on AVX2 if && or ?: joins conditions on integers and on reals.
+std::uint64_t unless(bool condition) { return static_cast<std::uint64_t>(condition) - 1; }
+
+std::uint64_t unless_same_sign(double a, double b) {
+  return 0 - ((std::bit_cast<Bits>(a) ^ std::bit_cast<Bits>(b)) >> 63);
+}
+
 /// Sets bins[i] to bin(got[i], estimates[i]). A NaN for a NaN is always right.
 template <class Element, class Bin>
 void mark(const double* estimates, const std::byte* got, std::size_t count, std::uint8_t* bins,
@@ -73,7 +81,8 @@ void mark(const double* estimates, const std::byte* got, std::size_t count, std:
       const double value = widen(load<Element>(got, i));
       const double estimate = estimates[i];
       const std::uint64_t found = bin(value, estimate);
-      bins[i] = static_cast<std::uint8_t>(std::isnan(value) && std::isnan(estimate) ? 0 : found);
+      bins[i] = static_cast<std::uint8_t>(
+          found & (unless(std::isnan(value)) | unless(std::isnan(estimate))));
     }
   });
 }
@@ -116,20 +125,56 @@ void mark_by_error(const Rules& rules, double margin, double worst, const double
     const double magnitude = std::abs(estimate);
     const double per_ulp = per_ulp_at(magnitude * shrink);
     const double error = std::abs(value - estimate) * per_ulp;
-    const bool overflows = std::abs(value) == infinity && magnitude > overflow;
-    const bool same_sign =
-        static_cast<std::int64_t>(std::bit_cast<Bits>(value) ^ std::bit_cast<Bits>(estimate)) >= 0;
-    const bool rounded = (error < rounded_limit || overflows) && same_sign;
+    const std::uint64_t unless_overflow =
+        unless(std::abs(value) == infinity) | unless(magnitude > overflow);
+    const std::uint64_t rounded =
+        (unless(error < rounded_limit) & unless_overflow) | unless_same_sign(value, estimate);
 
     // A value that the format cannot hold is not prescribed, and this far from one, `shrink` has
     // not crossed a power of two. A zero may be a flush, or have the wrong sign.
     const double units = magnitude * per_ulp;
-    const bool ordinary = std::abs(units - std::rint(units)) > 4 * slack && value != 0;
     const std::uint64_t bin = unclamped_bin_of(error + slack);
-    const bool inexact =
-        ordinary && error < inexact_limit && bin == unclamped_bin_of(error - slack);
-    return rounded ? 0 : inexact ? bin : unsettled;
+    const std::uint64_t inexact = bin | unless(std::abs(units - std::rint(units)) > 4 * slack) |
+                                  unless(value != 0) | unless(error < inexact_limit) |
+                                  unless(bin == unclamped_bin_of(error - slack));
+    return rounded & inexact;
   });
+}
+
+/// The same for the few floats that mark_rounded_floats left, gathered side by side.
+void mark_left_by_error(const Rules& rules, double margin, double worst, const double* estimates,
+                        const std::byte* got, std::size_t count, std::uint8_t* bins) {
+  constexpr std::size_t word = 64;
+  std::array<std::uint8_t, block_size> marks;
+  std::fill(std::copy_n(bins, count, marks.begin()), marks.end(), 0);
+  std::array<std::uint16_t, block_size> places;
+  std::array<double, block_size> some_estimates;
+  std::array<std::byte, 4 * block_size> some_got;
+  std::size_t left = 0;
+  for (std::size_t first = 0; first < count; first += word) {
+    // Bit 8 b + k stands for byte b of the kth eight. A branch for each byte would be slow.
+    Bits mask = 0;
+    for (std::size_t k = 0; k < 8; ++k)
+      mask |= load<Bits>(reinterpret_cast<const std::byte*>(&marks[first]), k) & 0x0101010101010101U
+                                                                                     << k;
+    for (; mask != 0; mask &= mask - 1, ++left) {
+      const auto bit = static_cast<std::size_t>(std::countr_zero(mask));
+      const std::size_t i = first + bit % 8 * 8 + bit / 8;
+      places[left] = static_cast<std::uint16_t>(i);
+      some_estimates[left] = estimates[i];
+      store(some_got.data(), left, load<std::uint32_t>(got, i));
+    }
+  }
+  if (left == 0) return;
+  // A loop's last, partial round is scalar, and slower than a whole one.
+  std::size_t padded = left;
+  for (; padded % 16 != 0; ++padded) {
+    some_estimates[padded] = 0;
+    store(some_got.data(), padded, std::uint32_t{0});
+  }
+  mark_by_error<std::uint32_t>(rules, margin, worst, some_estimates.data(), some_got.data(), padded,
+                               marks.data());
+  for (std::size_t k = 0; k < left; ++k) bins[places[k]] = marks[k];
 }
 
 /// Rounds each estimate in a direction. The estimate must be exact or rounded to odd.
@@ -140,30 +185,29 @@ void mark_directed(const Rules& rules, double worst, const double* estimates, co
   const double slack = pow2(format.precision - 51);
   const double unranked = worst + error_quantum / 2 - slack;
   const double most = format.max();
-  const double beyond = pow2(format.emax + 1);
+  const double below_beyond = std::nextafter(pow2(format.emax + 1), 0);
   const PerUlp per_ulp_at(format);
-  mark<Element>(
-      estimates, got, count, bins,
-      [=, cuts_positive = truncates(rules.rounding, false),
-       cuts_negative = truncates(rules.rounding, true),
-       flushes = rules.flushes_results](double value, double estimate) {
-        const double magnitude = std::abs(estimate);
-        const bool down = estimate < 0 ? cuts_negative : cuts_positive;
-        const double per_ulp = per_ulp_at(magnitude);
-        const double units = magnitude * per_ulp;
-        const double whole = down ? std::floor(units) : std::ceil(units);
-        const bool overflows = down ? magnitude >= beyond : magnitude > most;
-        const bool right = overflows
-                               ? std::abs(value) == (down && magnitude < infinity ? most : infinity)
-                               : std::abs(value) * per_ulp == whole;
-        const bool same_sign = static_cast<std::int64_t>(std::bit_cast<Bits>(value) ^
-                                                         std::bit_cast<Bits>(estimate)) >= 0;
-        const double error = overflows ? 0 : std::abs(whole - units);
-        const std::uint64_t bin = unclamped_bin_of(error + slack);
-        const bool plain = error < unranked && bin == unclamped_bin_of(error - slack) &&
-                           !(flushes && value == 0 && bin != 0);
-        return right && same_sign && plain ? bin : unsettled;
-      });
+  const double cut_positive = truncates(rules.rounding, false) ? 1 : 0;
+  const double cut_negative = truncates(rules.rounding, true) ? 1 : 0;
+  const std::uint64_t unless_kept = unless(!rules.flushes_results);
+  mark<Element>(estimates, got, count, bins, [=](double value, double estimate) {
+    const double magnitude = std::abs(estimate);
+    const double cut = estimate < 0 ? cut_negative : cut_positive;
+    const double per_ulp = per_ulp_at(magnitude);
+    const double units = magnitude * per_ulp;
+    const double whole = cut != 0 ? std::floor(units) : std::ceil(units);
+    const std::uint64_t unless_overflow = unless(magnitude > (cut != 0 ? below_beyond : most));
+    const double ceiling = (cut != 0) & (magnitude < infinity) ? most : infinity;
+    const std::uint64_t overflowed =
+        unless_overflow | unless(std::abs(value) == ceiling) | unless(0 < unranked);
+    const double error = std::abs(whole - units);
+    const std::uint64_t bin = unclamped_bin_of(error + slack);
+    const std::uint64_t may_be_flush = unless_kept & unless(value != 0) & unless(bin == 0);
+    const std::uint64_t in_range =
+        bin | ~unless_overflow | unless(std::abs(value) * per_ulp == whole) |
+        unless(error < unranked) | unless(bin == unclamped_bin_of(error - slack)) | may_be_flush;
+    return (overflowed & in_range) | unless_same_sign(value, estimate);
+  });
 }
 
 /// Whether each result is the estimate itself.
@@ -207,12 +251,13 @@ void sieve(const Rules& rules, const Output& output, const double* estimates, co
   if ((accuracy == Screen::Accuracy::exact && !rules.function.converts) || !rules.format.narrow()) {
     return mark_equal(output.kind, rules.format, estimates, got, count, bins);
   }
-  if (nearest && rules.format.type == Type::f32 && worst >= 0.5) {
-    // Measuring a whole block costs about as much as a verdict on one result in fifty.
-    const std::size_t left = mark_rounded_floats(estimates, got, count, bins);
-    if (left < count / 50 || rules.bound.allows_one_value()) return;
-  }
   const double margin = accuracy == Screen::Accuracy::approximate ? Screen::batch_margin : 0;
+  if (nearest && rules.format.type == Type::f32 && worst >= 0.5) {
+    const std::size_t left = mark_rounded_floats(estimates, got, count, bins);
+    if (left == 0 || rules.bound.allows_one_value()) return;
+    if (left < count / 2)
+      return mark_left_by_error(rules, margin, worst, estimates, got, count, bins);
+  }
   const auto mark_as = [&](auto element) {
     using Element = decltype(element);
     if (nearest) return mark_by_error<Element>(rules, margin, worst, estimates, got, count, bins);
