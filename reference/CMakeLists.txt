@@ -21,6 +21,7 @@ add_library(clprec_reference STATIC
   formula/tokens.cpp
   inputs/binary_families.cpp
   inputs/conversion_families.cpp
+  inputs/counting.cpp
   inputs/given.cpp
   inputs/input_set.cpp
   inputs/literals.cpp
@@ -28,6 +29,7 @@ add_library(clprec_reference STATIC
   inputs/unary_families.cpp
   inputs/vector_families.cpp
   judge/block_judge.cpp
+  judge/by_ends.cpp
   judge/digest.cpp
   judge/exact.cpp
   judge/rules.cpp
@@ -50,9 +52,9 @@ add_library(clprec_reference STATIC
 target_link_libraries(clprec_reference PUBLIC PkgConfig::MPFR PkgConfig::SLEEF fmt::fmt-header-only)
 target_link_libraries(clprec_reference PRIVATE Boost::headers)
 
-# Their hot loops have so few instructions that counting is a good part.
-set_source_files_properties(judge/block_judge.cpp judge/digest.cpp screen/progression.cpp
-  PROPERTIES COMPILE_OPTIONS -funroll-loops)
+# Their hot loops have so few instructions that the loop itself is much of the cost.
+set_source_files_properties(inputs/counting.cpp judge/block_judge.cpp judge/digest.cpp
+  screen/progression.cpp PROPERTIES COMPILE_OPTIONS -funroll-loops)
 
 add_executable(make_constants screen/make_constants.cpp)
 target_link_libraries(make_constants PRIVATE PkgConfig::MPFR fmt::fmt-header-only)

@@ -4,6 +4,7 @@
 
 #include "host/screen/screen_source.hpp"
 #include "host/stopwatch.hpp"
+#include "reference/inputs/counting.hpp"
 #include "reference/numbers/big.hpp"
 #include "reference/screen/isa.hpp"
 
@@ -80,10 +81,14 @@ void Launcher::enqueue(cl::CommandQueue& queue, const cl::Kernel& kernel, std::s
 }
 
 void Launcher::send(Workspace& workspace, const Chunk& chunk) {
+  for (std::size_t a = 0; chunk.enumerate_from && on_cpu() && a < rules_.function.arguments.size();
+       ++a)
+    count_up(workspace.inputs[a].host, rules_.argument_bytes(a), a, *chunk.enumerate_from,
+             chunk.size);
   const auto lock = session_.lock();
   for (std::size_t a = 0; a < rules_.function.arguments.size(); ++a) {
     const Mirror& input = workspace.inputs[a];
-    if (chunk.enumerate_from) {
+    if (chunk.enumerate_from && !on_cpu()) {
       enumerate_.setArg(0, input.device);
       enumerate_.setArg(1, cl_uint{*chunk.enumerate_from});
       enumerate_.setArg(2, static_cast<cl_uint>(16 * a));

@@ -32,7 +32,7 @@ class Launcher {
   /// The calling thread's workspace, with room for `size` inputs at the first `slots` widths.
   Workspace& reserve(std::size_t thread, std::size_t size, std::size_t slots,
                      bool own_queue = false);
-  /// Copies the workspace's inputs to the device, or has the device enumerate them.
+  /// Copies the workspace's inputs to the device, or enumerates them there.
   void send(Workspace& workspace, const Chunk& chunk);
   /// Sends `calls`, repeated to fill the chunk, from the first thread's workspace.
   Workspace& send_repeated(const std::vector<ArgumentBits>& calls, const Chunk& chunk,

@@ -17,12 +17,10 @@ std::uint64_t digest_of(const Rules& rules, const Workspace& workspace, std::siz
   std::uint64_t digest = 0;
   for (std::uint64_t first = chunk.first; first < std::min(end, chunk.first + chunk.size);
        first += block_size) {
-    for (std::size_t o = 0; o < rules.function.outputs.size(); ++o) {
-      digest += digest_column(
-          rules.function.outputs[o].kind, rules.format,
-          workspace.outputs[slot][o].host + (first - chunk.first) * rules.output_bytes(o),
-          std::min<std::uint64_t>(block_size, end - first), first + o);
-    }
+    std::array<const std::byte*, max_outputs> columns{};
+    for (std::size_t o = 0; o < rules.function.outputs.size(); ++o)
+      columns[o] = workspace.outputs[slot][o].host + (first - chunk.first) * rules.output_bytes(o);
+    digest += digest_block(rules, columns, std::min<std::uint64_t>(block_size, end - first), first);
   }
   return digest;
 }

@@ -4,6 +4,8 @@
 
 #include <utility>
 
+#include "reference/inputs/counting.hpp"
+#include "reference/judge/by_ends.hpp"
 #include "reference/judge/digest.hpp"
 #include "reference/judge/exact.hpp"
 #include "reference/screen/estimate.hpp"
@@ -19,10 +21,6 @@ constexpr std::uint8_t counted = unsettled - 2;
 
 bool has_batch(const Rules& rules, const Output& output) {
   return rules.format.narrow() || output.screen.accuracy != Screen::Accuracy::approximate;
-}
-
-bool cannot_be_worst(const portable::Outcome& outcome, double rank) {
-  return outcome.error == infinity || portable::error_rank(outcome.error + outcome.slack) <= rank;
 }
 
 std::size_t count_in(const std::uint8_t* bins, std::size_t count, std::uint8_t bin) {
@@ -52,7 +50,7 @@ BlockJudge::BlockJudge(const Rules& rules, bool use_screen)
 
 void BlockJudge::judge(const InputBlock& given, std::span<const OutputBlock> outputs,
                        std::span<Tally> tallies) {
-  if (settle_plateau(given, outputs, tallies)) return;
+  if (use_screen_ && settle_by_ends(rules_, own_, given, outputs, tallies)) return;
   const InputBlock inputs = given.counts_from && !evenly_spaced(given) ? enumerate(given) : given;
   prepare(inputs);
   if (use_screen_) audit(inputs);
@@ -79,77 +77,10 @@ void BlockJudge::judge(const InputBlock& given, std::span<const OutputBlock> out
   }
 }
 
-/// Most floats are so small or so large that a function has one rounded value over a whole block.
-/// A shortcut is monotonic, so if both ends of the block round to that value, all of it does.
-bool BlockJudge::settle_plateau(const InputBlock& inputs, std::span<const OutputBlock> outputs,
-                                std::span<Tally> tallies) const {
-  const Function& function = rules_.function;
-  const Output& output = function.outputs[0];
-  if (!use_screen_ || !inputs.counts_from || inputs.audit_end != 0 || &rules_.format != &binary32 ||
-      output.screen.shortcut == nullptr || function.outputs.size() != 1 || rules_.has_domain() ||
-      rules_.finite_only) {
-    return false;
-  }
-  const std::array ends{binary32.decode(*inputs.counts_from),
-                        binary32.decode(*inputs.counts_from + inputs.count - 1)};
-  std::array<double, 2> values{};
-  if (!output.screen.shortcut({{ends.data()}, 2, binary32, rules_.traits}, values.data()))
-    return false;
-  const double value = binary32.round(values[0]);
-  if (!same_value(value, binary32.round(values[1]))) return false;
-  std::array<portable::Outcome, all_widths.size()> outcomes{};
-  for (std::size_t i = 0; i < outputs.size(); ++i) {
-    const std::byte* got = outputs[i].columns[0];
-    if (outputs[i].unwritten != nullptr || !is_constant(got, binary32.bytes, inputs.count))
-      return false;
-    const Bits bits = load<std::uint32_t>(got, 0);
-    if (tallies[i].rank_to_beat(inputs.first) >= 0.5 && same_value(binary32.decode(bits), value))
-      continue;
-    const auto outcome = plateau_outcome(ends, bits, tallies[i], inputs.first);
-    if (!outcome) return false;
-    outcomes.at(i) = *outcome;
-  }
-  for (std::size_t i = 0; i < outputs.size(); ++i) {
-    tallies[i].add_plain(static_cast<Finding>(outcomes[i].finding), outcomes[i].error,
-                         inputs.count);
-    tallies[i].digest +=
-        digest_constant(load<float>(outputs[i].columns[0], 0), inputs.count, inputs.first);
-  }
-  return true;
-}
-
-/// The error of another value is monotonic over a plateau too, so its ends speak for all of it.
-std::optional<portable::Outcome> BlockJudge::plateau_outcome(const std::array<double, 2>& ends,
-                                                             Bits got, const Tally& tally,
-                                                             std::uint64_t first) const {
-  if (!own_) return std::nullopt;
-  std::array<portable::Outcome, 2> at{};
-  for (std::size_t e = 0; e < ends.size(); ++e) {
-    at[e] = own_->settle(ends[e], 0, 0, got, 0, own_->estimate(ends[e], 0, 0));
-    if (at[e].finding == UNSETTLED ||
-        (at[e].finding >= portable::FINDING_FREE_ZERO_SIGN &&
-         (tally.witnessed_before(first) >> at[e].finding & 1) == 0) ||
-        !cannot_be_worst(at[e], tally.rank_to_beat(first)))
-      return std::nullopt;
-  }
-  const bool alike =
-      at[0].finding == at[1].finding &&
-      (at[0].error == at[1].error || (std::max(at[0].error, at[1].error) != infinity &&
-                                      bin_of(at[0].error) == bin_of(at[1].error)));
-  return alike ? std::optional(at[0]) : std::nullopt;
-}
-
 InputBlock BlockJudge::enumerate(InputBlock inputs) {
   for (std::size_t a = 0; a < rules_.function.arguments.size(); ++a) {
-    with_word(rules_.argument_bytes(a), [&](auto word) {
-      vectorised([column = enumerated_.at(a).data(), first = *inputs.counts_from,
-                  count = inputs.count, shift = static_cast<unsigned>(16 * a)] {
-        for (std::size_t i = 0; i < count; ++i) {
-          store(column, i,
-                static_cast<decltype(word)>((first + static_cast<std::uint32_t>(i)) >> shift));
-        }
-      });
-    });
+    count_up(enumerated_.at(a).data(), rules_.argument_bytes(a), a, *inputs.counts_from,
+             inputs.count);
     inputs.columns[a] = enumerated_[a].data();
   }
   return inputs;
@@ -316,10 +247,7 @@ std::size_t BlockJudge::count_wrong(const InputBlock& inputs, const OutputBlock&
 Tally BlockJudge::judge_once(const InputBlock& inputs, const OutputBlock& got, double known_worst,
                              std::uint32_t witnessed) {
   Tally tally;
-  for (std::size_t o = 0; o < rules_.function.outputs.size(); ++o) {
-    tally.digest += digest_column(rules_.function.outputs[o].kind, rules_.format, got.columns[o],
-                                  inputs.count, inputs.first + o);
-  }
+  tally.digest = digest_block(rules_, got.columns, inputs.count, inputs.first);
   sieve_block(inputs, got, known_worst);
   std::size_t left = inputs.count - count_wrong(inputs, got, known_worst, witnessed, tally);
   for (std::size_t i = 0; i < inputs.count; ++i, --left) {

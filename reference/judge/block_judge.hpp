@@ -40,10 +40,6 @@ class BlockJudge {
   template <class Element, std::size_t PerInput = 1>
   struct alignas(64) Column : std::array<Element, PerInput * block_size> {};
 
-  bool settle_plateau(const InputBlock& inputs, std::span<const OutputBlock> outputs,
-                      std::span<Tally> tallies) const;
-  std::optional<portable::Outcome> plateau_outcome(const std::array<double, 2>& ends, Bits got,
-                                                   const Tally& tally, std::uint64_t first) const;
   bool evenly_spaced(const InputBlock& inputs) const;
   InputBlock enumerate(InputBlock inputs);
   void prepare(const InputBlock& inputs);

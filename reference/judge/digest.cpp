@@ -13,6 +13,7 @@ struct Keys {
       low[i] = portable::half_key(2 * i);
       high[i] = portable::half_key(2 * i + 1);
       sums[i + 1] = sums[i] + low[i];
+      moments[i + 1] = moments[i] + std::uint64_t{low[i]} * i;
     }
   }
 
@@ -20,6 +21,8 @@ struct Keys {
   std::array<std::uint32_t, block_size> high{};
   /// Of the first so many `low`.
   std::array<std::uint64_t, block_size + 1> sums{};
+  /// The same, each times its place.
+  std::array<std::uint64_t, block_size + 1> moments{};
 };
 
 const Keys keys;
@@ -30,6 +33,10 @@ std::uint64_t digest_constant(float value, std::size_t count, std::uint64_t plac
   const Bits bits =
       std::isnan(value) ? binary32.sign_bit() - 1 : std::bit_cast<std::uint32_t>(value);
   return bits * keys.sums.at(count) * portable::block_key(place);
+}
+
+std::uint64_t digest_counting(std::uint32_t first, std::size_t count, std::uint64_t place) {
+  return (first * keys.sums.at(count) + keys.moments.at(count)) * portable::block_key(place);
 }
 
 std::uint64_t digest_column(Kind kind, const Format& format, const std::byte* column,
@@ -51,6 +58,16 @@ std::uint64_t digest_column(Kind kind, const Format& format, const std::byte* co
              return sum;
            });
          });
+}
+
+std::uint64_t digest_block(const Rules& rules,
+                           const std::array<const std::byte*, max_outputs>& columns,
+                           std::size_t count, std::uint64_t first) {
+  std::uint64_t digest = 0;
+  for (std::size_t o = 0; o < rules.function.outputs.size(); ++o)
+    digest +=
+        digest_column(rules.function.outputs[o].kind, rules.format, columns[o], count, first + o);
+  return digest;
 }
 
 }  // namespace clprec

@@ -1,6 +1,7 @@
 // A fingerprint of outputs.
 #pragma once
 
+#include "reference/judge/rules.hpp"
 #include "reference/numbers/column.hpp"
 
 namespace clprec {
@@ -12,5 +13,12 @@ std::uint64_t digest_column(Kind kind, const Format& format, const std::byte* co
 
 /// The same for `count` floats of one value.
 std::uint64_t digest_constant(float value, std::size_t count, std::uint64_t place);
+/// The same for floats whose bits count up from `first`, and reach no NaN.
+std::uint64_t digest_counting(std::uint32_t first, std::size_t count, std::uint64_t place);
+
+/// Hashes every output of the block that starts at input `first`.
+std::uint64_t digest_block(const Rules& rules,
+                           const std::array<const std::byte*, max_outputs>& columns,
+                           std::size_t count, std::uint64_t first);
 
 }  // namespace clprec

@@ -15,6 +15,11 @@ Position enclose_estimate(const Format& format, const portable::Estimate& estima
 
 using Estimates = std::array<portable::Estimate, 2>;
 
+/// Whether no error that an outcome leaves possible has a higher rank.
+inline bool cannot_be_worst(const portable::Outcome& outcome, double rank) {
+  return outcome.error == infinity || portable::error_rank(outcome.error + outcome.slack) <= rank;
+}
+
 /// The estimates and the verdict of kernels/screen, under one set of rules.
 class OwnScreen {
  public:

@@ -54,7 +54,8 @@ struct Screen {
   long double (*single)(const Call& call) = nullptr;
   /// Stands in for `batch` and returns true if every input lies where a few operations are enough.
   /// Most floats are tiny or huge, and a sweep meets them in whole blocks. It must be monotonic,
-  /// and apply on intervals that are more than a block apart.
+  /// apply on intervals that are more than a block apart, and if it returns two inputs of a block
+  /// unchanged, do so for all between.
   bool (*shortcut)(const Batch& batch, double* estimates) = nullptr;
   /// Stands in for `batch` on a block that is evenly spaced, unless it returns false.
   bool (*progression)(const double* x, double* estimates) = nullptr;

@@ -144,19 +144,18 @@ void mark_by_error(const Rules& rules, double margin, double worst, const double
 /// The same for the few floats that mark_rounded_floats left, gathered side by side.
 void mark_left_by_error(const Rules& rules, double margin, double worst, const double* estimates,
                         const std::byte* got, std::size_t count, std::uint8_t* bins) {
-  constexpr std::size_t word = 64;
+  constexpr Bits low_bits = 0x0101010101010101U;
   std::array<std::uint8_t, block_size> marks;
   std::fill(std::copy_n(bins, count, marks.begin()), marks.end(), 0);
+  const std::byte* bytes = std::as_bytes(std::span(marks)).data();
   std::array<std::uint16_t, block_size> places;
   std::array<double, block_size> some_estimates;
   std::array<std::byte, 4 * block_size> some_got;
   std::size_t left = 0;
-  for (std::size_t first = 0; first < count; first += word) {
+  for (std::size_t first = 0; first < count; first += 64) {
     // Bit 8 b + k stands for byte b of the kth eight. A branch for each byte would be slow.
     Bits mask = 0;
-    for (std::size_t k = 0; k < 8; ++k)
-      mask |= load<Bits>(reinterpret_cast<const std::byte*>(&marks[first]), k) & 0x0101010101010101U
-                                                                                     << k;
+    for (std::size_t k = 0; k < 8; ++k) mask |= load<Bits>(bytes, first / 8 + k) & low_bits << k;
     for (; mask != 0; mask &= mask - 1, ++left) {
       const auto bit = static_cast<std::size_t>(std::countr_zero(mask));
       const std::size_t i = first + bit % 8 * 8 + bit / 8;

@@ -197,31 +197,56 @@ TEST_CASE("bulk cases stay in the screen") {
   CHECK(tally_of(add, {ties, ties}, true).exact_judgements == 0);
 }
 
-TEST_CASE("an enumeration is judged like the same inputs listed, on plateaus and at their edges") {
-  for (const char* name : {"exp", "log", "cos"}) {
+TEST_CASE(
+    "an enumeration is judged like the same inputs listed, where it is simple and at the edges") {
+  for (const char* name : {"exp", "log", "cos", "sin"}) {
     const Rules rules(*find_function(name), binary32, {});
     for (const double start :
-         {0x1.fffp-26, -0x1.fffp-26, 0x1p-100, 0x1.fffp+9, -1e20, 0x1.fffp+127}) {
-      INFO(name << " from " << start);
+         {-0.0, 0x1.fffp-26, -0x1.fffp-26, 0x1p-100, 0x1.fffp+9, -1e20, 0x1.fffp+127}) {
       const auto first = static_cast<std::uint32_t>(binary32.encode(start));
-      const double spoiled = binary32.decode(first + 2 * block_size + 700);
-      const auto blocks = consecutive(rules, start, [&](const Arguments& a, Results r) {
-        return a[0] == spoiled ? Results{3} : r;
-      });
-      std::array<Tally, 2> tallies;
-      for (const bool enumerated : {false, true}) {
-        Tally& tally = tallies.at(enumerated ? 1 : 0);
-        tally.worst_rank = 0.5;
-        BlockJudge judge(rules, enumerated);
-        for (std::size_t b = 0; b < blocks.size(); ++b) {
-          const InputBlock counted{
-              .first = b * block_size, .count = block_size, .counts_from = first + b * block_size};
-          judge.judge(enumerated ? counted : blocks[b].inputs(b), std::array{blocks[b].outputs()},
-                      {&tally, 1});
+      // A gross error or a step, in the last place of a block.
+      for (const bool gross : {true, false}) {
+        INFO(name << " from " << start << (gross ? ", gross" : ""));
+        const double spoiled = binary32.decode(first + 2 * block_size - 1);
+        const auto blocks = consecutive(rules, start, [&](const Arguments& a, Results r) {
+          if (a[0] != spoiled) return r;
+          return Results{gross || !std::isfinite(r[0]) ? 3 : binary32.step(r[0], 1)};
+        });
+        std::array<Tally, 2> tallies;
+        for (const bool enumerated : {false, true}) {
+          Tally& tally = tallies.at(enumerated ? 1 : 0);
+          tally.worst_rank = 0.5;
+          BlockJudge judge(rules, enumerated);
+          for (std::size_t b = 0; b < blocks.size(); ++b) {
+            const InputBlock counted{.first = (b + 1) * block_size,
+                                     .count = block_size,
+                                     .counts_from = first + b * block_size};
+            judge.judge(enumerated ? counted : blocks[b].inputs(b + 1),
+                        std::array{blocks[b].outputs()}, {&tally, 1});
+          }
         }
+        check_equal(tallies[0], tallies[1]);
       }
-      check_equal(tallies[0], tallies[1]);
     }
+  }
+}
+
+TEST_CASE("one result that is a few steps off is measured at any place in a block") {
+  const Rules rules(*find_function("exp"), binary32, {});
+  const auto input = [](std::size_t i) { return ArgumentBits{binary32.encode(1.5) + 977 * i}; };
+  constexpr std::size_t count = 200;
+  for (std::size_t place = 0; place < count; ++place) {
+    INFO("at " << place);
+    const Block block(
+        rules, input,
+        [&](const Arguments& a, Results r) {
+          return binary32.encode(a[0]) == input(place)[0]
+                     ? Results{binary32.step(r[0], 1 + place % 5)}
+                     : r;
+        },
+        count);
+    // The second is judged with the first's error known.
+    check_equal(tally_of(rules, {block, block}, true), tally_of(rules, {block, block}, false));
   }
 }
 

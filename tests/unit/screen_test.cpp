@@ -133,9 +133,10 @@ TEST_CASE("clprec's own screen agrees with MPFR wherever it speaks, and speaks n
 }
 
 TEST_CASE("the screens of evenly spaced floats enclose the exact value") {
-  // Around zero, 1, pi/2, pi and exp's overflow, and then anywhere.
+  // Around zero, 1, the ends of log's series, pi/2, pi and exp's overflow, and then anywhere.
   std::vector<std::uint32_t> starts{0,          0x3f7ff000, 0x3f800000, 0x3f7e0000,
-                                    0x3fc90e00, 0x40490e00, 0x42b17000};
+                                    0x00600000, 0x3f6e0000, 0x3f890000, 0x3fc90e00,
+                                    0xbfc90e00, 0x40490e00, 0x42b17000};
   Random random(5);
   while (starts.size() < 80) starts.push_back(static_cast<std::uint32_t>(random.next()));
   for (const char* name : {"exp", "log", "sin", "cos"}) {
@@ -151,7 +152,7 @@ TEST_CASE("the screens of evenly spaced floats enclose the exact value") {
           !output.screen.progression(x.data(), estimates.data()))
         continue;
       ++served;
-      for (std::size_t i = 0; i < block_size; i += 5) {
+      for (std::size_t i = 0; i < block_size; i += 3) {
         const Arguments a{x[i]};
         if (!encloses(binary32, enclose_batch(rules, output, rules.call(a), estimates[i]),
                       exact_truth(rules, a)[0]))
