@@ -1,6 +1,7 @@
 // What every program starts with. It uses no floating point.
 
-// Makes the inputs of an exhaustive sweep on a GPU, instead of sending them. A work-item writes 16.
+// Makes the inputs of an exhaustive sweep where they are needed, instead of sending them. A
+// work-item writes 16, which a CPU does in a few instructions.
 #define CLPREC_COUNT(first, shift)                                     \
   ((first + 16 * (uint)get_global_id(0) +                              \
     (uint16)(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)) >> \

@@ -4,7 +4,6 @@
 
 #include "host/screen/screen_source.hpp"
 #include "host/stopwatch.hpp"
-#include "reference/inputs/counting.hpp"
 #include "reference/numbers/big.hpp"
 #include "reference/screen/isa.hpp"
 
@@ -68,7 +67,9 @@ Workspace& Launcher::reserve(std::size_t thread, std::size_t size, std::size_t s
   }
   for (std::size_t slot = 0; slot < slots; ++slot) {
     for (std::size_t o = 0; o < rules_.function.outputs.size(); ++o) {
-      session_.reserve(workspace.outputs[slot][o], size * rules_.output_bytes(o));
+      Mirror& output = workspace.outputs[slot][o];
+      session_.reserve(output, size * rules_.output_bytes(o));
+      if (on_cpu() && size != 0 && !output.mapped) output.map(workspace.queue, CL_MAP_WRITE).wait();
     }
   }
   return workspace;
@@ -81,14 +82,10 @@ void Launcher::enqueue(cl::CommandQueue& queue, const cl::Kernel& kernel, std::s
 }
 
 void Launcher::send(Workspace& workspace, const Chunk& chunk) {
-  for (std::size_t a = 0; chunk.enumerate_from && on_cpu() && a < rules_.function.arguments.size();
-       ++a)
-    count_up(workspace.inputs[a].host, rules_.argument_bytes(a), a, *chunk.enumerate_from,
-             chunk.size);
   const auto lock = session_.lock();
   for (std::size_t a = 0; a < rules_.function.arguments.size(); ++a) {
     const Mirror& input = workspace.inputs[a];
-    if (chunk.enumerate_from && !on_cpu()) {
+    if (chunk.enumerate_from) {
       enumerate_.setArg(0, input.device);
       enumerate_.setArg(1, cl_uint{*chunk.enumerate_from});
       enumerate_.setArg(2, static_cast<cl_uint>(16 * a));
@@ -137,30 +134,39 @@ cl::Event Launcher::enqueue_call(cl::CommandQueue& queue, const Columns<max_argu
   return call;
 }
 
+std::span<Mirror> Launcher::outputs_of(Workspace& workspace, std::size_t slot) const {
+  return std::span(workspace.outputs[slot]).first(rules_.function.outputs.size());
+}
+
+/// Between launches, a CPU's outputs are mapped, and the host poisons them. That costs its driver
+/// much less than a fill and a read.
 Launched Launcher::launch(Workspace& workspace, std::size_t slot, std::size_t size, int poison) {
-  const auto& outputs = workspace.outputs[slot];
-  const std::size_t output_count = rules_.function.outputs.size();
-  // A CPU's driver shares the host's memory, and fills it more slowly.
-  for (std::size_t o = 0; on_cpu() && o < output_count; ++o)
-    fill(outputs[o].host, rules_.output_bytes(o), size,
-         poison_bits(rules_.output_bytes(o), poison));
+  const std::span<Mirror> outputs = outputs_of(workspace, slot);
+  for (std::size_t o = 0; on_cpu() && o < outputs.size(); ++o) {
+    const int bytes = rules_.output_bytes(o);
+    fill(outputs[o].host, bytes, size, poison_bits(bytes, poison));
+  }
   auto lock = session_.lock();
   const Stopwatch stopwatch;
   cl::CommandQueue& queue = workspace.queue;
-  for (std::size_t o = 0; on_cpu() && o < output_count; ++o)
-    queue.enqueueWriteBuffer(outputs[o].device, CL_FALSE, 0, size * rules_.output_bytes(o),
-                             outputs[o].host);
   Columns<max_arguments> in;
   Columns<max_outputs> out;
   for (std::size_t a = 0; a < rules_.function.arguments.size(); ++a)
     in[a] = workspace.inputs[a].device;
-  for (std::size_t o = 0; o < output_count; ++o) out[o] = outputs[o].device;
+  for (std::size_t o = 0; o < outputs.size(); ++o) {
+    outputs[o].unmap(queue);
+    out[o] = outputs[o].device;
+  }
   const cl::Event call =
       enqueue_call(queue, in, out, slot, size, on_cpu() ? std::nullopt : std::optional(poison));
   cl::Event read;
-  for (std::size_t o = 0; o < output_count; ++o) {
-    queue.enqueueReadBuffer(outputs[o].device, CL_FALSE, 0, size * rules_.output_bytes(o),
-                            outputs[o].host, nullptr, &read);
+  for (std::size_t o = 0; o < outputs.size(); ++o) {
+    if (on_cpu()) {
+      read = outputs[o].map(queue, CL_MAP_READ | CL_MAP_WRITE);
+    } else {
+      queue.enqueueReadBuffer(outputs[o].device, CL_FALSE, 0, size * rules_.output_bytes(o),
+                              outputs[o].host, nullptr, &read);
+    }
   }
   queue.flush();
   // A GPU's queue must never run dry. On a CPU, threads that wait on one queue slow each other.
@@ -187,8 +193,10 @@ std::vector<OutputBlock> Launcher::view(const Workspace& workspace, const Chunk&
   return outputs;
 }
 
-double Launcher::time(const Chunk& chunk) {
+double Launcher::time(Workspace& workspace, const Chunk& chunk) {
   const auto lock = session_.lock();
+  for (Mirror& output : outputs_of(workspace, 0)) output.unmap(session_.queue());
+  session_.queue().finish();
   constexpr int launches = 4;
   double least = infinity;
   const Stopwatch budget;

@@ -32,7 +32,7 @@ class Launcher {
   /// The calling thread's workspace, with room for `size` inputs at the first `slots` widths.
   Workspace& reserve(std::size_t thread, std::size_t size, std::size_t slots,
                      bool own_queue = false);
-  /// Copies the workspace's inputs to the device, or enumerates them there.
+  /// Copies the workspace's inputs to the device, or has the device enumerate them.
   void send(Workspace& workspace, const Chunk& chunk);
   /// Sends `calls`, repeated to fill the chunk, from the first thread's workspace.
   Workspace& send_repeated(const std::vector<ArgumentBits>& calls, const Chunk& chunk,
@@ -51,12 +51,14 @@ class Launcher {
                          std::optional<int> poison);
 
   /// Nanoseconds a value in the kernel alone, at the first width, once `run` has run this chunk.
-  double time(const Chunk& chunk);
+  /// The workspace must be reserved again afterwards.
+  double time(Workspace& workspace, const Chunk& chunk);
 
  private:
   std::size_t work_items(std::size_t slot, std::size_t size) const;
   void enqueue(cl::CommandQueue& queue, const cl::Kernel& kernel, std::size_t items,
                cl::Event* event = nullptr);
+  std::span<Mirror> outputs_of(Workspace& workspace, std::size_t slot) const;
   Launched launch(Workspace& workspace, std::size_t slot, std::size_t size, int poison);
 
   Session& session_;

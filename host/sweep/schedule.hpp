@@ -13,7 +13,7 @@ struct Chunk {
   std::uint64_t first = 0;
   /// In a sweep, a multiple of `granule`. The last chunk runs past the end of the inputs.
   std::size_t size = 0;
-  /// If set, the inputs count up from here, and the launcher makes them.
+  /// If set, the device makes the inputs, counting up from here.
   std::optional<std::uint32_t> enumerate_from{};
 };
 

@@ -1,5 +1,7 @@
 #include "host/sweep/session.hpp"
 
+#include <utility>
+
 #include "host/results/result.hpp"
 
 namespace clprec {
@@ -13,6 +15,19 @@ double seconds_of(const cl::Event& event) {
                                              nullptr) == CL_SUCCESS;
   // Some drivers give made-up times, a nanosecond apart.
   return known && end > start + 10 ? static_cast<double>(end - start) * 1e-9 : 0;
+}
+
+cl::Event Mirror::map(cl::CommandQueue& queue, cl_map_flags flags) {
+  cl::Event event;
+  if (queue.enqueueMapBuffer(device, CL_FALSE, flags, 0, bytes, nullptr, &event) != host)
+    throw std::runtime_error(
+        "the driver mapped a buffer away from the host memory that it was made of");
+  mapped = true;
+  return event;
+}
+
+void Mirror::unmap(cl::CommandQueue& queue) {
+  if (std::exchange(mapped, false)) queue.enqueueUnmapMemObject(device, host);
 }
 
 Session::Session(const cl::Device& device, DeviceInfo info)
@@ -82,6 +97,7 @@ const std::vector<cl::Buffer>& Session::device_buffers(const std::vector<std::si
 }
 
 void Session::release(Mirror& mirror) {
+  mirror.unmap(queue_);
   if (mirror.pinned() != nullptr) queue_.enqueueUnmapMemObject(mirror.pinned, mirror.host);
   queue_.finish();
   mirror.device = {};  // Before the memory under it.

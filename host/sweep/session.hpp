@@ -31,6 +31,13 @@ struct Mirror {
   cl::Buffer device;
   std::byte* host = nullptr;
   std::size_t bytes = 0;
+  /// On a CPU: the host has `device` mapped, at `host`.
+  bool mapped = false;
+
+  /// Enqueues that map, and returns its event.
+  cl::Event map(cl::CommandQueue& queue, cl_map_flags flags);
+  /// Does nothing unless `mapped`.
+  void unmap(cl::CommandQueue& queue);
 };
 
 /// One thread's buffers.

@@ -171,8 +171,9 @@ double time_kernel(Session& session, const Compiled& code, const Job& job, const
   // A GPU needs millions of values to hide the launch. PoCL compiles again from 2^16 work-items on.
   const Chunk chunk{0, (session.is_cpu() ? 5 : 340) * granule};
   Launcher launcher(session, code, job);
-  launcher.run(launcher.send_repeated(calls, chunk, 1), 0, chunk);
-  return launcher.time(chunk);
+  Workspace& workspace = launcher.send_repeated(calls, chunk, 1);
+  launcher.run(workspace, 0, chunk);
+  return launcher.time(workspace, chunk);
 }
 
 }  // namespace clprec

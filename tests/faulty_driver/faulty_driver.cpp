@@ -5,7 +5,7 @@
 //   FAULT_REPLACE     text of the program to replace by FAULT_BY, to change an expression
 //   FAULT_OPTIONS     added to the build options
 //   FAULT_ACTION      crash, hang, exit, error or skip (report success and do nothing)
-//   FAULT_STAGE       when to act: load, build, launch or read
+//   FAULT_STAGE       when to act: load, build, launch or read (also through a map)
 //   FAULT_MATCH       only if the program's source or the kernel's name holds this text
 //   FAULT_WIDTH       only in launches of this width
 //   FAULT_ONCE        only if this file does not exist yet; creates it
@@ -13,8 +13,7 @@
 //   FAULT_PROFILE     what to report as CL_DEVICE_PROFILE
 //   FAULT_MEET        a directory; launches wait until two processes have left a file in it
 //   FAULT_FLIP        flips this bit of the byte that FAULT_BYTE names, in stage `read`; in stage
-//   `launch`,
-//                     in the buffer that is the kernel's first argument
+//                     `launch`, in the buffer that is the kernel's first argument
 //   FAULT_GPU         if set, the device claims to be a GPU
 //   FAULT_HOST_FP     if set, reads leave the calling thread rounding upward
 #define CL_TARGET_OPENCL_VERSION 300
@@ -117,11 +116,7 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
                                      wait_list, event);
 }
 
-cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
-                   size_t size, void* to, cl_uint waits, const cl_event* wait_list,
-                   cl_event* event) {
-  const cl_int status =
-      pocl.clEnqueueReadBuffer(queue, buffer, blocking, offset, size, to, waits, wait_list, event);
+void spoil_read(cl_command_queue queue, void* to, size_t size) {
   if (!setting("FAULT_FLIP").empty() && std::stoul(setting("FAULT_BYTE")) < size &&
       strike("read", "")) {
     pocl.clFinish(queue);
@@ -129,7 +124,24 @@ cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size
         1U << std::stoi(setting("FAULT_FLIP"));
   }
   if (!setting("FAULT_HOST_FP").empty()) std::fesetround(FE_UPWARD);
+}
+
+cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
+                   size_t size, void* to, cl_uint waits, const cl_event* wait_list,
+                   cl_event* event) {
+  const cl_int status =
+      pocl.clEnqueueReadBuffer(queue, buffer, blocking, offset, size, to, waits, wait_list, event);
+  spoil_read(queue, to, size);
   return status;
+}
+
+void* map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_flags flags,
+                 size_t offset, size_t size, cl_uint waits, const cl_event* wait_list,
+                 cl_event* event, cl_int* status) {
+  void* to = pocl.clEnqueueMapBuffer(queue, buffer, blocking, flags, offset, size, waits, wait_list,
+                                     event, status);
+  if ((flags & CL_MAP_READ) != 0) spoil_read(queue, to, size);
+  return to;
 }
 
 cl_int device_info(cl_device_id device, cl_device_info name, size_t room, void* value,
@@ -173,6 +185,7 @@ Lookup plant() {
   table->clSetKernelArg = set_argument;
   table->clEnqueueNDRangeKernel = launch;
   table->clEnqueueReadBuffer = read_buffer;
+  table->clEnqueueMapBuffer = map_buffer;
   table->clGetDeviceInfo = device_info;
   return lookup;
 }
