@@ -99,17 +99,21 @@ def everything(runner: Runner, _repeats: int) -> None:
 
 def wrong_everywhere(runner: Runner, _repeats: int) -> None:
     source = runner.scratch / "wrong.cl"
-    # PoCL's own sin takes minutes, which would hide the time to judge it.
-    for function in ("exp",) if runner.device["kind"] == "cpu" else ("exp", "sin"):
-        source.write_text(f"float right(float x) {{ return {function}(x); }}\n"
-                          "float wrong(float x) { const float r = right(x); return "
-                          "isfinite(r) ? as_float(as_uint(r) ^ 64) : 3; }\n")
-        arguments = f"{scalar(function, 'float')} --impl {source}"
+    # PoCL's own sin takes minutes, which would hide the time to judge it. So do 2^32 doubles.
+    cases = [("exp", "float", ""), ("sin", "float", ""), ("exp", "double", "")]
+    if runner.device["kind"] == "cpu":
+        cases = [("exp", "float", ""), ("exp", "double", "--range 1:1.00000002")]
+    for function, real, inputs in cases:
+        bits = "uint" if real == "float" else "ulong"
+        source.write_text(f"{real} right({real} x) {{ return {function}(x); }}\n"
+                          f"{real} wrong({real} x) {{ const {real} r = right(x); return "
+                          f"isfinite(r) ? as_{real}(as_{bits}(r) ^ 64) : 3; }}\n")
+        arguments = f"{scalar(function, real)} {inputs} --impl {source}"
         right, wrong = (runner.clprec(arguments + name).cases()[0] for name in (":right", ":wrong"))
         ratio = wrong["cost"]["sweep_seconds"] / right["cost"]["sweep_seconds"]
         share = wrong["violations"] / wrong["inputs"]
-        runner.check(f"{function}, wrong on {share:.1%} of inputs, sweep", f"{ratio:.1f} x",
-                     "3 at most", ratio <= 3)
+        runner.check(f"{real} {function}, wrong on {share:.1%} of inputs, sweep",
+                     f"{ratio:.1f} x", "3 at most", ratio <= 3)
 
 
 def search(runner: Runner, _repeats: int) -> None:
