@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "host/sweep/kernel_source.hpp"
 #include "kernels/sources.hpp"
 #include "reference/numbers/text.hpp"
 

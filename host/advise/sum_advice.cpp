@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "host/stopwatch.hpp"
+#include "host/sweep/kernel_source.hpp"
 #include "host/task/remote.hpp"
 #include "kernels/sources.hpp"
 

@@ -18,6 +18,14 @@ bool glob_matches(const std::string& glob, const std::string& name) {
   return glob == "all" || fnmatch(glob.c_str(), name.c_str(), 0) == 0;
 }
 
+/// A line that was copied from a web page may have no-break spaces.
+std::string with_plain_spaces(std::string_view line) {
+  std::string text(line);
+  for (std::size_t at = 0; (at = text.find("\xc2\xa0", at)) != std::string::npos;)
+    text.replace(at, 2, 1, ' ');
+  return text;
+}
+
 Skip parse_skip(std::string_view line) {
   static const std::array<std::pair<std::string, std::vector<std::string>>, 4> known{
       {{"function", function_names()},
@@ -66,7 +74,8 @@ bool Skip::matches(const CaseKey& key) const {
 std::vector<Skip> parse_skips(std::string_view text) {
   std::vector<Skip> skips;
   for (std::size_t number = 1; !text.empty(); ++number) {
-    const std::string_view line = trimmed(take_line(text));
+    const std::string spaced = with_plain_spaces(take_line(text));
+    const std::string_view line = trimmed(spaced);
     if (line.empty() || line.starts_with('#')) continue;
     skips.push_back(about_file(fmt::format("line {}", number), [&] { return parse_skip(line); }));
   }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "host/stopwatch.hpp"
+#include "host/sweep/kernel_source.hpp"
 #include "host/task/remote.hpp"
 #include "kernels/sources.hpp"
 

@@ -24,7 +24,7 @@ std::string extensions(std::span<const Job> jobs) {
   for (const Format* format : {&binary16, &binary64}) {
     if (std::any_of(jobs.begin(), jobs.end(),
                     [format](const Job& job) { return job.needs(*format); })) {
-      text += fmt::format("#pragma OPENCL EXTENSION cl_khr_fp{} : enable\n", 8 * format->bytes);
+      text += pragma_for(*format);
     }
   }
   return text;
@@ -91,6 +91,12 @@ std::string c_string(std::string_view text, std::string_view after_newline) {
     }
   }
   return literal + '"';
+}
+
+std::string pragma_for(const Format& format) {
+  return format.type == Type::f32
+             ? ""
+             : fmt::format("#pragma OPENCL EXTENSION cl_khr_fp{} : enable\n", 8 * format.bytes);
 }
 
 std::string build_options(const Job& job, const DeviceInfo& device) {

@@ -11,6 +11,9 @@ namespace clprec {
 /// A C string literal, with `after_newline` put after each line's escaped end.
 std::string c_string(std::string_view text, std::string_view after_newline);
 
+/// The pragma that a program needs to use this type.
+std::string pragma_for(const Format& format);
+
 std::string build_options(const Job& job, const DeviceInfo& device);
 
 /// How to reach one job's code. A kernel takes a choice, its input columns and its output columns.

@@ -1,7 +1,5 @@
 #include "host/task/remote.hpp"
 
-#include <fmt/format.h>
-
 #include "reference/formula/exact_value.hpp"
 #include "reference/screen/sieve.hpp"
 
@@ -53,12 +51,6 @@ std::vector<double> unpacked(const Format& format, std::string_view bytes) {
   decode_column(Kind::real, format, reinterpret_cast<const std::byte*>(bytes.data()), values.size(),
                 values.data());
   return values;
-}
-
-std::string pragma_for(const Format& format) {
-  return format.type == Type::f32
-             ? ""
-             : fmt::format("#pragma OPENCL EXTENSION cl_khr_fp{} : enable\n", 8 * format.bytes);
 }
 
 }  // namespace clprec

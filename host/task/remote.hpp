@@ -19,7 +19,4 @@ std::size_t group_size_for(const Target& target, const std::string& source, std:
 std::string packed(const Format& format, std::span<const double> values);
 std::vector<double> unpacked(const Format& format, std::string_view bytes);
 
-/// The pragma that a program needs to use this type.
-std::string pragma_for(const Format& format);
-
 }  // namespace clprec

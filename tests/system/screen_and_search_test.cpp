@@ -87,7 +87,7 @@ TEST_CASE("a device that cannot carry the screen gets the host's, and the report
 }
 
 TEST_CASE("the search climbs to an error that sampling misses, past a wrong NaN") {
-  // The error rises toward one point, and passes the bound only in a billionth of its binade.
+  // The error rises by 1,000 ulp each time that the distance to one point halves.
   const auto peak = redefine("exp", "double x", R"(
       if (x > 100 && x < 101) return NAN;
       const double closeness = x > 2 && x < 4 ? -log2(fabs(x - 2.718281828) + 1e-15) : 0;

@@ -208,8 +208,8 @@ TEST_CASE("a file that is no whole run is refused by its cause") {
 }
 
 TEST_CASE("a skip list names cases by globs, and gives reasons") {
-  const auto skips =
-      parse_skips("# slow\r\n\r\nsin, cos float 2,4 : bug 12: lanes\r\nconvert_* * * ftz  # why\n");
+  const auto skips = parse_skips(
+      "# slow\r\n\u00a0\r\nsin, cos\u00a0float 2,4 : bug 12: lanes\r\nconvert_* * * ftz  # why\n");
   REQUIRE(skips.size() == 2);
   CHECK(skips[0].reason == "bug 12: lanes");
   CHECK(skips[0].matches({"cos", "float", 4, "relaxed"}));
