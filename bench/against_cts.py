@@ -72,8 +72,9 @@ def sweeps(runner: Runner, repeats: int) -> None:
 def check_time(runner: Runner, what: str, run: Timed, target: int) -> None:
     cases = run.cases()
     on_device = sum(case["screen"] == "device" for case in cases)
-    print(f"{what}: {len(cases)} cases, {on_device} screened on the device, kernels alone "
-          f"{run.kernel_seconds():.1f} s, largest process {run.peak_mib:.0f} MiB")
+    errors = sum(case["status"] == "error" for case in cases)
+    print(f"{what}: {len(cases)} cases, {errors} errors, {on_device} screened on the device, "
+          f"kernels alone {run.kernel_seconds():.1f} s, largest process {run.peak_mib:.0f} MiB")
     runner.check(what, f"{run.seconds:.1f} s", str(target), run.seconds <= target)
 
 

@@ -47,4 +47,8 @@ void Progress::update(double done, const std::string& activity) {
   show(terminal_ ? "\r" + line.substr(0, terminal_columns() - 1) + "\x1b[K" : line + "\n");
 }
 
+void Progress::note(const std::string& text) const {
+  show((terminal_ ? "\r\x1b[K" : "") + printable(text) + "\n");
+}
+
 }  // namespace clprec

@@ -17,6 +17,8 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
 
   void update(double done, const std::string& activity);
+  /// Writes a line that stays.
+  void note(const std::string& text) const;
 
  private:
   double total_;

@@ -184,6 +184,11 @@ class Runner {
                       (alone ? "" : ordinal) + job.name());
     }};
     observer.found = [&](const DeviceResult& news) { journal_->add(place, news); };
+    observer.hung = [&](const Job& job) {
+      progress.note(fmt::format(
+          "{}{} timed out, and may again if retried. To wait less, use --timeout or --skips.",
+          alone ? "" : ordinal, job.name()));
+    };
     absorb(device, supervise(target, options_.settings, jobs, observer));
     try {
       reject_compile_errors(device);

@@ -212,6 +212,10 @@ class Supervisor {
       setback.misbehaved = !lost.timed_out || running.has_value();
       suspects.merge(building);
       if (running) suspects.insert(*running);
+      if (running && lost.timed_out && !jobs.at(*running).is_retry && observer_.hung) {
+        const std::lock_guard lock(mutex_);
+        observer_.hung(jobs.at(*running));
+      }
       std::size_t next = 0;
       while (finished.contains(next)) ++next;
       if (suspects.empty()) suspects.insert(next);

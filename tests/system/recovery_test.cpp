@@ -35,6 +35,7 @@ TEST_CASE("trouble in one launch costs one case") {
     CHECK(contains(outcome.cases().at("floor float 4")["reason"], reason));
     CHECK(contains(outcome.cases().at("floor float 4")["reason"], "planted"));
     CHECK_FALSE(contains(outcome.err, "\x1b"));
+    CHECK(contains(outcome.err, "floor float timed out") == (action == "hang"));
   }
 }
 
