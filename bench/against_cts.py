@@ -32,8 +32,9 @@ def math_functions(unary: bool) -> str:
                     if not unary or row["signature"].count(";") == row["signature"].count("*"))
 
 
-def scalar(function: str, type_name: str) -> str:
-    return f"--function {function} --type {type_name} --width 1 --effort exhaustive --search 0"
+def scalar(function: str, type_name: str, span: str = "") -> str:
+    inputs = f"--range {span}" if span else "--search 0"
+    return f"--function {function} --type {type_name} --width 1 --effort exhaustive {inputs}"
 
 
 def side_by_side(runner: Runner, function: str, type_name: str, repeats: int) -> float:
@@ -103,13 +104,13 @@ def wrong_everywhere(runner: Runner, _repeats: int) -> None:
     # PoCL's own sin takes minutes, which would hide the time to judge it. So do 2^32 doubles.
     cases = [("exp", "float", ""), ("sin", "float", ""), ("exp", "double", "")]
     if runner.device["kind"] == "cpu":
-        cases = [("exp", "float", ""), ("exp", "double", "--range 1:1.00000002")]
-    for function, real, inputs in cases:
+        cases = [("exp", "float", ""), ("exp", "double", "1:1.00000002")]
+    for function, real, span in cases:
         bits = "uint" if real == "float" else "ulong"
         source.write_text(f"{real} right({real} x) {{ return {function}(x); }}\n"
                           f"{real} wrong({real} x) {{ const {real} r = right(x); return "
                           f"isfinite(r) ? as_{real}(as_{bits}(r) ^ 64) : 3; }}\n")
-        arguments = f"{scalar(function, real)} {inputs} --impl {source}"
+        arguments = f"{scalar(function, real, span)} --impl {source}"
         right, wrong = (runner.clprec(arguments + name).cases()[0] for name in (":right", ":wrong"))
         ratio = wrong["cost"]["sweep_seconds"] / right["cost"]["sweep_seconds"]
         share = wrong["violations"] / wrong["inputs"]
