@@ -196,7 +196,7 @@ void mark_directed(const Rules& rules, double worst, const double* estimates, co
     const double units = magnitude * per_ulp;
     const double whole = cut != 0 ? std::floor(units) : std::ceil(units);
     const std::uint64_t unless_overflow = unless(magnitude > (cut != 0 ? below_beyond : most));
-    const double ceiling = (cut != 0) & (magnitude < infinity) ? most : infinity;
+    const double ceiling = ((cut != 0) & (magnitude < infinity)) ? most : infinity;
     const std::uint64_t overflowed =
         unless_overflow | unless(std::abs(value) == ceiling) | unless(0 < unranked);
     const double error = std::abs(whole - units);
