@@ -3,6 +3,7 @@ project(clprec VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "floating-point precision tests for OpenCL devices")
 
 option(CLPREC_TESTS "Build the tests" ON)
+option(CLPREC_UNITY "Compile the sources of each library as one file" ON)
 option(CLPREC_WERROR "Treat warnings as errors" OFF)
 option(CLPREC_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(CLPREC_FUZZ "Build tests/fuzz with Clang's libFuzzer" OFF)
@@ -39,6 +40,7 @@ if(CLPREC_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
+include(cmake/layer.cmake)
 add_subdirectory(reference)
 add_subdirectory(host)
 include(cmake/package.cmake)

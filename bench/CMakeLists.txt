@@ -1,6 +1,6 @@
 add_executable(check_screens check_screens.cpp)
-target_link_libraries(check_screens PRIVATE clprec_reference Threads::Threads)
+target_link_libraries(check_screens PRIVATE clprec_catalogue Threads::Threads)
 
 add_executable(kernel_alone kernel_alone.cpp)
-target_link_libraries(kernel_alone PRIVATE clprec_reference OpenCL::OpenCL)
+target_link_libraries(kernel_alone PRIVATE clprec_catalogue OpenCL::OpenCL)
 target_link_options(kernel_alone PRIVATE -static-libstdc++ -static-libgcc)

@@ -1,63 +1,35 @@
-add_library(clprec_reference STATIC
-  catalogue/arithmetic.cpp
-  catalogue/catalogue.cpp
-  catalogue/common.cpp
-  catalogue/contraction.cpp
-  catalogue/conversions.cpp
-  catalogue/exact.cpp
-  catalogue/exponential.cpp
-  catalogue/geometric.cpp
-  catalogue/in_formulas.cpp
-  catalogue/reduced.cpp
-  catalogue/relational.cpp
-  catalogue/relaxed.cpp
-  catalogue/special.cpp
-  catalogue/trigonometric.cpp
-  formula/enclosure.cpp
-  formula/exact_formula.cpp
-  formula/exact_sum.cpp
-  formula/exact_value.cpp
-  formula/parse.cpp
-  formula/tokens.cpp
-  inputs/binary_families.cpp
-  inputs/conversion_families.cpp
-  inputs/counting.cpp
-  inputs/given.cpp
-  inputs/input_set.cpp
-  inputs/literals.cpp
-  inputs/special_values.cpp
-  inputs/unary_families.cpp
-  inputs/vector_families.cpp
-  judge/block_judge.cpp
-  judge/by_ends.cpp
-  judge/digest.cpp
-  judge/exact.cpp
-  judge/rules.cpp
-  judge/tally.cpp
-  judge/verdict.cpp
-  numbers/big.cpp
-  numbers/choices.cpp
-  numbers/format.cpp
-  numbers/kind.cpp
-  numbers/position.cpp
-  numbers/text.cpp
-  screen/estimate.cpp
-  screen/isa.cpp
-  screen/own.cpp
-  screen/progression.cpp
-  screen/routines.cpp
-  screen/sieve.cpp
-  search/beam.cpp)
-# The shared fmt would bring the system's libstdc++ into the worker: see host/CMakeLists.txt.
-target_link_libraries(clprec_reference PUBLIC PkgConfig::MPFR PkgConfig::SLEEF fmt::fmt-header-only)
-target_link_libraries(clprec_reference PRIVATE Boost::headers)
+add_layer(numbers OPTIMISE 3 WITHOUT numbers/fmt_library.cpp)
+add_layer(spec OPTIMISE 3 USES numbers)
+add_layer(inputs OPTIMISE 2 USES spec)
+add_layer(screen OPTIMISE 3 USES spec
+  WITHOUT screen/estimators.cpp screen/make_constants.cpp screen/sleef_loops.cpp)
+add_layer(catalogue OPTIMISE 3 USES inputs screen)
+add_layer(check OPTIMISE 3 USES inputs screen)
+add_layer(formula OPTIMISE 2 USES catalogue)
+
+# The shared fmt would bring the system's libstdc++ into the worker: see host/CMakeLists.txt. Its
+# headers alone work with any version, but are compiled again for every library.
+if(fmt_VERSION VERSION_GREATER_EQUAL 9 AND fmt_VERSION VERSION_LESS 11)
+  add_library(own_fmt STATIC numbers/fmt_library.cpp)
+  optimise(own_fmt 1)
+  target_include_directories(own_fmt SYSTEM PUBLIC
+    $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
+else()
+  add_library(own_fmt ALIAS fmt::fmt-header-only)
+endif()
+
+target_link_libraries(clprec_numbers PUBLIC PkgConfig::MPFR own_fmt)
+target_link_libraries(clprec_screen PUBLIC PkgConfig::SLEEF)
+target_link_libraries(clprec_formula PRIVATE Boost::headers)
 
 # Their hot loops have so few instructions that the loop itself is much of the cost.
-set_source_files_properties(inputs/counting.cpp judge/block_judge.cpp judge/digest.cpp
-  screen/progression.cpp PROPERTIES COMPILE_OPTIONS -funroll-loops)
+compile_apart("inputs/counting.cpp;screen/progression.cpp" -O3 -funroll-loops)
+target_compile_options(clprec_check PRIVATE $<$<CONFIG:Release>:-funroll-loops>)
+compile_apart(inputs/input_set.cpp -O3)
 
 add_executable(make_constants screen/make_constants.cpp)
-target_link_libraries(make_constants PRIVATE PkgConfig::MPFR fmt::fmt-header-only)
+optimise(make_constants 0)
+target_link_libraries(make_constants PRIVATE PkgConfig::MPFR own_fmt)
 set(constants ${GENERATED_DIR}/kernels/screen/constants)
 file(MAKE_DIRECTORY ${GENERATED_DIR}/kernels/screen)
 add_custom_command(OUTPUT ${constants}.cl ${constants}.inc
@@ -71,7 +43,7 @@ function(add_for_isa isa sources)
   target_compile_definitions(screen_${isa} PRIVATE CLPREC_ISA=${isa})
   target_compile_options(screen_${isa} PRIVATE -Wno-ignored-attributes ${ARGN})
   target_link_libraries(screen_${isa} PRIVATE PkgConfig::SLEEF)
-  target_sources(clprec_reference PRIVATE $<TARGET_OBJECTS:screen_${isa}>)
+  target_sources(clprec_screen PRIVATE $<TARGET_OBJECTS:screen_${isa}>)
 endfunction()
 
 add_for_isa(baseline "screen/sleef_loops.cpp;screen/estimators.cpp")

@@ -5,7 +5,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 # shellcheck disable=SC2034  # Used by the scripts that source this one.
-build_packages=(g++ make cmake pkg-config ocl-icd-opencl-dev opencl-clhpp-headers libmpfr-dev
+build_packages=(g++ ninja-build cmake pkg-config ocl-icd-opencl-dev opencl-clhpp-headers libmpfr-dev
   libboost-dev libsleef-dev libcli11-dev libfmt-dev nlohmann-json3-dev catch2 pocl-opencl-icd)
 
 # shellcheck disable=SC2034
@@ -46,6 +46,8 @@ build() {
   local directory=$root/$1 target=$2
   shift 2
   mkdir -p "$directory" || exit 3
+  # A directory that is already configured keeps its generator.
+  if command -v ninja >/dev/null; then export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
   [[ -e $directory/clprec ]] || echo "Building in $directory; this takes a few minutes" >&2
   if ! (
     flock 9 &&

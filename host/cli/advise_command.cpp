@@ -1,11 +1,13 @@
 #include <fmt/format.h>
 
-#include "host/advise/formula_advice.hpp"
-#include "host/advise/sum_advice.hpp"
-#include "host/arrays/array.hpp"
+#include <algorithm>
+
 #include "host/cli/commands.hpp"
 #include "host/cli/devices.hpp"
-#include "host/text_file.hpp"
+#include "host/support/arrays/array.hpp"
+#include "host/support/text_file.hpp"
+#include "host/tools/advise/formula_advice.hpp"
+#include "host/tools/advise/sum_advice.hpp"
 #include "reference/numbers/choices.hpp"
 
 namespace clprec {
@@ -107,12 +109,12 @@ Advice advise_on_formula(const Words& words, const Tolerance& tolerance) {
     question.sampler.emplace(std::move(ranges), words.count("--seed", 0, UINT64_MAX).value_or(0));
     inputs = question.sampler->spread(words.count("--samples", 64, most_rows).value_or(usual));
   }
-  const Bench bench(words);
+  const SelectedDevices bench(words);
   question.samples = samples_at(formula, std::move(inputs));
   Advice advice = describe_question(question);
   advice.gaps = gaps;
   advice.notes.insert(advice.notes.begin(), notes.begin(), notes.end());
-  advice.absences = bench.all_absences();
+  advice.unavailable = bench.all_unavailable();
   for (const Target& target : bench.targets)
     advice.devices.push_back(try_formula(question, target));
   return advice;
@@ -138,12 +140,12 @@ Advice advise_on_sum(const Words& words, const Tolerance& tolerance) {
   if (names.size() == 2 && arrays[0].size() != arrays[1].size())
     throw InputError(fmt::format("{} has {} values, but {} has {}", names[0], arrays[0].size(),
                                  names[1], arrays[1].size()));
-  const Bench bench(words);
+  const SelectedDevices bench(words);
   SumQuestion question(std::move(arrays[0]), std::move(arrays[1]), tolerance);
   Advice advice = question.advice();
   advice.subject = fmt::format("{}", fmt::join(names, " and "));
   advice.notes = notes;
-  advice.absences = bench.all_absences();
+  advice.unavailable = bench.all_unavailable();
   for (const Target& target : bench.targets) advice.devices.push_back(question.try_on(target));
   return advice;
 }

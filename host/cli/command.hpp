@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "host/results/exit_status.hpp"
+#include "host/support/exit_status.hpp"
 
 namespace clprec {
 

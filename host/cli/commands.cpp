@@ -5,8 +5,8 @@
 #include <filesystem>
 #include <utility>
 
-#include "host/results/output_file.hpp"
-#include "host/results/terminal.hpp"
+#include "host/support/output_file.hpp"
+#include "host/support/terminal.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {

@@ -1,18 +1,20 @@
 // `list` and `profile`.
+#include <algorithm>
+
 #include "host/cli/commands.hpp"
 #include "host/cli/devices.hpp"
-#include "host/profile/profile.hpp"
-#include "host/results/json.hpp"
-#include "host/results/summary.hpp"
+#include "host/model/json.hpp"
+#include "host/report/summary/summary.hpp"
+#include "host/runner/profile.hpp"
 
 namespace clprec {
 namespace {
 
 Outcome list(const Words& words) {
-  const Bench bench(words);
-  Listing listing{{}, bench.absences};
+  const SelectedDevices bench(words);
+  Listing listing{{}, bench.unavailable};
   for (const std::size_t place : bench.selected.platforms) {
-    ListedPlatform platform = bench.fleet.listing().platforms[place];
+    ListedPlatform platform = bench.drivers.listing().platforms[place];
     std::erase_if(platform.info.devices, [&](const DeviceInfo& device) {
       return std::count(bench.selected.devices.begin(), bench.selected.devices.end(),
                         device.index) == 0;
@@ -20,14 +22,14 @@ Outcome list(const Words& words) {
     listing.platforms.push_back(platform);
   }
   return {summary(listing),
-          any_error(listing.absences) || bench.targets.empty() ? ExitStatus::incomplete
-                                                               : ExitStatus::good,
+          any_error(listing.unavailable) || bench.targets.empty() ? ExitStatus::incomplete
+                                                                  : ExitStatus::good,
           {{"--json", [listing] { return json_document(listing); }}}};
 }
 
 Outcome profile(const Words& words) {
-  const Bench bench(words);
-  Profiles profiles{{}, bench.all_absences()};
+  const SelectedDevices bench(words);
+  Profiles profiles{{}, bench.all_unavailable()};
   for (const Target& target : bench.targets) profiles.rows.push_back(device_profile(target));
   for (Profile& host : host_profiles()) profiles.rows.push_back(std::move(host));
   return {summary(profiles),

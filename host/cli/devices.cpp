@@ -3,18 +3,18 @@
 #include <fmt/format.h>
 #include <fnmatch.h>
 
-#include "host/results/reproducer.hpp"
-#include "host/results/summary.hpp"
+#include "host/report/summary/summary.hpp"
+#include "host/support/terminal.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
 namespace {
 
-void expect_driver(const std::string& pattern, const Bench& bench) {
+void expect_driver(const std::string& pattern, const SelectedDevices& bench) {
   if (trimmed(pattern).empty()) throw InputError("--expect-driver is empty");
   if (bench.targets.empty()) {
     throw InputError(fmt::format("no device was found, and so not the driver '{}'\n{}", pattern,
-                                 absences_text(bench.all_absences())));
+                                 unavailable_text(bench.all_unavailable())));
   }
   for (const Target& target : bench.targets) {
     const DeviceInfo& info = target.info;
@@ -48,44 +48,44 @@ Flags device_flags() {
           {"--timeout", "SECONDS", "How long a case may go without progress (default 120)"}};
 }
 
-Bench::Bench(const Words& words)
+SelectedDevices::SelectedDevices(const Words& words)
     : selection{words.all("--icd"), words.one("--platform", "all"), words.one("--device", "all")},
-      fleet(find_icds(selection.icds),
-            words.amount("--timeout", "a positive number of seconds", false).value_or(120)),
-      absences(fleet.listing().absences) {
+      drivers(find_icds(selection.icds),
+              words.amount("--timeout", "a positive number of seconds", false).value_or(120)),
+      unavailable(drivers.listing().unavailable) {
   try {
-    selected = select_devices(fleet.listing(), selection);
+    selected = select_devices(drivers.listing(), selection);
   } catch (const InputError& error) {
     // The driver that was meant may be one that did not load.
-    throw InputError(fmt::format("{}\n{}", error.what(), absences_text(absences)));
+    throw InputError(fmt::format("{}\n{}", error.what(), unavailable_text(unavailable)));
   }
-  const bool narrowed = selected.platforms.size() < fleet.listing().platforms.size();
-  for (Absence& absence : absences)
-    absence.is_error = absence.is_error && (!narrowed || !selection.icds.empty());
-  if (fleet.listing().platforms.empty() && absences.empty()) {
-    absences.push_back({"this machine",
-                        "no OpenCL driver is registered; install one, such as Debian's "
-                        "pocl-opencl-icd, or name one with --icd"});
+  const bool narrowed = selected.platforms.size() < drivers.listing().platforms.size();
+  for (UnavailableDriver& missing : unavailable)
+    missing.is_error = missing.is_error && (!narrowed || !selection.icds.empty());
+  if (drivers.listing().platforms.empty() && unavailable.empty()) {
+    unavailable.push_back({"this machine",
+                           "no OpenCL driver is registered; install one, such as Debian's "
+                           "pocl-opencl-icd, or name one with --icd"});
   }
-  for (const std::size_t device : selected.devices) targets.push_back(fleet.targets()[device]);
+  for (const std::size_t device : selected.devices) targets.push_back(drivers.targets()[device]);
   for (const std::string& pattern : words.all("--expect-driver")) expect_driver(pattern, *this);
-  fleet.keep_only(targets);
+  drivers.keep_only(targets);
 }
 
-std::vector<Absence> Bench::all_absences() const {
-  std::vector<Absence> all = absences;
+std::vector<UnavailableDriver> SelectedDevices::all_unavailable() const {
+  std::vector<UnavailableDriver> all = unavailable;
   for (const std::size_t place : selected.platforms) {
-    const PlatformInfo& platform = fleet.listing().platforms[place].info;
+    const PlatformInfo& platform = drivers.listing().platforms[place].info;
     if (!platform.problem.empty()) all.push_back({platform.name, platform.problem});
   }
   return all;
 }
 
-std::string Bench::selector_of(const Target& target) const {
+std::string SelectedDevices::selector_of(const Target& target) const {
   std::string selector;
   for (const std::string& icd : selection.icds) selector += " --icd " + shell_word(icd);
-  return fleet.targets().size() > 1 ? fmt::format("{} --device {}", selector, target.info.index)
-                                    : selector;
+  return drivers.targets().size() > 1 ? fmt::format("{} --device {}", selector, target.info.index)
+                                      : selector;
 }
 
 }  // namespace clprec

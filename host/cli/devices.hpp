@@ -2,28 +2,28 @@
 #pragma once
 
 #include "host/cli/command.hpp"
-#include "host/cli/select.hpp"
-#include "host/worker/fleet.hpp"
+#include "host/runner/driver_pool.hpp"
+#include "host/runner/select.hpp"
 
 namespace clprec {
 
 Flags device_flags();
 
-struct Bench {
+struct SelectedDevices {
   /// Throws InputError.
-  explicit Bench(const Words& words);
+  explicit SelectedDevices(const Words& words);
 
   /// Of drivers, and of the selected platforms that have no device.
-  std::vector<Absence> all_absences() const;
+  std::vector<UnavailableDriver> all_unavailable() const;
   /// The options that select this device alone.
   std::string selector_of(const Target& target) const;
 
   DeviceSelection selection;
-  Fleet fleet;
-  Selected selected;
+  DriverPool drivers;
+  SelectedPlaces selected;
   std::vector<Target> targets;
   /// Of drivers.
-  std::vector<Absence> absences;
+  std::vector<UnavailableDriver> unavailable;
 };
 
 }  // namespace clprec

@@ -1,13 +1,16 @@
 // `compare`, `kernel` and `soak`.
+#include <algorithm>
+#include <filesystem>
+
 #include "host/cli/commands.hpp"
 #include "host/cli/devices.hpp"
-#include "host/cli/plan.hpp"
-#include "host/compare/comparison.hpp"
-#include "host/kernel/diagnosis.hpp"
-#include "host/results/output_file.hpp"
-#include "host/results/terminal.hpp"
-#include "host/soak/soak.hpp"
-#include "host/text_file.hpp"
+#include "host/runner/plan.hpp"
+#include "host/support/output_file.hpp"
+#include "host/support/terminal.hpp"
+#include "host/support/text_file.hpp"
+#include "host/tools/compare/comparison.hpp"
+#include "host/tools/kernel/diagnosis.hpp"
+#include "host/tools/soak/soak.hpp"
 #include "reference/numbers/choices.hpp"
 
 namespace clprec {
@@ -76,10 +79,10 @@ std::optional<KernelInfo> signature_of(const UserKernel& kernel,
   for (const Target& target : targets) {
     try {
       return kernel.describe(target);
-    } catch (const KernelTrouble& trouble) {
-      if (trouble.is_users_mistake)
+    } catch (const KernelFailure& failure) {
+      if (failure.kind == KernelFailure::Kind::users_mistake)
         throw InputError(
-            fmt::format("{} on {}: {}", kernel.path, target.info.name, trouble.what()));
+            fmt::format("{} on {}: {}", kernel.path, target.info.name, failure.what()));
     }
   }
   return std::nullopt;
@@ -106,7 +109,7 @@ Outcome examine_kernel(const Words& words) {
                                             kernel.global.begin(), kernel.global.end(), divides))
     throw InputError("--local needs as many numbers as --global, and each must divide its own");
   if (folder) prepare_directory(*folder);
-  const Bench bench(words);
+  const SelectedDevices bench(words);
   std::vector<std::string> notes;
   if (const auto signature = signature_of(kernel, bench.targets)) {
     kernel.arguments =
@@ -115,7 +118,7 @@ Outcome examine_kernel(const Words& words) {
   }
   Diagnosis diagnosis = diagnose(kernel, bench.targets, options);
   diagnosis.notes.insert(diagnosis.notes.begin(), notes.begin(), notes.end());
-  diagnosis.absences = bench.all_absences();
+  diagnosis.unavailable = bench.all_unavailable();
   return {summary(diagnosis),
           exit_status(diagnosis),
           {{"--json", [diagnosis] { return json_document(diagnosis); }}}};
@@ -140,13 +143,13 @@ SoakOptions soak_options(const Words& words) {
 
 Outcome soak_devices(const Words& words) {
   const SoakOptions options = soak_options(words);
-  Bench bench(words);
-  bench.fleet.keep_only({});
+  SelectedDevices bench(words);
+  bench.drivers.keep_only({});
   std::fputs(fmt::format("Soaking {} device(s) for {}\n", bench.targets.size(),
                          duration_text(options.seconds))
                  .c_str(),
              stderr);
-  const Soak found{soak(bench.targets, options), bench.all_absences()};
+  const Soak found{soak(bench.targets, options), bench.all_unavailable()};
   return {summary(found),
           exit_status(found),
           {{"--json", [text = json_document(found)] { return text; }}}};

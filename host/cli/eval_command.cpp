@@ -1,13 +1,13 @@
 #include "host/cli/commands.hpp"
 #include "host/cli/devices.hpp"
-#include "host/cli/plan.hpp"
 #include "host/cli/user_files.hpp"
-#include "host/results/describe.hpp"
-#include "host/results/json.hpp"
-#include "host/results/summary.hpp"
-#include "host/worker/supervise.hpp"
-#include "reference/judge/exact.hpp"
+#include "host/model/describe.hpp"
+#include "host/model/json.hpp"
+#include "host/report/summary/summary.hpp"
+#include "host/runner/plan.hpp"
+#include "host/runner/supervise.hpp"
 #include "reference/numbers/text.hpp"
+#include "reference/spec/exact.hpp"
 
 namespace clprec {
 namespace {
@@ -46,8 +46,8 @@ Outcome eval(const Words& words) {
     given.device.name = "given";
     given.results.push_back(describe_lanes(rules, job.widths[0], job.lanes, *options.given, {}));
   } else {
-    const Bench bench(words);
-    evaluation.run.absences = bench.all_absences();
+    const SelectedDevices bench(words);
+    evaluation.run.unavailable = bench.all_unavailable();
     for (const Target& target : bench.targets) {
       evaluation.run.devices.push_back(supervise(target, {}, {job}));
       reject_compile_errors(evaluation.run.devices.back());

@@ -4,9 +4,9 @@
 #include "host/cli/commands.hpp"
 #include "host/cli/manual.hpp"
 #include "host/cli/parse.hpp"
-#include "host/results/output_file.hpp"
-#include "host/results/terminal.hpp"
-#include "host/worker/protocol.hpp"
+#include "host/model/protocol.hpp"
+#include "host/support/output_file.hpp"
+#include "host/support/terminal.hpp"
 #include "host/worker/serve.hpp"
 #include "reference/numbers/text.hpp"
 

@@ -2,11 +2,13 @@
 
 #include <fmt/format.h>
 
-#include "host/cli/plan.hpp"
+#include <algorithm>
+
 #include "host/cli/replays.hpp"
 #include "host/cli/skips.hpp"
 #include "host/cli/user_files.hpp"
-#include "host/fingerprint.hpp"
+#include "host/runner/plan.hpp"
+#include "host/support/fingerprint.hpp"
 #include "reference/numbers/choices.hpp"
 #include "reference/numbers/text.hpp"
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "host/cli/command.hpp"
-#include "host/results/result.hpp"
-#include "host/sweep/job.hpp"
+#include "host/model/job.hpp"
+#include "host/model/result.hpp"
 
 namespace clprec {
 

@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 
 #include "host/cli/commands.hpp"
-#include "reference/catalogue/function.hpp"
+#include "reference/catalogue/catalogue.hpp"
 #include "reference/numbers/choices.hpp"
 #include "reference/numbers/text.hpp"
+#include "reference/spec/function.hpp"
 
 namespace clprec {
 namespace {

@@ -1,11 +1,13 @@
 #include "host/cli/replays.hpp"
 
+#include <algorithm>
 #include <set>
 
-#include "host/fingerprint.hpp"
-#include "host/saved/load.hpp"
-#include "host/sweep/lanes.hpp"
-#include "host/text_file.hpp"
+#include "host/model/lanes.hpp"
+#include "host/report/load.hpp"
+#include "host/support/fingerprint.hpp"
+#include "host/support/text_file.hpp"
+#include "reference/catalogue/catalogue.hpp"
 
 namespace clprec {
 namespace {

@@ -1,26 +1,27 @@
 // A run: every selected case on every selected device.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <future>
 #include <set>
 
 #include "host/cli/commands.hpp"
 #include "host/cli/devices.hpp"
-#include "host/cli/progress.hpp"
 #include "host/cli/replays.hpp"
 #include "host/cli/saved_commands.hpp"
 #include "host/cli/user_files.hpp"
-#include "host/fingerprint.hpp"
-#include "host/profile/profile.hpp"
-#include "host/results/output_file.hpp"
-#include "host/results/reproducer.hpp"
-#include "host/results/terminal.hpp"
-#include "host/saved/journal.hpp"
-#include "host/saved/load.hpp"
-#include "host/saved/match.hpp"
-#include "host/saved/merge.hpp"
-#include "host/text_file.hpp"
-#include "host/worker/supervise.hpp"
+#include "host/report/load.hpp"
+#include "host/report/match.hpp"
+#include "host/report/merge.hpp"
+#include "host/report/reproducer.hpp"
+#include "host/runner/profile.hpp"
+#include "host/runner/progress.hpp"
+#include "host/runner/resume_file.hpp"
+#include "host/runner/supervise.hpp"
+#include "host/support/fingerprint.hpp"
+#include "host/support/output_file.hpp"
+#include "host/support/terminal.hpp"
+#include "host/support/text_file.hpp"
 
 namespace clprec {
 namespace {
@@ -55,7 +56,7 @@ class Runner {
         jobs_(bench_.targets.size(), options_.jobs) {
     if (words.has("--reproducer")) prepare_directory(*words.one("--reproducer"));
     for (const std::string& note : options_.notes) std::fputs(indented(note, "").c_str(), stderr);
-    run_.absences = bench_.all_absences();
+    run_.unavailable = bench_.all_unavailable();
     for (const Target& target : bench_.targets) {
       DeviceResult& device = run_.devices.emplace_back();
       device.device = target.info;
@@ -63,13 +64,13 @@ class Runner {
       device.selector = bench_.selector_of(target);
     }
     if (baseline_) use_baseline();
-    journal_ = std::make_shared<Journal>(words.one("--resume"), words.one("--json"), run_);
+    resume_file_ = std::make_shared<ResumeFile>(words.one("--resume"), words.one("--json"), run_);
   }
 
   Outcome run() {
     run_devices();
     finish_run(run_);
-    run_.seconds = to_microseconds(journal_->seconds_before() + stopwatch_.seconds());
+    run_.seconds = to_microseconds(resume_file_->seconds_before() + stopwatch_.seconds());
     if (baseline_) run_.diff = compare_runs(*baseline_, run_, diff_options_);
     std::string remark;
     std::exception_ptr failure;
@@ -85,7 +86,9 @@ class Runner {
     Outcome outcome = outcome_of(std::move(run_), words_);
     outcome.text += remark;
     outcome.failure = failure;
-    outcome.conclude = [journal = journal_](bool saved) { return journal->conclude(saved); };
+    outcome.conclude = [resume_file = resume_file_](bool saved) {
+      return resume_file->conclude(saved);
+    };
     return outcome;
   }
 
@@ -102,7 +105,7 @@ class Runner {
                     [&](const CaseResult& c) { return !planned.contains(c.key()); });
     // A device that is here but was not selected is not missing.
     std::vector<DeviceInfo> present = infos_of(run_);
-    for (const Target& target : bench_.fleet.targets()) {
+    for (const Target& target : bench_.drivers.targets()) {
       if (std::count(bench_.selected.devices.begin(), bench_.selected.devices.end(),
                      target.info.index) == 0)
         present.push_back(target.info);
@@ -130,7 +133,7 @@ class Runner {
     for (const std::size_t i : separate_gpus(targets)) {
       together[i] = std::async(std::launch::async, [&, i] {
         Target own = targets[i];
-        Worker worker = own.worker->twin();  // Two cards may share a driver.
+        WorkerProcess worker = own.worker->sibling();  // Two cards may share a driver.
         own.worker = &worker;
         run_device(i, own, false);
       });
@@ -138,14 +141,14 @@ class Runner {
     for (auto& [place, done] : together) done.get();
     for (std::size_t i = 0; i < targets.size(); ++i) {
       if (!together.contains(i)) run_device(i, targets[i], true);
-      bench_.fleet.keep_only(std::span(targets).subspan(i + 1));
+      bench_.drivers.keep_only(std::span(targets).subspan(i + 1));
     }
   }
 
   /// Takes the finished jobs' results from the journal, and returns the other jobs.
   std::vector<Job> take_finished(std::size_t place) {
     DeviceResult& device = run_.devices[place];
-    const DeviceResult& kept = journal_->kept().devices.at(place);
+    const DeviceResult& kept = resume_file_->kept().devices.at(place);
     const auto finished = by_key(kept.results);
     device.incidents = kept.incidents;
     std::vector<Job> left;
@@ -183,7 +186,7 @@ class Runner {
       progress.update(done + weight(job, static_cast<double>(job.widths.size()) * fraction),
                       (alone ? "" : ordinal) + job.name());
     }};
-    observer.found = [&](const DeviceResult& news) { journal_->add(place, news); };
+    observer.found = [&](const DeviceResult& added) { resume_file_->add(place, added); };
     observer.hung = [&](const Job& job) {
       progress.note(fmt::format(
           "{}{} timed out, and may again if retried. To wait less, use --timeout or --skips.",
@@ -193,7 +196,7 @@ class Runner {
     try {
       reject_compile_errors(device);
     } catch (const InputError&) {
-      journal_->discard();
+      resume_file_->discard();
       throw;
     }
     if (options_.user_code) add_builtins(target, {observer.progress}, device);
@@ -216,11 +219,11 @@ class Runner {
   Options options_;
   DiffOptions diff_options_;
   std::optional<Run> baseline_;
-  Bench bench_;
+  SelectedDevices bench_;
   Run run_;
   /// For each device.
   std::vector<std::vector<Job>> jobs_;
-  std::shared_ptr<Journal> journal_;
+  std::shared_ptr<ResumeFile> resume_file_;
 };
 
 }  // namespace

@@ -3,14 +3,15 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <memory>
 
 #include "host/cli/commands.hpp"
-#include "host/results/documents.hpp"
-#include "host/results/json.hpp"
-#include "host/results/summary.hpp"
-#include "host/saved/load.hpp"
-#include "host/saved/merge.hpp"
+#include "host/model/json.hpp"
+#include "host/report/documents.hpp"
+#include "host/report/load.hpp"
+#include "host/report/merge.hpp"
+#include "host/report/summary/summary.hpp"
 #include "reference/numbers/choices.hpp"
 #include "reference/numbers/text.hpp"
 
@@ -56,8 +57,8 @@ Outcome diff(const Words& words) {
   std::vector<Run> after = load_runs(words, "NEW.json");
   Run& run = after.front();
   run.diff = compare_runs(before.front(), run, options);
-  const Outcome outcome{summary(*run.diff, words.has("--verbose")) + absences_text(run.absences) +
-                            verdict_line(run) + "\n",
+  const Outcome outcome{summary(*run.diff, words.has("--verbose")) +
+                            unavailable_text(run.unavailable) + verdict_line(run) + "\n",
                         exit_status(run),
                         {{"--json", [found = *run.diff] { return json_document(found); }}}};
   return with_documents(std::move(after), outcome);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/cli/command.hpp"
-#include "host/saved/diff.hpp"
+#include "host/report/diff.hpp"
 
 namespace clprec {
 

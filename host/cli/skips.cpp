@@ -2,10 +2,11 @@
 
 #include <fnmatch.h>
 
+#include <algorithm>
 #include <sstream>
 
-#include "host/cli/plan.hpp"
-#include "host/text_file.hpp"
+#include "host/runner/plan.hpp"
+#include "host/support/text_file.hpp"
 #include "reference/numbers/choices.hpp"
 
 namespace clprec {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "host/fingerprint.hpp"
-#include "host/text_file.hpp"
+#include "host/support/fingerprint.hpp"
+#include "host/support/text_file.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
@@ -66,7 +66,7 @@ void use_ranges(const std::vector<std::string>& ranges, Options& options) {
       parse_ranges(*job.function, *job.format, ranges);
       any_runs = true;
     } catch (const InputError& error) {
-      if (!job.function->spelling.light) throw;
+      if (job.function->is_math) throw;
       job.obstacle = error.what();
       failure = std::current_exception();
     }

@@ -7,12 +7,12 @@
 #include <future>
 #include <numeric>
 
-#include "host/cores.hpp"
-#include "host/stopwatch.hpp"
-#include "host/sweep/run_job.hpp"
-#include "host/task/task_runner.hpp"
-#include "host/worker/channel.hpp"
-#include "host/worker/protocol.hpp"
+#include "host/model/channel.hpp"
+#include "host/model/protocol.hpp"
+#include "host/support/cores.hpp"
+#include "host/support/stopwatch.hpp"
+#include "host/worker/run_job.hpp"
+#include "host/worker/task_runner.hpp"
 #include "reference/inputs/literals.hpp"
 #include "reference/numbers/big.hpp"
 

@@ -1,6 +1,6 @@
 // The screen on a device: makes a launch's inputs, and judges its outputs at every width. The
 // host defines RULES, SIGNATURE, ESTIMATE0, ESTIMATE1 and SLOTS, the number of widths. The records
-// are those of host/screen/records.hpp.
+// are those of host/worker/screen/records.hpp.
 
 #define BLOCK 1536
 

@@ -1,9 +1,9 @@
-// The verdict on a result, wherever an estimate leaves no doubt of what reference/judge/verdict.cpp
+// The verdict on a result, wherever an estimate leaves no doubt of what reference/spec/verdict.cpp
 // would say. All else is UNSETTLED, and goes there.
 
 #define UNSETTLED (-1)
 
-// As in reference/judge/finding.hpp.
+// As in reference/spec/finding.hpp.
 enum {
   FINDING_NONE,
   FINDING_ROUNDED_TWICE,
@@ -64,7 +64,7 @@ FUNCTION int fault(Ruleset rules, int finding) {
   return rules.has_bound ? finding : FINDING_GROSS_ERROR;
 }
 
-// The histogram's bins and the rank of an error, as reference/judge/tally.hpp defines them.
+// The histogram's bins and the rank of an error, as reference/check/tally.hpp defines them.
 #define HALF_ULP_EDGE (0.5 + 0x1p-14)
 FUNCTION int error_bin(double error) {
   if (!(error > HALF_ULP_EDGE)) return 0;

@@ -1,4 +1,4 @@
-// The data that host/results/html.cpp writes, as rows of functions against devices.
+// The data that host/report/html.cpp writes, as rows of functions against devices.
 "use strict";
 
 /**

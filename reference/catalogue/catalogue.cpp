@@ -1,17 +1,14 @@
+#include "reference/catalogue/catalogue.hpp"
+
 #include <fmt/format.h>
 
 #include <map>
 
 #include "reference/catalogue/entries.hpp"
-#include "reference/screen/own.hpp"
+#include "reference/screen/portable_screen.hpp"
 
 namespace clprec {
 namespace {
-
-Bound in_type(const Bounds& bounds, Type type) {
-  if (type == Type::f16) return bounds.f16;
-  return type == Type::f32 ? bounds.f32 : bounds.f64;
-}
 
 /// An estimator has the name of its function, unless it is listed here.
 void attach_estimators(Function& function) {
@@ -25,7 +22,7 @@ void attach_estimators(Function& function) {
       {"pown", {"pow"}}};
   const auto listed = named.find(function.name);
   for (std::size_t o = 0; o < function.outputs.size(); ++o) {
-    function.outputs[o].screen.own =
+    function.outputs[o].screen.estimator =
         find_estimator(listed != named.end() ? listed->second.at(o) : function.name);
   }
 }
@@ -41,6 +38,7 @@ std::vector<Function> gather() {
   }
   for (Function& function : all) attach_estimators(function);
   append(reduced_functions(all));
+  for (Function& function : all) function.is_math = true;
   for (const auto group : {common_functions, geometric_functions, relational_functions})
     append(group());
   append(scalar_overloads(all));
@@ -51,32 +49,6 @@ std::vector<Function> gather() {
 }
 
 }  // namespace
-
-std::string Bound::describe() const {
-  switch (form) {
-    case Form::ulp:
-      return fmt::format("{} ulp", ulps);
-    case Form::absolute:
-      return fmt::format("{} absolute", absolute);
-    case Form::varying:
-      return std::string(text);
-    case Form::correctly_rounded:
-      return "correctly rounded";
-    case Form::exact:
-      return "exact";
-    case Form::fused_or_twice_rounded:
-      return "fused or twice rounded";
-    case Form::none:
-    case Form::absent:
-      break;
-  }
-  return "none";
-}
-
-Bound Function::bound(Type type, bool embedded_profile) const {
-  const Bound looser = in_type(embedded, type);
-  return embedded_profile && looser.form != Bound::Form::absent ? looser : in_type(bounds, type);
-}
 
 const std::vector<Function>& catalogue() {
   static const std::vector<Function> all = gather();

@@ -200,7 +200,7 @@ std::vector<Function> common_functions() {
                                          })}},
        .bounds = always(exact)},
   };
-  for (Function& function : functions) function.spelling.light = true;
+  for (Function& function : functions) function.spelling.shares_kernel = true;
   return functions;
 }
 
@@ -225,7 +225,8 @@ std::vector<Function> scalar_overloads(const std::vector<Function>& plain) {
         .expression = name + (function.arguments.size() == 2 ? "(x, y)" : "(x, y, z)"),
         .widths = vector_widths(),
         .scalars = scalars,
-        .light = true};
+        .shares_kernel = true};
+    function.is_math = false;
   }
   return functions;
 }

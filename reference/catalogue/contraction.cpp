@@ -138,7 +138,7 @@ bool product_is_defined(const Call& c) {
 
 Function expression(std::string_view name, Spelling spelling, Contraction state,
                     const Output& output) {
-  spelling.light = true;
+  spelling.shares_kernel = true;
   return {
       .name = fmt::format("{}{}", name, state == Contraction::off ? "_off" : ""),
       .spelling = std::move(spelling),

@@ -65,7 +65,7 @@ void add_to_integer(std::vector<Function>& functions) {
           {.name = fmt::format("convert_{}{}", target, modifiers),
            .spelling = {.expression = fmt::format("convert_{}##N{}{}(x)", target,
                                                   modifiers.empty() ? "" : "##", modifiers),
-                        .light = true},
+                        .shares_kernel = true},
            .outputs = {outputs.at(
                static_cast<std::size_t>(rounding.value_or(Rounding::toward_zero)))},
            .bounds = always(correctly_rounded),
@@ -78,7 +78,7 @@ void add_to_integer(std::vector<Function>& functions) {
 /// What all conversions to floating point share.
 Function to_real(std::string name, std::string expression, const Suffix& suffix) {
   return {.name = std::move(name),
-          .spelling = {.expression = std::move(expression), .light = true},
+          .spelling = {.expression = std::move(expression), .shares_kernel = true},
           .outputs = {{.exact = unary<mpfr_set>, .screen = exactly([](auto c) { return c.x; })}},
           .bounds = always(correctly_rounded),
           .prescribed = only_nan,

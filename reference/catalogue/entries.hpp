@@ -4,10 +4,10 @@
 
 #include <numbers>
 
-#include "reference/catalogue/exact_call.hpp"
-#include "reference/catalogue/function.hpp"
 #include "reference/inputs/families.hpp"
 #include "reference/screen/builders.hpp"
+#include "reference/spec/exact_call.hpp"
+#include "reference/spec/function.hpp"
 
 namespace clprec {
 

@@ -244,7 +244,7 @@ Function geometric(std::string_view name, std::size_t vectors, std::size_t lanes
     return bound.form == Bound::Form::absent ? bound : unbounded;
   };
   return {.name = std::string(name),
-          .spelling = {.widths = {static_cast<int>(lanes)}, .lanes = lanes, .light = true},
+          .spelling = {.widths = {static_cast<int>(lanes)}, .lanes = lanes, .shares_kernel = true},
           .arguments = reals(vectors * lanes),
           .outputs = std::move(outputs),
           .bounds = bounds,

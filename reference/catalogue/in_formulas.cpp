@@ -3,6 +3,8 @@
 #include <map>
 #include <set>
 
+#include "reference/catalogue/catalogue.hpp"
+
 namespace clprec {
 namespace {
 
@@ -59,7 +61,7 @@ std::optional<Meaning> meaning_of(std::string_view name) {
   if (definitions.contains(name))
     return Meaning{function, definitions.at(name), adding.contains(name),
                    jumping.contains(name) || name.starts_with("is")};
-  const bool is_math = !function->spelling.light || function->is_operator;
+  const bool is_math = !function->spelling.shares_kernel || function->is_operator;
   if (!is_math || function->outputs.size() != 1 || function->contraction != Contraction::none ||
       of_formats.contains(name))
     return std::nullopt;

@@ -1,7 +1,7 @@
 // What the catalogue's functions mean in a user's formula, where arguments are real numbers.
 #pragma once
 
-#include "reference/catalogue/function.hpp"
+#include "reference/spec/function.hpp"
 
 namespace clprec {
 

@@ -1,6 +1,6 @@
 // The half_ and native_ functions (OpenCL C 6.15.2). Both take and return float.
 #include "reference/catalogue/entries.hpp"
-#include "reference/screen/own.hpp"
+#include "reference/screen/portable_screen.hpp"
 
 namespace clprec {
 namespace {
@@ -44,7 +44,7 @@ Function derive(const std::vector<Function>& plain, std::string_view from, std::
   function.embedded = {};
   function.domain = domain;
   if (domain != nullptr)
-    function.outputs[0].screen.own = find_estimator("reduced_" + std::string(from));
+    function.outputs[0].screen.estimator = find_estimator("reduced_" + std::string(from));
   function.follows_rounding_mode = false;
   function.rounded_on_request = false;
   function.may_always_flush = true;

@@ -7,7 +7,7 @@ namespace {
 
 void add_overloads(std::vector<Function>& functions, Function function, const Output& for_vectors) {
   function.bounds = always(exact);
-  function.spelling = {.widths = {1}, .light = true};
+  function.spelling = {.widths = {1}, .shares_kernel = true};
   functions.push_back(function);
   function.spelling.widths = vector_widths();
   function.outputs = {for_vectors};
@@ -81,7 +81,7 @@ std::vector<Function> relational_functions() {
                  .outputs = {moved([](auto c) { return c.z != 0 ? c.y : c.x; })}},
                 moved([](auto c) { return c.z < 0 ? c.y : c.x; }));
   all.push_back({.name = "bitselect",
-                 .spelling = {.light = true},
+                 .spelling = {.shares_kernel = true},
                  .arguments = reals(3),
                  .outputs = {moved([](auto c) {
                    const Bits mask = c.format.encode(c.z);

@@ -34,7 +34,7 @@ constexpr Bound logarithm = varying(
     "2^-21 absolute on 0.5..2, else 3 ulp (embedded: 4)",
     [](const Call& c) { return c.x >= 0.5 && c.x <= 2 ? absolute(0x1p-21) : ulps(base_ulps(c)); });
 
-constexpr auto table = std::to_array<std::pair<std::string_view, Bound>>({
+constexpr auto relaxed_bounds = std::to_array<std::pair<std::string_view, Bound>>({
     {"recip", reciprocal},
     {"div", quotient},
     {"acos", ulps(4096)},
@@ -56,7 +56,7 @@ constexpr auto table = std::to_array<std::pair<std::string_view, Bound>>({
 }  // namespace
 
 Bound relaxed_bound(std::string_view name) {
-  for (const auto& [listed, bound] : table) {
+  for (const auto& [listed, bound] : relaxed_bounds) {
     if (listed == name) return bound;
   }
   return unbounded;

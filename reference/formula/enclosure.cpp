@@ -1,6 +1,6 @@
 #include "reference/formula/enclosure.hpp"
 
-#include "reference/catalogue/exact_call.hpp"
+#include "reference/spec/exact_call.hpp"
 
 namespace clprec {
 namespace {

@@ -7,11 +7,12 @@ namespace {
 
 __extension__ using Bin = unsigned __int128;
 
-/// Bin i counts units of 2^(i + least), and takes 2^64 parts of 64 bits before it could overflow.
-constexpr int least = 2 * binary64.least_ulp_exponent();
-constexpr std::size_t bin_count = 2 * binary64.emax + 64 - least;
+/// Bin i counts units of 2^(i + least_exponent), and takes 2^64 parts of 64 bits before it could
+/// overflow.
+constexpr int least_exponent = 2 * binary64.least_ulp_exponent();
+constexpr std::size_t bin_count = 2 * binary64.emax + 64 - least_exponent;
 
-/// The significand as an integer, and the exponent of its last place above the least.
+/// The significand as an integer, and the exponent of its last place above least_exponent.
 std::pair<Bits, std::size_t> split(double value) {
   const auto bits = std::bit_cast<Bits>(std::abs(value));
   const Bits field = bits >> 52;
@@ -24,7 +25,7 @@ void add_up(const std::vector<Bin>& bins, Big& total) {
   for (std::size_t i = 0; i < 2 * bins.size(); ++i) {
     const int shift = static_cast<int>(i % 2) * 64;
     mpfr_set_ui_2exp(part.get(), static_cast<Bits>(bins[i / 2] >> shift),
-                     static_cast<int>(i / 2) + least + shift, MPFR_RNDN);
+                     static_cast<int>(i / 2) + least_exponent + shift, MPFR_RNDN);
     mpfr_add(total.get(), total.get(), part.get(), MPFR_RNDN);
   }
 }

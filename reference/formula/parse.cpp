@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "reference/catalogue/catalogue.hpp"
 #include "reference/formula/tokens.hpp"
 #include "reference/numbers/choices.hpp"
 #include "reference/numbers/text.hpp"
@@ -126,10 +127,10 @@ class Parser {
     });
   }
 
-  Value binary(int least) {
+  Value binary(int least_precedence) {
     Value left = unary();
-    for (bool compared = false;
-         operators.contains(peek().text) && operators.at(peek().text).precedence >= least;) {
+    for (bool compared = false; operators.contains(peek().text) &&
+                                operators.at(peek().text).precedence >= least_precedence;) {
       const Token& token = peek();
       const Operator& op = operators.at(token.text);
       if (op.precedence == 5 && token.starts_line && is_assigning_ && depth_ == 1 &&

@@ -1,7 +1,7 @@
 // The families of two and three arguments. Each random draw has a statement of its own, since
 // C++ leaves the order of a call's arguments to the compiler.
 #include "reference/inputs/families.hpp"
-#include "reference/inputs/harvest.hpp"
+#include "reference/inputs/hard_inputs.hpp"
 #include "reference/numbers/big.hpp"
 
 namespace clprec::families {
@@ -12,7 +12,7 @@ constexpr int family_size = 1024;
 double half_ulp(const Format& f, double x) { return std::abs(x - f.step(x, x > 0 ? -1 : 1)) / 2; }
 
 /// Where a result overflows, turns subnormal or vanishes, or anywhere among the subnormals.
-double range_edge(Harvest& h) {
+double range_edge(HardInputs& h) {
   const Format& f = h.format;
   const std::array levels{f.max(), f.min_normal(), f.min_subnormal(),
                           std::abs(h.any(f.least_ulp_exponent(), f.emin))};
@@ -20,7 +20,7 @@ double range_edge(Harvest& h) {
 }
 
 /// Two odd integers whose product has about one bit too many, so that it often ties.
-std::array<double, 2> tying_factors(Harvest& h) {
+std::array<double, 2> tying_factors(HardInputs& h) {
   const int bits = h.random.between(2, h.format.precision - 1);
   const auto odd = [&h](int length) { return 2 * std::floor(h.positive(length - 2)) + 1; };
   return {odd(bits), odd(h.format.precision + 1 - bits)};
@@ -39,14 +39,14 @@ double exp2_of(double x) {
 }
 
 /// The base-2 logarithm of a result to aim for.
-double target_exponent(Harvest& h) {
+double target_exponent(HardInputs& h) {
   if (h.random.between(0, 1) == 0) return log2_of(range_edge(h));
   return log2_of(h.any());
 }
 
 }  // namespace
 
-void sum_ties(Harvest& h) {
+void sum_ties(HardInputs& h) {
   for (int i = 0; i < family_size; ++i) {
     const double x = i % 8 == 0 ? h.jitter(h.format.max() * (1 - 0x1p-8), 4) : h.any();
     for (const double sign : {1.0, -1.0}) h.add(x, sign * h.jitter(half_ulp(h.format, x), 1));
@@ -59,7 +59,7 @@ void sum_ties(Harvest& h) {
   close_pairs(h);
 }
 
-void product_ties(Harvest& h) {
+void product_ties(HardInputs& h) {
   const Format& f = h.format;
   for (int i = 0; i < family_size; ++i) {
     const auto [a, b] = tying_factors(h);
@@ -68,7 +68,7 @@ void product_ties(Harvest& h) {
   }
 }
 
-void products_at_range_edges(Harvest& h) {
+void products_at_range_edges(HardInputs& h) {
   for (int i = 0; i < family_size; ++i) {
     const double level = range_edge(h);
     const double x = level > 1 ? h.any(0, h.format.emax) : h.any(h.format.emin, -1);
@@ -76,7 +76,7 @@ void products_at_range_edges(Harvest& h) {
   }
 }
 
-void quotients_near_ties(Harvest& h) {
+void quotients_near_ties(HardInputs& h) {
   const int p = h.format.precision;
   for (int i = 0; i < family_size; ++i) {
     const double y = h.any(-4, 4);
@@ -87,7 +87,7 @@ void quotients_near_ties(Harvest& h) {
   }
 }
 
-void quotients_at_range_edges(Harvest& h) {
+void quotients_at_range_edges(HardInputs& h) {
   for (int i = 0; i < family_size; ++i) {
     const double level = range_edge(h);
     const double y = level > 1 ? h.any(h.format.least_ulp_exponent(), -1) : h.any(0, h.format.emax);
@@ -95,7 +95,7 @@ void quotients_at_range_edges(Harvest& h) {
   }
 }
 
-void close_pairs(Harvest& h) {
+void close_pairs(HardInputs& h) {
   for (int i = 0; i < family_size; ++i) {
     const double x = h.any();
     const double sign = h.random.sign();
@@ -103,7 +103,7 @@ void close_pairs(Harvest& h) {
   }
 }
 
-void extreme_pairs(Harvest& h) {
+void extreme_pairs(HardInputs& h) {
   const Format& f = h.format;
   for (const int centre : {f.emax, f.emax / 2, f.emin / 2, f.emin, f.least_ulp_exponent() + 2}) {
     for (int i = 0; i < family_size / 4; ++i) {
@@ -113,7 +113,7 @@ void extreme_pairs(Harvest& h) {
   }
 }
 
-void huge_quotients(Harvest& h) {
+void huge_quotients(HardInputs& h) {
   const Format& f = h.format;
   for (int i = 0; i < family_size / 2; ++i) {
     const double x = h.any(f.emax - f.precision, f.emax);
@@ -121,7 +121,7 @@ void huge_quotients(Harvest& h) {
   }
 }
 
-void near_whole_quotients(Harvest& h) {
+void near_whole_quotients(HardInputs& h) {
   const int p = h.format.precision;
   for (int i = 0; i < 2 * family_size; ++i) {
     // A short divisor makes the multiple exact.
@@ -133,7 +133,7 @@ void near_whole_quotients(Harvest& h) {
   }
 }
 
-void powers_across_the_range(Harvest& h) {
+void powers_across_the_range(HardInputs& h) {
   for (int i = 0; i < 2 * family_size; ++i) {
     const double x =
         i % 2 == 0 ? std::abs(h.any()) : h.format.round(1 + h.any(-h.format.precision, -2));
@@ -141,7 +141,7 @@ void powers_across_the_range(Harvest& h) {
   }
 }
 
-void integer_powers(Harvest& h) {
+void integer_powers(HardInputs& h) {
   for (int base = -10; base <= 10; ++base) {
     for (int n = -12; n <= 12; ++n) h.add(base, n);
   }
@@ -154,7 +154,7 @@ void integer_powers(Harvest& h) {
   }
 }
 
-void exact_roots(Harvest& h) {
+void exact_roots(HardInputs& h) {
   for (int base = -12; base <= 12; ++base) {
     double power = 1;
     for (int n = 1; n <= 12; ++n) {
@@ -165,7 +165,7 @@ void exact_roots(Harvest& h) {
   }
 }
 
-void scalings_to_range_edges(Harvest& h) {
+void scalings_to_range_edges(HardInputs& h) {
   const Format& f = h.format;
   for (int i = 0; i < 2 * family_size; ++i) {
     const double x = h.any();
@@ -178,7 +178,7 @@ void scalings_to_range_edges(Harvest& h) {
   }
 }
 
-void fused_ties(Harvest& h) {
+void fused_ties(HardInputs& h) {
   const Format& f = h.format;
   for (int i = 0; i < 2 * family_size; ++i) {
     // The product is a midpoint, and only a tiny addend breaks the tie.
@@ -194,7 +194,7 @@ void fused_ties(Harvest& h) {
   }
 }
 
-void fused_cancellation(Harvest& h) {
+void fused_cancellation(HardInputs& h) {
   const Format& f = h.format;
   for (const int centre : {0, f.emax / 2, f.emin / 2, (f.emin + f.precision) / 2}) {
     for (int i = 0; i < family_size / 2; ++i) {
@@ -205,7 +205,7 @@ void fused_cancellation(Harvest& h) {
   }
 }
 
-void products_near_addends(Harvest& h) {
+void products_near_addends(HardInputs& h) {
   const std::size_t first = h.inputs.size();
   fused_ties(h);
   fused_cancellation(h);

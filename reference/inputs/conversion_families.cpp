@@ -1,6 +1,6 @@
 // The families of conversions.
 #include "reference/inputs/families.hpp"
-#include "reference/inputs/harvest.hpp"
+#include "reference/inputs/hard_inputs.hpp"
 
 namespace clprec::families {
 namespace {
@@ -11,14 +11,14 @@ double midpoint_after(const Format& format, double value) {
   return value + std::copysign(pow2(exponent - format.precision), value);
 }
 
-double any_result(Harvest& h, int exponent) {
+double any_result(HardInputs& h, int exponent) {
   const double sign = h.random.sign();
   return sign * h.rules.format.decode(h.random.magnitude(h.rules.format, exponent));
 }
 
 }  // namespace
 
-void near_integer_limits(Harvest& h) {
+void near_integer_limits(HardInputs& h) {
   for (const double sign : {1.0, -1.0}) {
     for (int halves = 1; halves <= 20; ++halves) h.add_around(sign * halves / 2, 1);
     for (const int bits : {7, 8, 15, 16, 31, 32, 63, 64}) {
@@ -34,7 +34,7 @@ void near_integer_limits(Harvest& h) {
   }
 }
 
-void near_midpoints(Harvest& h) {
+void near_midpoints(HardInputs& h) {
   const Format& f = h.rules.format;
   if (f.precision >= h.format.precision) return;
   const auto add_beside = [&](double value) {
@@ -58,7 +58,7 @@ void near_midpoints(Harvest& h) {
     h.inputs.push_back({sign | h.format.infinity_bits() | 1});
 }
 
-void integers_near_midpoints(Harvest& h) {
+void integers_near_midpoints(HardInputs& h) {
   const IntegerType& type = integer_type(h.rules.function.arguments[0], h.format);
   const int precision = h.rules.format.precision;
   for (int length = 1; length <= 8 * type.bytes; ++length) {
@@ -77,7 +77,7 @@ void integers_near_midpoints(Harvest& h) {
   }
 }
 
-void products_near_midpoints(Harvest& h) {
+void products_near_midpoints(HardInputs& h) {
   const Format& f = h.rules.format;
   for (int i = 0; i < 2048; ++i) {
     const double midpoint =

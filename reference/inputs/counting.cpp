@@ -1,7 +1,7 @@
 #include "reference/inputs/counting.hpp"
 
 #include "reference/numbers/column.hpp"
-#include "reference/screen/isa.hpp"
+#include "reference/numbers/isa.hpp"
 
 namespace clprec {
 

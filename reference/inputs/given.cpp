@@ -149,19 +149,6 @@ Range parse_range(Kind kind, const Format& format, const std::string& text) {
 
 }  // namespace
 
-std::string plain_text(std::string_view bytes) {
-  if (bytes.starts_with("\xef\xbb\xbf")) return std::string(bytes.substr(3));
-  const bool little = bytes.starts_with("\xff\xfe");
-  if (!little && !bytes.starts_with("\xfe\xff")) return std::string(bytes);
-  if (bytes.size() % 2 != 0) throw InputError("it is UTF-16, cut short");
-  std::string text;
-  for (std::size_t i = 2; i < bytes.size(); i += 2) {
-    const char low = bytes[little ? i : i + 1];
-    text += bytes[little ? i + 1 : i] == 0 && (low & 0x80) == 0 ? low : '?';
-  }
-  return text;
-}
-
 GivenInputs parse_inputs(const Function& function, const Format& format, std::string_view text) {
   LineReader reader(function, format);
   for (std::size_t number = 1; !text.empty(); ++number) {

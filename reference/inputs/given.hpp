@@ -1,8 +1,8 @@
 // Inputs that the user chose: lines of a file, or ranges. Every function here throws InputError.
 #pragma once
 
-#include "reference/catalogue/function.hpp"
 #include "reference/inputs/call_list.hpp"
+#include "reference/spec/function.hpp"
 
 namespace clprec {
 
@@ -15,9 +15,6 @@ struct GivenInputs {
   /// How many numbers the format could not hold.
   std::size_t rounded = 0;
 };
-
-/// A file's bytes as ASCII or UTF-8, without a byte order mark.
-std::string plain_text(std::string_view bytes);
 
 /// One call a line. docs/usage.md has the rules. Errors name the line.
 GivenInputs parse_inputs(const Function& function, const Format& format, std::string_view text);

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "reference/inputs/families.hpp"
-#include "reference/inputs/harvest.hpp"
+#include "reference/inputs/hard_inputs.hpp"
 
 namespace clprec {
 namespace {
@@ -23,7 +23,7 @@ Sizes sizes_of(const Function& function, const Format& format, Effort effort) {
     bits += 8 * size_of(kind, function.operand_format(format));
   const auto level = static_cast<std::size_t>(effort);
   if (bits > enumerable_bits.at(level) || function.spelling.scalars != 0)
-    return {std::uint64_t{1} << (effort == Effort::exhaustive && !function.spelling.light
+    return {std::uint64_t{1} << (effort == Effort::exhaustive && !function.spelling.shares_kernel
                                      ? 32
                                      : random_bits.at(level)),
             0};
@@ -141,31 +141,31 @@ InputSet::InputSet(const Function& function, const Format& format, CallList call
       enumeration_begin_(listed_.size() * repeats_) {}
 
 void InputSet::list_hard_inputs(const Format& type) {
-  Harvest harvest(function_, type, seed_);
+  HardInputs hard_inputs(function_, type, seed_);
   for (unsigned corner = 0; !ranges_.empty() && corner < 1U << ranges_.size(); ++corner) {
     Arguments ends{};
     for (std::size_t a = 0; a < ranges_.size(); ++a)
       ends[a] = (corner >> a & 1) != 0 ? ranges_[a].high : ranges_[a].low;
-    harvest.add(ends);
+    hard_inputs.add(ends);
   }
-  families::special_values(harvest);
-  for (const Family family : function_.hard) family(harvest);
-  families::every_binade(harvest);
+  families::special_values(hard_inputs);
+  for (const Family family : function_.hard) family(hard_inputs);
+  families::every_binade(hard_inputs);
   for (std::size_t a = 0; a < ranges_.size(); ++a) {
-    std::erase_if(harvest.inputs, [&](const ArgumentBits& bits) {
+    std::erase_if(hard_inputs.inputs, [&](const ArgumentBits& bits) {
       const double value = decode(function_.arguments[a], format_, bits[a]);
       const bool other_zero = value == 0 && same_value(ranges_[a].low, 0.0) && std::signbit(value);
       return std::isnan(value) || value < ranges_[a].low || value > ranges_[a].high || other_zero;
     });
   }
-  if (copies_scalars_) harvest.inputs = in_runs(function_.spelling, harvest.inputs);
-  hard_count_ = harvest.inputs.size();
+  if (copies_scalars_) hard_inputs.inputs = in_runs(function_.spelling, hard_inputs.inputs);
+  hard_count_ = hard_inputs.inputs.size();
 
-  listed_ = CallList(function_.arguments.size(), harvest.inputs);
+  listed_ = CallList(function_.arguments.size(), hard_inputs.inputs);
   for (std::size_t left = hard_count_; left > 0; --left) {
-    ArgumentBits& drawn = harvest.inputs[harvest.random.next() % left];
+    ArgumentBits& drawn = hard_inputs.inputs[hard_inputs.random.next() % left];
     listed_.push_back(drawn);
-    drawn = harvest.inputs[left - 1];
+    drawn = hard_inputs.inputs[left - 1];
   }
 }
 

@@ -1,8 +1,8 @@
 // The inputs of a case. Each follows from its index, so none has to be stored.
 #pragma once
 
+#include "reference/inputs/draw.hpp"
 #include "reference/inputs/given.hpp"
-#include "reference/screen/portable.hpp"
 
 namespace clprec {
 

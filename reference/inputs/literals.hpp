@@ -2,7 +2,7 @@
 #pragma once
 
 #include "reference/inputs/input_set.hpp"
-#include "reference/judge/rules.hpp"
+#include "reference/spec/rules.hpp"
 
 namespace clprec {
 

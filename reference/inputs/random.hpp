@@ -1,8 +1,8 @@
 // Seeded random numbers that are the same on every host.
 #pragma once
 
+#include "reference/inputs/draw.hpp"
 #include "reference/numbers/format.hpp"
-#include "reference/screen/portable.hpp"
 
 namespace clprec {
 

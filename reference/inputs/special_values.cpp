@@ -2,7 +2,7 @@
 #include <numbers>
 
 #include "reference/inputs/families.hpp"
-#include "reference/inputs/harvest.hpp"
+#include "reference/inputs/hard_inputs.hpp"
 
 namespace clprec::families {
 namespace {
@@ -91,7 +91,7 @@ std::vector<double> special_integers(const Format& f) {
 }
 
 /// An argument to go beside one that is being swept.
-double companion(Harvest& h, Kind kind) {
+double companion(HardInputs& h, Kind kind) {
   if (is_integral(kind)) return h.random.between(-9, 9);
   return h.random.between(0, 1) == 0 ? h.any(-3, 3) : h.any();
 }
@@ -104,7 +104,7 @@ std::vector<double> specials(Kind kind, const Format& f, bool few) {
 }
 
 /// Too many lanes for a cross product: each special value in every lane, then in one, then mixed.
-void special_lanes(Harvest& h) {
+void special_lanes(HardInputs& h) {
   const std::size_t count = h.rules.function.arguments.size();
   const std::vector<double> values = special_reals(h.format, true);
   Arguments lanes{};
@@ -127,7 +127,7 @@ void special_lanes(Harvest& h) {
 
 }  // namespace
 
-void special_values(Harvest& h) {
+void special_values(HardInputs& h) {
   if (h.rules.function.spelling.lanes > 1) return special_lanes(h);
   const auto& kinds = h.rules.function.arguments;
   std::array<std::vector<double>, 3> axes{{{0}, {0}, {0}}};
@@ -140,7 +140,7 @@ void special_values(Harvest& h) {
   }
 }
 
-void every_binade(Harvest& h) {
+void every_binade(HardInputs& h) {
   const auto& kinds = h.rules.function.arguments;
   for (std::size_t swept = 0; swept < kinds.size(); ++swept) {
     if (is_integral(kinds[swept])) continue;

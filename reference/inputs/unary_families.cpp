@@ -1,9 +1,9 @@
 #include <numbers>
 
 #include "reference/inputs/families.hpp"
-#include "reference/inputs/harvest.hpp"
-#include "reference/judge/exact.hpp"
+#include "reference/inputs/hard_inputs.hpp"
 #include "reference/numbers/big.hpp"
+#include "reference/spec/exact.hpp"
 
 namespace clprec::families {
 namespace {
@@ -25,14 +25,14 @@ std::array<double, 3> best_multipliers(const Big& two_over_pi, int scale, int pr
   }
 }
 
-double value_at(const Harvest& h, double x) {
+double value_at(const HardInputs& h, double x) {
   return exact_truth(h.rules, {x})[0].rounded(h.format, Rounding::nearest_even).value();
 }
 
 using Classifier = int (*)(const Format&, double result);
 
 /// Adds the neighbourhood of each point between `from` and `to` where the result's class changes.
-void add_changes(Harvest& h, Classifier classify, double from, double to) {
+void add_changes(HardInputs& h, Classifier classify, double from, double to) {
   const auto class_at = [&](Bits x) { return classify(h.format, value_at(h, h.format.decode(x))); };
   Bits near = h.format.encode(from);
   const Bits end = h.format.encode(to);
@@ -56,7 +56,7 @@ void add_changes(Harvest& h, Classifier classify, double from, double to) {
 
 }  // namespace
 
-void near_one(Harvest& h) {
+void near_one(HardInputs& h) {
   for (const double one : {1.0, -1.0}) {
     h.add_around(one, 32);
     for (int k = 1; k < h.format.precision; ++k) {
@@ -68,7 +68,7 @@ void near_one(Harvest& h) {
   }
 }
 
-void extreme_binades(Harvest& h) {
+void extreme_binades(HardInputs& h) {
   const Format& f = h.format;
   for (int i = 0; i < 256; ++i) {
     h.add(h.any(f.emax - 10, f.emax));
@@ -77,7 +77,7 @@ void extreme_binades(Harvest& h) {
   }
 }
 
-void near_quarter_integers(Harvest& h) {
+void near_quarter_integers(HardInputs& h) {
   // 190 passes the last gamma of a negative double that is not zero.
   for (int n = 1; n <= 4 * 190; n += n < 4 * 8 ? 1 : 2 - n % 2) {
     h.add_around(n / 4.0, 1);
@@ -91,7 +91,7 @@ void near_quarter_integers(Harvest& h) {
   }
 }
 
-void near_multiples_of_half_pi(Harvest& h) {
+void near_multiples_of_half_pi(HardInputs& h) {
   const Format& f = h.format;
   for (int k = 1; k <= 64; ++k) {
     h.add_around(k * std::numbers::pi / 4, 2);
@@ -107,14 +107,14 @@ void near_multiples_of_half_pi(Harvest& h) {
   }
 }
 
-void near_multiples_of_ln2(Harvest& h) {
+void near_multiples_of_ln2(HardInputs& h) {
   const int reach = 2 * (1 - h.format.least_ulp_exponent());
   for (int k = -reach; k <= reach; k += std::abs(k) < 300 ? 1 : 7) {
     h.add(h.jitter(k * std::numbers::ln2 / 2, 1));
   }
 }
 
-void perfect_powers(Harvest& h) {
+void perfect_powers(HardInputs& h) {
   const Format& f = h.format;
   for (int n = 2; n <= 100; ++n) {
     h.add_around(n * n, 1);
@@ -131,7 +131,7 @@ void perfect_powers(Harvest& h) {
   }
 }
 
-void range_edges(Harvest& h) {
+void range_edges(HardInputs& h) {
   const Classifier by_range = [](const Format& f, double result) {
     const double magnitude = std::abs(result);
     if (magnitude == 1 || magnitude == 2) return -1;
@@ -147,7 +147,7 @@ void range_edges(Harvest& h) {
   }
 }
 
-void roots(Harvest& h) {
+void roots(HardInputs& h) {
   const Classifier by_sign = [](const Format&, double result) { return result < 0 ? 1 : 0; };
   for (int n = 1; n <= 2 * 20; ++n) {
     if (n <= 4) add_changes(h, by_sign, n / 2.0, (n + 1) / 2.0);

@@ -1,14 +1,14 @@
 // The families of the common and geometric functions.
 #include "reference/inputs/families.hpp"
-#include "reference/inputs/harvest.hpp"
+#include "reference/inputs/hard_inputs.hpp"
 
 namespace clprec::families {
 namespace {
 
-constexpr int family_size = 1024;
+constexpr int vectors_per_family = 1024;
 
 /// Every lane within a few binades of 2^exponent.
-Arguments lanes_near(Harvest& h, int exponent) {
+Arguments lanes_near(HardInputs& h, int exponent) {
   Arguments lanes{};
   for (std::size_t a = 0; a < h.rules.function.arguments.size(); ++a)
     lanes[a] = h.any(exponent - 2, exponent);
@@ -16,7 +16,7 @@ Arguments lanes_near(Harvest& h, int exponent) {
 }
 
 /// Two values in order, of like or of any magnitudes.
-std::pair<double, double> interval(Harvest& h, bool alike) {
+std::pair<double, double> interval(HardInputs& h, bool alike) {
   const double a = alike ? h.any(-3, 3) : h.any();
   const double b = h.random.between(0, 3) == 0 ? h.jitter(a, 64) : alike ? h.any(-3, 3) : h.any();
   return {std::min(a, b), std::max(a, b)};
@@ -24,9 +24,9 @@ std::pair<double, double> interval(Harvest& h, bool alike) {
 
 }  // namespace
 
-void any_bits(Harvest& h) {
+void any_bits(HardInputs& h) {
   const Bits all = 2 * h.format.sign_bit() - 1;
-  for (int i = 0; i < family_size; ++i) {
+  for (int i = 0; i < vectors_per_family; ++i) {
     ArgumentBits& bits = h.inputs.emplace_back();
     for (std::size_t a = 0; a < h.rules.function.arguments.size(); ++a) {
       const int shift = h.random.between(0, 1) == 0 ? h.random.between(0, 1)
@@ -37,15 +37,15 @@ void any_bits(Harvest& h) {
   }
 }
 
-void near_clamp_limits(Harvest& h) {
-  for (int i = 0; i < family_size; ++i) {
+void near_clamp_limits(HardInputs& h) {
+  for (int i = 0; i < vectors_per_family; ++i) {
     const auto [low, high] = interval(h, i % 2 == 0);
     for (const double limit : {low, high}) h.add(h.jitter(limit, 1), low, high);
   }
 }
 
-void blends(Harvest& h) {
-  for (int i = 0; i < 4 * family_size; ++i) {
+void blends(HardInputs& h) {
+  for (int i = 0; i < 4 * vectors_per_family; ++i) {
     const double x = h.any(-4, i % 4 == 0 ? 8 : -1);
     const double y = h.any(-4, i % 4 == 0 ? 8 : -1);
     const std::array weights{h.positive(-1), std::abs(h.any(-h.format.precision, -1)), 0.0, 1.0,
@@ -54,8 +54,8 @@ void blends(Harvest& h) {
   }
 }
 
-void between_edges(Harvest& h) {
-  for (int i = 0; i < family_size; ++i) {
+void between_edges(HardInputs& h) {
+  for (int i = 0; i < vectors_per_family; ++i) {
     const auto [low, high] = interval(h, i % 4 != 0);
     for (const double edge : {low, high}) h.add(low, high, h.jitter(edge, 2));
     for (int k = 0; k < 2; ++k) {
@@ -65,11 +65,11 @@ void between_edges(Harvest& h) {
   }
 }
 
-void like_lanes(Harvest& h) {
+void like_lanes(HardInputs& h) {
   const Format& f = h.format;
   for (const int centre : {0, f.emax, f.emax / 2, f.emin / 2, (f.emin + f.precision) / 2, f.emin,
                            f.least_ulp_exponent() + 2}) {
-    for (int i = 0; i < family_size / 4; ++i) {
+    for (int i = 0; i < vectors_per_family / 4; ++i) {
       Arguments lanes = lanes_near(h, centre + h.random.between(-1, 2));
       if (i % 4 == 0) lanes.at(h.random.next() % h.rules.function.arguments.size()) = 0;
       h.add(lanes);
@@ -77,9 +77,9 @@ void like_lanes(Harvest& h) {
   }
 }
 
-void orthogonal_vectors(Harvest& h) {
+void orthogonal_vectors(HardInputs& h) {
   const std::size_t n = h.rules.function.spelling.lanes;
-  for (int i = 0; n > 1 && i < family_size; ++i) {
+  for (int i = 0; n > 1 && i < vectors_per_family; ++i) {
     Arguments lanes = lanes_near(h, 1);
     double others = 0;
     for (std::size_t a = 1; a < n; ++a) others += lanes[a] * lanes[n + a];
@@ -88,9 +88,9 @@ void orthogonal_vectors(Harvest& h) {
   }
 }
 
-void parallel_vectors(Harvest& h) {
+void parallel_vectors(HardInputs& h) {
   const std::size_t n = h.rules.function.spelling.lanes;
-  for (int i = 0; i < family_size; ++i) {
+  for (int i = 0; i < vectors_per_family; ++i) {
     Arguments lanes =
         lanes_near(h, i % 2 == 0 ? 1 : h.random.between(h.format.emin, h.format.emax));
     const double factor = i % 4 == 0 ? h.any(-1, 1) : 1;

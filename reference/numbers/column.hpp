@@ -48,4 +48,8 @@ inline void store_bits(std::byte* column, int bytes, std::size_t index, Bits bit
   with_word(bytes, [&](auto word) { store(column, index, static_cast<decltype(word)>(bits)); });
 }
 
+/// Decodes a column. Unlike Format::decode, it may quiet a signalling NaN.
+void decode_column(Kind kind, const Format& format, const std::byte* column, std::size_t count,
+                   double* values);
+
 }  // namespace clprec

@@ -4,9 +4,9 @@
 
 #include <type_traits>
 
-#include "reference/screen/isa.hpp"
+#include "reference/numbers/isa.hpp"
 #include "reference/screen/routines.hpp"
-#include "reference/screen/screen.hpp"
+#include "reference/spec/screen.hpp"
 
 namespace clprec {
 namespace detail {

@@ -1,6 +1,6 @@
 #include "reference/screen/estimate.hpp"
 
-#include "reference/screen/own.hpp"
+#include "reference/screen/portable_screen.hpp"
 
 namespace clprec {
 namespace {
@@ -98,7 +98,7 @@ Truth estimate_truth(const Rules& rules, const Arguments& arguments) {
   for (std::size_t i = 0; i < rules.function.outputs.size(); ++i) {
     const Output& output = rules.function.outputs[i];
     const bool exact = output.screen.accuracy == Screen::Accuracy::exact;
-    if (!exact && output.screen.own >= 0) {
+    if (!exact && output.screen.estimator >= 0) {
       truth[i] = enclose_estimate(
           rules.format,
           estimator(output.screen).wide(call.x, call.y, call.z, layout_of(rules.format)));

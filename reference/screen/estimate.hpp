@@ -1,7 +1,7 @@
 // Turns a screen's estimate into an enclosure of the exact value.
 #pragma once
 
-#include "reference/judge/rules.hpp"
+#include "reference/spec/rules.hpp"
 
 namespace clprec {
 

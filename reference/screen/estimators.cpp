@@ -1,5 +1,5 @@
 // Compiled once for each instruction set, with CLPREC_ISA naming it.
-#include "reference/screen/portable.hpp"
+#include "reference/screen/estimators.hpp"
 
 #undef FUNCTION
 #define FUNCTION [[maybe_unused]] inline

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "reference/screen/isa.hpp"
+#include "reference/numbers/isa.hpp"
 #include "reference/screen/routines.hpp"
 
 namespace clprec::progression {

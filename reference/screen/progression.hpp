@@ -2,7 +2,7 @@
 // cross a power of two. An addition theorem saves most of the library's calls.
 #pragma once
 
-#include "reference/screen/screen.hpp"
+#include "reference/spec/screen.hpp"
 
 namespace clprec::progression {
 

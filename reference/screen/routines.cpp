@@ -1,6 +1,6 @@
 #include "reference/screen/routines.hpp"
 
-#include "reference/screen/isa.hpp"
+#include "reference/numbers/isa.hpp"
 
 namespace clprec {
 

@@ -1,48 +1,11 @@
 #include "reference/screen/sieve.hpp"
 
-#include "reference/judge/tally.hpp"
-#include "reference/screen/isa.hpp"
+#include "reference/numbers/isa.hpp"
+#include "reference/numbers/widen.hpp"
+#include "reference/spec/error_bins.hpp"
 
 namespace clprec {
 namespace {
-
-double widen(std::uint16_t bits) {
-  const std::uint32_t magnitude = bits & 0x7fffU;
-  const std::uint32_t rebias = magnitude >= 0x7c00U ? 0x70000000U : 0x38000000U;
-  const auto normal = std::bit_cast<float>((magnitude << 13) + rebias);
-  const float subnormal = static_cast<float>(static_cast<int>(magnitude)) * 0x1p-24F;
-  const float value = magnitude < 0x400U ? subnormal : normal;
-  return std::bit_cast<float>(std::bit_cast<std::uint32_t>(value) | (bits & 0x8000U) << 16);
-}
-double widen(std::uint32_t bits) { return std::bit_cast<float>(bits); }
-double widen(std::uint64_t bits) { return std::bit_cast<double>(bits); }
-
-/// Tells an integer from the bits of a real.
-template <class Integer>
-struct Whole {
-  Integer value;
-};
-
-template <class Integer>
-double widen(Whole<Integer> whole) {
-  return static_cast<double>(whole.value);
-}
-
-template <class Body>
-void with_real(const Format& format, Body body) {
-  if (format.type == Type::f16) return body(std::uint16_t{});
-  return format.type == Type::f32 ? body(std::uint32_t{}) : body(std::uint64_t{});
-}
-
-template <class Body>
-void with_element(Kind kind, const Format& format, Body body) {
-  if (!is_integral(kind)) return with_real(format, body);
-  with_word(size_of(kind, format), [&](auto word) {
-    using Word = decltype(word);
-    return integer_type(kind, format).is_signed ? body(Whole<std::make_signed_t<Word>>{})
-                                                : body(Whole<Word>{});
-  });
-}
 
 /// The reciprocal of a format's ulp at a magnitude, in operations that vectorise.
 class PerUlp {
@@ -225,15 +188,6 @@ void mark_equal(Kind kind, const Format& format, const double* estimates, const 
 }
 
 }  // namespace
-
-void decode_column(Kind kind, const Format& format, const std::byte* column, std::size_t count,
-                   double* values) {
-  with_element(kind, format, [=](auto element) {
-    vectorised([=] {
-      for (std::size_t i = 0; i < count; ++i) values[i] = widen(load<decltype(element)>(column, i));
-    });
-  });
-}
 
 bool can_sieve(const Rules& rules, const Output& output, double worst) {
   if (worst < 0 || rules.function.returns_quiet_nan) return false;

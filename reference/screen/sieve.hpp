@@ -1,13 +1,9 @@
 // The vector pass: marks the results that need no more thought.
 #pragma once
 
-#include "reference/judge/rules.hpp"
+#include "reference/spec/rules.hpp"
 
 namespace clprec {
-
-/// Decodes a column. Unlike Format::decode, it may quiet a signalling NaN.
-void decode_column(Kind kind, const Format& format, const std::byte* column, std::size_t count,
-                   double* values);
 
 /// Whether Screen::batch can vouch for results of this output, when errors up to `worst` are
 /// already known.

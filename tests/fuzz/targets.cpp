@@ -3,14 +3,16 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "host/arrays/array.hpp"
 #include "host/cli/skips.hpp"
-#include "host/results/documents.hpp"
-#include "host/results/json.hpp"
-#include "host/results/summary.hpp"
-#include "host/saved/diff.hpp"
-#include "host/saved/load.hpp"
-#include "host/saved/merge.hpp"
+#include "host/model/json.hpp"
+#include "host/report/diff.hpp"
+#include "host/report/documents.hpp"
+#include "host/report/load.hpp"
+#include "host/report/merge.hpp"
+#include "host/report/summary/summary.hpp"
+#include "host/support/arrays/array.hpp"
+#include "host/support/text_file.hpp"
+#include "reference/catalogue/catalogue.hpp"
 #include "reference/formula/exact_formula.hpp"
 #include "reference/numbers/text.hpp"
 

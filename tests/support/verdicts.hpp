@@ -1,8 +1,8 @@
 // Statements about single results, judged as `clprec eval --result` would.
 #pragma once
 
-#include "host/cli/plan.hpp"
-#include "host/results/describe.hpp"
+#include "host/model/describe.hpp"
+#include "host/runner/plan.hpp"
 #include "tests/support/catch.hpp"
 
 namespace clprec::test {

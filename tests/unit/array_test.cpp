@@ -1,5 +1,5 @@
 // Arrays as people save them. tests/scenarios has those that NumPy writes.
-#include "host/arrays/array.hpp"
+#include "host/support/arrays/array.hpp"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,7 @@
 // The search, on errors that are made up.
-#include "reference/search/beam.hpp"
+#include "reference/check/beam.hpp"
 
+#include "reference/catalogue/catalogue.hpp"
 #include "tests/support/catch.hpp"
 
 using namespace clprec;
@@ -19,9 +20,9 @@ TEST_CASE("the beam finds a narrow peak that as many random inputs miss") {
   double sampled = 0;
   std::uint64_t index = 0;
   for (int round = 0; round < 150; ++round) {
-    std::vector<Find> finds;
+    std::vector<BoxMaximum> finds;
     for (const Box& box : beam.boxes()) {
-      Find& find = finds.emplace_back();
+      BoxMaximum& find = finds.emplace_back();
       for (std::size_t i = 0; i < samples; ++i, ++index) {
         const ArgumentBits call = box.sample(0, index);
         if (error_at(call) > find.error) find = {error_at(call), call};

@@ -1,11 +1,12 @@
 // The fast path against MPFR alone, on made-up devices that err in every way.
-#include "reference/judge/block_judge.hpp"
+#include "reference/check/block_judge.hpp"
 
 #include <functional>
 
+#include "reference/catalogue/catalogue.hpp"
 #include "reference/inputs/random.hpp"
-#include "reference/judge/exact.hpp"
-#include "reference/screen/isa.hpp"
+#include "reference/numbers/isa.hpp"
+#include "reference/spec/exact.hpp"
 #include "tests/support/catch.hpp"
 
 using namespace clprec;
@@ -337,7 +338,7 @@ TEST_CASE("the audit catches a screen that is wrong by more than its margin") {
   }
   SECTION("in double") {
     format = &binary64;
-    screen.own = find_estimator("exp10");
+    screen.estimator = find_estimator("exp10");
   }
   const Rules rules(planted, *format, {});
   const Block block(

@@ -1,7 +1,9 @@
 // The catalogue against the specification's tables, as copied to tests/data/bounds.csv.
+#include "reference/catalogue/catalogue.hpp"
+
 #include <set>
 
-#include "reference/catalogue/function.hpp"
+#include "reference/spec/function.hpp"
 #include "tests/support/catch.hpp"
 
 using namespace clprec;

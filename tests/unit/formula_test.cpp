@@ -1,8 +1,9 @@
 // Formulas: their syntax, exact values and sensitivities; and exact sums.
+#include "reference/catalogue/catalogue.hpp"
 #include "reference/formula/exact_formula.hpp"
 #include "reference/formula/exact_sum.hpp"
-#include "reference/judge/exact.hpp"
 #include "reference/numbers/text.hpp"
+#include "reference/spec/exact.hpp"
 #include "tests/fuzz/targets.hpp"
 #include "tests/support/catch.hpp"
 

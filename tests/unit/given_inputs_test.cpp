@@ -1,6 +1,8 @@
 // --inputs and --range.
 #include <set>
 
+#include "host/support/text_file.hpp"
+#include "reference/catalogue/catalogue.hpp"
 #include "reference/inputs/input_set.hpp"
 #include "reference/inputs/random.hpp"
 #include "reference/numbers/text.hpp"

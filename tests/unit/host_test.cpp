@@ -4,14 +4,15 @@
 #include <csignal>
 #include <nlohmann/json.hpp>
 
-#include "host/cli/select.hpp"
-#include "host/drivers/icd.hpp"
-#include "host/results/json.hpp"
-#include "host/results/output_file.hpp"
-#include "host/results/summary.hpp"
-#include "host/results/terminal.hpp"
-#include "reference/catalogue/function.hpp"
+#include "host/model/json.hpp"
+#include "host/report/summary/summary.hpp"
+#include "host/runner/icd.hpp"
+#include "host/runner/select.hpp"
+#include "host/support/output_file.hpp"
+#include "host/support/terminal.hpp"
+#include "reference/catalogue/catalogue.hpp"
 #include "reference/numbers/text.hpp"
+#include "reference/spec/function.hpp"
 #include "tests/support/catch.hpp"
 
 using namespace clprec;
@@ -151,7 +152,7 @@ TEST_CASE("a driver's text stays text") {
   Run run = run_with({Status::error});
   run.devices[0].device.name = name;
   run.devices[0].results[0].reason = name;
-  run.absences.push_back({name, name});
+  run.unavailable.push_back({name, name});
   for (const bool verbose : {false, true})
     CHECK(summary(run, verbose).find_first_of("\x1b\xff") == std::string::npos);
   const auto json = nlohmann::json::parse(json_document(run));

@@ -1,9 +1,10 @@
 #include <set>
 
-#include "host/sweep/schedule.hpp"
+#include "host/worker/schedule.hpp"
+#include "reference/catalogue/catalogue.hpp"
 #include "reference/inputs/input_set.hpp"
 #include "reference/inputs/literals.hpp"
-#include "reference/judge/exact.hpp"
+#include "reference/spec/exact.hpp"
 #include "tests/support/catch.hpp"
 
 using namespace clprec;
@@ -168,11 +169,12 @@ TEST_CASE("vectors hold both mixed and like magnitudes, with full significands")
 }
 
 TEST_CASE("inputs depend on the seed and the generator's version alone") {
-  const auto fingerprint = [](bool light) {
+  const auto fingerprint = [](bool shares_kernel) {
     std::uint64_t hash = 0;
     for (const Function& function : catalogue()) {
       for (const Format* format : all_formats) {
-        if (!function.exists_in(*format) || function.spelling.light != light) continue;
+        if (!function.exists_in(*format) || function.spelling.shares_kernel != shares_kernel)
+          continue;
         const InputSet inputs(function, *format, Effort::quick, 0);
         for (std::uint64_t i = 0; i < inputs.size(); ++i) {
           const ArgumentBits call = inputs.at(i);

@@ -1,33 +1,33 @@
 // What the probes of `clprec profile` read from arithmetics whose behaviour is known.
-#include "host/profile/profile.hpp"
+#include "host/runner/profile.hpp"
 
 #include <functional>
 
-#include "host/profile/probes.hpp"
+#include "host/runner/probes.hpp"
 #include "tests/support/catch.hpp"
 
 using namespace clprec;
 
 namespace {
 
-const Aspect& aspect(const std::vector<Aspect>& aspects, std::string_view key) {
-  return *std::find_if(aspects.begin(), aspects.end(),
-                       [key](const Aspect& a) { return a.key == key; });
+const ArithmeticTrait& trait(const std::vector<ArithmeticTrait>& traits, std::string_view key) {
+  return *std::find_if(traits.begin(), traits.end(),
+                       [key](const ArithmeticTrait& a) { return a.key == key; });
 }
 
-Aspect read_one(std::string_view key, const Format& format, const Claims& claims, Probe probe,
-                const std::function<double(double, double)>& operation) {
+ArithmeticTrait read_one(std::string_view key, const Format& format, const Claims& claims,
+                         Probe probe, const std::function<double(double, double)>& operation) {
   Answers answers;
   for (const Arguments& call : calls_of(probe, format))
     answers[probe].push_back(operation(call[0], call[1]));
-  return aspect(read_answers(format, claims, answers), key);
+  return trait(read_answers(format, claims, answers), key);
 }
 
 }  // namespace
 
 TEST_CASE("a double that is really a float is found out") {
-  const Aspect bits = read_one("precision", binary64, {}, Probe::add,
-                               [](double x, double y) { return binary32.round(x + y); });
+  const ArithmeticTrait bits = read_one("precision", binary64, {}, Probe::add,
+                                        [](double x, double y) { return binary32.round(x + y); });
   CHECK(bits.measured == "24");
   CHECK(bits.contradicts);
 }
@@ -62,14 +62,14 @@ TEST_CASE("flushing and an inexact quotient contradict only a claim") {
 
 TEST_CASE("the host rounds once, and its x87 keeps 64 bits and rounds twice") {
   const std::vector<Profile> hosts = host_profiles();
-  const auto& plain = hosts.at(0).types.at(1).aspects;
-  CHECK(aspect(plain, "working_precision").measured == "53");
-  CHECK(aspect(plain, "fma").measured == "fused");
-  CHECK(aspect(plain, "mul_add").measured == "unfused");
-  CHECK(aspect(plain, "divide").measured == "rounded");
+  const auto& plain = hosts.at(0).types.at(1).traits;
+  CHECK(trait(plain, "working_precision").measured == "53");
+  CHECK(trait(plain, "fma").measured == "fused");
+  CHECK(trait(plain, "mul_add").measured == "unfused");
+  CHECK(trait(plain, "divide").measured == "rounded");
   if (std::numeric_limits<long double>::digits != 64) return;
-  const auto& x87 = hosts.at(1).types.at(1).aspects;
-  CHECK(aspect(x87, "precision").measured == "53");
-  CHECK(aspect(x87, "working_precision").measured == "64");
-  CHECK(aspect(x87, "divide").measured == "inexact");
+  const auto& x87 = hosts.at(1).types.at(1).traits;
+  CHECK(trait(x87, "precision").measured == "53");
+  CHECK(trait(x87, "working_precision").measured == "64");
+  CHECK(trait(x87, "divide").measured == "inexact");
 }

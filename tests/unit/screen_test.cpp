@@ -1,13 +1,14 @@
 // Every screen against MPFR, on every instruction set that this processor has.
 #include <fmt/format.h>
 
+#include "reference/catalogue/catalogue.hpp"
+#include "reference/check/tally.hpp"
 #include "reference/inputs/input_set.hpp"
 #include "reference/inputs/random.hpp"
-#include "reference/judge/exact.hpp"
-#include "reference/judge/tally.hpp"
+#include "reference/numbers/isa.hpp"
 #include "reference/screen/estimate.hpp"
-#include "reference/screen/isa.hpp"
-#include "reference/screen/own.hpp"
+#include "reference/screen/portable_screen.hpp"
+#include "reference/spec/exact.hpp"
 #include "tests/support/catch.hpp"
 
 using namespace clprec;
@@ -44,9 +45,9 @@ TEST_CASE("each screen encloses the exact value") {
       std::string misses;
       std::uint64_t unknown = 0;
       std::uint64_t tried = 0;
-      for (std::uint64_t i = 0; i < inputs.size(); i += i < 100                   ? 1
-                                                        : function.spelling.light ? 31
-                                                                                  : 7,
+      for (std::uint64_t i = 0; i < inputs.size(); i += i < 100                           ? 1
+                                                        : function.spelling.shares_kernel ? 31
+                                                                                          : 7,
                          ++tried) {
         const Arguments a = rules.decode_arguments(inputs.at(i));
         const Truth exact = exact_truth(rules, a);
@@ -84,9 +85,10 @@ TEST_CASE("clprec's own screen agrees with MPFR wherever it speaks, and speaks n
   for (const Function& function : catalogue()) {
     for (const Format* format : all_formats) {
       const Rules rules(function, *format, {.subnormals = random.sign() > 0 || !format->narrow()});
-      if (!function.exists_in(*format) || !OwnScreen::obstacle(rules).empty()) continue;
+      if (!function.exists_in(*format) || !PortableScreen::why_inapplicable(rules).empty())
+        continue;
       use_isa(supported_isas().at(random.next() % supported_isas().size()));
-      const OwnScreen own(rules);
+      const PortableScreen portable_screen(rules);
       const InputSet inputs(function, *format, Effort::standard, 8);
       std::string misses;
       int unsettled = 0;
@@ -96,7 +98,7 @@ TEST_CASE("clprec's own screen agrees with MPFR wherever it speaks, and speaks n
         const Arguments a = rules.decode_arguments(
             inputs.at(hard ? random.next() % inputs.hard_count() : inputs.listed_count() + i));
         const Truth exact = exact_truth(rules, a);
-        const Estimates estimates = own.estimate(a[0], a[1], a[2]);
+        const Estimates estimates = portable_screen.estimate(a[0], a[1], a[2]);
         OutputBits got = rounded_outputs(rules, exact);
         const std::size_t o = random.next() % function.outputs.size();
         const Bits all = ~Bits{0} >> (64 - 8 * rules.output_bytes(o));
@@ -104,21 +106,24 @@ TEST_CASE("clprec's own screen agrees with MPFR wherever it speaks, and speaks n
             got[o],  got[o] + random.between(-20, 20), got[o] ^ (all / 2 + 1), random.next(),
             Bits{0}, format->infinity_bits()};
         got[o] = wrong.at(random.between(0, 5)) & all;
-        const portable::Outcome outcome = own.settle(a[0], a[1], a[2], got[0], got[1], estimates);
+        const portable::Outcome outcome =
+            portable_screen.settle(a[0], a[1], a[2], got[0], got[1], estimates);
         const Verdict verdict = judge(rules, a, rules.decode_results(got), exact, exact_truth);
         const double known = random.between(0, 4) / 8.0;
         const auto is_plain = [&](std::size_t k) {
-          return portable::is_plainly_right(own.ruleset(), own.signature().outputs[k], got[k],
+          return portable::is_plainly_right(portable_screen.ruleset(),
+                                            portable_screen.signature().outputs[k], got[k],
                                             estimates.at(k), known);
         };
         const bool wrongly_plain =
             is_plain(0) && is_plain(1) &&
             (verdict.finding != Finding::none || rank_of(verdict.most_error) > known);
-        if (wrongly_plain || !own.encloses(estimates, exact) ||
-            !OwnScreen::agrees(outcome.finding, outcome.error, verdict)) {
-          misses += fmt::format(
-              "({:a}) = {:#x}: {} {} {}; ", fmt::join(std::span(a).first(3), ", "), got[0],
-              own.encloses(estimates, exact), outcome.finding, text_of(verdict.finding).name);
+        if (wrongly_plain || !portable_screen.encloses(estimates, exact) ||
+            !PortableScreen::agrees(outcome.finding, outcome.error, verdict)) {
+          misses +=
+              fmt::format("({:a}) = {:#x}: {} {} {}; ", fmt::join(std::span(a).first(3), ", "),
+                          got[0], portable_screen.encloses(estimates, exact), outcome.finding,
+                          text_of(verdict.finding).name);
         }
         unsettled += !hard && outcome.finding == UNSETTLED ? 1 : 0;
       }

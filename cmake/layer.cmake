@@ -1,0 +1,35 @@
+# The libraries of the layout, and the options that keep their build short.
+
+# Compiles a target's sources as one file, so that the headers which they share are read, and their
+# templates instantiated, once. Names in unnamed namespaces must therefore differ within a target.
+function(compile_together target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${CLPREC_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+endfunction()
+
+# Gives a target's Release build this optimisation level.
+function(optimise target level)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O${level}>)
+endfunction()
+
+# Gives a few sources the options that follow, in a Release build.
+function(compile_apart sources)
+  set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS "$<$<CONFIG:Release>:${ARGN}>")
+endfunction()
+
+# add_layer(FOLDER OPTIMISE LEVEL [USES LAYER...] [WITHOUT SOURCE...])
+# Makes the library clprec_FOLDER of the sources under FOLDER. tests/scenarios/layers_test.py reads
+# layers.txt, and fails if the folder includes any layer but those it USES and those they use.
+set(LAYERS_FILE ${PROJECT_BINARY_DIR}/layers.txt)
+file(WRITE ${LAYERS_FILE} "")
+function(add_layer folder)
+  cmake_parse_arguments(PARSE_ARGV 1 layer "" "OPTIMISE" "USES;WITHOUT")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.cpp)
+  list(REMOVE_ITEM sources ${layer_WITHOUT})
+  add_library(clprec_${folder} STATIC ${sources})
+  compile_together(clprec_${folder})
+  optimise(clprec_${folder} ${layer_OPTIMISE})
+  list(TRANSFORM layer_USES PREPEND clprec_ OUTPUT_VARIABLE libraries)
+  target_link_libraries(clprec_${folder} PUBLIC ${libraries})
+  list(JOIN layer_USES " " uses)
+  file(APPEND ${LAYERS_FILE} "${folder} ${uses}\n")
+endfunction()

@@ -1,0 +1,134 @@
+#include "host/model/call_source.hpp"
+
+#include <fmt/format.h>
+
+namespace clprec {
+namespace {
+
+constexpr std::string_view argument_names = "xyz";
+
+/// A half in memory needs no cl_khr_fp16, so the user's function sees its bits.
+std::string_view column_type(const Job& job, Kind kind, const Format& format) {
+  const bool as_bits = job.function->spelling.half_in_memory && format.type == Type::f16;
+  return as_bits ? "ushort" : type_name(kind, format);
+}
+
+std::string_view argument_type(const Job& job, std::size_t a) {
+  return column_type(job, job.function->arguments[a], job.operand_format());
+}
+
+std::string_view output_type(const Job& job, std::size_t o) {
+  return column_type(job, job.function->outputs[o].kind, job.result_format());
+}
+
+std::string replaced(std::string text, std::string_view word, std::string_view by) {
+  for (std::size_t at = 0; (at = text.find(word, at)) != std::string::npos; at += by.size())
+    text.replace(at, word.size(), by);
+  return text;
+}
+
+std::string expanded(const Job& job, std::string code) {
+  code = replaced(std::move(code), "VECTOR", "SCALAR##N");
+  code = replaced(std::move(code), "SCALAR", job.format->name);
+  code = replaced(std::move(code), "FROM", "CLPREC_IN(half, 0)");
+  return replaced(std::move(code), "TO", "CLPREC_OUT(half, 0)");
+}
+
+std::string expression(const Job& job) {
+  const Function& function = *job.function;
+  if (!function.spelling.expression.empty() && !job.user_code)
+    return expanded(job, function.spelling.expression);
+  const std::size_t count = function.arguments.size() / function.spelling.group();
+  const bool has_pointer = function.spelling.lanes == 0 && function.outputs.size() > 1;
+  return fmt::format("{}({}{})", job.user_code ? job.user_code->name : function.name,
+                     fmt::join(argument_names.substr(0, count), ", "),
+                     has_pointer ? ", &second" : "");
+}
+
+std::string literal(const Job& job, std::size_t a, Bits bits) {
+  const Format& format = job.operand_format();
+  const double value = format.decode(bits);
+  if (job.function->arguments[a] == Kind::real && std::isfinite(value)) {
+    constexpr std::array suffixes{"h", "f", ""};
+    return fmt::format("{:a}{}", value, suffixes.at(static_cast<std::size_t>(format.type)));
+  }
+  constexpr std::array unsigned_types{"uchar", "ushort", "uint", "ulong"};
+  const auto bytes = static_cast<unsigned>(size_of(job.function->arguments[a], format));
+  return fmt::format("as_{}(({}){:#x}u)", argument_type(job, a),
+                     unsigned_types.at(std::countr_zero(bytes)), bits);
+}
+
+}  // namespace
+
+std::string load_source(const Job& job) {
+  const Spelling& spelling = job.function->spelling;
+  std::string code;
+  for (std::size_t a = 0; a < job.function->arguments.size(); a += spelling.group()) {
+    const std::string_view type = argument_type(job, a);
+    const char name = argument_names.at(a / spelling.group());
+    if (spelling.is_scalar(a)) {
+      code += fmt::format("const {0} {1} = CLPREC_IN({0}, {2})[i * COUNT]; ", type, name, a);
+    } else if (spelling.lanes == 0) {
+      code += fmt::format("const {0}##N {1} = CLPREC_GET##N({0}##N, i, CLPREC_IN({0}, {2})); ",
+                          type, name, a);
+    } else {
+      std::vector<std::string> lanes;
+      for (std::size_t lane = 0; lane < spelling.lanes; ++lane)
+        lanes.push_back(fmt::format("CLPREC_IN({}, {})[i]", type, a + lane));
+      code += fmt::format("const {0}##N {1} = ({0}##N)({2}); ", type, name, fmt::join(lanes, ", "));
+    }
+  }
+  return code;
+}
+
+std::string call_source(const Job& job) {
+  const Function& function = *job.function;
+  const std::string_view type = output_type(job, 0);
+  const std::string call = expression(job);
+  if (function.spelling.half_in_memory && function.result != nullptr && !job.user_code)
+    return call + ";";
+  if (function.spelling.lanes != 0) {
+    if (function.outputs.size() == 1) return fmt::format("CLPREC_OUT({}, 0)[AT] = {};", type, call);
+    std::string code = fmt::format("const {}##N result = {};", type, call);
+    for (std::size_t o = 0; o < function.outputs.size(); ++o)
+      code += fmt::format(" CLPREC_OUT({0}, {1})[AT] = result.s{1};", type, o);
+    return code;
+  }
+  std::string first =
+      fmt::format("{0}CLPREC_PUT##N({2}##N, {1}, AT, CLPREC_OUT({2}, 0));",
+                  job.user_code ? "" : expanded(job, function.spelling.preamble), call, type);
+  if (function.outputs.size() == 1) return first;
+  // `second` starts from the poisoned column, so a built-in that fails to store it is caught.
+  return fmt::format(
+      "{0}##N second = CLPREC_GET##N({0}##N, AT, CLPREC_OUT({0}, 1)); {1} "
+      "CLPREC_PUT##N({0}##N, second, AT, CLPREC_OUT({0}, 1));",
+      output_type(job, 1), first);
+}
+
+std::string literal_calls_source(const Job& job) {
+  const Spelling& spelling = job.function->spelling;
+  const int width = job.widths.front();
+  const std::size_t step = spelling.inputs_per_call(width);
+  const std::string suffix = width == 1 ? "" : std::to_string(width);
+  std::string code = "    volatile int always = 1;\n";
+  for (std::size_t first = 0; first < job.literals.size(); first += step) {
+    code += "    if (always) { ";
+    for (std::size_t a = 0; a < job.function->arguments.size(); a += spelling.group()) {
+      std::vector<std::string> lanes;
+      lanes.reserve(width);
+      for (int lane = 0; lane < (spelling.is_scalar(a) ? 1 : width); ++lane) {
+        lanes.push_back(literal(
+            job, a,
+            spelling.lanes == 0 ? job.literals[first + lane][a] : job.literals[first][a + lane]));
+      }
+      code += fmt::format("const {0}{1} {2} = ({0}{1})({3}); ", argument_type(job, a),
+                          spelling.is_scalar(a) ? "" : suffix,
+                          argument_names.at(a / spelling.group()), fmt::join(lanes, ", "));
+    }
+    code +=
+        fmt::format("CALL({}, i * {} + {}) }}\n", suffix, job.literals.size() / step, first / step);
+  }
+  return code;
+}
+
+}  // namespace clprec

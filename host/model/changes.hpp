@@ -1,0 +1,98 @@
+// How a run differs from an earlier one. docs/regressions.md says what each kind means.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "host/model/case_key.hpp"
+#include "host/model/status.hpp"
+
+namespace clprec {
+
+/// The gravest first. The first three are regressions.
+enum class ChangeKind : std::uint8_t {
+  new_failure,
+  worse,
+  lost,
+  new_error,
+  grown,
+  fixed,
+  improved,
+  unconfirmed,
+  bits,
+  known_failure,
+  known_error,
+  skipped,
+  added
+};
+
+struct ChangeText {
+  std::string_view name;  ///< As in JSON.
+  std::string_view title;
+};
+
+inline constexpr auto change_texts = std::to_array<ChangeText>({
+    {"new-failure", "New failure"},
+    {"worse", "Known failure, worse"},
+    {"lost", "Coverage lost"},
+    {"new-error", "New error"},
+    {"grown", "Error grown within the bound"},
+    {"fixed", "Fixed"},
+    {"improved", "Known failure, milder"},
+    {"unconfirmed", "Known failure, not met"},
+    {"bits", "Bits changed"},
+    {"known-failure", "Known failure"},
+    {"known-error", "Known error"},
+    {"skipped", "Skipped on request"},
+    {"added", "Newly covered"},
+});
+static_assert(change_texts.size() == static_cast<std::size_t>(ChangeKind::added) + 1);
+
+constexpr const ChangeText& text_of(ChangeKind kind) {
+  return change_texts.at(static_cast<std::size_t>(kind));
+}
+
+/// A case in one of the two runs.
+struct CaseState {
+  Status status = Status::pass;
+  std::optional<double> max_ulp;
+  std::uint64_t violations = 0;
+};
+
+struct CaseChange {
+  CaseKey key;
+  ChangeKind kind = ChangeKind::bits;
+  /// It gives exit status 1.
+  bool fails = false;
+  /// Empty where the digests do not compare.
+  std::optional<bool> bits_changed{};
+  /// Empty where that run lacks the case.
+  std::optional<CaseState> before{};
+  std::optional<CaseState> after{};
+  std::string detail{};
+  /// A command that shows a new or worse failure.
+  std::string replay{};
+};
+
+struct DeviceDiff {
+  /// The devices in words. One is empty if its run has no such device.
+  std::string before;
+  std::string after;
+  /// The place of the new device in its run.
+  std::optional<std::size_t> place;
+  std::vector<std::string> notes{};
+  /// The cases that have no entry in `changes`, skipped ones apart.
+  std::uint64_t unchanged = 0;
+  std::vector<CaseChange> changes{};
+
+  bool is_missing() const { return !place; }
+};
+
+struct Diff {
+  bool same_inputs = true;
+  /// What could not be compared, and why.
+  std::vector<std::string> notes;
+  std::vector<DeviceDiff> devices;
+};
+
+}  // namespace clprec

@@ -1,0 +1,214 @@
+#include "host/model/describe.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "reference/check/block_judge.hpp"
+#include "reference/numbers/text.hpp"
+#include "reference/spec/exact.hpp"
+
+namespace clprec {
+namespace {
+
+using Printer = std::string (*)(Kind, const Format&, Bits);
+
+std::string joined(const Rules& rules, const OutputBits& bits, Printer print) {
+  std::string text;
+  for (std::size_t o = 0; o < rules.function.outputs.size(); ++o) {
+    text += (o == 0 ? "" : ",") + print(rules.function.outputs[o].kind, rules.format, bits[o]);
+  }
+  return text;
+}
+
+CallText call_text(const Rules& rules, const ArgumentBits& arguments, const OutputBits& got,
+                   const OutputBits& rounded, Printer print) {
+  CallText text{{}, joined(rules, got, print), joined(rules, rounded, print)};
+  for (std::size_t a = 0; a < rules.function.arguments.size(); ++a) {
+    const std::string value = print(rules.function.arguments[a], rules.operand, arguments[a]);
+    if (a % rules.function.spelling.group() == 0) {
+      text.args.push_back(value);
+    } else {
+      text.args.back() += "," + value;
+    }
+  }
+  return text;
+}
+
+Status status_of(const Bound& bound, Finding finding) {
+  if (is_violation(finding)) return Status::fail;
+  const bool unjudged = bound.form == Bound::Form::none || finding == Finding::outside_domain;
+  return unjudged ? Status::measured : Status::pass;
+}
+
+Witness describe_call(const Rules& rules, const ArgumentBits& argument_bits, const OutputBits& got,
+                      bool unwritten) {
+  const Arguments arguments = rules.decode_arguments(argument_bits);
+  const Truth truth = exact_truth(rules, arguments);
+  const Verdict verdict =
+      unwritten ? unwritten_verdict
+                : judge(rules, arguments, rules.decode_results(got), truth, exact_truth);
+  const OutputBits rounded = rounded_outputs(rules, truth);
+  Witness witness;
+  witness.hex = call_text(rules, argument_bits, got, rounded, to_hex);
+  witness.decimal = call_text(rules, argument_bits, got, rounded, to_decimal);
+  if (verdict.most_error != infinity && verdict.finding != Finding::outside_domain)
+    witness.ulp = verdict.most_error;
+  witness.status = status_of(rules.bound_at(rules.call(arguments)), verdict.finding);
+  witness.rule = text_of(verdict.finding).name;
+  return witness;
+}
+
+Witness describe_sample(const Rules& rules, const InputSet& inputs, int width, const Sample& sample,
+                        std::optional<double> rank) {
+  const ArgumentBits arguments = inputs.at(sample.index);
+  confirm(rules, rules.decode_arguments(arguments), sample, rank);
+  Witness witness =
+      describe_call(rules, arguments, sample.got, sample.finding == Finding::unwritten);
+  witness.index = sample.index;
+  const Spelling& spelling = rules.function.spelling;
+  const int step = spelling.inputs_per_call(width);
+  witness.lane = static_cast<int>(sample.index % step);
+  witness.launch_size = sample.launch / step;
+  witness.vector = witness.hex.args;
+  for (std::size_t a = 0; spelling.lanes == 0 && a < rules.function.arguments.size(); ++a) {
+    if (spelling.is_scalar(a)) continue;
+    std::vector<std::string> lanes(width);
+    for (int lane = 0; lane < width; ++lane) {
+      const Bits bits = inputs.at(sample.index - witness.lane + lane)[a];
+      lanes[lane] = to_hex(rules.function.arguments[a], rules.operand, bits);
+    }
+    witness.vector[a] = fmt::format("{}", fmt::join(lanes, ","));
+  }
+  return witness;
+}
+
+/// Only the generated inputs are sure to tell the two apart.
+std::optional<std::string> contraction_of(const Rules& rules, const Tally& tally) {
+  if (rules.bound.form != Bound::Form::fused_or_twice_rounded) return std::nullopt;
+  if (tally.count(Finding::rounded_twice) != 0) return "rounded twice";
+  return tally.violations() == 0 ? std::optional("fused") : std::nullopt;
+}
+
+/// What was found after the sweep has an index past its inputs.
+void add_found(CaseResult& result, CaseResult found) {
+  if (found.max_ulp > result.max_ulp) {
+    result.max_ulp = found.max_ulp;
+    result.worst = found.worst;
+    result.worst->index = result.inputs;
+  }
+  for (Witness& witness : found.witnesses) {
+    witness.index = result.inputs;
+    result.witnesses.push_back(witness);
+    result.status = Status::fail;
+  }
+}
+
+CaseResult blank_case(const Rules& rules, int width) {
+  CaseResult result;
+  result.function = rules.function.name;
+  result.type = rules.type.name;
+  result.width = width;
+  result.mode = text_of(rules.traits.mode).name;
+  result.status = status_of(rules.bound, Finding::none);
+  result.bound = rules.bound.describe();
+  if (rules.bound.form == Bound::Form::ulp) result.bound_ulp = rules.bound.ulps;
+  return result;
+}
+
+}  // namespace
+
+CaseResult unjudged_case(const Rules& rules, int width, Status status, std::string reason) {
+  CaseResult result = blank_case(rules, width);
+  result.status = status;
+  result.reason = std::move(reason);
+  return result;
+}
+
+Folding describe_folding(const Rules& rules, std::span<const ArgumentBits> calls,
+                         std::span<const OutputBits> folded, std::span<const OutputBits> run_time) {
+  Folding folding;
+  for (std::size_t i = 0; i < calls.size(); ++i) {
+    const Results ours = rules.decode_results(folded[i]);
+    const Results theirs = rules.decode_results(run_time[i]);
+    if (std::equal(ours.begin(), ours.end(), theirs.begin(), same_value)) continue;
+    const Witness a = describe_call(rules, calls[i], folded[i], false);
+    const Witness b = describe_call(rules, calls[i], run_time[i], false);
+    if (a.status == Status::fail || b.status == Status::fail || folding.differences++ != 0)
+      continue;
+    folding = {1, a.hex.args, a.hex.got, b.hex.got};
+  }
+  return folding;
+}
+
+CaseResult describe_lanes(const Rules& rules, int width, std::span<const ArgumentBits> arguments,
+                          std::span<const OutputBits> got,
+                          std::span<const std::uint8_t> unwritten) {
+  CaseResult result = blank_case(rules, width);
+  result.status = Status::measured;
+  for (std::size_t lane = 0; lane < arguments.size(); ++lane) {
+    const Witness& witness = result.witnesses.emplace_back(describe_call(
+        rules, arguments[lane], got[lane], !unwritten.empty() && unwritten[lane] != 0));
+    if (result.status != Status::fail && witness.status != Status::measured)
+      result.status = witness.status;
+    result.max_ulp = std::max(result.max_ulp, witness.ulp);
+  }
+  return result;
+}
+
+void add_search(CaseResult& result, const CaseResult& found, std::uint64_t evaluations,
+                double seconds) {
+  result.search = {evaluations, seconds, found.max_ulp, result.max_ulp};
+  add_found(result, found);
+}
+
+void add_replayed(CaseResult& result, const CaseResult& found) {
+  add_found(result, found);
+  result.nondeterministic = std::max(result.nondeterministic, found.nondeterministic);
+}
+
+bool repeats(const Rules& rules, const Witness& witness, const OutputBits& got, bool unwritten) {
+  if (witness.rule == text_of(Finding::unwritten).name) return unwritten;
+  return !unwritten && joined(rules, got, to_hex) == witness.hex.got;
+}
+
+CaseResult describe_sweep(const Rules& rules, const InputSet& inputs, int width,
+                          const Tally& tally) {
+  CaseResult result = blank_case(rules, width);
+  result.inputs = tally.inputs();
+  result.exhaustive = inputs.exhaustive();
+  result.violations = tally.violations();
+  if (tally.count(Finding::outside_domain) == result.inputs) result.status = Status::measured;
+  if (result.violations != 0) result.status = Status::fail;
+  if (inputs.is_generated()) result.contraction = contraction_of(rules, tally);
+  result.digest = fmt::format("{:016x}", tally.digest);
+  result.cost.mpfr_judgements = tally.exact_judgements;
+
+  std::vector<Sample> samples = tally.witnesses;
+  if (tally.worst_rank >= 0) {
+    result.worst = describe_sample(rules, inputs, width, tally.worst, tally.worst_rank);
+    result.max_ulp = result.worst->ulp;
+    // The worst case leads the witnesses of its own rule.
+    if (is_reported(tally.worst.finding)) {
+      std::erase(samples, tally.worst);
+      const auto same_rule = [&](const Sample& s) { return s.finding <= tally.worst.finding; };
+      samples.insert(std::find_if(samples.begin(), samples.end(), same_rule), tally.worst);
+    }
+  }
+  for (const Sample& sample : samples) {
+    (is_violation(sample.finding) ? result.witnesses : result.warnings)
+        .push_back(describe_sample(rules, inputs, width, sample, std::nullopt));
+  }
+  for (std::size_t i = 1; i < finding_count; ++i) {
+    if (tally.findings[i] != 0) result.findings.emplace(finding_texts[i].name, tally.findings[i]);
+  }
+  for (std::size_t i = 0; i < histogram_bins; ++i) {
+    if (tally.histogram[i] == 0) continue;
+    HistogramBin& bin = result.histogram.emplace_back();
+    bin.count = tally.histogram[i];
+    if (i + 1 < histogram_bins) bin.up_to = pow2(static_cast<int>(i) - 1);
+  }
+  return result;
+}
+
+}  // namespace clprec

@@ -1,0 +1,37 @@
+// Turns the judge's tallies and samples into results.
+#pragma once
+
+#include <span>
+
+#include "host/model/result.hpp"
+#include "reference/check/tally.hpp"
+#include "reference/inputs/input_set.hpp"
+
+namespace clprec {
+
+/// A case with status `skip` or `error`.
+CaseResult unjudged_case(const Rules& rules, int width, Status status, std::string reason);
+
+/// Compares the outputs of `calls` on literals with those at run time.
+Folding describe_folding(const Rules& rules, std::span<const ArgumentBits> calls,
+                         std::span<const OutputBits> folded, std::span<const OutputBits> run_time);
+
+/// Has MPFR judge every lane of a few calls.
+CaseResult describe_lanes(const Rules& rules, int width, std::span<const ArgumentBits> arguments,
+                          std::span<const OutputBits> got, std::span<const std::uint8_t> unwritten);
+
+/// Adds the worst case and the witnesses that a search `found`. The counts stay those of the sweep.
+void add_search(CaseResult& result, const CaseResult& found, std::uint64_t evaluations,
+                double seconds);
+
+/// Adds the failures that the baseline's calls still show.
+void add_replayed(CaseResult& result, const CaseResult& found);
+
+/// Whether a second launch gave the result of `witness`.
+bool repeats(const Rules& rules, const Witness& witness, const OutputBits& got, bool unwritten);
+
+/// MPFR confirms the worst case and every witness. Throws AuditError.
+CaseResult describe_sweep(const Rules& rules, const InputSet& inputs, int width,
+                          const Tally& tally);
+
+}  // namespace clprec

@@ -1,0 +1,86 @@
+// What a driver says about its platforms and devices.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "reference/spec/call.hpp"
+
+namespace clprec {
+
+/// CL_DEVICE_*_FP_CONFIG.
+struct TypeInfo {
+  bool supported = false;
+  bool subnormals = false;
+  bool inf_nan = false;
+  bool round_to_nearest = false;
+  bool fma = false;
+  bool correctly_rounded_divide_sqrt = false;
+  bool soft_float = false;
+};
+
+struct DeviceInfo {
+  /// Its number in `clprec list`, across all platforms.
+  std::size_t index = 0;
+  /// The UUID or PCI address, or else `index`.
+  std::string id;
+  std::string platform;
+  std::string name;
+  std::string vendor;
+  std::string version;
+  std::string driver_version;
+  /// The highest version of OpenCL C that it compiles, such as 1.2.
+  std::string c_version;
+  /// cpu, gpu, accelerator or custom.
+  std::string kind;
+  /// full or embedded.
+  std::string profile;
+  std::string icd;
+  /// Why no kernel can run. Empty if one can.
+  std::string unusable;
+  std::array<TypeInfo, all_formats.size()> types{};
+  /// long and ulong are optional in the embedded profile.
+  bool int64 = true;
+
+  const TypeInfo& type(const Format& format) const {
+    return types.at(static_cast<std::size_t>(format.type));
+  }
+
+  bool has_relaxed_bounds() const { return c_version >= "2.0"; }
+
+  /// The traits to judge by. A device cannot disclaim what the specification requires of it.
+  Traits traits(const Format& format, Mode mode = Mode::standard) const {
+    const TypeInfo& info = type(format);
+    const bool embedded = profile == "embedded";
+    const bool lax = format.type == Type::f16 || (format.type == Type::f32 && embedded);
+    const bool toward_zero = lax && !info.round_to_nearest;
+    const bool needs_inf_nan = !lax || (format.type == Type::f16 && !embedded && !toward_zero);
+    return {.embedded = embedded,
+            .subnormals = info.subnormals || format.type == Type::f64,
+            .inf_nan = info.inf_nan || needs_inf_nan,
+            .rounding = toward_zero ? Rounding::toward_zero : Rounding::nearest_even,
+            .mode = mode,
+            .has_relaxed_bounds = has_relaxed_bounds()};
+  }
+};
+
+struct PlatformInfo {
+  std::string name;
+  std::string vendor;
+  std::string version;
+  std::vector<DeviceInfo> devices;
+  /// Why it has no device.
+  std::string problem;
+};
+
+struct DriverInfo {
+  std::vector<PlatformInfo> platforms;
+  /// Why it has no platform.
+  std::string problem;
+  /// The file that was loaded, past any links. Two names can lead to one driver.
+  std::string library{};
+  /// The library itself was not found.
+  bool missing = false;
+};
+
+}  // namespace clprec

@@ -1,0 +1,109 @@
+// Structs to and from JSON. A type's fields are listed once, by a function `fields(value, field)`
+// that calls field(name, member) for each. Reading and writing both follow that list.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <optional>
+
+#include "reference/numbers/text.hpp"
+
+namespace clprec {
+
+using Json = nlohmann::ordered_json;
+
+/// Compact, with bytes that are not UTF-8 replaced: drivers' text can hold anything.
+std::string dump(const Json& json);
+
+/// Throws Json::exception.
+Json parse_json(std::string_view text);
+
+/// A whole document: `body` after the format and version, with each case on a line of its own.
+std::string document(const Json& body);
+
+template <class T>
+concept HasFields = requires(T& value) {
+  fields(value, [](const char*, auto&) {});
+};
+
+template <class T>
+void write_field(Json& json, const T& value) {
+  json = value;
+}
+template <class T>
+void write_field(Json& json, const std::optional<T>& value) {
+  if (value) json = *value;
+}
+
+/// The library would cast any number to any other.
+template <class T>
+void read_field(const Json& json, T& value) {
+  if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
+    const bool fits = json.is_number_unsigned()
+                          ? std::in_range<T>(json.get<std::uint64_t>())
+                          : json.is_number_integer() && std::in_range<T>(json.get<std::int64_t>());
+    if (!fits) throw InputError("it must be a whole number within range");
+  }
+  json.get_to(value);
+}
+template <class T>
+void read_field(const Json& json, std::optional<T>& value) {
+  if (!json.is_null()) read_field(json, value.emplace());
+}
+template <class First, class Second>
+void read_field(const Json& json, std::pair<First, Second>& value) {
+  read_field(json.at(0), value.first);
+  read_field(json.at(1), value.second);
+}
+template <class T>
+void read_field(const Json& json, std::map<std::string, T>& values) {
+  if (!json.is_object()) throw InputError("it must be an object");
+  for (const auto& item : json.items()) read_field(item.value(), values[item.key()]);
+}
+template <class T>
+void read_field(const Json& json, std::vector<T>& values) {
+  if (!json.is_array()) throw InputError("it must be a list");
+  for (const Json& item : json) read_field(item, values.emplace_back());
+}
+
+/// Has `read` read a member, if there is one: a file of an earlier release lacks the newer fields.
+/// Throws an InputError that names it.
+void read_member_by(const Json& json, const char* name,
+                    const std::function<void(const Json&)>& read);
+
+template <class T>
+void read_member(const Json& json, const char* name, T& value) {
+  read_member_by(json, name, [&value](const Json& member) { read_field(member, value); });
+}
+
+/// The place of the item that has this name. Throws InputError.
+std::size_t place_among(const Json& name, const auto& items, auto name_of_item) {
+  for (std::size_t i = 0; name.is_string() && i < items.size(); ++i) {
+    if (name_of_item(items[i]) == name.get<std::string>()) return i;
+  }
+  throw InputError("unknown value " + dump(name).substr(0, 40));
+}
+
+template <class T>
+void write_fields(Json& json, const T& value) {
+  json = Json::object();
+  // The list takes a mutable value for the sake of reading. Nothing is changed here.
+  fields(const_cast<T&>(value),
+         [&json](const char* name, const auto& member) { write_field(json[name], member); });
+}
+
+template <class T>
+void read_fields(const Json& json, T& value) {
+  fields(value, [&json](const char* name, auto& member) { read_member(json, name, member); });
+}
+
+template <HasFields T>
+void to_json(Json& json, const T& value) {
+  write_fields(json, value);
+}
+
+template <HasFields T>
+void from_json(const Json& json, T& value) {
+  read_fields(json, value);
+}
+
+}  // namespace clprec

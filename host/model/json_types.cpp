@@ -1,0 +1,253 @@
+#include "host/model/json_types.hpp"
+
+namespace clprec {
+
+void to_json(Json& json, Status status) { json = name_of(status); }
+void to_json(Json& json, ChangeKind kind) { json = text_of(kind).name; }
+
+void from_json(const Json& json, Status& status) {
+  status = static_cast<Status>(
+      place_among(json, status_names, [](std::string_view name) { return name; }));
+}
+void from_json(const Json& json, ChangeKind& kind) {
+  kind = static_cast<ChangeKind>(
+      place_among(json, change_texts, [](const ChangeText& text) { return text.name; }));
+}
+
+void fields(ArithmeticTrait& v, auto field) {
+  field("claimed", v.claimed);
+  field("measured", v.measured);
+  field("contradicts", v.contradicts);
+}
+
+void to_json(Json& json, const TypeProfile& type) {
+  json = {{"type", type.type}, {"problem", type.problem}};
+  for (const ArithmeticTrait& trait : type.traits) json[trait.key] = trait;
+}
+
+void from_json(const Json& json, TypeProfile& type) {
+  read_member(json, "type", type.type);
+  read_member(json, "problem", type.problem);
+  for (const auto& item : json.items()) {
+    if (item.value().is_object())
+      read_member(json, item.key().c_str(),
+                  type.traits.emplace_back(ArithmeticTrait{item.key(), item.key()}));
+  }
+}
+
+void fields(TypeInfo& v, auto field) {
+  field("supported", v.supported);
+  field("subnormals", v.subnormals);
+  field("inf_nan", v.inf_nan);
+  field("round_to_nearest", v.round_to_nearest);
+  field("fma", v.fma);
+  field("correctly_rounded_divide_sqrt", v.correctly_rounded_divide_sqrt);
+  field("soft_float", v.soft_float);
+}
+
+void fields(DeviceInfo& v, auto field) {
+  field("index", v.index);
+  field("id", v.id);
+  field("platform", v.platform);
+  field("name", v.name);
+  field("vendor", v.vendor);
+  field("version", v.version);
+  field("driver_version", v.driver_version);
+  field("c_version", v.c_version);
+  field("kind", v.kind);
+  field("profile", v.profile);
+  field("icd", v.icd);
+  field("unusable", v.unusable);
+  field("half", v.types[0]);
+  field("float", v.types[1]);
+  field("double", v.types[2]);
+  field("int64", v.int64);
+}
+
+void fields(CallText& v, auto field) {
+  field("args", v.args);
+  field("got", v.got);
+  field("rounded", v.rounded);
+}
+
+void fields(Witness& v, auto field) {
+  fields(v.hex, field);
+  field("decimal", v.decimal);
+  field("ulp", v.ulp);
+  field("status", v.status);
+  field("rule", v.rule);
+  field("index", v.index);
+  field("lane", v.lane);
+  field("vector", v.vector);
+  field("launch_size", v.launch_size);
+  field("build_options", v.build_options);
+  field("replay", v.replay);
+}
+
+void fields(HistogramBin& v, auto field) {
+  field("up_to", v.up_to);
+  field("count", v.count);
+}
+
+void fields(Cost& v, auto field) {
+  field("sweep_seconds", v.sweep_seconds);
+  field("device_seconds", v.device_seconds);
+  field("mpfr_judgements", v.mpfr_judgements);
+  field("audited", v.audited);
+  field("kernel_seconds", v.kernel_seconds);
+  field("kernel_ns", v.kernel_ns);
+}
+
+void fields(BuiltIn& v, auto field) {
+  field("status", v.status);
+  field("max_ulp", v.max_ulp);
+  field("kernel_ns", v.kernel_ns);
+}
+
+void fields(SearchStats& v, auto field) {
+  field("evaluations", v.evaluations);
+  field("seconds", v.seconds);
+  field("max_ulp", v.max_ulp);
+  field("sweep_max_ulp", v.sweep_max_ulp);
+}
+
+void fields(BaselineReplay& v, auto field) {
+  field("calls", v.calls);
+  field("failing", v.failing);
+  field("sweep_max_ulp", v.sweep_max_ulp);
+}
+
+void fields(Folding& v, auto field) {
+  field("differences", v.differences);
+  field("args", v.args);
+  field("folded", v.folded);
+  field("run_time", v.run_time);
+}
+
+void fields(CaseResult& v, auto field) {
+  field("function", v.function);
+  field("type", v.type);
+  field("width", v.width);
+  field("mode", v.mode);
+  field("status", v.status);
+  field("reason", v.reason);
+  field("bound", v.bound);
+  field("bound_ulp", v.bound_ulp);
+  field("inputs", v.inputs);
+  field("exhaustive", v.exhaustive);
+  field("violations", v.violations);
+  field("max_ulp", v.max_ulp);
+  field("worst", v.worst);
+  field("witnesses", v.witnesses);
+  field("warnings", v.warnings);
+  field("findings", v.findings);
+  field("histogram", v.histogram);
+  field("digest", v.digest);
+  field("impl", v.impl);
+  field("builtin", v.builtin);
+  field("contraction", v.contraction);
+  field("folding", v.folding);
+  field("screen", v.screen);
+  field("screen_note", v.screen_note);
+  field("search", v.search);
+  field("replayed", v.replayed);
+  field("nondeterministic", v.nondeterministic);
+  field("by_magnitude", v.by_magnitude);
+  field("cost", v.cost);
+}
+
+void fields(DeviceResult& v, auto field) {
+  fields(v.device, field);
+  field("driver_build", v.driver_build);
+  field("behaviour", v.behaviour);
+  field("incidents", v.incidents);
+  field("results", v.results);
+}
+
+void fields(UnavailableDriver& v, auto field) {
+  field("source", v.source);
+  field("reason", v.reason);
+  field("error", v.is_error);
+}
+
+void fields(CaseState& v, auto field) {
+  field("status", v.status);
+  field("max_ulp", v.max_ulp);
+  field("violations", v.violations);
+}
+
+void fields(CaseChange& v, auto field) {
+  field("function", v.key.function);
+  field("type", v.key.type);
+  field("width", v.key.width);
+  field("mode", v.key.mode);
+  field("kind", v.kind);
+  field("fails", v.fails);
+  field("bits_changed", v.bits_changed);
+  field("old", v.before);
+  field("new", v.after);
+  field("detail", v.detail);
+  field("replay", v.replay);
+}
+
+void fields(DeviceDiff& v, auto field) {
+  field("old", v.before);
+  field("new", v.after);
+  field("place", v.place);
+  field("notes", v.notes);
+  field("unchanged", v.unchanged);
+  field("changes", v.changes);
+}
+
+void fields(Diff& v, auto field) {
+  field("same_inputs", v.same_inputs);
+  field("notes", v.notes);
+  field("devices", v.devices);
+}
+
+void fields(Shard& v, auto field) {
+  field("index", v.index);
+  field("count", v.count);
+}
+
+void fields(Run& v, auto field) {
+  field("clprec", v.version);
+  field("generator", v.generator);
+  field("effort", v.effort);
+  field("seed", v.seed);
+  field("screen", v.screen);
+  field("input_source", v.input_source);
+  field("setup", v.setup);
+  field("cases", v.cases);
+  field("shard", v.shard);
+  field("shard_cases", v.shard_cases);
+  field("unfinished", v.unfinished);
+  field("seconds", v.seconds);
+  field("absent", v.unavailable);
+  field("devices", v.devices);
+  field("diff", v.diff);
+}
+
+void fields(ResumeRecord& v, auto field) {
+  field("device", v.device);
+  field("seconds", v.seconds);
+  field("results", v.results);
+  field("incidents", v.incidents);
+}
+
+void to_json(Json& json, const CaseResult& value) { write_fields(json, value); }
+void from_json(const Json& json, CaseResult& value) { read_fields(json, value); }
+void to_json(Json& json, const DeviceInfo& value) { write_fields(json, value); }
+void from_json(const Json& json, DeviceInfo& value) { read_fields(json, value); }
+void to_json(Json& json, const Diff& value) { write_fields(json, value); }
+void from_json(const Json& json, Diff& value) { read_fields(json, value); }
+void to_json(Json& json, const ResumeRecord& value) { write_fields(json, value); }
+void from_json(const Json& json, ResumeRecord& value) { read_fields(json, value); }
+void to_json(Json& json, const Run& value) { write_fields(json, value); }
+void from_json(const Json& json, Run& value) { read_fields(json, value); }
+void to_json(Json& json, const UnavailableDriver& value) { write_fields(json, value); }
+void from_json(const Json& json, UnavailableDriver& value) { read_fields(json, value); }
+void to_json(Json& json, const Witness& value) { write_fields(json, value); }
+void from_json(const Json& json, Witness& value) { read_fields(json, value); }
+
+}  // namespace clprec

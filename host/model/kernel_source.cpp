@@ -1,0 +1,145 @@
+#include "host/model/kernel_source.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "host/model/call_source.hpp"
+#include "kernels/sources.hpp"
+
+namespace clprec {
+namespace {
+
+/// A job's choices are its widths, then the same for a folded call's run-time twin.
+constexpr int run_time_choice_offset = 32;
+
+bool shares_kernel(const Job& job, bool share) {
+  return share && job.function->spelling.shares_kernel && job.mode != Mode::folded;
+}
+
+bool forbids_contraction(const Job& job) { return job.function->contraction == Contraction::off; }
+
+std::string extensions(std::span<const Job> jobs) {
+  std::string text;
+  for (const Format* format : {&binary16, &binary64}) {
+    if (std::any_of(jobs.begin(), jobs.end(),
+                    [format](const Job& job) { return job.needs(*format); })) {
+      text += pragma_for(*format);
+    }
+  }
+  return text;
+}
+
+std::string cases(const Job& job, const KernelEntry& entry) {
+  unsigned widths = 0;
+  for (const int width : job.widths) widths |= 1U << width;
+  std::string text = fmt::format("// {}\n#define CALL(N, AT) {}\n", job.name(), call_source(job));
+  if (!job.literals.empty()) {
+    text += fmt::format("  case {}: {{\n{}  }} break;\n", entry.first_choice + job.widths.front(),
+                        literal_calls_source(job));
+  }
+  return text + fmt::format("#define FIRST {}\n#define WIDTHS {}\n#define LOAD(N, COUNT) {}\n{}",
+                            (job.literals.empty() ? entry : entry.at_run_time()).first_choice,
+                            widths, load_source(job), kernels::sweep);
+}
+
+void add_kernel(std::span<const Job> jobs, ProgramSource& program) {
+  const Job& first = jobs.front();
+  // Overloads of one name differ in their widths.
+  KernelEntry entry{
+      fmt::format("test_{}_{}_{}", first.function->name, first.format->name, first.widths.front())};
+  entry.shared = jobs.size() > 1;
+  for (const Job& job : jobs) {
+    entry.inputs = std::max(entry.inputs, job.function->arguments.size());
+    entry.outputs = std::max(entry.outputs, job.function->outputs.size());
+  }
+  std::string& text = program.text;
+  text += fmt::format("\nkernel void {}(int choice", entry.kernel);
+  for (std::size_t a = 0; a < entry.inputs; ++a)
+    text += fmt::format(", global const void* restrict in{}", a);
+  for (std::size_t o = 0; o < entry.outputs; ++o)
+    text += fmt::format(", global void* restrict out{}", o);
+  // With a single case, the kernel has no branch.
+  const bool single = !entry.shared && first.widths.size() == 1 && first.literals.empty();
+  text += fmt::format(") {{\n  const size_t i = get_global_id(0);\n  switch ({}) {{\n",
+                      single ? std::to_string(first.widths.front()) : "choice");
+  for (const Job& job : jobs) {
+    text += cases(job, entry);
+    program.entries.push_back(entry);
+    entry.first_choice += 2 * run_time_choice_offset;
+  }
+  text += "  }\n}\n";
+}
+
+}  // namespace
+
+KernelEntry KernelEntry::at_run_time() const {
+  KernelEntry at_run_time = *this;
+  at_run_time.first_choice += run_time_choice_offset;
+  return at_run_time;
+}
+
+std::string c_string(std::string_view text, std::string_view after_newline) {
+  std::string literal = "\"";
+  for (const unsigned char c : text) {
+    if (c == '\n') {
+      literal += fmt::format("\\n{}", after_newline);
+    } else if (c < ' ' || c > '~' || c == '?') {
+      literal += fmt::format("\\{:03o}", c);
+    } else {
+      literal += fmt::format("{}{:c}", c == '"' || c == '\\' ? "\\" : "", c);
+    }
+  }
+  return literal + '"';
+}
+
+std::string pragma_for(const Format& format) {
+  return format.type == Type::f32
+             ? ""
+             : fmt::format("#pragma OPENCL EXTENSION cl_khr_fp{} : enable\n", 8 * format.bytes);
+}
+
+std::string build_options(const Job& job, const DeviceInfo& device) {
+  std::string options(text_of(job.mode).options);
+  // The default is OpenCL C 1.x, which has no relaxed bounds.
+  if (job.mode == Mode::relaxed && device.has_relaxed_bounds())
+    options += " -cl-std=CL" + device.c_version;
+  if (job.user_code && job.user_code->source.find("#include") != std::string::npos) {
+    const std::string directory = std::filesystem::absolute(job.user_code->path).parent_path();
+    options +=
+        directory.find(' ') == std::string::npos ? " -I " + directory : " -I \"" + directory + '"';
+  }
+  return options;
+}
+
+std::size_t batch_length(std::span<const Job> jobs, bool share) {
+  const Job& first = jobs.front();
+  if (first.user_code || !share) return 1;
+  // Sharing a program saves parsing the built-ins' header again, about 30% of PoCL's compile time.
+  // The time that rusticl takes grows with the square of a kernel's size.
+  const std::size_t most = shares_kernel(first, share) ? 10 : 8;
+  const auto traits = [share](const Job& job) {
+    return std::tuple(job.mode, shares_kernel(job, share), forbids_contraction(job),
+                      job.user_code.has_value());
+  };
+  std::size_t count = 1;
+  while (count < std::min(most, jobs.size()) && traits(jobs[count]) == traits(first)) ++count;
+  return count;
+}
+
+ProgramSource program_source(std::span<const Job> jobs, bool share) {
+  ProgramSource program{std::string(kernels::support) + extensions(jobs), {}};
+  if (jobs.empty()) return program;
+  if (forbids_contraction(jobs[0])) program.text += "#pragma OPENCL FP_CONTRACT OFF\n";
+  if (const auto& code = jobs[0].user_code) {
+    program.text += fmt::format("#line 1 {}\n{}\n\n#line 1 \"clprec's call of it\"\n",
+                                c_string(code->path, ""), code->source);
+  }
+  const std::size_t step = shares_kernel(jobs[0], share) ? jobs.size() : 1;
+  for (std::size_t first = 0; first < jobs.size(); first += step)
+    add_kernel(jobs.subspan(first, step), program);
+  return program;
+}
+
+}  // namespace clprec

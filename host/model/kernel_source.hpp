@@ -1,0 +1,46 @@
+// The OpenCL C of a batch of jobs.
+#pragma once
+
+#include <span>
+
+#include "host/model/inventory.hpp"
+#include "host/model/job.hpp"
+
+namespace clprec {
+
+/// A C string literal, with `after_newline` put after each line's escaped end.
+std::string c_string(std::string_view text, std::string_view after_newline);
+
+/// The pragma that a program needs to use this type.
+std::string pragma_for(const Format& format);
+
+std::string build_options(const Job& job, const DeviceInfo& device);
+
+/// How to reach one job's code. A kernel takes a choice, its input columns and its output columns.
+struct KernelEntry {
+  std::string kernel;
+  /// Add the width to get the choice. Choice 0 does nothing in a shared kernel.
+  int first_choice = 0;
+  /// The kernel's, which may be more than the job uses.
+  std::size_t inputs = 0;
+  std::size_t outputs = 0;
+  bool shared = false;
+
+  /// For a job with literals, the same call on arguments that it loads.
+  KernelEntry at_run_time() const;
+};
+
+struct ProgramSource {
+  std::string text;
+  /// One for each job.
+  std::vector<KernelEntry> entries;
+};
+
+/// How many of `jobs` go into one program with the first. Small functions share a kernel too,
+/// which compiles much faster and runs a little slower. Without `share`, each job stands alone.
+std::size_t batch_length(std::span<const Job> jobs, bool share);
+
+/// For a batch that batch_length has cut.
+ProgramSource program_source(std::span<const Job> jobs, bool share);
+
+}  // namespace clprec

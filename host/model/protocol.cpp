@@ -1,0 +1,137 @@
+#include "host/model/protocol.hpp"
+
+#include "host/model/json_types.hpp"
+#include "reference/catalogue/catalogue.hpp"
+
+namespace clprec {
+
+void fields(UserCode& v, auto field) {
+  field("path", v.path);
+  field("name", v.name);
+  field("source", v.source);
+}
+
+void fields(Replay& v, auto field) {
+  field("lanes", v.lanes);
+  field("launch_size", v.launch_size);
+  field("width", v.width);
+  field("vector", v.vector);
+}
+
+void to_json(Json& json, const Job& job) {
+  json = {{"function", job.function->name},
+          {"type", job.format->name},
+          {"widths", job.widths},
+          {"lanes", job.lanes},
+          {"launch_size", job.launch_size},
+          {"mode", job.mode},
+          {"replays", job.replays},
+          {"is_retry", job.is_retry},
+          {"known_failures", job.known_failures}};
+  write_field(json["user_code"], job.user_code);
+}
+
+void from_json(const Json& json, Job& job) {
+  job.format = find_format(json.at("type").get<std::string>());
+  json.at("widths").get_to(job.widths);
+  job.function =
+      find_function(json.at("function").get<std::string>(), *job.format, job.widths.at(0));
+  json.at("replays").get_to(job.replays);
+  json.at("known_failures").get_to(job.known_failures);
+  json.at("is_retry").get_to(job.is_retry);
+  json.at("lanes").get_to(job.lanes);
+  json.at("launch_size").get_to(job.launch_size);
+  json.at("mode").get_to(job.mode);
+  read_field(json.at("user_code"), job.user_code);
+}
+
+void fields(PlatformInfo& v, auto field) {
+  field("name", v.name);
+  field("vendor", v.vendor);
+  field("version", v.version);
+  field("devices", v.devices);
+  field("problem", v.problem);
+}
+
+void fields(TaskBuffer& v, auto field) {
+  field("bytes", v.bytes);
+  field("start", v.start);
+  field("is_read", v.is_read);
+}
+
+void fields(TaskArgument& v, auto field) {
+  field("buffer", v.buffer);
+  field("local_bytes", v.local_bytes);
+  field("value", v.value);
+}
+
+void fields(TaskLaunch& v, auto field) {
+  field("kernel", v.kernel);
+  field("global", v.global);
+  field("local", v.local);
+  field("arguments", v.arguments);
+  field("repeats", v.repeats);
+}
+
+void fields(Task& v, auto field) {
+  field("source", v.source);
+  field("options", v.options);
+  field("buffers", v.buffers);
+  field("launches", v.launches);
+}
+
+void fields(KernelParameter& v, auto field) {
+  field("name", v.name);
+  field("type", v.type);
+  field("space", v.space);
+}
+
+void fields(KernelInfo& v, auto field) {
+  field("name", v.name);
+  field("largest_group", v.largest_group);
+  field("required_group", v.required_group);
+  field("parameters", v.parameters);
+}
+
+void fields(TaskResult& v, auto field) {
+  field("build_error", v.build_error);
+  field("kernels", v.kernels);
+  field("memory_bytes", v.memory_bytes);
+  field("largest_buffer", v.largest_buffer);
+  field("seconds", v.seconds);
+}
+
+void fields(Request& v, auto field) {
+  field("platform", v.platform);
+  field("device", v.device);
+  field("effort", v.settings.effort);
+  field("seed", v.settings.seed);
+  field("screen", v.settings.screen);
+  field("search_seconds", v.settings.search_seconds);
+  field("workers", v.settings.workers);
+  field("timed", v.settings.timed);
+  field("input_lines", v.settings.input_lines);
+  field("ranges", v.settings.ranges);
+  field("task", v.task);
+  field("jobs", v.jobs);
+}
+
+void fields(Event& v, auto field) {
+  field("kind", v.kind);
+  field("jobs", v.jobs);
+  field("fraction", v.fraction);
+  field("text", v.text);
+  field("results", v.results);
+  field("task", v.task);
+  field("platforms", v.driver.platforms);
+  field("problem", v.driver.problem);
+  field("library", v.driver.library);
+  field("missing", v.driver.missing);
+}
+
+std::string encode(const Request& request) { return dump(request); }
+std::string encode(const Event& event) { return dump(event); }
+Request decode_request(const std::string& line) { return parse_json(line).get<Request>(); }
+Event decode_event(const std::string& line) { return parse_json(line).get<Event>(); }
+
+}  // namespace clprec

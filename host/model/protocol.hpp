@@ -1,0 +1,50 @@
+// The messages between clprec and its workers, one JSON object a line.
+#pragma once
+
+#include "host/model/job.hpp"
+#include "host/model/result.hpp"
+#include "host/model/task.hpp"
+
+namespace clprec {
+
+/// The first argument that makes clprec a worker. The driver's library follows.
+inline constexpr std::string_view worker_flag = "--internal-worker";
+
+/// Without jobs or a task, it asks only whether the device can build and run a kernel.
+struct Request {
+  std::size_t platform = 0;
+  std::size_t device = 0;
+  SweepSettings settings;
+  std::vector<Job> jobs;
+  std::optional<Task> task{};
+};
+
+struct Event {
+  enum class Kind : std::uint8_t {
+    hello,     ///< Sent once, unasked, with `driver`.
+    building,  ///< The compiler has started on `jobs`.
+    built,
+    running,   ///< `jobs` holds the one job on the device, and `fraction` its progress.
+    done,      ///< With `results`.
+    rejected,  ///< `jobs` did not build; `text` says why. The worker goes on.
+    broken,    ///< An OpenCL call failed; `text` says which. The worker ends.
+    idle,      ///< The request is finished.
+  };
+
+  Kind kind = Kind::idle;
+  /// Places in the request.
+  std::vector<std::size_t> jobs{};
+  double fraction = 0;
+  std::string text{};
+  std::vector<CaseResult> results{};
+  DriverInfo driver{};
+  /// With `idle`, if the request had a task.
+  std::optional<TaskResult> task{};
+};
+
+std::string encode(const Request& request);
+std::string encode(const Event& event);
+Request decode_request(const std::string& line);
+Event decode_event(const std::string& line);
+
+}  // namespace clprec

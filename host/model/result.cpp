@@ -1,0 +1,75 @@
+#include "host/model/result.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/model/profiles.hpp"
+
+namespace clprec {
+
+std::map<CaseKey, const CaseResult*> by_key(const std::vector<CaseResult>& results) {
+  std::map<CaseKey, const CaseResult*> cases;
+  for (const CaseResult& result : results) cases.emplace(result.key(), &result);
+  return cases;
+}
+
+std::string case_name(const CaseKey& key) {
+  return fmt::format("{} {}{}{}", key.function, key.type,
+                     key.width == 1 ? "" : std::to_string(key.width),
+                     key.mode == text_of(Mode::standard).name ? "" : " [" + key.mode + "]");
+}
+
+std::string device_name(const DeviceInfo& device) {
+  return fmt::format("{} ({} {})", device.name, device.platform, device.driver_version);
+}
+
+bool any_error(const std::vector<UnavailableDriver>& unavailable) {
+  return std::any_of(unavailable.begin(), unavailable.end(),
+                     [](const UnavailableDriver& a) { return a.is_error; });
+}
+
+bool is_idle(const Run& run) {
+  // A shard may have got nothing but a type that the device lacks.
+  if (run.shard && run.shard->count > 1 && !run.devices.empty()) return false;
+  return std::all_of(run.devices.begin(), run.devices.end(), [](const DeviceResult& device) {
+    return std::none_of(device.results.begin(), device.results.end(),
+                        [](const CaseResult& c) { return is_judged(c.status); });
+  });
+}
+
+ExitStatus exit_status(const Run& run) {
+  bool incomplete = any_error(run.unavailable) || is_idle(run) || run.unfinished;
+  for (const DeviceResult& device : run.devices) {
+    incomplete = incomplete || !device.incidents.empty();
+    for (std::size_t i = 0; !run.diff && i < device.results.size(); ++i) {
+      if (device.results[i].status == Status::fail) return ExitStatus::violation;
+      incomplete = incomplete || device.results[i].status == Status::error;
+    }
+  }
+  for (std::size_t d = 0; run.diff && d < run.diff->devices.size(); ++d) {
+    if (run.diff->devices[d].is_missing()) return ExitStatus::violation;
+    for (const CaseChange& change : run.diff->devices[d].changes) {
+      if (change.fails) return ExitStatus::violation;
+      incomplete = incomplete || change.kind == ChangeKind::new_error;
+    }
+  }
+  return incomplete ? ExitStatus::incomplete : ExitStatus::good;
+}
+
+ExitStatus exit_status(const Profiles& profiles) {
+  bool incomplete = any_error(profiles.unavailable);
+  bool measured = false;
+  for (const Profile& profile : profiles.rows) {
+    for (const TypeProfile& type : profile.types) {
+      if (std::any_of(type.traits.begin(), type.traits.end(),
+                      [](const ArithmeticTrait& a) { return a.contradicts; }))
+        return ExitStatus::violation;
+      incomplete = incomplete || !type.problem.empty();
+      measured = measured || profile.device.has_value();
+    }
+  }
+  return incomplete || !measured ? ExitStatus::incomplete : ExitStatus::good;
+}
+
+}  // namespace clprec

@@ -1,0 +1,226 @@
+// What a run found. docs/json.md describes each field.
+#pragma once
+
+#include <map>
+
+#include "host/model/behaviour.hpp"
+#include "host/model/changes.hpp"
+#include "host/model/inventory.hpp"
+#include "host/support/exit_status.hpp"
+
+namespace clprec {
+
+inline constexpr int format_version = 1;
+
+/// Starts the reason of a case whose program did not build.
+inline constexpr std::string_view build_failure = "build failure: ";
+
+/// Starts the reason of a case in a skip list.
+inline constexpr std::string_view skipped_on_request = "skip list: ";
+
+/// The exponents at which the bands of CaseResult::by_magnitude start. They are narrow near 1.
+inline constexpr std::array magnitude_bands{
+    -1074, -1022, -512, -256, -149, -126, -96, -64, -48, -32, -24, -14, -12, -8, -6, -4,  -3,  -2,
+    -1,    0,     1,    2,    3,    4,    6,   8,   12,  16,  24,  32,  48,  64, 96, 128, 256, 512};
+
+/// A call and its outputs as text. Several outputs are joined by commas.
+struct CallText {
+  std::vector<std::string> args;
+  std::string got;
+  std::string rounded;
+};
+
+/// One result, judged by MPFR.
+struct Witness {
+  CallText hex;
+  CallText decimal;
+  std::optional<double> ulp;
+  Status status = Status::pass;
+  std::string rule;
+  std::uint64_t index = 0;
+  int lane = 0;
+  /// Each argument's whole vector.
+  std::vector<std::string> vector;
+  /// Work-items in the launch.
+  std::uint64_t launch_size = 0;
+  std::string build_options;
+  /// For a violation, the command that makes this call again.
+  std::string replay;
+};
+
+struct HistogramBin {
+  /// Empty for the last bin.
+  std::optional<double> up_to;
+  std::uint64_t count = 0;
+};
+
+/// The only part of a result that varies between two runs on a deterministic device.
+struct Cost {
+  double sweep_seconds = 0;
+  double device_seconds = 0;
+  std::uint64_t mpfr_judgements = 0;
+  std::uint64_t audited = 0;
+  std::optional<double> kernel_ns;
+  std::optional<double> kernel_seconds;
+};
+
+/// What the search for the worst case did, at one width.
+struct SearchStats {
+  std::uint64_t evaluations = 0;
+  double seconds = 0;
+  /// The largest error of the search, and that of the sweep before it.
+  std::optional<double> max_ulp;
+  std::optional<double> sweep_max_ulp;
+};
+
+/// How the baseline's failing calls did, at one width.
+struct BaselineReplay {
+  std::uint64_t calls = 0;
+  std::uint64_t failing = 0;
+  /// The largest error before them.
+  std::optional<double> sweep_max_ulp;
+};
+
+/// How the built-in did where the user's function was judged.
+struct BuiltIn {
+  Status status = Status::pass;
+  std::optional<double> max_ulp;
+  std::optional<double> kernel_ns;
+};
+
+/// How often a call on literals and the same call at run time differ, though both are legal.
+struct Folding {
+  std::uint64_t differences = 0;
+  /// The first such call.
+  std::vector<std::string> args;
+  std::string folded;
+  std::string run_time;
+};
+
+struct CaseResult {
+  std::string function;
+  std::string type;
+  int width = 1;
+  std::string mode = "default";
+  Status status = Status::pass;
+  std::string reason;
+  std::string bound;
+  std::optional<double> bound_ulp;
+  std::uint64_t inputs = 0;
+  bool exhaustive = false;
+  std::uint64_t violations = 0;
+  std::optional<double> max_ulp;
+  std::optional<Witness> worst;
+  /// Violations, the gravest first. For `eval`, every lane in order.
+  std::vector<Witness> witnesses;
+  std::vector<Witness> warnings;
+  /// How often each rule was met with, by its name.
+  std::map<std::string, std::uint64_t> findings;
+  std::vector<HistogramBin> histogram;
+  std::string digest;
+  Cost cost;
+  /// With --impl: its FILE:NAME.
+  std::string impl;
+  std::optional<BuiltIn> builtin;
+  /// Where either is legal: "fused", or "rounded twice" if any result was.
+  std::optional<std::string> contraction;
+  std::optional<Folding> folding;
+  /// device, host or off.
+  std::string screen = "off";
+  /// Why the screen on the device was wanted and not used.
+  std::string screen_note;
+  std::optional<SearchStats> search;
+  std::optional<BaselineReplay> replayed;
+  /// For a failure: whether it came out otherwise when it ran again.
+  std::optional<bool> nondeterministic;
+  /// The largest error in a sample, for each band of the first argument's magnitude.
+  std::vector<std::pair<int, double>> by_magnitude;
+
+  CaseKey key() const { return {function, type, width, mode}; }
+};
+
+std::map<CaseKey, const CaseResult*> by_key(const std::vector<CaseResult>& results);
+
+/// Such as "sin float4 [ftz]".
+std::string case_name(const CaseKey& key);
+/// With its platform and the driver's version.
+std::string device_name(const DeviceInfo& device);
+
+struct DeviceResult {
+  DeviceInfo device;
+  std::vector<CaseResult> results;
+  /// Crashes and hangs that no case repeated when it ran alone.
+  std::vector<std::string> incidents;
+  /// The options that select this device alone. Not saved: they hold for one machine.
+  std::string selector{};
+  /// A fingerprint of the driver's library, which tells two builds of one version apart.
+  std::string driver_build{};
+  /// Empty unless the run probed the device.
+  std::vector<TypeProfile> behaviour{};
+};
+
+/// A driver or platform that gave no device.
+struct UnavailableDriver {
+  std::string source;
+  std::string reason;
+  /// It makes the run incomplete.
+  bool is_error = false;
+
+  bool operator==(const UnavailableDriver&) const = default;
+};
+
+bool any_error(const std::vector<UnavailableDriver>& unavailable);
+
+struct Shard {
+  static constexpr unsigned most = 10000;
+
+  /// From 1.
+  unsigned index = 0;
+  unsigned count = 0;
+
+  bool is_valid() const { return index >= 1 && index <= count && count <= most; }
+  bool operator==(const Shard&) const = default;
+};
+
+struct Run {
+  /// Of clprec.
+  std::string version;
+  int generator = 0;
+  std::string effort;
+  std::uint64_t seed = 0;
+  std::string screen;
+  std::string input_source = "generated";
+  /// The other options that bear on the results, or their fingerprints.
+  std::map<std::string, std::string> setup;
+  /// For each device: in all shards together, and in this one.
+  std::uint64_t cases = 0;
+  std::uint64_t shard_cases = 0;
+  std::optional<Shard> shard;
+  double seconds = 0;
+  std::vector<DeviceResult> devices;
+  std::vector<UnavailableDriver> unavailable;
+  /// It was read from a resume file that lacks some cases.
+  bool unfinished = false;
+  /// Against a baseline.
+  std::optional<Diff> diff;
+  /// Of the file that it was read from. Not saved.
+  std::string path;
+  std::string fingerprint;
+};
+
+/// A line of a resume file.
+struct ResumeRecord {
+  std::size_t device = 0;
+  /// How long the run has taken.
+  double seconds = 0;
+  std::vector<CaseResult> results;
+  std::vector<std::string> incidents;
+};
+
+/// Nothing was judged, though something should have been.
+bool is_idle(const Run& run);
+
+/// With a diff, only what is new counts.
+ExitStatus exit_status(const Run& run);
+
+}  // namespace clprec

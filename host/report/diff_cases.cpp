@@ -1,0 +1,289 @@
+// What became of one case.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "host/report/diff.hpp"
+#include "host/report/summary/summary.hpp"
+#include "host/support/terminal.hpp"
+#include "reference/check/tally.hpp"
+
+namespace clprec {
+namespace {
+
+/// Each maximum may be short by the resolution of the device's screen.
+bool exceeds(std::optional<double> error, std::optional<double> other) {
+  return error && other && *error - *other > std::max(1e-4, 1e-9 * *other);
+}
+
+/// Without the search and the baseline's calls, which are not the same in two runs.
+std::optional<double> sweep_max(const CaseResult& c) {
+  return c.search ? c.search->sweep_max_ulp : c.replayed ? c.replayed->sweep_max_ulp : c.max_ulp;
+}
+
+std::uint64_t count_of(const CaseResult& c, const std::string& rule) {
+  const auto found = c.findings.find(rule);
+  return found == c.findings.end() ? 0 : found->second;
+}
+
+std::set<std::string> broken_rules(const CaseResult& c) {
+  std::set<std::string> rules;
+  for (const auto& [rule, count] : c.findings) {
+    if (is_violation(finding_named(rule))) rules.insert(rule);
+  }
+  for (const Witness& witness : c.witnesses) rules.insert(witness.rule);
+  return rules;
+}
+
+std::uint64_t errors_above(const CaseResult& c, double edge) {
+  std::uint64_t count = 0;
+  for (const HistogramBin& bin : c.histogram)
+    count += !bin.up_to || *bin.up_to > edge ? bin.count : 0;
+  return count;
+}
+
+/// Two judged results of one case.
+class Comparison {
+ public:
+  Comparison(const CaseResult& before, const CaseResult& after, InputsAlike inputs,
+             bool effort_is_chosen, CaseChange& change)
+      : old_(before),
+        new_(after),
+        same_(inputs.same && before.inputs == after.inputs),
+        same_domain_(inputs.same_domain),
+        laxer_(inputs.laxer),
+        effort_is_chosen_(effort_is_chosen),
+        change_(change) {
+    if (same_ && !old_.digest.empty() && !new_.digest.empty())
+      change_.bits_changed = old_.digest != new_.digest;
+  }
+
+  /// Over all inputs, a maximum does not depend on their order or on the sample beside them.
+  bool maxima_compare() const {
+    return same_ || (old_.exhaustive && new_.exhaustive && same_domain_);
+  }
+  bool grew() const { return maxima_compare() && exceeds(sweep_max(new_), sweep_max(old_)); }
+
+  /// How errors grew, where that breaks no rule. Empty if they did not.
+  std::string growth() const {
+    if (grew()) return maxima();
+    if (same_ && count_of(new_, "gross-error") > count_of(old_, "gross-error"))
+      return counts("gross error(s)", count_of(old_, "gross-error"), count_of(new_, "gross-error"));
+    // A failure's error hides the rest from the maximum.
+    for (double edge = 0x1p12;
+         same_ && old_.status == Status::fail && new_.status == Status::fail && edge >= 1;
+         edge /= 2) {
+      const auto legal_above = [edge](const CaseResult& c) {
+        return errors_above(c, edge) - std::min(errors_above(c, edge), count_of(c, "bound"));
+      };
+      if (errors_above(new_, edge) > errors_above(old_, edge) &&
+          legal_above(new_) > legal_above(old_))
+        return counts(fmt::format("errors above {} ulp", edge), errors_above(old_, edge),
+                      errors_above(new_, edge));
+    }
+    return "";
+  }
+
+  std::optional<ChangeKind> kind() {
+    const bool rules_alone_changed =
+        old_.violations > new_.violations && change_.bits_changed == false;
+    const bool flushes_more =
+        same_ ? count_of(new_, "flushed") > count_of(old_, "flushed")
+              : count_of(new_, "flushed") != 0 && count_of(old_, "flushed") == 0;
+    const bool is_new_failure = new_.status == Status::fail && old_.status != Status::fail;
+    if (laxer_ && !is_new_failure &&
+        (rules_alone_changed || flushes_more || old_.bound != new_.bound))
+      return say(ChangeKind::lost, "the device claims less, so it is judged by laxer rules");
+    if (rules_alone_changed && new_.status != Status::fail)
+      return say(ChangeKind::unconfirmed, "the results are the same, but the rules are not");
+    if (new_.status == Status::fail)
+      return old_.status == Status::fail ? of_known_failure() : ChangeKind::new_failure;
+    if (old_.status == Status::pass && new_.status == Status::measured &&
+        (same_ || old_.bound != new_.bound))
+      return say(ChangeKind::lost, fmt::format("the bound of {} no longer applies", old_.bound));
+    if (old_.status == Status::fail) return of_former_failure();
+    if (old_.exhaustive && !new_.exhaustive && same_domain_ && !effort_is_chosen_)
+      return say(ChangeKind::lost, "no longer on every input");
+    if (!growth().empty()) return say(ChangeKind::grown, growth());
+    if (change_.bits_changed != true) return std::nullopt;
+    if (exceeds(sweep_max(old_), sweep_max(new_))) return say(ChangeKind::bits, maxima());
+    return say(ChangeKind::bits, count_of(new_, "outside-domain") != 0
+                                     ? "perhaps only outside the domain, where any result is legal"
+                                     : "the largest error is the same");
+  }
+
+ private:
+  ChangeKind say(ChangeKind kind, std::string detail, const Witness* witness = nullptr) {
+    change_.detail = std::move(detail);
+    if (witness != nullptr) change_.replay = witness->replay;
+    return kind;
+  }
+
+  std::string maxima() const {
+    return fmt::format("{} to {} ulp{}", ulp_text(sweep_max(old_), 4), ulp_text(sweep_max(new_), 4),
+                       new_.bound_ulp ? ", of " + new_.bound : "");
+  }
+
+  static std::string counts(const std::string& what, std::uint64_t before, std::uint64_t after) {
+    return fmt::format("{} to {} {}", with_commas(before), with_commas(after), what);
+  }
+
+  ChangeKind of_former_failure() {
+    const bool replayed = new_.replayed && new_.replayed->calls != 0;
+    const bool met_again = same_ && old_.violations != 0 &&
+                           std::all_of(old_.witnesses.begin(), old_.witnesses.end(),
+                                       [this](const Witness& w) { return w.index < old_.inputs; });
+    if (old_.nondeterministic == true)
+      return say(ChangeKind::unconfirmed, "it came and went in the baseline too");
+    if (!met_again && !replayed && !(new_.exhaustive && same_domain_))
+      return say(ChangeKind::unconfirmed,
+                 "a run with --baseline would make its failing calls again");
+    if (new_.status == Status::measured && old_.bound != new_.bound)
+      return say(ChangeKind::lost, fmt::format("the bound of {} no longer applies", old_.bound));
+    return say(ChangeKind::fixed, met_again ? counts("violation(s)", old_.violations, 0)
+                                            : "the baseline's witnesses now pass");
+  }
+
+  ChangeKind of_known_failure() {
+    const std::set<std::string> known = broken_rules(old_);
+    for (const Witness& witness : new_.witnesses) {
+      if (!known.contains(witness.rule))
+        return say(ChangeKind::worse, "now also " + failure_text(new_, witness), &witness);
+    }
+    if (new_.nondeterministic == true && old_.nondeterministic == false)
+      return say(ChangeKind::worse, "now nondeterministic");
+    if (new_.nondeterministic == true && old_.nondeterministic == true)
+      return say(ChangeKind::known_failure, "its figures vary, and are not compared");
+    if (const auto kind = by_counts()) return *kind;
+    const bool over_bound =
+        new_.worst ? new_.worst->status == Status::fail : new_.max_ulp > new_.bound_ulp;
+    if (grew() && over_bound)
+      return say(ChangeKind::worse, maxima(), new_.worst ? &*new_.worst : nullptr);
+    if (const auto kind = by_witnesses()) return *kind;
+    if (!growth().empty())
+      return say(ChangeKind::grown, growth() + "; it still has its known failure");
+    if (same_ && new_.violations < old_.violations)
+      return say(ChangeKind::improved, counts("violation(s)", old_.violations, new_.violations));
+    if (maxima_compare() && exceeds(sweep_max(old_), sweep_max(new_)) && old_.worst &&
+        old_.worst->status == Status::fail)
+      return say(ChangeKind::improved, maxima());
+    return say(ChangeKind::known_failure, !same_ ? "with other inputs, its figures are not compared"
+                                          : change_.bits_changed == true ? "but some bits changed"
+                                                                         : "");
+  }
+
+  std::optional<ChangeKind> by_counts() {
+    // With another seed alone, a count varies by a few times its square root.
+    const bool is_far_more =
+        same_domain_ && old_.inputs == new_.inputs && new_.violations / 2 > old_.violations + 30;
+    if (!same_ && !is_far_more) return std::nullopt;
+    if (new_.violations > old_.violations)
+      return say(ChangeKind::worse, counts("violation(s)", old_.violations, new_.violations));
+    for (const std::string& rule : broken_rules(new_)) {
+      if (count_of(new_, rule) > count_of(old_, rule))
+        return say(ChangeKind::worse, counts(fmt::format("of rule '{}'", rule),
+                                             count_of(old_, rule), count_of(new_, rule)));
+    }
+    // The errors past the bound can grow without passing the largest.
+    for (const HistogramBin& bin : new_.histogram) {
+      const double edge = bin.up_to.value_or(0x1p31) / 2;
+      if (count_of(new_, "bound") != 0 && new_.bound_ulp && edge >= *new_.bound_ulp &&
+          errors_above(new_, edge) > errors_above(old_, edge)) {
+        return say(ChangeKind::worse, counts(fmt::format("errors above {} ulp", edge),
+                                             errors_above(old_, edge), errors_above(new_, edge)));
+      }
+    }
+    return std::nullopt;
+  }
+
+  /// One failure can take another's place and leave every count alone.
+  std::optional<ChangeKind> by_witnesses() {
+    for (const Witness& witness : new_.witnesses) {
+      std::set<std::uint64_t> listed;
+      for (const Witness& old : old_.witnesses) {
+        if (old.vector == witness.vector && old.lane == witness.lane &&
+            exceeds(witness.ulp, old.ulp)) {
+          return say(ChangeKind::worse,
+                     fmt::format("{} to {} ulp: {}", ulp_text(old.ulp, 2), ulp_text(witness.ulp, 2),
+                                 call_text(new_, witness)),
+                     &witness);
+        }
+        if (old.rule == witness.rule && old.index < old_.inputs) listed.insert(old.index);
+      }
+      // Only a sweep's witnesses have an index. They are its first few of each rule, and its worst.
+      if (!same_ || witness.index >= new_.inputs || count_of(new_, witness.rule) == 0 ||
+          listed.empty() || listed.contains(witness.index))
+        continue;
+      const auto last_of_first =
+          std::next(listed.begin(), std::min(listed.size(), Tally::witnesses_per_finding) - 1);
+      if (count_of(old_, witness.rule) <= listed.size() || witness.index < *last_of_first)
+        return say(ChangeKind::worse, "at an input that passed, " + failure_text(new_, witness),
+                   &witness);
+    }
+    return std::nullopt;
+  }
+
+  const CaseResult& old_;
+  const CaseResult& new_;
+  bool same_;
+  bool same_domain_;
+  bool laxer_;
+  bool effort_is_chosen_;
+  CaseChange& change_;
+};
+
+/// Where one side or both have no verdict.
+std::optional<ChangeKind> without_verdict(const CaseResult* before, const CaseResult* after,
+                                          std::string& detail) {
+  const Status old_status = before != nullptr ? before->status : Status::skip;
+  const Status new_status = after != nullptr ? after->status : Status::skip;
+  detail = after == nullptr ? "the case is missing" : std::string(first_line(after->reason));
+  if (new_status == Status::fail) return ChangeKind::new_failure;
+  if (is_judged(new_status))
+    return old_status == Status::error ? ChangeKind::fixed : ChangeKind::added;
+  if (old_status != Status::skip && detail.starts_with(skipped_on_request))
+    return ChangeKind::skipped;
+  if (is_judged(old_status) || (old_status == Status::error && after == nullptr))
+    return ChangeKind::lost;
+  if (new_status == Status::skip) return std::nullopt;
+  return old_status == Status::error ? ChangeKind::known_error : ChangeKind::new_error;
+}
+
+std::optional<CaseState> state_of(const CaseResult* c) {
+  return c != nullptr ? std::optional(CaseState{c->status, c->max_ulp, c->violations})
+                      : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<CaseChange> compare_cases(const CaseResult* before, const CaseResult* after,
+                                        InputsAlike inputs, const DiffOptions& options) {
+  const CaseResult* either = after != nullptr ? after : before;
+  if (either == nullptr) return std::nullopt;
+  CaseChange change{.key = either->key(), .before = state_of(before), .after = state_of(after)};
+  std::optional<ChangeKind> kind;
+  bool grew = false;
+  if (before != nullptr && after != nullptr && is_judged(before->status) &&
+      is_judged(after->status)) {
+    Comparison comparison(*before, *after, inputs, options.effort_is_chosen, change);
+    kind = comparison.kind();
+    grew = !comparison.growth().empty();
+  } else {
+    kind = without_verdict(before, after, change.detail);
+  }
+  if (!kind) return std::nullopt;
+  change.kind = *kind;
+  if (kind == ChangeKind::new_failure && !either->witnesses.empty()) {
+    change.detail = failure_text(*either, either->witnesses.front());
+    change.replay = either->witnesses.front().replay;
+  }
+  if (after != nullptr && after->nondeterministic == true &&
+      change.detail != "now nondeterministic")
+    change.detail += change.detail.empty() ? "nondeterministic" : " (nondeterministic)";
+  change.fails = kind <= ChangeKind::lost || (options.fail_on_growth && grew) ||
+                 (options.fail_on_bits && change.bits_changed == true);
+  return change;
+}
+
+}  // namespace clprec

@@ -1,0 +1,24 @@
+// Runs in the formats of other programs. A run that has a diff is judged by it.
+#pragma once
+
+#include "host/model/result.hpp"
+
+namespace clprec {
+
+std::string junit_document(const std::vector<Run>& runs);
+std::string csv_document(const std::vector<Run>& runs);
+std::string markdown_document(const std::vector<Run>& runs);
+std::string html_document(const std::vector<Run>& runs);
+
+/// A device's case, and what the diff says of it. Either may be null.
+struct CaseView {
+  const CaseResult* result;
+  const CaseChange* change;
+
+  CaseKey key() const { return result != nullptr ? result->key() : change->key; }
+};
+
+/// The device's cases, and then those that only the baseline has.
+std::vector<CaseView> case_views(const Run& run, std::size_t device);
+
+}  // namespace clprec

@@ -1,0 +1,184 @@
+#include "host/report/load.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "host/model/json_types.hpp"
+#include "host/report/merge.hpp"
+#include "host/support/fingerprint.hpp"
+#include "host/support/terminal.hpp"
+#include "host/support/text_file.hpp"
+
+namespace clprec {
+namespace {
+
+constexpr const char* foreign = "it is not the JSON of a clprec run";
+
+/// Refuses what would cost the parser much time, stack or memory: it looks members up one by one,
+/// and takes 16 bytes for each value.
+void check_shape(std::string_view text) {
+  std::vector<std::size_t> members;
+  std::size_t values = 0;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (c == '"') {
+      for (++i; i < text.size() && text[i] != '"';) i += text[i] == '\\' ? 2 : 1;
+    } else if (c == '{' || c == '[') {
+      members.push_back(0);
+      ++values;
+      if (members.size() > deepest_saved_run)
+        throw InputError(fmt::format("it nests deeper than the limit of {}", deepest_saved_run));
+    } else if ((c == '}' || c == ']') && !members.empty()) {
+      members.pop_back();
+    } else if (c == ':' && !members.empty() && ++members.back() > most_members) {
+      throw InputError(
+          fmt::format("an object in it has more than the limit of {} members", most_members));
+    } else if (c == ',') {
+      ++values;
+    }
+  }
+  if (values > largest_saved_run / 8)
+    throw InputError(fmt::format("it has more than the limit of {} values", largest_saved_run / 8));
+  if (!members.empty() && text.find("\"format\"") != std::string_view::npos)
+    throw InputError("it is not the whole JSON of a run: it is cut short");
+}
+
+Json parse(std::string_view text) {
+  check_shape(text);
+  try {
+    return parse_json(text);
+  } catch (const Json::exception& error) {
+    const std::string_view message = error.what();  // After the library's own code for it.
+    throw InputError(fmt::format("it is not the whole JSON of a run: {}",
+                                 message.substr(message.find(' ') + 1, 200)));
+  }
+}
+
+void require(const Json& object, std::initializer_list<const char*> names, const char* what) {
+  for (const char* name : names) {
+    if (!object.contains(name)) throw InputError(fmt::format("{} has no '{}'", what, name));
+  }
+}
+
+void require_of_results(const Json& device) {
+  require(device, {"results"}, "a device");
+  for (const Json& result : device["results"])
+    require(result, {"function", "type", "width", "mode", "status"}, "a result");
+}
+
+Run run_of(const Json& json) {
+  if (!json.is_object() || !json.contains("format")) throw InputError(foreign);
+  if (!json["format"].is_number_unsigned() || json["format"] == 0) throw InputError(foreign);
+  if (json["format"] != format_version) {
+    throw InputError(fmt::format("it has format {}, and this version reads {}; use a newer clprec",
+                                 dump(json["format"]), format_version));
+  }
+  const Json& devices = json.contains("devices") ? json["devices"] : json;
+  // The other commands' documents have devices too.
+  if (!devices.is_array() ||
+      !(devices.empty() ? json.contains("effort") : devices[0].contains("results")))
+    throw InputError(foreign);
+  for (const Json& device : devices) {
+    require(device, {"platform", "name"}, "a device");
+    require_of_results(device);
+  }
+  return json.get<Run>();
+}
+
+/// The summaries print what clprec itself wrote as it is, but a file may have been edited.
+void make_printable(CaseResult& result) {
+  std::vector<std::string*> texts{&result.function, &result.type, &result.mode, &result.bound};
+  const auto add_call = [&texts](std::vector<std::string>& args, std::string& first,
+                                 std::string& second) {
+    for (std::string& argument : args) texts.push_back(&argument);
+    texts.insert(texts.end(), {&first, &second});
+  };
+  const auto add_witness = [&](Witness& witness) {
+    for (CallText* call : {&witness.hex, &witness.decimal})
+      add_call(call->args, call->got, call->rounded);
+  };
+  std::for_each(result.witnesses.begin(), result.witnesses.end(), add_witness);
+  std::for_each(result.warnings.begin(), result.warnings.end(), add_witness);
+  if (result.worst) add_witness(*result.worst);
+  if (result.folding)
+    add_call(result.folding->args, result.folding->folded, result.folding->run_time);
+  if (result.contraction) texts.push_back(&*result.contraction);
+  for (std::string* text : texts) *text = printable(*text);
+}
+
+void check(Run& run) {
+  if (run.shard && !run.shard->is_valid()) throw InputError("its 'shard' is out of range");
+  for (DeviceResult& device : run.devices) {
+    std::set<CaseKey> seen;
+    for (CaseResult& result : device.results) {
+      make_printable(result);
+      if (!seen.insert(result.key()).second)
+        throw InputError(fmt::format("a device has the case '{}' twice", case_name(result.key())));
+      for (Witness& witness : result.witnesses) {
+        if (!witness.vector.empty()) continue;
+        witness.vector = witness.hex.args;
+        witness.launch_size = 256;
+      }
+    }
+  }
+  for (std::size_t d = 0; run.diff && d < run.diff->devices.size(); ++d) {
+    if (run.diff->devices[d].place >= run.devices.size())
+      throw InputError("its 'diff' names a device that it lacks");
+  }
+}
+
+Run parse_resume_file(std::string_view text) {
+  text = text.substr(0, text.rfind('\n') + 1);
+  if (text.empty()) throw InputError("it is a resume file that was cut short in its first line");
+  Run run = run_of(parse(take_line(text)));
+  std::vector<DeviceResult> added(run.devices.size());
+  for (std::size_t number = 2; !text.empty(); ++number) {
+    const std::string_view line = take_line(text);
+    if (trimmed(line).empty()) continue;
+    about_file(fmt::format("line {}", number), [&] {
+      const Json json = parse(line);
+      require(json, {"device"}, "it");
+      require_of_results(json);
+      ResumeRecord entry = json.get<ResumeRecord>();
+      if (entry.device >= added.size()) throw InputError("it names a device that the run lacks");
+      run.seconds = entry.seconds;
+      for (CaseResult& result : entry.results)
+        added[entry.device].results.push_back(std::move(result));
+      for (std::string& incident : entry.incidents)
+        added[entry.device].incidents.push_back(std::move(incident));
+    });
+  }
+  for (std::size_t d = 0; d < added.size(); ++d) absorb(run.devices[d], std::move(added[d]));
+  return run;
+}
+
+}  // namespace
+
+Run parse_run(std::string_view text) {
+  if (trimmed(text).empty()) throw InputError("it is empty");
+  if (text.find("\"format\"") == std::string_view::npos) {
+    check_shape(text.substr(0, 1 << 20));
+    throw InputError(foreign);
+  }
+  Run run = text.starts_with(resume_start) ? parse_resume_file(text) : run_of(parse(text));
+  check(run);
+  return run;
+}
+
+Run load_run(const std::string& path) {
+  return about_file(path, [&] {
+    const std::string text = read_text(path, largest_saved_run);
+    Run run = parse_run(text);
+    run.path = path;
+    run.fingerprint = fingerprint(text);
+    if (text.starts_with(resume_start)) {
+      finish_run(run);
+      run.unfinished =
+          std::any_of(run.devices.begin(), run.devices.end(),
+                      [&](const DeviceResult& d) { return d.results.size() < run.shard_cases; });
+    }
+    return run;
+  });
+}
+
+}  // namespace clprec

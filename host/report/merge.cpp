@@ -1,0 +1,170 @@
+#include "host/report/merge.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/support/terminal.hpp"
+#include "reference/catalogue/catalogue.hpp"
+#include "reference/numbers/text.hpp"
+#include "reference/spec/function.hpp"
+
+namespace clprec {
+namespace {
+
+/// As plan_jobs orders them. Cases that this version lacks go last.
+auto order_of(const CaseKey& key) {
+  const Format* format = find_format(key.type);
+  const Function* function =
+      format != nullptr ? find_function(key.function, *format, key.width) : nullptr;
+  const auto* mode = std::find_if(mode_texts.begin(), mode_texts.end(),
+                                  [&](const ModeText& m) { return m.name == key.mode; });
+  return std::tuple(mode - mode_texts.begin(),
+                    function != nullptr ? function - catalogue().data() : std::ssize(catalogue()),
+                    std::find(all_formats.begin(), all_formats.end(), format) - all_formats.begin(),
+                    key);
+}
+
+std::string device_mismatch(const DeviceResult& part, const DeviceResult& other) {
+  const DeviceInfo& a = part.device;
+  const DeviceInfo& b = other.device;
+  if (device_name(a) != device_name(b) || a.version != b.version)
+    return fmt::format("its device or driver is {}, not {}", device_name(a), device_name(b));
+  if (part.driver_build != other.driver_build)
+    return fmt::format("it comes from another build of the driver for {}", device_name(a));
+  return "";
+}
+
+void check_shards(const std::vector<Run>& parts) {
+  for (const Run& part : parts) {
+    if (!part.shard)
+      throw InputError(
+          fmt::format("{} is no shard; 'clprec report' shows several whole runs", part.path));
+    if (part.unfinished)
+      throw InputError(fmt::format("{} is unfinished; go on with --resume", part.path));
+    std::string problem = mismatch(part, parts[0]);
+    if (part.shard->count != parts[0].shard->count)
+      problem = fmt::format("it is one of {} shards, not of {}", part.shard->count,
+                            parts[0].shard->count);
+    if (!problem.empty())
+      throw InputError(
+          fmt::format("{} does not go with {}: {}", part.path, parts[0].path, problem));
+  }
+  const unsigned count = parts[0].shard->count;
+  std::vector<std::vector<std::string>> paths(count);
+  for (const Run& part : parts) paths[part.shard->index - 1].push_back(part.path);
+  std::vector<std::string> problems;
+  for (unsigned i = 0; i < count; ++i) {
+    if (paths[i].empty()) problems.push_back(fmt::format("shard {}/{} is missing", i + 1, count));
+    if (paths[i].size() > 1)
+      problems.push_back(fmt::format("shard {}/{} is repeated, in {}", i + 1, count,
+                                     fmt::join(paths[i], " and ")));
+  }
+  if (!problems.empty())
+    throw InputError(fmt::format("{}", fmt::join(at_most(problems, 40), "\n")));
+}
+
+void join_diffs(Diff& diff, const Run& part) {
+  if (!part.diff || part.diff->devices.size() != diff.devices.size())
+    throw InputError(fmt::format(
+        "{} was compared with its baseline in another way than the first shard", part.path));
+  for (std::size_t d = 0; d < diff.devices.size(); ++d) {
+    DeviceDiff& all = diff.devices[d];
+    const DeviceDiff& more = part.diff->devices[d];
+    all.unchanged += more.unchanged;
+    all.changes.insert(all.changes.end(), more.changes.begin(), more.changes.end());
+    std::multimap<std::pair<ChangeKind, decltype(order_of({}))>, CaseChange> sorted;
+    for (const CaseChange& change : all.changes)
+      sorted.emplace(std::pair(change.kind, order_of(change.key)), change);
+    std::transform(sorted.begin(), sorted.end(), all.changes.begin(),
+                   [](const auto& entry) { return entry.second; });
+    std::copy_if(more.notes.begin(), more.notes.end(), std::back_inserter(all.notes),
+                 [known = all.notes](const std::string& note) {
+                   return std::count(known.begin(), known.end(), note) == 0;
+                 });
+  }
+}
+
+}  // namespace
+
+void absorb(DeviceResult& device, DeviceResult added) {
+  std::map<CaseKey, std::size_t> places;
+  for (const CaseResult& result : device.results) places.emplace(result.key(), places.size());
+  for (CaseResult& result : added.results) {
+    const auto [place, is_new] = places.emplace(result.key(), places.size());
+    (is_new ? device.results.emplace_back() : device.results[place->second]) = std::move(result);
+  }
+  device.incidents.insert(device.incidents.end(), added.incidents.begin(), added.incidents.end());
+}
+
+void finish_run(Run& run) {
+  for (DeviceResult& device : run.devices) {
+    std::map<decltype(order_of({})), CaseResult> sorted;
+    for (CaseResult& result : device.results) {
+      if (result.screen == "device") run.screen = "device";
+      auto order = order_of(result.key());
+      sorted.emplace(std::move(order), std::move(result));
+    }
+    device.results.clear();
+    for (auto& [order, result] : sorted) device.results.push_back(std::move(result));
+  }
+}
+
+std::string mismatch(const Run& part, const Run& other) {
+  if (part.version != other.version || part.generator != other.generator)
+    return fmt::format("it comes from clprec {} with generator {}, not {} with {}", part.version,
+                       part.generator, other.version, other.generator);
+  if (part.effort != other.effort)
+    return fmt::format("its --effort is {}, not {}", part.effort, other.effort);
+  if (part.seed != other.seed)
+    return fmt::format("its --seed is {}, not {}", part.seed, other.seed);
+  const std::map<std::string, std::string> flags{{"cases", "--function, --type, --width or --mode"},
+                                                 {"inputs", "--inputs, --range or --replay"}};
+  for (const auto& [one, another] : {std::tie(part, other), std::tie(other, part)}) {
+    for (const auto& [name, value] : one.setup) {
+      if (!another.setup.contains(name) || another.setup.at(name) != value)
+        return fmt::format("it was made with another {}",
+                           flags.contains(name) ? flags.at(name) : "--" + name);
+    }
+  }
+  if (part.devices.size() != other.devices.size())
+    return fmt::format("it has {} device(s), not {}", part.devices.size(), other.devices.size());
+  for (std::size_t d = 0; d < part.devices.size(); ++d) {
+    if (std::string problem = device_mismatch(part.devices[d], other.devices[d]); !problem.empty())
+      return problem;
+  }
+  return "";
+}
+
+Run merge_shards(std::vector<Run> parts) {
+  check_shards(parts);
+  std::sort(parts.begin(), parts.end(),
+            [](const Run& a, const Run& b) { return a.shard->index < b.shard->index; });
+  Run run = std::move(parts[0]);
+  for (std::size_t i = 1; i < parts.size(); ++i) {
+    run.seconds += parts[i].seconds;
+    if (run.diff) join_diffs(*run.diff, parts[i]);
+    for (const UnavailableDriver& missing : parts[i].unavailable) {
+      if (std::count(run.unavailable.begin(), run.unavailable.end(), missing) == 0)
+        run.unavailable.push_back(missing);
+    }
+    for (std::size_t d = 0; d < run.devices.size(); ++d) {
+      if (run.devices[d].behaviour.empty())
+        run.devices[d].behaviour = parts[i].devices[d].behaviour;
+      absorb(run.devices[d], std::move(parts[i].devices[d]));
+    }
+  }
+  for (const DeviceResult& device : run.devices) {
+    if (device.results.size() != run.cases) {
+      throw InputError(fmt::format("the shards hold {} cases of {}, but the run has {}",
+                                   device.results.size(), device_name(device.device), run.cases));
+    }
+  }
+  run.shard.reset();
+  run.shard_cases = run.cases;
+
+  finish_run(run);
+  return run;
+}
+
+}  // namespace clprec

@@ -1,0 +1,16 @@
+// Ways to see a failure again: a clprec command, and a C program for a vendor's bug tracker.
+#pragma once
+
+#include "host/model/job.hpp"
+#include "host/model/result.hpp"
+
+namespace clprec {
+
+/// The `clprec eval` command for a witness, without a choice of device.
+std::string replay_command(const CaseResult& result, const Witness& witness);
+
+/// One program for each device, function, type, mode and broken rule. Returns how many.
+std::size_t write_reproducers(const std::string& directory, const Run& run,
+                              const std::optional<UserCode>& user_code);
+
+}  // namespace clprec

@@ -1,0 +1,45 @@
+// Every driver, each in a worker of its own, and the platforms they offer.
+#pragma once
+
+#include <deque>
+#include <set>
+#include <span>
+
+#include "host/model/listing.hpp"
+#include "host/runner/icd.hpp"
+#include "host/runner/worker_process.hpp"
+
+namespace clprec {
+
+/// A device, and how to reach it.
+struct Target {
+  DeviceInfo info;
+  WorkerProcess* worker = nullptr;
+  /// Within the worker's driver.
+  std::size_t platform = 0;
+  std::size_t device = 0;
+  /// The driver that was loaded: past any links, and as it was named.
+  std::string library{};
+  std::string library_as_named{};
+};
+
+class DriverPool {
+ public:
+  DriverPool(const std::vector<Icd>& icds, double timeout);
+
+  const Listing& listing() const { return listing_; }
+  /// In the order of the listing.
+  const std::vector<Target>& targets() const { return targets_; }
+  /// Ends the workers that none of `wanted` needs.
+  void keep_only(std::span<const Target> wanted);
+
+ private:
+  void add(const Icd& icd, WorkerProcess& worker);
+
+  std::deque<WorkerProcess> workers_;
+  std::set<std::string> libraries_;
+  Listing listing_;
+  std::vector<Target> targets_;
+};
+
+}  // namespace clprec

@@ -1,0 +1,119 @@
+#include "host/runner/icd.hpp"
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+#include "reference/numbers/text.hpp"
+
+namespace clprec {
+namespace {
+
+namespace fs = std::filesystem;
+using Origin = Icd::Origin;
+
+constexpr std::size_t longest_icd_file = 65536;
+constexpr const char* system_vendors = "/etc/OpenCL/vendors";
+
+std::string environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : "";
+}
+
+/// An .icd file names its library on its first line that is neither blank nor a comment.
+Icd read_icd_file(const std::string& path, Origin origin) {
+  std::ifstream file(path, std::ios::binary);
+  std::string text(longest_icd_file + 1, '\0');
+  file.read(text.data(), static_cast<std::streamsize>(text.size()));
+  if (!file.is_open() || file.bad())
+    return {path, "", origin, std::string("cannot read it: ") + std::strerror(errno)};
+  text.resize(file.gcount());
+  if (text.size() > longest_icd_file)
+    return {path, "", origin, "it is over 64 KiB, too long for an .icd file"};
+  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
+    return {path, "", origin, "it is saved as UTF-16; save it as UTF-8"};
+  }
+  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
+  std::replace(text.begin(), text.end(), '\r', '\n');
+
+  std::istringstream lines(text);
+  for (std::string line; std::getline(lines, line);) {
+    const std::string library(trimmed(line));
+    if (!library.empty() && library[0] != '#') return {path, library, origin};
+  }
+  return {path, "", origin, "it names no library"};
+}
+
+Icd from_path(const std::string& path, Origin origin) {
+  std::error_code error;
+  if (fs::is_directory(path, error)) {
+    return {path, "", origin, "it is a directory; name an .icd file in it, or a driver library"};
+  }
+  const bool exists = fs::is_regular_file(path, error);
+  std::string magic(4, '\0');
+  if (exists) std::ifstream(path, std::ios::binary).read(magic.data(), 4);
+  if (magic == "\177ELF") return {path, fs::absolute(path), origin};
+  if (exists || path.ends_with(".icd")) return read_icd_file(path, origin);
+  return {path, path, origin};  // dlopen searches for it, and says so if that fails.
+}
+
+void add_directory(const fs::path& directory, std::vector<Icd>& icds) {
+  std::vector<fs::path> files;
+  std::error_code error;
+  for (const auto& entry : fs::directory_iterator(directory, error)) {
+    if (entry.path().extension() == ".icd") files.push_back(entry.path());
+  }
+  std::sort(files.begin(), files.end());
+  for (const auto& file : files) icds.push_back(read_icd_file(file, Origin::registered));
+}
+
+/// Containers often have NVIDIA's library but not its .icd file.
+void add_unregistered_nvidia(std::vector<Icd>& icds) {
+  const std::string name = "libnvidia-opencl.so.1";
+  const auto is_nvidia = [](const Icd& icd) {
+    return icd.library.find("libnvidia-opencl") != std::string::npos;
+  };
+  if (std::any_of(icds.begin(), icds.end(), is_nvidia)) return;
+  std::error_code error;
+  const std::string mounted = "/usr/local/nvidia/lib64/" + name;
+  const std::string library = fs::exists(mounted, error) ? mounted : name;
+  icds.push_back({library, library, Origin::guessed});
+}
+
+/// Follows the variables that the Khronos loader and ocl-icd read.
+std::vector<Icd> registered_icds() {
+  std::vector<Icd> icds;
+  std::istringstream libraries(environment("OCL_ICD_FILENAMES"));
+  for (std::string library; std::getline(libraries, library, ':');) {
+    if (!library.empty()) icds.push_back(from_path(library, Origin::registered));
+  }
+  const std::string vendors = environment("OCL_ICD_VENDORS");
+  const std::string other_directory = environment("OPENCL_VENDOR_PATH");
+  const fs::path directory = other_directory.empty() ? system_vendors : other_directory;
+  std::error_code error;
+  if (vendors.empty()) {
+    add_directory(directory, icds);
+    if (other_directory.empty()) add_unregistered_nvidia(icds);
+  } else if (fs::is_directory(vendors, error)) {
+    add_directory(vendors, icds);
+  } else {
+    const bool in_directory = fs::exists(directory / vendors, error);
+    icds.push_back(
+        from_path(in_directory ? (directory / vendors).string() : vendors, Origin::registered));
+  }
+  return icds;
+}
+
+}  // namespace
+
+std::vector<Icd> find_icds(const std::vector<std::string>& given) {
+  std::vector<Icd> found = given.empty() ? registered_icds() : std::vector<Icd>{};
+  for (const std::string& path : given) found.push_back(from_path(path, Origin::given));
+  return found;
+}
+
+}  // namespace clprec

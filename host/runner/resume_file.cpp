@@ -1,0 +1,257 @@
+#include "host/runner/resume_file.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <deque>
+#include <filesystem>
+#include <utility>
+
+#include "host/model/json.hpp"
+#include "host/report/load.hpp"
+#include "host/report/merge.hpp"
+#include "host/support/terminal.hpp"
+#include "host/support/text_file.hpp"
+
+namespace clprec {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view suffix = ".resume";
+/// A crash of the machine, unlike one of clprec, can lose this much.
+constexpr double seconds_between_syncs = 5;
+
+void tell(const std::string& text) { std::fputs(indented(text, "").c_str(), stderr); }
+
+std::string how_to_go_on(const std::string& path) {
+  return fmt::format("The finished cases are kept. To go on, run the same command with --resume {}",
+                     shell_word(path));
+}
+
+/// What a signal leaves to do. Each is kept to the end, since a handler may be reading it.
+struct SignalCleanup {
+  std::string message;
+  std::string useless_file;
+};
+std::atomic<const SignalCleanup*> on_signal = nullptr;
+
+extern "C" void clean_up_and_raise(int signal) {
+  if (const SignalCleanup* last = on_signal) {
+    if (!last->useless_file.empty()) unlink(last->useless_file.c_str());
+    std::ignore = write(STDERR_FILENO, last->message.data(), last->message.size());
+  }
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+bool announced() { return on_signal != nullptr && !on_signal.load()->message.empty(); }
+
+void set_signal_cleanup(SignalCleanup next) {
+  static std::deque<SignalCleanup> all;
+  on_signal = &all.emplace_back(std::move(next));
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction old {};
+    if (sigaction(signal, nullptr, &old) == 0 && old.sa_handler == SIG_DFL)
+      std::signal(signal, clean_up_and_raise);
+  }
+}
+
+bool is_file_or_absent(const std::string& path) {
+  std::error_code error;
+  return path != "-" && !path.starts_with("/dev/std") && !path.starts_with("/dev/fd/") &&
+         (!fs::exists(path, error) || fs::is_regular_file(path, error));
+}
+
+/// Such a file holds no case yet.
+bool is_unbegun(std::string_view text) {
+  return text.find('\n') == std::string_view::npos &&
+         (text.starts_with(resume_start) || resume_start.starts_with(text));
+}
+
+std::string text_of_file(const std::string& path) {
+  std::error_code error;
+  return fs::exists(path, error)
+             ? about_file(path, [&] { return read_text(path, largest_saved_run); })
+             : "";
+}
+
+}  // namespace
+
+ResumeFile::ResumeFile(const std::optional<std::string>& resume,
+                       const std::optional<std::string>& json, const Run& run)
+    : kept_(run), content_(resume_header(run)) {
+  if (resume) {
+    resume_from(*resume, json, run);
+  } else if (json && is_file_or_absent(*json)) {
+    start_beside(*json);
+  }
+  if (descriptor_ < 0) open_temporary();
+  set_signal_cleanup({"", !removable_.empty() && !holds_cases_ ? path_ : ""});
+  save();
+}
+
+ResumeFile::~ResumeFile() {
+  if (!holds_cases_) discard();
+  on_signal = nullptr;
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+int ResumeFile::open_locked(const std::string& path) {
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+  if (descriptor < 0) return errno;
+  // Some network file systems have no locks.
+  if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    close(descriptor);
+    return EWOULDBLOCK;
+  }
+  if (descriptor_ >= 0) close(descriptor_);
+  descriptor_ = descriptor;
+  path_ = path;
+  return 0;
+}
+
+bool ResumeFile::open_temporary() {
+  std::error_code error;
+  std::string path = fs::temp_directory_path(error) / ("clprec-XXXXXX" + std::string(suffix));
+  const int descriptor = error ? -1 : mkostemps(path.data(), suffix.size(), O_CLOEXEC);
+  if (descriptor < 0) return false;
+  if (write(descriptor, content_.data(), content_.size()) != std::ssize(content_)) {
+    close(descriptor);
+    unlink(path.c_str());
+    return false;
+  }
+  if (descriptor_ >= 0) close(descriptor_);
+  descriptor_ = descriptor;
+  written_ = content_.size();
+  removable_.push_back(path_ = path);
+  return true;
+}
+
+/// A run's JSON is never appended to, so it stands for the resume file beside it.
+void ResumeFile::resume_from(const std::string& resume, const std::optional<std::string>& json,
+                             const Run& run) {
+  if (resume.empty() || !is_file_or_absent(resume))
+    throw InputError(fmt::format("--resume takes a regular file, not '{}'", resume));
+  const std::string named = text_of_file(resume);
+  const bool is_run = !named.starts_with(resume_start) && !is_unbegun(named);
+  std::error_code error;
+  const std::string beside = resume + std::string(suffix);
+  const bool is_json = json && fs::weakly_canonical(fs::absolute(*json), error) ==
+                                   fs::weakly_canonical(fs::absolute(resume), error);
+  if (is_json && !is_run && !named.empty())
+    throw InputError(fmt::format("'{}' is a resume file; give --json another", resume));
+  const std::string path =
+      is_run || is_json || (named.empty() && fs::exists(beside, error)) ? beside : resume;
+  std::string text = path == resume ? named : text_of_file(path);
+  if (!is_unbegun(text)) {
+    if (!text.starts_with(resume_start)) throw InputError(path + ": it is not a resume file");
+    keep(about_file(path, [&] { return parse_run(text); }), path, run);
+    content_ = text.substr(0, text.rfind('\n') + 1);
+    // Only the size on disk tells whether an editor has changed the encoding.
+    written_ = fs::file_size(path, error) == text.size() ? content_.size() : 0;
+  } else if (is_run) {
+    keep(about_file(resume, [&] { return parse_run(named); }), resume, run);
+    for (std::size_t d = 0; d < kept_.devices.size(); ++d)
+      content_ += resume_line(d, kept_.seconds, kept_.devices[d]);
+  }
+  if (const int failure = open_locked(path); failure != 0) {
+    throw InputError(
+        fmt::format("cannot write '{}': {}", path,
+                    failure == EWOULDBLOCK ? "another run is using it" : std::strerror(failure)));
+  }
+  // Without a JSON file to take its place, it is the only copy of the results.
+  if (json && is_file_or_absent(*json) && (path == beside || path == *json + std::string(suffix)))
+    removable_.push_back(path);
+}
+
+void ResumeFile::keep(Run earlier, const std::string& path, const Run& run) {
+  std::string problem =
+      earlier.shard == run.shard ? mismatch(earlier, run) : "it was made with another --shard";
+  if (!problem.empty())
+    throw InputError(
+        fmt::format("cannot resume {}: {}. To start anew, name another file", path, problem));
+  kept_ = std::move(earlier);
+  for (DeviceResult& device : kept_.devices) {
+    std::erase_if(device.results, [](const CaseResult& c) { return c.status == Status::error; });
+    holds_cases_ = holds_cases_ || !device.results.empty();
+  }
+}
+
+void ResumeFile::start_beside(const std::string& json) {
+  const std::string path = json + std::string(suffix);
+  if (!is_file_or_absent(path) || open_locked(path) != 0) return;
+  std::error_code error;
+  if (fs::file_size(path, error) != 0) {
+    std::string aside;
+    for (int n = 1; aside.empty() || fs::exists(aside, error); ++n)
+      aside = fmt::format("{}.{}", path, n);
+    fs::rename(path, aside, error);
+    close(std::exchange(descriptor_, -1));
+    if (error || open_locked(path) != 0) return;
+    tell(fmt::format("Starting anew. The cases of an unfinished run are now in {}, for --resume.",
+                     aside));
+  }
+  removable_.push_back(path);
+}
+
+int ResumeFile::write_out() {
+  for (std::size_t done = written_; done < content_.size();) {
+    const ssize_t count =
+        pwrite(descriptor_, &content_[done], content_.size() - done, static_cast<off_t>(done));
+    if (count < 0 && errno != EINTR) return errno;
+    done += std::max<ssize_t>(count, 0);
+  }
+  written_ = content_.size();
+  // This drops the rest of a line that an earlier attempt left unfinished.
+  if (ftruncate(descriptor_, static_cast<off_t>(written_)) != 0) return errno;
+  if (clock_.seconds() < last_sync_ + seconds_between_syncs) return 0;
+  last_sync_ = clock_.seconds();
+  return fdatasync(descriptor_) == 0 ? 0 : errno;
+}
+
+void ResumeFile::save() {
+  const std::string before = path_;
+  if (const int error = descriptor_ < 0 ? 0 : write_out();
+      error != 0 && !std::exchange(warned_, true)) {
+    tell(fmt::format("Cannot write '{}': {}. The run goes on, {}.", before, std::strerror(error),
+                     open_temporary() ? "and keeps its cases in " + path_
+                                      : "but a kill would lose the cases from here on"));
+  }
+  if (holds_cases_ && descriptor_ >= 0 && (path_ != before || !announced()))
+    set_signal_cleanup({"\n" + indented(how_to_go_on(path_), ""), ""});
+}
+
+void ResumeFile::add(std::size_t device, const DeviceResult& added) {
+  DeviceResult lasting = added;
+  std::erase_if(lasting.results, [](const CaseResult& c) { return c.status == Status::error; });
+  if (lasting.results.empty() && lasting.incidents.empty()) return;
+  const std::string line =
+      resume_line(device, to_microseconds(kept_.seconds + clock_.seconds()), lasting);
+  const std::lock_guard lock(mutex_);
+  content_ += line;
+  const bool judged = !lasting.results.empty() && lasting.results[0].status != Status::skip;
+  if (judged && !std::exchange(holds_cases_, true)) set_signal_cleanup({});
+  save();
+}
+
+void ResumeFile::discard() {
+  on_signal = nullptr;
+  for (const std::string& path : std::exchange(removable_, {})) unlink(path.c_str());
+}
+
+std::string ResumeFile::conclude(bool saved) {
+  if (saved || !holds_cases_) {
+    discard();
+    return "";
+  }
+  const bool whole = (descriptor_ >= 0 && write_out() == 0) || open_temporary();
+  if (descriptor_ < 0) return "";
+  return how_to_go_on(path_) +
+         (whole ? "" : "\nThere was no room for the last of them, which will run again.");
+}
+
+}  // namespace clprec

@@ -1,0 +1,61 @@
+// The resume file: each finished case is on disk before the next is reported.
+#pragma once
+
+#include <mutex>
+
+#include "host/model/result.hpp"
+#include "host/support/stopwatch.hpp"
+
+namespace clprec {
+
+class ResumeFile {
+ public:
+  /// Takes the values of --resume and --json, and the run with its devices but no result. With
+  /// neither, the file is a temporary one. Until it is destroyed, Ctrl-C says how to go on. Throws
+  /// InputError if what is to be resumed belongs to another run.
+  ResumeFile(const std::optional<std::string>& resume, const std::optional<std::string>& json,
+             const Run& run);
+  ~ResumeFile();
+  ResumeFile(const ResumeFile&) = delete;
+  ResumeFile& operator=(const ResumeFile&) = delete;
+
+  /// What an earlier attempt finished.
+  const Run& kept() const { return kept_; }
+  double seconds_before() const { return kept_.seconds; }
+
+  /// Leaves out the cases with status `error`, since what stopped the run may have caused them.
+  /// Never throws for want of space. Safe to call from any thread.
+  void add(std::size_t device, const DeviceResult& added);
+
+  /// Removes the file, unless the user named it.
+  void discard();
+  /// Discards the file if the results were `saved`, and else says where it is.
+  std::string conclude(bool saved);
+
+ private:
+  /// Returns 0, or the error.
+  int open_locked(const std::string& path);
+  bool open_temporary();
+  void resume_from(const std::string& resume, const std::optional<std::string>& json,
+                   const Run& run);
+  void keep(Run earlier, const std::string& path, const Run& run);
+  void start_beside(const std::string& json);
+  int write_out();
+  void save();
+
+  std::mutex mutex_;
+  Run kept_;
+  std::string path_;
+  int descriptor_ = -1;
+  /// The files that clprec named itself.
+  std::vector<std::string> removable_;
+  /// All that the file should hold, and how much of that it does.
+  std::string content_;
+  std::size_t written_ = 0;
+  bool holds_cases_ = false;
+  bool warned_ = false;
+  Stopwatch clock_;
+  double last_sync_ = 0;
+};
+
+}  // namespace clprec

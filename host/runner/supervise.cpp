@@ -1,0 +1,278 @@
+#include "host/runner/supervise.hpp"
+
+#include <fmt/format.h>
+
+#include <future>
+#include <set>
+
+#include "host/model/describe.hpp"
+#include "host/model/kernel_source.hpp"
+#include "host/report/reproducer.hpp"
+#include "host/support/cores.hpp"
+
+namespace clprec {
+namespace {
+
+/// What became of the jobs of one request that did not finish.
+struct Unfinished {
+  /// They were being built or run when something went wrong.
+  std::vector<Job> suspects;
+  std::vector<Job> unstarted;
+  std::string reason;
+  /// The driver crashed or hung, which counts even if no case does it again.
+  bool misbehaved = false;
+  /// The worker got as far as the compiler.
+  bool began = false;
+};
+
+/// Empty if the job can run.
+std::string why_skipped(const Job& job, const DeviceInfo& device) {
+  if (job.obstacle.starts_with(skipped_on_request)) return job.obstacle;
+  if (!device.unusable.empty()) return device.unusable;
+  for (const Format* format : all_formats) {
+    if (job.needs(*format) && !device.type(*format).supported)
+      return fmt::format("the device has no {}", format->name);
+  }
+  if (job.needs_64_bit_integers() && !device.int64) return "the device has no 64-bit integers";
+  if (job.mode == Mode::rounded_divide_sqrt &&
+      !device.type(binary32).correctly_rounded_divide_sqrt) {
+    return "the device does not offer correctly rounded divide and sqrt";
+  }
+  if (job.mode == Mode::folded && job.function->operand != nullptr)
+    return "a load from memory has no literal argument";
+  return job.obstacle;
+}
+
+bool may_screen_itself(const SweepSettings& settings, const DeviceInfo& device) {
+  return device.type(binary64).supported && settings.may_screen_on(device);
+}
+
+/// Timing and a timed search need the device to themselves, and a long sweep that the host judges
+/// fills its cores anyway.
+unsigned workers_for(const SweepSettings& settings, const DeviceInfo& device) {
+  if (settings.workers != 0) return settings.workers;
+  const bool judges_itself = device.kind != "cpu" && may_screen_itself(settings, device);
+  const bool alone = settings.timed || settings.search_seconds > 0.0 ||
+                     (settings.effort == Effort::exhaustive && !judges_itself);
+  // In a long sweep, four keep a GPU busy while others compile. More only take turns on it.
+  return alone ? 1 : std::min(available_cores(), settings.effort == Effort::exhaustive ? 4U : 8U);
+}
+
+/// Runs all jobs together. After a setback, runs each suspect alone, and then each of its widths.
+class Supervisor {
+ public:
+  Supervisor(const Target& target, const SweepSettings& settings, const Observer& observer)
+      : target_(target), settings_(settings), observer_(observer) {}
+
+  DeviceResult run(const std::vector<Job>& jobs) {
+    std::vector<Job> runnable;
+    for (const Job& job : jobs) {
+      const std::string reason = why_skipped(job, target_.info);
+      reason.empty() ? runnable.push_back(job) : give_up(job, Status::skip, reason);
+    }
+    finish(share_out(runnable));
+    DeviceResult device{target_.info, {}, incidents_};
+    for (const Job& job : jobs) {
+      for (const int width : job.widths) device.results.push_back(results_.at({job.name(), width}));
+    }
+    return device;
+  }
+
+ private:
+  /// Compilers take a lock for their whole process, and they are most of a short run. So several
+  /// workers take batches in turn, until the first trouble. Returns the jobs that remain.
+  std::vector<Job> share_out(const std::vector<Job>& jobs) {
+    std::deque<std::vector<Job>> batches;
+    for (auto next = jobs.begin(); next != jobs.end(); next += batches.back().size()) {
+      batches.emplace_back(next,
+                           next + batch_length({next, jobs.end()}, settings_.shares_kernels()));
+    }
+    const std::size_t workers = settings_.workers =
+        std::clamp<std::size_t>(batches.size() / 2, 1, workers_for(settings_, target_.info));
+    if (workers == 1) return jobs;
+
+    std::vector<Unfinished> interrupted;
+    const auto work = [&](WorkerProcess& worker) {
+      for (std::unique_lock lock(mutex_); !batches.empty();) {
+        const std::vector<Job> batch = std::move(batches.front());
+        batches.pop_front();
+        lock.unlock();
+        const Unfinished unfinished = attempt(worker, batch);
+        lock.lock();
+        if (!unfinished.suspects.empty()) interrupted.push_back(unfinished);
+        if (!unfinished.suspects.empty() && !unfinished.reason.starts_with(build_failure)) return;
+      }
+    };
+    std::vector<std::future<void>> helpers;
+    while (helpers.size() + 1 < workers) {
+      helpers.push_back(std::async(std::launch::async, [&] {
+        WorkerProcess helper = target_.worker->sibling();
+        work(helper);
+      }));
+    }
+    work(*target_.worker);
+    for (auto& helper : helpers) helper.get();
+
+    std::vector<Job> rest;
+    for (Unfinished& unfinished : interrupted) {
+      // A device may admit one process alone.
+      if (unfinished.began) {
+        isolate(unfinished, false);
+      } else {
+        rest.insert(rest.end(), unfinished.suspects.begin(), unfinished.suspects.end());
+      }
+      rest.insert(rest.end(), unfinished.unstarted.begin(), unfinished.unstarted.end());
+    }
+    for (const auto& batch : batches) rest.insert(rest.end(), batch.begin(), batch.end());
+    return rest;
+  }
+
+  void finish(std::vector<Job> jobs) {
+    while (!jobs.empty()) {
+      if (!dead_.empty()) {
+        for (const Job& job : jobs) give_up(job, Status::error, dead_);
+        return;
+      }
+      Unfinished unfinished = attempt(*target_.worker, jobs);
+      if (!unfinished.suspects.empty()) isolate(unfinished, jobs.size() == 1);
+      jobs = std::move(unfinished.unstarted);
+    }
+  }
+
+  void isolate(const Unfinished& unfinished, bool ran_alone) {
+    const Job& first = unfinished.suspects.front();
+    const bool screen_is_suspect =
+        unfinished.misbehaved && !first.is_retry && may_screen_itself(settings_, target_.info);
+    if (ran_alone && first.widths.size() == 1 && !screen_is_suspect) {
+      give_up(first, Status::error, unfinished.reason);
+      return;
+    }
+    check_device();
+    const std::size_t troubles = errors_ + incidents_.size();
+    std::vector<std::string> names;
+    for (Job job : unfinished.suspects) {
+      job.is_retry = job.is_retry || unfinished.misbehaved;
+      names.push_back(job.name());
+      if (ran_alone || (unfinished.suspects.size() == 1 && job.widths.size() > 1)) {
+        for (const int width : job.widths) {
+          Job single = job;
+          single.widths = {width};
+          finish({single});
+        }
+      } else {
+        finish({job});
+      }
+    }
+    if (unfinished.misbehaved && errors_ + incidents_.size() == troubles) {
+      incidents_.push_back(
+          fmt::format("{}\nIt happened during {}, and not again when each ran alone.",
+                      unfinished.reason, fmt::join(names, ", ")));
+      if (observer_.found) observer_.found({{}, {}, {incidents_.back()}});
+    }
+  }
+
+  /// A device that can run no kernel at all would otherwise cost a time-out for every case.
+  void check_device() {
+    if (!dead_.empty()) return;
+    const std::string reason = attempt(*target_.worker, {}).reason;
+    if (!reason.empty()) dead_ = "the device cannot run a trivial kernel: " + reason;
+  }
+
+  Unfinished attempt(WorkerProcess& worker, const std::vector<Job>& jobs) {
+    Unfinished unfinished;
+    std::set<std::size_t> finished;
+    std::set<std::size_t> suspects;
+    std::set<std::size_t> building;
+    std::optional<std::size_t> running;
+    try {
+      worker.send({target_.platform, target_.device, settings_, jobs});
+      for (Event event; (event = worker.receive()).kind != Event::Kind::idle;) {
+        const std::lock_guard lock(mutex_);
+        unfinished.began = true;
+        for (const std::size_t place : event.jobs) {
+          building.erase(place);
+          if (event.kind == Event::Kind::building) {
+            building.insert(place);
+          } else if (event.kind == Event::Kind::rejected) {
+            suspects.insert(place);
+            unfinished.reason = event.text;
+          } else if (event.kind == Event::Kind::running) {
+            running = place;
+            if (observer_.progress) observer_.progress(jobs.at(place), 0, event.fraction);
+          } else if (event.kind == Event::Kind::done) {
+            running.reset();
+            finished.insert(place);
+            record(jobs.at(place), event.results);
+          }
+        }
+      }
+    } catch (const WorkerLost& lost) {
+      unfinished.reason = lost.what();
+      const bool timed_out = lost.kind == WorkerLost::Kind::timeout;
+      // A batch can outlast a short time-out that each of its jobs meets.
+      unfinished.misbehaved = !timed_out || running.has_value();
+      suspects.merge(building);
+      if (running) suspects.insert(*running);
+      if (running && timed_out && !jobs.at(*running).is_retry && observer_.hung) {
+        const std::lock_guard lock(mutex_);
+        observer_.hung(jobs.at(*running));
+      }
+      std::size_t next = 0;
+      while (finished.contains(next)) ++next;
+      if (suspects.empty()) suspects.insert(next);
+    }
+    for (std::size_t place = 0; place < jobs.size(); ++place) {
+      if (finished.contains(place)) continue;
+      (suspects.contains(place) ? unfinished.suspects : unfinished.unstarted)
+          .push_back(jobs[place]);
+    }
+    return unfinished;
+  }
+
+  void record(const Job& job, const std::vector<CaseResult>& results) {
+    DeviceResult added;
+    for (const CaseResult& found : results) {
+      CaseResult& result = results_[{job.name(), found.width}] = found;
+      if (job.user_code) result.impl = job.user_code->path + ":" + job.user_code->name;
+      const std::string options = build_options(job, target_.info);
+      if (result.worst) result.worst->build_options = options;
+      for (Witness& warning : result.warnings) warning.build_options = options;
+      for (Witness& witness : result.witnesses) {
+        witness.build_options = options;
+        witness.replay = replay_command(result, witness);
+      }
+      if (observer_.found) added.results.push_back(result);
+    }
+    if (observer_.found) observer_.found(added);
+    if (observer_.progress) observer_.progress(job, results.size(), 0);
+  }
+
+  void give_up(const Job& job, Status status, const std::string& reason) {
+    const Rules rules(*job.function, *job.format, job.traits_on(target_.info));
+    std::vector<CaseResult> results;
+    for (const int width : job.widths)
+      results.push_back(unjudged_case(rules, width, status, reason));
+    if (status == Status::error) ++errors_;
+    record(job, results);
+  }
+
+  const Target& target_;
+  SweepSettings settings_;
+  const Observer& observer_;
+  std::map<std::pair<std::string, int>, CaseResult> results_;
+  std::vector<std::string> incidents_;
+  std::size_t errors_ = 0;
+  /// Held by the threads of share_out to record, and to take a batch.
+  std::mutex mutex_;
+  /// Why nothing more will run on this device.
+  std::string dead_;
+};
+
+}  // namespace
+
+DeviceResult supervise(const Target& target, const SweepSettings& settings,
+                       const std::vector<Job>& jobs, const Observer& observer) {
+  return Supervisor(target, settings, observer).run(jobs);
+}
+
+}  // namespace clprec

@@ -1,0 +1,24 @@
+// Runs jobs on a device so that a crash, hang or build failure costs only the case at fault.
+#pragma once
+
+#include <functional>
+
+#include "host/runner/driver_pool.hpp"
+
+namespace clprec {
+
+/// Its functions are called by one thread at a time. Any may be empty.
+struct Observer {
+  /// Told how many of a job's cases have just got their result, or else how far the job has come.
+  std::function<void(const Job& job, std::size_t cases_done, double fraction)> progress{};
+  /// Given each new result and incident.
+  std::function<void(const DeviceResult& added)> found{};
+  /// Told of a time-out in a job's kernels, which running its cases alone may bring on again.
+  std::function<void(const Job& job)> hung{};
+};
+
+/// Every case of every job gets a result, in the order of `jobs`.
+DeviceResult supervise(const Target& target, const SweepSettings& settings,
+                       const std::vector<Job>& jobs, const Observer& observer = {});
+
+}  // namespace clprec

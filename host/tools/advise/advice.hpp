@@ -1,0 +1,150 @@
+// What `clprec advise` found. docs/json.md describes each field.
+#pragma once
+
+#include "host/model/result.hpp"
+#include "reference/formula/exact_value.hpp"
+
+namespace clprec {
+
+/// A result is good if it meets either.
+struct Tolerance {
+  std::optional<double> relative;
+  std::optional<double> absolute;
+
+  bool admits(const ExactValue& exact, double got) const {
+    return (relative && exact.is_settled() && exact.relative_error(got) <= *relative) ||
+           (absolute && exact.absolute_error(got) <= *absolute);
+  }
+  bool can_judge(const ExactValue& exact) const {
+    return exact.is_settled() || (absolute && exact.state == ExactValue::State::near_zero);
+  }
+};
+
+struct Cause {
+  /// inputs, cancellation, built-in, sensitive-operation, branch, overflow, underflow, precision
+  /// or rounding.
+  std::string kind;
+  /// The part of the formula at fault, if one is.
+  std::string operation;
+  /// By how much it magnifies errors; of a built-in, its error in ulps.
+  std::optional<double> factor;
+  std::string text;
+  std::string cure;
+};
+
+/// Some values of one variable.
+struct Stretch {
+  std::string variable;
+  double low = 0;
+  double high = 0;
+  /// Of the inputs there, those that miss the tolerance.
+  double share = 0;
+  double max_rel_error = 0;
+};
+
+struct WorstInput {
+  /// In the order of the variables.
+  std::vector<double> inputs;
+  double got = 0;
+  double exact = 0;
+};
+
+/// One way to add up.
+struct Method {
+  std::string type;
+  std::string name;
+  double value = 0;
+  double rel_error = 0;
+  double abs_error = 0;
+  bool meets = false;
+  double seconds = 0;
+  bool is_tree = false;
+};
+
+struct TypeAdvice {
+  /// half, float or double; for sums also compensated-float and double-accumulator.
+  std::string type;
+  /// Why it could not be measured. Nothing else is set then.
+  std::string problem{};
+  bool meets = false;
+  /// Infinite if a result was, or was NaN. Empty if no exact value was other than about zero.
+  std::optional<double> max_rel_error{};
+  double max_abs_error = 0;
+  /// A formula's time for a value, or the fastest tree's for a term.
+  double kernel_ns = 0;
+  std::vector<Cause> causes{};
+  /// If it misses only near a root: the absolute tolerance that it would meet.
+  std::optional<double> root_abs_tolerance{};
+
+  // Of a formula.
+  std::optional<double> typical_rel_error{};
+  std::uint64_t inputs = 0;
+  std::uint64_t misses = 0;
+  std::uint64_t overflows = 0;
+  std::uint64_t underflows = 0;
+  std::optional<WorstInput> worst{};
+  std::vector<Stretch> missed{};
+  std::vector<Stretch> curve{};
+  /// With each operation as wrong as the specification allows. Infinite if one has no bound.
+  std::optional<double> estimated_rel_error{};
+  bool estimated_to_meet = false;
+  std::vector<std::string> unbounded{};
+
+  // Of a sum: how far the order alone moves it, relative to the exact value and absolutely.
+  std::optional<double> order_rel_spread{};
+  std::optional<double> order_abs_spread{};
+};
+
+struct DeviceAdvice {
+  DeviceInfo device;
+  /// The narrowest first.
+  std::vector<TypeAdvice> types{};
+  std::vector<Method> methods{};
+  /// A type, or "none". Empty if that is unknown.
+  std::string recommendation{};
+  std::string conclusion{};
+
+  /// Null if the device lacks it.
+  const TypeAdvice* type(std::string_view name) const;
+};
+
+struct Advice {
+  /// formula, sum or dot; and the formula or the files.
+  std::string kind;
+  std::string subject;
+  Tolerance tolerance;
+  /// The inputs or terms.
+  std::uint64_t count = 0;
+  std::vector<std::string> notes{};
+  std::vector<DeviceAdvice> devices{};
+  std::vector<UnavailableDriver> unavailable{};
+  std::string conclusion{};
+
+  // Of a formula.
+  std::vector<std::string> variables{};
+  bool sampled = false;
+  /// What the samples leave out next to zero, in words.
+  std::vector<std::string> gaps{};
+  std::uint64_t undefined = 0;
+  std::uint64_t unsettled = 0;
+
+  // Of a sum.
+  std::optional<double> exact{};
+  std::optional<double> condition{};
+  std::vector<Method> host{};
+};
+
+/// Sets the recommendations and conclusions.
+void conclude(Advice& advice);
+ExitStatus exit_status(const Advice& advice);
+
+/// With two digits, such as 1.5e-07 or 320.
+std::string rough(double value);
+/// Up to 1, 2 or 5 times a power of ten.
+double rounded_up(double value);
+
+std::string summary(const Advice& advice);
+std::string json_document(const Advice& advice);
+std::string html_document(const Advice& advice);
+
+}  // namespace clprec

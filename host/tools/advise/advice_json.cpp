@@ -1,0 +1,124 @@
+#include <fmt/format.h>
+
+#include "host/model/json_fields.hpp"
+#include "host/report/page.hpp"
+#include "host/tools/advise/advice.hpp"
+#include "pages/sources.hpp"
+
+namespace clprec {
+namespace {
+
+Json error_of(std::optional<double> error) {
+  return error && !std::isnan(*error) ? Json(std::min(*error, largest_double)) : Json();
+}
+std::string hex(double value) { return fmt::format("{:a}", value); }
+
+Json list_of(const auto& items, auto to_item) {
+  Json list = Json::array();
+  for (const auto& item : items) list.push_back(to_item(item));
+  return list;
+}
+
+Json method_json(const Method& m) {
+  return {{"type", m.type},
+          {"name", m.name},
+          {"value", hex(m.value)},
+          {"rel_error", error_of(m.rel_error)},
+          {"abs_error", error_of(m.abs_error)},
+          {"meets", m.meets},
+          {"seconds", m.seconds}};
+}
+
+Json type_json(const Advice& advice, const TypeAdvice& t) {
+  Json json{
+      {"meets", t.meets}, {"max_rel_error", error_of(t.max_rel_error)}, {"problem", t.problem}};
+  if (!t.problem.empty()) return json;
+  json.update({{"max_abs_error", error_of(t.max_abs_error)},
+               {"kernel_ns", t.kernel_ns},
+               {"root_abs_tolerance", error_of(t.root_abs_tolerance)},
+               {"causes", list_of(t.causes, [](const Cause& c) {
+                  return Json{{"kind", c.kind},
+                              {"operation", c.operation},
+                              {"factor", error_of(c.factor)},
+                              {"text", c.text},
+                              {"cure", c.cure}};
+                })}});
+  if (advice.kind != "formula") {
+    json.update({{"order_rel_spread", error_of(t.order_rel_spread)},
+                 {"order_abs_spread", error_of(t.order_abs_spread)}});
+    return json;
+  }
+  const auto stretch_json = [](const Stretch& s) {
+    return Json{{"variable", s.variable},
+                {"low", s.low},
+                {"high", s.high},
+                {"max_rel_error", error_of(s.max_rel_error)}};
+  };
+  json.update(
+      {{"typical_rel_error", error_of(t.typical_rel_error)},
+       {"inputs", t.inputs},
+       {"misses", t.misses},
+       {"overflows", t.overflows},
+       {"underflows", t.underflows},
+       {"worst",
+        {{"args", list_of(t.worst->inputs, hex)},
+         {"got", hex(t.worst->got)},
+         {"exact", hex(t.worst->exact)}}},
+       {"missed", list_of(t.missed,
+                          [&](const Stretch& s) {
+                            Json item = stretch_json(s);
+                            item["share"] = s.share;
+                            return item;
+                          })},
+       {"curve", list_of(t.curve, stretch_json)},
+       {"estimate", t.estimated_rel_error ? Json{{"max_rel_error", error_of(t.estimated_rel_error)},
+                                                 {"meets", t.estimated_to_meet},
+                                                 {"unbounded", t.unbounded}}
+                                          : Json()}});
+  return json;
+}
+
+Json json_of(const Advice& advice) {
+  Json json{{"kind", advice.kind},
+            {"subject", advice.subject},
+            {"tolerance", error_of(advice.tolerance.relative)},
+            {"abs_tolerance", error_of(advice.tolerance.absolute)},
+            {"count", advice.count},
+            {"sampled", advice.sampled},
+            {"notes", advice.notes},
+            {"conclusion", advice.conclusion},
+            {"absent", list_of(advice.unavailable, [](const UnavailableDriver& a) {
+               return Json{{"source", a.source}, {"reason", a.reason}, {"error", a.is_error}};
+             })}};
+  if (advice.kind == "formula") {
+    json.update({{"variables", advice.variables},
+                 {"undefined", advice.undefined},
+                 {"unsettled", advice.unsettled}});
+  } else {
+    json.update({{"exact", hex(*advice.exact)},
+                 {"condition", error_of(advice.condition)},
+                 {"host", list_of(advice.host, method_json)}});
+  }
+  json["devices"] = list_of(advice.devices, [&advice](const DeviceAdvice& d) {
+    Json types = Json::object();
+    for (const TypeAdvice& type : d.types) types[type.type] = type_json(advice, type);
+    return Json{{"id", d.device.id},
+                {"platform", d.device.platform},
+                {"name", d.device.name},
+                {"driver_version", d.device.driver_version},
+                {"recommendation", d.recommendation.empty() ? Json() : Json(d.recommendation)},
+                {"conclusion", d.conclusion},
+                {"types", types},
+                {"methods", list_of(d.methods, method_json)}};
+  });
+  return json;
+}
+
+}  // namespace
+
+std::string json_document(const Advice& advice) { return document(json_of(advice)); }
+std::string html_document(const Advice& advice) {
+  return page("clprec advice", pages::advice, dump(json_of(advice)));
+}
+
+}  // namespace clprec

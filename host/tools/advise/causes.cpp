@@ -1,0 +1,261 @@
+#include "host/tools/advise/causes.hpp"
+
+#include <fmt/format.h>
+
+#include "reference/spec/rules.hpp"
+
+namespace clprec {
+namespace {
+
+double roundoff_of(const Format& type) { return pow2(-type.precision); }
+
+/// An ulp at a value other than zero, as a share of that value.
+double ulp_share(const Format& type, const ExactValue& value) {
+  return std::ldexp(1 / std::abs(value.hi),
+                    std::max(value.exponent - 1, type.emin) - type.precision + 1 - value.exponent);
+}
+
+bool is_in_normal_range(const Format& type, const ExactValue& value) {
+  return value.hi == 0 || value.exponent > type.emin;
+}
+
+/// Follows the error through the device's own values, against the exact ones at the rounded inputs.
+class Inquest {
+ public:
+  Inquest(const Setting& setting, std::span<const double> inputs, double got,
+          std::span<const double> computed)
+      : setting_(setting),
+        formula_(setting.formula),
+        type_(setting.type),
+        exact_(formula_),
+        inputs_(inputs),
+        got_(got),
+        computed_(computed),
+        truth_(exact_.at(inputs).result),
+        given_(exact_.parts_at(inputs)) {
+    for (const double input : inputs) rounded_.push_back(type_.round(input));
+    parts_ = exact_.parts_at(rounded_);
+  }
+
+  std::vector<Cause> causes() {
+    if (const auto cause = out_of_range()) return {*cause};
+    if (setting_.tolerance.relative < roundoff_of(type_) && setting_.tolerance.relative &&
+        truth_.relative_error(got_) < 16 * roundoff_of(type_)) {
+      return {{"precision", "", std::nullopt,
+               fmt::format("the type holds only {:.1f} digits", type_.precision * std::log10(2)),
+               "Use a wider type, or ask for less."}};
+    }
+    std::vector<Cause> found;
+    const ExactValue& ideal = parts_[formula_.result].value;
+    const bool is_defined = parts_[formula_.result].is_used;
+    const bool inputs_miss = !is_defined || !setting_.tolerance.admits(truth_, ideal.value());
+    if (is_defined && (!inputs_miss || !setting_.tolerance.admits(ideal, got_)))
+      found = of_operations();
+    if (inputs_miss && rounded_ != std::vector(inputs_.begin(), inputs_.end())) {
+      const bool leads =
+          !is_defined || truth_.absolute_error(ideal.value()) >= ideal.absolute_error(got_) / 8;
+      found.insert(leads ? found.begin() : found.end(), of_inputs());
+    }
+    if (found.empty()) {
+      found.push_back({"rounding", "", std::nullopt,
+                       "the ordinary rounding errors of the operations add up past the tolerance",
+                       "Use a wider type, or ask for less."});
+    }
+    return found;
+  }
+
+ private:
+  std::string name_of(std::size_t p) const {
+    return "'" + formula_.text_of(formula_.nodes[p]) + "'";
+  }
+  Cause about(std::size_t p, const char* kind, std::optional<double> factor, std::string text,
+              const char* cure) const {
+    return {kind, formula_.text_of(formula_.nodes[p]), factor, std::move(text), cure};
+  }
+
+  std::optional<Cause> out_of_range() const {
+    for (std::size_t p = 0; p < given_.size(); ++p) {
+      const ExactValue& value = given_[p].value;
+      if (!given_[p].is_used) continue;
+      // The reciprocal of an overflow is zero, which may be all that is wanted.
+      const bool matters =
+          !std::isfinite(got_) ||
+          given_[p].weight * value.relative_error(std::isinf(computed_[p]) ? 0 : computed_[p]) >=
+              0.1 * std::min(truth_.relative_error(got_), 1.0);
+      if (matters && std::isinf(type_.round(value.value()))) {
+        return about(p, "overflow", std::nullopt,
+                     fmt::format("{} overflows past {}", name_of(p), rough(type_.max())),
+                     "Scale the values, or work with their logarithms.");
+      }
+      if (matters && !is_in_normal_range(type_, value) &&
+          value.relative_error(computed_[p]) > 2 * roundoff_of(type_)) {
+        return about(p, "underflow", std::nullopt,
+                     fmt::format("{} underflows below {}", name_of(p), rough(type_.min_normal())),
+                     "Scale the values, or accept that with --abs-tolerance.");
+      }
+    }
+    return std::nullopt;
+  }
+
+  Cause of_inputs() const {
+    double condition = 0;
+    for (std::size_t p = 0; p < given_.size(); ++p)
+      condition += formula_.nodes[p].kind == Node::Kind::variable ? given_[p].weight : 0;
+    const bool is_smooth =
+        truth_.hi != 0 && truth_.relative_error(parts_[formula_.result].value.value()) <=
+                              8 * condition * roundoff_of(type_);
+    return {"inputs", "", truth_.hi != 0 ? std::optional(condition) : std::nullopt,
+            is_smooth ? fmt::format(
+                            "rounding the inputs is already too much, at a condition number of {}",
+                            rough(condition))
+                      : "rounding the inputs is already too much, since the formula has a root, "
+                        "jump or pole there",
+            "No rewriting helps: keep the inputs in a wider type, or pass their offset from a "
+            "nearby point."};
+  }
+
+  double error_of(std::size_t p) const {
+    return parts_[p].is_used ? parts_[p].value.relative_error(computed_[p]) : 0;
+  }
+
+  /// Of a call by itself, on the operands that the device had.
+  ExactValue own_value(std::size_t p) {
+    const Node& node = formula_.nodes[p];
+    std::vector<double> operands;
+    for (std::size_t i = 0; i < node.operands.size(); ++i) {
+      const std::size_t source = node.operands[i];
+      operands.push_back(is_integral(node.meaning.function->arguments[i])
+                             ? parts_[source].value.value()
+                             : computed_[source]);
+    }
+    return exact_.operation(p, operands);
+  }
+
+  /// A cause, and by what factor the error rises at that node.
+  std::optional<std::pair<double, Cause>> blame(std::size_t p, double total) {
+    const Node& node = formula_.nodes[p];
+    double incoming = roundoff_of(type_);
+    double sizes = 0;
+    for (const std::size_t source : node.operands) {
+      incoming = std::max(incoming, error_of(source));
+      sizes += parts_[source].weight;
+    }
+    const double error = error_of(p);
+    if (node.kind == Node::Kind::compare && error != 0) {
+      return {{infinity, about(p, "branch", std::nullopt,
+                               fmt::format("rounding changes the outcome of {}", name_of(p)),
+                               "Make the branches agree where they meet.")}};
+    }
+    // At a zero or a step, the weight says nothing.
+    const bool is_abrupt = parts_[p].value.hi == 0 || error >= 0.5;
+    if (node.kind != Node::Kind::call || error == 0 ||
+        (!is_abrupt && error * parts_[p].weight < 0.1 * std::min(total, 1.0)))
+      return std::nullopt;
+    const ExactValue own = own_value(p);
+    const double own_error = own.is_settled() && own.hi != 0 ? own.relative_error(computed_[p]) : 0;
+    const double ulps = own_error == 0 ? 0 : own_error / ulp_share(type_, own);
+    if (!node.meaning.adds && ulps > 1 &&
+        own_error * parts_[p].weight >= 0.4 * std::min(total, 1.0)) {
+      const std::string& name = form_in(*node.meaning.function, type_).name;
+      return {{infinity, about(p, "built-in", ulps,
+                               fmt::format("the device's {} errs by {} ulp in {}", name,
+                                           rough(ulps), name_of(p)),
+                               "Use a more accurate form of it, or your own.")}};
+    }
+    if (error < 4 * incoming) return std::nullopt;
+    const double factor = parts_[p].weight > 0 && sizes > 0 ? sizes / parts_[p].weight : infinity;
+    const std::string by =
+        std::isfinite(factor) && truth_.hi != 0 ? " " + rough(factor) + " times" : " without limit";
+    if (!node.meaning.adds) {
+      return {{error / incoming,
+               about(p, "sensitive-operation", factor,
+                     fmt::format("{} magnifies the rounding of its argument{}", name_of(p), by),
+                     "Reduce the argument exactly, or use a function made for it, such as log1p or "
+                     "sinpi.")}};
+    }
+    const std::string what = node.word == "-" || node.word == "sub"   ? "subtraction"
+                             : node.word == "+" || node.word == "add" ? "addition"
+                                                                      : node.word;
+    return {{error / incoming,
+             about(p, "cancellation", factor,
+                   fmt::format("the {} {} ({}) cancels, which magnifies earlier rounding{}", what,
+                               name_of(p), formula_.place_of(node.at), by),
+                   "Rewrite it so that no nearly equal values are subtracted.")}};
+  }
+
+  std::vector<Cause> of_operations() {
+    std::multimap<double, Cause, std::greater<>> ranked;
+    for (std::size_t p = 0; p < parts_.size(); ++p) {
+      if (!parts_[p].is_used) continue;
+      if (const auto found = blame(p, error_of(formula_.result))) ranked.insert(*found);
+    }
+    std::vector<Cause> found;
+    for (const auto& [rise, cause] : ranked) {
+      if (found.size() < 2) found.push_back(cause);
+    }
+    return found;
+  }
+
+  const Setting& setting_;
+  const Formula& formula_;
+  const Format& type_;
+  ExactFormula exact_;
+  std::span<const double> inputs_;
+  double got_;
+  std::span<const double> computed_;
+  ExactValue truth_;
+  /// At the inputs as given, and as rounded.
+  std::vector<Part> given_;
+  std::vector<double> rounded_;
+  std::vector<Part> parts_;
+};
+
+/// In ulps of the node's value. Empty if it has no bound.
+std::optional<double> allowed_ulps(const Setting& setting, const Node& node,
+                                   std::span<const Part> parts, const ExactValue& value) {
+  if (node.kind != Node::Kind::call) {
+    const bool is_rounded = node.kind <= Node::Kind::constant &&
+                            (value.lo != 0 || setting.type.round(value.value()) != value.value());
+    return is_rounded ? 0.5 : 0;
+  }
+  const Rules rules(form_in(*node.meaning.function, setting.type), setting.type, setting.traits);
+  Arguments arguments{};
+  for (std::size_t i = 0; i < node.operands.size(); ++i)
+    arguments.at(i) = parts[node.operands[i]].value.value();
+  const Bound bound = rules.bound_at(rules.call(arguments));
+  if (bound.form == Bound::Form::none || bound.form == Bound::Form::absent) return std::nullopt;
+  if (bound.form == Bound::Form::exact) return 0;
+  if (bound.allows_one_value()) return rules.rounding == Rounding::nearest_even ? 0.5 : 1;
+  return std::max(bound.ulps, bound.absolute == 0 ? 0
+                                                  : bound.absolute / std::abs(value.value()) /
+                                                        ulp_share(setting.type, value));
+}
+
+}  // namespace
+
+std::vector<Cause> find_causes(const Setting& setting, std::span<const double> inputs, double got,
+                               std::span<const double> computed) {
+  return Inquest(setting, inputs, got, computed).causes();
+}
+
+double allowed_error(const Setting& setting, std::span<const Part> parts,
+                     std::set<std::string>& unbounded) {
+  double error = 0;
+  for (std::size_t p = 0; p < parts.size(); ++p) {
+    const Node& node = setting.formula.nodes[p];
+    const auto& [is_used, value, weight] = parts[p];
+    if (!is_used || value.hi == 0 || weight == 0) continue;
+    const std::optional<double> ulps = allowed_ulps(setting, node, parts, value);
+    if (!ulps) unbounded.insert(form_in(*node.meaning.function, setting.type).name);
+    // Only double has to keep subnormals.
+    const bool may_flush = setting.type.narrow() && !is_in_normal_range(setting.type, value);
+    error += !ulps
+                 ? infinity
+                 : weight * (may_flush    ? 1
+                             : *ulps == 0 ? 0
+                                          : std::min(*ulps * ulp_share(setting.type, value), 1.0));
+  }
+  return error;
+}
+
+}  // namespace clprec

@@ -1,0 +1,30 @@
+// Why a formula misses its tolerance, and whether it could on another device.
+#pragma once
+
+#include <set>
+
+#include "host/tools/advise/advice.hpp"
+#include "reference/formula/exact_formula.hpp"
+
+namespace clprec {
+
+/// A formula in one type on one device.
+struct Setting {
+  const Formula& formula;
+  const Format& type;
+  Traits traits;
+  Tolerance tolerance;
+};
+
+/// For inputs at which the device gave `got`, which misses the tolerance. `computed` has its value
+/// for each node there. The gravest cause comes first.
+std::vector<Cause> find_causes(const Setting& setting, std::span<const double> inputs, double got,
+                               std::span<const double> computed);
+
+/// The error to first order, if each input and literal is rounded by half an ulp and each operation
+/// errs as far as the specification allows, all in the worst direction. It is relative, unless the
+/// result is zero. Adds each operation that has no bound to `unbounded`.
+double allowed_error(const Setting& setting, std::span<const Part> parts,
+                     std::set<std::string>& unbounded);
+
+}  // namespace clprec

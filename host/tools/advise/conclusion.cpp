@@ -1,0 +1,134 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/tools/advise/advice.hpp"
+
+namespace clprec {
+namespace {
+
+/// A double accumulator is shown, but needs all that double does.
+constexpr std::array<std::string_view, 5> recommendations{"half", "float", "compensated-float",
+                                                          "double", "none"};
+
+std::size_t rank_of(const std::string& recommendation) {
+  return std::find(recommendations.begin(), recommendations.end(), recommendation) -
+         recommendations.begin();
+}
+
+std::string tolerance_text(const Tolerance& tolerance) {
+  std::vector<std::string> parts;
+  if (tolerance.relative) parts.push_back(fmt::format("{:g}", *tolerance.relative));
+  if (tolerance.absolute) parts.push_back(fmt::format("{:g} absolute", *tolerance.absolute));
+  return fmt::format("{}", fmt::join(parts, " or "));
+}
+
+std::string scope_text(const Advice& advice) {
+  if (advice.kind != "formula") return " in a tree sum of this data";
+  const std::uint64_t left_out = advice.undefined + advice.unsettled;
+  return std::string(advice.sampled ? " on the sampled inputs" : " on this data") +
+         (left_out != 0 ? " that have an exact value" : "") +
+         (advice.gaps.empty() ? ""
+                              : fmt::format(" (none with {})", fmt::join(advice.gaps, " or ")));
+}
+
+std::string why_not(const TypeAdvice& type) {
+  std::string cause =
+      type.causes.empty() ? "" : fmt::format("in {}, {}", type.type, type.causes.front().text);
+  if (!type.root_abs_tolerance) return cause;
+  return fmt::format("{}, but only near a root, where --abs-tolerance {:g} would be met", cause,
+                     *type.root_abs_tolerance);
+}
+
+void recommend(const Advice& advice, DeviceAdvice& device) {
+  const TypeAdvice* last = nullptr;
+  for (const TypeAdvice& type : device.types) {
+    if (rank_of(type.type) == recommendations.size()) continue;
+    if (!type.problem.empty()) {
+      device.conclusion = fmt::format("No advice: {} could not be measured.", type.type);
+      return;
+    }
+    if (type.meets) {
+      const TypeAdvice* single = device.type("float");
+      const bool has_price =
+          single != nullptr && single->kernel_ns > 0 && rank_of(type.type) > rank_of("float");
+      device.recommendation = type.type;
+      device.conclusion =
+          fmt::format("Use {}: it is the narrowest type that meets {}{}{}.", type.type,
+                      tolerance_text(advice.tolerance), scope_text(advice),
+                      has_price ? fmt::format(", and takes {:.1f} times as long as float",
+                                              type.kernel_ns / single->kernel_ns)
+                                : "");
+      return;
+    }
+    last = &type;
+  }
+  if (last == nullptr) {
+    device.conclusion = "No advice: " + device.device.unusable + ".";
+    return;
+  }
+  device.recommendation = "none";
+  device.conclusion =
+      fmt::format("No type meets {}{}{}: {}.", tolerance_text(advice.tolerance), scope_text(advice),
+                  last->type == "double" ? "" : ", since the device has no double", why_not(*last));
+}
+
+}  // namespace
+
+const TypeAdvice* DeviceAdvice::type(std::string_view name) const {
+  const auto found = std::find_if(types.begin(), types.end(),
+                                  [name](const TypeAdvice& t) { return t.type == name; });
+  return found != types.end() ? &*found : nullptr;
+}
+
+void conclude(Advice& advice) {
+  advice.conclusion = "No advice: there is no device.";
+  const DeviceAdvice* neediest = nullptr;
+  for (DeviceAdvice& device : advice.devices) {
+    recommend(advice, device);
+    if (neediest == nullptr || rank_of(device.recommendation) > rank_of(neediest->recommendation))
+      neediest = &device;
+  }
+  if (neediest == nullptr) return;
+  advice.conclusion = neediest->conclusion;
+  if (advice.devices.size() == 1) return;
+  const bool everywhere =
+      std::all_of(advice.devices.begin(), advice.devices.end(), [&](const DeviceAdvice& device) {
+        const TypeAdvice* type = device.type(neediest->recommendation);
+        return type != nullptr && type->meets;
+      });
+  advice.conclusion =
+      everywhere ? fmt::format("Use {}: it is the narrowest type that meets {}{} on every device.",
+                               neediest->recommendation, tolerance_text(advice.tolerance),
+                               scope_text(advice))
+                 : fmt::format("On {}: {}", device_name(neediest->device), neediest->conclusion);
+}
+
+ExitStatus exit_status(const Advice& advice) {
+  bool incomplete = advice.devices.empty() || any_error(advice.unavailable);
+  for (const DeviceAdvice& device : advice.devices) {
+    if (device.recommendation == "none") return ExitStatus::violation;
+    incomplete = incomplete || device.recommendation.empty() ||
+                 std::any_of(device.types.begin(), device.types.end(),
+                             [](const TypeAdvice& t) { return !t.problem.empty(); });
+  }
+  return incomplete ? ExitStatus::incomplete : ExitStatus::good;
+}
+
+std::string rough(double value) {
+  const double size = std::abs(value);
+  return size >= 100 && size < 1e5 ? fmt::format("{:.0f}", value) : fmt::format("{:.2g}", value);
+}
+
+double rounded_up(double value) {
+  if (value <= 0 || !std::isfinite(value)) return value;
+  const int exponent = static_cast<int>(std::floor(std::log10(value)));
+  for (const int digit : {1, 2, 5}) {
+    if (const double round = std::strtod(fmt::format("{}e{}", digit, exponent).c_str(), nullptr);
+        round >= value)
+      return round;
+  }
+  return std::strtod(fmt::format("1e{}", exponent + 1).c_str(), nullptr);
+}
+
+}  // namespace clprec

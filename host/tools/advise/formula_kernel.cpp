@@ -1,0 +1,171 @@
+#include "host/tools/advise/formula_kernel.hpp"
+
+#include <fmt/format.h>
+
+#include "host/model/kernel_source.hpp"
+#include "kernels/sources.hpp"
+#include "reference/numbers/text.hpp"
+
+namespace clprec {
+namespace {
+
+/// PoCL compiles a kernel again for 2^16 work-items or more.
+constexpr std::size_t cpu_launch = (1 << 16) - 256;
+
+constexpr std::size_t turns = 32;
+
+/// Writes a formula as its author would have: one expression for each statement, so that the
+/// compiler may contract what it would contract there.
+class Writer {
+ public:
+  /// With `every_part`, each node gets a statement.
+  Writer(const Formula& formula, const Format& type, bool every_part)
+      : formula_(formula), type_(type), every_part_(every_part) {}
+
+  std::string statements() const {
+    std::string text;
+    for (std::size_t p = 0; p < formula_.nodes.size(); ++p) {
+      if (has_statement(p)) text += fmt::format("const REAL v{} = {}; ", p, written_out(p));
+      if (every_part_) text += fmt::format("PART({0}) = v{0}; ", p);
+    }
+    return every_part_ ? text
+                       : text + fmt::format("const REAL result = {};", number(formula_.result));
+  }
+
+ private:
+  /// The chain of a long sum would nest too deeply for some compilers.
+  bool has_statement(std::size_t p) const {
+    return every_part_ || formula_.nodes[p].is_named || p % 100 == 99;
+  }
+  std::string number(std::size_t p) const {
+    return has_statement(p) ? fmt::format("v{}", p) : written_out(p);
+  }
+  std::string truth(std::size_t p) const { return fmt::format("({} != 0)", number(p)); }
+
+  std::string literal(double value) const {
+    if (std::isinf(value)) return "(REAL)INFINITY";
+    return type_.type == Type::f64 ? fmt::format("{:a}", value) : fmt::format("(REAL){:a}f", value);
+  }
+
+  /// Whole numbers have no type to be rounded to.
+  std::string integer(std::size_t p) const {
+    const Node& node = formula_.nodes[p];
+    return node.kind == Node::Kind::negate ? fmt::format("(-{})", integer(node.operands[0]))
+                                           : node.word;
+  }
+
+  std::string call(const Node& node) const {
+    const Function& function = form_in(*node.meaning.function, type_);
+    std::vector<std::string> operands;
+    for (std::size_t i = 0; i < node.operands.size(); ++i)
+      operands.push_back(is_integral(function.arguments[i]) ? integer(node.operands[i])
+                                                            : number(node.operands[i]));
+    if (!function.is_operator)
+      return fmt::format("(REAL){}({})", function.name, fmt::join(operands, ", "));
+    std::string expression;
+    for (const char c : function.spelling.expression)
+      expression += c == 'x' || c == 'y' ? operands.at(c - 'x') : std::string(1, c);
+    return "(" + expression + ")";
+  }
+
+  std::string written_out(std::size_t p) const {
+    const Node& node = formula_.nodes[p];
+    const std::vector<std::size_t>& operands = node.operands;
+    switch (node.kind) {
+      case Node::Kind::variable:
+        return fmt::format("INPUT({})", node.variable);
+      case Node::Kind::literal:
+        return literal(type_.decode(parse_number(Kind::real, type_, node.word).bits));
+      case Node::Kind::constant:
+        return literal(type_.round(ExactFormula(formula_).operation(p, {}).value()));
+      case Node::Kind::negate:
+        return fmt::format("(-{})", number(operands[0]));
+      case Node::Kind::invert:
+        return fmt::format("(REAL)!{}", truth(operands[0]));
+      case Node::Kind::compare:
+        return fmt::format("(REAL)({} {} {})", number(operands[0]), node.word, number(operands[1]));
+      case Node::Kind::both:
+      case Node::Kind::either:
+        return fmt::format("(REAL)({} {} {})", truth(operands[0]), node.word, truth(operands[1]));
+      case Node::Kind::choice:
+        return fmt::format("({} ? {} : {})", truth(operands[0]), number(operands[1]),
+                           number(operands[2]));
+      default:
+        return call(node);
+    }
+  }
+
+  const Formula& formula_;
+  const Format& type_;
+  bool every_part_;
+};
+
+}  // namespace
+
+FormulaKernel::FormulaKernel(const Target& target, const Formula& formula, const Format& type)
+    : target_(target),
+      formula_(formula),
+      type_(type),
+      source_(fmt::format("{}#define TURNS {}\n#define REAL {}\n#define SCALAR REAL\n#define "
+                          "FORMULA {}\n#define EVERY_PART {}\n{}",
+                          pragma_for(type), turns, type.name,
+                          Writer(formula, type, false).statements(),
+                          Writer(formula, type, true).statements(), kernels::formula)),
+      group_(group_size_for(target, source_, 256)) {}
+
+TaskResult FormulaKernel::launch(const char* kernel, const Samples& samples, std::size_t first,
+                                 std::size_t rows, std::size_t outputs,
+                                 std::size_t timed_items) const {
+  rows = (rows + group_ - 1) / group_ * group_;
+  std::vector<double> columns(rows * samples.variables);
+  for (std::size_t i = 0; i < rows; ++i) {
+    const auto row = samples.row((first + i) % samples.size());
+    for (std::size_t v = 0; v < row.size(); ++v) columns[v * rows + i] = row[v];
+  }
+  const std::string inputs = packed(type_, columns);
+  const std::size_t items = timed_items != 0 ? timed_items : rows;
+  const auto mask = static_cast<std::uint32_t>(timed_items != 0 ? rows - 1 : ~0U);
+  return run_internal_task(
+      target_,
+      {source_,
+       "",
+       {TaskBuffer::holding(inputs),
+        {.bytes = items * outputs * type_.bytes, .is_read = timed_items == 0}},
+       {{kernel,
+         {items},
+         {group_},
+         {{0}, TaskArgument::of(static_cast<std::uint32_t>(rows)), TaskArgument::of(mask), {1}},
+         timed_items != 0 ? 12U : 1U}}});
+}
+
+std::vector<double> FormulaKernel::results(const Samples& samples) const {
+  std::vector<double> all;
+  while (all.size() < samples.size()) {
+    const std::size_t rows = std::min(samples.size() - all.size(), cpu_launch);
+    const std::vector<double> some =
+        unpacked(type_, launch("formula", samples, all.size(), rows, 1).contents[1]);
+    all.insert(all.end(), some.begin(), some.begin() + rows);
+  }
+  return all;
+}
+
+std::vector<double> FormulaKernel::parts_at(std::span<const double> inputs) const {
+  const Samples one{inputs.size(), {inputs.begin(), inputs.end()}, {{}}};
+  const std::vector<double> all =
+      unpacked(type_, launch("every_part", one, 0, 1, formula_.nodes.size()).contents[1]);
+  std::vector<double> parts;
+  for (std::size_t i = 0; i < all.size(); i += group_) parts.push_back(all[i]);
+  return parts;
+}
+
+double FormulaKernel::nanoseconds(const Samples& samples) const {
+  // A GPU needs millions of values to hide the launch, but a long formula must not meet its
+  // watchdog.
+  const bool on_cpu = target_.info.kind == "cpu";
+  const std::size_t items =
+      on_cpu ? cpu_launch : std::size_t{1} << (formula_.nodes.size() < 100 ? 20 : 16);
+  return launch(on_cpu ? "formula" : "timed", samples, 0, 1 << 14, 1, items).seconds[0] * 1e9 /
+         static_cast<double>(items * (on_cpu ? 1 : turns));
+}
+
+}  // namespace clprec

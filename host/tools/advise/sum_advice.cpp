@@ -1,0 +1,296 @@
+#include "host/tools/advise/sum_advice.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "host/model/kernel_source.hpp"
+#include "host/runner/run_task.hpp"
+#include "host/support/stopwatch.hpp"
+#include "kernels/sources.hpp"
+
+namespace clprec {
+
+struct SumQuestion::Way {
+  const char* name;
+  const Format& value;
+  const Format& sum;
+  bool is_compensated = false;
+
+  bool is_plain() const { return &value == &sum && !is_compensated; }
+  bool has_atomic() const { return is_plain() && &sum == &binary32; }
+  std::size_t total_bytes() const { return sum.bytes * (is_compensated ? 2 : 1); }
+};
+
+namespace {
+
+using Argument = TaskArgument;
+
+/// The places of a task's buffers.
+constexpr int x_buffer = 0;
+constexpr int y_buffer = 1;
+constexpr int level_buffers = 2;
+constexpr int first_result = 4;
+
+Argument count_argument(std::size_t count) {
+  return Argument::of(static_cast<std::uint32_t>(count));
+}
+
+/// Puts the launches of each way to add into one task, so that the data travels once.
+class Plan {
+ public:
+  Plan(Task& task, std::size_t count, bool is_dot, std::size_t total_bytes, bool on_cpu)
+      : task_(task),
+        count_(count),
+        y_{is_dot ? y_buffer : x_buffer},
+        total_bytes_(total_bytes),
+        on_cpu_(on_cpu) {}
+
+  /// In pieces, for the sake of a GPU's watchdog.
+  void sequential(bool fused, const std::string& suffix) {
+    const Argument result = start("sequential" + suffix, false);
+    constexpr std::size_t piece = 1 << 20;
+    for (std::size_t first = 0; first < count_; first += piece) {
+      task_.launches.push_back({"sequential",
+                                {1},
+                                {1},
+                                {{x_buffer},
+                                 y_,
+                                 count_argument(first),
+                                 count_argument(std::min(first + piece, count_)),
+                                 count_argument(fused),
+                                 result},
+                                first == 0 ? 2U : 1U});
+    }
+  }
+
+  void tree(std::size_t group, bool fused, const std::string& suffix) {
+    const Argument result = start(fmt::format("tree, groups of {}{}", group, suffix), true);
+    for (std::size_t count = count_, level = 0; level == 0 || count > 1; ++level) {
+      const std::size_t tiles = (count + 2 * group - 1) / (2 * group);
+      const int from = level_buffers + static_cast<int>(level % 2);
+      add_level(group, count, fused, level == 0, {from}, tiles == 1 ? result : Argument{from ^ 1},
+                false);
+      count = tiles;
+    }
+  }
+
+  void atomic(std::size_t group, int run) {
+    const Argument result = start(fmt::format("atomic, run {}", run), false);
+    add_level(group, count_, false, true, {level_buffers}, result, true);
+  }
+
+  /// A method's launches go from `first_launch` up to those of the next.
+  struct KernelEntry {
+    std::string name;
+    bool is_tree;
+    std::size_t first_launch;
+  };
+  std::vector<KernelEntry> entries;
+
+ private:
+  Argument start(std::string name, bool is_tree) {
+    entries.push_back({std::move(name), is_tree, task_.launches.size()});
+    task_.buffers.push_back({.bytes = total_bytes_, .is_read = true});
+    return {static_cast<int>(task_.buffers.size() - 1)};
+  }
+
+  void add_level(std::size_t group, std::size_t count, bool fused, bool is_first,
+                 const Argument& from, const Argument& to, bool atomically) {
+    // PoCL compiles a kernel again for 2^16 work-items or more.
+    const std::size_t groups = std::min((count + 2 * group - 1) / (2 * group),
+                                        on_cpu_ || atomically ? (1 << 15) / group : SIZE_MAX);
+    task_.launches.push_back({"tree",
+                              {groups * group},
+                              {group},
+                              {{x_buffer},
+                               y_,
+                               count_argument(count),
+                               count_argument(fused),
+                               count_argument(is_first),
+                               from,
+                               to,
+                               count_argument(atomically),
+                               {.local_bytes = group * total_bytes_}},
+                              atomically || (on_cpu_ && count > 1 << 20) ? 1U : 3U});
+  }
+
+  Task& task_;
+  std::size_t count_;
+  Argument y_;
+  std::size_t total_bytes_;
+  bool on_cpu_;
+};
+
+/// Returns the sum as stored in `Value`, and the seconds that the loop took.
+template <class Value, class Sum>
+std::pair<double, double> host_loop(const std::vector<double>& x, const std::vector<double>& y) {
+  const auto narrowed = [](const std::vector<double>& values) {
+    std::vector<Value> narrow(values.size());
+    std::transform(values.begin(), values.end(), narrow.begin(), [](double v) {
+      return static_cast<Value>(nearest_in(sizeof(Value) == 4 ? binary32 : binary64, v));
+    });
+    return narrow;
+  };
+  const std::vector<Value> a = narrowed(x);
+  const std::vector<Value> b = narrowed(y);
+  const Stopwatch stopwatch;
+  Sum sum = 0;
+  for (std::size_t i = 0; i < a.size(); ++i) sum += b.empty() ? Sum{a[i]} : Sum{a[i]} * Sum{b[i]};
+  const volatile auto stored = static_cast<Value>(sum);  // Before the clock is read.
+  return {stored, stopwatch.seconds()};
+}
+
+}  // namespace
+
+SumQuestion::SumQuestion(std::vector<double> x, std::vector<double> y, Tolerance tolerance)
+    : x_(std::move(x)),
+      y_(std::move(y)),
+      exact_(exact_sum(x_, y_, binary64)),
+      advice_{y_.empty() ? "sum" : "dot", "", tolerance, x_.size()} {
+  advice_.exact = exact_.sum.value();
+  advice_.condition = exact_.condition;
+  add_host_loops();
+}
+
+Method SumQuestion::method(std::string type, std::string name, double value, double seconds) const {
+  const ExactValue& exact = exact_.sum;
+  return {std::move(type),
+          std::move(name),
+          value,
+          exact.relative_error(value),
+          exact.absolute_error(value),
+          advice_.tolerance.admits(exact, value),
+          seconds};
+}
+
+void SumQuestion::add_host_loops() {
+  const auto add = [this](const char* type, const char* name, std::pair<double, double> found) {
+    advice_.host.push_back(method(type, name, found.first, found.second));
+  };
+  constexpr bool has_x87 = std::numeric_limits<long double>::digits == 64;
+  add("float", "host loop", host_loop<float, float>(x_, y_));
+  if (has_x87) add("float", "host loop, x87", host_loop<float, long double>(x_, y_));
+  add("double", "host loop", host_loop<double, double>(x_, y_));
+  if (has_x87) add("double", "host loop, x87", host_loop<double, long double>(x_, y_));
+}
+
+std::vector<Method> SumQuestion::run(const Target& target, const Way& way) const {
+  const bool is_dot = !y_.empty();
+  Task task{
+      fmt::format("{}#define VALUE {}\n#define SUM {}\n#define PRODUCTS {:d}\n#define COMPENSATED "
+                  "{:d}\n#define ATOMIC {:d}\n{}",
+                  pragma_for(way.sum), way.value.name, way.sum.name, is_dot, way.is_compensated,
+                  way.has_atomic(), kernels::sums)};
+  const std::size_t largest = group_size_for(target, task.source, 256);
+  std::set<std::size_t> groups{largest};
+  if (way.is_plain())
+    groups.insert({std::min<std::size_t>(largest, 64), std::min<std::size_t>(largest, 16)});
+  const std::string x = packed(way.value, x_);
+  const std::string y = packed(way.value, y_);
+  const TaskBuffer level{.bytes = (x_.size() / (2 * *groups.begin()) + 1) * way.total_bytes()};
+  task.buffers = {TaskBuffer::holding(x), TaskBuffer::holding(y), level, level};
+  Plan plan(task, x_.size(), is_dot, way.total_bytes(), target.info.kind == "cpu");
+  for (const bool fused : {false, true}) {
+    if (fused && !(is_dot && way.is_plain())) continue;
+    if (way.is_plain()) plan.sequential(fused, fused ? ", fma" : "");
+    for (const std::size_t group : groups) plan.tree(group, fused, fused ? ", fma" : "");
+  }
+  for (int run = 1; way.has_atomic() && run <= 3; ++run) plan.atomic(largest, run);
+
+  const TaskResult result = run_internal_task(target, task);
+  std::vector<Method> methods;
+  for (std::size_t i = 0; i < plan.entries.size(); ++i) {
+    const std::size_t end =
+        i + 1 < plan.entries.size() ? plan.entries[i + 1].first_launch : task.launches.size();
+    methods.push_back(method(way.name, plan.entries[i].name,
+                             unpacked(way.sum, result.contents[first_result + i])[0],
+                             std::accumulate(result.seconds.begin() + plan.entries[i].first_launch,
+                                             result.seconds.begin() + end, 0.0)));
+    methods.back().is_tree = plan.entries[i].is_tree;
+  }
+  return methods;
+}
+
+Cause SumQuestion::cause_of_miss(const Way& way, const TypeAdvice& type) {
+  if (!rounded_.contains(&way.value)) rounded_[&way.value] = exact_sum(x_, y_, way.value).sum;
+  const ExactValue& ideal = rounded_[&way.value];
+  const double condition = exact_.condition;
+  if (!std::isfinite(type.max_abs_error))
+    return {"overflow", "", std::nullopt,
+            fmt::format("a value or a sum overflows past {}", rough(way.value.max())),
+            "Scale the values."};
+  if (advice_.tolerance.relative && *advice_.tolerance.relative < pow2(-way.sum.precision) &&
+      type.max_rel_error < pow2(4 - way.sum.precision))
+    return {"precision", "", std::nullopt,
+            fmt::format("the type holds only {:.1f} digits", way.sum.precision * std::log10(2)),
+            "Use a wider type, or ask for less."};
+  if (way.value.narrow() && !advice_.tolerance.admits(exact_.sum, ideal.value()))
+    return {"inputs", "", condition,
+            fmt::format("rounding the data is already too much, at a condition number of {}",
+                        rough(condition)),
+            "No order helps: keep the data in a wider type."};
+  if (exact_.sum.hi != 0 && exact_.sum.exponent <= way.sum.emin)
+    return {"underflow", "", std::nullopt,
+            fmt::format("the sum underflows below {}", rough(way.sum.min_normal())),
+            "Scale the values."};
+  if (condition >= 8) {
+    return {"cancellation", "", condition,
+            exact_.sum.hi == 0
+                ? "the terms cancel to exactly zero"
+                : fmt::format("the terms cancel, at a condition number of {}", rough(condition)),
+            "Add in more precision."};
+  }
+  return {"rounding", "", std::nullopt,
+          "the rounding errors of the additions add up past the tolerance",
+          "Add in more precision."};
+}
+
+TypeAdvice SumQuestion::judge(const Way& way, const std::vector<Method>& methods) {
+  TypeAdvice type{.type = way.name, .meets = true, .kernel_ns = infinity};
+  std::vector<double> values;
+  for (const Method& one : methods) {
+    values.push_back(one.value);
+    if (!one.is_tree) continue;
+    type.meets = type.meets && one.meets;
+    type.max_rel_error = std::max(type.max_rel_error.value_or(0), one.rel_error);
+    type.max_abs_error = std::max(type.max_abs_error, one.abs_error);
+    type.kernel_ns = std::min(type.kernel_ns, one.seconds * 1e9 / static_cast<double>(x_.size()));
+  }
+  for (const Method& one : advice_.host) {
+    if (one.type == way.name) values.push_back(one.value);
+  }
+  if (way.is_plain() &&
+      std::all_of(values.begin(), values.end(), [](double v) { return std::isfinite(v); })) {
+    const auto [least, most] = std::minmax_element(values.begin(), values.end());
+    type.order_abs_spread = *most - *least;
+    if (exact_.sum.value() != 0)
+      type.order_rel_spread = (*most - *least) / std::abs(exact_.sum.value());
+  }
+  if (type.meets) return type;
+  type.causes = {cause_of_miss(way, type)};
+  if (exact_.sum.hi == 0 && !advice_.tolerance.absolute && std::isfinite(type.max_abs_error))
+    type.root_abs_tolerance = rounded_up(2 * type.max_abs_error);
+  return type;
+}
+
+DeviceAdvice SumQuestion::try_on(const Target& target) {
+  DeviceAdvice device{target.info};
+  for (const Way& way :
+       {Way{"half", binary16, binary16}, Way{"float", binary32, binary32},
+        Way{"compensated-float", binary32, binary32, true},
+        Way{"double-accumulator", binary32, binary64}, Way{"double", binary64, binary64}}) {
+    if (!target.info.unusable.empty() || !target.info.type(way.sum).supported) continue;
+    try {
+      const std::vector<Method> methods = run(target, way);
+      device.methods.insert(device.methods.end(), methods.begin(), methods.end());
+      device.types.push_back(judge(way, methods));
+    } catch (const WorkerLost& lost) {
+      device.types.push_back({way.name, lost.what()});
+    }
+  }
+  return device;
+}
+
+}  // namespace clprec

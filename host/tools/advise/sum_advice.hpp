@@ -1,0 +1,36 @@
+// Adds up an array, or the products of two, in many ways.
+#pragma once
+
+#include "host/runner/driver_pool.hpp"
+#include "host/tools/advise/advice.hpp"
+#include "reference/formula/exact_sum.hpp"
+
+namespace clprec {
+
+class SumQuestion {
+ public:
+  /// `y` is empty for a plain sum. Every value must be finite.
+  SumQuestion(std::vector<double> x, std::vector<double> y, Tolerance tolerance);
+
+  /// All but the subject and the devices.
+  const Advice& advice() const { return advice_; }
+
+  DeviceAdvice try_on(const Target& target);
+
+ private:
+  struct Way;
+  Method method(std::string type, std::string name, double value, double seconds) const;
+  void add_host_loops();
+  std::vector<Method> run(const Target& target, const Way& way) const;
+  TypeAdvice judge(const Way& way, const std::vector<Method>& methods);
+  Cause cause_of_miss(const Way& way, const TypeAdvice& type);
+
+  std::vector<double> x_;
+  std::vector<double> y_;
+  ExactSum exact_;
+  /// Of the values as rounded to each type.
+  std::map<const Format*, ExactValue> rounded_;
+  Advice advice_;
+};
+
+}  // namespace clprec

@@ -1,0 +1,190 @@
+#include <fmt/format.h>
+
+#include "host/model/json_fields.hpp"
+#include "host/support/arrays/array.hpp"
+#include "host/support/terminal.hpp"
+#include "host/tools/compare/comparison.hpp"
+
+namespace clprec {
+namespace {
+
+std::string place_text(std::uint64_t index, const std::vector<std::size_t>& shape) {
+  if (shape.size() < 2) return std::to_string(index);
+  std::vector<std::uint64_t> place(shape.size());
+  std::uint64_t rest = index;
+  for (std::size_t d = shape.size(); d-- > 0; rest /= shape[d]) place[d] = rest % shape[d];
+  return fmt::format("{} ({})", index, fmt::join(place, ", "));
+}
+
+std::string worst_text(const ArrayComparison& c) {
+  std::vector<Row> rows{{"Worst, at", "A", "B", "ulp", "relative"}};
+  const int digits =
+      c.format == nullptr ? 17 : 2 + static_cast<int>(c.format->precision * std::log10(2));
+  for (const Mismatch& one : c.differences.worst) {
+    const auto value = [&](double x) {
+      return digits == 17 ? fmt::format("{}", x) : fmt::format("{:.{}g}", x, digits);
+    };
+    const bool is_finite = std::isfinite(one.ulp);
+    rows.push_back({place_text(one.index, c.shape), value(one.a), value(one.b),
+                    is_finite ? ulp_text(one.ulp, 0) : "-",
+                    is_finite ? fmt::format("{:.1e}", std::abs((one.a - one.b) / one.b)) : "-"});
+  }
+  return fmt::format("{}", fmt::join(aligned(rows), ""));
+}
+
+std::string histogram_text(const Differences& d) {
+  std::vector<Row> rows{{"Distance, ulp", "elements"}};
+  const auto add = [&](std::string label, std::uint64_t count) {
+    const double length =
+        40 * std::log1p(static_cast<double>(count)) / std::log1p(static_cast<double>(d.elements));
+    if (count != 0)
+      rows.push_back({std::move(label), with_commas(count),
+                      std::string(static_cast<std::size_t>(std::ceil(length)), '#')});
+  };
+  add("0", d.elements - d.differing);
+  for (std::size_t bin = 0; bin < d.histogram.size(); ++bin) {
+    // From 2^8 on, four bins share a line.
+    const std::size_t first = bin;
+    std::uint64_t count = d.histogram[bin];
+    while (bin > 8 && bin % 4 != 0) count += d.histogram.at(++bin);
+    add(bin < 2     ? std::to_string(bin + 1)
+        : bin <= 12 ? fmt::format("{} to {}", (1U << (first - 1)) + 1, 1U << bin)
+                    : fmt::format("up to 2^{}", bin),
+        count);
+  }
+  add("NaN or infinity", d.special);
+  return fmt::format("{}", fmt::join(aligned(rows), ""));
+}
+
+std::string pattern_text(const ArrayComparison& c) {
+  const Differences& d = c.differences;
+  if (d.pattern == Pattern::gross) {
+    return fmt::format(
+        "{} element(s) differ by far more than rounding: another algorithm or input, a bug, or an "
+        "ill-conditioned problem.",
+        with_commas(d.outliers));
+  }
+  if (d.pattern == Pattern::outliers) {
+    return fmt::format(
+        "{} outlier(s) stand far above {}. That suggests a race or a fault, not rounding.",
+        with_commas(d.outliers),
+        d.outliers == d.differing ? "the rest, which are equal" : "the rounding noise of the rest");
+  }
+  return fmt::format("This looks like rounding noise{}, with no outlier.{}",
+                     c.too_few_digits ? " or the printing" : "",
+                     d.max_ulp > 1000 && !c.too_few_digits
+                         ? " Large distances in ulps are those of elements near zero, or of a "
+                           "sensitive calculation."
+                         : "");
+}
+
+std::string tolerances_text(const Differences& d) {
+  if (d.special != 0) return "No tolerance passes, since a NaN or an infinity has no counterpart.";
+  return fmt::format(
+      "The smallest tolerance that passes is --ulp {:.0f}{}, or --atol {:g}.", d.max_ulp,
+      std::isfinite(d.max_relative) ? fmt::format(", or --rtol {:g}", at_least(d.max_relative))
+                                    : "",
+      at_least(d.max_absolute));
+}
+
+std::string nearness_text(const Nearness& n) {
+  return fmt::format(
+      "Against {}, {}: A errs by {:.1e} norm-wise and is closer at {} element(s), B by {:.1e} and "
+      "at {}.",
+      n.name,
+      !n.winner()        ? "neither is closer"
+      : n.winner() == 0U ? "A is closer"
+                         : "B is closer",
+      n.normwise[0], with_commas(n.closer[0]), n.normwise[1], with_commas(n.closer[1]));
+}
+
+Json capped(double error) { return std::min(error, largest_double); }
+
+}  // namespace
+
+std::string summary(const ArrayComparison& c) {
+  const Differences& d = c.differences;
+  std::string text =
+      fmt::format("A: {}\nB: {}\n{} elements{}, compared as {}. {} differ.\n",
+                  printable(c.names[0]), printable(c.names[1]), with_commas(d.elements),
+                  c.shape.size() > 1 ? " (" + shape_text(c.shape) + ")" : "",
+                  c.format != nullptr ? c.format->name : "integers",
+                  d.differing == 0 ? "None" : with_commas(d.differing));
+  text +=
+      fmt::format("Any NaN equals any other{}, an infinity only itself, and -0 equals +0{}.\n",
+                  d.both_nan != 0 ? fmt::format(" ({} here)", with_commas(d.both_nan)) : "",
+                  d.zero_signs != 0 ? fmt::format(" ({} here)", with_commas(d.zero_signs)) : "");
+  if (c.format != nullptr && d.max_rounded_away != 0)
+    text += fmt::format(
+        "Some are equal only after rounding to {}, and differ by up to {:.2e} before it.\n",
+        c.format->name, d.max_rounded_away);
+  if (d.differing != 0) {
+    text += fmt::format(
+        "\n{}\n{}\nLargest error: {} ulp, {:.2e} relative, {:.2e} absolute; {:.2e} "
+        "norm-wise.\n{}{}",
+        histogram_text(d), worst_text(c), ulp_text(d.max_ulp, 0), d.max_relative, d.max_absolute,
+        d.normwise, wrapped(pattern_text(c)), wrapped(tolerances_text(d)));
+  }
+  if (c.reference) text += wrapped(nearness_text(*c.reference));
+  for (const std::string& note : c.notes) text += wrapped(note);
+  const std::string allowed =
+      fmt::format("{:g} ulp{}", c.allowance.ulp,
+                  c.allowance.rtol == 0 && c.allowance.atol == 0
+                      ? ""
+                      : fmt::format(" or {:g} + {:g} * |B|", c.allowance.atol, c.allowance.rtol));
+  return text +
+         (d.mismatches == 0
+              ? fmt::format("PASS: all are within {}{}\n", allowed,
+                            c.too_few_digits ? ", as far as they are printed" : "")
+              : fmt::format("FAIL: {} are not within {}\n", with_commas(d.mismatches), allowed));
+}
+
+std::string json_document(const ArrayComparison& c) {
+  const Differences& d = c.differences;
+  Json json{{"elements", d.elements},
+            {"mismatches", d.mismatches},
+            {"max_ulp", d.special != 0 ? largest_double : std::min(d.max_ulp, largest_double)},
+            {"worst_index", d.worst.empty() ? Json() : Json(d.worst[0].index)},
+            {"shape", c.shape},
+            {"type", c.format != nullptr ? c.format->name : "integer"},
+            {"differences", d.differing},
+            {"special", d.special},
+            {"zero_signs", d.zero_signs},
+            {"max_rel_error", capped(d.max_relative)},
+            {"max_abs_error", capped(d.max_absolute)},
+            {"normwise_error", capped(d.normwise)},
+            {"pattern", pattern_names.at(static_cast<std::size_t>(d.pattern))},
+            {"outliers", d.outliers},
+            {"too_few_digits", c.too_few_digits},
+            {"passing", nullptr},
+            {"reference", nullptr},
+            {"notes", c.notes},
+            {"histogram", Json::array()},
+            {"worst", Json::array()}};
+  if (d.special == 0) {
+    json["passing"] = {
+        {"ulp", capped(d.max_ulp)},
+        {"rtol", std::isfinite(d.max_relative) ? Json(at_least(d.max_relative)) : Json()},
+        {"atol", capped(at_least(d.max_absolute))}};
+  }
+  if (const auto& n = c.reference) {
+    json["reference"] = {{"closer", n->winner() ? Json(n->winner() == 0U ? "a" : "b") : Json()},
+                         {"a_normwise_error", capped(n->normwise[0])},
+                         {"b_normwise_error", capped(n->normwise[1])},
+                         {"a_closer", n->closer[0]},
+                         {"b_closer", n->closer[1]}};
+  }
+  for (std::size_t bin = 0; bin < d.histogram.size(); ++bin) {
+    if (d.histogram[bin] != 0)
+      json["histogram"].push_back(
+          {{"up_to", pow2(static_cast<int>(bin))}, {"count", d.histogram[bin]}});
+  }
+  for (const Mismatch& one : d.worst)
+    json["worst"].push_back({{"index", one.index},
+                             {"a", fmt::format("{:a}", one.a)},
+                             {"b", fmt::format("{:a}", one.b)},
+                             {"ulp", capped(one.ulp)}});
+  return document(json);
+}
+
+}  // namespace clprec

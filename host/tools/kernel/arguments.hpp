@@ -1,0 +1,47 @@
+// The arguments of a user's kernel. Everything here throws InputError.
+#pragma once
+
+#include "host/model/task.hpp"
+#include "host/support/arrays/array.hpp"
+
+namespace clprec {
+
+/// A count that may go with the launch: `4/item` or `1/group`.
+struct Count {
+  enum class Per : std::uint8_t { launch, item, group };
+
+  std::size_t each = 0;
+  Per per = Per::launch;
+
+  std::size_t among(std::size_t items, std::size_t groups) const {
+    return each * (per == Per::item ? items : per == Per::group ? groups : 1);
+  }
+};
+
+struct KernelArgument {
+  enum class Role : std::uint8_t { in, inout, out, random, local, scalar };
+
+  Role role = Role::in;
+  KernelParameter parameter{};
+  /// Null for local memory of an unknown type.
+  const Element* element = nullptr;
+  /// Of an `out` buffer's elements, or of local memory's bytes.
+  Count count{};
+  /// What a buffer or scalar starts with, in its element's type.
+  std::string content{};
+
+  bool is_buffer() const { return role <= Role::random; }
+};
+
+inline constexpr std::size_t largest_kernel_buffer = std::size_t{1} << 31;
+
+/// One for each of `specs`, checked against the kernel. `source` may name its types by typedef.
+std::vector<KernelArgument> kernel_arguments(const std::vector<std::string>& specs,
+                                             const KernelInfo& kernel, const std::string& source,
+                                             std::size_t items, std::uint64_t seed,
+                                             std::vector<std::string>& notes);
+
+/// The same with float as double, and twice the local memory for it.
+std::vector<KernelArgument> promoted(std::vector<KernelArgument> arguments);
+
+}  // namespace clprec

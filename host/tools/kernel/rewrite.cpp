@@ -1,0 +1,138 @@
+#include "host/tools/kernel/rewrite.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/source/tokens.hpp"
+#include "reference/catalogue/catalogue.hpp"
+#include "reference/catalogue/in_formulas.hpp"
+#include "reference/numbers/characters.hpp"
+
+namespace clprec {
+namespace {
+
+/// Such as float or float4 for "float".
+bool is_type(const std::string& word, std::string_view scalar) {
+  return word.starts_with(scalar) &&
+         std::all_of(word.begin() + scalar.size(), word.end(), is_digit);
+}
+
+std::size_t arity_of(const Function& function) {
+  return function.arguments.size() / function.spelling.group();
+}
+
+std::string in_double(const std::string& name) {
+  const Function* function = find_function(name, binary32, 1);
+  const std::string plain = function != nullptr ? form_in(*function, binary64).name : name;
+  return plain == "div" || plain == "recip" ? "clprec_" + plain : plain;
+}
+
+constexpr const char* double_prelude = R"(#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define clprec_div(x, y) ((x) / (y))
+#define clprec_recip(x) (1 / (x))
+)";
+
+}  // namespace
+
+std::string obstacle_to_promotion(const std::string& source) {
+  const std::vector<std::string> tokens = tokens_in(source);
+  for (std::size_t i = 0; i < tokens.size(); ++i) {
+    const std::string& word = tokens[i];
+    if (word.starts_with("as_") && i + 1 < tokens.size() && tokens[i + 1] == "(")
+      return "it casts bits with " + word;
+    if (word.starts_with("atom_") || word.starts_with("atomic_")) return "it uses atomics";
+    if (word == "struct" || word == "union")
+      return "it has a " + word + ", whose layout would change";
+    if (word == "include" && i > 0 && tokens[i - 1] == "#")
+      return "it includes a file, which would stay float";
+    if (word == "*" && i + 1 < tokens.size() && tokens[i + 1] == ")" &&
+        !is_type(tokens[i - std::min<std::size_t>(i, 1)], "float"))
+      return "it casts a pointer to another type";
+  }
+  return "";
+}
+
+std::string promoted(const std::string& source) {
+  return with_words(source, [](const std::string& word) {
+    const bool is_hex = word.starts_with("0x") || word.starts_with("0X");
+    if (is_digit(word[0]) || word[0] == '.') {
+      const bool has_suffix = (word.back() == 'f' || word.back() == 'F') &&
+                              (!is_hex || word.find_first_of("pP") != std::string::npos);
+      return word.substr(0, word.size() - (has_suffix ? 1 : 0));
+    }
+    if (is_type(word, "float") || word.starts_with("convert_float"))
+      return std::string(word).replace(word.find("float"), 5, "double");
+    if (word.starts_with("FLT_")) return std::string(word).replace(0, 3, "DBL");
+    if (word.starts_with("M_") && word.ends_with("_F") && meaning_of(word))
+      return word.substr(0, word.size() - 2);
+    return word.starts_with("native_") || word.starts_with("half_") || word.starts_with("fast_")
+               ? in_double(word)
+               : word;
+  });
+}
+
+bool has_second_result(const std::string& name) {
+  const Function& function = *find_function(name);
+  return function.outputs.size() > 1 && function.spelling.lanes == 0;
+}
+
+std::string promotion_prelude() { return double_prelude; }
+
+std::vector<std::string> inexact_built_ins(const std::string& source) {
+  const std::vector<std::string> tokens = tokens_in(source);
+  std::set<std::string> names;
+  for (std::size_t i = 1; i + 1 < tokens.size(); ++i) {
+    const Function* function = tokens[i + 1] == "(" ? find_function(tokens[i]) : nullptr;
+    if (function == nullptr || function->is_operator || function->contraction != Contraction::none)
+      continue;
+    const Bound bound = function->bound(Type::f32, false);
+    const bool is_exact =
+        (bound.allows_one_value() && bound.form != Bound::Form::fused_or_twice_rounded) ||
+        (bound.form == Bound::Form::ulp && bound.ulps == 0);
+    if (!is_exact) names.insert(tokens[i]);
+  }
+  return {names.begin(), names.end()};
+}
+
+std::pair<std::string, std::string> with_stand_ins(const std::string& source,
+                                                   const std::set<std::string>& names,
+                                                   StandIn how) {
+  std::string prelude;
+  if (how == StandIn::wider && !names.empty()) {
+    prelude = double_prelude;
+    for (const char* n : {"", "2", "3", "4", "8", "16"}) {
+      prelude += fmt::format(
+          R"(__attribute__((overloadable)) double{0} clprec_wide(float{0} x) {{ return convert_double{0}(x); }}
+__attribute__((overloadable)) double{0} clprec_wide(double{0} x) {{ return x; }}
+__attribute__((overloadable)) int{0} clprec_wide(int{0} x) {{ return x; }}
+__attribute__((overloadable)) float{0} clprec_like(float{0} type, double{0} x) {{ return convert_float{0}(x); }}
+__attribute__((overloadable)) double{0} clprec_like(double{0} type, double{0} x) {{ return x; }}
+)",
+          n);
+    }
+  }
+  for (const std::string& name : names) {
+    std::vector<std::string> parameters{"x", "y", "z"};
+    parameters.resize(arity_of(*find_function(name)));
+    const std::string list = fmt::format("{}", fmt::join(parameters, ", "));
+    if (has_second_result(name)) {
+      prelude +=
+          fmt::format("#define clprec_for_{}({}, second) (*(second) = 1, (x))\n", name, list);
+      continue;
+    }
+    prelude +=
+        how == StandIn::argument
+            ? fmt::format("#define clprec_for_{0}({1}) ((__typeof__({0}({1})))(x))\n", name, list)
+            : fmt::format(
+                  "#define clprec_for_{0}({1}) clprec_like((__typeof__({0}({1})))0, "
+                  "{2}(clprec_wide({3})))\n",
+                  name, list, name == "mad" ? "fma" : in_double(name),
+                  fmt::join(parameters, "), clprec_wide("));
+  }
+  return {prelude, with_words(source, [&names](const std::string& word) {
+            return names.contains(word) ? "clprec_for_" + word : word;
+          })};
+}
+
+}  // namespace clprec

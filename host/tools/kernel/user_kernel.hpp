@@ -1,0 +1,110 @@
+// A user's kernel, run in one variant at a time.
+#pragma once
+
+#include "host/runner/driver_pool.hpp"
+#include "host/tools/compare/differences.hpp"
+#include "host/tools/kernel/arguments.hpp"
+#include "host/tools/kernel/rewrite.hpp"
+
+namespace clprec {
+
+using Sizes = std::vector<std::size_t>;
+
+std::size_t product_of(const Sizes& sizes);
+
+/// A change to how the kernel is built.
+struct Switch {
+  /// As in JSON.
+  std::string_view kind;
+  /// A build option, or else a line of source.
+  std::string_view text;
+  /// What it means that the result depends on it.
+  std::string_view meaning;
+  /// Without being asked, another device may behave as the switch does.
+  bool is_legal;
+};
+
+inline constexpr auto switches = std::to_array<Switch>({
+    {"contraction", "#pragma OPENCL FP_CONTRACT OFF", "the compiler fuses a product and a sum",
+     true},
+    {"subnormals", "-cl-denorms-are-zero", "subnormal values occur, which a device may flush",
+     true},
+    {"division-sqrt", "-cl-fp32-correctly-rounded-divide-sqrt",
+     "float division or sqrt is not correctly rounded", true},
+    {"double-constants", "-cl-single-precision-constant",
+     "a constant without the suffix f makes float arithmetic double", true},
+    {"optimisation", "-cl-opt-disable", "the optimiser changes results", true},
+    {"fast-math", "-cl-fast-relaxed-math",
+     "the compiler takes the liberties that fast math gives it", false},
+});
+
+struct Variant {
+  Sizes local;
+  /// Places in `switches`.
+  std::set<std::size_t> switched{};
+  std::set<std::string> replaced{};
+  StandIn stand_in = StandIn::wider;
+  bool is_promoted = false;
+  /// The byte that fills the 4 KiB after each buffer, if anything follows it. As floats these are
+  /// about -3e-16, so that adding to one changes it.
+  std::optional<char> guard = '\xa5';
+};
+
+struct KernelOutput {
+  std::string name;
+  const Element* element;
+  /// It is `out` or `inout`, or the kernel changed it.
+  bool is_written;
+  std::string content;
+};
+
+struct KernelRun {
+  /// Every global buffer, by the place of its parameter.
+  std::map<std::size_t, KernelOutput> outputs;
+  double seconds = 0;
+  /// How many real values went in, and the sum of their magnitudes.
+  std::size_t inputs = 0;
+  double input_size = 0;
+};
+
+/// The kernel did not build, crashed, hung or wrote past a buffer.
+class KernelFailure : public std::runtime_error {
+ public:
+  enum class Kind : std::uint8_t { users_mistake, hang, other };
+
+  KernelFailure(const std::string& what, Kind why) : std::runtime_error(what), kind(why) {}
+
+  Kind kind;
+};
+
+struct UserKernel {
+  std::string path;
+  std::string source;
+  std::string name;
+  std::string options;
+  Sizes global;
+  std::vector<KernelArgument> arguments{};
+
+  /// Both throw KernelTrouble.
+  KernelInfo describe(const Target& target) const;
+  KernelRun run(const Target& target, const Variant& variant) const;
+
+  /// Whether the switch can mean something here.
+  bool can_switch(std::size_t place, const DeviceInfo& device) const;
+};
+
+/// Of the output in which two runs differ most.
+struct Contrast {
+  std::string output;
+  Differences differences;
+
+  bool differs() const { return differences.differing != 0; }
+  bool is_milder_than(const Contrast& other) const;
+  std::string text() const;
+};
+
+/// Outputs with a part for each work-group, if their sizes differ, are compared by their sum; or by
+/// their maximum or minimum, if only that agrees.
+Contrast contrast(const KernelRun& a, const KernelRun& b, Allowance allowance);
+
+}  // namespace clprec

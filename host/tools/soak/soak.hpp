@@ -1,0 +1,59 @@
+// `clprec soak`: a test of memory and arithmetic under load. docs/differences.md describes it.
+#pragma once
+
+#include "host/runner/driver_pool.hpp"
+
+namespace clprec {
+
+struct SoakFault {
+  /// memory, identity, repeat or twin.
+  std::string test;
+  /// In words.
+  std::string place;
+  /// The byte's offset in the memory under test, or the work-item.
+  std::uint64_t position = 0;
+  std::uint32_t expected = 0;
+  std::uint32_t got = 0;
+  unsigned pass = 0;
+  double seconds = 0;
+};
+
+struct DeviceSoak {
+  static constexpr std::size_t most_listed = 32;
+
+  DeviceInfo device;
+  std::uint64_t memory_bytes = 0;
+  std::uint64_t tested_bytes = 0;
+  unsigned passes = 0;
+  std::uint64_t launches = 0;
+  double seconds = 0;
+  std::uint64_t fault_count = 0;
+  std::vector<SoakFault> faults{};
+  /// Why it stopped early.
+  std::string problem{};
+  /// The place of an identical device that it was compared with.
+  std::optional<std::size_t> twin{};
+  /// Of the arithmetic.
+  std::vector<std::uint32_t> results{};
+};
+
+struct Soak {
+  std::vector<DeviceSoak> devices;
+  std::vector<UnavailableDriver> unavailable;
+};
+
+struct SoakOptions {
+  double seconds = 0;
+  /// Either, or neither for the default.
+  std::optional<double> share;
+  std::optional<double> bytes;
+};
+
+/// All devices at once.
+std::vector<DeviceSoak> soak(const std::vector<Target>& targets, const SoakOptions& options);
+
+ExitStatus exit_status(const Soak& soak);
+std::string summary(const Soak& soak);
+std::string json_document(const Soak& soak);
+
+}  // namespace clprec

@@ -1,0 +1,87 @@
+#include <fmt/format.h>
+
+#include "host/model/json_types.hpp"
+#include "host/report/summary/summary.hpp"
+#include "host/support/terminal.hpp"
+#include "host/tools/soak/soak.hpp"
+
+namespace clprec {
+namespace {
+
+std::vector<int> flipped_bits(const SoakFault& fault) {
+  std::vector<int> bits;
+  for (std::uint32_t rest = fault.expected ^ fault.got; rest != 0; rest &= rest - 1)
+    bits.push_back(std::countr_zero(rest));
+  return bits;
+}
+
+std::string fault_text(const DeviceSoak& device, const SoakFault& fault) {
+  const std::string when = fault.test == "twin" ? "against " + device_label(*device.twin)
+                                                : fmt::format("in pass {}, after {}", fault.pass,
+                                                              duration_text(fault.seconds));
+  return fmt::format("  FAULT {}: {}: {:#010x}, not {:#010x}; bit(s) {}\n", when, fault.place,
+                     fault.got, fault.expected, fmt::join(flipped_bits(fault), ","));
+}
+
+}  // namespace
+
+std::string summary(const Soak& soak) {
+  std::string text;
+  for (std::size_t d = 0; d < soak.devices.size(); ++d) {
+    const DeviceSoak& device = soak.devices[d];
+    text += fmt::format("{}  {}, id {}\n", device_label(d), printable(device_name(device.device)),
+                        printable(device.device.id));
+    if (device.passes != 0) {
+      text += fmt::format(
+          "  {} passes over {} MiB ({:.3g}% of its memory) and {} launches of arithmetic in {}{}: "
+          "{} fault(s)\n",
+          with_commas(device.passes), with_commas(device.tested_bytes >> 20),
+          100 * static_cast<double>(device.tested_bytes) / static_cast<double>(device.memory_bytes),
+          with_commas(device.launches), duration_text(device.seconds),
+          device.twin ? ", compared with " + device_label(*device.twin) : "",
+          with_commas(device.fault_count));
+    }
+    for (const SoakFault& fault : device.faults) text += fault_text(device, fault);
+    if (!device.problem.empty()) text += indented("ERROR: " + device.problem, "  ");
+  }
+  const ExitStatus status = exit_status(soak);
+  return text + unavailable_text(soak.unavailable) +
+         (status == ExitStatus::violation ? "FAIL: some bits were wrong; suspect the board, its "
+                                            "cooling, its power or its clocks\n"
+          : status == ExitStatus::incomplete
+              ? "INCOMPLETE: not every device could be tested to the end\n"
+              : "PASS: no bit was wrong\n");
+}
+
+std::string json_document(const Soak& soak) {
+  Json devices = Json::array();
+  for (const DeviceSoak& d : soak.devices) {
+    Json faults = Json::array();
+    for (const SoakFault& f : d.faults) {
+      faults.push_back({{"test", f.test},
+                        {"place", f.place},
+                        {"position", f.position},
+                        {"expected", f.expected},
+                        {"got", f.got},
+                        {"bits", flipped_bits(f)},
+                        {"pass", f.pass},
+                        {"seconds", f.seconds}});
+    }
+    devices.push_back({{"id", d.device.id},
+                       {"platform", d.device.platform},
+                       {"name", d.device.name},
+                       {"driver_version", d.device.driver_version},
+                       {"memory_bytes", d.memory_bytes},
+                       {"tested_bytes", d.tested_bytes},
+                       {"passes", d.passes},
+                       {"launches", d.launches},
+                       {"seconds", d.seconds},
+                       {"twin", d.twin ? Json(*d.twin) : Json()},
+                       {"problem", d.problem},
+                       {"fault_count", d.fault_count},
+                       {"faults", faults}});
+  }
+  return document({{"absent", soak.unavailable}, {"devices", devices}});
+}
+
+}  // namespace clprec

@@ -1,0 +1,241 @@
+#include "host/worker/launcher.hpp"
+
+#include <numeric>
+
+#include "host/support/stopwatch.hpp"
+#include "host/worker/screen/screen_source.hpp"
+#include "reference/numbers/big.hpp"
+#include "reference/numbers/isa.hpp"
+
+namespace clprec {
+namespace {
+
+bool contains(const std::byte* column, int bytes, std::size_t count, Bits bits) {
+  return with_word(bytes, [&](auto zero) {
+    using Word = decltype(zero);
+    return vectorised([=, wanted = static_cast<Word>(bits)] {
+      Word found = 0;
+      for (std::size_t i = 0; i < count; ++i)
+        found |= load<Word>(column, i) == wanted ? ~Word{0} : 0;
+      return found != 0;
+    });
+  });
+}
+
+void fill(std::byte* column, int bytes, std::size_t count, Bits bits) {
+  with_word(bytes, [&](auto zero) {
+    vectorised([=, word = static_cast<decltype(zero)>(bits)] {
+      for (std::size_t i = 0; i < count; ++i) store(column, i, word);
+    });
+  });
+}
+
+}  // namespace
+
+Launcher::Launcher(Session& session, const Compiled& code, const Job& job)
+    : session_(session),
+      job_(job),
+      entry_(code.entry),
+      rules_(*job.function, *job.format, session.traits_for(job, code.program)),
+      kernel_(code.program, entry_.kernel.c_str()),
+      enumerate_(code.program,
+                 ("enumerate" + std::to_string(8 * std::min(rules_.argument_bytes(0), 4))).c_str()),
+      group_size_(session.group_size(kernel_)) {
+  reset_floating_point_environment();
+}
+
+std::size_t Launcher::work_items(std::size_t slot, std::size_t size) const {
+  return size / (job_.literals.empty() ? job_.function->spelling.inputs_per_call(job_.widths[slot])
+                                       : job_.literals.size());
+}
+
+std::size_t Launcher::bytes_per_input() const {
+  std::size_t bytes = 0;
+  for (std::size_t a = 0; a < rules_.function.arguments.size(); ++a)
+    bytes += rules_.argument_bytes(a);
+  for (std::size_t o = 0; o < rules_.function.outputs.size(); ++o)
+    bytes += rules_.output_bytes(o) * job_.widths.size();
+  return bytes;
+}
+
+Workspace& Launcher::reserve(std::size_t thread, std::size_t size, std::size_t slots,
+                             bool separate_queue) {
+  const auto lock = session_.lock();
+  Workspace& workspace = session_.workspace(thread, separate_queue);
+  for (std::size_t a = 0; a < rules_.function.arguments.size(); ++a) {
+    session_.reserve(workspace.inputs[a], size * rules_.argument_bytes(a));
+  }
+  for (std::size_t slot = 0; slot < slots; ++slot) {
+    for (std::size_t o = 0; o < rules_.function.outputs.size(); ++o) {
+      HostBackedBuffer& output = workspace.outputs[slot][o];
+      session_.reserve(output, size * rules_.output_bytes(o));
+      if (on_cpu() && size != 0 && !output.mapped) output.map(workspace.queue, CL_MAP_WRITE).wait();
+    }
+  }
+  return workspace;
+}
+
+void Launcher::enqueue(cl::CommandQueue& queue, const cl::Kernel& kernel, std::size_t items,
+                       cl::Event* event) {
+  queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(items),
+                             cl::NDRange(std::gcd(group_size_, items)), nullptr, event);
+}
+
+void Launcher::send(Workspace& workspace, const Chunk& chunk) {
+  const auto lock = session_.lock();
+  for (std::size_t a = 0; a < rules_.function.arguments.size(); ++a) {
+    const HostBackedBuffer& input = workspace.inputs[a];
+    if (chunk.enumerate_from) {
+      enumerate_.setArg(0, input.device);
+      enumerate_.setArg(1, cl_uint{*chunk.enumerate_from});
+      enumerate_.setArg(2, static_cast<cl_uint>(16 * a));
+      enqueue(workspace.queue, enumerate_, chunk.size / 16);
+    } else {
+      workspace.queue.enqueueWriteBuffer(input.device, CL_FALSE, 0,
+                                         chunk.size * rules_.argument_bytes(a), input.host);
+    }
+  }
+}
+
+Workspace& Launcher::send_repeated(const std::vector<ArgumentBits>& calls, const Chunk& chunk,
+                                   std::size_t slots) {
+  Workspace& workspace = reserve(0, chunk.size, slots);
+  for (std::size_t a = 0; a < rules_.function.arguments.size(); ++a) {
+    const int bytes = rules_.argument_bytes(a);
+    for (std::size_t i = 0, call = 0; i < chunk.size;
+         ++i, call = call + 1 == calls.size() ? 0 : call + 1) {
+      store_bits(workspace.inputs[a].host, bytes, i, calls[call][a]);
+    }
+  }
+  send(workspace, chunk);
+  return workspace;
+}
+
+cl::Event Launcher::enqueue_call(cl::CommandQueue& queue, const Columns<max_arguments>& inputs,
+                                 const Columns<max_outputs>& outputs, std::size_t slot,
+                                 std::size_t size, std::optional<int> poison) {
+  const std::size_t output_count = rules_.function.outputs.size();
+  cl_uint parameter = 0;
+  kernel_.setArg(parameter++, cl_int{entry_.first_choice + job_.widths[slot]});
+  // A column that only the kernel's other functions use is given the first.
+  for (std::size_t a = 0; a < entry_.inputs; ++a) {
+    kernel_.setArg(parameter++, inputs[a < rules_.function.arguments.size() ? a : 0]);
+  }
+  for (std::size_t o = 0; o < entry_.outputs; ++o)
+    kernel_.setArg(parameter++, outputs[o < output_count ? o : 0]);
+  for (std::size_t o = 0; poison && o < output_count; ++o) {
+    with_word(rules_.output_bytes(o), [&](auto word) {
+      word = static_cast<decltype(word)>(poison_bits(sizeof word, *poison));
+      queue.enqueueFillBuffer(outputs[o], word, 0, size * sizeof word);
+    });
+  }
+  cl::Event call;
+  enqueue(queue, kernel_, work_items(slot, size), &call);
+  return call;
+}
+
+std::span<HostBackedBuffer> Launcher::outputs_of(Workspace& workspace, std::size_t slot) const {
+  return std::span(workspace.outputs[slot]).first(rules_.function.outputs.size());
+}
+
+/// Between launches, a CPU's outputs are mapped, and the host poisons them. That costs its driver
+/// much less than a fill and a read.
+Launched Launcher::launch(Workspace& workspace, std::size_t slot, std::size_t size, int poison) {
+  const std::span<HostBackedBuffer> outputs = outputs_of(workspace, slot);
+  for (std::size_t o = 0; on_cpu() && o < outputs.size(); ++o) {
+    const int bytes = rules_.output_bytes(o);
+    fill(outputs[o].host, bytes, size, poison_bits(bytes, poison));
+  }
+  auto lock = session_.lock();
+  const Stopwatch stopwatch;
+  cl::CommandQueue& queue = workspace.queue;
+  Columns<max_arguments> in;
+  Columns<max_outputs> out;
+  for (std::size_t a = 0; a < rules_.function.arguments.size(); ++a)
+    in[a] = workspace.inputs[a].device;
+  for (std::size_t o = 0; o < outputs.size(); ++o) {
+    outputs[o].unmap(queue);
+    out[o] = outputs[o].device;
+  }
+  const cl::Event call =
+      enqueue_call(queue, in, out, slot, size, on_cpu() ? std::nullopt : std::optional(poison));
+  cl::Event read;
+  for (std::size_t o = 0; o < outputs.size(); ++o) {
+    if (on_cpu()) {
+      read = outputs[o].map(queue, CL_MAP_READ | CL_MAP_WRITE);
+    } else {
+      queue.enqueueReadBuffer(outputs[o].device, CL_FALSE, 0, size * rules_.output_bytes(o),
+                              outputs[o].host, nullptr, &read);
+    }
+  }
+  queue.flush();
+  // A GPU's queue must never run dry. On a CPU, threads that wait on one queue slow each other.
+  if (!session_.is_cpu() || queue() != session_.queue()()) lock.unlock();
+  read.wait();
+  reset_floating_point_environment();
+  return {stopwatch.seconds(), {}, seconds_of(call)};
+}
+
+std::vector<OutputBlock> Launcher::view(const Workspace& workspace, const Chunk& chunk,
+                                        std::span<const Launched> launches,
+                                        InputBlock& block) const {
+  const std::size_t offset = block.first - chunk.first;
+  block.launch = static_cast<std::uint32_t>(chunk.size);
+  for (std::size_t a = 0; !chunk.enumerate_from && a < rules_.function.arguments.size(); ++a)
+    block.columns[a] = workspace.inputs[a].host + offset * rules_.argument_bytes(a);
+  std::vector<OutputBlock> outputs(launches.size());
+  for (std::size_t slot = 0; slot < outputs.size(); ++slot) {
+    for (std::size_t o = 0; o < rules_.function.outputs.size(); ++o)
+      outputs[slot].columns[o] = workspace.outputs[slot][o].host + offset * rules_.output_bytes(o);
+    if (!launches[slot].unwritten.empty())
+      outputs[slot].unwritten = &launches[slot].unwritten[offset];
+  }
+  return outputs;
+}
+
+double Launcher::time(Workspace& workspace, const Chunk& chunk) {
+  const auto lock = session_.lock();
+  for (HostBackedBuffer& output : outputs_of(workspace, 0)) output.unmap(session_.queue());
+  session_.queue().finish();
+  constexpr int launches = 4;
+  double least = infinity;
+  const Stopwatch budget;
+  for (int round = 0; round < 8 && budget.seconds() < 0.05; ++round) {
+    const Stopwatch stopwatch;
+    for (int i = 0; i < launches; ++i)
+      enqueue(session_.queue(), kernel_, work_items(0, chunk.size));
+    session_.queue().finish();
+    least = std::min(least, stopwatch.seconds());
+  }
+  reset_floating_point_environment();
+  return least * 1e9 / launches / static_cast<double>(chunk.size);
+}
+
+Launched Launcher::run(Workspace& workspace, std::size_t slot, const Chunk& chunk) {
+  Launched launched = launch(workspace, slot, chunk.size, 0);
+  const auto& outputs = workspace.outputs[slot];
+  std::vector<std::pair<std::size_t, std::size_t>> suspects;
+  for (std::size_t o = 0; o < rules_.function.outputs.size(); ++o) {
+    const int bytes = rules_.output_bytes(o);
+    if (!contains(outputs[o].host, bytes, chunk.size, poison_bits(bytes, 0))) continue;
+    for (std::size_t i = 0; i < chunk.size; ++i) {
+      if (load_bits(outputs[o].host, bytes, i) == poison_bits(bytes, 0))
+        suspects.emplace_back(o, i);
+    }
+  }
+  if (suspects.empty()) return launched;
+
+  // A value that the kernel really wrote is there again. Anything else, the second poison or a
+  // result that the first launch missed, shows that it was not written.
+  launch(workspace, slot, chunk.size, 1);
+  for (const auto& [o, i] : suspects) {
+    if (load_bits(outputs[o].host, rules_.output_bytes(o), i) ==
+        poison_bits(rules_.output_bytes(o), 0))
+      continue;
+    launched.unwritten.resize(chunk.size);
+    launched.unwritten[i] = 1;
+  }
+  return launched;
+}
+
+}  // namespace clprec

@@ -1,0 +1,73 @@
+// Runs a job's kernel on a chunk of inputs.
+#pragma once
+
+#include "host/worker/schedule.hpp"
+#include "host/worker/session.hpp"
+#include "reference/check/block_judge.hpp"
+
+namespace clprec {
+
+struct Launched {
+  /// Until the outputs were back, so on a GPU it includes the wait behind other threads.
+  double seconds = 0;
+  /// Nonzero where the kernel left an output alone. Empty if it wrote them all.
+  std::vector<std::uint8_t> unwritten;
+  /// In the kernel alone.
+  double kernel_seconds = 0;
+};
+
+template <std::size_t Count>
+using Columns = std::array<cl::Buffer, Count>;
+
+/// Its functions take the session's lock, so any thread may call them with its own workspace.
+class Launcher {
+ public:
+  Launcher(Session& session, const Compiled& code, const Job& job);
+
+  bool on_cpu() const { return session_.is_cpu(); }
+  const Rules& rules() const { return rules_; }
+  /// The bytes of input and output that one input takes, over all widths.
+  std::size_t bytes_per_input() const;
+
+  /// The calling thread's workspace, with room for `size` inputs at the first `slots` widths.
+  Workspace& reserve(std::size_t thread, std::size_t size, std::size_t slots,
+                     bool separate_queue = false);
+  /// Copies the workspace's inputs to the device, or has the device enumerate them.
+  void send(Workspace& workspace, const Chunk& chunk);
+  /// Sends `calls`, repeated to fill the chunk, from the first thread's workspace.
+  Workspace& send_repeated(const std::vector<ArgumentBits>& calls, const Chunk& chunk,
+                           std::size_t slots);
+  /// Leaves the outputs for job.widths[slot] in workspace.outputs[slot].
+  Launched run(Workspace& workspace, std::size_t slot, const Chunk& chunk);
+
+  /// Gives `block`, which lies in `chunk`, its columns, and returns the outputs for it.
+  std::vector<OutputBlock> view(const Workspace& workspace, const Chunk& chunk,
+                                std::span<const Launched> launches, InputBlock& block) const;
+
+  /// Poisons the outputs if asked, and enqueues the kernel, whose event it returns. Hold the
+  /// session's lock.
+  cl::Event enqueue_call(cl::CommandQueue& queue, const Columns<max_arguments>& inputs,
+                         const Columns<max_outputs>& outputs, std::size_t slot, std::size_t size,
+                         std::optional<int> poison);
+
+  /// Nanoseconds a value in the kernel alone, at the first width, once `run` has run this chunk.
+  /// The workspace must be reserved again afterwards.
+  double time(Workspace& workspace, const Chunk& chunk);
+
+ private:
+  std::size_t work_items(std::size_t slot, std::size_t size) const;
+  void enqueue(cl::CommandQueue& queue, const cl::Kernel& kernel, std::size_t items,
+               cl::Event* event = nullptr);
+  std::span<HostBackedBuffer> outputs_of(Workspace& workspace, std::size_t slot) const;
+  Launched launch(Workspace& workspace, std::size_t slot, std::size_t size, int poison);
+
+  Session& session_;
+  const Job& job_;
+  KernelEntry entry_;
+  Rules rules_;
+  cl::Kernel kernel_;
+  cl::Kernel enumerate_;
+  std::size_t group_size_;
+};
+
+}  // namespace clprec

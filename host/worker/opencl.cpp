@@ -1,0 +1,198 @@
+#include "host/worker/opencl.hpp"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <link.h>
+
+#include <filesystem>
+#include <fstream>
+
+#include "reference/numbers/text.hpp"
+
+namespace clprec {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool has_extension(const cl::Device& device, std::string_view name) {
+  return fmt::format(" {} ", trimmed(device.getInfo<CL_DEVICE_EXTENSIONS>()))
+             .find(fmt::format(" {} ", name)) != std::string::npos;
+}
+
+template <class T>
+bool query(const cl::Device& device, cl_device_info name, T& value) {
+  return clGetDeviceInfo(device(), name, sizeof value, &value, nullptr) == CL_SUCCESS;
+}
+
+std::string hardware_id(const cl::Device& device) {
+  std::array<unsigned char, CL_UUID_SIZE_KHR> uuid{};
+  if (has_extension(device, "cl_khr_device_uuid") && query(device, CL_DEVICE_UUID_KHR, uuid) &&
+      uuid != decltype(uuid){}) {
+    std::string text = fmt::format("{:02x}", fmt::join(uuid, ""));
+    for (const std::size_t dash : {20, 16, 12, 8}) text.insert(dash, "-");
+    return text;
+  }
+  cl_device_pci_bus_info_khr pci{};
+  if (has_extension(device, "cl_khr_pci_bus_info") &&
+      query(device, CL_DEVICE_PCI_BUS_INFO_KHR, pci)) {
+    return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", pci.pci_domain, pci.pci_bus, pci.pci_device,
+                       pci.pci_function);
+  }
+  return "";
+}
+
+TypeInfo type_info(const cl::Device& device, cl_device_info name, bool supported) {
+  cl_device_fp_config config = 0;
+  query(device, name, config);  // A device without the type may refuse the query.
+  if (!supported) return {};
+  const auto has = [config](cl_device_fp_config bit) { return (config & bit) != 0; };
+  // A device that leaves the config empty has not claimed to round toward zero.
+  return {.supported = name != CL_DEVICE_DOUBLE_FP_CONFIG || config != 0,
+          .subnormals = has(CL_FP_DENORM),
+          .inf_nan = has(CL_FP_INF_NAN),
+          .round_to_nearest = has(CL_FP_ROUND_TO_NEAREST) || !has(CL_FP_ROUND_TO_ZERO),
+          .fma = has(CL_FP_FMA),
+          .correctly_rounded_divide_sqrt = has(CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
+          .soft_float = has(CL_FP_SOFT_FLOAT)};
+}
+
+/// From OpenCL 3.0 on, CL_DEVICE_OPENCL_C_VERSION leaves out versions with optional features.
+std::string highest_c_version(const cl::Device& device) {
+  constexpr cl_device_info all_versions = 0x1066;  // CL_DEVICE_OPENCL_C_ALL_VERSIONS
+  struct NameVersion {
+    cl_uint version;
+    std::array<char, 64> name;
+  };
+  std::array<NameVersion, 32> listed{};
+  cl_uint highest = 0;
+  if (query(device, all_versions, listed)) {
+    for (const NameVersion& one : listed) highest = std::max(highest, one.version);
+  }
+  if (highest != 0) return fmt::format("{}.{}", highest >> 22, highest >> 12 & 0x3ff);
+  const std::string text = device.getInfo<CL_DEVICE_OPENCL_C_VERSION>();
+  unsigned major = 1;
+  unsigned minor = 0;
+  std::sscanf(text.c_str(), "OpenCL C %u.%u", &major, &minor);
+  return fmt::format("{}.{}", major, minor);
+}
+
+std::string kind_of(cl_device_type type) {
+  if ((type & CL_DEVICE_TYPE_GPU) != 0) return "gpu";
+  if ((type & CL_DEVICE_TYPE_CPU) != 0) return "cpu";
+  return (type & CL_DEVICE_TYPE_ACCELERATOR) != 0 ? "accelerator" : "custom";
+}
+
+std::string why_unusable(const cl::Device& device) {
+  if (device.getInfo<CL_DEVICE_AVAILABLE>() == CL_FALSE) return "the device is not available";
+  if (device.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() == CL_FALSE)
+    return "the device has no compiler";
+  const bool little = device.getInfo<CL_DEVICE_ENDIAN_LITTLE>() != CL_FALSE;
+  return little == (std::endian::native == std::endian::little)
+             ? ""
+             : "the device's byte order differs from the host's";
+}
+
+DeviceInfo device_info(const cl::Device& device, const std::string& platform) {
+  DeviceInfo info;
+  info.id = hardware_id(device);
+  info.platform = platform;
+  info.name = trimmed(device.getInfo<CL_DEVICE_NAME>());
+  info.vendor = trimmed(device.getInfo<CL_DEVICE_VENDOR>());
+  info.version = trimmed(device.getInfo<CL_DEVICE_VERSION>());
+  info.driver_version = trimmed(device.getInfo<CL_DRIVER_VERSION>());
+  info.c_version = highest_c_version(device);
+  info.kind = kind_of(device.getInfo<CL_DEVICE_TYPE>());
+  info.profile = device.getInfo<CL_DEVICE_PROFILE>().starts_with("EMBEDDED") ? "embedded" : "full";
+  info.unusable = why_unusable(device);
+  info.int64 = info.profile == "full" || has_extension(device, "cles_khr_int64");
+  info.types = {type_info(device, CL_DEVICE_HALF_FP_CONFIG, has_extension(device, "cl_khr_fp16")),
+                type_info(device, CL_DEVICE_SINGLE_FP_CONFIG, true),
+                type_info(device, CL_DEVICE_DOUBLE_FP_CONFIG, true)};
+  return info;
+}
+
+std::string why_empty(const std::string& platform) {
+  if (platform == "rusticl") {
+    return "rusticl shows only the drivers named in RUSTICL_ENABLE, such as llvmpipe, radeonsi or "
+           "iris";
+  }
+  if (platform == "Clover") return "Clover needs an AMD Radeon GPU";
+  return "the driver found no hardware that it supports and this user may open";
+}
+
+void add_platform(const cl::Platform& platform, LoadedDriver& driver) {
+  PlatformInfo& info = driver.info.platforms.emplace_back();
+  std::vector<cl::Device>& devices = driver.devices.emplace_back();
+  try {
+    info.name = trimmed(platform.getInfo<CL_PLATFORM_NAME>());
+    info.vendor = trimmed(platform.getInfo<CL_PLATFORM_VENDOR>());
+    info.version = trimmed(platform.getInfo<CL_PLATFORM_VERSION>());
+    platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+    for (const cl::Device& device : devices) info.devices.push_back(device_info(device, info.name));
+  } catch (const cl::Error& error) {
+    if (error.err() != CL_DEVICE_NOT_FOUND) info.problem = describe(error);
+  }
+  if (info.devices.empty() && info.problem.empty()) info.problem = why_empty(info.name);
+}
+
+/// The Khronos loader and ocl-icd agree on one way to choose drivers: a directory of .icd files.
+std::vector<cl::Platform> platforms_of(const std::string& library) {
+  std::string directory = fs::temp_directory_path() / "clprec-XXXXXX";
+  if (mkdtemp(directory.data()) == nullptr) {
+    throw std::system_error(errno, std::generic_category(), "cannot create " + directory);
+  }
+  std::ofstream(directory + "/only.icd") << library << '\n';
+  setenv("OCL_ICD_VENDORS", (directory + "/").c_str(), 1);
+  setenv("OPENCL_VENDOR_PATH", directory.c_str(), 1);
+  unsetenv("OCL_ICD_FILENAMES");
+  cl_uint count = 0;
+  clGetPlatformIDs(0, nullptr, &count);
+  fs::remove_all(directory);
+  std::vector<cl::Platform> platforms;
+  if (count != 0) cl::Platform::get(&platforms);
+  return platforms;
+}
+
+}  // namespace
+
+std::string describe(const cl::Error& error) {
+#define CLPREC_CODE(name) std::pair<cl_int, std::string_view>(name, #name)
+  constexpr std::array names{
+      CLPREC_CODE(CL_DEVICE_NOT_AVAILABLE),   CLPREC_CODE(CL_MEM_OBJECT_ALLOCATION_FAILURE),
+      CLPREC_CODE(CL_OUT_OF_RESOURCES),       CLPREC_CODE(CL_OUT_OF_HOST_MEMORY),
+      CLPREC_CODE(CL_BUILD_PROGRAM_FAILURE),  CLPREC_CODE(CL_INVALID_VALUE),
+      CLPREC_CODE(CL_INVALID_COMMAND_QUEUE),  CLPREC_CODE(CL_INVALID_KERNEL_NAME),
+      CLPREC_CODE(CL_INVALID_WORK_GROUP_SIZE)};
+  for (const auto& [code, name] : names) {
+    if (code == error.err()) return fmt::format("{} returned {}", error.what(), name);
+  }
+  return fmt::format("{} returned error {}", error.what(), error.err());
+}
+
+LoadedDriver load_driver(const std::string& library) {
+  LoadedDriver driver;
+  // The loader drops a driver without a word, so open it here first to learn why.
+  void* handle = dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  if (handle == nullptr) {
+    driver.info.problem = dlerror();
+    driver.info.missing = driver.info.problem.starts_with(library + ": cannot open");
+    return driver;
+  }
+  const link_map* loaded = nullptr;
+  std::error_code error;
+  if (dlinfo(handle, RTLD_DI_LINKMAP, &loaded) == 0)
+    driver.info.library = fs::canonical(loaded->l_name, error);
+  if (dlsym(handle, "clGetExtensionFunctionAddress") == nullptr) {
+    driver.info.problem =
+        library + " is not an OpenCL driver: it lacks clGetExtensionFunctionAddress";
+    return driver;
+  }
+  for (const cl::Platform& platform : platforms_of(library)) add_platform(platform, driver);
+  if (driver.info.platforms.empty()) {
+    driver.info.problem =
+        "the library loads but offers no platform; its hardware or kernel driver may be missing";
+  }
+  return driver;
+}
+
+}  // namespace clprec

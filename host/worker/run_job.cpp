@@ -1,0 +1,108 @@
+#include "host/worker/run_job.hpp"
+
+#include "host/model/describe.hpp"
+#include "host/support/stopwatch.hpp"
+#include "host/worker/error_by_magnitude.hpp"
+#include "host/worker/rerun_failures.hpp"
+#include "host/worker/screen/device_sweep.hpp"
+#include "host/worker/screen/screen_source.hpp"
+#include "host/worker/search.hpp"
+
+namespace clprec {
+namespace {
+
+/// Below this many inputs, the host has judged them before the screen has compiled.
+constexpr std::uint64_t worth_compiling = 1 << 24;
+
+std::vector<CaseResult> sweep_and_search(Launcher& launcher, DeviceJudge* on_device, const Job& job,
+                                         const InputSet& inputs, const SweepSettings& settings,
+                                         const ProgressSink& progress) {
+  const Stopwatch stopwatch;
+  const SweepTotals total = on_device != nullptr
+                                ? sweep_on_device(*on_device, inputs, settings.seed, progress)
+                                : sweep_on_host(launcher, job, inputs, settings, progress);
+  const double seconds = stopwatch.seconds();
+  std::vector<CaseResult> results;
+  for (std::size_t slot = 0; slot < job.widths.size(); ++slot) {
+    CaseResult& result = results.emplace_back(
+        describe_sweep(launcher.rules(), inputs, job.widths[slot], total.tallies[slot]));
+    result.screen = on_device != nullptr ? "device" : settings.uses_screen() ? "host" : "off";
+    result.cost.sweep_seconds = to_microseconds(seconds);
+    result.cost.device_seconds = to_microseconds(total.device_seconds[slot]);
+    if (total.kernel_seconds[slot] > 0)
+      result.cost.kernel_seconds = to_microseconds(total.kernel_seconds[slot]);
+    result.cost.audited = total.audited;
+  }
+  run_failures_again(launcher, inputs, progress, results);
+  sample_by_magnitude(launcher, inputs, settings, results);
+  if (wants_search(launcher.rules(), inputs, settings))
+    search(launcher, on_device, inputs, settings, progress, results);
+  for (std::size_t slot = 0; slot < results.size(); ++slot) {
+    CaseResult& result = results[slot];
+    if (result.status == Status::fail && !result.nondeterministic)  // The search alone found it.
+      result.nondeterministic = !fails_again(launcher, job, slot, result.witnesses.front());
+    replay_known_failures(launcher, job, slot, result);
+  }
+  return results;
+}
+
+}  // namespace
+
+DeviceScreen prepare_screen(Session& session, const Compiled& code, const Job& job,
+                            const InputSet& inputs, const SweepSettings& settings) {
+  if (!settings.may_screen_on(session.info())) return {};
+  const Rules rules(*job.function, *job.format, session.traits_for(job, code.program));
+  const bool is_long = inputs.is_generated() &&
+                       (inputs.size() >= worth_compiling || wants_search(rules, inputs, settings));
+  if (settings.screen != ScreenChoice::device && !is_long) return {};
+  if (!session.info().type(binary64).supported) return {.why_unused = "the device has no double"};
+  if (job.is_retry) return {.why_unused = "the case had trouble the first time"};
+  if (const std::string_view why_unused = PortableScreen::why_inapplicable(rules);
+      !why_unused.empty())
+    return {.why_unused = std::string(why_unused)};
+  try {
+    std::call_once(session.operations_checked,
+                   [&] { session.operations_fault = check_operations(session); });
+    if (!session.operations_fault.empty()) return {.why_unused = session.operations_fault};
+    return {session.build(screen_source(rules, job.widths.size()), "")};
+  } catch (const BuildFailure& failure) {
+    return {.why_unused = failure.what()};
+  }
+}
+
+std::vector<CaseResult> run_sweep(Session& session, const Compiled& code,
+                                  const DeviceScreen& screen, const Job& job,
+                                  const InputSet& inputs, const SweepSettings& settings,
+                                  const ProgressSink& progress) {
+  Launcher launcher(session, code, job);
+  std::vector<CaseResult> results;
+  std::string why_unused = screen.why_unused;
+  try {
+    if (screen.program() != nullptr) {
+      DeviceJudge judge(session, launcher, screen.program, job.widths.size(), settings.workers);
+      results = sweep_and_search(launcher, &judge, job, inputs, settings, progress);
+    }
+  } catch (const AuditError& error) {
+    why_unused = error.what();
+  } catch (const cl::Error& error) {
+    why_unused = describe(error);
+  }
+  try {
+    if (results.empty())
+      results = sweep_and_search(launcher, nullptr, job, inputs, settings, progress);
+    if (settings.timed)
+      results[0].cost.kernel_ns =
+          time_kernel(session, code, job, settings.generates_inputs() ? nullptr : &inputs);
+  } catch (const AuditError& error) {
+    const std::string reason =
+        std::string(error.what()) +
+        "; this is a fault in clprec or the host's math libraries, and --screen off avoids it";
+    results.clear();
+    for (const int width : job.widths)
+      results.push_back(unjudged_case(launcher.rules(), width, Status::error, reason));
+  }
+  for (CaseResult& result : results) result.screen_note = why_unused;
+  return results;
+}
+
+}  // namespace clprec

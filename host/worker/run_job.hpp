@@ -1,0 +1,25 @@
+// A job's sweep and search, with the screen that suits it.
+#pragma once
+
+#include "host/worker/sweep.hpp"
+
+namespace clprec {
+
+/// The screen's program for a job, or else why there is none if one was wanted.
+struct DeviceScreen {  // NOLINT(bugprone-exception-escape): the OpenCL bindings' own assignment.
+  cl::Program program{};
+  std::string why_unused{};
+};
+
+/// Safe to call from any thread.
+DeviceScreen prepare_screen(Session& session, const Compiled& code, const Job& job,
+                            const InputSet& inputs, const SweepSettings& settings);
+
+/// One result for each width. If the device's screen fails, the host's takes over. If that fails
+/// its audit, the results have status `error`. Throws cl::Error.
+std::vector<CaseResult> run_sweep(Session& session, const Compiled& code,
+                                  const DeviceScreen& screen, const Job& job,
+                                  const InputSet& inputs, const SweepSettings& settings,
+                                  const ProgressSink& progress);
+
+}  // namespace clprec

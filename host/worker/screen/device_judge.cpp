@@ -1,0 +1,245 @@
+#include "host/worker/screen/device_judge.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "host/worker/screen/screen_source.hpp"
+#include "reference/numbers/big.hpp"
+
+namespace clprec {
+namespace {
+
+constexpr std::size_t most_groups = 2048;
+
+std::size_t capacity_for(const Session& session, std::size_t bytes_per_input, unsigned workers) {
+  const std::size_t memory = session.device().getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>() / 4 / workers;
+  const std::size_t budget = std::min(memory, std::size_t{session.is_cpu() ? 64U : 2048U} << 20);
+  const std::size_t column =
+      session.device().getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>() / sizeof(Bits);
+  return std::max(std::min({budget / bytes_per_input, column, largest_device_launch}) / granule,
+                  std::size_t{1}) *
+         granule;
+}
+
+template <class Record>
+std::vector<Record> read_records(cl::CommandQueue& queue, const cl::Buffer& buffer,
+                                 std::size_t count) {
+  std::vector<Record> records(count);
+  if (count != 0)
+    queue.enqueueReadBuffer(buffer, CL_TRUE, 0, count * sizeof(Record), records.data());
+  return records;
+}
+
+}  // namespace
+
+DeviceJudge::DeviceJudge(Session& session, Launcher& launcher, const cl::Program& screen,
+                         std::size_t slots, unsigned workers)
+    : session_(session),
+      launcher_(launcher),
+      slots_(slots),
+      capacity_(capacity_for(session, launcher.bytes_per_input(), workers)),
+      // A compute unit holds two, three or four work-groups at once, so it takes twelve in whole
+      // rounds.
+      groups_(std::clamp<std::size_t>(12 * session.device().getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>(),
+                                      1, most_groups)),
+      make_inputs_(screen, "make_inputs"),
+      judge_(screen, "judge") {
+  std::vector<std::size_t> sizes{
+      sizeof(records::Counters), most_groups * all_widths.size() * sizeof(records::Best),
+      records::most_candidates * sizeof(records::Candidate),
+      records::most_audits * sizeof(records::Audit), most_groups * 6 * sizeof(Bits)};
+  const Function& function = rules().function;
+  for (std::size_t a = 0; a < function.arguments.size(); ++a)
+    sizes.push_back(capacity_ * rules().argument_bytes(a));
+  for (std::size_t i = 0; i < slots * function.outputs.size(); ++i)
+    sizes.push_back(capacity_ * rules().output_bytes(i % function.outputs.size()));
+  const std::vector<cl::Buffer>& buffers = session.device_buffers(sizes);
+  auto next = buffers.begin();
+  for (cl::Buffer* buffer : {&counters_, &bests_, &candidates_, &audits_, &boxes_})
+    *buffer = *next++;
+  // A column that the job lacks is given the first, and is neither read nor written.
+  for (std::size_t a = 0; a < inputs_.size(); ++a)
+    inputs_[a] = a < function.arguments.size() ? *next++ : inputs_[0];
+  for (std::size_t slot = 0; slot < outputs_.size(); ++slot) {
+    for (std::size_t o = 0; o < max_outputs; ++o)
+      outputs_[slot][o] = slot < slots && o < function.outputs.size() ? *next++ : outputs_[0][0];
+  }
+  cl_uint parameter = 9;
+  for (const cl::Buffer& buffer :
+       {counters_, bests_, candidates_, audits_, inputs_[0], inputs_[1], inputs_[2]})
+    judge_.setArg(parameter++, buffer);
+  for (const auto& columns : outputs_) {
+    for (std::size_t o = 0; o < 2; ++o) judge_.setArg(parameter++, columns[o]);
+  }
+  parameter = 4;
+  for (const cl::Buffer& buffer : {boxes_, inputs_[0], inputs_[1], inputs_[2]})
+    make_inputs_.setArg(parameter++, buffer);
+}
+
+std::size_t DeviceJudge::inputs_per_group(const LaunchInputs& inputs) const {
+  if (!inputs.boxes.empty()) return inputs.size / inputs.boxes.size();
+  return (inputs.size / block_size + groups_ - 1) / groups_ * block_size;
+}
+
+void DeviceJudge::make_inputs(const LaunchInputs& inputs) {
+  cl::CommandQueue& queue = session_.queue();
+  if (inputs.source == records::Source::counted && counts_from_ == inputs.source_first &&
+      inputs.size <= poisoned_)
+    return;
+  const std::size_t arity = rules().function.arguments.size();
+  if (inputs.source == records::Source::uploaded) {
+    const std::size_t stride = inputs.size * sizeof(Bits);
+    std::vector<std::byte> bytes(arity * stride);
+    std::array<std::byte*, max_arguments> columns{};
+    for (std::size_t a = 0; a < arity; ++a) columns[a] = &bytes[a * stride];
+    inputs.inputs->fill(inputs.first, inputs.size, columns);
+    for (std::size_t a = 0; a < arity; ++a)
+      queue.enqueueWriteBuffer(inputs_[a], CL_TRUE, 0, inputs.size * rules().argument_bytes(a),
+                               columns[a]);
+    return;
+  }
+  std::vector<Bits> words;
+  for (const Box& box : inputs.boxes) {
+    words.insert(words.end(), box.corner.begin(), box.corner.begin() + 3);
+    words.insert(words.end(), box.free_bits.begin(), box.free_bits.begin() + 3);
+  }
+  if (!words.empty())
+    queue.enqueueWriteBuffer(boxes_, CL_TRUE, 0, words.size() * sizeof(Bits), words.data());
+  make_inputs_.setArg(0, static_cast<cl_int>(inputs.source));
+  make_inputs_.setArg(1, cl_ulong{inputs.source_first});
+  make_inputs_.setArg(2, cl_ulong{inputs.seed});
+  make_inputs_.setArg(3, static_cast<cl_uint>(inputs_per_group(inputs)));
+  queue.enqueueNDRangeKernel(make_inputs_, cl::NullRange, cl::NDRange(inputs.size / 4),
+                             cl::NDRange(session_.group_size(make_inputs_)));
+}
+
+Judged DeviceJudge::launch(const LaunchInputs& inputs, const WantedWitnesses& wanted, int poison) {
+  make_inputs(inputs);
+  cl::CommandQueue& queue = session_.queue();
+  const bool counts = inputs.source == records::Source::counted;
+  const auto fill = poison == 0 && inputs.size <= poisoned_ ? std::nullopt : std::optional(poison);
+  poisoned_ = inputs.count;
+  counts_from_ = counts ? std::optional(inputs.source_first + inputs.count) : std::nullopt;
+  std::vector<cl::Event> calls;
+  cl_uint8 masks{};
+  for (std::size_t slot = 0; slot < slots_; ++slot) {
+    calls.push_back(
+        launcher_.enqueue_call(queue, inputs_, outputs_[slot], slot, inputs.size, fill));
+    masks.s[slot] = wanted[slot];
+    masks.s[all_widths.size()] |= wanted[slot];
+  }
+  const std::size_t per_group = inputs_per_group(inputs);
+  const std::size_t groups = (inputs.count + per_group - 1) / per_group;
+  const std::size_t items = session_.group_size(judge_);
+  queue.enqueueFillBuffer(counters_, cl_uint{0}, 0, sizeof(records::Counters));
+  judge_.setArg(0, cl_ulong{inputs.first});
+  cl_uint parameter = 1;
+  for (const std::size_t value :
+       {inputs.count, per_group, inputs.audited, std::size_t{inputs.audit_interval - 1},
+        std::size_t{counts}, inputs.source_first})
+    judge_.setArg(parameter++, static_cast<cl_uint>(value));
+  judge_.setArg(parameter++, inputs.known);
+  judge_.setArg(parameter, masks);
+  queue.enqueueNDRangeKernel(judge_, cl::NullRange, cl::NDRange(groups * items),
+                             cl::NDRange(items));
+
+  const records::Counters counters = read_records<records::Counters>(queue, counters_, 1)[0];
+  Judged judged;
+  judged.overflowed = counters.candidates > records::most_candidates;
+  judged.has_witnesses = counters.has_witnesses != 0;
+  if (!judged.overflowed) {
+    judged.bests = read_records<records::Best>(queue, bests_, groups * slots_);
+    collect(inputs, counters, judged);
+  }
+  for (const cl::Event& call : calls) judged.kernel_seconds.push_back(seconds_of(call));
+  reset_floating_point_environment();
+  return judged;
+}
+
+void DeviceJudge::collect(const LaunchInputs& inputs, const records::Counters& counters,
+                          Judged& judged) {
+  const auto sample_at = [&inputs](std::uint64_t offset, const std::array<Bits, 2>& got) {
+    return Sample{inputs.first + offset,
+                  {got[0], got[1]},
+                  Finding::none,
+                  static_cast<std::uint32_t>(inputs.size)};
+  };
+  std::vector<std::uint64_t> left(slots_, inputs.count);
+  judged.pending.reserve(counters.candidates);
+  for (const auto& candidate :
+       read_records<records::Candidate>(session_.queue(), candidates_, counters.candidates)) {
+    judged.pending.push_back({sample_at(candidate.offset, candidate.got), candidate.slots});
+    for (std::size_t slot = 0; slot < slots_; ++slot) left[slot] -= candidate.slots >> slot & 1;
+  }
+  for (const auto& audit :
+       read_records<records::Audit>(session_.queue(), audits_,
+                                    std::min<std::size_t>(counters.audits, records::most_audits))) {
+    judged.audits.emplace_back(inputs.first + audit.offset, audit);
+  }
+  judged.tallies.resize(slots_);
+  for (std::size_t slot = 0; slot < slots_; ++slot) {
+    Tally& tally = judged.tallies[slot];
+    for (const records::Counts& counts : {counters.tallies[slot], counters.tallies[slots_]}) {
+      for (std::size_t f = 0; f < finding_count; ++f) tally.findings[f] += counts.findings[f];
+      for (std::size_t bin = 0; bin < histogram_bins; ++bin)
+        tally.histogram[bin] += counts.histogram[bin];
+    }
+    if (tally.inputs() > left[slot])
+      throw AuditError("the device's screen counted more results than there were");
+    tally.add_settled(0, left[slot] - tally.inputs());
+    for (std::size_t i = slot; i < judged.bests.size(); i += slots_) {
+      const records::Best& best = judged.bests[i];
+      tally.digest += best.digest;
+      if (best.rank <= tally.worst_rank) continue;
+      tally.worst_rank = best.rank;
+      tally.worst = sample_at(best.offset, best.got);
+    }
+  }
+}
+
+bool DeviceJudge::is_poison(const Pending& pending, std::size_t output) const {
+  return output < rules().function.outputs.size() &&
+         pending.sample.got[output] == poison_bits(rules().output_bytes(output), 0);
+}
+
+/// As in Launcher::run: a value that the kernel really wrote is there again after another poison.
+void DeviceJudge::find_unwritten(const LaunchInputs& inputs, const WantedWitnesses& wanted,
+                                 Judged& judged) {
+  const auto is_suspect = [this](const Pending& pending) {
+    return is_poison(pending, 0) || is_poison(pending, 1);
+  };
+  if (std::none_of(judged.pending.begin(), judged.pending.end(), is_suspect)) return;
+  const Judged again = launch(inputs, wanted, 1);
+  // The other poison may be a wrong value that floods the candidates, but not in a smaller launch.
+  judged.overflowed = again.overflowed;
+  std::set<std::array<std::uint64_t, 3>> written;
+  for (const Pending& pending : again.pending) {
+    for (std::size_t i = 0; i < 2 * slots_; ++i) {
+      if ((pending.slots >> i / 2 & 1) != 0 && is_poison(pending, i % 2))
+        written.insert({pending.sample.index, i / 2, i % 2});
+    }
+  }
+  std::vector<Pending> missing;
+  for (Pending& pending : judged.pending) {
+    std::uint32_t slots = 0;
+    for (std::size_t i = 0; i < 2 * slots_; ++i) {
+      if (is_poison(pending, i % 2) && !written.contains({pending.sample.index, i / 2, i % 2}))
+        slots |= pending.slots & 1U << i / 2;
+    }
+    if (slots == 0) continue;
+    missing.push_back({pending.sample, slots});
+    missing.back().sample.finding = Finding::unwritten;
+    pending.slots &= ~slots;
+  }
+  std::erase_if(judged.pending, [](const Pending& pending) { return pending.slots == 0; });
+  judged.pending.insert(judged.pending.end(), missing.begin(), missing.end());
+}
+
+Judged DeviceJudge::run(const LaunchInputs& inputs, const WantedWitnesses& wanted) {
+  const auto lock = session_.lock();
+  Judged judged = launch(inputs, wanted, 0);
+  find_unwritten(inputs, wanted, judged);
+  return judged;
+}
+
+}  // namespace clprec

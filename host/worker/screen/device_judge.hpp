@@ -1,0 +1,93 @@
+// One launch of a job whose inputs are made and whose outputs are judged on the device.
+#pragma once
+
+#include "host/worker/launcher.hpp"
+#include "host/worker/screen/records.hpp"
+#include "reference/check/beam.hpp"
+
+namespace clprec {
+
+/// The inputs of a launch.
+struct LaunchInputs {
+  records::Source source = records::Source::uploaded;
+  /// The index of the first input, and its number in the source.
+  std::uint64_t first = 0;
+  std::uint64_t source_first = 0;
+  /// A multiple of `granule`, of which `count` are judged.
+  std::size_t size = 0;
+  std::size_t count = 0;
+  std::uint64_t seed = 0;
+  /// How many of the first inputs are audited, and else one in how many blocks, a power of two.
+  std::size_t audited = 0;
+  std::uint32_t audit_interval = 1;
+  /// A rank that some earlier input has reached at every width.
+  double known = -1;
+  const InputSet* inputs = nullptr;
+  /// They take equal shares of the inputs, in whole blocks.
+  std::span<const Box> boxes{};
+};
+
+/// A result for the host to judge.
+struct Pending {
+  Sample sample;
+  std::uint32_t slots;
+};
+
+struct Judged {
+  /// There were more candidates than room, so nothing else here counts.
+  bool overflowed = false;
+  bool has_witnesses = false;
+  /// By slot, without what is pending. Only the rank of a `worst` is known, not its finding.
+  std::vector<Tally> tallies;
+  /// By work-group and then slot. Each box has a work-group.
+  std::vector<records::Best> bests;
+  /// Those that were not written have that finding already.
+  std::vector<Pending> pending;
+  std::vector<std::pair<std::uint64_t, records::Audit>> audits;
+  /// By slot.
+  std::vector<double> kernel_seconds;
+};
+
+/// By slot: bit f asks for every result with finding f.
+using WantedWitnesses = std::array<std::uint32_t, all_widths.size()>;
+
+class DeviceJudge {
+ public:
+  /// `screen` is built from screen_source. `workers` processes share the device's memory.
+  DeviceJudge(Session& session, Launcher& launcher, const cl::Program& screen, std::size_t slots,
+              unsigned workers);
+
+  const Rules& rules() const { return launcher_.rules(); }
+  const PortableScreen& portable_screen() const { return portable_screen_; }
+  std::size_t slots() const { return slots_; }
+  /// The largest Feed::size.
+  std::size_t capacity() const { return capacity_; }
+
+  Judged run(const LaunchInputs& inputs, const WantedWitnesses& wanted);
+
+ private:
+  std::size_t inputs_per_group(const LaunchInputs& inputs) const;
+  void make_inputs(const LaunchInputs& inputs);
+  Judged launch(const LaunchInputs& inputs, const WantedWitnesses& wanted, int poison);
+  void collect(const LaunchInputs& inputs, const records::Counters& counters, Judged& judged);
+  bool is_poison(const Pending& pending, std::size_t output) const;
+  void find_unwritten(const LaunchInputs& inputs, const WantedWitnesses& wanted, Judged& judged);
+
+  Session& session_;
+  Launcher& launcher_;
+  PortableScreen portable_screen_{launcher_.rules()};
+  std::size_t slots_;
+  std::size_t capacity_;
+  std::size_t groups_;
+  /// What the last launch left ready: this many poisoned outputs, and as many inputs if they count
+  /// on.
+  std::size_t poisoned_ = 0;
+  std::optional<std::uint64_t> counts_from_;
+  cl::Kernel make_inputs_;
+  cl::Kernel judge_;
+  Columns<max_arguments> inputs_;
+  std::array<Columns<max_outputs>, all_widths.size()> outputs_;
+  cl::Buffer counters_, bests_, candidates_, audits_, boxes_;
+};
+
+}  // namespace clprec

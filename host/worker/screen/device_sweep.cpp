@@ -1,0 +1,199 @@
+#include "host/worker/screen/device_sweep.hpp"
+
+#include <algorithm>
+
+#include "host/support/cores.hpp"
+#include "host/support/stopwatch.hpp"
+#include "reference/screen/estimate.hpp"
+#include "reference/spec/exact.hpp"
+
+namespace clprec {
+namespace {
+
+/// Far below the two seconds of a desktop's watchdog, even if the next inputs are much slower.
+constexpr double target_seconds = 0.02;
+
+/// Launches follow the order of the inputs, so the first witnesses and the first of equal errors
+/// are met first.
+class DeviceSweep {
+ public:
+  DeviceSweep(DeviceJudge& judge, const InputSet& inputs, std::uint64_t seed,
+              const ProgressSink& progress)
+      : judge_(judge),
+        rules_(judge.rules()),
+        inputs_(inputs),
+        seed_(seed),
+        progress_(progress),
+        total_(judge.slots()) {}
+
+  SweepTotals run() {
+    std::size_t size = std::min(8 * granule, judge_.capacity());
+    for (std::uint64_t first = 0; first < inputs_.size();) {
+      const LaunchInputs inputs = feed_at(first, size);
+      const Stopwatch stopwatch;
+      Judged judged = judge_.run(inputs, wanted_witnesses());
+      const double seconds = stopwatch.seconds();
+      progress_(static_cast<double>(first) / static_cast<double>(inputs_.size()));
+      if (judged.overflowed && inputs.size == granule)
+        throw AuditError("the device's screen left more results than there were");
+      const double room =
+          0.5 * records::most_candidates / static_cast<double>(judged.pending.size() + 1);
+      const double growth =
+          judged.overflowed ? 0.125 : std::min({8.0, room, target_seconds / seconds});
+      // A launch that its section cut short says little of a longer one, and equal sizes save work.
+      if (growth < 0.7 || (growth > 2 && inputs.size == size)) {
+        size = std::clamp(
+            static_cast<std::size_t>(static_cast<double>(inputs.size) * growth) / granule * granule,
+            granule, judge_.capacity());
+      }
+      if (judged.overflowed) continue;
+      first += inputs.size;
+      take(std::move(judged), seconds);
+    }
+    judge_pending();
+    audit();
+    for (Tally& tally : total_.tallies) rejudge_worst(tally);
+    return total_;
+  }
+
+ private:
+  LaunchInputs feed_at(std::uint64_t first, std::size_t size) const {
+    LaunchInputs inputs{.first = first, .source_first = first, .seed = seed_, .inputs = &inputs_};
+    const std::uint64_t drawn_from =
+        inputs_.is_generated() ? whole_granules(inputs_.listed_count()) : inputs_.size();
+    std::uint64_t end =
+        std::min<std::uint64_t>(drawn_from, first + records::most_audits / granule * granule);
+    if (first >= inputs_.enumeration_begin()) {
+      inputs.source = records::Source::counted;
+      inputs.source_first -= inputs_.enumeration_begin();
+      end = inputs_.size();
+    } else if (first >= drawn_from) {
+      inputs.source = records::Source::random;
+      end = inputs_.enumeration_begin();
+    }
+    inputs.size = std::min<std::uint64_t>({size, judge_.capacity(), whole_granules(end - first)});
+    inputs.count = std::min<std::uint64_t>(inputs.size, inputs_.size() - first);
+    inputs.audited = std::min<std::uint64_t>(
+        inputs_.hard_count() - std::min(first, inputs_.hard_count()), inputs.count);
+    inputs.known = infinity;
+    for (const Tally& tally : total_.tallies)
+      inputs.known = std::min(inputs.known, tally.worst_rank);
+    inputs.audit_interval = first < 1 << 20 ? 1 : 128;
+    return inputs;
+  }
+
+  WantedWitnesses wanted_witnesses() const {
+    WantedWitnesses wanted{};
+    constexpr std::uint32_t reported = ~0U << static_cast<int>(Finding::free_zero_sign);
+    for (std::size_t slot = 0; slot < judge_.slots(); ++slot)
+      wanted[slot] = reported & ~total_.tallies[slot].witnessed_before(UINT64_MAX);
+    return wanted;
+  }
+
+  void take(Judged judged, double seconds) {
+    for (std::size_t slot = 0; slot < judge_.slots(); ++slot) {
+      total_.tallies[slot].merge(judged.tallies[slot]);
+      total_.kernel_seconds[slot] += judged.kernel_seconds[slot];
+      total_.device_seconds[slot] += seconds / static_cast<double>(judge_.slots());
+    }
+    pending_.insert(pending_.end(), judged.pending.begin(), judged.pending.end());
+    audits_.insert(audits_.end(), judged.audits.begin(), judged.audits.end());
+    if (judged.has_witnesses || pending_.size() > records::most_candidates / 2) judge_pending();
+    // The hard inputs are audited before the bulk is trusted to the screen.
+    if (audits_.size() > (total_.audited == 0 ? 0 : records::most_audits / 2)) audit();
+  }
+
+  void judge_pending() {
+    std::mutex merging;
+    in_parallel(pending_.size(), 256, [&](std::size_t begin, std::size_t end) {
+      const auto part = std::span(pending_).subspan(begin, end - begin);
+      std::sort(part.begin(), part.end(),
+                [](const Pending& a, const Pending& b) { return a.sample.index < b.sample.index; });
+      std::vector<Tally> tallies(judge_.slots());
+      for (const Pending& pending : part) add(pending, tallies);
+      const std::lock_guard lock(merging);
+      for (std::size_t slot = 0; slot < tallies.size(); ++slot)
+        total_.tallies[slot].merge(tallies[slot]);
+      progress_(-1);
+    });
+    pending_.clear();
+  }
+
+  void add(const Pending& pending, std::vector<Tally>& tallies) const {
+    const Arguments arguments = rules_.decode_arguments(inputs_.at(pending.sample.index));
+    const Results got = rules_.decode_results(pending.sample.got);
+    Verdict verdict =
+        pending.sample.finding == Finding::unwritten
+            ? unwritten_verdict
+            : judge(rules_, arguments, got, estimate_truth(rules_, arguments), estimate_truth);
+    for (std::size_t slot = 0; slot < tallies.size(); ++slot) {
+      if ((pending.slots >> slot & 1) == 0) continue;
+      if (!tallies[slot].settles(verdict, -1)) {
+        verdict = judge_exactly(rules_, arguments, got);
+        ++tallies[slot].exact_judgements;
+      }
+      tallies[slot].add(verdict, pending.sample, -1);
+    }
+  }
+
+  void audit() {
+    in_parallel(audits_.size(), 64, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i)
+        check_audit(rules_, judge_.portable_screen(), inputs_.at(audits_[i].first),
+                    audits_[i].second);
+      progress_(-1);
+    });
+    total_.audited += audits_.size();
+    audits_.clear();
+  }
+
+  void rejudge_worst(Tally& tally) const {
+    if (tally.worst_rank < 0) return;
+    const Arguments arguments = rules_.decode_arguments(inputs_.at(tally.worst.index));
+    const Verdict verdict =
+        judge_exactly(rules_, arguments, rules_.decode_results(tally.worst.got));
+    if (!verdict.measured() || std::abs(verdict.most_error - tally.worst_rank) >
+                                   std::max(0x1p-15, tally.worst_rank * 0x1p-29))
+      throw AuditError(rules_, arguments);
+    tally.worst.finding = verdict.finding;
+    tally.worst_rank = rank_of(verdict.most_error);
+  }
+
+  DeviceJudge& judge_;
+  const Rules& rules_;
+  const InputSet& inputs_;
+  std::uint64_t seed_;
+  const ProgressSink& progress_;
+  SweepTotals total_;
+  std::vector<Pending> pending_;
+  std::vector<std::pair<std::uint64_t, records::Audit>> audits_;
+};
+
+}  // namespace
+
+void check_audit(const Rules& rules, const PortableScreen& portable_screen,
+                 const ArgumentBits& call, const records::Audit& audit) {
+  const Arguments arguments = rules.decode_arguments(call);
+  const Truth exact = exact_truth(rules, arguments);
+  const Verdict verdict = judge(
+      rules, arguments, rules.decode_results({audit.got[0], audit.got[1]}), exact, exact_truth);
+  const bool is_plain = verdict.finding == Finding::none && verdict.most_error <= 0.5 &&
+                        rank_of(verdict.most_error) <= audit.plain_up_to;
+  if ((audit.plain_up_to >= 0 && !is_plain) ||
+      !std::equal(audit.arguments.begin(), audit.arguments.end(), call.begin()) ||
+      !portable_screen.encloses(audit.estimates, exact) ||
+      !PortableScreen::agrees(audit.finding, audit.error, verdict)) {
+    throw AuditError(rules, arguments);
+  }
+}
+
+SweepTotals sweep_on_device(DeviceJudge& judge, const InputSet& inputs, std::uint64_t seed,
+                            const ProgressSink& progress) {
+  SweepTotals share = DeviceSweep(judge, inputs, seed, progress).run();
+  // A kernel that does nothing would leave every result allowed.
+  if (share.audited < inputs.hard_count())
+    throw AuditError("the device's screen skipped its audit");
+  return share;
+}
+
+}  // namespace clprec

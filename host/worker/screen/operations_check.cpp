@@ -1,0 +1,46 @@
+#include <fmt/format.h>
+
+#include "host/worker/screen/device_sweep.hpp"
+#include "host/worker/screen/screen_source.hpp"
+#include "reference/catalogue/catalogue.hpp"
+#include "reference/numbers/big.hpp"
+
+namespace clprec {
+
+std::string check_operations(Session& session) {
+  std::vector<double> arguments;
+  for (const char* name : {"add", "mul", "div", "fma", "sqrt"}) {
+    const InputSet inputs(*find_function(name), binary64, Effort::quick, 0);
+    for (std::uint64_t i = 0; i < inputs.size(); i += 3) {
+      const ArgumentBits call = inputs.at(i);
+      for (std::size_t a = 0; a < 3; ++a) arguments.push_back(binary64.decode(call[a]));
+    }
+  }
+  constexpr std::array names{"+", "-", "*", "/", "fma", "sqrt", "x * y + z under FP_CONTRACT OFF"};
+  const std::size_t count = arguments.size() / 3 / 256 * 256;
+  std::vector<double> results(count * names.size());
+  cl::Kernel kernel(session.build(operations_source(), ""), "operations");
+  const cl::Buffer in(session.context(), arguments.begin(), arguments.end(), true);
+  const cl::Buffer out(session.context(), CL_MEM_WRITE_ONLY, results.size() * sizeof(double));
+  kernel.setArg(0, in);
+  kernel.setArg(1, out);
+  const cl::CommandQueue queue(session.context(), session.device());
+  queue.enqueueNDRangeKernel(kernel, cl::NullRange, cl::NDRange(count),
+                             cl::NDRange(session.group_size(kernel)));
+  queue.enqueueReadBuffer(out, CL_TRUE, 0, results.size() * sizeof(double), results.data());
+
+  reset_floating_point_environment();
+  for (std::size_t i = 0; i < count; ++i) {
+    const double x = arguments[3 * i];
+    const double y = arguments[3 * i + 1];
+    const double z = arguments[3 * i + 2];
+    const std::array wanted{x + y, x - y, x * y, x / y, std::fma(x, y, z), std::sqrt(x), x * y + z};
+    for (std::size_t k = 0; k < names.size(); ++k) {
+      if (same_value(results[i * names.size() + k], wanted.at(k))) continue;
+      return fmt::format("its double {} is wrong at ({:a}, {:a}, {:a})", names.at(k), x, y, z);
+    }
+  }
+  return "";
+}
+
+}  // namespace clprec

@@ -1,0 +1,58 @@
+// What the `judge` kernel of kernels/screen/judge.cl hands back, laid out as it is there.
+#pragma once
+
+#include "reference/check/tally.hpp"
+#include "reference/screen/portable_screen.hpp"
+
+namespace clprec::records {
+
+enum class Source : std::int32_t { counted, random, boxes, uploaded };
+
+inline constexpr std::size_t most_candidates = 1 << 20;
+inline constexpr std::size_t most_audits = 1 << 16;
+/// In a work-group.
+inline constexpr std::size_t most_items = 256;
+
+/// A result that the device left uncounted, for the host to judge.
+struct Candidate {
+  std::uint32_t offset;
+  /// Bit s is set if the width in slot s gave it.
+  std::uint32_t slots;
+  std::array<Bits, 2> got;
+};
+
+/// All that the device made of one input, at the first width.
+struct Audit {
+  std::uint32_t offset;
+  std::int32_t finding;
+  double error;
+  /// If the shortcut took it for right, the rank that it was held to. Else negative.
+  double plain_up_to;
+  std::array<Bits, 3> arguments;
+  std::array<Bits, 2> got;
+  Estimates estimates;
+};
+
+/// Of one work-group at one width. The rank is negative if no error was counted.
+struct Best {
+  std::uint64_t digest;
+  double rank;
+  std::array<Bits, 2> got;
+  std::uint64_t offset;
+};
+
+struct Counts {
+  std::array<std::uint32_t, finding_count> findings;
+  std::array<std::uint32_t, histogram_bins> histogram;
+};
+
+struct Counters {
+  std::uint32_t candidates;
+  std::uint32_t audits;
+  std::uint32_t has_witnesses;
+  /// By slot, and after the last one for all slots alike. They leave out what is allowed and in bin
+  /// 0.
+  std::array<Counts, all_widths.size() + 1> tallies;
+};
+
+}  // namespace clprec::records

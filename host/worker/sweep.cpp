@@ -1,0 +1,134 @@
+#include "host/worker/sweep.hpp"
+
+#include <atomic>
+#include <future>
+
+#include "host/support/cores.hpp"
+#include "host/support/stopwatch.hpp"
+#include "reference/numbers/big.hpp"
+
+namespace clprec {
+namespace {
+
+/// Each thread takes a chunk, runs it and judges it. While one holds the device the others judge,
+/// so the two overlap.
+class Sweep {
+ public:
+  Sweep(Launcher& launcher, const Job& job, const InputSet& inputs, const SweepSettings& settings,
+        const ProgressSink& progress)
+      : job_(job),
+        inputs_(inputs),
+        use_screen_(settings.uses_screen()),
+        progress_(progress),
+        launcher_(launcher),
+        threads_(std::min<std::uint64_t>(
+            {available_cores() + 1, 64, whole_granules(inputs.size()) / granule})),
+        schedule_(inputs, largest_chunk(settings.workers)) {}
+
+  SweepTotals run() {
+    std::vector<std::future<SweepTotals>> shares;
+    for (std::size_t thread = 0; thread < threads_; ++thread) {
+      shares.push_back(std::async(std::launch::async, &Sweep::guarded_work, this, thread));
+    }
+    SweepTotals total(job_.widths.size());
+    for (auto& future : shares) {
+      const SweepTotals share = future.get();
+      for (std::size_t slot = 0; slot < job_.widths.size(); ++slot) {
+        total.tallies[slot].merge(share.tallies[slot]);
+        total.device_seconds[slot] += share.device_seconds[slot];
+        total.kernel_seconds[slot] += share.kernel_seconds[slot];
+      }
+      total.audited += share.audited;
+    }
+    return total;
+  }
+
+ private:
+  /// The budget keeps memory flat on hosts with many cores.
+  std::size_t largest_chunk(unsigned workers) const {
+    const std::size_t budget = (std::size_t{launcher_.on_cpu() ? 128U : 512U} << 20) / workers;
+    // A CPU's columns should stay in its caches between the kernel and the judge.
+    return std::min(launcher_.on_cpu() ? largest_launch / 4 : largest_launch,
+                    budget / threads_ / launcher_.bytes_per_input());
+  }
+
+  SweepTotals guarded_work(std::size_t thread) {
+    try {
+      SweepTotals share = work(thread);
+      release_thread_caches();
+      return share;
+    } catch (...) {
+      schedule_.cancel();
+      throw;
+    }
+  }
+
+  SweepTotals work(std::size_t thread) {
+    SweepTotals share(job_.widths.size());
+    BlockJudge judge(launcher_.rules(), use_screen_);
+    std::vector<Launched> launches(job_.widths.size());
+    std::size_t capacity = 0;
+    // Between the short commands of one queue, a CPU's cores would be idle a fifth of the time.
+    const bool separate_queue = launcher_.on_cpu() && inputs_.size() > 16 * Schedule::fixed_inputs;
+    Workspace& workspace = launcher_.reserve(thread, capacity, launches.size(), separate_queue);
+    while (const auto chunk = schedule_.next()) {
+      if (capacity < schedule_.capacity(*chunk)) {
+        capacity = schedule_.capacity(*chunk);
+        launcher_.reserve(thread, capacity, launches.size(), separate_queue);
+      }
+      if (!chunk->enumerate_from) inputs_.fill(chunk->first, chunk->size, workspace.host_inputs());
+      launcher_.send(workspace, *chunk);
+      double slowest = 0;
+      for (std::size_t slot = 0; slot < launches.size(); ++slot) {
+        launches[slot] = launcher_.run(workspace, slot, *chunk);
+        share.device_seconds[slot] += launches[slot].seconds;
+        share.kernel_seconds[slot] += launches[slot].kernel_seconds;
+        slowest = std::max(slowest, launches[slot].seconds);
+        report();
+      }
+      schedule_.record(*chunk, slowest);
+      judge_chunk(judge, workspace, *chunk, launches, share.tallies);
+    }
+    share.audited = judge.audited();
+    return share;
+  }
+
+  void judge_chunk(BlockJudge& judge, const Workspace& workspace, const Chunk& chunk,
+                   const std::vector<Launched>& launches, std::vector<Tally>& tallies) {
+    const std::size_t count = std::min<std::uint64_t>(chunk.size, inputs_.size() - chunk.first);
+    Stopwatch since_report;
+    for (std::size_t offset = 0; offset < count; offset += block_size) {
+      InputBlock block = inputs_.block_at(chunk.first + offset);
+      const auto outputs = launcher_.view(workspace, chunk, launches, block);
+      judge.judge(block, outputs, tallies);
+      if (offset % granule == 0 &&
+          since_report.seconds() > 0.05) {  // MPFR alone can take seconds over a chunk.
+        report();
+        since_report = {};
+      }
+    }
+    judged_ += count;
+  }
+
+  void report() const {
+    progress_(static_cast<double>(judged_) / static_cast<double>(inputs_.size()));
+  }
+
+  const Job& job_;
+  const InputSet& inputs_;
+  bool use_screen_;
+  const ProgressSink& progress_;
+  Launcher& launcher_;
+  std::size_t threads_;
+  Schedule schedule_;
+  std::atomic<std::uint64_t> judged_ = 0;
+};
+
+}  // namespace
+
+SweepTotals sweep_on_host(Launcher& launcher, const Job& job, const InputSet& inputs,
+                          const SweepSettings& settings, const ProgressSink& progress) {
+  return Sweep(launcher, job, inputs, settings, progress).run();
+}
+
+}  // namespace clprec

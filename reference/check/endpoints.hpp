@@ -1,0 +1,15 @@
+// Judges a block of consecutive floats from its two ends, where the function is simple enough.
+#pragma once
+
+#include "reference/check/block_judge.hpp"
+
+namespace clprec {
+
+/// Most floats are so small or so large that over a whole block a function has one rounded value,
+/// or is its argument. If that holds here and every width follows suit, adds outputs[i] to
+/// tallies[i]. Otherwise returns false, and adds nothing.
+bool settle_by_endpoints(const Rules& rules, const std::optional<PortableScreen>& portable_screen,
+                         const InputBlock& inputs, std::span<const OutputBlock> outputs,
+                         std::span<Tally> tallies);
+
+}  // namespace clprec

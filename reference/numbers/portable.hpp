@@ -1,0 +1,34 @@
+// What C++ needs to compile the OpenCL C in kernels/screen, and the bit operations of that code.
+#pragma once
+
+#include "reference/numbers/format.hpp"
+
+// They are inlined wherever they are used, so no copy with another instruction set can be linked
+// in.
+#define FUNCTION [[gnu::always_inline]] inline
+#define TABLE constexpr
+#define ROW const
+#define MAYBE_UNUSED [[maybe_unused]]
+
+namespace clprec::portable {
+
+using ulong = std::uint64_t;
+using uint = std::uint32_t;
+static_assert(sizeof(long) == sizeof(ulong));
+
+FUNCTION double as_double(ulong bits) { return __builtin_bit_cast(double, bits); }
+FUNCTION ulong as_ulong(double value) { return __builtin_bit_cast(ulong, value); }
+FUNCTION double fma(double a, double b, double c) { return __builtin_fma(a, b, c); }
+FUNCTION double sqrt(double x) { return __builtin_sqrt(x); }
+
+#include "kernels/screen/bits.cl"
+
+}  // namespace clprec::portable
+
+namespace clprec {
+
+constexpr portable::Layout layout_of(const Format& format) {
+  return {format.bytes, format.precision, format.emax};
+}
+
+}  // namespace clprec

@@ -1,0 +1,21 @@
+// The estimators and the verdict of kernels/screen, compiled as C++.
+#pragma once
+
+#include "reference/numbers/portable.hpp"
+
+namespace clprec::portable {
+
+#include "kernels/screen/settle.cl"
+
+/// One function of kernels/screen, in both precisions.
+struct Estimator {
+  const char* name;
+  Estimate (*narrow)(double x, double y, double z, Layout layout);
+  Estimate (*wide)(double x, double y, double z, Layout layout);
+};
+
+/// estimators.cpp, compiled without and with an fma instruction. A null name ends each list.
+const Estimator* baseline();
+const Estimator* avx2();
+
+}  // namespace clprec::portable

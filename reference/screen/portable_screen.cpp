@@ -1,0 +1,148 @@
+#include "reference/screen/portable_screen.hpp"
+
+#include <stdexcept>
+
+#include "reference/numbers/isa.hpp"
+#include "reference/screen/estimate.hpp"
+#include "reference/spec/error_bins.hpp"
+#include "reference/spec/exact.hpp"
+
+namespace clprec {
+namespace {
+
+constexpr bool same(int shared, Finding finding) { return shared == static_cast<int>(finding); }
+static_assert(same(portable::FINDING_FLUSHED, Finding::flushed) &&
+              same(portable::FINDING_GROSS_ERROR, Finding::gross_error) &&
+              same(portable::FINDING_INTEGER, Finding::integer) &&
+              same(portable::FINDING_WRONG_NAN, Finding::wrong_nan) &&
+              portable::FINDING_COUNT == finding_count && HALF_ULP_EDGE == half_ulp_edge);
+
+int shared_kind(Kind kind) {
+  return kind == Kind::real   ? portable::KIND_REAL
+         : kind == Kind::code ? portable::KIND_CODE
+                              : portable::KIND_INTEGER;
+}
+
+/// The result at x, if the function has one argument and one output, of this kind, that holds it
+/// exactly.
+Bits exact_bits(const Rules& rules, Kind kind, double x) {
+  const Function& function = rules.function;
+  if (function.arguments.size() != 1 || function.outputs.size() != 1 ||
+      function.outputs[0].kind != kind)
+    return ~Bits{0};
+  const Truth truth = exact_truth(rules, {x});
+  return truth[0].low == 0 ? rounded_outputs(rules, truth)[0] : ~Bits{0};
+}
+
+portable::Ruleset ruleset_of(const Rules& rules) {
+  const bool has_bound = rules.bound.form != Bound::Form::none;
+  const Finding other_value = rules.bound.form == Bound::Form::exact ? Finding::exact
+                              : rules.bound.allows_one_value()       ? Finding::rounding
+                                                                     : Finding::none;
+  const Finding missing_nan =
+      has_bound || rules.function.prescribed != nullptr ? Finding::wrong_nan : Finding::gross_error;
+  return {layout_of(rules.format),
+          rules.tolerance(),
+          rules.least_kept_operand,
+          static_cast<int>(other_value),
+          static_cast<int>(missing_nan),
+          has_bound,
+          rules.flushes_results,
+          rules.traits.embedded,
+          rules.function.returns_quiet_nan,
+          static_cast<int>(exact_bits(rules, Kind::integer, quiet_nan)),
+          {exact_bits(rules, Kind::real, 0.0), exact_bits(rules, Kind::real, -0.0)}};
+}
+
+}  // namespace
+
+int find_estimator(std::string_view name) {
+  for (int place = 0; portable::baseline()[place].name != nullptr; ++place) {
+    if (portable::baseline()[place].name == name) return place;
+  }
+  throw std::logic_error("kernels/screen has no estimate of " + std::string(name));
+}
+
+const portable::Estimator& estimator(const Screen& screen) {
+#ifdef __x86_64__
+  if (active_isa() != Isa::baseline) return portable::avx2()[screen.estimator];
+#endif
+  return portable::baseline()[screen.estimator];
+}
+
+Position enclose_estimate(const Format& format, const portable::Estimate& estimate) {
+  if ((estimate.flags & UNKNOWN) != 0) return {};
+  if (!portable::is_regular(estimate.hi)) return Position::of_special(format, estimate.hi);
+  const portable::Place place = portable::place_of(layout_of(format), estimate);
+  if (!place.known) return {};
+  Position position{Position::Class::finite, std::signbit(estimate.hi), place.ulp_exponent};
+  const auto spanning = [&position](double whole, double low, double high) {
+    position.whole = whole;
+    position.low = low;
+    position.high = high;
+    return position;
+  };
+  constexpr double far = 0x1p800;
+  if (place.hi < 1 / far) return spanning(0, Position::least_offset, 2 / far);
+  if (place.hi > largest_double / 4) return spanning(far, 0, infinity);
+
+  const double whole = std::rint(place.hi);
+  const double offset = (place.hi - whole) + place.lo;
+  const bool in_low_word = place.hi == whole && estimate.margin == 0;
+  if (estimate.margin == 0 && (estimate.lo == 0 || (in_low_word && std::abs(offset) == 0.5)))
+    return spanning(whole, offset, offset);
+  // MPFR's own value is cut at 128 bits, and must lie inside.
+  const double slack = place.hi * (estimate.margin + 0x1p-120) + std::abs(offset) * 0x1p-51;
+  spanning(whole, offset - slack, offset + slack);
+  const double top = pow2(format.precision);
+  const bool at_top = whole == top && place.ulp_exponent < format.greatest_ulp_exponent();
+  const bool at_bottom = whole == top / 2 && place.ulp_exponent > format.least_ulp_exponent();
+  const bool above = std::signbit(estimate.lo) == position.negative;
+  if (at_top || (in_low_word && !above))
+    position.high = std::min(position.high, -Position::least_offset);
+  if (at_bottom || (in_low_word && above))
+    position.low = std::max(position.low, Position::least_offset);
+  return position;
+}
+
+std::string_view PortableScreen::why_inapplicable(const Rules& rules) {
+  if (rules.function.outputs[0].screen.estimator < 0 || rules.function.spelling.shares_kernel)
+    return "only the operators and math functions have one";
+  if (rules.finite_only || rules.rounding != Rounding::nearest_even)
+    return "it does not judge relaxed math, rounding toward zero or a lack of infinities";
+  return "";
+}
+
+PortableScreen::PortableScreen(const Rules& rules) : rules_(rules), ruleset_(ruleset_of(rules)) {
+  const Function& function = rules.function;
+  for (std::size_t a = 0; a < function.arguments.size(); ++a)
+    signature_.arguments[a] = shared_kind(function.arguments[a]);
+  for (std::size_t o = 0; o < function.outputs.size(); ++o) {
+    signature_.outputs[o] = shared_kind(function.outputs[o].kind);
+    const portable::Estimator& both = estimator(function.outputs[o].screen);
+    (o == 0 ? first_ : second_) = is_wide() ? both.wide : both.narrow;
+  }
+}
+
+bool PortableScreen::encloses(const Estimates& estimates, const Truth& exact) const {
+  for (std::size_t o = 0; o < rules_.function.outputs.size(); ++o) {
+    const portable::Estimate& estimate = estimates.at(o);
+    const bool right =
+        rules_.function.outputs[o].kind == Kind::real
+            ? clprec::encloses(rules_.format, enclose_estimate(rules_.format, estimate), exact[o])
+            : (estimate.flags & (UNKNOWN | NAN_INTEGER)) != 0 ||
+                  estimate.hi == exact[o].rounded(binary64, Rounding::nearest_even);
+    if (!right) return false;
+  }
+  return true;
+}
+
+bool PortableScreen::agrees(int finding, double error, const Verdict& exact) {
+  if (finding == UNSETTLED) return true;
+  if (!same(finding, exact.finding) || exact.measured() != (error != infinity)) return false;
+  return !exact.measured() ||
+         (bin_of(error) == bin_of(exact.most_error) &&
+          std::abs(error - exact.most_error) <= std::max(0x1p-15, error * 0x1p-31));
+}
+
+}  // namespace clprec

@@ -1,0 +1,158 @@
+// What the catalogue knows about one built-in.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "reference/spec/call.hpp"
+#include "reference/spec/finding.hpp"
+#include "reference/spec/screen.hpp"
+
+namespace clprec {
+
+class Big;
+class HardInputs;
+struct ExactCall;
+
+/// What the specification asks of a result.
+struct Bound {
+  enum class Form : std::uint8_t {
+    absent,  ///< The function does not exist in this type, or at these arguments.
+    none,
+    ulp,
+    absolute,
+    varying,  ///< `at` gives the bound of each call.
+    correctly_rounded,
+    exact,
+    fused_or_twice_rounded,
+  };
+  Form form = Form::absent;
+  double ulps = 0;
+  double absolute = 0;
+  Bound (*at)(const Call&) = nullptr;
+  std::string_view text{};
+
+  /// Whether one value alone is right, but for the output's `excuse`.
+  bool allows_one_value() const { return form >= Form::correctly_rounded; }
+  std::string describe() const;
+};
+
+struct Bounds {
+  Bound f32{};
+  Bound f64{};
+  Bound f16{};
+};
+
+struct Output {
+  Kind kind = Kind::real;
+  /// Sets `result` to the exact value rounded toward zero. Returns MPFR's ternary value.
+  int (*exact)(Big& result, const ExactCall& call) = nullptr;
+  Screen screen{};
+  /// Other values that the specification allows. Asked about a result that would be reported;
+  /// returns what to record in its place. `wanted` is given for integer outputs only.
+  std::optional<Finding> (*excuse)(const Call& call, double got, double wanted) = nullptr;
+  /// Its value is prescribed at all arguments, so the bound gives it no allowance.
+  bool is_constant = false;
+};
+
+using Predicate = bool (*)(const Call&);
+/// Adds one family of hard inputs.
+using Family = void (*)(HardInputs&);
+
+inline constexpr std::array<int, 6> all_widths{1, 2, 3, 4, 8, 16};
+
+/// How a kernel makes the call.
+struct Spelling {
+  /// OpenCL C over x, y and z; empty for a call by name. SCALAR is the type, ##N the width as a
+  /// suffix, and VECTOR the two joined.
+  std::string expression{};
+  /// Statements to go before it.
+  std::string preamble{};
+  std::vector<int> widths{all_widths.begin(), all_widths.end()};
+  /// Nonzero for a geometric function: each vector is that many arguments, or outputs.
+  std::size_t lanes = 0;
+  /// Bit a is set if argument a is a scalar beside vectors.
+  unsigned scalars = 0;
+  /// The expression loads or stores the half itself, as vector AT of FROM or TO, and needs no
+  /// cl_khr_fp16.
+  bool half_in_memory = false;
+  /// It compiles to so little that a kernel of its own would cost far more than its code.
+  bool shares_kernel = false;
+
+  bool has_width(int width) const { return std::count(widths.begin(), widths.end(), width) != 0; }
+  bool is_scalar(std::size_t argument) const { return (scalars >> argument & 1) != 0; }
+  /// How many arguments make one of OpenCL's.
+  std::size_t group() const { return std::max<std::size_t>(lanes, 1); }
+  /// How many inputs one call takes at this width.
+  int inputs_per_call(int width) const { return lanes == 0 ? width : 1; }
+};
+
+/// The state of FP_CONTRACT, for an expression that it bears on.
+enum class Contraction : std::uint8_t { none, on, off };
+
+/// One overload. Those of a name differ in their types or widths.
+struct Function {
+  std::string name{};
+  Spelling spelling{};
+  std::vector<Kind> arguments{Kind::real};
+  /// The return value, then what is stored through the pointer argument.
+  std::vector<Output> outputs{};
+  Bounds bounds{};
+  /// Where the embedded profile differs.
+  Bounds embedded{};
+  /// For float under -cl-fast-relaxed-math.
+  Bound relaxed{Bound::Form::none};
+  /// The arguments whose result OpenCL C 7.5.1 or C99 F.9 prescribes, NaN results apart.
+  /// Null if the specification prescribes nothing, not even NaN for NaN.
+  Predicate prescribed = nullptr;
+  /// Null if the function is defined everywhere.
+  Predicate domain = nullptr;
+  /// Whether these outputs, taken together, are an answer that the specification lets stand
+  /// unjudged.
+  bool (*waives)(const Call& call, const Results& got) = nullptr;
+  std::vector<Family> hard{};
+  /// The size of the terms that may cancel. Where no bound applies, an error is gross only if it
+  /// is so beside this too.
+  double (*scale)(const Call&) = nullptr;
+  /// The formats of real arguments and outputs, where they are not the case's type.
+  const Format* operand = nullptr;
+  const Format* result = nullptr;
+  /// That of a conversion's suffix.
+  std::optional<Rounding> rounding{};
+  Contraction contraction = Contraction::none;
+  /// On a flushing device, operands below this may act as zero, though they are normal.
+  double flushes_below = 0;
+  /// An arithmetic operator, or one of the math functions of OpenCL C.
+  bool is_math = false;
+  bool is_operator = false;
+  /// It rounds a value that a screen may know exactly, though the result's format cannot hold it.
+  bool converts = false;
+  /// Rounds toward zero on a device that does.
+  bool follows_rounding_mode = false;
+  /// In float, -cl-fp32-correctly-rounded-divide-sqrt applies.
+  bool rounded_on_request = false;
+  /// May flush subnormals on any device.
+  bool may_always_flush = false;
+  /// The sign of a zero depends on the order of operations, so neither deserves a warning.
+  bool has_unsigned_zero = false;
+  bool returns_quiet_nan = false;
+  /// It does no arithmetic, so nothing flushes or signals, and a NaN's payload counts.
+  bool moves_bits = false;
+  bool reads_ilogb_macros = false;
+
+  Bound bound(Type type, bool embedded_profile) const;
+  bool exists_in(const Format& format) const {
+    return bound(format.type, false).form != Bound::Form::absent;
+  }
+  const Format& operand_format(const Format& type) const {
+    return operand != nullptr ? *operand : type;
+  }
+  const Format& result_format(const Format& type) const {
+    return result != nullptr ? *result : type;
+  }
+};
+
+}  // namespace clprec

@@ -1,0 +1,92 @@
+// The rules for one function in one type on one device.
+#pragma once
+
+#include "reference/numbers/position.hpp"
+#include "reference/spec/function.hpp"
+
+namespace clprec {
+
+struct Rules {
+  Rules(const Function& judged, const Format& case_type, const Traits& device);
+
+  const Function& function;
+  /// The case's. Only in a conversion do the next two differ from it.
+  const Format& type;
+  /// Of real arguments.
+  const Format& operand;
+  /// Of real outputs.
+  const Format& format;
+  /// The device's, as the mode changes them.
+  Traits traits;
+  /// Relaxed math waives the edge cases and the sign of zero.
+  bool relaxed;
+  Bound bound;
+  bool flushes_results;
+  /// Nonzero operands of a smaller magnitude may act as zero. Zero if none may.
+  double least_kept_operand;
+  Rounding rounding;
+  /// Infinities and NaNs are outside the domain: in relaxed math, and for an operator without
+  /// CL_FP_INF_NAN.
+  bool finite_only;
+
+  /// Whether some finite arguments are outside the domain.
+  bool has_domain() const { return function.domain != nullptr || bound.at != nullptr; }
+
+  /// The bound of one call. Absent outside the domain.
+  Bound bound_at(const Call& c) const {
+    if (function.domain != nullptr && !function.domain(c)) return {};
+    if (finite_only &&
+        !std::all_of(c.all.begin(), c.all.end(), [](double a) { return std::isfinite(a); }))
+      return {};
+    Bound here = bound.at != nullptr ? bound.at(c) : bound;
+    if (here.form == Bound::Form::none && function.scale != nullptr) {
+      here.absolute = function.scale(c) * (gross_error() * pow2(1 - format.precision));
+    }
+    return here;
+  }
+
+  /// `a` must outlive the call.
+  Call call(const Arguments& a) const {
+    return {a[0], a[1], a[2], format, traits, {a.data(), function.arguments.size()}};
+  }
+
+  bool flushes() const { return flushes_results || least_kept_operand != 0; }
+  int argument_bytes(std::size_t a) const { return size_of(function.arguments[a], operand); }
+  int output_bytes(std::size_t o) const { return size_of(function.outputs[o].kind, format); }
+
+  /// The format whose values measure an output. Double holds every right integer.
+  const Format& grid(const Output& output) const {
+    return is_integral(output.kind) ? binary64 : format;
+  }
+
+  /// With no bound, an error is gross when about half the significand is wrong: above 64 ulp
+  /// in half, 8192 in float (the bound of the half_ functions) and 2^27 in double.
+  double gross_error() const { return pow2(format.precision / 2 + 1); }
+
+  /// The error in ulps past which a result is reported. Zero where one value alone is right, or the
+  /// bound varies.
+  double tolerance() const { return bound.form == Bound::Form::none ? gross_error() : bound.ulps; }
+
+  Arguments decode_arguments(const ArgumentBits& bits) const {
+    Arguments values{};
+    for (std::size_t i = 0; i < function.arguments.size(); ++i) {
+      values[i] = decode(function.arguments[i], operand, bits[i]);
+    }
+    if (function.converts && is_integral(function.arguments[0]))
+      values[1] = decode_residual(function.arguments[0], operand, bits[0]);
+    return values;
+  }
+
+  Results decode_results(const OutputBits& bits) const {
+    Results values{};
+    for (std::size_t i = 0; i < function.outputs.size(); ++i) {
+      values[i] = decode_output(function.outputs[i].kind, format, bits[i]);
+    }
+    return values;
+  }
+};
+
+/// The exact value of each output, or an enclosure of it.
+using Truth = std::array<Position, max_outputs>;
+
+}  // namespace clprec
