@@ -91,13 +91,15 @@ const Element* find_element(std::string_view name) {
   return found != elements.end() ? found : nullptr;
 }
 
+std::string array_path(const std::string& name) {
+  std::error_code error;
+  return std::filesystem::exists(name, error) ? name : name.substr(0, name.rfind(':'));
+}
+
 std::unique_ptr<ArrayReader> open_array(const std::string& name,
                                         const std::vector<std::string>& columns) {
-  std::error_code error;
-  const std::size_t colon =
-      std::filesystem::exists(name, error) ? std::string::npos : name.rfind(':');
-  const std::string path = name.substr(0, colon);
-  const std::string suffix = colon == std::string::npos ? "" : name.substr(colon + 1);
+  const std::string path = array_path(name);
+  const std::string suffix = path == name ? "" : name.substr(path.size() + 1);
   return std::make_unique<NamedReader>(
       path, about_file(path, [&] { return reader_for(path, suffix, columns); }));
 }

@@ -73,6 +73,10 @@ class ArrayReader {
   ArrayInfo info;
 };
 
+/// The file that an array's name refers to: `a.bin` for `a.bin:float`, unless a file has the whole
+/// name.
+std::string array_path(const std::string& name);
+
 /// `name` is a path, which a colon and a type, dialect or column may follow. Of text with a header,
 /// only `columns` are read, if any are named. Errors of the reader name the file too.
 std::unique_ptr<ArrayReader> open_array(const std::string& name,
