@@ -112,7 +112,7 @@ int main(int argc, char** argv) try {
       continue;
     for (std::size_t o = 0; o < function.outputs.size(); ++o) {
       const Screen& screen = function.outputs[o].screen;
-      if (screen.estimator < 0 || !checked.insert(screen.estimator).second) continue;
+      if (!screen.has_estimator() || !checked.insert(screen.estimator).second) continue;
       const Summary summary = check(Rules(function, binary32, {}), o);
       fmt::print("{:<15} differ by at most 2^{:<6.1f} {:>10} asked of MPFR, {} outside a margin\n",
                  estimator(screen).name, std::log2(summary.largest_difference), summary.asked,

@@ -50,6 +50,18 @@ Screen fract_screen() {
   });
 }
 
+Bound relaxed_division(const Call& c, bool in_domain) {
+  return in_domain ? ulps(c.traits.embedded ? 3 : 2.5) : outside_domain;
+}
+constexpr Bound relaxed_quotient =
+    varying("2.5 ulp (embedded: 3) on 2^-62..2^62", [](const Call& c) {
+      return relaxed_division(
+          c, has_magnitude_in(c.x, 0x1p-62, 0x1p62) && has_magnitude_in(c.y, 0x1p-62, 0x1p62));
+    });
+constexpr Bound relaxed_reciprocal = varying(
+    "2.5 ulp (embedded: 3) on 2^-126..2^126",
+    [](const Call& c) { return relaxed_division(c, has_magnitude_in(c.x, 0x1p-126, 0x1p126)); });
+
 }  // namespace
 
 std::vector<Function> arithmetic_functions() {
@@ -60,31 +72,34 @@ std::vector<Function> arithmetic_functions() {
        .spelling = {"x + y"},
        .arguments = reals(2),
        .outputs = {{.exact = binary<mpfr_add>,
-                    .screen = ieee([](auto c) { return sticky_sum(c, c.x, c.y); }),
+                    .screen = ieee([](auto c) { return sticky_sum(c, c.x, c.y); }, estimators::add),
                     .excuse = [](const Call& c, double got,
                                  double) { return embedded_positive_zero(c, got, c.x + c.y); }}},
        .bounds = always(correctly_rounded),
        .prescribed = only_nan,
        .hard = {sum_ties},
+       .in_formulas = {.adds = true, .noun = "addition"},
        .is_operator = true,
        .follows_rounding_mode = true},
       {.name = "sub",
        .spelling = {"x - y"},
        .arguments = reals(2),
        .outputs = {{.exact = binary<mpfr_sub>,
-                    .screen = ieee([](auto c) { return sticky_sum(c, c.x, -c.y); }),
+                    .screen =
+                        ieee([](auto c) { return sticky_sum(c, c.x, -c.y); }, estimators::sub),
                     .excuse = [](const Call& c, double got,
                                  double) { return embedded_positive_zero(c, got, c.x - c.y); }}},
        .bounds = always(correctly_rounded),
        .prescribed = only_nan,
        .hard = {sum_ties},
+       .in_formulas = {.adds = true, .noun = "subtraction"},
        .is_operator = true,
        .follows_rounding_mode = true},
       {.name = "mul",
        .spelling = {"x * y"},
        .arguments = reals(2),
        .outputs = {{.exact = binary<mpfr_mul>,
-                    .screen = ieee([](auto c) { return c.x * c.y; }),
+                    .screen = ieee([](auto c) { return c.x * c.y; }, estimators::mul),
                     .excuse = [](const Call& c, double got,
                                  double) { return embedded_positive_zero(c, got, c.x * c.y); }}},
        .bounds = always(correctly_rounded),
@@ -96,9 +111,11 @@ std::vector<Function> arithmetic_functions() {
        .spelling = {"x / y"},
        .arguments = reals(2),
        .outputs = {{.exact = binary<mpfr_div>,
-                    .screen = ieee([](auto c) { return sticky_quotient(c, c.x, c.y); })}},
+                    .screen = ieee([](auto c) { return sticky_quotient(c, c.x, c.y); },
+                                   estimators::div)}},
        .bounds = division,
        .embedded = {.f32 = ulps(3)},
+       .relaxed = relaxed_quotient,
        .prescribed = only_nan,
        .hard = {quotients_near_ties, quotients_at_range_edges},
        .is_operator = true,
@@ -106,12 +123,15 @@ std::vector<Function> arithmetic_functions() {
        .rounded_on_request = true},
       {.name = "recip",
        .spelling = {"(SCALAR)1 / x"},
-       .outputs =
-           {{.exact = [](Big& r,
-                         const ExactCall& c) { return mpfr_ui_div(r.get(), 1, c.x, MPFR_RNDZ); },
-             .screen = ieee([](auto c) { return sticky_quotient(c, decltype(c.x){1}, c.x); })}},
+       .outputs = {{.exact =
+                        [](Big& r, const ExactCall& c) {
+                          return mpfr_ui_div(r.get(), 1, c.x, MPFR_RNDZ);
+                        },
+                    .screen = ieee([](auto c) { return sticky_quotient(c, decltype(c.x){1}, c.x); },
+                                   estimators::recip)}},
        .bounds = division,
        .embedded = {.f32 = ulps(3)},
+       .relaxed = relaxed_reciprocal,
        .prescribed = only_nan,
        .hard = {near_one, extreme_binades},
        .is_operator = true,
@@ -119,27 +139,35 @@ std::vector<Function> arithmetic_functions() {
        .rounded_on_request = true},
       {.name = "fma",
        .arguments = reals(3),
-       .outputs = {{.exact = multiply_add().exact, .screen = multiply_add().screen}},
+       .outputs = {{.exact = multiply_add().exact,
+                    .screen = multiply_add().screen.with_estimator(estimators::fma)}},
        .bounds = always(correctly_rounded),
        .prescribed = only_nan,
        .hard = {fused_ties, fused_cancellation},
+       .in_formulas = {.definition = "x * y + z", .adds = true},
        .follows_rounding_mode = true},
       {.name = "mad",
        .arguments = reals(3),
-       .outputs = {multiply_add()},
+       .outputs = {{.exact = multiply_add().exact,
+                    .screen = multiply_add().screen.with_estimator(estimators::mad),
+                    .excuse = multiply_add().excuse}},
        .bounds = {.f32 = fused_or_twice_rounded, .f64 = unbounded, .f16 = unbounded},
        .embedded = {.f32 = unbounded},
        .hard = {fused_ties, fused_cancellation},
+       .in_formulas = {.definition = "x * y + z", .adds = true},
+       .accurate_form = "fma",
        .follows_rounding_mode = true},
       {.name = "sqrt",
        .outputs = {{.exact = unary<mpfr_sqrt>,
-                    .screen = ieee([](auto c) {
-                      const auto root = std::sqrt(c.x);
-                      if constexpr (std::is_same_v<decltype(c.x), double>) {
-                        return sticky(c, root, std::fma(-root, root, c.x));
-                      }
-                      return root;
-                    })}},
+                    .screen = ieee(
+                        [](auto c) {
+                          const auto root = std::sqrt(c.x);
+                          if constexpr (std::is_same_v<decltype(c.x), double>) {
+                            return sticky(c, root, std::fma(-root, root, c.x));
+                          }
+                          return root;
+                        },
+                        estimators::sqrt)}},
        .bounds = {.f32 = ulps(3), .f64 = correctly_rounded, .f16 = ulps(1.5)},
        .embedded = {.f32 = ulps(4)},
        .prescribed = at_zero_or_infinity,
@@ -147,38 +175,43 @@ std::vector<Function> arithmetic_functions() {
        .rounded_on_request = true},
       {.name = "rsqrt",
        .outputs = {{.exact = exact_rsqrt,
-                    .screen = in_double([](auto c) { return 1 / std::sqrt(c.x); }),
+                    .screen =
+                        in_double([](auto c) { return 1 / std::sqrt(c.x); }, estimators::rsqrt),
                     .excuse = either_infinity}},
        .bounds = {.f32 = ulps(2), .f64 = ulps(2), .f16 = ulps(1)},
        .embedded = {.f32 = ulps(4)},
        .prescribed = only_nan,
        .hard = {near_one, perfect_powers}},
       {.name = "cbrt",
-       .outputs = {{.exact = unary<mpfr_cbrt>, .screen = library<Routine::cbrt>()}},
+       .outputs = {{.exact = unary<mpfr_cbrt>,
+                    .screen = library<Routine::cbrt>().with_estimator(estimators::cbrt)}},
        .bounds = always(ulps(2)),
        .embedded = {.f32 = ulps(4)},
        .prescribed = at_zero_or_infinity,
        .hard = {near_one, perfect_powers}},
       {.name = "hypot",
        .arguments = reals(2),
-       .outputs = {{.exact = binary<mpfr_hypot>, .screen = library<Routine::hypot>()}},
+       .outputs = {{.exact = binary<mpfr_hypot>,
+                    .screen = library<Routine::hypot>().with_estimator(estimators::hypot)}},
        .bounds = {.f32 = ulps(4), .f64 = ulps(4), .f16 = ulps(2)},
        .embedded = {.f16 = ulps(3)},
        .prescribed = at_either_zero_or_infinity,
        .hard = {extreme_pairs}},
       {.name = "fdim",
        .arguments = reals(2),
-       .outputs = {{.exact = binary<mpfr_dim>, .screen = ieee([](auto c) {
-                                                 return c.x <= c.y ? 0 : sticky_sum(c, c.x, -c.y);
-                                               })}},
+       .outputs = {{.exact = binary<mpfr_dim>,
+                    .screen = ieee([](auto c) { return c.x <= c.y ? 0 : sticky_sum(c, c.x, -c.y); },
+                                   estimators::fdim)}},
        .bounds = always(correctly_rounded),
        .prescribed = only_nan,
        .hard = {sum_ties},
+       .in_formulas = {.adds = true},
        .follows_rounding_mode = true},
       {.name = "fract",
-       .outputs = {{.exact = exact_fract, .screen = fract_screen()},
+       .outputs = {{.exact = exact_fract,
+                    .screen = fract_screen().with_estimator(estimators::fract)},
                    {.exact = unary<mpfr_rint_floor>,
-                    .screen = exactly([](auto c) { return std::floor(c.x); })}},
+                    .screen = exactly([](auto c) { return std::floor(c.x); }, estimators::floor)}},
        .bounds = always(correctly_rounded),
        .prescribed = only_nan,
        .hard = {near_quarter_integers},
@@ -186,9 +219,9 @@ std::vector<Function> arithmetic_functions() {
       {.name = "ldexp",
        .arguments = real_and_integer(),
        .outputs = {{.exact = with_integer<mpfr_mul_2si>,
-                    .screen = ieee([](auto c) {
-                                return std::ldexp(c.x, static_cast<int>(c.y));
-                              }).saturating(),
+                    .screen = ieee([](auto c) { return std::ldexp(c.x, static_cast<int>(c.y)); },
+                                   estimators::ldexp)
+                                  .saturating(),
                     .excuse = scaled_toward_zero}},
        .bounds = always(correctly_rounded),
        .prescribed = only_nan,

@@ -1,31 +1,9 @@
 #include "reference/catalogue/catalogue.hpp"
 
-#include <fmt/format.h>
-
-#include <map>
-
 #include "reference/catalogue/entries.hpp"
-#include "reference/screen/portable_screen.hpp"
 
 namespace clprec {
 namespace {
-
-/// An estimator has the name of its function, unless it is listed here.
-void attach_estimators(Function& function) {
-  static const std::map<std::string, std::vector<std::string>> named{
-      {"fract", {"fract", "floor"}},
-      {"modf", {"modf", "trunc"}},
-      {"remquo", {"remainder", "quotient_bits"}},
-      {"frexp", {"frexp", "frexp_exponent"}},
-      {"sincos", {"sin", "cos"}},
-      {"lgamma_r", {"lgamma", "gamma_sign"}},
-      {"pown", {"pow"}}};
-  const auto listed = named.find(function.name);
-  for (std::size_t o = 0; o < function.outputs.size(); ++o) {
-    function.outputs[o].screen.estimator =
-        find_estimator(listed != named.end() ? listed->second.at(o) : function.name);
-  }
-}
 
 std::vector<Function> gather() {
   std::vector<Function> all;
@@ -36,7 +14,6 @@ std::vector<Function> gather() {
                            special_functions, exact_functions}) {
     append(group());
   }
-  for (Function& function : all) attach_estimators(function);
   append(reduced_functions(all));
   for (Function& function : all) function.is_math = true;
   for (const auto group : {common_functions, geometric_functions, relational_functions})
@@ -44,7 +21,6 @@ std::vector<Function> gather() {
   append(scalar_overloads(all));
   append(contractions());
   append(conversions());
-  for (Function& function : all) function.relaxed = relaxed_bound(function.name);
   return all;
 }
 

@@ -121,19 +121,22 @@ std::vector<Function> common_functions() {
        .bounds = always(exact),
        .prescribed = only_nan,
        .domain = clamp_is_defined,
-       .hard = {near_clamp_limits}},
+       .hard = {near_clamp_limits},
+       .in_formulas = {.definition = "fmin(fmax(x, y), z)"}},
       {.name = "degrees",
        .outputs = {{.exact = exact_angle<true>,
                     .screen = approximately([](auto c) { return c.x * (180 / pi_like(c.x)); })}},
        .bounds = always(ulps(2)),
        .prescribed = only_nan,
-       .hard = {extreme_binades}},
+       .hard = {extreme_binades},
+       .in_formulas = {.definition = "x * 180 / M_PI"}},
       {.name = "radians",
        .outputs = {{.exact = exact_angle<false>,
                     .screen = approximately([](auto c) { return c.x * (pi_like(c.x) / 180); })}},
        .bounds = always(ulps(2)),
        .prescribed = only_nan,
-       .hard = {extreme_binades}},
+       .hard = {extreme_binades},
+       .in_formulas = {.definition = "x * M_PI / 180"}},
       {.name = "max",
        .arguments = reals(2),
        .outputs = {{.exact =
@@ -144,7 +147,8 @@ std::vector<Function> common_functions() {
                     .screen = exactly([](auto c) { return c.x < c.y ? c.y : c.x; })}},
        .bounds = always(exact),
        .domain = both_finite,
-       .hard = {close_pairs}},
+       .hard = {close_pairs},
+       .in_formulas = {.definition = "fmax(x, y)"}},
       {.name = "min",
        .arguments = reals(2),
        .outputs = {{.exact =
@@ -155,7 +159,8 @@ std::vector<Function> common_functions() {
                     .screen = exactly([](auto c) { return c.y < c.x ? c.y : c.x; })}},
        .bounds = always(exact),
        .domain = both_finite,
-       .hard = {close_pairs}},
+       .hard = {close_pairs},
+       .in_formulas = {.definition = "fmin(x, y)"}},
       {.name = "mix",
        .arguments = reals(3),
        .outputs = {{.exact = exact_mix, .screen = over_all_arguments([](auto c) {
@@ -172,6 +177,7 @@ std::vector<Function> common_functions() {
        .embedded = {.f32 = unbounded},
        .domain = mix_is_defined,
        .hard = {blends},
+       .in_formulas = {.definition = "x + (y - x) * z", .adds = true},
        .scale = mix_scale,
        .has_unsigned_zero = true},
       {.name = "step",
@@ -182,7 +188,8 @@ std::vector<Function> common_functions() {
                         },
                     .screen = exactly([](auto c) { return c.y < c.x ? 0.0 : 1.0; })}},
        .bounds = always(exact),
-       .hard = {close_pairs}},
+       .hard = {close_pairs},
+       .in_formulas = {.definition = "y >= x", .jumps = true}},
       {.name = "smoothstep",
        .arguments = reals(3),
        .outputs = {{.exact = exact_smoothstep, .screen = smoothstep_screen()}},
@@ -190,6 +197,7 @@ std::vector<Function> common_functions() {
        .embedded = {.f32 = unbounded},
        .domain = smoothstep_is_defined,
        .hard = {between_edges},
+       .in_formulas = {.definition = "t = clamp((z - x) / (y - x), 0, 1); t * t * (3 - 2 * t)"},
        .scale = [](const Call&) { return 1.0; },
        .has_unsigned_zero = true},
       {.name = "sign",
@@ -198,9 +206,13 @@ std::vector<Function> common_functions() {
                                                   : c.x == 0      ? c.x
                                                                   : std::copysign(1.0, c.x);
                                          })}},
-       .bounds = always(exact)},
+       .bounds = always(exact),
+       .in_formulas = {.definition = "(x > 0) - (x < 0)", .jumps = true}},
   };
-  for (Function& function : functions) function.spelling.shares_kernel = true;
+  for (Function& function : functions) {
+    function.spelling.shares_kernel = true;
+    function.testing = light_testing;
+  }
   return functions;
 }
 
@@ -226,6 +238,9 @@ std::vector<Function> scalar_overloads(const std::vector<Function>& plain) {
         .widths = vector_widths(),
         .scalars = scalars,
         .shares_kernel = true};
+    function.relaxed = unbounded;
+    function.testing = light_testing;
+    function.in_formulas = not_in_formulas;
     function.is_math = false;
   }
   return functions;

@@ -147,6 +147,8 @@ Function expression(std::string_view name, Spelling spelling, Contraction state,
       .bounds = always(state == Contraction::off ? correctly_rounded : fused_or_twice_rounded),
       .domain = product_is_defined,
       .hard = {families::fused_ties, families::fused_cancellation, families::products_near_addends},
+      .testing = light_testing,
+      .in_formulas = not_in_formulas,
       .contraction = state,
       .is_operator = true,
       .follows_rounding_mode = true};
@@ -156,6 +158,13 @@ template <Signs S>
 Function multiply_add(std::string_view name, const Spelling& spelling, Contraction state) {
   return expression(name, spelling, state,
                     state == Contraction::off ? off_output<S>() : on_output<S>());
+}
+
+/// The only one of these expressions that has a bound in relaxed math, and only if it may contract.
+Function mul_add(Contraction state) {
+  Function function = multiply_add<Signs{}>("mul_add", {"x * y + z"}, state);
+  if (state == Contraction::on) function.relaxed = fused_or_twice_rounded;
+  return function;
 }
 
 // A product that is then converted to the next narrower format.
@@ -210,7 +219,6 @@ Function narrowed_product(const Format& target, Contraction state) {
   function.hard = {families::products_near_midpoints};
   function.result = &target;
   function.converts = true;
-
   return function;
 }
 
@@ -221,16 +229,16 @@ Output multiply_add() { return on_output<Signs{}>(); }
 std::vector<Function> contractions() {
   std::vector<Function> functions;
   for (const Contraction state : {Contraction::on, Contraction::off}) {
-    functions.insert(functions.end(),
-                     {multiply_add<Signs{}>("mul_add", {"x * y + z"}, state),
-                      multiply_add<Signs{.addend = -1}>("mul_sub", {"x * y - z"}, state),
-                      multiply_add<Signs{.product = -1}>("mul_rsub", {"z - x * y"}, state),
-                      multiply_add<Signs{-1, -1}>("mul_neg_sub", {"-(x * y) - z"}, state),
-                      multiply_add<Signs{.whole = -1}>("mul_add_neg", {"-(x * y + z)"}, state),
-                      multiply_add<Signs{1, -1, -1}>("mul_sub_neg", {"-(x * y - z)"}, state),
-                      multiply_add<Signs{}>(
-                          "mul_then_add", {"product + z", "const VECTOR product = x * y;"}, state),
-                      narrowed_product(binary16, state), narrowed_product(binary32, state)});
+    functions.insert(
+        functions.end(),
+        {mul_add(state), multiply_add<Signs{.addend = -1}>("mul_sub", {"x * y - z"}, state),
+         multiply_add<Signs{.product = -1}>("mul_rsub", {"z - x * y"}, state),
+         multiply_add<Signs{-1, -1}>("mul_neg_sub", {"-(x * y) - z"}, state),
+         multiply_add<Signs{.whole = -1}>("mul_add_neg", {"-(x * y + z)"}, state),
+         multiply_add<Signs{1, -1, -1}>("mul_sub_neg", {"-(x * y - z)"}, state),
+         multiply_add<Signs{}>("mul_then_add", {"product + z", "const VECTOR product = x * y;"},
+                               state),
+         narrowed_product(binary16, state), narrowed_product(binary32, state)});
   }
   return functions;
 }

@@ -70,7 +70,9 @@ void add_to_integer(std::vector<Function>& functions) {
                static_cast<std::size_t>(rounding.value_or(Rounding::toward_zero)))},
            .bounds = always(correctly_rounded),
            .domain = sat.empty() ? in_range<Target> : nullptr,
-           .hard = {families::near_integer_limits}});
+           .hard = {families::near_integer_limits},
+           .testing = light_testing,
+           .in_formulas = not_in_formulas});
     }
   }
 }
@@ -83,6 +85,8 @@ Function to_real(std::string name, std::string expression, const Suffix& suffix)
           .bounds = always(correctly_rounded),
           .prescribed = only_nan,
           .hard = {families::near_midpoints},
+          .testing = light_testing,
+          .in_formulas = not_in_formulas,
           .rounding = suffix.rounding,
           .converts = true,
           .follows_rounding_mode = true};

@@ -6,6 +6,7 @@
 
 #include "reference/inputs/families.hpp"
 #include "reference/screen/builders.hpp"
+#include "reference/screen/estimator_ids.hpp"
 #include "reference/spec/exact_call.hpp"
 #include "reference/spec/function.hpp"
 
@@ -28,6 +29,18 @@ constexpr Bounds only_in(Type type, Bound bound) {
   return {type == Type::f32 ? bound : Bound{}, type == Type::f64 ? bound : Bound{},
           type == Type::f16 ? bound : Bound{}};
 }
+
+/// For the domains of relaxed bounds.
+inline bool has_magnitude_in(double value, double least, double most) {
+  return std::abs(value) >= least && std::abs(value) <= most;
+}
+
+/// For everything but the operators and math functions. Such a function is a few operations, and
+/// its screen calls no math library, so it needs fewer inputs and fewer audits.
+inline constexpr Testing light_testing{
+    .allows_portable_screen = false, .exhaustive_random_bits = 28, .audit_stride = 5};
+
+inline constexpr InFormulas not_in_formulas{.allowed = false};
 
 inline std::vector<int> vector_widths() { return {all_widths.begin() + 1, all_widths.end()}; }
 
@@ -87,10 +100,10 @@ std::vector<Function> geometric_functions();
 std::vector<Function> relational_functions();
 std::vector<Function> contractions();
 std::vector<Function> conversions();
-/// The overloads that take a scalar beside vectors, which take their values from the `plain` ones.
+/// The overloads that take a scalar beside vectors, which take their values from the `plain`
+/// entries.
 std::vector<Function> scalar_overloads(const std::vector<Function>& plain);
-Bound relaxed_bound(std::string_view name);
-/// The half_ and native_ functions, which take their values from the `plain` ones.
-std::vector<Function> reduced_functions(const std::vector<Function>& plain);
+/// The half_ and native_ functions, which take their values from the `accurate` entries.
+std::vector<Function> reduced_functions(const std::vector<Function>& accurate);
 
 }  // namespace clprec

@@ -95,12 +95,16 @@ int exact_logb(Big& r, const ExactCall& c) {
   return set(r, is_regular(c.plain.x) ? exponent_of(c) - 1 : std::abs(c.plain.x));
 }
 
+/// A formula has one exact value for all formats, so it cannot call such a function.
+constexpr InFormulas depends_on_format = not_in_formulas;
+
 Function rounding_to_integer(const char* name, const Output& output) {
   return {.name = name,
           .outputs = {output},
           .bounds = always(correctly_rounded),
           .prescribed = only_nan,
-          .hard = {families::near_quarter_integers}};
+          .hard = {families::near_quarter_integers},
+          .in_formulas = {.jumps = true}};
 }
 
 Function exact_function(Function function) {
@@ -113,89 +117,108 @@ Function exact_function(Function function) {
 
 std::vector<Function> exact_functions() {
   using namespace families;
-  const Output truncated{.exact = unary<mpfr_rint_trunc>,
-                         .screen = exactly([](auto c) { return std::trunc(c.x); })};
+  const Output truncated{
+      .exact = unary<mpfr_rint_trunc>,
+      .screen = exactly([](auto c) { return std::trunc(c.x); }, estimators::trunc)};
   // The x87 instructions behind these take 64 bits of the quotient at a time; libm's take one.
   const Output remainder{
       .exact = binary<mpfr_remainder>,
-      .screen = exactly([](auto c) { return static_cast<double>(remainderl(c.x, c.y)); })};
-  const Output modulus{.exact = binary<mpfr_fmod>, .screen = exactly([](auto c) {
-                                                     return static_cast<double>(fmodl(c.x, c.y));
-                                                   })};
+      .screen = exactly([](auto c) { return static_cast<double>(remainderl(c.x, c.y)); },
+                        estimators::remainder)};
+  const Output modulus{
+      .exact = binary<mpfr_fmod>,
+      .screen =
+          exactly([](auto c) { return static_cast<double>(fmodl(c.x, c.y)); }, estimators::fmod)};
   return {
-      rounding_to_integer("ceil", {.exact = unary<mpfr_rint_ceil>,
-                                   .screen = exactly([](auto c) { return std::ceil(c.x); })}),
-      rounding_to_integer("floor", {.exact = unary<mpfr_rint_floor>,
-                                    .screen = exactly([](auto c) { return std::floor(c.x); })}),
+      rounding_to_integer(
+          "ceil", {.exact = unary<mpfr_rint_ceil>,
+                   .screen = exactly([](auto c) { return std::ceil(c.x); }, estimators::ceil)}),
+      rounding_to_integer(
+          "floor", {.exact = unary<mpfr_rint_floor>,
+                    .screen = exactly([](auto c) { return std::floor(c.x); }, estimators::floor)}),
       rounding_to_integer("trunc", truncated),
-      rounding_to_integer("round", {.exact = unary<mpfr_rint_round>,
-                                    .screen = exactly([](auto c) { return std::round(c.x); })}),
-      rounding_to_integer("rint", {.exact = unary<mpfr_rint_roundeven>,
-                                   .screen = exactly([](auto c) { return std::rint(c.x); })}),
+      rounding_to_integer(
+          "round", {.exact = unary<mpfr_rint_round>,
+                    .screen = exactly([](auto c) { return std::round(c.x); }, estimators::round)}),
+      rounding_to_integer(
+          "rint", {.exact = unary<mpfr_rint_roundeven>,
+                   .screen = exactly([](auto c) { return std::rint(c.x); }, estimators::rint)}),
       exact_function({.name = "modf",
                       .outputs = {{.exact = unary<mpfr_frac>,
-                                   .screen = exactly([](auto c) {
-                                     return std::copysign(
-                                         std::isinf(c.x) ? 0 : c.x - std::trunc(c.x), c.x);
-                                   })},
+                                   .screen = exactly(
+                                       [](auto c) {
+                                         return std::copysign(
+                                             std::isinf(c.x) ? 0 : c.x - std::trunc(c.x), c.x);
+                                       },
+                                       estimators::modf)},
                                   truncated},
                       .hard = {near_quarter_integers}}),
       exact_function({.name = "fmod",
                       .arguments = reals(2),
                       .outputs = {modulus},
-                      .hard = {huge_quotients, near_whole_quotients}}),
+                      .hard = {huge_quotients, near_whole_quotients},
+                      .in_formulas = {.jumps = true}}),
       exact_function({.name = "remainder",
                       .arguments = reals(2),
                       .outputs = {remainder},
-                      .hard = {huge_quotients, near_whole_quotients}}),
+                      .hard = {huge_quotients, near_whole_quotients},
+                      .in_formulas = {.jumps = true}}),
       exact_function({.name = "remquo",
                       .arguments = reals(2),
                       .outputs = {remainder,
                                   {.kind = Kind::integer,
                                    .exact = exact_quotient_bits,
-                                   .screen = exactly([](auto c) { return quotient_bits(c); }),
+                                   .screen = exactly([](auto c) { return quotient_bits(c); },
+                                                     estimators::quotient_bits),
                                    .excuse = same_low_bits}},
                       .hard = {huge_quotients, near_whole_quotients}}),
       exact_function({.name = "fabs",
                       .outputs = {{.exact = unary<mpfr_abs>,
-                                   .screen = exactly([](auto c) { return std::abs(c.x); })}}}),
+                                   .screen = exactly([](auto c) { return std::abs(c.x); },
+                                                     estimators::fabs)}}}),
       exact_function({.name = "copysign",
                       .arguments = reals(2),
-                      .outputs = {{.exact = binary<mpfr_copysign>, .screen = exactly([](auto c) {
-                                                                     return std::copysign(c.x, c.y);
-                                                                   })}}}),
+                      .outputs = {{.exact = binary<mpfr_copysign>,
+                                   .screen = exactly([](auto c) { return std::copysign(c.x, c.y); },
+                                                     estimators::copysign)}}}),
       exact_function({.name = "fmax",
                       .arguments = reals(2),
                       .outputs = {{.exact = binary<mpfr_max>,
-                                   .screen = exactly([](auto c) { return larger(c.x, c.y); }),
+                                   .screen = exactly([](auto c) { return larger(c.x, c.y); },
+                                                     estimators::fmax),
                                    .excuse = either_zero}},
                       .hard = {close_pairs}}),
       exact_function({.name = "fmin",
                       .arguments = reals(2),
                       .outputs = {{.exact = binary<mpfr_min>,
-                                   .screen = exactly([](auto c) { return smaller(c.x, c.y); }),
+                                   .screen = exactly([](auto c) { return smaller(c.x, c.y); },
+                                                     estimators::fmin),
                                    .excuse = either_zero}},
                       .hard = {close_pairs}}),
       exact_function(
           {.name = "maxmag",
            .arguments = reals(2),
            .outputs = {{.exact = exact_by_magnitude<mpfr_max, 1>,
-                        .screen = exactly([](auto c) { return by_magnitude(true, c.x, c.y); }),
+                        .screen = exactly([](auto c) { return by_magnitude(true, c.x, c.y); },
+                                          estimators::maxmag),
                         .excuse = either_zero}},
            .hard = {close_pairs}}),
       exact_function(
           {.name = "minmag",
            .arguments = reals(2),
            .outputs = {{.exact = exact_by_magnitude<mpfr_min, -1>,
-                        .screen = exactly([](auto c) { return by_magnitude(false, c.x, c.y); }),
+                        .screen = exactly([](auto c) { return by_magnitude(false, c.x, c.y); },
+                                          estimators::minmag),
                         .excuse = either_zero}},
            .hard = {close_pairs}}),
       exact_function({.name = "nextafter",
                       .arguments = reals(2),
                       .outputs = {{.exact = exact_nextafter,
-                                   .screen = exactly([](auto c) { return next_after(c); }),
+                                   .screen = exactly([](auto c) { return next_after(c); },
+                                                     estimators::nextafter),
                                    .excuse = from_zero}},
-                      .hard = {close_pairs}}),
+                      .hard = {close_pairs},
+                      .in_formulas = depends_on_format}),
       exact_function(
           {.name = "frexp",
            .outputs = {{.exact =
@@ -203,16 +226,21 @@ std::vector<Function> exact_functions() {
                               return mpfr_div_2si(r.get(), c.x, static_cast<long>(exponent_of(c)),
                                                   MPFR_RNDZ);
                             },
-                        .screen = exactly([](auto c) {
-                          return is_regular(c.x) ? scaled(c.x, -std::ilogb(c.x) - 1) : c.x;
-                        })},
+                        .screen = exactly(
+                            [](auto c) {
+                              return is_regular(c.x) ? scaled(c.x, -std::ilogb(c.x) - 1) : c.x;
+                            },
+                            estimators::frexp)},
                        {.kind = Kind::integer,
                         .exact = [](Big& r, const ExactCall& c) { return set(r, exponent_of(c)); },
-                        .screen = exactly(
-                            [](auto c) { return is_regular(c.x) ? std::logb(c.x) + 1 : 0; })}}}),
+                        .screen =
+                            exactly([](auto c) { return is_regular(c.x) ? std::logb(c.x) + 1 : 0; },
+                                    estimators::frexp_exponent)}}}),
       exact_function({.name = "logb",
                       .outputs = {{.exact = exact_logb,
-                                   .screen = exactly([](auto c) { return std::logb(c.x); })}}}),
+                                   .screen = exactly([](auto c) { return std::logb(c.x); },
+                                                     estimators::logb)}},
+                      .in_formulas = {.jumps = true}}),
       exact_function({.name = "ilogb",
                       .outputs = {{.kind = Kind::integer,
                                    .exact =
@@ -221,16 +249,20 @@ std::vector<Function> exact_functions() {
                                                            ? exponent_of(c) - 1
                                                            : special_ilogb(c.plain));
                                        },
-                                   .screen = exactly([](auto c) {
-                                     return is_regular(c.x) ? std::logb(c.x) : special_ilogb(c);
-                                   }),
+                                   .screen = exactly(
+                                       [](auto c) {
+                                         return is_regular(c.x) ? std::logb(c.x) : special_ilogb(c);
+                                       },
+                                       estimators::ilogb),
                                    .excuse = other_ilogb_macro}},
+                      .in_formulas = depends_on_format,
                       .reads_ilogb_macros = true}),
       exact_function(
           {.name = "nan",
            .arguments = {Kind::code},
            .outputs = {{.exact = [](Big& r, const ExactCall&) { return set(r, quiet_nan); },
-                        .screen = exactly([](auto) { return quiet_nan; })}},
+                        .screen = exactly([](auto) { return quiet_nan; }, estimators::nan)}},
+           .in_formulas = depends_on_format,
            .returns_quiet_nan = true}),
   };
 }

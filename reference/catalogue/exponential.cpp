@@ -71,6 +71,15 @@ void rootn_batch(const Batch& batch, double* out) {
                     [](const Call& c, double root) { return signed_root(c.x, c.y, root); });
 }
 
+double relaxed_ulps(const Call& c) { return c.traits.embedded ? 4 : 3; }
+constexpr Bound relaxed_exp = varying("3 (embedded: 4) + floor(|2x|) ulp", [](const Call& c) {
+  return ulps(relaxed_ulps(c) + std::floor(std::abs(2 * c.x)));
+});
+constexpr Bound relaxed_log =
+    varying("2^-21 absolute on 0.5..2, else 3 ulp (embedded: 4)", [](const Call& c) {
+      return c.x >= 0.5 && c.x <= 2 ? absolute(0x1p-21) : ulps(relaxed_ulps(c));
+    });
+
 }  // namespace
 
 std::vector<Function> exponential_functions() {
@@ -89,9 +98,11 @@ std::vector<Function> exponential_functions() {
                                   .with_shortcut(exp_shortcut<ln_e>)
                                   .with_progression(progression::exp)
                                   .saturating()
-                                  .with_side(exp_side)}},
+                                  .with_side(exp_side)
+                                  .with_estimator(estimators::exp)}},
        .bounds = three,
        .embedded = embedded_exp_log,
+       .relaxed = relaxed_exp,
        .prescribed = at_zero_or_infinity,
        .hard = {range_edges, near_multiples_of_ln2}},
       {.name = "exp2",
@@ -99,9 +110,11 @@ std::vector<Function> exponential_functions() {
                     .screen = library<Routine::exp2>()
                                   .with_shortcut(exp_shortcut<std::numbers::ln2>)
                                   .saturating()
-                                  .with_side(exp_side)}},
+                                  .with_side(exp_side)
+                                  .with_estimator(estimators::exp2)}},
        .bounds = three,
        .embedded = embedded_exp_log,
+       .relaxed = relaxed_exp,
        .prescribed = at_zero_or_infinity,
        .hard = {range_edges, near_quarter_integers}},
       {.name = "exp10",
@@ -109,17 +122,20 @@ std::vector<Function> exponential_functions() {
                     .screen = library<Routine::exp10>()
                                   .with_shortcut(exp_shortcut<std::numbers::ln10>)
                                   .saturating()
-                                  .with_side(exp_side)}},
+                                  .with_side(exp_side)
+                                  .with_estimator(estimators::exp10)}},
        .bounds = three,
        .embedded = embedded_exp_log,
        .prescribed = at_infinity,
        .hard = {range_edges, near_quarter_integers}},
       {.name = "expm1",
        .outputs = {{.exact = unary<mpfr_expm1>,
-                    .screen = library<Routine::expm1>().saturating().with_side(
-                        [](const Call& c, double level) {
-                          return c.x < 0 ? below_one(c, level) : Side::unknown;
-                        })}},
+                    .screen = library<Routine::expm1>()
+                                  .saturating()
+                                  .with_side([](const Call& c, double level) {
+                                    return c.x < 0 ? below_one(c, level) : Side::unknown;
+                                  })
+                                  .with_estimator(estimators::expm1)}},
        .bounds = three,
        .embedded = embedded_exp_log,
        .prescribed = at_zero_or_infinity,
@@ -128,43 +144,56 @@ std::vector<Function> exponential_functions() {
        .outputs = {{.exact = unary<mpfr_log>,
                     .screen = library<Routine::log>()
                                   .with_shortcut(negative_gives_nan)
-                                  .with_progression(progression::log)}},
+                                  .with_progression(progression::log)
+                                  .with_estimator(estimators::log)}},
        .bounds = three,
        .embedded = embedded_exp_log,
+       .relaxed = relaxed_log,
        .prescribed = log_prescribed,
        .hard = {near_one}},
       {.name = "log2",
        .outputs = {{.exact = unary<mpfr_log2>,
-                    .screen = library<Routine::log2>().with_shortcut(negative_gives_nan)}},
+                    .screen = library<Routine::log2>()
+                                  .with_shortcut(negative_gives_nan)
+                                  .with_estimator(estimators::log2)}},
        .bounds = three,
        .embedded = embedded_exp_log,
+       .relaxed = relaxed_log,
        .prescribed = log_prescribed,
        .hard = {near_one}},
       {.name = "log10",
        .outputs = {{.exact = unary<mpfr_log10>,
-                    .screen = library<Routine::log10>().with_shortcut(negative_gives_nan)}},
+                    .screen = library<Routine::log10>()
+                                  .with_shortcut(negative_gives_nan)
+                                  .with_estimator(estimators::log10)}},
        .bounds = three,
        .embedded = embedded_exp_log,
+       .relaxed = relaxed_log,
        .prescribed = log_prescribed,
        .hard = {near_one, perfect_powers}},
       {.name = "log1p",
-       .outputs = {{.exact = unary<mpfr_log1p>, .screen = library<Routine::log1p>()}},
+       .outputs = {{.exact = unary<mpfr_log1p>,
+                    .screen = library<Routine::log1p>().with_estimator(estimators::log1p)}},
        .bounds = always(ulps(2)),
        .embedded = embedded_exp_log,
        .prescribed = [](const Call& c) { return at_zero_or_infinity(c) || c.x == -1; },
        .hard = {near_one}},
       {.name = "pow",
        .arguments = reals(2),
-       .outputs = {{.exact = binary<mpfr_pow>,
-                    .screen = pow_screen().saturating().with_side(power_side)}},
+       .outputs =
+           {{.exact = binary<mpfr_pow>,
+             .screen =
+                 pow_screen().saturating().with_side(power_side).with_estimator(estimators::pow)}},
        .bounds = power,
        .embedded = embedded_power,
        .prescribed = [](const Call& c) { return at_either_zero_or_infinity(c) || at_one(c); },
        .hard = {powers_across_the_range, integer_powers}},
       {.name = "pown",
        .arguments = real_and_integer(),
-       .outputs = {{.exact = with_integer<mpfr_pow_si>,
-                    .screen = pow_screen().saturating().with_side(power_side)}},
+       .outputs =
+           {{.exact = with_integer<mpfr_pow_si>,
+             .screen =
+                 pow_screen().saturating().with_side(power_side).with_estimator(estimators::pow)}},
        .bounds = power,
        .embedded = embedded_power,
        .prescribed = [](const Call& c) { return c.x == 0 || c.y == 0; },
@@ -172,22 +201,29 @@ std::vector<Function> exponential_functions() {
       {.name = "powr",
        .arguments = reals(2),
        .outputs = {{.exact = exact_powr,
-                    .screen = powr_screen().saturating().with_side(power_side)}},
+                    .screen = powr_screen()
+                                  .saturating()
+                                  .with_side(power_side)
+                                  .with_estimator(estimators::powr)}},
        .bounds = power,
        .embedded = embedded_power,
        .prescribed = [](const Call& c) { return c.x == 0 || c.y == 0 || c.x == 1; },
        .hard = {powers_across_the_range, integer_powers}},
       {.name = "rootn",
        .arguments = real_and_integer(),
-       .outputs = {{.exact = with_integer<mpfr_rootn_si>,
-                    .screen = {.batch = rootn_batch, .side = power_side}}},
+       .outputs =
+           {{.exact = with_integer<mpfr_rootn_si>,
+             .screen = {.batch = rootn_batch, .side = power_side, .estimator = estimators::rootn}}},
        .bounds = power,
        .embedded = embedded_power,
        .prescribed = at_zero,
        .hard = {exact_roots}},
       {.name = "sinh",
        .outputs = {{.exact = unary<mpfr_sinh>,
-                    .screen = library<Routine::sinh>().with_shortcut(tiny_is_itself).saturating()}},
+                    .screen = library<Routine::sinh>()
+                                  .with_shortcut(tiny_is_itself)
+                                  .saturating()
+                                  .with_estimator(estimators::sinh)}},
        .bounds = four,
        .embedded = embedded_hyperbolic,
        .prescribed = at_zero_or_infinity,
@@ -199,36 +235,43 @@ std::vector<Function> exponential_functions() {
                                   .saturating()
                                   .with_side([](const Call& c, double level) {
                                     return side_of(level, 1, std::abs(c.x));
-                                  })}},
+                                  })
+                                  .with_estimator(estimators::cosh)}},
        .bounds = four,
        .embedded = embedded_hyperbolic,
        .prescribed = at_zero_or_infinity,
        .hard = {range_edges, near_multiples_of_ln2}},
       {.name = "tanh",
-       .outputs =
-           {{.exact = unary<mpfr_tanh>,
-             .screen =
-                 library<Routine::tanh>().with_shortcut(tiny_is_itself).with_side(below_one)}},
+       .outputs = {{.exact = unary<mpfr_tanh>,
+                    .screen = library<Routine::tanh>()
+                                  .with_shortcut(tiny_is_itself)
+                                  .with_side(below_one)
+                                  .with_estimator(estimators::tanh)}},
        .bounds = five,
        .embedded = embedded_hyperbolic,
        .prescribed = at_zero_or_infinity,
        .hard = {range_edges}},
       {.name = "asinh",
        .outputs = {{.exact = unary<mpfr_asinh>,
-                    .screen = library<Routine::asinh>().with_shortcut(tiny_is_itself)}},
+                    .screen = library<Routine::asinh>()
+                                  .with_shortcut(tiny_is_itself)
+                                  .with_estimator(estimators::asinh)}},
        .bounds = four,
        .embedded = embedded_hyperbolic,
        .prescribed = at_zero_or_infinity,
        .hard = {near_one, extreme_binades}},
       {.name = "acosh",
-       .outputs = {{.exact = unary<mpfr_acosh>, .screen = library<Routine::acosh>()}},
+       .outputs = {{.exact = unary<mpfr_acosh>,
+                    .screen = library<Routine::acosh>().with_estimator(estimators::acosh)}},
        .bounds = four,
        .embedded = embedded_hyperbolic,
        .prescribed = [](const Call& c) { return at_one(c) || at_infinity(c); },
        .hard = {near_one, extreme_binades}},
       {.name = "atanh",
        .outputs = {{.exact = unary<mpfr_atanh>,
-                    .screen = library<Routine::atanh>().with_shortcut(tiny_is_itself)}},
+                    .screen = library<Routine::atanh>()
+                                  .with_shortcut(tiny_is_itself)
+                                  .with_estimator(estimators::atanh)}},
        .bounds = five,
        .embedded = embedded_hyperbolic,
        .prescribed = [](const Call& c) { return at_zero(c) || std::abs(c.x) == 1; },

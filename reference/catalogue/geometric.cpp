@@ -250,6 +250,8 @@ Function geometric(std::string_view name, std::size_t vectors, std::size_t lanes
           .bounds = bounds,
           .embedded = {.f32 = unbounded, .f16 = free_if_present(bounds.f16)},
           .hard = {families::like_lanes},
+          .testing = light_testing,
+          .in_formulas = not_in_formulas,
           .has_unsigned_zero = true};
 }
 
@@ -303,6 +305,15 @@ Function normalize(std::string_view name, std::size_t lanes, Bounds bounds) {
   return function;
 }
 
+template <bool Distance>
+Function fast_length(std::string_view name, std::string_view accurate_form, std::size_t lanes,
+                     double bound) {
+  Function function =
+      length<Distance>(name, lanes, {.f32 = ulps(bound)}, fast_length_is_defined<Distance>);
+  function.accurate_form = accurate_form;
+  return function;
+}
+
 Function fast_normalize(std::size_t lanes) {
   Function function =
       normalize("fast_normalize", lanes, {.f32 = ulps(8192 + static_cast<double>(lanes))});
@@ -310,6 +321,7 @@ Function fast_normalize(std::size_t lanes) {
   function.domain = [](const Call& c) {
     return squares<double>(c.all, {}) * sum_slack <= binary32.max();
   };
+  function.accurate_form = "normalize";
   function.flushes_below = 0x1p-63;
   return function;
 }
@@ -331,10 +343,8 @@ std::vector<Function> geometric_functions() {
                       length_is_defined<true>),
          normalize("normalize", lanes,
                    {.f32 = ulps(2 + n), .f64 = ulps(4.5 + n), .f16 = ulps(1 + n)}),
-         length<false>("fast_length", lanes, {.f32 = ulps(8191.5 + n)},
-                       fast_length_is_defined<false>),
-         length<true>("fast_distance", lanes, {.f32 = ulps(8191.5 + 2 * n)},
-                      fast_length_is_defined<true>),
+         fast_length<false>("fast_length", "length", lanes, 8191.5 + n),
+         fast_length<true>("fast_distance", "distance", lanes, 8191.5 + 2 * n),
          fast_normalize(lanes)});
   }
   std::stable_sort(functions.begin(), functions.end(),

@@ -5,23 +5,20 @@
 
 namespace clprec {
 
-struct Meaning {
+/// What a name in a formula stands for: a function, or a constant with a definition.
+struct Meaning : InFormulas {
   /// Null for a constant.
   const Function* function = nullptr;
-  /// A formula over x, y and z. Empty if the function's own `exact` takes any real arguments.
-  std::string_view definition{};
-  /// It subtracts, so it can cancel.
-  bool adds = false;
-  bool jumps = false;
 };
 
 /// Empty if a formula cannot use this name: a function of vectors, pointers or bits.
 std::optional<Meaning> meaning_of(std::string_view name);
 
-/// Every name that has a meaning.
+/// The names of the functions that a formula can call.
 std::vector<std::string> formula_names();
 
-/// The function itself, or its plain form in a type that lacks it, such as `exp` for `native_exp`.
+/// The scalar overload in `type`, or that of Function::accurate_form if `type` lacks the function.
+/// One of the two must exist.
 const Function& form_in(const Function& function, const Format& type);
 
 }  // namespace clprec

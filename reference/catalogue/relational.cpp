@@ -8,6 +8,7 @@ namespace {
 void add_overloads(std::vector<Function>& functions, Function function, const Output& for_vectors) {
   function.bounds = always(exact);
   function.spelling = {.widths = {1}, .shares_kernel = true};
+  function.testing = light_testing;
   functions.push_back(function);
   function.spelling.widths = vector_widths();
   function.outputs = {for_vectors};
@@ -24,13 +25,18 @@ Output truth_value() {
 
 template <class Exact, class Fast>
 void add_test(std::vector<Function>& functions, const char* name, std::size_t arity,
-              Exact /*exact*/, Fast /*fast*/) {
+              Exact /*exact*/, Fast /*fast*/, InFormulas in_formulas = not_in_formulas) {
   add_overloads(functions,
                 {.name = name,
                  .arguments = reals(arity),
                  .outputs = {truth_value<1, Exact, Fast>()},
-                 .hard = {arity == 2 ? families::close_pairs : families::extreme_binades}},
+                 .hard = {arity == 2 ? families::close_pairs : families::extreme_binades},
+                 .in_formulas = in_formulas},
                 truth_value<-1, Exact, Fast>());
+}
+
+constexpr InFormulas comparison(std::string_view definition) {
+  return {.definition = definition, .jumps = true};
 }
 
 template <auto Relation, bool Holds = true>
@@ -50,15 +56,27 @@ Output moved(Formula formula) {
 
 std::vector<Function> relational_functions() {
   std::vector<Function> all;
-  add_test(all, "isequal", 2, relation<mpfr_equal_p>, [](auto c) { return c.x == c.y; });
-  add_test(all, "isnotequal", 2, relation<mpfr_equal_p, false>, [](auto c) { return c.x != c.y; });
-  add_test(all, "isgreater", 2, relation<mpfr_greater_p>, [](auto c) { return c.x > c.y; });
-  add_test(all, "isgreaterequal", 2, relation<mpfr_greaterequal_p>,
-           [](auto c) { return c.x >= c.y; });
-  add_test(all, "isless", 2, relation<mpfr_less_p>, [](auto c) { return c.x < c.y; });
-  add_test(all, "islessequal", 2, relation<mpfr_lessequal_p>, [](auto c) { return c.x <= c.y; });
-  add_test(all, "islessgreater", 2, relation<mpfr_lessgreater_p>,
-           [](auto c) { return c.x < c.y || c.x > c.y; });
+  add_test(
+      all, "isequal", 2, relation<mpfr_equal_p>, [](auto c) { return c.x == c.y; },
+      comparison("x == y"));
+  add_test(
+      all, "isnotequal", 2, relation<mpfr_equal_p, false>, [](auto c) { return c.x != c.y; },
+      comparison("x != y"));
+  add_test(
+      all, "isgreater", 2, relation<mpfr_greater_p>, [](auto c) { return c.x > c.y; },
+      comparison("x > y"));
+  add_test(
+      all, "isgreaterequal", 2, relation<mpfr_greaterequal_p>, [](auto c) { return c.x >= c.y; },
+      comparison("x >= y"));
+  add_test(
+      all, "isless", 2, relation<mpfr_less_p>, [](auto c) { return c.x < c.y; },
+      comparison("x < y"));
+  add_test(
+      all, "islessequal", 2, relation<mpfr_lessequal_p>, [](auto c) { return c.x <= c.y; },
+      comparison("x <= y"));
+  add_test(
+      all, "islessgreater", 2, relation<mpfr_lessgreater_p>,
+      [](auto c) { return c.x < c.y || c.x > c.y; }, comparison("x != y"));
   add_test(all, "isordered", 2, relation<mpfr_unordered_p, false>,
            [](auto c) { return !std::isunordered(c.x, c.y); });
   add_test(all, "isunordered", 2, relation<mpfr_unordered_p>,
@@ -78,7 +96,8 @@ std::vector<Function> relational_functions() {
   add_overloads(all,
                 {.name = "select",
                  .arguments = {Kind::real, Kind::real, Kind::mask},
-                 .outputs = {moved([](auto c) { return c.z != 0 ? c.y : c.x; })}},
+                 .outputs = {moved([](auto c) { return c.z != 0 ? c.y : c.x; })},
+                 .in_formulas = not_in_formulas},
                 moved([](auto c) { return c.z < 0 ? c.y : c.x; }));
   all.push_back({.name = "bitselect",
                  .spelling = {.shares_kernel = true},
@@ -89,7 +108,9 @@ std::vector<Function> relational_functions() {
                                           (c.format.encode(c.y) & mask));
                  })},
                  .bounds = always(exact),
-                 .hard = {families::any_bits}});
+                 .hard = {families::any_bits},
+                 .testing = light_testing,
+                 .in_formulas = not_in_formulas});
   for (Function& function : std::span(all).subspan(first_of_bits)) function.moves_bits = true;
   return all;
 }

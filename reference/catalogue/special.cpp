@@ -61,22 +61,27 @@ Side erfc_side(const Call& c, double level) {
 std::vector<Function> special_functions() {
   using namespace families;
   const Bounds sixteen{.f32 = ulps(16), .f64 = ulps(16), .f16 = ulps(4)};
-  const Output log_gamma{.exact = exact_lgamma, .screen = lgamma_screen()};
+  const Output log_gamma{.exact = exact_lgamma,
+                         .screen = lgamma_screen().with_estimator(estimators::lgamma)};
   return {
       {.name = "erf",
        .outputs = {{.exact = unary<mpfr_erf>,
-                    .screen = library<Routine::erf>().with_side(below_one)}},
+                    .screen = library<Routine::erf>().with_side(below_one).with_estimator(
+                        estimators::erf)}},
        .bounds = sixteen,
        .prescribed = at_zero_or_infinity,
        .hard = {range_edges}},
       {.name = "erfc",
        .outputs = {{.exact = unary<mpfr_erfc>,
-                    .screen = library<Routine::erfc>().saturating().with_side(erfc_side)}},
+                    .screen =
+                        library<Routine::erfc>().saturating().with_side(erfc_side).with_estimator(
+                            estimators::erfc)}},
        .bounds = sixteen,
        .prescribed = at_infinity,
        .hard = {range_edges}},
       {.name = "tgamma",
-       .outputs = {{.exact = unary<mpfr_gamma>, .screen = tgamma_screen().saturating()}},
+       .outputs = {{.exact = unary<mpfr_gamma>,
+                    .screen = tgamma_screen().saturating().with_estimator(estimators::tgamma)}},
        .bounds = sixteen,
        .prescribed = at_zero_or_infinity,
        .hard = {range_edges, near_quarter_integers}},
@@ -89,7 +94,7 @@ std::vector<Function> special_functions() {
        .outputs = {log_gamma,
                    {.kind = Kind::integer,
                     .exact = exact_gamma_sign,
-                    .screen = exactly([](auto c) { return gamma_sign(c); }),
+                    .screen = exactly([](auto c) { return gamma_sign(c); }, estimators::gamma_sign),
                     .excuse = any_sign_if_not_finite}},
        .bounds = always(unbounded),
        .prescribed = lgamma_prescribed,

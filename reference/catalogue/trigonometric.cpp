@@ -56,6 +56,13 @@ Side atan2pi_side(const Call& c, double level) {
                     : side_of(level, 0.5, vertical ? 0 : -c.y);
 }
 
+constexpr Bound relaxed_in_radians = varying("2^-11 absolute on -pi..pi", [](const Call& c) {
+  return has_magnitude_in(c.x, 0, std::numbers::pi) ? absolute(0x1p-11) : outside_domain;
+});
+constexpr Bound relaxed_in_half_turns = varying("2^-11 absolute on -1..1", [](const Call& c) {
+  return has_magnitude_in(c.x, 0, 1) ? absolute(0x1p-11) : outside_domain;
+});
+
 }  // namespace
 
 std::vector<Function> trigonometric_functions() {
@@ -68,107 +75,136 @@ std::vector<Function> trigonometric_functions() {
                     .screen = library<Routine::sin>()
                                   .with_shortcut(tiny_is_itself)
                                   .with_progression(progression::sin)
-                                  .with_side(below_one)};
+                                  .with_side(below_one)
+                                  .with_estimator(estimators::sin)};
   const Output cosine{.exact = unary<mpfr_cos>,
                       .screen = library<Routine::cos>()
                                     .with_shortcut(tiny_gives_one)
                                     .with_progression(progression::cos)
-                                    .with_side(below_one)};
+                                    .with_side(below_one)
+                                    .with_estimator(estimators::cos)};
   return {
       {.name = "sin",
        .outputs = {sine},
        .bounds = four,
+       .relaxed = relaxed_in_radians,
        .prescribed = at_zero,
        .hard = {near_multiples_of_half_pi}},
       {.name = "cos",
        .outputs = {cosine},
        .bounds = four,
+       .relaxed = relaxed_in_radians,
        .prescribed = at_zero,
        .hard = {near_multiples_of_half_pi}},
       {.name = "sincos",
        .outputs = {sine, cosine},
        .bounds = four,
+       .relaxed = relaxed_in_radians,
        .prescribed = at_zero,
        .hard = {near_multiples_of_half_pi}},
       {.name = "tan",
        .outputs = {{.exact = unary<mpfr_tan>,
-                    .screen = library<Routine::tan>().with_shortcut(tiny_is_itself)}},
+                    .screen = library<Routine::tan>()
+                                  .with_shortcut(tiny_is_itself)
+                                  .with_estimator(estimators::tan)}},
        .bounds = {.f32 = ulps(5), .f64 = ulps(5), .f16 = ulps(2.5)},
        .embedded = embedded_three,
        .prescribed = at_zero,
        .hard = {near_multiples_of_half_pi}},
       {.name = "sinpi",
        .outputs = {{.exact = unary<mpfr_sinpi>,
-                    .screen = sinpi_screen().with_side([](const Call& c, double level) {
-                      return side_of(level, 1, is_odd(2 * c.x) ? 0 : -1);
-                    })}},
+                    .screen = sinpi_screen()
+                                  .with_side([](const Call& c, double level) {
+                                    return side_of(level, 1, is_odd(2 * c.x) ? 0 : -1);
+                                  })
+                                  .with_estimator(estimators::sinpi)}},
        .bounds = four,
+       .relaxed = relaxed_in_half_turns,
        .prescribed = [](const Call& c) { return is_integer(c.x); },
        .hard = {near_quarter_integers}},
       {.name = "cospi",
        .outputs = {{.exact = unary<mpfr_cospi>,
-                    .screen = cospi_screen().with_side([](const Call& c, double level) {
-                      return side_of(level, 1, is_integer(c.x) ? 0 : -1);
-                    })}},
+                    .screen = cospi_screen()
+                                  .with_side([](const Call& c, double level) {
+                                    return side_of(level, 1, is_integer(c.x) ? 0 : -1);
+                                  })
+                                  .with_estimator(estimators::cospi)}},
        .bounds = four,
+       .relaxed = relaxed_in_half_turns,
        .prescribed = [](const Call& c) { return at_zero(c) || is_odd(2 * c.x); },
        .hard = {near_quarter_integers}},
       {.name = "tanpi",
        .outputs = {{.exact = unary<mpfr_tanpi>,
-                    .screen = tanpi_screen().with_side([](const Call& c, double level) {
-                      return is_odd(4 * c.x) ? side_of(level, 1, 0) : Side::unknown;
-                    })}},
+                    .screen = tanpi_screen()
+                                  .with_side([](const Call& c, double level) {
+                                    return is_odd(4 * c.x) ? side_of(level, 1, 0) : Side::unknown;
+                                  })
+                                  .with_estimator(estimators::tanpi)}},
        .bounds = six,
        .embedded = embedded_three,
        .prescribed = [](const Call& c) { return is_integer(c.x) || is_odd(2 * c.x); },
        .hard = {near_quarter_integers}},
       {.name = "asin",
        .outputs = {{.exact = unary<mpfr_asin>,
-                    .screen = library<Routine::asin>().with_shortcut(tiny_is_itself)}},
+                    .screen = library<Routine::asin>()
+                                  .with_shortcut(tiny_is_itself)
+                                  .with_estimator(estimators::asin)}},
        .bounds = four,
        .embedded = embedded_three,
+       .relaxed = ulps(4096),
        .prescribed = at_zero,
        .hard = {near_one}},
       {.name = "acos",
-       .outputs = {{.exact = unary<mpfr_acos>, .screen = library<Routine::acos>()}},
+       .outputs = {{.exact = unary<mpfr_acos>,
+                    .screen = library<Routine::acos>().with_estimator(estimators::acos)}},
        .bounds = four,
        .embedded = embedded_three,
+       .relaxed = ulps(4096),
        .prescribed = at_one,
        .hard = {near_one}},
       {.name = "atan",
        .outputs = {{.exact = unary<mpfr_atan>,
-                    .screen = library<Routine::atan>().with_shortcut(tiny_is_itself)}},
+                    .screen = library<Routine::atan>()
+                                  .with_shortcut(tiny_is_itself)
+                                  .with_estimator(estimators::atan)}},
        .bounds = five,
        .embedded = embedded_three,
+       .relaxed = ulps(4096),
        .prescribed = at_zero,
        .hard = {near_one}},
       {.name = "atan2",
        .arguments = reals(2),
-       .outputs = {{.exact = binary<mpfr_atan2>, .screen = library<Routine::atan2>()}},
+       .outputs = {{.exact = binary<mpfr_atan2>,
+                    .screen = library<Routine::atan2>().with_estimator(estimators::atan2)}},
        .bounds = six,
        .embedded = embedded_three,
        .prescribed = at_either_zero_or_infinity,
        .hard = {extreme_pairs, quotients_at_range_edges}},
       {.name = "asinpi",
-       .outputs = {{.exact = unary<mpfr_asinpi>, .screen = in_half_turns<Routine::asin>()}},
+       .outputs = {{.exact = unary<mpfr_asinpi>,
+                    .screen = in_half_turns<Routine::asin>().with_estimator(estimators::asinpi)}},
        .bounds = five,
        .embedded = embedded_three,
        .prescribed = at_zero,
        .hard = {near_one}},
       {.name = "acospi",
        .outputs = {{.exact = unary<mpfr_acospi>,
-                    .screen = in_half_turns<Routine::acos>().with_side(
-                        [](const Call& c, double level) { return side_of(level, 0.5, -c.x); })}},
+                    .screen = in_half_turns<Routine::acos>()
+                                  .with_side([](const Call& c, double level) {
+                                    return side_of(level, 0.5, -c.x);
+                                  })
+                                  .with_estimator(estimators::acospi)}},
        .bounds = five,
        .embedded = embedded_three,
        .prescribed = at_one,
        .hard = {near_one}},
       {.name = "atanpi",
        .outputs = {{.exact = unary<mpfr_atanpi>,
-                    .screen =
-                        in_half_turns<Routine::atan>().with_side([](const Call& c, double level) {
-                          return side_of(level, 0.5, at_infinity(c) ? 0 : -1);
-                        })}},
+                    .screen = in_half_turns<Routine::atan>()
+                                  .with_side([](const Call& c, double level) {
+                                    return side_of(level, 0.5, at_infinity(c) ? 0 : -1);
+                                  })
+                                  .with_estimator(estimators::atanpi)}},
        .bounds = five,
        .embedded = embedded_three,
        .prescribed = at_zero_or_infinity,
@@ -176,7 +212,9 @@ std::vector<Function> trigonometric_functions() {
       {.name = "atan2pi",
        .arguments = reals(2),
        .outputs = {{.exact = binary<mpfr_atan2pi>,
-                    .screen = in_half_turns<Routine::atan2>().with_side(atan2pi_side)}},
+                    .screen = in_half_turns<Routine::atan2>()
+                                  .with_side(atan2pi_side)
+                                  .with_estimator(estimators::atan2pi)}},
        .bounds = six,
        .embedded = embedded_three,
        .prescribed = at_either_zero_or_infinity,

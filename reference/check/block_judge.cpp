@@ -139,8 +139,7 @@ void BlockJudge::mark_domain(const InputBlock& inputs) {
 }
 
 void BlockJudge::audit(const InputBlock& inputs) {
-  // A light function's screen is a formula of a few operations, not a library's.
-  const std::size_t stride = rules_.function.spelling.shares_kernel ? 5 : 1;
+  const std::size_t stride = rules_.function.testing.audit_stride;
   for (std::size_t i = inputs.audit_begin; i < inputs.audit_end; i += stride, ++audited_) {
     const Arguments arguments = arguments_at(inputs, i);
     const Truth exact = exact_truth(rules_, arguments);

@@ -48,21 +48,27 @@ struct Unchanged {
 
 /// For a formula that double evaluates without rounding.
 template <class Formula>
-Screen exactly(Formula /*formula*/) {
-  return {Screen::Accuracy::exact, detail::batch_of<Formula>,
-          [](const Call& call) -> long double { return Formula{}(call); }};
+Screen exactly(Formula /*formula*/, int estimator = Screen::no_estimator) {
+  return {.accuracy = Screen::Accuracy::exact,
+          .batch = detail::batch_of<Formula>,
+          .single = [](const Call& call) -> long double { return Formula{}(call); },
+          .estimator = estimator};
 }
 
 /// For an IEEE 754 operation. See Screen::Accuracy::rounded and `sticky`.
 template <class Formula>
-Screen ieee(Formula /*formula*/) {
-  return {Screen::Accuracy::rounded, detail::batch_of<Formula>, detail::single_of<Formula>};
+Screen ieee(Formula /*formula*/, int estimator = Screen::no_estimator) {
+  return {.accuracy = Screen::Accuracy::rounded,
+          .batch = detail::batch_of<Formula>,
+          .single = detail::single_of<Formula>,
+          .estimator = estimator};
 }
 
-/// For a function with an estimator of its own, which needs no `single`.
+/// For an approximate formula that serves half and float only. Double falls to the estimator, or
+/// without one to MPFR.
 template <class Formula>
-Screen in_double(Formula /*formula*/) {
-  return {Screen::Accuracy::approximate, detail::batch_of<Formula>};
+Screen in_double(Formula /*formula*/, int estimator = Screen::no_estimator) {
+  return {.batch = detail::batch_of<Formula>, .estimator = estimator};
 }
 
 template <class Formula>

@@ -93,16 +93,15 @@ Position enclose_batch(const Rules& rules, const Output& output, const Call& cal
 
 Truth estimate_truth(const Rules& rules, const Arguments& arguments) {
   Truth truth;
-
   const Call call = rules.call(arguments);
   for (std::size_t i = 0; i < rules.function.outputs.size(); ++i) {
     const Output& output = rules.function.outputs[i];
     const bool exact = output.screen.accuracy == Screen::Accuracy::exact;
-    if (!exact && output.screen.estimator >= 0) {
+    if (!exact && output.screen.has_estimator()) {
       truth[i] = enclose_estimate(
           rules.format,
           estimator(output.screen).wide(call.x, call.y, call.z, layout_of(rules.format)));
-    } else if (exact || wide_screen_available) {
+    } else if (exact || (wide_screen_available && output.screen.single != nullptr)) {
       truth[i] = enclose(rules.grid(output), output.screen, call, output.screen.single(call),
                          exact ? 0 : Screen::single_margin);
     }

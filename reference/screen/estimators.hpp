@@ -14,7 +14,7 @@ struct Estimator {
   Estimate (*wide)(double x, double y, double z, Layout layout);
 };
 
-/// estimators.cpp, compiled without and with an fma instruction. A null name ends each list.
+/// estimators.cpp, compiled without and with an fma instruction. Indexed by estimators::Id.
 const Estimator* baseline();
 const Estimator* avx2();
 

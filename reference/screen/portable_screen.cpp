@@ -1,7 +1,5 @@
 #include "reference/screen/portable_screen.hpp"
 
-#include <stdexcept>
-
 #include "reference/numbers/isa.hpp"
 #include "reference/screen/estimate.hpp"
 #include "reference/spec/error_bins.hpp"
@@ -56,13 +54,6 @@ portable::Ruleset ruleset_of(const Rules& rules) {
 
 }  // namespace
 
-int find_estimator(std::string_view name) {
-  for (int place = 0; portable::baseline()[place].name != nullptr; ++place) {
-    if (portable::baseline()[place].name == name) return place;
-  }
-  throw std::logic_error("kernels/screen has no estimate of " + std::string(name));
-}
-
 const portable::Estimator& estimator(const Screen& screen) {
 #ifdef __x86_64__
   if (active_isa() != Isa::baseline) return portable::avx2()[screen.estimator];
@@ -106,8 +97,11 @@ Position enclose_estimate(const Format& format, const portable::Estimate& estima
 }
 
 std::string_view PortableScreen::why_inapplicable(const Rules& rules) {
-  if (rules.function.outputs[0].screen.estimator < 0 || rules.function.spelling.shares_kernel)
+  if (!rules.function.testing.allows_portable_screen)
     return "only the operators and math functions have one";
+  for (const Output& output : rules.function.outputs) {
+    if (!output.screen.has_estimator()) return "this function has no estimator in kernels/screen";
+  }
   if (rules.finite_only || rules.rounding != Rounding::nearest_even)
     return "it does not judge relaxed math, rounding toward zero or a lack of infinities";
   return "";

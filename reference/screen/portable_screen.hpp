@@ -6,8 +6,7 @@
 
 namespace clprec {
 
-/// The place of the estimator with this name, for Screen::estimator. Throws if there is none.
-int find_estimator(std::string_view name);
+/// The screen's estimator, compiled for the active instruction set. The screen must have one.
 const portable::Estimator& estimator(const Screen& screen);
 
 /// The enclosure that an estimate of a real output stands for.

@@ -79,7 +79,8 @@ struct Spelling {
   /// The expression loads or stores the half itself, as vector AT of FROM or TO, and needs no
   /// cl_khr_fp16.
   bool half_in_memory = false;
-  /// It compiles to so little that a kernel of its own would cost far more than its code.
+  /// Several such calls go into one kernel: each compiles to so little that a separate kernel would
+  /// cost far more to build than the call does.
   bool shares_kernel = false;
 
   bool has_width(int width) const { return std::count(widths.begin(), widths.end(), width) != 0; }
@@ -93,7 +94,33 @@ struct Spelling {
 /// The state of FP_CONTRACT, for an expression that it bears on.
 enum class Contraction : std::uint8_t { none, on, off };
 
-/// One overload. Those of a name differ in their types or widths.
+/// How much work goes into testing a function.
+struct Testing {
+  /// Whether PortableScreen, and with it the device screen, may judge the function. Every output
+  /// needs a Screen::estimator as well.
+  bool allows_portable_screen = true;
+  /// An exhaustive run that cannot enumerate the inputs draws 2 to this power at random.
+  int exhaustive_random_bits = 32;
+  /// MPFR audits the screen on every nth input of a block's audit range.
+  std::size_t audit_stride = 1;
+};
+
+/// What a function means in a user's formula, whose arguments are real numbers of any precision.
+struct InFormulas {
+  /// A formula cannot call a function with several outputs, whatever this says.
+  bool allowed = true;
+  /// A formula over x, y and z to evaluate in place of Output::exact. Needed where `exact` reads
+  /// ExactCall::plain or a third argument.
+  std::string_view definition{};
+  /// It adds or subtracts, so it can cancel.
+  bool adds = false;
+  /// It is discontinuous.
+  bool jumps = false;
+  /// What a message about cancellation calls the operation, if not by the function's name.
+  std::string_view noun{};
+};
+
+/// One overload. The overloads of a name differ in their types or widths.
 struct Function {
   std::string name{};
   Spelling spelling{};
@@ -103,7 +130,8 @@ struct Function {
   Bounds bounds{};
   /// Where the embedded profile differs.
   Bounds embedded{};
-  /// For float under -cl-fast-relaxed-math.
+  /// For float under -cl-fast-relaxed-math (OpenCL C 7.4). A function that the specification lets
+  /// a device derive from others has no bound, since no query tells whether the device does so.
   Bound relaxed{Bound::Form::none};
   /// The arguments whose result OpenCL C 7.5.1 or C99 F.9 prescribes, NaN results apart.
   /// Null if the specification prescribes nothing, not even NaN for NaN.
@@ -114,6 +142,11 @@ struct Function {
   /// unjudged.
   bool (*waives)(const Call& call, const Results& got) = nullptr;
   std::vector<Family> hard{};
+  Testing testing{};
+  InFormulas in_formulas{};
+  /// If the function trades accuracy for speed, the name of the function that does not: exp for
+  /// native_exp, length for fast_length, fma for mad.
+  std::string_view accurate_form{};
   /// The size of the terms that may cancel. Where no bound applies, an error is gross only if it
   /// is so beside this too.
   double (*scale)(const Call&) = nullptr;

@@ -48,9 +48,12 @@ struct Screen {
   static constexpr double single_margin =
       std::max<double>(0x1p-59, 16 * std::numeric_limits<long double>::epsilon());
 
+  static constexpr int no_estimator = -1;
+
   Accuracy accuracy = Accuracy::approximate;
   void (*batch)(const Batch& batch, double* estimates) = nullptr;
-  /// For one input in any format, where the screen is exact or `estimator` is missing.
+  /// For one input in any format. Used if the screen is exact or has no `estimator`. With neither
+  /// `single` nor `estimator`, MPFR judges every double.
   long double (*single)(const Call& call) = nullptr;
   /// Stands in for `batch` and returns true if every input lies where a few operations are enough.
   /// Most floats are tiny or huge, and a sweep meets them in whole blocks. It must be monotonic,
@@ -65,10 +68,12 @@ struct Screen {
   /// For functions that stay nearer to a power of two than the margin over much of their
   /// domain. The ulp doubles there.
   Side (*side)(const Call& call, double power_of_two) = nullptr;
-  /// The place of its estimator in kernels/screen, if it has one.
-  int estimator = -1;
+  /// One of `estimators`, the ESTIMATE definitions of kernels/screen.
+  int estimator = no_estimator;
   /// It cancels so much that even half and float need that estimator's wide form.
   bool cancels = false;
+
+  bool has_estimator() const { return estimator != no_estimator; }
 
   void estimate(const Batch& inputs, double* estimates) const {
     if (shortcut != nullptr && shortcut(inputs, estimates)) return;
@@ -76,6 +81,12 @@ struct Screen {
         progression(inputs.arguments[0], estimates))
       return;
     batch(inputs, estimates);
+  }
+
+  Screen with_estimator(int id) const {
+    Screen screen = *this;
+    screen.estimator = id;
+    return screen;
   }
 
   Screen with_shortcut(bool (*faster)(const Batch&, double*)) const {

@@ -6,6 +6,7 @@
 #include "reference/catalogue/catalogue.hpp"
 #include "reference/inputs/random.hpp"
 #include "reference/numbers/isa.hpp"
+#include "reference/screen/estimator_ids.hpp"
 #include "reference/spec/exact.hpp"
 #include "tests/support/catch.hpp"
 
@@ -338,7 +339,7 @@ TEST_CASE("the audit catches a screen that is wrong by more than its margin") {
   }
   SECTION("in double") {
     format = &binary64;
-    screen.estimator = find_estimator("exp10");
+    screen.estimator = estimators::exp10;
   }
   const Rules rules(planted, *format, {});
   const Block block(

@@ -173,9 +173,7 @@ class Inquest {
                      "Reduce the argument exactly, or use a function made for it, such as log1p or "
                      "sinpi.")}};
     }
-    const std::string what = node.word == "-" || node.word == "sub"   ? "subtraction"
-                             : node.word == "+" || node.word == "add" ? "addition"
-                                                                      : node.word;
+    const std::string_view what = node.meaning.noun.empty() ? node.word : node.meaning.noun;
     return {{error / incoming,
              about(p, "cancellation", factor,
                    fmt::format("the {} {} ({}) cancels, which magnifies earlier rounding{}", what,

@@ -18,20 +18,33 @@ bool is_type(const std::string& word, std::string_view scalar) {
          std::all_of(word.begin() + scalar.size(), word.end(), is_digit);
 }
 
-std::size_t arity_of(const Function& function) {
-  return function.arguments.size() / function.spelling.group();
+/// An operator has no name to be called by, so promotion_prelude() defines a macro for it.
+std::string callable_name(const Function& function) {
+  return function.is_operator ? "clprec_" + function.name : function.name;
 }
 
-std::string in_double(const std::string& name) {
-  const Function* function = find_function(name, binary32, 1);
-  const std::string plain = function != nullptr ? form_in(*function, binary64).name : name;
-  return plain == "div" || plain == "recip" ? "clprec_" + plain : plain;
+/// The name to call for the built-in's accurate form, or for the built-in if it has no other form.
+std::string accurate_name(const Function& function) {
+  return function.accurate_form.empty() ? function.name
+                                        : callable_name(*find_function(function.accurate_form));
 }
 
-constexpr const char* double_prelude = R"(#pragma OPENCL EXTENSION cl_khr_fp64 : enable
-#define clprec_div(x, y) ((x) / (y))
-#define clprec_recip(x) (1 / (x))
-)";
+std::vector<std::string> parameters_of(const Function& function) {
+  std::vector<std::string> parameters{"x", "y", "z"};
+  parameters.resize(function.arguments.size() / function.spelling.group());
+  return parameters;
+}
+
+/// Such as "#define clprec_div(x, y) ((x) / (y))".
+std::string operator_macro(const Function& function) {
+  std::string body = with_words(function.spelling.expression, [](const std::string& word) {
+    return word == "x" || word == "y" || word == "z" ? "(" + word + ")" : word;
+  });
+  constexpr std::string_view cast = "(SCALAR)";  // A user's kernel does not define SCALAR.
+  if (const std::size_t at = body.find(cast); at != std::string::npos) body.erase(at, cast.size());
+  return fmt::format("#define {}({}) ({})\n", callable_name(function),
+                     fmt::join(parameters_of(function), ", "), body);
+}
 
 }  // namespace
 
@@ -66,9 +79,8 @@ std::string promoted(const std::string& source) {
     if (word.starts_with("FLT_")) return std::string(word).replace(0, 3, "DBL");
     if (word.starts_with("M_") && word.ends_with("_F") && meaning_of(word))
       return word.substr(0, word.size() - 2);
-    return word.starts_with("native_") || word.starts_with("half_") || word.starts_with("fast_")
-               ? in_double(word)
-               : word;
+    const Function* function = find_function(word);
+    return function != nullptr && !function->exists_in(binary64) ? accurate_name(*function) : word;
   });
 }
 
@@ -77,7 +89,15 @@ bool has_second_result(const std::string& name) {
   return function.outputs.size() > 1 && function.spelling.lanes == 0;
 }
 
-std::string promotion_prelude() { return double_prelude; }
+std::string promotion_prelude() {
+  std::set<std::string> macros;
+  for (const Function& function : catalogue()) {
+    if (function.accurate_form.empty()) continue;
+    const Function& accurate = *find_function(function.accurate_form);
+    if (accurate.is_operator) macros.insert(operator_macro(accurate));
+  }
+  return fmt::format("#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n{}", fmt::join(macros, ""));
+}
 
 std::vector<std::string> inexact_built_ins(const std::string& source) {
   const std::vector<std::string> tokens = tokens_in(source);
@@ -100,7 +120,7 @@ std::pair<std::string, std::string> with_stand_ins(const std::string& source,
                                                    StandIn how) {
   std::string prelude;
   if (how == StandIn::wider && !names.empty()) {
-    prelude = double_prelude;
+    prelude = promotion_prelude();
     for (const char* n : {"", "2", "3", "4", "8", "16"}) {
       prelude += fmt::format(
           R"(__attribute__((overloadable)) double{0} clprec_wide(float{0} x) {{ return convert_double{0}(x); }}
@@ -113,8 +133,8 @@ __attribute__((overloadable)) double{0} clprec_like(double{0} type, double{0} x)
     }
   }
   for (const std::string& name : names) {
-    std::vector<std::string> parameters{"x", "y", "z"};
-    parameters.resize(arity_of(*find_function(name)));
+    const Function& function = *find_function(name);
+    const std::vector<std::string> parameters = parameters_of(function);
     const std::string list = fmt::format("{}", fmt::join(parameters, ", "));
     if (has_second_result(name)) {
       prelude +=
@@ -127,8 +147,7 @@ __attribute__((overloadable)) double{0} clprec_like(double{0} type, double{0} x)
             : fmt::format(
                   "#define clprec_for_{0}({1}) clprec_like((__typeof__({0}({1})))0, "
                   "{2}(clprec_wide({3})))\n",
-                  name, list, name == "mad" ? "fma" : in_double(name),
-                  fmt::join(parameters, "), clprec_wide("));
+                  name, list, accurate_name(function), fmt::join(parameters, "), clprec_wide("));
   }
   return {prelude, with_words(source, [&names](const std::string& word) {
             return names.contains(word) ? "clprec_for_" + word : word;
