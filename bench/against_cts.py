@@ -38,7 +38,10 @@ def scalar(function: str, type_name: str, span: str = "") -> str:
 
 
 def side_by_side(runner: Runner, function: str, type_name: str, repeats: int) -> float:
-    """The speed-up on 2^32 scalar inputs: of the sweep on a GPU, and else of the whole process."""
+    """clprec's speed-up over the CTS on 2^32 scalar inputs.
+
+    On a GPU only clprec's sweep is timed; on a CPU, its whole process.
+    """
     pairs = [(runner.clprec(scalar(function, type_name)), runner.cts([function], type_name))
              for _ in range(repeats)]
     ours = sorted((pair[0] for pair in pairs), key=lambda run: run.seconds)[repeats // 2]
@@ -101,7 +104,8 @@ def everything(runner: Runner, _repeats: int) -> None:
 
 def wrong_everywhere(runner: Runner, _repeats: int) -> None:
     source = runner.scratch / "wrong.cl"
-    # PoCL's own sin takes minutes, which would hide the time to judge it. So do 2^32 doubles.
+    # On a CPU, sweeping sin or 2^32 doubles takes minutes in the kernel alone (with PoCL), which
+    # would hide the time to judge the results. So a CPU gets no sin, and a range of doubles.
     cases = [("exp", "float", ""), ("sin", "float", ""), ("exp", "double", "")]
     if runner.device["kind"] == "cpu":
         cases = [("exp", "float", ""), ("exp", "double", "1:1.00000002")]

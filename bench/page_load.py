@@ -15,7 +15,7 @@ FLAGS = ("--headless --disable-gpu --no-first-run --disable-background-networkin
 
 
 def seconds_to_draw(address: str) -> float:
-    """From starting the browser to a picture of the page."""
+    """The time from starting the browser until it has saved a screenshot of the page."""
     with tempfile.TemporaryDirectory() as scratch:
         command = [shutil.which("chromium") or "chromium-browser", *FLAGS,
                    *(["--no-sandbox"] if os.geteuid() == 0 else []),

@@ -25,12 +25,12 @@ class Timed:
         return [case for case in results if case["status"] != "skip"]
 
     def kernel_seconds(self) -> float:
-        """The floor: what the kernels under test took, by the driver's own clock."""
+        """The time of the kernels under test by the driver's clock, which no harness can beat."""
         return float(sum(case["cost"]["kernel_seconds"] or 0 for case in self.cases()))
 
 
 def timed(command: list[str], environment: dict[str, str], allowed: set[int]) -> Timed:
-    """The peak memory is that of the largest process, workers included."""
+    """Runs and times a command. The peak memory is that of its largest process or child."""
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         start = time.monotonic()
         process = subprocess.Popen(command, env=environment, stdout=output, stderr=errors)
@@ -65,17 +65,20 @@ class Runner:
         return {**self.environment, **dict.fromkeys(names, cache)}
 
     def clprec(self, arguments: str, environment: dict[str, str] | None = None) -> Timed:
-        """With empty kernel caches, unless `environment` names others."""
+        """Runs clprec with empty kernel caches, unless `environment` names other caches."""
         command = [self.programs["clprec"], *arguments.split(), "--device", "0", "--json", "-"]
         return timed(command, environment or self.empty_caches(), {0, 1})
 
     def kernel_alone(self, function: str) -> float:
-        """On all floats. Within a sweep, a CPU's kernels share their cores with the judge."""
+        """The seconds that the function's kernel takes on all floats, with nothing else running.
+
+        A sweep on a CPU overstates this time, since judging the results uses the same cores.
+        """
         program = Path(self.programs["clprec"]).parent / "bench/kernel_alone"
         return float(timed([str(program), function], self.environment, {0}).output)
 
     def cts(self, functions: list[str], type_name: str, *more: str) -> Timed:
-        """At the scalar width, in one type, without relaxed math."""
+        """Runs the CTS at the scalar width, in one type, without relaxed math."""
         flags = ["-d" if type_name == "float" else "-f", "-r", "-1", *more]
         flags += ["-g"] if self.device["half"]["supported"] else []
         run = timed([self.programs["cts"], *flags, *functions], self.empty_caches(), {0})

@@ -20,7 +20,10 @@ def python(runner: Runner, script: str, *arguments: object) -> Timed:
 
 
 def floats(runner: Runner, count: int, every: int = 1) -> Path:
-    """Arrays of one count differ by an ulp or two, but at every `every`-th place."""
+    """A .npy file of `count` fixed random floats, each `every`-th raised by an ulp or two.
+
+    So the files for `every` 1 and 2 differ in half of their elements.
+    """
     path = runner.scratch / f"{count}-{every}.npy"
     if not path.exists():
         python(runner, MAKE, path, count, every)

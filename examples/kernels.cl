@@ -1,9 +1,9 @@
-// Each kernel shows one reason for results to differ. docs/differences.md has their commands.
+// Each kernel shows one reason for results to differ. `examples/run NAME` runs it.
 
 // Every work-item changes the same element.
 kernel void race(global const float* x, global float* out) { out[0] += x[get_global_id(0)]; }
 
-// The first work-item of each group adds up its values, so the group's size sets the order.
+// The first work-item of each group adds the group's values, so the group's size sets the order.
 kernel void reduce(global const float* x, global float* sums, local float* shared) {
   const size_t item = get_local_id(0);
   shared[item] = x[get_global_id(0)];
@@ -14,7 +14,7 @@ kernel void reduce(global const float* x, global float* sums, local float* share
   sums[get_group_id(0)] = sum;
 }
 
-// A compiler may fuse each product with its sum.
+// A compiler may fuse each product with the addition that follows it.
 kernel void stencil(global const float* u, global float* next) {
   const size_t i = get_global_id(0);
   next[i] = 0.3f * u[i] + 0.4f * u[i + 1] + 0.3f * u[i + 2];
@@ -46,7 +46,7 @@ kernel void solve(global float* x) {
   for (int i = 0; i < 6; ++i) x[i] = a[i][6] / a[i][i];
 }
 
-// One correctly rounded operation for each element leaves nothing to differ.
+// One correctly rounded operation for each element gives the same bits everywhere.
 kernel void clean(global const float* x, global const float* y, global float* sum) {
   const size_t i = get_global_id(0);
   sum[i] = x[i] + y[i];

@@ -1,10 +1,10 @@
-// Gives identical bits on any device and on the host. It is both OpenCL C and C:
+// Gives identical bits on any device and on the host. It is both OpenCL C and C. To build it:
 //
-//   on a device  -cl-fp32-correctly-rounded-divide-sqrt
+//   on a device  add -cl-fp32-correctly-rounded-divide-sqrt
 //   on the host  cc -x c -std=c99 -O2 -ffp-contract=off same_bits.cl -lm
 //                (on 32-bit x86 also -msse2 -mfpmath=sse, to keep out the x87)
 //
-// Every constant has its f, sums have a fixed order, and no value is subnormal.
+// Every constant has the suffix f, sums have a fixed order, and no value is subnormal.
 
 #ifdef __OPENCL_VERSION__
 #pragma OPENCL FP_CONTRACT OFF
@@ -13,7 +13,7 @@
 #include <tgmath.h>
 #endif
 
-// For |x| up to a few thousand. It uses only operations with one right result.
+// For |x| up to a few thousand. It uses only operations that are exact or correctly rounded.
 float my_sin(float x) {
   const float turns = rint(x * 0.318309886f);
   const float r = fma(turns, 8.74227766e-8f, fma(turns, -3.14159274f, x));
