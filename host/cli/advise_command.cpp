@@ -1,205 +1,54 @@
-#include <fmt/format.h>
-
-#include <algorithm>
-
+// `advise`.
 #include "host/cli/commands.hpp"
-#include "host/cli/devices.hpp"
-#include "host/support/arrays/array.hpp"
-#include "host/support/text_file.hpp"
-#include "host/tools/advise/formula_advice.hpp"
-#include "host/tools/advise/sum_advice.hpp"
-#include "reference/numbers/choices.hpp"
+#include "host/cli/shared_options.hpp"
+#include "host/tools/advise/advise.hpp"
 
 namespace clprec {
-namespace {
-
-constexpr std::size_t most_rows = std::size_t{1} << 24;
-
-Array load_noting(const std::string& name, std::vector<std::string>& notes,
-                  const std::vector<std::string>& columns = {}) {
-  Array array = load_array(name, columns);
-  for (const std::string& note : array.info.notes)
-    notes.push_back(fmt::format("{}: {}.", name, note));
-  return array;
-}
-
-Range range_of(const std::string& word, std::string_view ends) {
-  const std::size_t colon = std::min(ends.find(':'), ends.size());
-  const auto end = [&](std::string_view text) {
-    return about_file("--range " + word, [&] {
-      return binary64.decode(parse_number(Kind::real, binary64, text).bits);
-    });
-  };
-  const Range range{end(ends.substr(0, colon)),
-                    end(colon == ends.size() ? ends : ends.substr(colon + 1))};
-  if (!std::isfinite(range.low) || !std::isfinite(range.high) || range.low > range.high)
-    throw InputError(fmt::format("--range {} needs finite ends, the lower one first", word));
-  return range;
-}
-
-std::vector<Range> ranges_for(const Formula& formula, const Words& words,
-                              std::vector<std::string>& gaps) {
-  const std::vector<std::string>& names = formula.variables;
-  std::map<std::string, Range> given;
-  for (const std::string& word : words.all("--range")) {
-    const std::size_t sign = word.find('=');
-    if (sign == std::string::npos && names.size() != 1)
-      throw InputError(fmt::format("--range takes NAME=LO:HI, not '{}'", word));
-    if (names.empty()) throw InputError("the formula has no variable, so it takes no --range");
-    const std::string name =
-        sign == std::string::npos ? names[0] : std::string(trimmed(word.substr(0, sign)));
-    choose("variable", name, names);
-    if (!given.emplace(name, range_of(word, std::string_view(word).substr(sign + 1))).second)
-      throw InputError(fmt::format("{} has two ranges", name));
-  }
-  std::vector<Range> ranges;
-  for (const std::string& name : names) {
-    if (!given.contains(name))
-      throw InputError(
-          fmt::format("{0} has no inputs; add --range {0}=LO:HI, or --data FILE", name));
-    const Range& range = ranges.emplace_back(given.at(name));
-    if (range.low <= 0 && range.high >= 0 && range.low != range.high) {
-      gaps.push_back(fmt::format("0 < |{}| < {}", name, rough(Sampler::least_magnitude(range))));
-    }
-  }
-  return ranges;
-}
-
-std::vector<double> data_for(const Formula& formula, const std::string& name,
-                             std::vector<std::string>& notes) {
-  const std::vector<std::string>& variables = formula.variables;
-  if (variables.empty()) throw InputError("the formula has no variable, so it takes no --data");
-  Array array = load_noting(name, notes, variables);
-  const std::vector<std::size_t>& shape = array.info.shape;
-  const bool fits = variables.size() == 1 ? array.info.element != nullptr || shape.size() == 1
-                    : array.info.is_flat  ? array.values.size() % variables.size() == 0
-                                          : shape.size() == 2 && shape[1] == variables.size();
-  if (!fits) {
-    throw InputError(fmt::format(
-        "{}: its shape is {}, but the formula needs a column for each of its variables: {}", name,
-        shape_text(shape), fmt::join(variables, ", ")));
-  }
-  if (array.values.size() / variables.size() > most_rows)
-    throw InputError(name + ": it has more than the limit of 2^24 rows");
-  if (variables.size() > 1 && array.info.names.empty())
-    notes.push_back(
-        fmt::format("{}: its columns are taken for {}, in the order of their first use.", name,
-                    fmt::join(variables, ", ")));
-  return std::move(array.values);
-}
-
-Advice advise_on_formula(const Words& words, const Tolerance& tolerance) {
-  const auto path = words.one("--file");
-  FormulaQuestion question{
-      path ? about_file(*path, [&] { return parse_formula(read_text(*path, 1 << 20)); })
-           : parse_formula(*words.one("FORMULA")),
-      tolerance,
-      {},
-      {}};
-  const Formula& formula = question.formula;
-  std::vector<std::string> notes;
-  std::vector<std::string> gaps;
-  std::vector<double> inputs;
-  if (words.has("--data")) {
-    inputs = data_for(formula, *words.one("--data"), notes);
-  } else if (std::vector<Range> ranges = ranges_for(formula, words, gaps); !ranges.empty()) {
-    // A long formula gets fewer, to keep the time in bounds.
-    const std::size_t usual = std::clamp<std::size_t>(
-        std::bit_floor((std::size_t{1} << 21) / formula.nodes.size()), 2048, 32768);
-    question.sampler.emplace(std::move(ranges), words.count("--seed", 0, UINT64_MAX).value_or(0));
-    inputs = question.sampler->spread(words.count("--samples", 64, most_rows).value_or(usual));
-  }
-  const SelectedDevices bench(words);
-  question.samples = samples_at(formula, std::move(inputs));
-  Advice advice = describe_question(question);
-  advice.gaps = gaps;
-  advice.notes.insert(advice.notes.begin(), notes.begin(), notes.end());
-  advice.unavailable = bench.all_unavailable();
-  for (const Target& target : bench.targets)
-    advice.devices.push_back(try_formula(question, target));
-  return advice;
-}
-
-Advice advise_on_sum(const Words& words, const Tolerance& tolerance) {
-  const std::vector<std::string> names =
-      words.has("--sum") ? words.all("--sum") : words.all("--dot");
-  std::vector<std::string> notes;
-  std::array<std::vector<double>, 2> arrays;
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    Array array = load_noting(names[i], notes);
-    const auto odd = std::find_if(array.values.begin(), array.values.end(),
-                                  [](double v) { return !std::isfinite(v); });
-    if (odd != array.values.end())
-      throw InputError(fmt::format("{}: value {} (from 0) is {}, so there is no sum", names[i],
-                                   odd - array.values.begin(), *odd));
-    if (array.info.shape.size() > 1)
-      notes.push_back(fmt::format("{}: all {} values are taken, row by row.", names[i],
-                                  shape_text(array.info.shape)));
-    arrays.at(i) = std::move(array.values);
-  }
-  if (names.size() == 2 && arrays[0].size() != arrays[1].size())
-    throw InputError(fmt::format("{} has {} values, but {} has {}", names[0], arrays[0].size(),
-                                 names[1], arrays[1].size()));
-  const SelectedDevices bench(words);
-  SumQuestion question(std::move(arrays[0]), std::move(arrays[1]), tolerance);
-  Advice advice = question.advice();
-  advice.subject = fmt::format("{}", fmt::join(names, " and "));
-  advice.notes = notes;
-  advice.unavailable = bench.all_unavailable();
-  for (const Target& target : bench.targets) advice.devices.push_back(question.try_on(target));
-  return advice;
-}
-
-Outcome advise(const Words& words) {
-  const std::array subjects{"FORMULA", "--file", "--sum", "--dot"};
-  if (std::count_if(subjects.begin(), subjects.end(),
-                    [&](const char* name) { return words.has(name); }) != 1)
-    throw InputError(
-        "give one of: a formula in quotes, --file FILE, --sum FILE or --dot FILE FILE");
-  const Tolerance tolerance{
-      words.amount("--tolerance", "a relative error such as 1e-6", true),
-      words.amount("--abs-tolerance", "an absolute error such as 1e-9", true)};
-  if (!tolerance.relative && !tolerance.absolute)
-    throw InputError("say how much error you accept, as in --tolerance 1e-6");
-  Advice advice = words.has("--sum") || words.has("--dot") ? advise_on_sum(words, tolerance)
-                                                           : advise_on_formula(words, tolerance);
-  conclude(advice);
-  return {summary(advice),
-          exit_status(advice),
-          {{"--json", [advice] { return json_document(advice); }},
-           {"--html", [advice] { return html_document(advice); }}}};
-}
-
-}  // namespace
 
 Command advise_command() {
-  const std::vector<std::string> unsampled{"--data", "--sum", "--dot"};
-  const Flags own{
+  Command command(
+      "advise",
+      "Find the narrowest type that is accurate enough for a formula or a sum, and its cost",
+      {"clprec advise 'sqrt(x+1)-sqrt(x)' --range x=1:1e8 --tolerance 1e-6",
+       "clprec advise --sum data.npy --tolerance 1e-5"});
+  auto& config = command.make_config<AdviseConfig>();
+  command.add(
       {"FORMULA", "TEXT", "An OpenCL C expression, after any statements such as t = x * x;"},
-      {"--file", "FILE", "Read the formula from this file"},
-      {"--range", "NAME=LO:HI", "The values of a variable, or NAME=VALUE; one for each", true,
-       unsampled},
-      {"--data",
-       "FILE",
-       "Take the inputs from this array, a column for each variable",
-       false,
-       {"--sum", "--dot"}},
-      {"--sum", "FILE", "In place of a formula, add up this array"},
-      {.name = "--dot",
-       .value = "FILE",
-       .help = "The same for the dot product of two arrays",
-       .count = 2},
-      {"--tolerance", "REL", "The relative error that you accept"},
-      {"--abs-tolerance", "ABS", "An absolute error that you accept too"},
-      {"--samples", "N", "How many inputs to draw from the ranges (default up to 32768)", false,
-       unsampled},
-      {"--seed", "N", "Seed of those inputs (default 0)", false, unsampled}};
-  return {"advise",
-          "Find the narrowest type that is accurate enough for a formula or a sum, and its cost",
-          own + device_flags() + output_flags({"--json", "--html"}),
-          {"clprec advise 'sqrt(x+1)-sqrt(x)' --range x=1:1e8 --tolerance 1e-6",
-           "clprec advise --sum data.npy --tolerance 1e-5"},
-          advise};
+      config.formula, any_text());
+  command.add({"--file", "FILE", "Read the formula from this file"}, config.formula_file,
+              file_name(FileUse::input));
+  Option& range = command.add_list(
+      {"--range", "NAME=LO:HI", "The values of a variable, or NAME=VALUE; one for each"},
+      config.ranges, any_text());
+  Option& data =
+      command.add({"--data", "FILE", "Take the inputs from this array, a column for each variable"},
+                  config.data_array, array_name());
+  Option& sum = command.add({"--sum", "FILE", "In place of a formula, add up this array"},
+                            config.sum_array, array_name());
+  Option& dot = command.add_list({"--dot", "FILE", "The same for the dot product of two arrays"},
+                                 config.dot_arrays, array_name());
+  dot.repeats = false;
+  dot.count = 2;
+  command.add({"--tolerance", "REL", "The relative error that you accept"},
+              config.tolerance.relative, non_negative_number("a relative error such as 1e-6"));
+  command.add({"--abs-tolerance", "ABS", "An absolute error that you accept too"},
+              config.tolerance.absolute, non_negative_number("an absolute error such as 1e-9"));
+  Option& samples = command.add(
+      {"--samples", "N", "How many inputs to draw from the ranges (default up to 32768)"},
+      config.samples, whole_number(64, most_advised_rows));
+  Option& seed = command.add({"--seed", "N", "Seed of those inputs (default 0)"}, config.seed,
+                             whole_number(0));
+  range.excludes = samples.excludes = seed.excludes = {&data, &sum, &dot};
+  data.excludes = {&sum, &dot};
+  add_device_options(command, config.devices);
+  command.add_outputs({Document::json, Document::html});
+  command.run = [&config] {
+    const Advice advice = advise(config);
+    Outcome outcome = outcome_of(advice);
+    outcome.documents[Document::html] = [advice] { return html_document(advice); };
+    return outcome;
+  };
+  return command;
 }
 
 }  // namespace clprec

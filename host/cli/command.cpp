@@ -2,55 +2,61 @@
 
 #include <fmt/format.h>
 
-#include "reference/numbers/choices.hpp"
+#include <span>
+
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
 
-std::vector<std::string> Words::all(const std::string& name) const {
-  return has(name) ? values.at(name) : std::vector<std::string>{};
+Option& Command::add_option(const OptionText& text, const ValueFacts& facts,
+                            std::function<void(const std::string&)> store) {
+  return *options.emplace_back(std::make_unique<Option>(Option{text, facts, std::move(store)}));
 }
 
-std::optional<std::string> Words::one(const std::string& name) const {
-  return has(name) ? std::optional(values.at(name).back()) : std::nullopt;
+Option& Command::add_switch(const std::string& option, const std::string& purpose, bool& field) {
+  return add_option({option, "", purpose}, {},
+                    [&field](const std::string& /*empty*/) { field = true; });
 }
 
-std::string Words::one(const std::string& name, const std::string& otherwise) const {
-  return one(name).value_or(otherwise);
+void Command::add_outputs(const std::vector<Document>& documents) {
+  const std::map<Document, OptionText> texts{
+      {Document::json, {"--json", "FILE", "Write JSON to this file; - is standard output"}},
+      {Document::html, {"--html", "FILE", "Write a self-contained page"}},
+      {Document::junit, {"--junit", "FILE", "Write JUnit XML for a CI server"}},
+      {Document::csv, {"--csv", "FILE", "Write a row for each case"}},
+      {Document::markdown, {"--markdown", "FILE", "Write a summary in Markdown"}}};
+  for (const Document document : documents) {
+    Option& option = add_option(
+        texts.at(document), {.use = FileUse::output},
+        [&paths = *output_paths_, document](const std::string& path) { paths[document] = path; });
+    option.may_lead = document == Document::json;
+    outputs[document] = &option;
+  }
 }
 
-std::size_t Words::choice(const std::string& name, const std::vector<std::string>& choices,
-                          std::size_t otherwise) const {
-  return has(name) ? choose(name.substr(2), *one(name), choices) : otherwise;
+void Command::check_combinations() const {
+  for (const auto& option : options) {
+    if (!option->is_given()) continue;
+    for (const Option* other : option->excludes) {
+      if (other->is_given())
+        throw InputError(fmt::format("{} excludes {}; see --help", option->name, other->name));
+    }
+    if (option->needs != nullptr && !option->needs->is_given())
+      throw InputError(
+          fmt::format("{} requires {}; see --help", option->name, option->needs->name));
+  }
 }
 
-std::optional<std::uint64_t> Words::count(const std::string& name, std::uint64_t least,
-                                          std::uint64_t most) const {
-  if (!has(name)) return std::nullopt;
-  const auto value = whole_text_as<std::uint64_t>(*one(name));
-  if (value && *value >= least && *value <= most) return value;
-  throw InputError(fmt::format("{} takes a whole number from {} to {}, not '{}'", name, least,
-                               most == UINT64_MAX ? "2^64 - 1" : std::to_string(most), *one(name)));
-}
-
-std::optional<double> Words::amount(const std::string& name, const std::string& wanted,
-                                    bool may_be_zero) const {
-  if (!has(name)) return std::nullopt;
-  const auto value = whole_text_as<double>(*one(name));
-  if (may_be_zero ? value >= 0.0 && value < infinity : value > 0.0) return value;
-  throw InputError(fmt::format("{} takes {}, not '{}'", name, wanted, *one(name)));
-}
-
-Flags output_flags(const std::vector<std::string>& names) {
-  const std::map<std::string, std::string> helps{
-      {"--json", "Write JSON to this file; - is standard output"},
-      {"--html", "Write a self-contained page"},
-      {"--junit", "Write JUnit XML for a CI server"},
-      {"--csv", "Write a row for each case"},
-      {"--markdown", "Write a summary in Markdown"}};
-  Flags flags;
-  for (const std::string& name : names) flags.push_back({name, "FILE", helps.at(name)});
-  return flags;
+void Command::store_options() const {
+  for (const auto& option : options) {
+    if (option->is_required && !option->is_given())
+      throw InputError(option->name + " is required; see --help");
+    // An option that does not repeat may still stand both before and after the command's name.
+    const std::span<const std::string> values = option->given;
+    for (const std::string& value :
+         option->repeats || values.empty() ? values : values.last(option->count))
+      option->store(value);
+  }
 }
 
 }  // namespace clprec

@@ -1,86 +1,128 @@
-// What a command is: its flags, and a function from what was typed to what it has to show.
+// A command: its options, each bound to a field of a typed configuration, and what it has to show.
 #pragma once
 
-#include <cstdint>
 #include <exception>
-#include <functional>
 #include <map>
-#include <optional>
-#include <string>
-#include <vector>
+#include <memory>
 
+#include "host/cli/value_types.hpp"
 #include "host/support/exit_status.hpp"
 
 namespace clprec {
 
-/// An option, or without dashes in its name a positional argument.
-struct Flag {
+enum class Document : std::uint8_t { json, html, junit, csv, markdown };
+inline const std::vector<Document> all_documents{Document::json, Document::html, Document::junit,
+                                                 Document::csv, Document::markdown};
+
+/// How an option appears in the help. Without dashes in its name, it is a positional argument.
+struct OptionText {
   std::string name;
   /// What its value is called. Empty if it takes none.
   std::string value;
   std::string help;
-  bool repeats = false;
-  std::vector<std::string> excludes{};
-  std::string needs{};
-  /// What the shell may offer for its value.
-  std::vector<std::string> choices{};
-  /// How many values follow it.
-  int count = 1;
-
-  bool is_positional() const { return !name.starts_with('-'); }
 };
 
-using Flags = std::vector<Flag>;
+struct Option : OptionText {
+  ValueFacts facts{};
+  /// Reads one value into the field that the option is bound to. Throws InputError.
+  std::function<void(const std::string& text)> store{};
+  bool repeats = false;
+  /// How many values follow it.
+  int count = 1;
+  bool is_required = false;
+  /// It may also stand before the command's name.
+  bool may_lead = false;
+  /// Such as -v.
+  std::string short_name{};
+  std::vector<const Option*> excludes{};
+  const Option* needs = nullptr;
 
-inline Flags operator+(Flags first, const Flags& more) {
-  first.insert(first.end(), more.begin(), more.end());
-  return first;
-}
+  /// The values on the command line. An option that takes no value gets an empty one.
+  std::vector<std::string> given{};
 
-/// What was typed, by the flag's name. The functions that read numbers throw InputError.
-struct Words {
-  std::map<std::string, std::vector<std::string>> values;
-
-  bool has(const std::string& name) const { return values.contains(name); }
-  std::vector<std::string> all(const std::string& name) const;
-  std::optional<std::string> one(const std::string& name) const;
-  std::string one(const std::string& name, const std::string& otherwise) const;
-  /// The place of the value among `choices`.
-  std::size_t choice(const std::string& name, const std::vector<std::string>& choices,
-                     std::size_t otherwise = 0) const;
-  std::optional<std::uint64_t> count(const std::string& name, std::uint64_t least,
-                                     std::uint64_t most) const;
-  /// Not negative, and zero only if allowed. `wanted` describes such a value.
-  std::optional<double> amount(const std::string& name, const std::string& wanted,
-                               bool may_be_zero) const;
+  bool is_positional() const { return !name.starts_with('-'); }
+  bool is_given() const { return !given.empty(); }
 };
 
 struct Outcome {
+  /// For people.
   std::string text;
   ExitStatus status = ExitStatus::good;
-  /// By the flag that asks for each.
-  std::map<std::string, std::function<std::string()>> documents{};
+  std::map<Document, std::function<std::string()>> documents{};
   /// Told whether every document was written. Returns a remark for the user, if any.
   std::function<std::string(bool saved)> conclude{};
   /// An error to report once the documents are written.
   std::exception_ptr failure{};
 };
 
-struct Command {
+/// Where to write each document that was asked for.
+using OutputPaths = std::map<Document, std::string>;
+
+/// References to its options, configuration and output paths stay valid when it is moved.
+class Command {
+ public:
+  Command(std::string command_name, std::string purpose, std::vector<std::string> example_lines)
+      : name(std::move(command_name)),
+        help(std::move(purpose)),
+        examples(std::move(example_lines)) {}
+
   /// Empty for a run.
   std::string name;
   std::string help;
-  Flags flags;
   std::vector<std::string> examples;
-  /// Throws InputError.
-  Outcome (*run)(const Words& words);
+  /// In the order of the help.
+  std::vector<std::unique_ptr<Option>> options;
+  std::map<Document, const Option*> outputs;
+  /// The command keeps a resume file beside its JSON.
+  bool is_resumable = false;
+  /// Called once the options are stored. Throws InputError.
+  std::function<Outcome()> run;
+
+  /// A configuration with its defaults, which lives as long as the command.
+  template <class Config>
+  Config& make_config() {
+    const auto config = std::make_shared<Config>();
+    configs_.push_back(config);
+    return *config;
+  }
+
+  template <class Field, class Value>
+  Option& add(const OptionText& text, Field& field, const ValueType<Value>& type) {
+    return add_option(text, type.facts,
+                      [&field, read = type.read, option = text.name](const std::string& value) {
+                        field = read(option, value);
+                      });
+  }
+
+  /// An option that may repeat. Each value is appended to `list`.
+  template <class Value>
+  Option& add_list(const OptionText& text, std::vector<Value>& list, const ValueType<Value>& type) {
+    Option& added = add_option(
+        text, type.facts, [&list, read = type.read, option = text.name](const std::string& value) {
+          list.push_back(read(option, value));
+        });
+    added.repeats = true;
+    return added;
+  }
+
+  /// An option without a value, which sets `field`.
+  Option& add_switch(const std::string& option, const std::string& purpose, bool& field);
+
+  /// For a value that sets several fields.
+  Option& add_option(const OptionText& text, const ValueFacts& facts,
+                     std::function<void(const std::string&)> store);
+
+  void add_outputs(const std::vector<Document>& documents);
+  const OutputPaths& output_paths() const { return *output_paths_; }
+
+  /// Throws InputError if options that were given exclude each other, or lack one that they need.
+  void check_combinations() const;
+  /// Reads the given values into the configuration. Throws InputError.
+  void store_options() const;
+
+ private:
+  std::vector<std::shared_ptr<void>> configs_;
+  std::unique_ptr<OutputPaths> output_paths_ = std::make_unique<OutputPaths>();
 };
-
-/// The flags of these documents, of "--json", "--html", "--junit", "--csv" and "--markdown".
-Flags output_flags(const std::vector<std::string>& names);
-inline const std::vector<std::string> all_outputs{"--json", "--html", "--junit", "--csv",
-                                                  "--markdown"};
-
-inline const Flag verbose_flag{"--verbose", "", "Leave nothing out of the summary"};
 
 }  // namespace clprec

@@ -1,4 +1,4 @@
-// Every command, and what they all do with their outcome.
+// Every command.
 #pragma once
 
 #include "host/cli/command.hpp"
@@ -17,14 +17,11 @@ Command compare_command();
 Command kernel_command();
 Command soak_command();
 
-/// The run comes first.
-const std::vector<Command>& commands();
+/// With no option given yet. The run comes first.
+std::vector<Command> make_commands();
 
 inline constexpr const char* exit_status_help =
     "0 all good; 1 a violation, regression, difference or missed tolerance; 2 bad usage or input; "
     "3 incomplete.";
-
-/// Checks the output files, runs the command and writes what it has to show. Throws InputError.
-ExitStatus execute(const Command& command, const Words& words);
 
 }  // namespace clprec

@@ -1,58 +1,71 @@
-// `list` and `profile`.
-#include <algorithm>
+// `list`, `profile` and `soak`.
+#include <fmt/format.h>
+
+#include <cmath>
 
 #include "host/cli/commands.hpp"
-#include "host/cli/devices.hpp"
+#include "host/cli/shared_options.hpp"
 #include "host/model/json.hpp"
 #include "host/report/summary/summary.hpp"
-#include "host/runner/profile.hpp"
+#include "host/tools/list/list.hpp"
+#include "host/tools/profile/profile.hpp"
+#include "host/tools/soak/soak_devices.hpp"
+#include "reference/numbers/choices.hpp"
+#include "reference/numbers/text.hpp"
 
 namespace clprec {
 namespace {
 
-Outcome list(const Words& words) {
-  const SelectedDevices bench(words);
-  Listing listing{{}, bench.unavailable};
-  for (const std::size_t place : bench.selected.platforms) {
-    ListedPlatform platform = bench.drivers.listing().platforms[place];
-    std::erase_if(platform.info.devices, [&](const DeviceInfo& device) {
-      return std::count(bench.selected.devices.begin(), bench.selected.devices.end(),
-                        device.index) == 0;
-    });
-    listing.platforms.push_back(platform);
-  }
-  return {summary(listing),
-          any_error(listing.unavailable) || bench.targets.empty() ? ExitStatus::incomplete
-                                                                  : ExitStatus::good,
-          {{"--json", [listing] { return json_document(listing); }}}};
-}
-
-Outcome profile(const Words& words) {
-  const SelectedDevices bench(words);
-  Profiles profiles{{}, bench.all_unavailable()};
-  for (const Target& target : bench.targets) profiles.rows.push_back(device_profile(target));
-  for (Profile& host : host_profiles()) profiles.rows.push_back(std::move(host));
-  return {summary(profiles),
-          exit_status(profiles),
-          {{"--json", [profiles] { return json_document(profiles); }}}};
+void store_memory(const std::string& text, SoakOptions& options) {
+  const std::size_t end = std::min(text.find_first_of("%MG"), text.size());
+  const double amount = whole_text_as<double>(text.substr(0, end)).value_or(0);
+  const std::string unit = text.substr(end);
+  if (unit == "%" && amount <= 100) options.share = amount / 100;
+  if (unit == "M" || unit == "MiB" || unit == "G" || unit == "GiB")
+    options.bytes = std::ldexp(amount, unit[0] == 'M' ? 20 : 30);
+  if (!(options.share > 0.0 || options.bytes > 0.0))
+    throw InputError(
+        fmt::format("--memory takes a share or a size, such as 50%, 512M or 4G, not '{}'", text));
 }
 
 }  // namespace
 
 Command list_command() {
-  return {"list",
-          "Show the drivers, their devices and their floating-point traits",
-          device_flags() + output_flags({"--json"}),
-          {"clprec list --platform gpu"},
-          list};
+  Command command("list", "Show the drivers, their devices and their floating-point traits",
+                  {"clprec list --platform gpu"});
+  auto& devices = command.make_config<DeviceSelection>();
+  add_device_options(command, devices);
+  command.add_outputs({Document::json});
+  command.run = [&devices] { return outcome_of(list_devices(devices)); };
+  return command;
 }
 
 Command profile_command() {
-  return {"profile",
-          "Set how each device and the host round, fuse and flush beside what they claim",
-          device_flags() + output_flags({"--json"}),
-          {"clprec profile"},
-          profile};
+  Command command("profile",
+                  "Set how each device and the host round, fuse and flush beside what they claim",
+                  {"clprec profile"});
+  auto& devices = command.make_config<DeviceSelection>();
+  add_device_options(command, devices);
+  command.add_outputs({Document::json});
+  command.run = [&devices] { return outcome_of(profile_devices(devices)); };
+  return command;
+}
+
+Command soak_command() {
+  Command command("soak", "Test a suspect board's memory and arithmetic under load",
+                  {"clprec soak --device gpu --seconds 600"});
+  auto& options = command.make_config<SoakOptions>();
+  auto& devices = command.make_config<DeviceSelection>();
+  options.seconds = 60;
+  command.add({"--seconds", "N", "How long to go on (default 60)"}, options.seconds,
+              positive_number("a positive number of seconds"));
+  command.add_option(
+      {"--memory", "SIZE", "How much to test, such as 50% or 4G (default 80%, but 256M on a CPU)"},
+      {}, [&options](const std::string& text) { store_memory(text, options); });
+  add_device_options(command, devices);
+  command.add_outputs({Document::json});
+  command.run = [&] { return outcome_of(soak_devices(devices, options)); };
+  return command;
 }
 
 }  // namespace clprec

@@ -1,109 +1,71 @@
+// `eval`.
+#include <array>
+
 #include "host/cli/commands.hpp"
-#include "host/cli/devices.hpp"
-#include "host/cli/user_files.hpp"
-#include "host/model/describe.hpp"
+#include "host/cli/shared_options.hpp"
 #include "host/model/json.hpp"
 #include "host/report/summary/summary.hpp"
-#include "host/runner/plan.hpp"
-#include "host/runner/supervise.hpp"
+#include "host/tools/eval/call.hpp"
+#include "host/tools/eval/eval.hpp"
 #include "reference/numbers/text.hpp"
-#include "reference/spec/exact.hpp"
 
 namespace clprec {
 namespace {
 
-const std::vector<std::string> roundings{"rte", "rtz"};
-const std::vector<std::string> profiles{"full", "embedded"};
-
-EvalOptions eval_options(const Words& words) {
-  if (!words.has("FUNCTION")) throw InputError("function is required; see --help");
-  EvalOptions eval = plan_evaluation(*words.one("FUNCTION"), words.one("--type", "float"),
-                                     words.all("ARGUMENT"), words.one("--result"));
-  eval.traits = {.embedded = words.choice("--profile", profiles) == 1,
-                 .subnormals = !words.has("--ftz"),
-                 .rounding = static_cast<Rounding>(words.choice("--rounding", roundings)),
-                 .mode = static_cast<Mode>(words.choice("--mode", mode_names()))};
-  Job& job = eval.job;
-  job.mode = eval.traits.mode;
-  job.launch_size =
-      words.count("--launch-size", 1, largest_device_launch / job.widths.front()).value_or(256);
-  if (words.has("--impl")) use_impl(*words.one("--impl"), {&job, 1});
-  return eval;
-}
-
-Outcome eval(const Words& words) {
-  const EvalOptions options = eval_options(words);
-  const Job& job = options.job;
-  const Rules rules(*job.function, *job.format, options.traits);
-  std::vector<OutputBits> rounded;
-  for (const ArgumentBits& lane : job.lanes) {
-    rounded.push_back(rounded_outputs(rules, exact_truth(rules, rules.decode_arguments(lane))));
-  }
-  Evaluation evaluation{
-      describe_lanes(rules, job.widths[0], job.lanes, rounded, {}), options.notes, {}};
-  if (options.given) {
-    DeviceResult& given = evaluation.run.devices.emplace_back();
-    given.device.name = "given";
-    given.results.push_back(describe_lanes(rules, job.widths[0], job.lanes, *options.given, {}));
-  } else {
-    const SelectedDevices bench(words);
-    evaluation.run.unavailable = bench.all_unavailable();
-    for (const Target& target : bench.targets) {
-      evaluation.run.devices.push_back(supervise(target, {}, {job}));
-      reject_compile_errors(evaluation.run.devices.back());
-    }
-  }
-  return {summary(evaluation),
-          exit_status(evaluation.run),
-          {{"--json", [evaluation] { return json_document(evaluation); }}}};
+/// The options that describe where a --result came from.
+void add_result_traits(Command& command, EvalConfig& config, const Option& result) {
+  command.add_switch("--ftz", "The result's device may flush subnormals", config.may_flush).needs =
+      &result;
+  command
+      .add({"--rounding", "MODE", "How it rounds: rte (default) or rtz"}, config.rounding,
+           one_of<Rounding>(std::array{"rte", "rtz"}))
+      .needs = &result;
+  command
+      .add({"--profile", "PROFILE", "Its profile: full (default) or embedded"}, config.is_embedded,
+           one_of<bool>(std::array{"full", "embedded"}))
+      .needs = &result;
 }
 
 }  // namespace
 
 Command eval_command() {
-  const Flags own{
-      {.name = "FUNCTION",
-       .value = "NAME",
-       .help = "A built-in, or add, sub, mul, div or recip",
-       .choices = function_names()},
-      {"ARGUMENT", "NUMBER", "Decimal or hex floats, inf or nan; join a vector's lanes by commas",
-       true},
-      {.name = "--type",
-       .value = "TYPE",
-       .help = "half, float (default) or double",
-       .choices = type_names()},
-      {.name = "--mode",
-       .value = "MODE",
-       .help = "The build options, as for a run",
-       .choices = mode_names()},
+  Command command("eval", "Make one call on each device, or judge a given result",
+                  {"clprec eval pow 2 0.5 --type double", "clprec eval sinpi 1 --result -0"});
+  auto& config = command.make_config<EvalConfig>();
+  // The limit depends on the arguments, which are stored first.
+  const ValueType<std::uint64_t> launch_size{
+      [&config](const std::string& option, const std::string& text) {
+        return whole_number(1, largest_device_launch / width_of_call(config.arguments))
+            .read(option, text);
+      }};
+  const Option& function =
+      command.add({"FUNCTION", "NAME", "A built-in, or add, sub, mul, div or recip"},
+                  config.function, any_text(function_names()));
+  command.add_list(
+      {"ARGUMENT", "NUMBER", "Decimal or hex floats, inf or nan; join a vector's lanes by commas"},
+      config.arguments, any_text());
+  command.add({"--type", "TYPE", "half, float (default) or double"}, config.type, floating_type());
+  command.add({"--mode", "MODE", "The build options, as for a run"}, config.mode,
+              one_of<Mode>(mode_names()));
+  const Option& result = command.add(
       {"--result", "VALUE", "Judge this value and use no device; join several outputs by commas"},
-      {.name = "--impl",
-       .value = "FILE.cl:NAME",
-       .help = "Call your function in place of the built-in",
-       .excludes = {"--result"}},
-      {.name = "--launch-size",
-       .value = "N",
-       .help = "How many work-items make the call (default 256)",
-       .excludes = {"--result"}},
-      {.name = "--ftz",
-       .value = "",
-       .help = "The result's device may flush subnormals",
-       .needs = "--result"},
-      {.name = "--rounding",
-       .value = "MODE",
-       .help = "How it rounds: rte (default) or rtz",
-       .needs = "--result",
-       .choices = roundings},
-      {.name = "--profile",
-       .value = "PROFILE",
-       .help = "Its profile: full (default) or embedded",
-       .needs = "--result",
-       .choices = profiles}};
-  return {"eval",
-          "Make one call on each device, or judge a given result",
-          own + device_flags() + output_flags({"--json"}),
-          {"clprec eval pow 2 0.5 --type double", "clprec eval sinpi 1 --result -0"},
-          eval};
+      config.result, any_text());
+  command
+      .add({"--impl", "FILE.cl:NAME", "Call your function in place of the built-in"}, config.impl,
+           impl_name())
+      .excludes = {&result};
+  command
+      .add({"--launch-size", "N", "How many work-items make the call (default 256)"},
+           config.launch_size, launch_size)
+      .excludes = {&result};
+  add_result_traits(command, config, result);
+  add_device_options(command, config.devices);
+  command.add_outputs({Document::json});
+  command.run = [&] {
+    if (!function.is_given()) throw InputError("function is required; see --help");
+    return outcome_of(evaluate_call(config));
+  };
+  return command;
 }
 
 }  // namespace clprec

@@ -1,10 +1,10 @@
 #include <csignal>
 #include <cstdio>
 
-#include "host/cli/commands.hpp"
+#include "host/cli/execute.hpp"
 #include "host/cli/manual.hpp"
 #include "host/cli/parse.hpp"
-#include "host/model/protocol.hpp"
+#include "host/model/channel.hpp"
 #include "host/support/output_file.hpp"
 #include "host/support/terminal.hpp"
 #include "host/worker/serve.hpp"
@@ -31,9 +31,8 @@ int main(int argc, char** argv) {
       OutputFile(arguments[2]).write(bash_completion());
       return 0;
     }
-    const auto invocation = parse_arguments(arguments);
-    return static_cast<int>(invocation ? execute(*invocation->command, invocation->words)
-                                       : ExitStatus::good);
+    const std::optional<Command> command = parse_arguments(arguments);
+    return static_cast<int>(command ? execute(*command) : ExitStatus::good);
   } catch (const InputError& error) {
     return complain(error, ExitStatus::bad_usage);
   } catch (const std::exception& error) {

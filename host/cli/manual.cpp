@@ -19,18 +19,18 @@ std::string roff(std::string_view text) {
 std::string synopsis(const Command& command) {
   std::string line = fmt::format("\\fBclprec{}{}\\fR [\\fIOPTION\\fR]...",
                                  command.name.empty() ? "" : " ", command.name);
-  for (const Flag& flag : command.flags) {
-    if (flag.is_positional())
-      line += fmt::format(" \\fI{}\\fR{}", flag.name, flag.repeats ? "..." : "");
+  for (const auto& option : command.options) {
+    if (option->is_positional())
+      line += fmt::format(" \\fI{}\\fR{}", option->name, option->repeats ? "..." : "");
   }
   return line + "\n.br\n";
 }
 
 std::string section(const Command& command) {
   std::string text = fmt::format(".SS \"clprec {}\"\n{}\n", command.name, roff(command.help));
-  for (const Flag& flag : command.flags) {
-    text += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n", roff(flag.name),
-                        roff(flag.is_positional() ? "" : flag.value), roff(flag.help));
+  for (const auto& option : command.options) {
+    text += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n", roff(option->name),
+                        roff(option->is_positional() ? "" : option->value), roff(option->help));
   }
   text += ".PP\n.EX\n";
   for (const std::string& example : command.examples) text += roff(example) + "\n";
@@ -42,7 +42,7 @@ std::string section(const Command& command) {
 std::string man_page() {
   std::string synopses;
   std::string sections;
-  for (const Command& command : commands()) {
+  for (const Command& command : make_commands()) {
     synopses += synopsis(command);
     sections += section(command);
   }
@@ -72,22 +72,23 @@ std::string bash_completion() {
   std::vector<std::string> names;
   std::string values;
   std::string flags;
-  for (const Command& command : commands()) {
+  for (const Command& command : make_commands()) {
     if (!command.name.empty()) names.push_back(command.name);
-    std::string own = command.name.empty() ? "--help --version" : "--help";
+    std::string options = command.name.empty() ? "--help --version" : "--help";
     std::vector<std::string> positional;
-    for (const Flag& flag : command.flags) {
-      if (flag.is_positional()) {
-        positional.insert(positional.end(), flag.choices.begin(), flag.choices.end());
+    for (const auto& option : command.options) {
+      if (option->is_positional()) {
+        positional.insert(positional.end(), option->facts.choices.begin(),
+                          option->facts.choices.end());
         continue;
       }
-      own += " " + flag.name;
-      if (!flag.value.empty()) {
-        values += fmt::format("    '{} {}') words='{}' ;;\n", command.name, flag.name,
-                              fmt::join(flag.choices, " "));
+      options += " " + option->name;
+      if (!option->value.empty()) {
+        values += fmt::format("    '{} {}') words='{}' ;;\n", command.name, option->name,
+                              fmt::join(option->facts.choices, " "));
       }
     }
-    flags += fmt::format("    '{}') flags='{}' words='{}' ;;\n", command.name, own,
+    flags += fmt::format("    '{}') flags='{}' words='{}' ;;\n", command.name, options,
                          fmt::join(positional, " "));
   }
   return fmt::format(R"sh(# shellcheck shell=bash

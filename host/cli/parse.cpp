@@ -37,42 +37,44 @@ std::string unprotected(std::string text) {
   return text;
 }
 
-void add_flag(CLI::App& app, const Flag& flag, Words& words) {
-  const auto keep = [&flag, &words](const std::vector<std::string>& values) {
+void add_option(CLI::App& app, Option& option) {
+  const auto keep = [&option](const std::vector<std::string>& values) {
     for (const std::string& value : values) {
-      if (value.starts_with("--") && !flag.is_positional())
-        throw InputError(fmt::format("{} needs a value, but '{}' is an option", flag.name, value));
-      words.values[flag.name].push_back(unprotected(value));
+      if (value.starts_with("--") && !option.is_positional())
+        throw InputError(
+            fmt::format("{} needs a value, but '{}' is an option", option.name, value));
+      option.given.push_back(unprotected(value));
     }
   };
-  if (flag.value.empty()) {
+  if (option.value.empty()) {
     app.add_flag_callback(
-        flag.name == verbose_flag.name ? "-v," + flag.name : flag.name, [keep] { keep({""}); },
-        flag.help);
-  } else if (flag.count > 1) {
-    app.add_option_function<std::vector<std::string>>(flag.name, keep, flag.help)
-        ->type_name(flag.value)
-        ->expected(flag.count)
+        option.short_name.empty() ? option.name : option.short_name + "," + option.name,
+        [keep] { keep({""}); }, option.help);
+  } else if (option.count > 1) {
+    app.add_option_function<std::vector<std::string>>(option.name, keep, option.help)
+        ->type_name(option.value)
+        ->expected(option.count)
         ->allow_extra_args(false);
-  } else if (flag.repeats) {
-    app.add_option_function<std::vector<std::string>>(flag.name, keep, flag.help)
-        ->type_name(flag.value)
-        ->allow_extra_args(flag.is_positional());
+  } else if (option.repeats) {
+    app.add_option_function<std::vector<std::string>>(option.name, keep, option.help)
+        ->type_name(option.value)
+        ->allow_extra_args(option.is_positional());
   } else {
     app.add_option_function<std::string>(
-           flag.name, [keep](const std::string& value) { keep({value}); }, flag.help)
-        ->type_name(flag.value);
+           option.name, [keep](const std::string& value) { keep({value}); }, option.help)
+        ->type_name(option.value);
   }
 }
 
-void describe(CLI::App& app, const Command& command, Words& words) {
-  for (const Flag& flag : command.flags) add_flag(app, flag, words);
+void describe(CLI::App& app, Command& command) {
+  for (const auto& option : command.options) add_option(app, *option);
   app.allow_extras();
   app.footer(fmt::format("Examples:\n  {}\n\nExit status: {}", fmt::join(command.examples, "\n  "),
                          exit_status_help));
 }
 
-void reject_leftovers(const CLI::App& app, const Command& command) {
+void reject_leftovers(const CLI::App& app, const Command& command,
+                      const std::vector<Command>& commands) {
   const std::vector<std::string> leftovers = app.remaining(true);
   const auto found =
       std::find_if(leftovers.begin(), leftovers.end(), [](const auto& w) { return w != "--"; });
@@ -80,8 +82,8 @@ void reject_leftovers(const CLI::App& app, const Command& command) {
   const std::string word = unprotected(*found);
   std::vector<std::string> choices;
   if (word.starts_with('-')) {
-    for (const Flag& flag : command.flags) {
-      if (!flag.is_positional()) choices.push_back(flag.name);
+    for (const auto& option : command.options) {
+      if (!option->is_positional()) choices.push_back(option->name);
     }
     choices.emplace_back("--help");
     if (command.name.empty()) choices.emplace_back("--version");
@@ -93,52 +95,38 @@ void reject_leftovers(const CLI::App& app, const Command& command) {
     throw InputError(
         fmt::format("unexpected '{0}'; did you mean --function {0}? Join several by commas", word));
   }
-  for (std::size_t i = 1; i < commands().size(); ++i) choices.push_back(commands()[i].name);
+  for (std::size_t i = 1; i < commands.size(); ++i) choices.push_back(commands[i].name);
   reject("command", word, choices);
 }
 
-/// A few of a run's flags may stand before another command that has them too.
-void adopt(const Words& before, const Command& command, Words& words) {
-  const std::set<std::string> common{"--platform", "--device", "--icd", "--timeout", "--json"};
-  for (const auto& entry : before.values) {
-    const std::string& name = entry.first;
-    const auto flag = std::find_if(command.flags.begin(), command.flags.end(),
-                                   [&name](const Flag& f) { return f.name == name; });
-    if (!common.contains(name) || flag == command.flags.end()) {
+/// Options before a command's name are parsed as a run's. Hands them to that command.
+void adopt_leading_options(const Command& run, Command& command) {
+  for (const auto& leading : run.options) {
+    if (!leading->is_given()) continue;
+    const auto same =
+        std::find_if(command.options.begin(), command.options.end(),
+                     [&](const auto& option) { return option->name == leading->name; });
+    if (!leading->may_lead || same == command.options.end()) {
       throw InputError(fmt::format("{0} before '{1}' belongs to a run; see 'clprec {1} --help'",
-                                   name, command.name));
+                                   leading->name, command.name));
     }
-    auto& values = words.values[name];
-    values.insert(values.begin(), entry.second.begin(), entry.second.end());
-  }
-}
-
-void check_company(const Command& command, const Words& words) {
-  for (const Flag& flag : command.flags) {
-    if (!words.has(flag.name)) continue;
-    for (const std::string& other : flag.excludes) {
-      if (words.has(other))
-        throw InputError(fmt::format("{} excludes {}; see --help", flag.name, other));
-    }
-    if (!flag.needs.empty() && !words.has(flag.needs))
-      throw InputError(fmt::format("{} requires {}; see --help", flag.name, flag.needs));
+    std::vector<std::string>& values = (*same)->given;
+    values.insert(values.begin(), leading->given.begin(), leading->given.end());
   }
 }
 
 }  // namespace
 
-std::optional<Invocation> parse_arguments(std::vector<std::string> arguments) {
-  const Command& run = commands().front();
+std::optional<Command> parse_arguments(std::vector<std::string> arguments) {
+  std::vector<Command> commands = make_commands();
+  Command& run = commands.front();
   CLI::App app(run.help, "clprec");
   app.set_version_flag("--version", "clprec " CLPREC_VERSION);
   app.require_subcommand(0, 1);
-  Words before;
-  Invocation invocation{&run, {}};
-  for (const Command& command : commands()) {
-    if (&command != &run)
-      describe(*app.add_subcommand(command.name, command.help), command, invocation.words);
+  for (Command& command : commands) {
+    if (&command != &run) describe(*app.add_subcommand(command.name, command.help), command);
   }
-  describe(app, run, before);
+  describe(app, run);
 
   protect_values(arguments);
   std::reverse(arguments.begin(), arguments.end());
@@ -150,17 +138,14 @@ std::optional<Invocation> parse_arguments(std::vector<std::string> arguments) {
   } catch (const CLI::ParseError& error) {
     throw InputError(fmt::format("{}; see --help", unprotected(error.what())));
   }
-  for (const Command& command : commands()) {
-    if (&command != &run && app.got_subcommand(command.name)) invocation.command = &command;
+  Command* chosen = &run;
+  for (Command& command : commands) {
+    if (&command != &run && app.got_subcommand(command.name)) chosen = &command;
   }
-  reject_leftovers(app, *invocation.command);
-  if (invocation.command == &run) {
-    invocation.words = before;
-  } else {
-    adopt(before, *invocation.command, invocation.words);
-  }
-  check_company(*invocation.command, invocation.words);
-  return invocation;
+  reject_leftovers(app, *chosen, commands);
+  if (chosen != &run) adopt_leading_options(run, *chosen);
+  chosen->check_combinations();
+  return std::move(*chosen);
 }
 
 }  // namespace clprec

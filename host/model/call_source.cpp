@@ -109,24 +109,23 @@ std::string literal_calls_source(const Job& job) {
   const Spelling& spelling = job.function->spelling;
   const int width = job.widths.front();
   const std::size_t step = spelling.inputs_per_call(width);
+  const std::span<const ArgumentBits> literals = job.literals();
   const std::string suffix = width == 1 ? "" : std::to_string(width);
   std::string code = "    volatile int always = 1;\n";
-  for (std::size_t first = 0; first < job.literals.size(); first += step) {
+  for (std::size_t first = 0; first < literals.size(); first += step) {
     code += "    if (always) { ";
     for (std::size_t a = 0; a < job.function->arguments.size(); a += spelling.group()) {
       std::vector<std::string> lanes;
       lanes.reserve(width);
       for (int lane = 0; lane < (spelling.is_scalar(a) ? 1 : width); ++lane) {
         lanes.push_back(literal(
-            job, a,
-            spelling.lanes == 0 ? job.literals[first + lane][a] : job.literals[first][a + lane]));
+            job, a, spelling.lanes == 0 ? literals[first + lane][a] : literals[first][a + lane]));
       }
       code += fmt::format("const {0}{1} {2} = ({0}{1})({3}); ", argument_type(job, a),
                           spelling.is_scalar(a) ? "" : suffix,
                           argument_names.at(a / spelling.group()), fmt::join(lanes, ", "));
     }
-    code +=
-        fmt::format("CALL({}, i * {} + {}) }}\n", suffix, job.literals.size() / step, first / step);
+    code += fmt::format("CALL({}, i * {} + {}) }}\n", suffix, literals.size() / step, first / step);
   }
   return code;
 }

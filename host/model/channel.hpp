@@ -6,6 +6,9 @@
 
 namespace clprec {
 
+/// The first argument that makes clprec a worker. The driver's library follows.
+inline constexpr std::string_view worker_flag = "--internal-worker";
+
 /// A worker's end of the socket. Its standard output and error are left to the driver.
 inline constexpr int worker_descriptor = 3;
 

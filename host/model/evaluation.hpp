@@ -14,6 +14,8 @@ struct Evaluation {
   Run run;
 };
 
+inline ExitStatus exit_status(const Evaluation& evaluation) { return exit_status(evaluation.run); }
+
 /// Joins a field of every lane by commas: all lanes of the first output, then all of the second.
 std::string join_lanes(const CaseResult& result, CallText Witness::*radix,
                        std::string CallText::*field);

@@ -1,7 +1,9 @@
 // A unit of work for a device: one function in one type, at several widths.
 #pragma once
 
+#include <span>
 #include <string>
+#include <variant>
 
 #include "host/model/case_key.hpp"
 #include "host/model/inventory.hpp"
@@ -16,8 +18,9 @@ struct UserCode {
   std::string source;
 };
 
-/// In inputs. Where the host judges, a GPU gains nothing from more.
+/// The most inputs in a launch that the host judges. A GPU gains nothing from more.
 inline constexpr std::size_t largest_launch = 1 << 20;
+/// The most inputs in any launch: one that the device screens, or a replay of it.
 inline constexpr std::size_t largest_device_launch = 1 << 26;
 
 /// Whether this many work-items may each make a call at `width`.
@@ -25,37 +28,78 @@ constexpr bool is_launch_size(std::size_t work_items, std::size_t width) {
   return work_items != 0 && work_items <= largest_device_launch / width;
 }
 
-enum class ScreenChoice : std::uint8_t { automatic, host, device, off };
-
-/// One launch, in which a whole vector is repeated.
-struct Replay {
+/// A launch in which every work-item makes the same call: that of a saved witness.
+struct RepeatedLaunch {
   std::vector<ArgumentBits> lanes;
+  /// In work-items.
   std::size_t launch_size = 0;
   int width = 1;
-  /// As in a witness.
+  /// For each argument, its lanes as hex strings joined by commas.
   std::vector<std::string> vector{};
 };
+
+/// The things that a job can do. All but a sweep and a skip have a single width.
+namespace work {
+
+/// Judges the run's inputs.
+struct Sweep {
+  /// The failing calls of --baseline, to make after the sweep.
+  std::vector<RepeatedLaunch> known_failures{};
+};
+
+/// Makes a few calls and reports each, for `eval` and `profile`.
+struct Eval {
+  std::vector<ArgumentBits> calls;
+  /// How many work-items make each call.
+  std::size_t repeats = 256;
+};
+
+/// Makes the calls of a saved run again, for --replay.
+struct Replay {
+  std::vector<RepeatedLaunch> launches;
+};
+
+/// Makes calls whose arguments are written into the source, so that the compiler may fold them. In
+/// mode `folded`, the worker turns a sweep or a replay into this.
+struct Fold {
+  std::vector<ArgumentBits> literals;
+};
+
+/// Runs on no device.
+struct Skip {
+  std::string reason;
+  /// A file of --skips asked for it.
+  bool is_listed = false;
+};
+
+}  // namespace work
+
+using Work = std::variant<work::Sweep, work::Eval, work::Replay, work::Fold, work::Skip>;
 
 struct Job {
   const Function* function = nullptr;
   const Format* format = nullptr;
   std::vector<int> widths;
-  /// For `eval` and `profile`: calls to make in place of a sweep, and to report lane by lane.
-  std::vector<ArgumentBits> lanes{};
-  /// How often each of them is made.
-  std::size_t launch_size = 256;
+  Work work{};
   Mode mode = Mode::standard;
   std::optional<UserCode> user_code{};
-  /// For --replay: launches to make in place of a sweep, at the one width.
-  std::vector<Replay> replays{};
-  /// From --baseline: launches to make after the sweep.
-  std::vector<Replay> known_failures{};
-  /// In mode `folded`, the arguments that go into the source. The worker chooses them.
-  std::vector<ArgumentBits> literals{};
-  /// Why it cannot run on any device. Empty if it can.
-  std::string obstacle{};
-  /// It crashed, hung or failed before, which the screen on the device may have caused.
+  /// An earlier attempt crashed or hung. The device screen may have been the cause, so the host
+  /// judges this attempt.
   bool is_retry = false;
+
+  /// Null if the job has work of another kind.
+  template <class Kind>
+  const Kind* as() const {
+    return std::get_if<Kind>(&work);
+  }
+
+  /// The calls whose arguments are written into the source. Empty if the kernel loads them all.
+  std::span<const ArgumentBits> literals() const {
+    if (const auto* fold = as<work::Fold>()) return fold->literals;
+    if (const auto* eval = as<work::Eval>(); eval != nullptr && mode == Mode::folded)
+      return eval->calls;
+    return {};
+  }
 
   std::string name() const {
     const std::string suffix = mode == Mode::standard ? "" : " " + std::string(text_of(mode).name);
@@ -79,47 +123,11 @@ struct Job {
     return wide(function->arguments[0]) || wide(function->outputs[0].kind);
   }
 
-  /// What the device claims of the types at work here.
+  /// What the device claims of this job's operand and result types.
   Traits traits_on(const DeviceInfo& device) const {
     Traits traits = device.traits(needs(result_format()) ? result_format() : *format, mode);
     traits.operand_subnormals = device.traits(operand_format()).subnormals;
     return traits;
-  }
-};
-
-struct SweepSettings {
-  Effort effort = Effort::standard;
-  std::uint64_t seed = 0;
-  ScreenChoice screen = ScreenChoice::automatic;
-  /// For each job. Empty for a fixed number of rounds at effort `exhaustive`.
-  std::optional<double> search_seconds{};
-  /// Also time each kernel.
-  bool timed = false;
-  /// The most processes that may use one device at once. Zero leaves it to the supervisor.
-  unsigned workers = 1;
-  /// The text of --inputs, or the words of --range. Either replaces the generated inputs.
-  std::string input_lines{};
-  std::vector<std::string> ranges{};
-
-  bool uses_screen() const { return screen != ScreenChoice::off; }
-  /// Left to itself, only a long sweep or a search on a GPU is screened there.
-  bool may_screen_on(const DeviceInfo& device) const {
-    const bool may_be_long = effort == Effort::exhaustive || search_seconds > 0.0;
-    return screen == ScreenChoice::device ||
-           (screen == ScreenChoice::automatic && device.kind != "cpu" && may_be_long);
-  }
-  /// A long sweep is worth a kernel of its own.
-  bool shares_kernels() const { return effort != Effort::exhaustive; }
-  bool generates_inputs() const { return input_lines.empty() && ranges.empty(); }
-
-  InputSet inputs_for(const Job& job) const {
-    const Function& function = *job.function;
-    const Format& format = *job.format;
-    if (generates_inputs()) return {function, format, effort, seed};
-    if (ranges.empty())
-      return {function, format, parse_inputs(function, format, input_lines).calls,
-              function.spelling.scalars != 0};
-    return {function, format, effort, seed, parse_ranges(function, format, ranges)};
   }
 };
 

@@ -11,7 +11,8 @@
 namespace clprec {
 namespace {
 
-/// A job's choices are its widths, then the same for a folded call's run-time twin.
+/// A job's choices are its widths. This far on come the choices that make a folded job's calls on
+/// loaded arguments.
 constexpr int run_time_choice_offset = 32;
 
 bool shares_kernel(const Job& job, bool share) {
@@ -35,12 +36,12 @@ std::string cases(const Job& job, const KernelEntry& entry) {
   unsigned widths = 0;
   for (const int width : job.widths) widths |= 1U << width;
   std::string text = fmt::format("// {}\n#define CALL(N, AT) {}\n", job.name(), call_source(job));
-  if (!job.literals.empty()) {
+  if (!job.literals().empty()) {
     text += fmt::format("  case {}: {{\n{}  }} break;\n", entry.first_choice + job.widths.front(),
                         literal_calls_source(job));
   }
   return text + fmt::format("#define FIRST {}\n#define WIDTHS {}\n#define LOAD(N, COUNT) {}\n{}",
-                            (job.literals.empty() ? entry : entry.at_run_time()).first_choice,
+                            (job.literals().empty() ? entry : entry.at_run_time()).first_choice,
                             widths, load_source(job), kernels::sweep);
 }
 
@@ -61,10 +62,11 @@ void add_kernel(std::span<const Job> jobs, ProgramSource& program) {
   for (std::size_t o = 0; o < entry.outputs; ++o)
     text += fmt::format(", global void* restrict out{}", o);
   // With a single case, the kernel has no branch.
-  const bool single = !entry.shared && first.widths.size() == 1 && first.literals.empty();
+  const bool single = !entry.shared && first.widths.size() == 1 && first.literals().empty();
   text += fmt::format(") {{\n  const size_t i = get_global_id(0);\n  switch ({}) {{\n",
                       single ? std::to_string(first.widths.front()) : "choice");
   for (const Job& job : jobs) {
+    entry.literal_calls = job.literals().size();
     text += cases(job, entry);
     program.entries.push_back(entry);
     entry.first_choice += 2 * run_time_choice_offset;
@@ -75,9 +77,10 @@ void add_kernel(std::span<const Job> jobs, ProgramSource& program) {
 }  // namespace
 
 KernelEntry KernelEntry::at_run_time() const {
-  KernelEntry at_run_time = *this;
-  at_run_time.first_choice += run_time_choice_offset;
-  return at_run_time;
+  KernelEntry loading = *this;
+  loading.first_choice += run_time_choice_offset;
+  loading.literal_calls = 0;
+  return loading;
 }
 
 std::string c_string(std::string_view text, std::string_view after_newline) {

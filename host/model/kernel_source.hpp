@@ -21,10 +21,13 @@ struct KernelEntry {
   std::string kernel;
   /// Add the width to get the choice. Choice 0 does nothing in a shared kernel.
   int first_choice = 0;
-  /// The kernel's, which may be more than the job uses.
+  /// The kernel's columns, which may be more than the job uses.
   std::size_t inputs = 0;
   std::size_t outputs = 0;
+  /// The kernel serves other jobs too.
   bool shared = false;
+  /// How many calls on literals each work-item makes. Zero if it loads its arguments.
+  std::size_t literal_calls = 0;
 
   /// For a job with literals, the same call on arguments that it loads.
   KernelEntry at_run_time() const;

@@ -11,23 +11,46 @@ void fields(UserCode& v, auto field) {
   field("source", v.source);
 }
 
-void fields(Replay& v, auto field) {
+void fields(RepeatedLaunch& v, auto field) {
   field("lanes", v.lanes);
   field("launch_size", v.launch_size);
   field("width", v.width);
   field("vector", v.vector);
 }
 
+namespace work {
+
+void fields(Sweep& v, auto field) { field("known_failures", v.known_failures); }
+
+void fields(Eval& v, auto field) {
+  field("calls", v.calls);
+  field("repeats", v.repeats);
+}
+
+void fields(Replay& v, auto field) { field("launches", v.launches); }
+
+void fields(Fold& v, auto field) { field("literals", v.literals); }
+
+void fields(Skip& v, auto field) {
+  field("reason", v.reason);
+  field("is_listed", v.is_listed);
+}
+
+}  // namespace work
+
+namespace {
+
+template <std::size_t... Kinds>
+Work empty_work(std::size_t kind, std::index_sequence<Kinds...> /*every_kind*/) {
+  return std::array{Work(std::in_place_index<Kinds>)...}.at(kind);
+}
+
+}  // namespace
+
 void to_json(Json& json, const Job& job) {
-  json = {{"function", job.function->name},
-          {"type", job.format->name},
-          {"widths", job.widths},
-          {"lanes", job.lanes},
-          {"launch_size", job.launch_size},
-          {"mode", job.mode},
-          {"replays", job.replays},
-          {"is_retry", job.is_retry},
-          {"known_failures", job.known_failures}};
+  json = {{"function", job.function->name}, {"type", job.format->name}, {"widths", job.widths},
+          {"kind", job.work.index()},       {"mode", job.mode},         {"is_retry", job.is_retry}};
+  std::visit([&json](const auto& work) { write_fields(json["work"], work); }, job.work);
   write_field(json["user_code"], job.user_code);
 }
 
@@ -36,11 +59,10 @@ void from_json(const Json& json, Job& job) {
   json.at("widths").get_to(job.widths);
   job.function =
       find_function(json.at("function").get<std::string>(), *job.format, job.widths.at(0));
-  json.at("replays").get_to(job.replays);
-  json.at("known_failures").get_to(job.known_failures);
+  job.work = empty_work(json.at("kind").get<std::size_t>(),
+                        std::make_index_sequence<std::variant_size_v<Work>>());
+  std::visit([&json](auto& work) { read_fields(json.at("work"), work); }, job.work);
   json.at("is_retry").get_to(job.is_retry);
-  json.at("lanes").get_to(job.lanes);
-  json.at("launch_size").get_to(job.launch_size);
   json.at("mode").get_to(job.mode);
   read_field(json.at("user_code"), job.user_code);
 }

@@ -3,12 +3,10 @@
 
 #include "host/model/job.hpp"
 #include "host/model/result.hpp"
+#include "host/model/sweep_settings.hpp"
 #include "host/model/task.hpp"
 
 namespace clprec {
-
-/// The first argument that makes clprec a worker. The driver's library follows.
-inline constexpr std::string_view worker_flag = "--internal-worker";
 
 /// Without jobs or a task, it asks only whether the device can build and run a kernel.
 struct Request {

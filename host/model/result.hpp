@@ -12,11 +12,11 @@ namespace clprec {
 
 inline constexpr int format_version = 1;
 
-/// Starts the reason of a case whose program did not build.
-inline constexpr std::string_view build_failure = "build failure: ";
+/// Why a case has no verdict, where the code must tell one cause from another.
+enum class UnjudgedCause : std::uint8_t { other, skip_list, build_failure };
 
-/// Starts the reason of a case in a skip list.
-inline constexpr std::string_view skipped_on_request = "skip list: ";
+/// Starts the `reason` of a case in a skip list. Format 1 records that cause in no other way.
+inline constexpr std::string_view skip_list_prefix = "skip list: ";
 
 /// The exponents at which the bands of CaseResult::by_magnitude start. They are narrow near 1.
 inline constexpr std::array magnitude_bands{
@@ -104,6 +104,8 @@ struct CaseResult {
   std::string mode = "default";
   Status status = Status::pass;
   std::string reason;
+  /// For status `skip` or `error`. Of a saved run, only `skip_list` is known.
+  UnjudgedCause cause = UnjudgedCause::other;
   std::string bound;
   std::optional<double> bound_ulp;
   std::uint64_t inputs = 0;

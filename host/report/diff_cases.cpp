@@ -113,6 +113,9 @@ class Comparison {
                                      : "the largest error is the same");
   }
 
+  /// Whether the change that kind() found is that the case became nondeterministic.
+  bool reports_nondeterminism() const { return reports_nondeterminism_; }
+
  private:
   ChangeKind say(ChangeKind kind, std::string detail, const Witness* witness = nullptr) {
     change_.detail = std::move(detail);
@@ -151,8 +154,10 @@ class Comparison {
       if (!known.contains(witness.rule))
         return say(ChangeKind::worse, "now also " + failure_text(new_, witness), &witness);
     }
-    if (new_.nondeterministic == true && old_.nondeterministic == false)
+    if (new_.nondeterministic == true && old_.nondeterministic == false) {
+      reports_nondeterminism_ = true;
       return say(ChangeKind::worse, "now nondeterministic");
+    }
     if (new_.nondeterministic == true && old_.nondeterministic == true)
       return say(ChangeKind::known_failure, "its figures vary, and are not compared");
     if (const auto kind = by_counts()) return *kind;
@@ -231,6 +236,7 @@ class Comparison {
   bool laxer_;
   bool effort_is_chosen_;
   CaseChange& change_;
+  bool reports_nondeterminism_ = false;
 };
 
 /// Where one side or both have no verdict.
@@ -242,7 +248,7 @@ std::optional<ChangeKind> without_verdict(const CaseResult* before, const CaseRe
   if (new_status == Status::fail) return ChangeKind::new_failure;
   if (is_judged(new_status))
     return old_status == Status::error ? ChangeKind::fixed : ChangeKind::added;
-  if (old_status != Status::skip && detail.starts_with(skipped_on_request))
+  if (old_status != Status::skip && after != nullptr && after->cause == UnjudgedCause::skip_list)
     return ChangeKind::skipped;
   if (is_judged(old_status) || (old_status == Status::error && after == nullptr))
     return ChangeKind::lost;
@@ -264,10 +270,12 @@ std::optional<CaseChange> compare_cases(const CaseResult* before, const CaseResu
   CaseChange change{.key = either->key(), .before = state_of(before), .after = state_of(after)};
   std::optional<ChangeKind> kind;
   bool grew = false;
+  bool reports_nondeterminism = false;
   if (before != nullptr && after != nullptr && is_judged(before->status) &&
       is_judged(after->status)) {
     Comparison comparison(*before, *after, inputs, options.effort_is_chosen, change);
     kind = comparison.kind();
+    reports_nondeterminism = comparison.reports_nondeterminism();
     grew = !comparison.growth().empty();
   } else {
     kind = without_verdict(before, after, change.detail);
@@ -278,8 +286,7 @@ std::optional<CaseChange> compare_cases(const CaseResult* before, const CaseResu
     change.detail = failure_text(*either, either->witnesses.front());
     change.replay = either->witnesses.front().replay;
   }
-  if (after != nullptr && after->nondeterministic == true &&
-      change.detail != "now nondeterministic")
+  if (after != nullptr && after->nondeterministic == true && !reports_nondeterminism)
     change.detail += change.detail.empty() ? "nondeterministic" : " (nondeterministic)";
   change.fails = kind <= ChangeKind::lost || (options.fail_on_growth && grew) ||
                  (options.fail_on_bits && change.bits_changed == true);

@@ -112,6 +112,7 @@ void check(Run& run) {
     std::set<CaseKey> seen;
     for (CaseResult& result : device.results) {
       make_printable(result);
+      if (result.reason.starts_with(skip_list_prefix)) result.cause = UnjudgedCause::skip_list;
       if (!seen.insert(result.key()).second)
         throw InputError(fmt::format("a device has the case '{}' twice", case_name(result.key())));
       for (Witness& witness : result.witnesses) {
@@ -179,6 +180,13 @@ Run load_run(const std::string& path) {
     }
     return run;
   });
+}
+
+std::vector<Run> load_runs(const std::vector<std::string>& paths) {
+  std::vector<Run> runs;
+  runs.reserve(paths.size());
+  for (const std::string& path : paths) runs.push_back(load_run(path));
+  return runs;
 }
 
 }  // namespace clprec

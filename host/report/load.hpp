@@ -9,7 +9,7 @@ inline constexpr std::size_t largest_saved_run = std::size_t{256} << 20;
 inline constexpr std::size_t deepest_saved_run = 32;
 inline constexpr std::size_t most_members = 256;
 
-/// A resume file is a run without results on one line, and then a line for each batch of news.
+/// A resume file is a run without results on one line, and then a ResumeRecord on each line.
 inline constexpr std::string_view resume_start = R"({"resume":true,)";
 
 /// A last line of a resume file that was cut short is left out.
@@ -17,5 +17,6 @@ Run parse_run(std::string_view text);
 
 /// Errors name the path.
 Run load_run(const std::string& path);
+std::vector<Run> load_runs(const std::vector<std::string>& paths);
 
 }  // namespace clprec

@@ -38,7 +38,7 @@ std::string program(const DeviceInfo& device, const CaseResult& result, const Wi
   const Function& function = *find_function(result.function, type, result.width);
   Job job{.function = &function, .format = &type, .widths = {result.width}, .user_code = user_code};
   const std::vector<ArgumentBits> lanes = parse_lanes(job, witness.vector);
-  if (result.mode == text_of(Mode::folded).name) job.literals = lanes;
+  if (result.mode == text_of(Mode::folded).name) job.work = work::Fold{lanes};
   const Finding finding = finding_named(witness.rule);
   std::string columns;
   for (std::size_t a = 0; a < function.arguments.size(); ++a) {

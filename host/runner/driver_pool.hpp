@@ -25,7 +25,8 @@ struct Target {
 
 class DriverPool {
  public:
-  DriverPool(const std::vector<Icd>& icds, double timeout);
+  DriverPool(const std::vector<Icd>& icds, double timeout,
+             const std::string& worker_program = this_program);
 
   const Listing& listing() const { return listing_; }
   /// In the order of the listing.

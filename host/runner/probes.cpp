@@ -153,7 +153,8 @@ std::vector<ArithmeticTrait> read_answers(const Format& format, const Claims& cl
     if (claims.rounded_divide_sqrt) trait.claimed = "rounded";
     const Probe promised = claims.rounded_divide_sqrt ? plain : on_request;
     trait.contradicts = trait.claimed && answers.contains(promised) && !reader.is_rounded(promised);
-    if (trait.contradicts && trait.measured == "rounded") trait.measured = "inexact on request";
+    if (trait.contradicts && answers.contains(plain) && reader.is_rounded(plain))
+      trait.measured = "inexact on request";
     return trait;
   };
   ArithmeticTrait subnormals = must_match(

@@ -81,6 +81,10 @@ std::string text_of_file(const std::string& path) {
 
 }  // namespace
 
+std::string resume_file_beside(const std::string& json_file) {
+  return json_file + std::string(suffix);
+}
+
 ResumeFile::ResumeFile(const std::optional<std::string>& resume,
                        const std::optional<std::string>& json, const Run& run)
     : kept_(run), content_(resume_header(run)) {
@@ -139,7 +143,7 @@ void ResumeFile::resume_from(const std::string& resume, const std::optional<std:
   const std::string named = text_of_file(resume);
   const bool is_run = !named.starts_with(resume_start) && !is_unbegun(named);
   std::error_code error;
-  const std::string beside = resume + std::string(suffix);
+  const std::string beside = resume_file_beside(resume);
   const bool is_json = json && fs::weakly_canonical(fs::absolute(*json), error) ==
                                    fs::weakly_canonical(fs::absolute(resume), error);
   if (is_json && !is_run && !named.empty())
@@ -164,7 +168,7 @@ void ResumeFile::resume_from(const std::string& resume, const std::optional<std:
                     failure == EWOULDBLOCK ? "another run is using it" : std::strerror(failure)));
   }
   // Without a JSON file to take its place, it is the only copy of the results.
-  if (json && is_file_or_absent(*json) && (path == beside || path == *json + std::string(suffix)))
+  if (json && is_file_or_absent(*json) && (path == beside || path == resume_file_beside(*json)))
     removable_.push_back(path);
 }
 
@@ -182,7 +186,7 @@ void ResumeFile::keep(Run earlier, const std::string& path, const Run& run) {
 }
 
 void ResumeFile::start_beside(const std::string& json) {
-  const std::string path = json + std::string(suffix);
+  const std::string path = resume_file_beside(json);
   if (!is_file_or_absent(path) || open_locked(path) != 0) return;
   std::error_code error;
   if (fs::file_size(path, error) != 0) {

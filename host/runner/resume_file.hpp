@@ -8,6 +8,9 @@
 
 namespace clprec {
 
+/// The resume file of a run that is saved as `json_file`.
+std::string resume_file_beside(const std::string& json_file);
+
 class ResumeFile {
  public:
   /// Takes the values of --resume and --json, and the run with its devices but no result. With

@@ -19,15 +19,23 @@ struct Unfinished {
   std::vector<Job> suspects;
   std::vector<Job> unstarted;
   std::string reason;
+  /// The compiler rejected the suspects, and the worker is still running.
+  bool did_not_build = false;
   /// The driver crashed or hung, which counts even if no case does it again.
   bool misbehaved = false;
   /// The worker got as far as the compiler.
   bool began = false;
 };
 
+bool is_in_skip_list(const Job& job) {
+  const auto* skip = job.as<work::Skip>();
+  return skip != nullptr && skip->is_listed;
+}
+
 /// Empty if the job can run.
 std::string why_skipped(const Job& job, const DeviceInfo& device) {
-  if (job.obstacle.starts_with(skipped_on_request)) return job.obstacle;
+  const auto* skip = job.as<work::Skip>();
+  if (is_in_skip_list(job)) return std::string(skip_list_prefix) + skip->reason;
   if (!device.unusable.empty()) return device.unusable;
   for (const Format* format : all_formats) {
     if (job.needs(*format) && !device.type(*format).supported)
@@ -40,7 +48,7 @@ std::string why_skipped(const Job& job, const DeviceInfo& device) {
   }
   if (job.mode == Mode::folded && job.function->operand != nullptr)
     return "a load from memory has no literal argument";
-  return job.obstacle;
+  return skip != nullptr ? skip->reason : "";
 }
 
 bool may_screen_itself(const SweepSettings& settings, const DeviceInfo& device) {
@@ -58,7 +66,8 @@ unsigned workers_for(const SweepSettings& settings, const DeviceInfo& device) {
   return alone ? 1 : std::min(available_cores(), settings.effort == Effort::exhaustive ? 4U : 8U);
 }
 
-/// Runs all jobs together. After a setback, runs each suspect alone, and then each of its widths.
+/// Runs all jobs together. After a crash, hang or build failure, runs each suspect job alone, and
+/// then each of its widths.
 class Supervisor {
  public:
   Supervisor(const Target& target, const SweepSettings& settings, const Observer& observer)
@@ -68,9 +77,14 @@ class Supervisor {
     std::vector<Job> runnable;
     for (const Job& job : jobs) {
       const std::string reason = why_skipped(job, target_.info);
-      reason.empty() ? runnable.push_back(job) : give_up(job, Status::skip, reason);
+      if (reason.empty()) {
+        runnable.push_back(job);
+      } else {
+        record_unjudged(job, Status::skip, reason,
+                        is_in_skip_list(job) ? UnjudgedCause::skip_list : UnjudgedCause::other);
+      }
     }
-    finish(share_out(runnable));
+    finish(run_on_several_workers(runnable));
     DeviceResult device{target_.info, {}, incidents_};
     for (const Job& job : jobs) {
       for (const int width : job.widths) device.results.push_back(results_.at({job.name(), width}));
@@ -80,8 +94,9 @@ class Supervisor {
 
  private:
   /// Compilers take a lock for their whole process, and they are most of a short run. So several
-  /// workers take batches in turn, until the first trouble. Returns the jobs that remain.
-  std::vector<Job> share_out(const std::vector<Job>& jobs) {
+  /// workers take batches in turn, each until its first crash or hang. Returns the jobs that
+  /// remain.
+  std::vector<Job> run_on_several_workers(const std::vector<Job>& jobs) {
     std::deque<std::vector<Job>> batches;
     for (auto next = jobs.begin(); next != jobs.end(); next += batches.back().size()) {
       batches.emplace_back(next,
@@ -100,7 +115,7 @@ class Supervisor {
         const Unfinished unfinished = attempt(worker, batch);
         lock.lock();
         if (!unfinished.suspects.empty()) interrupted.push_back(unfinished);
-        if (!unfinished.suspects.empty() && !unfinished.reason.starts_with(build_failure)) return;
+        if (!unfinished.suspects.empty() && !unfinished.did_not_build) return;
       }
     };
     std::vector<std::future<void>> helpers;
@@ -129,8 +144,8 @@ class Supervisor {
 
   void finish(std::vector<Job> jobs) {
     while (!jobs.empty()) {
-      if (!dead_.empty()) {
-        for (const Job& job : jobs) give_up(job, Status::error, dead_);
+      if (!why_device_failed_.empty()) {
+        for (const Job& job : jobs) record_unjudged(job, Status::error, why_device_failed_);
         return;
       }
       Unfinished unfinished = attempt(*target_.worker, jobs);
@@ -144,11 +159,13 @@ class Supervisor {
     const bool screen_is_suspect =
         unfinished.misbehaved && !first.is_retry && may_screen_itself(settings_, target_.info);
     if (ran_alone && first.widths.size() == 1 && !screen_is_suspect) {
-      give_up(first, Status::error, unfinished.reason);
+      record_unjudged(
+          first, Status::error, unfinished.reason,
+          unfinished.did_not_build ? UnjudgedCause::build_failure : UnjudgedCause::other);
       return;
     }
     check_device();
-    const std::size_t troubles = errors_ + incidents_.size();
+    const std::size_t reported_before = errors_ + incidents_.size();
     std::vector<std::string> names;
     for (Job job : unfinished.suspects) {
       job.is_retry = job.is_retry || unfinished.misbehaved;
@@ -163,7 +180,7 @@ class Supervisor {
         finish({job});
       }
     }
-    if (unfinished.misbehaved && errors_ + incidents_.size() == troubles) {
+    if (unfinished.misbehaved && errors_ + incidents_.size() == reported_before) {
       incidents_.push_back(
           fmt::format("{}\nIt happened during {}, and not again when each ran alone.",
                       unfinished.reason, fmt::join(names, ", ")));
@@ -173,9 +190,9 @@ class Supervisor {
 
   /// A device that can run no kernel at all would otherwise cost a time-out for every case.
   void check_device() {
-    if (!dead_.empty()) return;
+    if (!why_device_failed_.empty()) return;
     const std::string reason = attempt(*target_.worker, {}).reason;
-    if (!reason.empty()) dead_ = "the device cannot run a trivial kernel: " + reason;
+    if (!reason.empty()) why_device_failed_ = "the device cannot run a trivial kernel: " + reason;
   }
 
   Unfinished attempt(WorkerProcess& worker, const std::vector<Job>& jobs) {
@@ -196,6 +213,7 @@ class Supervisor {
           } else if (event.kind == Event::Kind::rejected) {
             suspects.insert(place);
             unfinished.reason = event.text;
+            unfinished.did_not_build = true;
           } else if (event.kind == Event::Kind::running) {
             running = place;
             if (observer_.progress) observer_.progress(jobs.at(place), 0, event.fraction);
@@ -208,6 +226,7 @@ class Supervisor {
       }
     } catch (const WorkerLost& lost) {
       unfinished.reason = lost.what();
+      unfinished.did_not_build = false;
       const bool timed_out = lost.kind == WorkerLost::Kind::timeout;
       // A batch can outlast a short time-out that each of its jobs meets.
       unfinished.misbehaved = !timed_out || running.has_value();
@@ -247,11 +266,12 @@ class Supervisor {
     if (observer_.progress) observer_.progress(job, results.size(), 0);
   }
 
-  void give_up(const Job& job, Status status, const std::string& reason) {
+  void record_unjudged(const Job& job, Status status, const std::string& reason,
+                       UnjudgedCause cause = UnjudgedCause::other) {
     const Rules rules(*job.function, *job.format, job.traits_on(target_.info));
     std::vector<CaseResult> results;
     for (const int width : job.widths)
-      results.push_back(unjudged_case(rules, width, status, reason));
+      results.emplace_back(unjudged_case(rules, width, status, reason)).cause = cause;
     if (status == Status::error) ++errors_;
     record(job, results);
   }
@@ -265,7 +285,7 @@ class Supervisor {
   /// Held by the threads of share_out to record, and to take a batch.
   std::mutex mutex_;
   /// Why nothing more will run on this device.
-  std::string dead_;
+  std::string why_device_failed_;
 };
 
 }  // namespace

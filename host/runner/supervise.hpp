@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "host/model/sweep_settings.hpp"
 #include "host/runner/driver_pool.hpp"
 
 namespace clprec {

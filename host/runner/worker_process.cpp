@@ -51,7 +51,7 @@ void WorkerProcess::start() {
   std::string flag(worker_flag);
   const std::array<char*, 4> arguments{name.data(), flag.data(), library_.data(), nullptr};
   const int error =
-      posix_spawn(&pid_, "/proc/self/exe", &actions, nullptr, arguments.data(), environ);
+      posix_spawn(&pid_, program_.c_str(), &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   close(socket[1]);
   close(output[1]);

@@ -10,6 +10,8 @@
 
 namespace clprec {
 
+inline constexpr const char* this_program = "/proc/self/exe";
+
 /// The worker crashed, hung or gave up. It is no longer running.
 class WorkerLost : public std::runtime_error {
  public:
@@ -28,18 +30,18 @@ class WorkerLost : public std::runtime_error {
 class WorkerProcess {
  public:
   /// `timeout` is how many seconds the worker may stay silent.
-  WorkerProcess(std::string library, double timeout)
-      : library_(std::move(library)), timeout_(timeout) {}
+  WorkerProcess(std::string program, std::string library, double timeout)
+      : program_(std::move(program)), library_(std::move(library)), timeout_(timeout) {}
   ~WorkerProcess() { stop(); }
   WorkerProcess(const WorkerProcess&) = delete;
   WorkerProcess& operator=(const WorkerProcess&) = delete;
 
-  /// Another for the same driver, not yet started.
-  WorkerProcess sibling() const { return {library_, timeout_}; }
+  /// Another worker for the same driver, not yet started.
+  WorkerProcess sibling() const { return {program_, library_, timeout_}; }
 
   /// Returns at once, so that several drivers can load at the same time.
   void start();
-  /// The driver's greeting. Throws WorkerLost.
+  /// Waits for the worker's first message, which lists the driver's platforms. Throws WorkerLost.
   DriverInfo await_driver_info();
   /// Starts the worker again if it was lost. Throws WorkerLost.
   void send(const Request& request);
@@ -58,11 +60,12 @@ class WorkerProcess {
   /// Stops the worker and throws. The reason of a crash comes from the wait status.
   [[noreturn]] void lose(WorkerLost::Kind kind, std::string reason = "");
 
+  std::string program_;
   std::string library_;
   double timeout_;
   pid_t pid_ = 0;
   std::unique_ptr<Channel> channel_;
-  /// The worker's standard output and error, and the last that came of them.
+  /// The worker's standard output and error, and the last bytes read from them.
   int output_ = -1;
   std::string output_tail_;
 };

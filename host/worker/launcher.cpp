@@ -45,8 +45,9 @@ Launcher::Launcher(Session& session, const Compiled& code, const Job& job)
 }
 
 std::size_t Launcher::work_items(std::size_t slot, std::size_t size) const {
-  return size / (job_.literals.empty() ? job_.function->spelling.inputs_per_call(job_.widths[slot])
-                                       : job_.literals.size());
+  return size / (entry_.literal_calls != 0
+                     ? entry_.literal_calls
+                     : job_.function->spelling.inputs_per_call(job_.widths[slot]));
 }
 
 std::size_t Launcher::bytes_per_input() const {
@@ -97,7 +98,7 @@ void Launcher::send(Workspace& workspace, const Chunk& chunk) {
   }
 }
 
-Workspace& Launcher::send_repeated(const std::vector<ArgumentBits>& calls, const Chunk& chunk,
+Workspace& Launcher::send_repeated(std::span<const ArgumentBits> calls, const Chunk& chunk,
                                    std::size_t slots) {
   Workspace& workspace = reserve(0, chunk.size, slots);
   for (std::size_t a = 0; a < rules_.function.arguments.size(); ++a) {

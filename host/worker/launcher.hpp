@@ -35,7 +35,7 @@ class Launcher {
   /// Copies the workspace's inputs to the device, or has the device enumerate them.
   void send(Workspace& workspace, const Chunk& chunk);
   /// Sends `calls`, repeated to fill the chunk, from the first thread's workspace.
-  Workspace& send_repeated(const std::vector<ArgumentBits>& calls, const Chunk& chunk,
+  Workspace& send_repeated(std::span<const ArgumentBits> calls, const Chunk& chunk,
                            std::size_t slots);
   /// Leaves the outputs for job.widths[slot] in workspace.outputs[slot].
   Launched run(Workspace& workspace, std::size_t slot, const Chunk& chunk);

@@ -7,6 +7,7 @@
 #include "host/worker/screen/device_sweep.hpp"
 #include "host/worker/screen/screen_source.hpp"
 #include "host/worker/search.hpp"
+#include "host/worker/single_launch.hpp"
 
 namespace clprec {
 namespace {

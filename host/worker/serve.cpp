@@ -12,6 +12,7 @@
 #include "host/support/cores.hpp"
 #include "host/support/stopwatch.hpp"
 #include "host/worker/run_job.hpp"
+#include "host/worker/single_launch.hpp"
 #include "host/worker/task_runner.hpp"
 #include "reference/inputs/literals.hpp"
 #include "reference/numbers/big.hpp"
@@ -34,14 +35,20 @@ struct PreparedBatch {
   std::vector<Prepared> jobs;
 };
 
-std::vector<ArgumentBits> literals_for(const Job& job, const SweepSettings& settings,
-                                       const DeviceInfo& device) {
-  std::vector<ArgumentBits> calls = job.lanes;
-  for (const Replay& launch : job.replays)
-    calls.insert(calls.end(), launch.lanes.begin(), launch.lanes.end());
-  if (!calls.empty()) return calls;
-  return choose_literals(Rules(*job.function, *job.format, job.traits_on(device)),
-                         settings.inputs_for(job), job.widths.front(), settings.seed);
+/// In mode `folded`, turns a sweep or a replay into calls on literals.
+void choose_folded_calls(Job& job, const SweepSettings& settings, const DeviceInfo& device) {
+  if (job.mode != Mode::folded) return;
+  work::Fold fold;
+  if (const auto* replay = job.as<work::Replay>()) {
+    for (const RepeatedLaunch& launch : replay->launches)
+      fold.literals.insert(fold.literals.end(), launch.lanes.begin(), launch.lanes.end());
+  } else if (job.as<work::Sweep>() != nullptr) {
+    fold.literals = choose_literals(Rules(*job.function, *job.format, job.traits_on(device)),
+                                    settings.inputs_for(job), job.widths.front(), settings.seed);
+  } else {
+    return;
+  }
+  job.work = std::move(fold);
 }
 
 class Server {
@@ -100,10 +107,7 @@ class Server {
     send({.kind = Event::Kind::building, .jobs = places});
     reset_floating_point_environment();
     std::vector<Job> jobs(request.jobs.begin() + first, request.jobs.begin() + first + count);
-    for (Job& job : jobs) {
-      if (job.mode == Mode::folded)
-        job.literals = literals_for(job, request.settings, session_->info());
-    }
+    for (Job& job : jobs) choose_folded_calls(job, request.settings, session_->info());
     const ProgramSource source = program_source(jobs, request.settings.shares_kernels());
     cl::Program program;
     try {
@@ -117,7 +121,7 @@ class Server {
     PreparedBatch batch{first, {}};
     for (std::size_t i = 0; i < count; ++i) {
       Prepared& prepared = batch.jobs.emplace_back(Prepared{jobs[i], {program, source.entries[i]}});
-      if (jobs[i].lanes.empty() && jobs[i].replays.empty() && jobs[i].literals.empty()) {
+      if (jobs[i].as<work::Sweep>() != nullptr) {
         prepared.inputs.emplace(request.settings.inputs_for(jobs[i]));
         prepared.screen =
             prepare_screen(*session_, prepared.code, jobs[i], *prepared.inputs, request.settings);
@@ -132,9 +136,10 @@ class Server {
   std::vector<CaseResult> run_job(const Prepared& prepared, const SweepSettings& settings,
                                   const ProgressSink& progress) {
     const auto& [job, code, inputs, screen] = prepared;
-    if (inputs) return run_sweep(*session_, code, screen, job, *inputs, settings, progress);
-    if (!job.lanes.empty()) return {evaluate(*session_, code, job)};
-    return {job.literals.empty() ? replay(*session_, code, job) : fold(*session_, code, job)};
+    if (job.as<work::Eval>() != nullptr) return {evaluate(*session_, code, job)};
+    if (job.as<work::Replay>() != nullptr) return {replay(*session_, code, job)};
+    if (job.as<work::Fold>() != nullptr) return {fold(*session_, code, job)};
+    return run_sweep(*session_, code, screen, job, inputs.value(), settings, progress);
   }
 
   void run_batch(const Request& request, const PreparedBatch& batch) {

@@ -42,8 +42,7 @@ cl::Program Session::build(const std::string& source, const std::string& options
   const cl_int status = clBuildProgram(program(), 1, &device_(), options.c_str(), nullptr, nullptr);
   if (status == CL_SUCCESS) return program;
   constexpr std::size_t longest_log = 4096;
-  throw BuildFailure(std::string(build_failure) + describe(cl::Error(status, "clBuildProgram")) +
-                     "\n" +
+  throw BuildFailure("build failure: " + describe(cl::Error(status, "clBuildProgram")) + "\n" +
                      program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_).substr(0, longest_log));
 }
 

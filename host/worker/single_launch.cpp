@@ -1,10 +1,10 @@
-// Launches outside a sweep: a few chosen calls, and timing.
+#include "host/worker/single_launch.hpp"
+
 #include <algorithm>
 
 #include "host/model/describe.hpp"
 #include "host/model/lanes.hpp"
 #include "host/worker/launcher.hpp"
-#include "host/worker/sweep.hpp"
 #include "reference/inputs/random.hpp"
 
 namespace clprec {
@@ -20,7 +20,7 @@ struct Answers {
   std::vector<std::uint8_t> unwritten;
 };
 
-Answers ask(Launcher& launcher, const std::vector<ArgumentBits>& calls, std::size_t repeats,
+Answers ask(Launcher& launcher, std::span<const ArgumentBits> calls, std::size_t repeats,
             std::size_t slot = 0) {
   const Rules& rules = launcher.rules();
   const Chunk chunk{0, repeats * calls.size()};
@@ -60,7 +60,7 @@ class LaunchTally {
   explicit LaunchTally(Launcher& launcher, std::size_t slot = 0)
       : launcher_(launcher), slot_(slot), calls_(launcher.rules().function.arguments.size()) {}
 
-  Answers launch(const std::vector<ArgumentBits>& calls, std::size_t repeats) {
+  Answers launch(std::span<const ArgumentBits> calls, std::size_t repeats) {
     Answers answers = ask(launcher_, calls, repeats, slot_);
     const std::uint64_t before = tally_.violations();
     for (std::size_t i = 0; i < calls.size(); ++i) {
@@ -105,15 +105,17 @@ class LaunchTally {
 
 CaseResult evaluate(Session& session, const Compiled& code, const Job& job) {
   Launcher launcher(session, code, job);
-  const Answers answers = ask(launcher, job.lanes, job.launch_size);
-  return describe_lanes(launcher.rules(), job.widths.front(), job.lanes, answers.got,
+  const auto& [calls, repeats] = std::get<work::Eval>(job.work);
+  const Answers answers = ask(launcher, calls, repeats);
+  return describe_lanes(launcher.rules(), job.widths.front(), calls, answers.got,
                         answers.unwritten);
 }
 
 CaseResult replay(Session& session, const Compiled& code, const Job& job) {
   Launcher launcher(session, code, job);
   LaunchTally counted(launcher);
-  for (const Replay& launch : job.replays) counted.launch(launch.lanes, launch.launch_size);
+  for (const RepeatedLaunch& launch : std::get<work::Replay>(job.work).launches)
+    counted.launch(launch.lanes, launch.launch_size);
   return counted.result(job.widths.front());
 }
 
@@ -121,7 +123,7 @@ void replay_known_failures(Launcher& launcher, const Job& job, std::size_t slot,
                            CaseResult& result) {
   LaunchTally counted(launcher, slot);
   BaselineReplay replayed{0, 0, result.max_ulp};
-  for (const Replay& call : job.known_failures) {
+  for (const RepeatedLaunch& call : std::get<work::Sweep>(job.work).known_failures) {
     if (call.width != result.width) continue;
     ++replayed.calls;
     if (std::any_of(result.witnesses.begin(), result.witnesses.end(),
@@ -149,13 +151,11 @@ CaseResult fold(Session& session, const Compiled& code, const Job& job) {
   constexpr std::size_t repeats = 256;  // Whole work-groups, so both calls share one compilation.
   Launcher launcher(session, code, job);
   LaunchTally counted(launcher);
-  const Answers folded = counted.launch(job.literals, repeats);
-  Job loading = job;
-  loading.literals.clear();
-  Launcher at_run_time(session, {code.program, code.entry.at_run_time()}, loading);
+  const Answers folded = counted.launch(job.literals(), repeats);
+  Launcher at_run_time(session, {code.program, code.entry.at_run_time()}, job);
   CaseResult result = counted.result(job.widths.front());
-  result.folding = describe_folding(launcher.rules(), job.literals, folded.got,
-                                    ask(at_run_time, job.literals, repeats).got);
+  result.folding = describe_folding(launcher.rules(), job.literals(), folded.got,
+                                    ask(at_run_time, job.literals(), repeats).got);
   return result;
 }
 

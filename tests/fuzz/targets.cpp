@@ -3,13 +3,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "host/cli/skips.hpp"
 #include "host/model/json.hpp"
 #include "host/report/diff.hpp"
 #include "host/report/documents.hpp"
 #include "host/report/load.hpp"
 #include "host/report/merge.hpp"
 #include "host/report/summary/summary.hpp"
+#include "host/runner/skips.hpp"
 #include "host/support/arrays/array.hpp"
 #include "host/support/text_file.hpp"
 #include "reference/catalogue/catalogue.hpp"
@@ -55,7 +55,7 @@ bool saved_run(const std::string& bytes) {
 
 bool skip_list(const std::string& bytes) {
   return accepts([&] {
-    for (const Skip& skip : parse_skips(bytes)) {
+    for (const SkipRule& skip : parse_skips(bytes)) {
       expect(!skip.reason.empty(), "a skip has no reason");
       skip.matches({"sin", "float", 4, "default"});
     }

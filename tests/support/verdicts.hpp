@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/model/describe.hpp"
-#include "host/runner/plan.hpp"
+#include "host/tools/eval/call.hpp"
 #include "tests/support/catch.hpp"
 
 namespace clprec::test {
@@ -14,10 +14,10 @@ inline const Traits embedded{.embedded = true};
 /// Judges "float sin 1 = 0.84".
 inline Witness verdict(const std::string& statement, const Traits& traits = {}) {
   const auto words = split(statement, ' ');
-  const EvalOptions call =
-      plan_evaluation(words[1], words[0], {words.begin() + 2, words.end() - 2}, words.back());
+  const ParsedCall call = parse_call(words[1], *find_format(words[0]),
+                                     {words.begin() + 2, words.end() - 2}, words.back());
   const Rules rules(*call.job.function, *call.job.format, traits);
-  return describe_lanes(rules, call.job.widths[0], call.job.lanes, call.given.value(), {})
+  return describe_lanes(rules, call.job.widths[0], call.lanes(), call.given.value(), {})
       .witnesses.at(0);
 }
 

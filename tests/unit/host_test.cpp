@@ -7,7 +7,7 @@
 #include "host/model/json.hpp"
 #include "host/report/summary/summary.hpp"
 #include "host/runner/icd.hpp"
-#include "host/runner/select.hpp"
+#include "host/runner/select_devices.hpp"
 #include "host/support/output_file.hpp"
 #include "host/support/terminal.hpp"
 #include "reference/catalogue/catalogue.hpp"

@@ -1,5 +1,5 @@
 // What the probes of `clprec profile` read from arithmetics whose behaviour is known.
-#include "host/runner/profile.hpp"
+#include "host/tools/profile/profile.hpp"
 
 #include <functional>
 

@@ -1,8 +1,8 @@
 // Saved runs: reading them, and what counts as a regression.
-#include "host/cli/skips.hpp"
 #include "host/model/json.hpp"
 #include "host/report/diff.hpp"
 #include "host/report/load.hpp"
+#include "host/runner/skips.hpp"
 #include "reference/numbers/text.hpp"
 #include "tests/fuzz/targets.hpp"
 #include "tests/support/catch.hpp"

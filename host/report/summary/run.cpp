@@ -303,8 +303,8 @@ std::string largest_errors(const Run& run) {
       }
       const CaseResult& worst = **std::max_element(
           cases.begin(), cases.end(), [](auto* a, auto* b) { return a->max_ulp < b->max_ulp; });
-      const std::string_view status =
-          having(cases, Status::fail).empty() ? name_of(calm_status(cases)) : "FAIL";
+      const bool fails = !having(cases, Status::fail).empty();
+      const std::string_view status = fails ? "FAIL" : name_of(calm_status(cases));
       row.push_back(worst.max_ulp ? fmt::format("{} {}", ulp_text(worst.max_ulp, 4), status)
                                   : std::string(status));
       if (worst.exhaustive) row.back() += ", all inputs";
@@ -317,7 +317,7 @@ std::string largest_errors(const Run& run) {
       }
       if (worst.status != Status::skip) bounds.insert(worst.bound);
       // Beside FAIL, an input that passes would be taken for the cause.
-      const bool misleads = status == "FAIL" && worst.worst && worst.worst->status != Status::fail;
+      const bool misleads = fails && worst.worst && worst.worst->status != Status::fail;
       if (run.devices.size() == 1 && worst.worst && worst.max_ulp > 0.0 && !misleads)
         row.push_back("at " + arguments_text(worst.worst->hex.args));
     }

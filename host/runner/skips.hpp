@@ -1,13 +1,13 @@
 // --skips. Every function here throws InputError.
 #pragma once
 
-#include "host/cli/options.hpp"
+#include "host/runner/run_plan.hpp"
 
 namespace clprec {
 
 /// A line of a skip list.
-struct Skip {
-  /// Globs for the function, type, width and mode. Each may be one of several.
+struct SkipRule {
+  /// For the function, type, width and mode: globs, of which one must match.
   std::array<std::vector<std::string>, 4> fields;
   std::string reason;
 
@@ -15,9 +15,9 @@ struct Skip {
 };
 
 /// docs/regressions.md has the format. Errors name the line.
-std::vector<Skip> parse_skips(std::string_view text);
+std::vector<SkipRule> parse_skips(std::string_view text);
 
-/// Gives the listed cases jobs of their own, with an obstacle.
-void use_skips_file(const std::string& path, Options& options);
+/// Moves the listed cases into jobs of the kind work::Skip.
+void use_skips_file(const std::string& path, RunPlan& plan);
 
 }  // namespace clprec

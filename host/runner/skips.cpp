@@ -1,11 +1,11 @@
-#include "host/cli/skips.hpp"
+#include "host/runner/skips.hpp"
 
 #include <fnmatch.h>
 
 #include <algorithm>
 #include <sstream>
 
-#include "host/runner/plan.hpp"
+#include "host/runner/select_cases.hpp"
 #include "host/support/text_file.hpp"
 #include "reference/numbers/choices.hpp"
 
@@ -27,14 +27,14 @@ std::string with_plain_spaces(std::string_view line) {
   return text;
 }
 
-Skip parse_skip(std::string_view line) {
+SkipRule parse_skip(std::string_view line) {
   static const std::array<std::pair<std::string, std::vector<std::string>>, 4> known{
       {{"function", function_names()},
        {"type", type_names()},
        {"width", width_names()},
        {"mode", mode_names()}}};
   const std::size_t end = std::min(line.find_first_of(":#"), line.size());
-  Skip skip{{}, std::string(trimmed(line.substr(std::min(end + 1, line.size()))))};
+  SkipRule skip{{}, std::string(trimmed(line.substr(std::min(end + 1, line.size()))))};
   if (skip.reason.empty())
     throw InputError("give a reason after a colon, as in 'tgamma float: bug 1234'");
   std::vector<std::string> words;
@@ -63,7 +63,7 @@ Skip parse_skip(std::string_view line) {
 
 }  // namespace
 
-bool Skip::matches(const CaseKey& key) const {
+bool SkipRule::matches(const CaseKey& key) const {
   const std::array names{key.function, key.type, std::to_string(key.width), key.mode};
   return std::equal(
       fields.begin(), fields.end(), names.begin(), [](const auto& globs, const std::string& name) {
@@ -72,8 +72,8 @@ bool Skip::matches(const CaseKey& key) const {
       });
 }
 
-std::vector<Skip> parse_skips(std::string_view text) {
-  std::vector<Skip> skips;
+std::vector<SkipRule> parse_skips(std::string_view text) {
+  std::vector<SkipRule> skips;
   for (std::size_t number = 1; !text.empty(); ++number) {
     const std::string spaced = with_plain_spaces(take_line(text));
     const std::string_view line = trimmed(spaced);
@@ -83,26 +83,25 @@ std::vector<Skip> parse_skips(std::string_view text) {
   return skips;
 }
 
-void use_skips_file(const std::string& path, Options& options) {
+void use_skips_file(const std::string& path, RunPlan& plan) {
   const auto skips = about_file(path, [&] { return parse_skips(read_text(path, largest_list)); });
   std::vector<Job> jobs;
-  for (const Job& job : options.jobs) {
-    std::map<std::string, std::vector<int>> by_obstacle;
+  for (const Job& job : plan.jobs) {
+    std::map<std::string, std::vector<int>> widths_by_reason;
     for (const int width : job.widths) {
       const auto skip =
           std::find_if(skips.begin(), skips.end(),
-                       [key = job.key(width)](const Skip& s) { return s.matches(key); });
-      const bool listed = skip != skips.end() && job.obstacle.empty();
-      by_obstacle[listed ? std::string(skipped_on_request) + skip->reason : job.obstacle].push_back(
-          width);
+                       [key = job.key(width)](const SkipRule& s) { return s.matches(key); });
+      const bool is_listed = skip != skips.end() && job.as<work::Skip>() == nullptr;
+      widths_by_reason[is_listed ? skip->reason : ""].push_back(width);
     }
-    for (const auto& [obstacle, widths] : by_obstacle) {
-      jobs.push_back(job);
-      jobs.back().obstacle = obstacle;
-      jobs.back().widths = widths;
+    for (const auto& [reason, widths] : widths_by_reason) {
+      Job& part = jobs.emplace_back(job);
+      part.widths = widths;
+      if (!reason.empty()) part.work = work::Skip{reason, true};
     }
   }
-  options.jobs = std::move(jobs);
+  plan.jobs = std::move(jobs);
 }
 
 }  // namespace clprec

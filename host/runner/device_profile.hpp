@@ -1,4 +1,4 @@
-// Makes the probes on a device, and on the host.
+// Measures how a device's arithmetic behaves, with the calls of probes.hpp.
 #pragma once
 
 #include "host/model/profiles.hpp"
@@ -7,8 +7,5 @@
 namespace clprec {
 
 Profile device_profile(const Target& target);
-
-/// The host's usual arithmetic, and on x86 that of the x87 too.
-std::vector<Profile> host_profiles();
 
 }  // namespace clprec

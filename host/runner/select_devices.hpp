@@ -2,13 +2,21 @@
 #pragma once
 
 #include "host/model/listing.hpp"
+#include "host/runner/worker_process.hpp"
 
 namespace clprec {
 
 struct DeviceSelection {
-  std::vector<std::string> icds;
+  /// Driver libraries or .icd files. Empty for every driver of this machine.
+  std::vector<std::string> icds{};
   std::string platform = "all";
   std::string device = "all";
+  /// Globs that every selected device's description must match.
+  std::vector<std::string> expected_drivers{};
+  /// How many seconds a worker may stay silent.
+  double timeout = 120;
+  /// The clprec program to start as a worker. A caller that is another program must name it.
+  std::string worker_program = this_program;
 };
 
 struct SelectedPlaces {

@@ -1,4 +1,4 @@
-#include "host/runner/select.hpp"
+#include "host/runner/select_devices.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "host/cli/replays.hpp"
+#include "host/runner/replays.hpp"
 
 #include <algorithm>
 #include <set>
@@ -12,9 +12,9 @@
 namespace clprec {
 namespace {
 
-std::vector<Replay> replays_of(Job job, int width, const std::vector<Witness>& calls) {
+std::vector<RepeatedLaunch> replays_of(Job job, int width, const std::vector<Witness>& calls) {
   job.widths = {width};
-  std::vector<Replay> replays;
+  std::vector<RepeatedLaunch> replays;
   std::set<std::pair<std::vector<std::string>, std::uint64_t>> seen;
   for (const Witness& call : calls) {
     // A literal call is the same in every work-item.
@@ -45,7 +45,7 @@ void check_replayable(const CaseResult& result, bool has_impl) {
 
 }  // namespace
 
-void use_saved_run(const std::string& path, bool has_impl, Options& options) {
+void use_saved_run(const std::string& path, bool has_impl, RunPlan& plan) {
   const Run saved = load_run(path);
   about_file(path, [&] {
     std::map<CaseKey, std::vector<Witness>> calls;
@@ -55,47 +55,48 @@ void use_saved_run(const std::string& path, bool has_impl, Options& options) {
         if (result.status == Status::error) errors.insert(result.function);
         if (result.witnesses.empty() && !result.worst) continue;
         check_replayable(result, has_impl);
-        auto& own = calls[result.key()];
-        own.insert(own.end(), result.witnesses.begin(), result.witnesses.end());
-        if (result.worst) own.push_back(*result.worst);
+        auto& of_case = calls[result.key()];
+        of_case.insert(of_case.end(), result.witnesses.begin(), result.witnesses.end());
+        if (result.worst) of_case.push_back(*result.worst);
       }
     }
     if (!errors.empty()) {
-      options.notes.push_back(
+      plan.notes.push_back(
           fmt::format("{}: {} case(s) ended in an error and have no call to replay; run these "
                       "functions again: {}",
                       path, errors.size(), fmt::join(std::set(errors.begin(), errors.end()), ",")));
     }
     std::vector<Job> jobs;
     std::string inputs;
-    for (const Job& selected : options.jobs) {
+    for (const Job& selected : plan.jobs) {
       for (const int width : selected.widths) {
         const auto found = calls.find(selected.key(width));
         if (found == calls.end()) continue;
         Job& job = jobs.emplace_back(selected);
         job.widths = {width};
-        job.replays = replays_of(job, width, found->second);
-        for (const Replay& replay : job.replays)
+        job.work = work::Replay{replays_of(job, width, found->second)};
+        for (const RepeatedLaunch& replay : std::get<work::Replay>(job.work).launches)
           inputs += fmt::format("{} {};", fmt::join(replay.vector, " "), replay.launch_size);
       }
     }
     if (jobs.empty()) throw InputError("it holds no witness or worst case of the selected cases");
-    options.jobs = std::move(jobs);
-    options.run.setup["inputs"] = fingerprint(inputs);
+    plan.jobs = std::move(jobs);
+    plan.run.setup["inputs"] = fingerprint(inputs);
   });
-  options.run.input_source = "replay " + path;
+  plan.run.input_source = "replay " + path;
 }
 
 void add_known_failures(const DeviceResult& before, std::vector<Job>& jobs) {
   const auto cases = by_key(before.results);
   for (Job& job : jobs) {
-    // A call on literals would need a program of its own.
-    if (job.mode == Mode::folded || !job.replays.empty()) continue;
+    auto* sweep = std::get_if<work::Sweep>(&job.work);
+    // A call on literals would need a separate program.
+    if (sweep == nullptr || job.mode == Mode::folded) continue;
     for (const int width : job.widths) {
       const auto found = cases.find(job.key(width));
       if (found == cases.end()) continue;
-      for (Replay& replay : replays_of(job, width, found->second->witnesses))
-        job.known_failures.push_back(std::move(replay));
+      for (RepeatedLaunch& replay : replays_of(job, width, found->second->witnesses))
+        sweep->known_failures.push_back(std::move(replay));
     }
   }
 }

@@ -1,4 +1,4 @@
-#include "host/cli/user_files.hpp"
+#include "host/runner/user_files.hpp"
 
 #include <fmt/format.h>
 
@@ -20,65 +20,63 @@ bool is_identifier(const std::string& name) {
          std::all_of(name.begin(), name.end(), allowed);
 }
 
-UserCode read_user_code(const std::string& file_and_name) {
-  const std::size_t colon = file_and_name.rfind(':');
-  if (colon == std::string::npos || !is_identifier(file_and_name.substr(colon + 1))) {
-    throw InputError(
-        fmt::format("--impl takes FILE.cl:NAME, where NAME is a function in the file, not '{}'",
-                    file_and_name));
-  }
-  const std::string path = file_and_name.substr(0, colon);
-  return {path, file_and_name.substr(colon + 1),
-          about_file(path, [&] { return read_text(path, largest_source); })};
-}
-
 }  // namespace
 
-void use_inputs_file(const std::string& path, Options& options) {
+ImplName parse_impl_name(const std::string& text) {
+  const std::size_t colon = text.rfind(':');
+  if (colon == std::string::npos || !is_identifier(text.substr(colon + 1))) {
+    throw InputError(fmt::format(
+        "--impl takes FILE.cl:NAME, where NAME is a function in the file, not '{}'", text));
+  }
+  return {text.substr(0, colon), text.substr(colon + 1)};
+}
+
+void use_inputs_file(const std::string& path, RunPlan& plan) {
   about_file(path, [&] {
-    options.settings.input_lines = read_text(path, largest_input_file);
+    plan.settings.input_lines = read_text(path, largest_input_file);
     std::set<std::pair<const Format*, std::vector<Kind>>> checked;
-    for (const Job& job : options.jobs) {
+    for (const Job& job : plan.jobs) {
       if (!checked.emplace(&job.operand_format(), job.function->arguments).second) continue;
       const GivenInputs inputs =
-          parse_inputs(*job.function, *job.format, options.settings.input_lines);
+          parse_inputs(*job.function, *job.format, plan.settings.input_lines);
       if (checked.size() == 1 && !inputs.header.empty()) {
-        options.notes.push_back(fmt::format(
+        plan.notes.push_back(fmt::format(
             "{}: taking '{}' for a header; columns are arguments in order, whatever their names",
             path, inputs.header));
       }
       if (inputs.rounded != 0) {
-        options.notes.push_back(fmt::format("{}: {} number(s) rounded to the nearest {}", path,
-                                            inputs.rounded, job.operand_format().name));
+        plan.notes.push_back(fmt::format("{}: {} number(s) rounded to the nearest {}", path,
+                                         inputs.rounded, job.operand_format().name));
       }
     }
   });
-  options.run.input_source = "file " + path;
-  options.run.setup["inputs"] = fingerprint(options.settings.input_lines);
+  plan.run.input_source = "file " + path;
+  plan.run.setup["inputs"] = fingerprint(plan.settings.input_lines);
 }
 
-void use_ranges(const std::vector<std::string>& ranges, Options& options) {
+void use_ranges(const std::vector<std::string>& ranges, RunPlan& plan) {
   // A range of floats may hold no uchar, which must not stop the other functions.
   std::exception_ptr failure;
   bool any_runs = false;
-  for (Job& job : options.jobs) {
+  for (Job& job : plan.jobs) {
     try {
       parse_ranges(*job.function, *job.format, ranges);
       any_runs = true;
     } catch (const InputError& error) {
       if (job.function->is_math) throw;
-      job.obstacle = error.what();
+      job.work = work::Skip{error.what()};
       failure = std::current_exception();
     }
   }
   if (!any_runs) std::rethrow_exception(failure);
-  options.settings.ranges = ranges;
-  options.run.input_source = options.run.setup["inputs"] =
+  plan.settings.ranges = ranges;
+  plan.run.input_source = plan.run.setup["inputs"] =
       fmt::format("range {}", fmt::join(ranges, " "));
 }
 
-UserCode use_impl(const std::string& impl, std::span<Job> jobs) {
-  UserCode code = read_user_code(impl);
+UserCode use_impl(const ImplName& impl, std::span<Job> jobs) {
+  UserCode code{impl.path, impl.function,
+                about_file(impl.path, [&] { return read_text(impl.path, largest_source); })};
   for (Job& job : jobs) {
     if (job.function != jobs[0].function || job.format != jobs[0].format)
       throw InputError("--impl needs one --function and one --type");
@@ -91,7 +89,7 @@ UserCode use_impl(const std::string& impl, std::span<Job> jobs) {
 
 void reject_compile_errors(const DeviceResult& device) {
   for (const CaseResult& result : device.results) {
-    if (!result.impl.empty() && result.reason.starts_with(build_failure)) {
+    if (!result.impl.empty() && result.cause == UnjudgedCause::build_failure) {
       throw InputError(fmt::format("{} does not compile on {}: {}", result.impl, device.device.name,
                                    result.reason));
     }

@@ -1,16 +1,15 @@
-// The options of a run, checked.
+// What a run will do on each device: its configuration, with the user's files read and checked.
 #pragma once
 
-#include "host/cli/command.hpp"
-#include "host/model/job.hpp"
 #include "host/model/result.hpp"
+#include "host/runner/run_config.hpp"
 
 namespace clprec {
 
-struct Options {
+struct RunPlan {
   /// To show before the run.
   std::vector<std::string> notes;
-  /// Those of this shard.
+  /// The jobs of this shard.
   std::vector<Job> jobs;
   SweepSettings settings;
   /// What the run's JSON says of its options. It has no device yet.
@@ -20,9 +19,7 @@ struct Options {
   bool profiles = false;
 };
 
-Flags run_flags();
-
-/// Throws InputError.
-Options run_options(const Words& words);
+/// Loads no driver. Throws InputError.
+RunPlan plan_run(const RunConfig& config);
 
 }  // namespace clprec

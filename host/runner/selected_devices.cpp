@@ -1,4 +1,4 @@
-#include "host/cli/devices.hpp"
+#include "host/runner/selected_devices.hpp"
 
 #include <fmt/format.h>
 #include <fnmatch.h>
@@ -10,13 +10,13 @@
 namespace clprec {
 namespace {
 
-void expect_driver(const std::string& pattern, const SelectedDevices& bench) {
+void expect_driver(const std::string& pattern, const SelectedDevices& devices) {
   if (trimmed(pattern).empty()) throw InputError("--expect-driver is empty");
-  if (bench.targets.empty()) {
+  if (devices.targets.empty()) {
     throw InputError(fmt::format("no device was found, and so not the driver '{}'\n{}", pattern,
-                                 unavailable_text(bench.all_unavailable())));
+                                 unavailable_text(devices.all_unavailable())));
   }
-  for (const Target& target : bench.targets) {
+  for (const Target& target : devices.targets) {
     const DeviceInfo& info = target.info;
     const std::string found =
         fmt::format("{}; {}; {}; {}; {}; {}", info.platform, info.name, info.driver_version,
@@ -30,28 +30,9 @@ void expect_driver(const std::string& pattern, const SelectedDevices& bench) {
 
 }  // namespace
 
-Flags device_flags() {
-  const std::vector<std::string> words{"all",   "cpu",    "gpu",  "amd",
-                                       "intel", "nvidia", "pocl", "rusticl"};
-  return {{.name = "--platform",
-           .value = "WHICH",
-           .help = "Platforms: all, a number from 'clprec list', part of a name, cpu or gpu",
-           .choices = words},
-          {.name = "--device",
-           .value = "WHICH",
-           .help = "Devices of those platforms, chosen the same way",
-           .choices = words},
-          {"--icd", "FILE", "Use only this driver: an .icd file or a library; may repeat", true},
-          {"--expect-driver", "GLOB",
-           "Stop unless this is part of each device's names, versions or library path; may repeat",
-           true},
-          {"--timeout", "SECONDS", "How long a case may go without progress (default 120)"}};
-}
-
-SelectedDevices::SelectedDevices(const Words& words)
-    : selection{words.all("--icd"), words.one("--platform", "all"), words.one("--device", "all")},
-      drivers(find_icds(selection.icds),
-              words.amount("--timeout", "a positive number of seconds", false).value_or(120)),
+SelectedDevices::SelectedDevices(DeviceSelection wanted)
+    : selection(std::move(wanted)),
+      drivers(find_icds(selection.icds), selection.timeout, selection.worker_program),
       unavailable(drivers.listing().unavailable) {
   try {
     selected = select_devices(drivers.listing(), selection);
@@ -68,7 +49,7 @@ SelectedDevices::SelectedDevices(const Words& words)
                            "pocl-opencl-icd, or name one with --icd"});
   }
   for (const std::size_t device : selected.devices) targets.push_back(drivers.targets()[device]);
-  for (const std::string& pattern : words.all("--expect-driver")) expect_driver(pattern, *this);
+  for (const std::string& pattern : selection.expected_drivers) expect_driver(pattern, *this);
   drivers.keep_only(targets);
 }
 

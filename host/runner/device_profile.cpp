@@ -1,4 +1,4 @@
-#include "host/runner/profile.hpp"
+#include "host/runner/device_profile.hpp"
 
 #include <fmt/format.h>
 
@@ -11,13 +11,10 @@ namespace clprec {
 namespace {
 
 Job job_of(Probe probe, const Format& format) {
-  Job job{.function = find_function(probe_functions.at(static_cast<std::size_t>(probe))),
-          .format = &format,
-          .widths = {1},
-          .launch_size = 1};
-  for (const Arguments& call : calls_of(probe, format)) {
-    job.lanes.push_back({format.encode(call[0]), format.encode(call[1]), format.encode(call[2])});
-  }
+  work::Eval eval{.calls = {}, .repeats = 1};
+  for (const Arguments& call : calls_of(probe, format))
+    eval.calls.push_back({format.encode(call[0]), format.encode(call[1]), format.encode(call[2])});
+  Job job{find_function(probe_functions.at(static_cast<std::size_t>(probe))), &format, {1}, eval};
   if (probe >= Probe::div_on_request) job.mode = Mode::rounded_divide_sqrt;
   if (probe == Probe::add_back) {
     job.user_code = {
@@ -56,45 +53,6 @@ TypeProfile type_profile(const Target& target, const Format& format) {
   return {std::string(format.name), read_answers(format, claims, answers), problem};
 }
 
-/// Works in `Wide` and stores as `Real`, as a compiler does for FLT_EVAL_METHOD 2.
-template <class Real, class Wide>
-Real on_host(Probe probe, const Arguments& call) {
-  const Wide x = static_cast<Real>(call[0]);
-  const Wide y = static_cast<Real>(call[1]);
-  const Wide z = static_cast<Real>(call[2]);
-  switch (probe) {
-    case Probe::add:
-      return x + y;
-    case Probe::mul:
-      return x * y;
-    case Probe::div:
-      return x / y;
-    case Probe::sqrt:
-      return std::sqrt(x);
-    case Probe::fma:
-      return std::fma(x, y, z);
-    case Probe::mul_add:
-      return x * y + z;
-    default:
-      return (x + y) - x;
-  }
-}
-
-template <class Real, class Wide>
-TypeProfile host_type(const Format& format) {
-  constexpr bool plain = std::is_same_v<Real, Wide>;
-  Answers answers;
-  for (const Probe probe : {Probe::add, Probe::mul, Probe::div, Probe::sqrt, Probe::fma,
-                            Probe::mul_add, Probe::add_back}) {
-    if (probe == Probe::fma && !plain) continue;  // The x87 has none.
-    for (const Arguments& call : calls_of(probe, format))
-      answers[probe].push_back(on_host<Real, Wide>(probe, call));
-  }
-  const Claims claims{.working_precision = std::numeric_limits<Wide>::digits,
-                      .rounded_divide_sqrt = plain};
-  return {std::string(format.name), read_answers(format, claims, answers)};
-}
-
 }  // namespace
 
 Profile device_profile(const Target& target) {
@@ -104,20 +62,6 @@ Profile device_profile(const Target& target) {
       profile.types.push_back(type_profile(target, *format));
   }
   return profile;
-}
-
-std::vector<Profile> host_profiles() {
-  std::vector<Profile> profiles{
-      {"host, with -ffp-contract=off",
-       std::nullopt,
-       {host_type<float, float>(binary32), host_type<double, double>(binary64)}}};
-  if (std::numeric_limits<long double>::digits == 64) {
-    profiles.push_back(
-        {"host x87, as with -mfpmath=387",
-         std::nullopt,
-         {host_type<float, long double>(binary32), host_type<double, long double>(binary64)}});
-  }
-  return profiles;
 }
 
 }  // namespace clprec

@@ -1,0 +1,113 @@
+#include "host/cli/shared_options.hpp"
+
+#include <fmt/format.h>
+
+#include "host/model/json.hpp"
+#include "host/report/documents.hpp"
+#include "host/report/summary/summary.hpp"
+#include "host/runner/user_files.hpp"
+#include "reference/numbers/choices.hpp"
+#include "reference/numbers/text.hpp"
+
+namespace clprec {
+namespace {
+
+std::pair<std::string, std::string> read_pair(const std::string& option, const std::string& text) {
+  const std::size_t sign = text.find('=');
+  if (sign == 0 || sign >= text.size() - 1 || text.empty())
+    throw InputError(
+        fmt::format("{} takes OLD=NEW, such as 0=0 or pocl=nvidia, not '{}'", option, text));
+  return {text.substr(0, sign), text.substr(sign + 1)};
+}
+
+}  // namespace
+
+ValueType<const Format*> floating_type() {
+  return {[](const std::string& option, const std::string& text) {
+            return all_formats.at(place_of_choice(option, text, type_names()));
+          },
+          {type_names()}};
+}
+
+ValueType<ImplName> impl_name() {
+  return {
+      [](const std::string& /*option*/, const std::string& text) { return parse_impl_name(text); },
+      {.use = FileUse::input,
+       .path_in = [](const std::string& text) { return parse_impl_name(text).path; }}};
+}
+
+void add_device_options(Command& command, DeviceSelection& devices) {
+  const auto selector =
+      any_text({"all", "cpu", "gpu", "amd", "intel", "nvidia", "pocl", "rusticl"});
+  command
+      .add({"--platform", "WHICH",
+            "Platforms: all, a number from 'clprec list', part of a name, cpu or gpu"},
+           devices.platform, selector)
+      .may_lead = true;
+  command
+      .add({"--device", "WHICH", "Devices of those platforms, chosen the same way"}, devices.device,
+           selector)
+      .may_lead = true;
+  command
+      .add_list({"--icd", "FILE", "Use only this driver: an .icd file or a library; may repeat"},
+                devices.icds, file_name(FileUse::input))
+      .may_lead = true;
+  command.add_list(
+      {"--expect-driver", "GLOB",
+       "Stop unless this is part of each device's names, versions or library path; may repeat"},
+      devices.expected_drivers, any_text());
+  command
+      .add({"--timeout", "SECONDS", "How long a case may go without progress (default 120)"},
+           devices.timeout, positive_number("a positive number of seconds"))
+      .may_lead = true;
+}
+
+void add_verbose(Command& command, bool& verbose) {
+  command.add_switch("--verbose", "Leave nothing out of the summary", verbose).short_name = "-v";
+}
+
+void add_diff_options(Command& command, DiffOptions& diff, const Option* needs) {
+  const std::vector<std::string> choices{"growth", "bits"};
+  const OptionText text{
+      "--fail-on", "LIST",
+      "Also fail on growth (of an error within its bound) or on bits (that changed)"};
+  Option& fail_on = command.add_option(
+      text, {choices}, [&diff, choices, option = text.name](const std::string& list) {
+        for (const std::string& word : split_lists(option, {list}))
+          (choose(option, word, choices) == 0 ? diff.fail_on_growth : diff.fail_on_bits) = true;
+      });
+  fail_on.repeats = true;
+  fail_on.needs = needs;
+  command
+      .add_list({"--pair", "OLD=NEW",
+                 "Compare just these devices, each by number or part of its name; may repeat"},
+                diff.pairs, {read_pair})
+      .needs = needs;
+}
+
+void add_baseline_options(Command& command, std::optional<std::string>& baseline,
+                          DiffOptions& diff) {
+  const Option& option = command.add(
+      {"--baseline", "FILE", "Compare with this saved run; only a regression then fails"}, baseline,
+      file_name(FileUse::input));
+  add_diff_options(command, diff, &option);
+}
+
+Outcome with_documents(std::vector<Run> runs, Outcome outcome) {
+  const auto shared = std::make_shared<const std::vector<Run>>(std::move(runs));
+  outcome.documents.insert({{Document::json, [shared] { return json_document(shared->front()); }},
+                            {Document::html, [shared] { return html_document(*shared); }},
+                            {Document::junit, [shared] { return junit_document(*shared); }},
+                            {Document::csv, [shared] { return csv_document(*shared); }},
+                            {Document::markdown, [shared] { return markdown_document(*shared); }}});
+  return outcome;
+}
+
+Outcome outcome_of_run(Run run, bool verbose) {
+  const Outcome outcome{summary(run, verbose), exit_status(run)};
+  std::vector<Run> runs;
+  runs.push_back(std::move(run));
+  return with_documents(std::move(runs), outcome);
+}
+
+}  // namespace clprec

@@ -1,0 +1,35 @@
+// The options and outcomes that several commands have.
+#pragma once
+
+#include "host/cli/command.hpp"
+#include "host/runner/run_config.hpp"
+
+namespace clprec {
+
+ValueType<const Format*> floating_type();
+/// FILE.cl:NAME.
+ValueType<ImplName> impl_name();
+
+void add_device_options(Command& command, DeviceSelection& devices);
+void add_verbose(Command& command, bool& verbose);
+/// --fail-on and --pair. If `needs` is not null, they are valid only beside that option.
+void add_diff_options(Command& command, DiffOptions& diff, const Option* needs);
+/// --baseline, with --fail-on and --pair.
+void add_baseline_options(Command& command, std::optional<std::string>& baseline,
+                          DiffOptions& diff);
+
+/// Gives `outcome` each document of these runs that it does not have yet.
+Outcome with_documents(std::vector<Run> runs, Outcome outcome);
+/// The summary, the exit status and every document of a run.
+Outcome outcome_of_run(Run run, bool verbose);
+
+/// For a result that has a summary, an exit status and JSON.
+template <class Result>
+Outcome outcome_of(Result result) {
+  const auto shared = std::make_shared<const Result>(std::move(result));
+  return {summary(*shared),
+          exit_status(*shared),
+          {{Document::json, [shared] { return json_document(*shared); }}}};
+}
+
+}  // namespace clprec

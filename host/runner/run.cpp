@@ -1,0 +1,222 @@
+#include "host/runner/run.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <future>
+#include <set>
+
+#include "host/report/load.hpp"
+#include "host/report/match.hpp"
+#include "host/report/merge.hpp"
+#include "host/report/reproducer.hpp"
+#include "host/runner/device_profile.hpp"
+#include "host/runner/progress.hpp"
+#include "host/runner/replays.hpp"
+#include "host/runner/resume_file.hpp"
+#include "host/runner/selected_devices.hpp"
+#include "host/runner/supervise.hpp"
+#include "host/runner/user_files.hpp"
+#include "host/support/fingerprint.hpp"
+#include "host/support/output_file.hpp"
+#include "host/support/terminal.hpp"
+#include "host/support/text_file.hpp"
+
+namespace clprec {
+namespace {
+
+/// A guess at the time of one case, for the progress line: compiling costs as much as judging
+/// some millions of inputs.
+double weight_of(const Target& target, const Job& job, Effort effort) {
+  if (!target.info.type(*job.format).supported || job.as<work::Skip>() != nullptr) return 0;
+  return 1 + static_cast<double>(InputSet::bulk_size(*job.function, *job.format, effort)) / 0x1p22;
+}
+
+/// The places of the GPUs that can run at the same time: each card once, if there are several.
+std::set<std::size_t> separate_gpus(const std::vector<Target>& targets) {
+  std::set<std::size_t> places;
+  std::set<std::string> cards;
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    if (targets[i].info.kind == "gpu" && cards.insert(targets[i].info.id).second) places.insert(i);
+  }
+  return places.size() > 1 ? places : std::set<std::size_t>{};
+}
+
+class Runner {
+ public:
+  explicit Runner(const RunConfig& config)
+      : config_(config),
+        plan_(plan_run(config)),
+        diff_options_(config.diff),
+        baseline_(config.baseline_file ? std::optional(load_run(*config.baseline_file))
+                                       : std::nullopt),
+        devices_(config.devices),
+        run_(plan_.run),
+        jobs_(devices_.targets.size(), plan_.jobs) {
+    if (config.reproducer_directory) prepare_directory(*config.reproducer_directory);
+    for (const std::string& note : plan_.notes) std::fputs(indented(note, "").c_str(), stderr);
+    run_.unavailable = devices_.all_unavailable();
+    for (const Target& target : devices_.targets) {
+      DeviceResult& device = run_.devices.emplace_back();
+      device.device = target.info;
+      device.driver_build = fingerprint_of_file(target.library);
+      device.selector = devices_.selector_of(target);
+    }
+    if (baseline_) use_baseline();
+    resume_file_ = std::make_shared<ResumeFile>(config.resume_file, config.json_file, run_);
+  }
+
+  FinishedRun run() {
+    run_devices();
+    finish_run(run_);
+    run_.seconds = to_microseconds(resume_file_->seconds_before() + stopwatch_.seconds());
+    if (baseline_) run_.diff = compare_runs(*baseline_, run_, diff_options_);
+    FinishedRun finished{std::move(run_), resume_file_};
+    try {
+      if (const auto& directory = config_.reproducer_directory)
+        finished.reproducers = write_reproducers(*directory, finished.run, plan_.user_code);
+    } catch (const InputError&) {
+      finished.failure = std::current_exception();
+    }
+    return finished;
+  }
+
+ private:
+  /// Narrows the baseline to what was selected, and takes its witnesses.
+  void use_baseline() {
+    diff_options_.effort_is_chosen = true;
+    std::set<CaseKey> planned;
+    for (const Job& job : plan_.jobs) {
+      for (const int width : job.widths) planned.insert(job.key(width));
+    }
+    for (DeviceResult& device : baseline_->devices)
+      std::erase_if(device.results,
+                    [&](const CaseResult& c) { return !planned.contains(c.key()); });
+    // A device that is here but was not selected is not missing.
+    std::vector<DeviceInfo> present = infos_of(run_);
+    for (const Target& target : devices_.drivers.targets()) {
+      if (std::count(devices_.selected.devices.begin(), devices_.selected.devices.end(),
+                     target.info.index) == 0)
+        present.push_back(target.info);
+    }
+    std::vector<DeviceResult> kept;
+    const Matches matches =
+        diff_options_.pairs.empty() ? match_devices(infos_of(*baseline_), present) : Matches{};
+    for (std::size_t b = 0; b < baseline_->devices.size(); ++b) {
+      if (std::none_of(matches.begin(), matches.end(), [&](const Match& m) {
+            return m.before == b && m.after >= run_.devices.size();
+          }))
+        kept.push_back(std::move(baseline_->devices[b]));
+    }
+    baseline_->devices = std::move(kept);
+    for (const Match& match : match_devices(*baseline_, run_, diff_options_.pairs)) {
+      about_file(baseline_->path,
+                 [&] { add_known_failures(baseline_->devices[match.before], jobs_[match.after]); });
+    }
+    run_.setup["baseline"] = baseline_->fingerprint;
+  }
+
+  void run_devices() {
+    const std::vector<Target>& targets = devices_.targets;
+    std::map<std::size_t, std::future<void>> together;
+    for (const std::size_t i : separate_gpus(targets)) {
+      together[i] = std::async(std::launch::async, [&, i] {
+        Target target = targets[i];
+        WorkerProcess worker = target.worker->sibling();  // Two cards may share a driver.
+        target.worker = &worker;
+        run_device(i, target, false);
+      });
+    }
+    for (auto& [place, done] : together) done.get();
+    for (std::size_t i = 0; i < targets.size(); ++i) {
+      if (!together.contains(i)) run_device(i, targets[i], true);
+      devices_.drivers.keep_only(std::span(targets).subspan(i + 1));
+    }
+  }
+
+  /// Takes the finished jobs' results from the resume file, and returns the other jobs.
+  std::vector<Job> take_finished(std::size_t place) {
+    DeviceResult& device = run_.devices[place];
+    const DeviceResult& kept = resume_file_->kept().devices.at(place);
+    const auto finished = by_key(kept.results);
+    device.incidents = kept.incidents;
+    std::vector<Job> left;
+    for (const Job& job : jobs_[place]) {
+      if (std::all_of(job.widths.begin(), job.widths.end(),
+                      [&](int width) { return finished.contains(job.key(width)); })) {
+        for (const int width : job.widths) device.results.push_back(*finished.at(job.key(width)));
+      } else {
+        left.push_back(job);
+      }
+    }
+    return left;
+  }
+
+  /// Each device has a separate progress line, since its speed says nothing of the next device's.
+  void run_device(std::size_t place, const Target& target, bool alone) {
+    DeviceResult& device = run_.devices[place];
+    const std::vector<Job> jobs = take_finished(place);
+    const std::string ordinal =
+        run_.devices.size() > 1 ? fmt::format("{} of {}: ", place + 1, run_.devices.size()) : "";
+    const auto weight = [&](const Job& job, double cases) {
+      return weight_of(target, job, plan_.settings.effort) * cases;
+    };
+    double total = 0;
+    for (const Job& job : jobs) total += weight(job, static_cast<double>(job.widths.size()));
+    Progress progress(
+        fmt::format("Testing {}{} ({}){}", ordinal, target.info.name, target.info.platform,
+                    device.results.empty()
+                        ? ""
+                        : fmt::format(", resuming after {} case(s)", device.results.size())),
+        plan_.user_code ? 2 * total : total, alone);
+    double done = 0;
+    Observer observer{.progress = [&](const Job& job, std::size_t cases_done, double fraction) {
+      done += weight(job, static_cast<double>(cases_done));
+      progress.update(done + weight(job, static_cast<double>(job.widths.size()) * fraction),
+                      (alone ? "" : ordinal) + job.name());
+    }};
+    observer.found = [&](const DeviceResult& added) { resume_file_->add(place, added); };
+    observer.hung = [&](const Job& job) {
+      progress.note(fmt::format(
+          "{}{} timed out, and may again if retried. To wait less, use --timeout or --skips.",
+          alone ? "" : ordinal, job.name()));
+    };
+    absorb(device, supervise(target, plan_.settings, jobs, observer));
+    try {
+      reject_compile_errors(device);
+    } catch (const InputError&) {
+      resume_file_->discard();
+      throw;
+    }
+    if (plan_.user_code) add_builtins(target, {observer.progress}, device);
+    if (plan_.profiles) device.behaviour = device_profile(target).types;
+  }
+
+  void add_builtins(const Target& target, const Observer& observer, DeviceResult& device) const {
+    std::vector<Job> jobs = plan_.jobs;
+    for (Job& job : jobs) job.user_code.reset();
+    const DeviceResult builtins = supervise(target, plan_.settings, jobs, observer);
+    const auto cases = by_key(builtins.results);
+    for (CaseResult& result : device.results) {
+      const CaseResult& builtin = *cases.at(result.key());
+      result.builtin = {builtin.status, builtin.max_ulp, builtin.cost.kernel_ns};
+    }
+  }
+
+  Stopwatch stopwatch_;
+  const RunConfig& config_;
+  RunPlan plan_;
+  DiffOptions diff_options_;
+  std::optional<Run> baseline_;
+  SelectedDevices devices_;
+  Run run_;
+  /// For each device.
+  std::vector<std::vector<Job>> jobs_;
+  std::shared_ptr<ResumeFile> resume_file_;
+};
+
+}  // namespace
+
+FinishedRun run(const RunConfig& config) { return Runner(config).run(); }
+
+}  // namespace clprec

@@ -1,0 +1,52 @@
+// Everything that a run can be asked for. docs/usage.md describes the option behind each field.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "host/model/sweep_settings.hpp"
+#include "host/report/diff.hpp"
+#include "host/runner/select_cases.hpp"
+#include "host/runner/select_devices.hpp"
+
+namespace clprec {
+
+/// A function in a user's file.
+struct ImplName {
+  std::string path;
+  std::string function;
+};
+
+struct RunConfig {
+  DeviceSelection devices{};
+  CaseSelection cases{};
+  std::vector<std::string> skip_files{};
+  std::optional<Shard> shard{};
+  std::optional<ImplName> impl{};
+
+  Effort effort = Effort::standard;
+  std::uint64_t seed = 0;
+  /// At most one of the next three replaces the generated inputs.
+  std::optional<std::string> inputs_file{};
+  /// Each is LO:HI. It stays text, since each type of argument reads it differently.
+  std::vector<std::string> ranges{};
+  std::optional<std::string> replay_file{};
+
+  ScreenChoice screen = ScreenChoice::automatic;
+  std::optional<double> search_seconds{};
+  /// The most processes that may use one device at once. Zero lets clprec choose.
+  unsigned workers = 0;
+  /// Probe each device's arithmetic even in a quick run, or a run of chosen functions.
+  bool always_profile = false;
+
+  std::optional<std::string> baseline_file{};
+  DiffOptions diff{};
+
+  std::optional<std::string> resume_file{};
+  /// Where the caller will save the run. The default resume file lies beside it.
+  std::optional<std::string> json_file{};
+  std::optional<std::string> reproducer_directory{};
+};
+
+}  // namespace clprec

@@ -1,0 +1,96 @@
+#include "host/runner/run_plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/runner/replays.hpp"
+#include "host/runner/select_cases.hpp"
+#include "host/runner/skips.hpp"
+#include "host/runner/user_files.hpp"
+#include "host/support/fingerprint.hpp"
+#include "reference/numbers/text.hpp"
+
+namespace clprec {
+namespace {
+
+std::vector<Job> selected_jobs(const RunConfig& config) {
+  CaseSelection cases = config.cases;
+  if (config.replay_file && cases.modes.empty()) cases.modes = {"all"};
+  std::vector<Job> jobs = plan_jobs(cases, !config.replay_file);
+  if (!config.impl || !cases.widths.empty()) return jobs;
+  for (Job& job : jobs) job.widths.resize(1);
+  const auto is_vector = [](const Job& job) { return job.widths.front() != 1; };
+  if (std::all_of(jobs.begin(), jobs.end(), is_vector)) {
+    throw InputError(fmt::format("--impl judges a scalar function, and {} has no scalar form",
+                                 jobs.front().function->name));
+  }
+  std::erase_if(jobs, is_vector);
+  return jobs;
+}
+
+/// Saved runs hold these fingerprints, so the texts that they are made from must not change.
+void describe_plan(RunPlan& plan) {
+  Run& run = plan.run;
+  std::string cases;
+  std::string skips;
+  for (const Job& job : plan.jobs) {
+    for (const int width : job.widths) {
+      cases += fmt::format("{} {};", job.name(), width);
+      if (const auto* skip = job.as<work::Skip>(); skip != nullptr && skip->is_listed)
+        skips += fmt::format("{} {} {}{};", job.name(), width, skip_list_prefix, skip->reason);
+      ++run.cases;
+    }
+  }
+  run.effort = effort_names.at(static_cast<std::size_t>(plan.settings.effort));
+  run.seed = plan.settings.seed;
+  run.version = CLPREC_VERSION;
+  run.generator = generator_version;
+  run.screen = plan.settings.uses_screen() ? "host" : "off";
+  run.setup["cases"] = fingerprint(cases);
+  run.setup["screen"] = screen_names.at(static_cast<std::size_t>(plan.settings.screen));
+  if (!skips.empty()) run.setup["skips"] = fingerprint(skips);
+  if (plan.user_code)
+    run.setup["impl"] = fingerprint(plan.user_code->name + plan.user_code->source);
+  if (plan.settings.search_seconds)
+    run.setup["search"] = fmt::format("{}", *plan.settings.search_seconds);
+}
+
+/// Deals the functions out in turn, starting one further on in each round, so that no shard gets
+/// one type alone. The widths of a function stay together, since they share their judging.
+void keep_shard(const Shard& shard, std::vector<Job>& jobs) {
+  std::map<std::string, std::size_t> turns;
+  for (const Job& job : jobs) turns.emplace(job.name(), turns.size());
+  std::erase_if(jobs, [&](const Job& job) {
+    const std::size_t turn = turns.at(job.name());
+    return (turn + turn / shard.count) % shard.count != shard.index - 1;
+  });
+}
+
+}  // namespace
+
+RunPlan plan_run(const RunConfig& config) {
+  RunPlan plan;
+  plan.jobs = selected_jobs(config);
+  plan.settings = {.effort = config.effort,
+                   .seed = config.seed,
+                   .screen = config.screen,
+                   .search_seconds = config.search_seconds,
+                   .workers = config.workers};
+  if (config.replay_file) use_saved_run(*config.replay_file, config.impl.has_value(), plan);
+  if (config.impl) plan.user_code = use_impl(*config.impl, plan.jobs);
+  if (config.inputs_file) use_inputs_file(*config.inputs_file, plan);
+  if (!config.ranges.empty()) use_ranges(config.ranges, plan);
+  plan.settings.timed =
+      !config.replay_file && (plan.user_code || plan.jobs.front().mode != plan.jobs.back().mode);
+  for (const std::string& path : config.skip_files) use_skips_file(path, plan);
+  plan.profiles = config.always_profile || (config.cases.functions.empty() && !config.replay_file &&
+                                            config.effort != Effort::quick);
+  describe_plan(plan);
+  plan.run.shard = config.shard;
+  if (config.shard) keep_shard(*config.shard, plan.jobs);
+  for (const Job& job : plan.jobs) plan.run.shard_cases += job.widths.size();
+  return plan;
+}
+
+}  // namespace clprec

@@ -1,0 +1,111 @@
+#include "host/runner/select_cases.hpp"
+
+#include <fmt/format.h>
+#include <fnmatch.h>
+
+#include <set>
+
+#include "reference/catalogue/catalogue.hpp"
+#include "reference/numbers/choices.hpp"
+
+namespace clprec {
+namespace {
+
+template <class Items, class Name>
+std::vector<std::string> names_of(const Items& items, Name name) {
+  std::vector<std::string> names;
+  names.reserve(items.size());
+  for (const auto& item : items) names.emplace_back(name(item));
+  return names;
+}
+
+/// A name for each overload.
+std::vector<std::string> overload_names() {
+  return names_of(catalogue(), [](const Function& f) { return f.name; });
+}
+
+/// The places of the names that the words or globs of `lists` match.
+std::set<std::size_t> select(const std::string& what, const std::vector<std::string>& lists,
+                             const std::vector<std::string>& names) {
+  std::set<std::size_t> places;
+  for (const std::string& pattern :
+       split_lists("--" + what, lists.empty() ? std::vector<std::string>{"*"} : lists)) {
+    bool matched = false;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      if (pattern != "all" && fnmatch(pattern.c_str(), names[i].c_str(), 0) != 0) continue;
+      places.insert(i);
+      matched = true;
+    }
+    if (!matched) reject(what, pattern, names);
+  }
+  return places;
+}
+
+}  // namespace
+
+std::vector<std::string> function_names() {
+  std::vector<std::string> names = overload_names();
+  std::set<std::string> seen;
+  std::erase_if(names, [&seen](const std::string& name) { return !seen.insert(name).second; });
+  return names;
+}
+
+std::vector<std::string> type_names() {
+  return names_of(all_formats, [](const Format* f) { return f->name; });
+}
+
+std::vector<std::string> width_names() {
+  return names_of(all_widths, [](int width) { return std::to_string(width); });
+}
+
+std::vector<std::string> mode_names() {
+  return names_of(mode_texts, [](const ModeText& m) { return m.name; });
+}
+
+void reject_overload(const std::string& name, const std::set<std::size_t>& wanted_types) {
+  std::set<std::size_t> types;
+  std::set<int> widths;
+  for (const Function& function : catalogue()) {
+    for (std::size_t type = 0; function.name == name && type < all_formats.size(); ++type) {
+      if (!function.exists_in(*all_formats.at(type))) continue;
+      types.insert(type);
+      if (wanted_types.contains(type))
+        widths.insert(function.spelling.widths.begin(), function.spelling.widths.end());
+    }
+  }
+  if (!widths.empty())
+    throw InputError(fmt::format("{} exists only at widths {}", name, fmt::join(widths, ", ")));
+  const auto names = names_of(types, [](std::size_t type) { return all_formats.at(type)->name; });
+  throw InputError(fmt::format("{} exists only for --type {}", name, fmt::join(names, " and ")));
+}
+
+std::vector<Job> plan_jobs(const CaseSelection& selection, bool fold_narrowest) {
+  const auto functions = select("function", selection.functions, overload_names());
+  const auto types = select("type", selection.types, type_names());
+  std::vector<int> widths;
+  for (const std::size_t place : select("width", selection.widths, width_names())) {
+    widths.push_back(all_widths.at(place));
+  }
+  std::vector<Job> jobs;
+  for (const std::size_t mode : selection.modes.empty()
+                                    ? std::set<std::size_t>{0}
+                                    : select("mode", selection.modes, mode_names())) {
+    for (const std::size_t function : functions) {
+      for (const std::size_t type : types) {
+        Job job{.function = &catalogue()[function],
+                .format = all_formats.at(type),
+                .widths = widths,
+                .mode = static_cast<Mode>(mode)};
+        std::erase_if(job.widths,
+                      [&](int width) { return !job.function->spelling.has_width(width); });
+        if (job.widths.empty() || !job.function->exists_in(*job.format)) continue;
+        if (job.mode == Mode::folded && fold_narrowest) job.widths.resize(1);
+        jobs.push_back(job);
+      }
+    }
+  }
+  if (jobs.empty()) reject_overload(catalogue()[*functions.begin()].name, types);
+  return jobs;
+}
+
+}  // namespace clprec

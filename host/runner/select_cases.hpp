@@ -1,0 +1,34 @@
+// From --function, --type, --width and --mode to jobs.
+#pragma once
+
+#include <set>
+
+#include "host/model/job.hpp"
+
+namespace clprec {
+
+/// Each string is a list of names or globs, joined by commas. An empty vector selects everything,
+/// but of the modes only the default.
+struct CaseSelection {
+  std::vector<std::string> functions{};
+  std::vector<std::string> types{};
+  std::vector<std::string> widths{};
+  std::vector<std::string> modes{};
+};
+
+/// Each name once, in the catalogue's order.
+std::vector<std::string> function_names();
+std::vector<std::string> type_names();
+std::vector<std::string> width_names();
+std::vector<std::string> mode_names();
+
+/// Sweeps, mode by mode and in the catalogue's order. With `fold_narrowest`, mode `folded` gets
+/// only the narrowest of the selected widths. Throws InputError.
+std::vector<Job> plan_jobs(const CaseSelection& selection, bool fold_narrowest = true);
+
+/// Throws an InputError that says in which types, or else at which widths, a function exists.
+/// `wanted_types` are places in `all_formats`.
+[[noreturn]] void reject_overload(const std::string& name,
+                                  const std::set<std::size_t>& wanted_types);
+
+}  // namespace clprec

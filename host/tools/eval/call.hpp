@@ -1,0 +1,27 @@
+// The call that `clprec eval` makes or judges, from its text.
+#pragma once
+
+#include "host/model/job.hpp"
+
+namespace clprec {
+
+struct ParsedCall {
+  /// Of the kind work::Eval.
+  Job job;
+  /// With --result: its lanes.
+  std::optional<std::vector<OutputBits>> given;
+  /// They say which numbers were rounded to fit the type.
+  std::vector<std::string> notes;
+
+  const std::vector<ArgumentBits>& lanes() const { return std::get<work::Eval>(job.work).calls; }
+};
+
+/// The width of a call: the most lanes that any argument has. Throws InputError.
+int width_of_call(const std::vector<std::string>& arguments);
+
+/// Throws InputError.
+ParsedCall parse_call(const std::string& function, const Format& format,
+                      const std::vector<std::string>& arguments,
+                      const std::optional<std::string>& result);
+
+}  // namespace clprec

@@ -1,0 +1,44 @@
+#include "host/tools/eval/eval.hpp"
+
+#include "host/model/describe.hpp"
+#include "host/runner/selected_devices.hpp"
+#include "host/runner/supervise.hpp"
+#include "host/runner/user_files.hpp"
+#include "host/tools/eval/call.hpp"
+#include "reference/spec/exact.hpp"
+
+namespace clprec {
+
+Evaluation evaluate_call(const EvalConfig& config) {
+  ParsedCall call = parse_call(config.function, *config.type, config.arguments, config.result);
+  Job& job = call.job;
+  job.mode = config.mode;
+  std::get<work::Eval>(job.work).repeats = config.launch_size;
+  if (config.impl) use_impl(*config.impl, {&job, 1});
+
+  const Rules rules(*job.function, *job.format,
+                    {.embedded = config.is_embedded,
+                     .subnormals = !config.may_flush,
+                     .rounding = config.rounding,
+                     .mode = config.mode});
+  std::vector<OutputBits> rounded;
+  for (const ArgumentBits& lane : call.lanes())
+    rounded.push_back(rounded_outputs(rules, exact_truth(rules, rules.decode_arguments(lane))));
+  Evaluation evaluation{
+      describe_lanes(rules, job.widths[0], call.lanes(), rounded, {}), call.notes, {}};
+  if (call.given) {
+    DeviceResult& given = evaluation.run.devices.emplace_back();
+    given.device.name = "given";
+    given.results.push_back(describe_lanes(rules, job.widths[0], call.lanes(), *call.given, {}));
+    return evaluation;
+  }
+  const SelectedDevices devices(config.devices);
+  evaluation.run.unavailable = devices.all_unavailable();
+  for (const Target& target : devices.targets) {
+    evaluation.run.devices.push_back(supervise(target, {}, {job}));
+    reject_compile_errors(evaluation.run.devices.back());
+  }
+  return evaluation;
+}
+
+}  // namespace clprec

@@ -1,0 +1,31 @@
+// `clprec kernel`: why the results of a user's kernel differ between runs or devices.
+#pragma once
+
+#include "host/runner/select_devices.hpp"
+#include "host/tools/kernel/diagnosis.hpp"
+
+namespace clprec {
+
+struct KernelConfig {
+  std::string path{};
+  std::string name{};
+  Sizes global{};
+  /// Empty to try several work-group sizes.
+  Sizes local{};
+  /// The text of each --arg, in the order of the kernel's parameters.
+  std::vector<std::string> arguments{};
+  std::uint64_t seed = 0;
+
+  std::vector<std::string> macros{};
+  std::vector<std::string> include_directories{};
+  std::string build_options{};
+
+  Allowance allowance{};
+  std::optional<std::string> save_directory{};
+  DeviceSelection devices{};
+};
+
+/// Throws InputError.
+Diagnosis diagnose_kernel(const KernelConfig& config);
+
+}  // namespace clprec
