@@ -16,6 +16,9 @@
 //                     `launch`, in the buffer that is the kernel's first argument
 //   FAULT_GPU         if set, the device claims to be a GPU
 //   FAULT_HOST_FP     if set, reads leave the calling thread rounding upward
+//
+// The device never reports half, which only some builds of PoCL have, so that tests meet the same
+// types on every system.
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
@@ -23,10 +26,12 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cfenv>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <filesystem>
 #include <string>
@@ -42,8 +47,9 @@ std::string setting(const char* name) {
   return value != nullptr ? value : "";
 }
 
-/// Acts if the settings ask for it. Returns whether the call should be dropped.
-bool strike(const std::string& stage, const std::string& subject) {
+/// Carries out FAULT_ACTION if the settings select this stage and `subject`, a source or a kernel's
+/// name. Returns whether they do; the caller then carries out `error`, `skip` or a flip.
+bool inject_fault(const std::string& stage, const std::string& subject) {
   if (setting("FAULT_STAGE") != stage || subject.find(setting("FAULT_MATCH")) == std::string::npos)
     return false;
   if (!setting("FAULT_WIDTH").empty() && std::to_string(launch_width) != setting("FAULT_WIDTH"))
@@ -52,6 +58,7 @@ bool strike(const std::string& stage, const std::string& subject) {
       open(setting("FAULT_ONCE").c_str(), O_CREAT | O_EXCL, 0600) < 0)
     return false;
   const std::string action = setting("FAULT_ACTION");
+  // Tests check that a driver's output is reported, without its escape codes.
   std::puts("planted \x1b[31mfault");
   std::fflush(stdout);
   if (action == "crash") {
@@ -72,14 +79,14 @@ cl_program create_program(cl_context context, cl_uint /*count*/, const char** st
       setting("FAULT_REPLACE").empty() ? std::string::npos : source.find(setting("FAULT_REPLACE"));
   if (edited != std::string::npos)
     source.replace(edited, setting("FAULT_REPLACE").size(), setting("FAULT_BY"));
-  if (strike("build", source)) source += "\n#error planted build failure\n";
+  if (inject_fault("build", source)) source += "\n#error planted build failure\n";
   const char* text = source.c_str();
   return pocl.clCreateProgramWithSource(context, 1, &text, nullptr, status);
 }
 
 cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devices,
                      const char* options, void (*notify)(cl_program, void*), void* data) {
-  const std::string all = setting("FAULT_OPTIONS") + " " + options;
+  const std::string all = setting("FAULT_OPTIONS") + " " + (options != nullptr ? options : "");
   return pocl.clBuildProgram(program, count, devices, all.c_str(), notify, data);
 }
 
@@ -90,7 +97,7 @@ cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* va
   return pocl.clSetKernelArg(kernel, index, size, value);
 }
 
-void meet(const std::filesystem::path& directory) {
+void wait_for_second_process(const std::filesystem::path& directory) {
   close(creat((directory / std::to_string(getpid())).c_str(), 0600));
   while (std::distance(std::filesystem::directory_iterator(directory), {}) < 2) usleep(1000);
 }
@@ -100,15 +107,15 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
               cl_event* event) {
   std::array<char, 256> name{};
   pocl.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(), nullptr);
-  if (!setting("FAULT_MEET").empty()) meet(setting("FAULT_MEET"));
-  const bool struck = strike("launch", name.data());
-  if (struck && !setting("FAULT_FLIP").empty()) {
+  if (!setting("FAULT_MEET").empty()) wait_for_second_process(setting("FAULT_MEET"));
+  const bool is_faulty = inject_fault("launch", name.data());
+  if (is_faulty && !setting("FAULT_FLIP").empty()) {
     unsigned char byte = 0;
     const std::size_t place = std::stoul(setting("FAULT_BYTE"));
     pocl.clEnqueueReadBuffer(queue, first_buffer, CL_TRUE, place, 1, &byte, 0, nullptr, nullptr);
     byte ^= 1U << std::stoi(setting("FAULT_FLIP"));
     pocl.clEnqueueWriteBuffer(queue, first_buffer, CL_TRUE, place, 1, &byte, 0, nullptr, nullptr);
-  } else if (struck)
+  } else if (is_faulty)
     return setting("FAULT_ACTION") == "skip"
                ? pocl.clEnqueueMarkerWithWaitList(queue, waits, wait_list, event)
                : CL_OUT_OF_RESOURCES;
@@ -116,9 +123,9 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
                                      wait_list, event);
 }
 
-void spoil_read(cl_command_queue queue, void* to, size_t size) {
+void corrupt_read(cl_command_queue queue, void* to, size_t size) {
   if (!setting("FAULT_FLIP").empty() && std::stoul(setting("FAULT_BYTE")) < size &&
-      strike("read", "")) {
+      inject_fault("read", "")) {
     pocl.clFinish(queue);
     static_cast<unsigned char*>(to)[std::stoul(setting("FAULT_BYTE"))] ^=
         1U << std::stoi(setting("FAULT_FLIP"));
@@ -131,7 +138,7 @@ cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size
                    cl_event* event) {
   const cl_int status =
       pocl.clEnqueueReadBuffer(queue, buffer, blocking, offset, size, to, waits, wait_list, event);
-  spoil_read(queue, to, size);
+  corrupt_read(queue, to, size);
   return status;
 }
 
@@ -140,34 +147,51 @@ void* map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map
                  cl_event* event, cl_int* status) {
   void* to = pocl.clEnqueueMapBuffer(queue, buffer, blocking, flags, offset, size, waits, wait_list,
                                      event, status);
-  if ((flags & CL_MAP_READ) != 0) spoil_read(queue, to, size);
+  if ((flags & CL_MAP_READ) != 0) corrupt_read(queue, to, size);
   return to;
 }
 
-cl_int device_info(cl_device_id device, cl_device_info name, size_t room, void* value,
+std::string extensions_without_half(cl_device_id device) {
+  size_t size = 1;
+  pocl.clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, 0, nullptr, &size);
+  std::string extensions(size - 1, ' ');
+  pocl.clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, size, extensions.data(), nullptr);
+  const std::string half = "cl_khr_fp16";
+  if (const std::size_t at = extensions.find(half); at != std::string::npos)
+    extensions.erase(at, half.size());
+  return extensions;
+}
+
+cl_int device_info(cl_device_id device, cl_device_info name, size_t capacity, void* value,
                    size_t* size) {
-  const auto answer = [&](const void* data, size_t bytes) {
-    if (value != nullptr) std::memcpy(value, data, std::min(bytes, room));
+  const auto reply = [&](const void* data, size_t bytes) {
+    if (value != nullptr) std::memcpy(value, data, std::min(bytes, capacity));
     if (size != nullptr) *size = bytes;
     return CL_SUCCESS;
   };
+  if (name == CL_DEVICE_EXTENSIONS) {
+    const std::string extensions = extensions_without_half(device);
+    return reply(extensions.c_str(), extensions.size() + 1);
+  }
+  const cl_device_fp_config no_support = 0;
+  if (name == CL_DEVICE_HALF_FP_CONFIG) return reply(&no_support, sizeof no_support);
   const cl_device_type gpu = CL_DEVICE_TYPE_GPU;
-  if (name == CL_DEVICE_TYPE && !setting("FAULT_GPU").empty()) return answer(&gpu, sizeof gpu);
+  if (name == CL_DEVICE_TYPE && !setting("FAULT_GPU").empty()) return reply(&gpu, sizeof gpu);
   const std::string profile = setting("FAULT_PROFILE");
   if (name == CL_DEVICE_PROFILE && !profile.empty())
-    return answer(profile.c_str(), profile.size() + 1);
+    return reply(profile.c_str(), profile.size() + 1);
   if (name == CL_DEVICE_SINGLE_FP_CONFIG && !setting("FAULT_FP_CONFIG").empty()) {
     const cl_device_fp_config config = std::stoul(setting("FAULT_FP_CONFIG"));
-    return answer(&config, sizeof config);
+    return reply(&config, sizeof config);
   }
-  return pocl.clGetDeviceInfo(device, name, room, value, size);
+  return pocl.clGetDeviceInfo(device, name, capacity, value, size);
 }
 
 using Lookup = void* (*)(const char*);
 
-/// Returns PoCL's clGetExtensionFunctionAddress.
-Lookup plant() {
-  strike("load", "");
+/// Loads PoCL and patches its dispatch table. Returns PoCL's clGetExtensionFunctionAddress.
+Lookup patch_pocl() {
+  inject_fault("load", "");
   void* library = dlopen("libpocl.so.2", RTLD_NOW | RTLD_LOCAL);
   if (library == nullptr) return [](const char*) -> void* { return nullptr; };
   const auto lookup = reinterpret_cast<Lookup>(dlsym(library, "clGetExtensionFunctionAddress"));
@@ -193,6 +217,6 @@ Lookup plant() {
 }  // namespace
 
 extern "C" void* clGetExtensionFunctionAddress(const char* func_name) {
-  static const Lookup lookup = plant();
+  static const Lookup lookup = patch_pocl();
   return lookup(func_name);
 }

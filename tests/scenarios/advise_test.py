@@ -7,7 +7,7 @@ from fractions import Fraction
 import mpmath
 import numpy as np
 import pytest
-from support import FAULTY, POCL, clprec, planted, valid
+from support import FAULTY, clprec, planted, valid
 
 mpmath.mp.prec = 600
 
@@ -29,10 +29,12 @@ FPBENCH = {
 }
 
 
-def advise(formula, more, status=0, driver=POCL, faults=None):
-    document = valid(clprec("advise", [formula], driver, more, "--json -", status=status,
-                            faults=faults), "advise")
-    return document, document["devices"][0]
+def advise(formula, options, status=0, faults=None):
+    done = clprec("advise", [formula], FAULTY, options, "--json -", status=status, faults=faults)
+    document = valid(done, "advise")
+    [device] = document["devices"]
+    assert (done.returncode == 1) == (device["recommendation"] == "none")
+    return document, device
 
 
 def kinds(device, type_name="float"):
@@ -50,14 +52,15 @@ def test_a_difference_of_roots_needs_double_and_its_conjugate_does_not():
     assert device["recommendation"] == "float" and device["types"]["float"]["estimate"]["meets"]
 
 
-def test_no_type_saves_one_minus_cosine():
-    shown = clprec("advise (1-cos(x))/(x*x) --range x=1e-12:1e-9 --tolerance 1e-6", POCL, status=1)
+def test_no_type_is_enough_for_one_minus_cosine_near_zero():
+    shown = clprec("advise (1-cos(x))/(x*x) --range x=1e-12:1e-9 --tolerance 1e-6", FAULTY,
+                   status=1)
     last = shown.stdout.splitlines()[-1]
     assert last.startswith("No type meets") and "'1-cos(x)'" in last
 
 
 def exactly(formula, values):
-    """By Python's own parser, with each literal read as a decimal."""
+    """The formula's value by mpmath and Python's parser, with each literal read as a decimal."""
     names = {**vars(mpmath), **{name: mpmath.mpf(value) for name, value in values.items()}}
     *statements, result = re.sub(r"\d+\.?\d*(e-?\d+)?", r"mpf('\g<0>')", formula).split("; ")
     exec("\n".join(statements), names)
@@ -69,6 +72,7 @@ def test_fpbench_agrees_with_mpmath(name):
     formula, ranges = FPBENCH[name]
     document, device = advise(formula, "--tolerance 1e-6 --samples 2048 --range "
                               + " --range ".join(ranges.split()), status=(0, 1))
+    assert set(device["types"]) == {"float", "double"}
     for found in device["types"].values():
         worst = found["worst"]
         inputs = map(float.fromhex, worst["args"])
@@ -108,17 +112,19 @@ def test_each_cause_is_told_from_the_others(formula, options, kind):
 
 def test_an_inaccurate_built_in_is_named():
     fault = planted("return as_float(as_int(root) + 40);")
-    _, device = advise("2 * sqrt(x) + 1", "--range x=1:9 --tolerance 1e-6", 1, FAULTY, fault)
+    _, device = advise("2 * sqrt(x) + 1", "--range x=1:9 --tolerance 1e-6", 1, fault)
     [cause] = device["types"]["float"]["causes"]
     assert (cause["kind"], cause["operation"]) == ("built-in", "sqrt(x)")
     assert 39 < cause["factor"] < 41
 
 
-def test_an_answer_that_rests_on_this_device_says_so():
-    _, device = advise("erf(x)", "--range x=0.1:2 --tolerance 5e-7 --samples 256")
+def test_a_type_that_suffices_only_on_this_device_is_marked():
+    _, device = advise("erf(x)", "--range x=0.1:2 --tolerance 5e-7 --samples 256",
+                       faults=planted("return erf((double)x);", "erf"))
     estimate = device["types"]["float"]["estimate"]
     assert not estimate["meets"] and 16 * 2**-24 < estimate["max_rel_error"] < 17 * 2**-23
-    _, device = advise("native_exp(x)", "--range x=0.1:2 --tolerance 1e-2 --samples 256")
+    _, device = advise("native_exp(x)", "--range x=0.1:2 --tolerance 1e-2 --samples 256",
+                       faults=planted("return exp((double)x);", "native_exp"))
     assert device["types"]["float"]["estimate"]["unbounded"] == ["native_exp"]
 
 
@@ -139,14 +145,14 @@ def test_inputs_without_an_exact_value_are_counted_and_shown(tmp_path):
 
 
 def test_what_sampling_leaves_out_is_said():
-    document, _ = advise("x < 50 ? x : 0", "--range x=0:100 --tolerance 1e-6 --samples 64", (0, 1))
+    document, _ = advise("x < 50 ? x : 0", "--range x=0:100 --tolerance 1e-6 --samples 64")
     assert "0 < |x| < 1e-09" in document["conclusion"]
     assert "jumps at 'x < 50'" in document["notes"][-1]
 
 
 def test_a_crash_gives_no_advice():
     crash = {"FAULT_STAGE": "launch", "FAULT_ACTION": "crash"}
-    _, device = advise("x", "--range 1:2 --tolerance 1", 3, FAULTY, crash)
+    _, device = advise("x", "--range 1:2 --tolerance 1", 3, crash)
     assert device["recommendation"] is None and "signal 11" in device["types"]["float"]["problem"]
 
 
@@ -160,14 +166,14 @@ def test_a_crash_gives_no_advice():
     ("--tolerance 1", "give one of"),
     ("--sum /no/such --tolerance 1", "cannot read it")])
 def test_bad_usage(arguments, cause):
-    assert cause in clprec("advise", arguments, POCL, status=2).stderr
+    assert cause in clprec("advise", arguments, FAULTY, status=2).stderr
 
 
-def add(folder, tolerance, *arrays, status=0):
+def advise_on_sum(folder, tolerance, *arrays, status=0):
     paths = [folder / f"{i}.npy" for i in range(len(arrays))]
     for path, array in zip(paths, arrays):
         np.save(path, array)
-    document = valid(clprec("advise", POCL, "--sum" if len(arrays) == 1 else "--dot", paths,
+    document = valid(clprec("advise", FAULTY, "--sum" if len(arrays) == 1 else "--dot", paths,
                             f"--tolerance {tolerance} --json -", status=status), "advise")
     device = document["devices"][0]
     return document, device, {(m["type"], m["name"]): float.fromhex(m["value"])
@@ -181,14 +187,14 @@ def tree_sum(values, group):
         while values.shape[1] > 1:
             values = np.add(*np.hsplit(values, 2))
         values = values[:, 0]
-    return values[0]
+    return float(values[0])
 
 
 def test_each_order_of_a_sum_is_the_one_it_claims(tmp_path):
     x = np.random.default_rng(2).uniform(0, 1, 1100001).astype("f4")
-    document, device, values = add(tmp_path, 1e-6, x)
+    document, device, values = advise_on_sum(tmp_path, 1e-6, x)
     assert float.fromhex(document["exact"]) == math.fsum(x)
-    assert values["float", "sequential"] == values["float", "host loop"] == np.cumsum(x)[-1]
+    assert values["float", "sequential"] == values["float", "host loop"] == float(np.cumsum(x)[-1])
     for group in (16, 64, 256):
         assert values["float", f"tree, groups of {group}"] == tree_sum(x, group)
     assert values["float", "atomic, run 1"] == pytest.approx(math.fsum(x), rel=1e-5)
@@ -199,32 +205,33 @@ def test_each_order_of_a_sum_is_the_one_it_claims(tmp_path):
 def test_the_advice_on_a_sum_follows_its_condition(tmp_path):
     x = np.random.default_rng(3).standard_normal(5000)
     cancelling = np.concatenate([x, [0.01], -x[::-1]])
-    _, device, _ = add(tmp_path, 1e-6, cancelling.astype("f4"))
+    _, device, _ = advise_on_sum(tmp_path, 1e-6, cancelling.astype("f4"))
     assert (device["recommendation"], kinds(device)) == ("compensated-float", ["cancellation"])
-    _, device, _ = add(tmp_path, 1e-6, np.append(x, 0.01 - x.sum()))
+    _, device, _ = advise_on_sum(tmp_path, 1e-6, np.append(x, 0.01 - x.sum()))
     assert (device["recommendation"], kinds(device, "compensated-float")) == ("double", ["inputs"])
-    _, device, _ = add(tmp_path, 1e-6, np.concatenate([x, [1e-20], -x[::-1]]), status=1)
+    _, device, _ = advise_on_sum(tmp_path, 1e-6, np.concatenate([x, [1e-20], -x[::-1]]), status=1)
     assert device["recommendation"] == "none"
 
 
 def test_a_dot_product_is_tried_with_and_without_fma(tmp_path):
     x, y = np.float32([-1, 1 + 2**-12]), np.float32([1, 1 + 2**-12])
-    document, _, values = add(tmp_path, 1e-6, x, y)
+    document, _, values = advise_on_sum(tmp_path, 1e-6, x, y)
     assert float.fromhex(document["exact"]) == values["float", "sequential, fma"] == 2**-11 + 2**-24
     assert values["float", "sequential"] == 2**-11
 
 
-@pytest.mark.parametrize("tolerance", [1e-6, 1e-30])
-def test_the_page_plots_each_type_and_keeps_text_as_text(page, tmp_path, tolerance):
+@pytest.mark.parametrize("tolerance, status", [(1e-6, 0), (1e-30, 1)])
+def test_the_page_plots_each_type_and_keeps_text_as_text(page, tmp_path, tolerance, status):
     formula = "exp(x) - y // </script><img src=x>"
     (tmp_path / "x").write_text("0.1 0.2 0.7\n")
     for arguments, selector, count in [
             ([formula, "--range", "x=1:200", "--range", "y=1"], "polyline.series", 4),
             (["--sum", tmp_path / "x"], ".plot .mark", 17)]:
-        shown = clprec("advise", POCL, arguments, f"--tolerance {tolerance} --html",
-                       tmp_path / "page.html", status=(0, 1))
+        shown = clprec("advise", FAULTY, arguments, f"--tolerance {tolerance} --html",
+                       tmp_path / "page.html", status=status)
         page.get((tmp_path / "page.html").as_uri())
         assert len(page.find_elements("css selector", selector)) == count
-        assert page.find_element("css selector", ".conclusion").text in shown.stdout
+        conclusion = page.find_element("css selector", ".conclusion").text
+        assert conclusion and conclusion in shown.stdout
         assert not page.find_elements("css selector", "img")
         assert "NaN" not in page.find_element("css selector", ".plot").get_attribute("innerHTML")

@@ -14,7 +14,11 @@ def compare(tmp_path):
             if isinstance(array, np.ndarray):
                 np.save(paths[-1], array)
         done = clprec("compare", paths, more, "--json -", status=status)
-        return done.stderr if status == 2 else valid(done, "compare")
+        if status == 2:
+            return done.stderr
+        found = valid(done, "compare")
+        assert done.returncode == (1 if found["mismatches"] else 0)
+        return found
     return run
 
 
@@ -25,7 +29,7 @@ def noisy(dtype, count=20000, seed=0):
 
 
 @pytest.mark.parametrize("dtype", ["f2", "f4", "f8"])
-def test_the_figures_are_numpys(compare, dtype):
+def test_the_figures_agree_with_numpy(compare, dtype):
     a, b = noisy(dtype)
     found = compare(a, b, "--ulp 2")
     signed = [x.view(f"i{dtype[1]}").astype(object) for x in (a, b)]
@@ -41,7 +45,9 @@ def test_the_figures_are_numpys(compare, dtype):
 
 def test_the_smallest_tolerances_pass_and_no_smaller_ones(compare):
     a, b = noisy("f4")
-    for name, value in compare(a, b)["passing"].items():
+    passing = compare(a, b, status=1)["passing"]
+    assert set(passing) == {"ulp", "rtol", "atol"}
+    for name, value in passing.items():
         compare(a, b, f"--{name} {value}", 0)
         compare(a, b, f"--{name} {value * 0.98}", 1)
     close = np.isclose(a.astype("f8"), b.astype("f8"), rtol=1e-7, atol=2e-7)

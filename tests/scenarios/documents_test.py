@@ -1,4 +1,4 @@
-"""Each output is read back by a parser of its format, and text stays text in it."""
+"""Each output is read back by a parser of its format, and no text in it becomes markup."""
 
 import csv
 import json
@@ -7,9 +7,11 @@ from xml.etree import ElementTree
 
 import junitparser
 import pytest
-from support import POCL, ROOT, clprec, hostile_run, schema, valid
+from support import FAULTY, POCL, ROOT, clprec, hostile_run, planted, schema, valid
 
 SAVED = ROOT / "tests/data/run-format-1.json"
+REPORTS = sorted((ROOT / "reports").glob("*.json"))
+assert REPORTS, "reports/ holds no saved run"
 
 
 def verdicts(path):
@@ -25,18 +27,20 @@ def verdicts(path):
 
 def test_every_command_writes_what_the_schema_says(tmp_path):
     valid(clprec(POCL, "list --json -"), "list")
-    valid(clprec(POCL, "profile --json -"), "profile")
+    valid(clprec(FAULTY, "profile --json -"), "profile")
     valid(clprec(POCL, "eval frexp 1,2 --json -"), "eval")
     valid(clprec("eval exp 1 --result 2 --json -", status=1), "eval")
     valid(clprec("report", SAVED, SAVED, "--json -"), "report")
-    run = valid(clprec(POCL, "--function exp,mul_add --width 1 --effort quick --search 0.05",
-                       "--mode default,folded --json - --html", tmp_path / "page", status=(0, 1)))
+    run = valid(clprec(FAULTY, "--function exp,mul_add --width 1 --effort quick --search 0.05",
+                       "--mode default,folded --json - --html", tmp_path / "page", status=1,
+                       faults=planted("return x == 1 ? 3 : exp((double)x);", "exp")))
     assert run["devices"][0]["behaviour"]
+    assert {"skip", "pass", "fail"} <= {result["status"] for result in run["devices"][0]["results"]}
     run["devices"][0]["results"][0]["status"] = "fine"
     assert not schema("run").is_valid(run)
 
 
-@pytest.mark.parametrize("path", sorted((ROOT / "reports").glob("*.json")), ids=lambda p: p.name)
+@pytest.mark.parametrize("path", REPORTS, ids=lambda p: p.name)
 def test_the_reports_open_and_serve_as_baselines(path):
     run = json.loads(path.read_text())
     run["devices"][0]["results"] = run["devices"][0]["results"][::25]
@@ -69,7 +73,7 @@ def test_csv_holds_the_figures_of_the_json():
 
 
 @pytest.mark.parametrize("compared", [False, True])
-def test_text_stays_text(tmp_path, compared):
+def test_hostile_text_is_escaped_in_every_format(tmp_path, compared):
     path = hostile_run(tmp_path / "run.json")
     source = ["diff", SAVED, path, "--pair", "0=0"] if compared else ["report", path]
 

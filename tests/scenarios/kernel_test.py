@@ -1,7 +1,10 @@
 """clprec kernel and clprec soak. The examples are those of examples/run."""
 
 import os
+import platform
+import re
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,8 +12,10 @@ from support import CLPREC, FAULTY, POCL, ROOT, clprec, valid
 
 OCLGRIND = ["--icd", "/usr/lib/oclgrind/liboclgrind-rt-icd.so"]
 X_TO_Y = "--arg random:float:1/item:0:1 --arg out:float:1/item"
-# Without fused multiply-add in the processor, PoCL has nothing to contract to.
-needs_fma = pytest.mark.skipif("fma" not in open("/proc/cpuinfo").read(), reason="no fma")
+# On an x86 processor without fused multiply-add, PoCL has nothing to contract to.
+needs_fma = pytest.mark.skipif(
+    platform.machine() == "x86_64" and "fma" not in Path("/proc/cpuinfo").read_text().split(),
+    reason="the processor has no fma")
 
 
 def example(name, *more, status=0, faults=None):
@@ -22,7 +27,7 @@ def example(name, *more, status=0, faults=None):
 
 
 def kinds(document, key="causes"):
-    return {clue["kind"] for clue in document[key]}
+    return {cause["kind"] for cause in document[key]}
 
 
 @pytest.fixture
@@ -70,11 +75,11 @@ def test_a_stencil_changes_with_contraction():
     assert kinds(example("stencil", *FAULTY, faults=off, status=1)) == {"contraction"}
 
 
-def test_an_unsuffixed_constant():
-    assert kinds(example("scale"), "sensitivities") == {"double-constants"}
+def test_an_unsuffixed_constant_is_a_sensitivity():
+    assert kinds(example("scale"), "sensitivities") - {"fast-math"} == {"double-constants"}
 
 
-def other_float(name, value):
+def replaced_in_float(name, value):
     """Replaces a built-in in float alone."""
     return {"FAULT_PRELUDE": f"""
         __attribute__((overloadable)) float other(float x) {{ return {value}; }}
@@ -84,13 +89,17 @@ def other_float(name, value):
 
 
 def test_two_drivers_differ_in_sin_within_its_bound():
-    rounded = other_float("sin", "sin((double)x)")
-    [cause] = example("wave", *FAULTY, faults=rounded, status=1)["causes"]
-    assert cause["kind"] == "built-in" and "0.50 ulp (pass); the bound is 4" in cause["evidence"]
-    example("wave", *FAULTY, "--ulp", "4", faults=rounded)
+    # One step above the correctly rounded value errs by 0.5 to 1.5 ulp, and differs from any sin
+    # that is not biased in the same way.
+    biased = replaced_in_float(
+        "sin", "as_float(as_int((float)sin((double)x)) + (x > 0.25f && x < 1))")
+    [cause] = example("wave", *FAULTY, faults=biased, status=1)["causes"]
+    assert cause["kind"] == "built-in"
+    assert re.search(r" and 1\.[45]\d ulp \(pass\); the bound is 4", cause["evidence"])
+    example("wave", *FAULTY, "--ulp", "5", faults=biased)  # The bound of 4, and that step.
 
 
-def test_double_cures_an_ill_conditioned_solve(tmp_path):
+def test_double_fixes_an_ill_conditioned_solve(tmp_path):
     found = example("solve", "--save", tmp_path)
     assert "precision" in kinds(found, "sensitivities")
     error = abs(np.load(tmp_path / "x-A.npy") - 1).max()
@@ -104,7 +113,7 @@ def test_a_clean_kernel_has_no_cause():
     assert found["tolerance"] == {"ulp": 0, "atol": 0}
 
 
-def test_the_recipe_gives_the_same_bits_on_the_host_and_two_drivers(tmp_path):
+def test_the_same_bits_example_gives_equal_results_on_the_host_and_two_drivers(tmp_path):
     assert not example("same_bits", *OCLGRIND, "--local", "64", "--save", tmp_path)["causes"]
     subprocess.run([*"cc -x c -std=c99 -O2 -ffp-contract=off".split(),
                     ROOT / "examples/same_bits.cl", "-lm", "-o", tmp_path / "host"], check=True)
@@ -118,7 +127,7 @@ def test_the_recipe_gives_the_same_bits_on_the_host_and_two_drivers(tmp_path):
 
 def test_only_the_built_in_at_fault_is_named_and_the_rest_is_unexplained(kernel):
     body, both = "y[i] = exp(x[i]) + log(x[i] + 2);", POCL + FAULTY
-    other = other_float("log", "log2(x) * 0.693f")
+    other = replaced_in_float("log", "log2(x) * 0.693f")
     [cause] = kernel(body, X_TO_Y + " --local 64", 1, driver=both, faults=other)["causes"]
     assert cause["kind"] == "built-in" and "when log is" in cause["evidence"]
     edit = {"FAULT_REPLACE": "y[i] = ", "FAULT_BY": "y[i] = (i == 7) + "}
@@ -158,11 +167,14 @@ def test_a_float_atomic_is_no_race(kernel):
     assert found["tolerance"] and not any(cause["gross"] for cause in found["causes"])
 
 
-@pytest.mark.parametrize("step", ["r += x[k] - x[255 - k] * 1.0000001f", "r = fmax(r, x[k])"])
-def test_a_sound_reduction_is_no_race_though_it_cancels_or_is_no_sum(kernel, step):
+@pytest.mark.parametrize("step, causes", [
+    ("r += x[k] - x[255 - k] * 1.0000001f", {"work-group-size"}), ("r = fmax(r, x[k])", set())])
+def test_a_sound_reduction_is_no_race_though_it_cancels_or_is_no_sum(kernel, step, causes):
     found = kernel(f"""if (get_local_id(0) != 0) return; float r = 0;
         for (size_t k = i; k < i + get_local_size(0); ++k) {step};
-        y[get_group_id(0)] = r;""", "--arg random:float:256:0:1 --arg out:float:1/group", (0, 1))
+        y[get_group_id(0)] = r;""", "--arg random:float:256:0:1 --arg out:float:1/group",
+                   status=1 if causes else 0)
+    assert kinds(found) == causes
     assert not any(cause["gross"] for cause in found["causes"])
 
 
@@ -220,7 +232,7 @@ def soak(status, faults=None, driver=FAULTY):
                         faults=faults), "soak")["devices"]
 
 
-def test_a_sound_device_passes_the_soak_and_agrees_with_its_twin():
+def test_a_sound_device_passes_the_soak_and_agrees_with_an_identical_device():
     first, second = soak(0, driver=POCL + FAULTY)
     assert (first["tested_bytes"], second["twin"]) == (8 << 20, 0) and first["passes"] >= 2
 

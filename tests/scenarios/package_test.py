@@ -24,7 +24,8 @@ def check_works_alone(prefix, folder):
     program = prefix / "bin/clprec"
     assert str(ROOT).encode() + b"/" not in program.read_bytes()
     assert re.fullmatch(r"clprec \d+\.\d+\.\d+\n", output(program, "--version"))
-    output(program, *POCL, *"--function ceil --effort quick --html page.html".split(), cwd=folder)
+    output(program, *POCL, *"--function ceil --type float --width 1 --effort quick".split(),
+           "--html", "page.html", cwd=folder)
     assert "function showReport" in (folder / "page.html").read_text()
     assert "MIT License" in (prefix / "share/doc/clprec/copyright").read_text()
     assert (prefix / "share/doc/clprec/docs/clprec.schema.json").exists()
@@ -50,8 +51,9 @@ def test_the_man_page_has_every_flag_of_every_command(prefix):
     commands = re.findall(r"^  (\w+)  ", clprec("--help").stdout.split("Subcommands:")[1], re.M)
     assert "diff" in commands
     for command in ["", *commands]:
-        for flag in re.findall(r"^  (--[\w-]+)", clprec(command, "--help").stdout, re.M):
-            assert flag in text
+        flags = re.findall(r"^  (--[\w-]+)", clprec(command, "--help").stdout, re.M)
+        assert flags, command
+        assert [flag for flag in flags if flag not in text] == []
 
 
 @pytest.mark.parametrize("line, offers", [

@@ -23,12 +23,13 @@ def press(page, selector, label):
 
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
-    """Of a driver whose sqrt errs by 2 ulp at 9, one that errs by 5, and one with other inputs."""
+    """A page of three runs: sqrt errs at 9 by 2 ulp, by 5 ulp, and by 2 ulp with another seed."""
     folder = tmp_path_factory.mktemp("page")
     runs = [folder / f"{name}.json" for name in "abc"]
-    for path, places, seed in zip(runs, (2, 5, 2), (0, 0, 1)):
+    for path, ulps, seed in zip(runs, (2, 5, 2), (0, 0, 1)):
         clprec(FAULTY, CASES, f"--seed {seed} --json", path, "--html", folder / "one.html",
-               faults=planted(f"return x == 9 ? 3 + {places} * 0x1p-22f : root;"), status=(0, 1))
+               faults=planted(f"return x == 9 ? 3 + {ulps} * 0x1p-22f : root;"),
+               status=1 if ulps > 3 else 0)
     clprec("report", runs, "--baseline", runs[0], "--html", folder / "all.html")
     return (folder / "all.html").as_uri()
 
@@ -59,7 +60,9 @@ def test_a_case_shows_its_plot_histogram_witness_and_a_command_that_works(page, 
     assert float(find(page, "#detail .mark.failing")[0].get_attribute("y")) < limit
     assert texts(page, ".histogram .over th") == ["≤ 8"]
     assert "sqrt(9) = 3.0000012, want 3" in texts(page, ".witness pre")[0]
-    for command in texts(page, ".command code"):
+    commands = texts(page, ".command code")
+    assert commands
+    for command in commands:
         clprec(command.split()[1:], FAULTY, faults=planted("return x == 9 ? 4 : root;"), status=1)
     address = page.current_url
     page.get("about:blank")
@@ -67,7 +70,7 @@ def test_a_case_shows_its_plot_histogram_witness_and_a_command_that_works(page, 
     assert texts(page, "#detail .status") == ["fail"]
 
 
-def test_the_other_views(page, report):
+def test_the_same_bits_profiles_and_changes_tabs(page, report):
     page.get(report)
     press(page, "nav button", "Same bits")
     assert texts(page, "main tbody tr:first-child td")[2:] == ["2 of 3", "not comparable"]
@@ -82,11 +85,12 @@ def test_the_other_views(page, report):
     assert "New failure" in texts(page, "#detail .change")[0]
 
 
-def test_text_stays_text(page, tmp_path):
+def test_hostile_text_never_becomes_markup(page, tmp_path):
     run = hostile_run(tmp_path / "run.json")
     clprec("report", run, run, "--baseline", run, "--html", tmp_path / "page.html")
     page.get((tmp_path / "page.html").as_uri())
     name = json.loads(run.read_text())["devices"][0]["name"]
+    assert find(page, "#matrix td button") and find(page, "nav button")
     for cell in find(page, "#matrix td button"):
         cell.click()
         assert name in texts(page, "#detail")[0] and not find(page, "img")

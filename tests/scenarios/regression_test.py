@@ -8,8 +8,8 @@ SQRT = "--function sqrt --type float --width 1 --effort quick"
 RIGHT = planted("return root;")
 
 
-def off_at_nine(places):
-    return planted(f"return x == 9 ? 3 + {places} * 0x1p-22f : root;")
+def off_at_nine(ulps):
+    return planted(f"return x == 9 ? 3 + {ulps} * 0x1p-22f : root;")
 
 
 def run(path, faults, more="", status=0):
@@ -36,7 +36,7 @@ def test_growth_from_1_to_2_5_ulp_is_reported_though_both_pass(tmp_path):
     clprec("diff", paths[::-1], "--fail-on bits", status=1)
 
 
-def test_a_baseline_lets_only_what_it_knows_pass(tmp_path):
+def test_a_baseline_excuses_only_known_failures_that_are_no_worse(tmp_path):
     good = run(tmp_path / "good.json", RIGHT)
     bad = run(tmp_path / "bad.json", off_at_nine(5), status=1)
     for baseline, faults, status, kind in [(good, off_at_nine(5), 1, "new-failure"),
@@ -66,8 +66,8 @@ def test_a_failure_that_other_inputs_miss_is_replayed_not_called_fixed(tmp_path)
     result = now["devices"][0]["results"][0]
     assert (result["status"], result["replayed"]["failing"]) == ("fail", 1)
     assert changes(now["diff"])[0]["kind"] == "known-failure"
-    mended = valid(run(tmp_path / "now.json", RIGHT, f"--baseline {old}"))
-    assert changes(mended["diff"])[0]["kind"] == "fixed"
+    fixed = valid(run(tmp_path / "now.json", RIGHT, f"--baseline {old}"))
+    assert changes(fixed["diff"])[0]["kind"] == "fixed"
 
     inputs.write_text("2\n")
     edited = clprec("diff", old, run(tmp_path / "edited.json", rare, f"--inputs {inputs}"))

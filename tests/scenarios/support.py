@@ -1,8 +1,12 @@
-"""Runs the built program, on PoCL or on the driver that plants faults."""
+"""Runs the built program, on PoCL or on the driver that plants faults.
+
+CLPREC_BUILD names the build directory, and CLPREC_PROGRAM another build of the program to run.
+"""
 
 import functools
 import json
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -10,15 +14,19 @@ import jsonschema
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CLPREC_BUILD", ROOT / "build"))
-CLPREC = str(BUILD / "clprec")
+CLPREC = os.path.abspath(os.environ.get("CLPREC_PROGRAM") or BUILD / "clprec")
 POCL = ["--icd", "libpocl.so.2"]
+# With no fault set, this is PoCL without half, whichever build of PoCL is installed.
 FAULTY = ["--icd", str(BUILD / "tests/libfaulty_driver.so")]
 HOSTILE = ('=cmd|"x"!A1 </script><img src=x onerror=alert(1)> ]]> &amp; '
            '| *b* [l](http://e.invalid) `c` \x1b[2J\n# line')
 
 
 def clprec(*arguments, status=0, faults=None, **options):
-    """Text is split at blanks, and paths and lists are not."""
+    """Runs clprec and checks its exit status. Strings are split at blanks; paths and lists are not.
+
+    `status` may be a tuple only if the caller checks the status against the output.
+    """
     words = [CLPREC]
     for argument in arguments:
         words += (argument.split() if isinstance(argument, str)
@@ -27,6 +35,8 @@ def clprec(*arguments, status=0, faults=None, **options):
                           text=True, **options)
     assert done.returncode in (status if isinstance(status, tuple) else (status,)), (
         words, done.returncode, done.stdout[-3000:], done.stderr[-3000:])
+    # A sanitizer exits with 1, as a violation does.
+    assert not re.search(r"SUMMARY: \w+Sanitizer", done.stdout + done.stderr), done.stderr[-3000:]
     return done
 
 
@@ -38,7 +48,7 @@ def planted(body, name="sqrt"):
 
 @functools.cache
 def schema(kind):
-    """Closed to fields that it does not name, so that none can be added undocumented."""
+    """The validator of one kind of document. It refuses any field that the schema does not name."""
     whole = json.loads((ROOT / "docs/clprec.schema.json").read_text())
     jsonschema.Draft202012Validator.check_schema(whole)
     assert {"$ref": f"#/$defs/{kind}"} in whole.pop("anyOf")
@@ -61,13 +71,14 @@ def schema(kind):
 
 
 def valid(source, kind="run"):
+    """The JSON of a file or of a finished process, checked against the schema."""
     document = json.loads(source.read_text() if isinstance(source, Path) else source.stdout)
     schema(kind).validate(document)
     return document
 
 
-def lasting(path):
-    """A run without its timings."""
+def without_timings(path):
+    """A saved run, without the fields that differ between equal runs."""
     run = json.loads(path.read_text())
     del run["seconds"]
     for device in run["devices"]:

@@ -2,26 +2,55 @@
 
 #include <sys/wait.h>
 
+#include <cstdlib>
+
 namespace clprec::test {
+namespace {
+
+std::string shell_quoted(const std::string& text) {
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? "'\\''" : std::string(1, c);
+  return word + "'";
+}
+
+std::string program_path() {
+  const char* path = std::getenv("CLPREC_PROGRAM");
+  return path != nullptr && *path != '\0' ? path : CLPREC_PROGRAM;
+}
+
+}  // namespace
 
 std::map<std::string, json> Outcome::cases() const {
   std::map<std::string, json> by_name;
   const json run = document();
   for (const json& result : run.at("devices").at(0).at("results")) {
-    by_name[result["function"].get<std::string>() + " " + result["type"].get<std::string>() + " " +
-            result["width"].dump()] = result;
+    by_name[result.at("function").get<std::string>() + " " + result.at("type").get<std::string>() +
+            " " + result.at("width").dump()] = result;
   }
+  if (by_name.empty()) throw std::runtime_error("the run has no cases");
   return by_name;
+}
+
+int run_shell(const std::string& command, const Environment& environment) {
+  std::string script = "ulimit -c 0; ";
+  for (const auto& [name, value] : environment)
+    script.append("export ").append(name).append("=").append(shell_quoted(value)).append("; ");
+  const int status = std::system((script + command).c_str());
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
 Outcome run_clprec(const std::string& arguments, const Environment& environment) {
   const TemporaryDirectory directory;
-  for (const auto& [name, value] : environment) setenv(name.c_str(), value.c_str(), 1);
-  const std::string command = "ulimit -c 0; '" CLPREC_PROGRAM "' >'" + directory / "out" + "' 2>'" +
-                              directory / "err" + "' " + arguments;
-  const int status = std::system(command.c_str());
-  for (const auto& [name, value] : environment) unsetenv(name.c_str());
-  Outcome outcome{WEXITSTATUS(status), read_file(directory / "out"), read_file(directory / "err")};
+  const int status =
+      run_shell(shell_quoted(program_path()) + " >" + shell_quoted(directory / "out") + " 2>" +
+                    shell_quoted(directory / "err") + " " + arguments,
+                environment);
+  Outcome outcome{status, read_file(directory / "out"), read_file(directory / "err")};
+  // A sanitizer exits with 1, as a violation does.
+  for (const std::string* text : {&outcome.out, &outcome.err}) {
+    if (contains(*text, "SUMMARY: ") && contains(*text, "Sanitizer"))
+      FAIL("clprec " << arguments << "\n" << *text);
+  }
   UNSCOPED_INFO("clprec " << arguments << "\n" << outcome.err);
   return outcome;
 }

@@ -3,23 +3,23 @@
 using namespace clprec::test;
 
 TEST_CASE("eval --result gives the known verdicts") {
-  for (auto row : read_table("verdicts.tsv", '\t')) {
-    INFO(row["why"]);
-    const Outcome outcome =
-        run_clprec("eval " + row["function"] + " " + row["args"] + " --type " + row["type"] +
-                   " --result " + row["result"] + " " + row["flags"] + " --json -");
+  for (const auto& row : read_table("verdicts.tsv", '\t')) {
+    INFO(row.at("why"));
+    const Outcome outcome = run_clprec("eval " + row.at("function") + " " + row.at("args") +
+                                       " --type " + row.at("type") + " --result " +
+                                       row.at("result") + " " + row.at("flags") + " --json -");
     const json document = outcome.document();
-    const json& result = document["results"].at(0);
-    CHECK(outcome.status == (row["status"] == "fail" ? 1 : 0));
+    const json& result = document.at("results").at(0);
+    CHECK(outcome.status == (row.at("status") == "fail" ? 1 : 0));
     CHECK(result["device"] == "given");
-    CHECK(result["status"] == row["status"]);
-    if (!row["rounded"].empty()) CHECK(document["rounded"] == row["rounded"]);
-    if (!row["ulp"].empty())
-      CHECK(std::abs(result["ulp"].get<double>() - std::stod(row["ulp"])) < 1e-4);
+    CHECK(result["status"] == row.at("status"));
+    if (!row.at("rounded").empty()) CHECK(document["rounded"] == row.at("rounded"));
+    if (!row.at("ulp").empty())
+      CHECK(std::abs(result["ulp"].get<double>() - std::stod(row.at("ulp"))) < 1e-4);
   }
 }
 
-TEST_CASE("eval shows what it used, and takes negative numbers for numbers") {
+TEST_CASE("eval says how it rounded an argument, and does not take negative numbers for options") {
   const Outcome rounded = run_clprec("eval fabs -.1 --result 0.1");
   CHECK(rounded.status == 0);
   CHECK(contains(rounded.out, "-.1 is not a float; using the nearest, -0x1.99999ap-4"));
@@ -80,11 +80,14 @@ TEST_CASE("bad usage names its cause and the nearest valid choice") {
       {"eval sin 1 --result 0 --rounding rtn", "unknown rounding 'rtn'"}};
   for (const auto& [arguments, message] : mistakes) {
     const Outcome outcome = run_clprec(arguments);
-    CHECK((outcome.status == 2 && outcome.out.empty() && contains(outcome.err, message)));
+    INFO("clprec " << arguments << "\n" << outcome.err);
+    CHECK(outcome.status == 2);
+    CHECK(outcome.out.empty());
+    CHECK(contains(outcome.err, message));
   }
 }
 
-TEST_CASE("list shows each driver once, and why one offers nothing") {
+TEST_CASE("list shows each driver once, and says why a library is no usable driver") {
   const TemporaryDirectory vendors;
   vendors.write("a.icd", pocl);
   vendors.write("again.icd", pocl);
@@ -118,7 +121,7 @@ TEST_CASE("a run that could not test everything exits with 3") {
   CHECK(contains(no_device.out, "No device from"));
 }
 
-TEST_CASE("NVIDIA's library is used though nobody registered it") {
+TEST_CASE("NVIDIA's library is used even if no .icd file names it") {
   const TemporaryDirectory libraries;
   std::filesystem::create_symlink(FAULTY_DRIVER, libraries / "libnvidia-opencl.so.1");
   const Outcome outcome = run_clprec(

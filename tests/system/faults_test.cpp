@@ -11,7 +11,7 @@ TEST_CASE("an error at the bound passes, and is the reported maximum") {
   CHECK(result["worst"]["rounded"] == "0x1.8p+1");
 }
 
-TEST_CASE("a lane that a large neighbour spoils fails at its width alone") {
+TEST_CASE("a lane that is wrong beside a large neighbour fails only at that width") {
   const Environment fault{{"FAULT_PRELUDE", R"(
       __attribute__((overloadable)) float planted(float x) { return fabs(x); }
       __attribute__((overloadable)) float4 planted(float4 x) {
@@ -34,11 +34,12 @@ TEST_CASE("a kernel that does not run fails, even where any value or a NaN would
       {"FAULT_STAGE", "launch"}, {"FAULT_ACTION", "skip"}, {"FAULT_WIDTH", "2"}};
   const auto cases = run_faulty("--function native_exp --width 1,2", fault).cases();
   CHECK(cases.at("native_exp float 1")["status"] == "measured");
-  CHECK(cases.at("native_exp float 2")["findings"]["unwritten"] ==
-        cases.at("native_exp float 2")["inputs"]);
+  const json skipped = cases.at("native_exp float 2");
+  CHECK(skipped.at("status") == "fail");
+  CHECK(skipped.at("findings").at("unwritten") == skipped.at("inputs"));
 }
 
-TEST_CASE("a result that happens to equal the poison was written") {
+TEST_CASE("a result that happens to equal the poison value is not taken for unwritten") {
   const json result = scalar_float(
       "log",
       redefine("log", "float x", "return x < 0 ? as_float(0xffa5c3e0u) : (float)real((double)x);"));
@@ -54,24 +55,29 @@ TEST_CASE("a gross error with no bound is a warning") {
 }
 
 TEST_CASE("the verdict follows the options that were really used") {
-  const auto by_mode = [](const std::string& function, const Environment& fault) {
+  const auto by_mode = [](const std::string& function, const std::string& modes,
+                          const Environment& fault) {
     std::map<std::string, json> cases;
     const json run =
-        run_faulty("--mode all --type float --width 1 --function " + function, fault).document();
+        run_faulty("--type float --width 1 --function " + function + " --mode " + modes, fault)
+            .document();
     for (const json& result : run["devices"].at(0)["results"]) cases[result["mode"]] = result;
     return cases;
   };
-  auto roots = by_mode("sqrt", sqrt_off_by(1));
+  auto roots = by_mode("sqrt", "all", sqrt_off_by(1));
   REQUIRE(roots.erase("folded") == 1);
-  REQUIRE(roots.size() == 6);
+  for (const char* mode :
+       {"default", "ftz", "rounded-divide-sqrt", "mad-enable", "relaxed", "no-opt"})
+    REQUIRE(roots.contains(mode));
   for (const auto& [mode, result] : roots) {
+    INFO(mode);
     CHECK(result["status"] == (mode == "rounded-divide-sqrt" ? "fail"
                                : mode == "relaxed"           ? "measured"
                                                              : "pass"));
     CHECK(result["cost"]["kernel_ns"] > 0);
   }
   // The macro shows that the option reached the compiler.
-  auto sines = by_mode("sin", redefine("sin", "float x", R"(
+  auto sines = by_mode("sin", "default,relaxed", redefine("sin", "float x", R"(
       #if defined(__FAST_RELAXED_MATH__) && __OPENCL_C_VERSION__ >= 200
         if (x == 1) return 0.8421f;
       #endif
@@ -109,19 +115,24 @@ TEST_CASE("a folded result that is legal but differs gets a note") {
   CHECK(contains(outcome.err, "float sqrt(0x1p+0) is 0x1.000002p+0 folded and 0x1p+0 at run time"));
 }
 
-TEST_CASE("a profile sets what a device does beside what it claims") {
-  const auto float_row = [](const Environment& faults, int status) {
-    const Outcome outcome = run_clprec("profile --json - --icd '" FAULTY_DRIVER "'", faults);
-    CHECK(outcome.status == status);
-    return outcome.document()["devices"].at(0)["behaviour"].at(0);
-  };
-  Environment faults;
-  faults["FAULT_PRELUDE"] =
-      "__attribute__((overloadable)) double planted(double a, double b, double c) { return fma(a, "
-      "b, c); }\n__attribute__((overloadable)) float planted(float a, float b, float c) { volatile "
-      "float p = a * b; return p + c; }\n#undef fma\n#define fma planted";
-  faults["FAULT_OPTIONS"] = "-cl-denorms-are-zero";
-  const json row = float_row(faults, 1);
+TEST_CASE("profile reports where a device contradicts its claims") {
+  // The device claims subnormals (1), infinities and NaNs (2), rounding to nearest (4) and fma
+  // (32).
+  const Environment faults{
+      {"FAULT_FP_CONFIG", "39"}, {"FAULT_OPTIONS", "-cl-denorms-are-zero"}, {"FAULT_PRELUDE", R"(
+      __attribute__((overloadable)) double planted(double a, double b, double c) {
+        return fma(a, b, c);
+      }
+      __attribute__((overloadable)) float planted(float a, float b, float c) {
+        volatile float product = a * b;
+        return product + c;
+      }
+      #undef fma
+      #define fma planted)"}};
+  const Outcome outcome = run_clprec("profile --json - --icd '" FAULTY_DRIVER "'", faults);
+  CHECK(outcome.status == 1);
+  const json row = outcome.document()["devices"].at(0)["behaviour"].at(0);
+  REQUIRE(row["type"] == "float");
   CHECK(row["fma"] == json{{"claimed", "fused"}, {"measured", "unfused"}, {"contradicts", true}});
   CHECK(row["subnormals"] ==
         json{{"claimed", "kept"}, {"measured", "flushed"}, {"contradicts", true}});

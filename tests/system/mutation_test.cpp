@@ -1,5 +1,6 @@
-// The mutation suite: every kind of planted fault is caught, and every legal oddity passes.
+// The mutation suite: every kind of planted fault is caught, and every legal deviation passes.
 #include <set>
+#include <tuple>
 
 #include "tests/support/planting.hpp"
 
@@ -7,28 +8,21 @@ using namespace clprec::test;
 
 namespace {
 
-/// A fault in the driver.
+/// A fault in the driver that gives wrong results.
 struct Mutant {
   std::string kind;
-  /// The case that must catch it, and more options.
+  /// With `type`, `width` and `options`, the case that must catch the fault.
   std::string function;
   Environment fault;
-  /// The rule that it breaks, or a part of the reason for an `error`.
+  /// The rule that the fault breaks.
   std::string finding;
   std::string type = "float";
   std::string width = "1";
-  std::string more{};
+  std::string options{};
 };
 
-Environment macro(const std::string& name, const std::string& definition) {
-  return {{"FAULT_PRELUDE", "#undef " + name + "\n#define " + name + definition}};
-}
-
-Environment edit(const std::string& text, const std::string& by) {
-  return {{"FAULT_REPLACE", text}, {"FAULT_BY", by}};
-}
-
-Environment strike(const std::string& stage, const std::string& action) {
+/// Strikes only the kernels under test, whose names start with `test_`.
+Environment fault_in(const std::string& stage, const std::string& action) {
   return {{"FAULT_STAGE", stage}, {"FAULT_ACTION", action}, {"FAULT_MATCH", "test_"}};
 }
 
@@ -59,7 +53,7 @@ std::vector<Mutant> mutants() {
        redefine("modf", "float x, float* whole",
                 "float w; float r = real(x, &w); if (x != 2) *whole = w; return r;"),
        "unwritten"},
-      {"a kernel that does not run", "native_exp", strike("launch", "skip"), "unwritten"},
+      {"a kernel that does not run", "native_exp", fault_in("launch", "skip"), "unwritten"},
       {"one lane", "fabs",
        redefine("fabs", "float4 x", "float4 r = real(x); r.z = x.z; return r;", "float4"), "exact",
        "float", "4"},
@@ -69,16 +63,18 @@ std::vector<Mutant> mutants() {
       {"an option ignored", "sqrt", sqrt_off_by(1), "rounding", "float", "1",
        " --mode rounded-divide-sqrt"},
       {"wrong only when folded", "sqrt", folds_wrongly(2), "bound", "float", "1", " --mode folded"},
-      {"FP_CONTRACT OFF ignored", "mul_add_off", edit("x * y + z", "fma(x, y, z)"), "contracted"},
-      {"fused across statements", "mul_then_add_off", edit("product + z", "fma(x, y, z)"),
+      {"FP_CONTRACT OFF ignored", "mul_add_off", edit_source("x * y + z", "fma(x, y, z)"),
+       "contracted"},
+      {"fused across statements", "mul_then_add_off", edit_source("product + z", "fma(x, y, z)"),
        "contracted"},
       {"fused into a narrowing conversion", "mul_narrow_off",
-       edit("(x * y)",
-            "(as_double(as_long(x * y) + (fma(x, y, -x * y) * (x * y) > 0) - (fma(x, y, -x * y) * "
-            "(x * y) < 0)))"),
+       edit_source(
+           "(x * y)",
+           "(as_double(as_long(x * y) + (fma(x, y, -x * y) * (x * y) > 0) - (fma(x, y, -x * y) * "
+           "(x * y) < 0)))"),
        "contracted", "double"},
-      {"a negation moved into a fused sum", "mul_add_neg", edit("-(x * y + z)", "fma(-x, y, -z)"),
-       "zero-sign"},
+      {"a negation moved into a fused sum", "mul_add_neg",
+       edit_source("-(x * y + z)", "fma(-x, y, -z)"), "zero-sign"},
       {"a rounding suffix ignored", "convert_from_int_rtn",
        macro("convert_float_rtn", "(x) (float)(x)"), "rounding"},
       {"saturation ignored", "convert_uchar_sat",
@@ -88,8 +84,8 @@ std::vector<Mutant> mutants() {
        "integer"},
       {"a long converted through double", "convert_from_long",
        macro("convert_float", "(x) (float)convert_double_rtz(x)"), "rounding"},
-      {"a double stored as half through float", "vstore_half", edit("(x, AT", "((float)x, AT"),
-       "rounding", "double"},
+      {"a double stored as half through float", "vstore_half",
+       edit_source("(x, AT", "((float)x, AT"), "rounding", "double"},
       {"a subnormal half loaded as zero", "vload_half",
        redefine("vload_half", "size_t i, global const half* p",
                 "float r = real(i, p); return fabs(r) < 0x1p-14f ? 0 : r;"),
@@ -107,43 +103,35 @@ std::vector<Mutant> mutants() {
        redefine("dot", "float4 p, float4 q", "return real(p.xyz, q.xyz);"), "bound", "float", "4"},
       {"a length that underflows", "length", macro("length", "(p) sqrt(dot(p, p))"), "bound",
        "float", "4"},
-      {"a crash", "floor", strike("launch", "crash"), "signal 11"},
-      {"a hang", "floor", strike("launch", "hang"), "no progress", "float", "1", " --timeout 4"},
-      {"a failed launch", "floor", strike("launch", "error"), "CL_OUT_OF_RESOURCES"},
-      {"a build failure", "floor", strike("build", "error"), "planted build failure"},
   };
 }
 
-/// A fault in the user's own function, which is otherwise rounded from double.
-json judge_own(const std::string& function, const std::string& body, const std::string& effort) {
+/// The result of a scalar float function with this `body`, given by --impl as `function`.
+json judge_user_function(const std::string& function, const std::string& body) {
   const TemporaryDirectory directory;
   const std::string file = directory.write("own.cl", "float own(float x) { " + body + " }");
   return run_clprec("--json - --type float --function " + function + " --impl " + file +
-                    ":own --effort " + effort + " --icd " + pocl)
+                    ":own --effort quick --icd " + pocl)
       .cases()
       .at(function + " float 1");
 }
 
 }  // namespace
 
-TEST_CASE("each planted fault is caught, by its own rule") {
+TEST_CASE("each planted wrong result is caught by the rule that it breaks") {
   std::set<std::string> kinds;
   for (const Mutant& mutant : mutants()) {
     INFO(mutant.kind);
     kinds.insert(mutant.kind);
     const std::string options = "--function " + mutant.function + " --type " + mutant.type +
-                                " --width " + mutant.width + mutant.more;
+                                " --width " + mutant.width + mutant.options;
     const std::string name = mutant.function + " " + mutant.type + " " + mutant.width;
     const Outcome outcome = run_faulty(options, mutant.fault);
     const json result = outcome.cases().at(name);
     INFO(result["reason"]);
-    if (result["status"] == "error") {
-      CHECK(outcome.status == 3);
-      CHECK(contains(result["reason"], mutant.finding));
-      continue;
-    }
+    CHECK(result["status"] == "fail");
     CHECK(outcome.status == 1);
-    // The driver's own faults do not count.
+    // A bug in PoCL must not pass for the planted fault.
     const json control = run_faulty(options, {}).cases().at(name);
     CHECK(result["findings"].value(mutant.finding, 0) >
           control["findings"].value(mutant.finding, 0));
@@ -151,9 +139,32 @@ TEST_CASE("each planted fault is caught, by its own rule") {
   CHECK(kinds.size() >= 25);
 }
 
+TEST_CASE("a planted crash, hang or failed call makes the case an error, with its reason") {
+  // The hang follows other launches of its kernel, so that the driver has cached the program.
+  const std::vector<std::tuple<std::string, std::string, std::string>> faults{
+      {"launch", "crash", "signal 11"},
+      {"launch", "error", "CL_OUT_OF_RESOURCES"},
+      {"launch", "hang", "no progress"},
+      {"build", "error", "planted build failure"}};
+  for (const auto& [stage, action, reason] : faults) {
+    INFO(action << " in " << stage);
+    const std::string timeout = action == "hang" ? " --timeout 4" : "";
+    const Outcome outcome =
+        run_faulty("--function floor --type float --width 1" + timeout, fault_in(stage, action));
+    const json result = outcome.cases().at("floor float 1");
+    INFO(result["reason"]);
+    CHECK(outcome.status == 3);
+    CHECK(result["status"] == "error");
+    CHECK(contains(result["reason"], reason));
+    CHECK(contains(result["reason"], "planted"));
+  }
+}
+
 TEST_CASE("a fault at one width is caught there alone") {
   const Environment fault = macro("fabs", "(x) (sizeof(x) == 32 ? x : copysign(x, 1))");
-  for (const auto& [name, result] : run_faulty("--function fabs --type float", fault).cases()) {
+  const auto cases = run_faulty("--function fabs --type float", fault).cases();
+  REQUIRE(cases.size() == 6);
+  for (const auto& [name, result] : cases) {
     INFO(name);
     CHECK(result["status"] == (result["width"] == 8 ? "fail" : "pass"));
   }
@@ -171,10 +182,9 @@ TEST_CASE("one wrong input in 2^32 is caught") {
 
 TEST_CASE("the user's function fails just over the bound, and passes just under it") {
   // cbrt(2) lies 0.20 ulp below its nearest float, and the bound is 2 ulp.
-  const auto off_by = [](const std::string& places) {
-    return judge_own(
-        "cbrt", "return as_float(as_int((float)cbrt((double)x)) + (x == 2 ? " + places + " : 0));",
-        "quick");
+  const auto off_by = [](const std::string& ulps) {
+    return judge_user_function(
+        "cbrt", "return as_float(as_int((float)cbrt((double)x)) + (x == 2 ? " + ulps + " : 0));");
   };
   CHECK(off_by("2")["status"] == "fail");
   const json under = off_by("-2");
@@ -182,24 +192,25 @@ TEST_CASE("the user's function fails just over the bound, and passes just under 
   CHECK(under["max_ulp"] > 1.5);
 }
 
-TEST_CASE("an oddity passes only on a device that declares it") {
+TEST_CASE("flushing, a looser bound or rounding to zero passes only on a device that declares it") {
   // CL_FP_DENORM is 1, CL_FP_INF_NAN 2, CL_FP_ROUND_TO_NEAREST 4 and CL_FP_ROUND_TO_ZERO 8.
   const Environment embedded{{"FAULT_PROFILE", "EMBEDDED_PROFILE"}};
-  const Environment truncating{{"FAULT_PROFILE", "EMBEDDED_PROFILE"}, {"FAULT_FP_CONFIG", "11"}};
+  const Environment rounds_to_zero{{"FAULT_PROFILE", "EMBEDDED_PROFILE"},
+                                   {"FAULT_FP_CONFIG", "11"}};
   const auto truncated_fdim = redefine("fdim", "float x, float y", R"(
       if (x <= y) return 0;
       const float r = x - y;
       if (isinf(r) && isfinite(x) && isfinite(y)) return FLT_MAX;
       const double large = fabs(x) > fabs(y) ? x : -y, small = fabs(x) > fabs(y) ? -y : x;
       return r - large > small ? as_float(as_uint(r) - 1) : r;)");
-  const std::vector<std::tuple<std::string, Environment, Environment>> oddities{
+  const std::vector<std::tuple<std::string, Environment, Environment>> deviations{
       {"mul", {{"FAULT_OPTIONS", "-cl-denorms-are-zero"}}, {{"FAULT_FP_CONFIG", "6"}}},
       {"sqrt", sqrt_off_by(4), embedded},
-      {"fdim", truncated_fdim, truncating}};
-  for (auto [function, oddity, declaration] : oddities) {
+      {"fdim", truncated_fdim, rounds_to_zero}};
+  for (auto [function, deviation, declaration] : deviations) {
     INFO(function);
-    CHECK(scalar_float(function, oddity)["status"] == "fail");
-    oddity.merge(declaration);
-    CHECK(scalar_float(function, oddity)["status"] == "pass");
+    CHECK(scalar_float(function, deviation)["status"] == "fail");
+    deviation.merge(declaration);
+    CHECK(scalar_float(function, deviation)["status"] == "pass");
   }
 }

@@ -5,11 +5,14 @@ using namespace clprec::test;
 
 namespace {
 
-constexpr const char* six_cases = "--function ceil,floor,fabs --type float --width 1,4 --timeout 5";
+constexpr const char* six_cases = "--function ceil,floor,fabs --type float --width 1,4";
 
+/// The names of the cases among `six_cases` that did not pass.
 std::string errors_of(const Outcome& outcome) {
+  const auto cases = outcome.cases();
+  REQUIRE(cases.size() == 6);
   std::string names;
-  for (const auto& [name, result] : outcome.cases()) {
+  for (const auto& [name, result] : cases) {
     if (result["status"] == "pass") continue;
     names += (result["status"] == "error" ? "" : "not an error: ") + name + ";";
   }
@@ -18,18 +21,22 @@ std::string errors_of(const Outcome& outcome) {
 
 }  // namespace
 
-TEST_CASE("trouble in one launch costs one case") {
-  const std::map<std::string, std::string> reasons{
+TEST_CASE("a launch that crashes, exits, fails or hangs costs one case") {
+  // The hang comes last, so that the driver has cached every kernel and no compilation can meet the
+  // short time-out.
+  const std::vector<std::pair<std::string, std::string>> reasons{
       {"crash", "signal 11"},
       {"exit", "exited with status 0"},
-      {"hang", "no progress for 5 s"},
-      {"error", "clEnqueueNDRangeKernel returned CL_OUT_OF_RESOURCES"}};
+
+      {"error", "clEnqueueNDRangeKernel returned CL_OUT_OF_RESOURCES"},
+      {"hang", "no progress for 5 s"}};
   for (const auto& [action, reason] : reasons) {
     INFO(action);
-    const Outcome outcome = run_faulty(six_cases, {{"FAULT_STAGE", "launch"},
-                                                   {"FAULT_ACTION", action},
-                                                   {"FAULT_MATCH", "floor"},
-                                                   {"FAULT_WIDTH", "4"}});
+    const std::string timeout = action == "hang" ? " --timeout 5" : "";
+    const Outcome outcome = run_faulty(six_cases + timeout, {{"FAULT_STAGE", "launch"},
+                                                             {"FAULT_ACTION", action},
+                                                             {"FAULT_MATCH", "floor"},
+                                                             {"FAULT_WIDTH", "4"}});
     CHECK(outcome.status == 3);
     CHECK(errors_of(outcome) == "floor float 4;");
     CHECK(contains(outcome.cases().at("floor float 4")["reason"], reason));
@@ -39,7 +46,7 @@ TEST_CASE("trouble in one launch costs one case") {
   }
 }
 
-TEST_CASE("trouble in the compiler costs one function, not its batch") {
+TEST_CASE("a build that fails or crashes costs one function, not its whole batch") {
   for (const std::string action : {"error", "crash"}) {
     INFO(action);
     const Outcome outcome = run_faulty(
@@ -73,9 +80,13 @@ TEST_CASE("a device that can run nothing is given up at once") {
   const Outcome outcome =
       run_faulty("--type float", {{"FAULT_STAGE", "build"}, {"FAULT_ACTION", "crash"}});
   CHECK(outcome.status == 3);
-  for (const auto& [name, result] : outcome.cases())
+  const auto cases = outcome.cases();
+  CHECK(cases.at("sin float 1")["status"] == "error");
+  for (const auto& [name, result] : cases) {
+    INFO(name << ": " << result["reason"]);
     REQUIRE(
         (result["status"] == "skip" || contains(result["reason"], "cannot run a trivial kernel")));
+  }
 }
 
 TEST_CASE("a driver that crashes on loading does not stop the others") {

@@ -5,8 +5,8 @@ using namespace clprec::test;
 
 namespace {
 
-/// What every screen must agree on.
-json counts_of(json result) {
+/// A result without the fields that may depend on the screen.
+json screen_independent(json result) {
   for (const char* field : {"cost", "screen", "max_ulp", "worst", "witnesses", "warnings"})
     result.erase(field);
   return result;
@@ -15,31 +15,47 @@ json counts_of(json result) {
 void check_screens_agree(const std::string& options, const Environment& fault) {
   const auto on_device = run_faulty(options + " --screen device", fault).cases();
   for (const char* other : {"host", "off"}) {
-    for (const auto& [name, result] : run_faulty(options + " --screen " + other, fault).cases()) {
+    const auto cases = run_faulty(options + " --screen " + other, fault).cases();
+    REQUIRE(cases.size() == on_device.size());
+    for (const auto& [name, result] : cases) {
       INFO(name << " against " << other);
-      const json& ours = on_device.at(name);
-      CHECK(ours["screen"] == "device");
-      CHECK(counts_of(ours) == counts_of(result));
-      const double most = result["max_ulp"];
-      CHECK(std::abs(ours["max_ulp"].get<double>() - most) <= std::max(1e-4, 1e-9 * most));
-      CHECK(ours["witnesses"].size() == result["witnesses"].size());
+      const json& screened = on_device.at(name);
+      CHECK(screened["screen"] == "device");
+      CHECK(screen_independent(screened) == screen_independent(result));
+      const double max_ulp = result["max_ulp"];
+      CHECK(std::abs(screened["max_ulp"].get<double>() - max_ulp) <=
+            std::max(1e-4, 1e-9 * max_ulp));
+      CHECK(screened["witnesses"].size() == result["witnesses"].size());
     }
   }
+}
+
+/// Runs with --search, and again with more time until `found` holds of the only case, so that the
+/// machine's speed does not decide a test.
+Outcome search_until(const std::string& options, const Environment& fault,
+                     bool (*found)(const json& result)) {
+  Outcome outcome;
+  for (const char* seconds : {"0.5", "4", "32"}) {
+    outcome = run_faulty(options + " --search " + seconds, fault);
+    if (found(outcome.cases().begin()->second)) break;
+  }
+  return outcome;
 }
 
 }  // namespace
 
 TEST_CASE("the three screens agree on counts, digests and maxima") {
   check_screens_agree("--function sin,remquo --type float,double --width 1,3", {});
-  // Wrong everywhere, in every way, on a device that may flush.
-  Environment wild = redefine("exp", "float x", R"(
+  // NaNs, infinities, zeros and flipped bits at every input, on a device that may flush.
+  Environment scrambled = redefine("exp", "float x", R"(
       const uint roll = as_uint(x) * 2654435761u >> 28;
       return roll == 0 ? NAN : roll == 1 ? -INFINITY : roll == 2 ? -0.0f : as_float(as_uint(real(x)) ^ 1u << roll);)");
-  wild["FAULT_FP_CONFIG"] = "6";
-  check_screens_agree("--function exp --type float --width 1", wild);
+  scrambled["FAULT_FP_CONFIG"] = "6";
+  check_screens_agree("--function exp --type float --width 1", scrambled);
 }
 
-TEST_CASE("the screen on the device tells an unwritten output from a copy of the poison") {
+TEST_CASE(
+    "the screen on the device tells an unwritten output from a result equal to the poison value") {
   check_screens_agree("--function modf --type float --width 1",
                       redefine("modf", "float x, float* whole", R"(
       float w;
@@ -58,15 +74,14 @@ TEST_CASE("the screen on the device finds one wrong input in 2^32") {
   CHECK(result["witnesses"].at(0)["args"] == json{"-0x1.234566p-77"});
 }
 
-TEST_CASE("a device that cannot carry the screen gets the host's, and the report says why") {
-  const auto edit = [](const char* text, const char* by) {
-    return Environment{{"FAULT_REPLACE", text}, {"FAULT_BY", by}};
-  };
-  const std::vector<std::pair<Environment, std::string>> troubles{
-      {edit("= x / y;", "= x * (1 / y);"), "its double / is wrong"},
-      {edit("#pragma OPENCL FP_CONTRACT OFF", "#define fma(a, b, c) ((float)(a) * (b) + (c))"),
+TEST_CASE("a device that cannot run the screen falls back to the host's, and the report says why") {
+  const std::vector<std::pair<Environment, std::string>> faults{
+      {edit_source("= x / y;", "= x * (1 / y);"), "its double / is wrong"},
+      {edit_source("#pragma OPENCL FP_CONTRACT OFF",
+                   "#define fma(a, b, c) ((float)(a) * (b) + (c))"),
        "its double fma is wrong"},
-      {edit("plus_double(part, 1), k);", "plus_double(part, 1 + 0x1p-40), k);"), "failed audit"},
+      {edit_source("plus_double(part, 1), k);", "plus_double(part, 1 + 0x1p-40), k);"),
+       "failed audit"},
       {{{"FAULT_STAGE", "build"}, {"FAULT_ACTION", "error"}, {"FAULT_MATCH", "void judge"}},
        "build failure"},
       {{{"FAULT_STAGE", "launch"}, {"FAULT_ACTION", "skip"}, {"FAULT_MATCH", "judge"}},
@@ -74,7 +89,8 @@ TEST_CASE("a device that cannot carry the screen gets the host's, and the report
       {{{"FAULT_STAGE", "launch"}, {"FAULT_ACTION", "crash"}, {"FAULT_MATCH", "judge"}},
        "had trouble"}};
   const json plain = scalar_float("exp", {});
-  for (const auto& [fault, reason] : troubles) {
+  REQUIRE(plain.at("digest").get<std::string>().size() == 16);
+  for (const auto& [fault, reason] : faults) {
     INFO(reason);
     const Outcome outcome =
         run_faulty("--function exp --type float --width 1 --screen device", fault);
@@ -82,7 +98,7 @@ TEST_CASE("a device that cannot carry the screen gets the host's, and the report
     CHECK(result["screen"] == "host");
     CHECK(contains(result["screen_note"], reason));
     CHECK(contains(outcome.err, "Screened on the host"));
-    CHECK(result["digest"] == plain["digest"]);
+    CHECK(result.at("digest") == plain.at("digest"));
   }
 }
 
@@ -93,14 +109,18 @@ TEST_CASE("the search climbs to an error that sampling misses, past a wrong NaN"
       const double closeness = x > 2 && x < 4 ? -log2(fabs(x - 2.718281828) + 1e-15) : 0;
       return as_double(as_long(real(x)) + (closeness > 1 ? (long)(closeness * 1000) : 0));)",
                              "double");
+  const auto beats_sweep = [](const json& result) {
+    return result.at("search").at("max_ulp").get<double>() >
+           result.at("search").at("sweep_max_ulp").get<double>();
+  };
   for (const std::string screen : {"host", "device"}) {
     INFO(screen);
     const json result =
-        run_faulty("--function exp --type double --width 1 --search 2 --screen " + screen, peak)
+        search_until("--function exp --type double --width 1 --screen " + screen, peak, beats_sweep)
             .cases()
             .at("exp double 1");
     CHECK(result["screen"] == screen);
-    CHECK(result["search"]["max_ulp"] > result["search"]["sweep_max_ulp"]);
+    CHECK(beats_sweep(result));
     CHECK(result["max_ulp"] == result["search"]["max_ulp"]);
     CHECK(result["exhaustive"] == false);
   }
@@ -112,7 +132,9 @@ TEST_CASE("a violation that only the search meets fails the case, and leaves its
                              "0x80007fff) == 0x1234 && x > 1 && x < 1e30f ? 9 : 0));");
   const json plain = scalar_float("sqrt", rare);
   REQUIRE(plain["status"] == "pass");
-  const Outcome outcome = run_faulty("--function sqrt --type float --width 1 --search 1", rare);
+  const Outcome outcome =
+      search_until("--function sqrt --type float --width 1", rare,
+                   [](const json& result) { return result.at("status") == "fail"; });
   const json searched = outcome.cases().at("sqrt float 1");
   CHECK(outcome.status == 1);
   CHECK(contains(outcome.err, "found by the search"));
@@ -125,9 +147,10 @@ TEST_CASE("a violation that only the search meets fails the case, and leaves its
 }
 
 TEST_CASE("separate GPUs run at the same time, and each gets its own results") {
-  const TemporaryDirectory meeting;  // One after the other, the first would time out.
+  // Each launch waits for the other device's process, so a device that ran alone would time out.
+  const TemporaryDirectory meeting;
   const Outcome outcome = run_faulty(
-      "--function ceil --type float --width 1 --timeout 30",
+      "--function ceil --type float --width 1",
       {{"FAULT_GPU", "1"}, {"FAULT_MEET", meeting.path()}, {"POCL_DEVICES", "pthread basic"}});
   const json devices = outcome.document()["devices"];
   REQUIRE(devices.size() == 2);

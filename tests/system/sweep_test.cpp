@@ -1,12 +1,14 @@
 // Sweeps on PoCL. Nothing here assumes that PoCL passes or fails a function it could get wrong.
 #include <set>
 
-#include "tests/support/run_clprec.hpp"
+#include "reference/catalogue/catalogue.hpp"
+#include "tests/support/planting.hpp"
 
 using namespace clprec::test;
 
 namespace {
 
+/// The cases without the fields that tell how they were judged.
 json without_costs(const Outcome& outcome) {
   json cases(outcome.cases());
   for (json& result : cases) {
@@ -16,20 +18,40 @@ json without_costs(const Outcome& outcome) {
   return cases;
 }
 
+/// The exit status of `clprec eval` on the arguments of a case's first witness, with the witness's
+/// `got` or `rounded` as the result.
+int eval_witness(const json& result, const char* field) {
+  const json& witness = result.at("witnesses").at(0);
+  std::string call = "eval " + result.at("function").get<std::string>();
+  for (const json& argument : witness.at("args")) call += " " + argument.get<std::string>();
+  return run_clprec(call + " --type " + result.at("type").get<std::string>() + " --result " +
+                    witness.at(field).get<std::string>())
+      .status;
+}
+
+/// The cases that the catalogue has in float and double at widths 1 and 3.
+std::set<std::string> catalogue_cases() {
+  std::set<std::string> names;
+  for (const clprec::Function& function : clprec::catalogue()) {
+    for (const clprec::Format* type : {&clprec::binary32, &clprec::binary64}) {
+      for (const int width : {1, 3}) {
+        if (clprec::find_function(function.name, *type, width) != nullptr)
+          names.insert(function.name + " " + std::string(type->name) + " " + std::to_string(width));
+      }
+    }
+  }
+  return names;
+}
+
 }  // namespace
 
-TEST_CASE("every function gets a verdict, and eval agrees with each witness") {
-  const Outcome outcome = run_clprec(
-      std::string("--effort quick --width 1,3 --type float,double --json - --icd ") + pocl);
-  const auto cases = outcome.cases();
-  std::set<std::string> functions;
-  for (const auto& [name, result] : cases) functions.insert(result["function"].get<std::string>());
-  // 100 math, 9 common, 8 geometric, 16 relational, 9 scalar, 16 contractions, 135 conversions,
-  // and 6 loads and stores: the aligned ones have neither width.
-  CHECK(functions.size() == 299);
+TEST_CASE("every function in the catalogue gets a verdict") {
+  const Outcome outcome = run_faulty("--width 1,3 --type float,double", {});
+  std::set<std::string> missing = catalogue_cases();
   bool failed = false;
-  for (const auto& [name, result] : cases) {
+  for (const auto& [name, result] : outcome.cases()) {
     INFO(name << ": " << result["reason"]);
+    CHECK(missing.erase(name) == 1);
     if (result["reason"] == "the device has no half") continue;
     REQUIRE((result["status"] == "pass" || result["status"] == "measured" ||
              result["status"] == "fail"));
@@ -39,15 +61,40 @@ TEST_CASE("every function gets a verdict, and eval agrees with each witness") {
     CHECK((result["violations"] > 0) == (result["status"] == "fail"));
     if (result["status"] != "fail") continue;
     failed = true;
-    const json& witness = result["witnesses"].at(0);
-    std::string call = "eval " + result["function"].get<std::string>();
-    for (const json& argument : witness["args"]) call += " " + argument.get<std::string>();
-    if (contains(name, "_scalar")) continue;  // One lane is no call of these.
-    CHECK(run_clprec(call + " --type " + result["type"].get<std::string>() + " --result " +
-                     witness["got"].get<std::string>())
-              .status == 1);
+    // A witness holds one lane, and the overloads with scalar arguments exist only for vectors.
+    if (!contains(name, "_scalar")) CHECK(eval_witness(result, "got") == 1);
   }
+  CHECK(missing == std::set<std::string>{});
   CHECK(outcome.status == (failed ? 1 : 0));
+}
+
+TEST_CASE("eval agrees with the witness of each planted fault, in every shape of call") {
+  const std::map<std::string, std::string> wrong_definitions{
+      {"exp", "(x) exp2(x)"},
+      {"ceil", "(x) (floor(x) + 1)"},
+      {"fma", "(x, y, z) (z)"},
+      {"ldexp", "(x, n) (x)"},
+      {"modf", "(x, whole) (*(whole) = (x), (x))"},
+      {"isless", "(x, y) ((x) <= (y))"},
+      {"length", "(p) dot(p, p)"},
+      {"normalize", "(p) (p)"}};
+  Environment faults = edit_source("##_rte", "##_rtz");
+  std::string functions = "convert_char_rte";
+  for (const auto& [name, definition] : wrong_definitions) {
+    faults["FAULT_PRELUDE"] += macro(name, definition).at("FAULT_PRELUDE") + "\n";
+    functions += "," + name;
+  }
+  const Outcome outcome = run_faulty("--width 1,3 --type float --function " + functions, faults);
+  const auto cases = outcome.cases();
+  CHECK(outcome.status == 1);
+  CHECK(cases.size() == 2 * (wrong_definitions.size() + 1));
+  for (const auto& [name, result] : cases) {
+    INFO(name << ": " << result["reason"]);
+    REQUIRE(result["status"] == "fail");
+    CHECK(result["violations"] > 0);
+    CHECK(eval_witness(result, "got") == 1);
+    CHECK(eval_witness(result, "rounded") == 0);
+  }
 }
 
 TEST_CASE("results depend on the seed, but not on the screen or the host's rounding mode") {
@@ -55,6 +102,7 @@ TEST_CASE("results depend on the seed, but not on the screen or the host's round
       "--function fma,sin,pow,erfc,remquo,native_exp,normalize,convert_from_long_rtp,mul_add "
       "--type float,double --width 1,4";
   const json plain = without_costs(run_faulty(cases, {}));
+  for (const json& result : plain) REQUIRE(result.at("inputs") > 0);
   CHECK(plain == without_costs(run_faulty(cases + " --screen off", {})));
   CHECK(plain == without_costs(run_faulty(cases, {{"FAULT_HOST_FP", "1"}})));
   CHECK(plain["sin float 1"]["digest"] !=
@@ -70,10 +118,13 @@ TEST_CASE("several workers give the results of one, and isolate a crash as well"
     for (json& result : device["results"]) result.erase("cost");
     return device;
   };
-  CHECK(results("3", {}) == results("1", {}));
+  const json serial = results("1", {});
+  REQUIRE(serial.at("results").size() == 20);
+  CHECK(results("3", {}) == serial);
   const json crashed =
       results("3", {{"FAULT_STAGE", "build"}, {"FAULT_ACTION", "crash"}, {"FAULT_MATCH", "dot("}});
-  CHECK(crashed["incidents"].empty());
+  CHECK(crashed.at("incidents").empty());
+  REQUIRE(crashed.at("results").size() == 20);
   for (const json& result : crashed["results"])
     CHECK((result["status"] == "error") == (result["function"] == "dot"));
 }
@@ -89,6 +140,7 @@ TEST_CASE("a run writes its file, and logs without escape codes") {
   CHECK(run["format"] == 1);
   const json& results = run["devices"].at(0)["results"];
   REQUIRE(results.size() == 6);
+  CHECK(results[0].at("digest").get<std::string>().size() == 16);
   CHECK(results[0]["digest"] == results[5]["digest"]);
   CHECK(results[0]["histogram"] ==
         json::array({{{"up_to", 0.5}, {"count", results[0]["inputs"]}}}));

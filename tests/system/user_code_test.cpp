@@ -1,6 +1,5 @@
 // --impl, --inputs, --range, replay commands and reproducers.
 #include <fmt/format.h>
-#include <sys/wait.h>
 
 #include "tests/support/planting.hpp"
 
@@ -13,12 +12,17 @@ float good(float x) { return (float)sqrt((double)x); }
 float bad_in_large_launches(float x) { return x == 9 && get_global_size(0) > 2000 ? 4 : good(x); }
 )";
 
-Outcome run_impl(const std::string& impl, const std::string& more = "") {
+Outcome run_impl(const std::string& impl, const std::string& options = "") {
   return run_clprec("--function sqrt --type float --effort quick --json - --impl " + impl + " " +
-                    more + " --icd " + pocl);
+                    options + " --icd " + pocl);
 }
 
-int shell(const std::string& command) { return WEXITSTATUS(std::system(command.c_str())); }
+/// Runs a compiled reproducer on the drivers that the .icd files in `vendors` name, and no others.
+int run_reproducer(const std::string& program, const TemporaryDirectory& vendors,
+                   Environment faults = {}) {
+  faults["OCL_ICD_VENDORS"] = vendors / "";
+  return run_shell("unset OCL_ICD_FILENAMES; " + program + " >/dev/null", faults);
+}
 
 }  // namespace
 
@@ -30,7 +34,7 @@ TEST_CASE("the user's function is judged and timed beside the built-in") {
   CHECK(outcome.status == 0);
   REQUIRE(outcome.cases().size() == 1);
   const json result = outcome.cases().at("sqrt float 1");
-  CHECK(result["max_ulp"] <= 0.5);
+  CHECK(result.at("max_ulp").get<double>() <= 0.5);
   CHECK(result["cost"]["kernel_ns"] > 0);
   CHECK(result["builtin"]["kernel_ns"] > 0);
 }
@@ -42,7 +46,9 @@ TEST_CASE("code that does not compile shows the compiler's log") {
   CHECK(outcome.status == 2);
   CHECK(contains(outcome.err, "mine.cl:2"));
   CHECK(contains(outcome.err, "misspelt"));
-  CHECK(run_impl(directory.write("mine.cl", roots) + ":absent").status == 2);
+  const Outcome undefined = run_impl(directory.write("mine.cl", roots) + ":absent");
+  CHECK(undefined.status == 2);
+  CHECK(contains(undefined.err, "absent"));
 }
 
 TEST_CASE("given inputs replace the generated ones") {
@@ -70,29 +76,25 @@ TEST_CASE("a replay command and a reproducer keep the launch size") {
 
   directory.write("pocl.icd", pocl);
   const auto run_program = [&](const std::string& source) {
-    REQUIRE(shell(C_COMPILER " -std=c99 -Wall -Wextra -Werror " + source +
-                  " -x none " OPENCL_LIBRARY " -o " + directory / "a.out") == 0);
-    return shell("OCL_ICD_VENDORS=" + directory / "" + " " + directory / "a.out" + " >/dev/null");
+    REQUIRE(run_shell(C_COMPILER " -std=c99 -Wall -Wextra -Werror " + source +
+                      " -x none " OPENCL_LIBRARY " -o " + directory / "a.out") == 0);
+    return run_reproducer(directory / "a.out", directory);
   };
   const std::string path = directory / "out/device0-sqrt-float-default-bound.c";
   CHECK(run_program(path) == 1);
-  std::string mended = read_file(path);
-  mended.replace(mended.find("> 2000"), 6, "< 2000");
-  CHECK(run_program(directory.write("mended.c", mended)) == 0);
+  std::string fixed = read_file(path);
+  fixed.replace(fixed.find("> 2000"), 6, "< 2000");
+  CHECK(run_program(directory.write("fixed.c", fixed)) == 0);
 }
 
 TEST_CASE("every shape of call has a replay command and a reproducer") {
   const TemporaryDirectory directory;
   directory.write("faulty.icd", FAULTY_DRIVER);
   const std::vector<std::pair<std::string, Environment>> shapes{
-      {"cross --type double --width 3",
-       {{"FAULT_REPLACE", "cross(x, y)"}, {"FAULT_BY", "cross(y, x)"}}},
-      {"clamp_scalar --type float --width 3",
-       {{"FAULT_REPLACE", "clamp(x, y, z)"}, {"FAULT_BY", "max(x, y)"}}},
-      {"convert_char_rte --type double --width 2",
-       {{"FAULT_REPLACE", "##_rte"}, {"FAULT_BY", "##_rtz"}}},
-      {"vstore_half_rtp --type float --width 4",
-       {{"FAULT_REPLACE", "##_rtp"}, {"FAULT_BY", "##_rtn"}}},
+      {"cross --type double --width 3", edit_source("cross(x, y)", "cross(y, x)")},
+      {"clamp_scalar --type float --width 3", edit_source("clamp(x, y, z)", "max(x, y)")},
+      {"convert_char_rte --type double --width 2", edit_source("##_rte", "##_rtz")},
+      {"vstore_half_rtp --type float --width 4", edit_source("##_rtp", "##_rtn")},
       {"sqrt --type float --mode folded", folds_wrongly(2)}};
   for (const auto& [options, fault] : shapes) {
     INFO(options);
@@ -107,18 +109,13 @@ TEST_CASE("every shape of call has a replay command and a reproducer") {
         witness["replay"].get<std::string>().substr(6) + " --icd '" FAULTY_DRIVER "'";
     CHECK(run_clprec(replay, fault).status == 1);
     CHECK(run_clprec(replay).status == 0);
-    // An edit of the source is the driver's doing, so the program shows it on that driver alone.
-    REQUIRE(shell(fmt::format(C_COMPILER
-                              " -std=c99 -Wall -Wextra -Werror {0}/*-{1}.c -x none " OPENCL_LIBRARY
-                              " -o {0}/a.out",
-                              out, witness["rule"].get<std::string>())) == 0);
-    std::string settings;
-    for (const auto& [name, value] : fault)
-      settings.append(name).append("='").append(value).append("' ");
-    const std::string program =
-        fmt::format("OCL_ICD_VENDORS={} {}/a.out >/dev/null", directory / "", out);
-    CHECK(shell(settings + program) == 1);
-    CHECK(shell(program) == 0);
+    // The fault is in the driver, not in the reproducer's source, so it shows only while planted.
+    REQUIRE(run_shell(fmt::format(
+                C_COMPILER " -std=c99 -Wall -Wextra -Werror {0}/*-{1}.c -x none " OPENCL_LIBRARY
+                           " -o {0}/a.out",
+                out, witness["rule"].get<std::string>())) == 0);
+    CHECK(run_reproducer(out + "/a.out", directory, fault) == 1);
+    CHECK(run_reproducer(out + "/a.out", directory) == 0);
   }
 }
 

@@ -1,7 +1,9 @@
-// Arrays as people save them. tests/scenarios has those that NumPy writes.
+// Arrays as people save them. tests/scenarios covers the files that NumPy writes.
 #include "host/support/arrays/array.hpp"
 
 #include <fmt/format.h>
+
+#include <random>
 
 #include "reference/numbers/text.hpp"
 #include "tests/fuzz/targets.hpp"
@@ -13,7 +15,7 @@ using namespace std::string_literals;
 
 namespace {
 
-/// The shape and the values, or the refusal.
+/// Loads a file with this content. Returns its shape and values, or the error message.
 std::string read(const std::string& content, const std::string& suffix = "",
                  const std::vector<std::string>& columns = {}) {
   const TemporaryDirectory directory;
@@ -31,7 +33,7 @@ std::string npy(const std::string& header, const std::string& data) {
 
 }  // namespace
 
-TEST_CASE("a table reads alike however it was saved") {
+TEST_CASE("a table reads the same with any separator, decimal mark, header or encoding") {
   for (const char* text :
        {"1.5,-2\n0.25,1e3\n", "1.5 -2\r0.25 1000", "  1.5\t-2\r\n\r\n0.25\t1E+3\r\n",
         "\xef\xbb\xbfx;y\r\n1,5;-2\r\n;\r\n0,25;1000;\r\n",
@@ -63,7 +65,7 @@ TEST_CASE("a line's end may fall on the edge of a buffer") {
   }
 }
 
-TEST_CASE("what is ambiguous or broken is refused with its line and cause") {
+TEST_CASE("an ambiguous or broken file is refused with its line and cause") {
   const std::map<std::string, std::string> causes{
       {"1,5\n2,25\n", "line 1: '1,5' could be two numbers"},
       {"1,234;5\n2,500;6\n", "line 1: in '1,234' the comma could mark decimals or thousands"},
@@ -98,7 +100,16 @@ TEST_CASE("what is ambiguous or broken is refused with its line and cause") {
   CHECK(contains(read("1\n", ":flaot"), "is no type"));
 }
 
-TEST_CASE("mangled arrays are read or refused, and nothing else") {
+TEST_CASE("an array's name may end in a suffix, unless a file has the whole name") {
+  const TemporaryDirectory directory;
+  CHECK(array_path(directory / "a.bin:float") == directory / "a.bin");
+  CHECK(array_path(directory / "a.bin") == directory / "a.bin");
+  const std::string with_colon = directory.write("12:30", "1\n");
+  CHECK(array_path(with_colon) == with_colon);
+  CHECK(array_path(with_colon + ":csv") == with_colon);
+}
+
+TEST_CASE("a mutated file is read or refused, and never crashes the reader") {
   std::mt19937 random(3);
   for (const std::string& text :
        {"Title\nx;y\n1,5;-2\n\n0,25;1D3\n"s, "1.5, 2, 0x1p3\r\n4, 5, nan # note\r\n"s,

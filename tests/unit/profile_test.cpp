@@ -1,7 +1,9 @@
-// What the probes of `clprec profile` read from arithmetics whose behaviour is known.
+// What the probes of `clprec profile` measure on simulated arithmetic whose behaviour is known.
 #include "host/tools/profile/profile.hpp"
 
+#include <algorithm>
 #include <functional>
+#include <limits>
 
 #include "host/runner/probes.hpp"
 #include "tests/support/catch.hpp"
@@ -10,13 +12,16 @@ using namespace clprec;
 
 namespace {
 
-const ArithmeticTrait& trait(const std::vector<ArithmeticTrait>& traits, std::string_view key) {
-  return *std::find_if(traits.begin(), traits.end(),
-                       [key](const ArithmeticTrait& a) { return a.key == key; });
+ArithmeticTrait trait(const std::vector<ArithmeticTrait>& traits, std::string_view key) {
+  const auto found = std::find_if(traits.begin(), traits.end(),
+                                  [key](const ArithmeticTrait& a) { return a.key == key; });
+  REQUIRE(found != traits.end());
+  return *found;
 }
 
-ArithmeticTrait read_one(std::string_view key, const Format& format, const Claims& claims,
-                         Probe probe, const std::function<double(double, double)>& operation) {
+/// The trait `key` of an arithmetic that answers `probe` with `operation`.
+ArithmeticTrait measure(std::string_view key, const Format& format, const Claims& claims,
+                        Probe probe, const std::function<double(double, double)>& operation) {
   Answers answers;
   for (const Arguments& call : calls_of(probe, format))
     answers[probe].push_back(operation(call[0], call[1]));
@@ -25,38 +30,38 @@ ArithmeticTrait read_one(std::string_view key, const Format& format, const Claim
 
 }  // namespace
 
-TEST_CASE("a double that is really a float is found out") {
-  const ArithmeticTrait bits = read_one("precision", binary64, {}, Probe::add,
-                                        [](double x, double y) { return binary32.round(x + y); });
+TEST_CASE("a double that has only the precision of a float contradicts its claim") {
+  const ArithmeticTrait bits = measure("precision", binary64, {}, Probe::add,
+                                       [](double x, double y) { return binary32.round(x + y); });
   CHECK(bits.measured == "24");
   CHECK(bits.contradicts);
 }
 
-TEST_CASE("each rounding mode is told apart, in every type that double can mimic") {
+TEST_CASE("each rounding mode is told apart, in half and in float") {
   const std::array names{"nearest", "to zero", "upward", "downward"};
   for (const Format* format : {&binary16, &binary32}) {
     for (std::size_t mode = 0; mode < names.size(); ++mode) {
       const auto sum = [&](double x, double y) {
         return format->round(x + y, static_cast<Rounding>(mode));
       };
-      CHECK(read_one("rounding", *format, {}, Probe::add, sum).measured == names.at(mode));
-      CHECK(read_one("rounding", *format, {}, Probe::add, sum).contradicts == (mode != 0));
-      CHECK(read_one("precision", *format, {}, Probe::add, sum).measured ==
+      CHECK(measure("rounding", *format, {}, Probe::add, sum).measured == names.at(mode));
+      CHECK(measure("rounding", *format, {}, Probe::add, sum).contradicts == (mode != 0));
+      CHECK(measure("precision", *format, {}, Probe::add, sum).measured ==
             std::to_string(format->precision));
     }
   }
 }
 
-TEST_CASE("flushing and an inexact quotient contradict only a claim") {
+TEST_CASE("flushing and an inexact quotient are contradictions only if the device claims better") {
   const auto flushing = [](double x, double y) { return binary32.is_subnormal(x * y) ? 0 : x * y; };
-  CHECK(read_one("subnormals", binary32, {}, Probe::mul, flushing).measured == "results flushed");
-  CHECK(read_one("subnormals", binary32, {}, Probe::mul, flushing).contradicts);
+  CHECK(measure("subnormals", binary32, {}, Probe::mul, flushing).measured == "results flushed");
+  CHECK(measure("subnormals", binary32, {}, Probe::mul, flushing).contradicts);
   CHECK_FALSE(
-      read_one("subnormals", binary32, {.subnormals = false}, Probe::mul, flushing).contradicts);
+      measure("subnormals", binary32, {.subnormals = false}, Probe::mul, flushing).contradicts);
   const auto by_reciprocal = [](double x, double y) { return x * (1 / y); };
-  CHECK(read_one("divide", binary64, {}, Probe::div, by_reciprocal).measured == "inexact");
-  CHECK_FALSE(read_one("divide", binary64, {}, Probe::div, by_reciprocal).contradicts);
-  CHECK(read_one("divide", binary64, {.rounded_divide_sqrt = true}, Probe::div, by_reciprocal)
+  CHECK(measure("divide", binary64, {}, Probe::div, by_reciprocal).measured == "inexact");
+  CHECK_FALSE(measure("divide", binary64, {}, Probe::div, by_reciprocal).contradicts);
+  CHECK(measure("divide", binary64, {.rounded_divide_sqrt = true}, Probe::div, by_reciprocal)
             .contradicts);
 }
 
@@ -67,7 +72,9 @@ TEST_CASE("the host rounds once, and its x87 keeps 64 bits and rounds twice") {
   CHECK(trait(plain, "fma").measured == "fused");
   CHECK(trait(plain, "mul_add").measured == "unfused");
   CHECK(trait(plain, "divide").measured == "rounded");
-  if (std::numeric_limits<long double>::digits != 64) return;
+  const bool has_x87 = std::numeric_limits<long double>::digits == 64;
+  REQUIRE(hosts.size() == (has_x87 ? 2U : 1U));
+  if (!has_x87) return;
   const auto& x87 = hosts.at(1).types.at(1).traits;
   CHECK(trait(x87, "precision").measured == "53");
   CHECK(trait(x87, "working_precision").measured == "64");
