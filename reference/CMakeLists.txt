@@ -10,15 +10,15 @@ add_layer(formula OPTIMISE 2 USES catalogue)
 # The shared fmt would bring the system's libstdc++ into the worker: see host/CMakeLists.txt. Its
 # headers alone work with any version, but are compiled again for every library.
 if(fmt_VERSION VERSION_GREATER_EQUAL 9 AND fmt_VERSION VERSION_LESS 11)
-  add_library(own_fmt STATIC numbers/fmt_library.cpp)
-  optimise(own_fmt 1)
-  target_include_directories(own_fmt SYSTEM PUBLIC
+  add_library(static_fmt STATIC numbers/fmt_library.cpp)
+  optimise(static_fmt 1)
+  target_include_directories(static_fmt SYSTEM PUBLIC
     $<TARGET_PROPERTY:fmt::fmt-header-only,INTERFACE_INCLUDE_DIRECTORIES>)
 else()
-  add_library(own_fmt ALIAS fmt::fmt-header-only)
+  add_library(static_fmt ALIAS fmt::fmt-header-only)
 endif()
 
-target_link_libraries(clprec_numbers PUBLIC PkgConfig::MPFR own_fmt)
+target_link_libraries(clprec_numbers PUBLIC PkgConfig::MPFR static_fmt)
 target_link_libraries(clprec_screen PUBLIC PkgConfig::SLEEF)
 target_link_libraries(clprec_formula PRIVATE Boost::headers)
 
@@ -29,7 +29,7 @@ compile_apart(inputs/input_set.cpp -O3)
 
 add_executable(make_constants screen/make_constants.cpp)
 optimise(make_constants 0)
-target_link_libraries(make_constants PRIVATE PkgConfig::MPFR own_fmt)
+target_link_libraries(make_constants PRIVATE PkgConfig::MPFR static_fmt)
 set(constants ${GENERATED_DIR}/kernels/screen/constants)
 file(MAKE_DIRECTORY ${GENERATED_DIR}/kernels/screen)
 add_custom_command(OUTPUT ${constants}.cl ${constants}.inc

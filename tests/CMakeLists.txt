@@ -13,12 +13,13 @@ function(add_catch_tests name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE test_main clprec_cli)
   target_compile_definitions(${name} PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
-  optimise(${name} 1)
+  optimise(${name} 0)
+  compile_together(${name})
   # One CTest test for each file, so that they can run side by side.
   foreach(source ${ARGN})
     get_filename_component(file ${source} NAME_WE)
     if(file MATCHES "_test$")
-      add_test(NAME ${name}.${file} COMMAND ${name} --filenames-as-tags "[#${file}]")
+      add_test(NAME ${name}.${file} COMMAND ${name} --filenames-as-tags "[#${file}]~[.]")
     endif()
   endforeach()
 endfunction()
@@ -51,6 +52,7 @@ add_catch_tests(system
   system/faults_test.cpp
   system/mutation_test.cpp
   system/recovery_test.cpp
+  system/run_config_test.cpp
   system/screen_and_search_test.cpp
   system/sweep_test.cpp
   system/user_code_test.cpp)

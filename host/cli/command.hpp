@@ -17,7 +17,7 @@ inline const std::vector<Document> all_documents{Document::json, Document::html,
 /// How an option appears in the help. Without dashes in its name, it is a positional argument.
 struct OptionText {
   std::string name;
-  /// What its value is called. Empty if it takes none.
+  /// The placeholder for the option's value, such as FILE. Empty if the option takes no value.
   std::string value;
   std::string help;
 };
@@ -27,12 +27,12 @@ struct Option : OptionText {
   /// Reads one value into the field that the option is bound to. Throws InputError.
   std::function<void(const std::string& text)> store{};
   bool repeats = false;
-  /// How many values follow it.
+  /// How many values follow the option's name.
   int count = 1;
   bool is_required = false;
-  /// It may also stand before the command's name.
+  /// The option may also stand before the command's name.
   bool may_lead = false;
-  /// Such as -v.
+  /// A one-letter alias, such as -v.
   std::string short_name{};
   std::vector<const Option*> excludes{};
   const Option* needs = nullptr;
@@ -45,7 +45,7 @@ struct Option : OptionText {
 };
 
 struct Outcome {
-  /// For people.
+  /// The summary to print.
   std::string text;
   ExitStatus status = ExitStatus::good;
   std::map<Document, std::function<std::string()>> documents{};
@@ -58,7 +58,7 @@ struct Outcome {
 /// Where to write each document that was asked for.
 using OutputPaths = std::map<Document, std::string>;
 
-/// References to its options, configuration and output paths stay valid when it is moved.
+/// References to a command's options, configuration and output paths stay valid when it is moved.
 class Command {
  public:
   Command(std::string command_name, std::string purpose, std::vector<std::string> example_lines)
@@ -66,7 +66,7 @@ class Command {
         help(std::move(purpose)),
         examples(std::move(example_lines)) {}
 
-  /// Empty for a run.
+  /// Empty for the default command, which tests the devices.
   std::string name;
   std::string help;
   std::vector<std::string> examples;

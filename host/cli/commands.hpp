@@ -17,7 +17,7 @@ Command compare_command();
 Command kernel_command();
 Command soak_command();
 
-/// With no option given yet. The run comes first.
+/// Every command, with no option given yet. The default command comes first.
 std::vector<Command> make_commands();
 
 inline constexpr const char* exit_status_help =

@@ -11,7 +11,7 @@
 namespace clprec {
 namespace {
 
-void add_allowance_options(Command& command, Allowance& allowance) {
+void add_allowance_options(Command& command, CompareTolerance& allowance) {
   const auto amount = non_negative_number("a number that is not negative");
   command.add({"--ulp", "N", "Allow this many ulps (default 0)"}, allowance.ulp, amount);
   command.add({"--rtol", "R", "Also allow atol + rtol * abs(B)"}, allowance.rtol, amount);
@@ -49,7 +49,7 @@ Command compare_command() {
     std::array<std::string, 2> arrays;
     std::optional<std::string> reference;
     const Format* type = nullptr;
-    Allowance allowance;
+    CompareTolerance allowance;
   };
   auto& config = command.make_config<Config>();
   command

@@ -1,4 +1,4 @@
-// What every command does around its own work.
+// The steps that all commands share: guarding the input files, and writing the outputs.
 #pragma once
 
 #include "host/cli/command.hpp"

@@ -9,12 +9,12 @@ namespace clprec {
 
 /// One trait of the arithmetic in one type.
 struct ArithmeticTrait {
-  /// As in JSON, and as a heading.
+  /// The trait's name in JSON, and its column's heading in the summary.
   std::string key;
   std::string heading;
-  /// What the device says, or else what the specification requires. Empty if neither speaks.
+  /// What the device reports, or else what the specification requires. Empty if neither says.
   std::optional<std::string> claimed{};
-  /// Empty if there is no such operation.
+  /// Empty if the device lacks the operation that would show this trait.
   std::optional<std::string> measured{};
   bool contradicts = false;
 };
@@ -22,7 +22,7 @@ struct ArithmeticTrait {
 struct TypeProfile {
   std::string type;
   std::vector<ArithmeticTrait> traits;
-  /// Why some aspect could not be measured.
+  /// Why some trait could not be measured.
   std::string problem{};
 };
 

@@ -11,9 +11,10 @@ std::string load_source(const Job& job);
 /// The body of CALL(N, AT).
 std::string call_source(const Job& job);
 
-/// Makes each call of `job.literals()` in turn, with the arguments written out. Each has an `if` of
-/// its own. In a switch the compiler could merge them into one call on a table of arguments, and in
-/// a straight line one that it takes for undefined behaviour would delete the others.
+/// Makes each call of `job.literals()` in turn, with the arguments written out. Each call stands in
+/// a separate `if`. In a switch, the compiler could merge the calls into one on a table of
+/// arguments. In straight-line code, a call that it takes for undefined behaviour would let it
+/// delete the other calls.
 std::string literal_calls_source(const Job& job);
 
 }  // namespace clprec

@@ -9,7 +9,7 @@
 
 namespace clprec {
 
-/// The gravest first. The first three are regressions.
+/// In falling order of gravity. The first three kinds are regressions.
 enum class ChangeKind : std::uint8_t {
   new_failure,
   worse,
@@ -62,11 +62,11 @@ struct CaseState {
 struct CaseChange {
   CaseKey key;
   ChangeKind kind = ChangeKind::bits;
-  /// It gives exit status 1.
+  /// This change gives exit status 1.
   bool fails = false;
-  /// Empty where the digests do not compare.
+  /// Empty if the two runs had different inputs, so that their digests say nothing.
   std::optional<bool> bits_changed{};
-  /// Empty where that run lacks the case.
+  /// The case in the old run and in the new one. Empty if that run lacks the case.
   std::optional<CaseState> before{};
   std::optional<CaseState> after{};
   std::string detail{};
@@ -75,7 +75,7 @@ struct CaseChange {
 };
 
 struct DeviceDiff {
-  /// The devices in words. One is empty if its run has no such device.
+  /// The device's name in the old run and in the new one. Empty if that run lacks the device.
   std::string before;
   std::string after;
   /// The place of the new device in its run.

@@ -1,4 +1,4 @@
-// Lines of text over a socket, and the bytes that a line announces.
+// The socket between clprec and a worker. It carries lines of text, some followed by raw bytes.
 #pragma once
 
 #include <optional>
@@ -34,7 +34,7 @@ class Channel {
  private:
   int descriptor_;
   std::string buffer_;
-  /// This much of it holds no line end.
+  /// The length of the start of `buffer_` that is known to hold no line end.
   std::size_t searched_ = 0;
 };
 

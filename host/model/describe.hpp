@@ -12,7 +12,7 @@ namespace clprec {
 /// A case with status `skip` or `error`.
 CaseResult unjudged_case(const Rules& rules, int width, Status status, std::string reason);
 
-/// Compares the outputs of `calls` on literals with those at run time.
+/// Compares the results of `calls` with literal arguments and with arguments loaded at run time.
 Folding describe_folding(const Rules& rules, std::span<const ArgumentBits> calls,
                          std::span<const OutputBits> folded, std::span<const OutputBits> run_time);
 
@@ -20,7 +20,8 @@ Folding describe_folding(const Rules& rules, std::span<const ArgumentBits> calls
 CaseResult describe_lanes(const Rules& rules, int width, std::span<const ArgumentBits> arguments,
                           std::span<const OutputBits> got, std::span<const std::uint8_t> unwritten);
 
-/// Adds the worst case and the witnesses that a search `found`. The counts stay those of the sweep.
+/// Adds the worst case and the witnesses that a search `found`. The counts still cover only the
+/// sweep.
 void add_search(CaseResult& result, const CaseResult& found, std::uint64_t evaluations,
                 double seconds);
 

@@ -6,7 +6,7 @@
 namespace clprec {
 
 struct Evaluation {
-  /// The arguments as used and the correctly rounded outputs. Its witnesses are the lanes.
+  /// The arguments as used and the correctly rounded outputs, with one witness for each lane.
   CaseResult reference;
   /// Says which numbers were rounded to fit the type.
   std::vector<std::string> notes;
@@ -19,7 +19,7 @@ inline ExitStatus exit_status(const Evaluation& evaluation) { return exit_status
 /// Joins a field of every lane by commas: all lanes of the first output, then all of the second.
 std::string join_lanes(const CaseResult& result, CallText Witness::*radix,
                        std::string CallText::*field);
-/// The same for one argument.
+/// Joins one argument of every lane by commas.
 std::string join_argument(const CaseResult& result, CallText Witness::*radix, std::size_t argument);
 /// The first lane with the gravest finding. Null without lanes.
 const Witness* notable_lane(const CaseResult& result);

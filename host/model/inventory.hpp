@@ -20,7 +20,7 @@ struct TypeInfo {
 };
 
 struct DeviceInfo {
-  /// Its number in `clprec list`, across all platforms.
+  /// The device's number in `clprec list`, counted across all platforms.
   std::size_t index = 0;
   /// The UUID or PCI address, or else `index`.
   std::string id;
@@ -29,14 +29,14 @@ struct DeviceInfo {
   std::string vendor;
   std::string version;
   std::string driver_version;
-  /// The highest version of OpenCL C that it compiles, such as 1.2.
+  /// The highest version of OpenCL C that the device compiles, such as 1.2.
   std::string c_version;
   /// cpu, gpu, accelerator or custom.
   std::string kind;
   /// full or embedded.
   std::string profile;
   std::string icd;
-  /// Why no kernel can run. Empty if one can.
+  /// Why the device can run no kernel. Empty if it is usable.
   std::string unusable;
   std::array<TypeInfo, all_formats.size()> types{};
   /// long and ulong are optional in the embedded profile.
@@ -69,13 +69,13 @@ struct PlatformInfo {
   std::string vendor;
   std::string version;
   std::vector<DeviceInfo> devices;
-  /// Why it has no device.
+  /// Why the platform has no device.
   std::string problem;
 };
 
 struct DriverInfo {
   std::vector<PlatformInfo> platforms;
-  /// Why it has no platform.
+  /// Why the driver has no platform.
   std::string problem;
   /// The file that was loaded, past any links. Two names can lead to one driver.
   std::string library{};

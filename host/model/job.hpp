@@ -38,7 +38,7 @@ struct RepeatedLaunch {
   std::vector<std::string> vector{};
 };
 
-/// The things that a job can do. All but a sweep and a skip have a single width.
+/// The things that a job can do. Only a sweep or a skip may have more than one width.
 namespace work {
 
 /// Judges the run's inputs.

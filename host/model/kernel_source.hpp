@@ -16,12 +16,13 @@ std::string pragma_for(const Format& format);
 
 std::string build_options(const Job& job, const DeviceInfo& device);
 
-/// How to reach one job's code. A kernel takes a choice, its input columns and its output columns.
+/// How to launch one job's code. A kernel's first argument, the choice, selects a job and a width.
+/// One buffer follows for each input, and then one for each output.
 struct KernelEntry {
   std::string kernel;
   /// Add the width to get the choice. Choice 0 does nothing in a shared kernel.
   int first_choice = 0;
-  /// The kernel's columns, which may be more than the job uses.
+  /// How many buffers the kernel takes, which may be more than the job uses.
   std::size_t inputs = 0;
   std::size_t outputs = 0;
   /// The kernel serves other jobs too.
@@ -29,7 +30,7 @@ struct KernelEntry {
   /// How many calls on literals each work-item makes. Zero if it loads its arguments.
   std::size_t literal_calls = 0;
 
-  /// For a job with literals, the same call on arguments that it loads.
+  /// For a job with literal arguments: the kernel that makes the same call on loaded arguments.
   KernelEntry at_run_time() const;
 };
 
@@ -43,7 +44,7 @@ struct ProgramSource {
 /// which compiles much faster and runs a little slower. Without `share`, each job stands alone.
 std::size_t batch_length(std::span<const Job> jobs, bool share);
 
-/// For a batch that batch_length has cut.
+/// The program of as many jobs as batch_length allowed.
 ProgramSource program_source(std::span<const Job> jobs, bool share);
 
 }  // namespace clprec

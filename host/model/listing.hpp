@@ -6,7 +6,7 @@
 namespace clprec {
 
 struct ListedPlatform {
-  /// Its number for --platform.
+  /// The platform's number for --platform.
   std::size_t index = 0;
   std::string icd;
   PlatformInfo info;

@@ -8,7 +8,7 @@
 
 namespace clprec {
 
-/// Without jobs or a task, it asks only whether the device can build and run a kernel.
+/// A request without jobs or a task asks only whether the device can build and run a kernel.
 struct Request {
   std::size_t platform = 0;
   std::size_t device = 0;
@@ -30,7 +30,7 @@ struct Event {
   };
 
   Kind kind = Kind::idle;
-  /// Places in the request.
+  /// Indices into Request::jobs.
   std::vector<std::size_t> jobs{};
   double fraction = 0;
   std::string text{};

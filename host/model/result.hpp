@@ -39,7 +39,7 @@ struct Witness {
   std::string rule;
   std::uint64_t index = 0;
   int lane = 0;
-  /// Each argument's whole vector.
+  /// For each argument, all lanes of its vector as hex strings joined by commas.
   std::vector<std::string> vector;
   /// Work-items in the launch.
   std::uint64_t launch_size = 0;
@@ -81,7 +81,7 @@ struct BaselineReplay {
   std::optional<double> sweep_max_ulp;
 };
 
-/// How the built-in did where the user's function was judged.
+/// The result of the driver's built-in, for comparison with the user's function of --impl.
 struct BuiltIn {
   Status status = Status::pass;
   std::optional<double> max_ulp;
@@ -104,7 +104,7 @@ struct CaseResult {
   std::string mode = "default";
   Status status = Status::pass;
   std::string reason;
-  /// For status `skip` or `error`. Of a saved run, only `skip_list` is known.
+  /// Set for status `skip` or `error`. Loading a saved run restores only `skip_list`.
   UnjudgedCause cause = UnjudgedCause::other;
   std::string bound;
   std::optional<double> bound_ulp;
@@ -116,15 +116,15 @@ struct CaseResult {
   /// Violations, the gravest first. For `eval`, every lane in order.
   std::vector<Witness> witnesses;
   std::vector<Witness> warnings;
-  /// How often each rule was met with, by its name.
+  /// How many results had each finding, by the finding's name.
   std::map<std::string, std::uint64_t> findings;
   std::vector<HistogramBin> histogram;
   std::string digest;
   Cost cost;
-  /// With --impl: its FILE:NAME.
+  /// The FILE:NAME of --impl, if the user's function was judged.
   std::string impl;
   std::optional<BuiltIn> builtin;
-  /// Where either is legal: "fused", or "rounded twice" if any result was.
+  /// For an expression that may be contracted: "fused", or "rounded twice" if any result was.
   std::optional<std::string> contraction;
   std::optional<Folding> folding;
   /// device, host or off.
@@ -133,7 +133,7 @@ struct CaseResult {
   std::string screen_note;
   std::optional<SearchStats> search;
   std::optional<BaselineReplay> replayed;
-  /// For a failure: whether it came out otherwise when it ran again.
+  /// For a failing case: whether a second run gave other results.
   std::optional<bool> nondeterministic;
   /// The largest error in a sample, for each band of the first argument's magnitude.
   std::vector<std::pair<int, double>> by_magnitude;
@@ -145,7 +145,7 @@ std::map<CaseKey, const CaseResult*> by_key(const std::vector<CaseResult>& resul
 
 /// Such as "sin float4 [ftz]".
 std::string case_name(const CaseKey& key);
-/// With its platform and the driver's version.
+/// The device's name, with its platform and the driver's version.
 std::string device_name(const DeviceInfo& device);
 
 struct DeviceResult {
@@ -165,7 +165,7 @@ struct DeviceResult {
 struct UnavailableDriver {
   std::string source;
   std::string reason;
-  /// It makes the run incomplete.
+  /// The driver should have worked, so the run is incomplete.
   bool is_error = false;
 
   bool operator==(const UnavailableDriver&) const = default;
@@ -185,7 +185,7 @@ struct Shard {
 };
 
 struct Run {
-  /// Of clprec.
+  /// The version of clprec that made the run.
   std::string version;
   int generator = 0;
   std::string effort;
@@ -194,18 +194,18 @@ struct Run {
   std::string input_source = "generated";
   /// The other options that bear on the results, or their fingerprints.
   std::map<std::string, std::string> setup;
-  /// For each device: in all shards together, and in this one.
+  /// How many cases each device has: in all shards together, and in this shard.
   std::uint64_t cases = 0;
   std::uint64_t shard_cases = 0;
   std::optional<Shard> shard;
   double seconds = 0;
   std::vector<DeviceResult> devices;
   std::vector<UnavailableDriver> unavailable;
-  /// It was read from a resume file that lacks some cases.
+  /// The run was read from a resume file that lacks some cases.
   bool unfinished = false;
-  /// Against a baseline.
+  /// How the run differs from its baseline, if it has one.
   std::optional<Diff> diff;
-  /// Of the file that it was read from. Not saved.
+  /// The path and fingerprint of the file that the run was read from. Not saved.
   std::string path;
   std::string fingerprint;
 };
@@ -222,7 +222,7 @@ struct ResumeRecord {
 /// Nothing was judged, though something should have been.
 bool is_idle(const Run& run);
 
-/// With a diff, only what is new counts.
+/// If the run has a diff against a baseline, only what is new counts.
 ExitStatus exit_status(const Run& run);
 
 }  // namespace clprec

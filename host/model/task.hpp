@@ -15,9 +15,9 @@ struct TaskBuffer {
 
   std::size_t bytes = 0;
   Start start = Start::zeros;
-  /// It comes back after the last launch.
+  /// The buffer's content is sent back after the last launch.
   bool is_read = false;
-  /// If given. It travels beside the message, and must outlive the run.
+  /// The bytes for Start::given. They are sent after the request, so they must outlive run_task.
   std::string_view content{};
 
   static TaskBuffer holding(std::string_view content, bool is_read = false) {
@@ -45,12 +45,12 @@ struct TaskLaunch {
   /// Empty to leave it to the driver.
   std::vector<std::size_t> local;
   std::vector<TaskArgument> arguments;
-  /// The least of their times counts.
+  /// How often to launch the kernel. The shortest time is reported.
   unsigned repeats = 1;
 };
 
 struct Task {
-  /// The worker keeps what it has built.
+  /// The worker caches each program that it builds, by source and options.
   std::string source;
   std::string options{};
   std::vector<TaskBuffer> buffers{};
@@ -69,20 +69,20 @@ struct KernelInfo {
   std::size_t largest_group = 0;
   /// Zeros, unless the kernel has reqd_work_group_size.
   std::vector<std::size_t> required_group;
-  /// If the options have -cl-kernel-arg-info.
+  /// Empty unless the build options have -cl-kernel-arg-info.
   std::vector<KernelParameter> parameters;
 };
 
 struct TaskResult {
   /// The compiler's log, if the program did not build. Nothing else is set then.
   std::string build_error;
-  /// If the task has no launch.
+  /// The program's kernels. Filled only for a task without launches.
   std::vector<KernelInfo> kernels;
   std::uint64_t memory_bytes = 0;
   std::uint64_t largest_buffer = 0;
-  /// For each launch.
+  /// How long each launch took.
   std::vector<double> seconds;
-  /// For each buffer; empty unless it is read. They travel beside the message.
+  /// The final bytes of each buffer with `is_read`, and an empty string for any other.
   std::vector<std::string> contents;
 };
 

@@ -24,10 +24,10 @@ struct InputsAlike {
   bool laxer = false;
 };
 
-/// Why the cases of two runs had other inputs. Empty if they had the same.
+/// Why the cases of two runs had different inputs. Empty if the inputs were the same.
 std::string why_inputs_differ(const Run& before, const Run& after);
 
-/// Either may be null. Empty if there is nothing to say.
+/// `before` or `after` is null if that run lacks the case. Empty if the case is unchanged.
 std::optional<CaseChange> compare_cases(const CaseResult* before, const CaseResult* after,
                                         InputsAlike inputs, const DiffOptions& options);
 

@@ -17,7 +17,7 @@ bool exceeds(std::optional<double> error, std::optional<double> other) {
   return error && other && *error - *other > std::max(1e-4, 1e-9 * *other);
 }
 
-/// Without the search and the baseline's calls, which are not the same in two runs.
+/// The largest error of the sweep alone. The search and the baseline's calls differ between runs.
 std::optional<double> sweep_max(const CaseResult& c) {
   return c.search ? c.search->sweep_max_ulp : c.replayed ? c.replayed->sweep_max_ulp : c.max_ulp;
 }

@@ -1,4 +1,4 @@
-// Runs in the formats of other programs. A run that has a diff is judged by it.
+// Runs in the formats of other programs. For a run with a baseline, the diff decides what fails.
 #pragma once
 
 #include "host/model/result.hpp"
@@ -18,7 +18,7 @@ struct CaseView {
   CaseKey key() const { return result != nullptr ? result->key() : change->key; }
 };
 
-/// The device's cases, and then those that only the baseline has.
+/// The device's cases, followed by the cases that only the baseline has.
 std::vector<CaseView> case_views(const Run& run, std::size_t device);
 
 }  // namespace clprec

@@ -5,7 +5,7 @@
 
 namespace clprec {
 
-/// Places in the two lists.
+/// The index of one device in the old run and in the new one.
 struct Match {
   std::size_t before;
   std::size_t after;
@@ -17,10 +17,11 @@ using Pairs = std::vector<std::pair<std::string, std::string>>;
 
 std::vector<DeviceInfo> infos_of(const Run& run);
 
-/// The same model under the same platform, whatever the driver's version. The likest go first.
+/// Pairs devices of the same model and platform, whatever the driver's version. Where several
+/// qualify, the most similar are paired first.
 Matches match_devices(const std::vector<DeviceInfo>& before, const std::vector<DeviceInfo>& after);
 
-/// By `pairs`, if there are any. Throws InputError unless each side of those means one device.
+/// Follows `pairs` if there are any. Throws InputError unless each word in them names one device.
 Matches match_devices(const Run& before, const Run& after, const Pairs& pairs);
 
 }  // namespace clprec

@@ -5,14 +5,14 @@
 
 namespace clprec {
 
-/// Adds the results and incidents of `news`. Of two results for one case, the later counts.
+/// Adds the results and incidents of `added`. A new result for a case replaces the old one.
 void absorb(DeviceResult& device, DeviceResult added);
 
 /// Puts the cases in the catalogue's order, and notes which screen served.
 void finish_run(Run& run);
 
-/// What keeps the two from being parts of one run, such as "--seed is 1, not 0": it describes
-/// `part`. Empty if nothing does. Their shards and the devices' ids may differ.
+/// Why `part` and `other` cannot be parts of one run, such as "--seed is 1, not 0", where 1 is the
+/// seed of `part`. Empty if they can be. Their shards and their devices' ids may differ.
 std::string mismatch(const Run& part, const Run& other);
 
 /// Throws an InputError that names each missing or repeated shard.

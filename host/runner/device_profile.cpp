@@ -26,14 +26,14 @@ Job job_of(Probe probe, const Format& format) {
 
 TypeProfile type_profile(const Target& target, const Format& format) {
   const Traits traits = target.info.traits(format);
-  const Claims claims{
+  const ClaimedTraits claims{
       std::nullopt, traits.subnormals, traits.rounding, format.type == Type::f64,
       format.type == Type::f32 && target.info.type(format).correctly_rounded_divide_sqrt};
   std::vector<Probe> first{Probe::add, Probe::mul, Probe::div,    Probe::sqrt,
                            Probe::fma, Probe::mad, Probe::mul_add};
   if (claims.rounded_on_request)
     first.insert(first.end(), {Probe::div_on_request, Probe::sqrt_on_request});
-  Answers answers;
+  ProbeResults answers;
   std::string problem;
   // `add_back` would be the same case as `add`.
   for (const std::vector<Probe>& probes : {first, {Probe::add_back}}) {
@@ -50,7 +50,7 @@ TypeProfile type_profile(const Target& target, const Format& format) {
       }
     }
   }
-  return {std::string(format.name), read_answers(format, claims, answers), problem};
+  return {std::string(format.name), interpret_probes(format, claims, answers), problem};
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Every driver, each in a worker of its own, and the platforms they offer.
+// Starts a worker process for each driver, and lists the platforms and devices that they offer.
 #pragma once
 
 #include <deque>
@@ -15,10 +15,10 @@ namespace clprec {
 struct Target {
   DeviceInfo info;
   WorkerProcess* worker = nullptr;
-  /// Within the worker's driver.
+  /// The indices of the platform and the device within the worker's driver.
   std::size_t platform = 0;
   std::size_t device = 0;
-  /// The driver that was loaded: past any links, and as it was named.
+  /// The driver's library with symbolic links resolved, and as its .icd file or --icd named it.
   std::string library{};
   std::string library_as_named{};
 };

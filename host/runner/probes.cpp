@@ -59,7 +59,7 @@ std::vector<Arguments> hard_calls(const Function& function, const Format& format
 
 class Reader {
  public:
-  Reader(const Format& format, const Answers& answers) : format_(format), answers_(answers) {}
+  Reader(const Format& format, const ProbeResults& answers) : format_(format), answers_(answers) {}
 
   /// Null for a mode that is none of IEEE 754's.
   std::optional<Rounding> rounding() const {
@@ -122,7 +122,7 @@ class Reader {
   }
 
   const Format& format_;
-  const Answers& answers_;
+  const ProbeResults& answers_;
 };
 
 std::string name_of(std::optional<Rounding> mode) {
@@ -144,8 +144,8 @@ std::vector<Arguments> calls_of(Probe probe, const Format& format) {
   return {{format.min_subnormal(), span}, {format.min_normal(), 1 / span}};
 }
 
-std::vector<ArithmeticTrait> read_answers(const Format& format, const Claims& claims,
-                                          const Answers& answers) {
+std::vector<ArithmeticTrait> interpret_probes(const Format& format, const ClaimedTraits& claims,
+                                              const ProbeResults& answers) {
   const Reader reader(format, answers);
   const auto exactness = [&](const std::string& key, Probe plain, Probe on_request) {
     ArithmeticTrait trait{key, key, std::nullopt, reader.exactness(plain, on_request)};

@@ -1,4 +1,4 @@
-// Calls that show how an arithmetic behaves, and what their results say. The same serve for a
+// Calls that show how an arithmetic behaves, and what their results say. The same calls serve for a
 // device and for the host.
 #pragma once
 
@@ -29,9 +29,9 @@ inline constexpr auto probe_functions = std::to_array<std::string_view>(
 std::vector<Arguments> calls_of(Probe probe, const Format& format);
 
 /// The result of each call. A probe that could not be made has no entry.
-using Answers = std::map<Probe, std::vector<double>>;
+using ProbeResults = std::map<Probe, std::vector<double>>;
 
-struct Claims {
+struct ClaimedTraits {
   /// The bits of precision between two operations, if stated.
   std::optional<int> working_precision{};
   bool subnormals = true;
@@ -40,7 +40,7 @@ struct Claims {
   bool rounded_on_request = false;
 };
 
-std::vector<ArithmeticTrait> read_answers(const Format& format, const Claims& claims,
-                                          const Answers& answers);
+std::vector<ArithmeticTrait> interpret_probes(const Format& format, const ClaimedTraits& claims,
+                                              const ProbeResults& answers);
 
 }  // namespace clprec

@@ -10,7 +10,8 @@ namespace clprec {
 class Progress {
  public:
   /// `total` is in units of work that should take about the same time.
-  /// Unless it is `alone`, it writes whole lines even to a terminal.
+  /// `alone` says that no other device shows progress at the same time. Without it, whole lines are
+  /// written even to a terminal.
   Progress(const std::string& title, double total, bool alone);
   ~Progress();
   Progress(const Progress&) = delete;

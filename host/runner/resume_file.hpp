@@ -14,8 +14,8 @@ std::string resume_file_beside(const std::string& json_file);
 class ResumeFile {
  public:
   /// Takes the values of --resume and --json, and the run with its devices but no result. With
-  /// neither, the file is a temporary one. Until it is destroyed, Ctrl-C says how to go on. Throws
-  /// InputError if what is to be resumed belongs to another run.
+  /// neither option, the file is temporary. While this object lives, Ctrl-C says how to resume.
+  /// Throws InputError if what is to be resumed belongs to another run.
   ResumeFile(const std::optional<std::string>& resume, const std::optional<std::string>& json,
              const Run& run);
   ~ResumeFile();
@@ -50,9 +50,9 @@ class ResumeFile {
   Run kept_;
   std::string path_;
   int descriptor_ = -1;
-  /// The files that clprec named itself.
+  /// The files whose names clprec chose, and which it may therefore delete.
   std::vector<std::string> removable_;
-  /// All that the file should hold, and how much of that it does.
+  /// All that the file should hold, and how many bytes of it are on disk.
   std::string content_;
   std::size_t written_ = 0;
   bool holds_cases_ = false;

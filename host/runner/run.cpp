@@ -210,7 +210,7 @@ class Runner {
   std::optional<Run> baseline_;
   SelectedDevices devices_;
   Run run_;
-  /// For each device.
+  /// The jobs of each device.
   std::vector<std::vector<Job>> jobs_;
   std::shared_ptr<ResumeFile> resume_file_;
 };

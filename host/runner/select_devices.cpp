@@ -16,7 +16,7 @@ struct Candidate {
   std::string name;
   /// What a selector's text is looked for in.
   std::string strings;
-  /// Its own kind, or those of its devices.
+  /// A device's kind, such as gpu, or the kinds of all of a platform's devices.
   std::vector<std::string> kinds;
 };
 

@@ -20,7 +20,7 @@ struct DeviceSelection {
 };
 
 struct SelectedPlaces {
-  /// Places in the listing.
+  /// Indices into Listing::platforms.
   std::vector<std::size_t> platforms;
   /// Numbered across all platforms.
   std::vector<std::size_t> devices;

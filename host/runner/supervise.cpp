@@ -15,7 +15,7 @@ namespace {
 
 /// What became of the jobs of one request that did not finish.
 struct Unfinished {
-  /// They were being built or run when something went wrong.
+  /// The jobs that were being built or run when the worker failed.
   std::vector<Job> suspects;
   std::vector<Job> unstarted;
   std::string reason;

@@ -8,7 +8,7 @@
 
 namespace clprec {
 
-/// Its functions are called by one thread at a time. Any may be empty.
+/// Callbacks, each of which may be empty. Only one thread calls them at a time.
 struct Observer {
   /// Told how many of a job's cases have just got their result, or else how far the job has come.
   std::function<void(const Job& job, std::size_t cases_done, double fraction)> progress{};

@@ -8,7 +8,7 @@
 
 namespace clprec {
 
-/// Without blanks and comments.
+/// The source's tokens, without blanks and comments.
 std::vector<std::string> tokens_in(const std::string& source);
 
 /// `source` with each name and number put through `change`.

@@ -26,7 +26,8 @@ std::vector<ArgumentBits> sample_of(const InputSet& inputs, std::size_t count) {
   return calls;
 }
 
-/// Of the first argument, or of its largest lane. Empty for zero, infinity and NaN.
+/// The magnitude band of the first argument, or of its largest lane. Empty for zero, infinity and
+/// NaN.
 std::optional<int> band_of(const Rules& rules, const Arguments& arguments) {
   double size = 0;
   for (std::size_t a = 0; a < rules.function.spelling.group(); ++a) {

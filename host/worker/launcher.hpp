@@ -8,18 +8,19 @@
 namespace clprec {
 
 struct Launched {
-  /// Until the outputs were back, so on a GPU it includes the wait behind other threads.
+  /// The time until the outputs were back. On a GPU it includes the wait behind other threads.
   double seconds = 0;
   /// Nonzero where the kernel left an output alone. Empty if it wrote them all.
   std::vector<std::uint8_t> unwritten;
-  /// In the kernel alone.
+  /// The time in the kernel alone.
   double kernel_seconds = 0;
 };
 
 template <std::size_t Count>
 using Columns = std::array<cl::Buffer, Count>;
 
-/// Its functions take the session's lock, so any thread may call them with its own workspace.
+/// The member functions take the session's lock, so several threads may call them, each with a
+/// separate workspace. A slot is the index of a width in Job::widths.
 class Launcher {
  public:
   Launcher(Session& session, const Compiled& code, const Job& job);

@@ -5,7 +5,8 @@
 
 namespace clprec {
 
-/// The screen's program for a job, or else why there is none if one was wanted.
+/// The device screen's program for a job. If it was wanted and cannot be used, `why_unused` says
+/// why.
 struct DeviceScreen {  // NOLINT(bugprone-exception-escape): the OpenCL bindings' own assignment.
   cl::Program program{};
   std::string why_unused{};
@@ -15,7 +16,7 @@ struct DeviceScreen {  // NOLINT(bugprone-exception-escape): the OpenCL bindings
 DeviceScreen prepare_screen(Session& session, const Compiled& code, const Job& job,
                             const InputSet& inputs, const SweepSettings& settings);
 
-/// One result for each width. If the device's screen fails, the host's takes over. If that fails
+/// One result for each width. If the device screen fails, the host screen takes over. If that fails
 /// its audit, the results have status `error`. Throws cl::Error.
 std::vector<CaseResult> run_sweep(Session& session, const Compiled& code,
                                   const DeviceScreen& screen, const Job& job,

@@ -37,7 +37,7 @@ class Schedule {
     }
   }
 
-  /// The room that `chunk` needs, at least.
+  /// How many inputs a workspace should hold for `chunk` and the chunks that follow it.
   std::size_t capacity(const Chunk& chunk) const {
     return chunk.first < fixed_inputs ? fixed_size : largest_;
   }
@@ -79,7 +79,8 @@ class Schedule {
   }
 
  private:
-  /// Each has its own launch size, since a function's speed depends on its arguments.
+  /// A range of inputs. Each stripe has a separate launch size, since a function's speed depends on
+  /// its arguments.
   struct Stripe {
     std::uint64_t cursor;
     std::uint64_t end;

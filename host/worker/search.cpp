@@ -10,11 +10,11 @@
 namespace clprec {
 namespace {
 
-/// Without --search.
+/// How many rounds a search takes if --search sets no time.
 constexpr int fixed_rounds = 128;
 
 /// A result worth a look: the worst of its box at one width, or a violation.
-struct Hit {
+struct SearchHit {
   std::size_t slot;
   Sample sample;
   /// Negative for one that is not the worst of its box.
@@ -22,7 +22,7 @@ struct Hit {
 };
 
 /// What one width keeps of its hits, each with the whole vector that it was in.
-struct Kept {
+struct WidthHits {
   double error = -1;
   std::pair<Sample, std::vector<ArgumentBits>> worst;
   std::vector<std::pair<Sample, std::vector<ArgumentBits>>> violations;
@@ -52,7 +52,7 @@ class Search {
                                                  : round < fixed_rounds;
          ++round) {
       std::vector<BoxMaximum> maxima(beam_.boxes().size());
-      for (const Hit& hit : on_device_ != nullptr ? sample_on_device() : sample_on_host()) {
+      for (const SearchHit& hit : on_device_ != nullptr ? sample_on_device() : sample_on_host()) {
         BoxMaximum& maximum = maxima[(hit.sample.index - first_) / per_box_];
         if (hit.error > maximum.error) maximum = {hit.error, call_at(hit.sample.index)};
         keep(hit);
@@ -82,8 +82,8 @@ class Search {
            !results_[slot].findings.contains(std::string(text_of(finding).name));
   }
 
-  void keep(const Hit& hit) {
-    Kept& kept = kept_[hit.slot];
+  void keep(const SearchHit& hit) {
+    WidthHits& kept = kept_[hit.slot];
     if (hit.error <= kept.error && !is_first_violation(hit.slot, hit.sample.finding)) return;
     const std::size_t step = rules_.function.spelling.inputs_per_call(results_[hit.slot].width);
     std::pair<Sample, std::vector<ArgumentBits>> entry{hit.sample, {}};
@@ -97,7 +97,7 @@ class Search {
     kept.worst = entry;
   }
 
-  std::vector<Hit> sample_on_device() {
+  std::vector<SearchHit> sample_on_device() {
     const LaunchInputs inputs{.source = records::Source::boxes,
                               .first = first_,
                               .source_first = first_,
@@ -112,11 +112,11 @@ class Search {
       if (is_first_violation(i / finding_count, static_cast<Finding>(i % finding_count)))
         wanted[i / finding_count] |= 1U << i % finding_count;
     }
-    Judged judged = on_device_->run(inputs, wanted);
+    JudgedLaunch judged = on_device_->run(inputs, wanted);
     if (judged.overflowed) judged = on_device_->run(inputs, {});
     for (const auto& [index, audit] : judged.audits)
       check_audit(rules_, on_device_->portable_screen(), call_at(index), audit);
-    std::vector<Hit> hits;
+    std::vector<SearchHit> hits;
     for (std::size_t i = 0; i < judged.bests.size(); ++i) {
       const records::Best& best = judged.bests[i];
       hits.push_back({i % results_.size(),
@@ -143,7 +143,7 @@ class Search {
     return hits;
   }
 
-  std::vector<Hit> sample_on_host() {
+  std::vector<SearchHit> sample_on_host() {
     const Chunk chunk{first_, round_size()};
     Workspace& workspace = launcher_.reserve(0, chunk.size, results_.size());
     in_parallel(chunk.size, granule, [&](std::size_t begin, std::size_t end) {
@@ -167,7 +167,7 @@ class Search {
         judge.judge(block, outputs, tallies[box]);
       }
     });
-    std::vector<Hit> hits;
+    std::vector<SearchHit> hits;
     for (std::size_t i = 0; i < tallies.size() * results_.size(); ++i) {
       const std::size_t slot = i % results_.size();
       const Tally& tally = tallies[i / results_.size()][slot];
@@ -202,7 +202,7 @@ class Search {
   std::span<CaseResult> results_;
   std::size_t per_box_;
   Beam beam_;
-  std::vector<Kept> kept_;
+  std::vector<WidthHits> kept_;
   /// The index of this round's first sample.
   std::uint64_t first_ = 0;
 };

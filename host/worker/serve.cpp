@@ -24,7 +24,7 @@ namespace {
 struct Prepared {
   Job job;
   Compiled code{};
-  /// For a sweep.
+  /// Set only for a sweep.
   std::optional<InputSet> inputs{};
   DeviceScreen screen{};
 };

@@ -1,5 +1,7 @@
 #include "host/worker/session.hpp"
 
+#include <sanitizer/asan_interface.h>
+
 #include <utility>
 
 #include "host/model/result.hpp"
@@ -106,7 +108,13 @@ void Session::release(HostBackedBuffer& buffer) {
 }
 
 void Session::reserve(HostBackedBuffer& buffer, std::size_t bytes) {
-  if (buffer.bytes >= bytes) return;
+  if (buffer.bytes < bytes) allocate(buffer, bytes);
+  // A buffer is rounded up to pages and reused, so AddressSanitizer must be told where it ends.
+  ASAN_UNPOISON_MEMORY_REGION(buffer.host, buffer.bytes);
+  if (buffer.owned) ASAN_POISON_MEMORY_REGION(buffer.host + bytes, buffer.bytes - bytes);
+}
+
+void Session::allocate(HostBackedBuffer& buffer, std::size_t bytes) {
   if (buffer.bytes != 0) release(buffer);
   constexpr std::size_t page = 4096;
   bytes = (bytes + page - 1) / page * page;

@@ -42,10 +42,10 @@ struct HostBackedBuffer {
 
 /// One thread's buffers.
 struct Workspace {
-  /// The session's, or one of its own.
+  /// The session's queue, or a separate queue for this thread.
   cl::CommandQueue queue;
   std::array<HostBackedBuffer, max_arguments> inputs;
-  /// By the place of the width in its job.
+  /// Indexed by slot, which is the index of a width in Job::widths, and then by output.
   std::array<std::array<HostBackedBuffer, max_outputs>, all_widths.size()> outputs;
 
   std::array<std::byte*, max_arguments> host_inputs() const {
@@ -85,10 +85,10 @@ class Session {
   /// Launches a shared kernel to do nothing. PoCL compiles at the first launch, and a crash there
   /// is the fault of the batch, not of its first job. Safe to call from any thread.
   void warm_up(const Compiled& code) const;
-  /// A fixed size, since PoCL compiles a kernel again for each one it sees.
+  /// A fixed work-group size, since PoCL compiles a kernel again for each size that it sees.
   std::size_t group_size(const cl::Kernel& kernel) const;
 
-  /// What the device claims, with what `program` tells of it. Takes the lock.
+  /// What the device claims, plus the ilogb macros that `program` reports. Takes the lock.
   Traits traits_for(const Job& job, const cl::Program& program);
 
   /// Hold the lock to use the queue or a kernel, or to call what follows.
@@ -109,6 +109,8 @@ class Session {
   std::string operations_fault;
 
  private:
+  void allocate(HostBackedBuffer& buffer, std::size_t bytes);
+
   cl::Device device_;
   DeviceInfo info_;
   cl::Context context_;

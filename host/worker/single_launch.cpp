@@ -15,18 +15,19 @@ Verdict verdict_on(const Rules& rules, const ArgumentBits& call, const OutputBit
 }
 
 /// What each call returned: a wrong result, if any of its repeats gave one.
-struct Answers {
+struct CallResults {
   std::vector<OutputBits> got;
   std::vector<std::uint8_t> unwritten;
 };
 
-Answers ask(Launcher& launcher, std::span<const ArgumentBits> calls, std::size_t repeats,
-            std::size_t slot = 0) {
+CallResults ask(Launcher& launcher, std::span<const ArgumentBits> calls, std::size_t repeats,
+                std::size_t slot = 0) {
   const Rules& rules = launcher.rules();
   const Chunk chunk{0, repeats * calls.size()};
   Workspace& workspace = launcher.send_repeated(calls, chunk, slot + 1);
   const Launched launched = launcher.run(workspace, slot, chunk);
-  Answers answers{std::vector<OutputBits>(calls.size()), std::vector<std::uint8_t>(calls.size())};
+  CallResults answers{std::vector<OutputBits>(calls.size()),
+                      std::vector<std::uint8_t>(calls.size())};
   std::vector<bool> wrong(calls.size());
   for (std::size_t i = 0; i < chunk.size; ++i) {
     const std::size_t call = i % calls.size();
@@ -39,7 +40,7 @@ Answers ask(Launcher& launcher, std::span<const ArgumentBits> calls, std::size_t
   return answers;
 }
 
-bool same_answers(const Rules& rules, const Answers& a, const Answers& b) {
+bool same_answers(const Rules& rules, const CallResults& a, const CallResults& b) {
   return a.unwritten == b.unwritten &&
          std::equal(a.got.begin(), a.got.end(), b.got.begin(),
                     [&](const OutputBits& x, const OutputBits& y) {
@@ -60,8 +61,8 @@ class LaunchTally {
   explicit LaunchTally(Launcher& launcher, std::size_t slot = 0)
       : launcher_(launcher), slot_(slot), calls_(launcher.rules().function.arguments.size()) {}
 
-  Answers launch(std::span<const ArgumentBits> calls, std::size_t repeats) {
-    Answers answers = ask(launcher_, calls, repeats, slot_);
+  CallResults launch(std::span<const ArgumentBits> calls, std::size_t repeats) {
+    CallResults answers = ask(launcher_, calls, repeats, slot_);
     const std::uint64_t before = tally_.violations();
     for (std::size_t i = 0; i < calls.size(); ++i) {
       const Sample sample{.index = calls_.size(),
@@ -106,7 +107,7 @@ class LaunchTally {
 CaseResult evaluate(Session& session, const Compiled& code, const Job& job) {
   Launcher launcher(session, code, job);
   const auto& [calls, repeats] = std::get<work::Eval>(job.work);
-  const Answers answers = ask(launcher, calls, repeats);
+  const CallResults answers = ask(launcher, calls, repeats);
   return describe_lanes(launcher.rules(), job.widths.front(), calls, answers.got,
                         answers.unwritten);
 }
@@ -142,7 +143,8 @@ void replay_known_failures(Launcher& launcher, const Job& job, std::size_t slot,
 bool fails_again(Launcher& launcher, Job job, std::size_t slot, const Witness& witness) {
   job.widths = {job.widths[slot]};
   const std::vector<ArgumentBits> lanes = parse_lanes(job, witness.vector);
-  const Answers answers = ask(launcher, lanes, affordable(witness.launch_size, lanes.size()), slot);
+  const CallResults answers =
+      ask(launcher, lanes, affordable(witness.launch_size, lanes.size()), slot);
   return repeats(launcher.rules(), witness, answers.got.at(witness.lane),
                  answers.unwritten.at(witness.lane) != 0);
 }
@@ -151,7 +153,7 @@ CaseResult fold(Session& session, const Compiled& code, const Job& job) {
   constexpr std::size_t repeats = 256;  // Whole work-groups, so both calls share one compilation.
   Launcher launcher(session, code, job);
   LaunchTally counted(launcher);
-  const Answers folded = counted.launch(job.literals(), repeats);
+  const CallResults folded = counted.launch(job.literals(), repeats);
   Launcher at_run_time(session, {code.program, code.entry.at_run_time()}, job);
   CaseResult result = counted.result(job.widths.front());
   result.folding = describe_folding(launcher.rules(), job.literals(), folded.got,

@@ -12,7 +12,7 @@ cl::NDRange range_of(const std::vector<std::size_t>& sizes) {
                            : cl::NDRange(sizes[0], sizes[1], sizes[2]);
 }
 
-/// Without the NUL that some drivers count in.
+/// Drops the terminating NUL, which some drivers count as part of a string.
 std::string text_of(const std::string& text) { return text.substr(0, text.find('\0')); }
 
 KernelParameter parameter_of(const cl::Kernel& kernel, cl_uint index) {

@@ -83,11 +83,11 @@ FUNCTION Real log_of_ratio(Real s) { return scaled_by(times(s, SERIES(ATANH, tim
 
 // log(a * 2^e) = result + k log 2, for a regular positive `a`.
 FUNCTION Real log_parts(Real a, int e, double* k) {
-  int own;
-  const double m = significand(a.hi, &own);
+  int binade;
+  const double m = significand(a.hi, &binade);
   const bool high = m > 1.4142;
-  const Real near_one = pair(high ? m / 2 : m, WIDE ? shifted(a.lo, -own - (high ? 1 : 0)) : 0);
-  *k = from_int(e + own + (high ? 1 : 0));
+  const Real near_one = pair(high ? m / 2 : m, WIDE ? shifted(a.lo, -binade - (high ? 1 : 0)) : 0);
+  *k = from_int(e + binade + (high ? 1 : 0));
   return log_of_ratio(over(plus_double(near_one, -1), plus_double(near_one, 1)));
 }
 

@@ -297,12 +297,12 @@ kernel void judge(ulong first_index, uint count, uint per_group, uint audited, u
   local uint offsets[MOST_ITEMS];
 #pragma unroll 1
   for (int slot = 0; slot < SLOTS; ++slot) {
-    Running own = apart[slot];
-    flush_counts(&own, tallies + slot * TALLY);
-    digests[item] = own.digest + alike.digest;
-    if (is_worse(alike.rank, alike.offset, own.rank, own.offset)) own = alike;
-    ranks[item] = own.rank;
-    offsets[item] = own.offset;
+    Running total = apart[slot];
+    flush_counts(&total, tallies + slot * TALLY);
+    digests[item] = total.digest + alike.digest;
+    if (is_worse(alike.rank, alike.offset, total.rank, total.offset)) total = alike;
+    ranks[item] = total.rank;
+    offsets[item] = total.offset;
     for (uint span = items / 2; span > 0; span /= 2) {
       barrier(CLK_LOCAL_MEM_FENCE);
       const uint other = item + span;
@@ -315,7 +315,7 @@ kernel void judge(ulong first_index, uint count, uint per_group, uint audited, u
     barrier(CLK_LOCAL_MEM_FENCE);
     // The work-item that had that input.
     if (item == offsets[0] % items) {
-      const Best best = {digests[0], ranks[0], {own.got[0], own.got[1]}, offsets[0]};
+      const Best best = {digests[0], ranks[0], {total.got[0], total.got[1]}, offsets[0]};
       bests[get_group_id(0) * SLOTS + slot] = best;
     }
     barrier(CLK_LOCAL_MEM_FENCE);

@@ -41,7 +41,7 @@ typedef struct {
   int has_bound;
   int flushes_results;
   // A zero of either sign may be allowed.
-  int excuses_zero;
+  int allows_other_zero;
   int needs_quiet_nan;
   int nan_integer;
   // For a function of one argument and one output, its exact values at +0 and -0. Else all ones.
@@ -276,7 +276,8 @@ FUNCTION Outcome settle(Ruleset rules, Signature signature, int arguments, ulong
   const ulong magnitudes = sign_bit_of(rules.layout) - 1;
   const bool zero = (signature.outputs[0] == KIND_REAL && (got0 & magnitudes) == 0) ||
                     (signature.outputs[1] == KIND_REAL && (got1 & magnitudes) == 0);
-  const bool excusable = reported && ((r0.flags & EXCUSABLE) != 0 || (zero && rules.excuses_zero));
+  const bool excusable =
+      reported && ((r0.flags & EXCUSABLE) != 0 || (zero && rules.allows_other_zero));
   const bool as_if_zero = !is_nan(decoded(rules.layout, got0)) &&
                           (got0 == rules.at_zero[0] || got0 == rules.at_zero[1]);
   if ((arguments & FLUSHABLE_ARGUMENT) != 0 && as_if_zero &&

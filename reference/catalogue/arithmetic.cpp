@@ -73,8 +73,10 @@ std::vector<Function> arithmetic_functions() {
        .arguments = reals(2),
        .outputs = {{.exact = binary<mpfr_add>,
                     .screen = ieee([](auto c) { return sticky_sum(c, c.x, c.y); }, estimators::add),
-                    .excuse = [](const Call& c, double got,
-                                 double) { return embedded_positive_zero(c, got, c.x + c.y); }}},
+                    .alternative =
+                        [](const Call& c, double got, double) {
+                          return embedded_positive_zero(c, got, c.x + c.y);
+                        }}},
        .bounds = always(correctly_rounded),
        .prescribed = only_nan,
        .hard = {sum_ties},
@@ -84,11 +86,11 @@ std::vector<Function> arithmetic_functions() {
       {.name = "sub",
        .spelling = {"x - y"},
        .arguments = reals(2),
-       .outputs = {{.exact = binary<mpfr_sub>,
-                    .screen =
-                        ieee([](auto c) { return sticky_sum(c, c.x, -c.y); }, estimators::sub),
-                    .excuse = [](const Call& c, double got,
-                                 double) { return embedded_positive_zero(c, got, c.x - c.y); }}},
+       .outputs =
+           {{.exact = binary<mpfr_sub>,
+             .screen = ieee([](auto c) { return sticky_sum(c, c.x, -c.y); }, estimators::sub),
+             .alternative = [](const Call& c, double got,
+                               double) { return embedded_positive_zero(c, got, c.x - c.y); }}},
        .bounds = always(correctly_rounded),
        .prescribed = only_nan,
        .hard = {sum_ties},
@@ -100,8 +102,10 @@ std::vector<Function> arithmetic_functions() {
        .arguments = reals(2),
        .outputs = {{.exact = binary<mpfr_mul>,
                     .screen = ieee([](auto c) { return c.x * c.y; }, estimators::mul),
-                    .excuse = [](const Call& c, double got,
-                                 double) { return embedded_positive_zero(c, got, c.x * c.y); }}},
+                    .alternative =
+                        [](const Call& c, double got, double) {
+                          return embedded_positive_zero(c, got, c.x * c.y);
+                        }}},
        .bounds = always(correctly_rounded),
        .prescribed = only_nan,
        .hard = {product_ties, products_at_range_edges},
@@ -150,7 +154,7 @@ std::vector<Function> arithmetic_functions() {
        .arguments = reals(3),
        .outputs = {{.exact = multiply_add().exact,
                     .screen = multiply_add().screen.with_estimator(estimators::mad),
-                    .excuse = multiply_add().excuse}},
+                    .alternative = multiply_add().alternative}},
        .bounds = {.f32 = fused_or_twice_rounded, .f64 = unbounded, .f16 = unbounded},
        .embedded = {.f32 = unbounded},
        .hard = {fused_ties, fused_cancellation},
@@ -177,7 +181,7 @@ std::vector<Function> arithmetic_functions() {
        .outputs = {{.exact = exact_rsqrt,
                     .screen =
                         in_double([](auto c) { return 1 / std::sqrt(c.x); }, estimators::rsqrt),
-                    .excuse = either_infinity}},
+                    .alternative = either_infinity}},
        .bounds = {.f32 = ulps(2), .f64 = ulps(2), .f16 = ulps(1)},
        .embedded = {.f32 = ulps(4)},
        .prescribed = only_nan,
@@ -222,7 +226,7 @@ std::vector<Function> arithmetic_functions() {
                     .screen = ieee([](auto c) { return std::ldexp(c.x, static_cast<int>(c.y)); },
                                    estimators::ldexp)
                                   .saturating(),
-                    .excuse = scaled_toward_zero}},
+                    .alternative = scaled_toward_zero}},
        .bounds = always(correctly_rounded),
        .prescribed = only_nan,
        .hard = {scalings_to_range_edges}},

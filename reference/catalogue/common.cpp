@@ -117,7 +117,7 @@ std::vector<Function> common_functions() {
        .arguments = reals(3),
        .outputs = {{.exact = exact_clamp,
                     .screen = exactly([](auto c) { return clamped(c); }),
-                    .excuse = any_given_zero}},
+                    .alternative = any_given_zero}},
        .bounds = always(exact),
        .prescribed = only_nan,
        .domain = clamp_is_defined,

@@ -121,14 +121,14 @@ template <Signs S>
 Output on_output() {
   return {.exact = exact_value<S, true>,
           .screen = ieee([](auto c) { return fused<S>(c); }),
-          .excuse = rounded_twice<S>};
+          .alternative = rounded_twice<S>};
 }
 
 template <Signs S>
 Output off_output() {
   return {.exact = exact_value<S, false>,
           .screen = ieee([](auto c) { return stepwise<S>(c); }),
-          .excuse = flushed_or_fused<S>};
+          .alternative = flushed_or_fused<S>};
 }
 
 /// Without CL_FP_INF_NAN, a product that overflows is implementation-defined.
@@ -203,14 +203,14 @@ Function narrowed_product(const Format& target, Contraction state) {
                                         }
                                         return c.x * c.y;
                                       }).saturating(),
-                            .excuse = [](const Call& c, double got, double) {
+                            .alternative = [](const Call& c, double got, double) {
                               return same_value(got, round_step(c, wide_product(c)))
                                          ? std::optional(Finding::rounded_twice)
                                          : std::nullopt;
                             }};
   const Output stepwise_output{.exact = exact_wide_product,
                                .screen = exactly([](auto c) { return wide_product(c); }),
-                               .excuse = narrowed_once};
+                               .alternative = narrowed_once};
   Function function = expression("mul_narrow", {fmt::format("convert_{}##N(x * y)", target.name)},
                                  state, off ? stepwise_output : fused_output);
   function.arguments = reals(2);

@@ -146,7 +146,7 @@ void add_half_in_memory(std::vector<Function>& functions, std::string_view align
         to_real(store + std::string(suffix.text), joined(store, suffix) + "(x, AT, TO)", suffix));
     function.bounds.f16 = {};
     function.result = &binary16;
-    if (!suffix.rounding) function.outputs[0].excuse = stored_toward_zero;
+    if (!suffix.rounding) function.outputs[0].alternative = stored_toward_zero;
   }
   for (Function& function : std::span(functions).subspan(first)) {
     function.follows_rounding_mode = false;

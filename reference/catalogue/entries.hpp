@@ -44,7 +44,7 @@ inline constexpr InFormulas not_in_formulas{.allowed = false};
 
 inline std::vector<int> vector_widths() { return {all_widths.begin() + 1, all_widths.end()}; }
 
-/// For Output::excuse.
+/// For Output::alternative.
 inline std::optional<Finding> allowed_if(bool condition) {
   return condition ? std::optional(Finding::none) : std::nullopt;
 }
@@ -82,7 +82,7 @@ constexpr Real pi_like(Real /*value*/) {
   return std::numbers::pi_v<Real>;
 }
 
-/// x * y + z, rounded once. Its excuse is to round twice.
+/// x * y + z, rounded once. Its Output::alternative allows rounding twice.
 Output multiply_add();
 
 inline Function copy_of(const std::vector<Function>& functions, std::string_view name) {

@@ -119,7 +119,8 @@ Output cross_output() {
 
 // length, distance and normalize. Each screen rounds fewer than ten times, and nothing cancels.
 
-/// Of p - q, or of p if q is empty. `sum` must have exact_precision(format, 2).
+/// Adds the squares of the lanes of p - q, or of p if q is empty. `sum` must have
+/// exact_precision(format, 2).
 void add_squares(Big& sum, Lanes p, Lanes q) {
   Big lane(0, q.empty() ? binary64.precision : mpfr_get_prec(sum.get()) / 2);
   for (std::size_t i = 0; i < p.size(); ++i) {

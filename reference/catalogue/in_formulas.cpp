@@ -23,21 +23,21 @@ const std::map<std::string_view, std::string_view> constants{{"M_E", "exp(1)"},
 
 }  // namespace
 
-std::optional<Meaning> meaning_of(std::string_view name) {
+std::optional<FormulaSymbol> find_formula_symbol(std::string_view name) {
   const bool has_suffix = name.ends_with("_F") || name.ends_with("_H");
   if (const auto found = constants.find(name.substr(0, name.size() - (has_suffix ? 2 : 0)));
       found != constants.end())
-    return Meaning{{.definition = found->second}};
+    return FormulaSymbol{{.definition = found->second}};
   const Function* function = find_function(name, binary32, 1);
   if (function == nullptr || !function->in_formulas.allowed || function->outputs.size() != 1)
     return std::nullopt;
-  return Meaning{function->in_formulas, function};
+  return FormulaSymbol{function->in_formulas, function};
 }
 
 std::vector<std::string> formula_names() {
   std::vector<std::string> names;
   for (const Function& function : catalogue()) {
-    if (meaning_of(function.name)) names.push_back(function.name);
+    if (find_formula_symbol(function.name)) names.push_back(function.name);
   }
   return names;
 }

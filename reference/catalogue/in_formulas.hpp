@@ -6,13 +6,13 @@
 namespace clprec {
 
 /// What a name in a formula stands for: a function, or a constant with a definition.
-struct Meaning : InFormulas {
+struct FormulaSymbol : InFormulas {
   /// Null for a constant.
   const Function* function = nullptr;
 };
 
 /// Empty if a formula cannot use this name: a function of vectors, pointers or bits.
-std::optional<Meaning> meaning_of(std::string_view name);
+std::optional<FormulaSymbol> find_formula_symbol(std::string_view name);
 
 /// The names of the functions that a formula can call.
 std::vector<std::string> formula_names();

@@ -95,7 +95,7 @@ std::vector<Function> special_functions() {
                    {.kind = Kind::integer,
                     .exact = exact_gamma_sign,
                     .screen = exactly([](auto c) { return gamma_sign(c); }, estimators::gamma_sign),
-                    .excuse = any_sign_if_not_finite}},
+                    .alternative = any_sign_if_not_finite}},
        .bounds = always(unbounded),
        .prescribed = lgamma_prescribed,
        .hard = {roots, near_quarter_integers, extreme_binades}},

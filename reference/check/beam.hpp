@@ -43,7 +43,7 @@ class Beam {
        std::uint64_t seed);
 
   const std::vector<Box>& boxes() const { return boxes_; }
-  /// Takes the find of each box, and chooses the next round's boxes.
+  /// Takes the largest error found in each box, and chooses the next round's boxes.
   void advance(std::span<const BoxMaximum> finds);
 
  private:

@@ -210,7 +210,7 @@ std::size_t BlockJudge::count_wrong(const InputBlock& inputs, const OutputBlock&
                                     double known_worst, std::uint32_t witnessed, Tally& tally) {
   const Function& function = rules_.function;
   if (!portable_screen_ || witnessed == 0 || got.unwritten != nullptr || !rules_.format.narrow() ||
-      function.outputs.size() != 1 || function.outputs[0].excuse != nullptr ||
+      function.outputs.size() != 1 || function.outputs[0].alternative != nullptr ||
       count_in(bins_.data(), inputs.count, unsettled) < inputs.count / 50) {
     return 0;
   }

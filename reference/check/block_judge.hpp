@@ -60,16 +60,16 @@ class BlockJudge {
 
   const Rules& rules_;
   bool use_screen_;
-  /// Where it applies, it is tried on what the sieve leaves.
+  /// If the function allows it, this screen judges the results that the sieve leaves unsettled.
   std::optional<PortableScreen> portable_screen_;
-  /// Its estimates, where `estimated_`. All widths share them.
+  /// The portable screen's estimate for each input that `estimated_` marks. All widths share them.
   std::vector<Estimates> portable_estimates_;
   std::array<bool, block_size> estimated_{};
   std::uint64_t audited_ = 0;
   std::array<Column<std::byte, 4>, 2> enumerated_{};
   std::vector<Column<double>> arguments_;
   std::vector<Column<double>> estimates_;
-  /// Double's enclosures are slow to make, so without `own_` all widths share them.
+  /// Double's enclosures are slow to make, so without the portable screen all widths share them.
   std::vector<std::optional<Truth>> wide_enclosures_;
   /// Zero, `unsettled` or `outside`, for what the arguments alone decide.
   std::array<std::uint8_t, block_size> domain_{};

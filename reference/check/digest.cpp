@@ -19,9 +19,9 @@ struct Keys {
 
   std::array<std::uint32_t, block_size> low{};
   std::array<std::uint32_t, block_size> high{};
-  /// Of the first so many `low`.
+  /// sums[n] is the sum of the first n elements of `low`.
   std::array<std::uint64_t, block_size + 1> sums{};
-  /// The same, each times its place.
+  /// As `sums`, with each element multiplied by its index.
   std::array<std::uint64_t, block_size + 1> moments{};
 };
 

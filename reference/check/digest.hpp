@@ -11,9 +11,9 @@ namespace clprec {
 std::uint64_t digest_column(Kind kind, const Format& format, const std::byte* column,
                             std::size_t count, std::uint64_t place);
 
-/// The same for `count` floats of one value.
+/// The digest_column of `count` floats of one value.
 std::uint64_t digest_constant(float value, std::size_t count, std::uint64_t place);
-/// The same for floats whose bits count up from `first`, and reach no NaN.
+/// The digest_column of floats whose bits count up from `first`, and reach no NaN.
 std::uint64_t digest_counting(std::uint32_t first, std::size_t count, std::uint64_t place);
 
 /// Hashes every output of the block that starts at input `first`.

@@ -64,7 +64,7 @@ ExactValue Interval::exact() const {
   return {is_tiny ? ExactValue::State::near_zero : ExactValue::State::unsettled};
 }
 
-Encloser::Encloser(const Formula& formula, mpfr_prec_t precision)
+IntervalEvaluator::IntervalEvaluator(const Formula& formula, mpfr_prec_t precision)
     : formula_(formula),
       done_(formula.nodes.size()),
       value_(0, precision),
@@ -73,12 +73,13 @@ Encloser::Encloser(const Formula& formula, mpfr_prec_t precision)
   mpfr_set_emin(mpfr_get_emin_min());
   mpfr_set_emax(mpfr_get_emax_max());
   values_.reserve(formula.nodes.size());
-  own_inputs_.reserve(formula.variables.size());
-  for (std::size_t v = 0; v < formula.variables.size(); ++v) own_inputs_.emplace_back(precision);
+  point_inputs_.reserve(formula.variables.size());
+  for (std::size_t v = 0; v < formula.variables.size(); ++v) point_inputs_.emplace_back(precision);
   for (const Node& node : formula.nodes) {
     Interval& value = values_.emplace_back(precision);
-    definitions_.push_back(node.definition ? std::make_unique<Encloser>(*node.definition, precision)
-                                           : nullptr);
+    definitions_.push_back(node.definition
+                               ? std::make_unique<IntervalEvaluator>(*node.definition, precision)
+                               : nullptr);
     if (node.kind == Node::Kind::constant) apply(values_.size() - 1, {}, value);
     if (node.kind != Node::Kind::literal) continue;
     const int base = node.word.find_first_of("xX") == 1 ? 16 : 10;
@@ -88,22 +89,22 @@ Encloser::Encloser(const Formula& formula, mpfr_prec_t precision)
   }
 }
 
-const Interval& Encloser::evaluate(std::span<const double> inputs) {
+const Interval& IntervalEvaluator::evaluate(std::span<const double> inputs) {
   std::array<const Interval*, most_variables> pointers{};
   for (std::size_t v = 0; v < inputs.size(); ++v) {
-    own_inputs_[v].set(inputs[v]);
-    pointers.at(v) = &own_inputs_[v];
+    point_inputs_[v].set(inputs[v]);
+    pointers.at(v) = &point_inputs_[v];
   }
   return evaluate_on(pointers);
 }
 
-const Interval& Encloser::evaluate_on(std::span<const Interval* const> inputs) {
+const Interval& IntervalEvaluator::evaluate_on(std::span<const Interval* const> inputs) {
   inputs_ = inputs;
   done_.assign(done_.size(), false);
   return at(formula_.result);
 }
 
-const Interval& Encloser::at(std::size_t place) {
+const Interval& IntervalEvaluator::at(std::size_t place) {
   const Node& node = formula_.nodes[place];
   Interval& result = values_[place];
   if (done_[place]) return result;
@@ -123,7 +124,7 @@ const Interval& Encloser::at(std::size_t place) {
 }
 
 /// What the first operand rules out is not evaluated, so it may be undefined.
-void Encloser::choose(const Node& node, Interval& result) {
+void IntervalEvaluator::choose(const Node& node, Interval& result) {
   const Interval& test = at(node.operands[0]);
   const std::optional<bool> truth =
       test.state == Interval::State::known ? truth_of(test) : std::nullopt;
@@ -139,8 +140,8 @@ void Encloser::choose(const Node& node, Interval& result) {
   }
 }
 
-void Encloser::apply(std::size_t place, std::span<const Interval* const> operands,
-                     Interval& result) {
+void IntervalEvaluator::apply(std::size_t place, std::span<const Interval* const> operands,
+                              Interval& result) {
   const Node& node = formula_.nodes[place];
   result.state = Interval::State::known;
   for (const Interval* operand : operands) result.state = std::max(result.state, operand->state);
@@ -158,14 +159,14 @@ void Encloser::apply(std::size_t place, std::span<const Interval* const> operand
   } else if (node.kind == Node::Kind::compare) {
     set_truth(result, compare(node.word, *operands[0], *operands[1]));
   } else {
-    call(*node.meaning.function, operands, result);
+    call(*node.symbol.function, operands, result);
   }
 }
 
 /// Where to evaluate a function. Empty if the interval is too wide for those points to speak for
 /// it.
-std::vector<mpfr_srcptr> Encloser::points_in(std::size_t argument, const Interval& operand,
-                                             bool is_operator) {
+std::vector<mpfr_srcptr> IntervalEvaluator::points_in(std::size_t argument, const Interval& operand,
+                                                      bool is_operator) {
   const mpfr_srcptr lo = raw(operand.lo);
   if (!is_operator && mpfr_regular_p(lo) != 0 && mpfr_get_exp(lo) > largest_argument_exponent)
     return {};
@@ -187,8 +188,8 @@ std::vector<mpfr_srcptr> Encloser::points_in(std::size_t argument, const Interva
 /// An operator has its extremes at the corners. Any other function is all but a parabola over so
 /// narrow an interval, or else jumps there. Either way it strays from its values at the ends and
 /// the middle by less than they differ, so that difference is added on both sides.
-void Encloser::call(const Function& function, std::span<const Interval* const> operands,
-                    Interval& result) {
+void IntervalEvaluator::call(const Function& function, std::span<const Interval* const> operands,
+                             Interval& result) {
   const auto xs = points_in(0, *operands[0], function.is_operator);
   const auto ys = operands.size() > 1 ? points_in(1, *operands[1], function.is_operator)
                                       : std::vector<mpfr_srcptr>{zero_.get()};

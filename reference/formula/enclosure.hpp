@@ -35,9 +35,9 @@ struct Interval {
 };
 
 /// Evaluates one formula at one precision, for one thread.
-class Encloser {
+class IntervalEvaluator {
  public:
-  Encloser(const Formula& formula, mpfr_prec_t precision);
+  IntervalEvaluator(const Formula& formula, mpfr_prec_t precision);
 
   const Interval& evaluate(std::span<const double> inputs);
 
@@ -60,9 +60,9 @@ class Encloser {
   const Formula& formula_;
   std::vector<Interval> values_;
   std::vector<bool> done_;
-  std::vector<std::unique_ptr<Encloser>> definitions_;
+  std::vector<std::unique_ptr<IntervalEvaluator>> definitions_;
   std::span<const Interval* const> inputs_;
-  std::vector<Interval> own_inputs_;
+  std::vector<Interval> point_inputs_;
   Big value_, width_, zero_;
   std::array<Big, 2> middles_;
 };

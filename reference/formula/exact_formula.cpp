@@ -17,13 +17,13 @@ Wide wide(mpfr_srcptr number) {
 
 }  // namespace
 
-struct ExactFormula::Ladder {
+struct ExactFormula::Precisions {
   const Formula& formula;
-  std::array<std::optional<Encloser>, formula_precisions.size()> rungs{};
-  /// That of the last evaluation.
+  std::array<std::optional<IntervalEvaluator>, formula_precisions.size()> rungs{};
+  /// The index in `formula_precisions` of the last evaluation.
   std::size_t rung = 0;
 
-  Encloser& at(std::size_t place) {
+  IntervalEvaluator& at(std::size_t place) {
     if (!rungs.at(place)) rungs.at(place).emplace(formula, formula_precisions.at(place));
     return *rungs.at(place);
   }
@@ -55,7 +55,7 @@ struct ExactFormula::Ladder {
   }
 };
 
-ExactFormula::ExactFormula(const Formula& formula) : ladder_(new Ladder{formula}) {}
+ExactFormula::ExactFormula(const Formula& formula) : precisions_(new Precisions{formula}) {}
 ExactFormula::~ExactFormula() = default;
 
 FormulaTruth ExactFormula::at(std::span<const double> inputs) {
@@ -63,9 +63,9 @@ FormulaTruth ExactFormula::at(std::span<const double> inputs) {
   for (std::size_t rung = 0;
        rung < formula_precisions.size() && truth.result.state == ExactValue::State::unsettled;
        ++rung)
-    truth.result = ladder_->at(ladder_->rung = rung).evaluate(inputs).exact();
-  for (std::size_t node = 0; node < ladder_->formula.nodes.size(); ++node) {
-    const Interval* value = ladder_->at(ladder_->rung).value_of(node);
+    truth.result = precisions_->at(precisions_->rung = rung).evaluate(inputs).exact();
+  for (std::size_t node = 0; node < precisions_->formula.nodes.size(); ++node) {
+    const Interval* value = precisions_->at(precisions_->rung).value_of(node);
     if (value == nullptr || value->state != Interval::State::known || value->holds_zero()) continue;
     const auto exponent =
         static_cast<int>(std::clamp(mpfr_get_exp(raw(value->lo)) - 1, -1000000L, 1000000L));
@@ -77,11 +77,11 @@ FormulaTruth ExactFormula::at(std::span<const double> inputs) {
 
 /// The derivatives go from the result back to the inputs, by the chain rule.
 std::vector<Part> ExactFormula::parts_at(std::span<const double> inputs) {
-  const Formula& formula = ladder_->formula;
+  const Formula& formula = precisions_->formula;
   std::vector<Part> parts(formula.nodes.size());
   const ExactValue result = at(inputs).result;
   if (result.state > ExactValue::State::near_zero) return parts;
-  const Encloser& values = ladder_->at(ladder_->rung);
+  const IntervalEvaluator& values = precisions_->at(precisions_->rung);
   std::vector<Wide> slopes(parts.size());
   slopes[formula.result] =
       result.hi == 0 ? Wide(1) : 1 / wide(raw(values.value_of(formula.result)->lo));
@@ -98,9 +98,9 @@ std::vector<Part> ExactFormula::parts_at(std::span<const double> inputs) {
           slopes[place];
     } else if (!node.is_logical()) {
       for (std::size_t i = 0; i < node.operands.size(); ++i) {
-        if (node.kind == Node::Kind::call && is_integral(node.meaning.function->arguments[i]))
+        if (node.kind == Node::Kind::call && is_integral(node.symbol.function->arguments[i]))
           continue;
-        slopes[node.operands[i]] += slopes[place] * ladder_->slope(place, i);
+        slopes[node.operands[i]] += slopes[place] * precisions_->slope(place, i);
       }
     }
   }
@@ -117,7 +117,7 @@ ExactValue ExactFormula::operation(std::size_t node, std::span<const double> ope
     pointers.push_back(&points.back());
   }
   Interval result(formula_precisions[rung]);
-  ladder_->at(rung).apply(node, pointers, result);
+  precisions_->at(rung).apply(node, pointers, result);
   return result.exact();
 }
 

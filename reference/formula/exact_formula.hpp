@@ -8,7 +8,7 @@
 
 namespace clprec {
 
-/// In bits.
+/// The precisions, in bits, that are tried in turn until the result is certain.
 inline constexpr std::array formula_precisions{128, 384, 1280, 4096};
 
 struct FormulaTruth {
@@ -27,7 +27,7 @@ struct Part {
   double weight = 0;
 };
 
-/// For one thread. It raises the precision until the result is certain.
+/// Evaluates a formula at rising precision until the result is certain. Not thread-safe.
 class ExactFormula {
  public:
   explicit ExactFormula(const Formula& formula);
@@ -44,8 +44,8 @@ class ExactFormula {
   ExactValue operation(std::size_t node, std::span<const double> operands);
 
  private:
-  struct Ladder;
-  std::unique_ptr<Ladder> ladder_;
+  struct Precisions;
+  std::unique_ptr<Precisions> precisions_;
 };
 
 }  // namespace clprec

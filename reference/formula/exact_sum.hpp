@@ -12,8 +12,8 @@ struct ExactSum {
   double condition = 1;
 };
 
-/// Of x, or of x * y unless `y` is empty, with each value rounded to `format` first. It is
-/// undefined if one of those is not finite.
+/// The sum of x, or of x * y if `y` is not empty, with each value rounded to `format` first. The
+/// sum is undefined if a rounded value is not finite.
 ExactSum exact_sum(std::span<const double> x, std::span<const double> y, const Format& format);
 
 }  // namespace clprec

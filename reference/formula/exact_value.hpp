@@ -24,7 +24,7 @@ struct ExactValue {
   int exponent = 0;
 
   bool is_settled() const { return state == State::settled; }
-  /// It may overflow or underflow.
+  /// The value as a double, which may overflow or underflow.
   double value() const { return std::ldexp(hi, exponent); }
 
   /// Both are infinite for a result that is not finite.

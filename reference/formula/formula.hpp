@@ -35,16 +35,16 @@ struct Node {
   std::string word{};
   /// Places of earlier nodes.
   std::vector<std::size_t> operands{};
-  Meaning meaning{};
-  /// Parsed from meaning.definition.
+  FormulaSymbol symbol{};
+  /// Parsed from symbol.definition.
   std::shared_ptr<const Formula> definition{};
-  /// Of a variable: its place among them.
+  /// For a variable: its index in Formula::variables.
   std::size_t variable = 0;
-  /// Its text, and its operator's place in that of the formula.
+  /// Offsets into Formula::text: where the node's text begins and ends, and where its operator is.
   std::size_t begin = 0;
   std::size_t end = 0;
   std::size_t at = 0;
-  /// It has a name, so the kernel computes it once.
+  /// The formula assigns this node to a name, so the kernel computes it once.
   bool is_named = false;
 
   bool is_logical() const { return kind >= Kind::compare && kind <= Kind::invert; }
@@ -57,7 +57,7 @@ struct Formula {
   /// In the order of their first use.
   std::vector<std::string> variables;
 
-  /// On one line, shortened if it is long.
+  /// A node's text on one line, shortened if it is long.
   std::string text_of(const Node& node) const;
   /// Such as "column 5" or "line 2, column 5".
   std::string place_of(std::size_t at) const;

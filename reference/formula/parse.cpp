@@ -13,7 +13,7 @@ namespace {
 struct Operator {
   int precedence;
   Node::Kind kind;
-  /// Its name in the catalogue.
+  /// The operator's name in the catalogue.
   const char* function = nullptr;
 };
 
@@ -80,9 +80,9 @@ class Parser {
     node.begin = begin;
     node.end = tokens_[next_ - 1].end;
     node.at = at;
-    if (!node.meaning.definition.empty())
+    if (!node.symbol.definition.empty())
       node.definition = std::make_shared<Formula>(
-          Parser(std::string(node.meaning.definition), {"x", "y", "z"}).parse());
+          Parser(std::string(node.symbol.definition), {"x", "y", "z"}).parse());
     formula_.nodes.push_back(std::move(node));
     return {formula_.nodes.size() - 1, begin};
   }
@@ -97,7 +97,7 @@ class Parser {
       return true;
     }
     const std::string name = peek().text;
-    if (const auto meaning = meaning_of(name); meaning && meaning->function == nullptr)
+    if (const auto symbol = find_formula_symbol(name); symbol && symbol->function == nullptr)
       fail(name + " is a constant");
     next_ += 2;
     formula_.result = expression().node;
@@ -144,7 +144,7 @@ class Parser {
       left = add({op.kind,
                   token.text,
                   {left.node, right.node},
-                  op.function != nullptr ? *meaning_of(op.function) : Meaning{}},
+                  op.function != nullptr ? *find_formula_symbol(op.function) : FormulaSymbol{}},
                  left.begin, token.begin);
     }
     return left;
@@ -172,14 +172,14 @@ class Parser {
     if (token.kind != Token::Kind::name && token.kind != Token::Kind::number)
       fail("expected a number, a name or '('");
     if (token.kind == Token::Kind::name && peek(1).text == "(" &&
-        !(peek(1).starts_line && !meaning_of(token.text)))
+        !(peek(1).starts_line && !find_formula_symbol(token.text)))
       return call();
-    const std::optional<Meaning> meaning = meaning_of(token.text);
+    const std::optional<FormulaSymbol> symbol = find_formula_symbol(token.text);
     ++next_;
     if (token.kind == Token::Kind::number)
       return add({Node::Kind::literal, token.text}, token.begin, token.begin);
-    if (meaning && meaning->function == nullptr)
-      return add({Node::Kind::constant, token.text, {}, *meaning}, token.begin, token.begin);
+    if (symbol && symbol->function == nullptr)
+      return add({Node::Kind::constant, token.text, {}, *symbol}, token.begin, token.begin);
     if (names_.contains(token.text)) return {names_.at(token.text), token.begin};
     auto& variables = formula_.variables;
     const std::size_t place =
@@ -195,12 +195,12 @@ class Parser {
     return value;
   }
 
-  Meaning function_named(const std::string& name) const {
-    const std::optional<Meaning> meaning = meaning_of(name);
-    if (meaning && meaning->function != nullptr) return *meaning;
+  FormulaSymbol function_named(const std::string& name) const {
+    const std::optional<FormulaSymbol> symbol = find_formula_symbol(name);
+    if (symbol && symbol->function != nullptr) return *symbol;
     if (find_function(name) != nullptr)
       fail(name + " works on vectors, pointers or bits, so a formula cannot use it");
-    if (meaning || names_.contains(name)) fail(name + " is no function; a product needs its *");
+    if (symbol || names_.contains(name)) fail(name + " is no function; a product needs its *");
     const std::string guess = nearest(name, formula_names());
     fail(fmt::format("unknown function '{}'{}", name.substr(0, 40),
                      is_close(name, guess) ? "; did you mean '" + guess + "'?" : ""));
@@ -209,7 +209,7 @@ class Parser {
   Value call() {
     const Token& name = peek();
     Node node{Node::Kind::call, name.text, {}, function_named(name.text)};
-    const std::vector<Kind>& kinds = node.meaning.function->arguments;
+    const std::vector<Kind>& kinds = node.symbol.function->arguments;
     next_ += 2;
     do {
       const Value argument = expression();

@@ -49,7 +49,7 @@ void huge_quotients(HardInputs& h);
 void near_whole_quotients(HardInputs& h);
 /// Powers that land anywhere up to the edges of the range, many from a base near 1.
 void powers_across_the_range(HardInputs& h);
-/// The same with integer exponents of every size, and negative bases.
+/// As powers_across_the_range, with integer exponents of every size, and negative bases.
 void integer_powers(HardInputs& h);
 void exact_roots(HardInputs& h);
 /// Exponents that make a value overflow or round in the subnormal range.

@@ -13,7 +13,7 @@ class HardInputs {
   HardInputs(const Function& function, const Format& type, std::uint64_t seed)
       : format(function.operand_format(type)), rules(function, type, {}), random(seed) {}
 
-  /// Of the arguments.
+  /// The format of the arguments.
   const Format& format;
   const Rules rules;
   Random random;

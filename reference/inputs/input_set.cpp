@@ -31,7 +31,7 @@ Sizes sizes_of(const Function& function, const Format& format, Effort effort) {
   return {std::uint64_t{1} << std::min(bits, 18), std::uint64_t{1} << bits};
 }
 
-/// Of every length, and one in four with zeros at its end, so that it may be exact or tie.
+/// A random integer of any bit length. One in four ends in zeros, so that it may be exact or tie.
 Bits draw_bits(Random random, const IntegerType& type) {
   const int length = random.between(1, 8 * type.bytes);
   Bits bits = random.next() >> (64 - length);

@@ -57,7 +57,8 @@ class InputSet {
   std::uint64_t size() const { return enumeration_begin_ + enumerated_; }
   /// The hard inputs come first.
   std::uint64_t hard_count() const { return hard_count_; }
-  /// Of generated inputs, those from here to the enumeration follow from kernels/screen/draw.cl.
+  /// In a generated set, the inputs from this index up to the enumeration are random draws of
+  /// kernels/screen/draw.cl.
   std::uint64_t listed_count() const { return listed_.size(); }
   /// From here on, the arguments side by side are the bits of index - enumeration_begin().
   std::uint64_t enumeration_begin() const { return enumeration_begin_; }
@@ -83,7 +84,7 @@ class InputSet {
   ArgumentBits random_in_ranges(std::uint64_t index) const;
 
   const Function& function_;
-  /// Of the arguments.
+  /// The format of the arguments.
   const Format& format_;
   std::uint64_t seed_;
   CallList listed_{function_.arguments.size()};

@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t longest_compared = 64;
 
 /// How many insertions, deletions, replacements and swaps of neighbours turn `a` into `b`.
-std::size_t slips(std::string_view a, std::string_view b) {
+std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::vector<std::size_t>> cost(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
   std::iota(cost[0].begin(), cost[0].end(), 0);
   for (std::size_t i = 1; i <= a.size(); ++i) {
@@ -58,14 +58,14 @@ std::string nearest(std::string_view word, const std::vector<std::string>& choic
     const auto common =
         std::mismatch(lower.begin(), lower.end(), choice.begin(), choice.end()).first -
         lower.begin();
-    return std::tuple(slips(lower, choice), -common, choice.size());
+    return std::tuple(edit_distance(lower, choice), -common, choice.size());
   };
   return *std::min_element(choices.begin(), choices.end(),
                            [&](const auto& a, const auto& b) { return distance(a) < distance(b); });
 }
 
 bool is_close(std::string_view word, const std::string& choice) {
-  return 2 * slips(lower_case(word.substr(0, longest_compared)), choice) <= choice.size();
+  return 2 * edit_distance(lower_case(word.substr(0, longest_compared)), choice) <= choice.size();
 }
 
 void reject(std::string_view what, std::string_view word, const std::vector<std::string>& choices) {

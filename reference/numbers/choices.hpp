@@ -25,7 +25,7 @@ std::vector<std::string> split_lists(std::string_view what, const std::vector<st
 /// Whether `word` could be `choice`, mistyped.
 bool is_close(std::string_view word, const std::string& choice);
 
-/// The choice that the fewest slips of typing turn into `word`. There must be a choice.
+/// The choice with the least edit distance from `word`. There must be a choice.
 std::string nearest(std::string_view word, const std::vector<std::string>& choices);
 
 /// Throws an InputError that names the nearest choice, and all of them if they are few.

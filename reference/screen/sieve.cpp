@@ -104,7 +104,7 @@ void mark_by_error(const Rules& rules, double margin, double worst, const double
   });
 }
 
-/// The same for the few floats that mark_rounded_floats left, gathered side by side.
+/// Marks, by their error, the few floats that mark_rounded_floats left, gathered side by side.
 void mark_left_by_error(const Rules& rules, double margin, double worst, const double* estimates,
                         const std::byte* got, std::size_t count, std::uint8_t* bins) {
   constexpr Bits low_bits = 0x0101010101010101U;

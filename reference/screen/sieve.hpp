@@ -22,7 +22,7 @@ inline constexpr std::uint8_t too_far = 64;
 inline constexpr std::uint8_t missing_nan = 128;
 
 /// Gives those marks to `unsettled` results, in half or float, that cannot displace `worst`. The
-/// function has one real output and no excuse. It does not look at the arguments.
+/// function has one real output and no Output::alternative. It does not look at the arguments.
 void sieve_wrong(const Rules& rules, const double* estimates, const std::byte* got,
                  std::size_t count, double worst, std::uint8_t* bins);
 

@@ -35,7 +35,7 @@ struct CallOf {
   Real x;
   Real y;
   Real z;
-  /// Of the result.
+  /// The format of the result.
   const Format& format;
   const Traits& traits;
   /// Every argument, for a function that has more than three. A batch of x, y and z leaves it

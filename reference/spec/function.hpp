@@ -35,7 +35,7 @@ struct Bound {
   Bound (*at)(const Call&) = nullptr;
   std::string_view text{};
 
-  /// Whether one value alone is right, but for the output's `excuse`.
+  /// Whether one value alone is right, apart from Output::alternative.
   bool allows_one_value() const { return form >= Form::correctly_rounded; }
   std::string describe() const;
 };
@@ -53,8 +53,8 @@ struct Output {
   Screen screen{};
   /// Other values that the specification allows. Asked about a result that would be reported;
   /// returns what to record in its place. `wanted` is given for integer outputs only.
-  std::optional<Finding> (*excuse)(const Call& call, double got, double wanted) = nullptr;
-  /// Its value is prescribed at all arguments, so the bound gives it no allowance.
+  std::optional<Finding> (*alternative)(const Call& call, double got, double wanted) = nullptr;
+  /// The output's value is prescribed at all arguments, so the bound does not apply to it.
   bool is_constant = false;
 };
 
@@ -112,9 +112,9 @@ struct InFormulas {
   /// A formula over x, y and z to evaluate in place of Output::exact. Needed where `exact` reads
   /// ExactCall::plain or a third argument.
   std::string_view definition{};
-  /// It adds or subtracts, so it can cancel.
+  /// The function adds or subtracts, so it can cancel.
   bool adds = false;
-  /// It is discontinuous.
+  /// The function is discontinuous.
   bool jumps = false;
   /// What a message about cancellation calls the operation, if not by the function's name.
   std::string_view noun{};
@@ -128,7 +128,7 @@ struct Function {
   /// The return value, then what is stored through the pointer argument.
   std::vector<Output> outputs{};
   Bounds bounds{};
-  /// Where the embedded profile differs.
+  /// The bounds of the embedded profile, where they differ.
   Bounds embedded{};
   /// For float under -cl-fast-relaxed-math (OpenCL C 7.4). A function that the specification lets
   /// a device derive from others has no bound, since no query tells whether the device does so.
@@ -153,7 +153,7 @@ struct Function {
   /// The formats of real arguments and outputs, where they are not the case's type.
   const Format* operand = nullptr;
   const Format* result = nullptr;
-  /// That of a conversion's suffix.
+  /// The rounding that a conversion's suffix asks for.
   std::optional<Rounding> rounding{};
   Contraction contraction = Contraction::none;
   /// On a flushing device, operands below this may act as zero, though they are normal.
@@ -161,7 +161,8 @@ struct Function {
   /// An arithmetic operator, or one of the math functions of OpenCL C.
   bool is_math = false;
   bool is_operator = false;
-  /// It rounds a value that a screen may know exactly, though the result's format cannot hold it.
+  /// A conversion: it rounds a value that a screen may know exactly, though the result's format
+  /// cannot hold it.
   bool converts = false;
   /// Rounds toward zero on a device that does.
   bool follows_rounding_mode = false;
@@ -172,7 +173,7 @@ struct Function {
   /// The sign of a zero depends on the order of operations, so neither deserves a warning.
   bool has_unsigned_zero = false;
   bool returns_quiet_nan = false;
-  /// It does no arithmetic, so nothing flushes or signals, and a NaN's payload counts.
+  /// The function does no arithmetic, so nothing flushes or signals, and a NaN's payload counts.
   bool moves_bits = false;
   bool reads_ilogb_macros = false;
 

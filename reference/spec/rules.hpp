@@ -10,13 +10,13 @@ struct Rules {
   Rules(const Function& judged, const Format& case_type, const Traits& device);
 
   const Function& function;
-  /// The case's. Only in a conversion do the next two differ from it.
+  /// The case's type. Only in a conversion do `operand` and `format` differ from it.
   const Format& type;
-  /// Of real arguments.
+  /// The format of floating-point arguments.
   const Format& operand;
-  /// Of real outputs.
+  /// The format of floating-point outputs.
   const Format& format;
-  /// The device's, as the mode changes them.
+  /// The device's traits, as the mode changes them.
   Traits traits;
   /// Relaxed math waives the edge cases and the sign of zero.
   bool relaxed;

@@ -70,7 +70,7 @@ struct Screen {
   Side (*side)(const Call& call, double power_of_two) = nullptr;
   /// One of `estimators`, the ESTIMATE definitions of kernels/screen.
   int estimator = no_estimator;
-  /// It cancels so much that even half and float need that estimator's wide form.
+  /// The function cancels so much that even half and float need the estimator's wide form.
   bool cancels = false;
 
   bool has_estimator() const { return estimator != no_estimator; }

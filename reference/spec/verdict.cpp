@@ -13,9 +13,9 @@ constexpr Verdict undecided{Finding::none, false};
 constexpr Verdict immeasurable(Finding finding) { return {finding, true, infinity, infinity}; }
 
 /// Judges the outputs of one call, with its arguments as they stand.
-class Trial {
+class CallJudge {
  public:
-  Trial(const Rules& rules, const Arguments& arguments)
+  CallJudge(const Rules& rules, const Arguments& arguments)
       : rules_(rules), call_(rules.call(arguments)), bound_(rules.bound_at(call_)) {}
 
   /// With `flush_results`, a zero in place of a subnormal has no error.
@@ -47,7 +47,7 @@ class Trial {
 
   bool bounded() const { return bound_.form != Form::none; }
 
-  /// In ulps of r.
+  /// The largest allowed error, in ulps of r.
   double tolerance(const Position& r) const {
     if (bound_.form == Form::absolute) return scaled(bound_.absolute, -r.ulp_exponent);
     return bounded() ? bound_.ulps : rules_.gross_error();
@@ -97,16 +97,16 @@ class Trial {
       if (output.is_constant && verdict.most_error != 0 && !rules_.relaxed)
         verdict.finding = std::max(verdict.finding, Finding::prescribed);
     }
-    if (!is_reported(verdict.finding) || output.excuse == nullptr) return verdict;
-    const auto excused = output.excuse(call_, got, wanted);
-    if (!excused) return verdict;
-    if (is_violation(*excused)) {
-      verdict.finding = *excused;
+    if (!is_reported(verdict.finding) || output.alternative == nullptr) return verdict;
+    const auto instead = output.alternative(call_, got, wanted);
+    if (!instead) return verdict;
+    if (is_violation(*instead)) {
+      verdict.finding = *instead;
       return verdict;
     }
-    // Another spelling of the same answer has no error. Another way to round keeps its own.
-    if (is_integral(output.kind) || r.kind == Class::infinite) return {*excused};
-    verdict.finding = *excused;
+    // Another spelling of the same answer has no error. Another way to round keeps its error.
+    if (is_integral(output.kind) || r.kind == Class::infinite) return {*instead};
+    verdict.finding = *instead;
     return verdict;
   }
 
@@ -265,7 +265,7 @@ Verdict judge_flushing(const Rules& rules, const Arguments& arguments, const Res
     // No device gains a free choice of result by flushing one operand past another.
     if (rules.function.domain != nullptr && !rules.function.domain(rules.call(used))) continue;
     const Verdict flushed =
-        Trial(rules, used)
+        CallJudge(rules, used)
             .all_outputs(got, variant == 0 ? truth : oracle(rules, used), rules.flushes_results);
     const auto better = explains_better(flushed, plain);
     if (better == true) return {Finding::flushed, true, plain.least_error, plain.most_error};
@@ -281,7 +281,7 @@ Verdict judge_flushing(const Rules& rules, const Arguments& arguments, const Res
 
 Verdict judge(const Rules& rules, const Arguments& arguments, const Results& got,
               const Truth& truth, Oracle oracle) {
-  const Verdict plain = Trial(rules, arguments).all_outputs(got, truth, false);
+  const Verdict plain = CallJudge(rules, arguments).all_outputs(got, truth, false);
   if (!rules.flushes() || !plain.certain || plain.finding == Finding::outside_domain) return plain;
   return judge_flushing(rules, arguments, got, truth, oracle, plain);
 }

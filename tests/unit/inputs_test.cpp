@@ -1,5 +1,9 @@
+// The generated inputs: what they must contain, and that they never change by accident.
+#include <fmt/format.h>
+
 #include <set>
 
+#include "host/runner/select_cases.hpp"
 #include "host/worker/schedule.hpp"
 #include "reference/catalogue/catalogue.hpp"
 #include "reference/inputs/input_set.hpp"
@@ -8,6 +12,7 @@
 #include "tests/support/catch.hpp"
 
 using namespace clprec;
+using namespace clprec::test;
 
 namespace {
 
@@ -30,6 +35,23 @@ bool has_hard(const char* name, const Format& format, double magnitude) {
   return count_hard(name, format, [=](const Rules&, const Arguments& a) {
            return std::abs(a[0]) == magnitude;
          }) > 0;
+}
+
+/// A hash of the quick inputs of every overload of a function, in every type.
+std::string digest_of_inputs(const std::string& name) {
+  std::uint64_t hash = 0;
+  for (const Function& function : catalogue()) {
+    for (const Format* format : all_formats) {
+      if (function.name != name || !function.exists_in(*format)) continue;
+      const InputSet inputs(function, *format, Effort::quick, 0);
+      for (std::uint64_t i = 0; i < inputs.size(); ++i) {
+        const ArgumentBits call = inputs.at(i);
+        for (std::size_t a = 0; a < function.arguments.size(); ++a)
+          hash = std::rotl(hash, 23) * 0x9e3779b97f4a7c15 + call[a];
+      }
+    }
+  }
+  return fmt::format("{:016x}", hash);
 }
 
 }  // namespace
@@ -168,29 +190,24 @@ TEST_CASE("vectors hold both mixed and like magnitudes, with full significands")
   CHECK(odd > 400);
 }
 
+// If inputs have changed on purpose, raise generator_version and write the table anew:
+//   build/tests/unit '[write input digests]'
 TEST_CASE("inputs depend on the seed and the generator's version alone") {
-  const auto fingerprint = [](bool shares_kernel) {
-    std::uint64_t hash = 0;
-    for (const Function& function : catalogue()) {
-      for (const Format* format : all_formats) {
-        if (!function.exists_in(*format) || function.spelling.shares_kernel != shares_kernel)
-          continue;
-        const InputSet inputs(function, *format, Effort::quick, 0);
-        for (std::uint64_t i = 0; i < inputs.size(); ++i) {
-          const ArgumentBits call = inputs.at(i);
-          for (std::size_t a = 0; a < std::max<std::size_t>(function.arguments.size(), 3); ++a)
-            hash = std::rotl(hash, 23) * 0x9e3779b97f4a7c15 + call[a];
-        }
-      }
-    }
-    return hash;
-  };
-  // If the inputs have changed on purpose, raise generator_version and record the new values.
-  CHECK(generator_version == 2);
-  CHECK(fingerprint(false) == 0x5ef77084533bd4a1);
-  CHECK(fingerprint(true) == 0xa57735ce4f6bd362);
+  for (const auto& row : read_table("input-digests.csv", ',')) {
+    INFO(row.at("function"));
+    CHECK(row.at("generator") == std::to_string(generator_version));
+    CHECK(digest_of_inputs(row.at("function")) == row.at("digest"));
+  }
   CHECK(inputs_of("exp", binary32, Effort::quick, 1).at(12000) !=
         inputs_of("exp", binary32).at(12000));
+}
+
+TEST_CASE("write tests/data/input-digests.csv", "[.][write input digests]") {
+  std::ofstream table(TEST_DATA "/input-digests.csv");
+  table << "function,generator,digest\n";
+  for (const std::string& name : function_names())
+    table << fmt::format("{},{},{}\n", name, generator_version, digest_of_inputs(name));
+  CHECK(table.flush().good());
 }
 
 TEST_CASE("launches cover each input once, and are sized by their time") {

@@ -20,12 +20,12 @@ ArithmeticTrait trait(const std::vector<ArithmeticTrait>& traits, std::string_vi
 }
 
 /// The trait `key` of an arithmetic that answers `probe` with `operation`.
-ArithmeticTrait measure(std::string_view key, const Format& format, const Claims& claims,
+ArithmeticTrait measure(std::string_view key, const Format& format, const ClaimedTraits& claims,
                         Probe probe, const std::function<double(double, double)>& operation) {
-  Answers answers;
+  ProbeResults answers;
   for (const Arguments& call : calls_of(probe, format))
     answers[probe].push_back(operation(call[0], call[1]));
-  return trait(read_answers(format, claims, answers), key);
+  return trait(interpret_probes(format, claims, answers), key);
 }
 
 }  // namespace

@@ -45,10 +45,10 @@ CaseResult with(CaseResult c, auto change) {
   return c;
 }
 
-CaseResult unjudged(Status status, const std::string& reason = "") {
+CaseResult unjudged(Status status, UnjudgedCause cause = UnjudgedCause::other) {
   return with(passing(0), [&](CaseResult& c) {
     c.status = status;
-    c.reason = reason;
+    c.cause = cause;
   });
 }
 
@@ -129,7 +129,7 @@ TEST_CASE("a case that is no longer judged is a regression, unless a skip list s
   CHECK(change(passing(1), error) == "lost!");
   CHECK(change(failing(9, 1, {1}), unjudged(Status::skip)) == "lost!");
   CHECK(change(passing(1), unjudged(Status::measured)) == "lost!");
-  CHECK(change(passing(1), unjudged(Status::skip, "skip list: slow")) == "skipped");
+  CHECK(change(passing(1), unjudged(Status::skip, UnjudgedCause::skip_list)) == "skipped");
   CHECK(change(error, error) == "known-error");
   CHECK(change(error, failing(9, 1, {1})) == "new-failure!");
   CHECK(change(unjudged(Status::skip), error) == "new-error");

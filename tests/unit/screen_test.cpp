@@ -129,7 +129,8 @@ TEST_CASE("clprec's own screen agrees with MPFR wherever it speaks, and speaks n
       }
       INFO(function.name << " " << format->name << ": " << misses.substr(0, 300));
       CHECK(misses.empty());
-      // Any wrong result of mad may have an excuse, and half has many subnormal operands.
+      // Any wrong result of mad may be an allowed alternative, and half has many subnormal
+      // operands.
       if (function.name != "mad")
         CHECK(unsettled < tries / (format == &binary16 || rules.flushes() ? 2 : 15));
     }

@@ -18,7 +18,7 @@ struct Change {
   double growth() const { return std::max(error_after, 0.5) / std::max(error_before, 0.5); }
 };
 
-/// By mode. Only the narrowest width is timed, so only that one is compared.
+/// The changes in each mode. Only the narrowest width is timed, so no other width is compared.
 std::map<std::string, std::vector<Change>> changes_on(const DeviceResult& device) {
   std::map<std::string, const CaseResult*> defaults;
   std::map<std::string, std::vector<Change>> changes;

@@ -86,7 +86,7 @@ std::string which(const Cases& some, const Cases& all) {
 /// One witness, as the rule that it breaks and as a call.
 struct WitnessText {
   std::string rule;
-  /// In hex and in decimal. Whole lines.
+  /// The failing call in hex and in decimal, as whole lines.
   std::string call;
   std::string replay;
 
@@ -175,7 +175,7 @@ std::string all_failures(const Run& run, const std::vector<Group>& failing) {
   return fmt::format("{}\n", fmt::join(lines, ""));
 }
 
-/// Of very many names, those that share their first word become one, such as "convert_* (40)".
+/// Shortens a long list: names that share their first word become one, such as "convert_* (40)".
 std::vector<std::string> by_family(const std::vector<std::string>& names) {
   constexpr std::size_t most = 60;
   if (names.size() <= most) return names;

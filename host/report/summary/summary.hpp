@@ -17,9 +17,11 @@ std::string summary(const Profiles& profiles);
 /// What the exit status says, without a line end.
 std::string verdict_line(const Run& run);
 
-/// Such as "sin(1) = 2, want 3"; the same after the broken rule; and that of the first witness.
+/// Such as "sin(1) = 2, want 3".
 std::string call_text(const CaseResult& c, const Witness& witness);
+/// The broken rule, followed by call_text.
 std::string failure_text(const CaseResult& c, const Witness& witness);
+/// The failure_text of the case's first witness.
 std::string failure_text(const CaseResult& c);
 
 /// How many cases fail, end in an error, pass, are measured and are skipped.

@@ -13,7 +13,7 @@ namespace clprec {
 
 /// The type of a binary element.
 struct Element {
-  /// As in OpenCL C, and in a NumPy header.
+  /// The type's name in OpenCL C, and its code in a NumPy header.
   std::string_view name;
   std::string_view code;
   int bytes;
@@ -38,20 +38,20 @@ inline constexpr auto elements = std::to_array<Element>({{"half", "f2", 2, &bina
 /// Null if there is none of this name.
 const Element* find_element(std::string_view name);
 
-/// From little-endian bytes. It refuses a 64-bit integer that no double holds.
+/// Reads little-endian elements. Throws on a 64-bit integer that no double holds.
 void decode_elements(const Element& element, const char* bytes, std::span<double> values);
 
 struct ArrayInfo {
   /// Null for text.
   const Element* element = nullptr;
-  /// Of text and raw files, known only at their end.
+  /// For text and raw files, the shape is known only once the whole file is read.
   std::vector<std::size_t> shape;
   /// The file says nothing of its shape: it is raw.
   bool is_flat = false;
-  /// Of the columns, if text has a header.
+  /// The columns' names, if the file is text with a header.
   std::vector<std::string> names;
-  /// Of decimal text: the most significant digits that a number has, and the most decimal places
-  /// of one without an exponent.
+  /// For decimal text: the most significant digits in any number, and the most decimal places in
+  /// any number without an exponent.
   int digits = 0;
   int decimals = 0;
   bool has_exponents = false;
@@ -89,7 +89,7 @@ struct Array {
   std::vector<double> values;
 };
 
-/// It refuses an empty array.
+/// Throws if the array is empty.
 Array load_array(const std::string& name, const std::vector<std::string>& columns = {});
 
 /// Such as "3 x 4".

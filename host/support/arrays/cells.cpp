@@ -14,7 +14,7 @@ namespace {
 
 bool is_blank(char c) { return c == ' ' || c == '\t'; }
 
-/// Without blanks, no-break spaces or quotes around it.
+/// The cell without surrounding blanks, no-break spaces or quotes.
 std::string_view bare(std::string_view cell) {
   for (std::size_t size = SIZE_MAX; cell.size() < size;) {
     size = cell.size();

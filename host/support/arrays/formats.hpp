@@ -38,7 +38,7 @@ struct TextOptions {
 
   Comma comma = Comma::unstated;
   std::vector<std::string> columns{};
-  /// It is an error if the file has no header to find them by.
+  /// A file without a header, in which `columns` cannot be found, is an error.
   bool needs_header = false;
 };
 

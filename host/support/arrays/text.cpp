@@ -83,7 +83,7 @@ class TextReader : public ArrayReader {
     throw InputError(fmt::format("line {}: {}", number_, message));
   }
 
-  /// Of the early lines, those that are not blank or a comment.
+  /// The indices of the lines read so far that are neither blank nor a comment.
   std::vector<std::size_t> filled_lines() const {
     std::vector<std::size_t> places;
     for (std::size_t i = 0; i < early_.size(); ++i) {

@@ -6,7 +6,7 @@
 
 namespace clprec {
 
-/// A result is good if it meets either.
+/// A result is good if it meets the relative tolerance or the absolute one.
 struct Tolerance {
   std::optional<double> relative;
   std::optional<double> absolute;
@@ -26,18 +26,18 @@ struct Cause {
   std::string kind;
   /// The part of the formula at fault, if one is.
   std::string operation;
-  /// By how much it magnifies errors; of a built-in, its error in ulps.
+  /// By how much the operation magnifies errors. For kind `built-in`, its error in ulps.
   std::optional<double> factor;
   std::string text;
   std::string cure;
 };
 
-/// Some values of one variable.
-struct Stretch {
+/// An interval of one variable, and the errors of the inputs in it.
+struct InputInterval {
   std::string variable;
   double low = 0;
   double high = 0;
-  /// Of the inputs there, those that miss the tolerance.
+  /// The fraction of the inputs in the interval that miss the tolerance.
   double share = 0;
   double max_rel_error = 0;
 };
@@ -49,7 +49,7 @@ struct WorstInput {
   double exact = 0;
 };
 
-/// One way to add up.
+/// One summation algorithm, and its result.
 struct Method {
   std::string type;
   std::string name;
@@ -64,33 +64,34 @@ struct Method {
 struct TypeAdvice {
   /// half, float or double; for sums also compensated-float and double-accumulator.
   std::string type;
-  /// Why it could not be measured. Nothing else is set then.
+  /// Why the type could not be measured. Nothing else is set then.
   std::string problem{};
   bool meets = false;
-  /// Infinite if a result was, or was NaN. Empty if no exact value was other than about zero.
+  /// Infinite if a result was infinite or NaN. Empty if every exact value was about zero.
   std::optional<double> max_rel_error{};
   double max_abs_error = 0;
-  /// A formula's time for a value, or the fastest tree's for a term.
+  /// The time to evaluate the formula once, or to add one term in the fastest tree sum.
   double kernel_ns = 0;
   std::vector<Cause> causes{};
   /// If it misses only near a root: the absolute tolerance that it would meet.
   std::optional<double> root_abs_tolerance{};
 
-  // Of a formula.
+  // For a formula only.
   std::optional<double> typical_rel_error{};
   std::uint64_t inputs = 0;
   std::uint64_t misses = 0;
   std::uint64_t overflows = 0;
   std::uint64_t underflows = 0;
   std::optional<WorstInput> worst{};
-  std::vector<Stretch> missed{};
-  std::vector<Stretch> curve{};
+  std::vector<InputInterval> missed{};
+  std::vector<InputInterval> curve{};
   /// With each operation as wrong as the specification allows. Infinite if one has no bound.
   std::optional<double> estimated_rel_error{};
   bool estimated_to_meet = false;
   std::vector<std::string> unbounded{};
 
-  // Of a sum: how far the order alone moves it, relative to the exact value and absolutely.
+  // For a sum only: how far the order of its terms moves it, relative to the exact value and
+  // absolutely.
   std::optional<double> order_rel_spread{};
   std::optional<double> order_abs_spread{};
 };
@@ -113,14 +114,14 @@ struct Advice {
   std::string kind;
   std::string subject;
   Tolerance tolerance;
-  /// The inputs or terms.
+  /// How many inputs the formula was tried on, or how many terms the sum has.
   std::uint64_t count = 0;
   std::vector<std::string> notes{};
   std::vector<DeviceAdvice> devices{};
   std::vector<UnavailableDriver> unavailable{};
   std::string conclusion{};
 
-  // Of a formula.
+  // For a formula only.
   std::vector<std::string> variables{};
   bool sampled = false;
   /// What the samples leave out next to zero, in words.
@@ -128,7 +129,7 @@ struct Advice {
   std::uint64_t undefined = 0;
   std::uint64_t unsettled = 0;
 
-  // Of a sum.
+  // For a sum only.
   std::optional<double> exact{};
   std::optional<double> condition{};
   std::vector<Method> host{};
@@ -138,9 +139,9 @@ struct Advice {
 void conclude(Advice& advice);
 ExitStatus exit_status(const Advice& advice);
 
-/// With two digits, such as 1.5e-07 or 320.
+/// `value` to two significant digits, such as 1.5e-07 or 320.
 std::string rough(double value);
-/// Up to 1, 2 or 5 times a power of ten.
+/// `value` rounded up to 1, 2 or 5 times a power of ten.
 double rounded_up(double value);
 
 std::string summary(const Advice& advice);

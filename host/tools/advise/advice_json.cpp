@@ -48,7 +48,7 @@ Json type_json(const Advice& advice, const TypeAdvice& t) {
                  {"order_abs_spread", error_of(t.order_abs_spread)}});
     return json;
   }
-  const auto stretch_json = [](const Stretch& s) {
+  const auto stretch_json = [](const InputInterval& s) {
     return Json{{"variable", s.variable},
                 {"low", s.low},
                 {"high", s.high},
@@ -65,7 +65,7 @@ Json type_json(const Advice& advice, const TypeAdvice& t) {
          {"got", hex(t.worst->got)},
          {"exact", hex(t.worst->exact)}}},
        {"missed", list_of(t.missed,
-                          [&](const Stretch& s) {
+                          [&](const InputInterval& s) {
                             Json item = stretch_json(s);
                             item["share"] = s.share;
                             return item;

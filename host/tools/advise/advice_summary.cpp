@@ -73,7 +73,7 @@ std::string sum_table(const Advice& advice, const DeviceAdvice& device) {
 
 std::string miss_text(const Advice& advice, const TypeAdvice& type) {
   std::vector<std::string> stretches;
-  for (const Stretch& stretch : type.missed) {
+  for (const InputInterval& stretch : type.missed) {
     const int digits = stretch.high - stretch.low > 0.01 * std::abs(stretch.high) ? 3 : 9;
     const std::string low = fmt::format("{:.{}g}", stretch.low, digits);
     const std::string high = fmt::format("{:.{}g}", stretch.high, digits);

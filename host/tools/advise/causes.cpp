@@ -20,10 +20,10 @@ bool is_in_normal_range(const Format& type, const ExactValue& value) {
 }
 
 /// Follows the error through the device's own values, against the exact ones at the rounded inputs.
-class Inquest {
+class ErrorTracer {
  public:
-  Inquest(const Setting& setting, std::span<const double> inputs, double got,
-          std::span<const double> computed)
+  ErrorTracer(const FormulaContext& setting, std::span<const double> inputs, double got,
+              std::span<const double> computed)
       : setting_(setting),
         formula_(setting.formula),
         type_(setting.type),
@@ -118,13 +118,13 @@ class Inquest {
     return parts_[p].is_used ? parts_[p].value.relative_error(computed_[p]) : 0;
   }
 
-  /// Of a call by itself, on the operands that the device had.
-  ExactValue own_value(std::size_t p) {
+  /// The exact value of one call, on the operands that the device computed for it.
+  ExactValue exact_on_device_operands(std::size_t p) {
     const Node& node = formula_.nodes[p];
     std::vector<double> operands;
     for (std::size_t i = 0; i < node.operands.size(); ++i) {
       const std::size_t source = node.operands[i];
-      operands.push_back(is_integral(node.meaning.function->arguments[i])
+      operands.push_back(is_integral(node.symbol.function->arguments[i])
                              ? parts_[source].value.value()
                              : computed_[source]);
     }
@@ -151,12 +151,13 @@ class Inquest {
     if (node.kind != Node::Kind::call || error == 0 ||
         (!is_abrupt && error * parts_[p].weight < 0.1 * std::min(total, 1.0)))
       return std::nullopt;
-    const ExactValue own = own_value(p);
-    const double own_error = own.is_settled() && own.hi != 0 ? own.relative_error(computed_[p]) : 0;
-    const double ulps = own_error == 0 ? 0 : own_error / ulp_share(type_, own);
-    if (!node.meaning.adds && ulps > 1 &&
-        own_error * parts_[p].weight >= 0.4 * std::min(total, 1.0)) {
-      const std::string& name = form_in(*node.meaning.function, type_).name;
+    const ExactValue wanted = exact_on_device_operands(p);
+    const double call_error =
+        wanted.is_settled() && wanted.hi != 0 ? wanted.relative_error(computed_[p]) : 0;
+    const double ulps = call_error == 0 ? 0 : call_error / ulp_share(type_, wanted);
+    if (!node.symbol.adds && ulps > 1 &&
+        call_error * parts_[p].weight >= 0.4 * std::min(total, 1.0)) {
+      const std::string& name = form_in(*node.symbol.function, type_).name;
       return {{infinity, about(p, "built-in", ulps,
                                fmt::format("the device's {} errs by {} ulp in {}", name,
                                            rough(ulps), name_of(p)),
@@ -166,14 +167,14 @@ class Inquest {
     const double factor = parts_[p].weight > 0 && sizes > 0 ? sizes / parts_[p].weight : infinity;
     const std::string by =
         std::isfinite(factor) && truth_.hi != 0 ? " " + rough(factor) + " times" : " without limit";
-    if (!node.meaning.adds) {
+    if (!node.symbol.adds) {
       return {{error / incoming,
                about(p, "sensitive-operation", factor,
                      fmt::format("{} magnifies the rounding of its argument{}", name_of(p), by),
                      "Reduce the argument exactly, or use a function made for it, such as log1p or "
                      "sinpi.")}};
     }
-    const std::string_view what = node.meaning.noun.empty() ? node.word : node.meaning.noun;
+    const std::string_view what = node.symbol.noun.empty() ? node.word : node.symbol.noun;
     return {{error / incoming,
              about(p, "cancellation", factor,
                    fmt::format("the {} {} ({}) cancels, which magnifies earlier rounding{}", what,
@@ -194,7 +195,7 @@ class Inquest {
     return found;
   }
 
-  const Setting& setting_;
+  const FormulaContext& setting_;
   const Formula& formula_;
   const Format& type_;
   ExactFormula exact_;
@@ -208,15 +209,15 @@ class Inquest {
   std::vector<Part> parts_;
 };
 
-/// In ulps of the node's value. Empty if it has no bound.
-std::optional<double> allowed_ulps(const Setting& setting, const Node& node,
+/// The specification's bound for a node, in ulps of its value. Empty if the node has no bound.
+std::optional<double> allowed_ulps(const FormulaContext& setting, const Node& node,
                                    std::span<const Part> parts, const ExactValue& value) {
   if (node.kind != Node::Kind::call) {
     const bool is_rounded = node.kind <= Node::Kind::constant &&
                             (value.lo != 0 || setting.type.round(value.value()) != value.value());
     return is_rounded ? 0.5 : 0;
   }
-  const Rules rules(form_in(*node.meaning.function, setting.type), setting.type, setting.traits);
+  const Rules rules(form_in(*node.symbol.function, setting.type), setting.type, setting.traits);
   Arguments arguments{};
   for (std::size_t i = 0; i < node.operands.size(); ++i)
     arguments.at(i) = parts[node.operands[i]].value.value();
@@ -231,12 +232,12 @@ std::optional<double> allowed_ulps(const Setting& setting, const Node& node,
 
 }  // namespace
 
-std::vector<Cause> find_causes(const Setting& setting, std::span<const double> inputs, double got,
-                               std::span<const double> computed) {
-  return Inquest(setting, inputs, got, computed).causes();
+std::vector<Cause> find_causes(const FormulaContext& setting, std::span<const double> inputs,
+                               double got, std::span<const double> computed) {
+  return ErrorTracer(setting, inputs, got, computed).causes();
 }
 
-double allowed_error(const Setting& setting, std::span<const Part> parts,
+double allowed_error(const FormulaContext& setting, std::span<const Part> parts,
                      std::set<std::string>& unbounded) {
   double error = 0;
   for (std::size_t p = 0; p < parts.size(); ++p) {
@@ -244,7 +245,7 @@ double allowed_error(const Setting& setting, std::span<const Part> parts,
     const auto& [is_used, value, weight] = parts[p];
     if (!is_used || value.hi == 0 || weight == 0) continue;
     const std::optional<double> ulps = allowed_ulps(setting, node, parts, value);
-    if (!ulps) unbounded.insert(form_in(*node.meaning.function, setting.type).name);
+    if (!ulps) unbounded.insert(form_in(*node.symbol.function, setting.type).name);
     // Only double has to keep subnormals.
     const bool may_flush = setting.type.narrow() && !is_in_normal_range(setting.type, value);
     error += !ulps

@@ -9,7 +9,7 @@
 namespace clprec {
 
 /// A formula in one type on one device.
-struct Setting {
+struct FormulaContext {
   const Formula& formula;
   const Format& type;
   Traits traits;
@@ -18,13 +18,13 @@ struct Setting {
 
 /// For inputs at which the device gave `got`, which misses the tolerance. `computed` has its value
 /// for each node there. The gravest cause comes first.
-std::vector<Cause> find_causes(const Setting& setting, std::span<const double> inputs, double got,
-                               std::span<const double> computed);
+std::vector<Cause> find_causes(const FormulaContext& setting, std::span<const double> inputs,
+                               double got, std::span<const double> computed);
 
 /// The error to first order, if each input and literal is rounded by half an ulp and each operation
 /// errs as far as the specification allows, all in the worst direction. It is relative, unless the
 /// result is zero. Adds each operation that has no bound to `unbounded`.
-double allowed_error(const Setting& setting, std::span<const Part> parts,
+double allowed_error(const FormulaContext& setting, std::span<const Part> parts,
                      std::set<std::string>& unbounded);
 
 }  // namespace clprec

@@ -18,11 +18,12 @@ constexpr std::size_t curve_points = 64;
 constexpr std::size_t most_stretches = 4;
 
 /// A sample that can be judged, and what the device made of it.
-struct Judged {
+struct JudgedSample {
   const Samples* samples;
   std::size_t place;
   double got;
-  /// Its error over the tolerance, by the more lenient of the two.
+  /// The error divided by the tolerance: the relative or the absolute one, whichever is more
+  /// lenient.
   double excess;
   bool misses;
 
@@ -40,9 +41,9 @@ double median_of(std::vector<double> values) {
   return values[values.size() / 2];
 }
 
-class Trial {
+class FormulaTrial {
  public:
-  Trial(const FormulaQuestion& question, const Target& target, const Format& type)
+  FormulaTrial(const FormulaQuestion& question, const Target& target, const Format& type)
       : question_(question),
         setting_{question.formula, type, target.info.traits(type), question.tolerance},
         kernel_(target, question.formula, type),
@@ -52,7 +53,7 @@ class Trial {
     judge(question_.samples);
     std::vector<double> errors;
     std::vector<double> sizes;
-    for (const Judged& one : judged_) {
+    for (const JudgedSample& one : judged_) {
       sizes.push_back(std::abs(one.truth().result.value()));
       if (one.truth().result.is_settled()) errors.push_back(one.relative());
     }
@@ -74,7 +75,7 @@ class Trial {
     for (std::size_t i = 0; i < samples.size(); ++i) {
       const ExactValue& exact = samples.truths[i].result;
       if (!tolerance.can_judge(exact)) continue;
-      Judged one{&samples, i, results[i], infinity, !tolerance.admits(exact, results[i])};
+      JudgedSample one{&samples, i, results[i], infinity, !tolerance.admits(exact, results[i])};
       const auto over = [](double error, double limit) {
         return error == 0 ? 0 : error / std::max(limit, 1e-300);
       };
@@ -89,7 +90,7 @@ class Trial {
   /// Before the search, which would bias the counts.
   void count() {
     advice_.inputs = judged_.size();
-    for (const Judged& one : judged_) {
+    for (const JudgedSample& one : judged_) {
       advice_.misses += one.misses ? 1 : 0;
       advice_.overflows += one.truth().largest > setting_.type.emax || std::isinf(one.got) ? 1 : 0;
       advice_.underflows += one.truth().smallest < setting_.type.emin ? 1 : 0;
@@ -123,21 +124,22 @@ class Trial {
   }
 
   void find_maxima() {
-    advice_.meets =
-        std::none_of(judged_.begin(), judged_.end(), [](const Judged& one) { return one.misses; });
-    for (const Judged& one : judged_) {
+    advice_.meets = std::none_of(judged_.begin(), judged_.end(),
+                                 [](const JudgedSample& one) { return one.misses; });
+    for (const JudgedSample& one : judged_) {
       advice_.max_abs_error = std::max(advice_.max_abs_error, one.absolute());
       if (one.truth().result.is_settled())
         advice_.max_rel_error = std::max(advice_.max_rel_error.value_or(0), one.relative());
     }
-    const Judged& one = worst();
+    const JudgedSample& one = worst();
     advice_.worst = {
         {one.inputs().begin(), one.inputs().end()}, one.got, one.truth().result.value()};
   }
 
-  const Judged& worst() const {
-    return *std::max_element(judged_.begin(), judged_.end(),
-                             [](const Judged& a, const Judged& b) { return a.excess < b.excess; });
+  const JudgedSample& worst() const {
+    return *std::max_element(
+        judged_.begin(), judged_.end(),
+        [](const JudgedSample& a, const JudgedSample& b) { return a.excess < b.excess; });
   }
 
   /// Cuts one variable's values into parts with equally many of the first `spread` samples, and
@@ -148,7 +150,7 @@ class Trial {
     for (std::size_t i = 0; i < judged_.size(); ++i) order.emplace_back(judged_[i].inputs()[v], i);
     std::sort(order.begin(), order.end());
     const std::string& name = question_.formula.variables[v];
-    std::vector<Stretch> missed;
+    std::vector<InputInterval> missed;
     std::size_t seen = 0;
     std::size_t part = SIZE_MAX;
     std::size_t last_missed = 0;
@@ -167,7 +169,7 @@ class Trial {
       missed.back().high = value;
       last_missed = advice_.curve.size();
     }
-    for (Stretch& stretch : missed) {
+    for (InputInterval& stretch : missed) {
       double inside = 0;
       for (const auto& [value, i] : order) {
         if (value < stretch.low || value > stretch.high) continue;
@@ -182,12 +184,12 @@ class Trial {
 
   /// The worst input may be an overflow, beside a cause that lies elsewhere.
   void explain(double typical_size) {
-    std::vector<const Judged*> examples{&worst()};
+    std::vector<const JudgedSample*> examples{&worst()};
     for (const std::size_t place : worst_finite(1)) {
       if (judged_[place].misses && &judged_[place] != examples[0])
         examples.push_back(&judged_[place]);
     }
-    for (const Judged* one : examples) {
+    for (const JudgedSample* one : examples) {
       for (const Cause& cause :
            find_causes(setting_, one->inputs(), one->got, kernel_.parts_at(one->inputs()))) {
         if (std::none_of(advice_.causes.begin(), advice_.causes.end(),
@@ -198,7 +200,7 @@ class Trial {
     double missed_by = 0;
     bool negative = false;
     bool positive = false;
-    for (const Judged& one : judged_) {
+    for (const JudgedSample& one : judged_) {
       if (one.misses) missed_by = std::max(missed_by, one.absolute());
       negative = negative || one.truth().result.hi <= 0;
       positive = positive || one.truth().result.hi >= 0;
@@ -212,7 +214,8 @@ class Trial {
 
   double largest_size() const {
     double size = 0;
-    for (const Judged& one : judged_) size = std::max(size, std::abs(one.truth().result.value()));
+    for (const JudgedSample& one : judged_)
+      size = std::max(size, std::abs(one.truth().result.value()));
     return std::isfinite(size) ? size : 0;
   }
 
@@ -241,11 +244,11 @@ class Trial {
   }
 
   const FormulaQuestion& question_;
-  Setting setting_;
+  FormulaContext setting_;
   FormulaKernel kernel_;
   TypeAdvice advice_;
   std::deque<Samples> searched_;
-  std::vector<Judged> judged_;
+  std::vector<JudgedSample> judged_;
 };
 
 std::string left_out_note(const FormulaQuestion& question, std::size_t count, std::size_t first,
@@ -286,7 +289,7 @@ Advice describe_question(const FormulaQuestion& question) {
   for (std::string& note : advice.notes) note += ". They are left out.";
   const auto& nodes = question.formula.nodes;
   const auto step = std::find_if(nodes.begin(), nodes.end(), [](const Node& n) {
-    return n.kind == Node::Kind::compare || n.meaning.jumps;
+    return n.kind == Node::Kind::compare || n.symbol.jumps;
   });
   if (advice.sampled && step != nodes.end()) {
     advice.notes.push_back(
@@ -303,7 +306,7 @@ DeviceAdvice try_formula(const FormulaQuestion& question, const Target& target) 
   for (const Format* type : all_formats) {
     if (!target.info.unusable.empty() || !target.info.type(*type).supported) continue;
     try {
-      device.types.push_back(Trial(question, target, *type).run());
+      device.types.push_back(FormulaTrial(question, target, *type).run());
     } catch (const WorkerLost& lost) {
       device.types.push_back({std::string(type->name), lost.what()});
     }

@@ -11,11 +11,12 @@ struct FormulaQuestion {
   Formula formula;
   Tolerance tolerance;
   Samples samples;
-  /// If the samples come from ranges, it draws those of the search.
+  /// Draws further inputs for the worst-case search. Empty if the samples come from a file.
   std::optional<Sampler> sampler;
 };
 
-/// All but the devices. Throws InputError if no sample can be judged.
+/// Fills in every field of the advice but the devices. Throws InputError if no sample can be
+/// judged.
 Advice describe_question(const FormulaQuestion& question);
 
 DeviceAdvice try_formula(const FormulaQuestion& question, const Target& target);

@@ -55,7 +55,7 @@ class Writer {
   }
 
   std::string call(const Node& node) const {
-    const Function& function = form_in(*node.meaning.function, type_);
+    const Function& function = form_in(*node.symbol.function, type_);
     std::vector<std::string> operands;
     for (std::size_t i = 0; i < node.operands.size(); ++i)
       operands.push_back(is_integral(function.arguments[i]) ? integer(node.operands[i])

@@ -25,7 +25,7 @@ Samples samples_at(const Formula& formula, std::vector<double> inputs);
 /// Draws inputs from a range for each variable.
 class Sampler {
  public:
-  /// Of the values other than zero that are drawn. Without a limit, every type would underflow on
+  /// The smallest nonzero magnitude that is drawn. Without a limit, every type would underflow on
   /// a range that holds zero.
   static double least_magnitude(const Range& range);
 

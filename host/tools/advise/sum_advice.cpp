@@ -12,7 +12,7 @@
 
 namespace clprec {
 
-struct SumQuestion::Way {
+struct SumQuestion::Accumulation {
   const char* name;
   const Format& value;
   const Format& sum;
@@ -47,7 +47,7 @@ class Plan {
         total_bytes_(total_bytes),
         on_cpu_(on_cpu) {}
 
-  /// In pieces, for the sake of a GPU's watchdog.
+  /// Adds in several launches, since a GPU's watchdog would end one long launch.
   void sequential(bool fused, const std::string& suffix) {
     const Argument result = start("sequential" + suffix, false);
     constexpr std::size_t piece = 1 << 20;
@@ -176,7 +176,7 @@ void SumQuestion::add_host_loops() {
   if (has_x87) add("double", "host loop, x87", host_loop<double, long double>(x_, y_));
 }
 
-std::vector<Method> SumQuestion::run(const Target& target, const Way& way) const {
+std::vector<Method> SumQuestion::run(const Target& target, const Accumulation& way) const {
   const bool is_dot = !y_.empty();
   Task task{
       fmt::format("{}#define VALUE {}\n#define SUM {}\n#define PRODUCTS {:d}\n#define COMPENSATED "
@@ -213,7 +213,7 @@ std::vector<Method> SumQuestion::run(const Target& target, const Way& way) const
   return methods;
 }
 
-Cause SumQuestion::cause_of_miss(const Way& way, const TypeAdvice& type) {
+Cause SumQuestion::cause_of_miss(const Accumulation& way, const TypeAdvice& type) {
   if (!rounded_.contains(&way.value)) rounded_[&way.value] = exact_sum(x_, y_, way.value).sum;
   const ExactValue& ideal = rounded_[&way.value];
   const double condition = exact_.condition;
@@ -247,7 +247,7 @@ Cause SumQuestion::cause_of_miss(const Way& way, const TypeAdvice& type) {
           "Add in more precision."};
 }
 
-TypeAdvice SumQuestion::judge(const Way& way, const std::vector<Method>& methods) {
+TypeAdvice SumQuestion::judge(const Accumulation& way, const std::vector<Method>& methods) {
   TypeAdvice type{.type = way.name, .meets = true, .kernel_ns = infinity};
   std::vector<double> values;
   for (const Method& one : methods) {
@@ -277,10 +277,11 @@ TypeAdvice SumQuestion::judge(const Way& way, const std::vector<Method>& methods
 
 DeviceAdvice SumQuestion::try_on(const Target& target) {
   DeviceAdvice device{target.info};
-  for (const Way& way :
-       {Way{"half", binary16, binary16}, Way{"float", binary32, binary32},
-        Way{"compensated-float", binary32, binary32, true},
-        Way{"double-accumulator", binary32, binary64}, Way{"double", binary64, binary64}}) {
+  for (const Accumulation& way :
+       {Accumulation{"half", binary16, binary16}, Accumulation{"float", binary32, binary32},
+        Accumulation{"compensated-float", binary32, binary32, true},
+        Accumulation{"double-accumulator", binary32, binary64},
+        Accumulation{"double", binary64, binary64}}) {
     if (!target.info.unusable.empty() || !target.info.type(way.sum).supported) continue;
     try {
       const std::vector<Method> methods = run(target, way);

@@ -12,23 +12,23 @@ class SumQuestion {
   /// `y` is empty for a plain sum. Every value must be finite.
   SumQuestion(std::vector<double> x, std::vector<double> y, Tolerance tolerance);
 
-  /// All but the subject and the devices.
+  /// The advice with every field but the subject and the devices.
   const Advice& advice() const { return advice_; }
 
   DeviceAdvice try_on(const Target& target);
 
  private:
-  struct Way;
+  struct Accumulation;
   Method method(std::string type, std::string name, double value, double seconds) const;
   void add_host_loops();
-  std::vector<Method> run(const Target& target, const Way& way) const;
-  TypeAdvice judge(const Way& way, const std::vector<Method>& methods);
-  Cause cause_of_miss(const Way& way, const TypeAdvice& type);
+  std::vector<Method> run(const Target& target, const Accumulation& way) const;
+  TypeAdvice judge(const Accumulation& way, const std::vector<Method>& methods);
+  Cause cause_of_miss(const Accumulation& way, const TypeAdvice& type);
 
   std::vector<double> x_;
   std::vector<double> y_;
   ExactSum exact_;
-  /// Of the values as rounded to each type.
+  /// The exact sum of the values after rounding them to each type.
   std::map<const Format*, ExactValue> rounded_;
   Advice advice_;
 };

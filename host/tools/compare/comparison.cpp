@@ -46,7 +46,7 @@ const Format* format_for(const ArrayInfo& a, const ArrayInfo& b) {
   return format != nullptr || a.element != nullptr || b.element != nullptr ? format : &binary64;
 }
 
-class NearnessCounter {
+class ReferenceDistanceCounter {
  public:
   void add(const std::vector<Stream>& streams) {
     for (std::size_t i = 0; i < streams[2].count; ++i) {
@@ -65,7 +65,7 @@ class NearnessCounter {
     }
   }
 
-  Nearness result(std::string name) const {
+  ReferenceDistance result(std::string name) const {
     const auto norm = [this](std::size_t side) {
       return static_cast<double>(
           std::sqrt(squares_.at(side) / (squares_[2] != 0 ? squares_[2] : 1)));
@@ -104,7 +104,7 @@ void check_digits(const Stream& stream, ArrayComparison& comparison, Resolution&
 
 ArrayComparison compare_files(const std::array<std::string, 2>& names,
                               const std::optional<std::string>& reference, const Format* type,
-                              Allowance allowance) {
+                              CompareTolerance allowance) {
   std::vector<Stream> streams;
   streams.reserve(3);
   for (const std::string& name : names) streams.push_back({name, open_array(name)});
@@ -119,7 +119,7 @@ ArrayComparison compare_files(const std::array<std::string, 2>& names,
       {},
       type != nullptr ? type : format_for(streams[0].info(), streams[1].info())};
   DifferenceCounter counter(comparison.format, allowance);
-  NearnessCounter nearness;
+  ReferenceDistanceCounter nearness;
   std::vector<std::uint64_t> totals(streams.size());
   for (bool more = true; more;) {
     more = false;

@@ -6,7 +6,7 @@
 namespace clprec {
 
 /// How near each of the two arrays is to the third.
-struct Nearness {
+struct ReferenceDistance {
   std::string name;
   std::array<double, 2> normwise{};
   std::array<std::uint64_t, 2> closer{};
@@ -21,20 +21,20 @@ struct Nearness {
 
 struct ArrayComparison {
   std::array<std::string, 2> names;
-  Allowance allowance;
+  CompareTolerance allowance;
   std::vector<std::size_t> shape{};
-  /// Of the ulps. Null for integers.
+  /// The format in which ulps are counted. Null for integers.
   const Format* format = nullptr;
   Differences differences{};
   bool too_few_digits = false;
-  std::optional<Nearness> reference{};
+  std::optional<ReferenceDistance> reference{};
   std::vector<std::string> notes{};
 };
 
 /// `type` may be null. Throws InputError.
 ArrayComparison compare_files(const std::array<std::string, 2>& names,
                               const std::optional<std::string>& reference, const Format* type,
-                              Allowance allowance);
+                              CompareTolerance allowance);
 
 std::string summary(const ArrayComparison& comparison);
 std::string json_document(const ArrayComparison& comparison);

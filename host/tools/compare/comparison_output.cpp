@@ -87,7 +87,7 @@ std::string tolerances_text(const Differences& d) {
       at_least(d.max_absolute));
 }
 
-std::string nearness_text(const Nearness& n) {
+std::string nearness_text(const ReferenceDistance& n) {
   return fmt::format(
       "Against {}, {}: A errs by {:.1e} norm-wise and is closer at {} element(s), B by {:.1e} and "
       "at {}.",

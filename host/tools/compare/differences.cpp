@@ -47,7 +47,7 @@ std::pair<Sum, Sum> squares_of(std::span<const double> a, std::span<const double
 
 }  // namespace
 
-DifferenceCounter::DifferenceCounter(const Format* format, Allowance allowance)
+DifferenceCounter::DifferenceCounter(const Format* format, CompareTolerance allowance)
     : format_(format),
       allowance_(allowance),
       by_size_(relative_sizes * exponents),

@@ -11,7 +11,7 @@
 namespace clprec {
 
 /// An element passes within `ulp`, or within atol + rtol * |b|.
-struct Allowance {
+struct CompareTolerance {
   double ulp = 0;
   double rtol = 0;
   double atol = 0;
@@ -41,9 +41,9 @@ struct Differences {
 
   std::uint64_t elements = 0;
   std::uint64_t differing = 0;
-  /// Those that do not pass.
+  /// How many elements differ by more than the tolerance.
   std::uint64_t mismatches = 0;
-  /// Those with an infinite distance, which the maxima leave out.
+  /// How many elements are an infinite distance apart. The maxima leave them out.
   std::uint64_t special = 0;
   std::uint64_t both_nan = 0;
   std::uint64_t zero_signs = 0;
@@ -56,7 +56,7 @@ struct Differences {
   double normwise = 0;
   /// Bin i counts distances up to 2^i, and above half of that.
   std::array<std::uint64_t, 65> histogram{};
-  /// Those that do not pass first, each group by distance.
+  /// The elements over the tolerance come first. Within each group, the largest distance does.
   std::vector<Mismatch> worst;
   Pattern pattern = Pattern::identical;
   /// The elements that differ by more than rounding would explain.
@@ -67,8 +67,8 @@ struct Differences {
 
 class DifferenceCounter {
  public:
-  /// Distances are steps between values of `format`, or without one those of the integers.
-  DifferenceCounter(const Format* format, Allowance allowance);
+  /// Distances count steps between values of `format`, or between integers if it is null.
+  DifferenceCounter(const Format* format, CompareTolerance allowance);
 
   void add(std::span<const double> a, std::span<const double> b);
   Differences result(Resolution resolution = {}) const;
@@ -81,11 +81,12 @@ class DifferenceCounter {
   void classify(Differences& found, Resolution resolution) const;
 
   const Format* format_;
-  Allowance allowance_;
+  CompareTolerance allowance_;
   Differences found_;
   long double difference_squares_ = 0;
   long double squares_ = 0;
-  /// By the exponents of a difference: its relative one, then its absolute one. And by that of b.
+  /// `by_size_` counts differences by the exponents of their relative and absolute sizes.
+  /// `magnitudes_` counts the elements of b by their exponent.
   std::vector<std::uint64_t> by_size_;
   std::vector<std::uint64_t> magnitudes_;
 };
@@ -93,7 +94,7 @@ class DifferenceCounter {
 /// Such as "3 of 16 differ, by up to 2 ulp".
 std::string differences_text(const Differences& differences);
 
-/// Rounded up to three digits.
+/// `value` rounded up to three significant digits.
 double at_least(double value);
 
 }  // namespace clprec

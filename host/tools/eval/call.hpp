@@ -6,11 +6,11 @@
 namespace clprec {
 
 struct ParsedCall {
-  /// Of the kind work::Eval.
+  /// A job whose work is a work::Eval.
   Job job;
-  /// With --result: its lanes.
+  /// The lanes of --result, if it was given.
   std::optional<std::vector<OutputBits>> given;
-  /// They say which numbers were rounded to fit the type.
+  /// Which numbers were rounded to fit the type.
   std::vector<std::string> notes;
 
   const std::vector<ArgumentBits>& lanes() const { return std::get<work::Eval>(job.work).calls; }

@@ -27,8 +27,8 @@ class Search {
     if (agree(all)) return reduced(all);
     const std::vector<std::string> names = inexact_built_ins(kernel_.source);
     all.replaced = {names.begin(), names.end()};
-    for (const StandIn how : {StandIn::wider, StandIn::argument}) {
-      all.stand_in = how;
+    for (const Replacement how : {Replacement::wider, Replacement::argument}) {
+      all.replacement = how;
       if (names.empty()) break;
       if (const Variant alone{local, {}, all.replaced, how}; agree(alone)) return reduced(alone);
       if (agree(all)) return reduced(all);
@@ -44,9 +44,9 @@ class Search {
 
   bool agree(const Variant& variant) const {
     try {
-      const Differences found =
-          contrast(kernel_.run(*targets_[0], variant), kernel_.run(*targets_[1], variant), {})
-              .differences;
+      const Differences found = difference_between(kernel_.run(*targets_[0], variant),
+                                                   kernel_.run(*targets_[1], variant), {})
+                                    .differences;
       return found.differing == 0 || (found.special == 0 && noise_ > 0 && found.normwise <= noise_);
     } catch (const KernelFailure&) {
       return false;
@@ -112,19 +112,20 @@ std::vector<DifferenceCause> explain_difference(const UserKernel& kernel, const 
                             : "";
   std::vector<DifferenceCause> causes;
   for (const std::size_t place : cure->switched) {
-    const Switch& one = switches.at(place);
+    const BuildSwitch& one = switches.at(place);
     causes.push_back({std::string(one.kind), "",
                       fmt::format("They agree with {}{}.", one.text, company),
                       fmt::format("Use that, or a tolerance: {}.", one.meaning)});
   }
   for (const std::string& name : cure->replaced) {
-    causes.push_back({"built-in", "",
-                      fmt::format("They agree when {} is replaced by {}{}.{}", name,
-                                  cure->stand_in == StandIn::wider && !has_second_result(name)
-                                      ? "its double form"
-                                      : "its argument",
-                                  company, accuracy_text(kernel, name, {&first, &second})),
-                      fmt::format("Use a tolerance, or write your own {}.", name)});
+    causes.push_back(
+        {"built-in", "",
+         fmt::format("They agree when {} is replaced by {}{}.{}", name,
+                     cure->replacement == Replacement::wider && !has_second_result(name)
+                         ? "its double form"
+                         : "its argument",
+                     company, accuracy_text(kernel, name, {&first, &second})),
+         fmt::format("Use a tolerance, or write your own {}.", name)});
   }
   return causes;
 }

@@ -6,7 +6,7 @@
 
 namespace clprec {
 
-/// A count that may go with the launch: `4/item` or `1/group`.
+/// A count that may grow with the launch: `4/item` or `1/group`.
 struct Count {
   enum class Per : std::uint8_t { launch, item, group };
 
@@ -25,7 +25,7 @@ struct KernelArgument {
   KernelParameter parameter{};
   /// Null for local memory of an unknown type.
   const Element* element = nullptr;
-  /// Of an `out` buffer's elements, or of local memory's bytes.
+  /// The number of an `out` buffer's elements, or of local memory's bytes.
   Count count{};
   /// What a buffer or scalar starts with, in its element's type.
   std::string content{};
@@ -41,7 +41,7 @@ std::vector<KernelArgument> kernel_arguments(const std::vector<std::string>& spe
                                              std::size_t items, std::uint64_t seed,
                                              std::vector<std::string>& notes);
 
-/// The same with float as double, and twice the local memory for it.
+/// The arguments with each float converted to double, and local memory for floats doubled.
 std::vector<KernelArgument> promoted(std::vector<KernelArgument> arguments);
 
 }  // namespace clprec

@@ -1,4 +1,4 @@
-// Varies one thing at a time.
+// Finds why a kernel's results differ, by running it with one thing changed at a time.
 #include "host/tools/kernel/diagnosis.hpp"
 
 #include <fmt/format.h>
@@ -59,28 +59,28 @@ std::vector<Sizes> group_sizes(const UserKernel& kernel, std::size_t largest) {
 }
 
 /// A difference that repeats could have made still counts against the tolerance.
-void put_down_to_nondeterminism(const Contrast& found, Diagnosis& diagnosis) {
+void put_down_to_nondeterminism(const RunDifference& found, Diagnosis& diagnosis) {
   for (DifferenceCause& cause : diagnosis.causes)
     cause.fails =
         cause.fails || (cause.kind == "nondeterminism" && found.differences.mismatches != 0);
 }
 
 /// All that is tried on one device.
-class Examination {
+class DeviceExperiments {
  public:
-  Examination(const UserKernel& kernel, const Target& target, const DiagnosisOptions& options,
-              Diagnosis& diagnosis, std::size_t place)
+  DeviceExperiments(const UserKernel& kernel, const Target& target, const DiagnosisOptions& options,
+                    Diagnosis& diagnosis, std::size_t place)
       : kernel_(kernel),
         target_(target),
         options_(options),
         diagnosis_(diagnosis),
-        own_(diagnosis.devices[place]),
+        report_(diagnosis.devices[place]),
         label_(device_label(place)) {}
 
-  /// Throws KernelTrouble if the kernel does not run as it is.
+  /// Throws KernelFailure if the kernel does not run as it is.
   void run(const std::vector<Sizes>& sizes) {
-    own_.local = sizes[0];
-    base = kernel_.run(target_, {own_.local});
+    report_.local = sizes[0];
+    base = kernel_.run(target_, {report_.local});
     if (!writes([](const Element&) { return true; }))
       throw KernelFailure("the kernel changes no buffer, and none is out: or inout:",
                           KernelFailure::Kind::users_mistake);
@@ -89,14 +89,14 @@ class Examination {
     repeat();
     if (!is_erratic) vary_groups(sizes);
     if (is_erratic) {
-      own_.steps.emplace_back("The rest", "not tried, since that difference would confound it");
+      report_.steps.emplace_back("The rest", "not tried, since that difference would confound it");
       return;
     }
     for (std::size_t place = 0; place < switches.size(); ++place) try_switch(place);
     promote();
   }
 
-  bool stands_out(const Contrast& found) const {
+  bool stands_out(const RunDifference& found) const {
     return found.differs() &&
            (found.differences.special != 0 || found.differences.normwise >= noise_margin * noise);
   }
@@ -113,8 +113,8 @@ class Examination {
     });
   }
 
-  DifferenceCause clue(std::string_view kind, const Contrast& found, std::string evidence,
-                       std::string change) const {
+  DifferenceCause make_cause(std::string_view kind, const RunDifference& found,
+                             std::string evidence, std::string change) const {
     return {std::string(kind),
             label_,
             std::move(evidence),
@@ -124,11 +124,14 @@ class Examination {
   }
 
   void check_reads() const {
-    const Contrast found =
-        contrast(kernel_.run(target_, {.local = own_.local, .guard = '\x41'}), base, {});
+    const RunDifference found = difference_between(
+        kernel_.run(target_, {.local = report_.local, .guard = '\x41'}), base, {});
     // A rare race must not be taken for this.
-    if (!found.differs() || contrast(kernel_.run(target_, {own_.local}), base, {}).differs() ||
-        !contrast(kernel_.run(target_, {.local = own_.local, .guard = '\x41'}), base, {}).differs())
+    if (!found.differs() ||
+        difference_between(kernel_.run(target_, {report_.local}), base, {}).differs() ||
+        !difference_between(kernel_.run(target_, {.local = report_.local, .guard = '\x41'}), base,
+                            {})
+             .differs())
       return;
     throw KernelFailure(fmt::format("the kernel reads past the end of a buffer: {} depends on what "
                                     "follows one, at index {}",
@@ -150,88 +153,89 @@ class Examination {
   }
 
   void repeat() {
-    Contrast worst;
+    RunDifference worst;
     std::size_t count = 1;
     for (const Stopwatch clock; count < 3 || (count < 30 && clock.seconds() < 2); ++count) {
-      const KernelRun again = kernel_.run(target_, {own_.local});
+      const KernelRun again = kernel_.run(target_, {report_.local});
       base.seconds = std::min(base.seconds, again.seconds);
-      const Contrast found = contrast(again, base, options_.allowance);
+      const RunDifference found = difference_between(again, base, options_.allowance);
       noise = std::max(noise, found.differences.normwise);
       if (worst.is_milder_than(found)) worst = found;
     }
-    own_.steps.emplace_back(fmt::format("{} repeats", count), worst.text());
+    report_.steps.emplace_back(fmt::format("{} repeats", count), worst.text());
     if (!worst.differs()) return check_reads();
     is_erratic = worst.differences.is_gross() && worst.differences.mismatches != 0;
     const std::set<std::string> words = words_in(kernel_.source);
     const bool has_atomics = std::any_of(
         words.begin(), words.end(), [](const std::string& w) { return w.starts_with("atom"); });
-    diagnosis_.causes.push_back(
-        clue("nondeterminism", worst,
-             fmt::format("Repeats on the same inputs differ: {}.", worst.text()),
-             has_atomics && !worst.differences.is_gross()
-                 ? "That is the size of rounding, and the kernel has atomics, which add in any "
-                   "order. Use a tolerance, or a tree sum."
-                 : "Look for a race or uninitialised memory. If there is none, run clprec soak."));
+    diagnosis_.causes.push_back(make_cause(
+        "nondeterminism", worst,
+        fmt::format("Repeats on the same inputs differ: {}.", worst.text()),
+        has_atomics && !worst.differences.is_gross()
+            ? "That is the size of rounding, and the kernel has atomics, which add in any "
+              "order. Use a tolerance, or a tree sum."
+            : "Look for a race or uninitialised memory. If there is none, run clprec soak."));
   }
 
   void vary_groups(const std::vector<Sizes>& sizes) {
-    if (sizes.size() == 1) own_.steps.emplace_back("Work-group size", "not varied");
-    Contrast worst;
+    if (sizes.size() == 1) report_.steps.emplace_back("Work-group size", "not varied");
+    RunDifference worst;
     Sizes worst_size;
     for (const Sizes& local : std::span(sizes).subspan(1)) {
       const std::string step = "Work-groups of " + shape_text(local);
       try {
-        const Contrast found = contrast(kernel_.run(target_, {local}), base, options_.allowance);
-        own_.steps.emplace_back(step, text_of(found));
+        const RunDifference found =
+            difference_between(kernel_.run(target_, {local}), base, options_.allowance);
+        report_.steps.emplace_back(step, text_of(found));
         if (!stands_out(found)) put_down_to_nondeterminism(found, diagnosis_);
         if (stands_out(found) && worst.is_milder_than(found))
           std::tie(worst, worst_size) = std::tie(found, local);
       } catch (const KernelFailure& failure) {
-        own_.steps.emplace_back(step, fmt::format("left out: {}", first_line(failure.what())));
+        report_.steps.emplace_back(step, fmt::format("left out: {}", first_line(failure.what())));
       }
     }
     if (!worst.differs()) return;
     is_erratic = worst.differences.is_gross() && worst.differences.mismatches != 0;
-    diagnosis_.causes.push_back(
-        clue("work-group-size", worst,
-             fmt::format("With work-groups of {} and of {}, {}.", shape_text(worst_size),
-                         shape_text(own_.local), worst.text()),
-             worst.differences.is_gross()
-                 ? "That is too much for rounding, so a race is likely, such as a missing barrier. "
-                   "If the kernel is written for one size, give --local; "
-                   "if it has an output for each group, size that as COUNT/group."
-                 : "That is the size of rounding, as from another order of a sum. Fix the "
-                   "work-group size, or use a tolerance."));
+    diagnosis_.causes.push_back(make_cause(
+        "work-group-size", worst,
+        fmt::format("With work-groups of {} and of {}, {}.", shape_text(worst_size),
+                    shape_text(report_.local), worst.text()),
+        worst.differences.is_gross()
+            ? "That is too much for rounding, so a race is likely, such as a missing barrier. "
+              "If the kernel is written for one size, give --local; "
+              "if it has an output for each group, size that as COUNT/group."
+            : "That is the size of rounding, as from another order of a sum. Fix the "
+              "work-group size, or use a tolerance."));
   }
 
-  std::string text_of(const Contrast& found) const {
+  std::string text_of(const RunDifference& found) const {
     return found.differs() && !stands_out(found) ? "within what repeats differ by" : found.text();
   }
 
   void try_switch(std::size_t place) {
-    const Switch& one = switches.at(place);
+    const BuildSwitch& one = switches.at(place);
     if (!kernel_.can_switch(place, target_.info)) {
-      own_.steps.emplace_back(one.text, one.kind == "double-constants"
-                                            ? "not tried, since the source uses double"
-                                            : "not offered by the device");
+      report_.steps.emplace_back(one.text, one.kind == "double-constants"
+                                               ? "not tried, since the source uses double"
+                                               : "not offered by the device");
       return;
     }
     try {
       // Without the optimiser a compiler may stop contracting, which has its own switch.
       const bool apart = one.kind == "optimisation" && uncontracted_;
       const KernelRun run = kernel_.run(
-          target_, {own_.local, apart ? std::set<std::size_t>{0, place} : std::set{place}});
-      const Contrast found = contrast(run, apart ? *uncontracted_ : base, {});
-      own_.steps.emplace_back(one.text, text_of(found));
+          target_, {report_.local, apart ? std::set<std::size_t>{0, place} : std::set{place}});
+      const RunDifference found = difference_between(run, apart ? *uncontracted_ : base, {});
+      report_.steps.emplace_back(one.text, text_of(found));
       if (!stands_out(found)) return;
       if (one.kind == "contraction") uncontracted_ = run;
       options_.keep(fmt::format("{}-{}", label_, one.kind), run);
-      diagnosis_.sensitivities.push_back(clue(one.kind, found,
-                                              fmt::format("With {}, {}.", one.text, found.text()),
-                                              fmt::format("It shows that {}.", one.meaning)));
+      diagnosis_.sensitivities.push_back(
+          make_cause(one.kind, found, fmt::format("With {}, {}.", one.text, found.text()),
+                     fmt::format("It shows that {}.", one.meaning)));
       diagnosis_.sensitivities.back().fails = false;
     } catch (const KernelFailure& failure) {
-      own_.steps.emplace_back(one.text, fmt::format("left out: {}", first_line(failure.what())));
+      report_.steps.emplace_back(one.text, fmt::format("left out: {}", first_line(failure.what())));
     }
   }
 
@@ -239,26 +243,26 @@ class Examination {
     if (!target_.info.type(binary64).supported) return "the device has no double";
     if (!writes([](const Element& element) { return element.format == &binary32; }))
       return "it has no float output";
-    const std::string obstacle = obstacle_to_promotion(kernel_.source);
-    return obstacle.empty() ? "" : "promotion is unsafe, since " + obstacle;
+    const std::string reason = why_promotion_is_unsafe(kernel_.source);
+    return reason.empty() ? "" : "promotion is unsafe, since " + reason;
   }
 
   void promote() {
-    Promotion& promotion = own_.promotion.emplace(Promotion{why_not_promoted()});
+    Promotion& promotion = report_.promotion.emplace(Promotion{why_not_promoted()});
     try {
-      if (promotion.obstacle.empty()) measure_promotion(promotion);
+      if (promotion.why_not_tried.empty()) measure_promotion(promotion);
     } catch (const KernelFailure& failure) {
-      promotion.obstacle = fmt::format("in double, {}", first_line(failure.what()));
+      promotion.why_not_tried = fmt::format("in double, {}", first_line(failure.what()));
     }
-    if (!promotion.obstacle.empty())
-      own_.steps.emplace_back("Float as double", "not tried: " + promotion.obstacle);
+    if (!promotion.why_not_tried.empty())
+      report_.steps.emplace_back("Float as double", "not tried: " + promotion.why_not_tried);
   }
 
   void measure_promotion(Promotion& promotion) {
-    const Variant variant{.local = own_.local, .is_promoted = true};
+    const Variant variant{.local = report_.local, .is_promoted = true};
     const KernelRun wide = kernel_.run(target_, variant);
     options_.keep(label_ + "-double", wide);
-    const Contrast found = contrast(base, wide, {});
+    const RunDifference found = difference_between(base, wide, {});
     const Differences& d = found.differences;
     // Rounding to float alone costs this much.
     const auto digits = [&d](double error) {
@@ -273,7 +277,7 @@ class Examination {
         "{:.3g} ms",
         promotion.digits, promotion.least_digits, promotion.float_seconds * 1e3,
         promotion.double_seconds * 1e3);
-    own_.steps.emplace_back("Float as double", text);
+    report_.steps.emplace_back("Float as double", text);
     if (promotion.digits >= 6) return;
     diagnosis_.sensitivities.push_back({"precision", label_,
                                         fmt::format("Against the same kernel in double, {}.", text),
@@ -286,7 +290,7 @@ class Examination {
   const Target& target_;
   const DiagnosisOptions& options_;
   Diagnosis& diagnosis_;
-  DeviceDiagnosis& own_;
+  DeviceDiagnosis& report_;
   std::string label_;
   std::optional<KernelRun> uncontracted_;
 };
@@ -296,7 +300,7 @@ class Examination {
   throw InputError(fmt::format("{} on {}: {}", kernel.path, target.info.name, failure.what()));
 }
 
-/// The same on every device, so that the devices can be compared.
+/// The work-group sizes to try. All devices get the same sizes, so that their results compare.
 std::vector<Sizes> sizes_for(const UserKernel& kernel, const std::vector<Target>& targets,
                              const Sizes& given, Diagnosis& diagnosis) {
   std::size_t largest = SIZE_MAX;
@@ -329,9 +333,9 @@ void add_race_check(const UserKernel& kernel, const Sizes& local, Diagnosis& dia
                              change, true, unbounded});
   };
   const std::set<std::string> words = words_in(kernel.source);
-  if (check.race.starts_with("Read-write") &&
-      std::any_of(words.begin(), words.end(),
-                  [](const std::string& w) { return w.ends_with("_cmpxchg"); })) {
+  if (check.is_read_write && std::any_of(words.begin(), words.end(), [](const std::string& w) {
+        return w.ends_with("_cmpxchg");
+      })) {
     diagnosis.notes.emplace_back(
         "The read that starts a compare-and-swap loop is such a race, and harmless; check that "
         "line. Float atomics add in any order.");
@@ -348,7 +352,7 @@ void add_race_check(const UserKernel& kernel, const Sizes& local, Diagnosis& dia
   }
 }
 
-std::optional<Allowance> justified_tolerance(const Diagnosis& diagnosis) {
+std::optional<CompareTolerance> justified_tolerance(const Diagnosis& diagnosis) {
   Differences most;
   const auto cover = [&most](const Differences& d) {
     most.max_ulp = std::max(most.max_ulp, d.max_ulp);
@@ -361,15 +365,15 @@ std::optional<Allowance> justified_tolerance(const Diagnosis& diagnosis) {
       return std::nullopt;
     cover(cause.differences);
   }
-  for (const DifferenceCause& clue : diagnosis.sensitivities) {
+  for (const DifferenceCause& sensitivity : diagnosis.sensitivities) {
     if (std::any_of(switches.begin(), switches.end(),
-                    [&](const Switch& s) { return s.is_legal && s.kind == clue.kind; }))
-      cover(clue.differences);
+                    [&](const BuildSwitch& s) { return s.is_legal && s.kind == sensitivity.kind; }))
+      cover(sensitivity.differences);
   }
   if (most.special != 0) return std::nullopt;
   // Near zero, a distance in ulps has no limit.
-  return most.max_ulp <= 64 ? Allowance{.ulp = 2 * most.max_ulp}
-                            : Allowance{.atol = at_least(2 * most.max_absolute)};
+  return most.max_ulp <= 64 ? CompareTolerance{.ulp = 2 * most.max_ulp}
+                            : CompareTolerance{.atol = at_least(2 * most.max_absolute)};
 }
 
 }  // namespace
@@ -379,13 +383,13 @@ Diagnosis diagnose(const UserKernel& kernel, const std::vector<Target>& targets,
   Diagnosis diagnosis{kernel.name};
   for (const Target& target : targets) diagnosis.devices.push_back({target.info});
   const std::vector<Sizes> sizes = sizes_for(kernel, targets, options.local, diagnosis);
-  std::map<std::size_t, Examination> done;
+  std::map<std::size_t, DeviceExperiments> done;
   for (std::size_t d = 0; d < targets.size(); ++d) {
     try {
       if (!diagnosis.devices[d].problem.empty()) continue;
-      Examination examination(kernel, targets[d], options, diagnosis, d);
-      examination.run(sizes);
-      done.emplace(d, std::move(examination));
+      DeviceExperiments experiments(kernel, targets[d], options, diagnosis, d);
+      experiments.run(sizes);
+      done.emplace(d, std::move(experiments));
     } catch (const KernelFailure& failure) {
       if (failure.kind == KernelFailure::Kind::users_mistake)
         blame_user(kernel, targets[d], failure);
@@ -401,7 +405,7 @@ Diagnosis diagnose(const UserKernel& kernel, const std::vector<Target>& targets,
     const auto& [first, ours] = *done.begin();
     const auto& [second, theirs] = *other;
     const std::string pair = fmt::format("{} and {}", device_label(first), device_label(second));
-    const Contrast found = contrast(theirs.base, ours.base, options.allowance);
+    const RunDifference found = difference_between(theirs.base, ours.base, options.allowance);
     diagnosis.steps.emplace_back(pair, found.text());
     // A race explains any difference. Oclgrind's causes belong to no device.
     const bool has_race = ours.is_erratic || theirs.is_erratic ||

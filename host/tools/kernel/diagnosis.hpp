@@ -8,19 +8,19 @@ namespace clprec {
 /// A cause of a difference, or a switch that changes the result.
 struct DifferenceCause {
   std::string kind;
-  /// A letter, or two.
+  /// A device's letter, such as "A", or "A and B" for a difference between two devices.
   std::string device;
   std::string evidence;
   std::string change;
-  /// It gives exit status 1.
+  /// The difference exceeds the tolerance, which gives exit status 1.
   bool fails = false;
   Differences differences{};
 };
 
 struct Promotion {
-  /// Why it was not tried. Nothing else is set then.
-  std::string obstacle;
-  /// By the norm-wise error, and at the worst element. Infinite if float lost nothing.
+  /// Empty if the kernel ran in double. Otherwise nothing else is set.
+  std::string why_not_tried;
+  /// The decimal digits that float keeps: norm-wise, and at the worst element.
   double digits = 0;
   double least_digits = 0;
   double float_seconds = 0;
@@ -42,19 +42,19 @@ struct DeviceDiagnosis {
 struct Diagnosis {
   std::string kernel;
   std::vector<DeviceDiagnosis> devices{};
-  /// Those that belong to no one device.
+  /// The steps that belong to no single device, and what came of each.
   std::vector<std::pair<std::string, std::string>> steps{};
   std::vector<DifferenceCause> causes{};
   std::vector<DifferenceCause> sensitivities{};
-  /// Twice the largest legal difference. Empty if a gross one comes first.
-  std::optional<Allowance> tolerance{};
+  /// Twice the largest legal difference. Empty if there is a gross difference, which needs a fix.
+  std::optional<CompareTolerance> tolerance{};
   std::vector<std::string> notes{};
   std::vector<UnavailableDriver> unavailable{};
 };
 
 struct DiagnosisOptions {
-  Allowance allowance;
-  /// Empty to vary it.
+  CompareTolerance allowance;
+  /// The work-group size. Empty to try several.
   Sizes local;
   /// Given each result worth keeping, with a name for its device and variant.
   std::function<void(const std::string& label, const KernelRun& run)> keep;

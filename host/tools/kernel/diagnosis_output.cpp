@@ -27,11 +27,11 @@ std::string causes_text(const std::vector<DifferenceCause>& causes) {
 }
 
 /// The steps have the evidence already.
-std::string sensitivities_text(const std::vector<DifferenceCause>& clues) {
+std::string sensitivities_text(const std::vector<DifferenceCause>& causes) {
   std::map<std::string, std::pair<std::vector<std::string>, std::string>> by_kind;
-  for (const DifferenceCause& clue : clues) {
-    by_kind[clue.kind].first.push_back(clue.device);
-    by_kind[clue.kind].second = clue.change;
+  for (const DifferenceCause& cause : causes) {
+    by_kind[cause.kind].first.push_back(cause.device);
+    by_kind[cause.kind].second = cause.change;
   }
   std::string text;
   for (const auto& [kind, found] : by_kind)
@@ -60,16 +60,16 @@ Json steps_json(const Steps& steps) {
   return list;
 }
 
-Json clues_json(const std::vector<DifferenceCause>& clues) {
+Json causes_json(const std::vector<DifferenceCause>& causes) {
   Json list = Json::array();
-  for (const DifferenceCause& clue : clues) {
-    const Differences& d = clue.differences;
+  for (const DifferenceCause& cause : causes) {
+    const Differences& d = cause.differences;
     list.push_back(
-        {{"kind", clue.kind},
-         {"device", clue.device},
-         {"evidence", clue.evidence},
-         {"change", clue.change},
-         {"fails", clue.fails},
+        {{"kind", cause.kind},
+         {"device", cause.device},
+         {"evidence", cause.evidence},
+         {"change", cause.change},
+         {"fails", cause.fails},
          {"gross", d.is_gross()},
          {"max_ulp",
           d.elements == 0 ? Json() : Json(d.special != 0 ? largest_double : d.max_ulp)}});
@@ -109,8 +109,8 @@ std::string json_document(const Diagnosis& diagnosis) {
   for (const DeviceDiagnosis& d : diagnosis.devices) {
     Json precision;
     if (const auto& p = d.promotion) {
-      precision = {{"obstacle", p->obstacle}};
-      if (p->obstacle.empty())
+      precision = {{"obstacle", p->why_not_tried}};
+      if (p->why_not_tried.empty())
         precision.update({{"digits", p->digits},
                           {"least_digits", p->least_digits},
                           {"float_seconds", p->float_seconds},
@@ -129,8 +129,8 @@ std::string json_document(const Diagnosis& diagnosis) {
   const auto& tolerance = diagnosis.tolerance;
   return document(
       {{"kernel", diagnosis.kernel},
-       {"causes", clues_json(diagnosis.causes)},
-       {"sensitivities", clues_json(diagnosis.sensitivities)},
+       {"causes", causes_json(diagnosis.causes)},
+       {"sensitivities", causes_json(diagnosis.sensitivities)},
        {"tolerance", tolerance ? Json{{"ulp", tolerance->ulp}, {"atol", tolerance->atol}} : Json()},
        {"steps", steps_json(diagnosis.steps)},
        {"notes", diagnosis.notes},

@@ -20,7 +20,7 @@ struct KernelConfig {
   std::vector<std::string> include_directories{};
   std::string build_options{};
 
-  Allowance allowance{};
+  CompareTolerance allowance{};
   std::optional<std::string> save_directory{};
   DeviceSelection devices{};
 };

@@ -14,10 +14,10 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr double time_limit = 20;
-/// It interprets the kernel, so of a larger launch it runs only the first and the last work-group.
+/// Oclgrind is slow, so in a launch of more work-items it runs only the first and last work-group.
 constexpr std::size_t most_items = 1 << 14;
 
-/// Beside the program on the PATH. Empty if there is none.
+/// Oclgrind's driver library, found beside its program on the PATH. Empty if there is none.
 std::string find_library() {
   const char* path = std::getenv("PATH");
   std::istringstream folders(path != nullptr ? path : "");
@@ -80,6 +80,7 @@ RaceCheck check_for_races(const UserKernel& kernel, const Sizes& local) {
   text << std::ifstream(log).rdbuf();
   fs::remove(log, error);
   check.race = first_report(text.str(), "data race");
+  check.is_read_write = check.race.starts_with("Read-write");  // Oclgrind's heading.
   check.bad_access = first_report(text.str(), "Invalid ");
   if (!check.race.empty()) check.remark = check.race;
   return check;

@@ -8,9 +8,11 @@ namespace clprec {
 struct RaceCheck {
   /// What was done, or why nothing was.
   std::string remark;
-  /// The first of each that it found, or empty.
+  /// Oclgrind's first report of a race, and of an access out of bounds. Empty if it has none.
   std::string race{};
   std::string bad_access{};
+  /// `race` is between a read and a write, not between two writes.
+  bool is_read_write = false;
 };
 
 /// No other thread may be running, since it sets the environment.

@@ -48,7 +48,7 @@ std::string operator_macro(const Function& function) {
 
 }  // namespace
 
-std::string obstacle_to_promotion(const std::string& source) {
+std::string why_promotion_is_unsafe(const std::string& source) {
   const std::vector<std::string> tokens = tokens_in(source);
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     const std::string& word = tokens[i];
@@ -77,7 +77,7 @@ std::string promoted(const std::string& source) {
     if (is_type(word, "float") || word.starts_with("convert_float"))
       return std::string(word).replace(word.find("float"), 5, "double");
     if (word.starts_with("FLT_")) return std::string(word).replace(0, 3, "DBL");
-    if (word.starts_with("M_") && word.ends_with("_F") && meaning_of(word))
+    if (word.starts_with("M_") && word.ends_with("_F") && find_formula_symbol(word))
       return word.substr(0, word.size() - 2);
     const Function* function = find_function(word);
     return function != nullptr && !function->exists_in(binary64) ? accurate_name(*function) : word;
@@ -115,11 +115,11 @@ std::vector<std::string> inexact_built_ins(const std::string& source) {
   return {names.begin(), names.end()};
 }
 
-std::pair<std::string, std::string> with_stand_ins(const std::string& source,
-                                                   const std::set<std::string>& names,
-                                                   StandIn how) {
+std::pair<std::string, std::string> with_replacements(const std::string& source,
+                                                      const std::set<std::string>& names,
+                                                      Replacement how) {
   std::string prelude;
-  if (how == StandIn::wider && !names.empty()) {
+  if (how == Replacement::wider && !names.empty()) {
     prelude = promotion_prelude();
     for (const char* n : {"", "2", "3", "4", "8", "16"}) {
       prelude += fmt::format(
@@ -142,7 +142,7 @@ __attribute__((overloadable)) double{0} clprec_like(double{0} type, double{0} x)
       continue;
     }
     prelude +=
-        how == StandIn::argument
+        how == Replacement::argument
             ? fmt::format("#define clprec_for_{0}({1}) ((__typeof__({0}({1})))(x))\n", name, list)
             : fmt::format(
                   "#define clprec_for_{0}({1}) clprec_like((__typeof__({0}({1})))0, "

@@ -24,7 +24,7 @@ std::string line_directive(const std::string& path) {
 }
 
 Task task_for(const UserKernel& kernel, const Variant& variant, const DeviceInfo& device) {
-  auto [prelude, source] = with_stand_ins(kernel.source, variant.replaced, variant.stand_in);
+  auto [prelude, source] = with_replacements(kernel.source, variant.replaced, variant.replacement);
   std::string options = kernel.options;
   if (variant.is_promoted) {
     prelude = promotion_prelude();
@@ -86,8 +86,8 @@ std::map<std::string, double> reductions_of(const std::vector<double>& values,
   return {{"sum", sum}, {"maximum", *most}, {"minimum", *least}};
 }
 
-Contrast contrast_of(std::string name, std::span<const double> x, std::span<const double> y,
-                     const Format* format, const KernelRun& run, Allowance allowance) {
+RunDifference contrast_of(std::string name, std::span<const double> x, std::span<const double> y,
+                          const Format* format, const KernelRun& run, CompareTolerance allowance) {
   DifferenceCounter counter(format, allowance);
   counter.add(x, y);
   Differences found = counter.result();
@@ -98,8 +98,8 @@ Contrast contrast_of(std::string name, std::span<const double> x, std::span<cons
   return {std::move(name), found};
 }
 
-Contrast contrast_of(const KernelOutput& ours, const KernelOutput& theirs, const KernelRun& run,
-                     Allowance allowance) {
+RunDifference contrast_of(const KernelOutput& ours, const KernelOutput& theirs,
+                          const KernelRun& run, CompareTolerance allowance) {
   const std::vector<double> x = values_of(ours);
   const std::vector<double> y = values_of(theirs);
   const Format* format =
@@ -206,14 +206,14 @@ KernelRun UserKernel::run(const Target& target, const Variant& variant) const {
   return done;
 }
 
-bool Contrast::is_milder_than(const Contrast& other) const {
+bool RunDifference::is_milder_than(const RunDifference& other) const {
   const auto gravity = [](const Differences& d) {
     return std::tuple(d.mismatches != 0, d.is_gross(), d.differing != 0, d.special != 0, d.max_ulp);
   };
   return gravity(differences) < gravity(other.differences);
 }
 
-std::string Contrast::text() const {
+std::string RunDifference::text() const {
   if (!differs()) return "identical";
   if (differences.elements != 1)
     return fmt::format("in {}, {}", output, differences_text(differences));
@@ -222,13 +222,14 @@ std::string Contrast::text() const {
                      ulp_text(one.ulp, 0));
 }
 
-Contrast contrast(const KernelRun& a, const KernelRun& b, Allowance allowance) {
-  Contrast worst;
+RunDifference difference_between(const KernelRun& a, const KernelRun& b,
+                                 CompareTolerance allowance) {
+  RunDifference worst;
   for (const auto& [place, ours] : a.outputs) {
     const auto theirs = b.outputs.find(place);
     if (!(ours.is_written || theirs->second.is_written) || theirs->second.content == ours.content)
       continue;
-    const Contrast found = contrast_of(ours, theirs->second, a, allowance);
+    const RunDifference found = contrast_of(ours, theirs->second, a, allowance);
     if (worst.is_milder_than(found)) worst = found;
   }
   return worst;

@@ -13,18 +13,18 @@ using Sizes = std::vector<std::size_t>;
 std::size_t product_of(const Sizes& sizes);
 
 /// A change to how the kernel is built.
-struct Switch {
-  /// As in JSON.
+struct BuildSwitch {
+  /// The `kind` of the cause in JSON.
   std::string_view kind;
   /// A build option, or else a line of source.
   std::string_view text;
-  /// What it means that the result depends on it.
+  /// What it shows if the result depends on this switch.
   std::string_view meaning;
   /// Without being asked, another device may behave as the switch does.
   bool is_legal;
 };
 
-inline constexpr auto switches = std::to_array<Switch>({
+inline constexpr auto switches = std::to_array<BuildSwitch>({
     {"contraction", "#pragma OPENCL FP_CONTRACT OFF", "the compiler fuses a product and a sum",
      true},
     {"subnormals", "-cl-denorms-are-zero", "subnormal values occur, which a device may flush",
@@ -40,10 +40,10 @@ inline constexpr auto switches = std::to_array<Switch>({
 
 struct Variant {
   Sizes local;
-  /// Places in `switches`.
+  /// Indices into `switches`.
   std::set<std::size_t> switched{};
   std::set<std::string> replaced{};
-  StandIn stand_in = StandIn::wider;
+  Replacement replacement = Replacement::wider;
   bool is_promoted = false;
   /// The byte that fills the 4 KiB after each buffer, if anything follows it. As floats these are
   /// about -3e-16, so that adding to one changes it.
@@ -53,7 +53,7 @@ struct Variant {
 struct KernelOutput {
   std::string name;
   const Element* element;
-  /// It is `out` or `inout`, or the kernel changed it.
+  /// The buffer is `out` or `inout`, or the kernel changed it.
   bool is_written;
   std::string content;
 };
@@ -85,7 +85,7 @@ struct UserKernel {
   Sizes global;
   std::vector<KernelArgument> arguments{};
 
-  /// Both throw KernelTrouble.
+  /// Both throw KernelFailure.
   KernelInfo describe(const Target& target) const;
   KernelRun run(const Target& target, const Variant& variant) const;
 
@@ -93,18 +93,19 @@ struct UserKernel {
   bool can_switch(std::size_t place, const DeviceInfo& device) const;
 };
 
-/// Of the output in which two runs differ most.
-struct Contrast {
+/// The output in which two runs differ most, and its differences.
+struct RunDifference {
   std::string output;
   Differences differences;
 
   bool differs() const { return differences.differing != 0; }
-  bool is_milder_than(const Contrast& other) const;
+  bool is_milder_than(const RunDifference& other) const;
   std::string text() const;
 };
 
 /// Outputs with a part for each work-group, if their sizes differ, are compared by their sum; or by
 /// their maximum or minimum, if only that agrees.
-Contrast contrast(const KernelRun& a, const KernelRun& b, Allowance allowance);
+RunDifference difference_between(const KernelRun& a, const KernelRun& b,
+                                 CompareTolerance allowance);
 
 }  // namespace clprec

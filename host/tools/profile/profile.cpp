@@ -36,16 +36,16 @@ Real on_host(Probe probe, const Arguments& call) {
 template <class Real, class Wide>
 TypeProfile host_type(const Format& format) {
   constexpr bool plain = std::is_same_v<Real, Wide>;
-  Answers answers;
+  ProbeResults answers;
   for (const Probe probe : {Probe::add, Probe::mul, Probe::div, Probe::sqrt, Probe::fma,
                             Probe::mul_add, Probe::add_back}) {
     if (probe == Probe::fma && !plain) continue;  // The x87 has none.
     for (const Arguments& call : calls_of(probe, format))
       answers[probe].push_back(on_host<Real, Wide>(probe, call));
   }
-  const Claims claims{.working_precision = std::numeric_limits<Wide>::digits,
-                      .rounded_divide_sqrt = plain};
-  return {std::string(format.name), read_answers(format, claims, answers)};
+  const ClaimedTraits claims{.working_precision = std::numeric_limits<Wide>::digits,
+                             .rounded_divide_sqrt = plain};
+  return {std::string(format.name), interpret_probes(format, claims, answers)};
 }
 
 }  // namespace

@@ -41,9 +41,9 @@ SoakFault arithmetic_fault(const char* test, std::size_t i, std::uint32_t expect
 }
 
 /// Each pass writes a pattern, calculates while the memory holds it, and checks it.
-class Soaker {
+class SoakLoop {
  public:
-  Soaker(const Target& target, const SoakOptions& options)
+  SoakLoop(const Target& target, const SoakOptions& options)
       : target_(target), options_(options), on_cpu_(target.info.kind == "cpu"), soak_{target.info} {
     const bool has_double = target.info.type(binary64).supported;
     task_.source = fmt::format("{}#define HAS_DOUBLE {:d}\n#define MOST_FAULTS {}\n{}",
@@ -193,10 +193,10 @@ std::vector<DeviceSoak> soak(const std::vector<Target>& targets, const SoakOptio
   std::vector<std::future<DeviceSoak>> running;
   running.reserve(targets.size());
   for (const Target& target : targets) {
-    running.push_back(std::async(std::launch::async, [own = target, &options]() mutable {
-      WorkerProcess worker = own.worker->sibling();  // Two cards may share a driver.
-      own.worker = &worker;
-      return Soaker(own, options).run();
+    running.push_back(std::async(std::launch::async, [copy = target, &options]() mutable {
+      WorkerProcess worker = copy.worker->sibling();  // Two cards may share a driver.
+      copy.worker = &worker;
+      return SoakLoop(copy, options).run();
     }));
   }
   std::vector<DeviceSoak> devices(running.size());

@@ -8,7 +8,7 @@ namespace clprec {
 struct SoakFault {
   /// memory, identity, repeat or twin.
   std::string test;
-  /// In words.
+  /// Where the fault is, in words.
   std::string place;
   /// The byte's offset in the memory under test, or the work-item.
   std::uint64_t position = 0;
@@ -29,11 +29,11 @@ struct DeviceSoak {
   double seconds = 0;
   std::uint64_t fault_count = 0;
   std::vector<SoakFault> faults{};
-  /// Why it stopped early.
+  /// Why the test stopped early.
   std::string problem{};
   /// The place of an identical device that it was compared with.
   std::optional<std::size_t> twin{};
-  /// Of the arithmetic.
+  /// Each work-item's result in the arithmetic test, to compare with those of the twin.
   std::vector<std::uint32_t> results{};
 };
 
@@ -44,12 +44,12 @@ struct Soak {
 
 struct SoakOptions {
   double seconds = 0;
-  /// Either, or neither for the default.
+  /// How much memory to test: a share of the device's, or a size. With neither, the default.
   std::optional<double> share;
   std::optional<double> bytes;
 };
 
-/// All devices at once.
+/// Tests all devices at the same time.
 std::vector<DeviceSoak> soak(const std::vector<Target>& targets, const SoakOptions& options);
 
 ExitStatus exit_status(const Soak& soak);

@@ -113,7 +113,8 @@ void DeviceJudge::make_inputs(const LaunchInputs& inputs) {
                              cl::NDRange(session_.group_size(make_inputs_)));
 }
 
-Judged DeviceJudge::launch(const LaunchInputs& inputs, const WantedWitnesses& wanted, int poison) {
+JudgedLaunch DeviceJudge::launch(const LaunchInputs& inputs, const WantedWitnesses& wanted,
+                                 int poison) {
   make_inputs(inputs);
   cl::CommandQueue& queue = session_.queue();
   const bool counts = inputs.source == records::Source::counted;
@@ -144,7 +145,7 @@ Judged DeviceJudge::launch(const LaunchInputs& inputs, const WantedWitnesses& wa
                              cl::NDRange(items));
 
   const records::Counters counters = read_records<records::Counters>(queue, counters_, 1)[0];
-  Judged judged;
+  JudgedLaunch judged;
   judged.overflowed = counters.candidates > records::most_candidates;
   judged.has_witnesses = counters.has_witnesses != 0;
   if (!judged.overflowed) {
@@ -157,7 +158,7 @@ Judged DeviceJudge::launch(const LaunchInputs& inputs, const WantedWitnesses& wa
 }
 
 void DeviceJudge::collect(const LaunchInputs& inputs, const records::Counters& counters,
-                          Judged& judged) {
+                          JudgedLaunch& judged) {
   const auto sample_at = [&inputs](std::uint64_t offset, const std::array<Bits, 2>& got) {
     return Sample{inputs.first + offset,
                   {got[0], got[1]},
@@ -202,14 +203,14 @@ bool DeviceJudge::is_poison(const Pending& pending, std::size_t output) const {
          pending.sample.got[output] == poison_bits(rules().output_bytes(output), 0);
 }
 
-/// As in Launcher::run: a value that the kernel really wrote is there again after another poison.
+/// Repeats the launch with the other poison. An output that equals both poisons was never written.
 void DeviceJudge::find_unwritten(const LaunchInputs& inputs, const WantedWitnesses& wanted,
-                                 Judged& judged) {
+                                 JudgedLaunch& judged) {
   const auto is_suspect = [this](const Pending& pending) {
     return is_poison(pending, 0) || is_poison(pending, 1);
   };
   if (std::none_of(judged.pending.begin(), judged.pending.end(), is_suspect)) return;
-  const Judged again = launch(inputs, wanted, 1);
+  const JudgedLaunch again = launch(inputs, wanted, 1);
   // The other poison may be a wrong value that floods the candidates, but not in a smaller launch.
   judged.overflowed = again.overflowed;
   std::set<std::array<std::uint64_t, 3>> written;
@@ -235,9 +236,9 @@ void DeviceJudge::find_unwritten(const LaunchInputs& inputs, const WantedWitness
   judged.pending.insert(judged.pending.end(), missing.begin(), missing.end());
 }
 
-Judged DeviceJudge::run(const LaunchInputs& inputs, const WantedWitnesses& wanted) {
+JudgedLaunch DeviceJudge::run(const LaunchInputs& inputs, const WantedWitnesses& wanted) {
   const auto lock = session_.lock();
-  Judged judged = launch(inputs, wanted, 0);
+  JudgedLaunch judged = launch(inputs, wanted, 0);
   find_unwritten(inputs, wanted, judged);
   return judged;
 }

@@ -10,20 +10,21 @@ namespace clprec {
 /// The inputs of a launch.
 struct LaunchInputs {
   records::Source source = records::Source::uploaded;
-  /// The index of the first input, and its number in the source.
+  /// The first input's index in the InputSet, and its index among the inputs that `source` makes.
   std::uint64_t first = 0;
   std::uint64_t source_first = 0;
   /// A multiple of `granule`, of which `count` are judged.
   std::size_t size = 0;
   std::size_t count = 0;
   std::uint64_t seed = 0;
-  /// How many of the first inputs are audited, and else one in how many blocks, a power of two.
+  /// The first `audited` inputs are all audited. After them, one block in `audit_interval` is,
+  /// which is a power of two.
   std::size_t audited = 0;
   std::uint32_t audit_interval = 1;
-  /// A rank that some earlier input has reached at every width.
+  /// An error rank that some earlier input has reached at every width.
   double known = -1;
   const InputSet* inputs = nullptr;
-  /// They take equal shares of the inputs, in whole blocks.
+  /// The search's boxes. Each gets an equal share of the inputs, in whole blocks.
   std::span<const Box> boxes{};
 };
 
@@ -33,15 +34,15 @@ struct Pending {
   std::uint32_t slots;
 };
 
-struct Judged {
+struct JudgedLaunch {
   /// There were more candidates than room, so nothing else here counts.
   bool overflowed = false;
   bool has_witnesses = false;
-  /// By slot, without what is pending. Only the rank of a `worst` is known, not its finding.
+  /// One for each slot, without the `pending` results. Tally::worst has a rank but no finding.
   std::vector<Tally> tallies;
   /// By work-group and then slot. Each box has a work-group.
   std::vector<records::Best> bests;
-  /// Those that were not written have that finding already.
+  /// Results for the host to judge. An unwritten output already has Finding::unwritten.
   std::vector<Pending> pending;
   std::vector<std::pair<std::uint64_t, records::Audit>> audits;
   /// By slot.
@@ -60,18 +61,19 @@ class DeviceJudge {
   const Rules& rules() const { return launcher_.rules(); }
   const PortableScreen& portable_screen() const { return portable_screen_; }
   std::size_t slots() const { return slots_; }
-  /// The largest Feed::size.
+  /// The largest LaunchInputs::size.
   std::size_t capacity() const { return capacity_; }
 
-  Judged run(const LaunchInputs& inputs, const WantedWitnesses& wanted);
+  JudgedLaunch run(const LaunchInputs& inputs, const WantedWitnesses& wanted);
 
  private:
   std::size_t inputs_per_group(const LaunchInputs& inputs) const;
   void make_inputs(const LaunchInputs& inputs);
-  Judged launch(const LaunchInputs& inputs, const WantedWitnesses& wanted, int poison);
-  void collect(const LaunchInputs& inputs, const records::Counters& counters, Judged& judged);
+  JudgedLaunch launch(const LaunchInputs& inputs, const WantedWitnesses& wanted, int poison);
+  void collect(const LaunchInputs& inputs, const records::Counters& counters, JudgedLaunch& judged);
   bool is_poison(const Pending& pending, std::size_t output) const;
-  void find_unwritten(const LaunchInputs& inputs, const WantedWitnesses& wanted, Judged& judged);
+  void find_unwritten(const LaunchInputs& inputs, const WantedWitnesses& wanted,
+                      JudgedLaunch& judged);
 
   Session& session_;
   Launcher& launcher_;
@@ -79,8 +81,8 @@ class DeviceJudge {
   std::size_t slots_;
   std::size_t capacity_;
   std::size_t groups_;
-  /// What the last launch left ready: this many poisoned outputs, and as many inputs if they count
-  /// on.
+  /// Each launch prepares the next: it poisons this many outputs and, in an enumeration, writes as
+  /// many inputs starting at `counts_from_`.
   std::size_t poisoned_ = 0;
   std::optional<std::uint64_t> counts_from_;
   cl::Kernel make_inputs_;

@@ -31,7 +31,7 @@ class DeviceSweep {
     for (std::uint64_t first = 0; first < inputs_.size();) {
       const LaunchInputs inputs = feed_at(first, size);
       const Stopwatch stopwatch;
-      Judged judged = judge_.run(inputs, wanted_witnesses());
+      JudgedLaunch judged = judge_.run(inputs, wanted_witnesses());
       const double seconds = stopwatch.seconds();
       progress_(static_cast<double>(first) / static_cast<double>(inputs_.size()));
       if (judged.overflowed && inputs.size == granule)
@@ -90,7 +90,7 @@ class DeviceSweep {
     return wanted;
   }
 
-  void take(Judged judged, double seconds) {
+  void take(JudgedLaunch judged, double seconds) {
     for (std::size_t slot = 0; slot < judge_.slots(); ++slot) {
       total_.tallies[slot].merge(judged.tallies[slot]);
       total_.kernel_seconds[slot] += judged.kernel_seconds[slot];

@@ -10,30 +10,32 @@ enum class Source : std::int32_t { counted, random, boxes, uploaded };
 
 inline constexpr std::size_t most_candidates = 1 << 20;
 inline constexpr std::size_t most_audits = 1 << 16;
-/// In a work-group.
+/// The most work-items in a work-group.
 inline constexpr std::size_t most_items = 256;
 
 /// A result that the device left uncounted, for the host to judge.
 struct Candidate {
   std::uint32_t offset;
-  /// Bit s is set if the width in slot s gave it.
+  /// Bit s is set if the width in slot s gave this result.
   std::uint32_t slots;
   std::array<Bits, 2> got;
 };
 
-/// All that the device made of one input, at the first width.
+/// The device screen's estimates and verdict for one input at the first width, for MPFR to check.
 struct Audit {
   std::uint32_t offset;
   std::int32_t finding;
   double error;
-  /// If the shortcut took it for right, the rank that it was held to. Else negative.
+  /// If the screen's fast path passed the result, the error rank that it claims is not exceeded.
+  /// Negative otherwise.
   double plain_up_to;
   std::array<Bits, 3> arguments;
   std::array<Bits, 2> got;
   Estimates estimates;
 };
 
-/// Of one work-group at one width. The rank is negative if no error was counted.
+/// The digest and the worst result of one work-group at one width. The rank is negative if no error
+/// was counted.
 struct Best {
   std::uint64_t digest;
   double rank;
@@ -50,8 +52,8 @@ struct Counters {
   std::uint32_t candidates;
   std::uint32_t audits;
   std::uint32_t has_witnesses;
-  /// By slot, and after the last one for all slots alike. They leave out what is allowed and in bin
-  /// 0.
+  /// One for each slot, and a last one for results that were the same in all slots. Allowed results
+  /// in histogram bin 0 are not counted.
   std::array<Counts, all_widths.size() + 1> tallies;
 };
 

@@ -21,7 +21,7 @@ std::string screen_source(const Rules& rules, std::size_t slots) {
                      "{{{:#x}UL, {:#x}UL}}}}",
                      r.layout.bytes, r.layout.precision, r.layout.emax, r.tolerance,
                      r.least_kept_operand, r.other_value, r.missing_nan, r.has_bound,
-                     r.flushes_results, r.excuses_zero, r.needs_quiet_nan,
+                     r.flushes_results, r.allows_other_zero, r.needs_quiet_nan,
                      static_cast<std::uint32_t>(r.nan_integer), r.at_zero[0], r.at_zero[1]));
   define("SIGNATURE",
          fmt::format("{{{{{}}}, {{{}}}}}", fmt::join(portable_screen.signature().arguments, ", "),

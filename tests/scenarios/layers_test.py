@@ -1,0 +1,68 @@
+"""Includes point one way: each folder uses only the layers that CMake links it with."""
+
+import re
+import shutil
+
+import pytest
+from support import BUILD, ROOT
+
+INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)[>"]', re.MULTILINE)
+INPUT_OUTPUT = {"cstdio", "stdio.h", "fstream", "iostream", "filesystem", "unistd.h", "fcntl.h"}
+# The build runs this program to write a table. It is no part of a library.
+GENERATOR = "reference/screen/make_constants.cpp"
+
+
+def allowed_layers():
+    """For each layer, the layers that it may include: itself, those it uses, and so on."""
+    allowed = {}
+    for line in (BUILD / "layers.txt").read_text().splitlines():
+        layer, *uses = line.split()
+        # A layer that is used before it is declared raises KeyError, so there can be no cycle.
+        allowed[layer] = {layer}.union(*(allowed[used] for used in uses))
+    return allowed
+
+
+def wrong_includes(root):
+    allowed = allowed_layers()
+    wrong = []
+    for path in sorted([*root.glob("reference/**/*.?pp"), *root.glob("host/**/*.?pp")]):
+        name = path.relative_to(root)
+        top, layer = name.parts[:2]
+        for header in INCLUDE.findall(path.read_text()):
+            first, second, *_ = header.split("/") + [""]
+            if (layer not in allowed
+                    or first in ("reference", "host") and second not in allowed[layer]
+                    or first in ("..", "tests", "bench")
+                    or first == "CL" and layer != "worker"
+                    or header in INPUT_OUTPUT and top == "reference" and str(name) != GENERATOR):
+                wrong.append(f"{name} includes {header}")
+    return wrong
+
+
+def test_no_include_points_the_wrong_way():
+    assert wrong_includes(ROOT) == []
+
+
+def test_only_the_command_line_can_reach_the_workers_code():
+    assert [layer for layer, uses in allowed_layers().items() if "worker" in uses] == [
+        "worker", "cli"]
+
+
+@pytest.mark.parametrize("file, header", [
+    ("reference/spec/verdict.cpp", "reference/catalogue/catalogue.hpp"),
+    ("reference/check/tally.cpp", "host/support/terminal.hpp"),
+    ("reference/inputs/given.cpp", "fstream"),
+    ("host/model/result.cpp", "host/report/diff.hpp"),
+    ("host/model/result.cpp", "../report/diff.hpp"),
+    ("host/runner/run.cpp", "host/worker/session.hpp"),
+    ("host/runner/run.cpp", "CL/cl.h"),
+    ("host/tools/eval/eval.cpp", "host/cli/command.hpp"),
+    ("host/undeclared/new.cpp", "vector"),
+])
+def test_a_planted_wrong_include_is_found(tmp_path, file, header):
+    for folder in ("reference", "host"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    (tmp_path / file).parent.mkdir(exist_ok=True)
+    with (tmp_path / file).open("a") as source:
+        source.write(f'#include "{header}"\n')
+    assert wrong_includes(tmp_path) == [f"{file} includes {header}"]
