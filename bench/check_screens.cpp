@@ -40,7 +40,7 @@ double difference(double library, const portable::Estimate& estimate) {
 void check_block(const Rules& rules, std::size_t o, std::uint64_t first, Summary& summary) {
   constexpr std::size_t count = block_size;
   const Output& output = rules.function.outputs[o];
-  const auto estimator =
+  const auto estimate_at =
       output.screen.cancels ? estimator(output.screen).wide : estimator(output.screen).narrow;
   std::array<float, count> floats;
   for (std::size_t i = 0; i < count; ++i)
@@ -57,7 +57,7 @@ void check_block(const Rules& rules, std::size_t o, std::uint64_t first, Summary
                           is_evenly_spaced(static_cast<std::uint32_t>(first), count)},
                          library.data());
   for (std::size_t i = 0; i < count; ++i) {
-    const portable::Estimate estimate = estimator(x[i], 0, 0, layout_of(binary32));
+    const portable::Estimate estimate = estimate_at(x[i], 0, 0, layout_of(binary32));
     const double apart = difference(library[i], estimate);
     summary.largest_difference = std::max(summary.largest_difference, apart);
     if (apart <= (output.screen.accuracy == Screen::Accuracy::exact ? 0 : Screen::batch_margin / 2))

@@ -6,9 +6,12 @@ function(compile_together target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${CLPREC_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 endfunction()
 
-# Gives a target's Release build this optimisation level.
+# Gives a target's Release build this optimisation level. Level g compiles as fast as level 0. In
+# build type Sanitize, levels 2 and 3 become 1, and the others 0: instrumented code compiles slowly.
 function(optimise target level)
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O${level}>)
+  set(lower $<BOOL:$<FILTER:${level},INCLUDE,[23]>>)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O${level}>
+    "$<$<CONFIG:Sanitize>:-O${lower};-gline-tables-only>")
 endfunction()
 
 # Gives a few sources the options that follow, in a Release build.

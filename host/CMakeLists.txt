@@ -28,12 +28,12 @@ read_sources(REPORT_SOURCE pages report/model.js report/matrix.js report/detail.
 configure_file(${PROJECT_SOURCE_DIR}/pages/sources.hpp.in ${GENERATED_DIR}/pages/sources.hpp @ONLY)
 
 add_layer(support OPTIMISE 2 USES numbers)
-add_layer(model OPTIMISE 1 USES support check formula)
+add_layer(model OPTIMISE g USES support check formula)
 add_layer(worker OPTIMISE 2 USES model)
-add_layer(report OPTIMISE 1 USES model)
-add_layer(runner OPTIMISE 1 USES report)
-add_layer(source OPTIMISE 1 USES support)
-add_layer(tools OPTIMISE 1 USES runner source)
+add_layer(report OPTIMISE g USES model)
+add_layer(runner OPTIMISE g USES report)
+add_layer(source OPTIMISE g USES support)
+add_layer(tools OPTIMISE g USES runner source)
 add_layer(cli OPTIMISE 0 USES tools worker WITHOUT cli/main.cpp)
 
 add_dependencies(clprec_model screen_constants)

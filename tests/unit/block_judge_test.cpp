@@ -1,6 +1,9 @@
 // The fast path against MPFR alone, on made-up devices that err in every way.
 #include "reference/check/block_judge.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <functional>
 
 #include "reference/catalogue/catalogue.hpp"
@@ -149,6 +152,24 @@ TEST_CASE("the screen changes no count, histogram, maximum or witness") {
           check_equal(tally_of(rules, blocks, true), exact);
         }
       }
+    }
+  }
+}
+
+// scripts/check-aarch64 compares this output between two architectures.
+TEST_CASE("print the verdicts on a faulty device", "[.][print verdict digests]") {
+  for (const Function& function : catalogue()) {
+    for (const Format* format : all_formats) {
+      if (!function.exists_in(*format)) continue;
+      Random random(13);
+      const Rules rules(function, *format, {});
+      const InputSet inputs(function, *format, Effort::quick, 5);
+      const auto input = [&](std::size_t) { return inputs.at(random.next() % inputs.size()); };
+      const Device device = noisy(rules, random, static_cast<int>(rules.bound.ulps) + 2, true);
+      const Tally tally = tally_of(rules, {Block(rules, input, device, 500)}, true);
+      CHECK(tally.inputs() == 500);
+      fmt::print("digest {} {} {:016x} {:a} {} {}\n", function.name, format->name, tally.digest,
+                 tally.worst_rank, tally.findings, tally.histogram);
     }
   }
 }

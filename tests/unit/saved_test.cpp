@@ -59,7 +59,7 @@ std::string change(const CaseResult& before, const CaseResult& after, bool same_
   return found ? std::string(text_of(found->kind).name) + (found->fails ? "!" : "") : "";
 }
 
-std::string refusal(const std::string& text) {
+std::string load_error(const std::string& text) {
   try {
     parse_run(text);
   } catch (const InputError& error) {
@@ -193,18 +193,18 @@ TEST_CASE("a file that is no whole run is refused by its cause") {
   };
   std::string wide = "{\"format\":1";
   for (int i = 0; i < 300; ++i) wide += ",\"k\":0";
-  CHECK(contains(refusal(""), "empty"));
-  CHECK(contains(refusal(R"({"format": 1, "devices": [{"name": "x"}]})"),
+  CHECK(contains(load_error(""), "empty"));
+  CHECK(contains(load_error(R"({"format": 1, "devices": [{"name": "x"}]})"),
                  "not the JSON of a clprec run"));
-  CHECK(contains(refusal(wide + "}"), "256 members"));
-  CHECK(contains(refusal(edited("\"format\": 1", "\"format\": 2")), "use a newer clprec"));
-  CHECK(contains(refusal(edited("\"violations\":", "\"violations\":-1,\"x\":")),
+  CHECK(contains(load_error(wide + "}"), "256 members"));
+  CHECK(contains(load_error(edited("\"format\": 1", "\"format\": 2")), "use a newer clprec"));
+  CHECK(contains(load_error(edited("\"violations\":", "\"violations\":-1,\"x\":")),
                  "'violations': it must be a whole number"));
-  CHECK(contains(refusal(edited("\"status\":", "\"status\":\"fine\",\"x\":")), "unknown value"));
-  CHECK(contains(refusal(edited("\"status\":", "\"x\":")), "has no 'status'"));
-  CHECK(contains(refusal(edited("\"width\":4", "\"width\":1")), "twice"));
+  CHECK(contains(load_error(edited("\"status\":", "\"status\":\"fine\",\"x\":")), "unknown value"));
+  CHECK(contains(load_error(edited("\"status\":", "\"x\":")), "has no 'status'"));
+  CHECK(contains(load_error(edited("\"width\":4", "\"width\":1")), "twice"));
   for (std::size_t length = 1; length + 2 < text.size(); length += 97)
-    CHECK_FALSE(refusal(text.substr(0, length)).empty());
+    CHECK_FALSE(load_error(text.substr(0, length)).empty());
 }
 
 TEST_CASE("a skip list names cases by globs, and gives reasons") {

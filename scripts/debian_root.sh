@@ -1,0 +1,33 @@
+# shellcheck shell=bash
+# A fresh Debian system in a folder, for scripts/check-debian and scripts/check-aarch64. Needs root.
+
+# shellcheck source=scripts/setup.sh
+source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
+
+# make_debian_root RELEASE FOLDER
+# Bootstraps the release unless FOLDER already holds it, and copies the checkout to /clprec there.
+make_debian_root() {
+  local release=$1 folder=$2
+  if ((EUID != 0)); then
+    echo "Run this as root: it needs debootstrap and chroot." >&2
+    exit 2
+  fi
+  install_packages debootstrap debian-archive-keyring git rsync
+  if [[ ! -e $folder/bootstrapped ]]; then
+    mkdir -p "$folder"
+    debootstrap --variant=minbase "$release" "$folder" >/dev/null
+    touch "$folder/bootstrapped"
+  fi
+  git -C "$root" ls-files -z --cached --others --exclude-standard |
+    rsync --archive --from0 --files-from=- --ignore-missing-args "$root" "$folder/clprec"
+}
+
+# in_debian_root FOLDER COMMANDS
+# Runs bash commands in /clprec there. The mounts are private, so they vanish when the commands end.
+in_debian_root() {
+  # shellcheck disable=SC2016  # The inner shell expands these.
+  unshare --mount bash -ec '
+    for shared in proc sys dev; do mount --rbind "/$shared" "$1/$shared"; done
+    exec chroot "$1" env -i HOME=/root PATH=/usr/sbin:/usr/bin:/sbin:/bin LANG=C.UTF-8 \
+      bash -ec "cd /clprec; $2"' bash "$@"
+}

@@ -1,0 +1,102 @@
+"""Files that a release wrote open whole in this version.
+
+tests/data/format-1 holds files written by commit 4b38d44 on PoCL 3.1. Never regenerate them.
+"""
+
+import json
+import shutil
+
+import pytest
+from support import POCL, ROOT, clprec, valid
+
+RELEASED = ROOT / "tests/data/format-1"
+OPTIONS = POCL + ("--function exp,fract,floor --type float --width 1,2 --effort quick --skips"
+                  ).split() + [RELEASED / "skips.txt"]
+
+
+def released(name):
+    return json.loads((RELEASED / name).read_text())
+
+
+def lost(old, new, place=""):
+    """The places of the values of `old` that `new` lacks or has changed. `new` may add fields."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return [found for key, value in old.items()
+                for found in (lost(value, new[key], f"{place}.{key}") if key in new
+                              else [f"{place}.{key}"])]
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return [found for i, pair in enumerate(zip(old, new))
+                for found in lost(*pair, f"{place}[{i}]")]
+    return [] if old == new else [place]
+
+
+def cases(run):
+    return {(c["function"], c["width"]): c for c in run["devices"][0]["results"]}
+
+
+def test_the_comparison_of_documents_notices_a_loss():
+    assert lost({"a": [{"b": 1, "c": 2}]}, {"a": [{"b": 3}], "d": 4}) == [".a[0].b", ".a[0].c"]
+
+
+@pytest.mark.parametrize("name, kind", [
+    ("run.json", "run"), ("shard-1.json", "run"), ("run-with-baseline.json", "run"),
+    ("diff.json", "diff"), ("advice.json", "advice")])
+def test_a_released_document_fits_the_schema(name, kind):
+    assert valid(RELEASED / name, kind)["format"] == 1
+
+
+@pytest.mark.parametrize("name, status", [("run.json", 1), ("run-with-baseline.json", 0)])
+def test_a_released_run_keeps_every_value(name, status, tmp_path):
+    clprec("report", RELEASED / name, "--json", tmp_path / "again.json", status=(0, status))
+    again = json.loads((tmp_path / "again.json").read_text())
+    assert lost(released(name), again.get("runs", [again])[0]) == []
+
+
+def test_released_shards_merge(tmp_path):
+    shards = ["shard-1.json", "shard-2.json"]
+    clprec("merge", [RELEASED / name for name in shards], "--json", tmp_path / "run.json", status=1)
+    merged = cases(valid(tmp_path / "run.json"))
+    assert merged.keys() == cases(released("run.json")).keys()
+    for name in shards:
+        assert lost(cases(released(name)), merged) == []
+
+
+def test_the_diff_of_released_runs_is_the_released_diff():
+    diff = clprec("diff", RELEASED / "older.json", RELEASED / "run.json", "--json -", status=1)
+    assert lost(released("diff.json"), valid(diff, "diff")) == []
+
+
+def test_a_released_resume_file_is_continued(tmp_path):
+    header, *records = map(json.loads, (RELEASED / "whole.resume").read_text().splitlines())
+    # A run resumes only on the same device and driver, so the header gets those of this machine.
+    here = valid(clprec(POCL, "--function floor --type float --width 1 --effort quick --json -"))
+    for key in ("name", "platform", "version", "driver_version", "driver_build"):
+        header["devices"][0][key] = here["devices"][0][key]
+    unfinished = tmp_path / "unfinished.resume"
+    unfinished.write_text("".join(json.dumps(line, separators=(",", ":")) + "\n"
+                                  for line in [header, *records[:-1]]))
+    done = clprec(OPTIONS, "--resume", unfinished, "--json -", status=1)
+    assert "resuming after 4 case(s)" in done.stderr
+    kept = {(c["function"], c["width"]): c for record in records[:-1] for c in record["results"]}
+    assert lost(kept, cases(valid(done))) == []
+    assert cases(valid(done))["floor", 2]["status"] == "pass"
+
+
+def test_a_released_baseline_accepts_the_same_results(tmp_path):
+    baseline = shutil.copy(RELEASED / "older.json", tmp_path)
+    done = clprec(POCL, "--function floor --type float --width 1,2 --effort quick --pair 0=0",
+                  "--baseline", [baseline], "--fail-on bits --json -")
+    assert valid(done)["diff"]["devices"][0]["unchanged"] == 2
+
+
+def test_advice_still_has_every_released_field():
+    def names(node):
+        if isinstance(node, list):
+            return set().union(*map(names, node))
+        if isinstance(node, dict):
+            return set(node) | {f"{key}.{name}" for key in node for name in names(node[key])}
+        return set()
+
+    advice = valid(clprec("advise sqrt(x+1)-sqrt(x) --range x=1:1e8 --tolerance 1e-6",
+                          "--samples 1000 --json -", POCL), "advice")
+    assert names(released("advice.json")) - names(advice) == set()
