@@ -12,7 +12,7 @@ RUN = "--function exp --type float --width 1 --effort quick"
     f"{RUN} --baseline kept --json kept",
     f"{RUN} --impl kept:mine --html kept",
     "advise --dot kept:float kept:float --tolerance 1e-6 --html kept",
-    "kernel other.cl k --global 1 --arg in:kept --json kept",
+    "kernel other.cl --name k --global 1 --arg in:kept --json kept",
 ])
 def test_an_output_with_the_name_of_an_input_is_refused(command, tmp_path):
     (tmp_path / "kept").write_text("1.5\n")

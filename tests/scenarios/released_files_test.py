@@ -40,7 +40,7 @@ def test_the_comparison_of_documents_notices_a_loss():
 
 @pytest.mark.parametrize("name, kind", [
     ("run.json", "run"), ("shard-1.json", "run"), ("run-with-baseline.json", "run"),
-    ("diff.json", "diff"), ("advice.json", "advice")])
+    ("diff.json", "diff"), ("advice.json", "advise")])
 def test_a_released_document_fits_the_schema(name, kind):
     assert valid(RELEASED / name, kind)["format"] == 1
 
@@ -98,5 +98,5 @@ def test_advice_still_has_every_released_field():
         return set()
 
     advice = valid(clprec("advise sqrt(x+1)-sqrt(x) --range x=1:1e8 --tolerance 1e-6",
-                          "--samples 1000 --json -", POCL), "advice")
+                          "--samples 1000 --json -", POCL), "advise")
     assert names(released("advice.json")) - names(advice) == set()
