@@ -24,6 +24,16 @@ void add_result_traits(Command& command, EvalConfig& config, const Option& resul
       .add({"--profile", "PROFILE", "Its profile: full (default) or embedded"}, config.is_embedded,
            one_of<bool>(std::array{"full", "embedded"}))
       .needs = &result;
+  const std::vector<std::string> versions{"1.2", "2.0", "2.1", "2.2", "3.0", "3.1"};
+  const ValueType<int> version{[versions](const std::string& option, const std::string& text) {
+                                 place_of_choice(option, text, versions);
+                                 return 100 * (text[0] - '0') + 10 * (text[2] - '0');
+                               },
+                               {versions}};
+  command
+      .add({"--opencl", "VERSION", "Its version of OpenCL, from 1.2 to 3.1 (default: the latest)"},
+           config.opencl, version)
+      .needs = &result;
 }
 
 }  // namespace
@@ -59,6 +69,7 @@ Command eval_command() {
            config.launch_size, launch_size)
       .excludes = {&result};
   add_result_traits(command, config, result);
+  add_strict(command, config.strict);
   add_device_options(command, config.devices);
   command.add_outputs({Document::json});
   command.run = [&] {

@@ -4,7 +4,6 @@
 #include "host/cli/commands.hpp"
 #include "host/cli/shared_options.hpp"
 #include "host/runner/run.hpp"
-#include "host/support/terminal.hpp"
 #include "reference/numbers/choices.hpp"
 #include "reference/numbers/text.hpp"
 
@@ -21,19 +20,6 @@ Shard read_shard(const std::string& option, const std::string& text) {
                                  option, Shard::most, text));
   }
   return shard;
-}
-
-void add_case_options(Command& command, CaseSelection& cases) {
-  command.add_list({"--function", "LIST", "Names or globs, such as sin,exp*,div (default: all)"},
-                   cases.functions, any_text(function_names()));
-  command.add_list({"--type", "LIST", "half, float, double (default: all)"}, cases.types,
-                   any_text(type_names()));
-  command.add_list({"--width", "LIST", "1, 2, 3, 4, 8, 16 (default: all)"}, cases.widths,
-                   any_text(width_names()));
-  command.add_list(
-      {"--mode", "LIST",
-       "default, ftz, rounded-divide-sqrt, mad-enable, relaxed, no-opt, folded, or all"},
-      cases.modes, any_text(mode_names()));
 }
 
 void add_sweep_options(Command& command, RunConfig& config) {
@@ -71,10 +57,8 @@ Outcome run_and_show(RunConfig config, const OutputPaths& outputs, bool verbose)
   config.always_profile = outputs.contains(Document::html);
   FinishedRun finished = run(config);
   Outcome outcome = outcome_of_run(std::move(finished.run), verbose);
-  if (finished.reproducers) {
-    outcome.text += fmt::format("Wrote {} reproducer(s) to {}\n", *finished.reproducers,
-                                printable(config.reproducer_directory.value()));
-  }
+  if (finished.reproducers)
+    outcome.text += reproducers_line(*finished.reproducers, config.reproducer_directory.value());
   outcome.failure = finished.failure;
   outcome.conclude = [file = finished.resume_file](bool saved) { return file->conclude(saved); };
   return outcome;
@@ -103,6 +87,7 @@ Command run_command() {
       config.resume_file, file_name(FileUse::renewable_input));
   command.add({"--reproducer", "DIR", "Write a standalone C program for each failure"},
               config.reproducer_directory, file_name(FileUse::output));
+  add_strict(command, config.strict);
   add_verbose(command, verbose);
   add_baseline_options(command, config.baseline_file, config.diff);
   command.add_outputs(all_documents);

@@ -12,10 +12,7 @@
 namespace clprec {
 namespace {
 
-struct SavedRunsConfig {
-  std::vector<std::string> runs;
-  std::optional<std::string> baseline;
-  DiffOptions diff;
+struct SavedRunsConfig : ReportConfig {
   bool verbose = false;
 };
 
@@ -31,12 +28,16 @@ Outcome show_diff(Run run, bool verbose) {
 }
 
 /// Where documents are written, a line for each run is enough on the terminal.
-Outcome show_runs(std::vector<Run> runs, const OutputPaths& outputs, bool verbose) {
+Outcome show_runs(const SavedRunsConfig& config, const OutputPaths& outputs) {
+  std::vector<Run> runs = runs_to_report(config);
+  const bool verbose = config.verbose;
   Outcome outcome;
   for (const Run& run : runs) {
     outcome.text += outputs.empty() ? summary(run, verbose) + (&run == &runs.back() ? "" : "\n")
                                     : fmt::format("{}: {}\n", run.path, verdict_line(run));
   }
+  if (const auto& directory = config.reproducer_directory)
+    outcome.text += reproducers_line(write_saved_reproducers(config, runs), *directory);
   if (outputs.contains(Document::json))
     outcome.documents[Document::json] = [text = json_document(runs)] { return text; };
   return with_documents(std::move(runs), outcome);
@@ -46,6 +47,7 @@ Outcome show_runs(std::vector<Run> runs, const OutputPaths& outputs, bool verbos
 SavedRunsConfig& add_saved_runs_options(Command& command, const OptionText& runs) {
   auto& config = command.make_config<SavedRunsConfig>();
   command.add_list(runs, config.runs, file_name(FileUse::input)).is_required = true;
+  add_strict(command, config.strict);
   add_verbose(command, config.verbose);
   add_baseline_options(command, config.baseline, config.diff);
   command.add_outputs(all_documents);
@@ -62,6 +64,7 @@ Command diff_command() {
     std::string old_path;
     std::string new_path;
     DiffOptions diff;
+    bool strict = false;
     bool verbose = false;
   };
   auto& config = command.make_config<Config>();
@@ -71,11 +74,13 @@ Command diff_command() {
       .add({"NEW.json", "FILE", "The run to set against it"}, config.new_path,
            file_name(FileUse::input))
       .is_required = true;
+  add_strict(command, config.strict);
   add_verbose(command, config.verbose);
   add_diff_options(command, config.diff, nullptr);
   command.add_outputs(all_documents);
   command.run = [&config] {
-    return show_diff(diff_files(config.old_path, config.new_path, config.diff), config.verbose);
+    return show_diff(diff_files(config.old_path, config.new_path, config.diff, config.strict),
+                     config.verbose);
   };
   return command;
 }
@@ -86,20 +91,27 @@ Command merge_command() {
   const auto& config =
       add_saved_runs_options(command, {"PART.json", "FILE", "Every shard of a run, in any order"});
   command.run = [&config] {
-    return outcome_of_run(merge_files(config.runs, config.baseline, config.diff), config.verbose);
+    return outcome_of_run(merge_files(config.runs, config.baseline, config.diff, config.strict),
+                          config.verbose);
   };
   return command;
 }
 
 Command report_command() {
   Command command("report", "Show saved runs, or write them as one page or in another format",
-                  {"clprec report nvidia.json pocl.json --html report.html"});
-  const auto& config = add_saved_runs_options(
+                  {"clprec report nvidia.json pocl.json --html report.html",
+                   "clprec report run.json --function 'sin,cos' --reproducer bugs"});
+  auto& config = add_saved_runs_options(
       command, {"RUN.json", "FILE", "Saved runs, or the resume file of an unfinished one"});
-  command.run = [&config, &outputs = command.output_paths()] {
-    return show_runs(runs_to_report(config.runs, config.baseline, config.diff), outputs,
-                     config.verbose);
-  };
+  add_case_options(command, config.cases);
+  const Option& reproducer =
+      command.add({"--reproducer", "DIR", "Write a standalone C program for each failure"},
+                  config.reproducer_directory, file_name(FileUse::output));
+  command
+      .add({"--impl", "FILE.cl:NAME", "The function that the run judged, if it had --impl"},
+           config.impl, impl_name())
+      .needs = &reproducer;
+  command.run = [&config, &outputs = command.output_paths()] { return show_runs(config, outputs); };
   return command;
 }
 

@@ -6,6 +6,7 @@
 #include "host/report/documents.hpp"
 #include "host/report/summary/summary.hpp"
 #include "host/runner/user_files.hpp"
+#include "host/support/terminal.hpp"
 #include "reference/numbers/choices.hpp"
 #include "reference/numbers/text.hpp"
 
@@ -62,6 +63,22 @@ void add_device_options(Command& command, DeviceSelection& devices) {
       .may_lead = true;
 }
 
+void add_case_options(Command& command, CaseSelection& cases) {
+  command.add_list({"--function", "LIST", "Names or globs, such as sin,exp*,div (default: all)"},
+                   cases.functions, any_text(function_names()));
+  command.add_list({"--type", "LIST", "half, float, double (default: all)"}, cases.types,
+                   any_text(type_names()));
+  command.add_list({"--width", "LIST", "1, 2, 3, 4, 8, 16 (default: all)"}, cases.widths,
+                   any_text(width_names()));
+  command.add_list({"--mode", "LIST", fmt::format("{}, or all", fmt::join(mode_names(), ", "))},
+                   cases.modes, any_text(mode_names()));
+}
+
+void add_strict(Command& command, bool& strict) {
+  command.add_switch("--strict", "Fail on disputed results too, not only on certain violations",
+                     strict);
+}
+
 void add_verbose(Command& command, bool& verbose) {
   command.add_switch("--verbose", "Leave nothing out of the summary", verbose).short_name = "-v";
 }
@@ -91,6 +108,10 @@ void add_baseline_options(Command& command, std::optional<std::string>& baseline
       {"--baseline", "FILE", "Compare with this saved run; only a regression then fails"}, baseline,
       file_name(FileUse::input));
   add_diff_options(command, diff, &option);
+}
+
+std::string reproducers_line(std::size_t count, const std::string& directory) {
+  return fmt::format("Wrote {} reproducer(s) to {}\n", count, printable(directory));
 }
 
 Outcome with_documents(std::vector<Run> runs, Outcome outcome) {

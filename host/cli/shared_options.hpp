@@ -11,12 +11,17 @@ ValueType<const Format*> floating_type();
 ValueType<ImplName> impl_name();
 
 void add_device_options(Command& command, DeviceSelection& devices);
+/// --function, --type, --width and --mode.
+void add_case_options(Command& command, CaseSelection& cases);
+void add_strict(Command& command, bool& strict);
 void add_verbose(Command& command, bool& verbose);
 /// --fail-on and --pair. If `needs` is not null, they are valid only beside that option.
 void add_diff_options(Command& command, DiffOptions& diff, const Option* needs);
 /// --baseline, with --fail-on and --pair.
 void add_baseline_options(Command& command, std::optional<std::string>& baseline,
                           DiffOptions& diff);
+
+std::string reproducers_line(std::size_t count, const std::string& directory);
 
 /// Gives `outcome` each document of these runs that it does not have yet.
 Outcome with_documents(std::vector<Run> runs, Outcome outcome);

@@ -6,6 +6,8 @@ namespace clprec {
 namespace {
 
 constexpr std::string_view argument_names = "xyz";
+constexpr std::string_view loaded_halves = "CLPREC_IN(half, 0)";
+constexpr std::string_view stored_halves = "CLPREC_OUT(half, 0)";
 
 /// A half in memory needs no cl_khr_fp16, so the user's function sees its bits.
 std::string_view column_type(const Job& job, Kind kind, const Format& format) {
@@ -30,8 +32,8 @@ std::string replaced(std::string text, std::string_view word, std::string_view b
 std::string expanded(const Job& job, std::string code) {
   code = replaced(std::move(code), "VECTOR", "SCALAR##N");
   code = replaced(std::move(code), "SCALAR", job.format->name);
-  code = replaced(std::move(code), "FROM", "CLPREC_IN(half, 0)");
-  return replaced(std::move(code), "TO", "CLPREC_OUT(half, 0)");
+  code = replaced(std::move(code), "FROM", loaded_halves);
+  return replaced(std::move(code), "TO", stored_halves);
 }
 
 std::string expression(const Job& job) {
@@ -45,7 +47,25 @@ std::string expression(const Job& job) {
                      has_pointer ? ", &second" : "");
 }
 
-std::string literal(const Job& job, std::size_t a, Bits bits) {
+}  // namespace
+
+PlainCall plain_call(const Job& job, std::string_view from, std::string_view to) {
+  const std::string suffix = job.widths.front() == 1 ? "" : std::to_string(job.widths.front());
+  const auto plain = [&](std::string code) {
+    for (const auto& [word, by] :
+         std::initializer_list<std::pair<std::string_view, std::string_view>>{{"##N", suffix},
+                                                                              {"##", ""},
+                                                                              {loaded_halves, from},
+                                                                              {stored_halves, to},
+                                                                              {"AT,", "i,"}})
+      code = replaced(std::move(code), word, by);
+    return code;
+  };
+  return {job.user_code ? "" : plain(expanded(job, job.function->spelling.preamble)),
+          plain(expression(job))};
+}
+
+std::string literal_source(const Job& job, std::size_t a, Bits bits) {
   const Format& format = job.operand_format();
   const double value = format.decode(bits);
   if (job.function->arguments[a] == Kind::real && std::isfinite(value)) {
@@ -57,8 +77,6 @@ std::string literal(const Job& job, std::size_t a, Bits bits) {
   return fmt::format("as_{}(({}){:#x}u)", argument_type(job, a),
                      unsigned_types.at(std::countr_zero(bytes)), bits);
 }
-
-}  // namespace
 
 std::string load_source(const Job& job) {
   const Spelling& spelling = job.function->spelling;
@@ -118,7 +136,7 @@ std::string literal_calls_source(const Job& job) {
       std::vector<std::string> lanes;
       lanes.reserve(width);
       for (int lane = 0; lane < (spelling.is_scalar(a) ? 1 : width); ++lane) {
-        lanes.push_back(literal(
+        lanes.push_back(literal_source(
             job, a, spelling.lanes == 0 ? literals[first + lane][a] : literals[first][a + lane]));
       }
       code += fmt::format("const {0}{1} {2} = ({0}{1})({3}); ", argument_type(job, a),

@@ -5,6 +5,19 @@
 
 namespace clprec {
 
+/// The call at the job's first width, without macros. It reads x, y and z, and may set `second`.
+struct PlainCall {
+  /// Statements to go before it.
+  std::string preamble;
+  std::string expression;
+};
+
+/// A call that loads or stores halves uses vector `i` of the pointers `from` and `to`.
+PlainCall plain_call(const Job& job, std::string_view from, std::string_view to);
+
+/// An OpenCL C literal for argument `a`.
+std::string literal_source(const Job& job, std::size_t a, Bits bits);
+
 /// The body of LOAD(N, COUNT).
 std::string load_source(const Job& job);
 

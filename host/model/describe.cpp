@@ -41,6 +41,8 @@ Status status_of(const Bound& bound, Finding finding) {
   return unjudged ? Status::measured : Status::pass;
 }
 
+}  // namespace
+
 Witness describe_call(const Rules& rules, const ArgumentBits& argument_bits, const OutputBits& got,
                       bool unwritten) {
   const Arguments arguments = rules.decode_arguments(argument_bits);
@@ -55,7 +57,13 @@ Witness describe_call(const Rules& rules, const ArgumentBits& argument_bits, con
   if (verdict.most_error != infinity && verdict.finding != Finding::outside_domain)
     witness.ulp = verdict.most_error;
   witness.status = status_of(rules.bound_at(rules.call(arguments)), verdict.finding);
-  witness.rule = text_of(verdict.finding).name;
+  const bool is_disputed = verdict.finding == Finding::disputed;
+  witness.rule = text_of(is_disputed ? verdict.disputed_rule : verdict.finding).name;
+  if (is_disputed) witness.dispute = verdict.dispute;
+  if (is_disputed || is_violation(verdict.finding)) {
+    witness.grade = is_disputed ? Grade::disputed : Grade::certain;
+    witness.region = region_of(rules, arguments, truth);
+  }
   return witness;
 }
 
@@ -83,6 +91,8 @@ Witness describe_sample(const Rules& rules, const InputSet& inputs, int width, c
   return witness;
 }
 
+namespace {
+
 /// Only the generated inputs are sure to tell the two apart.
 std::optional<std::string> contraction_of(const Rules& rules, const Tally& tally) {
   if (rules.bound.form != Bound::Form::fused_or_twice_rounded) return std::nullopt;
@@ -91,17 +101,22 @@ std::optional<std::string> contraction_of(const Rules& rules, const Tally& tally
 }
 
 /// What was found after the sweep has an index past its inputs.
-void add_found(CaseResult& result, CaseResult found) {
+void add_found(CaseResult& result, const CaseResult& found, FoundBy stage) {
+  const auto placed = [&](Witness witness) {
+    witness.index = result.inputs;
+    witness.found_by = stage;
+    return witness;
+  };
   if (found.max_ulp > result.max_ulp) {
     result.max_ulp = found.max_ulp;
-    result.worst = found.worst;
-    result.worst->index = result.inputs;
+    result.worst = placed(found.worst.value());
   }
-  for (Witness& witness : found.witnesses) {
-    witness.index = result.inputs;
-    result.witnesses.push_back(witness);
+  for (const Witness& witness : found.witnesses) {
+    result.witnesses.push_back(placed(witness));
     result.status = Status::fail;
   }
+  if (result.disputed.empty() && !found.disputed.empty())
+    result.disputed.push_back(placed(found.disputed.front()));
 }
 
 CaseResult blank_case(const Rules& rules, int width) {
@@ -134,8 +149,7 @@ Folding describe_folding(const Rules& rules, std::span<const ArgumentBits> calls
     if (std::equal(ours.begin(), ours.end(), theirs.begin(), same_value)) continue;
     const Witness a = describe_call(rules, calls[i], folded[i], false);
     const Witness b = describe_call(rules, calls[i], run_time[i], false);
-    if (a.status == Status::fail || b.status == Status::fail || folding.differences++ != 0)
-      continue;
+    if (a.grade || b.grade || folding.differences++ != 0) continue;
     folding = {1, a.hex.args, a.hex.got, b.hex.got};
   }
   return folding;
@@ -156,14 +170,25 @@ CaseResult describe_lanes(const Rules& rules, int width, std::span<const Argumen
   return result;
 }
 
+void add_range_edges(CaseResult& result, const CaseResult& found) {
+  result.range_edges = {found.inputs, found.violations, {}, found.digest, result.max_ulp};
+  result.violations += found.violations;
+  for (const auto& [rule, count] : found.findings) {
+    if (is_violation(finding_named(rule)))
+      result.findings[rule] += result.range_edges->findings[rule] = count;
+  }
+  add_found(result, found, FoundBy::range_edges);
+  result.nondeterministic = std::max(result.nondeterministic, found.nondeterministic);
+}
+
 void add_search(CaseResult& result, const CaseResult& found, std::uint64_t evaluations,
                 double seconds) {
   result.search = {evaluations, seconds, found.max_ulp, result.max_ulp};
-  add_found(result, found);
+  add_found(result, found, FoundBy::search);
 }
 
 void add_replayed(CaseResult& result, const CaseResult& found) {
-  add_found(result, found);
+  add_found(result, found, FoundBy::baseline);
   result.nondeterministic = std::max(result.nondeterministic, found.nondeterministic);
 }
 
@@ -196,7 +221,9 @@ CaseResult describe_sweep(const Rules& rules, const InputSet& inputs, int width,
     }
   }
   for (const Sample& sample : samples) {
-    (is_violation(sample.finding) ? result.witnesses : result.warnings)
+    (is_violation(sample.finding)          ? result.witnesses
+     : sample.finding == Finding::disputed ? result.disputed
+                                           : result.warnings)
         .push_back(describe_sample(rules, inputs, width, sample, std::nullopt));
   }
   for (std::size_t i = 1; i < finding_count; ++i) {

@@ -16,12 +16,24 @@ CaseResult unjudged_case(const Rules& rules, int width, Status status, std::stri
 Folding describe_folding(const Rules& rules, std::span<const ArgumentBits> calls,
                          std::span<const OutputBits> folded, std::span<const OutputBits> run_time);
 
+/// Has MPFR judge one result. Sets no field that tells where the call was made.
+Witness describe_call(const Rules& rules, const ArgumentBits& argument_bits, const OutputBits& got,
+                      bool unwritten);
+
+/// The witness of a sweep's sample, which MPFR confirms, as it does the error's `rank` if that is
+/// given. Throws AuditError.
+Witness describe_sample(const Rules& rules, const InputSet& inputs, int width, const Sample& sample,
+                        std::optional<double> rank);
+
 /// Has MPFR judge every lane of a few calls.
 CaseResult describe_lanes(const Rules& rules, int width, std::span<const ArgumentBits> arguments,
                           std::span<const OutputBits> got, std::span<const std::uint8_t> unwritten);
 
-/// Adds the worst case and the witnesses that a search `found`. The counts still cover only the
-/// sweep.
+/// Adds the worst case, the witnesses and the violations that were `found` at the edges of the
+/// range.
+void add_range_edges(CaseResult& result, const CaseResult& found);
+
+/// Adds the worst case and the witnesses that a search `found`. The counts stay as they are.
 void add_search(CaseResult& result, const CaseResult& found, std::uint64_t evaluations,
                 double seconds);
 

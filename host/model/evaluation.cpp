@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "reference/spec/finding.hpp"
-
 namespace clprec {
 
 std::string join_lanes(const CaseResult& result, CallText Witness::*radix,
@@ -29,10 +27,9 @@ std::string join_argument(const CaseResult& result, CallText Witness::*radix,
 }
 
 const Witness* notable_lane(const CaseResult& result) {
-  const auto gravest = std::max_element(result.witnesses.begin(), result.witnesses.end(),
-                                        [](const Witness& a, const Witness& b) {
-                                          return finding_named(a.rule) < finding_named(b.rule);
-                                        });
+  const auto gravest = std::max_element(
+      result.witnesses.begin(), result.witnesses.end(),
+      [](const Witness& a, const Witness& b) { return a.finding() < b.finding(); });
   return gravest == result.witnesses.end() ? nullptr : &*gravest;
 }
 

@@ -1,6 +1,7 @@
 // What a driver says about its platforms and devices.
 #pragma once
 
+#include <cstdio>
 #include <string>
 #include <vector>
 
@@ -48,6 +49,14 @@ struct DeviceInfo {
 
   bool has_relaxed_bounds() const { return c_version >= "2.0"; }
 
+  /// The version in `version`, such as 120 for "OpenCL 1.2 ...". The latest if it has none.
+  int opencl() const {
+    int major = 0;
+    int minor = 0;
+    const bool is_stated = std::sscanf(version.c_str(), "OpenCL %2d.%1d", &major, &minor) == 2;
+    return is_stated ? 100 * major + 10 * minor : latest_opencl;
+  }
+
   /// The traits to judge by. A device cannot disclaim what the specification requires of it.
   Traits traits(const Format& format, Mode mode = Mode::standard) const {
     const TypeInfo& info = type(format);
@@ -60,7 +69,8 @@ struct DeviceInfo {
             .inf_nan = info.inf_nan || needs_inf_nan,
             .rounding = toward_zero ? Rounding::toward_zero : Rounding::nearest_even,
             .mode = mode,
-            .has_relaxed_bounds = has_relaxed_bounds()};
+            .has_relaxed_bounds = has_relaxed_bounds(),
+            .opencl = opencl()};
   }
 };
 

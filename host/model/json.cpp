@@ -9,11 +9,13 @@ Json evaluation_row(const DeviceResult& device) {
   const CaseResult& result = device.results.front();
   Json row{{"device", device.device.name}, {"value", nullptr}, {"ulp", nullptr},
            {"status", result.status},      {"rule", nullptr},  {"bound", result.bound},
-           {"reason", result.reason}};
+           {"reason", result.reason},      {"grade", nullptr}, {"dispute", nullptr}};
   write_field(row["ulp"], result.max_ulp);
   if (const Witness* lane = notable_lane(result)) {
     row["value"] = join_lanes(result, &Witness::hex, &CallText::got);
     row["rule"] = lane->rule;
+    write_field(row["grade"], lane->grade);
+    write_field(row["dispute"], lane->dispute);
   }
   if (!device.device.id.empty())
     row.update({{"id", device.device.id}, {"platform", device.device.platform}});

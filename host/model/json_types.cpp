@@ -2,17 +2,23 @@
 
 namespace clprec {
 
-void to_json(Json& json, Status status) { json = name_of(status); }
-void to_json(Json& json, ChangeKind kind) { json = text_of(kind).name; }
+// An enumeration is written as its name, given by a table whose rows `NAME_OF` turns into names.
+#define CLPREC_JSON_ENUM(Enum, table, NAME_OF)                                             \
+  void to_json(Json& json, Enum value) {                                                   \
+    const auto& row = (table).at(static_cast<std::size_t>(value));                         \
+    json = NAME_OF;                                                                        \
+  }                                                                                        \
+  void from_json(const Json& json, std::type_identity_t<Enum>& value) {                    \
+    value = static_cast<Enum>(place_among(json, table, [](auto row) { return NAME_OF; })); \
+  }
 
-void from_json(const Json& json, Status& status) {
-  status = static_cast<Status>(
-      place_among(json, status_names, [](std::string_view name) { return name; }));
-}
-void from_json(const Json& json, ChangeKind& kind) {
-  kind = static_cast<ChangeKind>(
-      place_among(json, change_texts, [](const ChangeText& text) { return text.name; }));
-}
+CLPREC_JSON_ENUM(Status, status_names, row)
+CLPREC_JSON_ENUM(ChangeKind, change_texts, row.name)
+CLPREC_JSON_ENUM(Grade, grade_names, row)
+CLPREC_JSON_ENUM(Region, region_texts, row.name)
+CLPREC_JSON_ENUM(Dispute, dispute_texts, row.name)
+CLPREC_JSON_ENUM(NeedsLanes, needs_lanes_names, row)
+CLPREC_JSON_ENUM(FoundBy, found_by_names, row)
 
 void fields(ArithmeticTrait& v, auto field) {
   field("claimed", v.claimed);
@@ -76,6 +82,11 @@ void fields(Witness& v, auto field) {
   field("ulp", v.ulp);
   field("status", v.status);
   field("rule", v.rule);
+  field("grade", v.grade);
+  field("dispute", v.dispute);
+  field("region", v.region);
+  field("needs_lanes", v.needs_lanes);
+  field("found_by", v.found_by);
   field("index", v.index);
   field("lane", v.lane);
   field("vector", v.vector);
@@ -104,6 +115,14 @@ void fields(BuiltIn& v, auto field) {
   field("kernel_ns", v.kernel_ns);
 }
 
+void fields(RangeEdges& v, auto field) {
+  field("inputs", v.inputs);
+  field("violations", v.violations);
+  field("findings", v.findings);
+  field("digest", v.digest);
+  field("sweep_max_ulp", v.sweep_max_ulp);
+}
+
 void fields(SearchStats& v, auto field) {
   field("evaluations", v.evaluations);
   field("seconds", v.seconds);
@@ -130,6 +149,7 @@ void fields(CaseResult& v, auto field) {
   field("width", v.width);
   field("mode", v.mode);
   field("status", v.status);
+  field("grade", v.grade);
   field("reason", v.reason);
   field("bound", v.bound);
   field("bound_ulp", v.bound_ulp);
@@ -139,6 +159,7 @@ void fields(CaseResult& v, auto field) {
   field("max_ulp", v.max_ulp);
   field("worst", v.worst);
   field("witnesses", v.witnesses);
+  field("disputed", v.disputed);
   field("warnings", v.warnings);
   field("findings", v.findings);
   field("histogram", v.histogram);
@@ -149,6 +170,7 @@ void fields(CaseResult& v, auto field) {
   field("folding", v.folding);
   field("screen", v.screen);
   field("screen_note", v.screen_note);
+  field("range_edges", v.range_edges);
   field("search", v.search);
   field("replayed", v.replayed);
   field("nondeterministic", v.nondeterministic);
@@ -156,11 +178,40 @@ void fields(CaseResult& v, auto field) {
   field("cost", v.cost);
 }
 
+void to_json(Json& json, const Fault& fault) {
+  const auto& [key, bound, witness] = fault.shown;
+  Json shown{{"function", key.function},
+             {"type", key.type},
+             {"width", key.width},
+             {"mode", key.mode},
+             {"bound", bound}};
+  shown.update(Json(witness));
+  json = {{"title", fault.title},
+          {"grade", fault.grade},
+          {"why_disputed", fault.why_disputed},
+          {"harm", name_in(harm_names, fault.harm)},
+          {"section", fault.section},
+          {"region", fault.region},
+          {"functions", fault.functions},
+          {"types", fault.types},
+          {"widths", fault.widths},
+          {"modes", fault.modes},
+          {"cases", fault.cases.size()},
+          {"nondeterministic", fault.is_nondeterministic},
+          {"cts", name_in(cts_claim_names, fault.cts)},
+          {"witness", shown}};
+}
+
+/// Nothing is read: loading a run derives its faults from its results.
+void read_field(const Json& /*json*/, std::vector<Fault>& /*faults*/) {}
+
 void fields(DeviceResult& v, auto field) {
   fields(v.device, field);
+  field("selector", v.selector);
   field("driver_build", v.driver_build);
   field("behaviour", v.behaviour);
   field("incidents", v.incidents);
+  field("faults", v.faults);
   field("results", v.results);
 }
 
@@ -213,6 +264,9 @@ void fields(Shard& v, auto field) {
 void fields(Run& v, auto field) {
   field("clprec", v.version);
   field("generator", v.generator);
+  field("rules", v.rules);
+  field("strict", v.strict);
+  field("opencl_layers", v.opencl_layers);
   field("effort", v.effort);
   field("seed", v.seed);
   field("screen", v.screen);

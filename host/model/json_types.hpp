@@ -6,8 +6,11 @@
 
 namespace clprec {
 
-void to_json(Json& json, Status status);
-void from_json(const Json& json, Status& status);
+void to_json(Json& json, Status value);
+void from_json(const Json& json, Status& value);
+void to_json(Json& json, Grade value);
+void to_json(Json& json, Dispute value);
+void to_json(Json& json, const Fault& fault);
 void to_json(Json& json, const TypeProfile& type);
 void from_json(const Json& json, TypeProfile& type);
 void to_json(Json& json, const CaseResult& value);

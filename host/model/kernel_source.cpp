@@ -21,17 +21,6 @@ bool shares_kernel(const Job& job, bool share) {
 
 bool forbids_contraction(const Job& job) { return job.function->contraction == Contraction::off; }
 
-std::string extensions(std::span<const Job> jobs) {
-  std::string text;
-  for (const Format* format : {&binary16, &binary64}) {
-    if (std::any_of(jobs.begin(), jobs.end(),
-                    [format](const Job& job) { return job.needs(*format); })) {
-      text += pragma_for(*format);
-    }
-  }
-  return text;
-}
-
 std::string cases(const Job& job, const KernelEntry& entry) {
   unsigned widths = 0;
   for (const int width : job.widths) widths |= 1U << width;
@@ -103,10 +92,22 @@ std::string pragma_for(const Format& format) {
              : fmt::format("#pragma OPENCL EXTENSION cl_khr_fp{} : enable\n", 8 * format.bytes);
 }
 
+std::string pragmas(std::span<const Job> jobs) {
+  std::string text;
+  for (const Format* format : {&binary16, &binary64}) {
+    if (std::any_of(jobs.begin(), jobs.end(),
+                    [format](const Job& job) { return job.needs(*format); })) {
+      text += pragma_for(*format);
+    }
+  }
+  if (!jobs.empty() && forbids_contraction(jobs[0])) text += "#pragma OPENCL FP_CONTRACT OFF\n";
+  return text;
+}
+
 std::string build_options(const Job& job, const DeviceInfo& device) {
   std::string options(text_of(job.mode).options);
   // The default is OpenCL C 1.x, which has no relaxed bounds.
-  if (job.mode == Mode::relaxed && device.has_relaxed_bounds())
+  if (is_unsafe(job.mode) && device.has_relaxed_bounds())
     options += " -cl-std=CL" + device.c_version;
   if (job.user_code && job.user_code->source.find("#include") != std::string::npos) {
     const std::string directory = std::filesystem::absolute(job.user_code->path).parent_path();
@@ -132,9 +133,8 @@ std::size_t batch_length(std::span<const Job> jobs, bool share) {
 }
 
 ProgramSource program_source(std::span<const Job> jobs, bool share) {
-  ProgramSource program{std::string(kernels::support) + extensions(jobs), {}};
+  ProgramSource program{std::string(kernels::support) + pragmas(jobs), {}};
   if (jobs.empty()) return program;
-  if (forbids_contraction(jobs[0])) program.text += "#pragma OPENCL FP_CONTRACT OFF\n";
   if (const auto& code = jobs[0].user_code) {
     program.text += fmt::format("#line 1 {}\n{}\n\n#line 1 \"clprec's call of it\"\n",
                                 c_string(code->path, ""), code->source);

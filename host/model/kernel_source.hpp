@@ -14,6 +14,9 @@ std::string c_string(std::string_view text, std::string_view after_newline);
 /// The pragma that a program needs to use this type.
 std::string pragma_for(const Format& format);
 
+/// The pragmas that a program of these jobs starts with.
+std::string pragmas(std::span<const Job> jobs);
+
 std::string build_options(const Job& job, const DeviceInfo& device);
 
 /// How to launch one job's code. A kernel's first argument, the choice, selects a job and a width.

@@ -113,6 +113,7 @@ void fields(KernelInfo& v, auto field) {
   field("largest_group", v.largest_group);
   field("required_group", v.required_group);
   field("parameters", v.parameters);
+  field("longest_sides", v.longest_sides);
 }
 
 void fields(TaskResult& v, auto field) {

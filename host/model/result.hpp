@@ -5,6 +5,7 @@
 
 #include "host/model/behaviour.hpp"
 #include "host/model/changes.hpp"
+#include "host/model/fault.hpp"
 #include "host/model/inventory.hpp"
 #include "host/support/exit_status.hpp"
 
@@ -23,31 +24,6 @@ inline constexpr std::array magnitude_bands{
     -1074, -1022, -512, -256, -149, -126, -96, -64, -48, -32, -24, -14, -12, -8, -6, -4,  -3,  -2,
     -1,    0,     1,    2,    3,    4,    6,   8,   12,  16,  24,  32,  48,  64, 96, 128, 256, 512};
 
-/// A call and its outputs as text. Several outputs are joined by commas.
-struct CallText {
-  std::vector<std::string> args;
-  std::string got;
-  std::string rounded;
-};
-
-/// One result, judged by MPFR.
-struct Witness {
-  CallText hex;
-  CallText decimal;
-  std::optional<double> ulp;
-  Status status = Status::pass;
-  std::string rule;
-  std::uint64_t index = 0;
-  int lane = 0;
-  /// For each argument, all lanes of its vector as hex strings joined by commas.
-  std::vector<std::string> vector;
-  /// Work-items in the launch.
-  std::uint64_t launch_size = 0;
-  std::string build_options;
-  /// For a violation, the command that makes this call again.
-  std::string replay;
-};
-
 struct HistogramBin {
   /// Empty for the last bin.
   std::optional<double> up_to;
@@ -62,6 +38,17 @@ struct Cost {
   std::uint64_t audited = 0;
   std::optional<double> kernel_ns;
   std::optional<double> kernel_seconds;
+};
+
+/// What the inputs at the edges of the range showed, at one width. They follow the sweep.
+struct RangeEdges {
+  std::uint64_t inputs = 0;
+  /// These two are part of the case's counts too. Only violations are among the findings.
+  std::uint64_t violations = 0;
+  std::map<std::string, std::uint64_t> findings;
+  std::string digest;
+  /// The largest error before them.
+  std::optional<double> sweep_max_ulp;
 };
 
 /// What the search for the worst case did, at one width.
@@ -103,6 +90,8 @@ struct CaseResult {
   int width = 1;
   std::string mode = "default";
   Status status = Status::pass;
+  /// The gravest grade among the broken rules. Empty if no rule is broken.
+  std::optional<Grade> grade;
   std::string reason;
   /// Set for status `skip` or `error`. Loading a saved run restores only `skip_list`.
   UnjudgedCause cause = UnjudgedCause::other;
@@ -115,6 +104,8 @@ struct CaseResult {
   std::optional<Witness> worst;
   /// Violations, the gravest first. For `eval`, every lane in order.
   std::vector<Witness> witnesses;
+  /// Results that break only a disputed rule. Under --strict they are among `witnesses` too.
+  std::vector<Witness> disputed;
   std::vector<Witness> warnings;
   /// How many results had each finding, by the finding's name.
   std::map<std::string, std::uint64_t> findings;
@@ -131,6 +122,7 @@ struct CaseResult {
   std::string screen = "off";
   /// Why the screen on the device was wanted and not used.
   std::string screen_note;
+  std::optional<RangeEdges> range_edges;
   std::optional<SearchStats> search;
   std::optional<BaselineReplay> replayed;
   /// For a failing case: whether a second run gave other results.
@@ -139,6 +131,13 @@ struct CaseResult {
   std::vector<std::pair<int, double>> by_magnitude;
 
   CaseKey key() const { return {function, type, width, mode}; }
+  std::uint64_t inputs_with_edges() const {
+    return inputs + (range_edges ? range_edges->inputs : 0);
+  }
+  std::uint64_t count_of(Finding finding) const {
+    const auto found = findings.find(std::string(text_of(finding).name));
+    return found == findings.end() ? 0 : found->second;
+  }
 };
 
 std::map<CaseKey, const CaseResult*> by_key(const std::vector<CaseResult>& results);
@@ -153,12 +152,14 @@ struct DeviceResult {
   std::vector<CaseResult> results;
   /// Crashes and hangs that no case repeated when it ran alone.
   std::vector<std::string> incidents;
-  /// The options that select this device alone. Not saved: they hold for one machine.
+  /// The options that select this device alone on the machine that ran it, each after a blank.
   std::string selector{};
   /// A fingerprint of the driver's library, which tells two builds of one version apart.
   std::string driver_build{};
   /// Empty unless the run probed the device.
   std::vector<TypeProfile> behaviour{};
+  /// The gravest first. They are saved, but derived from `results` again when a run is loaded.
+  std::vector<Fault> faults{};
 };
 
 /// A driver or platform that gave no device.
@@ -188,6 +189,12 @@ struct Run {
   /// The version of clprec that made the run.
   std::string version;
   int generator = 0;
+  /// The `rules_version` that judged it. The first release did not record it.
+  int rules = 1;
+  /// Disputed results fail their cases.
+  bool strict = false;
+  /// The value of OPENCL_LAYERS. A layer can change results.
+  std::string opencl_layers;
   std::string effort;
   std::uint64_t seed = 0;
   std::string screen;

@@ -71,6 +71,8 @@ struct KernelInfo {
   std::vector<std::size_t> required_group;
   /// Empty unless the build options have -cl-kernel-arg-info.
   std::vector<KernelParameter> parameters;
+  /// The device's limit on a work-group in each dimension.
+  std::vector<std::size_t> longest_sides;
 };
 
 struct TaskResult {

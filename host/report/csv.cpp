@@ -33,6 +33,22 @@ std::string or_empty(const std::optional<Value>& value) {
   return value ? fmt::format("{}", *value) : "";
 }
 
+/// The case's grade, the titles of its faults, and the facts of the gravest.
+Row fault_cells(const CaseView& view) {
+  if (view.faults.empty()) return Row(5);
+  std::vector<std::string> titles;
+  titles.reserve(view.faults.size());
+  Grade grade = Grade::disputed;
+  for (const Fault* fault : view.faults) {
+    titles.push_back(fault->title);
+    grade = std::min(grade, fault->grade);
+  }
+  const Fault& gravest = *view.faults.front();
+  return {std::string(name_in(grade_names, grade)), fmt::format("{}", fmt::join(titles, " | ")),
+          std::string(name_in(harm_names, gravest.harm)), gravest.section,
+          std::string(name_in(cts_claim_names, gravest.cts))};
+}
+
 Row row_of(const DeviceInfo& device, const CaseView& view) {
   const CaseKey key = view.key();
   const CaseResult c = view.result != nullptr ? *view.result : CaseResult{};
@@ -40,7 +56,7 @@ Row row_of(const DeviceInfo& device, const CaseView& view) {
   const auto count = [judged](std::uint64_t value) { return judged ? std::to_string(value) : ""; };
   const CallText worst = c.worst ? c.worst->hex : CallText{};
   const CaseChange* change = view.change;
-  return {
+  Row row{
       device.platform,
       device.name,
       device.driver_version,
@@ -65,17 +81,21 @@ Row row_of(const DeviceInfo& device, const CaseView& view) {
       c.witnesses.empty() ? "" : c.witnesses.front().replay,
       change != nullptr ? std::string(text_of(change->kind).name) : "",
       change != nullptr ? change->detail : ""};
+  for (std::string& cell : fault_cells(view)) row.push_back(std::move(cell));
+  return row;
 }
 
 }  // namespace
 
 std::string csv_document(const std::vector<Run>& runs) {
-  std::string text =
-      line({"platform",   "device",    "driver_version", "id",           "function",
-            "type",       "width",     "mode",           "status",       "inputs",
-            "violations", "max_ulp",   "bound",          "bound_ulp",    "exhaustive",
-            "worst_args", "worst_got", "worst_rounded",  "digest",       "nondeterministic",
-            "reason",     "replay",    "change",         "change_detail"});
+  std::string text = line({"platform",  "device",        "driver_version", "id",
+                           "function",  "type",          "width",          "mode",
+                           "status",    "inputs",        "violations",     "max_ulp",
+                           "bound",     "bound_ulp",     "exhaustive",     "worst_args",
+                           "worst_got", "worst_rounded", "digest",         "nondeterministic",
+                           "reason",    "replay",        "change",         "change_detail",
+                           "grade",     "faults",        "harm",           "section",
+                           "cts"});
   for (const Run& run : runs) {
     for (std::size_t d = 0; d < run.devices.size(); ++d) {
       for (const CaseView& view : case_views(run, d))

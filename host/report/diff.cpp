@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/model/strictness.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
@@ -26,6 +27,8 @@ std::vector<std::string> dropped_claims(const DeviceInfo& before, const DeviceIn
   std::vector<std::string> claims;
   if (before.profile == "full" && after.profile == "embedded")
     claims.emplace_back("the full profile");
+  if (after.opencl() < before.opencl())
+    claims.push_back(fmt::format("OpenCL {:.1f}", before.opencl() / 100.0));
   for (const Format* format : all_formats) {
     if (!before.type(*format).supported || !after.type(*format).supported) continue;
     const Traits old = before.traits(*format);
@@ -48,7 +51,10 @@ void add_changes(const DeviceResult& before, const DeviceResult& after, InputsAl
   for (const CaseResult& result : after.results) {
     const auto found = old_cases.find(result.key());
     const CaseResult* old = found != old_cases.end() ? found->second : nullptr;
-    if (auto change = compare_cases(old, &result, inputs, options)) {
+    if (auto change = inputs.old_rules == inputs.new_rules
+                          ? compare_cases(old, &result, inputs, options)
+                          : compare_across_rules(before.device, old, result, inputs, options)) {
+      if (!change->replay.empty()) change->replay += after.selector;
       diff.changes.push_back(std::move(*change));
     } else if (result.status != Status::skip) {
       ++diff.unchanged;
@@ -89,9 +95,25 @@ std::string why_inputs_differ(const Run& before, const Run& after) {
 }
 
 Diff compare_runs(const Run& before, const Run& after, const DiffOptions& options) {
+  if (before.strict != after.strict) {
+    Run alike = before;
+    set_strictness(alike, after.strict);
+    return compare_runs(alike, after, options);
+  }
   const std::string difference = why_inputs_differ(before, after);
-  const InputsAlike inputs{difference.empty(), user_inputs(before) == user_inputs(after)};
+  const InputsAlike inputs{.same = difference.empty(),
+                           .same_domain = user_inputs(before) == user_inputs(after),
+                           .old_rules = before.rules,
+                           .new_rules = after.rules};
   Diff diff{inputs.same, {}, {}};
+  if (before.rules != after.rules) {
+    diff.notes.emplace_back(
+        "The two runs were judged by different versions of clprec's rules. What only one of them "
+        "checks is no regression. A new baseline guards that too.");
+  } else if (before.opencl_layers != after.opencl_layers) {
+    diff.notes.push_back(fmt::format("OPENCL_LAYERS was '{}', and is now '{}'.",
+                                     before.opencl_layers, after.opencl_layers));
+  }
   if (!inputs.same) {
     if (options.fail_on_bits || options.fail_on_growth)
       throw InputError(fmt::format(
@@ -118,7 +140,10 @@ Diff compare_runs(const Run& before, const Run& after, const DiffOptions& option
     const std::vector<std::string> dropped = dropped_claims(old.device, now.device);
     if (!dropped.empty())
       pair.notes.push_back(fmt::format("Only the old device claims {}.", fmt::join(dropped, ", ")));
-    add_changes(old, now, {inputs.same, inputs.same_domain, !dropped.empty()}, options, pair);
+    InputsAlike of_pair = inputs;
+    of_pair.laxer = !dropped.empty();
+    of_pair.same_driver = !old.driver_build.empty() && old.driver_build == now.driver_build;
+    add_changes(old, now, of_pair, options, pair);
     if (std::any_of(pair.changes.begin(), pair.changes.end(),
                     [](const CaseChange& c) { return !c.before; }))
       pair.notes.emplace_back(

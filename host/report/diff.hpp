@@ -22,6 +22,11 @@ struct InputsAlike {
   bool same_domain = true;
   /// The new device claims less, so the rules ask less of it.
   bool laxer = false;
+  /// The `rules_version` of the old run, and of the new one.
+  int old_rules = rules_version;
+  int new_rules = rules_version;
+  /// Both runs loaded the same build of the driver's library.
+  bool same_driver = false;
 };
 
 /// Why the cases of two runs had different inputs. Empty if the inputs were the same.
@@ -31,7 +36,13 @@ std::string why_inputs_differ(const Run& before, const Run& after);
 std::optional<CaseChange> compare_cases(const CaseResult* before, const CaseResult* after,
                                         InputsAlike inputs, const DiffOptions& options);
 
-/// Throws InputError.
+/// As compare_cases, for two runs of which one was judged by older rules. What only the newer rules
+/// check is no regression, and no fix.
+std::optional<CaseChange> compare_across_rules(const DeviceInfo& old_device,
+                                               const CaseResult* before, const CaseResult& after,
+                                               InputsAlike inputs, const DiffOptions& options);
+
+/// The old run is read with the strictness of the new one. Throws InputError.
 Diff compare_runs(const Run& before, const Run& after, const DiffOptions& options);
 
 }  // namespace clprec

@@ -32,7 +32,8 @@ std::set<std::string> broken_rules(const CaseResult& c) {
   for (const auto& [rule, count] : c.findings) {
     if (is_violation(finding_named(rule))) rules.insert(rule);
   }
-  for (const Witness& witness : c.witnesses) rules.insert(witness.rule);
+  for (const Witness& witness : c.witnesses)
+    rules.insert(witness.is_disputed() ? "disputed" : witness.rule);
   return rules;
 }
 
@@ -56,7 +57,14 @@ class Comparison {
         effort_is_chosen_(effort_is_chosen),
         change_(change) {
     if (same_ && !old_.digest.empty() && !new_.digest.empty())
-      change_.bits_changed = old_.digest != new_.digest;
+      change_.bits_changed =
+          old_.digest != new_.digest ||
+          (edges_compare() && old_.range_edges->digest != new_.range_edges->digest);
+  }
+
+  bool edges_compare() const {
+    return same_ && old_.range_edges && new_.range_edges &&
+           old_.range_edges->inputs == new_.range_edges->inputs;
   }
 
   /// Over all inputs, a maximum does not depend on their order or on the sample beside them.
@@ -134,9 +142,11 @@ class Comparison {
 
   ChangeKind of_former_failure() {
     const bool replayed = new_.replayed && new_.replayed->calls != 0;
+    const auto is_met = [this](const Witness& w) {
+      return w.index < old_.inputs || (w.found_by == FoundBy::range_edges && edges_compare());
+    };
     const bool met_again = same_ && old_.violations != 0 &&
-                           std::all_of(old_.witnesses.begin(), old_.witnesses.end(),
-                                       [this](const Witness& w) { return w.index < old_.inputs; });
+                           std::all_of(old_.witnesses.begin(), old_.witnesses.end(), is_met);
     if (old_.nondeterministic == true)
       return say(ChangeKind::unconfirmed, "it came and went in the baseline too");
     if (!met_again && !replayed && !(new_.exhaustive && same_domain_))
@@ -151,7 +161,7 @@ class Comparison {
   ChangeKind of_known_failure() {
     const std::set<std::string> known = broken_rules(old_);
     for (const Witness& witness : new_.witnesses) {
-      if (!known.contains(witness.rule))
+      if (!known.contains(witness.is_disputed() ? "disputed" : witness.rule))
         return say(ChangeKind::worse, "now also " + failure_text(new_, witness), &witness);
     }
     if (new_.nondeterministic == true && old_.nondeterministic == false) {
@@ -185,6 +195,10 @@ class Comparison {
     if (!same_ && !is_far_more) return std::nullopt;
     if (new_.violations > old_.violations)
       return say(ChangeKind::worse, counts("violation(s)", old_.violations, new_.violations));
+    if (edges_compare() && new_.range_edges->violations > old_.range_edges->violations)
+      return say(ChangeKind::worse,
+                 counts("violation(s) at the edges of the range", old_.range_edges->violations,
+                        new_.range_edges->violations));
     for (const std::string& rule : broken_rules(new_)) {
       if (count_of(new_, rule) > count_of(old_, rule))
         return say(ChangeKind::worse, counts(fmt::format("of rule '{}'", rule),
@@ -214,15 +228,15 @@ class Comparison {
                                  call_text(new_, witness)),
                      &witness);
         }
-        if (old.rule == witness.rule && old.index < old_.inputs) listed.insert(old.index);
+        if (old.finding() == witness.finding() && old.index < old_.inputs) listed.insert(old.index);
       }
-      // Only a sweep's witnesses have an index. They are its first few of each rule, and its worst.
-      if (!same_ || witness.index >= new_.inputs || count_of(new_, witness.rule) == 0 ||
+      // Only a sweep's witnesses have an index. They include its first few of each rule.
+      if (!same_ || witness.index >= new_.inputs || new_.count_of(witness.finding()) == 0 ||
           listed.empty() || listed.contains(witness.index))
         continue;
       const auto last_of_first =
           std::next(listed.begin(), std::min(listed.size(), Tally::witnesses_per_finding) - 1);
-      if (count_of(old_, witness.rule) <= listed.size() || witness.index < *last_of_first)
+      if (old_.count_of(witness.finding()) <= listed.size() || witness.index < *last_of_first)
         return say(ChangeKind::worse, "at an input that passed, " + failure_text(new_, witness),
                    &witness);
     }

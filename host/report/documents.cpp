@@ -12,10 +12,14 @@ std::vector<CaseView> case_views(const Run& run, std::size_t device) {
       if (kept == nullptr || (change.fails && !kept->fails)) kept = &change;
     }
   }
+  std::map<CaseKey, std::vector<const Fault*>> faults;
+  for (const Fault& fault : run.devices[device].faults) {
+    for (const CaseKey& key : fault.cases) faults[key].push_back(&fault);
+  }
   std::vector<CaseView> views;
   for (const CaseResult& result : run.devices[device].results) {
     const auto change = changes.extract(result.key());
-    views.push_back({&result, change ? change.mapped() : nullptr});
+    views.push_back({&result, change ? change.mapped() : nullptr, faults[result.key()]});
   }
   for (const auto& [key, change] : changes) views.push_back({nullptr, change});
   return views;

@@ -14,6 +14,8 @@ std::string html_document(const std::vector<Run>& runs);
 struct CaseView {
   const CaseResult* result;
   const CaseChange* change;
+  /// The faults that the case has, the gravest first.
+  std::vector<const Fault*> faults{};
 
   CaseKey key() const { return result != nullptr ? result->key() : change->key; }
 };

@@ -1,4 +1,4 @@
-// The data of the report's page. pages/report.js declares its shape.
+// The data of the report's page. pages/report/model.js declares its shape.
 #include <algorithm>
 #include <unordered_map>
 
@@ -34,20 +34,23 @@ Json pick(const Json& object, std::initializer_list<const char*> names) {
   return part;
 }
 
-/// The worst case and the first witness of each rule, each with its lane and replay command.
+/// The worst case and the first witness of each rule and region, each with its lane and replay
+/// command.
 Json calls_of(const CaseResult& result, Pool& pool) {
   Json calls = Json::array();
   std::vector<const Witness*> shown;
   const auto add = [&](const Witness& witness) {
-    if (std::any_of(shown.begin(), shown.end(),
-                    [&](const Witness* w) { return w->rule == witness.rule; }))
+    if (std::any_of(shown.begin(), shown.end(), [&](const Witness* w) {
+          return w->rule == witness.rule && w->region == witness.region;
+        }))
       return;
     shown.push_back(&witness);
-    calls.push_back({pool.place_of(pick(
-                         witness, {"args", "got", "rounded", "decimal", "ulp", "status", "rule"})),
+    calls.push_back({pool.place_of(pick(witness, {"args", "got", "rounded", "decimal", "ulp",
+                                                  "status", "rule", "grade"})),
                      witness.lane, witness.replay});
   };
   std::for_each(result.witnesses.begin(), result.witnesses.end(), add);
+  std::for_each(result.disputed.begin(), result.disputed.end(), add);
   std::for_each(result.warnings.begin(), result.warnings.end(), add);
   if (result.worst && result.max_ulp > 0.0) add(*result.worst);
   return calls;
@@ -56,13 +59,15 @@ Json calls_of(const CaseResult& result, Pool& pool) {
 Json case_of(const CaseResult& result, Pool& pool) {
   CaseResult bare = result;
   bare.witnesses.clear();
+  bare.disputed.clear();
   bare.warnings.clear();
   bare.worst.reset();
-  const Json all = bare;
+  Json all = bare;
+  all["inputs_with_edges"] = result.inputs_with_edges();
   return {pool.place_of({result.function, result.type, result.mode}), result.width,
-          pool.place_of(pick(
-              all, {"status", "reason", "bound", "bound_ulp", "inputs", "exhaustive", "violations",
-                    "max_ulp", "findings", "histogram", "digest", "impl", "nondeterministic"})),
+          pool.place_of(pick(all, {"status", "grade", "reason", "bound", "bound_ulp", "inputs",
+                                   "inputs_with_edges", "exhaustive", "violations", "max_ulp",
+                                   "findings", "histogram", "digest", "impl", "nondeterministic"})),
           pool.place_of(all["by_magnitude"]), calls_of(result, pool)};
 }
 
@@ -85,6 +90,8 @@ std::string html_document(const std::vector<Run>& runs) {
     for (const DeviceResult& device : run.devices) {
       Json json = device.device;
       json.update({{"run", data["runs"].size()},
+                   {"selector", device.selector},
+                   {"faults", device.faults},
                    {"incidents", device.incidents},
                    {"behaviour", device.behaviour}});
       Json& cases = json["cases"] = Json::array();

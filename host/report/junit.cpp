@@ -32,6 +32,8 @@ struct Test {
 struct Suite {
   std::string name;
   std::vector<Test> tests{};
+  /// The device's faults, as text.
+  std::string faults{};
 };
 
 std::string evidence(const CaseResult& result) {
@@ -51,7 +53,9 @@ Test test_of(const CaseView& view, bool is_compared) {
         static_cast<std::size_t>(result->status));
     test.message = result->status == Status::fail ? failure_text(*result)
                                                   : std::string(first_line(result->reason));
-    test.text = evidence(*result);
+    for (const Fault* fault : view.faults)
+      test.text += fmt::format("Fault, {}: {}\n", name_in(grade_names, fault->grade), fault->title);
+    test.text += evidence(*result);
   }
   if (const CaseChange* change = view.change) {
     const bool is_known = test.verdict == "failure" || change->kind == ChangeKind::known_error;
@@ -68,6 +72,12 @@ Test test_of(const CaseView& view, bool is_compared) {
 Suite suite_of(const Run& run, std::size_t place) {
   const DeviceResult& device = run.devices[place];
   Suite suite{device_name(device.device)};
+  for (const Fault& fault : device.faults) {
+    suite.faults +=
+        fmt::format("{}\n  {}\n  {}\n  {}\n", printable(fault.title), fault_facts(fault),
+                    printable(vector_call_text(fault.shown, &Witness::hex)),
+                    printable(fault.shown.witness.replay + device.selector));
+  }
   std::map<CaseKey, double> widths;
   const auto job_of = [](const CaseResult& c) { return CaseKey{c.function, c.type, 0, c.mode}; };
   for (const CaseResult& result : device.results) ++widths[job_of(result)];
@@ -128,6 +138,8 @@ std::string xml_of(const Suite& suite) {
                     xml_escaped(package), xml_escaped(printable(test.group)),
                     xml_escaped(printable(test.name)), test.seconds, body);
   }
+  if (!suite.faults.empty())
+    xml += fmt::format("    <system-out>{}</system-out>\n", xml_escaped(suite.faults));
   return xml + "  </testsuite>\n";
 }
 

@@ -4,6 +4,8 @@
 #include <set>
 
 #include "host/model/json_types.hpp"
+#include "host/model/strictness.hpp"
+#include "host/report/faults/faults.hpp"
 #include "host/report/merge.hpp"
 #include "host/support/fingerprint.hpp"
 #include "host/support/terminal.hpp"
@@ -96,7 +98,9 @@ void make_printable(CaseResult& result) {
   const auto add_witness = [&](Witness& witness) {
     for (CallText* call : {&witness.hex, &witness.decimal})
       add_call(call->args, call->got, call->rounded);
+    for (std::string& lanes : witness.vector) texts.push_back(&lanes);
   };
+  std::for_each(result.disputed.begin(), result.disputed.end(), add_witness);
   std::for_each(result.witnesses.begin(), result.witnesses.end(), add_witness);
   std::for_each(result.warnings.begin(), result.warnings.end(), add_witness);
   if (result.worst) add_witness(*result.worst);
@@ -173,11 +177,13 @@ Run load_run(const std::string& path) {
     run.path = path;
     run.fingerprint = fingerprint(text);
     if (text.starts_with(resume_start)) {
+      set_strictness(run, run.strict);
       finish_run(run);
       run.unfinished =
           std::any_of(run.devices.begin(), run.devices.end(),
                       [&](const DeviceResult& d) { return d.results.size() < run.shard_cases; });
     }
+    find_faults(run);
     return run;
   });
 }

@@ -52,25 +52,41 @@ std::string totals_table(const Run& run) {
   return rows.empty() ? "" : table({"Device", "fail", "error", "pass", "measured", "skip"}, rows);
 }
 
-std::string failures_table(const DeviceResult& device) {
+std::string faults_table(const DeviceResult& device) {
+  std::vector<Row> rows;
+  rows.reserve(device.faults.size());
+  for (const Fault& fault : device.faults) {
+    rows.push_back({fault.title, std::string(name_in(grade_names, fault.grade)),
+                    std::string(name_in(harm_names, fault.harm)), fault.section,
+                    with_commas(fault.cases.size()),
+                    std::string(name_in(cts_claim_names, fault.cts)),
+                    vector_call_text(fault.shown, &Witness::hex)});
+  }
+  return rows.empty()
+             ? ""
+             : fmt::format(
+                   "### Faults of {}\n\n{}", markdown_escaped(device_name(device.device)),
+                   table({"Fault", "Grade", "Harm", "Section", "Cases", "CTS", "Witness"}, rows));
+}
+
+/// The cases that ended in an error, which belong to no fault.
+std::string errors_table(const DeviceResult& device) {
   std::vector<Row> rows;
   const CaseResult* last = nullptr;
   for (const CaseResult& c : device.results) {
-    if (c.status != Status::fail && c.status != Status::error) continue;
-    if (last != nullptr && std::tie(last->function, last->type, last->mode, last->status) ==
-                               std::tie(c.function, c.type, c.mode, c.status)) {
+    if (c.status != Status::error) continue;
+    if (last != nullptr &&
+        std::tie(last->function, last->type, last->mode) == std::tie(c.function, c.type, c.mode)) {
       rows.back()[2] += fmt::format(", {}", c.width);
     } else {
       rows.push_back(
-          {c.function, c.type, std::to_string(c.width), c.mode, std::string(name_of(c.status)),
-           c.status == Status::fail ? failure_text(c) : std::string(first_line(c.reason))});
+          {c.function, c.type, std::to_string(c.width), c.mode, std::string(first_line(c.reason))});
     }
     last = &c;
   }
   if (rows.empty()) return "";
-  return fmt::format(
-      "### {}\n\n{}", markdown_escaped(device_name(device.device)),
-      table({"Function", "Type", "Widths", "Mode", "Status", "At the first width"}, rows));
+  return fmt::format("### Errors on {}\n\n{}", markdown_escaped(device_name(device.device)),
+                     table({"Function", "Type", "Widths", "Mode", "At the first width"}, rows));
 }
 
 std::string changes_tables(const DeviceDiff& device) {
@@ -115,12 +131,13 @@ std::string markdown_document(const std::vector<Run>& runs) {
       for (const std::string& incident : device.incidents)
         text += fmt::format("Incident on {}: {}\n\n", markdown_escaped(device.device.name),
                             markdown_escaped(first_line(incident)));
-      if (!run.diff) text += failures_table(device);
+      if (!run.diff) text += faults_table(device) + errors_table(device);
     }
     if (!run.diff) continue;
     for (const std::string& note : run.diff->notes)
       text += "Note: " + markdown_escaped(note) + "\n\n";
     for (const DeviceDiff& device : run.diff->devices) text += changes_tables(device);
+    for (const DeviceResult& device : run.devices) text += faults_table(device);
   }
   return text.substr(0, text.size() - 1);
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/report/faults/faults.hpp"
 #include "host/support/terminal.hpp"
 #include "reference/catalogue/catalogue.hpp"
 #include "reference/numbers/text.hpp"
@@ -17,9 +18,8 @@ auto order_of(const CaseKey& key) {
   const Format* format = find_format(key.type);
   const Function* function =
       format != nullptr ? find_function(key.function, *format, key.width) : nullptr;
-  const auto* mode = std::find_if(mode_texts.begin(), mode_texts.end(),
-                                  [&](const ModeText& m) { return m.name == key.mode; });
-  return std::tuple(mode - mode_texts.begin(),
+  const std::optional<Mode> mode = mode_named(key.mode);
+  return std::tuple(mode ? static_cast<std::size_t>(*mode) : mode_texts.size(),
                     function != nullptr ? function - catalogue().data() : std::ssize(catalogue()),
                     std::find(all_formats.begin(), all_formats.end(), format) - all_formats.begin(),
                     key);
@@ -43,6 +43,8 @@ void check_shards(const std::vector<Run>& parts) {
     if (part.unfinished)
       throw InputError(fmt::format("{} is unfinished; go on with --resume", part.path));
     std::string problem = mismatch(part, parts[0]);
+    if (part.strict != parts[0].strict) problem = "only one of them was made with --strict";
+    if (part.rules != parts[0].rules) problem = "another version of clprec judged it";
     if (part.shard->count != parts[0].shard->count)
       problem = fmt::format("it is one of {} shards, not of {}", part.shard->count,
                             parts[0].shard->count);
@@ -108,12 +110,17 @@ void finish_run(Run& run) {
     device.results.clear();
     for (auto& [order, result] : sorted) device.results.push_back(std::move(result));
   }
+  find_faults(run);
 }
 
 std::string mismatch(const Run& part, const Run& other) {
   if (part.version != other.version || part.generator != other.generator)
     return fmt::format("it comes from clprec {} with generator {}, not {} with {}", part.version,
                        part.generator, other.version, other.generator);
+  // The first release did not record the layers.
+  if (part.opencl_layers != other.opencl_layers && std::min(part.rules, other.rules) > 1)
+    return fmt::format("its OPENCL_LAYERS is '{}', not '{}'", part.opencl_layers,
+                       other.opencl_layers);
   if (part.effort != other.effort)
     return fmt::format("its --effort is {}, not {}", part.effort, other.effort);
   if (part.seed != other.seed)

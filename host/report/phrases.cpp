@@ -14,13 +14,40 @@ std::string call_text(const CaseResult& c, const Witness& witness) {
                      witness.hex.got, witness.hex.rounded);
 }
 
+std::string broken_rule_text(const CaseWitness& shown) {
+  const Finding finding = finding_named(shown.witness.rule);
+  return finding == Finding::bound ? fmt::format("{} ulp, over the bound of {}",
+                                                 ulp_text(shown.witness.ulp, 2), shown.bound)
+                                   : std::string(text_of(finding).meaning);
+}
+
+std::string vector_call_text(const CaseWitness& shown, CallText Witness::*radix) {
+  const Witness& witness = shown.witness;
+  const CallText& call = witness.*radix;
+  const bool shows_lanes =
+      radix == &Witness::hex && !witness.vector.empty() && witness.vector != call.args;
+  return fmt::format("{}({}){} = {}, want {}", shown.key.function,
+                     arguments_text(shows_lanes ? witness.vector : call.args),
+                     shows_lanes ? fmt::format(" lane {}", witness.lane) : "", call.got,
+                     call.rounded);
+}
+
+std::string fault_facts(const Fault& fault) {
+  const bool by_search = fault.shown.witness.found_by == FoundBy::search;
+  constexpr std::array cts_texts{"the CTS misses it", "unknown if the CTS catches it",
+                                 "the CTS catches it"};
+  return fmt::format("{}, {}; OpenCL C {}; width{} {}; {} case{}; {}{}{}",
+                     name_in(grade_names, fault.grade), name_in(harm_names, fault.harm),
+                     fault.section, fault.widths.size() == 1 ? "" : "s",
+                     fmt::join(fault.widths, ","), with_commas(fault.cases.size()),
+                     fault.cases.size() == 1 ? "" : "s", name_in(cts_texts, fault.cts),
+                     by_search ? "; found by the search" : "",
+                     fault.is_nondeterministic ? "; NONDETERMINISTIC" : "");
+}
+
 std::string failure_text(const CaseResult& c, const Witness& witness) {
-  const Finding finding = finding_named(witness.rule);
-  return fmt::format("{}: {}",
-                     finding == Finding::bound ? fmt::format("{} ulp, over the bound of {}",
-                                                             ulp_text(witness.ulp, 2), c.bound)
-                                               : std::string(text_of(finding).meaning),
-                     call_text(c, witness));
+  return fmt::format("{}{}: {}", broken_rule_text({c.key(), c.bound, witness}),
+                     witness.is_disputed() ? " (disputed)" : "", call_text(c, witness));
 }
 
 std::string failure_text(const CaseResult& c) {
@@ -43,8 +70,19 @@ std::string verdict_line(const Run& run) {
   const ExitStatus status = exit_status(run);
   const char* bad = run.diff ? "FAIL: worse than the baseline"
                              : "FAIL: some results break the OpenCL specification";
+  const auto has = [&run](Grade grade) {
+    return std::any_of(run.devices.begin(), run.devices.end(), [grade](const DeviceResult& d) {
+      return std::any_of(d.faults.begin(), d.faults.end(),
+                         [grade](const Fault& f) { return f.grade == grade; });
+    });
+  };
+  if (!run.diff && !has(Grade::certain) && (run.strict || run.rules < rules_version))
+    bad = run.strict ? "FAIL: some results break a disputed rule, under --strict"
+                     : "FAIL: by the rules of the clprec that made the run";
   const char* good = run.diff ? "PASS: no regression from the baseline"
-                              : "PASS: no result breaks the OpenCL specification";
+                     : has(Grade::disputed)
+                         ? "PASS: only disputed rules are broken, which --strict would fail"
+                         : "PASS: no result breaks the OpenCL specification";
   return fmt::format(
       "{} ({} effort, seed {}, {}{}{})",
       status == ExitStatus::violation    ? bad

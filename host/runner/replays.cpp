@@ -32,9 +32,8 @@ std::vector<RepeatedLaunch> replays_of(Job job, int width, const std::vector<Wit
 
 void check_replayable(const CaseResult& result, bool has_impl) {
   const Format* type = find_format(result.type);
-  const auto is_mode = [&result](const ModeText& mode) { return mode.name == result.mode; };
   if (type == nullptr || find_function(result.function, *type, result.width) == nullptr ||
-      std::none_of(mode_texts.begin(), mode_texts.end(), is_mode)) {
+      !mode_named(result.mode)) {
     throw InputError(fmt::format("this version has no case '{} {} {} {}'", result.function,
                                  result.type, result.width, result.mode));
   }
@@ -53,10 +52,11 @@ void use_saved_run(const std::string& path, bool has_impl, RunPlan& plan) {
     for (const DeviceResult& device : saved.devices) {
       for (const CaseResult& result : device.results) {
         if (result.status == Status::error) errors.insert(result.function);
-        if (result.witnesses.empty() && !result.worst) continue;
+        if (result.witnesses.empty() && result.disputed.empty() && !result.worst) continue;
         check_replayable(result, has_impl);
         auto& of_case = calls[result.key()];
         of_case.insert(of_case.end(), result.witnesses.begin(), result.witnesses.end());
+        of_case.insert(of_case.end(), result.disputed.begin(), result.disputed.end());
         if (result.worst) of_case.push_back(*result.worst);
       }
     }

@@ -13,6 +13,7 @@
 #include "host/model/json.hpp"
 #include "host/report/load.hpp"
 #include "host/report/merge.hpp"
+#include "host/report/older_rules.hpp"
 #include "host/support/terminal.hpp"
 #include "host/support/text_file.hpp"
 
@@ -180,7 +181,9 @@ void ResumeFile::keep(Run earlier, const std::string& path, const Run& run) {
         fmt::format("cannot resume {}: {}. To start anew, name another file", path, problem));
   kept_ = std::move(earlier);
   for (DeviceResult& device : kept_.devices) {
-    std::erase_if(device.results, [](const CaseResult& c) { return c.status == Status::error; });
+    std::erase_if(device.results, [&](const CaseResult& c) {
+      return c.status == Status::error || !holds_under_todays_rules(kept_, device.device, c);
+    });
     holds_cases_ = holds_cases_ || !device.results.empty();
   }
 }

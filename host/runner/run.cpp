@@ -6,10 +6,11 @@
 #include <future>
 #include <set>
 
+#include "host/model/strictness.hpp"
 #include "host/report/load.hpp"
 #include "host/report/match.hpp"
 #include "host/report/merge.hpp"
-#include "host/report/reproducer.hpp"
+#include "host/report/reproducer/reproducer.hpp"
 #include "host/runner/device_profile.hpp"
 #include "host/runner/progress.hpp"
 #include "host/runner/replays.hpp"
@@ -68,6 +69,7 @@ class Runner {
 
   FinishedRun run() {
     run_devices();
+    set_strictness(run_, config_.strict);
     finish_run(run_);
     run_.seconds = to_microseconds(resume_file_->seconds_before() + stopwatch_.seconds());
     if (baseline_) run_.diff = compare_runs(*baseline_, run_, diff_options_);
@@ -85,6 +87,7 @@ class Runner {
   /// Narrows the baseline to what was selected, and takes its witnesses.
   void use_baseline() {
     diff_options_.effort_is_chosen = true;
+    set_strictness(*baseline_, config_.strict);
     std::set<CaseKey> planned;
     for (const Job& job : plan_.jobs) {
       for (const int width : job.widths) planned.insert(job.key(width));

@@ -40,6 +40,8 @@ struct RunConfig {
   /// Probe each device's arithmetic even in a quick run, or a run of chosen functions.
   bool always_profile = false;
 
+  /// A disputed result fails its case too.
+  bool strict = false;
   std::optional<std::string> baseline_file{};
   DiffOptions diff{};
 

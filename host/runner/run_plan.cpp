@@ -46,6 +46,8 @@ void describe_plan(RunPlan& plan) {
   run.seed = plan.settings.seed;
   run.version = CLPREC_VERSION;
   run.generator = generator_version;
+  run.rules = rules_version;
+  if (const char* layers = std::getenv("OPENCL_LAYERS")) run.opencl_layers = layers;
   run.screen = plan.settings.uses_screen() ? "host" : "off";
   run.setup["cases"] = fingerprint(cases);
   run.setup["screen"] = screen_names.at(static_cast<std::size_t>(plan.settings.screen));
@@ -87,6 +89,7 @@ RunPlan plan_run(const RunConfig& config) {
   plan.profiles = config.always_profile || (config.cases.functions.empty() && !config.replay_file &&
                                             config.effort != Effort::quick);
   describe_plan(plan);
+  plan.run.strict = config.strict;
   plan.run.shard = config.shard;
   if (config.shard) keep_shard(*config.shard, plan.jobs);
   for (const Job& job : plan.jobs) plan.run.shard_cases += job.widths.size();

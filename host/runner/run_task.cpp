@@ -31,7 +31,7 @@ TaskResult run_internal_task(const Target& target, const Task& task) {
 
 std::size_t group_size_for(const Target& target, const std::string& source, std::size_t most) {
   for (const KernelInfo& kernel : run_internal_task(target, {source}).kernels)
-    most = std::min(most, kernel.largest_group);
+    most = std::min({most, kernel.largest_group, kernel.longest_sides.at(0)});
   return std::bit_floor(std::max<std::size_t>(most, 1));
 }
 

@@ -108,4 +108,13 @@ std::vector<Job> plan_jobs(const CaseSelection& selection, bool fold_narrowest) 
   return jobs;
 }
 
+std::function<bool(const CaseKey&)> case_filter(CaseSelection selection) {
+  if (selection.modes.empty()) selection.modes = {"all"};
+  std::set<CaseKey> keys;
+  for (const Job& job : plan_jobs(selection, false)) {
+    for (const int width : job.widths) keys.insert(job.key(width));
+  }
+  return [keys = std::move(keys)](const CaseKey& key) { return keys.contains(key); };
+}
+
 }  // namespace clprec

@@ -1,6 +1,7 @@
 // From --function, --type, --width and --mode to jobs.
 #pragma once
 
+#include <functional>
 #include <set>
 
 #include "host/model/job.hpp"
@@ -25,6 +26,10 @@ std::vector<std::string> mode_names();
 /// Sweeps, mode by mode and in the catalogue's order. With `fold_narrowest`, mode `folded` gets
 /// only the narrowest of the selected widths. Throws InputError.
 std::vector<Job> plan_jobs(const CaseSelection& selection, bool fold_narrowest = true);
+
+/// Whether a case of a saved run is selected. Here an empty list of modes selects them all. Throws
+/// InputError for a word that matches nothing that clprec tests.
+std::function<bool(const CaseKey&)> case_filter(CaseSelection selection);
 
 /// Throws an InputError that says in which types, or else at which widths, a function exists.
 /// `wanted_types` are places in `all_formats`.

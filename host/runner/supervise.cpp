@@ -7,7 +7,7 @@
 
 #include "host/model/describe.hpp"
 #include "host/model/kernel_source.hpp"
-#include "host/report/reproducer.hpp"
+#include "host/report/reproducer/reproducer.hpp"
 #include "host/support/cores.hpp"
 
 namespace clprec {
@@ -256,9 +256,11 @@ class Supervisor {
       const std::string options = build_options(job, target_.info);
       if (result.worst) result.worst->build_options = options;
       for (Witness& warning : result.warnings) warning.build_options = options;
-      for (Witness& witness : result.witnesses) {
-        witness.build_options = options;
-        witness.replay = replay_command(result, witness);
+      for (auto* broken : {&result.witnesses, &result.disputed}) {
+        for (Witness& witness : *broken) {
+          witness.build_options = options;
+          witness.replay = replay_command(result, witness);
+        }
       }
       if (observer_.found) added.results.push_back(result);
     }

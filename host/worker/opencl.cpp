@@ -100,9 +100,14 @@ DeviceInfo device_info(const cl::Device& device, const std::string& platform) {
   info.vendor = trimmed(device.getInfo<CL_DEVICE_VENDOR>());
   info.version = trimmed(device.getInfo<CL_DEVICE_VERSION>());
   info.driver_version = trimmed(device.getInfo<CL_DRIVER_VERSION>());
-  info.c_version = highest_c_version(device);
   info.kind = kind_of(device.getInfo<CL_DEVICE_TYPE>());
   info.profile = device.getInfo<CL_DEVICE_PROFILE>().starts_with("EMBEDDED") ? "embedded" : "full";
+  if (info.opencl() < 120) {  // Such a device may refuse the queries that follow.
+    info.unusable = fmt::format("the device has OpenCL {:.1f}, and clprec needs 1.2 or later",
+                                info.opencl() / 100.0);
+    return info;
+  }
+  info.c_version = highest_c_version(device);
   info.unusable = why_unusable(device);
   info.int64 = info.profile == "full" || has_extension(device, "cles_khr_int64");
   info.types = {type_info(device, CL_DEVICE_HALF_FP_CONFIG, has_extension(device, "cl_khr_fp16")),

@@ -3,6 +3,7 @@
 #include "host/model/describe.hpp"
 #include "host/support/stopwatch.hpp"
 #include "host/worker/error_by_magnitude.hpp"
+#include "host/worker/examine_failures.hpp"
 #include "host/worker/rerun_failures.hpp"
 #include "host/worker/screen/device_sweep.hpp"
 #include "host/worker/screen/screen_source.hpp"
@@ -14,6 +15,24 @@ namespace {
 
 /// Below this many inputs, the host has judged them before the screen has compiled.
 constexpr std::uint64_t worth_compiling = 1 << 24;
+
+void sweep_range_edges(Launcher& launcher, const Job& job, const SweepSettings& settings,
+                       const ProgressSink& progress, std::span<CaseResult> results) {
+  const InputSet inputs = InputSet::at_range_edges(*job.function, *job.format, settings.seed);
+  const ProgressSink alive = [&progress](double /*fraction*/) { progress(-1); };
+  const SweepTotals total = sweep_on_host(launcher, job, inputs, settings, alive);
+  std::vector<CaseResult> found;
+  found.reserve(results.size());
+  for (std::size_t slot = 0; slot < results.size(); ++slot)
+    found.push_back(
+        describe_sweep(launcher.rules(), inputs, job.widths[slot], total.tallies[slot]));
+  run_failures_again(launcher, inputs, alive, found);
+  witness_each_region(launcher, inputs, settings, alive, found);
+  for (std::size_t slot = 0; slot < results.size(); ++slot) {
+    keep_new_kinds(results[slot].witnesses, found[slot].witnesses);
+    add_range_edges(results[slot], found[slot]);
+  }
+}
 
 std::vector<CaseResult> sweep_and_search(Launcher& launcher, DeviceJudge* on_device, const Job& job,
                                          const InputSet& inputs, const SweepSettings& settings,
@@ -35,7 +54,11 @@ std::vector<CaseResult> sweep_and_search(Launcher& launcher, DeviceJudge* on_dev
     result.cost.audited = total.audited;
   }
   run_failures_again(launcher, inputs, progress, results);
+  witness_each_region(launcher, inputs, settings, progress, results);
   sample_by_magnitude(launcher, inputs, settings, results);
+  if (settings.generates_inputs() && !inputs.exhaustive() &&
+      InputSet::has_range_edges(*job.function))
+    sweep_range_edges(launcher, job, settings, progress, results);
   if (wants_search(launcher.rules(), inputs, settings))
     search(launcher, on_device, inputs, settings, progress, results);
   for (std::size_t slot = 0; slot < results.size(); ++slot) {
@@ -43,6 +66,7 @@ std::vector<CaseResult> sweep_and_search(Launcher& launcher, DeviceJudge* on_dev
     if (result.status == Status::fail && !result.nondeterministic)  // The search alone found it.
       result.nondeterministic = !fails_again(launcher, job, slot, result.witnesses.front());
     replay_known_failures(launcher, job, slot, result);
+    test_other_lanes(launcher, job, slot, result);
   }
   return results;
 }

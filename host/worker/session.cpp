@@ -49,8 +49,9 @@ cl::Program Session::build(const std::string& source, const std::string& options
 }
 
 std::size_t Session::group_size(const cl::Kernel& kernel) const {
-  return std::bit_floor(
-      std::clamp<std::size_t>(kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_), 1, 256));
+  const std::size_t most = std::min(kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_),
+                                    device_.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0));
+  return std::bit_floor(std::clamp<std::size_t>(most, 1, 256));
 }
 
 void Session::warm_up(const Compiled& code) const {

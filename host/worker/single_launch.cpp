@@ -117,7 +117,9 @@ CaseResult replay(Session& session, const Compiled& code, const Job& job) {
   LaunchTally counted(launcher);
   for (const RepeatedLaunch& launch : std::get<work::Replay>(job.work).launches)
     counted.launch(launch.lanes, launch.launch_size);
-  return counted.result(job.widths.front());
+  CaseResult result = counted.result(job.widths.front());
+  test_other_lanes(launcher, job, 0, result);
+  return result;
 }
 
 void replay_known_failures(Launcher& launcher, const Job& job, std::size_t slot,
@@ -138,6 +140,34 @@ void replay_known_failures(Launcher& launcher, const Job& job, std::size_t slot,
   replayed.failing += counted.failing_launches;
   result.replayed = replayed;
   if (counted.failing_launches != 0) add_replayed(result, counted.result(result.width));
+}
+
+void test_other_lanes(Launcher& launcher, Job job, std::size_t slot, CaseResult& result) {
+  const Rules& rules = launcher.rules();
+  if (rules.function.spelling.inputs_per_call(result.width) == 1) return;
+  constexpr std::size_t repeats_of_call = 256;
+  const auto width = static_cast<std::size_t>(result.width);
+  job.widths = {result.width};
+  for (Witness& witness : result.witnesses) {
+    // Three vectors: the witness's, its lane's arguments in every lane, and adjacent values.
+    std::vector<ArgumentBits> calls = parse_lanes(job, witness.vector);
+    const std::size_t lane = witness.lane;
+    const ArgumentBits wrong = calls.at(lane);
+    calls.resize(3 * width, wrong);
+    const Bits all_bits = ~Bits{0} >> (64 - 8 * rules.argument_bytes(0));
+    for (std::size_t i = 0; !rules.function.spelling.is_scalar(0) && i < width; ++i)
+      calls[2 * width + i][0] = (wrong[0] + i - lane) & all_bits;
+    const CallResults answers = ask(launcher, calls, repeats_of_call, slot);
+    const auto fails = [&](std::size_t vector) {
+      const std::size_t i = vector * width + lane;
+      return answers.unwritten[i] != 0 ||
+             is_violation(verdict_on(rules, wrong, answers.got[i]).finding);
+    };
+    if (fails(0))
+      witness.needs_lanes = fails(1)   ? NeedsLanes::none
+                            : fails(2) ? NeedsLanes::other
+                                       : NeedsLanes::distant;
+  }
 }
 
 bool fails_again(Launcher& launcher, Job job, std::size_t slot, const Witness& witness) {

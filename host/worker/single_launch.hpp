@@ -17,6 +17,9 @@ CaseResult replay(Session& session, const Compiled& code, const Job& job);
 void replay_known_failures(Launcher& launcher, const Job& job, std::size_t slot,
                            CaseResult& result);
 
+/// Sets Witness::needs_lanes, by making each witness's call again with other lanes beside it.
+void test_other_lanes(Launcher& launcher, Job job, std::size_t slot, CaseResult& result);
+
 /// Whether a witness's vector, in every work-item, gives its result again.
 bool fails_again(Launcher& launcher, Job job, std::size_t slot, const Witness& witness);
 

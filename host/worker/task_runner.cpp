@@ -63,7 +63,8 @@ void TaskRunner::describe(cl::Program program, const Task& task, TaskResult& res
     KernelInfo info{text_of(kernel.getInfo<CL_KERNEL_FUNCTION_NAME>()),
                     kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device),
                     {required.begin(), required.end()},
-                    {}};
+                    {},
+                    device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>()};
     const bool has_names = task.options.find("-cl-kernel-arg-info") != std::string::npos;
     for (cl_uint i = 0; has_names && i < kernel.getInfo<CL_KERNEL_NUM_ARGS>(); ++i)
       info.parameters.push_back(parameter_of(kernel, i));

@@ -170,7 +170,7 @@ ESTIMATE(powr) {
   return undefined ? exactly(NOT_A_NUMBER) : power(x, real(y));
 }
 
-ESTIMATE(reduced_powr) { return flagged(estimate_powr(x, y, z, layout), x < 0 ? OUTSIDE : 0); }
+ESTIMATE(native_powr) { return flagged(estimate_powr(x, y, z, layout), x < 0 ? OUTSIDE : 0); }
 
 ESTIMATE(rootn) {
   if (is_nan(x) || y == 0 || (x < 0 && !is_odd_whole(y))) return exactly(NOT_A_NUMBER);

@@ -11,6 +11,7 @@ enum {
   FINDING_OUTSIDE_DOMAIN,
   FINDING_FREE_ZERO_SIGN,
   FINDING_GROSS_ERROR,
+  FINDING_DISPUTED,
   FINDING_ZERO_SIGN,
   FINDING_SIGNALLING_NAN_RETURNED,
   FINDING_PRESCRIBED,
@@ -77,7 +78,7 @@ FUNCTION double error_rank(double error) {
   return capped(as_double((as_ulong(error) + 0x200000) & ~0x3fffffUL), LARGEST);
 }
 
-// Prescribed values and excuses depend on such arguments.
+// Prescribed values and alternatives depend on such arguments.
 FUNCTION bool is_special(double x) { return !is_regular(x) || magnitude(x) == 1 || x == 2; }
 
 // A finite r in its own ulps: |r| = (hi + lo) * 2^ulp_exponent.
@@ -126,10 +127,9 @@ FUNCTION Outcome settle_real(Ruleset rules, double got, Estimate r) {
   const bool prescribed = (r.flags & PRESCRIBED) != 0;
   if (is_nan(r.hi)) {
     if (!is_nan(got)) return outcome(rules.missing_nan, INFINITE);
-    return outcome(rules.needs_quiet_nan && (as_ulong(got) >> 51 & 1) == 0
-                       ? FINDING_SIGNALLING_NAN_RETURNED
-                       : FINDING_NONE,
-                   0);
+    return rules.needs_quiet_nan && (as_ulong(got) >> 51 & 1) == 0
+               ? outcome(FINDING_DISPUTED, INFINITE)
+               : outcome(FINDING_NONE, 0);
   }
   if (r.margin == 0 && r.lo == 0 && r.exponent == 0 && as_ulong(got) == as_ulong(r.hi))
     return outcome(FINDING_NONE, 0);
@@ -278,7 +278,8 @@ FUNCTION Outcome settle(Ruleset rules, Signature signature, int arguments, ulong
                     (signature.outputs[1] == KIND_REAL && (got1 & magnitudes) == 0);
   const bool excusable =
       reported && ((r0.flags & EXCUSABLE) != 0 || (zero && rules.allows_other_zero));
-  const bool as_if_zero = !is_nan(decoded(rules.layout, got0)) &&
+  // An exact result of zero may be prescribed, and flushing to the other zero is then disputed.
+  const bool as_if_zero = !is_nan(decoded(rules.layout, got0)) && r0.hi != 0 &&
                           (got0 == rules.at_zero[0] || got0 == rules.at_zero[1]);
   if ((arguments & FLUSHABLE_ARGUMENT) != 0 && as_if_zero &&
       (reported || result.error - result.slack > HALF_ULP_EDGE))

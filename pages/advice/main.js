@@ -2,11 +2,13 @@
 "use strict";
 
 /**
- * @typedef {{variable: string, low: number, high: number, max_rel_error: number}} Stretch
+ * @typedef {{variable: string, low: number, high: number, max_rel_error: number,
+ *   share?: number}} Stretch
  * @typedef {{type: string, name: string, rel_error: number, meets: boolean, seconds: number}} Method
  * @typedef {{meets: boolean, problem: string, max_rel_error: number | null, kernel_ns?: number,
  *   typical_rel_error?: number | null, causes?: {text: string, cure: string}[], curve?: Stretch[],
  *   missed?: Stretch[], root_abs_tolerance?: number | null, order_rel_spread?: number | null,
+ *   inputs?: number, misses?: number, worst?: {args: string[], got: string, exact: string},
  *   estimate?: {max_rel_error: number, meets: boolean} | null}} TypeAdvice
  * @typedef {{name: string, platform: string, driver_version: string, conclusion: string,
  *   types: Record<string, TypeAdvice>, methods: Method[]}} Device
@@ -24,12 +26,35 @@ function errorText(error) {
   return error === 0 ? "0" : error === Number.MAX_VALUE ? "∞" : error.toExponential(1);
 }
 
-/** @param {number} value */
-function shortNumber(value) {
-  const size = Math.abs(value);
-  return size !== 0 && (size < 1e-3 || size >= 1e5)
-    ? value.toExponential(1)
-    : String(Number(value.toPrecision(3)));
+/**
+ * The values with the fewest digits, from three on, that keep different neighbours different.
+ * @param {number[]} values
+ */
+function distinctNumbers(values) {
+  for (let digits = 3; ; ++digits) {
+    const shown = values.map((value) => Number(value.toPrecision(digits)));
+    const blurs = shown.some((value, i) => value === shown[i - 1] && values[i] !== values[i - 1]);
+    if (blurs && digits < 17) continue;
+    const isExtreme = (/** @type {number} */ size) => size !== 0 && (size < 1e-3 || size >= 1e5);
+    return shown.map((value) => (isExtreme(Math.abs(value)) ? value.toExponential() : `${value}`));
+  }
+}
+
+/**
+ * @param {string} text A C hex float, inf or nan.
+ * @returns {string} The shortest decimal of the same value.
+ */
+function decimalOf(text) {
+  const [, sign, whole, fraction, exponent] = /^(-?)0x(\w)\.?(\w*)p(.+)$/.exec(text) ?? [];
+  if (!whole) return text;
+  const significand = parseInt(whole + fraction, 16) / 16 ** fraction.length;
+  return `${sign}${significand * 2 ** Number(exponent)}`;
+}
+
+/** @param {number} share */
+function percent(share) {
+  const rounded = Number((100 * share).toPrecision(2));
+  return `${rounded === 100 && share < 1 ? "over 99" : rounded}%`;
 }
 
 /**
@@ -75,10 +100,12 @@ function curvePlot(device, variable) {
     .filter(({ steps }) => steps.length > 0);
   if (curves.length === 0) return null;
   const { steps: first } = curves[0];
-  const ticks = first
-    .map((step, i) => ({ at: i / first.length, label: shortNumber(step.low) }))
+  const marks = first
+    .map((step, i) => ({ at: i / first.length, value: step.low }))
     .filter((_, i) => i % Math.ceil(first.length / 8) === 0);
-  ticks.push({ at: 1, label: shortNumber(first[first.length - 1].high) });
+  marks.push({ at: 1, value: first[first.length - 1].high });
+  const labels = distinctNumbers(marks.map((mark) => mark.value));
+  const ticks = marks.map(({ at }, i) => ({ at, label: labels[i] }));
   const frame = errorFrame(
     `Largest error against ${variable}`,
     `${variable}, with equally many inputs in each step`,
@@ -150,13 +177,23 @@ function methodsView(device) {
 }
 
 /** @param {TypeAdvice} type */
-function remarks({ problem, causes, missed, root_abs_tolerance, estimate, order_rel_spread }) {
-  const where = (missed ?? []).map(
-    (s) => `${s.variable} from ${shortNumber(s.low)} to ${shortNumber(s.high)}`,
-  );
+function remarks(type) {
+  const { problem, causes, missed, root_abs_tolerance, estimate, order_rel_spread } = type;
+  const { inputs, misses, worst } = type;
+  const where = (missed ?? []).map(({ variable, low, high, share }) => {
+    const ends = distinctNumbers([low, high]);
+    const range = low === high ? `= ${low}` : `from ${ends.join(" to ")}`;
+    return `${variable} ${range} (${percent(share ?? 1)} of the inputs there)`;
+  });
+  const input = worst?.args.map((text, i) => `${advice.variables?.[i]} = ${decimalOf(text)}`);
   return [
     problem,
+    inputs &&
+      misses &&
+      `${percent(misses / inputs)} of the inputs miss: ${withCommas(misses)} of ${withCommas(inputs)}.`,
     where.length > 0 && `Misses for ${where.join("; ")}.`,
+    worst &&
+      `Worst input: ${input?.join(", ")} gives ${decimalOf(worst.got)}, and the exact value is ${decimalOf(worst.exact)}.`,
     ...(causes ?? []).map((cause) => `Why: ${cause.text}. ${cause.cure}`),
     root_abs_tolerance &&
       `It misses only near a root, and meets --abs-tolerance ${root_abs_tolerance}.`,

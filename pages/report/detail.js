@@ -134,18 +134,27 @@ function command(line) {
 }
 
 /**
+ * @param {string} name
+ * @param {CallText} text
+ * @param {string} [lane] To follow the arguments.
+ */
+function callText(name, { args, got, rounded }, lane = "") {
+  const list = args.map((a) => (a.includes(",") ? `(${a})` : a)).join(", ");
+  return `${name}(${list})${lane} = ${got}, want ${rounded}`;
+}
+
+/**
  * @param {Row} row
  * @param {Case} shown
+ * @param {Device} device
  * @param {PackedCase[4][number]} packed
  */
-function witness(row, shown, [place, lane, replay]) {
+function witness(row, shown, device, [place, lane, replay]) {
   /** @type {Call} */
   const call = data.pool[place];
-  /** @param {CallText} text */
-  const line = (text) =>
-    `${row.name}(${text.args.map((a) => (a.includes(",") ? `(${a})` : a)).join(", ")}) = ${text.got}, want ${text.rounded}`;
-  const count = shown.figures.findings[call.rule];
+  const count = shown.figures.findings[call.grade === "disputed" ? "disputed" : call.rule];
   const facts = [
+    call.grade === "disputed" && "disputed",
     call.ulp !== null && `${ulpText(call.ulp)} ulp`,
     shown.width > 1 && !call.args[0]?.includes(",") && `lane ${lane}`,
     typeof count === "number" && `${withCommas(count)} in all`,
@@ -161,8 +170,8 @@ function witness(row, shown, [place, lane, replay]) {
         : `${call.status === "fail" ? "✕" : "◆"} ${data.rules[call.rule] ?? call.rule}`,
     ),
     facts.filter(Boolean).map((fact) => `, ${fact}`),
-    h("pre", {}, line(call), "\n", line(call.decimal)),
-    replay && command(replay),
+    h("pre", {}, callText(row.name, call), "\n", callText(row.name, call.decimal)),
+    replay && command(replay + device.selector),
   );
 }
 
@@ -174,9 +183,10 @@ function shellWord(word) {
 /**
  * @param {Row} row
  * @param {Case} shown
- * @param {Run} run
+ * @param {Device} device
  */
-function runCommand(row, shown, run) {
+function runCommand(row, shown, device) {
+  const run = data.runs[device.run];
   const words = [
     "clprec",
     "--function",
@@ -189,13 +199,14 @@ function runCommand(row, shown, run) {
     run.effort,
   ];
   if (row.mode !== "default") words.push("--mode", row.mode);
+  if (shown.figures.grade === "disputed") words.push("--strict");
   if (run.seed !== "0") words.push("--seed", run.seed);
   if (shown.figures.impl) words.push("--impl", shown.figures.impl);
   const [source, ...rest] = run.input_source.split(" ");
   if (source === "range") words.push(...rest.flatMap((range) => ["--range", range]));
   else if (source !== "generated")
     words.push(source === "file" ? "--inputs" : "--replay", rest.join(" "));
-  return command(words.map(shellWord).join(" "));
+  return command(words.map(shellWord).join(" ") + device.selector);
 }
 
 /**
@@ -238,7 +249,7 @@ function detail(row, d, shown, choose) {
       ),
   ];
   const status = h("b", { class: `status ${figures.status}` }, figures.status);
-  const again = [h("h4", {}, "Run this case"), runCommand(row, shown, data.runs[device.run])];
+  const again = [h("h4", {}, "Run this case"), runCommand(row, shown, device)];
   if (figures.status === "skip" || figures.status === "error")
     return [...head, h("p", {}, status), h("pre", {}, figures.reason), ...again];
   return [
@@ -247,8 +258,9 @@ function detail(row, d, shown, choose) {
       "p",
       {},
       status,
+      figures.grade === "disputed" && " It breaks only a disputed rule.",
       figures.nondeterministic && " Nondeterministic.",
-      ` ${withCommas(figures.violations)} violations in ${withCommas(figures.inputs)} inputs.`,
+      ` ${withCommas(figures.violations)} violations in ${withCommas(figures.inputs_with_edges)} inputs.`,
       figures.max_ulp !== null &&
         ` The largest error is ${figures.exhaustive ? "" : "at least "}${ulpText(figures.max_ulp)} ulp${figures.exhaustive ? ", over all inputs" : ""}.`,
       ` Bound: ${figures.bound}.`,
@@ -259,7 +271,7 @@ function detail(row, d, shown, choose) {
       calls.map(([place]) => data.pool[place]),
     ),
     calls.length > 0 && h("h4", {}, "Witnesses"),
-    ...calls.map((call) => witness(row, shown, call)),
+    ...calls.map((call) => witness(row, shown, device, call)),
     ...(figures.histogram.length > 0 ? histogram(figures) : []),
     ...again,
   ];

@@ -1,91 +1,103 @@
-// Puts the report together. The address's fragment names the case that is shown.
+// Puts the report together. The address's fragment names the view and the case that are shown.
 "use strict";
 
-function showReport() {
-  const pane = h("aside", { id: "detail", "aria-live": "polite" });
-  const view = h("main");
-  const tabs = h("nav");
-  const matrix = new Matrix((row, d) => openCase(row, d));
-  const legend =
-    "A cell shows its gravest width: the share of the bound that it uses, and its largest error in ulps. " +
-    "FAIL 2/6 means two widths of six, and Δ a change from the baseline. Choose a cell for details, or a heading to sort.";
-  const results = h(
-    "div",
-    {},
-    h("p", { class: "quiet" }, legend),
-    h("div", { class: "split" }, matrix.root, pane),
-  );
+/** @param {Record<string, string>} fields */
+function go(fields) {
+  const address = `#${new URLSearchParams(fields)}`;
+  if (address !== location.hash) history.pushState(null, "", address);
+  dispatchEvent(new Event("hashchange"));
+}
 
-  /** @type {Map<string, () => Child[]>} */
-  const views = new Map([["Results", () => [results]]]);
-  if (data.runs.some((run) => run.diff)) views.set("Changes", () => changesView(openCase));
-  if (data.devices.length > 1) views.set("Same bits", () => sameBitsView(showFilter));
-  views.set("Profiles", profilesView);
+/**
+ * @param {Row} row
+ * @param {number} device
+ * @param {number} width
+ */
+function goToCase({ name, type, mode }, device, width) {
+  go({ view: "results", function: name, type, mode, device: String(device), width: String(width) });
+}
 
-  /** @param {string} name */
-  function showView(name) {
-    for (const tab of tabs.children)
-      tab.setAttribute("aria-pressed", String(tab.textContent === name));
-    if (name !== "Results" || !results.isConnected)
-      view.replaceChildren(h("div", {}, views.get(name)?.()));
+/** The table of functions, and beside it the pane of the chosen case. */
+class ResultsView {
+  constructor() {
+    this.matrix = new Matrix((row, d) => goToCase(row, d, widthToOpen(row.cells[d])));
+    this.pane = h("aside", { id: "detail", tabindex: -1, "aria-label": "The chosen case" });
+    this.pane.addEventListener("keydown", (event) => event.key === "Escape" && this.close());
+    this.split = h("div", { class: "split" }, this.matrix.root, this.pane);
+    const legend =
+      "A cell shows the largest error of its widths in ulps, and the share of the bound that it uses. " +
+      "FAIL 2/6 means two widths of six, and Δ a change from the baseline. Choose a cell for details, or a heading to sort.";
+    this.root = h("div", {}, h("p", { class: "quiet" }, legend), this.split);
   }
 
-  /** @param {string} filter */
-  function showFilter(filter) {
-    matrix.show.value = filter;
-    matrix.update();
-    showView("Results");
+  close() {
+    const cell = this.matrix.root.querySelector(".chosen button");
+    go({ view: "results" });
+    if (cell instanceof HTMLElement) cell.focus();
   }
 
   /**
-   * @param {Row} row
-   * @param {number} d
-   * @param {number} [width]
+   * Call it once `root` is on the page.
+   * @param {URLSearchParams} address
    */
-  function openCase(row, d, width) {
-    const shown = row.cells[d]?.find((c) => c.width === width) ?? gravest(row.cells[d] ?? []);
-    if (!shown) return;
-    pane.replaceChildren(
-      h(
-        "div",
-        {},
-        detail(row, d, shown, (c) => openCase(row, d, c.width)),
-      ),
-    );
-    matrix.mark(row, d);
-    showView("Results");
-    const address = new URLSearchParams({
-      function: row.name,
-      type: row.type,
-      mode: row.mode,
-      device: String(d),
-      width: String(shown.width),
-    });
-    history.replaceState(null, "", `#${address}`);
+  show(address) {
+    const filter = address.get("show");
+    if (filter) this.matrix.showOnly(filter);
+    const row = rowNamed(["function", "type", "mode"].map((key) => address.get(key) ?? "default"));
+    const d = Number(address.get("device"));
+    const cell = row?.cells[d] ?? [];
+    const shown = cell.find((c) => c.width === Number(address.get("width"))) ?? gravest(cell);
+    this.split.classList.toggle("open", Boolean(shown));
+    this.pane.replaceChildren();
+    this.matrix.mark(shown && row, d);
+    if (!row || !shown) return;
+    const choose = (/** @type {Case} */ c) => goToCase(row, d, c.width);
+    const close = button("Close", () => this.close(), { class: "close", title: "Or press Escape" });
+    this.pane.append(h("div", {}, close, detail(row, d, shown, choose)));
+    this.pane.scrollTop = 0;
+    this.pane.focus();
   }
+}
 
-  function openAddress() {
-    const address = new URLSearchParams(location.hash.slice(1));
-    const row = rowNamed(
-      ["function", "type", "mode"].map((name) => address.get(name) ?? "default"),
-    );
-    if (row) openCase(row, Number(address.get("device")), Number(address.get("width")));
-  }
-
-  tabs.append(...[...views.keys()].map((name) => button(name, () => showView(name))));
-  pane.append(
-    h("p", { class: "quiet" }, "Choose a cell to see its plot, histogram and witnesses."),
+function showReport() {
+  const results = new ResultsView();
+  const hasDiff = data.runs.some((run) => run.diff);
+  /** @type {Record<string, {label: string, make: () => Child[]} | false>} */
+  const views = {
+    changes: hasDiff && { label: "Changes", make: () => changesView(goToCase) },
+    faults: { label: "Faults", make: () => faultsView(goToCase) },
+    results: { label: "Results", make: () => [results.root] },
+    bits: data.devices.length > 1 && {
+      label: "Same bits",
+      make: () => sameBitsView((show) => go({ view: "results", show })),
+    },
+    profiles: { label: "Profiles", make: profilesView },
+  };
+  const main = h("main");
+  const tabs = Object.entries(views).flatMap(([view, tab]) =>
+    tab ? [button(tab.label, () => go({ view }), { name: view })] : [],
   );
+
+  function showAddress() {
+    const address = new URLSearchParams(location.hash.slice(1));
+    const wanted = address.get("view") ?? (address.has("function") ? "results" : "");
+    const { name } = tabs.find((tab) => tab.name === wanted) ?? tabs[0];
+    const view = views[name];
+    if (view && main.dataset.view !== name) main.replaceChildren(h("div", {}, view.make()));
+    main.dataset.view = name;
+    for (const tab of tabs) tab.setAttribute("aria-pressed", String(tab.name === name));
+    if (name === "results") results.show(address);
+  }
+
   const title = h(
     "h1",
     {},
     "OpenCL precision ",
     h("small", {}, `measured by clprec ${data.version} against MPFR`),
   );
-  document.body.append(h("header", {}, title, overview(), tabs), view);
-  showView("Results");
-  openAddress();
-  addEventListener("hashchange", openAddress);
+  document.body.append(h("header", {}, title, overview(), h("nav", {}, tabs)), main);
+  addEventListener("hashchange", showAddress);
+  showAddress();
 }
 
 showReport();

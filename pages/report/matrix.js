@@ -9,16 +9,19 @@
 function matrixCell(cell, open) {
   const worst = gravest(cell);
   if (!worst) return h("td", { class: "skip" }, "–");
-  const { status, max_ulp } = worst.figures;
-  const share = shareOfBound(worst.figures);
+  const { status, grade } = worst.figures;
+  /** @param {(number | null)[]} values */
+  const largest = (values) => values.reduce((a, b) => (a === null || (b ?? 0) > a ? b : a), null);
+  const max_ulp = largest(cell.map((c) => c.figures.max_ulp));
+  const share = largest(cell.map((c) => shareOfBound(c.figures)));
   const failing = cell.filter((c) => c.figures.status === "fail").length;
-  const isNews = cell.some((c) => c.change && !c.change.kind.startsWith("known"));
   let word = status;
   if (status === "fail")
     word = failing < cell.length ? `✕ FAIL ${failing}/${cell.length}` : "✕ FAIL";
   if (status === "error") word = "! ERROR";
   if (status === "measured") word = "no bound";
   if (status === "pass" && share !== null) word = `${Math.round(100 * share)}%`;
+  if (status !== "fail" && grade) word = "? disputed";
   const used = status === "pass" && share !== null ? Math.min(share, 1) : null;
   // Beside FAIL, an error within the bound would be taken for the cause.
   const showsError = max_ulp !== null && (status !== "fail" || (share ?? 0) > 1);
@@ -27,13 +30,15 @@ function matrixCell(cell, open) {
     { class: status, style: used !== null && `--share:${used.toFixed(2)}` },
     button(
       [
-        h("span", {}, isNews && "Δ ", word),
+        h("span", {}, cell.some(hasChanged) && "Δ ", word),
         h("span", { class: "ulp" }, showsError && ulpText(max_ulp)),
       ],
       open,
     ),
   );
 }
+
+const functionNames = new Set([...rowsByName.values()].map((row) => row.name));
 
 /** @returns {[string, (row: Row) => boolean][]} */
 function rowFilters() {
@@ -47,14 +52,12 @@ function rowFilters() {
       any((c) => c.figures.status !== "skip" && Boolean(c.figures.bound_ulp)),
     ],
     ["Failures and errors", any((c) => gravity(c) >= 2)],
+    ["Disputed", any((c) => c.figures.grade === "disputed")],
     ["Over half the bound", any((c) => (shareOfBound(c.figures) ?? 0) > 0.5)],
     ["Skipped somewhere", any((c) => c.figures.status === "skip")],
   ];
   if (data.runs.some((run) => run.diff))
-    filters.push([
-      "Changed from the baseline",
-      any((c) => Boolean(c.change && !c.change.kind.startsWith("known"))),
-    ]);
+    filters.push(["Changed from the baseline", any(hasChanged)]);
   data.devices.forEach((_, a) => {
     for (let b = a + 1; b < data.devices.length; ++b) {
       const pair = `${deviceLetter(a)} and ${deviceLetter(b)}`;
@@ -66,7 +69,8 @@ function rowFilters() {
 }
 
 /**
- * Any of the words, as part of the name, or as all of it if the word has a star.
+ * Whether any of the words matches. A function's whole name matches that function alone, a word with
+ * a star is a glob, and any other word may be part of a name.
  * @param {string} words
  * @param {string} name
  */
@@ -79,7 +83,9 @@ function nameMatches(words, name) {
   const glob = (word) => new RegExp(`^${word.replace(/[^\w*]/g, "\\$&").replace(/\*+/g, ".*")}$`);
   return (
     wanted.length === 0 ||
-    wanted.some((word) => (word.includes("*") ? glob(word).test(name) : name.includes(word)))
+    wanted.some((word) =>
+      word.includes("*") || functionNames.has(word) ? glob(word).test(name) : name.includes(word),
+    )
   );
 }
 
@@ -94,7 +100,9 @@ class Matrix {
     this.reversed = false;
     /** @type {Map<Row, HTMLElement>} */
     this.made = new Map();
-    this.words = h("input", { id: "words", type: "search", placeholder: "sin, exp*" });
+    /** The filters and order that the table shows. */
+    this.shownState = "";
+    this.words = h("input", { id: "words", type: "search", placeholder: "sin, exp*, *pi" });
     this.show = this.choice("show", [...this.filters.keys()]);
     this.type = this.choice("type", ["all", ...new Set(this.rows.map((row) => row.type))]);
     this.mode = this.choice("mode", ["all", ...new Set(this.rows.map((row) => row.mode))]);
@@ -181,16 +189,40 @@ class Matrix {
   }
 
   /**
-   * @param {Row} row
+   * Applies this choice of the Show menu, and no other filter.
+   * @param {string} filter
+   */
+  showOnly(filter) {
+    this.words.value = "";
+    this.type.value = this.mode.value = "all";
+    this.show.value = this.filters.has(filter) ? filter : "All that ran";
+    this.update();
+  }
+
+  /**
+   * Marks a cell and brings it into sight, or with no row marks none.
+   * @param {Row | undefined} row
    * @param {number} device
    */
   mark(row, device) {
     for (const made of this.made.values())
       made.querySelector(".chosen")?.classList.remove("chosen");
-    this.element(row).children[device + 2].classList.add("chosen");
+    if (!row) return;
+    for (const filter of ["All that ran", "Skipped somewhere"]) {
+      if (!this.element(row).isConnected) this.showOnly(filter);
+    }
+    const cell = this.element(row).children[device + 2];
+    cell.classList.add("chosen");
+    this.root.scrollIntoView({ block: "nearest" });
+    cell.scrollIntoView({ block: "nearest", inline: "nearest" });
   }
 
   update() {
+    // Leaving the text box fires a change. Rebuilding the rows then would swallow the click.
+    const values = [this.words, this.type, this.mode, this.show].map((control) => control.value);
+    const state = JSON.stringify([values, this.sortedBy, this.reversed]);
+    if (state === this.shownState) return;
+    this.shownState = state;
     const shown = this.rows.filter(
       (row) =>
         nameMatches(this.words.value, row.name) &&
@@ -209,7 +241,7 @@ class Matrix {
     }
     this.head.replaceChildren(
       this.heading(-1, ["Function"]),
-      h("th", { scope: "col" }, "Bound"),
+      h("th", { scope: "col", class: "bound" }, "Bound"),
       ...data.devices.map((device, d) =>
         this.heading(d, [
           `${deviceLetter(d)} ${device.name}`,
@@ -217,7 +249,7 @@ class Matrix {
           h("small", {}, device.driver_version),
         ]),
       ),
-      ...(data.devices.length > 1 ? [h("th", { scope: "col" }, "Same bits")] : []),
+      ...(data.devices.length > 1 ? [h("th", { scope: "col", class: "same" }, "Same bits")] : []),
     );
     this.body.replaceChildren(...shown.map((row) => this.element(row)));
     this.count.value = `${shown.length} of ${this.rows.length} rows`;

@@ -3,9 +3,15 @@
 
 /**
  * @typedef {{args: string[], got: string, rounded: string}} CallText
- * @typedef {CallText & {decimal: CallText, ulp: number | null, status: string, rule: string}} Call
- * @typedef {{status: string, reason: string, bound: string, bound_ulp: number | null,
- *   inputs: number, exhaustive: boolean, violations: number, max_ulp: number | null,
+ * @typedef {CallText & {decimal: CallText, ulp: number | null, status: string, rule: string,
+ *   grade: string | null}} Call
+ * @typedef {{title: string, grade: string, why_disputed: string, harm: string, section: string,
+ *   region: string, functions: string[], widths: number[], modes: string[], cases: number,
+ *   nondeterministic: boolean, cts: string, witness: Call & {function: string, type: string, width: number, mode: string,
+ *   bound: string, lane: number, vector: string[], replay: string}}} Fault
+ * @typedef {{status: string, grade: string | null, reason: string, bound: string,
+ *   bound_ulp: number | null,
+ *   inputs_with_edges: number, inputs: number, exhaustive: boolean, violations: number, max_ulp: number | null,
  *   findings: Record<string, number>, histogram: {up_to: number | null, count: number}[],
  *   digest: string, impl: string, nondeterministic: boolean | null}} Figures
  * @typedef {[name: number, width: number, figures: number, curve: number,
@@ -22,7 +28,8 @@
  *   same ones.
  * @typedef {{claimed: string | null, measured: string | null, contradicts: boolean}} Aspect
  * @typedef {{name: string, platform: string, driver_version: string, version: string, kind: string,
- *   profile: string, run: number, incidents: string[], cases: PackedCase[],
+ *   profile: string, run: number, selector: string, faults: Fault[], incidents: string[],
+ *   cases: PackedCase[],
  *   behaviour: ({type: string, problem: string} & Record<string, Aspect>)[]}
  *   & Record<"half" | "float" | "double", Record<string, boolean>>} Device
  * @typedef {{width: number, figures: Figures, packed: PackedCase, change?: Change}} Case
@@ -87,18 +94,31 @@ function shareOfBound({ max_ulp, bound_ulp }) {
 }
 
 /**
- * Orders cases: failures, errors, by the share of the bound, and skipped ones last.
+ * Orders cases: failures, errors, disputed ones, by the share of the bound, and skipped ones last.
  * @param {Case | undefined} c
  */
 function gravity(c) {
   if (!c || c.figures.status === "skip") return -2;
   const { status, max_ulp } = c.figures;
   const size = 1 - 1 / (1 + Math.log1p(max_ulp ?? 0));
-  return status === "fail"
-    ? 3 + size
-    : status === "error"
-      ? 2
-      : (shareOfBound(c.figures) ?? size - 1);
+  if (status === "fail") return 3 + size;
+  if (status === "error") return 2;
+  return c.figures.grade ? 1.5 : Math.min(1, shareOfBound(c.figures) ?? size - 1);
+}
+
+/** @param {Case} c */
+function hasChanged(c) {
+  return Boolean(c.change && !c.change.kind.startsWith("known"));
+}
+
+/**
+ * The gravest of a cell's widths, but one that changed if any did.
+ * @param {Case[]} cell
+ */
+function widthToOpen(cell) {
+  const changed = cell.filter(hasChanged);
+  const regressed = changed.filter((c) => c.change?.fails);
+  return (gravest(regressed) ?? gravest(changed) ?? gravest(cell))?.width ?? 1;
 }
 
 /**

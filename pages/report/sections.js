@@ -6,10 +6,17 @@ function overview() {
   const rows = data.devices.map((device, d) => [
     [h("b", {}, deviceLetter(d)), ` ${device.name}`],
     `${device.platform} ${device.driver_version}`,
+    ...["certain", "disputed"].map((grade) =>
+      String(device.faults.filter((fault) => fault.grade === grade).length),
+    ),
     ...statuses.map((status) =>
       withCommas(device.cases.filter((c) => data.pool[c[2]].status === status).length),
     ),
-    data.runs[device.run].verdict,
+    h(
+      "span",
+      { title: data.runs[device.run].verdict },
+      data.runs[device.run].verdict.replace(/:.*\(/, " ("),
+    ),
   ]);
   const troubles = [
     ...data.runs.flatMap((run) =>
@@ -23,7 +30,7 @@ function overview() {
     "div",
     { id: "overview" },
     rows.length > 0
-      ? table(["Device", "Driver", ...statuses, "Run"], rows)
+      ? table(["Device", "Driver", "certain faults", "disputed", ...statuses, "Run"], rows)
       : h("p", {}, "No device was tested."),
     troubles.map((text) => h("pre", { class: "trouble" }, text)),
   );

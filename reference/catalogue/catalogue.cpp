@@ -14,6 +14,10 @@ std::vector<Function> gather() {
                            special_functions, exact_functions}) {
     append(group());
   }
+  for (Function& function : all) {
+    CtsCoverage::Sweep& sweep = function.reporting.cts.sweep;
+    if (sweep == CtsCoverage::Sweep::none) sweep = CtsCoverage::Sweep::values;
+  }
   append(reduced_functions(all));
   for (Function& function : all) function.is_math = true;
   for (const auto group : {common_functions, geometric_functions, relational_functions})

@@ -40,7 +40,7 @@ int exact_mix(Big& r, const ExactCall& c) {
   add_product(sum, c.plain.x, 1);
   add_product(sum, c.plain.y, c.plain.z);
   add_product(sum, -c.plain.x, c.plain.z);
-  return set_finite(r, sum);
+  return set(r, sum);
 }
 
 bool mix_is_defined(const Call& c) {
@@ -51,8 +51,9 @@ double mix_scale(const Call& c) {
   return std::max({c.format.min_normal(), std::abs(c.x), std::abs(c.y)});
 }
 
-/// No float is within 0.001 of most large results.
-Bound mix_bound(const Call& c) { return mix_scale(c) <= 1 ? absolute(1e-3) : unbounded; }
+/// The specification says 0.001, which no float meets for most large results. So beyond 1 the bound
+/// grows with the arguments. That also covers the CTS's reading, a relative 0.001.
+Bound mix_bound(const Call& c) { return absolute(1e-3 * std::max(1.0, mix_scale(c))); }
 
 /// For smoothstep(x, y, z), whose edges are x and y.
 bool has_edges(const auto& c) {
@@ -124,6 +125,7 @@ std::vector<Function> common_functions() {
        .hard = {near_clamp_limits},
        .in_formulas = {.definition = "fmin(fmax(x, y), z)"}},
       {.name = "degrees",
+       .reporting = {.family = "degrees"},
        .outputs = {{.exact = exact_angle<true>,
                     .screen = approximately([](auto c) { return c.x * (180 / pi_like(c.x)); })}},
        .bounds = always(ulps(2)),
@@ -131,6 +133,7 @@ std::vector<Function> common_functions() {
        .hard = {extreme_binades},
        .in_formulas = {.definition = "x * 180 / M_PI"}},
       {.name = "radians",
+       .reporting = {.family = "degrees"},
        .outputs = {{.exact = exact_angle<false>,
                     .screen = approximately([](auto c) { return c.x * (pi_like(c.x) / 180); })}},
        .bounds = always(ulps(2)),
@@ -138,25 +141,29 @@ std::vector<Function> common_functions() {
        .hard = {extreme_binades},
        .in_formulas = {.definition = "x * M_PI / 180"}},
       {.name = "max",
+       .reporting = {.family = "max"},
        .arguments = reals(2),
        .outputs = {{.exact =
                         [](Big& r, const ExactCall& c) {
                           return mpfr_set(r.get(), mpfr_less_p(c.x, c.y) != 0 ? c.y : c.x,
                                           MPFR_RNDZ);
                         },
-                    .screen = exactly([](auto c) { return c.x < c.y ? c.y : c.x; })}},
+                    .screen = exactly([](auto c) { return c.x < c.y ? c.y : c.x; }),
+                    .alternative = either_zero}},
        .bounds = always(exact),
        .domain = both_finite,
        .hard = {close_pairs},
        .in_formulas = {.definition = "fmax(x, y)"}},
       {.name = "min",
+       .reporting = {.family = "max"},
        .arguments = reals(2),
        .outputs = {{.exact =
                         [](Big& r, const ExactCall& c) {
                           return mpfr_set(r.get(), mpfr_less_p(c.y, c.x) != 0 ? c.y : c.x,
                                           MPFR_RNDZ);
                         },
-                    .screen = exactly([](auto c) { return c.y < c.x ? c.y : c.x; })}},
+                    .screen = exactly([](auto c) { return c.y < c.x ? c.y : c.x; }),
+                    .alternative = either_zero}},
        .bounds = always(exact),
        .domain = both_finite,
        .hard = {close_pairs},
@@ -171,7 +178,7 @@ std::vector<Function> common_functions() {
                                               .add(-a[0], a[2])
                                               .value();
                                         })}},
-       .bounds = {.f32 = varying("0.001 absolute for |x|, |y| <= 1", mix_bound),
+       .bounds = {.f32 = varying("0.001 max(1, |x|, |y|) absolute", mix_bound),
                   .f64 = unbounded,
                   .f16 = unbounded},
        .embedded = {.f32 = unbounded},
@@ -179,7 +186,8 @@ std::vector<Function> common_functions() {
        .hard = {blends},
        .in_formulas = {.definition = "x + (y - x) * z", .adds = true},
        .scale = mix_scale,
-       .has_unsigned_zero = true},
+       .has_unsigned_zero = true,
+       .tightened_in = 2},
       {.name = "step",
        .arguments = reals(2),
        .outputs = {{.exact =
@@ -211,6 +219,9 @@ std::vector<Function> common_functions() {
   };
   for (Function& function : functions) {
     function.spelling.shares_kernel = true;
+    function.reporting.section = "6.15.4";
+    // The others are defined by comparisons alone, which leaves one right result in any version.
+    if (!function.bounds.f32.allows_one_value()) function.other_reading = unbounded_before_2_2;
     function.testing = light_testing;
   }
   return functions;
@@ -222,7 +233,7 @@ std::vector<Function> scalar_overloads(const std::vector<Function>& plain) {
   constexpr unsigned z = 4;
   std::vector<Function> functions;
   for (const auto& [name, scalars] :
-       std::initializer_list<std::pair<std::string, unsigned>>{{"fmax", y},
+       std::initializer_list<std::pair<const char*, unsigned>>{{"fmax", y},
                                                                {"fmin", y},
                                                                {"ldexp", y},
                                                                {"clamp", y | z},
@@ -232,13 +243,14 @@ std::vector<Function> scalar_overloads(const std::vector<Function>& plain) {
                                                                {"step", x},
                                                                {"smoothstep", x | y}}) {
     Function& function = functions.emplace_back(copy_of(plain, name));
-    function.name = name + "_scalar";
+    if (function.reporting.family.empty()) function.reporting.family = name;
+    function.reporting.cts = {};
+    function.name += "_scalar";
     function.spelling = {
-        .expression = name + (function.arguments.size() == 2 ? "(x, y)" : "(x, y, z)"),
+        .expression = std::string(name) + (function.arguments.size() == 2 ? "(x, y)" : "(x, y, z)"),
         .widths = vector_widths(),
         .scalars = scalars,
         .shares_kernel = true};
-    function.relaxed = unbounded;
     function.testing = light_testing;
     function.in_formulas = not_in_formulas;
     function.is_math = false;

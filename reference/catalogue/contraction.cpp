@@ -81,7 +81,7 @@ bool by_flushing_steps(const Call& c, double got) {
     const double sum = sticky_sum(c, S.product * term, S.addend * c.z);
     for (const double result : outcomes(c, sum, c.format.is_subnormal(sum))) {
       if (same_value(got, S.whole * result) ||
-          (got == 0 && result == 0 && c.traits.mode == Mode::relaxed))
+          (got == 0 && result == 0 && is_unsafe(c.traits.mode)))
         return true;
     }
   }
@@ -105,9 +105,9 @@ std::optional<Finding> rounded_twice(const Call& c, double got, double /*wanted*
   return by_flushing_steps<S>(c, got) ? std::optional(Finding::flushed) : std::nullopt;
 }
 
-/// Two options allow a contraction whatever the pragma says.
+/// Some options allow a contraction whatever the pragma says.
 Finding contracted(const Call& c) {
-  const bool allowed = c.traits.mode == Mode::mad_enable || c.traits.mode == Mode::relaxed;
+  const bool allowed = c.traits.mode == Mode::mad_enable || is_unsafe(c.traits.mode);
   return allowed ? Finding::none : Finding::contracted;
 }
 
@@ -141,10 +141,12 @@ Function expression(std::string_view name, Spelling spelling, Contraction state,
   spelling.shares_kernel = true;
   return {
       .name = fmt::format("{}{}", name, state == Contraction::off ? "_off" : ""),
+      .reporting = {.family = "contraction", .section = "6.15.2.1"},
       .spelling = std::move(spelling),
       .arguments = reals(3),
       .outputs = {output},
       .bounds = always(state == Contraction::off ? correctly_rounded : fused_or_twice_rounded),
+      .relaxed = unbounded,
       .domain = product_is_defined,
       .hard = {families::fused_ties, families::fused_cancellation, families::products_near_addends},
       .testing = light_testing,

@@ -51,6 +51,11 @@ bool in_range(const Call& c) {
   return c.x >= type.least() && c.x <= type.greatest() && c.x < type.limit();
 }
 
+/// Without _sat, a NaN is outside the domain.
+Dispute saturated_nan(const Call& c, const Results& /*got*/) {
+  return std::isnan(c.x) && c.traits.opencl < 310 ? Dispute::saturated_nan : Dispute::none;
+}
+
 template <Kind Target>
 void add_to_integer(std::vector<Function>& functions) {
   const std::array outputs{integer_output<Target, Rounding::nearest_even>(),
@@ -63,13 +68,16 @@ void add_to_integer(std::vector<Function>& functions) {
       const std::string modifiers = fmt::format("{}{}", sat, suffix);
       functions.push_back(
           {.name = fmt::format("convert_{}{}", target, modifiers),
+           .reporting = {.family = "convert to integer", .section = "6.4.3"},
            .spelling = {.expression = fmt::format("convert_{}##N{}{}(x)", target,
                                                   modifiers.empty() ? "" : "##", modifiers),
                         .shares_kernel = true},
            .outputs = {outputs.at(
                static_cast<std::size_t>(rounding.value_or(Rounding::toward_zero)))},
            .bounds = always(correctly_rounded),
+           .relaxed = unbounded,
            .domain = sat.empty() ? in_range<Target> : nullptr,
+           .dispute = saturated_nan,
            .hard = {families::near_integer_limits},
            .testing = light_testing,
            .in_formulas = not_in_formulas});
@@ -80,9 +88,11 @@ void add_to_integer(std::vector<Function>& functions) {
 /// What all conversions to floating point share.
 Function to_real(std::string name, std::string expression, const Suffix& suffix) {
   return {.name = std::move(name),
+          .reporting = {.family = "convert to floating point", .section = "6.4.3"},
           .spelling = {.expression = std::move(expression), .shares_kernel = true},
           .outputs = {{.exact = unary<mpfr_set>, .screen = exactly([](auto c) { return c.x; })}},
           .bounds = always(correctly_rounded),
+          .relaxed = unbounded,
           .prescribed = only_nan,
           .hard = {families::near_midpoints},
           .testing = light_testing,
@@ -150,6 +160,7 @@ void add_half_in_memory(std::vector<Function>& functions, std::string_view align
   }
   for (Function& function : std::span(functions).subspan(first)) {
     function.follows_rounding_mode = false;
+    function.reporting = {.family = "half in memory", .section = "6.15.7"};
     function.spelling.half_in_memory = true;
     function.spelling.widths = widths;
   }

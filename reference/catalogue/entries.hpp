@@ -18,6 +18,8 @@ inline constexpr Bound correctly_rounded{Bound::Form::correctly_rounded};
 inline constexpr Bound exact{Bound::Form::exact};
 inline constexpr Bound fused_or_twice_rounded{Bound::Form::fused_or_twice_rounded};
 inline constexpr Bound outside_domain{};
+/// For Function::relaxed: the table allows 8192 ulp, or else a formula with no stated bound.
+inline constexpr Bound derivable = unbounded;
 constexpr Bound absolute(double error) {
   return {.form = Bound::Form::absolute, .absolute = error};
 }
@@ -69,6 +71,33 @@ inline bool at_infinity(const Call& c) { return std::isinf(c.x); }
 inline bool at_zero_or_infinity(const Call& c) { return is_zero_or_infinite(c.x); }
 inline bool at_either_zero_or_infinity(const Call& c) {
   return is_zero_or_infinite(c.x) || is_zero_or_infinite(c.y);
+}
+
+/// For Function::dispute, in the built-ins whose edge cases the CTS skips without CL_FP_INF_NAN.
+inline Dispute without_infinities(const Call& c, const Results& got) {
+  const auto in_range = [&c](double value) { return std::abs(value) < c.format.max(); };
+  const bool is_finite = std::all_of(c.all.begin(), c.all.end(), in_range) && in_range(got[0]);
+  return c.traits.inf_nan || is_finite ? Dispute::none : Dispute::no_infinities;
+}
+
+/// For Function::other_reading, in the common and geometric functions.
+inline OtherReading unbounded_before_2_2(const Call& c) {
+  return {c.traits.opencl < 220 ? Dispute::early_version : Dispute::none, unbounded};
+}
+
+/// For a function whose edge cases 7.5.1 lists, and the CTS tests: at these arguments, if it has
+/// one.
+inline Reporting with_tested_edge_cases(std::string_view family,
+                                        std::vector<double> arguments = {}) {
+  return {.family = family,
+          .has_listed_edge_cases = true,
+          .cts = {.tests_edge_cases = true, .edge_arguments = std::move(arguments)}};
+}
+
+/// For Output::alternative. Of two zeros, the specification's wording returns the first. C99 lets
+/// fmax and fmin return either, and max and min are defined in the same words.
+inline std::optional<Finding> either_zero(const Call& c, double got, double /*wanted*/) {
+  return allowed_if(c.x == 0 && c.y == 0 && (same_value(got, c.x) || same_value(got, c.y)));
 }
 
 // Values of Screen::side.

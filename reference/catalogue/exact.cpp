@@ -18,10 +18,19 @@ int exact_by_magnitude(Big& r, const ExactCall& c) {
   return order == 0 ? binary<Tie>(r, c) : mpfr_set(r.get(), order > 0 ? c.x : c.y, MPFR_RNDZ);
 }
 
-/// Of two zeros, the specification's wording returns the first and C99 allows either.
-std::optional<Finding> either_zero(const Call& c, double got, double /*wanted*/) {
-  return allowed_if(c.x == 0 && c.y == 0 && (same_value(got, c.x) || same_value(got, c.y)));
+/// Unsafe math may ignore the sign of a zero argument.
+bool sign_of_zero_ignored(const Call& c, const Results& got) {
+  return is_unsafe(c.traits.mode) && c.y == 0 && std::abs(got[0]) == std::abs(c.x);
 }
+
+Dispute quotient_of_nan(const Call& c, const Results& got) {
+  const bool has_quotient = std::isfinite(c.x) && std::abs(c.y) > 0;
+  return !has_quotient && std::isnan(got[0]) ? Dispute::quotient_of_nan : Dispute::none;
+}
+
+/// 7.5.1 prescribes -0 for small negative arguments. The result is exact in any case, so this
+/// matters only where the argument could be flushed.
+bool at_negative_subnormal(const Call& c) { return c.x < 0 && c.format.is_subnormal(c.x); }
 
 /// Moves x by less than any gap, then rounds away from x.
 int exact_nextafter(Big& r, const ExactCall& c) {
@@ -98,18 +107,23 @@ int exact_logb(Big& r, const ExactCall& c) {
 /// A formula has one exact value for all formats, so it cannot call such a function.
 constexpr InFormulas depends_on_format = not_in_formulas;
 
-Function rounding_to_integer(const char* name, const Output& output) {
+/// `negative_zeros` are arguments at which the CTS tests the -0 that 7.5.1 prescribes, if it does.
+Function rounding_to_integer(const char* name, const std::vector<double>& negative_zeros,
+                             const Output& output) {
+  const bool is_listed = !negative_zeros.empty();
   return {.name = name,
+          .reporting = is_listed ? with_tested_edge_cases("rint", negative_zeros)
+                                 : Reporting{.family = "rint"},
           .outputs = {output},
           .bounds = always(correctly_rounded),
-          .prescribed = only_nan,
+          .prescribed = is_listed ? at_negative_subnormal : only_nan,
           .hard = {families::near_quarter_integers},
           .in_formulas = {.jumps = true}};
 }
 
 Function exact_function(Function function) {
   function.bounds = always(exact);
-  function.prescribed = only_nan;
+  if (function.prescribed == nullptr) function.prescribed = only_nan;
   return function;
 }
 
@@ -131,18 +145,22 @@ std::vector<Function> exact_functions() {
           exactly([](auto c) { return static_cast<double>(fmodl(c.x, c.y)); }, estimators::fmod)};
   return {
       rounding_to_integer(
-          "ceil", {.exact = unary<mpfr_rint_ceil>,
-                   .screen = exactly([](auto c) { return std::ceil(c.x); }, estimators::ceil)}),
+          "ceil", {-0.5, -0.25},
+          {.exact = unary<mpfr_rint_ceil>,
+           .screen = exactly([](auto c) { return std::ceil(c.x); }, estimators::ceil)}),
       rounding_to_integer(
-          "floor", {.exact = unary<mpfr_rint_floor>,
-                    .screen = exactly([](auto c) { return std::floor(c.x); }, estimators::floor)}),
-      rounding_to_integer("trunc", truncated),
+          "floor", {},
+          {.exact = unary<mpfr_rint_floor>,
+           .screen = exactly([](auto c) { return std::floor(c.x); }, estimators::floor)}),
+      rounding_to_integer("trunc", {-0.5, -0.25}, truncated),
       rounding_to_integer(
-          "round", {.exact = unary<mpfr_rint_round>,
-                    .screen = exactly([](auto c) { return std::round(c.x); }, estimators::round)}),
+          "round", {-0.25},
+          {.exact = unary<mpfr_rint_round>,
+           .screen = exactly([](auto c) { return std::round(c.x); }, estimators::round)}),
       rounding_to_integer(
-          "rint", {.exact = unary<mpfr_rint_roundeven>,
-                   .screen = exactly([](auto c) { return std::rint(c.x); }, estimators::rint)}),
+          "rint", {-0.5},
+          {.exact = unary<mpfr_rint_roundeven>,
+           .screen = exactly([](auto c) { return std::rint(c.x); }, estimators::rint)}),
       exact_function({.name = "modf",
                       .outputs = {{.exact = unary<mpfr_frac>,
                                    .screen = exactly(
@@ -154,16 +172,19 @@ std::vector<Function> exact_functions() {
                                   truncated},
                       .hard = {near_quarter_integers}}),
       exact_function({.name = "fmod",
+                      .reporting = {.family = "fmod", .cts = {.tests_edge_cases = true}},
                       .arguments = reals(2),
                       .outputs = {modulus},
                       .hard = {huge_quotients, near_whole_quotients},
                       .in_formulas = {.jumps = true}}),
       exact_function({.name = "remainder",
+                      .reporting = {.family = "fmod"},
                       .arguments = reals(2),
                       .outputs = {remainder},
                       .hard = {huge_quotients, near_whole_quotients},
                       .in_formulas = {.jumps = true}}),
       exact_function({.name = "remquo",
+                      .reporting = {.family = "fmod", .has_listed_edge_cases = true},
                       .arguments = reals(2),
                       .outputs = {remainder,
                                   {.kind = Kind::integer,
@@ -171,6 +192,7 @@ std::vector<Function> exact_functions() {
                                    .screen = exactly([](auto c) { return quotient_bits(c); },
                                                      estimators::quotient_bits),
                                    .alternative = same_low_bits}},
+                      .dispute = quotient_of_nan,
                       .hard = {huge_quotients, near_whole_quotients}}),
       exact_function({.name = "fabs",
                       .outputs = {{.exact = unary<mpfr_abs>,
@@ -180,8 +202,10 @@ std::vector<Function> exact_functions() {
                       .arguments = reals(2),
                       .outputs = {{.exact = binary<mpfr_copysign>,
                                    .screen = exactly([](auto c) { return std::copysign(c.x, c.y); },
-                                                     estimators::copysign)}}}),
+                                                     estimators::copysign)}},
+                      .waives = sign_of_zero_ignored}),
       exact_function({.name = "fmax",
+                      .reporting = {.family = "fmax"},
                       .arguments = reals(2),
                       .outputs = {{.exact = binary<mpfr_max>,
                                    .screen = exactly([](auto c) { return larger(c.x, c.y); },
@@ -189,6 +213,7 @@ std::vector<Function> exact_functions() {
                                    .alternative = either_zero}},
                       .hard = {close_pairs}}),
       exact_function({.name = "fmin",
+                      .reporting = {.family = "fmax"},
                       .arguments = reals(2),
                       .outputs = {{.exact = binary<mpfr_min>,
                                    .screen = exactly([](auto c) { return smaller(c.x, c.y); },
@@ -197,6 +222,7 @@ std::vector<Function> exact_functions() {
                       .hard = {close_pairs}}),
       exact_function(
           {.name = "maxmag",
+           .reporting = {.family = "fmax"},
            .arguments = reals(2),
            .outputs = {{.exact = exact_by_magnitude<mpfr_max, 1>,
                         .screen = exactly([](auto c) { return by_magnitude(true, c.x, c.y); },
@@ -205,6 +231,7 @@ std::vector<Function> exact_functions() {
            .hard = {close_pairs}}),
       exact_function(
           {.name = "minmag",
+           .reporting = {.family = "fmax"},
            .arguments = reals(2),
            .outputs = {{.exact = exact_by_magnitude<mpfr_min, -1>,
                         .screen = exactly([](auto c) { return by_magnitude(false, c.x, c.y); },
@@ -212,6 +239,7 @@ std::vector<Function> exact_functions() {
                         .alternative = either_zero}},
            .hard = {close_pairs}}),
       exact_function({.name = "nextafter",
+                      .reporting = with_tested_edge_cases("nextafter"),
                       .arguments = reals(2),
                       .outputs = {{.exact = exact_nextafter,
                                    .screen = exactly([](auto c) { return next_after(c); },
@@ -221,6 +249,7 @@ std::vector<Function> exact_functions() {
                       .in_formulas = depends_on_format}),
       exact_function(
           {.name = "frexp",
+           .reporting = {.family = "frexp", .has_listed_edge_cases = true},
            .outputs = {{.exact =
                             [](Big& r, const ExactCall& c) {
                               return mpfr_div_2si(r.get(), c.x, static_cast<long>(exponent_of(c)),
@@ -237,11 +266,13 @@ std::vector<Function> exact_functions() {
                             exactly([](auto c) { return is_regular(c.x) ? std::logb(c.x) + 1 : 0; },
                                     estimators::frexp_exponent)}}}),
       exact_function({.name = "logb",
+                      .reporting = {.family = "frexp"},
                       .outputs = {{.exact = exact_logb,
                                    .screen = exactly([](auto c) { return std::logb(c.x); },
                                                      estimators::logb)}},
                       .in_formulas = {.jumps = true}}),
       exact_function({.name = "ilogb",
+                      .reporting = {.family = "frexp"},
                       .outputs = {{.kind = Kind::integer,
                                    .exact =
                                        [](Big& r, const ExactCall& c) {
@@ -255,6 +286,7 @@ std::vector<Function> exact_functions() {
                                        },
                                        estimators::ilogb),
                                    .alternative = other_ilogb_macro}},
+                      .prescribed = at_zero,
                       .in_formulas = depends_on_format,
                       .reads_ilogb_macros = true}),
       exact_function(

@@ -93,6 +93,7 @@ std::vector<Function> exponential_functions() {
   const Bounds embedded_power{.f16 = ulps(5)};
   return {
       {.name = "exp",
+       .reporting = {.family = "exp", .is_headline = true},
        .outputs = {{.exact = unary<mpfr_exp>,
                     .screen = library<Routine::exp>()
                                   .with_shortcut(exp_shortcut<ln_e>)
@@ -106,6 +107,7 @@ std::vector<Function> exponential_functions() {
        .prescribed = at_zero_or_infinity,
        .hard = {range_edges, near_multiples_of_ln2}},
       {.name = "exp2",
+       .reporting = {.family = "exp"},
        .outputs = {{.exact = unary<mpfr_exp2>,
                     .screen = library<Routine::exp2>()
                                   .with_shortcut(exp_shortcut<std::numbers::ln2>)
@@ -118,6 +120,7 @@ std::vector<Function> exponential_functions() {
        .prescribed = at_zero_or_infinity,
        .hard = {range_edges, near_quarter_integers}},
       {.name = "exp10",
+       .reporting = with_tested_edge_cases("exp", {-infinity, infinity}),
        .outputs = {{.exact = unary<mpfr_exp10>,
                     .screen = library<Routine::exp10>()
                                   .with_shortcut(exp_shortcut<std::numbers::ln10>)
@@ -126,9 +129,11 @@ std::vector<Function> exponential_functions() {
                                   .with_estimator(estimators::exp10)}},
        .bounds = three,
        .embedded = embedded_exp_log,
+       .relaxed = derivable,
        .prescribed = at_infinity,
        .hard = {range_edges, near_quarter_integers}},
       {.name = "expm1",
+       .reporting = {.family = "exp"},
        .outputs = {{.exact = unary<mpfr_expm1>,
                     .screen = library<Routine::expm1>()
                                   .saturating()
@@ -138,9 +143,11 @@ std::vector<Function> exponential_functions() {
                                   .with_estimator(estimators::expm1)}},
        .bounds = three,
        .embedded = embedded_exp_log,
+       .relaxed = derivable,
        .prescribed = at_zero_or_infinity,
        .hard = {range_edges, near_multiples_of_ln2}},
       {.name = "log",
+       .reporting = {.family = "log", .is_headline = true},
        .outputs = {{.exact = unary<mpfr_log>,
                     .screen = library<Routine::log>()
                                   .with_shortcut(negative_gives_nan)
@@ -152,6 +159,7 @@ std::vector<Function> exponential_functions() {
        .prescribed = log_prescribed,
        .hard = {near_one}},
       {.name = "log2",
+       .reporting = {.family = "log"},
        .outputs = {{.exact = unary<mpfr_log2>,
                     .screen = library<Routine::log2>()
                                   .with_shortcut(negative_gives_nan)
@@ -162,6 +170,7 @@ std::vector<Function> exponential_functions() {
        .prescribed = log_prescribed,
        .hard = {near_one}},
       {.name = "log10",
+       .reporting = {.family = "log"},
        .outputs = {{.exact = unary<mpfr_log10>,
                     .screen = library<Routine::log10>()
                                   .with_shortcut(negative_gives_nan)
@@ -172,13 +181,16 @@ std::vector<Function> exponential_functions() {
        .prescribed = log_prescribed,
        .hard = {near_one, perfect_powers}},
       {.name = "log1p",
+       .reporting = {.family = "log"},
        .outputs = {{.exact = unary<mpfr_log1p>,
                     .screen = library<Routine::log1p>().with_estimator(estimators::log1p)}},
        .bounds = always(ulps(2)),
        .embedded = embedded_exp_log,
+       .relaxed = derivable,
        .prescribed = [](const Call& c) { return at_zero_or_infinity(c) || c.x == -1; },
        .hard = {near_one}},
       {.name = "pow",
+       .reporting = {.family = "pow", .is_headline = true, .cts = {.tests_edge_cases = true}},
        .arguments = reals(2),
        .outputs =
            {{.exact = binary<mpfr_pow>,
@@ -186,9 +198,11 @@ std::vector<Function> exponential_functions() {
                  pow_screen().saturating().with_side(power_side).with_estimator(estimators::pow)}},
        .bounds = power,
        .embedded = embedded_power,
+       .relaxed = derivable,
        .prescribed = [](const Call& c) { return at_either_zero_or_infinity(c) || at_one(c); },
        .hard = {powers_across_the_range, integer_powers}},
       {.name = "pown",
+       .reporting = with_tested_edge_cases("pow"),
        .arguments = real_and_integer(),
        .outputs =
            {{.exact = with_integer<mpfr_pow_si>,
@@ -196,9 +210,11 @@ std::vector<Function> exponential_functions() {
                  pow_screen().saturating().with_side(power_side).with_estimator(estimators::pow)}},
        .bounds = power,
        .embedded = embedded_power,
+       .relaxed = derivable,
        .prescribed = [](const Call& c) { return c.x == 0 || c.y == 0; },
        .hard = {integer_powers}},
       {.name = "powr",
+       .reporting = with_tested_edge_cases("pow"),
        .arguments = reals(2),
        .outputs = {{.exact = exact_powr,
                     .screen = powr_screen()
@@ -207,18 +223,22 @@ std::vector<Function> exponential_functions() {
                                   .with_estimator(estimators::powr)}},
        .bounds = power,
        .embedded = embedded_power,
+       .relaxed = derivable,
        .prescribed = [](const Call& c) { return c.x == 0 || c.y == 0 || c.x == 1; },
        .hard = {powers_across_the_range, integer_powers}},
       {.name = "rootn",
+       .reporting = with_tested_edge_cases("pow"),
        .arguments = real_and_integer(),
        .outputs =
            {{.exact = with_integer<mpfr_rootn_si>,
              .screen = {.batch = rootn_batch, .side = power_side, .estimator = estimators::rootn}}},
        .bounds = power,
        .embedded = embedded_power,
+       .relaxed = derivable,
        .prescribed = at_zero,
        .hard = {exact_roots}},
       {.name = "sinh",
+       .reporting = {.family = "exp"},
        .outputs = {{.exact = unary<mpfr_sinh>,
                     .screen = library<Routine::sinh>()
                                   .with_shortcut(tiny_is_itself)
@@ -226,9 +246,11 @@ std::vector<Function> exponential_functions() {
                                   .with_estimator(estimators::sinh)}},
        .bounds = four,
        .embedded = embedded_hyperbolic,
+       .relaxed = derivable,
        .prescribed = at_zero_or_infinity,
        .hard = {range_edges, near_multiples_of_ln2}},
       {.name = "cosh",
+       .reporting = {.family = "exp"},
        .outputs = {{.exact = unary<mpfr_cosh>,
                     .screen = library<Routine::cosh>()
                                   .with_shortcut(tiny_gives_one)
@@ -239,9 +261,11 @@ std::vector<Function> exponential_functions() {
                                   .with_estimator(estimators::cosh)}},
        .bounds = four,
        .embedded = embedded_hyperbolic,
+       .relaxed = derivable,
        .prescribed = at_zero_or_infinity,
        .hard = {range_edges, near_multiples_of_ln2}},
       {.name = "tanh",
+       .reporting = {.family = "exp"},
        .outputs = {{.exact = unary<mpfr_tanh>,
                     .screen = library<Routine::tanh>()
                                   .with_shortcut(tiny_is_itself)
@@ -249,31 +273,38 @@ std::vector<Function> exponential_functions() {
                                   .with_estimator(estimators::tanh)}},
        .bounds = five,
        .embedded = embedded_hyperbolic,
+       .relaxed = derivable,
        .prescribed = at_zero_or_infinity,
        .hard = {range_edges}},
       {.name = "asinh",
+       .reporting = {.family = "asinh"},
        .outputs = {{.exact = unary<mpfr_asinh>,
                     .screen = library<Routine::asinh>()
                                   .with_shortcut(tiny_is_itself)
                                   .with_estimator(estimators::asinh)}},
        .bounds = four,
        .embedded = embedded_hyperbolic,
+       .relaxed = derivable,
        .prescribed = at_zero_or_infinity,
        .hard = {near_one, extreme_binades}},
       {.name = "acosh",
+       .reporting = {.family = "asinh"},
        .outputs = {{.exact = unary<mpfr_acosh>,
                     .screen = library<Routine::acosh>().with_estimator(estimators::acosh)}},
        .bounds = four,
        .embedded = embedded_hyperbolic,
+       .relaxed = derivable,
        .prescribed = [](const Call& c) { return at_one(c) || at_infinity(c); },
        .hard = {near_one, extreme_binades}},
       {.name = "atanh",
+       .reporting = {.family = "asinh"},
        .outputs = {{.exact = unary<mpfr_atanh>,
                     .screen = library<Routine::atanh>()
                                   .with_shortcut(tiny_is_itself)
                                   .with_estimator(estimators::atanh)}},
        .bounds = five,
        .embedded = embedded_hyperbolic,
+       .relaxed = derivable,
        .prescribed = [](const Call& c) { return at_zero(c) || std::abs(c.x) == 1; },
        .hard = {near_one}},
   };

@@ -64,15 +64,14 @@ double product_scale(const Call& c) {
 }
 
 /// The bound of a formula of `operations` roundings, of which `sums` may flush. The specification
-/// gives double the epsilon of float. There is none if a product underflows.
-Bound product_bound(const Call& c, const Products& products, double operations, double sums) {
-  for (const auto& [a, b] : products) {
-    if (a != 0 && b != 0 && std::abs(a * b) <= c.format.min_normal()) return unbounded;
-  }
+/// gives double the epsilon of float. A product that underflows may be lost whole.
+Bound product_bound(const Call& c, const Products& products, double most, double operations,
+                    double sums) {
+  double lost = c.traits.subnormals ? 0 : sums;
+  for (const auto& [a, b] : products)
+    lost += a != 0 && b != 0 && std::abs(a * b) <= c.format.min_normal() ? 1 : 0;
   const double epsilon = c.format.type == Type::f16 ? 0x1p-10 : 0x1p-23;
-  const double most = largest_factor(products);
-  return absolute(most * (operations * epsilon) * most +
-                  (c.traits.subnormals ? 0 : sums * c.format.min_normal()));
+  return absolute(most * (operations * epsilon) * most + lost * c.format.min_normal());
 }
 
 Output dot_output() {
@@ -81,7 +80,7 @@ Output dot_output() {
                 Big sum(0, exact_precision(c.plain.format, 2));
                 for (std::size_t i = 0; i < p_of(c.plain).size(); ++i)
                   add_product(sum, p_of(c.plain)[i], q_of(c.plain)[i]);
-                return set_finite(r, sum);
+                return set(r, sum);
               },
           .screen = over_all_arguments([](auto c) {
             SumOfProducts<decltype(c.x)> sum;
@@ -108,7 +107,7 @@ Output cross_output() {
               [](Big& r, const ExactCall& c) {
                 Big sum(0, exact_precision(c.plain.format, 2));
                 for (const auto& [a, b] : cross_terms(c.plain, Lane)) add_product(sum, a, b);
-                return set_finite(r, sum);
+                return set(r, sum);
               },
           .screen = over_all_arguments([](auto c) {
             SumOfProducts<decltype(c.x)> sum;
@@ -161,35 +160,65 @@ Output length_output() {
           })};
 }
 
-/// Beside a NaN, an infinity gives NaN by the formula and infinity by hypot. And since distance is
-/// "calculated as length(p - q)", a difference may flush, which shows unless a far larger one hides
-/// it.
 template <bool Distance>
-bool length_is_defined(const Call& c) {
+std::array<double, 4> measured_lanes(const Call& c) {
   const auto [p, q] = measured<Distance>(c);
   std::array<double, 4> lanes{};
-  bool flushable = false;
-  for (std::size_t i = 0; i < p.size(); ++i) {
-    lanes[i] = p[i] - (Distance ? q[i] : 0);
-    flushable = flushable || (Distance && !c.traits.subnormals && c.format.is_subnormal(lanes[i]));
+  for (std::size_t i = 0; i < p.size(); ++i) lanes[i] = p[i] - (Distance ? q[i] : 0);
+  return lanes;
+}
+
+/// Beside a NaN, an infinity gives NaN by the formula and infinity by hypot.
+template <bool Distance>
+bool length_is_defined(const Call& c) {
+  const auto lanes = measured_lanes<Distance>(c);
+  return !has_nan(lanes) || largest(lanes) <= c.format.max();
+}
+
+/// Whether `got` could be the length of `lanes` after those below `least` were lost or spoiled,
+/// give or take a relative `error`.
+bool is_length_without_small_lanes(double got, Lanes lanes, double least, double error) {
+  double kept = 0;
+  double small = 0;
+  for (const double lane : lanes) {
+    const double size = std::abs(lane) / least;
+    if (size != 0) (size < 1 ? small : kept) += size < 1 ? 1 : size * size;
   }
-  if (has_nan(lanes)) return largest(lanes) <= c.format.max();
-  return !flushable || largest(lanes) > c.format.min_normal() * pow2(c.format.precision / 2 + 3);
+  return small != 0 && got / least >= std::sqrt(kept) * (1 - error) &&
+         got / least <= std::sqrt(kept + small) * (1 + error);
+}
+
+/// distance is "calculated as length(p - q)", and a difference may flush. No bound is over 16 ulp.
+bool lost_a_difference(const Call& c, const Results& got) {
+  return !c.traits.subnormals &&
+         is_length_without_small_lanes(got[0], measured_lanes<true>(c), c.format.min_normal(),
+                                       16 * pow2(1 - c.format.precision));
+}
+
+/// 7.5.1 keeps the squares from overflowing or underflowing, and unsafe math waives that section.
+template <bool Distance>
+Dispute unsafe_squares(const Call& c, const Results& /*got*/) {
+  const double most = largest(measured_lanes<Distance>(c));
+  const bool leaves_range = 4 * most * most > c.format.max() ||
+                            most * most < c.format.min_normal() * pow2(c.format.precision);
+  return is_unsafe(c.traits.mode) && leaves_range ? Dispute::unsafe_edge_case : Dispute::none;
 }
 
 /// A sum of squares in float is within this factor of the exact one.
 constexpr double sum_slack = 1 + 0x1p-20;
 
-/// The formula is half_sqrt of the sum, which must not overflow, nor lose much to underflow.
+/// The formula is half_sqrt of the sum, which must not overflow.
 template <bool Distance>
 bool fast_length_is_defined(const Call& c) {
   const auto [p, q] = measured<Distance>(c);
-  const auto sum = squares<double>(p, q);
-  for (std::size_t i = 0; i < p.size() && sum < 0x1p30 * binary32.min_normal(); ++i) {
-    const double lane = std::abs(p[i] - (Distance ? q[i] : 0));
-    if (lane != 0 && lane < 0x1p-63 * sum_slack) return false;
-  }
-  return sum * sum_slack <= binary32.max();
+  return squares<double>(p, q) * sum_slack <= binary32.max();
+}
+
+/// In that formula, a square may underflow. No bound is over 8200 ulp.
+template <bool Distance>
+bool lost_a_square(const Call& c, const Results& got) {
+  return is_length_without_small_lanes(got[0], measured_lanes<Distance>(c), 0x1p-63 * sum_slack,
+                                       8200 * 0x1p-23);
 }
 
 /// 7.5.1: beside an infinity, which counts as 1, every number counts as 0.
@@ -238,6 +267,15 @@ bool returned_too_short(const Call& c, const Results& got) {
          squares<double>(c.all, {}) < binary32.min_normal() * sum_slack;
 }
 
+/// The formula p * half_rsqrt(sum) loses more than the bound where squares underflow and the sum is
+/// too small to hide that.
+Dispute short_vector(const Call& c, const Results& /*got*/) {
+  const bool underflows = any_of(c.all, [](double a) { return a != 0 && std::abs(a) < 0x1p-63; });
+  return underflows && squares<double>(c.all, {}) < 0x1p12 * binary32.min_normal()
+             ? Dispute::short_vector
+             : Dispute::none;
+}
+
 Function geometric(std::string_view name, std::size_t vectors, std::size_t lanes,
                    std::vector<Output> outputs, Bounds bounds) {
   outputs.resize(std::min(outputs.size(), lanes));
@@ -245,11 +283,13 @@ Function geometric(std::string_view name, std::size_t vectors, std::size_t lanes
     return bound.form == Bound::Form::absent ? bound : unbounded;
   };
   return {.name = std::string(name),
+          .reporting = {.section = "6.15.5"},
           .spelling = {.widths = {static_cast<int>(lanes)}, .lanes = lanes, .shares_kernel = true},
           .arguments = reals(vectors * lanes),
           .outputs = std::move(outputs),
           .bounds = bounds,
           .embedded = {.f32 = unbounded, .f16 = free_if_present(bounds.f16)},
+          .other_reading = unbounded_before_2_2,
           .hard = {families::like_lanes},
           .testing = light_testing,
           .in_formulas = not_in_formulas,
@@ -257,13 +297,15 @@ Function geometric(std::string_view name, std::size_t vectors, std::size_t lanes
 }
 
 Function dot(std::size_t lanes) {
-  Function function = geometric("dot", 2, lanes, {dot_output()},
-                                always(varying("(2n - 1) max^2 eps absolute", [](const Call& c) {
-                                  const auto n = static_cast<double>(p_of(c).size());
-                                  return product_bound(c, dot_products(c), 2 * n - 1, n - 1);
-                                })));
+  Function function =
+      geometric("dot", 2, lanes, {dot_output()},
+                always(varying("(2n - 1) max^2 eps absolute", [](const Call& c) {
+                  const auto n = static_cast<double>(p_of(c).size());
+                  return product_bound(c, dot_products(c), largest(c.all), 2 * n - 1, n - 1);
+                })));
   function.domain = cannot_overflow<dot_products>;
   function.scale = product_scale<dot_products>;
+  function.tightened_in = 2;
   function.hard.push_back(families::orthogonal_vectors);
   return function;
 }
@@ -272,10 +314,18 @@ Function cross(std::size_t lanes) {
   const Output w{.exact = [](Big& r, const ExactCall&) { return set(r, 0); },
                  .screen = exactly([](auto) { return 0.0; }),
                  .is_constant = true};
-  Function function = geometric(
-      "cross", 2, lanes, {cross_output<0>(), cross_output<1>(), cross_output<2>(), w},
-      always(varying("3 max^2 eps absolute",
-                     [](const Call& c) { return product_bound(c, cross_products(c), 3, 0); })));
+  Function function =
+      geometric("cross", 2, lanes, {cross_output<0>(), cross_output<1>(), cross_output<2>(), w},
+                always(varying("3 max^2 eps absolute", [](const Call& c) {
+                  const Products products = cross_products(c);
+                  return product_bound(c, products, largest_factor(products), 3, 0);
+                })));
+  function.other_reading = [](const Call& c) -> OtherReading {
+    const OtherReading by_version = unbounded_before_2_2(c);
+    if (by_version.dispute != Dispute::none || p_of(c).size() == 3) return by_version;
+    return {Dispute::fourth_lane, product_bound(c, cross_products(c), largest(c.all), 3, 0)};
+  };
+  function.tightened_in = 2;
   function.domain = cannot_overflow<cross_products>;
   function.scale = product_scale<cross_products>;
   function.hard.push_back(families::parallel_vectors);
@@ -288,7 +338,11 @@ Function length(std::string_view name, std::size_t lanes, Bounds bounds, Predica
   if (!Distance && lanes == 1)
     function.outputs[0].screen = exactly([](auto c) { return std::abs(c.x); });
   if (Distance) function.hard.push_back(families::parallel_vectors);
+  function.reporting.family = "length";
   function.domain = domain;
+  function.dispute = unsafe_squares<Distance>;
+  function.waives = Distance ? lost_a_difference : nullptr;
+  function.tightened_in = Distance ? 2 : 1;
   return function;
 }
 
@@ -301,7 +355,9 @@ Function normalize(std::string_view name, std::size_t lanes, Bounds bounds) {
     function.outputs[0].screen =
         exactly([](auto c) { return std::abs(c.x) > 0 ? std::copysign(1.0, c.x) : c.x; });
   }
+  function.reporting.has_listed_edge_cases = true;
   function.prescribed = all_zero;
+  function.dispute = unsafe_squares<false>;
   function.has_unsigned_zero = false;
   return function;
 }
@@ -312,13 +368,21 @@ Function fast_length(std::string_view name, std::string_view accurate_form, std:
   Function function =
       length<Distance>(name, lanes, {.f32 = ulps(bound)}, fast_length_is_defined<Distance>);
   function.accurate_form = accurate_form;
+  function.dispute = nullptr;
+  function.waives = lost_a_square<Distance>;
+  function.tightened_in = 2;
   return function;
 }
 
 Function fast_normalize(std::size_t lanes) {
   Function function =
       normalize("fast_normalize", lanes, {.f32 = ulps(8192 + static_cast<double>(lanes))});
+  // 7.5.1 prescribes nothing for it, and its bound does not tell the zeros apart.
+  function.reporting.has_listed_edge_cases = false;
+  function.prescribed = nullptr;
+  function.has_unsigned_zero = true;
   function.waives = returned_too_short;
+  function.dispute = short_vector;
   function.domain = [](const Call& c) {
     return squares<double>(c.all, {}) * sum_slack <= binary32.max();
   };

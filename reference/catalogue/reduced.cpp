@@ -17,12 +17,14 @@ struct Reduced {
   std::string_view native;
   Domain half_domain{};
   Domain native_domain{};
+  /// Function::tightened_in of the half_ function.
+  int tightened_in = 1;
 };
 
 /// Infinities and NaNs stay in: 7.5.1 keeps the edge cases of the accurate form.
 bool small_angle(const Call& c) { return !std::isfinite(c.x) || std::abs(c.x) <= 0x1p16; }
 bool base_not_negative(const Call& c) { return std::isnan(c.x) || c.x >= 0; }
-constexpr Domain powr_domain{base_not_negative, estimators::reduced_powr};
+constexpr Domain powr_domain{base_not_negative, estimators::native_powr};
 
 constexpr auto table = std::to_array<Reduced>({
     {"cos", "half_cos", "native_cos", {small_angle, estimators::reduced_cos}},
@@ -33,7 +35,7 @@ constexpr auto table = std::to_array<Reduced>({
     {"log", "half_log", "native_log"},
     {"log2", "half_log2", "native_log2"},
     {"log10", "half_log10", "native_log10"},
-    {"powr", "half_powr", "native_powr", powr_domain, powr_domain},
+    {"powr", "half_powr", "native_powr", {}, powr_domain, 2},
     {"recip", "half_recip", "native_recip"},
     {"rsqrt", "half_rsqrt", "native_rsqrt"},
     {"sin", "half_sin", "native_sin", {small_angle, estimators::reduced_sin}},
@@ -50,7 +52,10 @@ Function derive(const std::vector<Function>& accurate, std::string_view from, st
   function.is_operator = false;
   function.bounds = {.f32 = bound};
   function.embedded = {};
-  function.relaxed = unbounded;
+  function.relaxed = {};
+  function.reporting.is_headline = false;
+  function.reporting.cts = {};
+  if (function.reporting.family.empty()) function.reporting.family = from;
   function.domain = domain.contains;
   if (domain.contains != nullptr) function.outputs[0].screen.estimator = domain.estimator;
   function.follows_rounding_mode = false;
@@ -66,6 +71,8 @@ std::vector<Function> reduced_functions(const std::vector<Function>& accurate) {
   functions.reserve(2 * table.size());
   for (const Reduced& row : table) {
     functions.push_back(derive(accurate, row.accurate_form, row.half, ulps(8192), row.half_domain));
+    functions.back().reporting.cts.sweep = CtsCoverage::Sweep::values;
+    functions.back().tightened_in = row.tightened_in;
   }
   for (const Reduced& row : table) {
     functions.push_back(

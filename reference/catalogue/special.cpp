@@ -65,6 +65,7 @@ std::vector<Function> special_functions() {
                          .screen = lgamma_screen().with_estimator(estimators::lgamma)};
   return {
       {.name = "erf",
+       .reporting = {.family = "erf"},
        .outputs = {{.exact = unary<mpfr_erf>,
                     .screen = library<Routine::erf>().with_side(below_one).with_estimator(
                         estimators::erf)}},
@@ -72,6 +73,7 @@ std::vector<Function> special_functions() {
        .prescribed = at_zero_or_infinity,
        .hard = {range_edges}},
       {.name = "erfc",
+       .reporting = {.family = "erf"},
        .outputs = {{.exact = unary<mpfr_erfc>,
                     .screen =
                         library<Routine::erfc>().saturating().with_side(erfc_side).with_estimator(
@@ -86,11 +88,15 @@ std::vector<Function> special_functions() {
        .prescribed = at_zero_or_infinity,
        .hard = {range_edges, near_quarter_integers}},
       {.name = "lgamma",
+       .reporting = {.family = "lgamma", .cts = {CtsCoverage::Sweep::accepts_any}},
        .outputs = {log_gamma},
        .bounds = always(unbounded),
        .prescribed = lgamma_prescribed,
        .hard = {roots, near_quarter_integers, extreme_binades}},
       {.name = "lgamma_r",
+       .reporting = {.family = "lgamma",
+                     .has_listed_edge_cases = true,
+                     .cts = {CtsCoverage::Sweep::accepts_any}},
        .outputs = {log_gamma,
                    {.kind = Kind::integer,
                     .exact = exact_gamma_sign,

@@ -85,33 +85,39 @@ std::vector<Function> trigonometric_functions() {
                                     .with_estimator(estimators::cos)};
   return {
       {.name = "sin",
+       .reporting = {.family = "sin", .is_headline = true},
        .outputs = {sine},
        .bounds = four,
        .relaxed = relaxed_in_radians,
        .prescribed = at_zero,
        .hard = {near_multiples_of_half_pi}},
       {.name = "cos",
+       .reporting = {.family = "sin", .is_headline = true},
        .outputs = {cosine},
        .bounds = four,
        .relaxed = relaxed_in_radians,
        .prescribed = at_zero,
        .hard = {near_multiples_of_half_pi}},
       {.name = "sincos",
+       .reporting = {.family = "sin"},
        .outputs = {sine, cosine},
        .bounds = four,
        .relaxed = relaxed_in_radians,
        .prescribed = at_zero,
        .hard = {near_multiples_of_half_pi}},
       {.name = "tan",
+       .reporting = {.family = "sin", .is_headline = true},
        .outputs = {{.exact = unary<mpfr_tan>,
                     .screen = library<Routine::tan>()
                                   .with_shortcut(tiny_is_itself)
                                   .with_estimator(estimators::tan)}},
        .bounds = {.f32 = ulps(5), .f64 = ulps(5), .f16 = ulps(2.5)},
        .embedded = embedded_three,
+       .relaxed = derivable,
        .prescribed = at_zero,
        .hard = {near_multiples_of_half_pi}},
       {.name = "sinpi",
+       .reporting = with_tested_edge_cases("sinpi", {0.0, -0.0, 1, -1, 2, -2, 4, -4}),
        .outputs = {{.exact = unary<mpfr_sinpi>,
                     .screen = sinpi_screen()
                                   .with_side([](const Call& c, double level) {
@@ -123,6 +129,7 @@ std::vector<Function> trigonometric_functions() {
        .prescribed = [](const Call& c) { return is_integer(c.x); },
        .hard = {near_quarter_integers}},
       {.name = "cospi",
+       .reporting = with_tested_edge_cases("sinpi", {0.0, -0.0, 0.5, -0.5, 1.5, -1.5, 2.5}),
        .outputs = {{.exact = unary<mpfr_cospi>,
                     .screen = cospi_screen()
                                   .with_side([](const Call& c, double level) {
@@ -134,6 +141,8 @@ std::vector<Function> trigonometric_functions() {
        .prescribed = [](const Call& c) { return at_zero(c) || is_odd(2 * c.x); },
        .hard = {near_quarter_integers}},
       {.name = "tanpi",
+       .reporting =
+           with_tested_edge_cases("sinpi", {0.0, -0.0, 0.5, -0.5, 1, -1, 1.5, 2, -2, 2.5, 3, -3}),
        .outputs = {{.exact = unary<mpfr_tanpi>,
                     .screen = tanpi_screen()
                                   .with_side([](const Call& c, double level) {
@@ -142,9 +151,11 @@ std::vector<Function> trigonometric_functions() {
                                   .with_estimator(estimators::tanpi)}},
        .bounds = six,
        .embedded = embedded_three,
+       .relaxed = derivable,
        .prescribed = [](const Call& c) { return is_integer(c.x) || is_odd(2 * c.x); },
        .hard = {near_quarter_integers}},
       {.name = "asin",
+       .reporting = {.family = "asin"},
        .outputs = {{.exact = unary<mpfr_asin>,
                     .screen = library<Routine::asin>()
                                   .with_shortcut(tiny_is_itself)
@@ -155,6 +166,7 @@ std::vector<Function> trigonometric_functions() {
        .prescribed = at_zero,
        .hard = {near_one}},
       {.name = "acos",
+       .reporting = {.family = "asin"},
        .outputs = {{.exact = unary<mpfr_acos>,
                     .screen = library<Routine::acos>().with_estimator(estimators::acos)}},
        .bounds = four,
@@ -163,6 +175,7 @@ std::vector<Function> trigonometric_functions() {
        .prescribed = at_one,
        .hard = {near_one}},
       {.name = "atan",
+       .reporting = {.family = "atan"},
        .outputs = {{.exact = unary<mpfr_atan>,
                     .screen = library<Routine::atan>()
                                   .with_shortcut(tiny_is_itself)
@@ -173,21 +186,26 @@ std::vector<Function> trigonometric_functions() {
        .prescribed = at_zero,
        .hard = {near_one}},
       {.name = "atan2",
+       .reporting = {.family = "atan"},
        .arguments = reals(2),
        .outputs = {{.exact = binary<mpfr_atan2>,
                     .screen = library<Routine::atan2>().with_estimator(estimators::atan2)}},
        .bounds = six,
        .embedded = embedded_three,
+       .relaxed = derivable,
        .prescribed = at_either_zero_or_infinity,
        .hard = {extreme_pairs, quotients_at_range_edges}},
       {.name = "asinpi",
+       .reporting = with_tested_edge_cases("asin", {0.0, -0.0}),
        .outputs = {{.exact = unary<mpfr_asinpi>,
                     .screen = in_half_turns<Routine::asin>().with_estimator(estimators::asinpi)}},
        .bounds = five,
        .embedded = embedded_three,
+       .relaxed = derivable,
        .prescribed = at_zero,
        .hard = {near_one}},
       {.name = "acospi",
+       .reporting = with_tested_edge_cases("asin", {1}),
        .outputs = {{.exact = unary<mpfr_acospi>,
                     .screen = in_half_turns<Routine::acos>()
                                   .with_side([](const Call& c, double level) {
@@ -196,9 +214,11 @@ std::vector<Function> trigonometric_functions() {
                                   .with_estimator(estimators::acospi)}},
        .bounds = five,
        .embedded = embedded_three,
+       .relaxed = derivable,
        .prescribed = at_one,
        .hard = {near_one}},
       {.name = "atanpi",
+       .reporting = with_tested_edge_cases("atan", {0.0, -0.0, infinity, -infinity}),
        .outputs = {{.exact = unary<mpfr_atanpi>,
                     .screen = in_half_turns<Routine::atan>()
                                   .with_side([](const Call& c, double level) {
@@ -207,9 +227,11 @@ std::vector<Function> trigonometric_functions() {
                                   .with_estimator(estimators::atanpi)}},
        .bounds = five,
        .embedded = embedded_three,
+       .relaxed = derivable,
        .prescribed = at_zero_or_infinity,
        .hard = {near_one}},
       {.name = "atan2pi",
+       .reporting = with_tested_edge_cases("atan"),
        .arguments = reals(2),
        .outputs = {{.exact = binary<mpfr_atan2pi>,
                     .screen = in_half_turns<Routine::atan2>()
@@ -217,6 +239,7 @@ std::vector<Function> trigonometric_functions() {
                                   .with_estimator(estimators::atan2pi)}},
        .bounds = six,
        .embedded = embedded_three,
+       .relaxed = derivable,
        .prescribed = at_either_zero_or_infinity,
        .hard = {extreme_pairs, quotients_at_range_edges}},
   };

@@ -55,6 +55,10 @@ void exact_roots(HardInputs& h);
 /// Exponents that make a value overflow or round in the subnormal range.
 void scalings_to_range_edges(HardInputs& h);
 
+/// For every function of several arguments, apart from its other inputs: an argument, its double,
+/// its square, a product or the exact result lies just inside overflow or underflow.
+void several_at_range_edges(HardInputs& h);
+
 // Three arguments.
 
 /// a*b+c at or next to a midpoint, where rounding twice goes wrong.

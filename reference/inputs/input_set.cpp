@@ -140,6 +140,24 @@ InputSet::InputSet(const Function& function, const Format& format, CallList call
       hard_count_(std::min<std::size_t>(listed_.size() * repeats_, 1 << 16)),
       enumeration_begin_(listed_.size() * repeats_) {}
 
+bool InputSet::has_range_edges(const Function& function) {
+  return function.arguments.size() > 1 && function.outputs[0].kind == Kind::real &&
+         !function.moves_bits;
+}
+
+InputSet InputSet::at_range_edges(const Function& function, const Format& format,
+                                  std::uint64_t seed) {
+  HardInputs edges(function, format, seed);
+  families::several_at_range_edges(edges);
+  const bool has_scalars = function.spelling.scalars != 0;
+  if (has_scalars) edges.inputs = in_runs(function.spelling, edges.inputs);
+  // A last vector that wrapped around would mix scalar operands.
+  while (edges.inputs.size() % vector_run != 0) edges.inputs.push_back(edges.inputs.back());
+  InputSet inputs(function, format, CallList(function.arguments.size(), edges.inputs));
+  inputs.copies_scalars_ = has_scalars;
+  return inputs;
+}
+
 void InputSet::list_hard_inputs(const Format& type) {
   HardInputs hard_inputs(function_, type, seed_);
   for (unsigned corner = 0; !ranges_.empty() && corner < 1U << ranges_.size(); ++corner) {

@@ -51,6 +51,13 @@ class InputSet {
   InputSet(const Function& function, const Format& format, CallList calls,
            bool fill_vectors = false);
 
+  /// Whether a function gets at_range_edges after its sweep.
+  static bool has_range_edges(const Function& function);
+  /// The inputs of families::several_at_range_edges. They are a separate set, so that the digest of
+  /// a sweep still compares with that of a run from before they existed.
+  static InputSet at_range_edges(const Function& function, const Format& format,
+                                 std::uint64_t seed);
+
   /// The size but for the hard inputs, known without making them.
   static std::uint64_t bulk_size(const Function& function, const Format& format, Effort effort);
 

@@ -98,11 +98,11 @@ Position enclose_estimate(const Format& format, const portable::Estimate& estima
 
 std::string_view PortableScreen::why_inapplicable(const Rules& rules) {
   if (!rules.function.testing.allows_portable_screen)
-    return "only the operators and math functions have one";
+    return "the device screen covers only operators and math functions";
   for (const Output& output : rules.function.outputs) {
     if (!output.screen.has_estimator()) return "this function has no estimator in kernels/screen";
   }
-  if (rules.finite_only || rules.rounding != Rounding::nearest_even)
+  if (rules.finite_only || !rules.traits.inf_nan || rules.rounding != Rounding::nearest_even)
     return "it does not judge relaxed math, rounding toward zero or a lack of infinities";
   return "";
 }

@@ -17,6 +17,7 @@ class SumOfProducts {
   SumOfProducts& add(double a, double b) {
     const Real product = static_cast<Real>(a) * b;
     terms_.at(count_++) = product;
+    plain_sum_ += product;
     if constexpr (!std::is_same_v<Real, double>) {
       // Dekker's product: each partial product of the halves has at most 54 bits.
       const Real a_high = high_half(a);
@@ -30,11 +31,10 @@ class SumOfProducts {
   }
 
   /// Priest's doubly compensated sum, which is within two units of roundoff (Higham, Accuracy and
-  /// Stability of Numerical Algorithms, 4.3). Zero is +0. NaN if a factor is not finite.
+  /// Stability of Numerical Algorithms, 4.3). Zero is +0.
   Real value() {
     const auto terms = std::span(terms_).first(count_);
-    if (!std::all_of(terms.begin(), terms.end(), [](Real t) { return std::isfinite(t); }))
-      return quiet_nan;
+    if (!std::isfinite(plain_sum_)) return plain_sum_;  // Some factor is infinite or NaN.
     for (std::size_t i = 1; i < terms.size(); ++i) {
       for (std::size_t j = i; j > 0 && std::abs(terms[j - 1]) < std::abs(terms[j]); --j)
         std::swap(terms[j - 1], terms[j]);
@@ -58,6 +58,7 @@ class SumOfProducts {
 
   std::array<Real, 8> terms_{};
   std::size_t count_ = 0;
+  Real plain_sum_ = 0;
 };
 
 }  // namespace clprec

@@ -9,6 +9,9 @@
 
 namespace clprec {
 
+/// OpenCL versions are numbers such as 120 for 1.2.
+inline constexpr int latest_opencl = 310;
+
 /// What a device says about the type of a result, and how the program was built.
 struct Traits {
   bool embedded = false;
@@ -23,6 +26,8 @@ struct Traits {
   bool has_relaxed_bounds = true;
   /// For a conversion, whether the argument's type keeps subnormals.
   std::optional<bool> operand_subnormals{};
+  /// The version of OpenCL that the device reports.
+  int opencl = latest_opencl;
 };
 
 /// A double holds each argument exactly, but a 64-bit integer to convert is the sum of the first

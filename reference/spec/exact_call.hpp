@@ -40,11 +40,8 @@ inline void add_product(Big& sum, double a, double b) {
   mpfr_add(sum.get(), sum.get(), product.get(), MPFR_RNDN);
 }
 
-/// For a sum of products, which counts as NaN unless all its factors were finite.
-inline int set_finite(Big& result, const Big& sum) {
-  if (mpfr_number_p(sum.get()) != 0) return mpfr_set(result.get(), sum.get(), MPFR_RNDZ);
-  mpfr_set_nan(result.get());
-  return 0;
+inline int set(Big& result, const Big& value) {
+  return mpfr_set(result.get(), value.get(), MPFR_RNDZ);
 }
 
 /// For a result that a double holds exactly.

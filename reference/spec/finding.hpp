@@ -7,7 +7,7 @@
 
 namespace clprec {
 
-/// In rising order of gravity: legal, then warnings, then violations.
+/// In rising order of gravity: legal, then warnings, a disputed result, and certain violations.
 enum class Finding : std::uint8_t {
   none,
   rounded_twice,
@@ -16,6 +16,9 @@ enum class Finding : std::uint8_t {
 
   free_zero_sign,
   gross_error,
+
+  /// Stands for a violation that only some readings of the specification support.
+  disputed,
 
   zero_sign,
   signalling_nan_returned,
@@ -42,6 +45,7 @@ inline constexpr auto finding_texts = std::to_array<FindingText>({
     {"outside-domain", "outside the domain"},
     {"free-zero-sign", "zero of the other sign, which is legal here"},
     {"gross-error", "gross error, though no bound applies"},
+    {"disputed", "breaks a disputed rule"},
     {"zero-sign", "wrong sign of zero"},
     {"signalling-nan", "a signalling NaN for a quiet one"},
     {"prescribed", "not the prescribed value"},
@@ -69,7 +73,7 @@ constexpr Finding finding_named(std::string_view name) {
   return Finding::none;
 }
 constexpr bool is_violation(Finding finding) { return finding >= Finding::zero_sign; }
-/// A violation or a warning.
+/// A violation, a disputed result or a warning.
 constexpr bool is_reported(Finding finding) { return finding >= Finding::free_zero_sign; }
 
 }  // namespace clprec

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "reference/spec/call.hpp"
+#include "reference/spec/dispute.hpp"
 #include "reference/spec/finding.hpp"
 #include "reference/spec/screen.hpp"
 
@@ -120,9 +121,42 @@ struct InFormulas {
   std::string_view noun{};
 };
 
+/// What math_brute_force of the Khronos CTS checks of a function, at commit b8f8906.
+struct CtsCoverage {
+  /// `values` compares results in ulps, and so accepts a zero of either sign.
+  enum class Sweep : std::uint8_t { none, values, accepts_any };
+  Sweep sweep = Sweep::none;
+  /// A separate test compares the bits of some scalar results that 7.5.1 prescribes.
+  bool tests_edge_cases = false;
+  /// For a function of one argument, the arguments of that test.
+  std::vector<double> edge_arguments{};
+};
+
+/// How a function and its faults appear in reports.
+struct Reporting {
+  /// Functions that drivers build from the same code have the same family, so that like failures in
+  /// them count as one fault. Empty for a family of this name alone.
+  std::string_view family{};
+  /// The section of the OpenCL C specification that defines the function.
+  std::string_view section = "6.15.2";
+  /// Section 7.5.1 lists its edge cases. Otherwise C99's annex F.9 does, if anything does.
+  bool has_listed_edge_cases = false;
+  /// The summary of a run opens with its largest error.
+  bool is_headline = false;
+  CtsCoverage cts{};
+};
+
+/// A laxer bound that another reading of the specification gives.
+struct OtherReading {
+  /// Dispute::none if there is no other reading for this call.
+  Dispute dispute = Dispute::none;
+  Bound bound{};
+};
+
 /// One overload. The overloads of a name differ in their types or widths.
 struct Function {
   std::string name{};
+  Reporting reporting{};
   Spelling spelling{};
   std::vector<Kind> arguments{Kind::real};
   /// The return value, then what is stored through the pointer argument.
@@ -130,17 +164,22 @@ struct Function {
   Bounds bounds{};
   /// The bounds of the embedded profile, where they differ.
   Bounds embedded{};
-  /// For float under -cl-fast-relaxed-math (OpenCL C 7.4). A function that the specification lets
-  /// a device derive from others has no bound, since no query tells whether the device does so.
-  Bound relaxed{Bound::Form::none};
+  /// For float under -cl-unsafe-math-optimizations. Absent if the relaxed table of OpenCL C 7.4
+  /// lacks the function, which then keeps its usual bound. A function that the table lets a device
+  /// derive from others has no bound, since no query tells whether the device does so.
+  Bound relaxed{};
   /// The arguments whose result OpenCL C 7.5.1 or C99 F.9 prescribes, NaN results apart.
   /// Null if the specification prescribes nothing, not even NaN for NaN.
   Predicate prescribed = nullptr;
   /// Null if the function is defined everywhere.
   Predicate domain = nullptr;
-  /// Whether these outputs, taken together, are an answer that the specification lets stand
-  /// unjudged.
+  /// Asked about outputs that would be reported: whether, taken together, they are an answer that
+  /// the specification lets stand unjudged.
   bool (*waives)(const Call& call, const Results& got) = nullptr;
+  /// Asked about a violation: why it is only disputed, or else Dispute::none.
+  Dispute (*dispute)(const Call& call, const Results& got) = nullptr;
+  /// A violation that this bound would allow is only disputed.
+  OtherReading (*other_reading)(const Call& call) = nullptr;
   std::vector<Family> hard{};
   Testing testing{};
   InFormulas in_formulas{};
@@ -176,6 +215,12 @@ struct Function {
   /// The function does no arithmetic, so nothing flushes or signals, and a NaN's payload counts.
   bool moves_bits = false;
   bool reads_ilogb_macros = false;
+  /// The last `rules_version` that made a result fail which had passed before.
+  int tightened_in = 1;
+
+  std::string_view family() const {
+    return reporting.family.empty() ? std::string_view(name) : reporting.family;
+  }
 
   Bound bound(Type type, bool embedded_profile) const;
   bool exists_in(const Format& format) const {

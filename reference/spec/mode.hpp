@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace clprec {
@@ -15,12 +16,18 @@ enum class Mode : std::uint8_t {
   mad_enable,
   relaxed,
   no_opt,
-  folded
+  folded,
+  unsafe_math
 };
+
+/// Whether the mode includes -cl-unsafe-math-optimizations.
+constexpr bool is_unsafe(Mode mode) { return mode == Mode::relaxed || mode == Mode::unsafe_math; }
 
 struct ModeText {
   std::string_view name;
   std::string_view options;
+  /// The first `rules_version` that had the mode.
+  int added_in = 1;
 };
 
 inline constexpr auto mode_texts = std::to_array<ModeText>({
@@ -31,10 +38,19 @@ inline constexpr auto mode_texts = std::to_array<ModeText>({
     {"relaxed", "-cl-fast-relaxed-math"},
     {"no-opt", "-cl-opt-disable"},
     {"folded", ""},
+    {"unsafe-math", "-cl-unsafe-math-optimizations", 2},
 });
 
 constexpr const ModeText& text_of(Mode mode) {
   return mode_texts.at(static_cast<std::size_t>(mode));
+}
+
+/// Empty if no mode has this name.
+constexpr std::optional<Mode> mode_named(std::string_view name) {
+  for (std::size_t i = 0; i < mode_texts.size(); ++i) {
+    if (mode_texts.at(i).name == name) return static_cast<Mode>(i);
+  }
+  return std::nullopt;
 }
 
 }  // namespace clprec

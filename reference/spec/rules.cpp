@@ -9,7 +9,7 @@ bool keeps_subnormals(const Function& function, const Format& format, const Trai
   // 6.3.1.1 and API 7: vload_half and vstore_half may flush in the embedded profile alone.
   if (function.spelling.half_in_memory && format.type == Type::f16) return !traits.embedded;
   // Both options permit flushing in float and double. Neither names half.
-  const bool by_option = traits.mode == Mode::ftz || traits.mode == Mode::relaxed;
+  const bool by_option = traits.mode == Mode::ftz || is_unsafe(traits.mode);
   return claimed && !(by_option && format.type != Type::f16);
 }
 
@@ -30,8 +30,12 @@ bool rounds_on_request(const Function& function, const Format& type, const Trait
 Bound bound_of(const Function& function, const Format& type, const Traits& traits) {
   constexpr Bound none{Bound::Form::none};
   if (rounds_on_request(function, type, traits)) return {Bound::Form::correctly_rounded};
-  if (traits.mode == Mode::relaxed)
-    return type.type == Type::f32 && traits.has_relaxed_bounds ? function.relaxed : none;
+  if (is_unsafe(traits.mode)) {
+    if (type.type != Type::f32 || !traits.has_relaxed_bounds) return none;
+    if (function.relaxed.form != Bound::Form::absent) return function.relaxed;
+    // -cl-finite-math-only, which relaxed math includes, may violate the usual bounds.
+    if (traits.mode == Mode::relaxed) return none;
+  }
   // A contraction may become a mad, which has a bound only in full-profile float. The
   // specification does not say whether this option or FP_CONTRACT OFF prevails.
   if (traits.mode == Mode::mad_enable && function.contraction != Contraction::none &&
@@ -54,7 +58,7 @@ Rules::Rules(const Function& judged, const Format& case_type, const Traits& devi
       operand(judged.operand_format(type)),
       format(judged.result_format(type)),
       traits(in_mode(judged, type, device)),
-      relaxed(traits.mode == Mode::relaxed),
+      relaxed(is_unsafe(traits.mode)),
       bound(bound_of(judged, type, traits)),
       flushes_results(!traits.subnormals || judged.may_always_flush),
       least_kept_operand(traits.operand_subnormals == false || judged.may_always_flush

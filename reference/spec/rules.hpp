@@ -6,6 +6,10 @@
 
 namespace clprec {
 
+/// Raise this when a result or a case gets another verdict, or a case gets more checks. Runs record
+/// it, so that an older baseline is not held against what it could not have seen.
+inline constexpr int rules_version = 2;
+
 struct Rules {
   Rules(const Function& judged, const Format& case_type, const Traits& device);
 
@@ -28,6 +32,8 @@ struct Rules {
   /// Infinities and NaNs are outside the domain: in relaxed math, and for an operator without
   /// CL_FP_INF_NAN.
   bool finite_only;
+  /// Judge by Function::other_reading in place of `bound`.
+  bool takes_other_reading = false;
 
   /// Whether some finite arguments are outside the domain.
   bool has_domain() const { return function.domain != nullptr || bound.at != nullptr; }
@@ -38,7 +44,9 @@ struct Rules {
     if (finite_only &&
         !std::all_of(c.all.begin(), c.all.end(), [](double a) { return std::isfinite(a); }))
       return {};
-    Bound here = bound.at != nullptr ? bound.at(c) : bound;
+    Bound here = takes_other_reading   ? function.other_reading(c).bound
+                 : bound.at != nullptr ? bound.at(c)
+                                       : bound;
     if (here.form == Bound::Form::none && function.scale != nullptr) {
       here.absolute = function.scale(c) * (gross_error() * pow2(1 - format.precision));
     }

@@ -20,9 +20,7 @@ class CallJudge {
 
   /// With `flush_results`, a zero in place of a subnormal has no error.
   Verdict all_outputs(const Results& got, const Truth& truth, bool flush_results) {
-    const auto waived = rules_.function.waives;
-    if (!in_domain(truth[0]) || (waived != nullptr && waived(call_, got)))
-      return {Finding::outside_domain, certain_};
+    if (!in_domain(truth[0])) return {Finding::outside_domain, certain_};
     Verdict all;
     for (std::size_t i = 0; i < rules_.function.outputs.size(); ++i) {
       const Output& output = rules_.function.outputs[i];
@@ -34,6 +32,9 @@ class CallJudge {
       all.least_error = std::max(all.least_error, one.least_error);
       all.most_error = std::max(all.most_error, one.most_error);
     }
+    const auto waives = rules_.function.waives;
+    if (is_reported(all.finding) && waives != nullptr && waives(call_, got))
+      return {Finding::outside_domain, certain_};
     all.certain = certain_;
     return all;
   }
@@ -90,7 +91,7 @@ class CallJudge {
       wanted = sure(r.rounded(binary64, Rounding::nearest_even));
       // Beside a real output, a wrong integer leaves that output's error on record.
       const bool alone = rules_.function.outputs.size() == 1;
-      const Finding wrong = rules_.relaxed ? Finding::gross_error : Finding::integer;
+      const Finding wrong = rules_.relaxed ? fault(Finding::integer) : Finding::integer;
       if (got != wanted) verdict = alone ? immeasurable(wrong) : Verdict{wrong};
     } else {
       verdict = real_output(got, r);
@@ -105,9 +106,17 @@ class CallJudge {
       return verdict;
     }
     // Another spelling of the same answer has no error. Another way to round keeps its error.
-    if (is_integral(output.kind) || r.kind == Class::infinite) return {*instead};
+    if (is_integral(output.kind) || r.kind == Class::infinite ||
+        is_truncated_overflow(got, r, rules_.traits.rounding))
+      return {*instead};
     verdict.finding = *instead;
     return verdict;
+  }
+
+  /// Rounding toward zero turns overflow into the largest value, which scores as infinity does.
+  bool is_truncated_overflow(double got, const Position& r, Rounding rounding) {
+    return r.kind == Class::finite && truncates(rounding, r.negative) &&
+           got == (r.negative ? -1 : 1) * rules_.format.max() && reaches(r, 0);
   }
 
   Verdict real_output(double got, const Position& r) {
@@ -116,10 +125,7 @@ class CallJudge {
       if (got == (r.negative ? -infinity : infinity)) return {};
       return immeasurable(prescribed(r) ? Finding::prescribed : fault(Finding::wrong_infinity));
     }
-    // Rounding toward zero turns overflow into the largest value, which scores as infinity does.
-    if (truncates(rules_.rounding, r.negative) &&
-        got == (r.negative ? -1 : 1) * rules_.format.max() && reaches(r, 0))
-      return {};
+    if (is_truncated_overflow(got, r, rules_.rounding)) return {};
     if (bound_.allows_one_value()) return single_value(got, r);
     return within_tolerance(got, r);
   }
@@ -277,13 +283,69 @@ Verdict judge_flushing(const Rules& rules, const Arguments& arguments, const Res
   return open ? undecided : mildest;
 }
 
+Verdict as_disputed(Verdict verdict, Dispute dispute) {
+  if (dispute == Dispute::none) return verdict;
+  verdict.dispute = dispute;
+  verdict.disputed_rule = verdict.finding;
+  verdict.finding = Finding::disputed;
+  return verdict;
+}
+
+bool is_edge_case(const Rules& rules, const Arguments& arguments) {
+  return rules.function.prescribed != nullptr && rules.function.prescribed(rules.call(arguments));
+}
+
+/// Whether `plain` faults a prescribed number. A prescribed subnormal may itself be flushed, and so
+/// may an argument that is outside the function's real domain only by being subnormal.
+bool breaks_prescribed_number(const Rules& rules, const Arguments& arguments, const Position& r,
+                              const Verdict& plain) {
+  const bool is_subnormal = r.kind == Class::finite && !r.is_zero() &&
+                            r.ulp_exponent == rules.format.least_ulp_exponent() &&
+                            r.whole < pow2(rules.format.precision - 1);
+  return (plain.finding == Finding::prescribed || plain.finding == Finding::zero_sign ||
+          plain.finding == Finding::wrong_nan) &&
+         r.kind != Class::nan && !is_subnormal && !rules.relaxed && is_edge_case(rules, arguments);
+}
+
+/// The verdict by the strictest reading, and by the rules for flushing.
+Verdict judge_strictly(const Rules& rules, const Arguments& arguments, const Results& got,
+                       const Truth& truth, Oracle oracle) {
+  const Verdict plain = CallJudge(rules, arguments).all_outputs(got, truth, false);
+  if (!rules.flushes() || !plain.certain || plain.finding == Finding::outside_domain) return plain;
+  const Verdict flushing = judge_flushing(rules, arguments, got, truth, oracle, plain);
+  if (flushing.finding == Finding::flushed &&
+      breaks_prescribed_number(rules, arguments, truth[0], plain))
+    return as_disputed(plain, Dispute::flushed_prescribed);
+  return flushing;
+}
+
+Dispute dispute_of(const Rules& rules, const Arguments& arguments, const Results& got,
+                   Finding finding) {
+  const Function& function = rules.function;
+  if (finding == Finding::signalling_nan_returned) return Dispute::nan_signals;
+  // The relaxed table states its own domains, which hold in edge cases too.
+  if (rules.relaxed && function.relaxed.form == Form::absent && is_edge_case(rules, arguments))
+    return Dispute::unsafe_edge_case;
+  return function.dispute != nullptr ? function.dispute(rules.call(arguments), got) : Dispute::none;
+}
+
 }  // namespace
 
 Verdict judge(const Rules& rules, const Arguments& arguments, const Results& got,
               const Truth& truth, Oracle oracle) {
-  const Verdict plain = CallJudge(rules, arguments).all_outputs(got, truth, false);
-  if (!rules.flushes() || !plain.certain || plain.finding == Finding::outside_domain) return plain;
-  return judge_flushing(rules, arguments, got, truth, oracle, plain);
+  const Verdict strict = judge_strictly(rules, arguments, got, truth, oracle);
+  if (!strict.certain || !is_violation(strict.finding)) return strict;
+  const Dispute dispute = dispute_of(rules, arguments, got, strict.finding);
+  if (dispute != Dispute::none || rules.function.other_reading == nullptr)
+    return as_disputed(strict, dispute);
+
+  const Dispute of_reading = rules.function.other_reading(rules.call(arguments)).dispute;
+  if (of_reading == Dispute::none) return strict;
+  Rules laxer = rules;
+  laxer.takes_other_reading = true;
+  const Verdict lax = judge_strictly(laxer, arguments, got, truth, oracle);
+  if (!lax.certain) return undecided;
+  return lax.finding < Finding::gross_error ? as_disputed(strict, of_reading) : strict;
 }
 
 Verdict judge_exactly(const Rules& rules, const Arguments& arguments, const Results& got) {

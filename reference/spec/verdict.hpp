@@ -13,11 +13,14 @@ struct Verdict {
   /// has no finite error: a wrong NaN, infinity or integer.
   double least_error = 0;
   double most_error = 0;
+  /// For Finding::disputed: the reason, and the rule that the result would break without it.
+  Dispute dispute = Dispute::none;
+  Finding disputed_rule = Finding::none;
 
   /// Whether the error counts toward the maximum and the histogram.
   bool measured() const {
     return finding != Finding::flushed && finding != Finding::outside_domain &&
-           most_error != infinity;
+           finding != Finding::disputed && most_error != infinity;
   }
 };
 

@@ -11,6 +11,8 @@
 //   FAULT_ONCE        only if this file does not exist yet; creates it
 //   FAULT_FP_CONFIG   what to report as CL_DEVICE_SINGLE_FP_CONFIG
 //   FAULT_PROFILE     what to report as CL_DEVICE_PROFILE
+//   FAULT_VERSION     what to report as CL_DEVICE_VERSION
+//   FAULT_ITEM_SIZE   the limit on each side of a work-group, which is reported and enforced
 //   FAULT_MEET        a directory; launches wait until two processes have left a file in it
 //   FAULT_FLIP        flips this bit of the byte that FAULT_BYTE names, in stage `read`; in stage
 //                     `launch`, in the buffer that is the kernel's first argument
@@ -107,6 +109,10 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
               cl_event* event) {
   std::array<char, 256> name{};
   pocl.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(), nullptr);
+  if (const std::string limit = setting("FAULT_ITEM_SIZE");
+      !limit.empty() && local != nullptr &&
+      *std::max_element(local, local + dimensions) > std::stoul(limit))
+    return CL_INVALID_WORK_ITEM_SIZE;
   if (!setting("FAULT_MEET").empty()) wait_for_second_process(setting("FAULT_MEET"));
   const bool is_faulty = inject_fault("launch", name.data());
   if (is_faulty && !setting("FAULT_FLIP").empty()) {
@@ -180,6 +186,14 @@ cl_int device_info(cl_device_id device, cl_device_info name, size_t capacity, vo
   const std::string profile = setting("FAULT_PROFILE");
   if (name == CL_DEVICE_PROFILE && !profile.empty())
     return reply(profile.c_str(), profile.size() + 1);
+  const std::string version = setting("FAULT_VERSION");
+  if (name == CL_DEVICE_VERSION && !version.empty())
+    return reply(version.c_str(), version.size() + 1);
+  if (name == CL_DEVICE_MAX_WORK_ITEM_SIZES && !setting("FAULT_ITEM_SIZE").empty()) {
+    std::array<size_t, 3> sizes{};
+    sizes.fill(std::stoul(setting("FAULT_ITEM_SIZE")));
+    return reply(sizes.data(), sizeof sizes);
+  }
   if (name == CL_DEVICE_SINGLE_FP_CONFIG && !setting("FAULT_FP_CONFIG").empty()) {
     const cl_device_fp_config config = std::stoul(setting("FAULT_FP_CONFIG"));
     return reply(&config, sizeof config);

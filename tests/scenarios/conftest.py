@@ -27,6 +27,8 @@ def browser():
 @pytest.fixture
 def page(browser):
     """The browser. Whatever it shows must log no error and load nothing."""
+    browser.get("about:blank")
+    browser.set_window_size(1600, 1000)
     yield browser
     assert browser.get_log("browser") == []
     assert browser.execute_script("return performance.getEntriesByType('resource').length") == 0

@@ -46,6 +46,16 @@ def planted(body, name="sqrt"):
                              f"{body} }}\n#undef {name}\n#define {name} planted"}
 
 
+def macro(name, definition, real=None):
+    """Replaces a built-in by a macro, whose `definition` starts with its parameters.
+
+    `real` declares a function of that name, which calls the original built-in.
+    """
+    arguments = ", ".join(re.findall(r"(\w+)[,)]", real or ""))
+    original = f"{real} {{ return {name}({arguments}); }}\n" if real else ""
+    return {"FAULT_PRELUDE": f"{original}#undef {name}\n#define {name}{definition}"}
+
+
 @functools.cache
 def schema(kind):
     """The validator of one kind of document. It refuses any field that the schema does not name."""

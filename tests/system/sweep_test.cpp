@@ -57,7 +57,7 @@ TEST_CASE("every function in the catalogue gets a verdict") {
              result["status"] == "fail"));
     CHECK(result["inputs"] >= 4096);
     CHECK(result["cost"]["audited"] > 50);
-    CHECK(result["max_ulp"] == result["worst"]["ulp"]);
+    CHECK(result["max_ulp"] == (result["worst"].is_null() ? json() : result["worst"]["ulp"]));
     CHECK((result["violations"] > 0) == (result["status"] == "fail"));
     if (result["status"] != "fail") continue;
     failed = true;

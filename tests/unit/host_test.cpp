@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "host/model/json.hpp"
+#include "host/report/faults/faults.hpp"
 #include "host/report/summary/summary.hpp"
 #include "host/runner/icd.hpp"
 #include "host/runner/select_devices.hpp"
@@ -172,11 +173,12 @@ TEST_CASE("the summary fits a screen and names every failing function or its fam
       result.witnesses.emplace_back().rule = "nan";
     }
   }
+  find_faults(run);
   const auto lines = split(summary(run, false), '\n');
   CHECK(std::ssize(lines) <= screen_lines + 1);
   for (const std::string& line : lines) CHECK(line.size() <= screen_columns);
   const std::string text = summary(run, false);
   for (const Function& function : catalogue())
-    CHECK((contains(text, function.name + " ") ||
+    CHECK((contains(text, function.name + " ") || contains(text, function.name + ",") ||
            contains(text, split(function.name, '_')[0] + "_* ")));
 }

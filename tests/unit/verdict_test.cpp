@@ -275,7 +275,8 @@ TEST_CASE("a function with no bound is measured, but keeps its prescribed values
 }
 
 TEST_CASE("half_ functions have a domain and may always flush") {
-  expect("outside-domain", {"float half_sin 65537 = 5", "float half_powr -1 2 = 5"});
+  expect("outside-domain", {"float half_sin 65537 = 5", "float native_powr -1 2 = 5"});
+  expect("nan", {"float half_powr -1 2 = 5"});
   expect("bound", {"float half_sin 65536 = 5"});
   expect("nan", {"float half_sin inf = 0"});
   expect("flushed", {"float half_exp2 -130 = 0", "float half_log 0x1p-140 = -inf"});
@@ -333,7 +334,7 @@ TEST_CASE("common functions follow their definitions, where those apply") {
                   "float max -0 0 = -0", "float step 1 1 = 1", "float step 1 nan = 1",
                   "float sign nan = 0", "double sign -0 = -0", "float degrees 1 = 0x1.ca5dcp+5",
                   "double radians 180 = 0x1.921fb54442d19p+1"});
-  expect("zero-sign", {"float max -0 0 = 0", "float min 0 -0 = -0", "float sign -0 = 0",
+  expect("zero-sign", {"float max 0 0 = -0", "float min -0 -0 = 0", "float sign -0 = 0",
                        "float clamp -1 0 1 = -0"});
   expect("nan", {"float clamp nan 1 2 = nan", "float sign nan = nan"});
   expect("bound", {"double radians 180 = 0x1.921fb54442d1bp+1"});
@@ -347,10 +348,11 @@ TEST_CASE("mix and smoothstep have absolute bounds in float alone") {
                   "float smoothstep 0 4 1 = 0.156259", "float smoothstep 0 4 -inf = 0.000009"});
   expect("bound", {"float mix 0 1 0.5 = 0.5011", "float smoothstep 0 4 1 = 0.156261",
                    "float smoothstep 0 4 5 = 0.99998"});
-  CHECK(verdict("float mix 0 1e6 0.5 = 500001").status == Status::measured);
+  expect("none", {"float mix 0 1e6 0.5 = 500999"});
+  expect("bound", {"float mix 0 1e6 0.5 = 501001"});
   // What cancels is no gross error, but a result that is off beside its terms is.
   expect("none", {"double mix -1 1 0.5 = 1e-16"});
-  expect("gross-error", {"double mix -1 1 0.5 = 0.001", "float mix 0 1e6 0.5 = 6e5"});
+  expect("gross-error", {"double mix -1 1 0.5 = 0.001"});
 }
 
 TEST_CASE("dot and cross are bounded by the square of their largest input") {
@@ -362,8 +364,9 @@ TEST_CASE("dot and cross are bounded by the square of their largest input") {
                    "float cross 1,0,0 0,1,0 = 0,0x3.1p-23,1", "float cross 1,0,0 0,1,0 = 0,0,-1"});
   expect("prescribed", {"float cross 1,0,0,9 0,1,0,9 = 0,0,1,0x1p-30"});
   expect("outside-domain", {"float dot 1e30,1e30 1e30,-1e30 = nan", "float dot inf 0 = 0"});
-  CHECK(verdict("float dot 1e-30 1e-30 = 0").status == Status::measured);
-  expect("gross-error", {"float dot 1,1e-30 1,1e-30 = 55"});
+  // A product that underflows may be lost, which excuses no more than the smallest normal number.
+  expect("none", {"float dot 1e-30 1e-30 = 0", "float dot 1e-30 1e-30 = 0x1p-126"});
+  expect("bound", {"float dot 1,1e-30 1,1e-30 = 55", "float dot 1e-30 1e-30 = 0x1p-125"});
   expect("nan", {"float dot nan,1 1,1 = 55", "float mix nan 0.5 0.5 = 55"});
   expect("bound", {"float cross 1,2,3,inf 4,5,6,0 = 7,7,7,0"});
   CHECK(verdict("double dot 1,0x1p300,-0x1p300 1,0x1p300,0x1p300 = 1").ulp == 0);

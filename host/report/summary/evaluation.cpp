@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <set>
+
 #include "host/report/summary/summary.hpp"
 #include "host/support/terminal.hpp"
 #include "reference/spec/finding.hpp"
@@ -20,6 +22,7 @@ std::string verdict_text(const CaseResult& result) {
   if (lane == nullptr)
     return fmt::format("{}: {}", name_of(result.status), printable(first_line(result.reason)));
   std::string text(result.status == Status::fail ? "FAIL" : name_of(result.status));
+  if (lane->is_disputed()) text = result.status == Status::fail ? "FAIL, disputed" : "disputed";
   const Finding finding = finding_named(lane->rule);
   if (finding != Finding::none) {
     text += fmt::format(": {}", text_of(finding).meaning);
@@ -36,6 +39,7 @@ std::string summary(const Evaluation& evaluation) {
   std::string text = fmt::format("{} in {}, that is {}\n", call_text(reference, &Witness::hex),
                                  reference.type, call_text(reference, &Witness::decimal));
   for (const std::string& note : evaluation.notes) text += printable(note) + "\n";
+  std::set<std::string> disputes;
   std::vector<Row> rows{
       {"", "hex", "decimal", "ulp", "verdict"},
       {"correctly rounded", join_lanes(reference, &Witness::hex, &CallText::rounded),
@@ -46,8 +50,10 @@ std::string summary(const Evaluation& evaluation) {
                     join_lanes(result, &Witness::hex, &CallText::got),
                     join_lanes(result, &Witness::decimal, &CallText::got),
                     ulp_text(result.max_ulp, 4), verdict_text(result)});
+    if (const Witness* lane = notable_lane(result); lane != nullptr && lane->dispute)
+      disputes.insert(wrapped(fmt::format("Disputed: {}.", text_of(*lane->dispute).why)));
   }
-  return fmt::format("{}\n{}{}", text, fmt::join(aligned(rows), ""),
+  return fmt::format("{}\n{}{}{}", text, fmt::join(aligned(rows), ""), fmt::join(disputes, ""),
                      unavailable_text(evaluation.run.unavailable));
 }
 

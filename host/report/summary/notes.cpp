@@ -91,6 +91,12 @@ std::string nondeterminism_lines(const DeviceResult& device, const std::string& 
 
 std::string notes_text(const Run& run, bool verbose) {
   std::string text;
+  if (!run.opencl_layers.empty())
+    text += wrapped("OPENCL_LAYERS was set, and a layer can change results: " + run.opencl_layers);
+  if (run.rules < rules_version)
+    text += wrapped(
+        "An earlier clprec judged these cases. Their faults follow today's rules, but the counts "
+        "and statuses are as saved.");
   for (std::size_t d = 0; d < run.devices.size(); ++d) {
     text += nondeterminism_lines(run.devices[d], device_label(d), verbose) +
             screen_lines_of(run.devices[d], device_label(d), verbose) +

@@ -17,6 +17,14 @@ std::string summary(const Profiles& profiles);
 /// What the exit status says, without a line end.
 std::string verdict_line(const Run& run);
 
+/// Such as "1.50 ulp, over the bound of 1 ulp".
+std::string broken_rule_text(const CaseWitness& shown);
+/// The call with its whole vectors, such as "sin((1, 9)) lane 0 = 2, want 3". In decimal, it shows
+/// only the failing lane.
+std::string vector_call_text(const CaseWitness& shown, CallText Witness::*radix);
+/// Such as "certain, wrong-value; OpenCL C 7.4; widths 2, 4; 6 cases; the CTS misses it".
+std::string fault_facts(const Fault& fault);
+
 /// Such as "sin(1) = 2, want 3".
 std::string call_text(const CaseResult& c, const Witness& witness);
 /// The broken rule, followed by call_text.

@@ -26,7 +26,8 @@ std::string tolerance_text(const Tolerance& tolerance) {
 std::string scope_text(const Advice& advice) {
   if (advice.kind != "formula") return " in a tree sum of this data";
   const std::uint64_t left_out = advice.undefined + advice.unsettled;
-  return std::string(advice.sampled ? " on the sampled inputs" : " on this data") +
+  const char* data = left_out != 0 ? " on the rows" : " on this data";
+  return std::string(advice.sampled ? " on the sampled inputs" : data) +
          (left_out != 0 ? " that have an exact value" : "") +
          (advice.gaps.empty() ? ""
                               : fmt::format(" (none with {})", fmt::join(advice.gaps, " or ")));

@@ -9,6 +9,16 @@
 
 namespace clprec {
 
+namespace {
+
+void fail_disputed_lanes(CaseResult& result) {
+  for (Witness& lane : result.witnesses) {
+    if (lane.is_disputed()) result.status = lane.status = Status::fail;
+  }
+}
+
+}  // namespace
+
 Evaluation evaluate_call(const EvalConfig& config) {
   ParsedCall call = parse_call(config.function, *config.type, config.arguments, config.result);
   Job& job = call.job;
@@ -20,7 +30,9 @@ Evaluation evaluate_call(const EvalConfig& config) {
                     {.embedded = config.is_embedded,
                      .subnormals = !config.may_flush,
                      .rounding = config.rounding,
-                     .mode = config.mode});
+                     .mode = config.mode,
+                     .has_relaxed_bounds = config.opencl >= 200,
+                     .opencl = config.opencl});
   std::vector<OutputBits> rounded;
   for (const ArgumentBits& lane : call.lanes())
     rounded.push_back(rounded_outputs(rules, exact_truth(rules, rules.decode_arguments(lane))));
@@ -30,13 +42,16 @@ Evaluation evaluate_call(const EvalConfig& config) {
     DeviceResult& given = evaluation.run.devices.emplace_back();
     given.device.name = "given";
     given.results.push_back(describe_lanes(rules, job.widths[0], call.lanes(), *call.given, {}));
-    return evaluation;
+  } else {
+    const SelectedDevices devices(config.devices);
+    evaluation.run.unavailable = devices.all_unavailable();
+    for (const Target& target : devices.targets) {
+      evaluation.run.devices.push_back(supervise(target, {}, {job}));
+      reject_compile_errors(evaluation.run.devices.back());
+    }
   }
-  const SelectedDevices devices(config.devices);
-  evaluation.run.unavailable = devices.all_unavailable();
-  for (const Target& target : devices.targets) {
-    evaluation.run.devices.push_back(supervise(target, {}, {job}));
-    reject_compile_errors(evaluation.run.devices.back());
+  for (DeviceResult& device : evaluation.run.devices) {
+    if (config.strict) fail_disputed_lanes(device.results.front());
   }
   return evaluation;
 }

@@ -23,6 +23,10 @@ struct EvalConfig {
   bool may_flush = false;
   Rounding rounding = Rounding::nearest_even;
   bool is_embedded = false;
+  int opencl = latest_opencl;
+
+  /// A disputed result fails too.
+  bool strict = false;
 };
 
 /// Throws InputError.

@@ -24,14 +24,16 @@ constexpr double noise_margin = 8;
 
 /// At most `items` work-items that divide the launch, as square as they can be. Many kernels need a
 /// power of two, so only an odd length gets anything else.
-Sizes group_of(const Sizes& global, std::size_t items) {
+Sizes group_of(const Sizes& global, std::size_t items, const Sizes& longest_sides) {
   Sizes local(global.size(), 1);
   for (bool grew = true; grew;) {
     grew = false;
     for (std::size_t d = 0; d < global.size(); ++d) {
       std::size_t factor = 2;
       while (factor <= items && global[d] / local[d] % factor != 0) ++factor;
-      if (product_of(local) * factor > items || (factor != 2 && global[d] % 2 == 0)) continue;
+      if (product_of(local) * factor > items || local[d] * factor > longest_sides[d] ||
+          (factor != 2 && global[d] % 2 == 0))
+        continue;
       local[d] *= factor;
       grew = true;
     }
@@ -40,7 +42,8 @@ Sizes group_of(const Sizes& global, std::size_t items) {
 }
 
 /// The sizes to try, the usual one first.
-std::vector<Sizes> group_sizes(const UserKernel& kernel, std::size_t largest) {
+std::vector<Sizes> group_sizes(const UserKernel& kernel, std::size_t largest,
+                               const Sizes& longest_sides) {
   std::size_t usual = 64;
   for (const KernelArgument& argument : kernel.arguments) {
     // Local memory of a fixed size most likely has an element for each work-item.
@@ -52,7 +55,7 @@ std::vector<Sizes> group_sizes(const UserKernel& kernel, std::size_t largest) {
   std::vector<Sizes> sizes;
   for (const std::size_t items :
        {usual, std::size_t{4}, std::size_t{16}, std::size_t{64}, std::size_t{256}}) {
-    const Sizes local = group_of(kernel.global, std::min(items, largest));
+    const Sizes local = group_of(kernel.global, std::min(items, largest), longest_sides);
     if (std::count(sizes.begin(), sizes.end(), local) == 0) sizes.push_back(local);
   }
   return sizes;
@@ -304,11 +307,14 @@ class DeviceExperiments {
 std::vector<Sizes> sizes_for(const UserKernel& kernel, const std::vector<Target>& targets,
                              const Sizes& given, Diagnosis& diagnosis) {
   std::size_t largest = SIZE_MAX;
+  Sizes longest_sides(kernel.global.size(), SIZE_MAX);
   Sizes fixed = given;
   for (std::size_t d = 0; d < targets.size(); ++d) {
     try {
       const KernelInfo info = kernel.describe(targets[d]);
       largest = std::min(largest, info.largest_group);
+      for (std::size_t i = 0; i < std::min(longest_sides.size(), info.longest_sides.size()); ++i)
+        longest_sides[i] = std::min(longest_sides[i], info.longest_sides[i]);
       if (fixed.empty() && info.required_group[0] != 0)
         fixed.assign(info.required_group.begin(),
                      info.required_group.begin() + kernel.global.size());
@@ -319,7 +325,7 @@ std::vector<Sizes> sizes_for(const UserKernel& kernel, const std::vector<Target>
       diagnosis.devices[d].hangs = failure.kind == KernelFailure::Kind::hang;
     }
   }
-  return fixed.empty() ? group_sizes(kernel, largest) : std::vector<Sizes>{fixed};
+  return fixed.empty() ? group_sizes(kernel, largest, longest_sides) : std::vector<Sizes>{fixed};
 }
 
 void add_race_check(const UserKernel& kernel, const Sizes& local, Diagnosis& diagnosis) {

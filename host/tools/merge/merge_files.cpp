@@ -1,13 +1,18 @@
 #include "host/tools/merge/merge_files.hpp"
 
+#include "host/model/strictness.hpp"
 #include "host/report/load.hpp"
 #include "host/report/merge.hpp"
+#include "reference/numbers/text.hpp"
 
 namespace clprec {
 
 Run merge_files(const std::vector<std::string>& paths, const std::optional<std::string>& baseline,
-                const DiffOptions& options) {
+                const DiffOptions& options, bool strict) {
   Run run = merge_shards(load_runs(paths));
+  if (strict && !run.strict && run.diff && !baseline)
+    throw InputError("the shards were compared without --strict; add --baseline to compare anew");
+  if (strict) set_strictness(run, true);
   if (baseline) run.diff = compare_runs(load_run(*baseline), run, options);
   return run;
 }

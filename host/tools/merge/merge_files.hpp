@@ -7,6 +7,6 @@ namespace clprec {
 
 /// Joins the shards in these files, and compares the whole with any baseline. Throws InputError.
 Run merge_files(const std::vector<std::string>& paths, const std::optional<std::string>& baseline,
-                const DiffOptions& options);
+                const DiffOptions& options, bool strict);
 
 }  // namespace clprec

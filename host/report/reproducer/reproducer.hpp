@@ -9,7 +9,8 @@ namespace clprec {
 /// The `clprec eval` command for a witness, without a choice of device.
 std::string replay_command(const CaseResult& result, const Witness& witness);
 
-/// One program for each device, function, type, mode and broken rule. Returns how many.
+/// One program for each fault that fails the run, and one for each other device, function, type,
+/// mode and broken rule. Returns how many. Throws InputError.
 std::size_t write_reproducers(const std::string& directory, const Run& run,
                               const std::optional<UserCode>& user_code);
 

@@ -1,0 +1,47 @@
+// A device's failing cases that have one cause. docs/faults.md says how each field is derived.
+#pragma once
+
+#include "host/model/case_key.hpp"
+#include "host/model/witness.hpp"
+
+namespace clprec {
+
+/// The gravest first.
+enum class Harm : std::uint8_t { wrong_value, edge_of_range, special_value, zero_sign };
+inline constexpr std::array<std::string_view, 4> harm_names{"wrong-value", "edge-of-range",
+                                                            "special-value", "zero-sign"};
+
+/// Whether math_brute_force of the Khronos CTS fails on a fault.
+enum class CtsClaim : std::uint8_t { misses, unknown, catches };
+inline constexpr std::array<std::string_view, 3> cts_claim_names{"misses", "unknown", "catches"};
+
+/// A witness with the case that it belongs to.
+struct CaseWitness {
+  CaseKey key;
+  std::string bound;
+  Witness witness;
+};
+
+struct Fault {
+  std::string title;
+  Grade grade = Grade::certain;
+  /// Empty for a certain fault.
+  std::string why_disputed;
+  Harm harm = Harm::wrong_value;
+  /// Of the OpenCL C specification.
+  std::string section;
+  /// The inputs at which it was seen, in words.
+  std::string region;
+  std::vector<std::string> functions;
+  std::vector<std::string> types;
+  std::vector<int> widths;
+  std::vector<std::string> modes;
+  /// A case can have several faults.
+  std::vector<CaseKey> cases;
+  /// Some case gave other results when it ran again.
+  bool is_nondeterministic = false;
+  CtsClaim cts = CtsClaim::unknown;
+  CaseWitness shown;
+};
+
+}  // namespace clprec

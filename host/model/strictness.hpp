@@ -1,0 +1,12 @@
+// --strict: whether a disputed result fails its case.
+#pragma once
+
+#include "host/model/result.hpp"
+
+namespace clprec {
+
+/// Sets the status and grade of each case, whichever strictness the run had before.
+void set_strictness(Run& run, bool strict);
+void set_strictness(CaseResult& result, bool strict);
+
+}  // namespace clprec

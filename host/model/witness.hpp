@@ -1,0 +1,65 @@
+// One call with its result, kept as evidence. docs/json.md describes each field.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "host/model/status.hpp"
+#include "reference/spec/dispute.hpp"
+#include "reference/spec/finding.hpp"
+#include "reference/spec/region.hpp"
+
+namespace clprec {
+
+/// `certain`: the specification allows no other reading. Otherwise `disputed`.
+enum class Grade : std::uint8_t { certain, disputed };
+inline constexpr std::array<std::string_view, 2> grade_names{"certain", "disputed"};
+
+/// The stage of a case that met an input.
+enum class FoundBy : std::uint8_t { sweep, range_edges, search, baseline };
+inline constexpr std::array<std::string_view, 4> found_by_names{"sweep", "range-edges", "search",
+                                                                "baseline"};
+
+/// What a wrong lane needs beside it to go wrong. `other`: it is right if every lane has its
+/// arguments. `distant`: it is right beside the adjacent values of its argument too.
+enum class NeedsLanes : std::uint8_t { none, other, distant };
+inline constexpr std::array<std::string_view, 3> needs_lanes_names{"none", "other", "distant"};
+
+/// A call and its outputs as text. Several outputs are joined by commas.
+struct CallText {
+  std::vector<std::string> args;
+  std::string got;
+  std::string rounded;
+};
+
+/// One result, judged by MPFR.
+struct Witness {
+  CallText hex;
+  CallText decimal;
+  std::optional<double> ulp;
+  Status status = Status::pass;
+  std::string rule;
+  /// These two are set if the result breaks `rule`, except in a file of rules_version 1.
+  std::optional<Grade> grade;
+  std::optional<Region> region;
+  std::optional<Dispute> dispute;
+  /// Empty for a scalar, and if the result did not repeat in a smaller launch.
+  std::optional<NeedsLanes> needs_lanes;
+  FoundBy found_by = FoundBy::sweep;
+  std::uint64_t index = 0;
+  int lane = 0;
+  /// For each argument, all lanes of its vector as hex strings joined by commas.
+  std::vector<std::string> vector;
+  /// Work-items in the launch.
+  std::uint64_t launch_size = 0;
+  std::string build_options;
+  /// For a broken rule, the command that makes this call again.
+  std::string replay;
+
+  bool is_disputed() const { return grade == Grade::disputed; }
+  /// The verdict's finding, which for a disputed result is not `rule`.
+  Finding finding() const { return is_disputed() ? Finding::disputed : finding_named(rule); }
+};
+
+}  // namespace clprec

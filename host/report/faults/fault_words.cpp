@@ -1,0 +1,136 @@
+// A fault's title, region and section.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "host/report/faults/evidence.hpp"
+#include "host/support/terminal.hpp"
+
+namespace clprec {
+namespace {
+
+/// Such as "a, b and c".
+std::string listed(std::vector<std::string> words, std::string_view last_joint = "and") {
+  if (words.size() < 2) return words.empty() ? "" : words.front();
+  const std::string last = words.back();
+  words.pop_back();
+  return fmt::format("{} {} {}", fmt::join(words, ", "), last_joint, last);
+}
+
+std::string subject_of(const Fault& fault) {
+  std::vector<std::string> names = fault.functions;
+  const std::size_t most = names.front().size() > 12 ? 1 : 3;
+  if (names.size() > most + 1) {
+    names.resize(most);
+    names.push_back(fmt::format("{} more", fault.functions.size() - most));
+  }
+  const bool is_default = std::any_of(fault.modes.begin(), fault.modes.end(), [](const auto& mode) {
+    return mode_named(mode) == Mode::standard;
+  });
+  return fmt::format("{} ({}{}{})", listed(names), fmt::join(fault.types, ", "),
+                     fault.widths.front() == 1 ? "" : " vectors",
+                     is_default ? "" : fmt::format("; mode {}", fmt::join(fault.modes, ", ")));
+}
+
+/// What one witness got. `largest` is the largest error over a bound in the whole fault.
+std::string wrong_result(const Evidence& evidence, std::optional<double> largest) {
+  const std::string& got = evidence.witness.hex.got;
+  switch (evidence.rule()) {
+    case Finding::bound:
+      if (largest >= largest_double) return "wrong results";  // The error is capped.
+      return fmt::format("errors of {} ulp", ulp_text(largest, largest < 100.0 ? 2 : 0));
+    case Finding::wrong_nan:
+      return got.find("nan") != std::string::npos ? "NaN in place of a number"
+                                                  : "a number in place of NaN";
+    case Finding::wrong_infinity:
+      return got.find("inf") != std::string::npos ? "a wrong infinity" : "no infinity";
+    case Finding::rounding:
+      return evidence.is_edge_case() || evidence.witness.ulp > 1.0 ? "wrong results"
+                                                                   : "misrounding";
+    case Finding::exact:
+      return "wrong results";
+    case Finding::integer:
+      return "a wrong integer output";
+    default:
+      return std::string(text_of(evidence.rule()).meaning);
+  }
+}
+
+/// A fault at ordinary inputs is described by those alone.
+std::string wrong_results(std::vector<const Evidence*> evidence) {
+  if (evidence.front()->witness.region == Region::ordinary)
+    std::erase_if(evidence,
+                  [](const Evidence* e) { return e->witness.region != Region::ordinary; });
+  std::optional<double> largest;
+  for (const Evidence* one : evidence) {
+    if (one->rule() == Finding::bound) largest = std::max(largest, one->witness.ulp);
+  }
+  std::vector<std::string> texts;
+  for (const Evidence* one : evidence) {
+    const std::string text = wrong_result(*one, largest);
+    if (std::count(texts.begin(), texts.end(), text) == 0) texts.push_back(text);
+  }
+  const std::string all = listed(texts, "or");
+  return texts.size() > 2 || all.size() > 45 ||
+                 std::count(texts.begin(), texts.end(), "wrong results") != 0
+             ? "wrong results"
+             : all;
+}
+
+std::string region_words(const std::vector<const Evidence*>& evidence) {
+  std::set<Region> regions;
+  for (const Evidence* one : evidence) {
+    if (one->witness.region) regions.insert(*one->witness.region);
+  }
+  std::vector<std::string> words;
+  words.reserve(regions.size());
+  for (const Region region : regions) words.emplace_back(text_of(region).inputs);
+  // "zero and NaN arguments", not "zero arguments and NaN arguments".
+  constexpr std::string_view shared = " arguments";
+  for (std::size_t i = 0; i + 1 < words.size(); ++i) {
+    if (words[i].ends_with(shared) && words[i + 1].ends_with(shared))
+      words[i].resize(words[i].size() - shared.size());
+  }
+  return words.empty() ? "unknown" : listed(words);
+}
+
+std::string symptom_words(const Fault& fault, const std::vector<const Evidence*>& evidence) {
+  const Evidence& lead = *evidence.front();
+  if (lead.witness.dispute) return std::string(text_of(*lead.witness.dispute).symptom);
+  if (lead.symptom == Symptom::spoiled_lane) return "a lane's result is spoiled by the other lanes";
+  if (lead.symptom == Symptom::flushed) return "subnormals act as zero, though they must be kept";
+  if (!lead.witness.region || lead.symptom == Symptom::unwritten) return wrong_results(evidence);
+  const bool is_ordinary = lead.witness.region == Region::ordinary;
+  return fmt::format("{} for {}", wrong_results(evidence),
+                     is_ordinary ? std::string(text_of(Region::ordinary).inputs) : fault.region);
+}
+
+std::string section_of(const Evidence& evidence) {
+  if (evidence.witness.dispute) return std::string(text_of(*evidence.witness.dispute).section);
+  if (evidence.function == nullptr) return "unknown";
+  const Function& function = *evidence.function;
+  const Finding rule = evidence.rule();
+  // A bound also holds at a special argument for which nothing is prescribed.
+  const bool is_edge_case =
+      evidence.is_edge_case() && (rule != Finding::bound || !function.is_math);
+  if (rule == Finding::unwritten) return std::string(function.reporting.section);
+  if (is_edge_case && function.reporting.has_listed_edge_cases) return "7.5.1";
+  if (is_edge_case && function.is_math && !function.is_operator) return "7.5 (C99 F.9)";
+  const bool breaks_definition =
+      rule == Finding::integer || rule == Finding::contracted ||
+      (!function.is_math && (is_edge_case || function.bounds.f32.allows_one_value()));
+  return breaks_definition ? std::string(function.reporting.section) : "7.4";
+}
+
+}  // namespace
+
+void put_in_words(Fault& fault, const std::vector<const Evidence*>& evidence) {
+  fault.region = region_words(evidence);
+  fault.title = fmt::format("{}: {}", subject_of(fault), symptom_words(fault, evidence));
+  fault.section = section_of(*evidence.front());
+  if (const auto dispute = evidence.front()->witness.dispute)
+    fault.why_disputed = text_of(*dispute).why;
+}
+
+}  // namespace clprec

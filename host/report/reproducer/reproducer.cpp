@@ -1,0 +1,75 @@
+#include "host/report/reproducer/reproducer.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "host/report/reproducer/c_program.hpp"
+#include "host/support/output_file.hpp"
+#include "host/support/terminal.hpp"
+
+namespace clprec {
+namespace {
+
+class ReproducerFiles {
+ public:
+  ReproducerFiles(const std::string& directory, const std::optional<UserCode>& user_code)
+      : directory_(directory), user_code_(user_code) {}
+
+  /// If a file has the name already, a witness that `must_show` gets a number after that name.
+  void add(const DeviceInfo& device, const CaseResult& result, const Witness& witness,
+           bool must_show) {
+    std::optional<SavedCall> call = saved_call(device, result, witness);
+    // A run from before grades has witnesses that are now legal or disputed.
+    if (!call || call->judged().grade != witness.grade.value_or(Grade::certain)) return;
+    if (!result.impl.empty() && !user_code_)
+      throw InputError(fmt::format("the results are those of {0}; add --impl {0}", result.impl));
+    if (!result.impl.empty()) call->job.user_code = user_code_;
+    const std::string name =
+        fmt::format("device{}-{}-{}-{}-{}", device.index, result.function, result.type, result.mode,
+                    text_of(finding_named(witness.rule)).name);
+    int& count = counts_[name];
+    if (count != 0 && !must_show) return;
+    ++count;
+    ++written;
+    OutputFile(
+        fmt::format("{}/{}{}.c", directory_, name, count == 1 ? "" : fmt::format("-{}", count)))
+        .write(c_program(device, result, witness, *call));
+  }
+
+  std::size_t written = 0;
+
+ private:
+  const std::string& directory_;
+  const std::optional<UserCode>& user_code_;
+  std::map<std::string, int> counts_;
+};
+
+}  // namespace
+
+std::string replay_command(const CaseResult& result, const Witness& witness) {
+  return fmt::format("clprec eval {} {} --type {}{}{}{} --launch-size {}", result.function,
+                     fmt::join(witness.vector, " "), result.type,
+                     result.mode == text_of(Mode::standard).name ? "" : " --mode " + result.mode,
+                     result.impl.empty() ? "" : " --impl " + shell_word(result.impl),
+                     witness.is_disputed() ? " --strict" : "", witness.launch_size);
+}
+
+std::size_t write_reproducers(const std::string& directory, const Run& run,
+                              const std::optional<UserCode>& user_code) {
+  ReproducerFiles files(directory, user_code);
+  for (const DeviceResult& device : run.devices) {
+    const auto cases = by_key(device.results);
+    for (const Fault& fault : device.faults) {
+      if (fault.grade == Grade::certain || run.strict)
+        files.add(device.device, *cases.at(fault.shown.key), fault.shown.witness, true);
+    }
+    for (const CaseResult& result : device.results) {
+      for (const Witness& witness : result.witnesses)
+        files.add(device.device, result, witness, false);
+    }
+  }
+  return files.written;
+}
+
+}  // namespace clprec

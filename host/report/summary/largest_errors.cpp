@@ -1,0 +1,127 @@
+// The tables of largest errors that open a summary.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "host/report/summary/parts.hpp"
+#include "reference/catalogue/catalogue.hpp"
+
+namespace clprec {
+namespace {
+
+/// The cases of a function and type that have a verdict, in the first mode that the device ran.
+Cases judged_cases(const DeviceResult& device, const Function& function, const Format& type) {
+  Cases cases;
+  for (const CaseResult& result : device.results) {
+    if (result.function == function.name && result.type == type.name && is_judged(result.status) &&
+        result.mode == device.results.front().mode)
+      cases.push_back(&result);
+  }
+  return cases;
+}
+
+std::string short_bound(const CaseResult& result) {
+  if (result.bound_ulp) return fmt::format("{}", *result.bound_ulp);
+  if (result.bound == Bound{Bound::Form::correctly_rounded}.describe()) return "c.r.";
+  return result.bound == Bound{}.describe() ? result.bound : "varies";
+}
+
+std::string error_cell(const Cases& cases) {
+  std::optional<double> largest;
+  for (const CaseResult* result : cases) largest = std::max(largest, result->max_ulp);
+  return ulp_text(largest, 2) + (having(cases, Status::fail).empty() ? "" : " FAIL");
+}
+
+/// Adds the column of the type's bounds, and a column for each device that ran the type.
+void add_type_columns(const Run& run, const Format& type,
+                      const std::vector<const Function*>& functions, std::vector<Row>& rows) {
+  std::vector<Row> columns(rows.size());
+  std::vector<std::set<std::string>> bounds(rows.size());
+  for (std::size_t d = 0; d < run.devices.size(); ++d) {
+    Row cells{device_label(d)};
+    bool has_type = false;
+    for (const Function* function : functions) {
+      const Cases cases = judged_cases(run.devices[d], *function, type);
+      if (!cases.empty()) bounds[cells.size()].insert(short_bound(*cases.front()));
+      has_type = has_type || !cases.empty();
+      cells.push_back(error_cell(cases));
+    }
+    for (std::size_t i = 0; has_type && i < rows.size(); ++i) columns[i].push_back(cells[i]);
+  }
+  for (std::size_t i = 0; !columns[0].empty() && i < rows.size(); ++i) {
+    rows[i].push_back(i == 0 ? fmt::format("| {} bound", type.name)
+                             : fmt::format("| {}", fmt::join(bounds[i], " or ")));
+    rows[i].insert(rows[i].end(), columns[i].begin(), columns[i].end());
+  }
+}
+
+}  // namespace
+
+/// With one device there is room to say where the largest error is.
+std::string largest_errors(const Run& run) {
+  std::vector<Row> rows{heading(run, {"Largest error, ulp", "bound"})};
+  for (const Group& group : grouped(run, true)) {
+    Row row{group.name, ""};
+    std::set<std::string> bounds;
+    for (const Cases& cases : group.by_device) {
+      if (cases.empty()) {
+        row.emplace_back("-");
+        continue;
+      }
+      const CaseResult& worst = **std::max_element(
+          cases.begin(), cases.end(), [](auto* a, auto* b) { return a->max_ulp < b->max_ulp; });
+      const bool fails = !having(cases, Status::fail).empty();
+      const std::string_view status = fails ? "FAIL" : name_of(calm_status(cases));
+      row.push_back(worst.max_ulp ? fmt::format("{} {}", ulp_text(worst.max_ulp, 4), status)
+                                  : std::string(status));
+      if (worst.exhaustive) row.back() += ", all inputs";
+      if (cases[0]->cost.kernel_ns)
+        row.back() += fmt::format(", {:.3g} ns", *cases[0]->cost.kernel_ns);
+      if (worst.builtin && worst.builtin->kernel_ns) {
+        row.back() +=
+            fmt::format(" (built-in: {} {}, {:.3g} ns)", ulp_text(worst.builtin->max_ulp, 4),
+                        name_of(worst.builtin->status), *worst.builtin->kernel_ns);
+      }
+      if (worst.status != Status::skip) bounds.insert(worst.bound);
+      // A failing function's witness follows, and a passing input would be taken for the cause.
+      if (run.devices.size() == 1 && worst.worst && worst.max_ulp > 0.0 && !fails)
+        row.push_back("at " + arguments_text(worst.worst->hex.args));
+    }
+    row[1] = fmt::format("{}", fmt::join(bounds, " or "));
+    if (!bounds.empty()) rows.push_back(row);
+  }
+  return rows.size() == 1
+             ? ""
+             : fmt::format("{}A largest error is a lower bound, unless it is over all inputs.\n\n",
+                           fmt::join(aligned(rows), ""));
+}
+
+std::string headline_errors(const Run& run) {
+  std::vector<const Function*> functions;
+  std::vector<Row> rows{{"Largest error, ulp"}};
+  std::string mode;
+  for (const Function& function : catalogue()) {
+    const auto has_it = [&function](const DeviceResult& device) {
+      return std::any_of(all_formats.begin(), all_formats.end(), [&](const Format* type) {
+        return !judged_cases(device, function, *type).empty();
+      });
+    };
+    if (!function.reporting.is_headline) continue;
+    const auto device = std::find_if(run.devices.begin(), run.devices.end(), has_it);
+    if (device == run.devices.end()) continue;
+    mode = device->results.front().mode;
+    functions.push_back(&function);
+    rows.push_back({function.name});
+  }
+  if (functions.empty()) return "--verbose shows the largest error of every function.\n\n";
+  if (mode_named(mode) != Mode::standard) rows[0][0] += " [" + mode + "]";
+  for (const Format* type : all_formats) add_type_columns(run, *type, functions, rows);
+  return fmt::format(
+      "{}c.r. is correctly rounded. An untried input may err more. FAIL marks a fault. --verbose "
+      "shows every "
+      "function.\n\n",
+      fmt::join(aligned(rows), ""));
+}
+
+}  // namespace clprec

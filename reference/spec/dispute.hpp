@@ -1,0 +1,66 @@
+// The reasons for which a broken rule is only disputed, and not a certain violation.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace clprec {
+
+enum class Dispute : std::uint8_t {
+  none,
+  saturated_nan,
+  nan_signals,
+  flushed_prescribed,
+  quotient_of_nan,
+  no_infinities,
+  short_vector,
+  early_version,
+  fourth_lane,
+  unsafe_edge_case,
+};
+
+struct DisputeText {
+  std::string_view name;  ///< As in JSON.
+  /// What the device did, to follow a function's name in a title.
+  std::string_view symptom;
+  std::string_view why;
+  std::string_view section;
+  /// The source of the Khronos CTS accepts such a result.
+  bool cts_accepts = false;
+};
+
+inline constexpr auto dispute_texts = std::to_array<DisputeText>({
+    {"", "", "", ""},
+    {"saturated-nan", "NaN does not saturate to 0",
+     "before OpenCL 3.1, NaN only \"should\" become 0, and the CTS accepts any value", "6.4.3.3",
+     true},
+    {"signalling-nan", "the NaN is signalling, not quiet",
+     "nan() is defined to be quiet, but 7.5.1 says only \"should\", and 7.2 lets a device ignore "
+     "signalling NaNs",
+     "6.15.2", true},
+    {"flushed-prescribed", "flushing a subnormal argument changes a prescribed result",
+     "7.5.1 forbids flushing where it prescribes the result, but the CTS allows it", "7.5.1", true},
+    {"quotient-of-nan", "a NaN remainder comes with a nonzero quotient",
+     "7.5.1 prescribes the quotient 0, but the CTS takes it for undefined", "7.5.1", true},
+    {"no-infinities", "wrong result where an infinity or NaN is involved",
+     "built-ins keep their edge cases without CL_FP_INF_NAN, but the CTS skips them here", "7.5",
+     true},
+    {"short-vector", "a very short vector comes back neither normalized nor unchanged",
+     "the function is defined both by a formula that underflows here and by an error bound",
+     "6.15.5"},
+    {"early-version", "error over the bound of later OpenCL versions",
+     "the common and geometric functions got their bounds in OpenCL 2.2", "7.4"},
+    {"fourth-lane", "error over the bound of the first three lanes",
+     "the bound's \"maximum input operand magnitude\" may include the unused fourth lanes", "7.4"},
+    {"unsafe-edge-case", "wrong result in an edge case under unsafe math",
+     "the function keeps its bound, but the option \"may violate edge case behavior\"", "7.4"},
+});
+
+static_assert(dispute_texts.size() == static_cast<std::size_t>(Dispute::unsafe_edge_case) + 1);
+
+constexpr const DisputeText& text_of(Dispute dispute) {
+  return dispute_texts.at(static_cast<std::size_t>(dispute));
+}
+
+}  // namespace clprec
