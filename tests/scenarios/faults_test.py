@@ -34,8 +34,8 @@ def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("faults")
     outputs = [word for kind in ("json", "csv", "junit", "markdown")
                for word in (f"--{kind}", folder / kind)]
-    done = clprec(FAULTY, "--function floor,trunc,fabs,sqrt --type float --width 1,4 --effort quick",
-                  outputs, faults={"FAULT_PRELUDE": PRELUDE}, status=1)
+    done = clprec(FAULTY, "--function floor,trunc,fabs,sqrt --type float --width 1,4",
+                  "--effort quick", outputs, faults={"FAULT_PRELUDE": PRELUDE}, status=1)
     (folder / "summary").write_text(done.stdout)
     return folder
 
@@ -86,7 +86,8 @@ def test_a_function_that_is_wrong_everywhere_has_one_fault():
 
 def test_a_device_that_flushes_against_its_claim_has_one_fault():
     done = clprec(FAULTY, "--function add,mul,div,fma,fdim,exp2,sqrt --type float --width 1",
-                  "--effort quick --json -", status=1, faults={"FAULT_OPTIONS": "-cl-denorms-are-zero"})
+                  "--effort quick --json -", status=1,
+                  faults={"FAULT_OPTIONS": "-cl-denorms-are-zero"})
     faults = valid(done)["devices"][0]["faults"]
     assert "subnormals act as zero" in faults[0]["title"] and len(faults[0]["functions"]) >= 5
 
@@ -135,8 +136,8 @@ def test_a_reproducer_holds_the_users_includes_and_no_path(tmp_path):
     (tmp_path / "mine.cl").write_text('#include "parts/wrong.h"\n#include "parts/wrong.h"\n'
                                       "float f(float x) { return x == 9 ? at_9() : sqrt(x); }\n")
     impl = f"--impl {tmp_path}/mine.cl:f"
-    clprec(POCL, "--function sqrt --type float --effort quick", impl, "--json", tmp_path / "run.json",
-           status=1)
+    clprec(POCL, "--function sqrt --type float --effort quick", impl, "--json",
+           tmp_path / "run.json", status=1)
     report = ["report", tmp_path / "run.json", "--reproducer", tmp_path / "out"]
     assert "add --impl" in clprec(report, status=2).stderr
     clprec(report, impl)

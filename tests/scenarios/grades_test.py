@@ -58,7 +58,8 @@ def test_an_overflow_that_is_rounded_toward_zero_has_no_error():
 
 def test_the_devices_version_decides_the_grade(tmp_path):
     def run(version, options="", **expected):
-        return clprec(SATURATING, options, faults={**WRONG_NAN, "FAULT_VERSION": version}, **expected)
+        faults = {**WRONG_NAN, "FAULT_VERSION": version}
+        return clprec(SATURATING, options, faults=faults, **expected)
 
     saved = tmp_path / "run.json"
     assert "only disputed rules are broken" in run("OpenCL 3.0 x", f"--json {saved}").stdout
@@ -104,7 +105,8 @@ def as_first_release(path):
      "--mode unsafe-math"),
 ])
 def test_a_new_check_is_no_regression_from_an_older_baseline(function, fault, options, tmp_path):
-    cases = FAULTY + f"--function {function} --type float --width 1 --effort quick {options}".split()
+    cases = [*FAULTY, *f"--function {function} --type float --width 1 --effort quick".split(),
+             *options.split()]
     baseline = tmp_path / "old.json"
     clprec(cases, "--json", baseline, faults=fault, status=1)
     as_first_release(baseline)

@@ -113,7 +113,7 @@ def wide_report(tmp_path_factory):
     """A page of five real devices, with hundreds of rows."""
     path = tmp_path_factory.mktemp("wide") / "page.html"
     names = ("nvidia", "intel", "pocl", "pocl-7.1", "rusticl")
-    clprec("report", [ROOT / f"reports/{name}.json" for name in names], "--mode default --html", path)
+    clprec("report", [ROOT / f"reports/{name}.json" for name in names], "--html", path)
     return path.as_uri()
 
 
@@ -129,7 +129,8 @@ def is_in_sight(page, element):
 def test_a_page_opens_on_the_faults_and_a_fault_leads_to_its_case(page, report):
     page.get(report.replace("all.html", "faults.html"))
     assert texts(page, "nav [aria-pressed=true]") == ["Faults"]
-    assert texts(page, ".fault .title") == ["sqrt (float): errors of 5.00 ulp for ordinary arguments"]
+    assert texts(page, ".fault .title") == [
+        "sqrt (float): errors of 5.00 ulp for ordinary arguments"]
     press(page, ".fault button", "Show the case")
     assert texts(page, "#detail .status") == ["fail"]
 
