@@ -104,6 +104,13 @@ bool smoothstep_is_defined(const Call& c) {
          (std::isinf(c.z) || in_range(c.z - c.x));
 }
 
+/// The defining formula divides, and unsafe math bounds a division only between 2^-62 and 2^62.
+Dispute unsafe_quotient(const Call& c, const Results& /*got*/) {
+  const bool is_bounded = has_magnitude_in(c.y - c.x, 0x1p-62, 0x1p62) &&
+                          (c.z == c.x || has_magnitude_in(c.z - c.x, 0x1p-62, 0x1p62));
+  return is_unsafe(c.traits.mode) && !is_bounded ? Dispute::unsafe_edge_case : Dispute::none;
+}
+
 int exact_sign(Big& r, const ExactCall& c) {
   if (mpfr_nan_p(c.x) != 0) return set(r, 0);
   return mpfr_zero_p(c.x) != 0 ? unary<mpfr_set>(r, c) : set(r, mpfr_signbit(c.x) != 0 ? -1 : 1);
@@ -204,6 +211,7 @@ std::vector<Function> common_functions() {
        .bounds = {.f32 = absolute(1e-5), .f64 = unbounded, .f16 = unbounded},
        .embedded = {.f32 = unbounded},
        .domain = smoothstep_is_defined,
+       .dispute = unsafe_quotient,
        .hard = {between_edges},
        .in_formulas = {.definition = "t = clamp((z - x) / (y - x), 0, 1); t * t * (3 - 2 * t)"},
        .scale = [](const Call&) { return 1.0; },

@@ -240,6 +240,11 @@ std::optional<bool> explains_better(const Verdict& flushed, const Verdict& plain
   return std::nullopt;
 }
 
+bool may_act_as_zero(const Rules& rules, const Arguments& arguments, std::size_t index) {
+  return rules.function.arguments[index] == Kind::real && arguments[index] != 0 &&
+         std::abs(arguments[index]) < rules.least_kept_operand;
+}
+
 /// 7.5.3: each subnormal operand may act as itself, +0 or -0, and the result may be flushed.
 Verdict judge_flushing(const Rules& rules, const Arguments& arguments, const Results& got,
                        const Truth& truth, Oracle oracle, const Verdict& plain) {
@@ -248,8 +253,7 @@ Verdict judge_flushing(const Rules& rules, const Arguments& arguments, const Res
   const int guises = rules.function.has_unsigned_zero ? 2 : 3;
   int variants = 1;
   for (std::size_t i = 0; i < rules.function.arguments.size(); ++i) {
-    if (rules.function.arguments[i] == Kind::real && arguments[i] != 0 &&
-        std::abs(arguments[i]) < rules.least_kept_operand) {
+    if (may_act_as_zero(rules, arguments, i)) {
       subnormals[count++] = i;
       variants *= guises;
     }
@@ -319,12 +323,21 @@ Verdict judge_strictly(const Rules& rules, const Arguments& arguments, const Res
   return flushing;
 }
 
+bool has_subnormal_operand(const Rules& rules, const Arguments& arguments) {
+  for (std::size_t i = 0; i < rules.function.arguments.size(); ++i) {
+    if (may_act_as_zero(rules, arguments, i)) return true;
+  }
+  return false;
+}
+
 Dispute dispute_of(const Rules& rules, const Arguments& arguments, const Results& got,
                    Finding finding) {
   const Function& function = rules.function;
   if (finding == Finding::signalling_nan_returned) return Dispute::nan_signals;
-  // The relaxed table states its own domains, which hold in edge cases too.
-  if (rules.relaxed && function.relaxed.form == Form::absent && is_edge_case(rules, arguments))
+  // The rules for flushing (7.5.3) are among the edge cases that unsafe math may violate. The
+  // relaxed table states its own domains, which hold in edge cases too.
+  if (rules.relaxed && function.relaxed.form == Form::absent &&
+      (is_edge_case(rules, arguments) || has_subnormal_operand(rules, arguments)))
     return Dispute::unsafe_edge_case;
   return function.dispute != nullptr ? function.dispute(rules.call(arguments), got) : Dispute::none;
 }
