@@ -31,8 +31,8 @@ std::vector<std::string> by_first_word(const std::vector<std::string>& names) {
   return at_most(shown, 120);
 }
 
-/// The failing functions that `text` does not name.
-std::string unnamed_functions(const Run& run, const std::string& text) {
+/// Adds the failing functions that `text` does not name, before its closing blank line.
+std::string with_unnamed_functions(const Run& run, std::string text) {
   std::vector<std::string> names;
   std::set<std::string> seen;
   for (const DeviceResult& device : run.devices) {
@@ -45,7 +45,9 @@ std::string unnamed_functions(const Run& run, const std::string& text) {
         names.push_back(result.function);
     }
   }
-  return names.empty() ? "" : folded("Also failing:", by_first_word(names));
+  if (!names.empty() && !text.empty())
+    text.insert(text.size() - 1, folded("Also failing:", by_first_word(names)));
+  return text;
 }
 
 class WitnessPrinter {
@@ -74,7 +76,6 @@ class WitnessPrinter {
       if (all.size() > listed) text += fmt::format("{}and {} more\n", indent, all.size() - listed);
       text += "\n";
     }
-    if (!text.empty()) text.insert(text.size() - 1, unnamed_functions(run_, text));
     return text;
   }
 
@@ -179,20 +180,23 @@ Row failure_row(const Group& group) {
 
 std::string faults_text(const Run& run, std::ptrdiff_t room) {
   WitnessPrinter printer(run);
-  // Even with too little room, this many faults keep their witnesses, and twice as many their
-  // titles.
+  const auto fits = [&](const std::string& text) {
+    return lines_in(text) <= room && lines_in(with_unnamed_functions(run, text)) <= room;
+  };
+  // This many faults of each device keep their witnesses while there is any other way to fit.
   constexpr std::size_t fewest = 2;
   std::size_t most = fewest;
   for (const DeviceResult& device : run.devices) most = std::max(most, device.faults.size());
   most = std::min<std::size_t>(most, screen_lines);
   for (const Detail detail : {Detail::everything, Detail::facts, Detail::witness}) {
     for (std::size_t detailed = most; detailed >= fewest; --detailed) {
-      if (std::string text = printer.faults(detail, detailed); lines_in(text) <= room) return text;
+      if (const std::string text = printer.faults(detail, detailed); fits(text))
+        return with_unnamed_functions(run, text);
     }
   }
-  for (;; --most) {
-    std::string text = printer.faults(Detail::witness, fewest, most);
-    if (lines_in(text) <= room || most <= 2 * fewest) return text;
+  for (std::size_t listed = most;; --listed) {
+    const std::string text = printer.faults(Detail::witness, fewest, listed);
+    if (listed == 1 || fits(text)) return with_unnamed_functions(run, text);
   }
 }
 

@@ -119,8 +119,7 @@ std::string headline_errors(const Run& run) {
   for (const Format* type : all_formats) add_type_columns(run, *type, functions, rows);
   return fmt::format(
       "{}c.r. is correctly rounded. An untried input may err more. FAIL marks a fault. --verbose "
-      "shows every "
-      "function.\n\n",
+      "shows every function.\n\n",
       fmt::join(aligned(rows), ""));
 }
 
