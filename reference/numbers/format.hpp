@@ -65,7 +65,7 @@ struct Format {
   constexpr double min_subnormal() const { return pow2(least_ulp_exponent()); }
   constexpr double min_normal() const { return pow2(emin); }
   constexpr double max() const { return (2 - pow2(1 - precision)) * pow2(emax); }
-  constexpr Bits sign_bit() const { return Bits{1} << (8 * bytes - 1); }
+  constexpr Bits sign_bit() const { return Bits{1} << ((8 * bytes - 1) & 63); }
   constexpr Bits fraction_mask() const { return (Bits{1} << (precision - 1)) - 1; }
   constexpr Bits infinity_bits() const { return (sign_bit() - 1) & ~fraction_mask(); }
 

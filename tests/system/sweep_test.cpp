@@ -64,7 +64,8 @@ TEST_CASE("every function in the catalogue gets a verdict") {
     // A witness holds one lane, and the overloads with scalar arguments exist only for vectors.
     if (!contains(name, "_scalar")) CHECK(eval_witness(result, "got") == 1);
   }
-  CHECK(missing == std::set<std::string>{});
+  CAPTURE(missing);
+  CHECK(missing.empty());
   CHECK(outcome.status == (failed ? 1 : 0));
 }
 
