@@ -70,7 +70,7 @@ std::string literal_source(const Job& job, std::size_t a, Bits bits) {
   const double value = format.decode(bits);
   if (job.function->arguments[a] == Kind::real && std::isfinite(value)) {
     constexpr std::array suffixes{"h", "f", ""};
-    return fmt::format("{:a}{}", value, suffixes.at(static_cast<std::size_t>(format.type)));
+    return fmt::format("{}{}", to_hex(value), suffixes.at(static_cast<std::size_t>(format.type)));
   }
   constexpr std::array unsigned_types{"uchar", "ushort", "uint", "ulong"};
   const auto bytes = static_cast<unsigned>(size_of(job.function->arguments[a], format));

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <cctype>
 #include <charconv>
+#include <cstdio>
 
 #include "reference/numbers/big.hpp"
 
@@ -90,6 +92,12 @@ ParsedNumber parse_number(Kind kind, const Format& format, std::string_view text
   return parse_real(format, token);
 }
 
+std::string to_hex(double value) {
+  std::array<char, 32> text{};
+  const int length = std::snprintf(text.data(), text.size(), "%a", value);
+  return {text.data(), static_cast<std::size_t>(length)};
+}
+
 std::string to_hex(Kind kind, const Format& format, Bits bits) {
   if (kind != Kind::real) {
     const IntegerType& type = integer_type(kind, format);
@@ -98,7 +106,7 @@ std::string to_hex(Kind kind, const Format& format, Bits bits) {
   }
   const double value = format.decode(bits);
   if (is_signalling(value)) return std::signbit(value) ? "-snan" : "snan";
-  return fmt::format("{:a}", value);
+  return to_hex(value);
 }
 
 std::string to_decimal(Kind kind, const Format& format, Bits bits) {

@@ -30,6 +30,9 @@ inline constexpr std::size_t longest_number = 4096;
 /// Throws InputError.
 ParsedNumber parse_number(Kind kind, const Format& format, std::string_view text);
 
+/// As C's %a writes it. Use this in place of fmt's {:a}, which writes zero as 0x0p-1022 in fmt 10.
+std::string to_hex(double value);
+
 /// A C hex float, or a decimal integer. parse_number reads it back, NaN payloads apart.
 std::string to_hex(Kind kind, const Format& format, Bits bits);
 

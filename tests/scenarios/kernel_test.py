@@ -3,6 +3,7 @@
 import os
 import platform
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -16,6 +17,7 @@ X_TO_Y = "--arg random:float:1/item:0:1 --arg out:float:1/item"
 needs_fma = pytest.mark.skipif(
     platform.machine() == "x86_64" and "fma" not in Path("/proc/cpuinfo").read_text().split(),
     reason="the processor has no fma")
+needs_oclgrind = pytest.mark.skipif(not shutil.which("oclgrind"), reason="Oclgrind is missing")
 
 
 def example(name, *more, status=0, faults=None):
@@ -53,6 +55,7 @@ def test_two_matrix_products_print_alike_and_differ_in_bits(tmp_path):
     clprec("compare", paths, "--ulp 2")
 
 
+@needs_oclgrind
 def test_a_race_is_found_and_no_tolerance_is_offered():
     found = example("race", status=1)
     assert "nondeterminism" in kinds(found) and found["tolerance"] is None
@@ -107,12 +110,14 @@ def test_double_fixes_an_ill_conditioned_solve(tmp_path):
     assert error > 1e-3 and abs(np.load(tmp_path / "x-A-double.npy") - 1).max() < 1e-8
 
 
+@needs_oclgrind
 def test_a_clean_kernel_has_no_cause():
     found = example("clean", *OCLGRIND)
     assert found["causes"] == found["sensitivities"] == []
     assert found["tolerance"] == {"ulp": 0, "atol": 0}
 
 
+@needs_oclgrind
 def test_the_same_bits_example_gives_equal_results_on_the_host_and_two_drivers(tmp_path):
     assert not example("same_bits", *OCLGRIND, "--local", "64", "--save", tmp_path)["causes"]
     subprocess.run([*"cc -x c -std=c99 -O2 -ffp-contract=off".split(),
@@ -153,6 +158,7 @@ def test_a_gross_change_with_the_work_group_size_is_flagged(kernel):
     assert "race is likely" in found["causes"][0]["change"]
 
 
+@needs_oclgrind
 def test_a_read_before_a_buffer_fails(kernel):
     found = kernel("y[i] = ((volatile global const float*)x)[(int)i - 1] > 0 && i > 0;",
                    X_TO_Y + " --local 64", 1)

@@ -25,7 +25,7 @@ TEST_CASE("a lane that is wrong beside a large neighbour fails only at that widt
   CHECK(cases.at("fabs float 1")["status"] == "pass");
   const json& witness = cases.at("fabs float 4")["witnesses"].at(0);
   CHECK(witness["lane"] == 1);
-  CHECK(split(witness["vector"][0], ',').at(1) == witness["args"][0]);
+  CHECK(split(witness["vector"][0], ',').at(1) == witness["args"][0].get<std::string>());
   CHECK(witness["launch_size"] > 1000);
 }
 

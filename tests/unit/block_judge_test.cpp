@@ -9,6 +9,7 @@
 #include "reference/catalogue/catalogue.hpp"
 #include "reference/inputs/random.hpp"
 #include "reference/numbers/isa.hpp"
+#include "reference/numbers/text.hpp"
 #include "reference/screen/estimator_ids.hpp"
 #include "reference/spec/exact.hpp"
 #include "tests/support/catch.hpp"
@@ -168,8 +169,8 @@ TEST_CASE("print the verdicts on a faulty device", "[.][print verdict digests]")
       const Device device = noisy(rules, random, static_cast<int>(rules.bound.ulps) + 2, true);
       const Tally tally = tally_of(rules, {Block(rules, input, device, 500)}, true);
       CHECK(tally.inputs() == 500);
-      fmt::print("digest {} {} {:016x} {:a} {} {}\n", function.name, format->name, tally.digest,
-                 tally.worst_rank, tally.findings, tally.histogram);
+      fmt::print("digest {} {} {:016x} {} {} {}\n", function.name, format->name, tally.digest,
+                 to_hex(tally.worst_rank), tally.findings, tally.histogram);
     }
   }
 }

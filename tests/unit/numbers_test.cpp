@@ -46,6 +46,13 @@ TEST_CASE("rounding to float agrees with the processor and with MPFR") {
   }
 }
 
+TEST_CASE("hex floats are spelled alike with every version of fmt") {
+  CHECK(to_hex(0.0) == "0x0p+0");
+  CHECK(to_hex(-0.0) == "-0x0p+0");
+  CHECK(to_hex(0x1p-1074) == "0x0.0000000000001p-1022");
+  CHECK(to_hex(-0x1.fffffffffffffp+1023) == "-0x1.fffffffffffffp+1023");
+}
+
 TEST_CASE("numbers read back from hex and from decimal, and the hex is C's") {
   Random random(2);
   for (const Format* format : all_formats) {

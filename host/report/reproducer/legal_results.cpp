@@ -204,7 +204,7 @@ class Prober {
 }  // namespace
 
 std::string c_literal(const Format& format, double value) {
-  if (std::isfinite(value)) return fmt::format("{:a}{}", value, format.narrow() ? "f" : "");
+  if (std::isfinite(value)) return to_hex(value) + (format.narrow() ? "f" : "");
   return std::string(std::signbit(value) ? "-" : "") + (std::isnan(value) ? "NAN" : "INFINITY");
 }
 

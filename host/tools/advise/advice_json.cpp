@@ -4,6 +4,7 @@
 #include "host/report/page.hpp"
 #include "host/tools/advise/advice.hpp"
 #include "pages/sources.hpp"
+#include "reference/numbers/text.hpp"
 
 namespace clprec {
 namespace {
@@ -11,7 +12,6 @@ namespace {
 Json error_of(std::optional<double> error) {
   return error && !std::isnan(*error) ? Json(std::min(*error, largest_double)) : Json();
 }
-std::string hex(double value) { return fmt::format("{:a}", value); }
 
 Json list_of(const auto& items, auto to_item) {
   Json list = Json::array();
@@ -22,7 +22,7 @@ Json list_of(const auto& items, auto to_item) {
 Json method_json(const Method& m) {
   return {{"type", m.type},
           {"name", m.name},
-          {"value", hex(m.value)},
+          {"value", to_hex(m.value)},
           {"rel_error", error_of(m.rel_error)},
           {"abs_error", error_of(m.abs_error)},
           {"meets", m.meets},
@@ -61,9 +61,9 @@ Json type_json(const Advice& advice, const TypeAdvice& t) {
        {"overflows", t.overflows},
        {"underflows", t.underflows},
        {"worst",
-        {{"args", list_of(t.worst->inputs, hex)},
-         {"got", hex(t.worst->got)},
-         {"exact", hex(t.worst->exact)}}},
+        {{"args", list_of(t.worst->inputs, [](double input) { return to_hex(input); })},
+         {"got", to_hex(t.worst->got)},
+         {"exact", to_hex(t.worst->exact)}}},
        {"missed", list_of(t.missed,
                           [&](const InputInterval& s) {
                             Json item = stretch_json(s);
@@ -95,7 +95,7 @@ Json json_of(const Advice& advice) {
                  {"undefined", advice.undefined},
                  {"unsettled", advice.unsettled}});
   } else {
-    json.update({{"exact", hex(*advice.exact)},
+    json.update({{"exact", to_hex(*advice.exact)},
                  {"condition", error_of(advice.condition)},
                  {"host", list_of(advice.host, method_json)}});
   }

@@ -44,7 +44,7 @@ class Writer {
 
   std::string literal(double value) const {
     if (std::isinf(value)) return "(REAL)INFINITY";
-    return type_.type == Type::f64 ? fmt::format("{:a}", value) : fmt::format("(REAL){:a}f", value);
+    return type_.type == Type::f64 ? to_hex(value) : fmt::format("(REAL){}f", to_hex(value));
   }
 
   /// Whole numbers have no type to be rounded to.

@@ -4,6 +4,7 @@
 #include "host/support/arrays/array.hpp"
 #include "host/support/terminal.hpp"
 #include "host/tools/compare/comparison.hpp"
+#include "reference/numbers/text.hpp"
 
 namespace clprec {
 namespace {
@@ -181,8 +182,8 @@ std::string json_document(const ArrayComparison& c) {
   }
   for (const Mismatch& one : d.worst)
     json["worst"].push_back({{"index", one.index},
-                             {"a", fmt::format("{:a}", one.a)},
-                             {"b", fmt::format("{:a}", one.b)},
+                             {"a", to_hex(one.a)},
+                             {"b", to_hex(one.b)},
                              {"ulp", capped(one.ulp)}});
   return document(json);
 }

@@ -4,6 +4,7 @@
 #include "host/worker/screen/screen_source.hpp"
 #include "reference/catalogue/catalogue.hpp"
 #include "reference/numbers/big.hpp"
+#include "reference/numbers/text.hpp"
 
 namespace clprec {
 
@@ -37,7 +38,8 @@ std::string check_operations(Session& session) {
     const std::array wanted{x + y, x - y, x * y, x / y, std::fma(x, y, z), std::sqrt(x), x * y + z};
     for (std::size_t k = 0; k < names.size(); ++k) {
       if (same_value(results[i * names.size() + k], wanted.at(k))) continue;
-      return fmt::format("its double {} is wrong at ({:a}, {:a}, {:a})", names.at(k), x, y, z);
+      return fmt::format("its double {} is wrong at ({}, {}, {})", names.at(k), to_hex(x),
+                         to_hex(y), to_hex(z));
     }
   }
   return "";
