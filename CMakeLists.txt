@@ -29,6 +29,11 @@ pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef)
 set(GENERATED_DIR ${PROJECT_BINARY_DIR}/generated)
 include_directories(${PROJECT_SOURCE_DIR} ${GENERATED_DIR})
 add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${CLPREC_WERROR}>:-Werror>)
+# From GCC 13 these two give false alarms: for a reference returned by a call that also takes a
+# temporary, and for std::optional::emplace.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  add_compile_options(-Wno-dangling-reference -Wno-maybe-uninitialized)
+endif()
 # The judge's arithmetic must be done as written. The last two change no value, and let loops with
 # comparisons and square roots vectorise.
 add_compile_options(-fno-fast-math -ffp-contract=off -fno-trapping-math -fno-math-errno)

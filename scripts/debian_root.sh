@@ -23,11 +23,12 @@ make_debian_root() {
 }
 
 # in_debian_root FOLDER COMMANDS
-# Runs bash commands in /clprec there. The mounts are private, so they vanish when the commands end.
+# Runs bash commands in /clprec there, keeping only PoCL's variables of the environment. The mounts
+# are private, so they vanish when the commands end.
 in_debian_root() {
   # shellcheck disable=SC2016  # The inner shell expands these.
   unshare --mount bash -ec '
     for shared in proc sys dev; do mount --rbind "/$shared" "$1/$shared"; done
     exec chroot "$1" env -i HOME=/root PATH=/usr/sbin:/usr/bin:/sbin:/bin LANG=C.UTF-8 \
-      bash -ec "cd /clprec; $2"' bash "$@"
+      $(env | grep ^POCL_) bash -ec "cd /clprec; $2"' bash "$@"
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "reference/numbers/text.hpp"
+
 namespace clprec {
 namespace {
 

@@ -57,7 +57,8 @@ constexpr const IntegerType& integer_type(Kind kind, const Format& format) {
   if (kind >= Kind::int8)
     return integer_types[static_cast<int>(kind) - static_cast<int>(Kind::int8)];
   const int bytes = kind == Kind::integer ? 4 : format.bytes;
-  return integer_types[2 * std::countr_zero(static_cast<unsigned>(bytes)) +
+  // No type has over 8 bytes. The `| 8` shows GCC that the index is in range.
+  return integer_types[2 * std::countr_zero(static_cast<unsigned>(bytes) | 8) +
                        (kind == Kind::code ? 1 : 0)];
 }
 
