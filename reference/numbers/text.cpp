@@ -2,10 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <array>
 #include <cctype>
 #include <charconv>
-#include <cstdio>
 
 #include "reference/numbers/big.hpp"
 
@@ -93,9 +91,8 @@ ParsedNumber parse_number(Kind kind, const Format& format, std::string_view text
 }
 
 std::string to_hex(double value) {
-  std::array<char, 32> text{};
-  const int length = std::snprintf(text.data(), text.size(), "%a", value);
-  return {text.data(), static_cast<std::size_t>(length)};
+  if (value == 0) return std::signbit(value) ? "-0x0p+0" : "0x0p+0";
+  return fmt::format("{:a}", value);
 }
 
 std::string to_hex(Kind kind, const Format& format, Bits bits) {
