@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <future>
+#include <shared_mutex>
 
 #include "host/support/cores.hpp"
 #include "host/support/stopwatch.hpp"
@@ -77,20 +78,33 @@ class Sweep {
         launcher_.reserve(thread, capacity, launches.size(), separate_queue);
       }
       if (!chunk->enumerate_from) inputs_.fill(chunk->first, chunk->size, workspace.host_inputs());
-      launcher_.send(workspace, *chunk);
+      run_chunk(workspace, *chunk, separate_queue, launches);
       double slowest = 0;
       for (std::size_t slot = 0; slot < launches.size(); ++slot) {
-        launches[slot] = launcher_.run(workspace, slot, *chunk);
         share.device_seconds[slot] += launches[slot].seconds;
         share.kernel_seconds[slot] += launches[slot].kernel_seconds;
         slowest = std::max(slowest, launches[slot].seconds);
-        report();
       }
       schedule_.record(*chunk, slowest);
       judge_chunk(judge, workspace, *chunk, launches, share.tallies);
     }
     share.audited = judge.audited();
     return share;
+  }
+
+  /// A chunk that is larger than every earlier one runs alone. A driver may load the kernel anew
+  /// for it, and PoCL 3.1 can abort if another queue is running that kernel meanwhile.
+  void run_chunk(Workspace& workspace, const Chunk& chunk, bool separate_queue,
+                 std::vector<Launched>& launches) {
+    std::unique_lock alone(device_mutex_, std::defer_lock);
+    std::shared_lock beside_others(device_mutex_, std::defer_lock);
+    if (separate_queue) chunk.size > largest_run_ ? alone.lock() : beside_others.lock();
+    launcher_.send(workspace, chunk);
+    for (std::size_t slot = 0; slot < launches.size(); ++slot) {
+      launches[slot] = launcher_.run(workspace, slot, chunk);
+      report();
+    }
+    if (alone) largest_run_ = std::max(largest_run_.load(), chunk.size);
   }
 
   void judge_chunk(BlockJudge& judge, const Workspace& workspace, const Chunk& chunk,
@@ -122,6 +136,9 @@ class Sweep {
   std::size_t threads_;
   Schedule schedule_;
   std::atomic<std::uint64_t> judged_ = 0;
+  std::shared_mutex device_mutex_;
+  /// The size of the largest chunk that has run on a separate queue.
+  std::atomic<std::size_t> largest_run_ = 0;
 };
 
 }  // namespace
