@@ -28,7 +28,7 @@ std::vector<std::string> by_first_word(const std::vector<std::string>& names) {
     if (size != 0)
       shown.push_back(merged ? fmt::format("{}* ({})", stem(name), std::exchange(size, 0)) : name);
   }
-  return at_most(shown, 120);
+  return shown;
 }
 
 /// Adds the failing functions that `text` does not name, before its closing blank line.
