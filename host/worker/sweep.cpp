@@ -53,6 +53,12 @@ class Sweep {
                     budget / threads_ / launcher_.bytes_per_input());
   }
 
+  /// Whether each thread has a queue of its own. Between the short commands of one queue, a CPU's
+  /// cores would be idle a fifth of the time.
+  bool separate_queues() const {
+    return launcher_.on_cpu() && inputs_.size() > 16 * Schedule::fixed_inputs;
+  }
+
   SweepTotals guarded_work(std::size_t thread) {
     try {
       SweepTotals share = work(thread);
@@ -69,16 +75,14 @@ class Sweep {
     BlockJudge judge(launcher_.rules(), use_screen_);
     std::vector<Launched> launches(job_.widths.size());
     std::size_t capacity = 0;
-    // Between the short commands of one queue, a CPU's cores would be idle a fifth of the time.
-    const bool separate_queue = launcher_.on_cpu() && inputs_.size() > 16 * Schedule::fixed_inputs;
-    Workspace& workspace = launcher_.reserve(thread, capacity, launches.size(), separate_queue);
+    Workspace& workspace = launcher_.reserve(thread, capacity, launches.size(), separate_queues());
     while (const auto chunk = schedule_.next()) {
       if (capacity < schedule_.capacity(*chunk)) {
         capacity = schedule_.capacity(*chunk);
-        launcher_.reserve(thread, capacity, launches.size(), separate_queue);
+        launcher_.reserve(thread, capacity, launches.size(), separate_queues());
       }
       if (!chunk->enumerate_from) inputs_.fill(chunk->first, chunk->size, workspace.host_inputs());
-      run_chunk(workspace, *chunk, separate_queue, launches);
+      run_chunk(workspace, *chunk, launches);
       double slowest = 0;
       for (std::size_t slot = 0; slot < launches.size(); ++slot) {
         share.device_seconds[slot] += launches[slot].seconds;
@@ -94,11 +98,10 @@ class Sweep {
 
   /// A chunk that is larger than every earlier one runs alone. A driver may load the kernel anew
   /// for it, and PoCL 3.1 can abort if another queue is running that kernel meanwhile.
-  void run_chunk(Workspace& workspace, const Chunk& chunk, bool separate_queue,
-                 std::vector<Launched>& launches) {
+  void run_chunk(Workspace& workspace, const Chunk& chunk, std::vector<Launched>& launches) {
     std::unique_lock alone(device_mutex_, std::defer_lock);
     std::shared_lock beside_others(device_mutex_, std::defer_lock);
-    if (separate_queue) chunk.size > largest_run_ ? alone.lock() : beside_others.lock();
+    if (separate_queues()) chunk.size > largest_run_ ? alone.lock() : beside_others.lock();
     launcher_.send(workspace, chunk);
     for (std::size_t slot = 0; slot < launches.size(); ++slot) {
       launches[slot] = launcher_.run(workspace, slot, chunk);
