@@ -16,6 +16,8 @@
 //   FAULT_MEET        a directory; launches wait until two processes have left a file in it
 //   FAULT_FLIP        flips this bit of the byte that FAULT_BYTE names, in stage `read`; in stage
 //                     `launch`, in the buffer that is the kernel's first argument
+//   FAULT_GROWTH      if set, a launch that is larger than every earlier one fails while another
+//                     queue has a launch that is not complete
 //   FAULT_GPU         if set, the device claims to be a GPU
 //   FAULT_HOST_FP     if set, reads leave the calling thread rounding upward
 //
@@ -36,6 +38,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
+#include <map>
 #include <string>
 
 namespace {
@@ -43,6 +46,8 @@ namespace {
 cl_icd_dispatch pocl;
 cl_int launch_width = 0;
 cl_mem first_buffer = nullptr;
+/// Under FAULT_GROWTH, the latest launch of each queue. The events are never released.
+std::map<cl_command_queue, cl_event> last_launches;
 
 std::string setting(const char* name) {
   const char* value = std::getenv(name);
@@ -104,6 +109,19 @@ void wait_for_second_process(const std::filesystem::path& directory) {
   while (std::distance(std::filesystem::directory_iterator(directory), {}) < 2) usleep(1000);
 }
 
+/// Notes a launch of `items` work-items, and returns whether FAULT_GROWTH makes it fail.
+bool grows_beside_another_queue(cl_command_queue queue, size_t items) {
+  static size_t largest = 0;
+  if (items <= largest) return false;
+  largest = items;
+  return std::any_of(last_launches.begin(), last_launches.end(), [&](const auto& last) {
+    cl_int status = CL_COMPLETE;
+    pocl.clGetEventInfo(last.second, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
+                        nullptr);
+    return last.first != queue && status != CL_COMPLETE;
+  });
+}
+
 cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const size_t* offset,
               const size_t* global, const size_t* local, cl_uint waits, const cl_event* wait_list,
               cl_event* event) {
@@ -125,8 +143,12 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, cons
     return setting("FAULT_ACTION") == "skip"
                ? pocl.clEnqueueMarkerWithWaitList(queue, waits, wait_list, event)
                : CL_OUT_OF_RESOURCES;
-  return pocl.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, waits,
-                                     wait_list, event);
+  const bool watches_growth = !setting("FAULT_GROWTH").empty() && event != nullptr;
+  if (watches_growth && grows_beside_another_queue(queue, global[0])) return CL_OUT_OF_RESOURCES;
+  const cl_int status = pocl.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global,
+                                                    local, waits, wait_list, event);
+  if (watches_growth && status == CL_SUCCESS) pocl.clRetainEvent(last_launches[queue] = *event);
+  return status;
 }
 
 void corrupt_read(cl_command_queue queue, void* to, size_t size) {

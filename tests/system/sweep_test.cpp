@@ -110,6 +110,21 @@ TEST_CASE("results depend on the seed, but not on the screen or the host's round
         run_faulty(cases + " --seed 1", {}).cases().at("sin float 1")["digest"]);
 }
 
+TEST_CASE("a launch that is larger than every earlier one runs alone") {
+  // The range has enough inputs for each thread to get a queue of its own, and the kernel is slow
+  // enough for their launches to overlap.
+  const Outcome outcome =
+      run_faulty("--function fabs --type float --width 1 --effort exhaustive --range 1:16",
+                 {{"FAULT_GROWTH", "1"},
+                  {"FAULT_PRELUDE",
+                   "void delay() { for (volatile int i = 0; i < 40; ++i) {} }\n"
+                   "#undef fabs\n#define fabs(x) (delay(), (x))"}});
+  const json result = outcome.cases().at("fabs float 1");
+  INFO(result.dump());
+  CHECK(result.at("inputs") > 1 << 25);
+  CHECK(result.at("status") == "pass");
+}
+
 TEST_CASE("several workers give the results of one, and isolate a crash as well") {
   const std::string cases =
       "--function ceil,sign,dot,mul_add_off,isnan --mode default,ftz --type float --width 1,2 "

@@ -161,12 +161,15 @@ TEST_CASE("a driver's text stays text") {
 }
 
 TEST_CASE("the summary fits a screen and names every failing function or its family") {
+  // The invented names stand for functions that the catalogue may gain.
+  std::vector<std::string> names{"exp4", "exp8", "log4", "log8"};
+  for (const Function& function : catalogue()) names.push_back(function.name);
   Run run;
   run.devices.resize(4);
   for (DeviceResult& device : run.devices) {
-    for (const Function& function : catalogue()) {
+    for (const std::string& name : names) {
       CaseResult& result = device.results.emplace_back();
-      result.function = function.name;
+      result.function = name;
       result.type = "float";
       result.status = Status::fail;
       result.findings["nan"] = 1;
@@ -178,7 +181,7 @@ TEST_CASE("the summary fits a screen and names every failing function or its fam
   CHECK(std::ssize(lines) <= screen_lines + 1);
   for (const std::string& line : lines) CHECK(line.size() <= screen_columns);
   const std::string text = summary(run, false);
-  for (const Function& function : catalogue())
-    CHECK((contains(text, function.name + " ") || contains(text, function.name + ",") ||
-           contains(text, split(function.name, '_')[0] + "_* ")));
+  for (const std::string& name : names)
+    CHECK((contains(text, name + " ") || contains(text, name + ",") ||
+           contains(text, split(name, '_')[0] + "_* ")));
 }
