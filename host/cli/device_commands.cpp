@@ -59,9 +59,10 @@ Command soak_command() {
   options.seconds = 60;
   command.add({"--seconds", "N", "How long to go on (default 60)"}, options.seconds,
               positive_number("a positive number of seconds"));
-  command.add_option(
-      {"--memory", "SIZE", "How much to test, such as 50% or 4G (default 80%, but 256M on a CPU)"},
-      {}, [&options](const std::string& text) { store_memory(text, options); });
+  command.add_option({"--memory", "SIZE",
+                      "How much to test, such as 50% or 4G (default 80%, but 256M of memory shared "
+                      "with the host)"},
+                     {}, [&options](const std::string& text) { store_memory(text, options); });
   add_device_options(command, devices);
   command.add_outputs({Document::json});
   command.run = [&] { return outcome_of(soak_devices(devices, options)); };

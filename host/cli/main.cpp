@@ -24,8 +24,10 @@ int main(int argc, char** argv) {
   try {
     const std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
     if (arguments.size() == 2 && arguments[0] == worker_flag) serve(arguments[1]);
-    // A limit on file size is then an error to report, like a full disk.
+    // A limit on file size, or a closed pipe, then fails one write and does not end the program.
     std::signal(SIGXFSZ, SIG_IGN);
+    std::signal(SIGPIPE, SIG_IGN);
+    reserve_standard_descriptors();
     if (arguments.size() == 3 && arguments[0] == "--internal-manuals") {
       OutputFile(arguments[1]).write(man_page());
       OutputFile(arguments[2]).write(bash_completion());

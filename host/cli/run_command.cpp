@@ -30,10 +30,10 @@ void add_sweep_options(Command& command, RunConfig& config) {
   command.add(
       {"--screen", "SCREEN", "auto (default), host or device; off sends every result to MPFR"},
       config.screen, one_of<ScreenChoice>(screen_names));
-  Option& search = command.add(
-      {"--search", "SECONDS",
-       "Search this long for each function's worst case, where not every input is tried"},
-      config.search_seconds, non_negative_number("a number of seconds, or 0 for no search"));
+  command.add({"--search", "SECONDS",
+               "Search this long for each function's worst case, where not every input is tried"},
+              config.search_seconds,
+              non_negative_number("a number of seconds, or 0 for no search"));
   command.add({"--workers", "N", "The most processes to compile and run on one device at once"},
               config.workers, whole_number(1, 64));
   Option& inputs =
@@ -46,8 +46,7 @@ void add_sweep_options(Command& command, RunConfig& config) {
               config.impl, impl_name());
   Option& replay =
       command.add({"--replay", "FILE", "Make the calls of a saved run's witnesses again"},
-                  config.replay_file, file_name(FileUse::renewable_input));
-  search.excludes = {&inputs, &range, &replay};
+                  config.replay_file, file_name(FileUse::input));
   range.excludes = {&inputs};
   replay.excludes = {&inputs, &range};
 }
@@ -84,7 +83,7 @@ Command run_command() {
               ValueType<Shard>{read_shard});
   command.add(
       {"--resume", "FILE", "Keep finished cases in this file, and go on from those that it holds"},
-      config.resume_file, file_name(FileUse::renewable_input));
+      config.resume_file, file_name(FileUse::resume));
   command.add({"--reproducer", "DIR", "Write a standalone C program for each failure"},
               config.reproducer_directory, file_name(FileUse::output));
   add_strict(command, config.strict);

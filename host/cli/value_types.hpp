@@ -13,8 +13,8 @@ namespace clprec {
 enum class FileUse : std::uint8_t {
   none,
   input,
-  /// An input that a run continues from, and may therefore replace with its JSON.
-  renewable_input,
+  /// A run continues from the file, and may therefore replace it with its JSON.
+  resume,
   output
 };
 

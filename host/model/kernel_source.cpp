@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "host/model/call_source.hpp"
+#include "host/support/includes.hpp"
 #include "kernels/sources.hpp"
 
 namespace clprec {
@@ -63,6 +64,20 @@ void add_kernel(std::span<const Job> jobs, ProgramSource& program) {
   text += "  }\n}\n";
 }
 
+std::string mode_options(const Job& job, const DeviceInfo& device) {
+  std::string options(text_of(job.mode).options);
+  // The default is OpenCL C 1.x, which has no relaxed bounds.
+  if (is_unsafe(job.mode) && device.has_relaxed_bounds())
+    options += " -cl-std=CL" + device.c_version;
+  return options;
+}
+
+/// The folder of the user's file. Empty if the job includes nothing.
+std::string include_folder(const Job& job) {
+  if (!job.user_code || job.user_code->source.find("include") == std::string::npos) return "";
+  return std::filesystem::absolute(job.user_code->path).parent_path();
+}
+
 }  // namespace
 
 KernelEntry KernelEntry::at_run_time() const {
@@ -105,16 +120,15 @@ std::string pragmas(std::span<const Job> jobs) {
 }
 
 std::string build_options(const Job& job, const DeviceInfo& device) {
-  std::string options(text_of(job.mode).options);
-  // The default is OpenCL C 1.x, which has no relaxed bounds.
-  if (is_unsafe(job.mode) && device.has_relaxed_bounds())
-    options += " -cl-std=CL" + device.c_version;
-  if (job.user_code && job.user_code->source.find("#include") != std::string::npos) {
-    const std::string directory = std::filesystem::absolute(job.user_code->path).parent_path();
-    options +=
-        directory.find(' ') == std::string::npos ? " -I " + directory : " -I \"" + directory + '"';
-  }
-  return options;
+  const std::string folder = include_folder(job);
+  const char* quote = folder.find(' ') == std::string::npos ? "" : "\"";
+  return mode_options(job, device) +
+         (folder.empty() ? "" : fmt::format(" -I {0}{1}{0}", quote, folder));
+}
+
+std::string options_for_driver(const Job& job, const DeviceInfo& device) {
+  const std::string folder = include_folder(job);
+  return mode_options(job, device) + (folder.empty() ? "" : include_option(folder));
 }
 
 std::size_t batch_length(std::span<const Job> jobs, bool share) {

@@ -17,7 +17,10 @@ std::string pragma_for(const Format& format);
 /// The pragmas that a program of these jobs starts with.
 std::string pragmas(std::span<const Job> jobs);
 
+/// As a person would type them, for a witness.
 std::string build_options(const Job& job, const DeviceInfo& device);
+/// The same options in a form that every driver reads, which is valid while this process lives.
+std::string options_for_driver(const Job& job, const DeviceInfo& device);
 
 /// How to launch one job's code. A kernel's first argument, the choice, selects a job and a width.
 /// One buffer follows for each input, and then one for each output.

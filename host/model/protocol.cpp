@@ -121,6 +121,7 @@ void fields(TaskResult& v, auto field) {
   field("kernels", v.kernels);
   field("memory_bytes", v.memory_bytes);
   field("largest_buffer", v.largest_buffer);
+  field("shares_memory", v.shares_memory);
   field("seconds", v.seconds);
 }
 

@@ -82,6 +82,8 @@ struct TaskResult {
   std::vector<KernelInfo> kernels;
   std::uint64_t memory_bytes = 0;
   std::uint64_t largest_buffer = 0;
+  /// The device uses the host's memory, as an integrated GPU does.
+  bool shares_memory = false;
   /// How long each launch took.
   std::vector<double> seconds;
   /// The final bytes of each buffer with `is_read`, and an empty string for any other.

@@ -5,6 +5,7 @@
 
 #include "host/model/json_types.hpp"
 #include "host/model/strictness.hpp"
+#include "host/report/diff.hpp"
 #include "host/report/faults/faults.hpp"
 #include "host/report/merge.hpp"
 #include "host/support/fingerprint.hpp"
@@ -157,41 +158,79 @@ Run parse_resume_file(std::string_view text) {
   return run;
 }
 
-}  // namespace
-
-Run parse_run(std::string_view text) {
+/// One run, or the list of runs that `clprec report --json` writes.
+std::vector<Run> parse_runs(std::string_view text) {
   if (trimmed(text).empty()) throw InputError("it is empty");
   if (text.find("\"format\"") == std::string_view::npos) {
     check_shape(text.substr(0, 1 << 20));
     throw InputError(foreign);
   }
-  Run run = text.starts_with(resume_start) ? parse_resume_file(text) : run_of(parse(text));
-  check(run);
-  return run;
+  std::vector<Run> runs;
+  if (text.starts_with(resume_start)) {
+    runs.push_back(parse_resume_file(text));
+  } else if (const Json json = parse(text); json.contains("runs") && json["runs"].is_array()) {
+    for (const Json& run : json["runs"]) runs.push_back(run_of(run));
+  } else {
+    runs.push_back(run_of(json));
+  }
+  if (runs.empty()) throw InputError(foreign);
+  std::for_each(runs.begin(), runs.end(), check);
+  return runs;
 }
 
-Run load_run(const std::string& path) {
+/// One run with the devices of all `runs`.
+Run joined(std::vector<Run> runs) {
+  Run all = std::move(runs.front());
+  for (Run& run : std::span(runs).subspan(1)) {
+    std::string problem = why_inputs_differ(all, run);
+    if (run.strict != all.strict) problem = "only one was made with --strict";
+    if (run.rules != all.rules) problem = "different versions of clprec judged them";
+    if (run.shard != all.shard) problem = "they are different shards";
+    if (!problem.empty())
+      throw InputError(
+          fmt::format("it holds {} runs that cannot be taken for one: {}", runs.size(), problem));
+    std::move(run.devices.begin(), run.devices.end(), std::back_inserter(all.devices));
+    all.unavailable.insert(all.unavailable.end(), run.unavailable.begin(), run.unavailable.end());
+    all.unfinished = all.unfinished || run.unfinished;
+    all.diff.reset();
+  }
+  return all;
+}
+
+std::vector<Run> runs_in(const std::string& path) {
   return about_file(path, [&] {
     const std::string text = read_text(path, largest_saved_run);
-    Run run = parse_run(text);
-    run.path = path;
-    run.fingerprint = fingerprint(text);
-    if (text.starts_with(resume_start)) {
-      set_strictness(run, run.strict);
-      finish_run(run);
-      run.unfinished =
-          std::any_of(run.devices.begin(), run.devices.end(),
-                      [&](const DeviceResult& d) { return d.results.size() < run.shard_cases; });
+    std::vector<Run> runs = parse_runs(text);
+    for (Run& run : runs) {
+      run.path = path;
+      run.fingerprint = fingerprint(text);
+      if (text.starts_with(resume_start)) {
+        set_strictness(run, run.strict);
+        finish_run(run);
+        run.unfinished =
+            std::any_of(run.devices.begin(), run.devices.end(),
+                        [&](const DeviceResult& d) { return d.results.size() < run.shard_cases; });
+      }
+      find_faults(run);
     }
-    find_faults(run);
-    return run;
+    return runs;
   });
+}
+
+}  // namespace
+
+Run parse_run(std::string_view text) { return joined(parse_runs(text)); }
+
+Run load_run(const std::string& path) {
+  std::vector<Run> runs = runs_in(path);
+  return about_file(path, [&runs] { return joined(std::move(runs)); });
 }
 
 std::vector<Run> load_runs(const std::vector<std::string>& paths) {
   std::vector<Run> runs;
-  runs.reserve(paths.size());
-  for (const std::string& path : paths) runs.push_back(load_run(path));
+  for (const std::string& path : paths) {
+    for (Run& run : runs_in(path)) runs.push_back(std::move(run));
+  }
   return runs;
 }
 

@@ -15,7 +15,8 @@ inline constexpr std::string_view resume_start = R"({"resume":true,)";
 /// A last line of a resume file that was cut short is left out.
 Run parse_run(std::string_view text);
 
-/// Errors name the path.
+/// Errors name the path. Of a file from `clprec report --json`, `load_run` makes one run with all
+/// the devices, and `load_runs` gives each run.
 Run load_run(const std::string& path);
 std::vector<Run> load_runs(const std::vector<std::string>& paths);
 

@@ -8,6 +8,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "host/support/file_guard.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
@@ -26,6 +27,7 @@ std::string environment(const char* name) {
 
 /// An .icd file names its library on its first line that is neither blank nor a comment.
 Icd read_icd_file(const std::string& path, Origin origin) {
+  guard_input(path, "a driver's .icd file");
   std::ifstream file(path, std::ios::binary);
   std::string text(longest_icd_file + 1, '\0');
   file.read(text.data(), static_cast<std::streamsize>(text.size()));

@@ -72,6 +72,12 @@ void keep_shard(const Shard& shard, std::vector<Job>& jobs) {
 }  // namespace
 
 RunPlan plan_run(const RunConfig& config) {
+  const char* chooser = config.inputs_file       ? "--inputs"
+                        : config.replay_file     ? "--replay"
+                        : !config.ranges.empty() ? "--range"
+                                                 : nullptr;
+  if (config.search_seconds > 0.0 && chooser != nullptr)
+    throw InputError(fmt::format("--search excludes {}; see --help", chooser));
   RunPlan plan;
   plan.jobs = selected_jobs(config);
   plan.settings = {.effort = config.effort,

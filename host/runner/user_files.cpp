@@ -6,6 +6,7 @@
 #include <set>
 
 #include "host/support/fingerprint.hpp"
+#include "host/support/includes.hpp"
 #include "host/support/text_file.hpp"
 #include "reference/numbers/text.hpp"
 
@@ -77,6 +78,7 @@ void use_ranges(const std::vector<std::string>& ranges, RunPlan& plan) {
 UserCode use_impl(const ImplName& impl, std::span<Job> jobs) {
   UserCode code{impl.path, impl.function,
                 about_file(impl.path, [&] { return read_text(impl.path, largest_source); })};
+  read_included_files(code.path, code.source, {});
   for (Job& job : jobs) {
     if (job.function != jobs[0].function || job.format != jobs[0].format)
       throw InputError("--impl needs one --function and one --type");

@@ -8,6 +8,8 @@
 #include <cstring>
 #include <filesystem>
 
+#include "host/support/file_guard.hpp"
+#include "reference/numbers/choices.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
@@ -25,13 +27,16 @@ int write_all(int descriptor, std::string_view content) {
   return 0;
 }
 
-/// Unlike fs::canonical, also follows a link to a file that does not exist yet.
-fs::path past_links(fs::path path) {
+/// The descriptor of this process that a path such as /dev/stderr or /dev/fd/3 names.
+std::optional<int> descriptor_named(const std::string& path) {
+  if (path == "-") return STDOUT_FILENO;
   std::error_code error;
-  for (int hops = 0; hops < 40 && fs::is_symlink(path, error); ++hops) {
-    path = path.parent_path() / fs::read_symlink(path, error);
+  const fs::path descriptors = fs::canonical("/proc/self/fd", error);
+  for (const fs::path& link : link_chain(path)) {
+    if (!descriptors.empty() && fs::canonical(link.parent_path(), error) == descriptors)
+      return whole_text_as<int>(link.filename().string());
   }
-  return path;
+  return std::nullopt;
 }
 
 mode_t mode_for(const std::string& path) {
@@ -44,9 +49,11 @@ mode_t mode_for(const std::string& path) {
 
 }  // namespace
 
-OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
-  if (path_ == "/dev/stdout") path_ = "-";
-  if (is_standard_output()) return;
+OutputFile::OutputFile(std::string path, const std::string& role)
+    : path_(std::move(path)), descriptor_(descriptor_named(path_)) {
+  check_output(path_ == "-" ? "/dev/stdout" : path_, role);
+  if (descriptor_ && fcntl(*descriptor_, F_GETFD) < 0) fail(errno);
+  if (descriptor_) return;
   if (path_.empty()) throw InputError("the output file's name is empty");
   std::error_code error;
   const fs::file_status status = fs::status(path_, error);
@@ -54,10 +61,23 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)) {
   if (fs::is_directory(status) || path_.ends_with('/')) fail(EISDIR);
   if (fs::exists(status) && access(path_.c_str(), W_OK) != 0) fail(errno);
   if (fs::exists(status) && !fs::is_regular_file(status)) return;
-  target_ = past_links(path_);
+  target_ = link_chain(path_).back();
   std::string trial;
   close(open_temporary(trial));
   unlink(trial.c_str());
+}
+
+void print_summary(std::string_view text) {
+  const int error = write_all(STDOUT_FILENO, text);
+  if (error != 0 && error != EPIPE && error != EBADF)
+    throw InputError(fmt::format("cannot write standard output: {}", std::strerror(error)));
+}
+
+void reserve_standard_descriptors() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(descriptor, F_GETFD) < 0)
+      open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
 }
 
 void prepare_directory(const std::string& directory) {
@@ -66,7 +86,7 @@ void prepare_directory(const std::string& directory) {
   if (error)
     throw InputError(
         fmt::format("cannot create the directory '{}': {}", directory, error.message()));
-  const OutputFile trial(directory + "/trial");
+  const OutputFile trial(directory + "/.clprec-trial");
 }
 
 void OutputFile::fail(int error) const {
@@ -86,11 +106,11 @@ int OutputFile::open_temporary(std::string& name) const {
 void OutputFile::write(std::string_view content) const {
   if (target_.empty()) {
     const int descriptor =
-        is_standard_output() ? dup(STDOUT_FILENO) : open(path_.c_str(), O_WRONLY | O_CLOEXEC);
+        descriptor_ ? dup(*descriptor_) : open(path_.c_str(), O_WRONLY | O_CLOEXEC);
     if (descriptor < 0) fail(errno);
     const int error = write_all(descriptor, content);
     close(descriptor);
-    if (error != 0) fail(error);
+    if (error != 0 && error != EPIPE) fail(error);
     return;
   }
   std::string temporary;

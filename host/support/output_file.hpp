@@ -1,6 +1,7 @@
 // A file that is either written whole or left as it was.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -9,12 +10,14 @@ namespace clprec {
 class OutputFile {
  public:
   /// "-" is standard output. Throws InputError now, before any long work, if `path` cannot be
-  /// written.
-  explicit OutputFile(std::string path);
+  /// written, or if file_guard.hpp knows it in another role.
+  explicit OutputFile(std::string path, const std::string& role = "an output");
 
-  bool is_standard_output() const { return path_ == "-"; }
+  bool is_standard_output() const { return descriptor_ == 1; }
+  /// The path names a descriptor, as /dev/stderr does. Its file is written to, and never replaced.
+  bool is_descriptor() const { return descriptor_.has_value(); }
 
-  /// Throws InputError.
+  /// Throws InputError, but not for a pipe whose reader has gone.
   void write(std::string_view content) const;
 
  private:
@@ -23,10 +26,18 @@ class OutputFile {
   [[noreturn]] void fail(int error) const;
 
   std::string path_;
-  /// Where `path_` leads, past symbolic links. Empty for a pipe or device, which is written in
-  /// place.
+  std::optional<int> descriptor_;
+  /// Where `path_` leads, past symbolic links. Empty for a descriptor, pipe or device, which is
+  /// written in place.
   std::string target_;
 };
+
+/// Prints to standard output, unless that is closed or its reader has gone. Throws InputError.
+void print_summary(std::string_view text);
+
+/// Keeps the numbers of closed standard descriptors from going to the files that are opened next.
+/// Reading or writing them still fails.
+void reserve_standard_descriptors();
 
 /// Creates the directory and checks that it can be written. Throws InputError.
 void prepare_directory(const std::string& directory);

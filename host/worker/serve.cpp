@@ -111,7 +111,7 @@ class Server {
     const ProgramSource source = program_source(jobs, request.settings.shares_kernels());
     cl::Program program;
     try {
-      program = session_->build(source.text, build_options(jobs[0], session_->info()));
+      program = session_->build(source.text, options_for_driver(jobs[0], session_->info()));
     } catch (const BuildFailure& failure) {
       send({.kind = Event::Kind::rejected, .jobs = places, .text = failure.what()});
       return {};

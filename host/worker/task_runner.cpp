@@ -56,6 +56,10 @@ void TaskRunner::describe(cl::Program program, const Task& task, TaskResult& res
   const cl::Device& device = session_.device();
   result.memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>();
   result.largest_buffer = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
+  // OpenCL 2.0 deprecates the query, so a driver may refuse it.
+  cl_bool is_unified = CL_FALSE;
+  clGetDeviceInfo(device(), CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof is_unified, &is_unified, nullptr);
+  result.shares_memory = is_unified == CL_TRUE;
   std::vector<cl::Kernel> kernels;
   if (program.getInfo<CL_PROGRAM_NUM_KERNELS>() != 0) program.createKernels(&kernels);
   for (const cl::Kernel& kernel : kernels) {

@@ -33,7 +33,8 @@ class ReproducerFiles {
     ++count;
     ++written;
     OutputFile(
-        fmt::format("{}/{}{}.c", directory_, name, count == 1 ? "" : fmt::format("-{}", count)))
+        fmt::format("{}/{}{}.c", directory_, name, count == 1 ? "" : fmt::format("-{}", count)),
+        "a file of --reproducer")
         .write(c_program(device, result, witness, *call));
   }
 

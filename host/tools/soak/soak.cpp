@@ -10,6 +10,7 @@
 #include "host/runner/run_task.hpp"
 #include "host/support/stopwatch.hpp"
 #include "kernels/sources.hpp"
+#include "reference/numbers/text.hpp"
 
 namespace clprec {
 namespace {
@@ -79,14 +80,12 @@ class SoakLoop {
     group_ = group_size_for(target_, task_.source, 256);
     soak_.memory_bytes = limits.memory_bytes;
     const auto all = static_cast<double>(limits.memory_bytes);
-    // A CPU's memory is the host's.
-    const double wanted =
-        options_.bytes.value_or(options_.share ? *options_.share * all
-                                : on_cpu_      ? std::min<double>(all / 8, largest_buffer)
-                                               : 0.8 * all);
+    const double wanted = options_.bytes.value_or(options_.share ? *options_.share * all
+                                                  : on_cpu_ || limits.shares_memory
+                                                      ? std::min<double>(all / 8, largest_buffer)
+                                                      : 0.8 * all);
     soak_.tested_bytes =
-        std::max<std::uint64_t>(static_cast<std::uint64_t>(std::min(wanted, all)) / mebibyte, 1) *
-        mebibyte;
+        std::max<std::uint64_t>(static_cast<std::uint64_t>(wanted) / mebibyte, 1) * mebibyte;
     buffer_bytes_ = std::bit_floor(std::min<std::uint64_t>(limits.largest_buffer, largest_buffer));
     task_.buffers = {{.bytes = items() * result_names.size() * 4, .is_read = true},
                      {.bytes = 16 * (DeviceSoak::most_listed + 1), .is_read = true}};
@@ -171,6 +170,21 @@ class SoakLoop {
   Stopwatch clock_;
 };
 
+void reject_excess_memory(const Target& target, const SoakOptions& options) {
+  if (!options.bytes || !target.info.unusable.empty()) return;
+  try {
+    WorkerProcess worker = target.worker->sibling();
+    Target copy = target;
+    copy.worker = &worker;
+    const std::uint64_t all = run_internal_task(copy, {"kernel void nothing() {}"}).memory_bytes;
+    if (*options.bytes <= static_cast<double>(all)) return;
+    throw InputError(fmt::format("--memory asks for {:.0f} MiB, but {} has only {} MiB",
+                                 *options.bytes / mebibyte, target.info.name, all / mebibyte));
+  } catch (const WorkerLost&) {
+    return;  // The soak meets the same failure, and reports it.
+  }
+}
+
 void compare_twins(std::vector<DeviceSoak>& devices) {
   for (DeviceSoak& device : devices) {
     const auto first =
@@ -190,6 +204,7 @@ void compare_twins(std::vector<DeviceSoak>& devices) {
 }  // namespace
 
 std::vector<DeviceSoak> soak(const std::vector<Target>& targets, const SoakOptions& options) {
+  for (const Target& target : targets) reject_excess_memory(target, options);
   std::vector<std::future<DeviceSoak>> running;
   running.reserve(targets.size());
   for (const Target& target : targets) {

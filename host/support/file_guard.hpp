@@ -1,0 +1,27 @@
+// The guard that keeps an output from replacing an input, or another output. It knows a file by
+// its identity, so links and other spellings of a path make no difference.
+//
+// A `role` says what a file is for, as messages name it: "--json", or "an input".
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace clprec {
+
+/// Whether both paths lead to one regular file, or would once it is written.
+bool is_one_file(const std::string& a, const std::string& b);
+
+/// Both hold until the process ends. They throw InputError if the file has another role too, and
+/// one of the two is that of an output.
+void guard_input(const std::string& path, const std::string& role);
+void guard_output(const std::string& path, const std::string& role);
+
+/// Throws as `guard_output` does, but leaves the file free for other outputs.
+void check_output(const std::string& path, const std::string& role);
+
+/// `path`, and each path that its symbolic links lead through. The last need not exist.
+std::vector<std::filesystem::path> link_chain(const std::filesystem::path& path);
+
+}  // namespace clprec
