@@ -57,11 +57,17 @@ def compare(runner: Runner) -> None:
             for count in (10**7, 10**8)]
     peer = python(runner, NUMPY, floats(runner, 10**8), floats(runner, 10**8, 2))
     runner.check("compare 10^8 floats, half of which differ", f"{runs[1].seconds:.2f} s",
-                 f"{peer.seconds:.2f} s (NumPy, {peer.peak_mib:.0f} MiB)",
-                 runs[1].seconds < peer.seconds)
+                 f"a third of {peer.seconds:.2f} s (NumPy, {peer.peak_mib:.0f} MiB)",
+                 3 * runs[1].seconds <= peer.seconds)
     runner.check("its memory", f"{runs[1].peak_mib:.0f} MiB",
                  f"{runs[0].peak_mib:.0f} MiB, as for 10^7",
                  runs[1].peak_mib < runs[0].peak_mib + 2)
+    line = runner.scratch / "line.csv"
+    python(runner, "import sys; open(sys.argv[1], 'w').write('1.5,' * 15_000_000)", line)
+    run = timed([runner.programs["clprec"], "compare", str(line), str(line)], runner.environment,
+                {0})
+    runner.check("compare two lines of 60 MB", f"{run.seconds:.1f} s, {run.peak_mib:.0f} MiB",
+                 "five times a line", run.peak_mib * 2**20 <= 5 * 60e6)
 
 
 def main() -> int:

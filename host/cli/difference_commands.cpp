@@ -3,7 +3,7 @@
 
 #include "host/cli/commands.hpp"
 #include "host/cli/shared_options.hpp"
-#include "host/tools/compare/comparison.hpp"
+#include "host/tools/compare/logs.hpp"
 #include "host/tools/kernel/kernel.hpp"
 #include "reference/numbers/choices.hpp"
 #include "reference/numbers/text.hpp"
@@ -42,36 +42,46 @@ ValueType<std::string> kernel_argument() {
 }  // namespace
 
 Command compare_command() {
-  Command command("compare", "Say how two arrays differ, and whether rounding explains it",
+  Command command("compare", "Say how two arrays, or the numbers in two logs, differ",
                   {"clprec compare gpu.npy cpu.npy --ulp 4",
-                   "clprec compare gpu.bin:float cpu.txt --reference double.npy"});
+                   "clprec compare gpu.bin:float cpu.txt --reference double.npy",
+                   "clprec compare gpu.log cpu.log --numbers --rtol 1e-6"});
   struct Config {
     std::array<std::string, 2> arrays;
     std::optional<std::string> reference;
     const Format* type = nullptr;
     CompareTolerance allowance;
+    bool are_logs = false;
   };
   auto& config = command.make_config<Config>();
   command
-      .add({"A", "FILE", "An array: .npy, text, or FILE:TYPE for raw binary"}, config.arrays[0],
-           array_name())
+      .add({"A", "FILE",
+            "An array: .npy, .npz, text, Matrix Market, or FILE:TYPE for raw or Fortran binary"},
+           config.arrays[0], array_name())
       .is_required = true;
   command.add({"B", "FILE", "The array to compare it with"}, config.arrays[1], array_name())
       .is_required = true;
-  command.add({"--reference", "FILE", "A more precise array, to say which of the two is closer"},
-              config.reference, array_name());
+  const Option& reference = command.add(
+      {"--reference", "FILE", "A more precise array, to say which of the two is closer"},
+      config.reference, array_name());
   command.add(
       {"--type", "TYPE", "Count ulps in this type (default: the narrower one; for text, double)"},
       config.type, floating_type());
+  command
+      .add_switch("--numbers",
+                  "A and B are logs: compare their numbers, and the text between those exactly",
+                  config.are_logs)
+      .excludes = {&reference};
   add_allowance_options(command, config.allowance);
   command.add_outputs({Document::json});
   command.run = [&config] {
     const ArrayComparison comparison =
-        compare_files(config.arrays, config.reference, config.type, config.allowance);
-    return Outcome{
-        summary(comparison),
-        comparison.differences.mismatches != 0 ? ExitStatus::violation : ExitStatus::good,
-        {{Document::json, [comparison] { return json_document(comparison); }}}};
+        config.are_logs
+            ? compare_logs(config.arrays, config.type, config.allowance)
+            : compare_files(config.arrays, config.reference, config.type, config.allowance);
+    return Outcome{summary(comparison),
+                   comparison.mismatches() != 0 ? ExitStatus::violation : ExitStatus::good,
+                   {{Document::json, [comparison] { return json_document(comparison); }}}};
   };
   return command;
 }
@@ -85,8 +95,8 @@ Command kernel_command() {
   const ValueType<Sizes> sizes{read_sizes};
   command.add({"FILE.cl", "FILE", "Your OpenCL C"}, config.path, file_name(FileUse::input))
       .is_required = true;
-  command.add({"--name", "KERNEL", "The kernel to run"}, config.name, any_text()).is_required =
-      true;
+  command.add({"--name", "KERNEL", "The kernel to run, if the file has several"}, config.name,
+              any_text());
   command.add({"--global", "N[,N[,N]]", "Its work-items"}, config.global, sizes).is_required = true;
   command.add({"--local", "N[,N[,N]]", "Its work-group size, which is otherwise varied"},
               config.local, sizes);

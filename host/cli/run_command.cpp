@@ -37,8 +37,8 @@ void add_sweep_options(Command& command, RunConfig& config) {
   command.add({"--workers", "N", "The most processes to compile and run on one device at once"},
               config.workers, whole_number(1, 64));
   Option& inputs =
-      command.add({"--inputs", "FILE", "Test the inputs of this file, one call a line"},
-                  config.inputs_file, file_name(FileUse::input));
+      command.add({"--inputs", "FILE", "Test the inputs of this table or array, one call a row"},
+                  config.inputs_file, array_name());
   Option& range = command.add_list(
       {"--range", "LO:HI", "Test inputs in this range; give one, or one for each argument"},
       config.ranges, any_text());

@@ -25,7 +25,8 @@ struct SweepSettings {
   bool timed = false;
   /// The most processes that may use one device at once. Zero leaves it to the supervisor.
   unsigned workers = 1;
-  /// The text of --inputs, or the words of --range. Either replaces the generated inputs.
+  /// The calls of --inputs as parse_inputs reads them, or the words of --range. Either replaces the
+  /// generated inputs.
   std::string input_lines{};
   std::vector<std::string> ranges{};
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "host/support/fingerprint.hpp"
+#include "host/runner/inputs_file.hpp"
 #include "host/support/includes.hpp"
 #include "host/support/text_file.hpp"
 #include "reference/numbers/text.hpp"
@@ -34,17 +34,16 @@ ImplName parse_impl_name(const std::string& text) {
 
 void use_inputs_file(const std::string& path, RunPlan& plan) {
   about_file(path, [&] {
-    plan.settings.input_lines = read_text(path, largest_input_file);
+    InputsFile file = read_inputs_file(path, plan.jobs.front().function->arguments.size());
+    plan.settings.input_lines = std::move(file.lines);
+    plan.run.setup["inputs"] = file.fingerprint;
+    for (const std::string& note : file.notes)
+      plan.notes.push_back(fmt::format("{}: {}", path, note));
     std::set<std::pair<const Format*, std::vector<Kind>>> checked;
     for (const Job& job : plan.jobs) {
       if (!checked.emplace(&job.operand_format(), job.function->arguments).second) continue;
       const GivenInputs inputs =
           parse_inputs(*job.function, *job.format, plan.settings.input_lines);
-      if (checked.size() == 1 && !inputs.header.empty()) {
-        plan.notes.push_back(fmt::format(
-            "{}: taking '{}' for a header; columns are arguments in order, whatever their names",
-            path, inputs.header));
-      }
       if (inputs.rounded != 0) {
         plan.notes.push_back(fmt::format("{}: {} number(s) rounded to the nearest {}", path,
                                          inputs.rounded, job.operand_format().name));
@@ -52,7 +51,6 @@ void use_inputs_file(const std::string& path, RunPlan& plan) {
     }
   });
   plan.run.input_source = "file " + path;
-  plan.run.setup["inputs"] = fingerprint(plan.settings.input_lines);
 }
 
 void use_ranges(const std::vector<std::string>& ranges, RunPlan& plan) {

@@ -10,7 +10,7 @@ namespace {
 
 /// The end of the comment, string, name, number or other character at `at`.
 std::size_t end_of_token(const std::string& text, std::size_t at) {
-  if (text.compare(at, 2, "//") == 0) return std::min(text.find('\n', at), text.size());
+  if (text.compare(at, 2, "//") == 0) return std::min(text.find_first_of("\r\n", at), text.size());
   if (text.compare(at, 2, "/*") == 0) return std::min(text.find("*/", at + 2), text.size() - 2) + 2;
   std::size_t end = at + 1;
   if (text[at] == '"' || text[at] == '\'') {
@@ -34,11 +34,19 @@ std::size_t end_of_token(const std::string& text, std::size_t at) {
 
 std::vector<std::string> tokens_in(const std::string& source) {
   std::vector<std::string> tokens;
+  bool is_in_directive = false;
   for (std::size_t at = 0, end = 0; at < source.size(); at = end) {
     end = end_of_token(source, at);
-    const bool is_comment = source[at] == '/' && end - at > 1;
-    if (!is_comment && std::isspace(static_cast<unsigned char>(source[at])) == 0)
+    const char c = source[at];
+    if (c == '\\') {
+      end += source.compare(end, 2, "\r\n") == 0 ? 2 : 1;  // The line goes on.
+    } else if (is_in_directive && (c == '\r' || c == '\n')) {
+      tokens.emplace_back(end_of_directive);
+      is_in_directive = false;
+    } else if (!(c == '/' && end - at > 1) && std::isspace(static_cast<unsigned char>(c)) == 0) {
       tokens.push_back(source.substr(at, end - at));
+      is_in_directive = is_in_directive || c == '#';
+    }
   }
   return tokens;
 }
@@ -54,9 +62,17 @@ std::string with_words(const std::string& source,
   return changed;
 }
 
-std::set<std::string> words_in(const std::string& source) {
-  const std::vector<std::string> tokens = tokens_in(source);
-  return {tokens.begin(), tokens.end()};
+std::string with_remainders(std::string source) {
+  for (std::size_t at = 0, end = 0; at < source.size(); at = end) {
+    end = end_of_token(source, at);
+    if (source[at] == '/' && end == at + 1) source[at] = '%';
+  }
+  return source;
+}
+
+bool is_type_of(std::string_view word, std::string_view scalar) {
+  return word.starts_with(scalar) &&
+         std::all_of(word.begin() + scalar.size(), word.end(), is_digit);
 }
 
 std::string behind_typedefs(const std::string& source, std::string name) {

@@ -2,20 +2,26 @@
 #pragma once
 
 #include <functional>
-#include <set>
 #include <string>
 #include <vector>
 
 namespace clprec {
 
-/// The source's tokens, without blanks and comments.
+inline constexpr std::string_view end_of_directive = "\n";
+
+/// The source's tokens, without blanks and comments. `end_of_directive` follows a preprocessor's
+/// line.
 std::vector<std::string> tokens_in(const std::string& source);
 
 /// `source` with each name and number put through `change`.
 std::string with_words(const std::string& source,
                        const std::function<std::string(const std::string& word)>& change);
 
-std::set<std::string> words_in(const std::string& source);
+/// `source` with % for each /. That compiles only if every division is of integers.
+std::string with_remainders(std::string source);
+
+/// Such as float or float4 for "float".
+bool is_type_of(std::string_view word, std::string_view scalar);
 
 /// What `name` stands for after any plain typedefs.
 std::string behind_typedefs(const std::string& source, std::string name);

@@ -1,40 +1,93 @@
 #include "host/support/text_file.hpp"
 
+#include <iconv.h>
+
 #include <array>
 #include <cerrno>
-#include <cstring>
-#include <filesystem>
-#include <fstream>
 
 namespace clprec {
+namespace {
 
-std::string plain_text(std::string_view bytes) {
-  if (bytes.starts_with("\xef\xbb\xbf")) return std::string(bytes.substr(3));
-  const bool little = bytes.starts_with("\xff\xfe");
-  if (!little && !bytes.starts_with("\xfe\xff")) return std::string(bytes);
-  if (bytes.size() % 2 != 0) throw InputError("it is UTF-16, cut short");
-  std::string text;
-  for (std::size_t i = 2; i < bytes.size(); i += 2) {
-    const char low = bytes[little ? i : i + 1];
-    text += bytes[little ? i + 1 : i] == 0 && (low & 0x80) == 0 ? low : '?';
+/// Runs iconv over a stream.
+class FromUtf16 {
+ public:
+  explicit FromUtf16(ByteSource source)
+      : source_(std::move(source)), converter_(iconv_open("UTF-8", "UTF-16")) {
+    if (reinterpret_cast<std::intptr_t>(converter_) == -1)
+      throw InputError("it is UTF-16, which this system's iconv lacks");
   }
-  return text;
+  ~FromUtf16() { iconv_close(converter_); }
+  FromUtf16(const FromUtf16&) = delete;
+  FromUtf16& operator=(const FromUtf16&) = delete;
+
+  std::size_t read(char* bytes, std::size_t count) {
+    for (bool more = true; more && text_.size() < count;) more = convert_piece();
+    count = text_.copy(bytes, count);
+    text_.erase(0, count);
+    return count;
+  }
+
+ private:
+  bool convert_piece() {
+    constexpr std::size_t piece = 4096;
+    const std::size_t kept = raw_.size();
+    raw_.resize(piece);
+    raw_.resize(kept + source_.read(&raw_[kept], piece - kept));
+    const bool is_last = raw_.size() < piece;
+    std::array<char, 2 * piece> converted;
+    char* from = raw_.data();
+    char* to = converted.data();
+    std::size_t left = raw_.size();
+    std::size_t room = converted.size();
+    if (iconv(converter_, &from, &left, &to, &room) == SIZE_MAX && (errno != EINVAL || is_last))
+      throw InputError("it is UTF-16, but damaged or cut short");
+    text_.append(converted.data(), to);
+    raw_.erase(0, raw_.size() - left);
+    return !is_last;
+  }
+
+  ByteSource source_;
+  iconv_t converter_;
+  std::string raw_;
+  std::string text_;
+};
+
+}  // namespace
+
+ByteSource decoded(ByteSource source) {
+  const std::string_view start = source.ahead();
+  if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) {
+    return ByteSource([text = std::make_shared<FromUtf16>(std::move(source))](
+                          char* bytes, std::size_t count) { return text->read(bytes, count); });
+  }
+  std::array<char, 3> mark{};
+  if (start.starts_with("\xef\xbb\xbf")) source.read(mark.data(), mark.size());
+  return source;
+}
+
+ByteSource limited(ByteSource source, std::size_t limit) {
+  const auto check = [limit](std::uint64_t size) {
+    if (size > limit)
+      throw InputError(fmt::format("it is larger than the limit of {} MiB", limit >> 20));
+  };
+  if (const auto size = source.remaining()) {
+    check(*size);
+    return source;
+  }
+  return ByteSource([source = std::move(source), check, total = std::uint64_t{0}](
+                        char* bytes, std::size_t count) mutable {
+    count = source.read(bytes, count);
+    check(total += count);
+    return count;
+  });
 }
 
 std::string read_text(const std::string& path, std::size_t limit) {
-  std::ifstream file(path, std::ios::binary);
-  std::error_code error;
-  const std::uintmax_t size = std::filesystem::file_size(path, error);
-  const std::string too_large = fmt::format("it is larger than the limit of {} MiB", limit >> 20);
-  if (!error && size > limit) throw InputError(too_large);
-  std::string bytes;
+  ByteSource source = decoded(limited(ByteSource::of_file(path), limit));
+  std::string text;
   std::array<char, 65536> piece;
-  while (file.read(piece.data(), piece.size()).gcount() > 0) {
-    bytes.append(piece.data(), file.gcount());
-    if (bytes.size() > limit) throw InputError(too_large);
-  }
-  if (!file.eof()) throw InputError(fmt::format("cannot read it: {}", std::strerror(errno)));
-  std::string text = plain_text(bytes);
+  while (const std::size_t count = source.read(piece.data(), piece.size()))
+    text.append(piece.data(), count);
   if (text.find('\0') != std::string::npos) throw InputError("it is not text");
   return text;
 }

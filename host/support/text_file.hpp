@@ -1,16 +1,20 @@
-// Reading a file that the user named.
+// Reading a text file that the user named. Everything here throws InputError.
 #pragma once
 
 #include <fmt/format.h>
 
+#include "host/support/byte_source.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
 
-/// A file's bytes as ASCII or UTF-8, without a byte order mark.
-std::string plain_text(std::string_view bytes);
+/// The text of `source` as UTF-8, without a byte order mark. That mark tells UTF-16 from UTF-8.
+ByteSource decoded(ByteSource source);
 
-/// As UTF-8 without a byte order mark. Throws InputError.
+/// `source`, but reading it throws after `limit` bytes, which is a multiple of 1 MiB.
+ByteSource limited(ByteSource source, std::size_t limit);
+
+/// The whole of a file, decoded.
 std::string read_text(const std::string& path, std::size_t limit);
 
 /// Removes the first line from `text`, with its end of any kind.

@@ -21,7 +21,34 @@ const std::map<std::string_view, std::string_view> constants{{"M_E", "exp(1)"},
                                                              {"M_SQRT1_2", "sqrt(0.5)"},
                                                              {"M_2_SQRTPI", "2 / sqrt(M_PI)"}};
 
+constexpr auto rewritings = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"exp(X) - 1", "expm1(X)"},
+    {"1 - exp(X)", "-expm1(X)"},
+    {"log(1 + X)", "log1p(X)"},
+    {"log(X + 1)", "log1p(X)"},
+    {"log(1 - X)", "log1p(-X)"},
+    {"1 - cos(X)", "2 * pown(sin(X / 2), 2)"},
+    {"cos(X) - 1", "-2 * pown(sin(X / 2), 2)"},
+    {"cosh(X) - 1", "2 * pown(sinh(X / 2), 2)"},
+    {"1 - erf(X)", "erfc(X)"},
+    {"sin(M_PI * X)", "sinpi(X)"},
+    {"cos(M_PI * X)", "cospi(X)"},
+    {"sqrt(X + Y) - sqrt(X)", "Y / (sqrt(X + Y) + sqrt(X))"},
+});
+
 }  // namespace
+
+std::string without_c_affixes(std::string_view name) {
+  if (name.starts_with("std::")) name.remove_prefix(5);
+  const std::string_view stem = name.substr(0, name.size() - 1);
+  const bool has_suffix = (name.ends_with('f') || name.ends_with('l')) &&
+                          find_function(name) == nullptr && find_function(stem) != nullptr;
+  return std::string(has_suffix ? stem : name);
+}
+
+std::span<const std::pair<std::string_view, std::string_view>> known_rewritings() {
+  return rewritings;
+}
 
 std::optional<FormulaSymbol> find_formula_symbol(std::string_view name) {
   const bool has_suffix = name.ends_with("_F") || name.ends_with("_H");

@@ -1,6 +1,8 @@
 // What the catalogue's functions mean in a user's formula, where arguments are real numbers.
 #pragma once
 
+#include <span>
+
 #include "reference/spec/function.hpp"
 
 namespace clprec {
@@ -13,6 +15,13 @@ struct FormulaSymbol : InFormulas {
 
 /// Empty if a formula cannot use this name: a function of vectors, pointers or bits.
 std::optional<FormulaSymbol> find_formula_symbol(std::string_view name);
+
+/// The function that a name of C or C++ stands for: pow for powf, powl and std::pow. Any other name
+/// is returned as it is.
+std::string without_c_affixes(std::string_view name);
+
+/// Pairs of equal expressions over X and Y. The second keeps the digits that the first can lose.
+std::span<const std::pair<std::string_view, std::string_view>> known_rewritings();
 
 /// The names of the functions that a formula can call.
 std::vector<std::string> formula_names();

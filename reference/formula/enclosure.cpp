@@ -8,6 +8,28 @@ namespace {
 /// The sine of a larger number would take MPFR seconds.
 constexpr mpfr_exp_t largest_argument_exponent = 20000;
 
+/// The most bits in a fraction's numerator and denominator together.
+constexpr long most_fraction_bits = 16384;
+
+/// Empty for a hex literal, which an interval holds exactly, and for a huge exponent.
+std::optional<Fraction> fraction_of_literal(const std::string& word) {
+  if (word.find_first_of("xX") != std::string::npos) return std::nullopt;
+  const std::size_t letter = std::min(word.find_first_of("eE"), word.size());
+  long exponent = letter == word.size() ? 0 : std::strtol(word.c_str() + letter + 1, nullptr, 10);
+  if (exponent < -most_fraction_bits / 4 || exponent > most_fraction_bits / 4) return std::nullopt;
+  std::string digits = word.substr(0, letter);
+  if (const std::size_t point = digits.find('.'); point != std::string::npos) {
+    digits.erase(point, 1);
+    exponent -= static_cast<long>(digits.size() - point);
+  }
+  const std::string zeros(std::abs(exponent), '0');
+  Fraction value;
+  mpq_set_str(value.backend().data(),
+              (exponent < 0 ? digits + "/1" + zeros : digits + zeros).c_str(), 10);
+  mpq_canonicalize(value.backend().data());
+  return value;
+}
+
 /// Empty if the interval holds both zero and other numbers.
 std::optional<bool> truth_of(const Interval& value) {
   return !value.holds_zero() ? std::optional(true)
@@ -41,15 +63,42 @@ Interval::Interval(mpfr_prec_t precision) {
 }
 
 void Interval::set(double value) {
+  fraction.reset();
   state = std::isfinite(value) ? State::known : State::undefined;
   mpfr_set_d(raw(lo), value, MPFR_RNDN);
   mpfr_set_d(raw(hi), value, MPFR_RNDN);
 }
 
 void Interval::set(mpfr_srcptr low, mpfr_srcptr high) {
+  fraction.reset();
   state = State::known;
   mpfr_set(raw(lo), low, MPFR_RNDD);
   mpfr_set(raw(hi), high, MPFR_RNDU);
+}
+
+void Interval::set(const Interval& other) {
+  set(raw(other.lo), raw(other.hi));
+  state = other.state;
+  fraction = other.fraction;
+}
+
+void Interval::set(const Fraction& value) {
+  const mpq_srcptr number = value.backend().data();
+  state = State::known;
+  mpfr_set_q(raw(lo), number, MPFR_RNDD);
+  mpfr_set_q(raw(hi), number, MPFR_RNDU);
+  const bool is_short =
+      mpz_sizeinbase(mpq_numref(number), 2) + mpz_sizeinbase(mpq_denref(number), 2) <=
+      most_fraction_bits;
+  fraction = is_short ? std::optional(value) : std::nullopt;
+}
+
+std::optional<Fraction> Interval::as_fraction() const {
+  if (fraction || !is_point() || (lo != 0 && std::abs(mpfr_get_exp(raw(lo))) > most_fraction_bits))
+    return fraction;
+  Fraction value;
+  mpfr_get_q(value.backend().data(), raw(lo));
+  return value;
 }
 
 ExactValue Interval::exact() const {
@@ -66,6 +115,7 @@ ExactValue Interval::exact() const {
 
 IntervalEvaluator::IntervalEvaluator(const Formula& formula, mpfr_prec_t precision)
     : formula_(formula),
+      uses_fractions_(precision > 1000),
       done_(formula.nodes.size()),
       value_(0, precision),
       width_(0, 32),
@@ -86,6 +136,8 @@ IntervalEvaluator::IntervalEvaluator(const Formula& formula, mpfr_prec_t precisi
     mpfr_strtofr(raw(value.lo), node.word.c_str(), nullptr, base, MPFR_RNDD);
     mpfr_strtofr(raw(value.hi), node.word.c_str(), nullptr, base, MPFR_RNDU);
     if (mpfr_number_p(raw(value.hi)) == 0) value.state = Interval::State::unknown;
+    if (const auto exact = uses_fractions_ ? fraction_of_literal(node.word) : std::nullopt)
+      value.set(*exact);
   }
 }
 
@@ -110,8 +162,7 @@ const Interval& IntervalEvaluator::at(std::size_t place) {
   if (done_[place]) return result;
   done_[place] = true;
   if (node.kind == Node::Kind::variable) {
-    result.set(raw(inputs_[node.variable]->lo), raw(inputs_[node.variable]->hi));
-    result.state = inputs_[node.variable]->state;
+    result.set(*inputs_[node.variable]);
   } else if (node.kind == Node::Kind::choice || node.kind == Node::Kind::both ||
              node.kind == Node::Kind::either) {
     choose(node, result);
@@ -134,8 +185,7 @@ void IntervalEvaluator::choose(const Node& node, Interval& result) {
     set_truth(result, truth);
   } else {
     const Interval& chosen = at(node.operands[node.kind == Node::Kind::choice && !*truth ? 2 : 1]);
-    node.kind == Node::Kind::choice ? result.set(raw(chosen.lo), raw(chosen.hi))
-                                    : set_truth(result, truth_of(chosen));
+    node.kind == Node::Kind::choice ? result.set(chosen) : set_truth(result, truth_of(chosen));
     if (chosen.state != Interval::State::known) result.state = chosen.state;
   }
 }
@@ -143,13 +193,14 @@ void IntervalEvaluator::choose(const Node& node, Interval& result) {
 void IntervalEvaluator::apply(std::size_t place, std::span<const Interval* const> operands,
                               Interval& result) {
   const Node& node = formula_.nodes[place];
+  result.fraction.reset();
   result.state = Interval::State::known;
   for (const Interval* operand : operands) result.state = std::max(result.state, operand->state);
   if (result.state != Interval::State::known) return;
   if (definitions_[place]) {
-    const Interval& value = definitions_[place]->evaluate_on(operands);
-    result.set(raw(value.lo), raw(value.hi));
-    result.state = value.state;
+    result.set(definitions_[place]->evaluate_on(operands));
+  } else if (uses_fractions_ && apply_to_fractions(node, operands, result)) {
+    return;
   } else if (node.kind == Node::Kind::negate) {
     mpfr_neg(raw(result.lo), raw(operands[0]->hi), MPFR_RNDD);
     mpfr_neg(raw(result.hi), raw(operands[0]->lo), MPFR_RNDU);
@@ -161,6 +212,44 @@ void IntervalEvaluator::apply(std::size_t place, std::span<const Interval* const
   } else {
     call(*node.symbol.function, operands, result);
   }
+}
+
+/// Returns false if the result need not be a fraction.
+bool IntervalEvaluator::apply_to_fractions(const Node& node,
+                                           std::span<const Interval* const> operands,
+                                           Interval& result) {
+  const std::optional<Fraction> first = operands.front()->as_fraction();
+  const std::optional<Fraction> last = operands.back()->as_fraction();
+  if (!first || !last) return false;
+  const Fraction& x = *first;
+  const Fraction& y = *last;
+  const mpfr_prec_t precision = mpfr_get_prec(raw(result.lo));
+  std::array points{Interval(precision), Interval(precision)};
+  const std::array<const Interval*, 2> pointers{points.data(), &points[1]};
+  if (node.kind == Node::Kind::negate) {
+    result.set(-x);
+  } else if (node.kind == Node::Kind::compare) {
+    points[0].set(x - y);
+    set_truth(result, compare(node.word, points[0], points[1]));
+  } else if (node.word == "+" || node.word == "-" || node.word == "*" ||
+             (node.word == "/" && y != 0)) {
+    result.set(node.word == "+"   ? x + y
+               : node.word == "-" ? x - y
+               : node.word == "*" ? x * y
+                                  : x / y);
+  } else if (node.symbol.scales) {
+    const Fraction scale = Fraction(denominator(x)) * denominator(y);
+    points[0].set(x * scale);
+    points[1].set(y * scale);
+    call(*node.symbol.function, std::span(pointers).first(operands.size()), result);
+    const auto scaled =
+        result.state == Interval::State::known ? result.as_fraction() : std::nullopt;
+    if (scaled) result.set(*scaled / scale);
+    return scaled.has_value();
+  } else {
+    return false;
+  }
+  return true;
 }
 
 /// Where to evaluate a function. Empty if the interval is too wide for those points to speak for

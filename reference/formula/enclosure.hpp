@@ -2,6 +2,7 @@
 #pragma once
 
 #include <boost/multiprecision/mpfr.hpp>
+#include <optional>
 #include <span>
 
 #include "reference/formula/exact_value.hpp"
@@ -14,6 +15,9 @@ namespace clprec {
 using Real = boost::multiprecision::number<boost::multiprecision::mpfr_float_backend<0>,
                                            boost::multiprecision::et_off>;
 
+using Fraction = boost::multiprecision::number<boost::multiprecision::gmp_rational,
+                                               boost::multiprecision::et_off>;
+
 inline mpfr_ptr raw(auto& number) { return number.backend().data(); }
 inline mpfr_srcptr raw(const auto& number) { return number.backend().data(); }
 
@@ -25,6 +29,11 @@ struct Interval {
 
   void set(double value);
   void set(mpfr_srcptr low, mpfr_srcptr high);
+  void set(const Interval& other);
+  /// Keeps `value` too, unless it has very many digits.
+  void set(const Fraction& value);
+  /// Empty unless the value is known to be a fraction of moderate size.
+  std::optional<Fraction> as_fraction() const;
   bool is_point() const { return lo == hi; }
   bool holds_zero() const { return lo.sign() <= 0 && hi.sign() >= 0; }
   ExactValue exact() const;
@@ -32,6 +41,9 @@ struct Interval {
   State state = State::known;
   Real lo;
   Real hi;
+  /// The value itself, where it is known. No interval shows that 120 * (500 / 480) is a whole
+  /// number.
+  std::optional<Fraction> fraction;
 };
 
 /// Evaluates one formula at one precision, for one thread.
@@ -53,11 +65,15 @@ class IntervalEvaluator {
   const Interval& evaluate_on(std::span<const Interval* const> inputs);
   const Interval& at(std::size_t place);
   void choose(const Node& node, Interval& result);
+  bool apply_to_fractions(const Node& node, std::span<const Interval* const> operands,
+                          Interval& result);
   void call(const Function& function, std::span<const Interval* const> operands, Interval& result);
   std::vector<mpfr_srcptr> points_in(std::size_t argument, const Interval& operand,
                                      bool is_operator);
 
   const Formula& formula_;
+  /// Fractions are slow, so only the high precisions, which few inputs need, use them.
+  bool uses_fractions_;
   std::vector<Interval> values_;
   std::vector<bool> done_;
   std::vector<std::unique_ptr<IntervalEvaluator>> definitions_;

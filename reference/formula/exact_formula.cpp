@@ -60,8 +60,8 @@ ExactFormula::~ExactFormula() = default;
 
 FormulaTruth ExactFormula::at(std::span<const double> inputs) {
   FormulaTruth truth;
-  for (std::size_t rung = 0;
-       rung < formula_precisions.size() && truth.result.state == ExactValue::State::unsettled;
+  for (std::size_t rung = 0; rung < formula_precisions.size() && !truth.result.is_settled() &&
+                             truth.result.state != ExactValue::State::undefined;
        ++rung)
     truth.result = precisions_->at(precisions_->rung = rung).evaluate(inputs).exact();
   for (std::size_t node = 0; node < precisions_->formula.nodes.size(); ++node) {
@@ -73,6 +73,17 @@ FormulaTruth ExactFormula::at(std::span<const double> inputs) {
     truth.smallest = std::min(truth.smallest, exponent);
   }
   return truth;
+}
+
+std::optional<std::size_t> ExactFormula::undefined_part(std::span<const double> inputs) {
+  if (at(inputs).result.state != ExactValue::State::undefined) return std::nullopt;
+  const std::vector<Node>& nodes = precisions_->formula.nodes;
+  for (std::size_t place = 0; place < nodes.size(); ++place) {
+    const Interval* value = precisions_->at(precisions_->rung).value_of(place);
+    if (value != nullptr && value->state == Interval::State::undefined)
+      return nodes[place].kind == Node::Kind::variable ? std::nullopt : std::optional(place);
+  }
+  return std::nullopt;
 }
 
 /// The derivatives go from the result back to the inputs, by the chain rule.

@@ -1,6 +1,7 @@
 // The exact value of a formula, and how much each of its parts bears on it.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "reference/formula/exact_value.hpp"
@@ -36,6 +37,9 @@ class ExactFormula {
   ExactFormula& operator=(const ExactFormula&) = delete;
 
   FormulaTruth at(std::span<const double> inputs);
+
+  /// The first node that is undefined. Empty if the result is defined, or an input is not finite.
+  std::optional<std::size_t> undefined_part(std::span<const double> inputs);
 
   /// One for each node. No part is used where the result is undefined or unsettled.
   std::vector<Part> parts_at(std::span<const double> inputs);

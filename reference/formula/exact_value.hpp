@@ -10,7 +10,7 @@ namespace clprec {
 struct ExactValue {
   enum class State : std::uint8_t {
     settled,
-    /// Zero, or below 2^-1100: no precision tells which. Only an absolute error is known.
+    /// Zero, or far below every double: no precision tells which. It is judged as zero.
     near_zero,
     unsettled,
     /// A division by zero, the root of a negative number or the like.
@@ -24,6 +24,7 @@ struct ExactValue {
   int exponent = 0;
 
   bool is_settled() const { return state == State::settled; }
+  bool is_known() const { return state <= State::near_zero; }
   /// The value as a double, which may overflow or underflow.
   double value() const { return std::ldexp(hi, exponent); }
 

@@ -56,6 +56,8 @@ struct Formula {
   std::size_t result = 0;
   /// In the order of their first use.
   std::vector<std::string> variables;
+  /// It had a cast to a floating type, which was left out.
+  bool has_casts = false;
 
   /// A node's text on one line, shortened if it is long.
   std::string text_of(const Node& node) const;

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <set>
 
 #include "reference/catalogue/catalogue.hpp"
 #include "reference/formula/tokens.hpp"
@@ -25,7 +26,15 @@ const std::map<std::string, Operator> operators{
     {"+", {5, Node::Kind::call, "add"}}, {"-", {5, Node::Kind::call, "sub"}},
     {"*", {6, Node::Kind::call, "mul"}}, {"/", {6, Node::Kind::call, "div"}}};
 
-bool is_type(const std::string& word) { return word == "const" || find_format(word) != nullptr; }
+bool is_integer_word(const std::string& word) {
+  return word == "int" || word == "long" || word == "unsigned" || word == "uint" ||
+         word == "short" || word == "size_t";
+}
+
+bool is_type(const std::string& word) {
+  return word == "const" || word == "auto" || word == "static" || is_integer_word(word) ||
+         find_format(word) != nullptr;
+}
 
 class Parser {
  public:
@@ -54,7 +63,11 @@ class Parser {
   struct Value {
     std::size_t node;
     std::size_t begin;
+    /// In C, it would be an integer: one that is written out, or one that a cast or a declaration
+    /// made.
+    enum class Integer : std::uint8_t { no, literal, cast } integer = Integer::no;
   };
+  using Integer = Value::Integer;
 
   const Token& peek(std::size_t ahead = 0) const {
     return tokens_[std::min(next_ + ahead, tokens_.size() - 1)];
@@ -74,7 +87,7 @@ class Parser {
   }
 
   Value add(Node node, std::size_t begin, std::size_t at) {
-    if (formula_.nodes.size() == most_formula_nodes)
+    if (node.kind != Node::Kind::variable && ++counted_nodes_ > most_formula_nodes)
       fail(fmt::format("the formula has more than the limit of {} operations and numbers",
                        most_formula_nodes));
     node.begin = begin;
@@ -89,8 +102,11 @@ class Parser {
 
   /// Returns whether it has no name, and so must be the result.
   bool statement() {
-    while (is_type(peek().text)) ++next_;
-    is_assigning_ = peek().kind == Token::Kind::name && peek(1).text == "=";
+    const bool is_integer = is_type(peek().text) && peek(1).text != "(" && take_type();
+    const std::string sign = peek(1).text;
+    const bool is_update = sign.size() == 2 && sign[1] == '=' &&
+                           std::string_view("+-*/").find(sign[0]) != std::string_view::npos;
+    is_assigning_ = peek().kind == Token::Kind::name && (sign == "=" || is_update);
     if (!is_assigning_) {
       take("return");
       formula_.result = expression().node;
@@ -99,8 +115,13 @@ class Parser {
     const std::string name = peek().text;
     if (const auto symbol = find_formula_symbol(name); symbol && symbol->function == nullptr)
       fail(name + " is a constant");
-    next_ += 2;
-    formula_.result = expression().node;
+    const std::size_t at = peek(1).begin;
+    const std::optional<Value> old = is_update ? std::optional(primary()) : std::nullopt;
+    next_ += is_update ? 1 : 2;
+    Value value = expression();
+    if (old) value = operation(sign.substr(0, 1), *old, value, at);
+    if (is_integer) integers_.insert(name);
+    formula_.result = integers_.contains(name) ? truncated(value, value.begin).node : value.node;
     names_[name] = formula_.result;
     formula_.nodes[formula_.result].is_named = true;
     return false;
@@ -108,7 +129,7 @@ class Parser {
 
   /// Runs `parse` one level further in.
   Value nested(auto parse) {
-    if (++depth_ > deepest_formula)
+    if (depth_++ > deepest_formula)
       fail(fmt::format("the formula nests deeper than the limit of {}", deepest_formula));
     const Value value = parse();
     --depth_;
@@ -127,6 +148,56 @@ class Parser {
     });
   }
 
+  /// Passes the words of a type, and returns whether it is an integer.
+  bool take_type() {
+    bool is_integer = false;
+    bool is_real = false;
+    for (; is_type(peek().text); ++next_) {
+      is_integer = is_integer || is_integer_word(peek().text);
+      is_real = is_real || find_format(peek().text) != nullptr;
+    }
+    return is_integer && !is_real;
+  }
+
+  Value truncated(Value value, std::size_t begin) {
+    const std::size_t node =
+        add({Node::Kind::call, "trunc", {value.node}, function_named("trunc")}, begin, begin).node;
+    return {node, begin, Integer::cast};
+  }
+
+  /// (float)x, float(x) or static_cast<float>(x). Empty if no cast comes next.
+  std::optional<Value> cast() {
+    const std::size_t begin = peek().begin;
+    const bool is_of_c = peek().text == "(" && is_type(peek(1).text) && peek(2).text != "(";
+    const bool is_static = peek().text == "static_cast" && peek(1).text == "<";
+    if (!is_of_c && !is_static && !(is_type(peek().text) && peek(1).text == "("))
+      return std::nullopt;
+    next_ += is_static ? 2 : is_of_c ? 1 : 0;
+    const bool is_integer = take_type();
+    if (is_of_c || is_static) expect(is_static ? ">" : ")");
+    const Value operand = nested([this] { return unary(); });
+    formula_.has_casts = formula_.has_casts || !is_integer;
+    return is_integer ? truncated(operand, begin) : Value{operand.node, begin};
+  }
+
+  Value operation(const std::string& sign, Value left, Value right, std::size_t at) {
+    const Operator& op = operators.at(sign);
+    const Integer integer = std::min(left.integer, right.integer) == Integer::no
+                                ? Integer::no
+                                : std::max(left.integer, right.integer);
+    if (sign == "/" && integer == Integer::cast)
+      syntax_error(
+          formula_, at,
+          "C would divide integers here; write trunc(a / b) for that, or cast one side to float");
+    const Value value =
+        add({op.kind,
+             sign,
+             {left.node, right.node},
+             op.function != nullptr ? *find_formula_symbol(op.function) : FormulaSymbol{}},
+            left.begin, at);
+    return {value.node, value.begin, integer};
+  }
+
   Value binary(int least_precedence) {
     Value left = unary();
     for (bool compared = false; operators.contains(peek().text) &&
@@ -141,23 +212,20 @@ class Parser {
       compared = op.precedence == 4;
       ++next_;
       const Value right = binary(op.precedence + 1);
-      left = add({op.kind,
-                  token.text,
-                  {left.node, right.node},
-                  op.function != nullptr ? *find_formula_symbol(op.function) : FormulaSymbol{}},
-                 left.begin, token.begin);
+      left = operation(token.text, left, right, token.begin);
     }
     return left;
   }
 
   Value unary() {
+    if (const std::optional<Value> value = cast()) return *value;
     const Token& token = peek();
     if (!take("-") && !take("!") && !take("+")) return primary();
     const Value operand = nested([this] { return unary(); });
-    if (token.text == "+") return {operand.node, token.begin};
-    return add(
-        {token.text == "-" ? Node::Kind::negate : Node::Kind::invert, token.text, {operand.node}},
-        token.begin, token.begin);
+    if (token.text == "+") return {operand.node, token.begin, operand.integer};
+    const Node::Kind kind = token.text == "-" ? Node::Kind::negate : Node::Kind::invert;
+    return {add({kind, token.text, {operand.node}}, token.begin, token.begin).node, token.begin,
+            operand.integer};
   }
 
   Value primary() {
@@ -165,22 +233,26 @@ class Parser {
     if (take("(")) {
       const Value inner = expression();
       expect(")");
-      return {inner.node, token.begin};
+      return {inner.node, token.begin, inner.integer};
     }
-    if (is_type(token.text) || token.text == "int")
-      fail("a formula has no casts: all of it is tried in each type");
-    if (token.kind != Token::Kind::name && token.kind != Token::Kind::number)
+    if (is_type(token.text) ||
+        (token.kind != Token::Kind::name && token.kind != Token::Kind::number))
       fail("expected a number, a name or '('");
     if (token.kind == Token::Kind::name && peek(1).text == "(" &&
-        !(peek(1).starts_line && !find_formula_symbol(token.text)))
+        !(peek(1).starts_line && !find_formula_symbol(without_c_affixes(token.text))))
       return call();
     const std::optional<FormulaSymbol> symbol = find_formula_symbol(token.text);
     ++next_;
-    if (token.kind == Token::Kind::number)
-      return add({Node::Kind::literal, token.text}, token.begin, token.begin);
+    if (token.kind == Token::Kind::number) {
+      const std::size_t node =
+          add({Node::Kind::literal, token.text}, token.begin, token.begin).node;
+      return {node, token.begin, is_whole(node) ? Integer::literal : Integer::no};
+    }
     if (symbol && symbol->function == nullptr)
       return add({Node::Kind::constant, token.text, {}, *symbol}, token.begin, token.begin);
-    if (names_.contains(token.text)) return {names_.at(token.text), token.begin};
+    if (names_.contains(token.text))
+      return {names_.at(token.text), token.begin,
+              integers_.contains(token.text) ? Integer::cast : Integer::no};
     auto& variables = formula_.variables;
     const std::size_t place =
         std::find(variables.begin(), variables.end(), token.text) - variables.begin();
@@ -208,7 +280,8 @@ class Parser {
 
   Value call() {
     const Token& name = peek();
-    Node node{Node::Kind::call, name.text, {}, function_named(name.text)};
+    const std::string word = without_c_affixes(name.text);
+    Node node{Node::Kind::call, word, {}, function_named(word)};
     const std::vector<Kind>& kinds = node.symbol.function->arguments;
     next_ += 2;
     do {
@@ -237,10 +310,14 @@ class Parser {
   Formula formula_;
   std::vector<Token> tokens_;
   std::size_t next_ = 0;
+  std::size_t counted_nodes_ = 0;
+  /// The whole of a statement is at depth 1.
   std::size_t depth_ = 0;
   bool has_semicolons_ = false;
   bool is_assigning_ = false;
   std::map<std::string, std::size_t> names_;
+  /// The names that were declared as integers.
+  std::set<std::string> integers_;
 };
 
 }  // namespace

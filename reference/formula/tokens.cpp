@@ -43,13 +43,33 @@ Token number_at(const Formula& formula, std::size_t begin) {
   return {Token::Kind::number, digits, begin, end};
 }
 
+/// A name may be that of an element or a member, as in a[i+1], p.x or p->x, or have a namespace.
+std::size_t end_of_name(const std::string& text, std::size_t at) {
+  for (;;) {
+    while (is_word(text[at])) ++at;
+    const std::size_t joiner = text[at] == '.' ? 1
+                               : text.compare(at, 2, "->") == 0 || text.compare(at, 2, "::") == 0
+                                   ? 2
+                                   : 0;
+    const std::size_t close = text[at] == '[' ? text.find_first_of("[]=\r\n", at + 1) : nowhere;
+    if (close != nowhere && text[close] == ']') {
+      at = close + 1;
+    } else if (joiner != 0 && is_word(text[at + joiner]) && !is_digit(text[at + joiner])) {
+      at += joiner;
+    } else {
+      return at;
+    }
+  }
+}
+
 Token symbol_at(const Formula& formula, std::size_t at) {
   const std::string_view rest = std::string_view(formula.text).substr(at);
   if (rest.starts_with("**") || rest[0] == '^')
     syntax_error(formula, at, "write a power as pow(x, y) or pown(x, n)");
   if (rest[0] == '%') syntax_error(formula, at, "write a remainder as fmod(x, y)");
-  for (const std::string_view symbol : {"<=", ">=", "==", "!=", "&&", "||", "+", "-", "*", "/",
-                                        "<",  ">",  "!",  "?",  ":",  "(",  ")", ",", ";", "="}) {
+  for (const std::string_view symbol :
+       {"+=", "-=", "*=", "/=", "<=", ">=", "==", "!=", "&&", "||", "+", "-",
+        "*",  "/",  "<",  ">",  "!",  "?",  ":",  "(",  ")",  ",",  ";", "="}) {
     if (rest.starts_with(symbol))
       return {Token::Kind::symbol, std::string(symbol), at, at + symbol.size()};
   }
@@ -105,8 +125,7 @@ std::vector<Token> tokens_of(const Formula& formula) {
       if (is_digit(text[at]) || (text[at] == '.' && is_digit(text[at + 1]))) {
         tokens.push_back(number_at(formula, at));
       } else if (is_word(text[at])) {
-        const std::size_t end =
-            std::find_if_not(text.begin() + at, text.end(), is_word) - text.begin();
+        const std::size_t end = end_of_name(text, at);
         tokens.push_back({Token::Kind::name, text.substr(at, end - at), at, end});
       } else {
         tokens.push_back(symbol_at(formula, at));

@@ -6,17 +6,13 @@
 
 namespace clprec {
 
-inline constexpr std::size_t largest_input_file = std::size_t{64} << 20;
-
 struct GivenInputs {
   CallList calls;
-  /// The line that was taken for a header, if any.
-  std::string header{};
   /// How many numbers the format could not hold.
   std::size_t rounded = 0;
 };
 
-/// One call a line. docs/usage.md has the rules. Errors name the line.
+/// One call a line, with blanks between its arguments. Errors name the line.
 GivenInputs parse_inputs(const Function& function, const Format& format, std::string_view text);
 
 /// Both ends are values of the argument's type.

@@ -117,6 +117,9 @@ struct InFormulas {
   bool adds = false;
   /// The function is discontinuous.
   bool jumps = false;
+  /// Multiplying all arguments by a positive number multiplies the result by it. So the function
+  /// of fractions follows exactly from that of whole numbers.
+  bool scales = false;
   /// What a message about cancellation calls the operation, if not by the function's name.
   std::string_view noun{};
 };

@@ -2,7 +2,8 @@
 // dispatch table, which is all that the ICD loader calls through. The environment picks the faults:
 //
 //   FAULT_PRELUDE     OpenCL C put before every program, to redefine a built-in
-//   FAULT_REPLACE     text of the program to replace by FAULT_BY, to change an expression
+//   FAULT_REPLACE     text of the program to replace by FAULT_BY, to change an expression; there,
+//                     IS_OPTIMISED is 0 under -cl-opt-disable, and otherwise 1
 //   FAULT_OPTIONS     added to the build options
 //   FAULT_ACTION      crash, hang, exit, error or skip (report success and do nothing)
 //   FAULT_STAGE       when to act: load, build, launch or read (also through a map)
@@ -93,7 +94,10 @@ cl_program create_program(cl_context context, cl_uint /*count*/, const char** st
 
 cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devices,
                      const char* options, void (*notify)(cl_program, void*), void* data) {
-  const std::string all = setting("FAULT_OPTIONS") + " " + (options != nullptr ? options : "");
+  std::string all = setting("FAULT_OPTIONS") + " " + (options != nullptr ? options : "");
+  if (setting("FAULT_BY").find("IS_OPTIMISED") != std::string::npos)
+    all += all.find("-cl-opt-disable") == std::string::npos ? " -D IS_OPTIMISED=1"
+                                                            : " -D IS_OPTIMISED=0";
   return pocl.clBuildProgram(program, count, devices, all.c_str(), notify, data);
 }
 

@@ -9,9 +9,10 @@
 #include "host/report/load.hpp"
 #include "host/report/merge.hpp"
 #include "host/report/summary/summary.hpp"
+#include "host/runner/inputs_file.hpp"
 #include "host/runner/skips.hpp"
 #include "host/support/arrays/array.hpp"
-#include "host/support/text_file.hpp"
+#include "host/tools/compare/logs.hpp"
 #include "reference/catalogue/catalogue.hpp"
 #include "reference/formula/exact_formula.hpp"
 #include "reference/numbers/text.hpp"
@@ -31,6 +32,14 @@ bool accepts(Work work) {
   } catch (const InputError&) {
     return false;
   }
+}
+
+bool accepts_file(const std::string& bytes, const std::function<void(const std::string&)>& read) {
+  const int file = memfd_create("input", 0);
+  expect(write(file, bytes.data(), bytes.size()) == std::ssize(bytes), "cannot write the file");
+  const bool accepted = accepts([&] { read("/proc/self/fd/" + std::to_string(file)); });
+  close(file);
+  return accepted;
 }
 
 }  // namespace
@@ -63,8 +72,9 @@ bool skip_list(const std::string& bytes) {
 }
 
 bool input_lines(const std::string& bytes) {
-  return accepts([&] {
-    expect(!parse_inputs(*find_function("ldexp"), binary32, plain_text(bytes)).calls.empty(),
+  return accepts_file(bytes, [](const std::string& path) {
+    expect(!parse_inputs(*find_function("ldexp"), binary32, read_inputs_file(path, 2).lines)
+                .calls.empty(),
            "no inputs were accepted");
   });
 }
@@ -85,16 +95,22 @@ bool formula(const std::string& bytes) {
 }
 
 bool array(const std::string& bytes) {
-  const int file = memfd_create("array", 0);
-  expect(write(file, bytes.data(), bytes.size()) == std::ssize(bytes), "cannot write the array");
-  const bool accepted = accepts([&] {
-    const Array loaded = load_array("/proc/self/fd/" + std::to_string(file));
+  return accepts_file(bytes, [](const std::string& path) {
+    const auto reader = open_array(path);
     std::size_t count = 1;
+    for (const std::size_t length : reader->info.shape) count *= length;
+    if (count > 1 << 20) return;  // A sparse matrix can be huge.
+    const Array loaded = load_array(*reader);
+    count = 1;
     for (const std::size_t length : loaded.info.shape) count *= length;
-    expect(count == loaded.values.size(), "an array's shape does not fit its values");
+    expect(count == loaded.size(), "an array's shape does not fit its values");
   });
-  close(file);
-  return accepted;
+}
+
+bool program_log(const std::string& bytes) {
+  return accepts_file(bytes, [](const std::string& path) {
+    expect(compare_logs({path, path}, nullptr, {}).mismatches() == 0, "a log differs from itself");
+  });
 }
 
 std::string mutated(std::string text, std::mt19937& random) {
@@ -128,7 +144,7 @@ std::string mutated(std::string text, std::mt19937& random) {
 /// For libFuzzer. The first byte chooses the parser.
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace clprec::fuzz;
-  constexpr std::array targets{saved_run, skip_list, input_lines, formula, array};
+  constexpr std::array targets{saved_run, skip_list, input_lines, formula, array, program_log};
   if (size != 0)
     targets.at(static_cast<unsigned char>(data[0]) % targets.size())({data + 1, size - 1});
   return 0;

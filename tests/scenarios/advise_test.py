@@ -139,9 +139,53 @@ def test_near_a_root_the_advice_points_to_an_absolute_tolerance_that_works():
 
 def test_inputs_without_an_exact_value_are_counted_and_shown(tmp_path):
     (tmp_path / "x").write_text("-1\n0\n4\n2\nnan\n")
-    document, _ = advise("sqrt(x) * sqrt(x) / x - 1", f"--data {tmp_path}/x --tolerance 1e-6")
-    assert (document["count"], document["undefined"], document["unsettled"]) == (5, 3, 1)
-    assert "x = -1" in " ".join(document["notes"])
+    document, _ = advise("sqrt(x) * sqrt(x) / x - 1", f"--data {tmp_path}/x --tolerance 1e-6", 1)
+    assert (document["count"], document["undefined"], document["unsettled"]) == (5, 3, 0)
+    assert "x = -1, the formula is undefined: 'sqrt(x)'" in " ".join(document["notes"])
+
+
+def test_the_rows_on_a_jump_are_counted(tmp_path):
+    (tmp_path / "i").write_text("i\n" + "".join(f"{i}\n" for i in range(480)))
+    document, device = advise("floor(i*(500/480))", f"--data {tmp_path}/i --tolerance 1e-6")
+    i = np.arange(480)
+    wrong = np.floor(i.astype("f4") * (np.float32(500) / np.float32(480))) != i * 500 // 480
+    found = device["types"]["float"]
+    assert (found["inputs"], found["misses"], kinds(device)) == (480, wrong.sum(), ["branch"])
+    assert wrong.sum() == 6 and device["recommendation"] == "double"
+    assert "all 480 row" in document["conclusion"]
+    assert not device["types"]["double"]["estimate"]["meets"]
+
+
+def test_a_row_whose_exact_value_is_unsettled_leaves_the_advice_open(tmp_path):
+    (tmp_path / "x").write_text("5\n1000\n50\n")
+    document, device = advise("floor(log(x)/log(10))", f"--data {tmp_path}/x --tolerance 1e-6", 3)
+    assert (document["unsettled"], device["recommendation"]) == (1, None)
+
+
+def test_a_rewriting_is_run_and_the_singularity_that_it_leaves_is_named():
+    document, device = advise("0.1*(v+40)/(1-exp(-(v+40)/10))",
+                              "--range v=-90:50 --tolerance 1e-4", (0, 1))
+    singularity, cancellation = device["types"]["float"]["causes"]
+    assert singularity["kind"] == "singularity" and "is 0/0 at v = -40," in singularity["text"]
+    assert "about 1." in singularity["cure"] and "v = -40" in document["conclusion"]
+    assert cancellation["rewriting"] == "-expm1(-(v+40)/10)"
+    assert "cures all but the singularity" in cancellation["cure"]
+
+
+def test_a_pole_is_named_though_no_type_holds_its_place():
+    _, device = advise("1/(x-0.1)", "--range x=0:1 --tolerance 1e-4", (0, 1))
+    assert "divides by zero at x = 0.1," in device["types"]["float"]["causes"][0]["text"]
+
+
+@pytest.mark.parametrize("formula, options, blamed", [
+    # The first subtraction loses every digit, but the result does not depend on it.
+    ("fmax((1 + x) - 1, 1) * log(1 + x)", "x=1e-9:1e-8", ["log(1 + x)"]),
+    # Repairing either one alone leaves half of the error or more.
+    ("(1 + x) - 1 + 2 * ((2 + x) - 2)", "x=1e-9:1e-8", ["(1 + x) - 1", "(2 + x) - 2"]),
+    ("((1 + y) - 1) * (x - 1)", "x=1.00000001:1.00000002 --range y=1e-9:1e-8", [""])])
+def test_only_an_operation_whose_repair_helps_is_blamed(formula, options, blamed):
+    _, device = advise(formula, "--samples 256 --tolerance 1e-4 --range " + options)
+    assert sorted(cause["operation"] for cause in device["types"]["float"]["causes"]) == blamed
 
 
 def test_what_sampling_leaves_out_is_said():

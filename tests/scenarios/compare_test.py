@@ -108,3 +108,43 @@ def test_a_third_array_says_which_is_closer(compare, tmp_path):
     found = compare(exact.astype("f2").astype("f4"), exact.astype("f4"),
                     f"--reference {tmp_path}/exact.npy")
     assert (found["reference"]["closer"], found["reference"]["a_closer"]) == ("b", 0)
+
+
+def changed(values, where, by):
+    values = values.copy()
+    values[where] = by(values[where])
+    return values
+
+
+def test_a_bias_or_a_structure_is_never_called_noise(compare):
+    a, b = noisy("f4")
+    rng = np.random.default_rng(3)
+    wide = (10 ** rng.uniform(-12, 0, 5000)).astype("f4")
+    wobble = (1 + 1e-4 * rng.standard_normal(b.size)).astype("f4")
+    for pattern, first, second in [
+            ("biased", b * np.float32(1.0001), b),
+            ("biased", a * np.float32(1 + 2**-23), b),
+            ("biased", a + np.float32(3e-7), b),
+            ("outliers", changed(b, abs(b) < 5e-4, np.zeros_like), b),
+            ("zeroed", changed(wide, wide < 1e-11, np.zeros_like), wide),
+            ("structured", changed(b, slice(3, None, 4), lambda _: a[3::4]), b),
+            ("structured", changed(b, slice(100, 900), lambda _: a[100:900]), b),
+            ("structured", b + np.float32(2e-6 * np.sin(np.arange(b.size) * np.pi / 500)), b),
+            ("unknown", b * wobble, b),
+            ("unknown", b[:5] * np.float32(1.0001), b[:5]),
+            ("unknown", changed(wide, wide < 1e-11, lambda x: x * wobble[:x.size] ** 100), wide)]:
+        assert compare(first, second)["pattern"] == pattern
+
+
+def test_true_rounding_noise_is_called_so(compare):
+    for seed in range(8):
+        for dtype in ("f2", "f4", "f8"):
+            assert compare(*noisy(dtype, 5000, seed))["pattern"] == "noise"
+
+
+def test_no_cause_is_claimed_for_an_ill_conditioned_solve(tmp_path):
+    hilbert = 1 / (np.arange(11)[:, None] + np.arange(11) + 1)
+    np.save(tmp_path / "a", np.append(np.linalg.solve(hilbert, hilbert.sum(1)), np.ones(400)))
+    np.save(tmp_path / "b", np.ones(411))
+    shown = " ".join(clprec("compare a.npy b.npy", status=1, cwd=tmp_path).stdout.split())
+    assert "race" not in shown and "noise" not in shown and "'clprec kernel'" in shown

@@ -4,6 +4,7 @@ import shutil
 import pytest
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
+from support import POCL, X_TO_Y, clprec, valid
 
 
 @pytest.fixture(scope="session")
@@ -32,3 +33,17 @@ def page(browser):
     yield browser
     assert browser.get_log("browser") == []
     assert browser.execute_script("return performance.getEntriesByType('resource').length") == 0
+
+
+@pytest.fixture
+def kernel(tmp_path):
+    """Runs `clprec kernel` on a kernel with this body. Returns its JSON, or its error message."""
+    def run(body, more=X_TO_Y, status=0, parameters="global const float* x, global float* y",
+            before="", driver=POCL, faults=None):
+        path = tmp_path / "k.cl"
+        path.write_text(f"{before}\nkernel void k({parameters}) {{\n"
+                        f"const size_t i = get_global_id(0); {body} }}\n")
+        done = clprec("kernel", path, driver, "--name k --global 256 --json -", more,
+                      status=status, faults=faults)
+        return done.stderr if status == 2 else valid(done, "kernel")
+    return run

@@ -1,23 +1,20 @@
-"""clprec kernel and clprec soak. The examples are those of examples/run."""
+"""clprec kernel. The examples are those of examples/run."""
 
 import os
 import platform
 import re
-import shutil
 import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support import CLPREC, FAULTY, POCL, ROOT, clprec, valid
+from support import CLPREC, FAULTY, POCL, ROOT, X_TO_Y, clprec, kinds, needs_oclgrind, valid
 
 OCLGRIND = ["--icd", "/usr/lib/oclgrind/liboclgrind-rt-icd.so"]
-X_TO_Y = "--arg random:float:1/item:0:1 --arg out:float:1/item"
 # On an x86 processor without fused multiply-add, PoCL has nothing to contract to.
 needs_fma = pytest.mark.skipif(
     platform.machine() == "x86_64" and "fma" not in Path("/proc/cpuinfo").read_text().split(),
     reason="the processor has no fma")
-needs_oclgrind = pytest.mark.skipif(not shutil.which("oclgrind"), reason="Oclgrind is missing")
 
 
 def example(name, *more, status=0, faults=None):
@@ -26,23 +23,6 @@ def example(name, *more, status=0, faults=None):
                           capture_output=True)
     assert done.returncode == status, done.stderr
     return valid(done, "kernel")
-
-
-def kinds(document, key="causes"):
-    return {cause["kind"] for cause in document[key]}
-
-
-@pytest.fixture
-def kernel(tmp_path):
-    def run(body, more=X_TO_Y, status=0, parameters="global const float* x, global float* y",
-            before="", driver=POCL, faults=None):
-        path = tmp_path / "k.cl"
-        path.write_text(f"{before}\nkernel void k({parameters}) {{\n"
-                        f"const size_t i = get_global_id(0); {body} }}\n")
-        done = clprec("kernel", path, driver, "--name k --global 256 --json -", more,
-                      status=status, faults=faults)
-        return done.stderr if status == 2 else valid(done, "kernel")
-    return run
 
 
 @needs_fma
@@ -130,14 +110,12 @@ def test_the_same_bits_example_gives_equal_results_on_the_host_and_two_drivers(t
     assert abs(np.load(tmp_path / "out-A.npy") - wanted).max() < 1e-3
 
 
-def test_only_the_built_in_at_fault_is_named_and_the_rest_is_unexplained(kernel):
-    body, both = "y[i] = exp(x[i]) + log(x[i] + 2);", POCL + FAULTY
+@pytest.mark.parametrize("name", ["log", "LOG", "OPTION"])
+def test_only_the_built_in_at_fault_is_named_even_through_a_macro(kernel, name):
     other = replaced_in_float("log", "log2(x) * 0.693f")
-    [cause] = kernel(body, X_TO_Y + " --local 64", 1, driver=both, faults=other)["causes"]
+    [cause] = kernel(f"y[i] = exp(x[i]) + {name}(x[i] + 2);", X_TO_Y + " --local 64 -DOPTION=log",
+                     1, before="#define LOG log", driver=POCL + FAULTY, faults=other)["causes"]
     assert cause["kind"] == "built-in" and "when log is" in cause["evidence"]
-    edit = {"FAULT_REPLACE": "y[i] = ", "FAULT_BY": "y[i] = (i == 7) + "}
-    found = kernel(body, X_TO_Y + " --local 64", 1, driver=both, faults=edit)
-    assert kinds(found) == {"unexplained"} and found["tolerance"] is None
 
 
 def test_a_device_that_flushes_is_explained_by_subnormals(kernel):
@@ -153,9 +131,11 @@ def test_one_run_that_differs_is_nondeterminism(kernel, tmp_path):
     assert kinds(found) == {"nondeterminism"}
 
 
-def test_a_gross_change_with_the_work_group_size_is_flagged(kernel):
+def test_a_gross_change_with_the_work_group_size_is_no_evidence_of_a_race(kernel):
     found = kernel("y[i] = x[i] + get_local_id(0);", status=1)
-    assert "race is likely" in found["causes"][0]["change"]
+    [cause] = found["causes"]
+    assert cause["kind"] == "work-group-size" and "race" not in cause["change"]
+    assert cause["gross"] and found["tolerance"] is None
 
 
 @needs_oclgrind
@@ -200,11 +180,74 @@ def test_every_kind_of_argument_arrives(kernel, tmp_path):
                    parameters="constant short* n, global real* y, float2 s, unsigned c, long big",
                    before='#include "h.h"\ntypedef float real;')
     assert (np.load(tmp_path / "y-A.npy") == np.tile([0.5, 1], 128) - 2 * np.arange(256) + 14).all()
+    assert found["outputs"][0]["digits"] > 7
+
+
+def test_a_folder_may_have_a_blank_in_its_name(tmp_path):
+    for name in ("my code", "my headers"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "my code/two.h").write_text("#define TWO 2\n")
+    (tmp_path / "my headers/three.h").write_text("#define THREE 3.0f\n")
+    (tmp_path / "my code/k.cl").write_text('#include "two.h"\n#include "three.h"\n'
+                                           "kernel void k(global float* y) { *y = TWO * THREE; }")
+    found = valid(clprec("kernel", ["my code/k.cl", "-I", "my headers"], POCL, "--global 1",
+                         "--arg out:float:1 --save . --json -", cwd=tmp_path), "kernel")
+    assert np.load(tmp_path / "y-A.npy") == [6]
     assert "includes a file" in found["devices"][0]["precision"]["obstacle"]
+    (tmp_path / "my code/f.cl").write_text('#include "two.h"\nfloat f(float x) { return x; }')
+    clprec(["--impl", "my code/f.cl:f"], POCL, "--function fabs --type float --range 1:2",
+           "--effort quick --search 0", cwd=tmp_path)
+
+
+def test_a_name_is_needed_only_among_several_kernels():
+    done = clprec("kernel", ROOT / "examples/kernels.cl", POCL, "--global 1", status=2)
+    assert "choose one with --name: race, reduce" in done.stderr
+
+
+def test_each_output_has_its_own_digits(kernel):
+    found = kernel("sum[i] = a[i] + b[i]; lost[i] = b[i] - (sum[i] - a[i]); "
+                   "pixel[i] = (int)((int)i * (500.0f / 480.0f));",
+                   "--arg random:float:256:1:2 --arg random:float:256:0:1 --arg out:float:256 "
+                   "--arg out:float:256 --arg out:int:256 --local 64",
+                   parameters="global float* a, global float* b, global float* sum, "
+                              "global float* lost, global int* pixel")
+    total, lost, pixel = found["outputs"]
+    assert total["digits"] > 7 and lost["vanishes_in_double"] and pixel["changed_in_double"] == 3
+    [change] = [s["change"] for s in found["sensitivities"] if s["kind"] == "precision"]
+    assert "in pixel," in change
+
+
+@needs_fma
+def test_a_gross_difference_is_part_of_no_tolerance(kernel):
+    found = kernel("const float p = x[i] * x[i]; y[i] = x[i] * x[i] - p; z[i] = x[i] * x[i] + 1;",
+                   X_TO_Y + " --arg out:float:256 --local 64",
+                   parameters="global const float* x, global float* y, global float* z")
+    assert [output["tolerance"] for output in found["outputs"]] == [None, {"ulp": 2, "atol": 0}]
+    assert found["tolerance"] is None and not found["causes"]
+
+
+@needs_fma
+def test_no_absolute_tolerance_leaves_the_small_elements_unchecked(kernel):
+    found = kernel("y[i] = ldexp(x[i] * x[i] - 0.999f * x[i], (int)i / 3);",
+                   "--arg random:float:256:1:1.01 --arg out:float:256 --local 64")
+    assert found["tolerance"]["atol"] == 0 and found["tolerance"]["ulp"] > 64
+
+
+def test_a_ulong_is_one_element(kernel):
+    found = kernel("n[i] = (1UL << 63) + (i == 5 ? get_local_size(0) * 0x100000001 : 1);",
+                   "--arg out:ulong:256", 1, "global ulong* n")
+    [cause] = found["causes"]
+    assert (cause["element"]["index"], cause["element"]["changed"], cause["max_ulp"]) == (5, 1, None)
+    assert cause["element"]["values"][1] == str(2**63 + 64 * 0x100000001)
+    assert "1 of 256 integers change" in cause["evidence"]
 
 
 @pytest.mark.parametrize("body, cause", [
     ("y[i] = as_float(as_int(x[i]) + 1);", "casts bits"),
+    ("y[i] = ((global const int* restrict)x)[i] > 0 ? x[i] : 0;", "(global int*)"),
+    ("typedef global const int* bits; y[i] = ((bits)x)[i] > 0;", "casts a pointer"),
+    ("int n[1] = {1}; y[i] = *(float*)n + x[i];", "casts a pointer"),
+    ("global const int* n = x; y[i] = n[i] > 0;", "in double, "),
     ("struct { float a; } s = {x[i]}; y[i] = s.a;", "struct"),
     ("atomic_xchg(y + i, x[i]);", "atomics")])
 def test_unsafe_promotion_is_declined(kernel, body, cause):
@@ -231,37 +274,3 @@ def test_a_mistake_is_named(kernel, arguments, cause):
 def test_a_crash_or_a_hang_gets_a_message(kernel, body, message):
     timeout = 3 if message == "hangs" else 120
     assert message in kernel(body, f"{X_TO_Y} --timeout {timeout}", 3)["devices"][0]["problem"]
-
-
-def soak(status, faults=None, driver=FAULTY):
-    return valid(clprec("soak --seconds 0.3 --memory 8M --json -", driver, status=status,
-                        faults=faults), "soak")["devices"]
-
-
-def test_a_sound_device_passes_the_soak_and_agrees_with_an_identical_device():
-    first, second = soak(0, driver=POCL + FAULTY)
-    assert (first["tested_bytes"], second["twin"]) == (8 << 20, 0) and first["passes"] >= 2
-
-
-def test_the_soak_finds_one_flipped_bit_of_memory(tmp_path):
-    [device] = soak(1, {"FAULT_STAGE": "launch", "FAULT_MATCH": "check_pattern",
-                        "FAULT_BYTE": "5000002", "FAULT_FLIP": "3",
-                        "FAULT_ONCE": str(tmp_path / "once")})
-    assert [(f["test"], f["position"], f["bits"]) for f in device["faults"]] == [
-        ("memory", 5000000, [19])]
-
-
-def test_the_soak_finds_one_flipped_bit_of_arithmetic(tmp_path):
-    [device] = soak(1, {"FAULT_STAGE": "launch", "FAULT_MATCH": "calculate", "FAULT_BYTE": "2004",
-                        "FAULT_FLIP": "5", "FAULT_ONCE": str(tmp_path / "once")})
-    assert [(f["test"], f["place"], f["bits"]) for f in device["faults"]] == [
-        ("repeat", "float results of work-item 100", [5])]
-
-
-def test_the_soak_finds_a_bit_that_is_always_wrong():
-    wrong = {"FAULT_REPLACE": "(float)a * (float)b",
-             "FAULT_BY": "(float)a * (float)(b ^ (item == 9))"}
-    assert soak(1, wrong)[0]["faults"][0]["test"] == "identity"
-    wrong = {"FAULT_REPLACE": "^= sums[i];", "FAULT_BY": "^= sums[i] ^ (item == 9 && i == 3) << 4;"}
-    _, second = soak(1, wrong, POCL + FAULTY)
-    assert [(f["test"], f["position"], f["bits"]) for f in second["faults"]] == [("twin", 9, [4])]

@@ -2,7 +2,7 @@
 
 import json
 
-from support import FAULTY, POCL, clprec, planted, valid
+from support import FAULTY, POCL, ROOT, clprec, planted, valid
 
 SQRT = "--function sqrt --type float --width 1 --effort quick"
 RIGHT = planted("return root;")
@@ -162,3 +162,19 @@ def test_a_driver_cannot_pass_by_claiming_less(tmp_path):
                        faults={**flushing, "FAULT_FP_CONFIG": "6"}).stdout
         assert "Coverage lost" in shown and "subnormals in float" in shown
     assert "both" in clprec("--baseline", baseline, "--json", baseline, status=2).stderr
+
+
+def test_diff_and_report_read_what_report_writes(tmp_path):
+    saved = ROOT / "tests/data/run-format-1.json"
+    other = json.loads(saved.read_text())
+    other["devices"][0].update(name="Another", id="another")
+    (tmp_path / "other.json").write_text(json.dumps(other))
+    clprec("report", saved, "--json one.json", cwd=tmp_path)
+    clprec("report", saved, "other.json --json two.json", cwd=tmp_path)
+    for old, new, devices in ((saved, "one.json", 1), ("two.json", "two.json", 2)):
+        found = valid(clprec("diff", old, new, "--fail-on bits --json -", cwd=tmp_path), "diff")
+        assert len(found["devices"]) == devices
+    assert len(valid(clprec("report two.json --json -", cwd=tmp_path), "report")["runs"]) == 2
+    (tmp_path / "other.json").write_text(json.dumps({**other, "seed": 5}))
+    clprec("report", saved, "other.json --json two.json", cwd=tmp_path)
+    assert "seed 0 and 5" in clprec("diff two.json one.json", status=2, cwd=tmp_path).stderr

@@ -7,10 +7,12 @@ import functools
 import json
 import os
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
 import jsonschema
+import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("CLPREC_BUILD", ROOT / "build"))
@@ -18,6 +20,8 @@ CLPREC = os.path.abspath(os.environ.get("CLPREC_PROGRAM") or BUILD / "clprec")
 POCL = ["--icd", "libpocl.so.2"]
 # With no fault set, this is PoCL without half, whichever build of PoCL is installed.
 FAULTY = ["--icd", str(BUILD / "tests/libfaulty_driver.so")]
+X_TO_Y = "--arg random:float:1/item:0:1 --arg out:float:1/item"
+needs_oclgrind = pytest.mark.skipif(not shutil.which("oclgrind"), reason="Oclgrind is missing")
 HOSTILE = ('=cmd|"x"!A1 </script><img src=x onerror=alert(1)> ]]> &amp; '
            '| *b* [l](http://e.invalid) `c` \x1b[2J\n# line')
 
@@ -85,6 +89,10 @@ def valid(source, kind="run"):
     document = json.loads(source.read_text() if isinstance(source, Path) else source.stdout)
     schema(kind).validate(document)
     return document
+
+
+def kinds(document, key="causes"):
+    return {cause["kind"] for cause in document[key]}
 
 
 def without_timings(path):

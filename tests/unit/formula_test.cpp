@@ -1,7 +1,10 @@
 // Formulas: their syntax, exact values and sensitivities; and exact sums.
+#include <fmt/format.h>
+
 #include "reference/catalogue/catalogue.hpp"
 #include "reference/formula/exact_formula.hpp"
 #include "reference/formula/exact_sum.hpp"
+#include "reference/formula/rewriting.hpp"
 #include "reference/numbers/text.hpp"
 #include "reference/spec/exact.hpp"
 #include "tests/fuzz/targets.hpp"
@@ -67,7 +70,7 @@ TEST_CASE("the precision rises until the value is certain, or it says that it is
   CHECK(exact_of("fabs(sin(M_PI))").state == State::near_zero);
   CHECK(exact_of("1 - sin(M_PI_2)").state == State::near_zero);
   for (const char* text :
-       {"floor(0.1 * 10)", "1 / sin(M_PI)", "0.1 * 3 == 0.3", "tan(M_PI_2)", "sin(exp(1e9))"})
+       {"floor(log(1000) / log(10))", "1 / sin(M_PI)", "tan(M_PI_2)", "sin(exp(1e9))"})
     CHECK(exact_of(text).state == State::unsettled);
   for (const char* text : {"1 / 0", "sqrt(-0.1)", "log(0)", "atan(1 / 0)"})
     CHECK(exact_of(text).state == State::undefined);
@@ -120,7 +123,7 @@ TEST_CASE("a syntax error names its cause and points at its column") {
       {"0 < x < 1", "join two with &&"},
       {"pow(x)", "takes 2 argument(s)"},
       {"pown(x, y)", "whole number"},
-      {"(float)x", "no casts"},
+      {"(int)x / 2", "C would divide integers"},
       {"frexp(x, y)", "cannot use it"},
       {std::string(5000, '('), "nests deeper than the limit of 64"},
       {std::string(5000, '-'), "nests deeper than the limit of 64"},
@@ -129,9 +132,75 @@ TEST_CASE("a syntax error names its cause and points at its column") {
     INFO(text.substr(0, 20) << ": " << refusal(text));
     CHECK(contains(refusal(text), cause));
   }
-  std::string sum = "1";
-  for (int i = 0; i < 600; ++i) sum += "+1";
-  CHECK(contains(refusal(sum), "limit of 1000"));
+}
+
+TEST_CASE("each limit on a formula holds exactly") {
+  for (const int extra : {0, 1}) {
+    std::string operations = "x";
+    for (int i = 0; i < 1000 + extra; ++i) operations += "+x";
+    std::string variables = "0";
+    for (int i = 0; i < 32 + extra; ++i) variables += "+x" + std::to_string(i);
+    const std::string nested = std::string(64 + extra, '(') + "x" + std::string(64 + extra, ')');
+    for (const std::string& text :
+         {operations, variables, nested, std::string(64 + extra, '-') + "x",
+          "x" + std::string(65535 + extra, ' ')}) {
+      INFO(text.substr(0, 20) << ": " << refusal(text));
+      CHECK((extra == 0 ? refusal(text).empty() : contains(refusal(text), "limit of")));
+    }
+  }
+}
+
+TEST_CASE("a value that lies exactly on a jump is settled, if it is a fraction") {
+  const std::map<std::string, double> values{{"floor(120 * (500 / 480))", 125},
+                                             {"floor(0.1 * 10)", 1},
+                                             {"ceil(-1 / 3 * 3)", -1},
+                                             {"0.1 * 3 == 0.3", 1},
+                                             {"fmod(0.5, 0.1)", 0},
+                                             {"round(fabs(0.1 - 0.6))", 1},
+                                             {"floor(fma(0.1, 9, 0.1))", 1},
+                                             {"floor(clamp(1e-1, 0, 1) * 1E+1)", 1},
+                                             {"(1 > 0 ? 0.1 : 0) * 10 < 1", 0}};
+  for (const auto& [text, value] : values) {
+    INFO(text);
+    CHECK(exact_of(text).is_settled());
+    CHECK(exact_of(text).value() == value);
+  }
+  CHECK(exact_of("1 / (0.1 * 3 - 0.3)").state == State::undefined);
+}
+
+TEST_CASE("a formula may be pasted from C") {
+  const std::map<std::string, double> values{
+      {"(float)x / (double) 2 + 1.0f", 2.25},
+      {"powf(x, 2.0f) + std::sqrt(4.0L) + fabsl(-x) + erf(0) + erff(0)", 10.75},
+      {"static_cast<float>(x) * float(2) * (long double)1", 5},
+      {"(int)x + (int)(-x) * 10", -18},
+      {"const int n = x * 3; return n / 2.0;", 3.5},
+      {"float s = 1; s += x * 2; s /= 4 - 1; s", 2},
+      {"a[i + 1] * a[i + 1]", 6.25},
+      {"p->x * 2", 5}};
+  for (const auto& [text, value] : values) {
+    INFO(text);
+    CHECK(exact_of(text, {2.5}).value() == value);
+  }
+  CHECK(parse_formula("a[i] + p.x * a[j]").variables ==
+        std::vector<std::string>{"a[i]", "p.x", "a[j]"});
+}
+
+TEST_CASE("each known rewriting has the value of what it replaces") {
+  for (const auto& [before, after] : known_rewritings()) {
+    const Formula formula =
+        parse_formula(fmt::format("X = a / 2 + 0.125; Y = 1 - b; 3 / ({})", before));
+    const auto rewriting = rewriting_at(formula, formula.nodes[formula.result].operands[1]);
+    INFO(before);
+    REQUIRE(rewriting);
+    if (!rewriting) continue;
+    const std::vector inputs{0.3, 0.7};
+    CHECK(rewriting->formula.text != formula.text);
+    CHECK(ExactFormula(rewriting->formula).at(inputs).result.value() ==
+          ExactFormula(formula).at(inputs).result.value());
+  }
+  const Formula other = parse_formula("exp(x) - 1.00000000000000000001");
+  CHECK_FALSE(rewriting_at(other, other.result));
 }
 
 TEST_CASE("mangled formulas are evaluated or refused, and nothing else") {

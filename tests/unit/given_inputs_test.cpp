@@ -1,7 +1,7 @@
 // --inputs and --range.
 #include <set>
 
-#include "host/support/text_file.hpp"
+#include "host/runner/inputs_file.hpp"
 #include "reference/catalogue/catalogue.hpp"
 #include "reference/inputs/input_set.hpp"
 #include "reference/inputs/random.hpp"
@@ -14,7 +14,11 @@ using namespace clprec::test;
 namespace {
 
 std::vector<ArgumentBits> calls_of(const char* function, const std::string& bytes) {
-  const CallList list = parse_inputs(*find_function(function), binary32, plain_text(bytes)).calls;
+  static const TemporaryDirectory directory;
+  const Function& found = *find_function(function);
+  const InputsFile file =
+      read_inputs_file(directory.write("inputs", bytes), found.arguments.size());
+  const CallList list = parse_inputs(found, binary32, file.lines).calls;
   std::vector<ArgumentBits> calls;
   for (std::size_t i = 0; i < list.size(); ++i) calls.push_back(list[i]);
   return calls;
@@ -40,11 +44,12 @@ InputSet ranged(const char* name, const std::vector<std::string>& ranges,
 TEST_CASE("files read alike however they were saved") {
   const std::vector<ArgumentBits> wanted{{binary32.encode(1.5), binary32.encode(-2)},
                                          {binary32.encode(0.125), binary32.encode(infinity)}};
-  for (const char* text : {"1.5 -2\n0.125 inf\n", "1.5,-2\r\n0.125,+inf",
-                           "\xef\xbb\xbfx;y\r\n1,5;-2;\r\n;;\r\n0,125;Inf;\r\n",
-                           "# pow\n\n0x1.8p0\t-0x1p1 # hard\r 0x1p-3  inf\r",
-                           "\"x\",\"y\"\n\"1,5\",\"-2\"\n.125 , inf,\n",
-                           "sep=;\nbase;the exponent\n15e-1;-2\n0.125;inf\n"}) {
+  for (const char* text :
+       {"1.5 -2\n0.125 inf\n", "1.5,-2\r\n0.125,+inf",
+        "\xef\xbb\xbfx;y\r\n1,5;-2;\r\n;;\r\n0,125;Inf;\r\n",
+        "# pow\n\n0x1.8p0\t-0x1p1 # hard\r 0x1p-3  inf\r",
+        "\"x\",\"y\"\n\"1,5\",\"-2\"\n\",125\" , inf,\n", "My run\nx,y\n1.5,-2\n0.125 inf\n",
+        "sep=;\nbase;the exponent\n15e-1;-2\n0.125;inf\n"}) {
     INFO(text);
     CHECK(calls_of("pow", text) == wanted);
   }
@@ -53,6 +58,9 @@ TEST_CASE("files read alike however they were saved") {
                                     6)) == calls_of("exp", "2"));
   CHECK(is_signalling(binary32.decode(calls_of("exp", "+snan").at(0)[0])));
   CHECK(calls_of("log", "0, ERANGE\n-2,EDOM") == calls_of("log", "0\n-2"));
+  // Through a double, this would round to 1.
+  CHECK(calls_of("exp", "1.00000005960464477539062500001") == calls_of("exp", "0x1.000002p0"));
+  CHECK(calls_of("pow", "1,2\n3,4") == calls_of("pow", "1 2\n3 4"));
   CHECK(calls_of("exp", "inf\n1").size() == 2);
 }
 
@@ -61,14 +69,15 @@ TEST_CASE("a bad or ambiguous line is named, never skipped") {
   CHECK(contains(complaint("exp", "1.O\n2\n"), "line 1"));
   CHECK(contains(complaint("exp", "x\nn/a\n2\n"), "line 2"));
   CHECK(contains(complaint("exp", "1\n#DIV/0!\n2\n"), "line 2: '#DIV/0!'"));
-  CHECK(contains(complaint("exp", "1,5\n"), "decimal commas"));
+  CHECK(contains(complaint("exp", "1,5\n"), ":decimal-comma"));
   CHECK(contains(complaint("pow", "1,234;2\n"), "decimals or thousands"));
   CHECK(contains(complaint("pow", "1.234,5;2\n"), "line 1"));
-  CHECK(contains(complaint("pow", "1 2\n3\n"), "line 2: it has 1 value(s), but pow takes 2"));
+  CHECK(contains(complaint("pow", "1 2\n3\n"), "line 2: it has 1 value(s)"));
+  CHECK(contains(complaint("pow", "# x\n\n3\n"), "line 3: it has 1 value(s), but pow takes 2"));
   CHECK(contains(complaint("pow", "1,,2\n"), "line 1"));
   CHECK(contains(complaint("pown", "1 2.5\n"), "not an integer"));
   CHECK(contains(complaint("exp", "\"1\n"), "quote"));
-  CHECK(contains(complaint("exp", "# nothing\n"), "no inputs"));
+  CHECK(contains(complaint("exp", "# nothing\n"), "no numbers"));
 }
 
 TEST_CASE("random text gives a call for every line of data, or an InputError") {

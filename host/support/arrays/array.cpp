@@ -1,12 +1,10 @@
 #include "host/support/arrays/array.hpp"
 
-#include <sys/stat.h>
-
 #include <algorithm>
-#include <filesystem>
 
 #include "host/support/arrays/formats.hpp"
 #include "host/support/text_file.hpp"
+#include "reference/numbers/choices.hpp"
 
 namespace clprec {
 namespace {
@@ -19,10 +17,10 @@ class NamedReader : public ArrayReader {
     info = inner_->info;
   }
 
-  std::size_t read(std::span<double> values) override {
-    const std::size_t count = about_file(path_, [&] { return inner_->read(values); });
-    if (count < values.size()) info = inner_->info;
-    return count;
+  void read(Numbers& numbers, std::size_t count) override {
+    const std::size_t full = numbers.size() + count;
+    about_file(path_, [&] { inner_->read(numbers, count); });
+    if (numbers.size() < full) info = inner_->info;
   }
 
  private:
@@ -30,99 +28,147 @@ class NamedReader : public ArrayReader {
   std::unique_ptr<ArrayReader> inner_;
 };
 
-std::unique_ptr<ArrayReader> reader_for(const std::string& path, const std::string& suffix,
-                                        const std::vector<std::string>& columns) {
-  std::FILE* file = std::fopen(path.c_str(), "rbe");
-  if (file == nullptr) throw InputError(fmt::format("cannot read it: {}", std::strerror(errno)));
-  Source source(file);
-  if (source.ahead().starts_with(npy_magic)) {
-    auto reader = npy_reader(std::move(source));
-    if (!suffix.empty() && suffix != reader->info.element->name)
-      throw InputError(fmt::format("it is a NumPy array of {}, so ':{}' does not apply",
-                                   reader->info.element->name, suffix));
-    return reader;
+/// One column of a matrix whose shape is known.
+class ColumnReader : public ArrayReader {
+ public:
+  ColumnReader(std::unique_ptr<ArrayReader> matrix, const std::string& part)
+      : matrix_(std::move(matrix)), lanes_(matrix_->info.is_complex ? 2 : 1) {
+    info = matrix_->info;
+    if (info.shape.size() != 1 + lanes_)
+      throw InputError(
+          fmt::format("its shape is {}, so ':{}' chooses no column", shape_text(info.shape), part));
+    row_size_ = info.shape[1] * lanes_;
+    column_ = index_numbered(part, info.shape[1], "column");
+    info.shape.erase(info.shape.begin() + 1);
   }
-  if (const Element* element = find_element(suffix)) {
-    const std::string_view start = source.ahead();
-    if (start.size() >= 16 && start.find('\n') != std::string_view::npos &&
-        start.find_first_not_of("0123456789+-.,;eE \t\r\n") == std::string_view::npos)
-      throw InputError(fmt::format("it is text, but ':{}' is for raw binary", suffix));
-    return raw_reader(std::move(source), *element);
+
+  void read(Numbers& numbers, std::size_t count) override {
+    for (const std::size_t full = numbers.size() + count; numbers.size() < full;
+         ++next_, ++position_) {
+      if (next_ == piece_.size()) {
+        piece_.clear();
+        next_ = 0;
+        matrix_->read(piece_, 1 << 13);
+        if (piece_.size() == 0) return;
+      }
+      if (position_ % row_size_ / lanes_ == column_)
+        numbers.add(piece_.values[next_], piece_.remainder(next_));
+    }
   }
-  if (source.ahead().starts_with("PK\3\4") || source.ahead().starts_with("\x1f\x8b"))
-    throw InputError(
-        "it is an archive, such as .npz, .xlsx or .gz; unpack it, or save it as .npy or CSV");
-  TextOptions options{.columns = columns};
-  if (suffix == "csv" || suffix == "decimal-comma") {
-    options.comma =
-        suffix == "csv" ? TextOptions::Comma::separates : TextOptions::Comma::marks_decimals;
-  } else if (!suffix.empty()) {
-    options = {.columns = {suffix}, .needs_header = true};
+
+ private:
+  std::unique_ptr<ArrayReader> matrix_;
+  std::size_t lanes_;
+  std::size_t row_size_ = 0;
+  std::size_t column_ = 0;
+  Numbers piece_;
+  std::size_t next_ = 0;
+  std::size_t position_ = 0;
+};
+
+/// For a format that states its type and shape.
+std::unique_ptr<ArrayReader> with_suffixes(std::unique_ptr<ArrayReader> reader,
+                                           const ArrayName& name) {
+  const Element* element = reader->info.element;
+  for (const std::string& suffix : name.suffixes) {
+    const bool is_column =
+        name.parts.size() == 1 && suffix == name.parts[0] && whole_text_as<std::size_t>(suffix);
+    if (is_column) {
+      reader = std::make_unique<ColumnReader>(std::move(reader), suffix);
+    } else if (element == nullptr || suffix != element->name) {
+      throw InputError(fmt::format("it is {}, so ':{}' does not apply",
+                                   element == nullptr
+                                       ? "a Matrix Market file"
+                                       : fmt::format("a NumPy array of {}", element->name),
+                                   suffix));
+    }
   }
-  return text_reader(std::move(source), options);
+  return reader;
+}
+
+bool looks_like_text(std::string_view start) {
+  const auto is_printable = [](char c) {
+    return (c >= ' ' && c <= '~') || c == '\t' || c == '\r' || c == '\n';
+  };
+  return start.size() >= 16 && start.find('\n') != std::string_view::npos &&
+         std::all_of(start.begin(), start.end(), is_printable);
+}
+
+std::unique_ptr<ArrayReader> reader_for(const ArrayName& name, const TableUse& use) {
+  ByteSource source = ByteSource::of_file(name.path);
+  auto reader = reader_unless_table(source, name);
+  return reader ? std::move(reader) : table_reader(std::move(source), name, use);
 }
 
 }  // namespace
 
-Source::Source(std::FILE* file) : file_(file, std::fclose) {
-  std::string start(4096, '\0');
-  start.resize(read(start.data(), start.size()));
-  ahead_ = std::move(start);
+std::size_t index_numbered(const std::string& part, std::size_t count, const char* what) {
+  const std::size_t number = whole_text_as<std::size_t>(part).value_or(0);
+  if (number == 0 || number > count)
+    throw InputError(
+        fmt::format("it has no {0} '{1}': its {0}s count from 1 to {2}", what, part, count));
+  return number - 1;
 }
 
-std::size_t Source::read(char* bytes, std::size_t count) {
-  const std::size_t early = ahead().copy(bytes, count);
-  used_ += early;
-  const std::size_t rest =
-      early < count ? std::fread(bytes + early, 1, count - early, file_.get()) : 0;
-  if (std::ferror(file_.get()) != 0)
-    throw InputError(fmt::format("cannot read it: {}", std::strerror(errno)));
-  return early + rest;
+std::unique_ptr<ArrayReader> reader_unless_table(ByteSource& source, const ArrayName& name) {
+  const std::string_view start = source.ahead();
+  if (start.starts_with(npy_magic)) return with_suffixes(npy_reader(std::move(source)), name);
+  if (start.starts_with("PK\3\4") && name.framing == ArrayName::Framing::unstated) {
+    ArrayName rest = name;
+    ByteSource member = npz_member(rest);
+    return with_suffixes(npy_reader(std::move(member)), rest);
+  }
+  if (name.element != nullptr) {
+    // Bytes may well be text.
+    if (name.framing == ArrayName::Framing::unstated && looks_like_text(start) &&
+        (name.element->bytes > 1 ||
+         start.find_first_not_of("0123456789+-.,;eE \t\r\n") == std::string_view::npos))
+      throw InputError(fmt::format("it is text, but ':{}' is for raw binary", name.element->name));
+    return raw_or_fortran_reader(std::move(source), name);
+  }
+  if (start.starts_with("\x1f\x8b")) throw InputError("it is a gzip archive; unpack it first");
+  source = decoded(std::move(source));
+  if (lower_case(source.ahead().substr(0, matrix_market_magic.size())) != matrix_market_magic)
+    return nullptr;
+  return with_suffixes(matrix_market_reader(std::move(source)), name);
 }
 
-std::uint64_t Source::size() const {
-  struct stat status {};
-  return fstat(descriptor(), &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : 0;
-}
-
-const Element* find_element(std::string_view name) {
-  const auto* found = std::find_if(elements.begin(), elements.end(),
-                                   [name](const Element& e) { return e.name == name; });
-  return found != elements.end() ? found : nullptr;
-}
-
-std::string array_path(const std::string& name) {
-  std::error_code error;
-  return std::filesystem::exists(name, error) ? name : name.substr(0, name.rfind(':'));
-}
-
-std::unique_ptr<ArrayReader> open_array(const std::string& name,
-                                        const std::vector<std::string>& columns) {
-  const std::string path = array_path(name);
-  const std::string suffix = path == name ? "" : name.substr(path.size() + 1);
+std::unique_ptr<ArrayReader> open_array(const std::string& name, const TableUse& use) {
+  const ArrayName parsed = parse_array_name(name);
   return std::make_unique<NamedReader>(
-      path, about_file(path, [&] { return reader_for(path, suffix, columns); }));
+      parsed.path, about_file(parsed.path, [&] { return reader_for(parsed, use); }));
 }
 
-Array load_array(const std::string& name, const std::vector<std::string>& columns) {
-  const auto reader = open_array(name, columns);
-  const auto check = [&name](std::size_t count) {
-    if (count > most_loaded_values)
-      throw InputError(name + ": it has more than the limit of 2^28 values");
+Array load_array(ArrayReader& reader) {
+  const auto check = [](std::size_t count) {
+    if (count > most_loaded_values) throw InputError("it has more than the limit of 2^28 values");
   };
   std::size_t expected = 1;
-  for (const std::size_t size : reader->info.shape) expected *= size;
+  for (const std::size_t size : reader.info.shape) expected *= size;
   check(expected);
-  std::vector<double> values;
+  Array array;
   constexpr std::size_t piece = 1 << 16;
-  values.reserve(expected + piece);
-  for (std::size_t count = piece; count == piece; check(values.size())) {
-    values.resize(values.size() + piece);
-    count = reader->read(std::span(values).last(piece));
-    values.resize(values.size() - piece + count);
+  array.values.reserve(expected);
+  for (std::size_t asked = 0; array.size() == asked; asked += piece) {
+    reader.read(array, piece);
+    check(array.size());
   }
-  if (values.empty()) throw InputError(name + ": it holds no numbers");
-  return {reader->info, std::move(values)};
+  if (array.size() == 0) throw InputError("it holds no numbers");
+  array.info = reader.info;
+  return array;
+}
+
+Array load_array(const std::string& name, const TableUse& use) {
+  const ArrayName parsed = parse_array_name(name);
+  return about_file(parsed.path, [&] { return load_array(*reader_for(parsed, use)); });
+}
+
+std::vector<std::string> notes_on(const std::string& name, const ArrayInfo& info) {
+  std::vector<std::string> sentences;
+  sentences.reserve(info.notes.size());
+  for (const std::string& note : info.notes)
+    sentences.push_back(fmt::format("{}: {}.", name, note));
+  return sentences;
 }
 
 std::string shape_text(const std::vector<std::size_t>& shape) {

@@ -37,84 +37,103 @@ bool starts_comment(std::string_view line, std::size_t at) {
                       [&](const char* e) { return line.substr(at).starts_with(e); });
 }
 
+void count_digits(std::string_view cell, PrintedDigits& printed) {
+  int digits = 0;
+  int decimals = -1;
+  for (const char c : cell) {
+    if (c == 'x' || c == 'X') {  // Hex is exact.
+      printed.digits = 99;
+      return;
+    }
+    if (c == 'e' || c == 'E' || c == 'd' || c == 'D') {
+      printed.has_exponents = true;
+      decimals = -1;
+      break;
+    }
+    decimals += c == '.' || c == ',' || (decimals >= 0 && is_digit(c)) ? 1 : 0;
+    digits += is_digit(c) && (digits != 0 || c != '0') ? 1 : 0;
+  }
+  printed.digits = std::max(printed.digits, digits);
+  printed.decimals = std::max(printed.decimals, decimals);
+}
+
+/// Empty unless the cell is an integer of at most 64 bits, which zeros after a point may follow.
+std::optional<WideInteger> integer_in(std::string_view cell) {
+  const bool is_negative = cell.starts_with('-') || cell.starts_with("\xe2\x88\x92");
+  cell.remove_prefix(std::min(cell.find_first_of("0123456789"), cell.size()));
+  const bool is_hex = cell.starts_with("0x") || cell.starts_with("0X");
+  std::uint64_t size = 0;
+  const auto [stop, error] = std::from_chars(cell.data() + (is_hex ? 2 : 0),
+                                             cell.data() + cell.size(), size, is_hex ? 16 : 10);
+  const std::string_view rest = cell.substr(stop - cell.data());
+  if (error != std::errc{} || (!rest.empty() && (rest.find_first_of(".,") != 0 ||
+                                                 rest.find_first_not_of('0', 1) != nowhere)))
+    return std::nullopt;
+  return is_negative ? -WideInteger{size} : WideInteger{size};
+}
+
 }  // namespace
 
-Lines::Lines(Source source) : source_(std::move(source)) {
-  const std::string_view start = source_.ahead();
-  if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff"))
-    low_byte_ = start[0] == '\xff' ? 0 : 1;
-  std::array<char, 3> mark{};
-  source_.read(mark.data(), low_byte_ ? 2 : start.starts_with("\xef\xbb\xbf") ? 3 : 0);
-}
-
-bool Lines::fill() {
-  buffer_.erase(0, std::exchange(start_, 0));
-  if (buffer_.size() > longest_line) throw InputError("a line is longer than the limit of 64 MiB");
-  std::string piece(1 << 16, '\0');
-  piece.resize(source_.read(piece.data(), piece.size()));
-  if (low_byte_) {
-    if (piece.size() % 2 != 0) throw InputError("it is UTF-16, cut short");
-    for (std::size_t i = 0; i < piece.size(); i += 2) {
-      const unsigned code = static_cast<unsigned char>(piece[i + *low_byte_]) |
-                            static_cast<unsigned char>(piece[i + 1 - *low_byte_]) << 8;
-      piece[i / 2] = code < 0x80      ? static_cast<char>(code)
-                     : code == 0x2212 ? '-'
-                     : code == 0xa0   ? ' '
-                                      : '?';
-    }
-    piece.resize(piece.size() / 2);
+std::optional<std::string_view> CellCursor::next() {
+  const std::size_t size = line_.size();
+  if (at_ > size) return std::nullopt;
+  while (at_ < size && is_blank(line_[at_]) && (separator_ == ' ' || line_[at_] != separator_))
+    ++at_;
+  const std::size_t begin = at_;
+  std::size_t at = begin;
+  if (at < size && line_[at] == '(') {
+    if (const std::size_t close = line_.substr(at, longest_number).find(')'); close != nowhere)
+      at += close;
   }
-  if (std::any_of(piece.begin(), piece.end(),
-                  [](char c) { return static_cast<unsigned char>(c) < 9; }))
-    throw InputError(
-        "it is neither text nor .npy; for raw binary, add its type to the name, as in FILE:float");
-  buffer_ += piece;
-  return !piece.empty();
-}
-
-std::optional<std::string_view> Lines::next() {
-  std::size_t length = 0;
-  const auto is_end = [this](std::size_t at) { return buffer_[at] == '\n' || buffer_[at] == '\r'; };
-  // The character after the line's end is needed too, since that may be a CR before an LF.
-  do {
-    while (start_ + length < buffer_.size() && !is_end(start_ + length)) ++length;
-  } while (start_ + length + 1 >= buffer_.size() && fill());
-  if (start_ >= buffer_.size()) return std::nullopt;
-  const std::string_view line = std::string_view(buffer_).substr(start_, length);
-  start_ = std::min(buffer_.size(),
-                    start_ + length + (buffer_.compare(start_ + length, 2, "\r\n") == 0 ? 2 : 1));
-  return line;
-}
-
-void split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells) {
-  cells.clear();
-  bool quoted = false;
-  for (std::size_t at = 0, begin = 0; at <= line.size(); ++at) {
-    const bool ends = at == line.size() || (!quoted && starts_comment(line, at));
-    if (!ends && line[at] == '"') quoted = !quoted;
-    if (!ends && (quoted || !(separator == ' ' ? is_blank(line[at]) : line[at] == separator)))
-      continue;
-    if (separator != ' ' || at > begin) cells.push_back(bare(line.substr(begin, at - begin)));
-    begin = at + 1;
-    if (ends) break;
+  const char other_separator = separator_ == ' ' ? '\t' : separator_;
+  for (bool is_quoted = false; at < size; ++at) {
+    const char c = line_[at];
+    if (c == '"') is_quoted = !is_quoted;
+    if ((c == separator_ || c == other_separator || (c == '#' && starts_comment(line_, at))) &&
+        !is_quoted)
+      break;
   }
+  at_ = at < size && line_[at] == '#' ? size + 1 : at + 1;
+  if (separator_ == ' ' && at == begin) return std::nullopt;
+  return bare(line_.substr(begin, at - begin));
+}
+
+std::size_t count_cells(std::string_view line, char separator) {
+  CellCursor cursor(line, separator);
+  std::size_t filled = 0;
+  for (std::size_t count = 1; const auto cell = cursor.next(); ++count)
+    filled = cell->empty() ? filled : count;
+  return filled;
+}
+
+std::vector<std::string_view> first_cells(std::string_view line, char separator) {
+  std::vector<std::string_view> cells;
+  CellCursor cursor(line, separator);
+  for (auto cell = cursor.next(); cell && cells.size() < most_named_columns; cell = cursor.next())
+    cells.push_back(*cell);
   while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  return cells;
+}
+
+std::string in_c_syntax(std::string_view cell) {
+  std::string text = lower_case(cell);
+  std::replace(text.begin(), text.end(), ',', '.');
+  if (text.find('x') != nowhere) return text;
+  std::replace(text.begin(), text.end(), 'd', 'e');
+  // Fortran drops the letter before an exponent of three digits.
+  const std::size_t sign = text.find_last_of("+-");
+  if (sign != nowhere && sign > 1 && sign + 4 == text.size() && is_digit(text[sign - 1]) &&
+      text.find('.') < sign)
+    text.insert(text.begin() + sign, 'e');
+  return text;
 }
 
 std::optional<double> number_in(std::string_view cell) {
-  if (const auto plain = whole_text_as<double>(cell)) return plain;
   if (cell.empty() || cell.size() > longest_number) return std::nullopt;
-  std::string text = lower_case(cell);
-  std::replace(text.begin(), text.end(), ',', '.');
-  if (text.find('x') == nowhere) {
-    std::replace(text.begin(), text.end(), 'd', 'e');
-    // Fortran drops the letter before an exponent of three digits.
-    const std::size_t sign = text.find_last_of("+-");
-    if (sign != nowhere && sign > 1 && sign + 4 == text.size() && is_digit(text[sign - 1]) &&
-        text.find('.') < sign)
-      text.insert(text.begin() + sign, 'e');
-    if (const auto plain = whole_text_as<double>(text)) return plain;
-  }
+  if (const auto plain = whole_text_as<double>(cell)) return plain;
+  if (is_word(cell[0]) && !is_digit(cell[0]) && lower_case(cell) != "snan") return std::nullopt;
+  const std::string text = in_c_syntax(cell);
+  if (const auto plain = whole_text_as<double>(text)) return plain;
   try {
     const ParsedNumber number = parse_number(Kind::real, binary64, text);
     const double value = binary64.decode(number.bits);
@@ -124,6 +143,49 @@ std::optional<double> number_in(std::string_view cell) {
   }
 }
 
+std::optional<std::pair<std::string, std::string>> complex_parts(std::string_view cell) {
+  if (cell.size() < 2 || cell.size() > longest_number) return std::nullopt;
+  const bool is_enclosed = cell.front() == '(' && cell.back() == ')';
+  const std::string_view inner = is_enclosed ? trimmed(cell.substr(1, cell.size() - 2)) : cell;
+  std::pair<std::string, std::string> parts;
+  if (const std::size_t comma = inner.find(','); is_enclosed && comma != nowhere) {
+    parts = {std::string(trimmed(inner.substr(0, comma))),
+             std::string(trimmed(inner.substr(comma + 1)))};
+  } else if (inner.ends_with('j') || inner.ends_with('i')) {
+    // The imaginary part starts at the last sign that is not an exponent's.
+    std::size_t sign = inner.find_last_of("+-");
+    while (sign != nowhere && sign > 0 && std::string_view("eEpP").find(inner[sign - 1]) != nowhere)
+      sign = inner.find_last_of("+-", sign - 1);
+    if (sign == nowhere) sign = 0;
+    std::string_view real = trimmed(inner.substr(0, sign));
+    if (real.ends_with('+')) real.remove_suffix(1);  // NumPy 1.13 wrote 1+-2j.
+    parts = {sign == 0 ? "0" : std::string(real),
+             std::string(inner.substr(sign, inner.size() - 1 - sign))};
+    if (parts.second.starts_with("+ ") || parts.second.starts_with("- ")) parts.second.erase(1, 1);
+    if (parts.second.starts_with('+')) parts.second.erase(0, 1);
+  }
+  const auto is_part = [](const std::string& part) {
+    return part.find(',') == nowhere && number_in(part);
+  };
+  return is_part(parts.first) && is_part(parts.second) ? std::optional(parts) : std::nullopt;
+}
+
+bool add_number(std::string_view cell, Numbers& numbers, PrintedDigits& printed) {
+  const std::optional<double> value = number_in(cell);
+  if (!value) return false;
+  const double size = std::abs(*value);
+  const auto integer = size >= 0x1p53 ? integer_in(cell) : std::nullopt;
+  integer ? numbers.add_integer(*integer) : numbers.add(*value);
+  count_digits(cell, printed);
+  if (std::isfinite(size)) {
+    // A float leaves the last 29 bits of a double's significand zero.
+    const int zeros = std::countr_zero(std::bit_cast<Bits>(size));
+    printed.are_all_floats = printed.are_all_floats && zeros >= 29 && size <= binary32.max();
+    printed.has_long_float = printed.has_long_float || (zeros < 33 && size != std::floor(size));
+  }
+  return true;
+}
+
 bool could_be_thousands(std::string_view cell, char mark) {
   if (cell.starts_with('-') || cell.starts_with('+')) cell.remove_prefix(1);
   const std::size_t at = cell.find(mark);
@@ -131,24 +193,8 @@ bool could_be_thousands(std::string_view cell, char mark) {
          std::count_if(cell.begin(), cell.end(), is_digit) + 1 == std::ssize(cell);
 }
 
-void count_digits(std::string_view cell, ArrayInfo& info) {
-  int digits = 0;
-  int decimals = -1;
-  for (const char c : cell) {
-    if (c == 'x' || c == 'X') {  // Hex is exact.
-      info.digits = 99;
-      return;
-    }
-    if (c == 'e' || c == 'E' || c == 'd' || c == 'D') {
-      info.has_exponents = true;
-      decimals = -1;
-      break;
-    }
-    decimals += c == '.' || c == ',' || (decimals >= 0 && is_digit(c)) ? 1 : 0;
-    digits += is_digit(c) && (digits != 0 || c != '0') ? 1 : 0;
-  }
-  info.digits = std::max(info.digits, digits);
-  info.decimals = std::max(info.decimals, decimals);
+std::string in_quotes(std::string_view text) {
+  return fmt::format("'{}{}'", text.substr(0, 60), text.size() > 60 ? "..." : "");
 }
 
 }  // namespace clprec

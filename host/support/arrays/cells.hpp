@@ -1,45 +1,51 @@
-// The lines, cells and numbers of a text array. Everything here throws InputError.
+// The cells of a line of text, and the numbers in them.
 #pragma once
 
 #include <optional>
 
-#include "host/support/arrays/formats.hpp"
+#include "host/support/arrays/array.hpp"
 
 namespace clprec {
 
 inline constexpr auto nowhere = std::string_view::npos;
 
-inline constexpr std::size_t longest_line = std::size_t{64} << 20;
-
-/// Lines with any ending, from UTF-8 or UTF-16.
-class Lines {
+/// Goes through a line's cells, up to any comment. A blank separator stands for any run of blanks
+/// and tabs. Quotes, and the parentheses of a complex number, hold a cell together.
+class CellCursor {
  public:
-  explicit Lines(Source source);
+  CellCursor(std::string_view line, char separator) : line_(line), separator_(separator) {}
 
-  /// Valid until the next call. Empty at the end.
+  /// Without the blanks and quotes around it. Empty at the end.
   std::optional<std::string_view> next();
 
  private:
-  bool fill();
-
-  Source source_;
-  /// For UTF-16, which byte of each pair is the low one.
-  std::optional<int> low_byte_;
-  std::string buffer_;
-  std::size_t start_ = 0;
+  std::string_view line_;
+  char separator_;
+  std::size_t at_ = 0;
 };
 
-/// A blank separator stands for any run of blanks and tabs. Quotes, a comment and empty cells at
-/// the end are removed.
-void split_cells(std::string_view line, char separator, std::vector<std::string_view>& cells);
+inline constexpr std::size_t most_named_columns = std::size_t{1} << 18;
+
+/// Both leave out empty cells at the end. `first_cells` gives at most `most_named_columns`.
+std::size_t count_cells(std::string_view line, char separator);
+std::vector<std::string_view> first_cells(std::string_view line, char separator);
+
+/// A decimal comma as a point, and Fortran's exponents as C writes them.
+std::string in_c_syntax(std::string_view cell);
 
 /// Decimal, hex or Fortran's, with a point or a comma. Empty if it is no number.
 std::optional<double> number_in(std::string_view cell);
 
+/// The real and imaginary part of a cell such as 1+2j, 1+2i or (1,2). Empty if it is none.
+std::optional<std::pair<std::string, std::string>> complex_parts(std::string_view cell);
+
+/// Appends the number in `cell` and updates `printed`. Returns false if it is no number.
+bool add_number(std::string_view cell, Numbers& numbers, PrintedDigits& printed);
+
 /// Such as 1,234: its mark could as well group thousands.
 bool could_be_thousands(std::string_view cell, char mark);
 
-/// Updates the digits of `info`.
-void count_digits(std::string_view cell, ArrayInfo& info);
+/// Shortened, for a message.
+std::string in_quotes(std::string_view text);
 
 }  // namespace clprec

@@ -1,47 +1,31 @@
-// The readers behind open_array.
+// The readers behind open_array. Their errors do not name the file.
 #pragma once
 
-#include <cstdio>
-
 #include "host/support/arrays/array.hpp"
+#include "host/support/byte_source.hpp"
 
 namespace clprec {
 
-/// A file or pipe, with its first bytes read ahead.
-class Source {
- public:
-  /// Takes over `file`.
-  explicit Source(std::FILE* file);
-
-  /// The first bytes that have not been read.
-  std::string_view ahead() const { return std::string_view(ahead_).substr(used_); }
-  /// Returns fewer than `count` only at the end.
-  std::size_t read(char* bytes, std::size_t count);
-  int descriptor() const { return fileno(file_.get()); }
-  /// Zero unless it is a regular file.
-  std::uint64_t size() const;
-
- private:
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
-  std::string ahead_;
-  std::size_t used_ = 0;
-};
-
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
+inline constexpr std::string_view matrix_market_magic = "%%matrixmarket";
 
-std::unique_ptr<ArrayReader> npy_reader(Source source);
-std::unique_ptr<ArrayReader> raw_reader(Source source, const Element& element);
+/// Null if `source` is a table in text. It then gives that text, decoded.
+std::unique_ptr<ArrayReader> reader_unless_table(ByteSource& source, const ArrayName& name);
 
-struct TextOptions {
-  /// What a comma is, if the user said so.
-  enum class Comma : std::uint8_t { unstated, separates, marks_decimals };
+/// Reads the elements that `info` describes, and then expects the end. If `info` is flat, it reads
+/// all that there are.
+std::unique_ptr<ArrayReader> binary_reader(ByteSource source, ArrayInfo info, bool is_big_endian);
 
-  Comma comma = Comma::unstated;
-  std::vector<std::string> columns{};
-  /// A file without a header, in which `columns` cannot be found, is an error.
-  bool needs_header = false;
-};
+std::unique_ptr<ArrayReader> npy_reader(ByteSource source);
+/// The bytes of one .npy file in an .npz archive. Removes the array's name from `name`.
+ByteSource npz_member(ArrayName& name);
+/// Raw binary, or Fortran's unformatted records.
+std::unique_ptr<ArrayReader> raw_or_fortran_reader(ByteSource source, const ArrayName& name);
+std::unique_ptr<ArrayReader> matrix_market_reader(ByteSource source);
+std::unique_ptr<ArrayReader> table_reader(ByteSource source, const ArrayName& name,
+                                          const TableUse& use);
 
-std::unique_ptr<ArrayReader> text_reader(Source source, TextOptions options);
+/// The index of the column or record that `part` numbers from 1. `what` is the noun for an error.
+std::size_t index_numbered(const std::string& part, std::size_t count, const char* what);
 
 }  // namespace clprec

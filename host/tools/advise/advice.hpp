@@ -12,17 +12,14 @@ struct Tolerance {
   std::optional<double> absolute;
 
   bool admits(const ExactValue& exact, double got) const {
-    return (relative && exact.is_settled() && exact.relative_error(got) <= *relative) ||
+    return (relative && exact.is_known() && exact.relative_error(got) <= *relative) ||
            (absolute && exact.absolute_error(got) <= *absolute);
-  }
-  bool can_judge(const ExactValue& exact) const {
-    return exact.is_settled() || (absolute && exact.state == ExactValue::State::near_zero);
   }
 };
 
 struct Cause {
-  /// inputs, cancellation, built-in, sensitive-operation, branch, overflow, underflow, precision
-  /// or rounding.
+  /// inputs, cancellation, built-in, sensitive-operation, branch, singularity, contraction,
+  /// overflow, underflow, precision or rounding.
   std::string kind;
   /// The part of the formula at fault, if one is.
   std::string operation;
@@ -30,6 +27,12 @@ struct Cause {
   std::optional<double> factor;
   std::string text;
   std::string cure;
+  /// For an operation that magnifies errors, its node in the formula.
+  std::optional<std::size_t> node{};
+  /// What to write in place of the operation, if that was run and helped.
+  std::string rewriting{};
+  /// For a singularity, such as "'x / x' is 0/0 at x = 0".
+  std::string point{};
 };
 
 /// An interval of one variable, and the errors of the inputs in it.
@@ -83,12 +86,17 @@ struct TypeAdvice {
   std::uint64_t overflows = 0;
   std::uint64_t underflows = 0;
   std::optional<WorstInput> worst{};
+  /// The worst few inputs that miss, row by row. A rewriting must pass at them too.
+  std::vector<double> hard_inputs{};
   std::vector<InputInterval> missed{};
   std::vector<InputInterval> curve{};
   /// With each operation as wrong as the specification allows. Infinite if one has no bound.
   std::optional<double> estimated_rel_error{};
   bool estimated_to_meet = false;
   std::vector<std::string> unbounded{};
+  /// A part that jumps, and whose argument another device may round differently. The estimate
+  /// cannot cover it.
+  std::string jump{};
 
   // For a sum only: how far the order of its terms moves it, relative to the exact value and
   // absolutely.

@@ -41,7 +41,8 @@ Json type_json(const Advice& advice, const TypeAdvice& t) {
                               {"operation", c.operation},
                               {"factor", error_of(c.factor)},
                               {"text", c.text},
-                              {"cure", c.cure}};
+                              {"cure", c.cure},
+                              {"rewriting", c.rewriting.empty() ? Json() : Json(c.rewriting)}};
                 })}});
   if (advice.kind != "formula") {
     json.update({{"order_rel_spread", error_of(t.order_rel_spread)},

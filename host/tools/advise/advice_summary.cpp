@@ -109,6 +109,11 @@ std::string miss_text(const Advice& advice, const TypeAdvice& type) {
 
 std::string portability_text(const TypeAdvice& type) {
   if (!type.estimated_rel_error) return "";
+  if (!type.jump.empty())
+    return wrapped(fmt::format("{} is known to meet it on this device only: another may round the "
+                               "argument of '{}' across a jump.",
+                               type.type, type.jump),
+                   "  ");
   if (!type.unbounded.empty()) {
     return wrapped(
         fmt::format(

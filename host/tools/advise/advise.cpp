@@ -14,11 +14,14 @@
 namespace clprec {
 namespace {
 
-Array load_noting(const std::string& name, std::vector<std::string>& notes,
-                  const std::vector<std::string>& columns = {}) {
-  Array array = load_array(name, columns);
-  for (const std::string& note : array.info.notes)
-    notes.push_back(fmt::format("{}: {}.", name, note));
+Array load_noting(const std::string& name, std::vector<std::string>& notes, const TableUse& use) {
+  Array array = load_array(name, use);
+  if (array.info.is_complex)
+    throw InputError(name + ": it holds complex numbers, and advise takes only real ones");
+  if (!array.remainders.empty())
+    throw InputError(fmt::format("{}: its integer {} has more digits than a double holds", name,
+                                 array.integer(array.remainders.size() - 1)));
+  for (const std::string& note : notes_on(name, array.info)) notes.push_back(note);
   return array;
 }
 
@@ -68,7 +71,8 @@ std::vector<double> data_for(const Formula& formula, const std::string& name,
                              std::vector<std::string>& notes) {
   const std::vector<std::string>& variables = formula.variables;
   if (variables.empty()) throw InputError("the formula has no variable, so it takes no --data");
-  Array array = load_noting(name, notes, variables);
+  Array array = load_noting(
+      name, notes, {.columns = variables, .counts_rows = false, .width = variables.size()});
   const std::vector<std::size_t>& shape = array.info.shape;
   const bool fits = variables.size() == 1 ? array.info.element != nullptr || shape.size() == 1
                     : array.info.is_flat  ? array.values.size() % variables.size() == 0
@@ -80,7 +84,7 @@ std::vector<double> data_for(const Formula& formula, const std::string& name,
   }
   if (array.values.size() / variables.size() > most_advised_rows)
     throw InputError(name + ": it has more than the limit of 2^24 rows");
-  if (variables.size() > 1 && array.info.names.empty())
+  if (variables.size() > 1 && (array.info.names.empty() || !parse_array_name(name).parts.empty()))
     notes.push_back(
         fmt::format("{}: its columns are taken for {}, in the order of their first use.", name,
                     fmt::join(variables, ", ")));
@@ -125,7 +129,7 @@ Advice advise_on_sum(const AdviseConfig& config) {
   std::vector<std::string> notes;
   std::array<std::vector<double>, 2> arrays;
   for (std::size_t i = 0; i < names.size(); ++i) {
-    Array array = load_noting(names[i], notes);
+    Array array = load_noting(names[i], notes, {.counts_rows = names.size() == 2});
     const auto odd = std::find_if(array.values.begin(), array.values.end(),
                                   [](double v) { return !std::isfinite(v); });
     if (odd != array.values.end())

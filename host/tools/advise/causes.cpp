@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "host/tools/advise/singularity.hpp"
 #include "reference/spec/rules.hpp"
 
 namespace clprec {
@@ -39,11 +40,22 @@ class ErrorTracer {
 
   std::vector<Cause> causes() {
     if (const auto cause = out_of_range()) return {*cause};
+    if (const auto cause = singularity_at(setting_, inputs_, computed_)) return {*cause};
     if (setting_.tolerance.relative < roundoff_of(type_) && setting_.tolerance.relative &&
         truth_.relative_error(got_) < 16 * roundoff_of(type_)) {
       return {{"precision", "", std::nullopt,
                fmt::format("the type holds only {:.1f} digits", type_.precision * std::log10(2)),
                "Use a wider type, or ask for less."}};
+    }
+    // `computed_` has each operation by itself, which no compiler can fuse.
+    const double unfused = computed_[formula_.result];
+    if (setting_.tolerance.admits(truth_, unfused) &&
+        truth_.absolute_error(got_) > 16 * truth_.absolute_error(unfused) &&
+        truth_.relative_error(got_) > 16 * roundoff_of(type_)) {
+      return {{"contraction", "", std::nullopt,
+               "the compiler fuses a product and a sum, and the same operations one by one meet "
+               "the tolerance",
+               "Use #pragma OPENCL FP_CONTRACT OFF."}};
     }
     std::vector<Cause> found;
     const ExactValue& ideal = parts_[formula_.result].value;
@@ -57,9 +69,14 @@ class ErrorTracer {
       found.insert(leads ? found.begin() : found.end(), of_inputs());
     }
     if (found.empty()) {
-      found.push_back({"rounding", "", std::nullopt,
-                       "the ordinary rounding errors of the operations add up past the tolerance",
-                       "Use a wider type, or ask for less."});
+      const bool is_ordinary = truth_.relative_error(got_) <=
+                               16 * static_cast<double>(parts_.size()) * roundoff_of(type_);
+      found.push_back(
+          {"rounding", "", std::nullopt,
+           is_ordinary ? "the ordinary rounding errors of the operations add up past the tolerance"
+                       : "rounding errors grow past the tolerance, and no single operation was "
+                         "found whose repair helps",
+           "Use a wider type, or ask for less."});
     }
     return found;
   }
@@ -70,7 +87,7 @@ class ErrorTracer {
   }
   Cause about(std::size_t p, const char* kind, std::optional<double> factor, std::string text,
               const char* cure) const {
-    return {kind, formula_.text_of(formula_.nodes[p]), factor, std::move(text), cure};
+    return {kind, formula_.text_of(formula_.nodes[p]), factor, std::move(text), cure, p};
   }
 
   std::optional<Cause> out_of_range() const {
@@ -110,23 +127,24 @@ class ErrorTracer {
                             rough(condition))
                       : "rounding the inputs is already too much, since the formula has a root, "
                         "jump or pole there",
-            "No rewriting helps: keep the inputs in a wider type, or pass their offset from a "
-            "nearby point."};
+            "That part of the error arises before the formula starts: keep the inputs in a wider "
+            "type, or pass their offset from a nearby point."};
   }
 
   double error_of(std::size_t p) const {
     return parts_[p].is_used ? parts_[p].value.relative_error(computed_[p]) : 0;
   }
 
-  /// The exact value of one call, on the operands that the device computed for it.
-  ExactValue exact_on_device_operands(std::size_t p) {
+  /// The exact value of one operation, on these values of its operands.
+  ExactValue exact_on(std::size_t p, std::span<const double> values) {
     const Node& node = formula_.nodes[p];
     std::vector<double> operands;
     for (std::size_t i = 0; i < node.operands.size(); ++i) {
       const std::size_t source = node.operands[i];
-      operands.push_back(is_integral(node.symbol.function->arguments[i])
-                             ? parts_[source].value.value()
-                             : computed_[source]);
+      const bool is_whole = node.kind == Node::Kind::call &&
+                            is_integral(node.symbol.function->arguments[i]) &&
+                            parts_[source].is_used;
+      operands.push_back(is_whole ? parts_[source].value.value() : values[source]);
     }
     return exact_.operation(p, operands);
   }
@@ -146,12 +164,24 @@ class ErrorTracer {
                                fmt::format("rounding changes the outcome of {}", name_of(p)),
                                "Make the branches agree where they meet.")}};
     }
+    const bool has_jumped =
+        node.symbol.jumps && error != 0 &&
+        (node.operands.size() == 1 ||
+         parts_[p].value.absolute_error(computed_[p]) > std::abs(computed_[node.operands[1]]) / 2 ||
+         node.definition);
+    if (has_jumped && exact_on(p, computed_).value() == computed_[p]) {
+      return {{infinity,
+               about(p, "branch", std::nullopt,
+                     fmt::format("rounding carries the argument of {} across a jump", name_of(p)),
+                     "Calculate that argument exactly, as in integers, or keep it away from the "
+                     "jumps.")}};
+    }
     // At a zero or a step, the weight says nothing.
     const bool is_abrupt = parts_[p].value.hi == 0 || error >= 0.5;
     if (node.kind != Node::Kind::call || error == 0 ||
         (!is_abrupt && error * parts_[p].weight < 0.1 * std::min(total, 1.0)))
       return std::nullopt;
-    const ExactValue wanted = exact_on_device_operands(p);
+    const ExactValue wanted = exact_on(p, computed_);
     const double call_error =
         wanted.is_settled() && wanted.hi != 0 ? wanted.relative_error(computed_[p]) : 0;
     const double ulps = call_error == 0 ? 0 : call_error / ulp_share(type_, wanted);
@@ -171,8 +201,7 @@ class ErrorTracer {
       return {{error / incoming,
                about(p, "sensitive-operation", factor,
                      fmt::format("{} magnifies the rounding of its argument{}", name_of(p), by),
-                     "Reduce the argument exactly, or use a function made for it, such as log1p or "
-                     "sinpi.")}};
+                     "Calculate that argument more precisely, or write the formula without it.")}};
     }
     const std::string_view what = node.symbol.noun.empty() ? node.word : node.symbol.noun;
     return {{error / incoming,
@@ -182,6 +211,43 @@ class ErrorTracer {
                    "Rewrite it so that no nearly equal values are subtracted.")}};
   }
 
+  /// One operation on `values`, correctly rounded.
+  double recomputed(std::size_t p, std::span<const double> values) {
+    const Node& node = formula_.nodes[p];
+    const auto operand = [&](std::size_t i) { return values[node.operands[i]]; };
+    if (node.kind == Node::Kind::choice) return operand(operand(0) != 0 ? 1 : 2);
+    if (node.kind == Node::Kind::both) return operand(0) != 0 && operand(1) != 0 ? 1 : 0;
+    if (node.kind == Node::Kind::either) return operand(0) != 0 || operand(1) != 0 ? 1 : 0;
+    const ExactValue value = exact_on(p, values);
+    return value.is_known() ? type_.round(value.value()) : quiet_nan;
+  }
+
+  /// The result if these operations were right for the rounded inputs, and the others as they are.
+  double repaired(const std::vector<Cause>& causes) {
+    std::vector<double> values(computed_.begin(), computed_.end());
+    std::vector<bool> has_changed(values.size());
+    for (std::size_t p = 0; p < values.size(); ++p) {
+      const std::vector<std::size_t>& operands = formula_.nodes[p].operands;
+      if (std::any_of(causes.begin(), causes.end(),
+                      [p](const Cause& cause) { return cause.node == p; })) {
+        values[p] = type_.round(parts_[p].value.value());
+      } else if (std::any_of(operands.begin(), operands.end(),
+                             [&](std::size_t source) { return has_changed[source]; })) {
+        values[p] = recomputed(p, values);
+      }
+      has_changed[p] = values[p] != computed_[p];
+    }
+    return values[formula_.result];
+  }
+
+  /// Whether `result` meets the tolerance, or has at most half the error of `other`.
+  bool is_better(double result, double other) const {
+    return !setting_.tolerance.admits(truth_, other) && std::isfinite(result) &&
+           (setting_.tolerance.admits(truth_, result) ||
+            2 * truth_.absolute_error(result) <= truth_.absolute_error(other));
+  }
+
+  /// The operations whose repair helps, alone or together.
   std::vector<Cause> of_operations() {
     std::multimap<double, Cause, std::greater<>> ranked;
     for (std::size_t p = 0; p < parts_.size(); ++p) {
@@ -190,7 +256,16 @@ class ErrorTracer {
     }
     std::vector<Cause> found;
     for (const auto& [rise, cause] : ranked) {
-      if (found.size() < 2) found.push_back(cause);
+      if (found.size() < 8) found.push_back(cause);
+    }
+    const double best = repaired(found);
+    if (!is_better(best, got_)) return {};
+    for (std::size_t i = found.size(); i-- > 0 && found.size() > 1;) {
+      std::vector<Cause> fewer = found;
+      fewer.erase(fewer.begin() + i);
+      if (const double result = repaired(fewer);
+          !is_better(best, result) && is_better(result, got_))
+        found = fewer;
     }
     return found;
   }

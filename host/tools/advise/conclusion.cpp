@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/support/terminal.hpp"
 #include "host/tools/advise/advice.hpp"
 
 namespace clprec {
@@ -25,20 +26,43 @@ std::string tolerance_text(const Tolerance& tolerance) {
 
 std::string scope_text(const Advice& advice) {
   if (advice.kind != "formula") return " in a tree sum of this data";
-  const std::uint64_t left_out = advice.undefined + advice.unsettled;
-  const char* data = left_out != 0 ? " on the rows" : " on this data";
-  return std::string(advice.sampled ? " on the sampled inputs" : data) +
-         (left_out != 0 ? " that have an exact value" : "") +
+  const std::uint64_t judged = advice.count - advice.undefined - advice.unsettled;
+  const std::string rows = judged == advice.count
+                               ? fmt::format(" on all {} row(s)", with_commas(judged))
+                               : fmt::format(" on the {} row(s)", with_commas(judged));
+  return (advice.sampled             ? " on the sampled inputs"
+          : advice.variables.empty() ? ""
+                                     : rows) +
+         (judged != advice.count ? " that have an exact value" : "") +
          (advice.gaps.empty() ? ""
                               : fmt::format(" (none with {})", fmt::join(advice.gaps, " or ")));
 }
 
 std::string why_not(const TypeAdvice& type) {
-  std::string cause =
-      type.causes.empty() ? "" : fmt::format("in {}, {}", type.type, type.causes.front().text);
+  if (type.causes.empty()) return "";
+  const Cause& first = type.causes.front();
+  std::string cause = fmt::format(
+      "in {}, {}", type.type,
+      first.point.empty() ? first.text : "rounding moves some inputs onto a singularity");
+  for (const Cause& one : type.causes) {
+    if (!one.rewriting.empty())
+      return fmt::format("{}. {}", cause, one.cure.substr(0, one.cure.size() - 1));
+  }
   if (!type.root_abs_tolerance) return cause;
   return fmt::format("{}, but only near a root, where --abs-tolerance {:g} would be met", cause,
                      *type.root_abs_tolerance);
+}
+
+/// A narrower type may have met a singularity that a wider one came near.
+std::string singularity_text(const Advice& advice) {
+  for (const DeviceAdvice& device : advice.devices) {
+    for (const TypeAdvice& type : device.types) {
+      for (const Cause& cause : type.causes) {
+        if (!cause.point.empty()) return fmt::format(" Mind the singularity: {}.", cause.point);
+      }
+    }
+  }
+  return "";
 }
 
 void recommend(const Advice& advice, DeviceAdvice& device) {
@@ -47,6 +71,15 @@ void recommend(const Advice& advice, DeviceAdvice& device) {
     if (rank_of(type.type) == recommendations.size()) continue;
     if (!type.problem.empty()) {
       device.conclusion = fmt::format("No advice: {} could not be measured.", type.type);
+      return;
+    }
+    // Where the exact value is unsettled, a type is most likely to be wrong.
+    if (type.meets && advice.unsettled != 0) {
+      device.conclusion = fmt::format(
+          "No advice: {} meets {}{}, but is unknown at {} more, where the exact value is not "
+          "settled.",
+          type.type, tolerance_text(advice.tolerance), scope_text(advice),
+          with_commas(advice.unsettled));
       return;
     }
     if (type.meets) {
@@ -91,18 +124,19 @@ void conclude(Advice& advice) {
       neediest = &device;
   }
   if (neediest == nullptr) return;
-  advice.conclusion = neediest->conclusion;
-  if (advice.devices.size() == 1) return;
   const bool everywhere =
       std::all_of(advice.devices.begin(), advice.devices.end(), [&](const DeviceAdvice& device) {
         const TypeAdvice* type = device.type(neediest->recommendation);
         return type != nullptr && type->meets;
       });
   advice.conclusion =
-      everywhere ? fmt::format("Use {}: it is the narrowest type that meets {}{} on every device.",
-                               neediest->recommendation, tolerance_text(advice.tolerance),
-                               scope_text(advice))
-                 : fmt::format("On {}: {}", device_name(neediest->device), neediest->conclusion);
+      advice.devices.size() == 1 ? neediest->conclusion
+      : everywhere
+          ? fmt::format("Use {}: it is the narrowest type that meets {}{} on every device.",
+                        neediest->recommendation, tolerance_text(advice.tolerance),
+                        scope_text(advice))
+          : fmt::format("On {}: {}", device_name(neediest->device), neediest->conclusion);
+  advice.conclusion += singularity_text(advice);
 }
 
 ExitStatus exit_status(const Advice& advice) {

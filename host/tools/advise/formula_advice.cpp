@@ -5,261 +5,66 @@
 #include <algorithm>
 #include <utility>
 
-#include "host/tools/advise/causes.hpp"
-#include "host/tools/advise/formula_kernel.hpp"
+#include "host/tools/advise/formula_trial.hpp"
+#include "host/tools/advise/singularity.hpp"
+#include "reference/formula/rewriting.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
 namespace {
 
-constexpr int search_rounds = 10;
-constexpr std::size_t search_centres = 8;
-constexpr std::size_t curve_points = 64;
-constexpr std::size_t most_stretches = 4;
-
-/// A sample that can be judged, and what the device made of it.
-struct JudgedSample {
-  const Samples* samples;
-  std::size_t place;
-  double got;
-  /// The error divided by the tolerance: the relative or the absolute one, whichever is more
-  /// lenient.
-  double excess;
-  bool misses;
-
-  std::span<const double> inputs() const { return samples->row(place); }
-  const FormulaTruth& truth() const { return samples->truths[place]; }
-  double relative() const {
-    return truth().result.is_settled() ? truth().result.relative_error(got) : 0;
+/// A name that is assigned twice could make a rewriting mean something else.
+bool means_the_same(const FormulaQuestion& question, const Formula& rewritten) {
+  ExactFormula exact(rewritten);
+  const Samples& samples = question.samples;
+  for (std::size_t i = 0; i < samples.size(); i += samples.size() / 32 + 1) {
+    const ExactValue& wanted = samples.truths[i].result;
+    const ExactValue found = exact.at(samples.row(i)).result;
+    if (wanted.is_known() && (!found.is_known() || std::abs(found.value() - wanted.value()) >
+                                                       1e-12 * std::abs(wanted.value())))
+      return false;
   }
-  double absolute() const { return truth().result.absolute_error(got); }
-};
-
-double median_of(std::vector<double> values) {
-  if (values.empty()) return 0;
-  std::nth_element(values.begin(), values.begin() + values.size() / 2, values.end());
-  return values[values.size() / 2];
+  return true;
 }
 
-class FormulaTrial {
- public:
-  FormulaTrial(const FormulaQuestion& question, const Target& target, const Format& type)
-      : question_(question),
-        setting_{question.formula, type, target.info.traits(type), question.tolerance},
-        kernel_(target, question.formula, type),
-        advice_{std::string(type.name)} {}
-
-  TypeAdvice run() {
-    judge(question_.samples);
-    std::vector<double> errors;
-    std::vector<double> sizes;
-    for (const JudgedSample& one : judged_) {
-      sizes.push_back(std::abs(one.truth().result.value()));
-      if (one.truth().result.is_settled()) errors.push_back(one.relative());
-    }
-    if (!errors.empty()) advice_.typical_rel_error = median_of(std::move(errors));
-    advice_.kernel_ns = kernel_.nanoseconds(question_.samples);
-    const std::size_t spread = judged_.size();
-    count();
-    if (question_.sampler) search(*question_.sampler);
-    find_maxima();
-    for (std::size_t v = 0; v < question_.formula.variables.size(); ++v) locate(v, spread);
-    advice_.meets ? estimate(spread) : explain(median_of(std::move(sizes)));
-    return advice_;
-  }
-
- private:
-  void judge(const Samples& samples) {
-    const Tolerance& tolerance = question_.tolerance;
-    const std::vector<double> results = kernel_.results(samples);
-    for (std::size_t i = 0; i < samples.size(); ++i) {
-      const ExactValue& exact = samples.truths[i].result;
-      if (!tolerance.can_judge(exact)) continue;
-      JudgedSample one{&samples, i, results[i], infinity, !tolerance.admits(exact, results[i])};
-      const auto over = [](double error, double limit) {
-        return error == 0 ? 0 : error / std::max(limit, 1e-300);
-      };
-      if (tolerance.relative && exact.is_settled())
-        one.excess = over(one.relative(), *tolerance.relative);
-      if (tolerance.absolute)
-        one.excess = std::min(one.excess, over(one.absolute(), *tolerance.absolute));
-      judged_.push_back(one);
+/// Runs the known rewritings of the operations at fault, and names those that help.
+void try_rewritings(const FormulaQuestion& question, const Target& target, const Format& type,
+                    TypeAdvice& advice) {
+  for (Cause& cause : advice.causes) {
+    const bool magnifies = cause.kind == "cancellation" || cause.kind == "sensitive-operation";
+    const auto rewriting =
+        magnifies && cause.node ? rewriting_at(question.formula, *cause.node) : std::nullopt;
+    if (!rewriting || !means_the_same(question, rewriting->formula)) continue;
+    const TypeAdvice after =
+        try_in_type(question, rewriting->formula, target, type, advice.hard_inputs);
+    const bool is_singular_only = after.causes.size() == 1 && after.causes[0].kind == "singularity";
+    if (!after.meets && !is_singular_only && 2 * after.misses >= advice.misses) continue;
+    cause.rewriting = rewriting->replacement;
+    cause.cure = fmt::format("Write it as {}: {}.", cause.rewriting,
+                             after.meets ? fmt::format("{} then meets the tolerance", type.name)
+                             : is_singular_only ? "that cures all but the singularity"
+                                                : fmt::format("the misses then fall from {} to {}",
+                                                              advice.misses, after.misses));
+    const auto is_singularity = [](const Cause& other) { return other.kind == "singularity"; };
+    if (is_singular_only &&
+        std::none_of(advice.causes.begin(), advice.causes.end(), is_singularity)) {
+      // Before the rewriting, the larger errors around that point may have hidden it.
+      advice.causes.push_back(after.causes[0]);
+      return;
     }
   }
-
-  /// Before the search, which would bias the counts.
-  void count() {
-    advice_.inputs = judged_.size();
-    for (const JudgedSample& one : judged_) {
-      advice_.misses += one.misses ? 1 : 0;
-      advice_.overflows += one.truth().largest > setting_.type.emax || std::isinf(one.got) ? 1 : 0;
-      advice_.underflows += one.truth().smallest < setting_.type.emin ? 1 : 0;
-    }
-  }
-
-  /// The places of the largest finite excesses.
-  std::vector<std::size_t> worst_finite(std::size_t count) const {
-    std::vector<std::size_t> places;
-    for (std::size_t i = 0; i < judged_.size(); ++i) {
-      if (std::isfinite(judged_[i].excess)) places.push_back(i);
-    }
-    count = std::min(count, places.size());
-    std::partial_sort(places.begin(), places.begin() + count, places.end(),
-                      [this](std::size_t a, std::size_t b) {
-                        return std::tie(judged_[b].excess, a) < std::tie(judged_[a].excess, b);
-                      });
-    places.resize(count);
-    return places;
-  }
-
-  void search(Sampler sampler) {
-    for (int round = 0; round < search_rounds; ++round) {
-      std::vector<double> inputs;
-      for (const std::size_t place : worst_finite(search_centres))
-        sampler.near(judged_[place].inputs(), round,
-                     std::max<std::size_t>(question_.samples.size() / 512, 4), inputs);
-      if (inputs.empty()) return;
-      judge(searched_.emplace_back(samples_at(question_.formula, std::move(inputs))));
-    }
-  }
-
-  void find_maxima() {
-    advice_.meets = std::none_of(judged_.begin(), judged_.end(),
-                                 [](const JudgedSample& one) { return one.misses; });
-    for (const JudgedSample& one : judged_) {
-      advice_.max_abs_error = std::max(advice_.max_abs_error, one.absolute());
-      if (one.truth().result.is_settled())
-        advice_.max_rel_error = std::max(advice_.max_rel_error.value_or(0), one.relative());
-    }
-    const JudgedSample& one = worst();
-    advice_.worst = {
-        {one.inputs().begin(), one.inputs().end()}, one.got, one.truth().result.value()};
-  }
-
-  const JudgedSample& worst() const {
-    return *std::max_element(
-        judged_.begin(), judged_.end(),
-        [](const JudgedSample& a, const JudgedSample& b) { return a.excess < b.excess; });
-  }
-
-  /// Cuts one variable's values into parts with equally many of the first `spread` samples, and
-  /// joins neighbouring parts that have misses.
-  void locate(std::size_t v, std::size_t spread) {
-    std::vector<std::pair<double, std::size_t>> order;
-    order.reserve(judged_.size());
-    for (std::size_t i = 0; i < judged_.size(); ++i) order.emplace_back(judged_[i].inputs()[v], i);
-    std::sort(order.begin(), order.end());
-    const std::string& name = question_.formula.variables[v];
-    std::vector<InputInterval> missed;
-    std::size_t seen = 0;
-    std::size_t part = SIZE_MAX;
-    std::size_t last_missed = 0;
-    for (const auto& [value, i] : order) {
-      if (const std::size_t now = std::min(seen, spread - 1) * curve_points / spread;
-          std::exchange(part, now) != now)
-        advice_.curve.push_back({name, value, value});
-      seen += i < spread ? 1 : 0;
-      advice_.curve.back().high = value;
-      advice_.curve.back().max_rel_error =
-          std::max(advice_.curve.back().max_rel_error, judged_[i].relative());
-      if (!judged_[i].misses) continue;
-      if (missed.empty() ||
-          (advice_.curve.size() > last_missed + 1 && missed.size() < most_stretches))
-        missed.push_back({name, value});
-      missed.back().high = value;
-      last_missed = advice_.curve.size();
-    }
-    for (InputInterval& stretch : missed) {
-      double inside = 0;
-      for (const auto& [value, i] : order) {
-        if (value < stretch.low || value > stretch.high) continue;
-        stretch.max_rel_error = std::max(stretch.max_rel_error, judged_[i].relative());
-        inside += i < spread ? 1 : 0;
-        stretch.share += i < spread && judged_[i].misses ? 1 : 0;
-      }
-      stretch.share /= std::max(inside, 1.0);
-      advice_.missed.push_back(stretch);
-    }
-  }
-
-  /// The worst input may be an overflow, beside a cause that lies elsewhere.
-  void explain(double typical_size) {
-    std::vector<const JudgedSample*> examples{&worst()};
-    for (const std::size_t place : worst_finite(1)) {
-      if (judged_[place].misses && &judged_[place] != examples[0])
-        examples.push_back(&judged_[place]);
-    }
-    for (const JudgedSample* one : examples) {
-      for (const Cause& cause :
-           find_causes(setting_, one->inputs(), one->got, kernel_.parts_at(one->inputs()))) {
-        if (std::none_of(advice_.causes.begin(), advice_.causes.end(),
-                         [&](const Cause& c) { return c.kind == cause.kind; }))
-          advice_.causes.push_back(cause);
-      }
-    }
-    double missed_by = 0;
-    bool negative = false;
-    bool positive = false;
-    for (const JudgedSample& one : judged_) {
-      if (one.misses) missed_by = std::max(missed_by, one.absolute());
-      negative = negative || one.truth().result.hi <= 0;
-      positive = positive || one.truth().result.hi >= 0;
-    }
-    const bool has_root =
-        (negative && positive) || std::abs(worst().truth().result.value()) < 1e-6 * typical_size;
-    if (has_root && !question_.tolerance.absolute && missed_by > 0 &&
-        missed_by <= *question_.tolerance.relative * std::max(typical_size, 1e-3 * largest_size()))
-      advice_.root_abs_tolerance = rounded_up(2 * missed_by);
-  }
-
-  double largest_size() const {
-    double size = 0;
-    for (const JudgedSample& one : judged_)
-      size = std::max(size, std::abs(one.truth().result.value()));
-    return std::isfinite(size) ? size : 0;
-  }
-
-  /// On the worst inputs and an even share of the rest, since derivatives are slow.
-  void estimate(std::size_t spread) {
-    std::vector<std::size_t> places = worst_finite(32);
-    for (std::size_t i = 0; i < spread;
-         i +=
-         i < 16 ? 1 : std::max<std::size_t>(spread * question_.formula.nodes.size() >> 13, 1) | 1)
-      places.push_back(i);
-    std::set<std::string> unbounded;
-    advice_.estimated_to_meet = true;
-    ExactFormula exact(question_.formula);
-    for (const std::size_t place : places) {
-      const ExactValue& result = judged_[place].truth().result;
-      const double error =
-          allowed_error(setting_, exact.parts_at(judged_[place].inputs()), unbounded);
-      const double absolute = result.hi == 0 ? error : error * std::abs(result.value());
-      const double relative = result.hi != 0 || error == 0 ? error : infinity;
-      advice_.estimated_rel_error = std::max(advice_.estimated_rel_error.value_or(0), relative);
-      advice_.estimated_to_meet =
-          advice_.estimated_to_meet &&
-          (question_.tolerance.relative >= relative || question_.tolerance.absolute >= absolute);
-    }
-    advice_.unbounded.assign(unbounded.begin(), unbounded.end());
-  }
-
-  const FormulaQuestion& question_;
-  FormulaContext setting_;
-  FormulaKernel kernel_;
-  TypeAdvice advice_;
-  std::deque<Samples> searched_;
-  std::vector<JudgedSample> judged_;
-};
+}
 
 std::string left_out_note(const FormulaQuestion& question, std::size_t count, std::size_t first,
-                          const char* why) {
-  std::vector<std::string> inputs;
-  for (std::size_t v = 0; v < question.samples.variables; ++v)
-    inputs.push_back(
-        fmt::format("{} = {}", question.formula.variables[v], question.samples.row(first)[v]));
-  return fmt::format("At {} of {} inputs{}{}{} {}", count, question.samples.size(),
-                     inputs.empty() ? "" : ", such as ", fmt::join(inputs, ", "),
-                     inputs.empty() ? "" : ",", why);
+                          bool is_undefined) {
+  const std::span<const double> row = question.samples.row(first);
+  const std::string part = is_undefined ? undefined_part_text(question.formula, row) : "";
+  return fmt::format(
+      "At {} of {} inputs{} {}{}", count, question.samples.size(),
+      row.empty() ? "" : fmt::format(", such as {},", inputs_text(question.formula, row, binary64)),
+      is_undefined ? "the formula is undefined"
+                   : "4096 bits do not settle the exact value, as happens at a jump or a pole",
+      part.empty() ? "" : ": " + part);
 }
 
 }  // namespace
@@ -272,21 +77,19 @@ Advice describe_question(const FormulaQuestion& question) {
   std::map<ExactValue::State, std::pair<std::size_t, std::size_t>> left_out;
   for (std::size_t i = 0; i < question.samples.size(); ++i) {
     const ExactValue& exact = question.samples.truths[i].result;
-    if (question.tolerance.can_judge(exact)) continue;
+    if (exact.is_known()) continue;
     ++left_out.emplace(exact.state, std::pair{0, i}).first->second.first;
     ++(exact.state == ExactValue::State::undefined ? advice.undefined : advice.unsettled);
   }
-  for (const auto& [state, found] : left_out) {
-    advice.notes.push_back(left_out_note(
-        question, found.first, found.second,
-        state == ExactValue::State::undefined ? "the formula is undefined"
-        : state == ExactValue::State::near_zero
-            ? "the exact value cannot be told from zero, which only --abs-tolerance can judge"
-            : "4096 bits do not settle the exact value"));
-  }
+  for (const auto& [state, found] : left_out)
+    advice.notes.push_back(
+        left_out_note(question, found.first, found.second, state == ExactValue::State::undefined));
   if (advice.undefined + advice.unsettled == advice.count)
     throw InputError(fmt::format("no input can be judged.\n{}.", fmt::join(advice.notes, ".\n")));
-  for (std::string& note : advice.notes) note += ". They are left out.";
+  for (std::string& note : advice.notes) note += ". No error can be measured there.";
+  if (question.formula.has_casts)
+    advice.notes.emplace_back(
+        "Casts to floating types are left out: the whole formula is tried in each type.");
   const auto& nodes = question.formula.nodes;
   const auto step = std::find_if(nodes.begin(), nodes.end(), [](const Node& n) {
     return n.kind == Node::Kind::compare || n.symbol.jumps;
@@ -294,8 +97,8 @@ Advice describe_question(const FormulaQuestion& question) {
   if (advice.sampled && step != nodes.end()) {
     advice.notes.push_back(
         fmt::format("If the formula jumps at '{}', rounding can carry an input across the jump in "
-                    "any type. Sampling "
-                    "rarely meets such inputs, and the estimate leaves them out.",
+                    "any type. Sampling rarely meets such inputs, and the estimate leaves them "
+                    "out; --data tries your own.",
                     question.formula.text_of(*step)));
   }
   return advice;
@@ -306,7 +109,9 @@ DeviceAdvice try_formula(const FormulaQuestion& question, const Target& target) 
   for (const Format* type : all_formats) {
     if (!target.info.unusable.empty() || !target.info.type(*type).supported) continue;
     try {
-      device.types.push_back(FormulaTrial(question, target, *type).run());
+      TypeAdvice advice = try_in_type(question, question.formula, target, *type);
+      try_rewritings(question, target, *type, advice);
+      device.types.push_back(std::move(advice));
     } catch (const WorkerLost& lost) {
       device.types.push_back({std::string(type->name), lost.what()});
     }

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "host/support/arrays/array.hpp"
+#include "host/support/arrays/cells.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
@@ -15,8 +15,7 @@ constexpr std::size_t piece = 1 << 13;
 struct Stream {
   std::string name;
   std::unique_ptr<ArrayReader> reader;
-  std::vector<double> values = std::vector<double>(piece);
-  std::size_t count = 0;
+  Numbers numbers{};
 
   const ArrayInfo& info() const { return reader->info; }
 };
@@ -31,8 +30,34 @@ void check_shapes(const Stream& a, const Stream& b, bool counts_agree) {
   if (counts_agree && (a.info().is_flat || b.info().is_flat ||
                        squeezed(a.info().shape) == squeezed(b.info().shape)))
     return;
-  throw InputError(fmt::format("the shapes differ: {} is {}, and {} is {}", a.name,
-                               shape_text(a.info().shape), b.name, shape_text(b.info().shape)));
+  const auto describe = [](const Stream& stream) {
+    std::vector<std::size_t> shape = stream.info().shape;
+    if (stream.info().is_complex && !shape.empty()) shape.pop_back();
+    return fmt::format("{} is {}{}", stream.name, shape_text(shape),
+                       stream.info().is_complex ? " complex" : "");
+  };
+  std::string message = fmt::format("the shapes differ: {}, and {}", describe(a), describe(b));
+  for (const Stream* stream : {&a, &b}) {
+    for (const std::string& note : notes_on(stream->name, stream->info())) message += "\n" + note;
+  }
+  throw InputError(message);
+}
+
+/// Columns are compared by their position, which is wrong if the headers give them another order.
+void check_names(const Stream& a, const Stream& b, std::vector<std::string>& notes) {
+  std::vector<std::string> first = a.info().names;
+  std::vector<std::string> second = b.info().names;
+  if (first == second || first.size() != second.size() || first.size() < 2) return;
+  const auto [x, y] = std::mismatch(first.begin(), first.end(), second.begin());
+  const std::string where =
+      fmt::format("column {} is {} in {}, and {} in {}", x - first.begin() + 1, in_quotes(*x),
+                  a.name, in_quotes(*y), b.name);
+  std::sort(first.begin(), first.end());
+  std::sort(second.begin(), second.end());
+  if (first == second)
+    throw InputError(
+        fmt::format("the columns are in another order: {}. FILE:NAME reads one column", where));
+  notes.push_back(fmt::format("The headers differ: {}. Columns are compared by position.", where));
 }
 
 /// The narrower of two binary types. Text has none, and counts as double.
@@ -49,15 +74,18 @@ const Format* format_for(const ArrayInfo& a, const ArrayInfo& b) {
 class ReferenceDistanceCounter {
  public:
   void add(const std::vector<Stream>& streams) {
-    for (std::size_t i = 0; i < streams[2].count; ++i) {
-      const double truth = streams[2].values[i];
+    for (std::size_t i = 0; i < streams[2].numbers.size(); ++i) {
+      const double truth = streams[2].numbers.values[i];
       std::array<long double, 2> errors{};
       for (std::size_t side = 0; side < 2; ++side) {
-        const double value = streams[side].values[i];
+        const double value = streams[side].numbers.values[i];
         const bool is_finite = std::isfinite(value) && std::isfinite(truth);
-        errors.at(side) = is_finite ? std::abs(static_cast<long double>(value) - truth)
-                          : same_value(value, truth) ? 0
-                                                     : infinity;
+        errors.at(side) =
+            is_finite
+                ? std::abs((static_cast<long double>(value) - truth) +
+                           (streams[side].numbers.remainder(i) - streams[2].numbers.remainder(i)))
+            : same_value(value, truth) ? 0
+                                       : infinity;
         squares_.at(side) += errors.at(side) * errors.at(side);
       }
       squares_[2] += std::isfinite(truth) ? static_cast<long double>(truth) * truth : 0;
@@ -78,29 +106,34 @@ class ReferenceDistanceCounter {
   std::array<std::uint64_t, 2> closer_{};
 };
 
-/// Notes text that cannot tell neighbouring values apart, and widens `resolution` to match.
-void check_digits(const Stream& stream, ArrayComparison& comparison, Resolution& resolution) {
-  const ArrayInfo& info = stream.info();
-  if (info.element != nullptr || comparison.format == nullptr ||
-      (info.decimals == 0 && !info.has_exponents))
+}  // namespace
+
+void check_digits(const std::string& name, const PrintedDigits& printed,
+                  ArrayComparison& comparison, Resolution& resolution) {
+  if (comparison.format == nullptr ||
+      (printed.decimals == 0 && !printed.has_exponents && printed.digits < 99))
     return;
+  if (comparison.format == &binary64 && printed.are_all_floats && printed.has_long_float) {
+    comparison.notes.push_back(
+        fmt::format("Every number in {} is exactly a float, but ulps are counted in double. If "
+                    "they are floats, add --type float.",
+                    name));
+  }
   const int needed = 2 + static_cast<int>(comparison.format->precision * std::log10(2));
-  if (info.digits >= needed || info.digits == 0) return;
+  if (printed.digits >= needed || printed.digits == 0) return;
   comparison.too_few_digits = true;
-  resolution.relative = std::max(resolution.relative, std::pow(10, 1 - info.digits));
-  if (!info.has_exponents)
-    resolution.absolute = std::max(resolution.absolute, std::pow(10, -info.decimals));
+  resolution.relative = std::max(resolution.relative, std::pow(10, 1 - printed.digits));
+  if (!printed.has_exponents)
+    resolution.absolute = std::max(resolution.absolute, std::pow(10, -printed.decimals));
   comparison.notes.push_back(
       fmt::format("{} has at most {} significant digits, too few to decide: a {} needs {}. Unless "
                   "its values are that short, printing may have "
                   "hidden differences or made them. Print with %.{}g or %a{}.",
-                  stream.name, info.digits, comparison.format->name, needed, needed,
-                  comparison.format == &binary64 && info.digits <= 9
+                  name, printed.digits, comparison.format->name, needed, needed,
+                  comparison.format == &binary64 && printed.digits <= 9
                       ? ", and add --type float if they are floats"
                       : ""));
 }
-
-}  // namespace
 
 ArrayComparison compare_files(const std::array<std::string, 2>& names,
                               const std::optional<std::string>& reference, const Format* type,
@@ -118,29 +151,36 @@ ArrayComparison compare_files(const std::array<std::string, 2>& names,
       allowance,
       {},
       type != nullptr ? type : format_for(streams[0].info(), streams[1].info())};
-  DifferenceCounter counter(comparison.format, allowance);
+  check_names(streams[0], streams[1], comparison.notes);
+  DifferenceCounter counter(comparison.format, allowance, type == nullptr);
   ReferenceDistanceCounter nearness;
   std::vector<std::uint64_t> totals(streams.size());
   for (bool more = true; more;) {
     more = false;
     for (std::size_t s = 0; s < streams.size(); ++s) {
-      totals[s] += streams[s].count = streams[s].reader->read(streams[s].values);
-      more = more || streams[s].count == piece;
+      Numbers& numbers = streams[s].numbers;
+      numbers.clear();
+      streams[s].reader->read(numbers, piece);
+      totals[s] += numbers.size();
+      more = more || numbers.size() == piece;
     }
     if (std::count(totals.begin(), totals.end(), totals[0]) != std::ssize(totals))
       continue;  // On, to learn the shapes.
-    counter.add(std::span(streams[0].values).first(streams[0].count),
-                std::span(streams[1].values).first(streams[0].count));
+    counter.add(streams[0].numbers, streams[1].numbers);
     if (reference) nearness.add(streams);
   }
   Resolution resolution;
   for (std::size_t s = 0; s < streams.size(); ++s) {
     if (totals[s] == 0) throw InputError(streams[s].name + ": it holds no numbers");
     check_shapes(streams[0], streams[s], totals[s] == totals[0]);
-    for (const std::string& note : streams[s].info().notes)
-      comparison.notes.push_back(fmt::format("{}: {}.", streams[s].name, note));
-    if (s < 2) check_digits(streams[s], comparison, resolution);
+    for (const std::string& note : notes_on(streams[s].name, streams[s].info()))
+      comparison.notes.push_back(note);
+    if (s < 2) check_digits(streams[s].name, streams[s].info().printed, comparison, resolution);
   }
+  if (streams[0].info().is_complex || streams[1].info().is_complex)
+    comparison.notes.emplace_back(
+        "A complex number counts as two elements, its real and its imaginary part, and each must "
+        "be within the tolerance.");
   comparison.shape = streams[streams[0].info().is_flat ? 1 : 0].info().shape;
   comparison.differences = counter.result(resolution);
   if (reference) comparison.reference = nearness.result(*reference);

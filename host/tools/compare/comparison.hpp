@@ -1,6 +1,9 @@
 // `clprec compare`: two files, and perhaps a third that is more precise.
 #pragma once
 
+#include <map>
+
+#include "host/support/arrays/array.hpp"
 #include "host/tools/compare/differences.hpp"
 
 namespace clprec {
@@ -19,6 +22,27 @@ struct ReferenceDistance {
   }
 };
 
+/// A line and a column of log A, from 1.
+struct LogPlace {
+  std::size_t line = 0;
+  std::size_t column = 0;
+};
+
+struct TextDifference {
+  LogPlace place;
+  /// How each log goes on from there. Empty if it has no such line.
+  std::optional<std::string> a;
+  std::optional<std::string> b;
+};
+
+struct LogDifferences {
+  /// How many lines differ in their text, and the first few.
+  std::uint64_t differing_lines = 0;
+  std::vector<TextDifference> texts;
+  /// The places of the worst numbers, by their index.
+  std::map<std::uint64_t, LogPlace> places;
+};
+
 struct ArrayComparison {
   std::array<std::string, 2> names;
   CompareTolerance allowance;
@@ -29,7 +53,19 @@ struct ArrayComparison {
   bool too_few_digits = false;
   std::optional<ReferenceDistance> reference{};
   std::vector<std::string> notes{};
+  /// Only with --numbers.
+  std::optional<LogDifferences> logs{};
+
+  /// Elements outside the tolerance, and lines whose text differs.
+  std::uint64_t mismatches() const {
+    return differences.mismatches + (logs ? logs->differing_lines : 0);
+  }
 };
+
+/// Notes text that cannot tell neighbouring values apart, and widens `resolution` to match. Also
+/// notes text that holds only floats.
+void check_digits(const std::string& name, const PrintedDigits& printed,
+                  ArrayComparison& comparison, Resolution& resolution);
 
 /// `type` may be null. Throws InputError.
 ArrayComparison compare_files(const std::array<std::string, 2>& names,

@@ -17,20 +17,35 @@ std::string place_text(std::uint64_t index, const std::vector<std::size_t>& shap
   return fmt::format("{} ({})", index, fmt::join(place, ", "));
 }
 
+std::string place_text(const LogPlace& place) {
+  return fmt::format("line {}, column {}", place.line, place.column);
+}
+
 std::string worst_text(const ArrayComparison& c) {
   std::vector<Row> rows{{"Worst, at", "A", "B", "ulp", "relative"}};
-  const int digits =
-      c.format == nullptr ? 17 : 2 + static_cast<int>(c.format->precision * std::log10(2));
   for (const Mismatch& one : c.differences.worst) {
-    const auto value = [&](double x) {
-      return digits == 17 ? fmt::format("{}", x) : fmt::format("{:.{}g}", x, digits);
-    };
     const bool is_finite = std::isfinite(one.ulp);
-    rows.push_back({place_text(one.index, c.shape), value(one.a), value(one.b),
-                    is_finite ? ulp_text(one.ulp, 0) : "-",
-                    is_finite ? fmt::format("{:.1e}", std::abs((one.a - one.b) / one.b)) : "-"});
+    rows.push_back(
+        {c.logs ? place_text(c.logs->places.at(one.index)) : place_text(one.index, c.shape),
+         value_text(c.format, one.a, one.a_remainder), value_text(c.format, one.b, one.b_remainder),
+         is_finite ? ulp_text(one.ulp, 0) : "-",
+         is_finite ? fmt::format("{:.1e}", one.absolute() / std::abs(one.b)) : "-"});
   }
   return fmt::format("{}", fmt::join(aligned(rows), ""));
+}
+
+std::string text_differences_text(const LogDifferences& logs) {
+  if (logs.differing_lines == 0) return "The text between the numbers is the same.\n";
+  const auto shown = [](const std::optional<std::string>& text) {
+    return !text ? "no such line" : text->empty() ? "the line's end" : "'" + printable(*text) + "'";
+  };
+  std::vector<Row> rows{{"Text, at", "A", "B"}};
+  for (const TextDifference& one : logs.texts)
+    rows.push_back({place_text(one.place), shown(one.a), shown(one.b)});
+  return fmt::format(
+      "The text differs in {} line(s). The numbers after such a place in its line are not "
+      "compared.\n\n{}",
+      with_commas(logs.differing_lines), fmt::join(aligned(rows), ""));
 }
 
 std::string histogram_text(const Differences& d) {
@@ -57,26 +72,42 @@ std::string histogram_text(const Differences& d) {
   return fmt::format("{}", fmt::join(aligned(rows), ""));
 }
 
-std::string pattern_text(const ArrayComparison& c) {
+/// What the differences are like, apart from their traits.
+std::string extent_text(const ArrayComparison& c) {
   const Differences& d = c.differences;
-  if (d.pattern == Pattern::gross) {
-    return fmt::format(
-        "{} element(s) differ by far more than rounding: another algorithm or input, a bug, or an "
-        "ill-conditioned problem.",
-        with_commas(d.outliers));
-  }
+  if (c.format == nullptr) return "";
+  if (d.pattern == Pattern::gross)
+    return fmt::format("{} element(s) differ in more than half of their digits.",
+                       with_commas(d.outliers));
   if (d.pattern == Pattern::outliers) {
     return fmt::format(
-        "{} outlier(s) stand far above {}. That suggests a race or a fault, not rounding.",
-        with_commas(d.outliers),
-        d.outliers == d.differing ? "the rest, which are equal" : "the rounding noise of the rest");
+        "{} outlier(s) stand far above the {}.", with_commas(d.outliers),
+        d.outliers == d.differing ? "other elements, which are equal" : "other differences");
   }
-  return fmt::format("This looks like rounding noise{}, with no outlier.{}",
-                     c.too_few_digits ? " or the printing" : "",
-                     d.max_ulp > 1000 && !c.too_few_digits
-                         ? " Large distances in ulps are those of elements near zero, or of a "
-                           "sensitive calculation."
-                         : "");
+  return d.pattern != Pattern::unknown
+             ? ""
+             : "The differences show no bias or structure, but they are too large, too uneven or "
+               "too few to be put down to rounding.";
+}
+
+std::string pattern_text(const ArrayComparison& c) {
+  const Differences& d = c.differences;
+  if (d.pattern == Pattern::noise) {
+    return fmt::format(
+        "This looks like rounding noise{}: the differences have its size, and no outlier, bias or "
+        "structure.{}",
+        c.too_few_digits ? " or the printing" : "",
+        d.max_ulp > 1000 && !c.too_few_digits
+            ? " Large distances in ulps are those of elements near zero."
+            : "");
+  }
+  std::vector<std::string> sentences = d.traits;
+  sentences.insert(sentences.begin(), extent_text(c));
+  std::erase(sentences, "");
+  sentences.push_back(fmt::format(
+      "Two {} cannot show the cause; 'clprec kernel' looks for it in the kernel that made them.",
+      c.logs ? "logs" : "arrays"));
+  return fmt::format("{}", fmt::join(sentences, " "));
 }
 
 std::string tolerances_text(const Differences& d) {
@@ -101,13 +132,25 @@ std::string nearness_text(const ReferenceDistance& n) {
 
 Json capped(double error) { return std::min(error, largest_double); }
 
+Json place_json(const LogPlace& place) { return {{"line", place.line}, {"column", place.column}}; }
+
+Json text_differences_json(const LogDifferences& logs) {
+  Json first = Json::array();
+  for (const TextDifference& one : logs.texts) {
+    first.push_back(place_json(one.place));
+    first.back().update(
+        {{"a", one.a ? Json(*one.a) : Json()}, {"b", one.b ? Json(*one.b) : Json()}});
+  }
+  return {{"differing_lines", logs.differing_lines}, {"first", first}};
+}
+
 }  // namespace
 
 std::string summary(const ArrayComparison& c) {
   const Differences& d = c.differences;
   std::string text =
-      fmt::format("A: {}\nB: {}\n{} elements{}, compared as {}. {} differ.\n",
-                  printable(c.names[0]), printable(c.names[1]), with_commas(d.elements),
+      fmt::format("A: {}\nB: {}\n{} {}{}, compared as {}. {} differ.\n", printable(c.names[0]),
+                  printable(c.names[1]), with_commas(d.elements), c.logs ? "numbers" : "elements",
                   c.shape.size() > 1 ? " (" + shape_text(c.shape) + ")" : "",
                   c.format != nullptr ? c.format->name : "integers",
                   d.differing == 0 ? "None" : with_commas(d.differing));
@@ -119,12 +162,14 @@ std::string summary(const ArrayComparison& c) {
     text += fmt::format(
         "Some are equal only after rounding to {}, and differ by up to {:.2e} before it.\n",
         c.format->name, d.max_rounded_away);
+  if (c.logs) text += text_differences_text(*c.logs);
   if (d.differing != 0) {
     text += fmt::format(
         "\n{}\n{}\nLargest error: {} ulp, {:.2e} relative, {:.2e} absolute; {:.2e} "
         "norm-wise.\n{}{}",
         histogram_text(d), worst_text(c), ulp_text(d.max_ulp, 0), d.max_relative, d.max_absolute,
-        d.normwise, wrapped(pattern_text(c)), wrapped(tolerances_text(d)));
+        d.normwise, wrapped(pattern_text(c)),
+        c.mismatches() == d.mismatches ? wrapped(tolerances_text(d)) : "");
   }
   if (c.reference) text += wrapped(nearness_text(*c.reference));
   for (const std::string& note : c.notes) text += wrapped(note);
@@ -133,6 +178,14 @@ std::string summary(const ArrayComparison& c) {
                   c.allowance.rtol == 0 && c.allowance.atol == 0
                       ? ""
                       : fmt::format(" or {:g} + {:g} * |B|", c.allowance.atol, c.allowance.rtol));
+  if (c.logs && c.logs->differing_lines != 0) {
+    return text + fmt::format("FAIL: the text of {} line(s) differs{}\n",
+                              with_commas(c.logs->differing_lines),
+                              d.mismatches == 0
+                                  ? ""
+                                  : fmt::format(", and {} number(s) are not within {}",
+                                                with_commas(d.mismatches), allowed));
+  }
   return text +
          (d.mismatches == 0
               ? fmt::format("PASS: all are within {}{}\n", allowed,
@@ -143,7 +196,7 @@ std::string summary(const ArrayComparison& c) {
 std::string json_document(const ArrayComparison& c) {
   const Differences& d = c.differences;
   Json json{{"elements", d.elements},
-            {"mismatches", d.mismatches},
+            {"mismatches", c.mismatches()},
             {"max_ulp", d.special != 0 ? largest_double : std::min(d.max_ulp, largest_double)},
             {"worst_index", d.worst.empty() ? Json() : Json(d.worst[0].index)},
             {"shape", c.shape},
@@ -156,13 +209,14 @@ std::string json_document(const ArrayComparison& c) {
             {"normwise_error", capped(d.normwise)},
             {"pattern", pattern_names.at(static_cast<std::size_t>(d.pattern))},
             {"outliers", d.outliers},
+            {"traits", d.traits},
             {"too_few_digits", c.too_few_digits},
             {"passing", nullptr},
             {"reference", nullptr},
             {"notes", c.notes},
             {"histogram", Json::array()},
             {"worst", Json::array()}};
-  if (d.special == 0) {
+  if (d.special == 0 && c.mismatches() == d.mismatches) {
     json["passing"] = {
         {"ulp", capped(d.max_ulp)},
         {"rtol", std::isfinite(d.max_relative) ? Json(at_least(d.max_relative)) : Json()},
@@ -180,11 +234,18 @@ std::string json_document(const ArrayComparison& c) {
       json["histogram"].push_back(
           {{"up_to", pow2(static_cast<int>(bin))}, {"count", d.histogram[bin]}});
   }
-  for (const Mismatch& one : d.worst)
-    json["worst"].push_back({{"index", one.index},
-                             {"a", to_hex(one.a)},
-                             {"b", to_hex(one.b)},
-                             {"ulp", capped(one.ulp)}});
+  const auto exact = [](double value, int remainder) {
+    return remainder == 0 ? to_hex(value) : value_text(nullptr, value, remainder);
+  };
+  for (const Mismatch& one : d.worst) {
+    Json item{{"index", one.index},
+              {"a", exact(one.a, one.a_remainder)},
+              {"b", exact(one.b, one.b_remainder)},
+              {"ulp", capped(one.ulp)}};
+    if (c.logs) item.update(place_json(c.logs->places.at(one.index)));
+    json["worst"].push_back(item);
+  }
+  if (c.logs) json["text"] = text_differences_json(*c.logs);
   return document(json);
 }
 

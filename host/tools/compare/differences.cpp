@@ -5,22 +5,10 @@
 #include <algorithm>
 #include <numeric>
 
-#include "host/support/terminal.hpp"
 #include "reference/formula/exact_value.hpp"
 
 namespace clprec {
 namespace {
-
-constexpr int exponents = 2048;
-constexpr int bias = 1023;
-/// Relative differences are told apart from 2^-63 to 1.
-constexpr int relative_sizes = 64;
-/// A difference this many powers of two above all the smaller ones stands apart from them.
-constexpr int gap = 6;
-
-int biased_exponent(double value) {
-  return static_cast<int>(std::bit_cast<Bits>(value) >> 52 & 0x7ff);
-}
 
 /// The steps between two values, from their bits. The zeros are one place.
 double steps(Bits a, Bits b, Bits sign) {
@@ -31,6 +19,27 @@ double steps(Bits a, Bits b, Bits sign) {
 
 bool is_worse(const Mismatch& a, const Mismatch& b) {
   return a.passes != b.passes ? b.passes : a.ulp > b.ulp;
+}
+
+/// Adds a finite element that differs. `rank` of them came before it.
+void add_to_pattern(const Mismatch& one, std::uint64_t rank, bool& was_above, PatternFacts& facts) {
+  const bool is_above = (one.a - one.b) + (one.a_remainder - one.b_remainder) > 0;
+  facts.above += is_above ? 1 : 0;
+  facts.larger +=
+      std::abs(one.a) > std::abs(one.b) || (one.a == one.b && is_above == (one.a > 0)) ? 1 : 0;
+  facts.like_last += is_above == was_above && rank != 0 ? 1 : 0;
+  was_above = is_above;
+  if (one.a == 0 || one.b == 0) {
+    const std::size_t side = one.a == 0 ? 0 : 1;
+    ++facts.zeros.at(side);
+    facts.zeroed_size.at(side) = std::max(facts.zeroed_size.at(side), one.absolute());
+  }
+  if (rank == 0) {
+    facts.first = one.index;
+  } else if (facts.stride != 1 && one.index - facts.last != facts.stride) {
+    facts.stride = std::gcd(facts.stride, one.index - facts.last);
+  }
+  facts.last = one.index;
 }
 
 template <class Sum>
@@ -47,11 +56,9 @@ std::pair<Sum, Sum> squares_of(std::span<const double> a, std::span<const double
 
 }  // namespace
 
-DifferenceCounter::DifferenceCounter(const Format* format, CompareTolerance allowance)
-    : format_(format),
-      allowance_(allowance),
-      by_size_(relative_sizes * exponents),
-      magnitudes_(exponents) {}
+DifferenceCounter::DifferenceCounter(const Format* format, CompareTolerance allowance,
+                                     bool keeps_integers)
+    : format_(format), allowance_(allowance), keeps_integers_(keeps_integers) {}
 
 void DifferenceCounter::note(Mismatch found) {
   auto& worst = found_.worst;
@@ -59,33 +66,45 @@ void DifferenceCounter::note(Mismatch found) {
   if (worst.size() > Differences::most_listed) worst.pop_back();
 }
 
-template <class Distance>
-void DifferenceCounter::scan(std::span<const double> a, std::span<const double> b,
-                             Distance distance) {
+template <bool HasRemainders, class Distance>
+void DifferenceCounter::scan(const Numbers& a, const Numbers& b, Distance distance) {
   Differences& found = found_;
-  for (std::size_t i = 0; i < a.size(); ++i) {
-    if (std::bit_cast<Bits>(a[i]) == std::bit_cast<Bits>(b[i]) && !std::isnan(a[i])) continue;
-    Mismatch one{found.elements + i, a[i], b[i], infinity, false};
-    if (std::isfinite(a[i]) && std::isfinite(b[i])) {
-      one.ulp = distance(a[i], b[i]);
-      found.zero_signs += a[i] == b[i] ? 1 : 0;
-      const double absolute = std::abs(a[i] - b[i]);
+  const std::span<const double> x = a.values;
+  const std::span<const double> y = b.values;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    Mismatch one{found.elements + i,
+                 x[i],
+                 y[i],
+                 infinity,
+                 false,
+                 HasRemainders ? a.remainder(i) : 0,
+                 HasRemainders ? b.remainder(i) : 0};
+    if (std::bit_cast<Bits>(one.a) == std::bit_cast<Bits>(one.b) &&
+        one.a_remainder == one.b_remainder && !std::isnan(one.a))
+      continue;
+    if (std::isfinite(one.a) && std::isfinite(one.b)) {
+      const double absolute = HasRemainders ? one.absolute() : std::abs(one.a - one.b);
+      one.ulp = distance(one.a, one.b, absolute);
       if (one.ulp == 0) {
+        if (absolute == 0 && found.zero_signs++ == 0) found.first_zero_sign = one;
         found.max_rounded_away = std::max(found.max_rounded_away, absolute);
         continue;
       }
-      const double relative = absolute / std::abs(b[i]);
+      const double relative = absolute / std::abs(one.b);
       one.passes = one.ulp <= allowance_.ulp ||
-                   absolute <= allowance_.atol + allowance_.rtol * std::abs(b[i]);
+                   absolute <= allowance_.atol + allowance_.rtol * std::abs(one.b);
       found.max_ulp = std::max(found.max_ulp, one.ulp);
       found.max_absolute = std::max(found.max_absolute, absolute);
       found.max_relative = std::max(found.max_relative, relative);
       const int bin =
-          static_cast<int>((std::bit_cast<Bits>(one.ulp) + binary64.fraction_mask()) >> 52) - bias;
+          static_cast<int>((std::bit_cast<Bits>(one.ulp) + binary64.fraction_mask()) >> 52) -
+          SizeCounts::exponent_bias;
       ++found.histogram[std::clamp(bin, 0, 64)];
-      ++by_size_[std::clamp(bias - biased_exponent(relative), 0, relative_sizes - 1) * exponents +
-                 biased_exponent(absolute)];
-    } else if (std::isnan(a[i]) && std::isnan(b[i])) {
+      sizes_.add_difference(relative, absolute);
+      add_to_pattern(one, found.differing - found.special, was_above_, found);
+      if (HasRemainders)
+        difference_squares_ += absolute * absolute - (one.a - one.b) * (one.a - one.b);
+    } else if (std::isnan(one.a) && std::isnan(one.b)) {
       ++found.both_nan;
       continue;
     } else {
@@ -98,27 +117,35 @@ void DifferenceCounter::scan(std::span<const double> a, std::span<const double> 
   }
 }
 
-void DifferenceCounter::add(std::span<const double> a, std::span<const double> b) {
+void DifferenceCounter::add(const Numbers& a, const Numbers& b) {
+  const auto double_steps = [](double x, double y, double /*absolute*/) {
+    return steps(std::bit_cast<Bits>(x), std::bit_cast<Bits>(y), binary64.sign_bit());
+  };
   if (format_ == nullptr) {
-    scan(a, b, [](double x, double y) { return std::ceil(std::abs(x - y)); });
+    scan<true>(a, b,
+               [](double /*x*/, double /*y*/, double absolute) { return std::ceil(absolute); });
   } else if (format_->type == Type::f32) {
     const auto bits = [](double x) {
       return std::bit_cast<std::uint32_t>(static_cast<float>(nearest_in(binary32, x)));
     };
-    scan(a, b, [bits](double x, double y) { return steps(bits(x), bits(y), binary32.sign_bit()); });
-  } else if (format_->type == Type::f64) {
-    scan(a, b, [](double x, double y) {
-      return steps(std::bit_cast<Bits>(x), std::bit_cast<Bits>(y), binary64.sign_bit());
+    scan<false>(a, b, [bits](double x, double y, double /*absolute*/) {
+      return steps(bits(x), bits(y), binary32.sign_bit());
     });
-  } else {
-    scan(a, b, [](double x, double y) {
+  } else if (format_->type == Type::f16) {
+    scan<false>(a, b, [](double x, double y, double /*absolute*/) {
       return steps(binary16.encode(binary16.round(x)), binary16.encode(binary16.round(y)),
                    binary16.sign_bit());
     });
+  } else if (a.remainders.empty() && b.remainders.empty()) {
+    scan<false>(a, b, double_steps);
+  } else {
+    scan<true>(a, b, [&](double x, double y, double absolute) {
+      return std::max(double_steps(x, y, absolute), keeps_integers_ && absolute != 0 ? 1.0 : 0.0);
+    });
   }
-  add_norms(a, b);
+  add_norms(a.values, b.values);
   for (std::size_t i = 0; i < b.size(); i += b.size() < 1024 ? 1 : 13)
-    ++magnitudes_[biased_exponent(b[i])];
+    ++sizes_.magnitudes[SizeCounts::exponent_of(b.values[i])];
   found_.elements += a.size();
 }
 
@@ -130,63 +157,23 @@ void DifferenceCounter::add_norms(std::span<const double> a, std::span<const dou
   squares_ += sums.second;
 }
 
-/// Where terms cancel, rounding makes an element small and its error no smaller. So each difference
-/// is set against its element or the median one, whichever is larger.
-void DifferenceCounter::classify(Differences& found, Resolution resolution) const {
-  const std::uint64_t counted =
-      std::accumulate(magnitudes_.begin() + 1, magnitudes_.end() - 1, std::uint64_t{0});
-  int median = 1;
-  for (std::uint64_t below = 0; counted != 0 && 2 * (below += magnitudes_[median]) < counted;)
-    ++median;
-  // Entry s counts differences of about 2^-s.
-  std::array<std::uint64_t, relative_sizes> sizes{};
-  for (int i = 0; i < relative_sizes * exponents; ++i) {
-    const bool is_printing =
-        resolution.absolute != 0 && i % exponents <= biased_exponent(resolution.absolute) + 1;
-    sizes[is_printing ? relative_sizes - 1
-                      : std::min(std::max(i / exponents, median - i % exponents),
-                                 relative_sizes - 1)] += by_size_[i];
-  }
-  int precision = format_ != nullptr ? format_->precision : 0;
-  const int printed = resolution.relative != 0 ? -std::ilogb(resolution.relative) : relative_sizes;
-  precision = std::min(precision, printed + 4);
-  // Half the digits are wrong.
-  int first_fine = format_ == nullptr
-                       ? relative_sizes
-                       : std::clamp(std::min(precision / 2, printed - 2), 1, relative_sizes);
-  const std::uint64_t few =
-      std::max<std::uint64_t>(found.elements / 20, found.elements >= 4 ? 1 : 0);
-  std::uint64_t above = 0;
-  for (int s = 0, last = -1; format_ != nullptr && s <= precision && above <= few;
-       above += sizes[s++]) {
-    if (last >= 0 && s - last > gap) first_fine = std::max(first_fine, last + 1);
-    if (sizes[s] != 0) last = s;
-  }
-  found.outliers = std::accumulate(sizes.begin(), sizes.begin() + first_fine, found.special);
-  // Most elements may be nothing but rounding, as off the diagonal of a computed identity matrix.
-  if (format_ != nullptr && found.outliers > few && found.normwise < pow2(4 - precision))
-    found.outliers = found.special;
-  found.pattern = found.differing == 0    ? Pattern::identical
-                  : found.outliers == 0   ? Pattern::noise
-                  : found.outliers <= few ? Pattern::outliers
-                                          : Pattern::gross;
-}
-
 Differences DifferenceCounter::result(Resolution resolution) const {
   Differences found = found_;
   found.normwise =
       difference_squares_ == 0 ? 0 : static_cast<double>(std::sqrt(difference_squares_ / squares_));
-  if (found.differing != 0) classify(found, resolution);
+  found.typical_size = std::ldexp(1.0, sizes_.median_exponent() - SizeCounts::exponent_bias);
+  PatternFinding finding = find_pattern(found, sizes_, format_, resolution);
+  found.pattern = finding.pattern;
+  found.outliers = finding.outliers;
+  found.traits = std::move(finding.traits);
   return found;
 }
 
-std::string differences_text(const Differences& d) {
-  if (d.differing == 0) return "identical";
-  const std::string count =
-      fmt::format("{} of {} differ", with_commas(d.differing), with_commas(d.elements));
-  if (d.special == d.differing) return count + ", by a NaN or an infinity";
-  return fmt::format("{}, by up to {} ulp ({:.1e} norm-wise){}", count, ulp_text(d.max_ulp, 0),
-                     d.normwise, d.special != 0 ? ", or by a NaN or an infinity" : "");
+std::string value_text(const Format* format, double value, int remainder) {
+  if (remainder != 0 || (format == nullptr && is_integer(value) && std::abs(value) <= 0x1p64))
+    return fmt::format("{}", static_cast<WideInteger>(value) + remainder);
+  if (format == nullptr || format->type == Type::f64) return fmt::format("{}", value);
+  return fmt::format("{:.{}g}", value, 2 + static_cast<int>(format->precision * std::log10(2)));
 }
 
 double at_least(double value) {

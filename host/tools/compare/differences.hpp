@@ -1,12 +1,10 @@
 // How two arrays differ, gathered in one pass. docs/differences.md has the rules.
 #pragma once
 
-#include <optional>
-#include <span>
 #include <string>
-#include <vector>
 
-#include "reference/numbers/format.hpp"
+#include "host/support/arrays/element.hpp"
+#include "host/tools/compare/pattern.hpp"
 
 namespace clprec {
 
@@ -24,75 +22,73 @@ struct Mismatch {
   /// Infinite where one is a NaN or an infinity that the other is not.
   double ulp = 0;
   bool passes = false;
+  /// As in Numbers.
+  int a_remainder = 0;
+  int b_remainder = 0;
+
+  double absolute() const { return std::abs((a - b) + (a_remainder - b_remainder)); }
 };
 
-enum class Pattern : std::uint8_t { identical, noise, outliers, gross };
-inline constexpr std::array<std::string_view, 4> pattern_names{"identical", "noise", "outliers",
-                                                               "gross"};
-
-/// How finely text gives its values.
-struct Resolution {
-  double relative = 0;
-  double absolute = 0;
-};
-
-struct Differences {
+struct Differences : PatternFacts {
   static constexpr std::size_t most_listed = 5;
 
-  std::uint64_t elements = 0;
-  std::uint64_t differing = 0;
   /// How many elements differ by more than the tolerance.
   std::uint64_t mismatches = 0;
-  /// How many elements are an infinite distance apart. The maxima leave them out.
-  std::uint64_t special = 0;
   std::uint64_t both_nan = 0;
   std::uint64_t zero_signs = 0;
+  Mismatch first_zero_sign{};
+  /// The maxima leave out elements that are an infinite distance apart.
   double max_ulp = 0;
   double max_relative = 0;
   double max_absolute = 0;
   /// The largest difference between elements that round to one value.
   double max_rounded_away = 0;
-  /// |a - b| / |b| in the Euclidean norm.
-  double normwise = 0;
+  /// The magnitude of the median element of B, to a power of two.
+  double typical_size = 0;
   /// Bin i counts distances up to 2^i, and above half of that.
   std::array<std::uint64_t, 65> histogram{};
   /// The elements over the tolerance come first. Within each group, the largest distance does.
   std::vector<Mismatch> worst;
   Pattern pattern = Pattern::identical;
-  /// The elements that differ by more than rounding would explain.
+  /// The elements that differ by far more than rounding does.
   std::uint64_t outliers = 0;
+  /// As in PatternFinding.
+  std::vector<std::string> traits;
 
-  bool is_gross() const { return pattern >= Pattern::outliers; }
+  bool is_gross() const { return pattern == Pattern::outliers || pattern == Pattern::gross; }
 };
 
 class DifferenceCounter {
  public:
-  /// Distances count steps between values of `format`, or between integers if it is null.
-  DifferenceCounter(const Format* format, CompareTolerance allowance);
+  /// Distances count steps between values of `format`, or between integers if it is null. With
+  /// `keeps_integers`, two integers that round to one double are a step apart.
+  DifferenceCounter(const Format* format, CompareTolerance allowance, bool keeps_integers = true);
 
-  void add(std::span<const double> a, std::span<const double> b);
+  /// Both must have one size.
+  void add(const Numbers& a, const Numbers& b);
+  const std::vector<Mismatch>& worst() const { return found_.worst; }
   Differences result(Resolution resolution = {}) const;
 
  private:
-  template <class Distance>
-  void scan(std::span<const double> a, std::span<const double> b, Distance distance);
+  template <bool HasRemainders, class Distance>
+  void scan(const Numbers& a, const Numbers& b, Distance distance);
   void note(Mismatch found);
   void add_norms(std::span<const double> a, std::span<const double> b);
-  void classify(Differences& found, Resolution resolution) const;
 
   const Format* format_;
   CompareTolerance allowance_;
+  bool keeps_integers_;
   Differences found_;
+  SizeCounts sizes_;
   long double difference_squares_ = 0;
   long double squares_ = 0;
-  /// `by_size_` counts differences by the exponents of their relative and absolute sizes.
-  /// `magnitudes_` counts the elements of b by their exponent.
-  std::vector<std::uint64_t> by_size_;
-  std::vector<std::uint64_t> magnitudes_;
+  /// Whether A was above B at the last element that differed.
+  bool was_above_ = false;
 };
 
-/// Such as "3 of 16 differ, by up to 2 ulp".
-std::string differences_text(const Differences& differences);
+/// A value with enough digits to tell it from its neighbours in `format`, which is null for
+/// integers.
+std::string value_text(const Format* format, double value, int remainder = 0);
 
 /// `value` rounded up to three significant digits.
 double at_least(double value);

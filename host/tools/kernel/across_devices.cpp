@@ -13,7 +13,8 @@ namespace {
 
 class Search {
  public:
-  Search(const UserKernel& kernel, const Target& first, const Target& second, double noise)
+  Search(const UserKernel& kernel, const Target& first, const Target& second,
+         const RepeatNoise& noise)
       : kernel_(kernel), targets_{&first, &second}, noise_(noise) {}
 
   /// Empty if nothing makes them agree.
@@ -25,7 +26,7 @@ class Search {
       all.switched.insert(place);
     }
     if (agree(all)) return reduced(all);
-    const std::vector<std::string> names = inexact_built_ins(kernel_.source);
+    const std::vector<std::string> names = inexact_built_ins(kernel_.reach);
     all.replaced = {names.begin(), names.end()};
     for (const Replacement how : {Replacement::wider, Replacement::argument}) {
       all.replacement = how;
@@ -44,10 +45,10 @@ class Search {
 
   bool agree(const Variant& variant) const {
     try {
-      const Differences found = difference_between(kernel_.run(*targets_[0], variant),
-                                                   kernel_.run(*targets_[1], variant), {})
-                                    .differences;
-      return found.differing == 0 || (found.special == 0 && noise_ > 0 && found.normwise <= noise_);
+      return !difference_between(kernel_.run(*targets_[0], variant),
+                                 kernel_.run(*targets_[1], variant))
+                  .beyond(noise_)
+                  .differs();
     } catch (const KernelFailure&) {
       return false;
     }
@@ -70,7 +71,7 @@ class Search {
 
   const UserKernel& kernel_;
   std::array<const Target*, 2> targets_;
-  double noise_;
+  const RepeatNoise& noise_;
 };
 
 /// How a built-in does on each device in a quick run, in the type of the kernel's buffers.
@@ -100,22 +101,20 @@ std::string accuracy_text(const UserKernel& kernel, const std::string& name,
 
 std::vector<DifferenceCause> explain_difference(const UserKernel& kernel, const Target& first,
                                                 const Target& second, const Sizes& local,
-                                                double noise) {
+                                                const RepeatNoise& noise, bool is_gross) {
   const std::optional<Variant> cure = Search(kernel, first, second, noise).fewest_changes(local);
-  if (!cure) {
-    return {{"unexplained", "", "No switch makes them agree, nor does replacing the built-ins.",
-             "Look for uninitialised memory or a race, then run clprec and clprec soak on each "
-             "device."}};
-  }
+  if (!cure) return {};
   const char* company = cure->switched.size() + cure->replaced.size() > 1
                             ? ", together with the other changes named here"
                             : "";
   std::vector<DifferenceCause> causes;
   for (const std::size_t place : cure->switched) {
     const BuildSwitch& one = switches.at(place);
-    causes.push_back({std::string(one.kind), "",
-                      fmt::format("They agree with {}{}.", one.text, company),
-                      fmt::format("Use that, or a tolerance: {}.", one.meaning)});
+    causes.push_back(
+        {std::string(one.kind), "", fmt::format("They agree with {}{}.", one.text, company),
+         is_gross ? fmt::format("Use that, since the difference is too large for a tolerance: {}.",
+                                one.meaning)
+                  : fmt::format("Use that, or a tolerance: {}.", one.meaning)});
   }
   for (const std::string& name : cure->replaced) {
     causes.push_back(
@@ -125,7 +124,10 @@ std::vector<DifferenceCause> explain_difference(const UserKernel& kernel, const 
                          ? "its double form"
                          : "its argument",
                      company, accuracy_text(kernel, name, {&first, &second})),
-         fmt::format("Use a tolerance, or write your own {}.", name)});
+         is_gross ? fmt::format("The difference is too large for a tolerance: the kernel magnifies "
+                                "the error of {0}, or a device's {0} is wrong at these arguments.",
+                                name)
+                  : fmt::format("Use a tolerance, or write your own {}.", name)});
   }
   return causes;
 }

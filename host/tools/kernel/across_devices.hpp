@@ -5,11 +5,11 @@
 
 namespace clprec {
 
-/// Finds the fewest switches and replaced built-ins with which they agree, and gives a cause for
-/// each; or else one that is `unexplained`. Only `kind`, `evidence` and `change` are set. Runs
-/// agree if they are no more than `noise` apart, norm-wise.
+/// Finds the fewest switches and replaced built-ins with which they agree, within the `noise` of
+/// repeats, and gives a cause for each. Only `kind`, `evidence` and `change` are set. Empty if
+/// nothing makes them agree.
 std::vector<DifferenceCause> explain_difference(const UserKernel& kernel, const Target& first,
                                                 const Target& second, const Sizes& local,
-                                                double noise);
+                                                const RepeatNoise& noise, bool is_gross);
 
 }  // namespace clprec

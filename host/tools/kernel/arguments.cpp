@@ -6,6 +6,7 @@
 #include "host/source/tokens.hpp"
 #include "host/support/text_file.hpp"
 #include "host/tools/kernel/rewrite.hpp"
+#include "reference/formula/exact_value.hpp"
 #include "reference/inputs/random.hpp"
 #include "reference/numbers/choices.hpp"
 
@@ -51,16 +52,17 @@ Count count_of(const std::string& text) {
                                                                     {"item", "group"}))};
 }
 
-std::string packed_as(const Element& element, std::span<const double> values) {
-  if (element.format != nullptr) return packed(*element.format, values);
-  std::string bytes(values.size() * element.bytes, '\0');
-  const double top = std::ldexp(1, 8 * element.bytes - (element.is_signed() ? 1 : 0));
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    if (!is_integer(values[i]) || values[i] >= top || values[i] < (element.is_signed() ? -top : 0))
-      throw InputError(fmt::format("{} is no {}", values[i], element.name));
-    const Bits bits = values[i] < 0 ? static_cast<Bits>(static_cast<std::int64_t>(values[i]))
-                                    : static_cast<Bits>(values[i]);
-    std::memcpy(&bytes[i * element.bytes], &bits, element.bytes);
+std::string packed_as(const Element& element, const Numbers& numbers) {
+  if (element.format != nullptr) return packed(*element.format, numbers.values);
+  std::string bytes(numbers.size() * element.bytes, '\0');
+  const WideInteger top = WideInteger{1} << (8 * element.bytes - (element.is_signed() ? 1 : 0));
+  for (std::size_t i = 0; i < numbers.size(); ++i) {
+    const bool is_whole = is_integer(numbers.values[i]) && std::abs(numbers.values[i]) <= 0x1p64;
+    const WideInteger integer = is_whole ? numbers.integer(i) : top;
+    if (integer >= top || integer < (element.is_signed() ? -top : 0))
+      throw InputError(is_whole ? fmt::format("{} is no {}", integer, element.name)
+                                : fmt::format("{} is no {}", numbers.values[i], element.name));
+    std::memcpy(&bytes[i * element.bytes], &integer, element.bytes);
   }
   return bytes;
 }
@@ -72,8 +74,7 @@ std::string scalar_of(const Element& element, const std::string& text) {
   } else if (element.bytes == 8) {
     bits = parse_number(element.is_signed() ? Kind::int64 : Kind::uint64, binary32, text).bits;
   } else {
-    return packed_as(element,
-                     std::array{binary64.decode(parse_number(Kind::real, binary64, text).bits)});
+    return packed_as(element, {{binary64.decode(parse_number(Kind::real, binary64, text).bits)}});
   }
   return {reinterpret_cast<const char*>(&bits), static_cast<std::size_t>(element.bytes)};
 }
@@ -139,13 +140,23 @@ class Reader {
     if (fields_.size() < 2) expect(2, "in:FILE or inout:FILE");
     const std::string name = spec_.substr(spec_.find(':') + 1);
     const Array array = load_array(name);
-    for (const std::string& note : array.info.notes)
-      notes.push_back(fmt::format("{}: {}.", name, note));
+    for (const std::string& note : notes_on(name, array.info)) notes.push_back(note);
     if (array.info.element == nullptr && declared_ == nullptr)
       throw InputError(
           "text does not say its type, and nor does that parameter; use .npy or FILE:TYPE");
     use(array.info.element != nullptr ? *array.info.element : *declared_);
-    argument_.content = packed_as(*argument_.element, array.values);
+    argument_.content = packed_as(*argument_.element, array);
+    argument_.shape = array.info.shape;
+    argument_.is_complex = array.info.is_complex;
+    const Format* format = argument_.element->format;
+    const auto overflows = [format](double value) {
+      return std::isfinite(value) && std::isinf(nearest_in(*format, value));
+    };
+    const auto odd = format != nullptr
+                         ? std::find_if(array.values.begin(), array.values.end(), overflows)
+                         : array.values.end();
+    if (odd != array.values.end())
+      throw InputError(fmt::format("{} is too large for a {}", *odd, format->name));
   }
 
   void read_sized(std::size_t fields, const char* form) {
@@ -167,7 +178,7 @@ class Reader {
     const double high = end(4);
     if (!std::isfinite(low) || !std::isfinite(high) || low > high)
       throw InputError("it needs finite ends, the lower one first");
-    packed_as(*argument_.element, std::array{low, high});
+    packed_as(*argument_.element, {{low, high}});
     std::vector<double> values(argument_.count.among(items_, 1));
     for (double& value : values) {
       const double unit = random.unit();
@@ -175,7 +186,7 @@ class Reader {
                   ? std::lerp(low, high, unit)
                   : std::min(std::floor(std::lerp(low, high + 1, unit)), high);
     }
-    argument_.content = packed_as(*argument_.element, values);
+    argument_.content = packed_as(*argument_.element, {std::move(values)});
   }
 
   void read_scalar() {

@@ -29,6 +29,9 @@ struct KernelArgument {
   Count count{};
   /// What a buffer or scalar starts with, in its element's type.
   std::string content{};
+  /// As in ArrayInfo, for a buffer that comes from a file.
+  std::optional<std::vector<std::size_t>> shape{};
+  bool is_complex = false;
 
   bool is_buffer() const { return role <= Role::random; }
 };

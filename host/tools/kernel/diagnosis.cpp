@@ -1,437 +1,342 @@
-// Finds why a kernel's results differ, by running it with one thing changed at a time.
+// Draws the conclusions from what the experiments on each device, and Oclgrind, showed.
 #include "host/tools/kernel/diagnosis.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "host/runner/run_task.hpp"
-#include "host/source/tokens.hpp"
-#include "host/support/stopwatch.hpp"
 #include "host/support/terminal.hpp"
 #include "host/tools/kernel/across_devices.hpp"
-#include "host/tools/kernel/race_check.hpp"
+#include "host/tools/kernel/experiments.hpp"
+#include "host/tools/kernel/group_sizes.hpp"
+#include "host/tools/kernel/liberties.hpp"
+#include "host/tools/kernel/miscompilation.hpp"
+#include "host/tools/kernel/precision.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
 namespace {
 
-using Role = KernelArgument::Role;
-
-/// A change counts only if it is this many times what repeats differ by.
-constexpr double noise_margin = 8;
-
-/// At most `items` work-items that divide the launch, as square as they can be. Many kernels need a
-/// power of two, so only an odd length gets anything else.
-Sizes group_of(const Sizes& global, std::size_t items, const Sizes& longest_sides) {
-  Sizes local(global.size(), 1);
-  for (bool grew = true; grew;) {
-    grew = false;
-    for (std::size_t d = 0; d < global.size(); ++d) {
-      std::size_t factor = 2;
-      while (factor <= items && global[d] / local[d] % factor != 0) ++factor;
-      if (product_of(local) * factor > items || local[d] * factor > longest_sides[d] ||
-          (factor != 2 && global[d] % 2 == 0))
-        continue;
-      local[d] *= factor;
-      grew = true;
-    }
-  }
-  return local;
-}
-
-/// The sizes to try, the usual one first.
-std::vector<Sizes> group_sizes(const UserKernel& kernel, std::size_t largest,
-                               const Sizes& longest_sides) {
-  std::size_t usual = 64;
-  for (const KernelArgument& argument : kernel.arguments) {
-    // Local memory of a fixed size most likely has an element for each work-item.
-    if (argument.role == Role::local && argument.count.per != Count::Per::item &&
-        argument.element != nullptr)
-      usual = largest =
-          std::clamp<std::size_t>(argument.count.each / argument.element->bytes, 1, largest);
-  }
-  std::vector<Sizes> sizes;
-  for (const std::size_t items :
-       {usual, std::size_t{4}, std::size_t{16}, std::size_t{64}, std::size_t{256}}) {
-    const Sizes local = group_of(kernel.global, std::min(items, largest), longest_sides);
-    if (std::count(sizes.begin(), sizes.end(), local) == 0) sizes.push_back(local);
-  }
-  return sizes;
-}
-
-/// A difference that repeats could have made still counts against the tolerance.
-void put_down_to_nondeterminism(const RunDifference& found, Diagnosis& diagnosis) {
-  for (DifferenceCause& cause : diagnosis.causes)
-    cause.fails =
-        cause.fails || (cause.kind == "nondeterminism" && found.differences.mismatches != 0);
-}
-
-/// All that is tried on one device.
-class DeviceExperiments {
+class Diagnostician {
  public:
-  DeviceExperiments(const UserKernel& kernel, const Target& target, const DiagnosisOptions& options,
-                    Diagnosis& diagnosis, std::size_t place)
+  Diagnostician(const UserKernel& kernel, const std::vector<Target>& targets,
+                const DiagnosisOptions& options)
       : kernel_(kernel),
-        target_(target),
+        targets_(targets),
         options_(options),
-        diagnosis_(diagnosis),
-        report_(diagnosis.devices[place]),
-        label_(device_label(place)) {}
+        diagnosis_{kernel.name},
+        oclgrind_(kernel, options.timeout),
+        faults_(kernel, oclgrind_, diagnosis_) {
+    for (const Target& target : targets) diagnosis_.devices.push_back({target.info});
+  }
 
-  /// Throws KernelFailure if the kernel does not run as it is.
-  void run(const std::vector<Sizes>& sizes) {
-    report_.local = sizes[0];
-    base = kernel_.run(target_, {report_.local});
-    if (!writes([](const Element&) { return true; }))
-      throw KernelFailure("the kernel changes no buffer, and none is out: or inout:",
-                          KernelFailure::Kind::users_mistake);
-    options_.keep(label_, base);
-    note_special_values();
-    repeat();
-    if (!is_erratic) vary_groups(sizes);
-    if (is_erratic) {
-      report_.steps.emplace_back("The rest", "not tried, since that difference would confound it");
-      return;
+  Diagnosis run() {
+    observe();
+    if (!targets_.empty()) faults_.check(usual_group_);
+    std::vector<Build> builds;
+    for (const auto& [d, seen] : seen_) builds.push_back(build_on(d));
+    BuildJudge judge(kernel_, oclgrind_, faults_, builds);
+    for (const auto& [d, seen] : seen_) {
+      note_outputs(d);
+      explain_repeats(d);
+      explain_switches(d, judge);
+      explain_groups(d, judge);
     }
-    for (std::size_t place = 0; place < switches.size(); ++place) try_switch(place);
-    promote();
+    for (const auto& [d, seen] : seen_) {
+      if (d != seen_.begin()->first) explain_devices(seen_.begin()->first, d, judge);
+    }
+    set_against_oclgrind(judge);
+    for (const auto& [d, seen] : seen_) measure_precision(d);
+    if (!seen_.empty()) justify_tolerances(diagnosis_);
+    // The faults of the kernel and of a compiler come first.
+    std::stable_partition(
+        diagnosis_.causes.begin(), diagnosis_.causes.end(),
+        [](const DifferenceCause& c) { return c.device.empty() || c.kind == "miscompilation"; });
+    return std::move(diagnosis_);
   }
-
-  bool stands_out(const RunDifference& found) const {
-    return found.differs() &&
-           (found.differences.special != 0 || found.differences.normwise >= noise_margin * noise);
-  }
-
-  KernelRun base;
-  /// Norm-wise, between repeats.
-  double noise = 0;
-  bool is_erratic = false;
 
  private:
-  bool writes(bool (*is_wanted)(const Element&)) const {
-    return std::any_of(base.outputs.begin(), base.outputs.end(), [&](const auto& output) {
-      return output.second.is_written && is_wanted(*output.second.element);
+  Build build_on(std::size_t d) const { return {&targets_[d], device_label(d), usual_group_}; }
+
+  void on_each_device(const std::function<void(std::size_t)>& work) {
+    for (std::size_t d = 0; d < targets_.size(); ++d) {
+      try {
+        if (diagnosis_.devices[d].problem.empty()) work(d);
+      } catch (const KernelFailure& failure) {
+        if (failure.kind == KernelFailure::Kind::users_mistake)
+          throw InputError(
+              fmt::format("{} on {}: {}", kernel_.path, targets_[d].info.name, failure.what()));
+        diagnosis_.devices[d].problem = failure.what();
+      }
+    }
+  }
+
+  void observe() {
+    std::vector<KernelInfo> limits;
+    on_each_device([&](std::size_t d) { limits.push_back(kernel_.describe(targets_[d])); });
+    const std::vector<Sizes> sizes =
+        options_.local.empty() ? group_sizes(kernel_, limits) : std::vector<Sizes>{options_.local};
+    usual_group_ = sizes[0];
+    on_each_device([&](std::size_t d) {
+      seen_.emplace(d, experiment(kernel_, targets_[d], device_label(d), sizes, options_,
+                                  diagnosis_.devices[d]));
     });
   }
 
-  DifferenceCause make_cause(std::string_view kind, const RunDifference& found,
-                             std::string evidence, std::string change) const {
-    return {std::string(kind),
-            label_,
-            std::move(evidence),
-            std::move(change),
-            found.differences.mismatches != 0,
-            found.differences};
-  }
-
-  void check_reads() const {
-    const RunDifference found = difference_between(
-        kernel_.run(target_, {.local = report_.local, .guard = '\x41'}), base, {});
-    // A rare race must not be taken for this.
-    if (!found.differs() ||
-        difference_between(kernel_.run(target_, {report_.local}), base, {}).differs() ||
-        !difference_between(kernel_.run(target_, {.local = report_.local, .guard = '\x41'}), base,
-                            {})
-             .differs())
-      return;
-    throw KernelFailure(fmt::format("the kernel reads past the end of a buffer: {} depends on what "
-                                    "follows one, at index {}",
-                                    found.output, found.differences.worst[0].index),
-                        KernelFailure::Kind::users_mistake);
-  }
-
-  void note_special_values() {
-    for (const auto& [place, output] : base.outputs) {
-      if (!output.is_written || output.element->format == nullptr) continue;
+  void note_outputs(std::size_t d) {
+    for (const auto& [place, output] : seen_.at(d).base.outputs) {
+      if (!output.is_written) continue;
+      diagnosis_.outputs.insert({place, {output.name, output.element->format == nullptr}});
+      if (output.element->format == nullptr) continue;
       const std::vector<double> values = unpacked(*output.element->format, output.content);
       const auto count =
           std::count_if(values.begin(), values.end(), [](double v) { return !std::isfinite(v); });
       if (count != 0)
         diagnosis_.notes.push_back(
-            fmt::format("On {}, {} of the {} values of {} are NaN or infinite.", label_, count,
-                        values.size(), output.name));
+            fmt::format("On {}, {} of the {} values of {} are NaN or infinite.", device_label(d),
+                        count, values.size(), output.name));
     }
   }
 
-  void repeat() {
-    RunDifference worst;
-    std::size_t count = 1;
-    for (const Stopwatch clock; count < 3 || (count < 30 && clock.seconds() < 2); ++count) {
-      const KernelRun again = kernel_.run(target_, {report_.local});
-      base.seconds = std::min(base.seconds, again.seconds);
-      const RunDifference found = difference_between(again, base, options_.allowance);
-      noise = std::max(noise, found.differences.normwise);
-      if (worst.is_milder_than(found)) worst = found;
-    }
-    report_.steps.emplace_back(fmt::format("{} repeats", count), worst.text());
-    if (!worst.differs()) return check_reads();
-    is_erratic = worst.differences.is_gross() && worst.differences.mismatches != 0;
-    const std::set<std::string> words = words_in(kernel_.source);
-    const bool has_atomics = std::any_of(
-        words.begin(), words.end(), [](const std::string& w) { return w.starts_with("atom"); });
-    diagnosis_.causes.push_back(make_cause(
-        "nondeterminism", worst,
-        fmt::format("Repeats on the same inputs differ: {}.", worst.text()),
-        has_atomics && !worst.differences.is_gross()
-            ? "That is the size of rounding, and the kernel has atomics, which add in any "
-              "order. Use a tolerance, or a tree sum."
-            : "Look for a race or uninitialised memory. If there is none, run clprec soak."));
+  void add_cause(std::string kind, std::string device, const RunDifference& found,
+                 std::string evidence, std::string change) {
+    const bool is_unexplained =
+        kind == "unexplained" && found.outputs[0].differences.differing != 0;
+    diagnosis_.causes.push_back({std::move(kind), std::move(device), std::move(evidence),
+                                 std::move(change), found.exceeds_tolerance(), found,
+                                 is_unexplained});
   }
 
-  void vary_groups(const std::vector<Sizes>& sizes) {
-    if (sizes.size() == 1) report_.steps.emplace_back("Work-group size", "not varied");
-    RunDifference worst;
-    Sizes worst_size;
-    for (const Sizes& local : std::span(sizes).subspan(1)) {
-      const std::string step = "Work-groups of " + shape_text(local);
-      try {
-        const RunDifference found =
-            difference_between(kernel_.run(target_, {local}), base, options_.allowance);
-        report_.steps.emplace_back(step, text_of(found));
-        if (!stands_out(found)) put_down_to_nondeterminism(found, diagnosis_);
-        if (stands_out(found) && worst.is_milder_than(found))
-          std::tie(worst, worst_size) = std::tie(found, local);
-      } catch (const KernelFailure& failure) {
-        report_.steps.emplace_back(step, fmt::format("left out: {}", first_line(failure.what())));
+  void add_unexplained(std::string device, const RunDifference& found, const std::string& evidence,
+                       const std::string& doubt) {
+    if (faults_.are_found()) return;  // Such a fault can explain any difference.
+    add_cause(
+        "unexplained", std::move(device), found,
+        fmt::format("{} A wrong compiler is neither shown nor ruled out: {}.", evidence, doubt),
+        "Cut the kernel down until the difference goes. To test the device itself, run clprec and "
+        "clprec soak.");
+  }
+
+  /// Returns whether the judgement is of a wrong build.
+  bool add_if_miscompiled(const BuildJudgement& judgement) {
+    if (judgement.verdict != BuildVerdict::miscompiled) return false;
+    const auto is_same = [&](const DifferenceCause& c) {
+      return c.kind == judgement.cause.kind && c.device == judgement.cause.device;
+    };
+    if (std::none_of(diagnosis_.causes.begin(), diagnosis_.causes.end(), is_same))
+      diagnosis_.causes.push_back(judgement.cause);
+    return true;
+  }
+
+  bool is_miscompiled(std::size_t d) const {
+    return std::any_of(diagnosis_.causes.begin(), diagnosis_.causes.end(),
+                       [label = device_label(d)](const DifferenceCause& c) {
+                         return c.kind == "miscompilation" &&
+                                (c.device == label || c.device.starts_with(label + " ") ||
+                                 c.device.ends_with(" " + label));
+                       });
+  }
+
+  /// A difference that repeats could have made still counts against the tolerance.
+  void put_down_to_repeats(const RunDifference& found) {
+    for (DifferenceCause& cause : diagnosis_.causes) {
+      if (cause.kind != "nondeterminism" || cause.device.empty()) continue;
+      cause.fails = cause.fails || found.exceeds_tolerance();
+      cause.difference.absorb(found);
+    }
+  }
+
+  void explain_repeats(std::size_t d) {
+    const RunDifference& found = seen_.at(d).repeats;
+    if (!found.differs()) return;
+    const bool has_atomics = !kernel_.reach.word_starting({"atom_", "atomic_"}).empty();
+    if (!has_atomics || found.is_gross()) faults_.check_closely(usual_group_);
+    add_cause("nondeterminism", device_label(d), found,
+              fmt::format("Repeats on the same inputs differ: {}.", found.text()),
+              faults_.are_found() ? "Mend what Oclgrind reports, and try again."
+              : !has_atomics      ? "Why is unknown. If the kernel has no race and reads nothing "
+                                    "uninitialised, run clprec soak."
+              : found.is_gross()  ? "The kernel has atomics, which run in any order. Check whether "
+                                    "its results are meant to depend on that order."
+                                  : "That is the size of rounding, and the kernel has atomics, "
+                                    "which add in any order. Use a tolerance, or a tree sum.");
+    put_down_to_repeats(seen_.at(d).groups_within_noise);
+  }
+
+  /// Returns whether the difference is a cause, and so no mere sensitivity.
+  bool blame_optimiser(std::size_t d, const Sizes& local, const RunDifference& found,
+                       BuildJudge& judge) {
+    if (faults_.are_found() || found.is_small()) return false;
+    const std::string label = device_label(d);
+    const BuildJudgement judgement =
+        judge.judge({&targets_[d], label, local, false}, {&targets_[d], label, local}, found,
+                    seen_.at(d).noise);
+    if (add_if_miscompiled(judgement)) return true;
+    if (judgement.verdict == BuildVerdict::legal || !found.is_gross() || faults_.are_found())
+      return false;
+    add_unexplained(label, found, fmt::format("With -cl-opt-disable, {}.", found.text()),
+                    judgement.doubt);
+    return true;
+  }
+
+  void explain_switches(std::size_t d, BuildJudge& judge) {
+    for (const auto& [place, found] : seen_.at(d).switched) {
+      if (place == switch_named("optimisation") && blame_optimiser(d, usual_group_, found, judge))
+        continue;
+      const BuildSwitch& one = switches.at(place);
+      diagnosis_.sensitivities.push_back({std::string(one.kind), device_label(d),
+                                          fmt::format("With {}, {}.", one.text, found.text()),
+                                          fmt::format("It shows that {}.", one.meaning), false,
+                                          found});
+    }
+    // A wrong build, or a fault of the kernel, may come and go with any switch.
+    if (is_miscompiled(d) || faults_.are_found())
+      std::erase_if(diagnosis_.sensitivities,
+                    [d](const DifferenceCause& c) { return c.device == device_label(d); });
+  }
+
+  /// A compiler may go wrong in the other work-group size alone.
+  bool blame_optimiser_in(std::size_t d, const Sizes& local, BuildJudge& judge) {
+    const std::size_t contraction = switch_named("contraction");
+    try {
+      const RunDifference found =
+          difference_between(
+              kernel_.run(targets_[d], {local, {contraction, switch_named("optimisation")}}),
+              kernel_.run(targets_[d], {local, {contraction}}), options_.allowance)
+              .beyond(seen_.at(d).noise);
+      const std::string label = device_label(d);
+      return !found.is_small() && add_if_miscompiled(judge.judge(
+                                      {&targets_[d], label, local, false},
+                                      {&targets_[d], label, local}, found, seen_.at(d).noise));
+    } catch (const KernelFailure&) {
+      return false;
+    }
+  }
+
+  void explain_groups(std::size_t d, BuildJudge& judge) {
+    const Observations& seen = seen_.at(d);
+    const RunDifference& found = seen.groups;
+    if (!found.differs() || is_miscompiled(d)) return;
+    if (!found.is_small()) faults_.check(seen.other_group);
+    if (!found.is_small() && !faults_.are_found() && blame_optimiser_in(d, seen.other_group, judge))
+      return;
+    const std::string label = device_label(d);
+    const std::string evidence =
+        fmt::format("With work-groups of {} and of {}, {}.", shape_text(seen.other_group),
+                    shape_text(usual_group_), found.text());
+    if (faults_.are_found())
+      return add_cause("work-group-size", label, found, evidence,
+                       "Mend what Oclgrind reports, and try again.");
+    if (knows_its_group(kernel_)) {
+      return add_cause(
+          "work-group-size", label, found, evidence,
+          found.is_gross()
+              ? "That is too much for rounding. The kernel's code depends on its work-group, so it "
+                "may be written for one size: "
+                "if so, give --local. If it has an output for each group, size that as COUNT/group."
+              : "That is the size of rounding, as from another order of a sum. Fix the work-group "
+                "size, or use a tolerance.");
+    }
+    const BuildJudgement judgement =
+        judge.judge({&targets_[d], label, seen.other_group}, build_on(d), found, seen.noise);
+    if (add_if_miscompiled(judgement)) return;
+    const bool is_legal = judgement.verdict == BuildVerdict::legal;
+    if (!is_legal && !found.is_small())
+      return add_unexplained(label, found,
+                             evidence + " Nothing in the kernel depends on its work-group.",
+                             judgement.doubt);
+    add_cause(
+        "work-group-size", label, found, evidence,
+        is_legal
+            ? "The compiler rounds differently for each size, as it may. Fix the work-group size."
+            : fmt::format("That is the size of rounding, though nothing in the kernel depends on "
+                          "its work-group. Whether it is legal is unknown: {}. "
+                          "Fix the work-group size, or use a tolerance.",
+                          judgement.doubt));
+  }
+
+  void explain_devices(std::size_t first, std::size_t second, BuildJudge& judge) {
+    const Observations& ours = seen_.at(first);
+    const Observations& theirs = seen_.at(second);
+    const std::string pair = fmt::format("{} and {}", device_label(first), device_label(second));
+    const RunDifference all = difference_between(theirs.base, ours.base, options_.allowance);
+    diagnosis_.steps.emplace_back(pair, all.text());
+    RepeatNoise noise = ours.noise;
+    for (const auto& [place, size] : theirs.noise) noise[place] = std::max(noise[place], size);
+    const RunDifference found = all.beyond(noise);
+    if (!found.differs() || ours.is_erratic() || theirs.is_erratic())
+      return put_down_to_repeats(all);
+    if (faults_.are_found() || is_miscompiled(first) || is_miscompiled(second)) return;
+    const std::string evidence = fmt::format("The devices disagree: {}.", found.text());
+    const std::vector<DifferenceCause> cures = explain_difference(
+        kernel_, targets_[first], targets_[second], usual_group_, noise, found.is_gross());
+    // A switch that cures a large difference may do so by turning a compiler's fault off.
+    if (cures.empty() || !found.is_small()) {
+      const BuildJudgement judgement = judge.judge(build_on(second), build_on(first), found, noise);
+      if (add_if_miscompiled(judgement) || faults_.are_found()) return;
+      if (cures.empty()) {
+        const std::string option = relaxing_option(kernel_);
+        return add_unexplained(
+            pair, found,
+            evidence + " No switch makes them agree, nor does replacing the built-ins.",
+            option.empty() ? judgement.doubt
+                           : fmt::format("the option {} lets results differ", option));
       }
     }
-    if (!worst.differs()) return;
-    is_erratic = worst.differences.is_gross() && worst.differences.mismatches != 0;
-    diagnosis_.causes.push_back(make_cause(
-        "work-group-size", worst,
-        fmt::format("With work-groups of {} and of {}, {}.", shape_text(worst_size),
-                    shape_text(report_.local), worst.text()),
-        worst.differences.is_gross()
-            ? "That is too much for rounding, so a race is likely, such as a missing barrier. "
-              "If the kernel is written for one size, give --local; "
-              "if it has an output for each group, size that as COUNT/group."
-            : "That is the size of rounding, as from another order of a sum. Fix the "
-              "work-group size, or use a tolerance."));
+    for (const DifferenceCause& cure : cures)
+      add_cause(cure.kind, pair, found, evidence + " " + cure.evidence, cure.change);
   }
 
-  std::string text_of(const RunDifference& found) const {
-    return found.differs() && !stands_out(found) ? "within what repeats differ by" : found.text();
+  /// Catches a compiler that is wrong however it builds the kernel, where no other device shows
+  /// that.
+  void set_against_oclgrind(BuildJudge& judge) {
+    if (seen_.size() != 1 || faults_.are_found()) return;
+    const auto& [d, seen] = *seen_.begin();
+    const std::optional<KernelRun>& simulated = faults_.check(usual_group_).result;
+    if (!simulated || seen.is_erratic() || is_miscompiled(d)) return;
+    const RunDifference found =
+        difference_between(seen.base, *simulated, options_.allowance).beyond(seen.noise);
+    diagnosis_.steps.emplace_back(device_label(d) + " and Oclgrind", found.text());
+    if (found.is_small()) return;
+    const BuildJudgement judgement =
+        judge.judge(build_on(d), {nullptr, "Oclgrind", usual_group_}, found, seen.noise);
+    if (!add_if_miscompiled(judgement) && judgement.verdict == BuildVerdict::unknown &&
+        found.is_gross() && !faults_.are_found())
+      diagnosis_.notes.push_back(fmt::format(
+          "Oclgrind's results are far from those of {}. Whether either is wrong is unknown: {}.",
+          device_label(d), judgement.doubt));
   }
 
-  void try_switch(std::size_t place) {
-    const BuildSwitch& one = switches.at(place);
-    if (!kernel_.can_switch(place, target_.info)) {
-      report_.steps.emplace_back(one.text, one.kind == "double-constants"
-                                               ? "not tried, since the source uses double"
-                                               : "not offered by the device");
-      return;
-    }
-    try {
-      // Without the optimiser a compiler may stop contracting, which has its own switch.
-      const bool apart = one.kind == "optimisation" && uncontracted_;
-      const KernelRun run = kernel_.run(
-          target_, {report_.local, apart ? std::set<std::size_t>{0, place} : std::set{place}});
-      const RunDifference found = difference_between(run, apart ? *uncontracted_ : base, {});
-      report_.steps.emplace_back(one.text, text_of(found));
-      if (!stands_out(found)) return;
-      if (one.kind == "contraction") uncontracted_ = run;
-      options_.keep(fmt::format("{}-{}", label_, one.kind), run);
-      diagnosis_.sensitivities.push_back(
-          make_cause(one.kind, found, fmt::format("With {}, {}.", one.text, found.text()),
-                     fmt::format("It shows that {}.", one.meaning)));
-      diagnosis_.sensitivities.back().fails = false;
-    } catch (const KernelFailure& failure) {
-      report_.steps.emplace_back(one.text, fmt::format("left out: {}", first_line(failure.what())));
-    }
-  }
-
-  std::string why_not_promoted() const {
-    if (!target_.info.type(binary64).supported) return "the device has no double";
-    if (!writes([](const Element& element) { return element.format == &binary32; }))
-      return "it has no float output";
-    const std::string reason = why_promotion_is_unsafe(kernel_.source);
-    return reason.empty() ? "" : "promotion is unsafe, since " + reason;
-  }
-
-  void promote() {
-    Promotion& promotion = report_.promotion.emplace(Promotion{why_not_promoted()});
-    try {
-      if (promotion.why_not_tried.empty()) measure_promotion(promotion);
-    } catch (const KernelFailure& failure) {
-      promotion.why_not_tried = fmt::format("in double, {}", first_line(failure.what()));
-    }
-    if (!promotion.why_not_tried.empty())
-      report_.steps.emplace_back("Float as double", "not tried: " + promotion.why_not_tried);
-  }
-
-  void measure_promotion(Promotion& promotion) {
-    const Variant variant{.local = report_.local, .is_promoted = true};
-    const KernelRun wide = kernel_.run(target_, variant);
-    options_.keep(label_ + "-double", wide);
-    const RunDifference found = difference_between(base, wide, {});
-    const Differences& d = found.differences;
-    // Rounding to float alone costs this much.
-    const auto digits = [&d](double error) {
-      return d.special != 0 ? 0 : std::max(0.0, -std::log10(std::max(error, 0x1p-24)));
+  void measure_precision(std::size_t d) {
+    const Observations& seen = seen_.at(d);
+    if (seen.is_erratic()) return;
+    const auto keep = [&](const KernelRun& run) {
+      options_.keep(device_label(d) + "-double", run);
     };
-    promotion = {"", digits(d.normwise), digits(d.max_relative), base.seconds, wide.seconds};
-    for (int i = 0; i < 4 && wide.seconds < 0.5; ++i)
-      promotion.double_seconds =
-          std::min(promotion.double_seconds, kernel_.run(target_, variant).seconds);
-    const std::string text = fmt::format(
-        "float keeps {:.1f} digits norm-wise, and {:.1f} at worst; it takes {:.3g} ms, and double "
-        "{:.3g} ms",
-        promotion.digits, promotion.least_digits, promotion.float_seconds * 1e3,
-        promotion.double_seconds * 1e3);
-    report_.steps.emplace_back("Float as double", text);
-    if (promotion.digits >= 6) return;
-    diagnosis_.sensitivities.push_back({"precision", label_,
-                                        fmt::format("Against the same kernel in double, {}.", text),
-                                        "Use double, or a better conditioned method. Any change of "
-                                        "rounding can move the lost digits.",
-                                        false, d});
+    report_precision(faults_.are_found() ? Promotion{"the kernel has a fault"}
+                     : is_miscompiled(d)
+                         ? Promotion{"the kernel is miscompiled"}
+                         : try_in_double(kernel_, targets_[d], usual_group_, seen.base, keep),
+                     d, diagnosis_);
   }
 
   const UserKernel& kernel_;
-  const Target& target_;
+  const std::vector<Target>& targets_;
   const DiagnosisOptions& options_;
-  Diagnosis& diagnosis_;
-  DeviceDiagnosis& report_;
-  std::string label_;
-  std::optional<KernelRun> uncontracted_;
+  Diagnosis diagnosis_;
+  Oclgrind oclgrind_;
+  KernelFaults faults_;
+  Sizes usual_group_;
+  /// For each device on which the kernel ran.
+  std::map<std::size_t, Observations> seen_;
 };
-
-[[noreturn]] void blame_user(const UserKernel& kernel, const Target& target,
-                             const KernelFailure& failure) {
-  throw InputError(fmt::format("{} on {}: {}", kernel.path, target.info.name, failure.what()));
-}
-
-/// The work-group sizes to try. All devices get the same sizes, so that their results compare.
-std::vector<Sizes> sizes_for(const UserKernel& kernel, const std::vector<Target>& targets,
-                             const Sizes& given, Diagnosis& diagnosis) {
-  std::size_t largest = SIZE_MAX;
-  Sizes longest_sides(kernel.global.size(), SIZE_MAX);
-  Sizes fixed = given;
-  for (std::size_t d = 0; d < targets.size(); ++d) {
-    try {
-      const KernelInfo info = kernel.describe(targets[d]);
-      largest = std::min(largest, info.largest_group);
-      for (std::size_t i = 0; i < std::min(longest_sides.size(), info.longest_sides.size()); ++i)
-        longest_sides[i] = std::min(longest_sides[i], info.longest_sides[i]);
-      if (fixed.empty() && info.required_group[0] != 0)
-        fixed.assign(info.required_group.begin(),
-                     info.required_group.begin() + kernel.global.size());
-    } catch (const KernelFailure& failure) {
-      if (failure.kind == KernelFailure::Kind::users_mistake)
-        blame_user(kernel, targets[d], failure);
-      diagnosis.devices[d].problem = failure.what();
-      diagnosis.devices[d].hangs = failure.kind == KernelFailure::Kind::hang;
-    }
-  }
-  return fixed.empty() ? group_sizes(kernel, largest, longest_sides) : std::vector<Sizes>{fixed};
-}
-
-void add_race_check(const UserKernel& kernel, const Sizes& local, Diagnosis& diagnosis) {
-  const RaceCheck check = check_for_races(kernel, local);
-  diagnosis.steps.emplace_back("Oclgrind", check.remark);
-  const auto add = [&diagnosis](const std::string& report, const char* change) {
-    Differences unbounded;
-    unbounded.pattern = Pattern::gross;
-    diagnosis.causes.insert(diagnosis.causes.begin(),
-                            {"nondeterminism", "", fmt::format("Oclgrind reports: {}.", report),
-                             change, true, unbounded});
-  };
-  const std::set<std::string> words = words_in(kernel.source);
-  if (check.is_read_write && std::any_of(words.begin(), words.end(), [](const std::string& w) {
-        return w.ends_with("_cmpxchg");
-      })) {
-    diagnosis.notes.emplace_back(
-        "The read that starts a compare-and-swap loop is such a race, and harmless; check that "
-        "line. Float atomics add in any order.");
-  } else if (!check.race.empty()) {
-    add(check.race, "Give each work-item its own element, or use barriers or atomics.");
-  }
-  if (check.bad_access.empty()) return;
-  if (std::all_of(diagnosis.devices.begin(), diagnosis.devices.end(),
-                  [](const DeviceDiagnosis& d) { return d.problem.empty(); })) {
-    add(check.bad_access,
-        "Keep each index within its buffer: what lies outside can change at any time.");
-  } else {
-    diagnosis.notes.push_back(fmt::format("Oclgrind also reports: {}.", check.bad_access));
-  }
-}
-
-std::optional<CompareTolerance> justified_tolerance(const Diagnosis& diagnosis) {
-  Differences most;
-  const auto cover = [&most](const Differences& d) {
-    most.max_ulp = std::max(most.max_ulp, d.max_ulp);
-    most.max_absolute = std::max(most.max_absolute, d.max_absolute);
-    most.special += d.special;
-  };
-  for (const DifferenceCause& cause : diagnosis.causes) {
-    const bool is_a_bug = cause.kind == "nondeterminism" || cause.kind == "work-group-size";
-    if (cause.kind == "unexplained" || (is_a_bug && cause.differences.is_gross()))
-      return std::nullopt;
-    cover(cause.differences);
-  }
-  for (const DifferenceCause& sensitivity : diagnosis.sensitivities) {
-    if (std::any_of(switches.begin(), switches.end(),
-                    [&](const BuildSwitch& s) { return s.is_legal && s.kind == sensitivity.kind; }))
-      cover(sensitivity.differences);
-  }
-  if (most.special != 0) return std::nullopt;
-  // Near zero, a distance in ulps has no limit.
-  return most.max_ulp <= 64 ? CompareTolerance{.ulp = 2 * most.max_ulp}
-                            : CompareTolerance{.atol = at_least(2 * most.max_absolute)};
-}
 
 }  // namespace
 
 Diagnosis diagnose(const UserKernel& kernel, const std::vector<Target>& targets,
                    const DiagnosisOptions& options) {
-  Diagnosis diagnosis{kernel.name};
-  for (const Target& target : targets) diagnosis.devices.push_back({target.info});
-  const std::vector<Sizes> sizes = sizes_for(kernel, targets, options.local, diagnosis);
-  std::map<std::size_t, DeviceExperiments> done;
-  for (std::size_t d = 0; d < targets.size(); ++d) {
-    try {
-      if (!diagnosis.devices[d].problem.empty()) continue;
-      DeviceExperiments experiments(kernel, targets[d], options, diagnosis, d);
-      experiments.run(sizes);
-      done.emplace(d, std::move(experiments));
-    } catch (const KernelFailure& failure) {
-      if (failure.kind == KernelFailure::Kind::users_mistake)
-        blame_user(kernel, targets[d], failure);
-      diagnosis.devices[d].problem = failure.what();
-      diagnosis.devices[d].hangs = failure.kind == KernelFailure::Kind::hang;
-    }
-  }
-  // Oclgrind can tell where a kernel crashes, but would only hang too.
-  if (std::any_of(diagnosis.devices.begin(), diagnosis.devices.end(),
-                  [](const DeviceDiagnosis& d) { return !d.hangs; }))
-    add_race_check(kernel, sizes[0], diagnosis);
-  for (auto other = done.begin(); !done.empty() && ++other != done.end();) {
-    const auto& [first, ours] = *done.begin();
-    const auto& [second, theirs] = *other;
-    const std::string pair = fmt::format("{} and {}", device_label(first), device_label(second));
-    const RunDifference found = difference_between(theirs.base, ours.base, options.allowance);
-    diagnosis.steps.emplace_back(pair, found.text());
-    // A race explains any difference. Oclgrind's causes belong to no device.
-    const bool has_race = ours.is_erratic || theirs.is_erratic ||
-                          std::any_of(diagnosis.causes.begin(), diagnosis.causes.end(),
-                                      [](const DifferenceCause& c) { return c.device.empty(); });
-    if (has_race || !ours.stands_out(found) || !theirs.stands_out(found)) {
-      put_down_to_nondeterminism(found, diagnosis);
-      continue;
-    }
-    for (const DifferenceCause& cause :
-         explain_difference(kernel, targets[first], targets[second], sizes[0],
-                            noise_margin * std::max(ours.noise, theirs.noise))) {
-      diagnosis.causes.push_back(
-          {cause.kind, pair,
-           fmt::format("The devices disagree: {}. {}", found.text(), cause.evidence), cause.change,
-           found.differences.mismatches != 0, found.differences});
-    }
-  }
-  if (!done.empty()) diagnosis.tolerance = justified_tolerance(diagnosis);
-  return diagnosis;
+  return Diagnostician(kernel, targets, options).run();
 }
 
 ExitStatus exit_status(const Diagnosis& diagnosis) {

@@ -1,52 +1,77 @@
 // What `clprec kernel` found. docs/json.md describes each field.
 #pragma once
 
-#include "host/tools/kernel/user_kernel.hpp"
+#include "host/tools/kernel/run_difference.hpp"
 
 namespace clprec {
 
 /// A cause of a difference, or a switch that changes the result.
 struct DifferenceCause {
   std::string kind;
-  /// A device's letter, such as "A", or "A and B" for a difference between two devices.
+  /// A device's letter, such as "A", or "A and B" for a difference between two devices. Empty for
+  /// a fault that Oclgrind found in the kernel.
   std::string device;
   std::string evidence;
   std::string change;
-  /// The difference exceeds the tolerance, which gives exit status 1.
+  /// It gives exit status 1.
   bool fails = false;
-  Differences differences{};
+  RunDifference difference{};
+  /// It is a fault, or may be one, so that no tolerance should cover it.
+  bool bars_tolerance = false;
+};
+
+/// One output in float, against the same kernel in double.
+struct OutputPrecision {
+  /// For real values, the decimal digits that agree: norm-wise, and at the worst element.
+  std::optional<double> digits{};
+  std::optional<double> least_digits{};
+  /// For integers, how many differ.
+  std::optional<std::uint64_t> changed{};
+  /// Double gives almost zero, so the output is itself a rounding error, such as a residual.
+  bool vanishes = false;
 };
 
 struct Promotion {
   /// Empty if the kernel ran in double. Otherwise nothing else is set.
   std::string why_not_tried;
-  /// The decimal digits that float keeps: norm-wise, and at the worst element.
-  double digits = 0;
-  double least_digits = 0;
+  /// By the place of their parameters.
+  std::map<std::size_t, OutputPrecision> outputs{};
+  RunDifference difference{};
   double float_seconds = 0;
   double double_seconds = 0;
 };
 
+/// What was varied, and what came of it.
+using DiagnosisSteps = std::vector<std::pair<std::string, std::string>>;
+
 struct DeviceDiagnosis {
   DeviceInfo device;
   Sizes local{};
-  /// What was varied, and what came of it.
-  std::vector<std::pair<std::string, std::string>> steps{};
+  DiagnosisSteps steps{};
   std::optional<Promotion> promotion{};
   /// Why the kernel could not run there.
   std::string problem{};
-  /// The problem is a time-out.
-  bool hangs = false;
+};
+
+struct OutputDiagnosis {
+  std::string name;
+  bool is_integer = false;
+  /// On the device where it is worst.
+  OutputPrecision precision{};
+  /// Twice the largest legal difference. Empty if there is a gross or unexplained difference.
+  std::optional<CompareTolerance> tolerance{};
 };
 
 struct Diagnosis {
   std::string kernel;
   std::vector<DeviceDiagnosis> devices{};
-  /// The steps that belong to no single device, and what came of each.
-  std::vector<std::pair<std::string, std::string>> steps{};
+  /// The steps that belong to no single device.
+  DiagnosisSteps steps{};
   std::vector<DifferenceCause> causes{};
   std::vector<DifferenceCause> sensitivities{};
-  /// Twice the largest legal difference. Empty if there is a gross difference, which needs a fix.
+  /// The buffers that the kernel writes, by the place of their parameters.
+  std::map<std::size_t, OutputDiagnosis> outputs{};
+  /// One for all outputs. Empty if any output has none.
   std::optional<CompareTolerance> tolerance{};
   std::vector<std::string> notes{};
   std::vector<UnavailableDriver> unavailable{};
@@ -56,6 +81,8 @@ struct DiagnosisOptions {
   CompareTolerance allowance;
   /// The work-group size. Empty to try several.
   Sizes local;
+  /// How many seconds a launch may take.
+  double timeout;
   /// Given each result worth keeping, with a name for its device and variant.
   std::function<void(const std::string& label, const KernelRun& run)> keep;
 };
@@ -63,6 +90,9 @@ struct DiagnosisOptions {
 /// Throws InputError for a mistake of the user's.
 Diagnosis diagnose(const UserKernel& kernel, const std::vector<Target>& targets,
                    const DiagnosisOptions& options);
+
+/// Sets the tolerances from the causes and sensitivities.
+void justify_tolerances(Diagnosis& diagnosis);
 
 ExitStatus exit_status(const Diagnosis& diagnosis);
 std::string summary(const Diagnosis& diagnosis);

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "host/model/json_types.hpp"
 #include "host/report/summary/summary.hpp"
 #include "host/support/terminal.hpp"
@@ -8,9 +10,7 @@
 namespace clprec {
 namespace {
 
-using Steps = std::vector<std::pair<std::string, std::string>>;
-
-std::string steps_text(const Steps& steps, const char* indent) {
+std::string steps_text(const DiagnosisSteps& steps, const char* indent) {
   std::vector<Row> rows;
   for (const auto& [what, found] : steps) rows.push_back({indent + what, printable(found)});
   return fmt::format("{}", fmt::join(aligned(rows), ""));
@@ -40,39 +40,129 @@ std::string sensitivities_text(const std::vector<DifferenceCause>& causes) {
   return text;
 }
 
-std::string tolerance_text(const Diagnosis& diagnosis) {
-  const auto& tolerance = diagnosis.tolerance;
-  if (!tolerance)
-    return diagnosis.causes.empty()
-               ? ""
-               : "No tolerance is justified until that is mended or explained.\n";
-  if (tolerance->ulp == 0 && tolerance->atol == 0)
-    return "No legal variation changed a bit, so these inputs need no tolerance here.\n";
-  return fmt::format(
-      "A justified tolerance is {}: twice the largest legal difference seen on these inputs.\n",
-      tolerance->atol != 0 ? fmt::format("--atol {:g}", tolerance->atol)
-                           : fmt::format("--ulp {:g}", tolerance->ulp));
+std::string option_text(const CompareTolerance& tolerance) {
+  return tolerance.atol != 0 ? fmt::format("--atol {:g}", tolerance.atol)
+                             : fmt::format("--ulp {:g}", tolerance.ulp);
 }
 
-Json steps_json(const Steps& steps) {
+std::string precision_text(const OutputPrecision& precision) {
+  if (precision.changed)
+    return fmt::format("{} integer(s) change", with_commas(*precision.changed));
+  if (precision.vanishes) return "almost zero in double: it is itself a rounding error";
+  if (!precision.digits || !precision.least_digits) return "not measured";
+  return fmt::format("{:.1f} digits norm-wise, {:.1f} at worst", *precision.digits,
+                     *precision.least_digits);
+}
+
+std::string outputs_text(const Diagnosis& diagnosis) {
+  if (diagnosis.outputs.empty()) return "";
+  std::vector<Row> rows{{"Output", "tolerance", "float against double"}};
+  for (const auto& [place, output] : diagnosis.outputs) {
+    rows.push_back({printable(output.name),
+                    !output.tolerance   ? "none is justified"
+                    : output.is_integer ? "exact"
+                                        : option_text(*output.tolerance),
+                    precision_text(output.precision)});
+  }
+  return fmt::format("{}\n", fmt::join(aligned(rows), ""));
+}
+
+std::string tolerance_text(const Diagnosis& diagnosis) {
+  const auto& tolerance = diagnosis.tolerance;
+  const auto& causes = diagnosis.causes;
+  if (std::any_of(causes.begin(), causes.end(),
+                  [](const DifferenceCause& c) { return c.bars_tolerance; }))
+    return "No tolerance is justified until that is mended or explained.\n";
+  if (!tolerance)
+    return diagnosis.outputs.empty() ? ""
+                                     : "No tolerance is justified for an output that changes by "
+                                       "far more than rounding.\n";
+  if (tolerance->ulp == 0 && tolerance->atol == 0)
+    return "No legal variation changed a value, so these inputs need no tolerance here.\n";
+  return fmt::format(
+      "A justified tolerance is {}: twice the largest legal difference seen on these inputs.\n",
+      option_text(*tolerance));
+}
+
+const char* verdict_text(const Diagnosis& diagnosis) {
+  const ExitStatus status = exit_status(diagnosis);
+  if (status == ExitStatus::good)
+    return "PASS: repeats, work-group sizes and devices agree within the tolerance";
+  if (status == ExitStatus::incomplete) return "INCOMPLETE: the kernel did not run on every device";
+  const DifferenceCause& first = diagnosis.causes.front();
+  return first.device.empty() ? "FAIL: the kernel has a fault"
+         : first.kind == "miscompilation"
+             ? "FAIL: the kernel is miscompiled"
+             : "FAIL: the results are not repeatable within the tolerance";
+}
+
+Json steps_json(const DiagnosisSteps& steps) {
   Json list = Json::array();
   for (const auto& [what, found] : steps) list.push_back({{"varied", what}, {"found", found}});
   return list;
 }
 
+Json or_null(const auto& optional) { return optional ? Json(*optional) : Json(); }
+
+Json tolerance_json(const std::optional<CompareTolerance>& tolerance) {
+  return tolerance ? Json{{"ulp", tolerance->ulp}, {"atol", tolerance->atol}} : Json();
+}
+
 Json causes_json(const std::vector<DifferenceCause>& causes) {
   Json list = Json::array();
   for (const DifferenceCause& cause : causes) {
-    const Differences& d = cause.differences;
-    list.push_back(
-        {{"kind", cause.kind},
-         {"device", cause.device},
-         {"evidence", cause.evidence},
-         {"change", cause.change},
-         {"fails", cause.fails},
-         {"gross", d.is_gross()},
-         {"max_ulp",
-          d.elements == 0 ? Json() : Json(d.special != 0 ? largest_double : d.max_ulp)}});
+    Json item{{"kind", cause.kind},
+              {"device", cause.device},
+              {"evidence", cause.evidence},
+              {"change", cause.change},
+              {"fails", cause.fails},
+              {"gross", cause.device.empty() || cause.difference.is_gross()},
+              {"max_ulp", nullptr},
+              {"element", nullptr}};
+    if (cause.difference.differs()) {
+      const OutputDifference& output = cause.difference.outputs[0];
+      const Differences& d = output.differences;
+      const Mismatch one = output.worst_element();
+      if (output.format != nullptr) item["max_ulp"] = d.special != 0 ? largest_double : d.max_ulp;
+      item["element"] = {
+          {"output", output.name},
+          {"index", one.index},
+          {"changed", d.differing},
+          {"values", Json::array({value_text(output.format, one.a, one.a_remainder),
+                                  value_text(output.format, one.b, one.b_remainder)})}};
+    }
+    list.push_back(item);
+  }
+  return list;
+}
+
+Json promotion_json(const Promotion& promotion) {
+  Json json{{"obstacle", promotion.why_not_tried}};
+  if (!promotion.why_not_tried.empty()) return json;
+  const auto fewest = [&promotion](std::optional<double> OutputPrecision::*field) {
+    std::optional<double> digits;
+    for (const auto& [place, output] : promotion.outputs) {
+      if (output.*field && (!digits || output.*field < digits)) digits = output.*field;
+    }
+    return or_null(digits);
+  };
+  json.update({{"digits", fewest(&OutputPrecision::digits)},
+               {"least_digits", fewest(&OutputPrecision::least_digits)},
+               {"float_seconds", promotion.float_seconds},
+               {"double_seconds", promotion.double_seconds}});
+  return json;
+}
+
+Json outputs_json(const Diagnosis& diagnosis) {
+  Json list = Json::array();
+  for (const auto& [place, output] : diagnosis.outputs) {
+    const OutputPrecision& precision = output.precision;
+    list.push_back({{"name", output.name},
+                    {"digits", or_null(precision.digits)},
+                    {"least_digits", or_null(precision.least_digits)},
+                    {"changed_in_double", or_null(precision.changed)},
+                    {"vanishes_in_double", precision.vanishes},
+                    {"tolerance", tolerance_json(output.tolerance)}});
   }
   return list;
 }
@@ -91,31 +181,17 @@ std::string summary(const Diagnosis& diagnosis) {
   }
   text += steps_text(diagnosis.steps, "");
   for (const std::string& note : diagnosis.notes) text += wrapped(note);
-  const ExitStatus status = exit_status(diagnosis);
-  return fmt::format(
-      "{}{}\n{}{}{}{}\n", text, unavailable_text(diagnosis.unavailable),
-      sensitivities_text(diagnosis.sensitivities),
-      status == ExitStatus::incomplete && diagnosis.causes.empty() ? ""
-                                                                   : causes_text(diagnosis.causes),
-      tolerance_text(diagnosis),
-      status == ExitStatus::violation ? "FAIL: the results are not repeatable within the tolerance"
-      : status == ExitStatus::incomplete
-          ? "INCOMPLETE: the kernel did not run on every device"
-          : "PASS: repeats, work-group sizes and devices agree within the tolerance");
+  const bool has_no_findings =
+      exit_status(diagnosis) == ExitStatus::incomplete && diagnosis.causes.empty();
+  return fmt::format("{}{}\n{}{}{}{}{}\n", text, unavailable_text(diagnosis.unavailable),
+                     outputs_text(diagnosis), sensitivities_text(diagnosis.sensitivities),
+                     has_no_findings ? "" : causes_text(diagnosis.causes),
+                     tolerance_text(diagnosis), verdict_text(diagnosis));
 }
 
 std::string json_document(const Diagnosis& diagnosis) {
   Json devices = Json::array();
   for (const DeviceDiagnosis& d : diagnosis.devices) {
-    Json precision;
-    if (const auto& p = d.promotion) {
-      precision = {{"obstacle", p->why_not_tried}};
-      if (p->why_not_tried.empty())
-        precision.update({{"digits", p->digits},
-                          {"least_digits", p->least_digits},
-                          {"float_seconds", p->float_seconds},
-                          {"double_seconds", p->double_seconds}});
-    }
     devices.push_back({{"label", device_label(devices.size())},
                        {"id", d.device.id},
                        {"platform", d.device.platform},
@@ -124,18 +200,17 @@ std::string json_document(const Diagnosis& diagnosis) {
                        {"local", d.local},
                        {"problem", d.problem},
                        {"steps", steps_json(d.steps)},
-                       {"precision", precision}});
+                       {"precision", d.promotion ? promotion_json(*d.promotion) : Json()}});
   }
-  const auto& tolerance = diagnosis.tolerance;
-  return document(
-      {{"kernel", diagnosis.kernel},
-       {"causes", causes_json(diagnosis.causes)},
-       {"sensitivities", causes_json(diagnosis.sensitivities)},
-       {"tolerance", tolerance ? Json{{"ulp", tolerance->ulp}, {"atol", tolerance->atol}} : Json()},
-       {"steps", steps_json(diagnosis.steps)},
-       {"notes", diagnosis.notes},
-       {"absent", diagnosis.unavailable},
-       {"devices", devices}});
+  return document({{"kernel", diagnosis.kernel},
+                   {"causes", causes_json(diagnosis.causes)},
+                   {"sensitivities", causes_json(diagnosis.sensitivities)},
+                   {"tolerance", tolerance_json(diagnosis.tolerance)},
+                   {"outputs", outputs_json(diagnosis)},
+                   {"steps", steps_json(diagnosis.steps)},
+                   {"notes", diagnosis.notes},
+                   {"absent", diagnosis.unavailable},
+                   {"devices", devices}});
 }
 
 }  // namespace clprec

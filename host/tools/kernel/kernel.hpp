@@ -8,6 +8,7 @@ namespace clprec {
 
 struct KernelConfig {
   std::string path{};
+  /// Empty if the file has one kernel.
   std::string name{};
   Sizes global{};
   /// Empty to try several work-group sizes.

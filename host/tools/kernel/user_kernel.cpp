@@ -6,9 +6,7 @@
 #include <numeric>
 
 #include "host/runner/run_task.hpp"
-#include "host/source/tokens.hpp"
 #include "host/support/terminal.hpp"
-#include "reference/formula/exact_value.hpp"
 
 namespace clprec {
 namespace {
@@ -24,21 +22,21 @@ std::string line_directive(const std::string& path) {
 }
 
 Task task_for(const UserKernel& kernel, const Variant& variant, const DeviceInfo& device) {
-  auto [prelude, source] = with_replacements(kernel.source, variant.replaced, variant.replacement);
-  std::string options = kernel.options;
+  std::string prelude = replacement_prelude(variant.replaced, variant.replacement);
+  std::string source = with_replacements(kernel.source, variant.replaced);
+  std::string options = with_replacements(kernel.options, variant.replaced);
   if (variant.is_promoted) {
     prelude = promotion_prelude();
     source = promoted(source);
-    // A folder may be called float too.
-    const std::size_t folders = std::min(options.find(" -I "), options.size());
-    options = promoted(options.substr(0, folders)) + options.substr(folders);
+    options = promoted(options);
   }
+  options += kernel.include_options;
   for (const std::size_t place : variant.switched) {
     const std::string_view text = switches.at(place).text;
     if (kernel.can_switch(place, device))
       text[0] == '#' ? prelude.append(text).append("\n") : options.append(" ").append(text);
   }
-  return {prelude + line_directive(kernel.path) + source, options};
+  return {prelude + kernel.prelude + line_directive(kernel.path) + source, options};
 }
 
 TaskResult perform(const Target& target, const Task& task) {
@@ -63,60 +61,6 @@ TaskResult perform(const Target& target, const Task& task) {
   }
 }
 
-std::vector<double> values_of(const KernelOutput& output) {
-  const Element& element = *output.element;
-  std::vector<double> values(output.content.size() / element.bytes);
-  if (element.format != nullptr || element.bytes < 8) {
-    decode_elements(element, output.content.data(), values);
-    return values;
-  }
-  // A double cannot hold every long, so the halves are compared.
-  values.resize(2 * values.size());
-  decode_elements(*find_element("uint"), output.content.data(), values);
-  return values;
-}
-
-/// As a host would finish a reduction: in order, and in the output's type.
-std::map<std::string, double> reductions_of(const std::vector<double>& values,
-                                            const Format* format) {
-  double sum = 0;
-  for (const double value : values)
-    sum = nearest_in(format != nullptr ? *format : binary64, sum + value);
-  const auto [least, most] = std::minmax_element(values.begin(), values.end());
-  return {{"sum", sum}, {"maximum", *most}, {"minimum", *least}};
-}
-
-RunDifference contrast_of(std::string name, std::span<const double> x, std::span<const double> y,
-                          const Format* format, const KernelRun& run, CompareTolerance allowance) {
-  DifferenceCounter counter(format, allowance);
-  counter.add(x, y);
-  Differences found = counter.result();
-  // A few outputs of many inputs are sums, whose rounding goes with the terms, however they cancel.
-  if (format != nullptr && found.is_gross() && found.special == 0 && 16 * x.size() <= run.inputs &&
-      found.max_absolute <= run.input_size * pow2(2 - format->precision))
-    found.pattern = Pattern::noise;
-  return {std::move(name), found};
-}
-
-RunDifference contrast_of(const KernelOutput& ours, const KernelOutput& theirs,
-                          const KernelRun& run, CompareTolerance allowance) {
-  const std::vector<double> x = values_of(ours);
-  const std::vector<double> y = values_of(theirs);
-  const Format* format =
-      (ours.element->bytes < theirs.element->bytes ? ours : theirs).element->format;
-  if (x.size() == y.size()) return contrast_of(ours.name, x, y, format, run, allowance);
-  const auto first = reductions_of(x, format);
-  const auto second = reductions_of(y, format);
-  const auto by = [&](const char* way) {
-    return contrast_of(fmt::format("the {} of {}", way, ours.name), {&first.at(way), 1},
-                       {&second.at(way), 1}, format, run, allowance);
-  };
-  const bool is_no_sum = by("sum").differences.is_gross();
-  return by(is_no_sum && !by("maximum").differs()   ? "maximum"
-            : is_no_sum && !by("minimum").differs() ? "minimum"
-                                                    : "sum");
-}
-
 }  // namespace
 
 std::size_t product_of(const Sizes& sizes) {
@@ -128,21 +72,24 @@ bool UserKernel::can_switch(std::size_t place, const DeviceInfo& device) const {
   if (kind == "division-sqrt") return device.type(binary32).correctly_rounded_divide_sqrt;
   if (kind != "double-constants") return true;
   // In a kernel that means to use double, the switch would spoil its constants.
-  const std::set<std::string> words =
-      words_in(source + " " + options.substr(0, options.find(" -I ")));
-  return std::none_of(words.begin(), words.end(), [](const std::string& word) {
-    return word.starts_with("double") &&
-           word.find_first_not_of("0123456789", 6) == std::string::npos;
-  });
+  return !reach.uses_type("double") && reach.word_starting({"convert_double"}).empty();
 }
 
 KernelInfo UserKernel::describe(const Target& target) const {
   Task task = task_for(*this, {}, target.info);
   task.options += " -cl-kernel-arg-info";
   std::vector<std::string> names;
-  for (const KernelInfo& kernel : perform(target, task).kernels) {
-    if (kernel.name == name) return kernel;
+  const std::vector<KernelInfo> kernels = perform(target, task).kernels;
+  for (const KernelInfo& kernel : kernels) {
+    if (kernel.name == name || (name.empty() && kernels.size() == 1)) return kernel;
     names.push_back(kernel.name);
+  }
+  if (name.empty()) {
+    throw KernelFailure(names.empty()
+                            ? "it has no kernel"
+                            : fmt::format("it has several kernels; choose one with --name: {}",
+                                          fmt::join(names, ", ")),
+                        KernelFailure::Kind::users_mistake);
   }
   throw KernelFailure(fmt::format("it has no kernel '{}'{}{}", name,
                                   names.empty() ? "" : ", but: ", fmt::join(names, ", ")),
@@ -204,35 +151,6 @@ KernelRun UserKernel::run(const Target& target, const Variant& variant) const {
     done.outputs[i] = {argument.parameter.name, argument.element, is_written, std::move(content)};
   }
   return done;
-}
-
-bool RunDifference::is_milder_than(const RunDifference& other) const {
-  const auto gravity = [](const Differences& d) {
-    return std::tuple(d.mismatches != 0, d.is_gross(), d.differing != 0, d.special != 0, d.max_ulp);
-  };
-  return gravity(differences) < gravity(other.differences);
-}
-
-std::string RunDifference::text() const {
-  if (!differs()) return "identical";
-  if (differences.elements != 1)
-    return fmt::format("in {}, {}", output, differences_text(differences));
-  const Mismatch& one = differences.worst[0];
-  return fmt::format("{} is {:.9g} against {:.9g}, {} ulp apart", output, one.a, one.b,
-                     ulp_text(one.ulp, 0));
-}
-
-RunDifference difference_between(const KernelRun& a, const KernelRun& b,
-                                 CompareTolerance allowance) {
-  RunDifference worst;
-  for (const auto& [place, ours] : a.outputs) {
-    const auto theirs = b.outputs.find(place);
-    if (!(ours.is_written || theirs->second.is_written) || theirs->second.content == ours.content)
-      continue;
-    const RunDifference found = contrast_of(ours, theirs->second, a, allowance);
-    if (worst.is_milder_than(found)) worst = found;
-  }
-  return worst;
 }
 
 }  // namespace clprec

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/runner/driver_pool.hpp"
-#include "host/tools/compare/differences.hpp"
+#include "host/support/includes.hpp"
 #include "host/tools/kernel/arguments.hpp"
 #include "host/tools/kernel/rewrite.hpp"
 
@@ -38,6 +38,16 @@ inline constexpr auto switches = std::to_array<BuildSwitch>({
      "the compiler takes the liberties that fast math gives it", false},
 });
 
+/// An index into `switches`.
+consteval std::size_t switch_named(std::string_view kind) {
+  std::size_t place = 0;
+  while (switches.at(place).kind != kind) ++place;
+  return place;
+}
+
+/// As floats, these bytes are about -3e-16, so that adding to one changes it.
+inline constexpr char usual_guard = '\xa5';
+
 struct Variant {
   Sizes local;
   /// Indices into `switches`.
@@ -45,9 +55,8 @@ struct Variant {
   std::set<std::string> replaced{};
   Replacement replacement = Replacement::wider;
   bool is_promoted = false;
-  /// The byte that fills the 4 KiB after each buffer, if anything follows it. As floats these are
-  /// about -3e-16, so that adding to one changes it.
-  std::optional<char> guard = '\xa5';
+  /// The byte that fills the 4 KiB after each buffer, if anything follows it.
+  std::optional<char> guard = usual_guard;
 };
 
 struct KernelOutput {
@@ -80,32 +89,24 @@ class KernelFailure : public std::runtime_error {
 struct UserKernel {
   std::string path;
   std::string source;
+  /// Empty while it is unknown which kernel is meant.
   std::string name;
+  /// The build options, and apart from them those that name folders.
   std::string options;
+  std::string include_options;
   Sizes global;
+  std::map<std::filesystem::path, std::string> included{};
+  Reach reach{};
+  /// Definitions that a changed source needs. They do not count in its line numbers.
+  std::string prelude{};
   std::vector<KernelArgument> arguments{};
 
-  /// Both throw KernelFailure.
+  /// Both throw KernelFailure. Without a name, `describe` gives the only kernel.
   KernelInfo describe(const Target& target) const;
   KernelRun run(const Target& target, const Variant& variant) const;
 
   /// Whether the switch can mean something here.
   bool can_switch(std::size_t place, const DeviceInfo& device) const;
 };
-
-/// The output in which two runs differ most, and its differences.
-struct RunDifference {
-  std::string output;
-  Differences differences;
-
-  bool differs() const { return differences.differing != 0; }
-  bool is_milder_than(const RunDifference& other) const;
-  std::string text() const;
-};
-
-/// Outputs with a part for each work-group, if their sizes differ, are compared by their sum; or by
-/// their maximum or minimum, if only that agrees.
-RunDifference difference_between(const KernelRun& a, const KernelRun& b,
-                                 CompareTolerance allowance);
 
 }  // namespace clprec

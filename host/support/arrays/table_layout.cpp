@@ -1,0 +1,372 @@
+#include "host/support/arrays/table_layout.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/support/arrays/formats.hpp"
+#include "reference/numbers/characters.hpp"
+#include "reference/numbers/choices.hpp"
+#include "reference/numbers/text.hpp"
+
+namespace clprec {
+namespace {
+
+using Cells = std::vector<std::string_view>;
+using Comma = ArrayName::Comma;
+
+bool is_number(std::string_view cell) { return number_in(cell) || complex_parts(cell); }
+
+std::size_t numbers_among(const Cells& cells) {
+  return std::count_if(cells.begin(), cells.end(), is_number);
+}
+
+/// What programs and people write for a value that is missing or did not fit.
+bool marks_missing_value(std::string_view cell) {
+  constexpr std::array words{"na", "n/a", "n.a.", "<na>", "nat", "null", "none", "nil", "missing"};
+  // Na is sodium, and a long run of dashes underlines a header.
+  return (cell != "Na" &&
+          std::count(words.begin(), words.end(), lower_case(cell.substr(0, 8))) != 0) ||
+         cell.starts_with('#') ||
+         (!cell.empty() && cell.find_first_not_of(cell.size() < 4 ? "*?.-" : "*?") == nowhere);
+}
+
+/// Without names, pandas numbers the columns from 0.
+bool counts_from_zero(std::span<const std::string_view> cells) {
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    if (cells[i] != std::to_string(i)) return false;
+  }
+  return !cells.empty();
+}
+
+class LayoutFinder {
+ public:
+  LayoutFinder(std::span<const std::string_view> lines, const ArrayName& name, const TableUse& use)
+      : lines_(lines),
+        name_(name),
+        use_(use),
+        wanted_(name.parts.empty() ? use.columns : name.parts) {
+    for (std::size_t i = name.skipped_lines; i < lines.size(); ++i) {
+      if (!is_empty_row(lines[i])) filled_.push_back(i);
+    }
+  }
+
+  TableLayout find() {
+    if (filled_.empty()) throw InputError("it holds no numbers");
+    find_separator();
+    find_first_row();
+    if (layout_.separator == ',') settle_comma();
+    const Cells first = cells_at(rows_[0]);
+    layout_.may_start_with_title =
+        std::any_of(first.begin(), first.end(),
+                    [](std::string_view cell) { return !cell.empty() && !is_number(cell); });
+    // An error should name a doubtful first row, and not the sound row after it.
+    layout_.width =
+        count_cells(lines_[layout_.may_start_with_title ? rows_[rows_.size() / 2] : rows_[0]],
+                    layout_.separator);
+    layout_.first_row = rows_[0] + 1;
+    find_header();
+    choose_columns();
+    inspect_numbers();
+    return layout_;
+  }
+
+ private:
+  Cells cells_at(std::size_t line) const { return first_cells(lines_[line], layout_.separator); }
+
+  void find_separator() {
+    // A line from the middle is data, whatever stands above and below.
+    const std::size_t count = filled_.size();
+    char& separator = layout_.separator;
+    separator = separator_of(lines_[filled_[count < 20 ? count - 1 : count / 2]], name_.comma);
+    for (const std::size_t i : filled_) {
+      if (separator == ' ' && count_cells(lines_[i], ' ') == 1 &&
+          numbers_among(first_cells(lines_[i], ',')) == 2)
+        separator = separator_of(lines_[i], name_.comma);
+    }
+  }
+
+  bool names_wanted_columns(const Cells& cells) const {
+    return !wanted_.empty() &&
+           std::all_of(wanted_.begin(), wanted_.end(), [&](const std::string& name) {
+             return !is_number(name) && std::count(cells.begin(), cells.end(), name) != 0;
+           });
+  }
+
+  bool holds_value(std::size_t line) const {
+    const Cells cells = cells_at(line);
+    return std::any_of(cells.begin(), cells.end(), [](std::string_view cell) {
+      return has_free_digits(cell) || marks_missing_value(cell) || is_number(cell);
+    });
+  }
+
+  /// Under the name of a single column, a word is a damaged value. So is a row with empty cells
+  /// under the names of several.
+  bool is_damaged_row(std::size_t line) const {
+    if (line == filled_[0] || is_empty_row(lines_[line - 1]) ||
+        lines_[line - 1].starts_with("sep="))
+      return false;
+    const std::size_t width =
+        std::max(count_cells(lines_[filled_.back()], layout_.separator),
+                 count_cells(lines_[filled_[filled_.size() / 2]], layout_.separator));
+    if (count_cells(lines_[line - 1], layout_.separator) != width) return false;
+    if (width == 1) return lines_[line].find_first_not_of("-= ") != nowhere;
+    return layout_.separator != ' ' && lines_[line].find(layout_.separator) != nowhere &&
+           count_cells(lines_[line], layout_.separator) < width;
+  }
+
+  /// A line is data if it holds anything like a value, unless it is known to be the header.
+  void find_first_row() {
+    const auto is_data = [this](std::size_t line) {
+      return holds_value(line) || is_damaged_row(line);
+    };
+    auto first = name_.has_header == false ? filled_.begin()
+                                           : std::find_if(filled_.begin(), filled_.end(), is_data);
+    if (first == filled_.end())
+      throw InputError(
+          fmt::format("it holds no numbers, but lines like {}", in_quotes(lines_[filled_.back()])));
+    const Cells cells = cells_at(*first);
+    const bool follows_header =
+        first != filled_.begin() && cells_at(first[-1]).size() == cells.size();
+    const bool is_pandas =
+        cells[0].empty() && counts_from_zero(std::span(cells).subspan(1)) && !follows_header;
+    const bool is_stated =
+        name_.has_header == true &&
+        (first == filled_.begin() || numbers_among(cells) < cells.size() || !follows_header);
+    if (is_stated || (name_.has_header != false && (is_pandas || names_wanted_columns(cells))))
+      ++first;
+    if (first == filled_.end()) throw InputError("it holds no numbers after its header");
+    rows_.assign(first, filled_.end());
+    layout_.leading_lines = first == filled_.begin() ? name_.skipped_lines : first[-1] + 1;
+  }
+
+  /// Lines like 1,5 are one number or two.
+  void settle_comma() {
+    if (name_.comma == Comma::separates || use_.width == 2) return;
+    bool is_decimal = false;
+    for (const std::size_t i : rows_) {
+      const Cells words = first_cells(lines_[i], ' ');
+      const Cells cells = cells_at(i);
+      if (words.size() != 1 || !number_in(words[0]) || words[0].find('.') != nowhere ||
+          words[0].ends_with(',') || words[0].find_first_of("xX") != nowhere)
+        return;
+      is_decimal = is_decimal || cells.size() == 1 || (cells[1].size() > 1 && cells[1][0] == '0');
+    }
+    if (rows_[0] != filled_[0] && cells_at(layout_.leading_lines - 1).size() == 2) return;
+    if (!is_decimal) {
+      throw InputError(
+          fmt::format("line {}: {} could be two numbers, or one with a decimal comma; add :csv or "
+                      ":decimal-comma to the file's name",
+                      rows_[0] + 1, in_quotes(trimmed(lines_[rows_[0]]))));
+    }
+    layout_.separator = ' ';
+  }
+
+  /// R quotes its names, and gives the column of row names none.
+  bool is_header_of_r(std::string_view line, std::size_t names) const {
+    const std::string_view row = trimmed(lines_[rows_[0]]);
+    const std::string_view row_name = cells_at(rows_[0])[0];
+    return names + 1 == layout_.width && line.starts_with('"') && row.starts_with('"') &&
+           !row.ends_with('"') &&
+           (!is_number(row_name) || std::all_of(row_name.begin(), row_name.end(), is_digit));
+  }
+
+  /// Returns whether `line` is the header. A comment is the header only if it names the wanted
+  /// columns, as np.savetxt writes it.
+  bool try_as_header(std::string_view line, bool is_comment) {
+    const char separator = layout_.separator;
+    const std::string_view row = lines_[rows_[0]];
+    const std::size_t count = count_cells(line, separator);
+    Cells cells = first_cells(line, separator);
+    if (is_comment && !names_wanted_columns(cells)) return false;
+    // The first row may end in empty cells.
+    if (separator != ' ' && count > layout_.width &&
+        std::count(row.begin(), row.end(), separator) + 1 == static_cast<std::ptrdiff_t>(count))
+      layout_.width = count;
+    if (is_header_of_r(line, count)) {
+      cells.insert(cells.begin(), "");
+    } else if (layout_.width == 1 && separator == ' ' && !is_comment) {
+      cells = first_cells(line, '\0');
+    } else if (count != layout_.width) {
+      if (count + 1 == layout_.width && cells_at(rows_[0])[0] == "1" && !is_comment)
+        layout_.notes.emplace_back(
+            "the first column may be row names, but is read as data; FILE:2 reads the second "
+            "column alone");
+      return false;
+    }
+    header_.assign(cells.begin(), cells.end());
+    return true;
+  }
+
+  /// The header is the last line above the rows that fits them, or that names the wanted columns.
+  void find_header() {
+    std::size_t header_line = SIZE_MAX;
+    for (std::size_t i = rows_[0]; i-- > name_.skipped_lines && name_.has_header != false;) {
+      std::string_view line = trimmed(lines_[i]);
+      const bool is_comment = line.starts_with('#');
+      line = is_comment ? trimmed(line.substr(1)) : lines_[i];
+      if (is_empty_row(line) || line.starts_with("sep=")) continue;
+      const bool is_better =
+          header_.empty() || (!names_wanted_columns({header_.begin(), header_.end()}) &&
+                              names_wanted_columns(first_cells(line, layout_.separator)));
+      if (is_better && try_as_header(line, is_comment)) header_line = i;
+    }
+    std::vector<std::string> notes;
+    for (std::size_t k = 0; filled_[k] != rows_[0]; ++k) {
+      const std::size_t i = filled_[k];
+      if (lines_[i].starts_with("sep=")) continue;
+      if (k < 4 || i == header_line) {
+        notes.push_back(fmt::format("line {}, {}, is taken for a {}", i + 1,
+                                    in_quotes(trimmed(lines_[i])),
+                                    i == header_line ? "header" : "title"));
+      } else if (k == 4) {
+        notes.push_back(
+            fmt::format("the other lines above line {} are taken for titles too", rows_[0] + 1));
+      }
+    }
+    layout_.notes.insert(layout_.notes.begin(), notes.begin(), notes.end());
+    // Empty rows between a title and the table stand for no value.
+    if (header_.empty() && rows_[0] != filled_[0]) layout_.leading_lines = rows_[0];
+  }
+
+  /// A name matches in any case of letters, unless another wanted column has that spelling.
+  std::optional<std::size_t> column_named(const std::string& name) const {
+    auto found = std::find(header_.begin(), header_.end(), name);
+    if (found == header_.end()) {
+      found = std::find_if(header_.begin(), header_.end(), [&](const std::string& other) {
+        return lower_case(other) == lower_case(name) &&
+               std::count(wanted_.begin(), wanted_.end(), other) == 0;
+      });
+    }
+    if (found == header_.end()) return std::nullopt;
+    if (std::count(header_.begin(), header_.end(), *found) > 1)
+      throw InputError(fmt::format("its header has several columns named '{}'", *found));
+    return found - header_.begin();
+  }
+
+  void choose_columns() {
+    const bool is_by_suffix = !name_.parts.empty();
+    for (const std::string& name : wanted_) {
+      if (const auto column = column_named(name)) {
+        layout_.chosen.push_back(*column);
+      } else if (is_by_suffix && whole_text_as<std::size_t>(name)) {
+        layout_.chosen.push_back(index_numbered(name, layout_.width, "column"));
+      } else if (is_by_suffix && header_.empty()) {
+        throw InputError(fmt::format(
+            "':{}' is no type, and the file has no header in which it could be a column", name));
+      } else if (is_by_suffix ||
+                 !(header_.empty() || (layout_.width == 1 && wanted_.size() == 1))) {
+        throw InputError(fmt::format("its header has no column named '{}': {}", name,
+                                     in_quotes(fmt::format("{}", fmt::join(header_, ", ")))));
+      }
+    }
+    layout_.has_row_names = layout_.chosen.empty() && header_.size() > 1 && header_[0].empty();
+    if (layout_.has_row_names)
+      layout_.notes.emplace_back("the first column has no name, and is taken for an index");
+    for (std::size_t i = 0; header_.size() == layout_.width && i < layout_.columns(); ++i)
+      layout_.names.push_back(header_[column_at(i)]);
+  }
+
+  std::size_t column_at(std::size_t i) const {
+    return layout_.chosen.empty() ? i + (layout_.has_row_names ? 1 : 0) : layout_.chosen[i];
+  }
+
+  /// Takes the decimal mark from any number that leaves no doubt.
+  void inspect_numbers() {
+    bool has_points = false;
+    bool has_fractions = false;
+    for (const std::size_t line : rows_) {
+      const Cells cells = cells_at(line);
+      for (std::size_t i = 0; i < std::min(layout_.columns(), cells.size()); ++i) {
+        const std::string_view cell = column_at(i) < cells.size() ? cells[column_at(i)] : "";
+        layout_.is_complex = layout_.is_complex || complex_parts(cell);
+        has_points = has_points || cell.find('.') != nowhere;
+        has_fractions = has_fractions || cell.find_first_of(".,") != nowhere;
+      }
+      for (const std::string_view cell : cells) {
+        for (const char mark : {',', '.'}) {
+          if (layout_.mark == '\0' && cell.find(mark) != nowhere &&
+              !could_be_thousands(cell, mark) && number_in(cell))
+            layout_.mark = mark;
+        }
+      }
+    }
+    if (name_.comma == Comma::marks_decimals) layout_.mark = ',';
+    if (layout_.mark == '\0' && has_points && layout_.separator == ';')
+      layout_.notes.emplace_back(
+          "its points are read as decimal marks, though each could also group thousands");
+    if (header_.empty() && !name_.has_header && rows_.size() > 1 &&
+        counts_from_zero(cells_at(rows_[0])) && (layout_.width > 1 || has_fractions)) {
+      layout_.notes.push_back(
+          fmt::format("line {}, {}, is read as data, but may be a header from pandas; add "
+                      ":with-header or :no-header to the file's name",
+                      rows_[0] + 1, in_quotes(lines_[rows_[0]])));
+    }
+  }
+
+  std::span<const std::string_view> lines_;
+  const ArrayName& name_;
+  const TableUse& use_;
+  /// The names or numbers of the columns to read.
+  const std::vector<std::string>& wanted_;
+  /// The indices of the lines that are not empty, and of those among them that are data.
+  std::vector<std::size_t> filled_;
+  std::vector<std::size_t> rows_;
+  std::vector<std::string> header_;
+  TableLayout layout_;
+};
+
+}  // namespace
+
+bool has_free_digits(std::string_view line) {
+  const auto is_letter = [line](std::size_t at) {
+    return at < line.size() && is_word(line[at]) && !is_digit(line[at]);
+  };
+  for (std::size_t at = line.find_first_of("0123456789"); at != nowhere;) {
+    const std::size_t end = std::min(line.find_first_not_of("0123456789", at), line.size());
+    const bool has_fraction = end + 1 < line.size() && line[end] == '.' && is_digit(line[end + 1]);
+    const std::size_t before = at == 0 ? nowhere : line.find_last_not_of("^-[(", at - 1);
+    // O.5 is a mistyped number, and time.1 a name.
+    const bool is_in_name = is_letter(before) || (before != nowhere && line[before] == '.' &&
+                                                  is_letter(before - 1) && is_letter(before - 2));
+    if (has_fraction || !is_in_name) return true;
+    at = line.find_first_of("0123456789", end);
+  }
+  return false;
+}
+
+bool is_empty_row(std::string_view line) {
+  const std::size_t first = line.find_first_not_of(" \t,;\"\x1a");
+  return first == nowhere || (line[first] == '#' && !CellCursor(line.substr(first), ' ').next());
+}
+
+/// The first that yields several cells with a number among them, and no cell with two numbers.
+char separator_of(std::string_view line, Comma comma) {
+  line = line.substr(0, 1 << 16);
+  for (const char separator : {';', '\t', ','}) {
+    const Cells cells = first_cells(line, separator);
+    const bool splits = cells.size() > 1 || (!cells.empty() && line.find(separator) != nowhere &&
+                                             line.find_first_of("\"(#") == nowhere);
+    const auto is_value = [](std::string_view cell) {
+      return is_number(cell) || marks_missing_value(cell);
+    };
+    if (!splits || std::none_of(cells.begin(), cells.end(), is_value) ||
+        (separator == ',' && comma == Comma::marks_decimals))
+      continue;
+    const auto has_two_numbers = [](std::string_view cell) {
+      return !is_number(cell) && numbers_among(first_cells(cell, ' ')) > 1;
+    };
+    if (std::any_of(cells.begin(), cells.end(), has_two_numbers)) continue;
+    const bool is_indented =
+        separator == '\t' && cells[0].empty() && numbers_among(cells) + 1 == cells.size();
+    return is_indented ? ' ' : separator;
+  }
+  return ' ';
+}
+
+TableLayout layout_of(std::span<const std::string_view> lines, const ArrayName& name,
+                      const TableUse& use) {
+  return LayoutFinder(lines, name, use).find();
+}
+
+}  // namespace clprec

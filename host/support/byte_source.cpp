@@ -1,0 +1,88 @@
+#include "host/support/byte_source.hpp"
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include <cstring>
+
+#include "reference/numbers/text.hpp"
+
+namespace clprec {
+namespace {
+
+[[noreturn]] void fail_with_errno(const char* action = "read it") {
+  throw InputError(fmt::format("cannot {}: {}", action, std::strerror(errno)));
+}
+
+}  // namespace
+
+MappedBytes::MappedBytes(int descriptor, std::size_t start, std::size_t end)
+    : start_(start), end_(end) {
+  if (end == 0) return;
+  void* mapping = mmap(nullptr, end, PROT_READ, MAP_SHARED, descriptor, 0);
+  if (mapping == MAP_FAILED) fail_with_errno();
+  mapping_ = static_cast<char*>(mapping);
+}
+
+MappedBytes::~MappedBytes() {
+  if (mapping_ != nullptr) munmap(mapping_, end_);
+}
+
+void MappedBytes::copy(std::size_t offset, void* bytes, std::size_t count) {
+  std::memcpy(bytes, mapping_ + start_ + offset, count);
+  if ((copied_ += count) < 1 << 20) return;
+  madvise(mapping_, end_, MADV_DONTNEED);
+  copied_ = 0;
+}
+
+ByteSource::ByteSource(Fetch fetch, std::optional<std::uint64_t> size)
+    : fetch_(std::move(fetch)), size_(size), ahead_(4096, '\0') {
+  ahead_.resize(fetch_(ahead_.data(), ahead_.size()));
+}
+
+ByteSource ByteSource::of_file(const std::string& path) {
+  std::FILE* opened = std::fopen(path.c_str(), "rbe");
+  if (opened == nullptr) fail_with_errno();
+  const std::shared_ptr<std::FILE> file(opened, std::fclose);
+  ByteSource source([file](char* bytes, std::size_t count) {
+    const std::size_t got = std::fread(bytes, 1, count, file.get());
+    if (std::ferror(file.get()) != 0) fail_with_errno();
+    return got;
+  });
+  // The files of /proc claim to be regular and empty.
+  struct stat status {};
+  if (fstat(fileno(opened), &status) == 0 && S_ISREG(status.st_mode) && status.st_size != 0) {
+    source.size_ = status.st_size;
+    source.file_ = file;
+  }
+  return source;
+}
+
+std::size_t ByteSource::read(char* bytes, std::size_t count) {
+  std::size_t got = ahead().copy(bytes, count);
+  if (got < count) got += fetch_(bytes + got, count - got);
+  position_ += got;
+  return got;
+}
+
+std::optional<std::uint64_t> ByteSource::remaining() const {
+  return size_ ? std::optional(*size_ - std::min(position_, *size_)) : std::nullopt;
+}
+
+std::shared_ptr<MappedBytes> ByteSource::map() {
+  if (file_ && size_) return std::make_shared<MappedBytes>(fileno(file_.get()), position_, *size_);
+  constexpr const char* copying = "copy it to a temporary file";
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> copy(std::tmpfile(), std::fclose);
+  if (!copy) fail_with_errno(copying);
+  std::string piece(1 << 16, '\0');
+  std::size_t total = 0;
+  for (std::size_t count = piece.size(); count == piece.size(); total += count) {
+    count = read(piece.data(), piece.size());
+    if (std::fwrite(piece.data(), 1, count, copy.get()) != count) fail_with_errno(copying);
+  }
+  if (std::fflush(copy.get()) != 0) fail_with_errno(copying);
+  return std::make_shared<MappedBytes>(fileno(copy.get()), 0, total);
+}
+
+}  // namespace clprec

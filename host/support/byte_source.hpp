@@ -1,0 +1,62 @@
+// Bytes from a file, a pipe or a function. Everything here throws InputError.
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+namespace clprec {
+
+/// Bytes that can be read in any order.
+class MappedBytes {
+ public:
+  /// The file's bytes from `start` to `end`.
+  MappedBytes(int descriptor, std::size_t start, std::size_t end);
+  ~MappedBytes();
+  MappedBytes(const MappedBytes&) = delete;
+  MappedBytes& operator=(const MappedBytes&) = delete;
+
+  std::size_t size() const { return end_ - start_; }
+  /// The bytes must exist. Pages that were read long ago stop counting as this process's memory.
+  void copy(std::size_t offset, void* bytes, std::size_t count);
+
+ private:
+  char* mapping_ = nullptr;
+  std::size_t start_;
+  std::size_t end_;
+  std::size_t copied_ = 0;
+};
+
+class ByteSource {
+ public:
+  /// Fills `bytes`, and returns fewer than `count` only at the end.
+  using Fetch = std::function<std::size_t(char* bytes, std::size_t count)>;
+
+  explicit ByteSource(Fetch fetch, std::optional<std::uint64_t> size = std::nullopt);
+  static ByteSource of_file(const std::string& path);
+
+  /// What is still unread of the first 4 KiB.
+  std::string_view ahead() const {
+    return std::string_view(ahead_).substr(std::min<std::uint64_t>(position_, ahead_.size()));
+  }
+  /// Returns fewer than `count` only at the end.
+  std::size_t read(char* bytes, std::size_t count);
+  /// How many bytes are unread. Empty if that is unknown, as for a pipe.
+  std::optional<std::uint64_t> remaining() const;
+
+  bool is_regular_file() const { return file_ != nullptr; }
+  /// The unread bytes. Any source but a regular file is used up, and copied to a temporary file.
+  std::shared_ptr<MappedBytes> map();
+
+ private:
+  Fetch fetch_;
+  std::optional<std::uint64_t> size_;
+  std::shared_ptr<std::FILE> file_;
+  std::string ahead_;
+  std::uint64_t position_ = 0;
+};
+
+}  // namespace clprec

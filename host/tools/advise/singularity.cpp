@@ -1,0 +1,120 @@
+#include "host/tools/advise/singularity.hpp"
+
+#include <fmt/format.h>
+
+#include "reference/numbers/text.hpp"
+
+namespace clprec {
+namespace {
+
+bool is_division(const Node& node) { return node.kind == Node::Kind::call && node.word == "/"; }
+
+/// The exact value of one node.
+ExactValue value_at(Formula formula, std::size_t node, std::span<const double> inputs) {
+  formula.result = node;
+  return ExactFormula(formula).at(inputs).result;
+}
+
+std::string part_text(const Formula& formula, std::size_t place, bool is_zero_by_zero) {
+  const Node& node = formula.nodes[place];
+  return fmt::format("'{}' {}", formula.text_of(node),
+                     is_zero_by_zero     ? "is 0/0"
+                     : is_division(node) ? "divides by zero"
+                                         : "is undefined");
+}
+
+bool is_zero_by_zero(const Formula& formula, std::size_t place, std::span<const double> inputs) {
+  const Node& node = formula.nodes[place];
+  return is_division(node) && value_at(formula, node.operands[0], inputs).hi == 0;
+}
+
+/// `inputs` with one of them scaled by 1 - step and by 1 + step, for each in turn.
+std::vector<std::array<std::vector<double>, 2>> neighbours_of(std::span<const double> inputs,
+                                                              double step) {
+  std::vector<std::array<std::vector<double>, 2>> pairs;
+  for (std::size_t v = 0; v < inputs.size(); ++v) {
+    auto& pair = pairs.emplace_back();
+    for (const std::size_t side : {0, 1}) {
+      pair.at(side).assign(inputs.begin(), inputs.end());
+      pair.at(side)[v] *= side == 0 ? 1 - step : 1 + step;
+    }
+  }
+  return pairs;
+}
+
+/// A division whose divisor is zero on the device, and truly has a root within an ulp of the
+/// inputs. Such a root need not be a value of any type.
+std::optional<std::size_t> division_near_root(const FormulaContext& setting,
+                                              std::span<const double> inputs,
+                                              std::span<const double> computed) {
+  const Formula& formula = setting.formula;
+  const std::vector<Part> parts = ExactFormula(formula).parts_at(inputs);
+  for (std::size_t p = 0; p < formula.nodes.size(); ++p) {
+    const Node& node = formula.nodes[p];
+    if (!is_division(node) || !parts[p].is_used || computed[node.operands[1]] != 0) continue;
+    for (const auto& [below, above] : neighbours_of(inputs, pow2(1 - setting.type.precision))) {
+      if (value_at(formula, node.operands[1], below).hi *
+              value_at(formula, node.operands[1], above).hi <
+          0)
+        return p;
+    }
+  }
+  return std::nullopt;
+}
+
+/// Whether the formula is about the same on both sides, and further off too.
+bool has_limit(const Formula& formula, std::span<const double> inputs, const Format& type) {
+  ExactFormula exact(formula);
+  const ExactValue here = exact.at(inputs).result;
+  for (const auto& pair : neighbours_of(inputs, pow2(4 - type.precision))) {
+    for (const std::vector<double>& point : pair) {
+      const ExactValue there = exact.at(point).result;
+      if (!there.is_settled() || here.relative_error(there.value()) > 0.1) return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+std::string inputs_text(const Formula& formula, std::span<const double> inputs,
+                        const Format& type) {
+  std::vector<std::string> words;
+  for (std::size_t v = 0; v < inputs.size(); ++v)
+    words.push_back(fmt::format("{} = {}", formula.variables[v],
+                                to_decimal(Kind::real, type, type.encode(type.round(inputs[v])))));
+  return fmt::format("{}", fmt::join(words, ", "));
+}
+
+std::string undefined_part_text(const Formula& formula, std::span<const double> inputs) {
+  const std::optional<std::size_t> place = ExactFormula(formula).undefined_part(inputs);
+  return place ? part_text(formula, *place, is_zero_by_zero(formula, *place, inputs)) : "";
+}
+
+std::optional<Cause> singularity_at(const FormulaContext& setting, std::span<const double> inputs,
+                                    std::span<const double> computed) {
+  const Formula& formula = setting.formula;
+  std::vector<double> rounded;
+  for (const double input : inputs) rounded.push_back(setting.type.round(input));
+  std::optional<std::size_t> place = ExactFormula(formula).undefined_part(rounded);
+  if (!place) place = division_near_root(setting, inputs, computed);
+  if (!place) return std::nullopt;
+  const Node& node = formula.nodes[*place];
+  const bool is_indeterminate = is_division(node) && computed[node.operands[0]] == 0;
+  const bool is_removable = is_indeterminate && has_limit(formula, inputs, setting.type);
+  const std::string point = fmt::format("{} at {}", part_text(formula, *place, is_indeterminate),
+                                        inputs_text(formula, inputs, setting.type));
+  const double limit = ExactFormula(formula).at(inputs).result.value();
+  return Cause{.kind = "singularity",
+               .operation = formula.text_of(node),
+               .factor = std::nullopt,
+               .text = point + ", and rounding moves nearby inputs onto that point",
+               .cure = is_removable
+                           ? fmt::format("Give that point a branch of its own, with the formula's "
+                                         "limit there, about {:.4g}.",
+                                         limit)
+                           : "Keep the inputs away from that point, or pass their offset from it.",
+               .point = point};
+}
+
+}  // namespace clprec

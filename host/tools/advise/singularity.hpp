@@ -1,0 +1,19 @@
+// Points at which a formula has no value.
+#pragma once
+
+#include "host/tools/advise/causes.hpp"
+
+namespace clprec {
+
+/// Such as "x = 1, y = 2", with the digits that tell values of `type` apart.
+std::string inputs_text(const Formula& formula, std::span<const double> inputs, const Format& type);
+
+/// Such as "'x / x' is 0/0". Empty if the formula is defined at these inputs, or an input is not
+/// finite.
+std::string undefined_part_text(const Formula& formula, std::span<const double> inputs);
+
+/// The cause, if rounding moves these inputs onto such a point. `computed` is as for find_causes.
+std::optional<Cause> singularity_at(const FormulaContext& setting, std::span<const double> inputs,
+                                    std::span<const double> computed);
+
+}  // namespace clprec

@@ -1,0 +1,12 @@
+// `clprec compare --numbers`: two program logs, whose numbers may differ within a tolerance.
+#pragma once
+
+#include "host/tools/compare/comparison.hpp"
+
+namespace clprec {
+
+/// `type` may be null. Throws InputError.
+ArrayComparison compare_logs(const std::array<std::string, 2>& paths, const Format* type,
+                             CompareTolerance allowance);
+
+}  // namespace clprec

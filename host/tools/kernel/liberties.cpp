@@ -1,0 +1,183 @@
+#include "host/tools/kernel/liberties.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/runner/run_task.hpp"
+#include "host/source/tokens.hpp"
+
+namespace clprec {
+namespace {
+
+std::string first_word_among(const Reach& reach, std::initializer_list<const char*> words) {
+  const auto* found = std::find_if(words.begin(), words.end(), [&reach](const char* word) {
+    return reach.words.contains(word);
+  });
+  return found != words.end() ? *found : "";
+}
+
+/// A macro that one compiler may define and another not.
+std::string condition_on_device(const Reach& reach) {
+  for (const std::string& word : reach.conditions) {
+    if (word.starts_with("cl_") || word.starts_with("CL_") || word.starts_with("__") ||
+        word.starts_with("FP_FAST_"))
+      return word;
+  }
+  return "";
+}
+
+/// What the source lets a compiler decide, whatever the results are.
+std::string liberty_in_source(const UserKernel& kernel) {
+  const Reach& reach = kernel.reach;
+  if (!reach.is_complete) return "some of its code is hidden behind ## or a missing include";
+  if (reach.uses_type("half"))
+    return "it uses half, which a compiler may hold in float between operations";
+  const std::string ordered = reach.word_starting(
+      {"atom_", "atomic_", "sub_group_", "get_sub_group", "get_max_sub_group", "get_num_sub_groups",
+       "intel_sub_group", "work_group_reduce", "work_group_scan"});
+  if (!ordered.empty())
+    return fmt::format("it uses {}, whose order or size the device chooses", ordered);
+  const std::string foreign = reach.word_starting({"__builtin", "__asm", "amd_"});
+  if (!foreign.empty() || reach.words.contains("asm"))
+    return "it uses code for one compiler or device";
+  const std::vector<std::string> hidden = inexact_built_ins(reach, true);
+  if (!hidden.empty())
+    return fmt::format("an included file calls {}, which cannot be replaced there", hidden[0]);
+  std::vector<std::string> tokens = tokens_in(kernel.source);
+  for (const auto& [path, text] : kernel.included) {
+    for (std::string& token : tokens_in(text)) tokens.push_back(std::move(token));
+  }
+  for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
+    if (tokens[i] == "FP_CONTRACT" && tokens[i + 1] != "OFF")
+      return "it turns contraction on itself";
+  }
+  return "";
+}
+
+/// What OpenCL leaves open about the very values that differ.
+std::string liberty_in_values(const UserKernel& kernel, const OutputDifference& output) {
+  const Reach& reach = kernel.reach;
+  const Differences& d = output.differences;
+  if (output.format == nullptr && (uses_float(reach) || reach.uses_type("double")))
+    return fmt::format(
+        "{} holds integers, and may come from a NaN's bits or from a conversion that is out of "
+        "range",
+        output.name);
+  const std::string chooser =
+      first_word_among(reach, {"min", "max", "clamp", "fmin", "fmax", "minmag", "maxmag", "step",
+                               "sign", "copysign", "signbit"});
+  if (!chooser.empty() && (d.special != 0 || d.differing == 0))
+    return fmt::format("{} may treat a NaN, an infinity or a zero's sign as it likes", chooser);
+  // Where an integer overflows, or a float does not fit one, devices give these values or multiples
+  // of them.
+  const Mismatch one = output.worst_element();
+  const bool is_extreme = std::max(std::abs(one.a), std::abs(one.b)) >= 0x1p30;
+  if (output.format != nullptr && is_extreme && is_integer(one.a) && is_integer(one.b) &&
+      std::max(std::abs(one.a), std::abs(one.b)) <= 0x1p64)
+    return "the values are as large as an integer's limits, and a conversion that is out of range "
+           "may give anything";
+  return "";
+}
+
+bool may_divide_floats(const UserKernel& kernel, const Target& target) {
+  if (!kernel.reach.words.contains("/") || !uses_float(kernel.reach)) return false;
+  for (const Definition& definition : kernel.reach.definitions) {
+    if (definition.is_included &&
+        std::count(definition.tokens.begin(), definition.tokens.end(), "/") != 0)
+      return true;
+  }
+  UserKernel trial = kernel;
+  trial.source = with_remainders(kernel.source);
+  trial.options = with_remainders(kernel.options);
+  try {
+    trial.describe(target);
+    return false;
+  } catch (const KernelFailure&) {
+    return true;
+  }
+}
+
+/// A device may flush all the time, or ignore -cl-denorms-are-zero.
+bool flushes_only_on_request(const Target& target) {
+  const std::string tiny = packed(binary32, std::array{0x1p-70, 0x1p-140});
+  const auto results = [&](std::string_view options) {
+    const Task task{"kernel void scale(global float* x) { x[0] *= x[0]; x[1] *= 0x1p40f; }",
+                    std::string(options),
+                    {TaskBuffer::holding(tiny, true)},
+                    {{"scale", {1}, {}, {{0}}}}};
+    return unpacked(binary32, run_internal_task(target, task).contents[0]);
+  };
+  return results("") == std::vector{0x1p-140, 0x1p-100} &&
+         results(switches.at(switch_named("subnormals")).text) == std::vector{0.0, 0.0};
+}
+
+}  // namespace
+
+Variant strict_variant(const UserKernel& kernel, const Sizes& local,
+                       std::optional<Replacement> replaced) {
+  Variant variant{local,
+                  {switch_named("contraction"), switch_named("division-sqrt"),
+                   switch_named("double-constants")}};
+  if (!replaced) return variant;
+  for (const std::string& name : inexact_built_ins(kernel.reach)) variant.replaced.insert(name);
+  variant.replacement = *replaced;
+  return variant;
+}
+
+std::string relaxing_option(const UserKernel& kernel) {
+  for (const char* option :
+       {"-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations", "-cl-finite-math-only",
+        "-cl-mad-enable", "-cl-no-signed-zeros", "-cl-denorms-are-zero"}) {
+    if (kernel.options.find(option) != std::string::npos) return option;
+  }
+  return "";
+}
+
+bool knows_its_group(const UserKernel& kernel) {
+  const Reach& reach = kernel.reach;
+  return !reach.is_complete || !first_word_among(reach, {"local", "__local"}).empty() ||
+         !reach
+              .word_starting({"get_local_", "get_group_id", "get_num_groups", "get_enqueued_",
+                              "get_sub_group", "sub_group_", "work_group_", "atom_", "atomic_"})
+              .empty();
+}
+
+std::string remaining_liberty(const UserKernel& kernel, const std::vector<const Target*>& devices,
+                              bool is_across_compilers, const RunDifference& found) {
+  if (std::string liberty = liberty_in_source(kernel); !liberty.empty()) return liberty;
+  if (const std::string macro = condition_on_device(kernel.reach);
+      is_across_compilers && !macro.empty())
+    return fmt::format("it tests {}, so the compilers may see different code", macro);
+  for (const Target* target : devices) {
+    if (!kernel.can_switch(switch_named("division-sqrt"), target->info) &&
+        may_divide_floats(kernel, *target))
+      return fmt::format("it may divide floats, which {} need not round correctly",
+                         target->info.name);
+  }
+  std::string liberty;
+  for (const OutputDifference& output : found.outputs) {
+    if (output.is_small()) continue;
+    if ((liberty = liberty_in_values(kernel, output)).empty()) break;
+  }
+  return liberty;
+}
+
+std::optional<bool> flushing_matters(const UserKernel& kernel,
+                                     const std::vector<const Target*>& devices,
+                                     const Variant& variant) {
+  Variant flushing = variant;
+  flushing.switched.insert(switch_named("subnormals"));
+  for (const Target* target : devices) {
+    try {
+      if (flushes_only_on_request(*target))
+        return difference_between(kernel.run(*target, flushing), kernel.run(*target, variant))
+            .differs();
+    } catch (const std::runtime_error&) {
+      continue;  // The next device may serve.
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace clprec

@@ -1,0 +1,56 @@
+// Oclgrind, the simulator, where it is installed: its checks, and its results as a second opinion.
+// No other thread may be running, since the checks are chosen through the environment.
+#pragma once
+
+#include "host/tools/kernel/user_kernel.hpp"
+
+namespace clprec {
+
+/// An instruction that a report names.
+struct OclgrindAccess {
+  std::string instruction;
+  /// Zero if unknown.
+  std::size_t line = 0;
+  std::size_t column = 0;
+  /// Without its folder.
+  std::string file{};
+};
+
+struct OclgrindReport {
+  /// Without any address.
+  std::string heading;
+  std::vector<OclgrindAccess> accesses{};
+};
+
+struct OclgrindRun {
+  /// Why the kernel did not run to its end. Empty if it did.
+  std::string problem{};
+  /// Only the first and the last work-group ran.
+  bool is_partial = false;
+  /// The first report of each kind at each place, up to 1,000.
+  std::vector<OclgrindReport> reports{};
+  /// Only if the whole launch ran.
+  std::optional<KernelRun> result{};
+};
+
+class Oclgrind {
+ public:
+  enum class Check : std::uint8_t { none, races, uninitialised };
+
+  /// A run stops after `timeout` seconds, or 20 at most.
+  Oclgrind(const UserKernel& kernel, double timeout);
+
+  /// The same simulator, for another kernel.
+  Oclgrind for_kernel(const UserKernel& kernel) const { return {kernel, timeout_}; }
+
+  bool is_installed() const { return !library_.empty(); }
+  /// Oclgrind is slow, so of a large launch it runs only two work-groups, unless `is_whole`.
+  OclgrindRun run(Variant variant, Check check, bool is_whole = false) const;
+
+ private:
+  const UserKernel& kernel_;
+  double timeout_;
+  std::string library_;
+};
+
+}  // namespace clprec
