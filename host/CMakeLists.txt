@@ -45,7 +45,8 @@ target_link_libraries(clprec_cli PRIVATE CLI11::CLI11)
 
 # These hold loops over millions of values.
 compile_apart(worker/launcher.cpp -O3 -funroll-loops)
-compile_apart("runner/run_task.cpp;tools/advise/sum_advice.cpp;tools/compare/differences.cpp" -O2)
+compile_apart("runner/run_task.cpp;tools/advise/sum_advice.cpp" -O2)
+compile_apart(tools/compare/differences.cpp -O3)
 
 add_executable(clprec cli/main.cpp)
 optimise(clprec 0)

@@ -176,7 +176,7 @@ def test_integers_keep_all_their_bits(compare, tmp_path):
             found = compare(name, np.array([1, value - 1], dtype), 1)
             assert (found["max_ulp"], found["worst"][0]["a"]) == (1, str(value))
         for more in ("", "--numbers"):
-            clprec("compare a.txt b.txt", more, status=1, cwd=tmp_path)
+            assert "noise" not in clprec("compare a.txt b.txt", more, status=1, cwd=tmp_path).stdout
     (tmp_path / "k.cl").write_text("kernel void k(global ulong* t) { t[1] -= 2; }")
     clprec("kernel k.cl --global 1 --arg inout:a.txt --save .", POCL, cwd=tmp_path)
     assert np.load(tmp_path / "t-A.npy").tolist() == [1, 2**64 - 3]

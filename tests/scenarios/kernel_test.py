@@ -233,6 +233,12 @@ def test_no_absolute_tolerance_leaves_the_small_elements_unchecked(kernel):
     assert found["tolerance"]["atol"] == 0 and found["tolerance"]["ulp"] > 64
 
 
+def test_the_padding_of_a_vector_of_three_is_no_result(kernel):
+    found = kernel("((global float4*)y)[i] = (float4)(1, 2, 3, get_local_size(0));",
+                   "--arg out:float:4/item", parameters="global float3* y")
+    assert not found["causes"]
+
+
 def test_a_ulong_is_one_element(kernel):
     found = kernel("n[i] = (1UL << 63) + (i == 5 ? get_local_size(0) * 0x100000001 : 1);",
                    "--arg out:ulong:256", 1, "global ulong* n")

@@ -19,7 +19,7 @@ def logs(tmp_path):
 @pytest.mark.parametrize("a, b, numbers", [
     ("step 1: energy=-1.50001e+00, t=2.5ms.\n", "step 1: energy=-1.5, t=2.5001ms.\n", 3),
     ("x    9.9999 |\n", "x   10.0001 |\n", 1),
-    ("E = 0.15D+01 0.1+101\n", "E = 1.5 0.1+101\n", 3),
+    ("E = 0.15D+01 0.1000+101 1.5-100\n", "E = 1.5 1e100 1.5-100\n", 4),
     ("-1.5000-2.5000\n", "-1.5001-2.5001\n", 2),
     ("r 0x1.8p0 nan -inf info\n", "r 1.5 -nan -Infinity info\n", 3),
     ("x86 v1.2.3 0x7ffe done\r\nend", "x86 v1.2.3 0x7ffe done\nend\n", 0),

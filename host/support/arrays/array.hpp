@@ -19,6 +19,10 @@ struct PrintedDigits {
   /// bits.
   bool are_all_floats = true;
   bool has_long_float = false;
+
+  bool are_all_whole() const {
+    return digits != 0 && digits < 99 && decimals == 0 && !has_exponents;
+  }
 };
 
 struct ArrayInfo {

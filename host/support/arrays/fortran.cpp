@@ -134,7 +134,7 @@ std::unique_ptr<ArrayReader> record_reader(const RecordSurvey& survey, const Arr
                     survey.count > survey.sizes.size() ? ", ..." : "", info.element->name));
   }
   check_whole_elements(name.parts.empty() ? size / survey.count : size, info, "a record's");
-  if (name.framing == ArrayName::Framing::unstated) {
+  if (name.framing == ArrayName::Framing::unstated && name.parts.empty()) {
     info.notes.push_back(fmt::format(
         "it is read as {} unformatted Fortran record(s), in which a matrix goes column by column; "
         "add :raw if it is not from Fortran",

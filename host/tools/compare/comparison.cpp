@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 
 #include "host/support/arrays/cells.hpp"
 #include "reference/numbers/text.hpp"
@@ -10,12 +11,30 @@
 namespace clprec {
 namespace {
 
-constexpr std::size_t piece = 1 << 13;
+constexpr std::size_t piece = 1 << 16;
 
 struct Stream {
   std::string name;
   std::unique_ptr<ArrayReader> reader;
+  /// The piece that is being compared, and the next, which another thread reads meanwhile.
   Numbers numbers{};
+  Numbers next{};
+  std::future<void> reading{};
+
+  void start_reading() {
+    next.clear();
+    reading = std::async(std::launch::async, [this] { reader->read(next, piece); });
+  }
+
+  /// Returns whether more may follow.
+  bool advance() {
+    numbers.clear();
+    if (!reading.valid()) return false;
+    reading.get();
+    std::swap(numbers, next);
+    if (numbers.size() == piece) start_reading();
+    return numbers.size() == piece;
+  }
 
   const ArrayInfo& info() const { return reader->info; }
 };
@@ -155,21 +174,20 @@ ArrayComparison compare_files(const std::array<std::string, 2>& names,
   DifferenceCounter counter(comparison.format, allowance, type == nullptr);
   ReferenceDistanceCounter nearness;
   std::vector<std::uint64_t> totals(streams.size());
+  for (Stream& stream : streams) stream.start_reading();
   for (bool more = true; more;) {
     more = false;
     for (std::size_t s = 0; s < streams.size(); ++s) {
-      Numbers& numbers = streams[s].numbers;
-      numbers.clear();
-      streams[s].reader->read(numbers, piece);
-      totals[s] += numbers.size();
-      more = more || numbers.size() == piece;
+      more = streams[s].advance() || more;
+      totals[s] += streams[s].numbers.size();
     }
     if (std::count(totals.begin(), totals.end(), totals[0]) != std::ssize(totals))
       continue;  // On, to learn the shapes.
     counter.add(streams[0].numbers, streams[1].numbers);
     if (reference) nearness.add(streams);
   }
-  Resolution resolution;
+  Resolution resolution{.is_whole = streams[0].info().printed.are_all_whole() &&
+                                    streams[1].info().printed.are_all_whole()};
   for (std::size_t s = 0; s < streams.size(); ++s) {
     if (totals[s] == 0) throw InputError(streams[s].name + ": it holds no numbers");
     check_shapes(streams[0], streams[s], totals[s] == totals[0]);

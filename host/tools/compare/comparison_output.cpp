@@ -84,22 +84,22 @@ std::string extent_text(const ArrayComparison& c) {
         "{} outlier(s) stand far above the {}.", with_commas(d.outliers),
         d.outliers == d.differing ? "other elements, which are equal" : "other differences");
   }
-  return d.pattern != Pattern::unknown
-             ? ""
-             : "The differences show no bias or structure, but they are too large, too uneven or "
-               "too few to be put down to rounding.";
+  return d.pattern == Pattern::unknown
+             ? "No bias or structure shows, but there is too little evidence for rounding."
+             : "";
 }
 
 std::string pattern_text(const ArrayComparison& c) {
   const Differences& d = c.differences;
   if (d.pattern == Pattern::noise) {
-    return fmt::format(
-        "This looks like rounding noise{}: the differences have its size, and no outlier, bias or "
-        "structure.{}",
-        c.too_few_digits ? " or the printing" : "",
-        d.max_ulp > 1000 && !c.too_few_digits
-            ? " Large distances in ulps are those of elements near zero."
-            : "");
+    return fmt::format("This looks like rounding noise{}: the differences have its size, {}.{}",
+                       c.too_few_digits ? " or the printing" : "",
+                       d.differing < enough_differences
+                           ? "though they are too few to test for a bias"
+                           : "and no outlier, bias or structure",
+                       d.max_ulp > 1000 && !c.too_few_digits
+                           ? " Large distances in ulps are those of elements near zero."
+                           : "");
   }
   std::vector<std::string> sentences = d.traits;
   sentences.insert(sentences.begin(), extent_text(c));

@@ -70,16 +70,36 @@ class DifferenceCounter {
   Differences result(Resolution resolution = {}) const;
 
  private:
-  template <bool HasRemainders, class Distance>
-  void scan(const Numbers& a, const Numbers& b, Distance distance);
-  void note(Mismatch found);
-  void add_norms(std::span<const double> a, std::span<const double> b);
+  /// The elements of one piece that are not bit for bit the same, in columns. Each step over them
+  /// is a loop without branches, since which elements differ cannot be predicted.
+  struct Candidates {
+    std::size_t count = 0;
+    /// Into the arguments of `add`.
+    std::vector<std::size_t> index{};
+    std::vector<double> a{};
+    std::vector<double> b{};
+    /// a - b, with any remainders.
+    std::vector<double> difference{};
+    std::vector<double> ulp{};
+    std::vector<std::uint32_t> histogram_bin{};
+    std::vector<std::uint32_t> size_key{};
+  };
+
+  void gather(const Numbers& a, const Numbers& b, std::size_t start, std::size_t end);
+  void measure_distances();
+  void set_aside_zero_and_infinite_distances(const Numbers& a, const Numbers& b);
+  void count_finite(const Numbers& a, const Numbers& b);
+  void count_order();
+  Mismatch mismatch_at(std::size_t i, const Numbers& a, const Numbers& b) const;
+  void note(const Mismatch& found);
+  void add_norms(const Numbers& a, const Numbers& b);
 
   const Format* format_;
   CompareTolerance allowance_;
   bool keeps_integers_;
   Differences found_;
   SizeCounts sizes_;
+  Candidates candidates_;
   long double difference_squares_ = 0;
   long double squares_ = 0;
   /// Whether A was above B at the last element that differed.

@@ -86,6 +86,12 @@ class NumberScanner {
     const std::size_t sign = i + (has_letter ? 1 : 0);
     const std::size_t digits = sign + (at(sign) == '-' || at(sign) == '+' ? 1 : 0);
     const std::size_t end = end_of_digits(digits, false);
+    // Fortran drops the letter before an exponent of three digits, as in 0.1234-101.
+    const bool is_of_fortran = !has_letter && !is_hex && digits > sign && end - digits == 3 &&
+                               at(digits) != '0' && at(end) != '.' && i >= 4 &&
+                               at(line_.find_last_not_of("0123456789", i - 1)) == '.' &&
+                               end_of_digits(i - 3, false) == i;
+    if (is_of_fortran) return end;
     if (!has_letter || end == digits) return i;
     // 3e5f7a is a hash.
     return digits == sign && is_word(at(end)) && is_digit(at(end + 1)) ? i : end;
@@ -182,7 +188,8 @@ ArrayComparison compare_logs(const std::array<std::string, 2>& paths, const Form
     comparer.add_lines(number, lines);
   }
   comparer.flush();
-  Resolution resolution;
+  Resolution resolution{.is_whole = comparer.printed[0].are_all_whole() &&
+                                    comparer.printed[1].are_all_whole()};
   for (std::size_t side = 0; side < 2; ++side)
     check_digits(paths.at(side), comparer.printed.at(side), comparison, resolution);
   comparison.differences = comparer.counter.result(resolution);

@@ -9,9 +9,6 @@
 namespace clprec {
 namespace {
 
-/// Fewer differences than this show no trend.
-constexpr std::uint64_t enough_differences = 20;
-
 /// Whether `count` of `total` is too far from half for chance: by five standard deviations, and by
 /// enough to matter, since in millions of elements any slight lean is significant.
 bool leans(std::uint64_t count, std::uint64_t total, double least_share) {
@@ -31,7 +28,8 @@ class PatternFinder {
         resolution_(resolution),
         printed_bits_(resolution.relative != 0 ? -std::ilogb(resolution.relative)
                                                : SizeCounts::relative_sizes),
-        precision_(std::min(is_real_ ? format->precision : 0, printed_bits_ + 4)) {
+        full_precision_(is_real_ ? format->precision : 0),
+        precision_(std::min(full_precision_, printed_bits_ + 4)) {
     gather(sizes);
   }
 
@@ -97,6 +95,7 @@ class PatternFinder {
   }
 
   bool has_size_of_rounding(bool is_mostly_tiny) const {
+    if (resolution_.is_whole) return false;
     if (printing_ == finite_) return true;
     if (finite_ < enough_differences) {
       const auto is_one_sided = [this](std::uint64_t count) {
@@ -112,7 +111,8 @@ class PatternFinder {
     const bool is_cancellation = largest_magnified_ <= largest_plain_ + 4 &&
                                  largest_magnified_ >= largest_plain_ - 10 &&
                                  (is_mostly_tiny || 4 * magnified_ <= facts_.elements);
-    return facts_.normwise <= pow2(6 - precision_) && (magnified_ == 0 || is_cancellation);
+    return facts_.normwise <= std::max(pow2(6 - full_precision_), 2 * resolution_.relative) &&
+           (magnified_ == 0 || is_cancellation);
   }
 
   /// Cancellation gives a zero now and then, but more often some other value that is wholly wrong.
@@ -165,6 +165,8 @@ class PatternFinder {
   bool is_real_;
   Resolution resolution_;
   int printed_bits_;
+  /// The bits of the format, and as many of them as the printing leaves.
+  int full_precision_;
   int precision_;
 
   /// Entry s counts differences of about 2^-s of their element, or of the median element.

@@ -26,10 +26,15 @@ enum class Pattern : std::uint8_t {
 inline constexpr std::array<std::string_view, 8> pattern_names{
     "identical", "noise", "outliers", "gross", "zeroed", "biased", "structured", "unknown"};
 
+/// Fewer differences than this show no trend.
+inline constexpr std::uint64_t enough_differences = 20;
+
 /// How finely text gives its values.
 struct Resolution {
   double relative = 0;
   double absolute = 0;
+  /// Both texts hold nothing but whole numbers, which may be counts that no rounding moves.
+  bool is_whole = false;
 };
 
 /// All but `elements`, `differing` and `special` are about the finite elements that differ.
@@ -66,10 +71,11 @@ struct SizeCounts {
     return static_cast<int>(std::bit_cast<Bits>(value) >> 52 & 0x7ff);
   }
 
-  void add_difference(double relative, double absolute) {
-    ++differences[std::clamp(exponent_bias - exponent_of(relative), 0, relative_sizes - 1) *
-                      exponents +
-                  exponent_of(absolute)];
+  /// An index into `differences`.
+  static std::uint32_t key_of(double relative, double absolute) {
+    return std::min(std::max(exponent_bias - exponent_of(relative), 0), relative_sizes - 1) *
+               exponents +
+           exponent_of(absolute);
   }
 
   /// The exponent of the median element of B that is neither zero nor infinite.

@@ -85,6 +85,7 @@ class Reader {
          std::size_t items)
       : spec_(spec), fields_(fields_of(spec)), items_(items), argument_{.parameter = parameter} {
     std::tie(declared_, lanes_) = type_of(parameter, source);
+    argument_.lanes = declared_ != nullptr ? lanes_ : 0;
   }
 
   KernelArgument read(Random random, std::vector<std::string>& notes) {

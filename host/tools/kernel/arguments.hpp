@@ -32,6 +32,8 @@ struct KernelArgument {
   /// As in ArrayInfo, for a buffer that comes from a file.
   std::optional<std::vector<std::size_t>> shape{};
   bool is_complex = false;
+  /// The lanes of the parameter's vector type, or 1. Zero for a struct, void and the like.
+  std::size_t lanes = 0;
 
   bool is_buffer() const { return role <= Role::random; }
 };

@@ -135,12 +135,16 @@ std::string KernelFaults::check_closely(const Sizes& local) {
   if (close_checks_.contains(local)) return close_checks_.at(local);
   const OclgrindRun& races = check(local);
   std::string problem = races.problem;
-  if (problem.empty() && races.is_partial)
-    add_findings(oclgrind_.run({local}, Oclgrind::Check::races, true), local);
+  if (problem.empty() && races.is_partial && !are_found()) {
+    const OclgrindRun whole = oclgrind_.run({local}, Oclgrind::Check::races, true);
+    add_findings(whole, local);
+    check_behind_swaps(whole, local);
+    problem = whole.problem;
+  }
   if (problem.empty() && !are_found()) {
     // The optimiser would give an uninitialised variable a value of its choice.
-    const OclgrindRun values =
-        oclgrind_.run({local, {switch_named("optimisation")}}, Oclgrind::Check::uninitialised);
+    const OclgrindRun values = oclgrind_.run({local, {switch_named("optimisation")}},
+                                             Oclgrind::Check::uninitialised, true);
     add_findings(values, local);
     problem = values.problem;
   }

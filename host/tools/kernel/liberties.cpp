@@ -41,6 +41,20 @@ std::string liberty_in_source(const UserKernel& kernel) {
   const std::string foreign = reach.word_starting({"__builtin", "__asm", "amd_"});
   if (!foreign.empty() || reach.words.contains("asm"))
     return "it uses code for one compiler or device";
+  const std::string open = first_word_among(reach, {"ilogb", "remquo", "nan", "mul24", "mad24"});
+  if (!open.empty())
+    return fmt::format("it uses {}, some of whose results each device chooses", open);
+  const bool has_reals = uses_float(reach) || reach.uses_type("double");
+  for (const std::string& word : reach.words) {
+    if (has_reals &&
+        (word.starts_with("as_") || word == "copysign" || word == "signbit" || word == "union"))
+      return fmt::format("it uses {}, which may show the bits of a NaN", word);
+    const bool makes_integer = word.starts_with("convert_") && !word.starts_with("convert_float") &&
+                               !word.starts_with("convert_double");
+    if (has_reals && makes_integer && word.find("_sat") == std::string::npos)
+      return fmt::format("it uses {}, which may give anything for a value that is out of range",
+                         word);
+  }
   const std::vector<std::string> hidden = inexact_built_ins(reach, true);
   if (!hidden.empty())
     return fmt::format("an included file calls {}, which cannot be replaced there", hidden[0]);
@@ -59,24 +73,18 @@ std::string liberty_in_source(const UserKernel& kernel) {
 std::string liberty_in_values(const UserKernel& kernel, const OutputDifference& output) {
   const Reach& reach = kernel.reach;
   const Differences& d = output.differences;
-  if (output.format == nullptr && (uses_float(reach) || reach.uses_type("double")))
-    return fmt::format(
-        "{} holds integers, and may come from a NaN's bits or from a conversion that is out of "
-        "range",
-        output.name);
-  const std::string chooser =
-      first_word_among(reach, {"min", "max", "clamp", "fmin", "fmax", "minmag", "maxmag", "step",
-                               "sign", "copysign", "signbit"});
+  const auto is_of_three = [](const std::string& word) {
+    return word.ends_with('3') && find_element(word.substr(0, word.size() - 1)) != nullptr;
+  };
+  const std::size_t lanes = kernel.arguments[output.place].lanes;
+  if ((lanes == 0 && !first_word_among(reach, {"struct", "union"}).empty()) ||
+      (lanes != 3 && output.worst_element().index % 4 == 3 &&
+       std::any_of(reach.words.begin(), reach.words.end(), is_of_three)))
+    return fmt::format("{} may hold the padding of a struct or of a vector of three", output.name);
+  const std::string chooser = first_word_among(
+      reach, {"min", "max", "clamp", "fmin", "fmax", "minmag", "maxmag", "step", "sign"});
   if (!chooser.empty() && (d.special != 0 || d.differing == 0))
     return fmt::format("{} may treat a NaN, an infinity or a zero's sign as it likes", chooser);
-  // Where an integer overflows, or a float does not fit one, devices give these values or multiples
-  // of them.
-  const Mismatch one = output.worst_element();
-  const bool is_extreme = std::max(std::abs(one.a), std::abs(one.b)) >= 0x1p30;
-  if (output.format != nullptr && is_extreme && is_integer(one.a) && is_integer(one.b) &&
-      std::max(std::abs(one.a), std::abs(one.b)) <= 0x1p64)
-    return "the values are as large as an integer's limits, and a conversion that is out of range "
-           "may give anything";
   return "";
 }
 

@@ -37,6 +37,24 @@ std::string BuildJudge::name_of(const Build& build, const Build& other) const {
       build.local == other.local ? "" : " in work-groups of " + shape_text(build.local));
 }
 
+/// Looks at the strict variant, since without its built-ins a kernel may take other paths.
+std::string BuildJudge::undefined_behaviour(const Sizes& local) const {
+  const Variant optimised = strict_variant(kernel_, local, Replacement::argument);
+  Variant plain = optimised;
+  plain.switched.insert(switch_named("optimisation"));
+  const OclgrindRun first = oclgrind_.run(plain, Oclgrind::Check::none, true);
+  if (!first.problem.empty() || !first.reports.empty())
+    return "without its built-ins, the kernel does not run cleanly on Oclgrind";
+  if (!oclgrind_.run(plain, Oclgrind::Check::integers, true).problem.empty())
+    return "on Oclgrind, a float does not fit the integer that it is cast to, or an integer is "
+           "divided by zero";
+  const OclgrindRun second = oclgrind_.run(optimised, Oclgrind::Check::none, true);
+  if (first.result && second.result && difference_between(*first.result, *second.result).differs())
+    return "Oclgrind's optimiser changes the results too, as a signed overflow or other undefined "
+           "behaviour would let it";
+  return "";
+}
+
 std::string BuildJudge::doubt_about(const Build& a, const Build& b, const RunDifference& strict) {
   const std::vector<const Target*> compared = devices_of(a, b);
   // A fault of the kernel is worth finding, even if there is another doubt.
@@ -44,6 +62,7 @@ std::string BuildJudge::doubt_about(const Build& a, const Build& b, const RunDif
   std::string doubt = remaining_liberty(kernel_, compared, a.target != b.target, strict);
   for (const Build* build : {&a, &b})
     doubt = doubt.empty() ? faults_.check_closely(build->local) : doubt;
+  if (doubt.empty()) doubt = undefined_behaviour(a.local);
   if (!doubt.empty()) return doubt;
   std::vector<const Target*> all(devices_.size());
   std::transform(devices_.begin(), devices_.end(), all.begin(),
@@ -96,10 +115,9 @@ BuildJudgement BuildJudge::judge_strictly(const Build& a, const Build& b, const 
   }
   if (std::string doubt = doubt_about(a, b, strict); !doubt.empty())
     return {BuildVerdict::unknown, doubt};
-  // Oclgrind's second run is built the other way, as a check on its own compiler.
-  const auto repeats = [this](Build build, const KernelRun& result) {
-    build.is_optimised = build.is_optimised && build.target != nullptr;
-    return !difference_between(run(build, Replacement::argument), result).differs();
+  const auto repeats = [this](const Build& build, const KernelRun& result) {
+    return build.target == nullptr ||
+           !difference_between(run(build, Replacement::argument), result).differs();
   };
   if (!repeats(a, ours) || !repeats(b, theirs))
     return {BuildVerdict::unknown, "a second run gives other results"};
@@ -117,10 +135,9 @@ BuildJudgement BuildJudge::judge_strictly(const Build& a, const Build& b, const 
   const std::string evidence = fmt::format(
       "{}[{}] is {} on {}, but {} on {}; {}. They still differ with no rounding, contraction or "
       "flushing left to choose, "
-      "and Oclgrind finds no fault in the kernel{}. {}",
+      "and Oclgrind finds no fault in the kernel. {}",
       output.name, one.index, value_text(output.format, one.a, one.a_remainder), name_of(a, b),
       value_text(output.format, one.b, one.b_remainder), name_of(b, a), seen.text(),
-      faults_.check(a.local).is_partial ? ", as far as it ran" : "",
       supporter ? fmt::format("{} sides with {}, so {} is wrong.", supporter->label,
                               name_of(is_first_wrong ? b : a, wrong),
                               name_of(wrong, is_first_wrong ? b : a))
@@ -131,8 +148,8 @@ BuildJudgement BuildJudge::judge_strictly(const Build& a, const Build& b, const 
       {"miscompilation",
        supporter || a.target == b.target ? wrong.label : fmt::format("{} and {}", a.label, b.label),
        evidence,
-       "Report it to the driver's vendor. First rule out undefined behaviour that Oclgrind cannot "
-       "see, such as a signed overflow or a float that does not fit its integer.",
+       "Report it to the driver's vendor. First rule out a signed overflow or a pointer of the "
+       "wrong type, which Oclgrind may miss.",
        true, seen, true}};
 }
 

@@ -41,6 +41,7 @@ class BuildJudge {
   /// Throws KernelFailure.
   KernelRun run(const Build& build, std::optional<Replacement> replaced) const;
   std::string name_of(const Build& build, const Build& other) const;
+  std::string undefined_behaviour(const Sizes& local) const;
   std::string doubt_about(const Build& a, const Build& b, const RunDifference& strict);
   std::optional<Build> supporter_of(const KernelRun& result, const Build& a, const Build& b) const;
   BuildJudgement judge_strictly(const Build& a, const Build& b, const RunDifference& seen,

@@ -110,6 +110,10 @@ OclgrindRun Oclgrind::run(Variant variant, Check check, bool is_whole) const {
   const std::map<std::string, std::string> settings{
       {"OCLGRIND_DATA_RACES", check == Check::races ? "1" : "0"},
       {"OCLGRIND_UNINITIALIZED", check == Check::uninitialised ? "1" : "0"},
+      {"OCLGRIND_BUILD_OPTIONS", check == Check::integers
+                                     ? fmt::format("-fsanitize={0} -fsanitize-trap={0}",
+                                                   "float-cast-overflow,integer-divide-by-zero")
+                                     : ""},
       {"OCLGRIND_LOG", fmt::format("/proc/{}/fd/{}", getpid(), log[1])},
       {"OCLGRIND_MAX_ERRORS", "2000000000"},
       {"OCLGRIND_QUICK", run.is_partial ? "1" : "0"}};
@@ -129,7 +133,7 @@ OclgrindRun Oclgrind::run(Variant variant, Check check, bool is_whole) const {
   } catch (const KernelFailure& failure) {
     std::string_view reason = failure.what();
     run.problem = failure.kind == KernelFailure::Kind::hang
-                      ? fmt::format("it needs more than {:g} s", timeout_)
+                      ? fmt::format("it needs more than {:g} s for a launch of this size", timeout_)
                   : lacks_half ? "it cannot calculate in half"
                                : std::string(take_line(reason));
   } catch (const std::exception& error) {

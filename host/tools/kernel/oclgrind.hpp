@@ -35,7 +35,9 @@ struct OclgrindRun {
 
 class Oclgrind {
  public:
-  enum class Check : std::uint8_t { none, races, uninitialised };
+  /// Under `integers`, the run stops where a float does not fit the integer that it is cast to, or
+  /// an integer is divided by zero.
+  enum class Check : std::uint8_t { none, races, uninitialised, integers };
 
   /// A run stops after `timeout` seconds, or 20 at most.
   Oclgrind(const UserKernel& kernel, double timeout);
@@ -44,7 +46,8 @@ class Oclgrind {
   Oclgrind for_kernel(const UserKernel& kernel) const { return {kernel, timeout_}; }
 
   bool is_installed() const { return !library_.empty(); }
-  /// Oclgrind is slow, so of a large launch it runs only two work-groups, unless `is_whole`.
+  /// Oclgrind is slow, so of a launch of over 16,384 work-items it runs only two work-groups,
+  /// unless `is_whole`.
   OclgrindRun run(Variant variant, Check check, bool is_whole = false) const;
 
  private:

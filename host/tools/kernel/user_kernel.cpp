@@ -145,6 +145,10 @@ KernelRun UserKernel::run(const Target& target, const Variant& variant) const {
                                       shape_text(variant.local)),
                           KernelFailure::Kind::users_mistake);
     }
+    // A vector of three takes the room of four, and a store may leave anything in the fourth.
+    const std::size_t bytes = argument.element->bytes;
+    for (std::size_t at = 3 * bytes; argument.lanes == 3 && at < size; at += 4 * bytes)
+      content.replace(at, bytes, start, at, bytes);
     const bool is_written =
         argument.role == Role::out || argument.role == Role::inout || content != start;
     content.resize(size);

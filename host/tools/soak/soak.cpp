@@ -10,7 +10,6 @@
 #include "host/runner/run_task.hpp"
 #include "host/support/stopwatch.hpp"
 #include "kernels/sources.hpp"
-#include "reference/numbers/text.hpp"
 
 namespace clprec {
 namespace {
@@ -170,21 +169,6 @@ class SoakLoop {
   Stopwatch clock_;
 };
 
-void reject_excess_memory(const Target& target, const SoakOptions& options) {
-  if (!options.bytes || !target.info.unusable.empty()) return;
-  try {
-    WorkerProcess worker = target.worker->sibling();
-    Target copy = target;
-    copy.worker = &worker;
-    const std::uint64_t all = run_internal_task(copy, {"kernel void nothing() {}"}).memory_bytes;
-    if (*options.bytes <= static_cast<double>(all)) return;
-    throw InputError(fmt::format("--memory asks for {:.0f} MiB, but {} has only {} MiB",
-                                 *options.bytes / mebibyte, target.info.name, all / mebibyte));
-  } catch (const WorkerLost&) {
-    return;  // The soak meets the same failure, and reports it.
-  }
-}
-
 void compare_twins(std::vector<DeviceSoak>& devices) {
   for (DeviceSoak& device : devices) {
     const auto first =
@@ -204,7 +188,6 @@ void compare_twins(std::vector<DeviceSoak>& devices) {
 }  // namespace
 
 std::vector<DeviceSoak> soak(const std::vector<Target>& targets, const SoakOptions& options) {
-  for (const Target& target : targets) reject_excess_memory(target, options);
   std::vector<std::future<DeviceSoak>> running;
   running.reserve(targets.size());
   for (const Target& target : targets) {

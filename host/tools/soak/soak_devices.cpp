@@ -4,13 +4,31 @@
 
 #include <cstdio>
 
+#include "host/runner/run_task.hpp"
 #include "host/runner/selected_devices.hpp"
 #include "host/support/terminal.hpp"
+#include "reference/numbers/text.hpp"
 
 namespace clprec {
+namespace {
+
+void reject_excess_memory(const Target& target, const SoakOptions& options) {
+  if (!options.bytes || !target.info.unusable.empty()) return;
+  try {
+    const std::uint64_t all = run_internal_task(target, {"kernel void nothing() {}"}).memory_bytes;
+    if (*options.bytes <= static_cast<double>(all)) return;
+    throw InputError(fmt::format("--memory asks for {:.0f} MiB, but {} has only {} MiB",
+                                 *options.bytes / 0x1p20, target.info.name, all >> 20));
+  } catch (const WorkerLost&) {
+    return;  // The soak meets the same failure, and reports it.
+  }
+}
+
+}  // namespace
 
 Soak soak_devices(const DeviceSelection& selection, const SoakOptions& options) {
   SelectedDevices devices(selection);
+  for (const Target& target : devices.targets) reject_excess_memory(target, options);
   devices.drivers.keep_only({});  // soak() starts a worker for each device.
   std::fputs(fmt::format("Soaking {} device(s) for {}\n", devices.targets.size(),
                          duration_text(options.seconds))
