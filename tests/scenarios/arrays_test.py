@@ -223,5 +223,5 @@ def test_the_limits_on_size_hold_exactly(tmp_path):
         assert ("64 MiB" in run("--function exp --type float --width 1 --inputs a",
                                 b"1\n#".ljust(2**26 + extra), status, POCL)) == bool(extra)
         # The wrong name ends the command once the source is read and built.
-        assert ("4 MiB" in run("kernel a --global 1 --name none", COPY.encode().ljust(2**22 + extra),
-                               2, POCL)) == bool(extra)
+        source = COPY.encode().ljust(2**22 + extra)
+        assert ("4 MiB" in run("kernel a --global 1 --name none", source, 2, POCL)) == bool(extra)

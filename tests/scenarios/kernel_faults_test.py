@@ -1,4 +1,4 @@
-"""clprec kernel tells a fault of the compiler from one of the kernel, and both from legal results."""
+"""clprec kernel tells a compiler's fault from the kernel's, and both from legal results."""
 
 import shutil
 
@@ -48,8 +48,8 @@ def test_a_build_that_is_wrong_in_one_work_group_size_is_found(kernel):
 
 def test_a_lost_nan_is_a_wrong_build_on_a_device_that_may_flush(kernel, tmp_path):
     (tmp_path / "x").write_text("inf\n-3\n" * 128)
-    found = kernel("y[i] = x[i / 1] * 0.0f;", f"--arg in:{tmp_path}/x --arg out:float:256 --local 64",
-                   1, driver=POCL + FAULTY,
+    found = kernel("y[i] = x[i / 1] * 0.0f;",
+                   f"--arg in:{tmp_path}/x --arg out:float:256 --local 64", 1, driver=POCL + FAULTY,
                    faults={"FAULT_REPLACE": "x[i / 1] * 0.0f", "FAULT_BY": "0", **LAX})
     assert [(cause["kind"], cause["device"]) for cause in found["causes"]] == [
         ("miscompilation", "B")]
@@ -121,6 +121,6 @@ def test_a_flood_of_other_messages_hides_no_race(kernel):
 
 
 def test_a_race_in_another_work_group_size_is_found(kernel):
-    found = kernel("local float t[64]; t[get_local_id(0) % 64] = x[i]; barrier(CLK_LOCAL_MEM_FENCE);"
-                   "y[i] = t[get_local_id(0) % 64];", X_TO_Y, 1)
+    found = kernel("local float t[64]; t[get_local_id(0) % 64] = x[i];"
+                   "barrier(CLK_LOCAL_MEM_FENCE); y[i] = t[get_local_id(0) % 64];", X_TO_Y, 1)
     assert "In work-groups of 256, Oclgrind reports: Write-write" in found["causes"][0]["evidence"]

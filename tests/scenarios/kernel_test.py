@@ -243,8 +243,9 @@ def test_a_ulong_is_one_element(kernel):
     found = kernel("n[i] = (1UL << 63) + (i == 5 ? get_local_size(0) * 0x100000001 : 1);",
                    "--arg out:ulong:256", 1, "global ulong* n")
     [cause] = found["causes"]
-    assert (cause["element"]["index"], cause["element"]["changed"], cause["max_ulp"]) == (5, 1, None)
-    assert cause["element"]["values"][1] == str(2**63 + 64 * 0x100000001)
+    element = cause["element"]
+    assert (element["index"], element["changed"], cause["max_ulp"]) == (5, 1, None)
+    assert element["values"][1] == str(2**63 + 64 * 0x100000001)
     assert "1 of 256 integers change" in cause["evidence"]
 
 

@@ -7,8 +7,8 @@ from support import clprec, valid
 @pytest.fixture
 def logs(tmp_path):
     def run(a, b, more="--rtol 1e-3"):
-        for name, content in (("a", a), ("b", b)):
-            (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+        for name, text in (("a", a), ("b", b)):
+            (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
         done = clprec("compare a b --numbers --json -", more, status=(0, 1), cwd=tmp_path)
         found = valid(done, "compare")
         assert done.returncode == (1 if found["mismatches"] else 0)

@@ -105,9 +105,11 @@ TEST_CASE("a table with one damaged cell never passes for the whole one") {
     const std::string end = pick({"\n", "\r\n", "\r"});
     const std::size_t width = 1 + random() % 3;
     const bool has_decimal_commas = separator == ";" && width > 1 && random() % 2 == 0;
-    const std::string top = pick({"", "", "My run" + end + end}) +
-                            pick({"", std::string("x") + (width > 1 ? separator + "y" : "") +
-                                          (width > 2 ? separator + "z" : "") + end});
+    const std::vector<std::string> names{"x", "y", "z"};
+    const std::string header =
+        fmt::format("{}{}", fmt::join(std::span(names).first(width), separator), end);
+    std::string top = pick({"", "", fmt::format("My run{0}{0}", end)});
+    top += pick({"", header});
     std::vector<std::string> cells((2 + random() % 3) * width);
     for (std::string& cell : cells)
       cell = fmt::format("{}{}{}{}7", pick({"", "-"}), 1 + random() % 98,
@@ -125,7 +127,7 @@ TEST_CASE("a table with one damaged cell never passes for the whole one") {
     const std::size_t inside = 1 + random() % (cell.size() - 1);
     cell = pick({"", "\"\"", "NA", "?", "*****", "-", "error", "#N/A", "nan", "about " + cell,
                  "~" + cell, "x" + cell, "#" + cell, cell + "kg", cell + cell,
-                 cell + separator + "1", "\"" + cell, cell.substr(0, inside),
+                 fmt::format("{}{}1", cell, separator), "\"" + cell, cell.substr(0, inside),
                  std::string(cell).insert(
                      inside, pick({"O", "l", " ", "#", "\"", ";", ",", ".", "-", "9", end}))});
     const std::string damaged = write("damaged");

@@ -67,6 +67,13 @@ std::string packed_as(const Element& element, const Numbers& numbers) {
   return bytes;
 }
 
+void reject_overflow(const Format& format, std::span<const double> values) {
+  for (const double value : values) {
+    if (std::isfinite(value) && std::isinf(nearest_in(format, value)))
+      throw InputError(fmt::format("{} is too large for a {}", value, format.name));
+  }
+}
+
 std::string scalar_of(const Element& element, const std::string& text) {
   Bits bits = 0;
   if (element.format != nullptr) {
@@ -149,15 +156,7 @@ class Reader {
     argument_.content = packed_as(*argument_.element, array);
     argument_.shape = array.info.shape;
     argument_.is_complex = array.info.is_complex;
-    const Format* format = argument_.element->format;
-    const auto overflows = [format](double value) {
-      return std::isfinite(value) && std::isinf(nearest_in(*format, value));
-    };
-    const auto odd = format != nullptr
-                         ? std::find_if(array.values.begin(), array.values.end(), overflows)
-                         : array.values.end();
-    if (odd != array.values.end())
-      throw InputError(fmt::format("{} is too large for a {}", *odd, format->name));
+    if (const Format* format = argument_.element->format) reject_overflow(*format, array.values);
   }
 
   void read_sized(std::size_t fields, const char* form) {

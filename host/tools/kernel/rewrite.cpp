@@ -211,7 +211,8 @@ __attribute__((overloadable)) double{0} clprec_like(double{0} type, double{0} x)
     if (how == Replacement::argument && function.spelling.lanes != 0) {
       prelude += fmt::format(
           "#define clprec_for_{0}({1}) "
-          "({{ union {{ __typeof__(-(x)) all; __typeof__({0}({1})) part; }} clprec_lanes; "
+          "({{ typedef __typeof__(-(x)) clprec_all; typedef __typeof__({0}({1})) clprec_part; "
+          "union {{ clprec_all all; clprec_part part; }} clprec_lanes; "
           "clprec_lanes.all = (x); clprec_lanes.part; }})\n",
           name, list);
       continue;
