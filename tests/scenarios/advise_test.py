@@ -172,6 +172,12 @@ def test_a_rewriting_is_run_and_the_singularity_that_it_leaves_is_named():
     assert "cures all but the singularity" in cancellation["cure"]
 
 
+def test_a_singularity_is_found_though_no_error_grows_toward_it():
+    document, device = advise("log(x)/(x-1)", "--range x=0.5:2 --tolerance 1e-5 --samples 256")
+    assert (device["recommendation"], kinds(device)) == ("double", ["singularity"])
+    assert "is 0/0 at x = 1." in document["conclusion"]
+
+
 def test_a_pole_is_named_though_no_type_holds_its_place():
     _, device = advise("1/(x-0.1)", "--range x=0:1 --tolerance 1e-4", (0, 1))
     assert "divides by zero at x = 0.1," in device["types"]["float"]["causes"][0]["text"]

@@ -106,10 +106,14 @@ Advice describe_question(const FormulaQuestion& question) {
 
 DeviceAdvice try_formula(const FormulaQuestion& question, const Target& target) {
   DeviceAdvice device{target.info};
+  const std::vector<double> hard_inputs =
+      question.sampler
+          ? inputs_near_singularities(question.formula, question.samples, *question.sampler)
+          : std::vector<double>{};
   for (const Format* type : all_formats) {
     if (!target.info.unusable.empty() || !target.info.type(*type).supported) continue;
     try {
-      TypeAdvice advice = try_in_type(question, question.formula, target, *type);
+      TypeAdvice advice = try_in_type(question, question.formula, target, *type, hard_inputs);
       try_rewritings(question, target, *type, advice);
       device.types.push_back(std::move(advice));
     } catch (const WorkerLost& lost) {

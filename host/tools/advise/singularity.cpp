@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <numeric>
+
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
@@ -75,7 +77,44 @@ bool has_limit(const Formula& formula, std::span<const double> inputs, const For
   return true;
 }
 
+/// By bisection between two samples at which the node's signs differ. Empty if there are none.
+std::vector<double> root_of(Formula formula, std::size_t node, const Samples& samples) {
+  formula.result = node;
+  ExactFormula exact(formula);
+  std::array<std::vector<double>, 2> ends;
+  for (std::size_t i = 0;
+       i < std::min<std::size_t>(samples.size(), 512) && (ends[0].empty() || ends[1].empty());
+       ++i) {
+    const double value = exact.at(samples.row(i)).result.hi;
+    if (value != 0) ends.at(value > 0 ? 1 : 0).assign(samples.row(i).begin(), samples.row(i).end());
+  }
+  if (ends[0].empty() || ends[1].empty()) return {};
+  std::vector<double> middle(samples.variables);
+  for (int step = 0; step < 100; ++step) {
+    for (std::size_t v = 0; v < middle.size(); ++v)
+      middle[v] = std::midpoint(ends[0][v], ends[1][v]);
+    ends.at(exact.at(middle).result.hi > 0 ? 1 : 0) = middle;
+  }
+  return middle;
+}
+
 }  // namespace
+
+std::vector<double> inputs_near_singularities(const Formula& formula, const Samples& samples,
+                                              Sampler sampler) {
+  constexpr int most_divisions = 16;
+  constexpr int close_round = 11;  // Of Sampler::near: within a float's roundoff.
+  std::vector<double> inputs;
+  int divisions = 0;
+  for (const Node& node : formula.nodes) {
+    if (!is_division(node) || formula.nodes[node.operands[1]].kind == Node::Kind::literal ||
+        ++divisions > most_divisions)
+      continue;
+    const std::vector<double> root = root_of(formula, node.operands[1], samples);
+    if (!root.empty()) sampler.near(root, close_round, 16, inputs);
+  }
+  return inputs;
+}
 
 std::string inputs_text(const Formula& formula, std::span<const double> inputs,
                         const Format& type) {

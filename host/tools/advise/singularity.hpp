@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/tools/advise/causes.hpp"
+#include "host/tools/advise/samples.hpp"
 
 namespace clprec {
 
@@ -11,6 +12,11 @@ std::string inputs_text(const Formula& formula, std::span<const double> inputs, 
 /// Such as "'x / x' is 0/0". Empty if the formula is defined at these inputs, or an input is not
 /// finite.
 std::string undefined_part_text(const Formula& formula, std::span<const double> inputs);
+
+/// Inputs beside a root of each divisor that changes its sign among `samples`. Errors need not grow
+/// toward such a point, so the search for the worst would miss it.
+std::vector<double> inputs_near_singularities(const Formula& formula, const Samples& samples,
+                                              Sampler sampler);
 
 /// The cause, if rounding moves these inputs onto such a point. `computed` is as for find_causes.
 std::optional<Cause> singularity_at(const FormulaContext& setting, std::span<const double> inputs,

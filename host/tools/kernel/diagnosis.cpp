@@ -280,8 +280,9 @@ class Diagnostician {
         return add_unexplained(
             pair, found,
             evidence + " No switch makes them agree, nor does replacing the built-ins.",
-            option.empty() ? judgement.doubt
-                           : fmt::format("the option {} lets results differ", option));
+            !option.empty()           ? fmt::format("the option {} lets results differ", option)
+            : judgement.doubt.empty() ? "they agree only when all rounding is fixed at once"
+                                      : judgement.doubt);
       }
     }
     for (const DifferenceCause& cure : cures)
