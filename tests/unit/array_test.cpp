@@ -100,7 +100,7 @@ TEST_CASE("a table with one damaged cell never passes for the whole one") {
   };
   int refused = 0;
   int failed = 0;
-  for (int trial = 0; trial < 1500; ++trial) {
+  for (int trial = 0; trial < 1000; ++trial) {
     const std::string separator = pick({",", ";", "\t", " ", ", "});
     const std::string end = pick({"\n", "\r\n", "\r"});
     const std::size_t width = 1 + random() % 3;
@@ -124,23 +124,34 @@ TEST_CASE("a table with one damaged cell never passes for the whole one") {
     REQUIRE(load_array(whole).size() == cells.size());
     // Most slips of a reader are in the first row.
     std::string& cell = cells[random() % (random() % 2 == 0 ? width : cells.size())];
+    const std::string sound = cell;
     const std::size_t inside = 1 + random() % (cell.size() - 1);
-    cell = pick({"", "\"\"", "NA", "?", "*****", "-", "error", "#N/A", "nan", "about " + cell,
-                 "~" + cell, "x" + cell, "#" + cell, cell + "kg", cell + cell,
-                 fmt::format("{}{}1", cell, separator), "\"" + cell, cell.substr(0, inside),
-                 std::string(cell).insert(
-                     inside, pick({"O", "l", " ", "#", "\"", ";", ",", ".", "-", "9", end}))});
-    const std::string damaged = write("damaged");
-    INFO(read_file(damaged));
-    std::uint64_t mismatches = 0;
-    try {
-      mismatches = compare_files({damaged, whole}, std::nullopt, nullptr, {}).mismatches();
-    } catch (const InputError&) {
-      ++refused;
-      continue;
+    const std::string before = pick({"", "", "about ", "~", "x", "\"", "-9.5000"});
+    const std::string within =
+        before.empty() ? pick({"O", "l", " ", "#", "\"", ";", ",", ".", "-", "9", end}) : "";
+    const auto garble = [&](std::string number) {
+      cell = number.insert(inside, within).insert(0, before);
+    };
+    garble(sound);
+    const std::string garbled = write("garbled");
+    // A reader that dropped the garbled row would pass two files that differ only there.
+    garble(sound.substr(0, sound.size() - 1) + "3");
+    const std::string twin = write("twin");
+    cell = pick({"", "\"\"", "NA", "?", "*****", "-", "error", "#N/A", "nan", "#" + sound,
+                 sound + "kg", fmt::format("{}{}1", sound, separator), sound.substr(0, inside)});
+    for (const std::array<std::string, 2>& pair :
+         {std::array{garbled, whole}, {garbled, twin}, {write("replaced"), whole}}) {
+      INFO(read_file(pair[0]) << "against" << end << read_file(pair[1]));
+      std::uint64_t mismatches = 0;
+      try {
+        mismatches = compare_files(pair, std::nullopt, nullptr, {}).mismatches();
+      } catch (const InputError&) {
+        ++refused;
+        continue;
+      }
+      REQUIRE(mismatches != 0);
+      ++failed;
     }
-    REQUIRE(mismatches != 0);
-    ++failed;
   }
   CHECK(refused > 1000);
   CHECK(failed > 50);

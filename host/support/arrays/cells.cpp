@@ -28,11 +28,15 @@ std::string_view bare(std::string_view cell) {
   return cell;
 }
 
-/// A spreadsheet's error cell, and Microsoft's 1.#INF, look like a comment but stand for a value.
+/// A spreadsheet's error cell, Microsoft's 1.#INF and a # within a number look like a comment, but
+/// stand for a value.
 bool starts_comment(std::string_view line, std::size_t at) {
   constexpr std::array errors{"#N/A",   "#DIV/0!", "#VALUE!", "#NUM!",  "#REF!",
                               "#NAME?", "#NULL!",  "#NV",     "#WERT!", "#ZAHL!"};
-  return line[at] == '#' && (at == 0 || line[at - 1] != '.') &&
+  const bool is_in_number =
+      at > 0 && (line[at - 1] == '.' || line[at - 1] == '-' ||
+                 (is_digit(line[at - 1]) && line.find_first_of("0123456789.,", at + 1) == at + 1));
+  return line[at] == '#' && !is_in_number &&
          std::none_of(errors.begin(), errors.end(),
                       [&](const char* e) { return line.substr(at).starts_with(e); });
 }
