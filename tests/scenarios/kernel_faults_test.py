@@ -27,6 +27,7 @@ def wrong(factor):
     ("y[i] = exp(x[i]) + dot((float2)x[i], (float2)1) / 3;", "1 + IS_OPTIMISED * (i == 7)",
      FAULTY, "A"),
     (SQUARE, "1 + (i == 7)", POCL + FAULTY, "B"),
+    ("y[i] = (uchar)(x[i] * 100) + 900 / (i + 1);", "1 + (i == 7)", POCL + FAULTY, "B"),
     (SQUARE, "1 + (i == 7)", FAULTY, "A and Oclgrind"),
     ("y[i] = x[i];", "i == 7 ? 1.0001f : 1", POCL + FAULTY, "B"),
     ("y[i] = x[i] * 0;", "i == 7 ? -1 : 1", POCL + FAULTY, "B")])
@@ -66,8 +67,9 @@ def test_a_lost_nan_is_a_wrong_build_on_a_device_that_may_flush(kernel, tmp_path
 def test_no_compiler_is_blamed_while_something_legal_could_explain_the_difference(
         kernel, body, faults, doubt):
     found = kernel(body, ONE_SIZE, 1, driver=POCL + FAULTY, faults={**wrong("2"), **faults})
-    [cause] = found["causes"]
-    assert cause["kind"] == "unexplained" and doubt in cause["evidence"]
+    # A real optimiser may make use of undefined behaviour too, which adds causes.
+    assert kinds(found) == {"unexplained"}
+    assert all(doubt in cause["evidence"] for cause in found["causes"])
     assert found["tolerance"] is None
 
 

@@ -45,7 +45,10 @@ std::string BuildJudge::undefined_behaviour(const Sizes& local) const {
   const OclgrindRun first = oclgrind_.run(plain, Oclgrind::Check::none, true);
   if (!first.problem.empty() || !first.reports.empty())
     return "without its built-ins, the kernel does not run cleanly on Oclgrind";
-  if (!oclgrind_.run(plain, Oclgrind::Check::integers, true).problem.empty())
+  const OclgrindRun checked = oclgrind_.run(plain, Oclgrind::Check::integers, true);
+  if (!checked.problem.empty())
+    return "Oclgrind cannot check the kernel's casts and divisions: " + checked.problem;
+  if (!checked.reports.empty())
     return "on Oclgrind, a float does not fit the integer that it is cast to, or an integer is "
            "divided by zero";
   const OclgrindRun second = oclgrind_.run(optimised, Oclgrind::Check::none, true);

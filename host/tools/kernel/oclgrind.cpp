@@ -20,6 +20,17 @@ constexpr double longest_oclgrind_run = 20;
 constexpr std::size_t most_items = 1 << 14;
 constexpr std::size_t most_reports = 1000;
 
+/// With these options, Clang calls the handlers below where a cast or a division is undefined. Each
+/// handler makes an invalid write, which Oclgrind reports.
+constexpr const char* sanitizer_options =
+    "-fsanitize=float-cast-overflow,integer-divide-by-zero -fsanitize-minimal-runtime "
+    "-fsanitize-recover=float-cast-overflow,integer-divide-by-zero";
+constexpr const char* sanitizer_handlers = R"(
+
+void __ubsan_handle_float_cast_overflow_minimal(void) { *(volatile global char*)0 = 0; }
+void __ubsan_handle_divrem_overflow_minimal(void) { *(volatile global char*)0 = 0; }
+)";
+
 /// Oclgrind's driver library, found beside its program on the PATH. Empty if there is none.
 std::string find_library() {
   const char* path = std::getenv("PATH");
@@ -110,10 +121,7 @@ OclgrindRun Oclgrind::run(Variant variant, Check check, bool is_whole) const {
   const std::map<std::string, std::string> settings{
       {"OCLGRIND_DATA_RACES", check == Check::races ? "1" : "0"},
       {"OCLGRIND_UNINITIALIZED", check == Check::uninitialised ? "1" : "0"},
-      {"OCLGRIND_BUILD_OPTIONS", check == Check::integers
-                                     ? fmt::format("-fsanitize={0} -fsanitize-trap={0}",
-                                                   "float-cast-overflow,integer-divide-by-zero")
-                                     : ""},
+      {"OCLGRIND_BUILD_OPTIONS", check == Check::integers ? sanitizer_options : ""},
       {"OCLGRIND_LOG", fmt::format("/proc/{}/fd/{}", getpid(), log[1])},
       {"OCLGRIND_MAX_ERRORS", "2000000000"},
       {"OCLGRIND_QUICK", run.is_partial ? "1" : "0"}};
@@ -128,7 +136,9 @@ OclgrindRun Oclgrind::run(Variant variant, Check check, bool is_whole) const {
                     [](const KernelArgument& a) { return a.element == find_element("half"); });
     lacks_half = has_half && !drivers.targets()[0].info.type(binary16).supported;
     variant.guard.reset();
-    KernelRun result = kernel_.run(drivers.targets()[0], variant);
+    UserKernel checked = kernel_;
+    if (check == Check::integers) checked.source += sanitizer_handlers;
+    KernelRun result = checked.run(drivers.targets()[0], variant);
     if (!run.is_partial) run.result = std::move(result);
   } catch (const KernelFailure& failure) {
     std::string_view reason = failure.what();

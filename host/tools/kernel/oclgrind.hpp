@@ -35,8 +35,8 @@ struct OclgrindRun {
 
 class Oclgrind {
  public:
-  /// Under `integers`, the run stops where a float does not fit the integer that it is cast to, or
-  /// an integer is divided by zero.
+  /// Under `integers`, a report is made where a float does not fit the integer that it is cast to,
+  /// or an integer is divided by zero.
   enum class Check : std::uint8_t { none, races, uninitialised, integers };
 
   /// A run stops after `timeout` seconds, or 20 at most.
