@@ -17,8 +17,11 @@ read_sources(SOAK_SOURCE kernels soak.cl)
 read_sources(REPRODUCER_SOURCE kernels reproducer.c.in)
 read_sources(PRELUDE_SOURCE kernels screen/opencl.cl)
 read_sources(OPERATIONS_SOURCE kernels screen/operations.cl)
-read_sources(SCREEN_SOURCE kernels screen/bits.cl screen/draw.cl screen/settle.cl screen/real.cl
-  screen/algebraic.cl screen/exponential.cl screen/trigonometric.cl screen/special.cl screen/judge.cl)
+read_sources(SCREEN_SOURCE kernels screen/bits.cl screen/columns.cl screen/draw.cl screen/settle.cl
+  screen/real.cl screen/algebraic.cl screen/exponential.cl screen/trigonometric.cl screen/special.cl)
+read_sources(FULL_VERDICT_SOURCE kernels screen/full_rules.cl screen/expectations.cl
+  screen/geometric.cl screen/full_verdict.cl)
+read_sources(JUDGE_SOURCE kernels screen/make_inputs.cl screen/judge.cl)
 configure_file(${PROJECT_SOURCE_DIR}/kernels/sources.hpp.in ${GENERATED_DIR}/kernels/sources.hpp @ONLY)
 
 read_sources(STYLE_SOURCE pages style.css)

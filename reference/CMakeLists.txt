@@ -36,18 +36,22 @@ add_custom_command(OUTPUT ${constants}.cl ${constants}.inc
   COMMAND make_constants ${constants}.cl ${constants}.inc DEPENDS make_constants)
 add_custom_target(screen_constants DEPENDS ${constants}.cl ${constants}.inc)
 
-# Lists the ESTIMATE(name) definitions of kernels/screen for screen/estimator_ids.hpp.
+# Lists the ESTIMATE(name) and EXPECT(name) definitions of kernels/screen, for
+# screen/estimator_ids.hpp and the tests.
 file(GLOB screen_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/screen/*.cl)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${screen_sources})
-set(estimates "")
-foreach(source ${screen_sources})
-  file(READ ${source} text)
-  string(REGEX MATCHALL "\nESTIMATE\\([a-z0-9_]+\\)" definitions "${text}")
-  string(APPEND estimates ${definitions})
+set(lists "")
+foreach(macro ESTIMATE EXPECT)
+  set(names "")
+  foreach(source ${screen_sources})
+    file(READ ${source} text)
+    string(REGEX MATCHALL "\n${macro}\\([a-z0-9_]+\\)" definitions "${text}")
+    string(APPEND names ${definitions})
+  endforeach()
+  string(REPLACE "\n${macro}" " X" names "${names}")
+  string(APPEND lists "#define CLPREC_${macro}S(X)${names}\n")
 endforeach()
-string(REPLACE "\nESTIMATE" " X" estimates "${estimates}")
-file(CONFIGURE OUTPUT ${GENERATED_DIR}/kernels/screen/estimates.inc
-  CONTENT "#define CLPREC_ESTIMATES(X)${estimates}\n")
+file(CONFIGURE OUTPUT ${GENERATED_DIR}/kernels/screen/estimates.inc CONTENT "${lists}")
 
 # Compiles `sources` for one instruction set, with the options that follow.
 function(add_for_isa isa sources)

@@ -9,6 +9,7 @@
 #include "host/worker/screen/screen_source.hpp"
 #include "host/worker/search.hpp"
 #include "host/worker/single_launch.hpp"
+#include "reference/screen/full_rules.hpp"
 
 namespace clprec {
 namespace {
@@ -82,9 +83,8 @@ DeviceScreen prepare_screen(Session& session, const Compiled& code, const Job& j
   if (settings.screen != ScreenChoice::device && !is_long) return {};
   if (!session.info().type(binary64).supported) return {.why_unused = "the device has no double"};
   if (job.is_retry) return {.why_unused = "the case had trouble the first time"};
-  if (const std::string_view why_unused = PortableScreen::why_inapplicable(rules);
-      !why_unused.empty())
-    return {.why_unused = std::string(why_unused)};
+  if (expectation_of(rules).name.empty())
+    return {.why_unused = "kernels/screen has no estimate of this function"};
   try {
     std::call_once(session.operations_checked,
                    [&] { session.operations_fault = check_operations(session); });

@@ -114,25 +114,25 @@ class Search {
     }
     JudgedLaunch judged = on_device_->run(inputs, wanted);
     if (judged.overflowed) judged = on_device_->run(inputs, {});
-    for (const auto& [index, audit] : judged.audits)
-      check_audit(rules_, on_device_->portable_screen(), call_at(index), audit);
+    for (const auto& [index, audit] : judged.audits) check_audit(rules_, call_at(index), audit);
     std::vector<SearchHit> hits;
     for (std::size_t i = 0; i < judged.bests.size(); ++i) {
       const records::Best& best = judged.bests[i];
-      hits.push_back({i % results_.size(),
-                      {first_ + best.offset,
-                       {best.got[0], best.got[1]},
-                       Finding::none,
-                       static_cast<std::uint32_t>(inputs.size)},
-                      best.rank});
+      hits.push_back(
+          {i % results_.size(),
+           {first_ + best.offset, best.got, Finding::none, static_cast<std::uint32_t>(inputs.size)},
+           best.rank});
     }
     // What the device left open is mostly errors on the edge of a bin, which the search can spare.
-    std::sort(judged.pending.begin(), judged.pending.end(), [](const Pending& a, const Pending& b) {
-      return std::tie(a.sample.index, a.slots) < std::tie(b.sample.index, b.slots);
-    });
-    const std::size_t stride = judged.pending.size() / (judged.has_witnesses ? 1024 : 4) + 1;
-    for (std::size_t i = 0; i < judged.pending.size(); i += stride) {
-      auto [sample, slots] = judged.pending[i];
+    // A hash of the index picks the same few whatever their order.
+    std::vector<Pending>& open = judged.pending;
+    const std::size_t picked = std::min<std::size_t>(open.size(), judged.has_witnesses ? 1024 : 4);
+    std::partial_sort(open.begin(), open.begin() + picked, open.end(),
+                      [](const Pending& a, const Pending& b) {
+                        return std::pair(portable::mixed(a.sample.index), a.slots) <
+                               std::pair(portable::mixed(b.sample.index), b.slots);
+                      });
+    for (auto [sample, slots] : std::span(open).first(picked)) {
       const Verdict verdict = verdict_on(call_at(sample.index), sample);
       sample.finding = verdict.finding;
       for (std::size_t slot = 0; slot < results_.size(); ++slot) {

@@ -67,10 +67,12 @@ FUNCTION double decoded(Layout layout, ulong bits) {
   const uint rest = (uint)bits & ((uint)sign_bit_of(layout) - 1);
   const uint sign = ((uint)bits ^ rest) << (32 - 8 * layout.bytes);
   const uint high = sign | (rest >= (uint)infinity_of(layout) ? 0x7ff00000U : 0);
-  // A subnormal of the format lands on one of double, which the product makes normal. A NaN keeps
-  // its quiet bit only without it.
-  const double aligned = as_double((ulong)rest << (53 - layout.precision) | (ulong)high << 32);
-  return rest >= (uint)infinity_of(layout) ? aligned : aligned * two_to(1023 - layout.emax);
+  const ulong aligned = (ulong)rest << (53 - layout.precision) | (ulong)high << 32;
+  // A subnormal of the format lands on one of double, which the product makes normal. A NaN stays
+  // out of the product by integer operations: a compiler may turn a choice between x and x * k into
+  // a product, which would quiet a signalling NaN.
+  const ulong special = rest >= (uint)infinity_of(layout) ? aligned : 0;
+  return as_double(special | as_ulong(as_double(aligned ^ special) * two_to(1023 - layout.emax)));
 }
 
 // What a screen knows of an exact value: it is (hi + lo) * 2^exponent, within a relative margin.

@@ -96,8 +96,24 @@ FUNCTION ulong draw_integer(ulong* state, Layout layout) {
   return (uint)draw_between(state, -reach, reach);
 }
 
-// Arguments are drawn in order.
-FUNCTION ulong draw_real(Shape* shape, Layout layout, int argument, int exponent) {
+// An integer of any bit length. One in four ends in zeros, so that it may be exact or a tie.
+FUNCTION ulong draw_bits(ulong seed, int bytes, bool may_be_negative) {
+  ulong state = seeded(seed, 0);
+  const int length = draw_between(&state, 1, 8 * bytes);
+  ulong bits = draw_word(&state) >> (64 - length);
+  if (draw_between(&state, 0, 3) == 0) bits &= ~0UL << draw_between(&state, 0, length - 1);
+  return (may_be_negative && (draw_word(&state) & 1) != 0 ? 0 - bits : bits) & all_bits_of(bytes);
+}
+
+// The arguments of a call are drawn in order. `lanes` is that of a geometric function's vectors,
+// whose lanes lie near each other, or less so.
+FUNCTION ulong draw_argument(Shape* shape, Layout layout, int argument, int kind, int lanes) {
+  if (kind == KIND_INTEGER) return draw_integer(&shape->state, layout);
+  if (kind >= KIND_INT8) return draw_bits(shape->state, bytes_of(kind, layout), is_signed(kind));
+  const int spread = shape->signs >> 63 != 0 ? 2 : layout.precision;
+  const int exponent = lanes <= 1 ? shape->exponents[argument % 3]
+                                  : shape->exponents[argument < lanes ? 0 : 1] -
+                                        draw_between(&shape->state, 0, spread);
   return (shape->signs >> argument & 1) * sign_bit_of(layout) |
          draw_magnitude(&shape->state, layout, exponent);
 }

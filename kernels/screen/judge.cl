@@ -1,61 +1,14 @@
-// The screen on a device: makes a launch's inputs, and judges its outputs at every width. The
-// host defines RULES, SIGNATURE, ESTIMATE0, ESTIMATE1 and SLOTS, the number of widths. The records
-// are those of host/worker/screen/records.hpp.
+// Judges a launch's outputs on a device, at every width. Besides the macros of make_inputs.cl, the
+// host defines SLOTS, which is the number of widths, ESTIMATE0 and ESTIMATE1, and either RULES for
+// settle.cl or FULL_RULES for full_verdict.cl. The records are those of
+// host/worker/screen/records.hpp.
 
 #define BLOCK 1536
-
-FUNCTION ulong read_bits(global const void* column, int kind, Layout layout, uint i) {
-  if (kind == KIND_ABSENT) return 0;
-  if (kind == KIND_INTEGER || layout.bytes == 4) return ((global const uint*)column)[i];
-  return layout.bytes == 2 ? ((global const ushort*)column)[i] : ((global const ulong*)column)[i];
-}
-
-FUNCTION void write_bits(global void* column, int kind, Layout layout, uint i, ulong bits) {
-  if (kind == KIND_ABSENT) return;
-  if (kind == KIND_INTEGER || layout.bytes == 4) {
-    ((global uint*)column)[i] = (uint)bits;
-  } else if (layout.bytes == 2) {
-    ((global ushort*)column)[i] = (ushort)bits;
-  } else {
-    ((global ulong*)column)[i] = bits;
-  }
-}
-
-// Each box has three corners and three masks, and takes `per_box` inputs.
-kernel void make_inputs(int source, ulong first, ulong seed, uint per_box,
-                        global const ulong* boxes, global void* in0, global void* in1,
-                        global void* in2) {
-  const Ruleset rules = RULES;
-  const Signature signature = SIGNATURE;
-  // Four inputs a work-item keep a GPU's memory busy.
-#pragma unroll 1
-  for (uint turn = 0; turn < 4; ++turn) {
-    const uint i = (4 * get_group_id(0) + turn) * get_local_size(0) + get_local_id(0);
-    ulong bits[3] = {first + i, (first + i) >> 16, 0};
-    if (source == SOURCE_RANDOM) {
-      Shape shape = draw_shape(seed, first + i, rules.layout);
-#pragma unroll
-      for (int a = 0; a < 3; ++a) {
-        if (signature.arguments[a] == KIND_ABSENT) break;
-        bits[a] = signature.arguments[a] == KIND_INTEGER
-                      ? draw_integer(&shape.state, rules.layout)
-                      : draw_real(&shape, rules.layout, a, shape.exponents[a]);
-      }
-    } else if (source == SOURCE_BOXES) {
-      global const ulong* box = boxes + i / per_box * 6;
-#pragma unroll
-      for (int a = 0; a < 3; ++a) bits[a] = draw_in_box(box[a], box[3 + a], seed, first + i, a);
-    }
-    write_bits(in0, signature.arguments[0], rules.layout, i, bits[0]);
-    write_bits(in1, signature.arguments[1], rules.layout, i, bits[1]);
-    write_bits(in2, signature.arguments[2], rules.layout, i, bits[2]);
-  }
-}
 
 typedef struct {
   uint offset;
   uint slots;
-  ulong got[2];
+  ulong got[MOST_OUTPUTS];
 } Candidate;
 
 typedef struct {
@@ -63,15 +16,15 @@ typedef struct {
   int finding;
   double error;
   double plain_up_to;
-  ulong arguments[3];
-  ulong got[2];
-  Estimate estimates[2];
+  ulong arguments[MOST_ARGUMENTS];
+  ulong got[MOST_OUTPUTS];
+  Estimate estimates[MOST_OUTPUTS];
 } Audit;
 
 typedef struct {
   ulong digest;
   double rank;
-  ulong got[2];
+  ulong got[MOST_OUTPUTS];
   ulong offset;
 } Best;
 
@@ -88,7 +41,7 @@ typedef struct {
   ulong digest;
   double rank;
   uint offset;
-  ulong got[2];
+  ulong got[OUTPUTS];
   int verdict;
   uint repeats;
 } Running;
@@ -102,34 +55,39 @@ FUNCTION void flush_counts(Running* running, local uint* tally) {
 }
 
 FUNCTION void count_outcome(Running* running, local uint* tally, Outcome result, uint offset,
-                            ulong got0, ulong got1) {
-  const bool measured = result.error != INFINITE;
-  const int verdict = result.finding << 8 | (measured ? error_bin(result.error) : 0xff);
+                            const ulong* got) {
+  const bool is_measured = result.error != INFINITE;
+  const int verdict = result.finding << 8 | (is_measured ? error_bin(result.error) : 0xff);
   if (verdict != 0) {
     if (verdict != running->verdict) flush_counts(running, tally);
     running->verdict = verdict;
     ++running->repeats;
   }
-  if (measured && result.error > running->rank && error_rank(result.error) > running->rank) {
+  if (is_measured && result.error > running->rank && error_rank(result.error) > running->rank) {
     running->rank = error_rank(result.error);
     running->offset = offset;
-    running->got[0] = got0;
-    running->got[1] = got1;
+    FOR_EACH(o, OUTPUTS) running->got[o] = got[o];
   }
 }
 
-FUNCTION ulong digest_term(int kind, Layout layout, ulong bits, uint in_block) {
-  if (kind == KIND_ABSENT) return 0;
+FUNCTION ulong digest_term(int o, ulong bits, uint in_block) {
+  const Signature signature = SIGNATURE;
+  const Layout layout = RESULT;
   const ulong magnitudes = sign_bit_of(layout) - 1;
-  if (kind == KIND_REAL && (bits & magnitudes) > infinity_of(layout)) bits = magnitudes;
+  if (signature.outputs[o] == KIND_REAL && (bits & magnitudes) > infinity_of(layout))
+    bits = magnitudes;
   return (bits & 0xffffffffUL) * half_key(2 * in_block) + (bits >> 32) * half_key(2 * in_block + 1);
 }
 
-FUNCTION ulong poison_of(int kind) {
-  return kind == KIND_INTEGER ? POISON_OF_INTEGERS : POISON_OF_REALS;
+FUNCTION ulong poison_of(int o) {
+  const ulong poisons[OUTPUTS] = POISONS;
+  return poisons[o];
 }
-FUNCTION bool is_poison(int kind, ulong bits) {
-  return kind != KIND_ABSENT && bits == poison_of(kind);
+
+FUNCTION bool has_poison(const ulong* got) {
+  bool found = false;
+  FOR_EACH(o, OUTPUTS) found = found || got[o] == poison_of(o);
+  return found;
 }
 
 // Of equal errors, the first is the worst.
@@ -137,166 +95,211 @@ FUNCTION bool is_worse(double rank, uint offset, double other_rank, uint other_o
   return rank > other_rank || (rank == other_rank && offset < other_offset);
 }
 
-// In an enumeration, the arguments side by side are the bits of a number.
-FUNCTION ulong counted(int kind, Layout layout, uint number, int argument) {
-  return kind == KIND_ABSENT ? 0
-         : layout.bytes == 2 ? (ushort)(number >> (16 * argument & 31))
-                             : number;
-}
+#define COLUMNS(slot)                                                              \
+  global void *out##slot##0, global void *out##slot##1, global void *out##slot##2, \
+      global void *out##slot##3
+#define ROW_OF(slot) \
+  { out##slot##0, out##slot##1, out##slot##2, out##slot##3 }
+// A variable index would put the array of columns in memory.
+#define COLUMN(slot, o)    \
+  (slot == 0   ? out[0][o] \
+   : slot == 1 ? out[1][o] \
+   : slot == 2 ? out[2][o] \
+   : slot == 3 ? out[3][o] \
+   : slot == 4 ? out[4][o] \
+               : out[5][o])
 
-#define COLUMNS(slot) global void *first##slot, global void *second##slot
-#define OF_SLOT(name, slot) \
-  (slot == 0   ? name##0    \
-   : slot == 1 ? name##1    \
-   : slot == 2 ? name##2    \
-   : slot == 3 ? name##3    \
-   : slot == 4 ? name##4    \
-               : name##5)
+FUNCTION uint wanted_at(uint8 by_slot, int slot) {
+  return slot == 0   ? by_slot.s0
+         : slot == 1 ? by_slot.s1
+         : slot == 2 ? by_slot.s2
+         : slot == 3 ? by_slot.s3
+         : slot == 4 ? by_slot.s4
+                     : by_slot.s5;
+}
 
 // What a work-item reads of one input. It does so an input ahead, to keep a GPU's memory busy.
 typedef struct {
-  ulong arguments[3];
-  ulong got[SLOTS][2];
+  ulong arguments[ARGUMENTS];
+  ulong got[SLOTS][OUTPUTS];
 } Loaded;
 
-#define LOAD(loaded, i)                                                                          \
-  for (int a = 0; a < 3; ++a) {                                                                  \
-    loaded.arguments[a] = counts ? counted(signature.arguments[a], layout, counts_from + (i), a) \
-                                 : read_bits(a == 0   ? in0                                      \
-                                             : a == 1 ? in1                                      \
-                                                      : in2,                                     \
-                                             signature.arguments[a], layout, i);                 \
-  }                                                                                              \
-  _Pragma("unroll") for (int slot = 0; slot < SLOTS; ++slot) {                                   \
-    loaded.got[slot][0] = read_bits(OF_SLOT(first, slot), signature.outputs[0], layout, i);      \
-    loaded.got[slot][1] = read_bits(OF_SLOT(second, slot), signature.outputs[1], layout, i);     \
+#define LOAD(loaded, i)                                                                     \
+  FOR_EACH(a, ARGUMENTS) {                                                                  \
+    loaded.arguments[a] =                                                                   \
+        counts ? counted(counts_from + (i), a) : read_bits(in[a], argument_bytes(a), i);    \
+  }                                                                                         \
+  FOR_EACH(slot, SLOTS) {                                                                   \
+    FOR_EACH(o, OUTPUTS) loaded.got[slot][o] = read_bits(out[slot][o], output_bytes(o), i); \
   }
+
+// Either verdict works in three steps: what all widths share of an input, a shortcut for results
+// that are plainly right, and the outcome of any other result.
+#ifdef FULL_RULES
+
+typedef struct {
+  Estimate estimates[MOST_OUTPUTS];
+} Shared;
+
+FUNCTION void begin_input(Shared* shared, const ulong* arguments) {}
+
+FUNCTION bool is_plain(const Shared* shared, const ulong* got, double to_beat) { return false; }
+
+FUNCTION Outcome outcome_of(Shared* shared, const ulong* arguments, const ulong* got) {
+  const FullRules rules = FULL_RULES;
+  const Settled settled = settle_fully(rules, arguments, got);
+  FOR_EACH(o, OUTPUTS) shared->estimates[o] = settled.outputs[o];
+  return settled.outcome;
+}
+
+#else
+
+typedef struct {
+  Estimate estimates[2];
+  double values[3];
+} Shared;
+
+FUNCTION void begin_input(Shared* shared, const ulong* arguments) {
+  const Signature signature = SIGNATURE;
+  const Layout layout = RESULT;
+  double* v = shared->values;
+  FOR_EACH(a, 3) v[a] = decoded_as(signature.arguments[a], layout, arguments[a % ARGUMENTS]);
+  shared->estimates[0] = ESTIMATE0(v[0], v[1], v[2], layout);
+  shared->estimates[1] = ESTIMATE1(v[0], v[1], v[2], layout);
+}
+
+FUNCTION bool is_plain(const Shared* shared, const ulong* got, double to_beat) {
+  const Ruleset rules = RULES;
+  const Signature signature = SIGNATURE;
+  bool plain = true;
+  FOR_EACH(o, OUTPUTS) {
+    plain = plain &&
+            is_plainly_right(rules, signature.outputs[o], got[o], shared->estimates[o], to_beat);
+  }
+  return plain;
+}
+
+FUNCTION Outcome outcome_of(Shared* shared, const ulong* arguments, const ulong* got) {
+  const Ruleset rules = RULES;
+  const Signature signature = SIGNATURE;
+  int flags = 0;
+  FOR_EACH(a, ARGUMENTS) flags |= argument_flags(rules, signature.arguments[a], shared->values[a]);
+  return settle(rules, signature, flags, got[0], got[OUTPUTS - 1], shared->estimates[0],
+                shared->estimates[1]);
+}
+
+#endif
 
 // Each work-group takes `per_group` inputs, in whole blocks. The first `audited` inputs are
 // audited, and one in `audit_mask` + 1 blocks of the rest. Bit f of a slot's `wanted` asks for the
-// results with finding f, as witnesses. An earlier input has an error of rank `known`.
+// results with finding f, as witnesses. An earlier input has an error of rank `known`. In a
+// search, which can spare them, each work-item hands back only its first unsettled result.
 //
 // On its way it readies the next launch: it poisons the outputs again, and if the inputs count up
 // from `counts_from`, it writes those that follow.
 kernel void judge(ulong first_index, uint count, uint per_group, uint audited, uint audit_mask,
-                  uint counts, uint counts_from, double known, uint8 wanted_by_slot,
+                  uint counts, uint counts_from, uint searches, double known, uint8 wanted_by_slot,
                   global uint* counters, global Best* bests, global Candidate* candidates,
-                  global Audit* audits, global void* in0, global void* in1, global void* in2,
-                  COLUMNS(0), COLUMNS(1), COLUMNS(2), COLUMNS(3), COLUMNS(4), COLUMNS(5)) {
-  const Ruleset rules = RULES;
-  const Signature signature = SIGNATURE;
-  const Layout layout = rules.layout;
-  const int kind0 = signature.outputs[0];
-  const int kind1 = signature.outputs[1];
+                  global Audit* audits, INPUT_COLUMNS, COLUMNS(0), COLUMNS(1), COLUMNS(2),
+                  COLUMNS(3), COLUMNS(4), COLUMNS(5)) {
+  global void* const in[MOST_ARGUMENTS] = {in0, in1, in2, in3, in4, in5, in6, in7};
+  global void* const out[6][MOST_OUTPUTS] = {ROW_OF(0), ROW_OF(1), ROW_OF(2),
+                                             ROW_OF(3), ROW_OF(4), ROW_OF(5)};
   const uint item = get_local_id(0);
   const uint items = get_local_size(0);
   local uint tallies[(SLOTS + 1) * TALLY];
   for (uint i = item; i < (SLOTS + 1) * TALLY; i += items) tallies[i] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  const Running fresh = {0, -1, 0, {0, 0}, 0, 0};
+  const Running fresh = {0, -1, 0, {0}, 0, 0};
   Running alike = fresh;
   Running apart[SLOTS];
   for (int slot = 0; slot < SLOTS; ++slot) apart[slot] = fresh;
   const uint begin = get_group_id(0) * per_group;
   const uint end = begin + per_group < count ? begin + per_group : count;
+  bool spares_unsettled = false;
   Loaded next;
   LOAD(next, begin + item)
   for (uint block = begin; block < end; block += BLOCK) {
-    const ulong key0 = block_key(first_index + block);
-    const ulong key1 = block_key(first_index + block + 1);
+    const ulong key = block_key(first_index + block);
     const uint sampled =
-        ((uint)(key0 >> 40) & audit_mask) == 0 ? block + (uint)(key0 >> 8) % BLOCK : count;
-    ulong sum0 = 0;
-    ulong sum1 = 0;
-#pragma unroll 1
-    for (uint i = block + item; i < block + BLOCK && i < end; i += items) {
+        ((uint)(key >> 40) & audit_mask) == 0 ? block + (uint)(key >> 8) % BLOCK : count;
+    ulong sums[OUTPUTS] = {0};
+    NOT_UNROLLED for (uint i = block + item; i < block + BLOCK && i < end; i += items) {
       const Loaded now = next;
       if (i + items < end) {
         LOAD(next, i + items)
       }
       // Widths that returned the same bits need one judgement.
       ulong differences = 0;
-#pragma unroll
-      for (int slot = 0; slot < SLOTS; ++slot) {
-        differences |= (now.got[slot][0] ^ now.got[0][0]) | (now.got[slot][1] ^ now.got[0][1]);
+      FOR_EACH(slot, SLOTS) {
+        FOR_EACH(o, OUTPUTS) differences |= now.got[slot][o] ^ now.got[0][o];
       }
-      const double x = decoded_as(signature.arguments[0], layout, now.arguments[0]);
-      const double y = decoded_as(signature.arguments[1], layout, now.arguments[1]);
-      const double z = decoded_as(signature.arguments[2], layout, now.arguments[2]);
-      const Estimate r0 = ESTIMATE0(x, y, z, layout);
-      const Estimate r1 = ESTIMATE1(x, y, z, layout);
-      ulong got0 = now.got[0][0];
-      ulong got1 = now.got[0][1];
-      if (differences == 0) {
-        sum0 += digest_term(kind0, layout, got0, i - block);
-        sum1 += digest_term(kind1, layout, got1, i - block);
+      Shared shared;
+      begin_input(&shared, now.arguments);
+      ulong got[OUTPUTS];
+      FOR_EACH(o, OUTPUTS) {
+        got[o] = now.got[0][o];
+        if (differences == 0) sums[o] += digest_term(o, got[o], i - block);
       }
       const double to_beat = known > alike.rank ? known : alike.rank;
-      const bool plain = differences == 0 && !is_poison(kind0, got0) && !is_poison(kind1, got1) &&
-                         is_plainly_right(rules, kind0, got0, r0, to_beat) &&
-                         is_plainly_right(rules, kind1, got1, r1, to_beat);
+      const bool plain = differences == 0 && !has_poison(got) && is_plain(&shared, got, to_beat);
       const bool is_audited = i < audited || i == sampled;
+      const int judgements = plain && !is_audited ? 0 : differences == 0 ? 1 : SLOTS;
 
-#pragma unroll 1
-      for (int slot = 0; slot < (plain && !is_audited ? 0 : differences == 0 ? 1 : SLOTS); ++slot) {
+      NOT_UNROLLED for (int slot = 0; slot < judgements; ++slot) {
         // Read again, since an index into `now` would put it in memory.
         if (slot != 0) {
-          got0 = read_bits(OF_SLOT(first, slot), kind0, layout, i);
-          got1 = read_bits(OF_SLOT(second, slot), kind1, layout, i);
+          FOR_EACH(o, OUTPUTS) got[o] = read_bits(COLUMN(slot, o), output_bytes(o), i);
         }
-        const int arguments = argument_flags(rules, signature.arguments[0], x) |
-                              argument_flags(rules, signature.arguments[1], y) |
-                              argument_flags(rules, signature.arguments[2], z);
-        const Outcome result = settle(rules, signature, arguments, got0, got1, r0, r1);
+        const Outcome result = outcome_of(&shared, now.arguments, got);
         if (slot == 0 && is_audited) {
-          const Audit audit = {i,
-                               result.finding,
-                               result.error,
-                               plain ? to_beat : -1,
-                               {now.arguments[0], now.arguments[1], now.arguments[2]},
-                               {got0, got1},
-                               {r0, r1}};
+          Audit audit = {i, result.finding, result.error, plain ? to_beat : -1};
+          FOR_EACH(a, ARGUMENTS) audit.arguments[a] = now.arguments[a];
+          FOR_EACH(o, OUTPUTS) {
+            audit.got[o] = got[o];
+            audit.estimates[o] = shared.estimates[o];
+          }
           audits[atomic_inc(counters + AUDITS) % MOST_AUDITS] = audit;
         }
-        const uint wanted = differences == 0 ? wanted_by_slot.s6 : OF_SLOT(wanted_by_slot.s, slot);
+        const uint wanted = differences == 0 ? wanted_by_slot.s6 : wanted_at(wanted_by_slot, slot);
         const bool witness = result.finding > 0 && (wanted >> result.finding & 1) != 0;
-        const bool for_host = witness || result.finding == UNSETTLED || is_poison(kind0, got0) ||
-                              is_poison(kind1, got1);
-        if (for_host && *(volatile global uint*)counters <= MOST_CANDIDATES) {
-          const Candidate candidate = {
-              i, differences == 0 ? (1U << SLOTS) - 1 : 1U << slot, {got0, got1}};
+        const bool for_host = witness || result.finding == UNSETTLED || has_poison(got);
+        const bool is_spared = spares_unsettled && !witness && !has_poison(got);
+        if (for_host && !is_spared && *(volatile global uint*)counters <= MOST_CANDIDATES) {
+          Candidate candidate = {i, differences == 0 ? (1U << SLOTS) - 1 : 1U << slot};
+          FOR_EACH(o, OUTPUTS) candidate.got[o] = got[o];
           const uint place = atomic_inc(counters + CANDIDATES);
           if (place < MOST_CANDIDATES) candidates[place] = candidate;
           if (witness) counters[WITNESSES] = 1;
+          spares_unsettled = searches;
         }
         if (differences != 0) {
-          apart[slot].digest += digest_term(kind0, layout, got0, i - block) * key0 +
-                                digest_term(kind1, layout, got1, i - block) * key1;
-          if (!for_host) count_outcome(apart + slot, tallies + slot * TALLY, result, i, got0, got1);
+          FOR_EACH(o, OUTPUTS) {
+            apart[slot].digest +=
+                digest_term(o, got[o], i - block) * block_key(first_index + block + o);
+          }
+          if (!for_host) count_outcome(apart + slot, tallies + slot * TALLY, result, i, got);
         } else if (!for_host) {
-          count_outcome(&alike, tallies + SLOTS * TALLY, result, i, got0, got1);
+          count_outcome(&alike, tallies + SLOTS * TALLY, result, i, got);
         }
       }
-#pragma unroll
-      for (int slot = 0; slot < SLOTS; ++slot) {
-        write_bits(OF_SLOT(first, slot), kind0, layout, i, poison_of(kind0));
-        write_bits(OF_SLOT(second, slot), kind1, layout, i, poison_of(kind1));
+      FOR_EACH(slot, SLOTS) {
+        FOR_EACH(o, OUTPUTS) write_bits(out[slot][o], output_bytes(o), i, poison_of(o));
       }
       if (counts) {
-        write_bits(in0, signature.arguments[0], layout, i, counts_from + count + i);
-        write_bits(in1, signature.arguments[1], layout, i, (counts_from + count + i) >> 16);
+        FOR_EACH(a, ARGUMENTS)
+        write_bits(in[a], argument_bytes(a), i, counted(counts_from + count + i, a));
       }
     }
-    alike.digest += sum0 * key0 + sum1 * key1;
+    FOR_EACH(o, OUTPUTS) alike.digest += sums[o] * block_key(first_index + block + o);
   }
 
   flush_counts(&alike, tallies + SLOTS * TALLY);
   local ulong digests[MOST_ITEMS];
   local double ranks[MOST_ITEMS];
   local uint offsets[MOST_ITEMS];
-#pragma unroll 1
-  for (int slot = 0; slot < SLOTS; ++slot) {
+  NOT_UNROLLED for (int slot = 0; slot < SLOTS; ++slot) {
     Running total = apart[slot];
     flush_counts(&total, tallies + slot * TALLY);
     digests[item] = total.digest + alike.digest;
@@ -315,7 +318,8 @@ kernel void judge(ulong first_index, uint count, uint per_group, uint audited, u
     barrier(CLK_LOCAL_MEM_FENCE);
     // The work-item that had that input.
     if (item == offsets[0] % items) {
-      const Best best = {digests[0], ranks[0], {total.got[0], total.got[1]}, offsets[0]};
+      Best best = {digests[0], ranks[0], {0}, offsets[0]};
+      FOR_EACH(o, OUTPUTS) best.got[o] = total.got[o];
       bests[get_group_id(0) * SLOTS + slot] = best;
     }
     barrier(CLK_LOCAL_MEM_FENCE);

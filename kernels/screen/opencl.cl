@@ -10,3 +10,5 @@
 #define TABLE constant
 #define ROW constant
 #define MAYBE_UNUSED
+#define UNROLLED _Pragma("unroll")
+#define NOT_UNROLLED _Pragma("unroll 1")

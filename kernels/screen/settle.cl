@@ -26,8 +26,6 @@ enum {
   FINDING_COUNT
 };
 
-enum { KIND_ABSENT, KIND_REAL, KIND_CODE, KIND_INTEGER };
-
 // For rounding to nearest, and a bound that is the same at all arguments.
 typedef struct {
   Layout layout;
@@ -183,18 +181,6 @@ FUNCTION Outcome settle_integer(Ruleset rules, int got, Estimate r, bool alone) 
                              (size & 127) == (wanted < 0 ? -wanted : wanted);
   return got == wanted || same_low_bits ? outcome(FINDING_NONE, 0)
                                         : outcome(FINDING_INTEGER, alone ? INFINITE : 0);
-}
-
-// The kind of each.
-typedef struct {
-  int arguments[3];
-  int outputs[2];
-} Signature;
-
-FUNCTION double decoded_as(int kind, Layout layout, ulong bits) {
-  return kind == KIND_ABSENT    ? 0
-         : kind == KIND_INTEGER ? from_int((int)(uint)bits)
-                                : decoded(layout, bits);
 }
 
 // What the arguments mean for a verdict.

@@ -53,14 +53,17 @@ Screen fract_screen() {
 Bound relaxed_division(const Call& c, bool in_domain) {
   return in_domain ? ulps(c.traits.embedded ? 3 : 2.5) : outside_domain;
 }
-constexpr Bound relaxed_quotient =
-    varying("2.5 ulp (embedded: 3) on 2^-62..2^62", [](const Call& c) {
+constexpr Bound relaxed_quotient = varying(
+    "2.5 ulp (embedded: 3) on 2^-62..2^62",
+    [](const Call& c) {
       return relaxed_division(
           c, has_magnitude_in(c.x, 0x1p-62, 0x1p62) && has_magnitude_in(c.y, 0x1p-62, 0x1p62));
-    });
+    },
+    "relaxed_quotient");
 constexpr Bound relaxed_reciprocal = varying(
     "2.5 ulp (embedded: 3) on 2^-126..2^126",
-    [](const Call& c) { return relaxed_division(c, has_magnitude_in(c.x, 0x1p-126, 0x1p126)); });
+    [](const Call& c) { return relaxed_division(c, has_magnitude_in(c.x, 0x1p-126, 0x1p126)); },
+    "relaxed_reciprocal");
 
 }  // namespace
 

@@ -158,8 +158,10 @@ Function expression(std::string_view name, Spelling spelling, Contraction state,
 
 template <Signs S>
 Function multiply_add(std::string_view name, const Spelling& spelling, Contraction state) {
-  return expression(name, spelling, state,
-                    state == Contraction::off ? off_output<S>() : on_output<S>());
+  const bool off = state == Contraction::off;
+  Function function = expression(name, spelling, state, off ? off_output<S>() : on_output<S>());
+  function.expectation = {off ? "stepwise" : "fused", {S.product, S.addend, S.whole}};
+  return function;
 }
 
 /// The only one of these expressions that has a bound in relaxed math, and only if it may contract.
@@ -218,6 +220,7 @@ Function narrowed_product(const Format& target, Contraction state) {
   function.arguments = reals(2);
   function.bounds = only_in(wider(target).type, function.bounds.f32);
   function.domain = narrowing_is_defined;
+  function.expectation = {"narrowed_product", {!off}};
   function.hard = {families::products_near_midpoints};
   function.result = &target;
   function.converts = true;

@@ -66,18 +66,19 @@ void add_to_integer(std::vector<Function>& functions) {
   for (const std::string_view sat : {"", "_sat"}) {
     for (const auto& [suffix, rounding] : suffixes) {
       const std::string modifiers = fmt::format("{}{}", sat, suffix);
+      const int direction = static_cast<int>(rounding.value_or(Rounding::toward_zero));
       functions.push_back(
           {.name = fmt::format("convert_{}{}", target, modifiers),
            .reporting = {.family = "convert to integer", .section = "6.4.3"},
            .spelling = {.expression = fmt::format("convert_{}##N{}{}(x)", target,
                                                   modifiers.empty() ? "" : "##", modifiers),
                         .shares_kernel = true},
-           .outputs = {outputs.at(
-               static_cast<std::size_t>(rounding.value_or(Rounding::toward_zero)))},
+           .outputs = {outputs.at(direction)},
            .bounds = always(correctly_rounded),
            .relaxed = unbounded,
            .domain = sat.empty() ? in_range<Target> : nullptr,
            .dispute = saturated_nan,
+           .expectation = {"to_integer", {direction, !sat.empty()}},
            .hard = {families::near_integer_limits},
            .testing = light_testing,
            .in_formulas = not_in_formulas});
@@ -94,6 +95,7 @@ Function to_real(std::string name, std::string expression, const Suffix& suffix)
           .bounds = always(correctly_rounded),
           .relaxed = unbounded,
           .prescribed = only_nan,
+          .expectation = {"to_real"},
           .hard = {families::near_midpoints},
           .testing = light_testing,
           .in_formulas = not_in_formulas,

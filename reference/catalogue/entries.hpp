@@ -23,8 +23,9 @@ inline constexpr Bound derivable = unbounded;
 constexpr Bound absolute(double error) {
   return {.form = Bound::Form::absolute, .absolute = error};
 }
-constexpr Bound varying(std::string_view text, Bound (*at)(const Call&)) {
-  return {.form = Bound::Form::varying, .at = at, .text = text};
+constexpr Bound varying(std::string_view text, Bound (*at)(const Call&),
+                        std::string_view expectation = "") {
+  return {.form = Bound::Form::varying, .at = at, .text = text, .expectation = expectation};
 }
 constexpr Bounds always(Bound bound) { return {bound, bound, bound}; }
 constexpr Bounds only_in(Type type, Bound bound) {

@@ -72,13 +72,16 @@ void rootn_batch(const Batch& batch, double* out) {
 }
 
 double relaxed_ulps(const Call& c) { return c.traits.embedded ? 4 : 3; }
-constexpr Bound relaxed_exp = varying("3 (embedded: 4) + floor(|2x|) ulp", [](const Call& c) {
-  return ulps(relaxed_ulps(c) + std::floor(std::abs(2 * c.x)));
-});
-constexpr Bound relaxed_log =
-    varying("2^-21 absolute on 0.5..2, else 3 ulp (embedded: 4)", [](const Call& c) {
+constexpr Bound relaxed_exp = varying(
+    "3 (embedded: 4) + floor(|2x|) ulp",
+    [](const Call& c) { return ulps(relaxed_ulps(c) + std::floor(std::abs(2 * c.x))); },
+    "relaxed_exp");
+constexpr Bound relaxed_log = varying(
+    "2^-21 absolute on 0.5..2, else 3 ulp (embedded: 4)",
+    [](const Call& c) {
       return c.x >= 0.5 && c.x <= 2 ? absolute(0x1p-21) : ulps(relaxed_ulps(c));
-    });
+    },
+    "relaxed_log");
 
 }  // namespace
 

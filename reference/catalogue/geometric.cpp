@@ -290,6 +290,7 @@ Function geometric(std::string_view name, std::size_t vectors, std::size_t lanes
           .bounds = bounds,
           .embedded = {.f32 = unbounded, .f16 = free_if_present(bounds.f16)},
           .other_reading = unbounded_before_2_2,
+          .expectation = {name, {static_cast<int>(lanes)}},
           .hard = {families::like_lanes},
           .testing = light_testing,
           .in_formulas = not_in_formulas,
@@ -339,6 +340,7 @@ Function length(std::string_view name, std::size_t lanes, Bounds bounds, Predica
     function.outputs[0].screen = exactly([](auto c) { return std::abs(c.x); });
   if (Distance) function.hard.push_back(families::parallel_vectors);
   function.reporting.family = "length";
+  function.expectation = {"length", {static_cast<int>(lanes), Distance}};
   function.domain = domain;
   function.dispute = unsafe_squares<Distance>;
   function.waives = Distance ? lost_a_difference : nullptr;
@@ -368,6 +370,7 @@ Function fast_length(std::string_view name, std::string_view accurate_form, std:
   Function function =
       length<Distance>(name, lanes, {.f32 = ulps(bound)}, fast_length_is_defined<Distance>);
   function.accurate_form = accurate_form;
+  function.expectation.parameters[2] = 1;
   function.dispute = nullptr;
   function.waives = lost_a_square<Distance>;
   function.tightened_in = 2;
@@ -381,6 +384,7 @@ Function fast_normalize(std::size_t lanes) {
   function.reporting.has_listed_edge_cases = false;
   function.prescribed = nullptr;
   function.has_unsigned_zero = true;
+  function.expectation = {"normalize", {static_cast<int>(lanes), 1}};
   function.waives = returned_too_short;
   function.dispute = short_vector;
   function.domain = [](const Call& c) {

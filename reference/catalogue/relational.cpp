@@ -1,6 +1,7 @@
 // The relational functions (OpenCL C 6.15.6). True is 1 for a scalar and -1 in a vector, so each
 // has two overloads. `any` and `all` take no floating-point type.
 #include "reference/catalogue/entries.hpp"
+#include "reference/screen/estimators.hpp"
 
 namespace clprec {
 namespace {
@@ -9,7 +10,9 @@ void add_overloads(std::vector<Function>& functions, Function function, const Ou
   function.bounds = always(exact);
   function.spelling = {.widths = {1}, .shares_kernel = true};
   function.testing = light_testing;
+  function.expectation.parameters[1] = 1;
   functions.push_back(function);
+  function.expectation.parameters[1] = -1;
   function.spelling.widths = vector_widths();
   function.outputs = {for_vectors};
   functions.push_back(function);
@@ -23,13 +26,15 @@ Output truth_value() {
           .screen = exactly([](auto c) { return Fast{}(c) ? double{True} : 0; })};
 }
 
+/// `cases` are those of kernels/screen/full_rules.cl in which the function is true.
 template <class Exact, class Fast>
-void add_test(std::vector<Function>& functions, const char* name, std::size_t arity,
+void add_test(std::vector<Function>& functions, const char* name, std::size_t arity, int cases,
               Exact /*exact*/, Fast /*fast*/, InFormulas in_formulas = not_in_formulas) {
   add_overloads(functions,
                 {.name = name,
                  .arguments = reals(arity),
                  .outputs = {truth_value<1, Exact, Fast>()},
+                 .expectation = {arity == 2 ? "relation" : "classification", {cases}},
                  .hard = {arity == 2 ? families::close_pairs : families::extreme_binades},
                  .in_formulas = in_formulas},
                 truth_value<-1, Exact, Fast>());
@@ -55,48 +60,52 @@ Output moved(Formula formula) {
 }  // namespace
 
 std::vector<Function> relational_functions() {
+  using namespace portable;
   std::vector<Function> all;
   add_test(
-      all, "isequal", 2, relation<mpfr_equal_p>, [](auto c) { return c.x == c.y; },
+      all, "isequal", 2, IF_EQUAL, relation<mpfr_equal_p>, [](auto c) { return c.x == c.y; },
       comparison("x == y"));
   add_test(
-      all, "isnotequal", 2, relation<mpfr_equal_p, false>, [](auto c) { return c.x != c.y; },
-      comparison("x != y"));
+      all, "isnotequal", 2, IF_LESS | IF_GREATER | IF_UNORDERED, relation<mpfr_equal_p, false>,
+      [](auto c) { return c.x != c.y; }, comparison("x != y"));
   add_test(
-      all, "isgreater", 2, relation<mpfr_greater_p>, [](auto c) { return c.x > c.y; },
+      all, "isgreater", 2, IF_GREATER, relation<mpfr_greater_p>, [](auto c) { return c.x > c.y; },
       comparison("x > y"));
   add_test(
-      all, "isgreaterequal", 2, relation<mpfr_greaterequal_p>, [](auto c) { return c.x >= c.y; },
-      comparison("x >= y"));
+      all, "isgreaterequal", 2, IF_GREATER | IF_EQUAL, relation<mpfr_greaterequal_p>,
+      [](auto c) { return c.x >= c.y; }, comparison("x >= y"));
   add_test(
-      all, "isless", 2, relation<mpfr_less_p>, [](auto c) { return c.x < c.y; },
+      all, "isless", 2, IF_LESS, relation<mpfr_less_p>, [](auto c) { return c.x < c.y; },
       comparison("x < y"));
   add_test(
-      all, "islessequal", 2, relation<mpfr_lessequal_p>, [](auto c) { return c.x <= c.y; },
-      comparison("x <= y"));
+      all, "islessequal", 2, IF_LESS | IF_EQUAL, relation<mpfr_lessequal_p>,
+      [](auto c) { return c.x <= c.y; }, comparison("x <= y"));
   add_test(
-      all, "islessgreater", 2, relation<mpfr_lessgreater_p>,
+      all, "islessgreater", 2, IF_LESS | IF_GREATER, relation<mpfr_lessgreater_p>,
       [](auto c) { return c.x < c.y || c.x > c.y; }, comparison("x != y"));
-  add_test(all, "isordered", 2, relation<mpfr_unordered_p, false>,
+  add_test(all, "isordered", 2, IF_LESS | IF_EQUAL | IF_GREATER, relation<mpfr_unordered_p, false>,
            [](auto c) { return !std::isunordered(c.x, c.y); });
-  add_test(all, "isunordered", 2, relation<mpfr_unordered_p>,
+  add_test(all, "isunordered", 2, IF_UNORDERED, relation<mpfr_unordered_p>,
            [](auto c) { return std::isunordered(c.x, c.y); });
-  add_test(all, "isfinite", 1, property<mpfr_number_p>, [](auto c) { return std::isfinite(c.x); });
-  add_test(all, "isinf", 1, property<mpfr_inf_p>, [](auto c) { return std::isinf(c.x); });
-  add_test(all, "isnan", 1, property<mpfr_nan_p>, [](auto c) { return std::isnan(c.x); });
+  add_test(all, "isfinite", 1, IF_TINY | IF_NORMAL, property<mpfr_number_p>,
+           [](auto c) { return std::isfinite(c.x); });
+  add_test(all, "isinf", 1, IF_INFINITE, property<mpfr_inf_p>,
+           [](auto c) { return std::isinf(c.x); });
+  add_test(all, "isnan", 1, IF_NAN, property<mpfr_nan_p>, [](auto c) { return std::isnan(c.x); });
   add_test(
-      all, "isnormal", 1,
+      all, "isnormal", 1, IF_NORMAL,
       [](const ExactCall& c) {
         return mpfr_regular_p(c.x) != 0 && mpfr_get_exp(c.x) > c.plain.format.emin;
       },
       [](auto c) { return std::isfinite(c.x) && std::abs(c.x) >= c.format.min_normal(); });
   const std::size_t first_of_bits = all.size();
-  add_test(all, "signbit", 1, property<mpfr_signbit>,
+  add_test(all, "signbit", 1, IF_SIGNED, property<mpfr_signbit>,
            [](auto c) { return std::bit_cast<std::int64_t>(c.x) < 0; });
   add_overloads(all,
                 {.name = "select",
                  .arguments = {Kind::real, Kind::real, Kind::mask},
                  .outputs = {moved([](auto c) { return c.z != 0 ? c.y : c.x; })},
+                 .expectation = {"select"},
                  .in_formulas = not_in_formulas},
                 moved([](auto c) { return c.z < 0 ? c.y : c.x; }));
   all.push_back({.name = "bitselect",
@@ -108,6 +117,7 @@ std::vector<Function> relational_functions() {
                                           (c.format.encode(c.y) & mask));
                  })},
                  .bounds = always(exact),
+                 .expectation = {"bitselect"},
                  .hard = {families::any_bits},
                  .testing = light_testing,
                  .in_formulas = not_in_formulas});

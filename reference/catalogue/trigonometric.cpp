@@ -56,12 +56,16 @@ Side atan2pi_side(const Call& c, double level) {
                     : side_of(level, 0.5, vertical ? 0 : -c.y);
 }
 
-constexpr Bound relaxed_in_radians = varying("2^-11 absolute on -pi..pi", [](const Call& c) {
-  return has_magnitude_in(c.x, 0, std::numbers::pi) ? absolute(0x1p-11) : outside_domain;
-});
-constexpr Bound relaxed_in_half_turns = varying("2^-11 absolute on -1..1", [](const Call& c) {
-  return has_magnitude_in(c.x, 0, 1) ? absolute(0x1p-11) : outside_domain;
-});
+constexpr Bound relaxed_in_radians = varying(
+    "2^-11 absolute on -pi..pi",
+    [](const Call& c) {
+      return has_magnitude_in(c.x, 0, std::numbers::pi) ? absolute(0x1p-11) : outside_domain;
+    },
+    "relaxed_in_radians");
+constexpr Bound relaxed_in_half_turns = varying(
+    "2^-11 absolute on -1..1",
+    [](const Call& c) { return has_magnitude_in(c.x, 0, 1) ? absolute(0x1p-11) : outside_domain; },
+    "relaxed_in_half_turns");
 
 }  // namespace
 

@@ -40,7 +40,7 @@ AuditError::AuditError(const Rules& rules, const Arguments& arguments)
 
 BlockJudge::BlockJudge(const Rules& rules, bool use_screen)
     : rules_(rules), use_screen_(use_screen) {
-  if (use_screen && PortableScreen::why_inapplicable(rules).empty()) {
+  if (use_screen && PortableScreen::applies_to(rules)) {
     portable_screen_.emplace(rules);
     portable_estimates_.resize(block_size);
   }
@@ -144,8 +144,8 @@ void BlockJudge::audit(const InputBlock& inputs) {
     const Arguments arguments = arguments_at(inputs, i);
     const Truth exact = exact_truth(rules_, arguments);
     if (portable_screen_ &&
-        !portable_screen_->encloses(
-            portable_screen_->estimate(arguments[0], arguments[1], arguments[2]), exact))
+        !encloses(rules_, portable_screen_->estimate(arguments[0], arguments[1], arguments[2]),
+                  exact))
       throw AuditError(rules_, arguments);
     const Truth used = enclosure_at(arguments, i);
     // Half and float use the wide screen for flushed operands.

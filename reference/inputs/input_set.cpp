@@ -31,14 +31,6 @@ Sizes sizes_of(const Function& function, const Format& format, Effort effort) {
   return {std::uint64_t{1} << std::min(bits, 18), std::uint64_t{1} << bits};
 }
 
-/// A random integer of any bit length. One in four ends in zeros, so that it may be exact or tie.
-Bits draw_bits(Random random, const IntegerType& type) {
-  const int length = random.between(1, 8 * type.bytes);
-  Bits bits = random.next() >> (64 - length);
-  if (random.between(0, 3) == 0) bits &= ~Bits{0} << random.between(0, length - 1);
-  return (type.is_signed && random.sign() < 0 ? 0 - bits : bits) & type.all_bits();
-}
-
 /// Gathers the inputs that share their scalar operands into whole runs. Those that share them with
 /// few others come last, and take the scalars of the run that they land in.
 std::vector<ArgumentBits> in_runs(const Spelling& spelling,
@@ -234,22 +226,11 @@ ArgumentBits InputSet::drawn_at(std::uint64_t index) const {
 ArgumentBits InputSet::random_at(std::uint64_t index) const {
   const portable::Layout layout = layout_of(format_);
   portable::Shape shape = portable::draw_shape(seed_, index, layout);
-  const std::size_t lanes = function_.spelling.lanes;
   ArgumentBits bits{};
   for (std::size_t a = 0; a < function_.arguments.size(); ++a) {
-    const Kind kind = function_.arguments[a];
-    if (is_integral(kind)) {
-      bits[a] = kind == Kind::integer ? portable::draw_integer(&shape.state, layout)
-                                      : draw_bits(Random(shape.state), integer_type(kind, format_));
-      continue;
-    }
-    // The lanes of a geometric function's vector lie near each other, or less so.
-    const int exponent =
-        lanes <= 1 ? shape.exponents[a]
-                   : shape.exponents[a < lanes ? 0 : 1] -
-                         portable::draw_between(&shape.state, 0,
-                                                shape.signs >> 63 != 0 ? 2 : format_.precision);
-    bits[a] = portable::draw_real(&shape, layout, static_cast<int>(a), exponent);
+    bits[a] = portable::draw_argument(&shape, layout, static_cast<int>(a),
+                                      portable_kind(function_.arguments[a], format_),
+                                      static_cast<int>(function_.spelling.lanes));
   }
   return bits;
 }

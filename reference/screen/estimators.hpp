@@ -5,7 +5,10 @@
 
 namespace clprec::portable {
 
+// clang-format off
 #include "kernels/screen/settle.cl"
+#include "kernels/screen/full_rules.cl"
+// clang-format on
 
 /// One function of kernels/screen, in both precisions.
 struct Estimator {

@@ -15,12 +15,6 @@ static_assert(same(portable::FINDING_FLUSHED, Finding::flushed) &&
               same(portable::FINDING_WRONG_NAN, Finding::wrong_nan) &&
               portable::FINDING_COUNT == finding_count && HALF_ULP_EDGE == half_ulp_edge);
 
-int shared_kind(Kind kind) {
-  return kind == Kind::real   ? portable::KIND_REAL
-         : kind == Kind::code ? portable::KIND_CODE
-                              : portable::KIND_INTEGER;
-}
-
 /// The result at x, if the function has one argument and one output, of this kind, that holds it
 /// exactly.
 Bits exact_bits(const Rules& rules, Kind kind, double x) {
@@ -30,6 +24,17 @@ Bits exact_bits(const Rules& rules, Kind kind, double x) {
     return ~Bits{0};
   const Truth truth = exact_truth(rules, {x});
   return truth[0].low == 0 ? rounded_outputs(rules, truth)[0] : ~Bits{0};
+}
+
+}  // namespace
+
+portable::Signature signature_of(const Rules& rules) {
+  portable::Signature signature{};
+  for (std::size_t a = 0; a < rules.function.arguments.size(); ++a)
+    signature.arguments[a] = portable_kind(rules.function.arguments[a], rules.operand);
+  for (std::size_t o = 0; o < rules.function.outputs.size(); ++o)
+    signature.outputs[o] = portable_kind(rules.function.outputs[o].kind, rules.format);
+  return signature;
 }
 
 portable::Ruleset ruleset_of(const Rules& rules) {
@@ -51,8 +56,6 @@ portable::Ruleset ruleset_of(const Rules& rules) {
           static_cast<int>(exact_bits(rules, Kind::integer, quiet_nan)),
           {exact_bits(rules, Kind::real, 0.0), exact_bits(rules, Kind::real, -0.0)}};
 }
-
-}  // namespace
 
 const portable::Estimator& estimator(const Screen& screen) {
 #ifdef __x86_64__
@@ -96,34 +99,30 @@ Position enclose_estimate(const Format& format, const portable::Estimate& estima
   return position;
 }
 
-std::string_view PortableScreen::why_inapplicable(const Rules& rules) {
-  if (!rules.function.testing.allows_portable_screen)
-    return "the device screen covers only operators and math functions";
-  for (const Output& output : rules.function.outputs) {
-    if (!output.screen.has_estimator()) return "this function has no estimator in kernels/screen";
-  }
-  if (rules.finite_only || !rules.traits.inf_nan || rules.rounding != Rounding::nearest_even)
-    return "it does not judge relaxed math, rounding toward zero or a lack of infinities";
-  return "";
+bool PortableScreen::applies_to(const Rules& rules) {
+  const std::vector<Output>& outputs = rules.function.outputs;
+  return rules.function.testing.allows_portable_screen &&
+         std::all_of(outputs.begin(), outputs.end(),
+                     [](const Output& output) { return output.screen.has_estimator(); }) &&
+         !rules.finite_only && rules.traits.inf_nan && rules.rounding == Rounding::nearest_even;
 }
 
-PortableScreen::PortableScreen(const Rules& rules) : rules_(rules), ruleset_(ruleset_of(rules)) {
+PortableScreen::PortableScreen(const Rules& rules)
+    : rules_(rules), ruleset_(ruleset_of(rules)), signature_(signature_of(rules)) {
   const Function& function = rules.function;
-  for (std::size_t a = 0; a < function.arguments.size(); ++a)
-    signature_.arguments[a] = shared_kind(function.arguments[a]);
   for (std::size_t o = 0; o < function.outputs.size(); ++o) {
-    signature_.outputs[o] = shared_kind(function.outputs[o].kind);
     const portable::Estimator& both = estimator(function.outputs[o].screen);
-    (o == 0 ? first_ : second_) = is_wide() ? both.wide : both.narrow;
+    (o == 0 ? first_ : second_) = needs_wide_estimates(rules) ? both.wide : both.narrow;
   }
 }
 
-bool PortableScreen::encloses(const Estimates& estimates, const Truth& exact) const {
-  for (std::size_t o = 0; o < rules_.function.outputs.size(); ++o) {
-    const portable::Estimate& estimate = estimates.at(o);
+bool encloses(const Rules& rules, std::span<const portable::Estimate> estimates,
+              const Truth& exact) {
+  for (std::size_t o = 0; o < rules.function.outputs.size(); ++o) {
+    const portable::Estimate& estimate = estimates[o];
     const bool right =
-        rules_.function.outputs[o].kind == Kind::real
-            ? clprec::encloses(rules_.format, enclose_estimate(rules_.format, estimate), exact[o])
+        rules.function.outputs[o].kind == Kind::real
+            ? encloses(rules.format, enclose_estimate(rules.format, estimate), exact[o])
             : (estimate.flags & (UNKNOWN | NAN_INTEGER)) != 0 ||
                   estimate.hi == exact[o].rounded(binary64, Rounding::nearest_even);
     if (!right) return false;
@@ -131,7 +130,7 @@ bool PortableScreen::encloses(const Estimates& estimates, const Truth& exact) co
   return true;
 }
 
-bool PortableScreen::agrees(int finding, double error, const Verdict& exact) {
+bool agrees(int finding, double error, const Verdict& exact) {
   if (finding == UNSETTLED) return true;
   if (!same(finding, exact.finding) || exact.measured() != (error != infinity)) return false;
   return !exact.measured() ||

@@ -14,6 +14,20 @@ Position enclose_estimate(const Format& format, const portable::Estimate& estima
 
 using Estimates = std::array<portable::Estimate, 2>;
 
+/// Whether kernels/screen must work in pairs of doubles.
+inline bool needs_wide_estimates(const Rules& rules) {
+  return !rules.format.narrow() || rules.function.outputs[0].screen.cancels ||
+         !rules.function.expectation.name.empty();
+}
+
+portable::Signature signature_of(const Rules& rules);
+portable::Ruleset ruleset_of(const Rules& rules);
+
+/// The audit's questions: does each estimate enclose the exact value, and is an outcome MPFR's?
+bool encloses(const Rules& rules, std::span<const portable::Estimate> estimates,
+              const Truth& exact);
+bool agrees(int finding, double error, const Verdict& exact);
+
 /// Whether no error that an outcome leaves possible has a higher rank.
 inline bool cannot_be_worst(const portable::Outcome& outcome, double rank) {
   return outcome.error == infinity || portable::error_rank(outcome.error + outcome.slack) <= rank;
@@ -22,14 +36,11 @@ inline bool cannot_be_worst(const portable::Outcome& outcome, double rank) {
 /// The estimates and the verdict of kernels/screen, under one set of rules.
 class PortableScreen {
  public:
-  /// Why it cannot judge by these rules. Empty if it can.
-  static std::string_view why_inapplicable(const Rules& rules);
+  /// It judges the operators and math functions, with rounding to nearest and with infinities.
+  static bool applies_to(const Rules& rules);
 
   explicit PortableScreen(const Rules& rules);
 
-  bool is_wide() const {
-    return !rules_.format.narrow() || rules_.function.outputs[0].screen.cancels;
-  }
   const portable::Ruleset& ruleset() const { return ruleset_; }
   const portable::Signature& signature() const { return signature_; }
 
@@ -46,14 +57,10 @@ class PortableScreen {
     return portable::settle(ruleset_, signature_, arguments, first, second, r[0], r[1]);
   }
 
-  /// The audit's questions: does each estimate enclose the exact value, and is an outcome MPFR's?
-  bool encloses(const Estimates& estimates, const Truth& exact) const;
-  static bool agrees(int finding, double error, const Verdict& exact);
-
  private:
   const Rules& rules_;
   portable::Ruleset ruleset_;
-  portable::Signature signature_{};
+  portable::Signature signature_;
   decltype(portable::Estimator::wide) first_;
   decltype(portable::Estimator::wide) second_ = nullptr;
 };

@@ -35,6 +35,8 @@ struct Bound {
   double absolute = 0;
   Bound (*at)(const Call&) = nullptr;
   std::string_view text{};
+  /// For a math function, the EXPECT of kernels/screen that restates `at`.
+  std::string_view expectation{};
 
   /// Whether one value alone is right, apart from Output::alternative.
   bool allows_one_value() const { return form >= Form::correctly_rounded; }
@@ -95,10 +97,15 @@ struct Spelling {
 /// The state of FP_CONTRACT, for an expression that it bears on.
 enum class Contraction : std::uint8_t { none, on, off };
 
+/// An EXPECT of kernels/screen, whose comment there says what the parameters mean.
+struct NamedExpectation {
+  std::string_view name{};
+  std::array<int, 3> parameters{};
+};
+
 /// How much work goes into testing a function.
 struct Testing {
-  /// Whether PortableScreen, and with it the device screen, may judge the function. Every output
-  /// needs a Screen::estimator as well.
+  /// Whether PortableScreen may judge the function. Every output needs a Screen::estimator as well.
   bool allows_portable_screen = true;
   /// An exhaustive run that cannot enumerate the inputs draws 2 to this power at random.
   int exhaustive_random_bits = 32;
@@ -183,6 +190,8 @@ struct Function {
   Dispute (*dispute)(const Call& call, const Results& got) = nullptr;
   /// A violation that this bound would allow is only disputed.
   OtherReading (*other_reading)(const Call& call) = nullptr;
+  /// How a device judges the function, unless every output has a Screen::estimator.
+  NamedExpectation expectation{};
   std::vector<Family> hard{};
   Testing testing{};
   InFormulas in_formulas{};

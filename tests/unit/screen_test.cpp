@@ -85,8 +85,7 @@ TEST_CASE("clprec's own screen agrees with MPFR wherever it speaks, and speaks n
   for (const Function& function : catalogue()) {
     for (const Format* format : all_formats) {
       const Rules rules(function, *format, {.subnormals = random.sign() > 0 || !format->narrow()});
-      if (!function.exists_in(*format) || !PortableScreen::why_inapplicable(rules).empty())
-        continue;
+      if (!function.exists_in(*format) || !PortableScreen::applies_to(rules)) continue;
       use_isa(supported_isas().at(random.next() % supported_isas().size()));
       const PortableScreen portable_screen(rules);
       const InputSet inputs(function, *format, Effort::standard, 8);
@@ -118,12 +117,11 @@ TEST_CASE("clprec's own screen agrees with MPFR wherever it speaks, and speaks n
         const bool wrongly_plain =
             is_plain(0) && is_plain(1) &&
             (verdict.finding != Finding::none || rank_of(verdict.most_error) > known);
-        if (wrongly_plain || !portable_screen.encloses(estimates, exact) ||
-            !PortableScreen::agrees(outcome.finding, outcome.error, verdict)) {
-          misses +=
-              fmt::format("({:a}) = {:#x}: {} {} {}; ", fmt::join(std::span(a).first(3), ", "),
-                          got[0], portable_screen.encloses(estimates, exact), outcome.finding,
-                          text_of(verdict.finding).name);
+        if (wrongly_plain || !encloses(rules, estimates, exact) ||
+            !agrees(outcome.finding, outcome.error, verdict)) {
+          misses += fmt::format(
+              "({:a}) = {:#x}: {} {} {}; ", fmt::join(std::span(a).first(3), ", "), got[0],
+              encloses(rules, estimates, exact), outcome.finding, text_of(verdict.finding).name);
         }
         unsettled += !hard && outcome.finding == UNSETTLED ? 1 : 0;
       }

@@ -1,7 +1,7 @@
 #include "host/worker/screen/device_judge.hpp"
 
 #include <algorithm>
-#include <set>
+#include <functional>
 
 #include "host/worker/screen/screen_source.hpp"
 #include "reference/numbers/big.hpp"
@@ -47,7 +47,7 @@ DeviceJudge::DeviceJudge(Session& session, Launcher& launcher, const cl::Program
   std::vector<std::size_t> sizes{
       sizeof(records::Counters), most_groups * all_widths.size() * sizeof(records::Best),
       records::most_candidates * sizeof(records::Candidate),
-      records::most_audits * sizeof(records::Audit), most_groups * 6 * sizeof(Bits)};
+      records::most_audits * sizeof(records::Audit), most_groups * sizeof(Box)};
   const Function& function = rules().function;
   for (std::size_t a = 0; a < function.arguments.size(); ++a)
     sizes.push_back(capacity_ * rules().argument_bytes(a));
@@ -64,16 +64,16 @@ DeviceJudge::DeviceJudge(Session& session, Launcher& launcher, const cl::Program
     for (std::size_t o = 0; o < max_outputs; ++o)
       outputs_[slot][o] = slot < slots && o < function.outputs.size() ? *next++ : outputs_[0][0];
   }
-  cl_uint parameter = 9;
-  for (const cl::Buffer& buffer :
-       {counters_, bests_, candidates_, audits_, inputs_[0], inputs_[1], inputs_[2]})
+  cl_uint parameter = 10;
+  for (const cl::Buffer& buffer : {counters_, bests_, candidates_, audits_})
     judge_.setArg(parameter++, buffer);
+  for (const cl::Buffer& column : inputs_) judge_.setArg(parameter++, column);
   for (const auto& columns : outputs_) {
-    for (std::size_t o = 0; o < 2; ++o) judge_.setArg(parameter++, columns[o]);
+    for (const cl::Buffer& column : columns) judge_.setArg(parameter++, column);
   }
   parameter = 4;
-  for (const cl::Buffer& buffer : {boxes_, inputs_[0], inputs_[1], inputs_[2]})
-    make_inputs_.setArg(parameter++, buffer);
+  make_inputs_.setArg(parameter++, boxes_);
+  for (const cl::Buffer& column : inputs_) make_inputs_.setArg(parameter++, column);
 }
 
 std::size_t DeviceJudge::inputs_per_group(const LaunchInputs& inputs) const {
@@ -98,13 +98,8 @@ void DeviceJudge::make_inputs(const LaunchInputs& inputs) {
                                columns[a]);
     return;
   }
-  std::vector<Bits> words;
-  for (const Box& box : inputs.boxes) {
-    words.insert(words.end(), box.corner.begin(), box.corner.begin() + 3);
-    words.insert(words.end(), box.free_bits.begin(), box.free_bits.begin() + 3);
-  }
-  if (!words.empty())
-    queue.enqueueWriteBuffer(boxes_, CL_TRUE, 0, words.size() * sizeof(Bits), words.data());
+  if (!inputs.boxes.empty())
+    queue.enqueueWriteBuffer(boxes_, CL_TRUE, 0, inputs.boxes.size_bytes(), inputs.boxes.data());
   make_inputs_.setArg(0, static_cast<cl_int>(inputs.source));
   make_inputs_.setArg(1, cl_ulong{inputs.source_first});
   make_inputs_.setArg(2, cl_ulong{inputs.seed});
@@ -137,7 +132,7 @@ JudgedLaunch DeviceJudge::launch(const LaunchInputs& inputs, const WantedWitness
   cl_uint parameter = 1;
   for (const std::size_t value :
        {inputs.count, per_group, inputs.audited, std::size_t{inputs.audit_interval - 1},
-        std::size_t{counts}, inputs.source_first})
+        std::size_t{counts}, inputs.source_first, std::size_t{!inputs.boxes.empty()}})
     judge_.setArg(parameter++, static_cast<cl_uint>(value));
   judge_.setArg(parameter++, inputs.known);
   judge_.setArg(parameter, masks);
@@ -159,10 +154,8 @@ JudgedLaunch DeviceJudge::launch(const LaunchInputs& inputs, const WantedWitness
 
 void DeviceJudge::collect(const LaunchInputs& inputs, const records::Counters& counters,
                           JudgedLaunch& judged) {
-  const auto sample_at = [&inputs](std::uint64_t offset, const std::array<Bits, 2>& got) {
-    return Sample{inputs.first + offset,
-                  {got[0], got[1]},
-                  Finding::none,
+  const auto sample_at = [&inputs](std::uint64_t offset, const OutputBits& got) {
+    return Sample{inputs.first + offset, got, Finding::none,
                   static_cast<std::uint32_t>(inputs.size)};
   };
   std::vector<std::uint64_t> left(slots_, inputs.count);
@@ -198,35 +191,35 @@ void DeviceJudge::collect(const LaunchInputs& inputs, const records::Counters& c
   }
 }
 
-bool DeviceJudge::is_poison(const Pending& pending, std::size_t output) const {
-  return output < rules().function.outputs.size() &&
-         pending.sample.got[output] == poison_bits(rules().output_bytes(output), 0);
+unsigned DeviceJudge::poisoned_outputs(const Pending& pending) const {
+  unsigned outputs = 0;
+  for (std::size_t o = 0; o < rules().function.outputs.size(); ++o)
+    outputs |= pending.sample.got[o] == poison_bits(rules().output_bytes(o), 0) ? 1U << o : 0;
+  return outputs;
 }
 
 /// Repeats the launch with the other poison. An output that equals both poisons was never written.
 void DeviceJudge::find_unwritten(const LaunchInputs& inputs, const WantedWitnesses& wanted,
                                  JudgedLaunch& judged) {
-  const auto is_suspect = [this](const Pending& pending) {
-    return is_poison(pending, 0) || is_poison(pending, 1);
-  };
+  const auto is_suspect = [this](const Pending& pending) { return poisoned_outputs(pending) != 0; };
   if (std::none_of(judged.pending.begin(), judged.pending.end(), is_suspect)) return;
-  const JudgedLaunch again = launch(inputs, wanted, 1);
+  JudgedLaunch again = launch(inputs, wanted, 1);
   // The other poison may be a wrong value that floods the candidates, but not in a smaller launch.
   judged.overflowed = again.overflowed;
-  std::set<std::array<std::uint64_t, 3>> written;
-  for (const Pending& pending : again.pending) {
-    for (std::size_t i = 0; i < 2 * slots_; ++i) {
-      if ((pending.slots >> i / 2 & 1) != 0 && is_poison(pending, i % 2))
-        written.insert({pending.sample.index, i / 2, i % 2});
-    }
-  }
+  std::vector<Pending>& written = again.pending;
+  std::erase_if(written, std::not_fn(is_suspect));
+  const auto by_index = [](const Pending& a, const Pending& b) {
+    return a.sample.index < b.sample.index;
+  };
+  std::sort(written.begin(), written.end(), by_index);
   std::vector<Pending> missing;
   for (Pending& pending : judged.pending) {
-    std::uint32_t slots = 0;
-    for (std::size_t i = 0; i < 2 * slots_; ++i) {
-      if (is_poison(pending, i % 2) && !written.contains({pending.sample.index, i / 2, i % 2}))
-        slots |= pending.slots & 1U << i / 2;
-    }
+    const unsigned outputs = poisoned_outputs(pending);
+    if (outputs == 0) continue;
+    std::uint32_t slots = pending.slots;
+    const auto [begin, end] = std::equal_range(written.begin(), written.end(), pending, by_index);
+    for (const Pending& repeated : std::span(begin, end))
+      slots &= (outputs & ~poisoned_outputs(repeated)) == 0 ? ~repeated.slots : ~0U;
     if (slots == 0) continue;
     missing.push_back({pending.sample, slots});
     missing.back().sample.finding = Finding::unwritten;

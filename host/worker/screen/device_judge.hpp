@@ -59,7 +59,6 @@ class DeviceJudge {
               unsigned workers);
 
   const Rules& rules() const { return launcher_.rules(); }
-  const PortableScreen& portable_screen() const { return portable_screen_; }
   std::size_t slots() const { return slots_; }
   /// The largest LaunchInputs::size.
   std::size_t capacity() const { return capacity_; }
@@ -71,13 +70,13 @@ class DeviceJudge {
   void make_inputs(const LaunchInputs& inputs);
   JudgedLaunch launch(const LaunchInputs& inputs, const WantedWitnesses& wanted, int poison);
   void collect(const LaunchInputs& inputs, const records::Counters& counters, JudgedLaunch& judged);
-  bool is_poison(const Pending& pending, std::size_t output) const;
+  /// Bit o is set if output o holds the first poison.
+  unsigned poisoned_outputs(const Pending& pending) const;
   void find_unwritten(const LaunchInputs& inputs, const WantedWitnesses& wanted,
                       JudgedLaunch& judged);
 
   Session& session_;
   Launcher& launcher_;
-  PortableScreen portable_screen_{launcher_.rules()};
   std::size_t slots_;
   std::size_t capacity_;
   std::size_t groups_;

@@ -139,8 +139,7 @@ class DeviceSweep {
   void audit() {
     in_parallel(audits_.size(), 64, [&](std::size_t begin, std::size_t end) {
       for (std::size_t i = begin; i < end; ++i)
-        check_audit(rules_, judge_.portable_screen(), inputs_.at(audits_[i].first),
-                    audits_[i].second);
+        check_audit(rules_, inputs_.at(audits_[i].first), audits_[i].second);
       progress_(-1);
     });
     total_.audited += audits_.size();
@@ -171,18 +170,15 @@ class DeviceSweep {
 
 }  // namespace
 
-void check_audit(const Rules& rules, const PortableScreen& portable_screen,
-                 const ArgumentBits& call, const records::Audit& audit) {
+void check_audit(const Rules& rules, const ArgumentBits& call, const records::Audit& audit) {
   const Arguments arguments = rules.decode_arguments(call);
   const Truth exact = exact_truth(rules, arguments);
-  const Verdict verdict = judge(
-      rules, arguments, rules.decode_results({audit.got[0], audit.got[1]}), exact, exact_truth);
+  const Verdict verdict =
+      judge(rules, arguments, rules.decode_results(audit.got), exact, exact_truth);
   const bool is_plain = verdict.finding == Finding::none && verdict.most_error <= 0.5 &&
                         rank_of(verdict.most_error) <= audit.plain_up_to;
-  if ((audit.plain_up_to >= 0 && !is_plain) ||
-      !std::equal(audit.arguments.begin(), audit.arguments.end(), call.begin()) ||
-      !portable_screen.encloses(audit.estimates, exact) ||
-      !PortableScreen::agrees(audit.finding, audit.error, verdict)) {
+  if ((audit.plain_up_to >= 0 && !is_plain) || audit.arguments != call ||
+      !encloses(rules, audit.estimates, exact) || !agrees(audit.finding, audit.error, verdict)) {
     throw AuditError(rules, arguments);
   }
 }

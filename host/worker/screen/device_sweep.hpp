@@ -10,8 +10,7 @@ namespace clprec {
 std::string check_operations(Session& session);
 
 /// Throws AuditError if MPFR disagrees with the device on `audit`, whose input is `call`.
-void check_audit(const Rules& rules, const PortableScreen& portable_screen,
-                 const ArgumentBits& call, const records::Audit& audit);
+void check_audit(const Rules& rules, const ArgumentBits& call, const records::Audit& audit);
 
 /// Throws AuditError and cl::Error.
 SweepTotals sweep_on_device(DeviceJudge& judge, const InputSet& inputs, std::uint64_t seed,

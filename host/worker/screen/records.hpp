@@ -18,7 +18,7 @@ struct Candidate {
   std::uint32_t offset;
   /// Bit s is set if the width in slot s gave this result.
   std::uint32_t slots;
-  std::array<Bits, 2> got;
+  OutputBits got;
 };
 
 /// The device screen's estimates and verdict for one input at the first width, for MPFR to check.
@@ -29,9 +29,9 @@ struct Audit {
   /// If the screen's fast path passed the result, the error rank that it claims is not exceeded.
   /// Negative otherwise.
   double plain_up_to;
-  std::array<Bits, 3> arguments;
-  std::array<Bits, 2> got;
-  Estimates estimates;
+  ArgumentBits arguments;
+  OutputBits got;
+  std::array<portable::Estimate, max_outputs> estimates;
 };
 
 /// The digest and the worst result of one work-group at one width. The rank is negative if no error
@@ -39,7 +39,7 @@ struct Audit {
 struct Best {
   std::uint64_t digest;
   double rank;
-  std::array<Bits, 2> got;
+  OutputBits got;
   std::uint64_t offset;
 };
 

@@ -4,40 +4,88 @@
 
 #include "host/worker/screen/records.hpp"
 #include "kernels/sources.hpp"
+#include "reference/screen/full_rules.hpp"
 
 namespace clprec {
+namespace {
+
+// Each of these writes a struct of kernels/screen as an initializer.
+
+std::string initializer(const portable::Layout& layout) {
+  return fmt::format("{{{}, {}, {}}}", layout.bytes, layout.precision, layout.emax);
+}
+
+std::string initializer(const portable::Signature& signature) {
+  return fmt::format("{{{{{}}}, {{{}}}}}", fmt::join(signature.arguments, ", "),
+                     fmt::join(signature.outputs, ", "));
+}
+
+std::string initializer(const portable::Ruleset& r) {
+  return fmt::format(
+      "{{{}, {:a}, {:a}, {}, {}, {}, {}, {}, {}, (int){:#x}U, {{{:#x}UL, {:#x}UL}}}}",
+      initializer(r.layout), r.tolerance, r.least_kept_operand, r.other_value, r.missing_nan,
+      r.has_bound, r.flushes_results, r.allows_other_zero, r.needs_quiet_nan,
+      static_cast<std::uint32_t>(r.nan_integer), r.at_zero[0], r.at_zero[1]);
+}
+
+std::string initializer(const portable::FullRules& r) {
+  const std::array flags{r.rounding,
+                         r.relaxed,
+                         r.finite_only,
+                         r.embedded,
+                         r.has_infinities,
+                         r.keeps_subnormals,
+                         r.keeps_subnormal_operands,
+                         r.is_before_2_2,
+                         r.has_prescribed_values,
+                         r.has_unsigned_zero,
+                         r.has_excuses,
+                         r.may_dispute};
+  return fmt::format("{{{}, {}, {}, {{{}, {:a}, {:a}}}, {{{}}}, {}}}", initializer(r.common),
+                     initializer(r.signature), initializer(r.operand), r.bound.form, r.bound.ulps,
+                     r.bound.absolute, fmt::join(r.parameters, ", "), fmt::join(flags, ", "));
+}
+
+}  // namespace
 
 std::string screen_source(const Rules& rules, std::size_t slots) {
-  const PortableScreen portable_screen(rules);
-  const portable::Ruleset& r = portable_screen.ruleset();
+  const Function& function = rules.function;
   std::string text(kernels::screen_prelude);
   const auto define = [&text](std::string_view name, const auto& value) {
     text += fmt::format("#define {} {}\n", name, value);
   };
-  define("WIDE", portable_screen.is_wide() ? 1 : 0);
+  const bool is_full = !PortableScreen::applies_to(rules);
+  if (is_full) {
+    define("FULL_RULES", initializer(full_rules_of(rules)));
+    define("EXPECTATION", fmt::format("expect_{}", expectation_of(rules).name));
+  } else {
+    define("RULES", initializer(ruleset_of(rules)));
+  }
+  define("WIDE", needs_wide_estimates(rules) ? 1 : 0);
   define("SLOTS", slots);
-  define("RULES",
-         fmt::format("{{{{{}, {}, {}}}, {:a}, {:a}, {}, {}, {}, {}, {}, {}, (int){:#x}U, "
-                     "{{{:#x}UL, {:#x}UL}}}}",
-                     r.layout.bytes, r.layout.precision, r.layout.emax, r.tolerance,
-                     r.least_kept_operand, r.other_value, r.missing_nan, r.has_bound,
-                     r.flushes_results, r.allows_other_zero, r.needs_quiet_nan,
-                     static_cast<std::uint32_t>(r.nan_integer), r.at_zero[0], r.at_zero[1]));
-  define("SIGNATURE",
-         fmt::format("{{{{{}}}, {{{}}}}}", fmt::join(portable_screen.signature().arguments, ", "),
-                     fmt::join(portable_screen.signature().outputs, ", ")));
-  const std::vector<Output>& outputs = rules.function.outputs;
-  define("ESTIMATE0", fmt::format("estimate_{}", estimator(outputs[0].screen).name));
-  define("ESTIMATE1", fmt::format("estimate_{}",
-                                  outputs.size() > 1 ? estimator(outputs[1].screen).name : "nan"));
-  define("POISON_OF_REALS", fmt::format("{:#x}UL", poison_bits(rules.format.bytes, 0)));
-  define("POISON_OF_INTEGERS", fmt::format("{:#x}UL", poison_bits(4, 0)));
+  define("SIGNATURE", initializer(signature_of(rules)));
+  define("OPERAND", initializer(layout_of(rules.operand)));
+  define("RESULT", initializer(layout_of(rules.format)));
+  define("ARGUMENTS", function.arguments.size());
+  define("OUTPUTS", function.outputs.size());
+  define("LANES", function.spelling.lanes);
+  define("SCALARS", function.spelling.scalars);
+  for (std::size_t o = 0; o < 2; ++o) {
+    const bool has = o < function.outputs.size() && function.outputs[o].screen.has_estimator();
+    define(fmt::format("ESTIMATE{}", o),
+           fmt::format("estimate_{}", has ? estimator(function.outputs[o].screen).name : "nan"));
+  }
+  std::vector<Bits> poisons(function.outputs.size());
+  for (std::size_t o = 0; o < poisons.size(); ++o)
+    poisons[o] = poison_bits(rules.output_bytes(o), 0);
+  define("POISONS", fmt::format("{{{:#x}UL}}", fmt::join(poisons, "UL, ")));
   define("SOURCE_RANDOM", static_cast<int>(records::Source::random));
   define("SOURCE_BOXES", static_cast<int>(records::Source::boxes));
   define("MOST_CANDIDATES", records::most_candidates);
   define("MOST_AUDITS", records::most_audits);
   define("MOST_ITEMS", records::most_items);
-  return text.append(kernels::screen_constants).append(kernels::screen);
+  text.append(kernels::screen_constants).append(kernels::screen);
+  return text.append(is_full ? kernels::screen_full_verdict : "").append(kernels::screen_judge);
 }
 
 std::string operations_source() {
