@@ -37,7 +37,7 @@ add_layer(report OPTIMISE g USES model)
 add_layer(runner OPTIMISE g USES report)
 add_layer(source OPTIMISE g USES support)
 add_layer(tools OPTIMISE g USES runner source)
-add_layer(cli OPTIMISE 0 USES tools worker WITHOUT cli/main.cpp)
+add_layer(cli OPTIMISE g USES tools worker WITHOUT cli/main.cpp)
 
 add_dependencies(clprec_model screen_constants)
 target_compile_definitions(clprec_model PUBLIC CLPREC_VERSION="${PROJECT_VERSION}")
@@ -52,7 +52,7 @@ compile_apart("runner/run_task.cpp;tools/advise/sum_advice.cpp" -O2)
 compile_apart(tools/compare/differences.cpp -O3)
 
 add_executable(clprec cli/main.cpp)
-optimise(clprec 0)
+optimise(clprec g)
 set_target_properties(clprec PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(clprec PRIVATE clprec_cli)
 # A driver may need a newer libstdc++ than the system's, and finds it only if none is loaded yet.

@@ -38,7 +38,18 @@ struct RepeatedLaunch {
   std::vector<std::string> vector{};
 };
 
-/// The things that a job can do. Only a sweep or a skip may have more than one width.
+/// The inputs of one launch of a sweep, by their indices.
+struct LaunchedInputs {
+  std::uint64_t first = 0;
+  std::size_t count = 0;
+  int width = 1;
+  /// They are from InputSet::at_range_edges.
+  bool at_range_edges = false;
+
+  bool operator==(const LaunchedInputs&) const = default;
+};
+
+/// The things that a job can do. Only a sweep, a bisection or a skip may have more than one width.
 namespace work {
 
 /// Judges the run's inputs.
@@ -52,6 +63,8 @@ struct Eval {
   std::vector<ArgumentBits> calls;
   /// How many work-items make each call.
   std::size_t repeats = 256;
+  /// Whether each call is judged and gets a witness. If not, only CaseResult::returned is set.
+  bool is_judged = true;
 };
 
 /// Makes the calls of a saved run again, for --replay.
@@ -65,6 +78,12 @@ struct Fold {
   std::vector<ArgumentBits> literals;
 };
 
+/// Launches parts of a sweep in turn, in work-groups of one, to see which part hangs. A part with
+/// fewer inputs than lanes is repeated to fill them. Nothing is judged.
+struct Bisect {
+  std::vector<LaunchedInputs> parts;
+};
+
 /// Runs on no device.
 struct Skip {
   std::string reason;
@@ -74,7 +93,8 @@ struct Skip {
 
 }  // namespace work
 
-using Work = std::variant<work::Sweep, work::Eval, work::Replay, work::Fold, work::Skip>;
+using Work =
+    std::variant<work::Sweep, work::Eval, work::Replay, work::Fold, work::Bisect, work::Skip>;
 
 struct Job {
   const Function* function = nullptr;

@@ -16,6 +16,11 @@ namespace {
 /// loaded arguments.
 constexpr int run_time_choice_offset = 32;
 
+/// Sharing a program saves parsing the built-ins' header again, and sharing a kernel saves linking.
+/// But the time to compile a kernel grows faster than its size.
+constexpr std::size_t most_in_program = 24;
+constexpr std::size_t most_in_kernel = 6;
+
 bool shares_kernel(const Job& job, bool share) {
   return share && job.function->spelling.shares_kernel && job.mode != Mode::folded;
 }
@@ -52,9 +57,10 @@ void add_kernel(std::span<const Job> jobs, ProgramSource& program) {
   for (std::size_t o = 0; o < entry.outputs; ++o)
     text += fmt::format(", global void* restrict out{}", o);
   // With a single case, the kernel has no branch.
-  const bool single = !entry.shared && first.widths.size() == 1 && first.literals().empty();
+  entry.can_idle = entry.shared || first.widths.size() > 1 || !first.literals().empty() ||
+                   first.as<work::Bisect>() != nullptr;
   text += fmt::format(") {{\n  const size_t i = get_global_id(0);\n  switch ({}) {{\n",
-                      single ? std::to_string(first.widths.front()) : "choice");
+                      entry.can_idle ? "choice" : std::to_string(first.widths.front()));
   for (const Job& job : jobs) {
     entry.literal_calls = job.literals().size();
     text += cases(job, entry);
@@ -134,15 +140,13 @@ std::string options_for_driver(const Job& job, const DeviceInfo& device) {
 std::size_t batch_length(std::span<const Job> jobs, bool share) {
   const Job& first = jobs.front();
   if (first.user_code || !share) return 1;
-  // Sharing a program saves parsing the built-ins' header again, about 30% of PoCL's compile time.
-  // The time that rusticl takes grows with the square of a kernel's size.
-  const std::size_t most = shares_kernel(first, share) ? 10 : 8;
   const auto traits = [share](const Job& job) {
     return std::tuple(job.mode, shares_kernel(job, share), forbids_contraction(job),
                       job.user_code.has_value());
   };
   std::size_t count = 1;
-  while (count < std::min(most, jobs.size()) && traits(jobs[count]) == traits(first)) ++count;
+  while (count < std::min(most_in_program, jobs.size()) && traits(jobs[count]) == traits(first))
+    ++count;
   return count;
 }
 
@@ -153,9 +157,9 @@ ProgramSource program_source(std::span<const Job> jobs, bool share) {
     program.text += fmt::format("#line 1 {}\n{}\n\n#line 1 \"clprec's call of it\"\n",
                                 c_string(code->path, ""), code->source);
   }
-  const std::size_t step = shares_kernel(jobs[0], share) ? jobs.size() : 1;
+  const std::size_t step = shares_kernel(jobs[0], share) ? most_in_kernel : 1;
   for (std::size_t first = 0; first < jobs.size(); first += step)
-    add_kernel(jobs.subspan(first, step), program);
+    add_kernel(jobs.subspan(first, std::min(step, jobs.size() - first)), program);
   return program;
 }
 

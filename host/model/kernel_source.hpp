@@ -26,13 +26,15 @@ std::string options_for_driver(const Job& job, const DeviceInfo& device);
 /// One buffer follows for each input, and then one for each output.
 struct KernelEntry {
   std::string kernel;
-  /// Add the width to get the choice. Choice 0 does nothing in a shared kernel.
+  /// Add the width to get the choice.
   int first_choice = 0;
   /// How many buffers the kernel takes, which may be more than the job uses.
   std::size_t inputs = 0;
   std::size_t outputs = 0;
   /// The kernel serves other jobs too.
   bool shared = false;
+  /// Choice 0 does nothing.
+  bool can_idle = false;
   /// How many calls on literals each work-item makes. Zero if it loads its arguments.
   std::size_t literal_calls = 0;
 

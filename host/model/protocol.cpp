@@ -18,18 +18,28 @@ void fields(RepeatedLaunch& v, auto field) {
   field("vector", v.vector);
 }
 
+void fields(LaunchedInputs& v, auto field) {
+  field("first", v.first);
+  field("count", v.count);
+  field("width", v.width);
+  field("at_range_edges", v.at_range_edges);
+}
+
 namespace work {
 
 void fields(Sweep& v, auto field) { field("known_failures", v.known_failures); }
 
 void fields(Eval& v, auto field) {
   field("calls", v.calls);
+  field("is_judged", v.is_judged);
   field("repeats", v.repeats);
 }
 
 void fields(Replay& v, auto field) { field("launches", v.launches); }
 
 void fields(Fold& v, auto field) { field("literals", v.literals); }
+
+void fields(Bisect& v, auto field) { field("parts", v.parts); }
 
 void fields(Skip& v, auto field) {
   field("reason", v.reason);
@@ -146,6 +156,9 @@ void fields(Event& v, auto field) {
   field("fraction", v.fraction);
   field("text", v.text);
   field("results", v.results);
+  field("returned", v.returned);
+  field("launched", v.launched);
+  field("deadline", v.deadline);
   field("task", v.task);
   field("platforms", v.driver.platforms);
   field("problem", v.driver.problem);

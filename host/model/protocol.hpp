@@ -23,6 +23,8 @@ struct Event {
     building,  ///< The compiler has started on `jobs`.
     built,
     running,   ///< `jobs` holds the one job on the device, and `fraction` its progress.
+    overdue,   ///< A launch of the running job has passed its `deadline`, and goes on.
+    resumed,   ///< That launch has finished.
     done,      ///< With `results`.
     rejected,  ///< `jobs` did not build; `text` says why. The worker goes on.
     broken,    ///< An OpenCL call failed; `text` says which. The worker ends.
@@ -35,6 +37,11 @@ struct Event {
   double fraction = 0;
   std::string text{};
   std::vector<CaseResult> results{};
+  /// CaseResult::returned of the only result.
+  std::vector<Bits> returned{};
+  /// With `overdue`: the inputs of every launch under way, and the seconds that were allowed.
+  std::vector<LaunchedInputs> launched{};
+  double deadline = 0;
   DriverInfo driver{};
   /// With `idle`, if the request had a task.
   std::optional<TaskResult> task{};

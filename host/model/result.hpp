@@ -129,6 +129,8 @@ struct CaseResult {
   std::optional<bool> nondeterministic;
   /// The largest error in a sample, for each band of the first argument's magnitude.
   std::vector<std::pair<int, double>> by_magnitude;
+  /// The first output of each call of a work::Eval that is not judged. It is never saved.
+  std::vector<Bits> returned;
 
   CaseKey key() const { return {function, type, width, mode}; }
   std::uint64_t inputs_with_edges() const {

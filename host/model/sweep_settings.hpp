@@ -30,6 +30,8 @@ struct SweepSettings {
   std::string input_lines{};
   std::vector<std::string> ranges{};
 
+  /// The clock bears on the results, so other work on the device would change them.
+  bool needs_quiet() const { return timed || search_seconds > 0.0; }
   bool uses_screen() const { return screen != ScreenChoice::off; }
   /// Under --screen auto, only a long sweep or a search on a GPU is screened on the device.
   bool may_screen_on(const DeviceInfo& device) const {
@@ -41,9 +43,10 @@ struct SweepSettings {
   bool shares_kernels() const { return effort != Effort::exhaustive; }
   bool generates_inputs() const { return input_lines.empty() && ranges.empty(); }
 
-  InputSet inputs_for(const Job& job) const {
+  InputSet inputs_for(const Job& job, bool at_range_edges = false) const {
     const Function& function = *job.function;
     const Format& format = *job.format;
+    if (at_range_edges) return InputSet::at_range_edges(function, format, seed);
     if (generates_inputs()) return {function, format, effort, seed};
     if (ranges.empty())
       return {function, format, parse_inputs(function, format, input_lines).calls,

@@ -4,14 +4,14 @@
 
 #include "host/runner/probes.hpp"
 #include "host/runner/supervise.hpp"
+#include "host/support/cores.hpp"
 #include "reference/catalogue/catalogue.hpp"
-#include "reference/numbers/text.hpp"
 
 namespace clprec {
 namespace {
 
 Job job_of(Probe probe, const Format& format) {
-  work::Eval eval{.calls = {}, .repeats = 1};
+  work::Eval eval{.calls = {}, .repeats = 1, .is_judged = false};
   for (const Arguments& call : calls_of(probe, format))
     eval.calls.push_back({format.encode(call[0]), format.encode(call[1]), format.encode(call[2])});
   Job job{find_function(probe_functions.at(static_cast<std::size_t>(probe))), &format, {1}, eval};
@@ -43,11 +43,9 @@ TypeProfile type_profile(const Target& target, const Format& format) {
     const DeviceResult device = supervise(target, {}, jobs);
     if (!device.incidents.empty()) problem = device.incidents.front();
     for (std::size_t i = 0; i < probes.size(); ++i) {
-      if (device.results[i].witnesses.empty()) problem = device.results[i].reason;
-      for (const Witness& call : device.results[i].witnesses) {
-        answers[probes[i]].push_back(
-            format.decode(parse_number(Kind::real, format, call.hex.got).bits));
-      }
+      if (device.results[i].returned.empty()) problem = device.results[i].reason;
+      for (const Bits bits : device.results[i].returned)
+        answers[probes[i]].push_back(format.decode(bits));
     }
   }
   return {std::string(format.name), interpret_probes(format, claims, answers), problem};
@@ -62,6 +60,25 @@ Profile device_profile(const Target& target) {
       profile.types.push_back(type_profile(target, *format));
   }
   return profile;
+}
+
+std::future<Profile> start_profile(const Target& target, bool may_overlap) {
+  std::future<Profile> early;
+  if (may_overlap && available_cores() > 2) {
+    early = std::async(std::launch::async, [&target] {
+      Target beside = target;
+      WorkerProcess worker = target.worker->sibling();
+      beside.worker = &worker;
+      return device_profile(beside);
+    });
+  }
+  return std::async(std::launch::deferred, [&target, early = std::move(early)]() mutable {
+    if (!early.valid()) return device_profile(target);
+    const Profile profile = early.get();
+    const bool is_whole = std::all_of(profile.types.begin(), profile.types.end(),
+                                      [](const TypeProfile& type) { return type.problem.empty(); });
+    return is_whole ? profile : device_profile(target);
+  });
 }
 
 }  // namespace clprec

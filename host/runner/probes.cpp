@@ -1,6 +1,7 @@
 #include "host/runner/probes.hpp"
 
 #include <algorithm>
+#include <mutex>
 #include <set>
 
 #include "reference/catalogue/catalogue.hpp"
@@ -139,7 +140,15 @@ ArithmeticTrait must_match(ArithmeticTrait trait) {
 
 std::vector<Arguments> calls_of(Probe probe, const Format& format) {
   if (probe == Probe::add || probe == Probe::add_back) return sums(format);
-  if (probe != Probe::mul) return hard_calls(function_of(probe), format);
+  if (probe != Probe::mul) {
+    // Making them takes MPFR, and they are asked for again and again.
+    static std::mutex mutex;
+    static std::map<std::pair<const Function*, Type>, std::vector<Arguments>> made;
+    const std::lock_guard lock(mutex);
+    std::vector<Arguments>& calls = made[{&function_of(probe), format.type}];
+    if (calls.empty()) calls = hard_calls(function_of(probe), format);
+    return calls;
+  }
   const double span = pow2(format.precision - 1);
   return {{format.min_subnormal(), span}, {format.min_normal(), 1 / span}};
 }

@@ -21,34 +21,61 @@ std::size_t terminal_columns() {
   return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
-void show(const std::string& text) { std::fputs(text.c_str(), stderr); }
+constexpr std::string_view erase_line = "\r\x1b[K";
+
+void write_progress(const std::string& text) { std::fputs(text.c_str(), stderr); }
 
 }  // namespace
 
-Progress::Progress(const std::string& title, double total, bool alone)
-    : total_(total),
-      terminal_(alone && on_terminal()),
-      next_update_(terminal_ ? 0 : seconds_between_log_lines) {
-  show(printable(title) + "\n");
+ProgressLine::ProgressLine() : is_on_terminal_(on_terminal()) {}
+
+void ProgressLine::show(std::size_t device, const std::string& text) {
+  const std::lock_guard lock(mutex_);
+  if (!is_on_terminal_) return write_progress(text.empty() ? "" : text + "\n");
+  parts_[device] = text;
+  if (text.empty()) parts_.erase(device);
+  constexpr std::string_view between = " | ";
+  const std::size_t room = terminal_columns() - 1;
+  const std::size_t each = (room + between.size()) / std::max<std::size_t>(parts_.size(), 1);
+  std::string line;
+  for (const auto& [place, part] : parts_) {
+    line += line.empty() ? "" : between;
+    line += part.substr(0, std::max(each, between.size()) - between.size());
+  }
+  write_progress(fmt::format("\r{}\x1b[K", line.substr(0, room)));
 }
 
-Progress::~Progress() {
-  if (terminal_) show("\r\x1b[K");
+void ProgressLine::note(const std::string& text) {
+  const std::lock_guard lock(mutex_);
+  write_progress(fmt::format("{}{}\n", parts_.empty() ? "" : erase_line, printable(text)));
+}
+
+Progress::Progress(ProgressLine& line, std::size_t device, std::string label, double total)
+    : line_(line),
+      device_(device),
+      label_(std::move(label)),
+      total_(total),
+      next_update_(line.is_on_terminal() ? 0 : seconds_between_log_lines) {}
+
+bool Progress::is_due() {
+  if (clock_.seconds() < next_update_ || total_ <= 0) return false;
+  next_update_ = clock_.seconds() + (line_.is_on_terminal() ? 0.1 : seconds_between_log_lines);
+  return true;
 }
 
 void Progress::update(double done, const std::string& activity) {
+  share_ = total_ > 0 ? std::min(done / total_, 1.0) : 0;
   const double now = clock_.seconds();
-  if (now < next_update_ || total_ <= 0) return;
-  next_update_ = now + (terminal_ ? 0.1 : seconds_between_log_lines);
-  const double share = std::min(done / total_, 1.0);
-  const std::string left =
-      now > 1 && share > 0 ? ", about " + duration_text(now * (1 - share) / share) + " left" : "";
-  const std::string line = fmt::format("{:3.0f}%{}: {}", 100 * share, left, activity);
-  show(terminal_ ? "\r" + line.substr(0, terminal_columns() - 1) + "\x1b[K" : line + "\n");
+  if (now < waits_until_ || !is_due()) return;
+  const std::string left = now > 1 && share_ > 0
+                               ? ", about " + duration_text(now * (1 - share_) / share_) + " left"
+                               : "";
+  line_.show(device_, fmt::format("{}{:3.0f}%{}: {}", label_, 100 * share_, left, activity));
 }
 
-void Progress::note(const std::string& text) const {
-  show((terminal_ ? "\r\x1b[K" : "") + printable(text) + "\n");
+void Progress::wait(const std::string& what) {
+  waits_until_ = clock_.seconds() + 0.5;
+  if (is_due()) line_.show(device_, fmt::format("{}{:3.0f}%, {}", label_, 100 * share_, what));
 }
 
 }  // namespace clprec

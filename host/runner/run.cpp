@@ -33,14 +33,19 @@ double weight_of(const Target& target, const Job& job, Effort effort) {
   return 1 + static_cast<double>(InputSet::bulk_size(*job.function, *job.format, effort)) / 0x1p22;
 }
 
-/// The places of the GPUs that can run at the same time: each card once, if there are several.
-std::set<std::size_t> separate_gpus(const std::vector<Target>& targets) {
-  std::set<std::size_t> places;
+/// The devices, in rounds. Those of one round run at the same time. A run that is timed leaves each
+/// card, and the host's cores, to one device at a time.
+std::vector<std::vector<std::size_t>> rounds_of(const std::vector<Target>& targets,
+                                                const SweepSettings& settings) {
+  std::vector<std::vector<std::size_t>> rounds(1);
   std::set<std::string> cards;
   for (std::size_t i = 0; i < targets.size(); ++i) {
-    if (targets[i].info.kind == "gpu" && cards.insert(targets[i].info.id).second) places.insert(i);
+    const DeviceInfo& info = targets[i].info;
+    const bool is_first =
+        !settings.needs_quiet() || (info.kind == "gpu" && cards.insert(info.id).second);
+    (is_first ? rounds[0] : rounds.emplace_back()).push_back(i);
   }
-  return places.size() > 1 ? places : std::set<std::size_t>{};
+  return rounds;
 }
 
 class Runner {
@@ -121,20 +126,40 @@ class Runner {
 
   void run_devices() {
     const std::vector<Target>& targets = devices_.targets;
-    std::map<std::size_t, std::future<void>> together;
-    for (const std::size_t i : separate_gpus(targets)) {
-      together[i] = std::async(std::launch::async, [&, i] {
-        Target target = targets[i];
-        WorkerProcess worker = target.worker->sibling();  // Two cards may share a driver.
-        target.worker = &worker;
-        run_device(i, target, false);
-      });
-    }
-    for (auto& [place, done] : together) done.get();
+    std::vector<std::vector<Job>> left;
     for (std::size_t i = 0; i < targets.size(); ++i) {
-      if (!together.contains(i)) run_device(i, targets[i], true);
-      devices_.drivers.keep_only(std::span(targets).subspan(i + 1));
+      left.push_back(take_finished(i));
+      const std::size_t kept = run_.devices[i].results.size();
+      line_.note(fmt::format("Testing {}{} ({}){}", label_of(i), targets[i].info.name,
+                             targets[i].info.platform,
+                             kept == 0 ? "" : fmt::format(", resuming after {} case(s)", kept)));
     }
+    const auto run_one = [&](std::size_t i) {
+      // The first device of each driver takes the worker that listed it.
+      Target target = targets[i];
+      WorkerProcess another = target.worker->sibling();
+      if (std::any_of(targets.begin(), targets.begin() + i,
+                      [&](const Target& earlier) { return earlier.worker == target.worker; }))
+        target.worker = &another;
+      run_device(i, target, left[i]);
+      target.worker->stop();
+    };
+    try {
+      for (const std::vector<std::size_t>& round : rounds_of(targets, plan_.settings)) {
+        std::vector<std::future<void>> running;
+        running.reserve(round.size());
+        for (const std::size_t i : round)
+          running.push_back(std::async(std::launch::async, run_one, i));
+        for (auto& device : running) device.get();
+      }
+    } catch (const InputError&) {
+      resume_file_->discard();
+      throw;
+    }
+  }
+
+  std::string label_of(std::size_t place) const {
+    return run_.devices.size() > 1 ? fmt::format("{} of {}: ", place + 1, run_.devices.size()) : "";
   }
 
   /// Takes the finished jobs' results from the resume file, and returns the other jobs.
@@ -155,44 +180,30 @@ class Runner {
     return left;
   }
 
-  /// Each device has a separate progress line, since its speed says nothing of the next device's.
-  void run_device(std::size_t place, const Target& target, bool alone) {
+  void run_device(std::size_t place, const Target& target, const std::vector<Job>& jobs) {
     DeviceResult& device = run_.devices[place];
-    const std::vector<Job> jobs = take_finished(place);
-    const std::string ordinal =
-        run_.devices.size() > 1 ? fmt::format("{} of {}: ", place + 1, run_.devices.size()) : "";
     const auto weight = [&](const Job& job, double cases) {
       return weight_of(target, job, plan_.settings.effort) * cases;
     };
     double total = 0;
     for (const Job& job : jobs) total += weight(job, static_cast<double>(job.widths.size()));
-    Progress progress(
-        fmt::format("Testing {}{} ({}){}", ordinal, target.info.name, target.info.platform,
-                    device.results.empty()
-                        ? ""
-                        : fmt::format(", resuming after {} case(s)", device.results.size())),
-        plan_.user_code ? 2 * total : total, alone);
+    Progress progress(line_, place, label_of(place), plan_.user_code ? 2 * total : total);
     double done = 0;
     Observer observer{.progress = [&](const Job& job, std::size_t cases_done, double fraction) {
       done += weight(job, static_cast<double>(cases_done));
       progress.update(done + weight(job, static_cast<double>(job.widths.size()) * fraction),
-                      (alone ? "" : ordinal) + job.name());
+                      job.name());
     }};
-    observer.found = [&](const DeviceResult& added) { resume_file_->add(place, added); };
-    observer.hung = [&](const Job& job) {
-      progress.note(fmt::format(
-          "{}{} timed out, and may again if retried. To wait less, use --timeout or --skips.",
-          alone ? "" : ordinal, job.name()));
-    };
-    absorb(device, supervise(target, plan_.settings, jobs, observer));
-    try {
-      reject_compile_errors(device);
-    } catch (const InputError&) {
-      resume_file_->discard();
-      throw;
-    }
-    if (plan_.user_code) add_builtins(target, {observer.progress}, device);
-    if (plan_.profiles) device.behaviour = device_profile(target).types;
+    observer.waiting = [&](const std::string& what) { progress.wait(what); };
+    observer.note = [&](const std::string& text) { line_.note(label_of(place) + text); };
+    Observer saving = observer;
+    saving.found = [&](const DeviceResult& added) { resume_file_->add(place, added); };
+    std::future<Profile> profile;
+    if (plan_.profiles) profile = start_profile(target, !plan_.settings.needs_quiet());
+    absorb(device, supervise(target, plan_.settings, jobs, saving));
+    reject_compile_errors(device);
+    if (plan_.user_code) add_builtins(target, observer, device);
+    if (profile.valid()) device.behaviour = profile.get().types;
   }
 
   void add_builtins(const Target& target, const Observer& observer, DeviceResult& device) const {
@@ -207,6 +218,7 @@ class Runner {
   }
 
   Stopwatch stopwatch_;
+  ProgressLine line_;
   const RunConfig& config_;
   RunPlan plan_;
   DiffOptions diff_options_;

@@ -14,7 +14,7 @@ struct DeviceSelection {
   /// Globs that every selected device's description must match.
   std::vector<std::string> expected_drivers{};
   /// How many seconds a worker may stay silent.
-  double timeout = 120;
+  double timeout = default_timeout;
   /// The clprec program to start as a worker. A caller that is another program must name it.
   std::string worker_program = this_program;
 };

@@ -8,24 +8,12 @@
 #include "host/model/describe.hpp"
 #include "host/model/kernel_source.hpp"
 #include "host/report/reproducer/reproducer.hpp"
+#include "host/runner/attempt.hpp"
 #include "host/support/cores.hpp"
+#include "host/support/terminal.hpp"
 
 namespace clprec {
 namespace {
-
-/// What became of the jobs of one request that did not finish.
-struct Unfinished {
-  /// The jobs that were being built or run when the worker failed.
-  std::vector<Job> suspects;
-  std::vector<Job> unstarted;
-  std::string reason;
-  /// The compiler rejected the suspects, and the worker is still running.
-  bool did_not_build = false;
-  /// The driver crashed or hung, which counts even if no case does it again.
-  bool misbehaved = false;
-  /// The worker got as far as the compiler.
-  bool began = false;
-};
 
 bool is_in_skip_list(const Job& job) {
   const auto* skip = job.as<work::Skip>();
@@ -60,10 +48,9 @@ bool may_screen_itself(const SweepSettings& settings, const DeviceInfo& device) 
 unsigned workers_for(const SweepSettings& settings, const DeviceInfo& device) {
   if (settings.workers != 0) return settings.workers;
   const bool judges_itself = device.kind != "cpu" && may_screen_itself(settings, device);
-  const bool alone = settings.timed || settings.search_seconds > 0.0 ||
-                     (settings.effort == Effort::exhaustive && !judges_itself);
-  // In a long sweep, four keep a GPU busy while others compile. More only take turns on it.
-  return alone ? 1 : std::min(available_cores(), settings.effort == Effort::exhaustive ? 4U : 8U);
+  const bool alone =
+      settings.needs_quiet() || (settings.effort == Effort::exhaustive && !judges_itself);
+  return alone ? 1 : std::min(available_cores(), 8U);
 }
 
 /// Runs all jobs together. After a crash, hang or build failure, runs each suspect job alone, and
@@ -94,16 +81,19 @@ class Supervisor {
 
  private:
   /// Compilers take a lock for their whole process, and they are most of a short run. So several
-  /// workers take batches in turn, each until its first crash or hang. Returns the jobs that
-  /// remain.
+  /// workers take batches in turn. The suspects of a crash run last, with the device to
+  /// themselves. Returns the jobs that remain.
   std::vector<Job> run_on_several_workers(const std::vector<Job>& jobs) {
+    const std::size_t most_workers = workers_for(settings_, target_.info);
+    // Each worker should get several batches, so that all finish at about the same time.
+    const std::size_t longest = std::max<std::size_t>(jobs.size() / most_workers / 6, 8);
     std::deque<std::vector<Job>> batches;
     for (auto next = jobs.begin(); next != jobs.end(); next += batches.back().size()) {
-      batches.emplace_back(next,
-                           next + batch_length({next, jobs.end()}, settings_.shares_kernels()));
+      const std::size_t length = batch_length({next, jobs.end()}, settings_.shares_kernels());
+      batches.emplace_back(next, next + std::min(length, longest));
     }
     const std::size_t workers = settings_.workers =
-        std::clamp<std::size_t>(batches.size() / 2, 1, workers_for(settings_, target_.info));
+        std::clamp<std::size_t>(batches.size() / 2, 1, most_workers);
     if (workers == 1) return jobs;
 
     std::vector<Unfinished> interrupted;
@@ -112,10 +102,14 @@ class Supervisor {
         const std::vector<Job> batch = std::move(batches.front());
         batches.pop_front();
         lock.unlock();
-        const Unfinished unfinished = attempt(worker, batch);
+        Unfinished unfinished = attempt(worker, batch);
+        const bool is_lost = !unfinished.suspects.empty() && !unfinished.did_not_build;
+        const bool can_go_on = !is_lost || (unfinished.began && attempt(worker, {}).reason.empty());
         lock.lock();
+        if (!unfinished.unstarted.empty())
+          batches.push_front(std::exchange(unfinished.unstarted, {}));
         if (!unfinished.suspects.empty()) interrupted.push_back(unfinished);
-        if (!unfinished.suspects.empty() && !unfinished.did_not_build) return;
+        if (!can_go_on) return;
       }
     };
     std::vector<std::future<void>> helpers;
@@ -136,7 +130,6 @@ class Supervisor {
       } else {
         rest.insert(rest.end(), unfinished.suspects.begin(), unfinished.suspects.end());
       }
-      rest.insert(rest.end(), unfinished.unstarted.begin(), unfinished.unstarted.end());
     }
     for (const auto& batch : batches) rest.insert(rest.end(), batch.begin(), batch.end());
     return rest;
@@ -196,56 +189,39 @@ class Supervisor {
   }
 
   Unfinished attempt(WorkerProcess& worker, const std::vector<Job>& jobs) {
-    Unfinished unfinished;
-    std::set<std::size_t> finished;
-    std::set<std::size_t> suspects;
-    std::set<std::size_t> building;
-    std::optional<std::size_t> running;
-    try {
-      worker.send({target_.platform, target_.device, settings_, jobs});
-      for (Event event; (event = worker.receive()).kind != Event::Kind::idle;) {
+    const auto locked = [this](auto callback) {
+      return [this, callback](const auto&... arguments) {
         const std::lock_guard lock(mutex_);
-        unfinished.began = true;
-        for (const std::size_t place : event.jobs) {
-          building.erase(place);
-          if (event.kind == Event::Kind::building) {
-            building.insert(place);
-          } else if (event.kind == Event::Kind::rejected) {
-            suspects.insert(place);
-            unfinished.reason = event.text;
-            unfinished.did_not_build = true;
-          } else if (event.kind == Event::Kind::running) {
-            running = place;
-            if (observer_.progress) observer_.progress(jobs.at(place), 0, event.fraction);
-          } else if (event.kind == Event::Kind::done) {
-            running.reset();
-            finished.insert(place);
-            record(jobs.at(place), event.results);
-          }
-        }
-      }
-    } catch (const WorkerLost& lost) {
-      unfinished.reason = lost.what();
-      unfinished.did_not_build = false;
-      const bool timed_out = lost.kind == WorkerLost::Kind::timeout;
-      // A batch can outlast a short time-out that each of its jobs meets.
-      unfinished.misbehaved = !timed_out || running.has_value();
-      suspects.merge(building);
-      if (running) suspects.insert(*running);
-      if (running && timed_out && !jobs.at(*running).is_retry && observer_.hung) {
-        const std::lock_guard lock(mutex_);
-        observer_.hung(jobs.at(*running));
-      }
-      std::size_t next = 0;
-      while (finished.contains(next)) ++next;
-      if (suspects.empty()) suspects.insert(next);
+        return callback(arguments...);
+      };
+    };
+    const AttemptListener listener{
+        .running = locked([this](const Job& job, double fraction) {
+          if (observer_.progress) observer_.progress(job, 0, fraction);
+        }),
+        .done = locked([this](const Job& job, const auto& results) { record(job, results); }),
+        .waiting = locked([this](const std::string& what) {
+          if (observer_.waiting) observer_.waiting(what);
+        }),
+        .hung = locked([this](const Job& job, const Hang& hang) { record_hang(job, hang); }),
+        .timed_out = locked([this](const Job& job) {
+          if (job.is_retry || !observer_.note) return;
+          observer_.note(job.name() +
+                         " timed out, and may again if retried. To wait less, use "
+                         "--timeout or --skips.");
+        }),
+        .has_hung = locked([this](const Function& f) { return hanging_.contains(f.name); })};
+    return attempt_jobs(target_, worker, settings_, jobs, listener);
+  }
+
+  void record_hang(Job job, const Hang& hang) {
+    job.widths = {hang.call.width};
+    hanging_.insert(job.function->name);
+    if (observer_.note) {
+      observer_.note(
+          fmt::format("{}: {}", case_name(job.key(hang.call.width)), first_line(hang.reason)));
     }
-    for (std::size_t place = 0; place < jobs.size(); ++place) {
-      if (finished.contains(place)) continue;
-      (suspects.contains(place) ? unfinished.suspects : unfinished.unstarted)
-          .push_back(jobs[place]);
-    }
-    return unfinished;
+    record_unjudged(job, Status::error, hang.reason);
   }
 
   void record(const Job& job, const std::vector<CaseResult>& results) {
@@ -284,7 +260,9 @@ class Supervisor {
   std::map<std::pair<std::string, int>, CaseResult> results_;
   std::vector<std::string> incidents_;
   std::size_t errors_ = 0;
-  /// Held by the threads of share_out to record, and to take a batch.
+  /// The names of the functions that have hung.
+  std::set<std::string> hanging_;
+  /// Held by the workers' threads to record, and to take a batch.
   std::mutex mutex_;
   /// Why nothing more will run on this device.
   std::string why_device_failed_;

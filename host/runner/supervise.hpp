@@ -14,8 +14,10 @@ struct Observer {
   std::function<void(const Job& job, std::size_t cases_done, double fraction)> progress{};
   /// Given each new result and incident.
   std::function<void(const DeviceResult& added)> found{};
-  /// Told of a time-out in a job's kernels, which running its cases alone may bring on again.
-  std::function<void(const Job& job)> hung{};
+  /// Told, several times a second, what a worker has long been waiting for.
+  std::function<void(const std::string& what)> waiting{};
+  /// Told of a hang or a time-out.
+  std::function<void(const std::string& text)> note{};
 };
 
 /// Every case of every job gets a result, in the order of `jobs`.

@@ -11,6 +11,7 @@
 #include <csignal>
 #include <cstring>
 #include <system_error>
+#include <utility>
 
 #include "host/support/stopwatch.hpp"
 
@@ -60,7 +61,7 @@ void WorkerProcess::start() {
 
 DriverInfo WorkerProcess::await_driver_info() {
   // A short --timeout is meant for kernels. A driver may take longer to load from a cold disk.
-  return receive(std::max(timeout_, 15.0)).driver;
+  return receive_within(std::max(timeout_, 15.0), {}).value().driver;
 }
 
 void WorkerProcess::send(const Request& request) {
@@ -85,24 +86,27 @@ std::string WorkerProcess::receive_bytes(std::size_t count) {
   return std::move(*bytes);
 }
 
-Event WorkerProcess::receive(double timeout) {
-  for (double silence = 0; silence < timeout;) {
+std::optional<Event> WorkerProcess::receive_within(double timeout,
+                                                   const std::function<bool(double)>& waits) {
+  for (double silence = 0;;) {
     if (const auto line = channel_->take_line()) {
       Event event = decode_event(*line);
       if (event.kind == Event::Kind::broken) lose(WorkerLost::Kind::failure, event.text);
       return event;
     }
+    if (waits && !waits(silence)) return std::nullopt;
+    if (silence >= timeout)
+      lose(WorkerLost::Kind::timeout, fmt::format("time-out: no progress for {} s", timeout));
     std::array<pollfd, 2> watched{{{channel_->descriptor(), POLLIN, 0}, {output_, POLLIN, 0}}};
     const Stopwatch waited;
     poll(watched.data(), watched.size(), 100);
     if (watched[1].revents != 0) read_output();
     if (watched[0].revents != 0) {
       if (!channel_->fill()) lose(WorkerLost::Kind::crash);
-    } else {
+    } else if (!is_suspended_) {
       silence += std::min(waited.seconds(), 0.2);  // Time spent suspended is not the driver's.
     }
   }
-  lose(WorkerLost::Kind::timeout, fmt::format("time-out: no progress for {} s", timeout));
 }
 
 bool WorkerProcess::read_output() {
@@ -119,17 +123,28 @@ bool WorkerProcess::read_output() {
   return true;
 }
 
-void WorkerProcess::lose(WorkerLost::Kind kind, std::string reason) {
+std::string WorkerProcess::with_last_output(std::string reason) {
   // A pipe holds 16 of these reads.
   for (int reads = 0; reads < 16 && output_ >= 0 && read_output();) ++reads;
-  const int status = stop();
-  if (kind == WorkerLost::Kind::crash) reason = describe_end(status);
   output_tail_.erase(output_tail_.find_last_not_of(" \n") + 1);
   if (!output_tail_.empty()) reason += "\nThe driver's last output:\n" + output_tail_;
-  throw WorkerLost(reason, kind);
+  return reason;
+}
+
+void WorkerProcess::lose(WorkerLost::Kind kind, const std::string& reason) {
+  const std::string output = with_last_output("");
+  const int status = stop();
+  throw WorkerLost((kind == WorkerLost::Kind::crash ? describe_end(status) : reason) + output,
+                   kind);
+}
+
+void WorkerProcess::suspend(bool suspends) {
+  if (pid_ != 0 && std::exchange(is_suspended_, suspends) != suspends)
+    kill(pid_, suspends ? SIGSTOP : SIGCONT);
 }
 
 int WorkerProcess::stop() {
+  is_suspended_ = false;
   int status = 0;
   if (pid_ != 0) {
     kill(pid_, SIGKILL);

@@ -3,6 +3,7 @@
 
 #include <sys/types.h>
 
+#include <functional>
 #include <memory>
 
 #include "host/model/channel.hpp"
@@ -11,6 +12,8 @@
 namespace clprec {
 
 inline constexpr const char* this_program = "/proc/self/exe";
+/// In seconds.
+inline constexpr double default_timeout = 120;
 
 /// The worker crashed, hung or gave up. It is no longer running.
 class WorkerLost : public std::runtime_error {
@@ -46,7 +49,16 @@ class WorkerProcess {
   /// Starts the worker again if it was lost. Throws WorkerLost.
   void send(const Request& request);
   /// Throws WorkerLost.
-  Event receive() { return receive(timeout_); }
+  Event receive() { return receive_within(timeout_, {}).value(); }
+  /// Asks `waits` ten times a second, with the seconds of silence so far. Empty once it says no.
+  std::optional<Event> receive_while(const std::function<bool(double)>& waits) {
+    return receive_within(timeout_, waits);
+  }
+  /// Suspends the worker, or lets it go on. Its silence does not count while it is suspended.
+  void suspend(bool suspends);
+  double timeout() const { return timeout_; }
+  /// `reason`, followed by the end of what the driver has printed.
+  std::string with_last_output(std::string reason);
   /// The contents of a task's buffers. Both throw WorkerLost.
   void send_bytes(std::string_view bytes);
   std::string receive_bytes(std::size_t count);
@@ -54,16 +66,17 @@ class WorkerProcess {
   int stop();
 
  private:
-  Event receive(double timeout);
+  std::optional<Event> receive_within(double timeout, const std::function<bool(double)>& waits);
   /// False at the end of the output.
   bool read_output();
   /// Stops the worker and throws. The reason of a crash comes from the wait status.
-  [[noreturn]] void lose(WorkerLost::Kind kind, std::string reason = "");
+  [[noreturn]] void lose(WorkerLost::Kind kind, const std::string& reason = "");
 
   std::string program_;
   std::string library_;
   double timeout_;
   pid_t pid_ = 0;
+  bool is_suspended_ = false;
   std::unique_ptr<Channel> channel_;
   /// The worker's standard output and error, and the last bytes read from them.
   int output_ = -1;

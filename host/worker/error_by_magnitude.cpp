@@ -68,11 +68,12 @@ void sample_by_magnitude(Launcher& launcher, const InputSet& inputs, const Sweep
                                                                                  : granule / 2);
   const Chunk chunk{0, granule};
   Workspace& workspace = launcher.send_repeated(calls, chunk, results.size());
+  const std::vector<Launched> launches = launcher.run_all(workspace, chunk, {});
   // Widths mostly return the same bits.
   std::vector<std::optional<std::pair<OutputBits, double>>> last(calls.size());
   for (std::size_t slot = 0; slot < results.size(); ++slot) {
     if (!has_errors(results[slot])) continue;
-    const Launched launched = launcher.run(workspace, slot, chunk);
+    const Launched& launched = launches[slot];
     std::map<int, double> largest;
     for (std::size_t i = 0; i < calls.size(); ++i) {
       const Arguments arguments = rules.decode_arguments(calls[i]);

@@ -103,7 +103,7 @@ void witness_each_region(Launcher& launcher, const InputSet& inputs, const Sweep
   const std::uint64_t end = end_of_examined(inputs);
   for (Chunk chunk{0, granule}; chunk.first < end; chunk.first += granule) {
     Workspace& workspace = launcher.reserve(0, granule, results.size());
-    inputs.fill(chunk.first, granule, workspace.host_inputs());
+    launcher.load(workspace, inputs, chunk);
     launcher.send(workspace, chunk);
     std::vector<Launched> launches(results.size());
     for (const auto& [slot, samples] : slots) launches[slot] = launcher.run(workspace, slot, chunk);

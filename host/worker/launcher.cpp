@@ -32,7 +32,8 @@ void fill(std::byte* column, int bytes, std::size_t count, Bits bits) {
 
 }  // namespace
 
-Launcher::Launcher(Session& session, const Compiled& code, const Job& job)
+Launcher::Launcher(Session& session, const Compiled& code, const Job& job,
+                   std::size_t largest_group)
     : session_(session),
       job_(job),
       entry_(code.entry),
@@ -40,7 +41,7 @@ Launcher::Launcher(Session& session, const Compiled& code, const Job& job)
       kernel_(code.program, entry_.kernel.c_str()),
       enumerate_(code.program,
                  ("enumerate" + std::to_string(8 * std::min(rules_.argument_bytes(0), 4))).c_str()),
-      group_size_(session.group_size(kernel_)) {
+      group_size_(std::min(session.group_size(kernel_), largest_group)) {
   reset_floating_point_environment();
 }
 
@@ -82,6 +83,18 @@ void Launcher::enqueue(cl::CommandQueue& queue, const cl::Kernel& kernel, std::s
                              cl::NDRange(std::gcd(group_size_, items)), nullptr, event);
 }
 
+void Launcher::load(Workspace& workspace, const InputSet& inputs, const Chunk& chunk) {
+  session_.draws.fill(rules_, inputs, chunk.first, chunk.size, workspace.host_inputs());
+}
+
+Watchdog::Watch Launcher::watch(const InputSet& inputs, const Chunk& chunk) const {
+  std::vector<LaunchedInputs> launched;
+  launched.reserve(job_.widths.size());
+  for (const int width : job_.widths)
+    launched.push_back({chunk.first, chunk.size, width, inputs.is_at_range_edges()});
+  return {session_.watchdog, std::move(launched)};
+}
+
 void Launcher::send(Workspace& workspace, const Chunk& chunk) {
   const auto lock = session_.lock();
   for (std::size_t a = 0; a < rules_.function.arguments.size(); ++a) {
@@ -114,7 +127,7 @@ Workspace& Launcher::send_repeated(std::span<const ArgumentBits> calls, const Ch
 
 cl::Event Launcher::enqueue_call(cl::CommandQueue& queue, const Columns<max_arguments>& inputs,
                                  const Columns<max_outputs>& outputs, std::size_t slot,
-                                 std::size_t size, std::optional<int> poison) {
+                                 std::size_t size) {
   const std::size_t output_count = rules_.function.outputs.size();
   cl_uint parameter = 0;
   kernel_.setArg(parameter++, cl_int{entry_.first_choice + job_.widths[slot]});
@@ -124,12 +137,6 @@ cl::Event Launcher::enqueue_call(cl::CommandQueue& queue, const Columns<max_argu
   }
   for (std::size_t o = 0; o < entry_.outputs; ++o)
     kernel_.setArg(parameter++, outputs[o < output_count ? o : 0]);
-  for (std::size_t o = 0; poison && o < output_count; ++o) {
-    with_word(rules_.output_bytes(o), [&](auto word) {
-      word = static_cast<decltype(word)>(poison_bits(sizeof word, *poison));
-      queue.enqueueFillBuffer(outputs[o], word, 0, size * sizeof word);
-    });
-  }
   cl::Event call;
   enqueue(queue, kernel_, work_items(slot, size), &call);
   return call;
@@ -139,42 +146,79 @@ std::span<HostBackedBuffer> Launcher::outputs_of(Workspace& workspace, std::size
   return std::span(workspace.outputs[slot]).first(rules_.function.outputs.size());
 }
 
-/// Between launches, a CPU's outputs are mapped, and the host poisons them. That costs its driver
-/// much less than a fill and a read.
-Launched Launcher::launch(Workspace& workspace, std::size_t slot, std::size_t size, int poison) {
-  const std::span<HostBackedBuffer> outputs = outputs_of(workspace, slot);
-  for (std::size_t o = 0; on_cpu() && o < outputs.size(); ++o) {
-    const int bytes = rules_.output_bytes(o);
-    fill(outputs[o].host, bytes, size, poison_bits(bytes, poison));
+void Launcher::enqueue_poison(cl::CommandQueue& queue, const Columns<max_outputs>& outputs,
+                              std::size_t size, int poison) const {
+  for (std::size_t o = 0; o < rules_.function.outputs.size(); ++o) {
+    with_word(rules_.output_bytes(o), [&](auto word) {
+      word = static_cast<decltype(word)>(poison_bits(sizeof word, poison));
+      queue.enqueueFillBuffer(outputs[o], word, 0, size * sizeof word);
+    });
   }
-  auto lock = session_.lock();
-  const Stopwatch stopwatch;
+}
+
+/// Like commands go together: a GPU that several processes share loses its turn each time that it
+/// changes between copying and computing.
+std::vector<std::pair<cl::Event, cl::Event>> Launcher::enqueue_slots(Workspace& workspace,
+                                                                     std::size_t begin,
+                                                                     std::size_t end,
+                                                                     std::size_t size, int poison) {
   cl::CommandQueue& queue = workspace.queue;
   Columns<max_arguments> in;
-  Columns<max_outputs> out;
   for (std::size_t a = 0; a < rules_.function.arguments.size(); ++a)
     in[a] = workspace.inputs[a].device;
-  for (std::size_t o = 0; o < outputs.size(); ++o) {
-    outputs[o].unmap(queue);
-    out[o] = outputs[o].device;
+  std::vector<Columns<max_outputs>> out(end - begin);
+  for (std::size_t i = 0; i < out.size(); ++i) {
+    cl::Buffer* column = out[i].data();
+    for (HostBackedBuffer& output : outputs_of(workspace, begin + i)) {
+      output.unmap(queue);
+      *column++ = output.device;
+    }
+    if (!on_cpu()) enqueue_poison(queue, out[i], size, poison);
   }
-  const cl::Event call =
-      enqueue_call(queue, in, out, slot, size, on_cpu() ? std::nullopt : std::optional(poison));
-  cl::Event read;
-  for (std::size_t o = 0; o < outputs.size(); ++o) {
-    if (on_cpu()) {
-      read = outputs[o].map(queue, CL_MAP_READ | CL_MAP_WRITE);
-    } else {
-      queue.enqueueReadBuffer(outputs[o].device, CL_FALSE, 0, size * rules_.output_bytes(o),
-                              outputs[o].host, nullptr, &read);
+  std::vector<std::pair<cl::Event, cl::Event>> events(out.size());
+  for (std::size_t i = 0; i < out.size(); ++i)
+    events[i].first = enqueue_call(queue, in, out[i], begin + i, size);
+  for (std::size_t i = 0; i < out.size(); ++i) {
+    std::size_t o = 0;
+    for (HostBackedBuffer& output : outputs_of(workspace, begin + i)) {
+      if (on_cpu()) {
+        events[i].second = output.map(queue, CL_MAP_READ | CL_MAP_WRITE);
+      } else {
+        queue.enqueueReadBuffer(output.device, CL_FALSE, 0, size * rules_.output_bytes(o++),
+                                output.host, nullptr, &events[i].second);
+      }
     }
   }
-  queue.flush();
+  return events;
+}
+
+/// Between launches, a CPU's outputs are mapped, and the host poisons them. That costs its driver
+/// much less than a fill and a read.
+std::vector<Launched> Launcher::launch(Workspace& workspace, std::size_t begin, std::size_t end,
+                                       std::size_t size, int poison,
+                                       const std::function<void()>& after_each) {
+  for (std::size_t slot = begin; on_cpu() && slot < end; ++slot) {
+    for (std::size_t o = 0; o < rules_.function.outputs.size(); ++o) {
+      const int bytes = rules_.output_bytes(o);
+      fill(workspace.outputs[slot][o].host, bytes, size, poison_bits(bytes, poison));
+    }
+  }
+  auto lock = session_.lock();
+  Stopwatch stopwatch;
+  const auto events = enqueue_slots(workspace, begin, end, size, poison);
+  workspace.queue.flush();
   // A GPU's queue must never run dry. On a CPU, threads that wait on one queue slow each other.
-  if (!session_.is_cpu() || queue() != session_.queue()()) lock.unlock();
-  read.wait();
+  if (!session_.is_cpu() || workspace.queue() != session_.queue()()) lock.unlock();
+  std::vector<Launched> launches;
+  for (const auto& [call, read] : events) {
+    call.wait();
+    launches.push_back({std::exchange(stopwatch, {}).seconds(), {}, seconds_of(call)});
+    if (after_each) after_each();
+  }
+  for (const auto& [call, read] : events) read.wait();
+  launches.back().seconds += stopwatch.seconds();
   reset_floating_point_environment();
-  return {stopwatch.seconds(), {}, seconds_of(call)};
+  return launches;
 }
 
 std::vector<OutputBlock> Launcher::view(const Workspace& workspace, const Chunk& chunk,
@@ -213,7 +257,22 @@ double Launcher::time(Workspace& workspace, const Chunk& chunk) {
 }
 
 Launched Launcher::run(Workspace& workspace, std::size_t slot, const Chunk& chunk) {
-  Launched launched = launch(workspace, slot, chunk.size, 0);
+  Launched launched = launch(workspace, slot, slot + 1, chunk.size, 0).front();
+  launched.unwritten = find_unwritten(workspace, slot, chunk);
+  return launched;
+}
+
+std::vector<Launched> Launcher::run_all(Workspace& workspace, const Chunk& chunk,
+                                        const std::function<void()>& after_each) {
+  std::vector<Launched> launches =
+      launch(workspace, 0, job_.widths.size(), chunk.size, 0, after_each);
+  for (std::size_t slot = 0; slot < launches.size(); ++slot)
+    launches[slot].unwritten = find_unwritten(workspace, slot, chunk);
+  return launches;
+}
+
+std::vector<std::uint8_t> Launcher::find_unwritten(Workspace& workspace, std::size_t slot,
+                                                   const Chunk& chunk) {
   const auto& outputs = workspace.outputs[slot];
   std::vector<std::pair<std::size_t, std::size_t>> suspects;
   for (std::size_t o = 0; o < rules_.function.outputs.size(); ++o) {
@@ -224,19 +283,20 @@ Launched Launcher::run(Workspace& workspace, std::size_t slot, const Chunk& chun
         suspects.emplace_back(o, i);
     }
   }
-  if (suspects.empty()) return launched;
+  if (suspects.empty()) return {};
 
   // A value that the kernel really wrote is there again. Anything else, the second poison or a
   // result that the first launch missed, shows that it was not written.
-  launch(workspace, slot, chunk.size, 1);
+  launch(workspace, slot, slot + 1, chunk.size, 1);
+  std::vector<std::uint8_t> unwritten;
   for (const auto& [o, i] : suspects) {
     if (load_bits(outputs[o].host, rules_.output_bytes(o), i) ==
         poison_bits(rules_.output_bytes(o), 0))
       continue;
-    launched.unwritten.resize(chunk.size);
-    launched.unwritten[i] = 1;
+    unwritten.resize(chunk.size);
+    unwritten[i] = 1;
   }
-  return launched;
+  return unwritten;
 }
 
 }  // namespace clprec

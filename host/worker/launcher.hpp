@@ -8,7 +8,7 @@
 namespace clprec {
 
 struct Launched {
-  /// The time until the outputs were back. On a GPU it includes the wait behind other threads.
+  /// The time on the device. On a GPU it includes the wait behind other threads.
   double seconds = 0;
   /// Nonzero where the kernel left an output alone. Empty if it wrote them all.
   std::vector<std::uint8_t> unwritten;
@@ -23,9 +23,11 @@ using Columns = std::array<cl::Buffer, Count>;
 /// separate workspace. A slot is the index of a width in Job::widths.
 class Launcher {
  public:
-  Launcher(Session& session, const Compiled& code, const Job& job);
+  Launcher(Session& session, const Compiled& code, const Job& job,
+           std::size_t largest_group = SIZE_MAX);
 
   bool on_cpu() const { return session_.is_cpu(); }
+  bool on_gpu() const { return session_.info().kind == "gpu"; }
   const Rules& rules() const { return rules_; }
   /// The bytes of input and output that one input takes, over all widths.
   std::size_t bytes_per_input() const;
@@ -33,6 +35,10 @@ class Launcher {
   /// The calling thread's workspace, with room for `size` inputs at the first `slots` widths.
   Workspace& reserve(std::size_t thread, std::size_t size, std::size_t slots,
                      bool separate_queue = false);
+  /// Writes a chunk of `inputs` to the workspace.
+  void load(Workspace& workspace, const InputSet& inputs, const Chunk& chunk);
+  /// Tells the watchdog of a launch of these inputs at every width.
+  Watchdog::Watch watch(const InputSet& inputs, const Chunk& chunk) const;
   /// Copies the workspace's inputs to the device, or has the device enumerate them.
   void send(Workspace& workspace, const Chunk& chunk);
   /// Sends `calls`, repeated to fill the chunk, from the first thread's workspace.
@@ -40,16 +46,20 @@ class Launcher {
                            std::size_t slots);
   /// Leaves the outputs for job.widths[slot] in workspace.outputs[slot].
   Launched run(Workspace& workspace, std::size_t slot, const Chunk& chunk);
+  /// Runs every width, and calls `after_each` as each one ends.
+  std::vector<Launched> run_all(Workspace& workspace, const Chunk& chunk,
+                                const std::function<void()>& after_each);
 
   /// Gives `block`, which lies in `chunk`, its columns, and returns the outputs for it.
   std::vector<OutputBlock> view(const Workspace& workspace, const Chunk& chunk,
                                 std::span<const Launched> launches, InputBlock& block) const;
 
-  /// Poisons the outputs if asked, and enqueues the kernel, whose event it returns. Hold the
-  /// session's lock.
+  /// For these two, hold the session's lock. `poison` chooses one of the two poisons.
+  void enqueue_poison(cl::CommandQueue& queue, const Columns<max_outputs>& outputs,
+                      std::size_t size, int poison) const;
+  /// Returns the kernel's event.
   cl::Event enqueue_call(cl::CommandQueue& queue, const Columns<max_arguments>& inputs,
-                         const Columns<max_outputs>& outputs, std::size_t slot, std::size_t size,
-                         std::optional<int> poison);
+                         const Columns<max_outputs>& outputs, std::size_t slot, std::size_t size);
 
   /// Nanoseconds a value in the kernel alone, at the first width, once `run` has run this chunk.
   /// The workspace must be reserved again afterwards.
@@ -60,7 +70,18 @@ class Launcher {
   void enqueue(cl::CommandQueue& queue, const cl::Kernel& kernel, std::size_t items,
                cl::Event* event = nullptr);
   std::span<HostBackedBuffer> outputs_of(Workspace& workspace, std::size_t slot) const;
-  Launched launch(Workspace& workspace, std::size_t slot, std::size_t size, int poison);
+  /// Returns each slot's events: of the kernel, and of the outputs' return. Hold the session's
+  /// lock.
+  std::vector<std::pair<cl::Event, cl::Event>> enqueue_slots(Workspace& workspace,
+                                                             std::size_t begin, std::size_t end,
+                                                             std::size_t size, int poison);
+  /// Launches the slots from `begin` up to `end`.
+  std::vector<Launched> launch(Workspace& workspace, std::size_t begin, std::size_t end,
+                               std::size_t size, int poison,
+                               const std::function<void()>& after_each = {});
+  /// After a launch with the first poison. May launch again.
+  std::vector<std::uint8_t> find_unwritten(Workspace& workspace, std::size_t slot,
+                                           const Chunk& chunk);
 
   Session& session_;
   const Job& job_;

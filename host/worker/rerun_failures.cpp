@@ -10,7 +10,7 @@
 namespace clprec {
 namespace {
 
-/// What a granule of outputs adds to its case's digest.
+/// What a chunk of outputs adds to its case's digest.
 std::uint64_t digest_of(const Rules& rules, const Workspace& workspace, std::size_t slot,
                         const Chunk& chunk, std::uint64_t end) {
   std::uint64_t digest = 0;
@@ -60,23 +60,26 @@ void run_failures_again(Launcher& launcher, const InputSet& inputs, const Progre
     result.nondeterministic = false;
     for (const Witness& witness : result.witnesses)
       starts.insert(witness.index / granule * granule);
-    for (std::uint64_t first = 0; whole && first < inputs.size(); first += granule)
-      starts.insert(first);
   }
+  std::vector<Chunk> chunks;
+  Schedule schedule(inputs, launcher.on_gpu(), granule);
+  for (std::optional<Chunk> chunk; whole && !starts.empty() && (chunk = schedule.next());)
+    chunks.push_back({chunk->first, chunk->size});
+  for (auto first = starts.begin(); !whole && first != starts.end(); ++first)
+    chunks.push_back({*first, granule});
   std::vector<std::uint64_t> digests(results.size());
   std::vector<std::pair<std::size_t, const Witness*>> changed;
-  for (const std::uint64_t first : starts) {
-    const Chunk chunk{first, granule};
-    Workspace& workspace = launcher.reserve(0, granule, results.size());
-    inputs.fill(first, granule, workspace.host_inputs());
+  for (const Chunk& chunk : chunks) {
+    Workspace& workspace = launcher.reserve(0, chunk.size, results.size());
+    launcher.load(workspace, inputs, chunk);
     launcher.send(workspace, chunk);
     for (std::size_t slot = 0; slot < results.size(); ++slot) {
       if (results[slot].status != Status::fail) continue;
       const Launched launched = launcher.run(workspace, slot, chunk);
       digests[slot] += digest_of(rules, workspace, slot, chunk, inputs.size());
       for (const Witness& witness : results[slot].witnesses) {
-        const std::uint64_t i = witness.index - first;
-        if (i >= granule) continue;
+        const std::uint64_t i = witness.index - chunk.first;
+        if (i >= chunk.size) continue;
         const bool unwritten = !launched.unwritten.empty() && launched.unwritten[i] != 0;
         if (!repeats(rules, witness, workspace.outputs_at(rules, slot, i), unwritten))
           changed.emplace_back(slot, &witness);

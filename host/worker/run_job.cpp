@@ -19,7 +19,7 @@ constexpr std::uint64_t worth_compiling = 1 << 24;
 
 void sweep_range_edges(Launcher& launcher, const Job& job, const SweepSettings& settings,
                        const ProgressSink& progress, std::span<CaseResult> results) {
-  const InputSet inputs = InputSet::at_range_edges(*job.function, *job.format, settings.seed);
+  const InputSet inputs = settings.inputs_for(job, true);
   const ProgressSink alive = [&progress](double /*fraction*/) { progress(-1); };
   const SweepTotals total = sweep_on_host(launcher, job, inputs, settings, alive);
   std::vector<CaseResult> found;
@@ -99,6 +99,9 @@ std::vector<CaseResult> run_sweep(Session& session, const Compiled& code,
                                   const DeviceScreen& screen, const Job& job,
                                   const InputSet& inputs, const SweepSettings& settings,
                                   const ProgressSink& progress) {
+  constexpr double least_deadline = 1;
+  if (code.entry.can_idle && !code.entry.shared) session.warm_up(code);
+  session.watchdog.begin_job(code.entry.can_idle ? granule : 0, least_deadline);
   Launcher launcher(session, code, job);
   std::vector<CaseResult> results;
   std::string why_unused = screen.why_unused;

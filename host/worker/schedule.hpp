@@ -20,15 +20,17 @@ struct Chunk {
 /// Shared by the threads of a sweep.
 class Schedule {
  public:
-  /// Up to `fixed_inputs`, launches have this size, so that short runs and their witnesses repeat
-  /// exactly. It takes 0.4 s at 30 microseconds a value, the slowest rate seen on a real driver.
-  static constexpr std::size_t fixed_size = granule;
+  /// Up to this index, launches have fixed sizes, so that short runs and their witnesses repeat
+  /// exactly. A granule takes 0.4 s at 30 microseconds a value, the slowest rate seen on a real
+  /// driver. After the listed inputs a GPU gets several, since a launch costs it more than they do.
   static constexpr std::uint64_t fixed_inputs = 1 << 20;
   /// Later launches are sized to take about this long.
   static constexpr double target_seconds = 0.1;
 
-  Schedule(const InputSet& inputs, std::size_t largest_size)
-      : largest_(std::max(largest_size / granule * granule, fixed_size)),
+  Schedule(const InputSet& inputs, bool on_gpu, std::size_t largest_size)
+      : fixed_size_(on_gpu ? 8 * granule : granule),
+        largest_(std::max(largest_size / granule * granule, granule)),
+        listed_end_(inputs.is_generated() ? inputs.listed_count() : fixed_inputs),
         enumeration_begin_(inputs.enumeration_begin()) {
     stripes_.push_back({0, enumeration_begin_});
     const std::uint64_t length = whole_granules((inputs.size() - enumeration_begin_) / 16 + 1);
@@ -39,7 +41,7 @@ class Schedule {
 
   /// How many inputs a workspace should hold for `chunk` and the chunks that follow it.
   std::size_t capacity(const Chunk& chunk) const {
-    return chunk.first < fixed_inputs ? fixed_size : largest_;
+    return chunk.first < fixed_inputs ? fixed_size_ : largest_;
   }
 
   /// After the listed and random inputs, takes the stripes of the enumeration in turn. Some ranges
@@ -51,9 +53,11 @@ class Schedule {
       const bool finished = stripe.cursor >= stripe.end;
       if (finished || turn_ != 0) turn_ = (turn_ + 1) % stripes_.size();
       if (finished) continue;
+      const std::size_t size = stripe.cursor >= fixed_inputs ? stripe.size
+                               : stripe.cursor < listed_end_ ? granule
+                                                             : fixed_size_;
       Chunk chunk{stripe.cursor,
-                  std::min<std::uint64_t>(stripe.cursor < fixed_inputs ? fixed_size : stripe.size,
-                                          whole_granules(stripe.end - stripe.cursor))};
+                  std::min<std::uint64_t>(size, whole_granules(stripe.end - stripe.cursor))};
       if (chunk.first >= enumeration_begin_)
         chunk.enumerate_from = chunk.first - enumeration_begin_;
       stripe.cursor += chunk.size;
@@ -84,10 +88,12 @@ class Schedule {
   struct Stripe {
     std::uint64_t cursor;
     std::uint64_t end;
-    std::size_t size = fixed_size;
+    std::size_t size = granule;
   };
 
+  const std::size_t fixed_size_;
   const std::size_t largest_;
+  const std::uint64_t listed_end_;
   const std::uint64_t enumeration_begin_;
   std::mutex mutex_;
   std::vector<Stripe> stripes_;

@@ -154,9 +154,7 @@ class Search {
       }
     });
     launcher_.send(workspace, chunk);
-    std::vector<Launched> launches;
-    for (std::size_t slot = 0; slot < results_.size(); ++slot)
-      launches.push_back(launcher_.run(workspace, slot, chunk));
+    const std::vector<Launched> launches = launcher_.run_all(workspace, chunk, {});
     std::vector<std::vector<Tally>> tallies(beam_.boxes().size(),
                                             std::vector<Tally>(results_.size()));
     in_parallel(tallies.size(), 8, [&](std::size_t begin, std::size_t end) {

@@ -98,10 +98,18 @@ class Server {
     if (session_ && session_->device()() == device()) return;
     tasks_.reset();
     session_.reset();
-    session_.emplace(device, driver_.info.platforms[request.platform].devices.at(request.device));
+    session_.emplace(device, driver_.info.platforms[request.platform].devices.at(request.device),
+                     watchdog_);
   }
 
   PreparedBatch prepare(const Request& request, std::size_t first, std::size_t count) {
+    watchdog_.count_compilers(1);
+    PreparedBatch batch = compile(request, first, count);
+    watchdog_.count_compilers(-1);
+    return batch;
+  }
+
+  PreparedBatch compile(const Request& request, std::size_t first, std::size_t count) {
     std::vector<std::size_t> places(count);
     std::iota(places.begin(), places.end(), first);
     send({.kind = Event::Kind::building, .jobs = places});
@@ -116,7 +124,11 @@ class Server {
       send({.kind = Event::Kind::rejected, .jobs = places, .text = failure.what()});
       return {};
     }
-    if (source.entries[0].shared) session_->warm_up({program, source.entries[0]});
+    // A crash in the first launch of a shared kernel is the fault of the batch, not of its first
+    // job.
+    for (const KernelEntry& entry : source.entries) {
+      if (entry.shared && entry.first_choice == 0) session_->warm_up({program, entry});
+    }
     reset_floating_point_environment();
     PreparedBatch batch{first, {}};
     for (std::size_t i = 0; i < count; ++i) {
@@ -139,6 +151,10 @@ class Server {
     if (job.as<work::Eval>() != nullptr) return {evaluate(*session_, code, job)};
     if (job.as<work::Replay>() != nullptr) return {replay(*session_, code, job)};
     if (job.as<work::Fold>() != nullptr) return {fold(*session_, code, job)};
+    if (job.as<work::Bisect>() != nullptr) {
+      launch_parts(*session_, code, job, settings, [&progress] { progress(-1); });
+      return {};
+    }
     return run_sweep(*session_, code, screen, job, inputs.value(), settings, progress);
   }
 
@@ -150,9 +166,11 @@ class Server {
       const auto progress = [&](double fraction) {
         report_progress(place, fraction < 0 ? done.load() : done = fraction);
       };
-      send({.kind = Event::Kind::done,
-            .jobs = {place},
-            .results = run_job(batch.jobs[i], request.settings, progress)});
+      Event event{.kind = Event::Kind::done,
+                  .jobs = {place},
+                  .results = run_job(batch.jobs[i], request.settings, progress)};
+      if (!event.results.empty()) event.returned = std::move(event.results[0].returned);
+      send(event);
     }
   }
 
@@ -175,7 +193,9 @@ class Server {
     open(request);
     if (request.jobs.empty())
       session_->read_ilogb_macros(session_->build(program_source({}, false).text, ""));
-    const std::size_t ahead = std::min(available_cores(), 8U);
+    // Each thread that compiles takes memory, and the other workers compile too.
+    const std::size_t ahead =
+        std::clamp(available_cores() / std::max(request.settings.workers, 1U), 2U, 8U);
     std::deque<std::future<PreparedBatch>> batches;
     std::size_t next = 0;
     const auto start_more = [&] {
@@ -203,6 +223,7 @@ class Server {
   std::mutex sending_;
   Stopwatch clock_;
   std::atomic<double> next_report_ = 0;
+  Watchdog watchdog_{[this](const Event& event) { send(event); }};
   LoadedDriver driver_;
   std::optional<Session> session_;
   std::optional<TaskRunner> tasks_;

@@ -32,8 +32,9 @@ void HostBackedBuffer::unmap(cl::CommandQueue& queue) {
   if (std::exchange(mapped, false)) queue.enqueueUnmapMemObject(device, host);
 }
 
-Session::Session(const cl::Device& device, DeviceInfo info)
-    : device_(device),
+Session::Session(const cl::Device& device, DeviceInfo info, Watchdog& of_launches)
+    : watchdog(of_launches),
+      device_(device),
       info_(std::move(info)),
       context_(device),
       queue_(context_, device,
@@ -54,14 +55,14 @@ std::size_t Session::group_size(const cl::Kernel& kernel) const {
   return std::bit_floor(std::clamp<std::size_t>(most, 1, 256));
 }
 
-void Session::warm_up(const Compiled& code) const {
+void Session::warm_up(const Compiled& code, std::size_t largest_group) const {
   cl::Kernel kernel(code.program, code.entry.kernel.c_str());
   const cl::Buffer unused(context_, CL_MEM_READ_WRITE, 64);
   kernel.setArg(0, cl_int{0});
   for (cl_uint column = 1; column <= code.entry.inputs + code.entry.outputs; ++column)
     kernel.setArg(column, unused);
   const cl::CommandQueue queue(context_, device_);
-  const cl::NDRange group(group_size(kernel));
+  const cl::NDRange group(std::min(group_size(kernel), largest_group));
   queue.enqueueNDRangeKernel(kernel, cl::NullRange, group, group);
   queue.finish();
 }

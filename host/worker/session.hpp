@@ -7,7 +7,9 @@
 #include <span>
 
 #include "host/model/kernel_source.hpp"
+#include "host/worker/draw_cache.hpp"
 #include "host/worker/opencl.hpp"
+#include "host/worker/watchdog.hpp"
 #include "reference/spec/rules.hpp"
 
 namespace clprec {
@@ -73,7 +75,7 @@ double seconds_of(const cl::Event& event);
 
 class Session {
  public:
-  Session(const cl::Device& device, DeviceInfo info);
+  Session(const cl::Device& device, DeviceInfo info, Watchdog& of_launches);
 
   const DeviceInfo& info() const { return info_; }
   const cl::Device& device() const { return device_; }
@@ -82,9 +84,9 @@ class Session {
 
   /// Safe to call from any thread. Throws BuildFailure.
   cl::Program build(const std::string& source, const std::string& options) const;
-  /// Launches a shared kernel to do nothing. PoCL compiles at the first launch, and a crash there
-  /// is the fault of the batch, not of its first job. Safe to call from any thread.
-  void warm_up(const Compiled& code) const;
+  /// Launches a kernel that can idle, to do nothing, since PoCL compiles at the first launch. Safe
+  /// to call from any thread.
+  void warm_up(const Compiled& code, std::size_t largest_group = SIZE_MAX) const;
   /// A fixed work-group size, since PoCL compiles a kernel again for each size that it sees.
   std::size_t group_size(const cl::Kernel& kernel) const;
 
@@ -104,6 +106,8 @@ class Session {
   /// FP_ILOGB0 and FP_ILOGBNAN.
   std::array<cl_int, 2> read_ilogb_macros(const cl::Program& program);
 
+  Watchdog& watchdog;
+  DrawCache draws;
   /// What check_operations said of this device.
   std::once_flag operations_checked;
   std::string operations_fault;

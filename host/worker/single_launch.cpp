@@ -106,10 +106,44 @@ class LaunchTally {
 
 CaseResult evaluate(Session& session, const Compiled& code, const Job& job) {
   Launcher launcher(session, code, job);
-  const auto& [calls, repeats] = std::get<work::Eval>(job.work);
-  const CallResults answers = ask(launcher, calls, repeats);
-  return describe_lanes(launcher.rules(), job.widths.front(), calls, answers.got,
-                        answers.unwritten);
+  const auto& [calls, repeats, is_judged] = std::get<work::Eval>(job.work);
+  if (is_judged) {
+    const CallResults answers = ask(launcher, calls, repeats);
+    return describe_lanes(launcher.rules(), job.widths.front(), calls, answers.got,
+                          answers.unwritten);
+  }
+  const Chunk chunk{0, calls.size()};
+  Workspace& workspace = launcher.send_repeated(calls, chunk, 1);
+  launcher.run(workspace, 0, chunk);
+  CaseResult result = unjudged_case(launcher.rules(), job.widths.front(), Status::measured, "");
+  for (std::size_t i = 0; i < calls.size(); ++i)
+    result.returned.push_back(workspace.outputs_at(launcher.rules(), 0, i)[0]);
+  return result;
+}
+
+void launch_parts(Session& session, const Compiled& code, const Job& job,
+                  const SweepSettings& settings, const std::function<void()>& alive) {
+  constexpr double least_deadline = 0.25;
+  const std::vector<LaunchedInputs>& parts = std::get<work::Bisect>(job.work).parts;
+  const InputSet inputs = settings.inputs_for(job, parts.at(0).at_range_edges);
+  session.warm_up(code, 1);
+  // The second launch compiles nothing, so it shows how long this device takes to do nothing.
+  const Stopwatch idle;
+  session.warm_up(code, 1);
+  session.watchdog.begin_job(granule, std::max(least_deadline, 4 * idle.seconds()));
+  Launcher launcher(session, code, job, 1);
+  for (const LaunchedInputs& part : parts) {
+    const std::size_t slot =
+        std::find(job.widths.begin(), job.widths.end(), part.width) - job.widths.begin();
+    std::vector<ArgumentBits> calls(part.count);
+    for (std::size_t i = 0; i < part.count; ++i) calls[i] = inputs.at(part.first + i);
+    const Chunk chunk{
+        0, std::max<std::size_t>(part.count, job.function->spelling.inputs_per_call(part.width))};
+    Workspace& workspace = launcher.send_repeated(calls, chunk, slot + 1);
+    const Watchdog::Watch watch(session.watchdog, {part});
+    launcher.run(workspace, slot, chunk);
+    alive();
+  }
 }
 
 CaseResult replay(Session& session, const Compiled& code, const Job& job) {

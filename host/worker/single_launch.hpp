@@ -2,12 +2,17 @@
 #pragma once
 
 #include "host/model/result.hpp"
+#include "host/model/sweep_settings.hpp"
 #include "host/worker/launcher.hpp"
 
 namespace clprec {
 
 /// Runs a work::Eval. Where the repeats of a call disagree, a wrong result is the one reported.
 CaseResult evaluate(Session& session, const Compiled& code, const Job& job);
+
+/// Runs a work::Bisect. `alive` is called after each launch.
+void launch_parts(Session& session, const Compiled& code, const Job& job,
+                  const SweepSettings& settings, const std::function<void()>& alive);
 
 /// Runs a work::Replay, and counts its results as a sweep would.
 CaseResult replay(Session& session, const Compiled& code, const Job& job);

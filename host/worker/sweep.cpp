@@ -22,9 +22,9 @@ class Sweep {
         use_screen_(settings.uses_screen()),
         progress_(progress),
         launcher_(launcher),
-        threads_(std::min<std::uint64_t>(
-            {available_cores() + 1, 64, whole_granules(inputs.size()) / granule})),
-        schedule_(inputs, largest_chunk(settings.workers)) {}
+        threads_(std::min<std::uint64_t>({available_cores() / settings.workers + 1, 64,
+                                          whole_granules(inputs.size()) / granule})),
+        schedule_(inputs, launcher.on_gpu(), largest_chunk(settings.workers)) {}
 
   SweepTotals run() {
     std::vector<std::future<SweepTotals>> shares;
@@ -81,7 +81,7 @@ class Sweep {
         capacity = schedule_.capacity(*chunk);
         launcher_.reserve(thread, capacity, launches.size(), separate_queues());
       }
-      if (!chunk->enumerate_from) inputs_.fill(chunk->first, chunk->size, workspace.host_inputs());
+      if (!chunk->enumerate_from) launcher_.load(workspace, inputs_, *chunk);
       run_chunk(workspace, *chunk, launches);
       double slowest = 0;
       for (std::size_t slot = 0; slot < launches.size(); ++slot) {
@@ -102,11 +102,12 @@ class Sweep {
     std::unique_lock alone(device_mutex_, std::defer_lock);
     std::shared_lock beside_others(device_mutex_, std::defer_lock);
     if (separate_queues()) chunk.size > largest_run_ ? alone.lock() : beside_others.lock();
+    Watchdog::Watch watch = launcher_.watch(inputs_, chunk);
     launcher_.send(workspace, chunk);
-    for (std::size_t slot = 0; slot < launches.size(); ++slot) {
-      launches[slot] = launcher_.run(workspace, slot, chunk);
+    launches = launcher_.run_all(workspace, chunk, [&] {
+      watch.advance();
       report();
-    }
+    });
     if (alone) largest_run_ = std::max(largest_run_.load(), chunk.size);
   }
 

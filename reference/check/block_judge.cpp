@@ -138,10 +138,37 @@ void BlockJudge::mark_domain(const InputBlock& inputs) {
   }
 }
 
+/// Whether the portable screen, which is far more precise, lies wholly within the batch's
+/// enclosure.
+bool BlockJudge::estimates_agree(const Arguments& arguments, std::size_t i) {
+  if (!rules_.format.narrow()) return true;  // Double has no other screen.
+  const Truth used = enclosure_at(arguments, i);
+  Truth precise = estimate_truth(rules_, arguments);
+  for (std::size_t o = 0; o < rules_.function.outputs.size(); ++o) {
+    if (used[o].kind == Position::Class::unknown) return false;
+    for (int end = 0; end < 2; ++end, std::swap(precise[o].low, precise[o].high)) {
+      if (!encloses(rules_.grid(rules_.function.outputs[o]), used[o], precise[o])) return false;
+    }
+  }
+  return true;
+}
+
 void BlockJudge::audit(const InputBlock& inputs) {
-  const std::size_t stride = rules_.function.testing.audit_stride;
-  for (std::size_t i = inputs.audit_begin; i < inputs.audit_end; i += stride, ++audited_) {
+  // The portable screen calls no library, so it gives the same bits on every host, and the tests
+  // audit it on all hard inputs. So it may stand in for MPFR on most of them.
+  constexpr std::size_t thinned_stride = 7;
+  const std::vector<Output>& outputs = rules_.function.outputs;
+  const bool is_thinned = inputs.may_thin_audit && portable_screen_ &&
+                          std::all_of(outputs.begin(), outputs.end(), [](const Output& output) {
+                            return output.screen.accuracy == Screen::Accuracy::approximate;
+                          });
+  for (std::size_t i = inputs.audit_begin; i < inputs.audit_end;
+       i += rules_.function.testing.audit_stride) {
     const Arguments arguments = arguments_at(inputs, i);
+    if (is_thinned && (i - inputs.audit_begin) % thinned_stride != 0 &&
+        estimates_agree(arguments, i))
+      continue;
+    ++audited_;
     const Truth exact = exact_truth(rules_, arguments);
     if (portable_screen_ &&
         !encloses(rules_, portable_screen_->estimate(arguments[0], arguments[1], arguments[2]),

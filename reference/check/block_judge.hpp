@@ -43,6 +43,7 @@ class BlockJudge {
   bool evenly_spaced(const InputBlock& inputs) const;
   InputBlock enumerate(InputBlock inputs);
   void prepare(const InputBlock& inputs);
+  bool estimates_agree(const Arguments& arguments, std::size_t i);
   void audit(const InputBlock& inputs);
   bool same_bits(const OutputBlock& a, const OutputBlock& b, std::size_t count) const;
   void sieve_block(const InputBlock& inputs, const OutputBlock& got, double known_worst);

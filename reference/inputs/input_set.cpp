@@ -102,6 +102,7 @@ InputSet::InputSet(const Function& function, const Format& format, Effort effort
   const Sizes sizes = sizes_of(function, format, effort);
   enumeration_begin_ = whole_granules(listed_.size() + sizes.random);
   enumerated_ = sizes.enumerated;
+  may_thin_audit_ = effort != Effort::exhaustive;
 }
 
 InputSet::InputSet(const Function& function, const Format& format, Effort effort,
@@ -147,6 +148,7 @@ InputSet InputSet::at_range_edges(const Function& function, const Format& format
   while (edges.inputs.size() % vector_run != 0) edges.inputs.push_back(edges.inputs.back());
   InputSet inputs(function, format, CallList(function.arguments.size(), edges.inputs));
   inputs.copies_scalars_ = has_scalars;
+  inputs.is_at_range_edges_ = true;
   return inputs;
 }
 
@@ -189,6 +191,7 @@ InputBlock InputSet::block_at(std::uint64_t first) const {
   if (first >= enumeration_begin_) block.counts_from = first - enumeration_begin_;
   if (first < hard_count_) {
     block.audit_end = std::min<std::uint64_t>(block.count, hard_count_ - first);
+    block.may_thin_audit = may_thin_audit_;
     return block;
   }
   const bool early = first < (1 << 20);
@@ -241,6 +244,14 @@ ArgumentBits InputSet::random_in_ranges(std::uint64_t index) const {
   for (std::size_t a = 0; a < ranges_.size(); ++a)
     bits[a] = draw_in(random, function_.arguments[a], format_, ranges_[a]);
   return bits;
+}
+
+std::optional<InputSet::Draws> InputSet::draws_in(std::uint64_t first, std::size_t count) const {
+  if (!generated_ || first - first % vector_run < listed_.size() ||
+      first + count > enumeration_begin_)
+    return std::nullopt;
+  const Spelling& spelling = function_.spelling;
+  return Draws{format_.type, function_.arguments, spelling.group(), spelling.scalars, seed_};
 }
 
 void InputSet::fill(std::uint64_t first, std::size_t count,

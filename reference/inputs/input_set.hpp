@@ -1,6 +1,8 @@
 // The inputs of a case. Each follows from its index, so none has to be stored.
 #pragma once
 
+#include <tuple>
+
 #include "reference/inputs/draw.hpp"
 #include "reference/inputs/given.hpp"
 
@@ -32,6 +34,8 @@ struct InputBlock {
   /// The screen is audited on the inputs from audit_begin up to audit_end.
   std::size_t audit_begin = 0;
   std::size_t audit_end = 0;
+  /// They are hard inputs of a short run, of which a sample may do.
+  bool may_thin_audit = false;
   /// How many inputs its launch held.
   std::uint32_t launch = 0;
   /// In an enumeration there are no columns: the arguments side by side count up from these bits.
@@ -71,9 +75,10 @@ class InputSet {
   std::uint64_t enumeration_begin() const { return enumeration_begin_; }
   std::size_t repeats() const { return repeats_; }
   bool is_generated() const { return generated_; }
+  bool is_at_range_edges() const { return is_at_range_edges_; }
   bool exhaustive() const { return enumerated_ != 0 || walked_ != 0; }
 
-  /// The block that starts at `first`, without its columns. The audit takes every hard input and
+  /// The block that starts at `first`, without its columns. The audit range is the hard inputs and
   /// a seeded sample of the rest, at least 64 from each binade of an enumerated float.
   InputBlock block_at(std::uint64_t first) const;
 
@@ -83,6 +88,11 @@ class InputSet {
 
   void fill(std::uint64_t first, std::size_t count,
             const std::array<std::byte*, max_arguments>& columns) const;
+
+  /// All that a random input depends on, but for its index.
+  using Draws = std::tuple<Type, std::vector<Kind>, std::size_t, unsigned, std::uint64_t>;
+  /// Empty unless all these inputs are random draws of a generated set.
+  std::optional<Draws> draws_in(std::uint64_t first, std::size_t count) const;
 
  private:
   void list_hard_inputs(const Format& type);
@@ -106,6 +116,8 @@ class InputSet {
   /// How many values the one range holds, if they are all tried.
   std::uint64_t walked_ = 0;
   bool generated_ = false;
+  bool is_at_range_edges_ = false;
+  bool may_thin_audit_ = false;
 };
 
 }  // namespace clprec

@@ -5,7 +5,8 @@
 //   FAULT_REPLACE     text of the program to replace by FAULT_BY, to change an expression; there,
 //                     IS_OPTIMISED is 0 under -cl-opt-disable, and otherwise 1
 //   FAULT_OPTIONS     added to the build options
-//   FAULT_ACTION      crash, hang, exit, error or skip (report success and do nothing)
+//   FAULT_ACTION      crash, hang, exit, error, skip (report success and do nothing) or dawdle
+//                     (take 3 s longer, and then work)
 //   FAULT_STAGE       when to act: load, build, launch or read (also through a map)
 //   FAULT_MATCH       only if the program's source or the kernel's name holds this text
 //   FAULT_WIDTH       only in launches of this width
@@ -75,7 +76,8 @@ bool inject_fault(const std::string& stage, const std::string& subject) {
   }
   if (action == "exit") _exit(0);
   while (action == "hang") pause();
-  return true;
+  if (action == "dawdle") sleep(3);
+  return action != "dawdle";
 }
 
 cl_program create_program(cl_context context, cl_uint /*count*/, const char** strings,

@@ -16,7 +16,9 @@ from support import BUILD, CLPREC, FAULTY, POCL, clprec, without_timings, valid
 CASES = FAULTY + ("--function ceil,floor,rint,trunc,fabs,sqrt,rsqrt,exp,exp2,log,log2,tanpi,fract,"
                   "fmin,fdim,modf,cbrt,add,div,max --width 1,4 --seed 3").split()
 # So that a run cannot finish before it is killed, however fast the machine: `max` is its last job.
-HANG_AT_THE_END = {"FAULT_STAGE": "build", "FAULT_ACTION": "hang", "FAULT_MATCH": "// max double"}
+# It shares a kernel, in which 65 chooses scalar double.
+HANG_AT_THE_END = {"FAULT_STAGE": "launch", "FAULT_ACTION": "hang", "FAULT_MATCH": "test_max_float",
+                   "FAULT_WIDTH": "65"}
 FEW = "--function ceil,floor --type float --width 1 --effort quick"
 
 

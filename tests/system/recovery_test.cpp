@@ -1,5 +1,5 @@
 // A driver that crashes, hangs or cannot build costs only the case at fault.
-#include "tests/support/run_clprec.hpp"
+#include "tests/support/planting.hpp"
 
 using namespace clprec::test;
 
@@ -27,9 +27,8 @@ TEST_CASE("a launch that crashes, exits, fails or hangs costs one case") {
   const std::vector<std::pair<std::string, std::string>> reasons{
       {"crash", "signal 11"},
       {"exit", "exited with status 0"},
-
       {"error", "clEnqueueNDRangeKernel returned CL_OUT_OF_RESOURCES"},
-      {"hang", "no progress for 5 s"}};
+      {"hang", "time-out"}};
   for (const auto& [action, reason] : reasons) {
     INFO(action);
     const std::string timeout = action == "hang" ? " --timeout 5" : "";
@@ -42,8 +41,49 @@ TEST_CASE("a launch that crashes, exits, fails or hangs costs one case") {
     CHECK(contains(outcome.cases().at("floor float 4")["reason"], reason));
     CHECK(contains(outcome.cases().at("floor float 4")["reason"], "planted"));
     CHECK_FALSE(contains(outcome.err, "\x1b"));
-    CHECK(contains(outcome.err, "floor float timed out") == (action == "hang"));
   }
+}
+
+TEST_CASE("a call that hangs is named, and the other widths and functions are still judged") {
+  // A float4 hangs if any lane holds one value.
+  const Environment hangs{{"FAULT_PRELUDE", R"(
+      __attribute__((overloadable)) float planted(float x) { return floor(x); }
+      __attribute__((overloadable)) float4 planted(float4 x) {
+        volatile int stays = any(x == FLT_MAX);
+        while (stays) {}
+        return floor(x);
+      }
+      #undef floor
+      #define floor planted)"}};
+  const Outcome outcome = run_faulty(six_cases, hangs);
+  CHECK(outcome.status == 3);
+  CHECK(errors_of(outcome) == "floor float 4;");
+  CHECK(contains(outcome.cases().at("floor float 4")["reason"], "floor(0x1.fffffep+127) hangs"));
+  CHECK(outcome.document()["devices"][0]["incidents"].empty());
+}
+
+TEST_CASE("a hang that no single call repeats is given up long before the time-out") {
+  const TemporaryDirectory directory;
+  const Outcome outcome =
+      run_faulty("--function floor --type float --width 1,4", {{"FAULT_STAGE", "launch"},
+                                                               {"FAULT_ACTION", "hang"},
+                                                               {"FAULT_WIDTH", "4"},
+                                                               {"FAULT_ONCE", directory / "once"}});
+  CHECK(outcome.status == 3);
+  CHECK(
+      contains(outcome.document()["devices"][0]["incidents"].at(0), "each of its calls returned"));
+}
+
+TEST_CASE("a launch that is overdue but ends is no error") {
+  // The long --timeout also lengthens the time that one call may take, for a loaded machine.
+  const TemporaryDirectory directory;
+  const Outcome outcome = run_faulty("--function floor --type float --width 1,4 --timeout 1200",
+                                     {{"FAULT_STAGE", "launch"},
+                                      {"FAULT_ACTION", "dawdle"},
+                                      {"FAULT_WIDTH", "4"},
+                                      {"FAULT_ONCE", directory / "once"}});
+  CHECK(outcome.status == 0);
+  CHECK(outcome.cases().at("floor float 4")["status"] == "pass");
 }
 
 TEST_CASE("a build that fails or crashes costs one function, not its whole batch") {

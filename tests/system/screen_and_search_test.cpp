@@ -1,4 +1,6 @@
 // The screen on the device, and the search for the worst case.
+#include <fmt/format.h>
+
 #include "tests/support/planting.hpp"
 
 using namespace clprec::test;
@@ -52,6 +54,41 @@ TEST_CASE("the three screens agree on counts, digests and maxima") {
       return roll == 0 ? NAN : roll == 1 ? -INFINITY : roll == 2 ? -0.0f : as_float(as_uint(real(x)) ^ 1u << roll);)");
   scrambled["FAULT_FP_CONFIG"] = "6";
   check_screens_agree("--function exp --type float --width 1", scrambled);
+}
+
+TEST_CASE("the screens agree on the functions and modes that are no plain math") {
+  check_screens_agree(
+      "--function sign,isless,convert_int_sat_rtp,vstore_half_rtz,mix,mul_add --type float "
+      "--width 4",
+      {});
+  check_screens_agree("--function dot,normalize --type double --width 3", {});
+  check_screens_agree("--function exp --mode relaxed --type float --width 1", {});
+}
+
+TEST_CASE("each kind of screen on the device finds a single wrong result") {
+  struct Planted {
+    std::string function;
+    std::string mode;
+    std::string source;
+  };
+  const std::vector<Planted> faults{
+      {"sign", "default", "float f(float x) { return x == 3 ? 0x1.000002p0f : sign(x); }"},
+      {"isnormal", "default", "int f(float x) { return isnormal(x) && x != 3; }"},
+      {"convert_int_sat", "default", "int f(float x) { return convert_int_sat(x) - (x == 3); }"},
+      {"length", "default", "float f(float x) { return x == 3 ? 3.00001f : fabs(x); }"},
+      {"sqrt", "unsafe-math", "float f(float x) { return x == 3 ? 1.74f : sqrt((double)x); }"}};
+  const TemporaryDirectory directory;
+  for (const auto& [function, mode, source] : faults) {
+    INFO(function);
+    const std::string options = fmt::format(
+        "--function {} --mode {} --type float --range 2.99:3.01 --effort standard --screen device "
+        "--impl {}:f",
+        function, mode, directory.write("f.cl", source));
+    const json result = run_faulty(options, {}).cases().begin()->second;
+    CHECK(result["screen"] == "device");
+    CHECK(result["violations"] == 1);
+    CHECK(result["witnesses"].at(0)["args"] == json{"0x1.8p+1"});
+  }
 }
 
 TEST_CASE(
@@ -146,12 +183,12 @@ TEST_CASE("a violation that only the search meets fails the case, and leaves its
             .status == 1);
 }
 
-TEST_CASE("separate GPUs run at the same time, and each gets its own results") {
+TEST_CASE("devices run at the same time, and each gets its own results") {
   // Each launch waits for the other device's process, so a device that ran alone would time out.
   const TemporaryDirectory meeting;
-  const Outcome outcome = run_faulty(
-      "--function ceil --type float --width 1",
-      {{"FAULT_GPU", "1"}, {"FAULT_MEET", meeting.path()}, {"POCL_DEVICES", "pthread basic"}});
+  const Outcome outcome =
+      run_faulty("--function ceil --type float --width 1",
+                 {{"FAULT_MEET", meeting.path()}, {"POCL_DEVICES", "pthread basic"}});
   const json devices = outcome.document()["devices"];
   REQUIRE(devices.size() == 2);
   CHECK(devices[0]["name"] != devices[1]["name"]);

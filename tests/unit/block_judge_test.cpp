@@ -374,6 +374,27 @@ TEST_CASE("the audit catches a screen that is wrong by more than its margin") {
   CHECK_NOTHROW(BlockJudge(rules, false).judge(inputs, std::array{block.outputs()}, tally));
 }
 
+TEST_CASE("a thinned audit still catches a library that is wrong at one hard input") {
+  Function planted = *find_function("exp");
+  planted.outputs[0].screen.batch = [](const Batch& batch, double* out) {
+    for (std::size_t i = 0; i < batch.count; ++i)
+      out[i] = std::exp(batch.arguments[0][i]) * (batch.arguments[0][i] == 3 ? 1 + 0x1p-42 : 1);
+  };
+  const Rules rules(planted, binary32, {});
+  const Block block(
+      rules,
+      [](std::size_t i) { return ArgumentBits{binary32.encode(static_cast<double>(i + 1))}; },
+      perfect, 4);
+  InputBlock inputs = block.inputs(0);
+  inputs.may_thin_audit = true;
+  std::array<Tally, 1> tally;
+  inputs.audit_end = 2;
+  CHECK_NOTHROW(BlockJudge(rules, true).judge(inputs, std::array{block.outputs()}, tally));
+  inputs.audit_end = 4;
+  CHECK_THROWS_AS(BlockJudge(rules, true).judge(inputs, std::array{block.outputs()}, tally),
+                  AuditError);
+}
+
 TEST_CASE("a witness or maximum that MPFR does not confirm is an error") {
   const Rules rules(*find_function("sqrt"), binary32, {});
   const Sample one_ulp_off{.got = {binary32.encode(3) + 1}};

@@ -153,7 +153,8 @@ void check_every_function(int tries, int random_devices, std::uint64_t seed) {
         INFO(function.name << " " << format->name << ", mode " << text_of(t.mode).name
                            << ", embedded " << t.embedded << ", subnormals " << t.subnormals
                            << ", rounding " << static_cast<int>(t.rounding));
-        CHECK(trial.misses.substr(0, 600) == "");
+        INFO(trial.misses.substr(0, 600));
+        CHECK(trial.misses.empty());
         // A verdict that left everything to the host would agree with MPFR too.
         if (d < 2) CHECK(trial.unsettled < 0.25);
       }

@@ -213,7 +213,7 @@ TEST_CASE("write tests/data/input-digests.csv", "[.][write input digests]") {
 TEST_CASE("launches cover each input once, and are sized by their time") {
   const InputSet inputs = inputs_of("exp", binary32, Effort::exhaustive);
   for (const double seconds_per_input : {1e-9, 30e-6}) {
-    Schedule schedule(inputs, 1 << 20);
+    Schedule schedule(inputs, false, 1 << 20);
     std::map<std::uint64_t, std::size_t> chunks;
     std::size_t largest = 0;
     int wrong = 0;

@@ -136,6 +136,31 @@ TEST_CASE("clprec's own screen agrees with MPFR wherever it speaks, and speaks n
   use_isa(supported_isas().back());
 }
 
+TEST_CASE("the portable screen, which a short run audits on a sample, holds on every hard input") {
+  int audited = 0;
+  for (const Function& function : catalogue()) {
+    for (const Format* format : all_formats) {
+      const Rules rules(function, *format, {});
+      if (!function.exists_in(*format) || !PortableScreen::applies_to(rules) ||
+          function.outputs[0].screen.accuracy != Screen::Accuracy::approximate)
+        continue;
+      const PortableScreen portable_screen(rules);
+      const InputSet inputs(function, *format, Effort::quick, 0);
+      int misses = 0;
+      for (std::uint64_t i = 0; i < inputs.hard_count(); ++i, ++audited) {
+        const Arguments a = rules.decode_arguments(inputs.at(i));
+        const Truth exact = exact_truth(rules, a);
+        if (!encloses(rules, portable_screen.estimate(a[0], a[1], a[2]), exact) ||
+            !encloses(*format, estimate_truth(rules, a)[0], exact[0]))
+          ++misses;
+      }
+      INFO(function.name << " " << format->name);
+      CHECK(misses == 0);
+    }
+  }
+  CHECK(audited > 100000);
+}
+
 TEST_CASE("the screens of evenly spaced floats enclose the exact value") {
   // Around zero, 1, the ends of log's series, pi/2, pi and exp's overflow, and then anywhere.
   std::vector<std::uint32_t> starts{0,          0x3f7ff000, 0x3f800000, 0x3f7e0000,

@@ -113,14 +113,14 @@ JudgedLaunch DeviceJudge::launch(const LaunchInputs& inputs, const WantedWitness
   make_inputs(inputs);
   cl::CommandQueue& queue = session_.queue();
   const bool counts = inputs.source == records::Source::counted;
-  const auto fill = poison == 0 && inputs.size <= poisoned_ ? std::nullopt : std::optional(poison);
+  for (std::size_t slot = 0; slot < slots_ && (poison != 0 || inputs.size > poisoned_); ++slot)
+    launcher_.enqueue_poison(queue, outputs_[slot], inputs.size, poison);
   poisoned_ = inputs.count;
   counts_from_ = counts ? std::optional(inputs.source_first + inputs.count) : std::nullopt;
   std::vector<cl::Event> calls;
   cl_uint8 masks{};
   for (std::size_t slot = 0; slot < slots_; ++slot) {
-    calls.push_back(
-        launcher_.enqueue_call(queue, inputs_, outputs_[slot], slot, inputs.size, fill));
+    calls.push_back(launcher_.enqueue_call(queue, inputs_, outputs_[slot], slot, inputs.size));
     masks.s[slot] = wanted[slot];
     masks.s[all_widths.size()] |= wanted[slot];
   }

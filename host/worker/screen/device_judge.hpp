@@ -59,6 +59,7 @@ class DeviceJudge {
               unsigned workers);
 
   const Rules& rules() const { return launcher_.rules(); }
+  const Launcher& launcher() const { return launcher_; }
   std::size_t slots() const { return slots_; }
   /// The largest LaunchInputs::size.
   std::size_t capacity() const { return capacity_; }

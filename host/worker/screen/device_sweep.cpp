@@ -31,7 +31,7 @@ class DeviceSweep {
     for (std::uint64_t first = 0; first < inputs_.size();) {
       const LaunchInputs inputs = feed_at(first, size);
       const Stopwatch stopwatch;
-      JudgedLaunch judged = judge_.run(inputs, wanted_witnesses());
+      JudgedLaunch judged = launch(inputs);
       const double seconds = stopwatch.seconds();
       progress_(static_cast<double>(first) / static_cast<double>(inputs_.size()));
       if (judged.overflowed && inputs.size == granule)
@@ -57,6 +57,11 @@ class DeviceSweep {
   }
 
  private:
+  JudgedLaunch launch(const LaunchInputs& inputs) {
+    const Watchdog::Watch watch = judge_.launcher().watch(inputs_, {inputs.first, inputs.size});
+    return judge_.run(inputs, wanted_witnesses());
+  }
+
   LaunchInputs feed_at(std::uint64_t first, std::size_t size) const {
     LaunchInputs inputs{.first = first, .source_first = first, .seed = seed_, .inputs = &inputs_};
     const std::uint64_t drawn_from =
