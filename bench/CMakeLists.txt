@@ -4,3 +4,7 @@ target_link_libraries(check_screens PRIVATE clprec_catalogue Threads::Threads)
 add_executable(kernel_alone kernel_alone.cpp)
 target_link_libraries(kernel_alone PRIVATE clprec_catalogue OpenCL::OpenCL)
 target_link_options(kernel_alone PRIVATE -static-libstdc++ -static-libgcc)
+
+add_executable(driver_alone driver_alone.cpp)
+target_link_libraries(driver_alone PRIVATE clprec_cli)
+optimise(driver_alone 0)

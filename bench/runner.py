@@ -52,9 +52,9 @@ class Runner:
         self.missed = False
         # Both programs see this driver alone.
         vendors = scratch / "vendors"
-        vendors.mkdir()
-        library = Path(icd).read_text().strip() if icd.endswith(".icd") else icd
-        (vendors / "only.icd").write_text(library + "\n")
+        vendors.mkdir(exist_ok=True)
+        self.library = Path(icd).read_text().strip() if icd.endswith(".icd") else icd
+        (vendors / "only.icd").write_text(self.library + "\n")
         self.environment = {**os.environ, "OCL_ICD_VENDORS": f"{vendors}/"}
         self.environment.pop("OCL_ICD_FILENAMES", None)
         self.device: Json = json.loads(self.clprec("list").output)["devices"][0]
