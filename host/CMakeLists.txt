@@ -31,7 +31,7 @@ read_sources(REPORT_SOURCE pages report/model.js report/matrix.js report/detail.
 configure_file(${PROJECT_SOURCE_DIR}/pages/sources.hpp.in ${GENERATED_DIR}/pages/sources.hpp @ONLY)
 
 add_layer(support OPTIMISE 2 USES numbers)
-add_layer(model OPTIMISE g USES support check formula)
+add_layer(model OPTIMISE g USES support check formula fuzz)
 add_layer(worker OPTIMISE 1 USES model)
 add_layer(report OPTIMISE g USES model)
 add_layer(runner OPTIMISE g USES report)

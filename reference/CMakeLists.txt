@@ -6,6 +6,7 @@ add_layer(screen OPTIMISE 3 USES spec
 add_layer(catalogue OPTIMISE 3 USES inputs screen)
 add_layer(check OPTIMISE 3 USES inputs screen)
 add_layer(formula OPTIMISE 1 USES catalogue)
+add_layer(fuzz OPTIMISE 1 USES catalogue)
 
 # The shared fmt would bring the system's libstdc++ into the worker: see host/CMakeLists.txt. Its
 # headers alone work with any version, but are compiled again for every library.

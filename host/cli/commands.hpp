@@ -6,6 +6,7 @@
 namespace clprec {
 
 Command run_command();
+Command fuzz_command();
 Command list_command();
 Command eval_command();
 Command profile_command();

@@ -42,6 +42,8 @@ struct Fault {
   bool is_nondeterministic = false;
   CtsClaim cts = CtsClaim::unknown;
   CaseWitness shown;
+  /// For a finding of `clprec fuzz`: its kernel, after a comment that says what goes wrong.
+  std::string program;
 };
 
 }  // namespace clprec

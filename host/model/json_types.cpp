@@ -19,6 +19,8 @@ CLPREC_JSON_ENUM(Region, region_texts, row.name)
 CLPREC_JSON_ENUM(Dispute, dispute_texts, row.name)
 CLPREC_JSON_ENUM(NeedsLanes, needs_lanes_names, row)
 CLPREC_JSON_ENUM(FoundBy, found_by_names, row)
+CLPREC_JSON_ENUM(Harm, harm_names, row)
+CLPREC_JSON_ENUM(ProgramFailure, program_failure_names, row)
 
 void fields(ArithmeticTrait& v, auto field) {
   field("claimed", v.claimed);
@@ -189,7 +191,7 @@ void to_json(Json& json, const Fault& fault) {
   json = {{"title", fault.title},
           {"grade", fault.grade},
           {"why_disputed", fault.why_disputed},
-          {"harm", name_in(harm_names, fault.harm)},
+          {"harm", fault.harm},
           {"section", fault.section},
           {"region", fault.region},
           {"functions", fault.functions},
@@ -199,11 +201,46 @@ void to_json(Json& json, const Fault& fault) {
           {"cases", fault.cases.size()},
           {"nondeterministic", fault.is_nondeterministic},
           {"cts", name_in(cts_claim_names, fault.cts)},
-          {"witness", shown}};
+          {"witness", shown},
+          {"program", fault.program}};
 }
 
 /// Nothing is read: loading a run derives its faults from its results.
 void read_field(const Json& /*json*/, std::vector<Fault>& /*faults*/) {}
+
+void fields(BufferType& v, auto field) {
+  field("type", v.type);
+  field("width", v.width);
+}
+
+void fields(ProgramFinding& v, auto field) {
+  field("kind", v.kind);
+  field("title", v.title);
+  field("harm", v.harm);
+  field("operations", v.operations);
+  field("source", v.source);
+  field("options", v.options);
+  field("args", v.args);
+  field("inputs", v.inputs);
+  field("outputs", v.outputs);
+  field("output", v.output);
+  field("lane", v.lane);
+  field("got", v.got);
+  field("allowed", v.allowed);
+  field("reason", v.reason);
+  field("cured_by_opt_disable", v.cured_by_opt_disable);
+  field("program", v.program);
+  field("programs", v.programs);
+  field("replay", v.replay);
+}
+
+void fields(FuzzCounts& v, auto field) {
+  field("skipped", v.skipped);
+  field("failing", v.failing);
+  field("ungrouped", v.ungrouped);
+  field("results", v.results);
+  field("unjudged", v.unjudged);
+}
 
 void fields(DeviceResult& v, auto field) {
   fields(v.device, field);
@@ -211,6 +248,9 @@ void fields(DeviceResult& v, auto field) {
   field("driver_build", v.driver_build);
   field("behaviour", v.behaviour);
   field("incidents", v.incidents);
+  field("programs", v.programs);
+  field("fuzz", v.fuzz);
+  field("findings", v.findings);
   field("faults", v.faults);
   field("results", v.results);
 }

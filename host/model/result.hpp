@@ -7,6 +7,7 @@
 #include "host/model/changes.hpp"
 #include "host/model/fault.hpp"
 #include "host/model/inventory.hpp"
+#include "host/model/program_finding.hpp"
 #include "host/support/exit_status.hpp"
 
 namespace clprec {
@@ -162,6 +163,10 @@ struct DeviceResult {
   std::vector<TypeProfile> behaviour{};
   /// The gravest first. They are saved, but derived from `results` again when a run is loaded.
   std::vector<Fault> faults{};
+  /// These three are set by `clprec fuzz` alone. Its faults are derived from `findings`.
+  std::optional<std::uint64_t> programs{};
+  std::optional<FuzzCounts> fuzz{};
+  std::vector<ProgramFinding> findings{};
 };
 
 /// A driver or platform that gave no device.
@@ -210,13 +215,15 @@ struct Run {
   double seconds = 0;
   std::vector<DeviceResult> devices;
   std::vector<UnavailableDriver> unavailable;
-  /// The run was read from a resume file that lacks some cases.
+  /// The run was read from a resume file that lacks some cases, or `clprec fuzz` was interrupted.
   bool unfinished = false;
   /// How the run differs from its baseline, if it has one.
   std::optional<Diff> diff;
   /// The path and fingerprint of the file that the run was read from. Not saved.
   std::string path;
   std::string fingerprint;
+
+  bool is_of_fuzz() const { return input_source == fuzz_case_name; }
 };
 
 /// A line of a resume file.

@@ -54,7 +54,8 @@ Test test_of(const CaseView& view, bool is_compared) {
     test.message = result->status == Status::fail ? failure_text(*result)
                                                   : std::string(first_line(result->reason));
     for (const Fault* fault : view.faults)
-      test.text += fmt::format("Fault, {}: {}\n", name_in(grade_names, fault->grade), fault->title);
+      test.text += fmt::format("Fault, {}: {}\n{}", name_in(grade_names, fault->grade),
+                               fault->title, fault->program);
     test.text += evidence(*result);
   }
   if (const CaseChange* change = view.change) {
@@ -77,6 +78,7 @@ Suite suite_of(const Run& run, std::size_t place) {
         fmt::format("{}\n  {}\n  {}\n  {}\n", printable(fault.title), fault_facts(fault),
                     printable(vector_call_text(fault.shown, &Witness::hex)),
                     printable(fault.shown.witness.replay + device.selector));
+    if (!fault.program.empty()) suite.faults += indented(fault.program, "    ");
   }
   std::map<CaseKey, double> widths;
   const auto job_of = [](const CaseResult& c) { return CaseKey{c.function, c.type, 0, c.mode}; };

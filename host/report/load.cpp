@@ -219,11 +219,20 @@ std::vector<Run> runs_in(const std::string& path) {
 
 }  // namespace
 
+void reject_fuzz(const Run& run) {
+  if (run.is_of_fuzz())
+    throw InputError(
+        "it is from clprec fuzz, and such a run can only be shown whole, by clprec report");
+}
+
 Run parse_run(std::string_view text) { return joined(parse_runs(text)); }
 
 Run load_run(const std::string& path) {
   std::vector<Run> runs = runs_in(path);
-  return about_file(path, [&runs] { return joined(std::move(runs)); });
+  return about_file(path, [&runs] {
+    std::for_each(runs.begin(), runs.end(), reject_fuzz);
+    return joined(std::move(runs));
+  });
 }
 
 std::vector<Run> load_runs(const std::vector<std::string>& paths) {

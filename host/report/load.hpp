@@ -20,4 +20,8 @@ Run parse_run(std::string_view text);
 Run load_run(const std::string& path);
 std::vector<Run> load_runs(const std::vector<std::string>& paths);
 
+/// Throws InputError. A fuzz run has a case for each type, so a comparison would miss a new
+/// finding.
+void reject_fuzz(const Run& run);
+
 }  // namespace clprec

@@ -69,6 +69,17 @@ std::string faults_table(const DeviceResult& device) {
                    table({"Fault", "Grade", "Harm", "Section", "Cases", "CTS", "Witness"}, rows));
 }
 
+/// The kernels of `clprec fuzz`, as indented code.
+std::string fault_programs(const DeviceResult& device) {
+  std::string text;
+  for (const Fault& fault : device.faults) {
+    if (!fault.program.empty())
+      text += fmt::format("#### {}\n\n{}\n", markdown_escaped(fault.title),
+                          indented(fault.program, "    "));
+  }
+  return text;
+}
+
 /// The cases that ended in an error, which belong to no fault.
 std::string errors_table(const DeviceResult& device) {
   std::vector<Row> rows;
@@ -131,7 +142,7 @@ std::string markdown_document(const std::vector<Run>& runs) {
       for (const std::string& incident : device.incidents)
         text += fmt::format("Incident on {}: {}\n\n", markdown_escaped(device.device.name),
                             markdown_escaped(first_line(incident)));
-      if (!run.diff) text += faults_table(device) + errors_table(device);
+      if (!run.diff) text += faults_table(device) + fault_programs(device) + errors_table(device);
     }
     if (!run.diff) continue;
     for (const std::string& note : run.diff->notes)

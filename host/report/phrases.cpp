@@ -51,7 +51,9 @@ std::string failure_text(const CaseResult& c, const Witness& witness) {
 }
 
 std::string failure_text(const CaseResult& c) {
-  return (c.witnesses.empty() ? "fail" : failure_text(c, c.witnesses.front())) +
+  return (!c.witnesses.empty() ? failure_text(c, c.witnesses.front())
+          : c.reason.empty()   ? "fail"
+                               : c.reason) +
          (c.nondeterministic == true ? " (nondeterministic)" : "");
 }
 
@@ -76,7 +78,8 @@ std::string verdict_line(const Run& run) {
                          [grade](const Fault& f) { return f.grade == grade; });
     });
   };
-  if (!run.diff && !has(Grade::certain) && (run.strict || run.rules < rules_version))
+  if (!run.diff && !run.is_of_fuzz() && !has(Grade::certain) &&
+      (run.strict || run.rules < rules_version))
     bad = run.strict ? "FAIL: some results break a disputed rule, under --strict"
                      : "FAIL: by the rules of the clprec that made the run";
   const char* good = run.diff ? "PASS: no regression from the baseline"
@@ -84,11 +87,11 @@ std::string verdict_line(const Run& run) {
                          ? "PASS: only disputed rules are broken, which --strict would fail"
                          : "PASS: no result breaks the OpenCL specification";
   return fmt::format(
-      "{} ({} effort, seed {}, {}{}{})",
+      "{} ({}, seed {}, {}{}{})",
       status == ExitStatus::violation    ? bad
       : status == ExitStatus::incomplete ? "INCOMPLETE: not everything could be tested"
                                          : good,
-      printable(run.effort), run.seed,
+      run.is_of_fuzz() ? "random programs" : printable(run.effort) + " effort", run.seed,
       run.shard ? fmt::format("shard {}/{}, ", run.shard->index, run.shard->count) : "",
       run.unfinished ? "unfinished after " : "", duration_text(run.seconds));
 }

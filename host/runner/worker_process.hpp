@@ -57,6 +57,7 @@ class WorkerProcess {
   /// Suspends the worker, or lets it go on. Its silence does not count while it is suspended.
   void suspend(bool suspends);
   double timeout() const { return timeout_; }
+  void set_timeout(double seconds) { timeout_ = seconds; }
   /// `reason`, followed by the end of what the driver has printed.
   std::string with_last_output(std::string reason);
   /// The contents of a task's buffers. Both throw WorkerLost.

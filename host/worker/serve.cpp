@@ -233,6 +233,7 @@ class Server {
 
 void serve(const std::string& library) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  std::signal(SIGINT, SIG_IGN);  // Ctrl-C reaches every process, and the parent decides.
   // A linker that the driver starts must not keep the socket open after a crash.
   fcntl(worker_descriptor, F_SETFD, FD_CLOEXEC);
   Server().run(library);

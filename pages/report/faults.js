@@ -1,8 +1,11 @@
 // The faults of each device, the gravest first.
 "use strict";
 
-/** @param {Fault["witness"]} witness */
-function faultCall(witness) {
+/**
+ * @param {Fault["witness"]} witness
+ * @param {boolean} withDecimals
+ */
+function faultCall(witness, withDecimals) {
   const showsLanes = witness.vector.join() !== witness.args.join();
   const lane = showsLanes ? ` lane ${witness.lane}` : "";
   const error =
@@ -13,8 +16,7 @@ function faultCall(witness) {
     `${witness.type}${witness.width > 1 ? witness.width : ""} `,
     callText(witness.function, { ...witness, args: witness.vector }, lane),
     error,
-    "\n",
-    callText(witness.function, witness.decimal),
+    ...(withDecimals ? ["\n", callText(witness.function, witness.decimal)] : []),
   );
 }
 
@@ -44,7 +46,8 @@ function faultCard(fault, d, open) {
     h("b", { class: "title" }, fault.title),
     h("div", { class: "quiet" }, facts.join(" · ")),
     fault.why_disputed && h("div", {}, `Why disputed: ${fault.why_disputed}.`),
-    faultCall(witness),
+    fault.program && h("pre", {}, fault.program),
+    faultCall(witness, !fault.program),
     h(
       "details",
       {},

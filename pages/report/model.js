@@ -7,7 +7,8 @@
  *   grade: string | null}} Call
  * @typedef {{title: string, grade: string, why_disputed: string, harm: string, section: string,
  *   region: string, functions: string[], widths: number[], modes: string[], cases: number,
- *   nondeterministic: boolean, cts: string, witness: Call & {function: string, type: string, width: number, mode: string,
+ *   nondeterministic: boolean, cts: string, program: string,
+ *   witness: Call & {function: string, type: string, width: number, mode: string,
  *   bound: string, lane: number, vector: string[], replay: string}}} Fault
  * @typedef {{status: string, grade: string | null, reason: string, bound: string,
  *   bound_ulp: number | null,

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "host/report/faults/evidence.hpp"
+#include "host/report/faults/program_faults.hpp"
 
 namespace clprec {
 namespace {
@@ -164,7 +165,8 @@ std::vector<Fault> faults_of(const DeviceResult& device) {
 }  // namespace
 
 void find_faults(Run& run) {
-  for (DeviceResult& device : run.devices) device.faults = faults_of(device);
+  for (DeviceResult& device : run.devices)
+    device.faults = run.is_of_fuzz() ? program_faults(device) : faults_of(device);
 }
 
 }  // namespace clprec

@@ -5,10 +5,10 @@
 #include "host/model/call_source.hpp"
 #include "host/model/kernel_source.hpp"
 #include "host/model/lanes.hpp"
+#include "host/report/reproducer/c_template.hpp"
 #include "host/report/reproducer/legal_results.hpp"
 #include "host/report/summary/summary.hpp"
 #include "host/support/terminal.hpp"
-#include "kernels/sources.hpp"
 #include "reference/spec/exact.hpp"
 
 namespace clprec {
@@ -57,17 +57,6 @@ struct Buffer {
   unsigned bytes() const { return size_of(kind, *format); }
 };
 
-/// Text that cannot end a C comment, open another or form a trigraph.
-std::string in_comment(const std::string& line) {
-  std::string text;
-  for (const char c : printable(line)) {
-    const std::string pair{text.empty() ? ' ' : text.back(), c};
-    if (pair == "*/" || pair == "/*" || pair == "??") text += ' ';
-    text += c;
-  }
-  return text;
-}
-
 class Writer {
  public:
   Writer(const Witness& witness, const SavedCall& call)
@@ -98,24 +87,17 @@ class Writer {
     without_paths.user_code.reset();
     std::string source = kernel();
     source.pop_back();
-    std::map<std::string, std::string, std::less<>> parts = checks();
+    TemplateParts parts = checks();
     parts.insert({{"DESCRIPTION", description(device, result)},
                   {"MORE_HEADERS", has_half ? "\n#include <CL/cl_half.h>" : ""},
                   {"SOURCE", c_string(source, "\"\n    \"")},
                   {"ITEMS", std::to_string(witness_.launch_size)},
                   {"COLUMNS", fmt::format("{}", fmt::join(definitions, "\n"))},
+                  {"GROUP", "NULL"},
                   {"DEVICE", c_string(device.name, "")},
                   {"OPTIONS", c_string(build_options(without_paths, device), "")},
                   {"ARGUMENTS", fmt::format("{}", fmt::join(arguments, ", "))}});
-    std::string program;
-    // The template's text and the names of its parts alternate, parted by '@'.
-    std::string_view rest = kernels::reproducer;
-    for (bool is_name = false; !rest.empty(); is_name = !is_name) {
-      const std::string_view piece = rest.substr(0, rest.find('@'));
-      program += is_name ? parts.at(std::string(piece)) : piece;
-      rest.remove_prefix(std::min(piece.size() + 1, rest.size()));
-    }
-    return program;
+    return filled_template(parts);
   }
 
  private:
@@ -192,7 +174,7 @@ class Writer {
   }
 
   /// The parts of the template that read, check and print work-item i's results.
-  std::map<std::string, std::string, std::less<>> checks() const {
+  TemplateParts checks() const {
     std::vector<std::string> names;
     std::vector<std::string> reads;
     std::vector<std::string> printed;

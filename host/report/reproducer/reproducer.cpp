@@ -5,6 +5,7 @@
 #include <set>
 
 #include "host/report/reproducer/c_program.hpp"
+#include "host/report/reproducer/finding_program.hpp"
 #include "host/support/output_file.hpp"
 #include "host/support/terminal.hpp"
 
@@ -38,6 +39,13 @@ class ReproducerFiles {
         .write(c_program(device, result, witness, *call));
   }
 
+  void add(const DeviceInfo& device, const ProgramFinding& finding, std::size_t number) {
+    OutputFile(fmt::format("{}/device{}-fuzz-{}.c", directory_, device.index, number),
+               "a file of --reproducer")
+        .write(finding_program(device, finding));
+    ++written;
+  }
+
   std::size_t written = 0;
 
  private:
@@ -60,6 +68,9 @@ std::size_t write_reproducers(const std::string& directory, const Run& run,
                               const std::optional<UserCode>& user_code) {
   ReproducerFiles files(directory, user_code);
   for (const DeviceResult& device : run.devices) {
+    for (std::size_t i = 0; i < device.findings.size(); ++i)
+      files.add(device.device, device.findings[i], i + 1);
+    if (run.is_of_fuzz()) continue;
     const auto cases = by_key(device.results);
     for (const Fault& fault : device.faults) {
       if (fault.grade == Grade::certain || run.strict)

@@ -90,6 +90,7 @@ std::string totals(const Run& run) {
 }  // namespace
 
 std::string summary(const Run& run, bool verbose) {
+  if (run.is_of_fuzz()) return fuzz_summary(run, verbose);
   const std::string end = (run.diff ? "" : notes_text(run, verbose) + modes_text(run)) +
                           totals(run) + unavailable_text(run.unavailable) + verdict_line(run) +
                           "\n";

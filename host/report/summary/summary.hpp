@@ -9,6 +9,8 @@ namespace clprec {
 
 /// Fits a screen, unless `verbose` asks for every failure and every row.
 std::string summary(const Run& run, bool verbose);
+/// What `summary` gives for a run of `clprec fuzz`.
+std::string fuzz_summary(const Run& run, bool verbose);
 std::string summary(const Diff& diff, bool verbose);
 std::string summary(const Evaluation& evaluation);
 std::string summary(const Listing& listing);

@@ -9,7 +9,9 @@ namespace clprec {
 
 Run merge_files(const std::vector<std::string>& paths, const std::optional<std::string>& baseline,
                 const DiffOptions& options, bool strict) {
-  Run run = merge_shards(load_runs(paths));
+  std::vector<Run> parts = load_runs(paths);
+  for (const Run& part : parts) about_file(part.path, [&part] { reject_fuzz(part); });
+  Run run = merge_shards(std::move(parts));
   if (strict && !run.strict && run.diff && !baseline)
     throw InputError("the shards were compared without --strict; add --baseline to compare anew");
   if (strict) set_strictness(run, true);

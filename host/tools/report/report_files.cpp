@@ -60,6 +60,7 @@ std::vector<Run> runs_to_report(const ReportConfig& config) {
   const auto is_selected = selects ? case_filter(cases) : nullptr;
   std::vector<Run> runs = load_runs(config.runs);
   for (Run& run : runs) {
+    if (config.baseline || selects) about_file(run.path, [&run] { reject_fuzz(run); });
     if (!config.strict || run.strict) continue;
     set_strictness(run, true);
     run.diff.reset();  // It compared other verdicts.

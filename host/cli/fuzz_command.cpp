@@ -1,0 +1,61 @@
+// `clprec fuzz`.
+#include "host/cli/commands.hpp"
+#include "host/cli/shared_options.hpp"
+#include "host/report/reproducer/reproducer.hpp"
+#include "host/support/output_file.hpp"
+#include "host/tools/fuzz/fuzz.hpp"
+#include "reference/numbers/text.hpp"
+
+namespace clprec {
+namespace {
+
+struct FuzzCommandConfig : FuzzConfig {
+  std::optional<std::string> reproducer_directory;
+  bool verbose = false;
+};
+
+Outcome fuzz_and_show(const FuzzCommandConfig& config) {
+  const std::optional<std::string>& directory = config.reproducer_directory;
+  if (directory) prepare_directory(*directory);
+  const Run run = fuzz_devices(config);
+  Outcome outcome = outcome_of_run(run, config.verbose);
+  try {
+    if (directory)
+      outcome.text +=
+          reproducers_line(write_reproducers(*directory, run, std::nullopt), *directory);
+  } catch (const InputError&) {
+    outcome.failure = std::current_exception();
+  }
+  return outcome;
+}
+
+}  // namespace
+
+Command fuzz_command() {
+  Command command("fuzz", "Test the compiler with random kernels, whose legal results are known",
+                  {"clprec fuzz --seconds 120 --reproducer bugs",
+                   "clprec fuzz --device gpu --programs 100000 --seed 7 --html fuzz.html"});
+  auto& config = command.make_config<FuzzCommandConfig>();
+  constexpr std::uint64_t most_programs = 1'000'000'000'000;
+  const Option& seconds =
+      command.add({"--seconds", "N", "Start new programs for this long (default 60)"},
+                  config.seconds, positive_number("a positive number of seconds"));
+  command
+      .add({"--programs", "N", "Try this many programs, however long it takes"}, config.programs,
+           whole_number(1, most_programs))
+      .excludes = {&seconds};
+  command.add({"--seed", "N", "Seed of the programs (default 0)"}, config.seed, whole_number(0));
+  command.add({"--first", "N", "The number of the first program (default 0)"}, config.first,
+              whole_number(0, most_programs));
+  command.add({"--workers", "N", "The processes that compile and run on one device at once"},
+              config.workers, whole_number(1, 64));
+  command.add({"--reproducer", "DIR", "Write a standalone C program for each finding"},
+              config.reproducer_directory, file_name(FileUse::output));
+  add_device_options(command, config.devices);
+  add_verbose(command, config.verbose);
+  command.add_outputs(all_documents);
+  command.run = [&config] { return fuzz_and_show(config); };
+  return command;
+}
+
+}  // namespace clprec

@@ -1,0 +1,65 @@
+// What `clprec fuzz` found on a device. docs/json.md describes each field.
+#pragma once
+
+#include "host/model/fault.hpp"
+
+namespace clprec {
+
+/// The function of a fuzz run's cases, of which each type has one.
+inline constexpr std::string_view fuzz_case_name = "fuzz";
+
+/// A device gets no more findings than this.
+inline constexpr std::size_t most_findings = 20;
+/// A finding's kernel is launched with this many work-items, whose outputs start as this value.
+inline constexpr std::size_t finding_work_items = 64;
+inline constexpr int unwritten_value = -1234;
+
+enum class ProgramFailure : std::uint8_t { wrong_result, crash, hang, build_failure };
+inline constexpr std::array<std::string_view, 4> program_failure_names{"wrong-result", "crash",
+                                                                       "hang", "build-failure"};
+
+/// One buffer of a finding's kernel. Each work-item has a value of this type in it.
+struct BufferType {
+  std::string type;
+  int width = 1;
+};
+
+/// A reduced program, which stands for the failing programs that are taken to have its cause.
+struct ProgramFinding {
+  ProgramFailure kind = ProgramFailure::wrong_result;
+  std::string title;
+  Harm harm = Harm::wrong_value;
+  std::vector<std::string> operations;
+  std::string source;
+  std::string options;
+  /// For each input, its lanes as hex strings joined by commas.
+  std::vector<std::string> args;
+  std::vector<BufferType> inputs;
+  std::vector<BufferType> outputs;
+  /// These four are set for a wrong result.
+  std::size_t output = 0;
+  int lane = 0;
+  std::string got;
+  std::vector<std::string> allowed;
+  /// What happened in place of a result.
+  std::string reason;
+  /// Empty if the kernel gave no verdict under -cl-opt-disable.
+  std::optional<bool> cured_by_opt_disable;
+  /// The number of the program that was reduced, and how many failing programs resemble it.
+  std::uint64_t program = 0;
+  std::uint64_t programs = 1;
+  std::string replay;
+};
+
+struct FuzzCounts {
+  /// Programs that need a type which the device lacks.
+  std::uint64_t skipped = 0;
+  std::uint64_t failing = 0;
+  /// Failing programs that belong to no finding, for lack of time or of room.
+  std::uint64_t ungrouped = 0;
+  /// Stored values, and those of them about which no claim is made.
+  std::uint64_t results = 0;
+  std::uint64_t unjudged = 0;
+};
+
+}  // namespace clprec

@@ -1,0 +1,34 @@
+#include "host/report/reproducer/c_template.hpp"
+
+#include "host/support/terminal.hpp"
+#include "kernels/sources.hpp"
+
+namespace clprec {
+
+std::string filled_template(const TemplateParts& parts) {
+  std::string program;
+  // The template's text and the names of its parts alternate, parted by '@'.
+  std::string_view rest = kernels::reproducer;
+  for (bool is_name = false; !rest.empty(); is_name = !is_name) {
+    const std::string_view piece = rest.substr(0, rest.find('@'));
+    if (!is_name) {
+      program += piece;
+    } else if (const auto part = parts.find(piece); part != parts.end()) {
+      program += part->second;
+    }
+    rest.remove_prefix(std::min(piece.size() + 1, rest.size()));
+  }
+  return program;
+}
+
+std::string in_comment(const std::string& line) {
+  std::string text;
+  for (const char c : printable(line)) {
+    const std::string pair{text.empty() ? ' ' : text.back(), c};
+    if (pair == "*/" || pair == "/*" || pair == "??") text += ' ';
+    text += c;
+  }
+  return text;
+}
+
+}  // namespace clprec

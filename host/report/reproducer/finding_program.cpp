@@ -1,0 +1,94 @@
+#include "host/report/reproducer/finding_program.hpp"
+
+#include <fmt/format.h>
+
+#include "host/model/kernel_source.hpp"
+#include "host/report/reproducer/c_template.hpp"
+#include "host/report/reproducer/legal_results.hpp"
+#include "reference/numbers/choices.hpp"
+#include "reference/numbers/text.hpp"
+
+namespace clprec {
+namespace {
+
+const Format& format_of(const BufferType& buffer) {
+  const Format* format = find_format(buffer.type);
+  if (format == nullptr || std::count(all_widths.begin(), all_widths.end(), buffer.width) == 0)
+    throw InputError("a finding has a buffer of an unknown type");
+  return *format;
+}
+
+/// A vector of three takes the room of four.
+unsigned stride_of(const BufferType& buffer) {
+  return std::bit_ceil(static_cast<unsigned>(buffer.width));
+}
+
+/// C has no literal for a half, so that is written as its bits.
+std::string array_definition(const std::string& name, const BufferType& buffer,
+                             const std::string& lanes) {
+  const Format& format = format_of(buffer);
+  std::vector<std::string> literals;
+  for (const std::string& lane : split_lists("a finding", {lanes})) {
+    const Bits bits = parse_number(Kind::real, format, lane).bits;
+    literals.push_back(&format == &binary16 ? fmt::format("{:#x}", bits)
+                                            : c_literal(format, format.decode(bits)));
+  }
+  return fmt::format("static const cl_{} {}[{}] = {{{}}};", format.name, name, stride_of(buffer),
+                     fmt::join(literals, ", "));
+}
+
+std::string legal_condition_of(const ProgramFinding& finding, const Format& format) {
+  std::vector<std::string> terms;
+  for (const std::string& text : finding.allowed) {
+    const double value = format.decode(parse_number(Kind::real, format, text).bits);
+    const std::string literal = c_literal(format.narrow() ? binary32 : format, value);
+    terms.push_back(std::isnan(value) ? "isnan(r)"
+                    : value == 0
+                        ? fmt::format("(r == 0 && {}signbit(r))", std::signbit(value) ? "" : "!")
+                        : "r == " + literal);
+  }
+  return terms.empty() ? "1 /* The driver fails before this line. */"
+                       : fmt::format("{}", fmt::join(terms, " || "));
+}
+
+}  // namespace
+
+std::string finding_program(const DeviceInfo& device, const ProgramFinding& finding) {
+  std::vector<std::string> definitions;
+  std::vector<std::string> arguments;
+  const auto add = [&](const std::string& name, const BufferType& buffer,
+                       const std::string& lanes) {
+    definitions.push_back(array_definition(name, buffer, lanes));
+    arguments.push_back(fmt::format("{{{0}, sizeof {0}}}", name));
+  };
+  for (std::size_t a = 0; a < finding.inputs.size(); ++a)
+    add(fmt::format("in{}", a), finding.inputs[a], finding.args.at(a));
+  for (std::size_t o = 0; o < finding.outputs.size(); ++o) {
+    const std::vector<int> lanes(stride_of(finding.outputs[o]), unwritten_value);
+    add(fmt::format("out{}", o), finding.outputs[o], fmt::format("{}", fmt::join(lanes, ",")));
+  }
+  const BufferType& stored = finding.outputs.at(finding.output);
+  const Format& format = format_of(stored);
+  const std::string element =
+      fmt::format("((cl_{}*)data[{}])[i * {} + {}]", format.name,
+                  finding.inputs.size() + finding.output, stride_of(stored), finding.lane);
+  const bool is_half = &format == &binary16;
+  return filled_template(
+      {{"DESCRIPTION",
+        fmt::format("{}\n * on {}", in_comment(finding.title), in_comment(device_name(device)))},
+       {"MORE_HEADERS", is_half ? "\n#include <CL/cl_half.h>" : ""},
+       {"SOURCE", c_string(trimmed(finding.source), "\"\n    \"")},
+       {"ITEMS", std::to_string(finding_work_items)},
+       {"COLUMNS", fmt::format("{}", fmt::join(definitions, "\n"))},
+       {"DEVICE", c_string(device.name, "")},
+       {"OPTIONS", c_string(finding.options, "")},
+       {"ARGUMENTS", fmt::format("{}", fmt::join(arguments, ", "))},
+       {"GROUP", "NULL"},
+       {"RESULTS", is_half ? fmt::format("    const float r = cl_half_to_float({});", element)
+                           : fmt::format("    const {} r = {};", format.name, element)},
+       {"LEGAL", legal_condition_of(finding, format)},
+       {"FORMATS", " %a"},
+       {"PRINTED", "r"}});
+}
+
+}  // namespace clprec

@@ -1,0 +1,65 @@
+// The summary of `clprec fuzz`.
+#include <fmt/format.h>
+
+#include "host/report/summary/summary.hpp"
+#include "host/support/terminal.hpp"
+
+namespace clprec {
+namespace {
+
+std::string findings_text(const DeviceResult& device, const std::string& label, bool verbose) {
+  constexpr std::size_t shown_whole = 3;
+  constexpr std::string_view margin = "     ";
+  if (device.faults.empty()) return "";
+  std::string text = fmt::format(
+      "Faults of {}, the gravest first: {}{}\n", label, device.faults.size(),
+      verbose || device.faults.size() <= shown_whole ? "" : ". --verbose shows every kernel.");
+  for (std::size_t i = 0; i < device.faults.size(); ++i) {
+    const Fault& fault = device.faults[i];
+    const std::uint64_t programs = device.findings.at(i).programs;
+    text += fmt::format("{:<5}{} ({} program{})\n", fmt::format("{}{}", label, i + 1),
+                        printable(fault.title), with_commas(programs), programs == 1 ? "" : "s");
+    text += indented(vector_call_text(fault.shown, &Witness::hex), margin);
+    if (!verbose && i >= shown_whole) continue;
+    text += indented(fault.program, fmt::format("{}| ", margin));
+    if (verbose) text += indented(device.findings[i].reason, margin);
+    text += indented(fault.shown.witness.replay + device.selector, margin);
+  }
+  return text + "\n";
+}
+
+}  // namespace
+
+std::string fuzz_summary(const Run& run, bool verbose) {
+  std::string text;
+  std::string notes;
+  std::vector<Row> rows{{"", "programs", "failing", "skipped", "results", "no claim", "device"}};
+  for (std::size_t d = 0; d < run.devices.size(); ++d) {
+    const DeviceResult& device = run.devices[d];
+    const std::string label = device_label(d);
+    const FuzzCounts counts = device.fuzz.value_or(FuzzCounts{});
+    text += findings_text(device, label, verbose);
+    for (const std::string& incident : device.incidents)
+      text += fmt::format("ERROR on {}:\n{}\n", label, indented(incident, "    "));
+    const double share =
+        static_cast<double>(counts.unjudged) / std::max(static_cast<double>(counts.results), 1.0);
+    rows.push_back({label, with_commas(device.programs.value_or(0)), with_commas(counts.failing),
+                    with_commas(counts.skipped), with_commas(counts.results),
+                    fmt::format("{:.1f}%", 100 * share), printable(device_name(device.device))});
+    for (const CaseResult& result : device.results) {
+      if (result.status == Status::skip)
+        notes += fmt::format("Skipped on {}: {}\n", label, printable(result.reason));
+    }
+    if (counts.ungrouped != 0) {
+      notes +=
+          fmt::format("On {}, {} failing program(s) were not reduced, for lack of {}.\n", label,
+                      with_commas(counts.ungrouped),
+                      device.findings.size() < most_findings ? "time" : "room among the faults");
+    }
+  }
+  return fmt::format("{}{}{}{}{}\n", text,
+                     fmt::join(run.devices.empty() ? Row{} : aligned(rows), ""), notes,
+                     unavailable_text(run.unavailable), verdict_line(run));
+}
+
+}  // namespace clprec

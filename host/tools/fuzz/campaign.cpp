@@ -1,0 +1,250 @@
+#include "host/tools/fuzz/campaign.hpp"
+
+#include <fmt/format.h>
+
+#include <future>
+
+#include "host/support/stopwatch.hpp"
+#include "host/support/terminal.hpp"
+#include "host/tools/fuzz/causes.hpp"
+#include "host/tools/fuzz/finding.hpp"
+#include "reference/fuzz/generate.hpp"
+#include "reference/fuzz/simplify.hpp"
+#include "reference/numbers/big.hpp"
+
+namespace clprec {
+namespace {
+
+/// Of these, the even programs share one build and the odd ones another, since they differ in
+/// FP_CONTRACT.
+constexpr std::uint64_t programs_in_round = 128;
+
+struct Batch {
+  std::vector<fuzz::Program> programs;
+  std::vector<std::uint64_t> numbers;
+};
+
+class Campaign {
+ public:
+  Campaign(const Target& target, const FuzzConfig& config, const CampaignHooks& hooks)
+      : target_(target), config_(config), hooks_(hooks) {}
+
+  DeviceResult run(unsigned workers) {
+    std::vector<std::future<void>> threads;
+    while (threads.size() < workers && target_.info.unusable.empty())
+      threads.push_back(std::async(std::launch::async, &Campaign::work, this));
+    for (auto& thread : threads) thread.get();
+    DeviceResult device{target_.info, {}, incidents_};
+    if (programs_ == 0 && !why_unfit_.empty())
+      device.incidents.push_back("the device cannot run a trivial kernel: " + why_unfit_);
+    device.programs = programs_;
+    device.fuzz = counts_;
+    device.findings = causes_.findings();
+    for (const Format* format : all_formats)
+      device.results.push_back(case_of(*format, device.findings));
+    return device;
+  }
+
+ private:
+  struct TypeTally {
+    std::uint64_t results = 0;
+    /// The programs that stored a wrong value of the type, and those that gave no result.
+    std::uint64_t wrong = 0;
+    std::uint64_t lost = 0;
+  };
+
+  TypeTally& tally_of(const fuzz::Program& program, std::size_t output) {
+    return by_type_.at(
+        static_cast<std::size_t>(program.nodes[program.outputs[output]].type.format->type));
+  }
+
+  CaseResult case_of(const Format& format, const std::vector<ProgramFinding>& findings) const {
+    const TypeTally& tally = by_type_.at(static_cast<std::size_t>(format.type));
+    CaseResult result;
+    result.function = fuzz_case_name;
+    result.type = format.name;
+    result.bound = "the legal results";
+    result.inputs = tally.results;
+    result.violations = tally.wrong;
+    result.status = tally.wrong != 0     ? Status::fail
+                    : tally.lost != 0    ? Status::error
+                    : tally.results != 0 ? Status::pass
+                                         : Status::skip;
+    if (result.status == Status::skip) {
+      result.reason = !target_.info.unusable.empty() ? target_.info.unusable
+                      : target_.info.type(format).supported
+                          ? fmt::format("no program that ran stores a {}", format.name)
+                          : fmt::format("the device has no {}", format.name);
+    } else if (result.status != Status::pass) {
+      result.reason = fmt::format("{} program(s) failed", tally.wrong + tally.lost);
+    }
+    for (const ProgramFinding& finding : findings) {
+      if (finding.outputs[finding.output].type != format.name) continue;
+      // A reduced program may store another type than the program that it came from.
+      if (finding.kind == ProgramFailure::wrong_result) result.status = Status::fail;
+      if (result.status != Status::fail) result.status = Status::error;
+      result.reason = finding.title;
+      break;
+    }
+    if (result.status == Status::fail) result.grade = Grade::certain;
+    return result;
+  }
+
+  bool is_over() const {
+    return hooks_.is_interrupted() || (!config_.programs && clock_.seconds() > config_.seconds);
+  }
+
+  void work() {
+    reset_floating_point_environment();
+    TrialRunner runner(target_);
+    // A device may admit only so many processes, and the other workers then go on.
+    if (const std::string why = runner.check_device(); !why.empty()) {
+      const std::lock_guard lock(mutex_);
+      why_unfit_ = why;
+      return;
+    }
+    for (std::uint64_t turn = next_turn_++; turn == 0 || !is_over(); turn = next_turn_++) {
+      const std::uint64_t begin = turn / 2 * programs_in_round;
+      const std::uint64_t end =
+          std::min(begin + programs_in_round, config_.programs.value_or(UINT64_MAX));
+      if (begin >= end) break;
+      Batch batch;
+      std::uint64_t skipped = 0;
+      for (std::uint64_t number = config_.first + begin + turn % 2; number < config_.first + end;
+           number += 2) {
+        fuzz::Program program = fuzz::generate(config_.seed, number);
+        if (std::any_of(all_formats.begin(), all_formats.end(), [&](const Format* format) {
+              return program.uses(*format) && !target_.info.type(*format).supported;
+            })) {
+          ++skipped;
+        } else {
+          batch.programs.push_back(std::move(program));
+          batch.numbers.push_back(number);
+        }
+      }
+      if (!batch.programs.empty()) try_programs(runner, batch.programs, batch.numbers);
+      const std::lock_guard lock(mutex_);
+      programs_ += skipped;
+      counts_.skipped += skipped;
+    }
+    release_thread_caches();
+  }
+
+  /// Returns whether every program got as far as its results. If a build fails, tries its halves.
+  bool try_programs(TrialRunner& runner, std::span<const fuzz::Program> programs,
+                    std::span<const std::uint64_t> numbers) {
+    const Trial trial =
+        programs.size() == 1 ? runner.alone(programs[0]) : runner.together(programs);
+    if (!trial.judgements.empty()) {
+      for (std::size_t i = 0; i < programs.size(); ++i)
+        take(runner, programs[i], numbers[i], trial.judgements[i]);
+      return true;
+    }
+    if (hooks_.is_interrupted()) return false;  // The signal may have reached the driver.
+    if (programs.size() == 1) {
+      count([&] { ++programs_, ++counts_.failing, ++tally_of(programs[0], 0).lost; });
+      if (!causes_.attribute(programs[0], trial.failure.value(), 0))
+        examine(runner, {fuzz::with_row(programs[0], 0), trial}, numbers[0]);
+      return false;
+    }
+    const std::size_t half = programs.size() / 2;
+    const bool is_first_whole = try_programs(runner, programs.first(half), numbers.first(half));
+    // Once the time is up, one program that fails is enough.
+    if (!is_first_whole && is_over()) return false;
+    if (try_programs(runner, programs.subspan(half), numbers.subspan(half)) && is_first_whole) {
+      add_incident(
+          fmt::format("{}\nIt happened when {} programs from number {} on shared a build, and in "
+                      "neither half of them.",
+                      trial.reason, programs.size(), numbers[0]));
+    }
+    return false;
+  }
+
+  void take(TrialRunner& runner, const fuzz::Program& program, std::uint64_t number,
+            const fuzz::Judgement& judgement) {
+    const std::optional<fuzz::Mismatch>& mismatch = judgement.mismatch;
+    count([&] {
+      ++programs_;
+      counts_.results += judgement.results;
+      counts_.unjudged += judgement.unjudged;
+      for (std::size_t o = 0; o < program.outputs.size(); ++o)
+        tally_of(program, o).results +=
+            fuzz::work_items * program.nodes[program.outputs[o]].type.width;
+      if (mismatch) ++counts_.failing, ++tally_of(program, mismatch->output).wrong;
+    });
+    if (!mismatch || causes_.attribute(program, ProgramFailure::wrong_result, mismatch->output))
+      return;
+    if (causes_.is_full() || (is_over() && !causes_.is_empty()))
+      return count([&] { ++counts_.ungrouped; });
+    const fuzz::Program single = fuzz::with_row(program, mismatch->row);
+    if (const Trial trial = runner.alone(single); trial.failure == ProgramFailure::wrong_result)
+      return examine(runner, {single, trial}, number);
+    if (hooks_.is_interrupted()) return count([&] { ++counts_.ungrouped; });
+    add_incident(
+        fmt::format("Program {} stored {:a} in out{}, which is not legal. It does so only beside "
+                    "other programs or other inputs.",
+                    number, mismatch->got, mismatch->output));
+  }
+
+  void examine(TrialRunner& runner, const Failing& failing, std::uint64_t number) {
+    // A hang costs a deadline at each step.
+    const auto must_end = [&] {
+      return hooks_.is_interrupted() || (failing.kind() == ProgramFailure::hang && is_over());
+    };
+    const Failing reduced = reduce(runner, failing, [&](const Failing& so_far) {
+      count([] {});
+      return must_end() || causes_.explain(so_far);
+    });
+    if (causes_.attribute(reduced.program, reduced.kind(), reduced.output())) return;
+    ProgramFinding finding = finding_of(reduced);
+    finding.program = number;
+    finding.replay =
+        fmt::format("clprec fuzz --seed {} --first {} --programs 1", config_.seed, number);
+    if (!hooks_.is_interrupted()) {
+      const Trial unoptimised = runner.alone(reduced.program, "-cl-opt-disable");
+      if (!unoptimised.failure || unoptimised.failure == reduced.kind())
+        finding.cured_by_opt_disable = !unoptimised.failure;
+    }
+    if (!causes_.add(reduced, finding)) count([&] { ++counts_.ungrouped; });
+  }
+
+  void add_incident(const std::string& text) {
+    constexpr std::size_t most_incidents = 5;
+    const std::lock_guard lock(mutex_);
+    if (incidents_.size() < most_incidents) incidents_.push_back(text);
+  }
+
+  /// Changes the counts, and shows them.
+  void count(const std::function<void()>& change) {
+    const std::lock_guard lock(mutex_);
+    change();
+    const double share =
+        config_.programs ? static_cast<double>(programs_) / static_cast<double>(*config_.programs)
+                         : clock_.seconds() / config_.seconds;
+    hooks_.progress(share, fmt::format("{} programs, {} failing", with_commas(programs_),
+                                       with_commas(counts_.failing)));
+  }
+
+  const Target& target_;
+  const FuzzConfig& config_;
+  const CampaignHooks& hooks_;
+  Stopwatch clock_;
+  std::atomic<std::uint64_t> next_turn_ = 0;
+  Causes causes_;
+  /// Guards what follows.
+  std::mutex mutex_;
+  std::uint64_t programs_ = 0;
+  FuzzCounts counts_;
+  std::array<TypeTally, all_formats.size()> by_type_{};
+  std::vector<std::string> incidents_;
+  std::string why_unfit_;
+};
+
+}  // namespace
+
+DeviceResult run_campaign(const Target& target, const FuzzConfig& config, unsigned workers,
+                          const CampaignHooks& hooks) {
+  return Campaign(target, config, hooks).run(workers);
+}
+
+}  // namespace clprec

@@ -1,0 +1,77 @@
+#include "host/tools/fuzz/causes.hpp"
+
+#include <map>
+
+#include "reference/fuzz/resemblance.hpp"
+
+namespace clprec {
+
+Causes::Entry* Causes::find(const fuzz::Program& program, ProgramFailure kind, std::size_t output) {
+  // A failure of the build belongs to no output.
+  const bool is_of_all = kind != ProgramFailure::wrong_result;
+  for (Entry& entry : entries_) {
+    for (const fuzz::Program& shape : entry.shapes) {
+      for (std::size_t o = 0; entry.finding.kind == kind && o < program.outputs.size(); ++o) {
+        if ((is_of_all || o == output) && fuzz::contains_shape(program, o, shape)) return &entry;
+      }
+    }
+  }
+  return nullptr;
+}
+
+bool Causes::attribute(const fuzz::Program& program, ProgramFailure kind, std::size_t output) {
+  const std::lock_guard lock(mutex_);
+  Entry* entry = find(program, kind, output);
+  if (entry != nullptr) ++entry->finding.programs;
+  return entry != nullptr;
+}
+
+bool Causes::explain(const Failing& failing) {
+  const std::lock_guard lock(mutex_);
+  return find(failing.program, failing.kind(), failing.output()) != nullptr;
+}
+
+bool Causes::is_full() {
+  const std::lock_guard lock(mutex_);
+  return entries_.size() >= most_findings;
+}
+
+bool Causes::is_empty() {
+  const std::lock_guard lock(mutex_);
+  return entries_.empty();
+}
+
+bool Causes::add(const Failing& reduced, const ProgramFinding& finding) {
+  const std::lock_guard lock(mutex_);
+  const std::string cause = fuzz::cause_of(reduced.program);
+  auto entry = std::find_if(entries_.begin(), entries_.end(), [&](const Entry& other) {
+    return other.finding.kind == finding.kind && other.cause == cause;
+  });
+  if (entry == entries_.end()) {
+    if (entries_.size() >= most_findings) return false;
+    entry = entries_.insert(entry, {finding, cause, {}});
+  } else {
+    const std::uint64_t programs = entry->finding.programs + 1;
+    if (finding.harm < entry->finding.harm) entry->finding = finding;
+    entry->finding.programs = programs;
+  }
+  fuzz::Program& shape = entry->shapes.emplace_back(reduced.program);
+  std::swap(shape.outputs[0], shape.outputs[reduced.output()]);
+  // A bare copy or constant is in nearly every program, and would hide all other causes.
+  if (shape.nodes[shape.outputs[0]].is_leaf()) entry->shapes.pop_back();
+  return true;
+}
+
+std::vector<ProgramFinding> Causes::findings() {
+  const std::lock_guard lock(mutex_);
+  std::multimap<std::tuple<ProgramFailure, Harm, std::uint64_t>, const ProgramFinding*> sorted;
+  for (const Entry& entry : entries_)
+    sorted.emplace(std::tuple(entry.finding.kind, entry.finding.harm, ~entry.finding.programs),
+                   &entry.finding);
+  std::vector<ProgramFinding> all;
+  all.reserve(sorted.size());
+  for (const auto& [order, finding] : sorted) all.push_back(*finding);
+  return all;
+}
+
+}  // namespace clprec

@@ -1,0 +1,37 @@
+// A device's findings so far, one for each cause. Several threads may use it.
+#pragma once
+
+#include <mutex>
+
+#include "host/tools/fuzz/reduce.hpp"
+
+namespace clprec {
+
+class Causes {
+ public:
+  /// Counts the program for a finding whose shape it contains. False if there is none.
+  bool attribute(const fuzz::Program& program, ProgramFailure kind, std::size_t output);
+  /// Whether `attribute` would succeed.
+  bool explain(const Failing& failing);
+  bool is_full();
+  bool is_empty();
+  /// Makes a new finding, unless one has the same cause. False if there is no room for it.
+  bool add(const Failing& reduced, const ProgramFinding& finding);
+  /// The gravest first, and then the commonest.
+  std::vector<ProgramFinding> findings();
+
+ private:
+  struct Entry {
+    ProgramFinding finding;
+    std::string cause;
+    /// The reduced programs that were found to have the cause.
+    std::vector<fuzz::Program> shapes;
+  };
+
+  Entry* find(const fuzz::Program& program, ProgramFailure kind, std::size_t output);
+
+  std::mutex mutex_;
+  std::vector<Entry> entries_;
+};
+
+}  // namespace clprec

@@ -1,0 +1,24 @@
+// `clprec fuzz`: tests each device's compiler with random programs.
+#pragma once
+
+#include "host/model/result.hpp"
+#include "host/runner/select_devices.hpp"
+
+namespace clprec {
+
+struct FuzzConfig {
+  DeviceSelection devices;
+  /// If there is a number of programs, there is no limit on the time.
+  double seconds = 60;
+  std::optional<std::uint64_t> programs;
+  /// The number of the first program.
+  std::uint64_t first = 0;
+  std::uint64_t seed = 0;
+  /// For each device. Zero shares out the cores.
+  unsigned workers = 0;
+};
+
+/// After an interrupt, returns what it has found so far. Throws InputError.
+Run fuzz_devices(const FuzzConfig& config);
+
+}  // namespace clprec

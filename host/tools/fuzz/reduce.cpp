@@ -1,0 +1,80 @@
+#include "host/tools/fuzz/reduce.hpp"
+
+#include "reference/fuzz/simplify.hpp"
+
+namespace clprec {
+namespace {
+
+/// Takes the candidate if it fails alone, in the same way.
+bool take_if_failing(TrialRunner& runner, const fuzz::Program& candidate, Failing& failing) {
+  Trial trial = runner.alone(candidate);
+  if (trial.failure != failing.kind()) return false;
+  failing = {candidate, std::move(trial)};
+  return true;
+}
+
+/// Wrong results are sought in many candidates at once. Only those that show one are run alone.
+bool step_together(TrialRunner& runner, std::span<const fuzz::Program> candidates,
+                   Failing& failing) {
+  constexpr std::size_t most_at_once = 32;
+  int tries_alone = 4;
+  for (std::size_t first = 0; first < candidates.size() && tries_alone > 0; first += most_at_once) {
+    const auto some = candidates.subspan(first, std::min(most_at_once, candidates.size() - first));
+    const Trial trial = runner.together(some);
+    for (std::size_t i = 0; i < trial.judgements.size(); ++i) {
+      if (trial.judgements[i].mismatch && tries_alone-- > 0 &&
+          take_if_failing(runner, some[i], failing))
+        return true;
+    }
+  }
+  return false;
+}
+
+/// The same for a failure of the whole build, which a candidate among others would hide. Each step
+/// halves the candidates that fail together.
+bool step_by_halves(TrialRunner& runner, std::span<const fuzz::Program> candidates,
+                    Failing& failing) {
+  while (candidates.size() > 1) {
+    const std::size_t half = candidates.size() / 2;
+    const bool fails = runner.together(candidates.first(half)).failure == failing.kind();
+    candidates = fails ? candidates.first(half) : candidates.subspan(half);
+  }
+  return !candidates.empty() && take_if_failing(runner, candidates[0], failing);
+}
+
+/// Every failure costs a whole deadline, so the candidates are tried one by one.
+bool step_alone(TrialRunner& runner, std::span<const fuzz::Program> candidates, Failing& failing) {
+  constexpr std::size_t most_tries = 40;
+  return std::any_of(
+      candidates.begin(), candidates.begin() + std::min(most_tries, candidates.size()),
+      [&](const fuzz::Program& candidate) { return take_if_failing(runner, candidate, failing); });
+}
+
+}  // namespace
+
+const fuzz::Mismatch* Failing::mismatch() const {
+  if (trial.judgements.empty()) return nullptr;
+  const std::optional<fuzz::Mismatch>& found = trial.judgements[0].mismatch;
+  return found ? &*found : nullptr;
+}
+
+Failing reduce(TrialRunner& runner, Failing failing,
+               const std::function<bool(const Failing&)>& is_done) {
+  const auto step = failing.kind() == ProgramFailure::wrong_result ? step_together
+                    : failing.kind() == ProgramFailure::hang       ? step_alone
+                                                                   : step_by_halves;
+  while (!is_done(failing)) {
+    const fuzz::Mismatch* mismatch = failing.mismatch();
+    const std::vector<fuzz::Program> candidates =
+        fuzz::simpler_programs(failing.program, runner.oracle().evaluate(failing.program, 0),
+                               mismatch != nullptr ? mismatch->lane : 0);
+    if (step(runner, candidates, failing)) continue;
+    // Without the pragma, the program is shorter and its fault more common.
+    fuzz::Program by_default = failing.program;
+    by_default.may_contract = true;
+    if (failing.program.may_contract || !take_if_failing(runner, by_default, failing)) break;
+  }
+  return failing;
+}
+
+}  // namespace clprec

@@ -1,0 +1,124 @@
+#include "host/tools/fuzz/trial.hpp"
+
+#include "host/runner/run_task.hpp"
+#include "host/support/stopwatch.hpp"
+#include "reference/fuzz/source.hpp"
+
+namespace clprec {
+namespace {
+
+static_assert(fuzz::work_items == finding_work_items);
+
+/// A buffer in which work-item i has the lanes of row i, or of the only row.
+std::string buffer_of(const fuzz::ValueType& type, std::span<const double> values) {
+  const std::size_t stride = type.bytes() / type.format->bytes;
+  std::vector<double> lanes(fuzz::work_items * stride);
+  for (std::size_t i = 0; i < fuzz::work_items * type.width; ++i)
+    lanes[i / type.width * stride + i % type.width] = values[i % values.size()];
+  return packed(*type.format, lanes);
+}
+
+std::string input_buffer(const fuzz::Node& input) { return buffer_of(input.type, input.values); }
+std::string output_buffer(const fuzz::Node& output) {
+  return buffer_of(output.type, std::array{double{unwritten_value}});
+}
+
+}  // namespace
+
+TrialRunner::TrialRunner(const Target& target)
+    : worker_(target.worker->sibling()),
+      target_(target),
+      oracle_({target.info.traits(binary16), target.info.traits(binary32),
+               target.info.traits(binary64)}),
+      timeout_(worker_.timeout()),
+      slowest_(timeout_) {
+  target_.worker = &worker_;
+}
+
+std::string TrialRunner::check_device() {
+  const Stopwatch clock;
+  const Trial trial = alone({{{.op = fuzz::Op::input, .values = {1}}}, {0}, true, 1});
+  // Many programs take longer than this one.
+  slowest_ = 4 * clock.seconds();
+  return !trial.failure         ? ""
+         : trial.reason.empty() ? "it does not copy the number 1"
+                                : trial.reason;
+}
+
+std::optional<std::string> TrialRunner::run(const Task& task, Trial& trial) {
+  // A worker keeps every program that it has built, and compilers leak.
+  constexpr std::size_t most_builds = 48;
+  if (++builds_ % most_builds == 0) worker_.stop();
+  constexpr double least_deadline = 10;
+  const double deadline =
+      std::max(least_deadline * std::max(1.0, timeout_ / default_timeout), 10 * slowest_);
+  worker_.set_timeout(std::min(timeout_, std::ceil(deadline)));
+  try {
+    const Stopwatch clock;
+    const TaskResult result = run_task(target_, task);
+    slowest_ = std::max(slowest_, clock.seconds());
+    if (result.build_error.empty()) {
+      std::string bytes;
+      for (const std::string& content : result.contents) bytes += content;
+      return bytes;
+    }
+    trial = {{}, ProgramFailure::build_failure, result.build_error};
+  } catch (const WorkerLost& lost) {
+    trial = {{},
+             lost.kind == WorkerLost::Kind::timeout ? ProgramFailure::hang : ProgramFailure::crash,
+             lost.what()};
+  }
+  return std::nullopt;
+}
+
+void TrialRunner::judge(std::span<const fuzz::Program> programs, std::string_view bytes,
+                        Trial& trial) {
+  for (const fuzz::Program& program : programs) {
+    fuzz::Stored stored;
+    for (const int place : program.outputs) {
+      const fuzz::ValueType& type = program.nodes[place].type;
+      const std::vector<double> padded =
+          unpacked(*type.format, bytes.substr(0, fuzz::work_items * type.bytes()));
+      bytes.remove_prefix(fuzz::work_items * type.bytes());
+      const std::size_t stride = padded.size() / fuzz::work_items;
+      std::vector<double>& lanes = stored.emplace_back();
+      for (std::size_t i = 0; i < fuzz::work_items * type.width; ++i)
+        lanes.push_back(padded[i / type.width * stride + i % type.width]);
+    }
+    if (trial.judgements.emplace_back(oracle_.judge(program, stored)).mismatch)
+      trial.failure = ProgramFailure::wrong_result;
+  }
+}
+
+Trial TrialRunner::alone(const fuzz::Program& program, const std::string& options) {
+  std::vector<std::string> contents;
+  for (const int place : program.inputs()) contents.push_back(input_buffer(program.nodes[place]));
+  const std::size_t inputs = contents.size();
+  for (const int place : program.outputs) contents.push_back(output_buffer(program.nodes[place]));
+  Task task{fuzz::source_of(program), options, {}, {{"test", {fuzz::work_items}, {}, {}}}};
+  for (std::size_t i = 0; i < contents.size(); ++i) {
+    task.buffers.push_back(TaskBuffer::holding(contents[i], i >= inputs));
+    task.launches[0].arguments.push_back({static_cast<int>(i)});
+  }
+  Trial trial;
+  if (const auto bytes = run(task, trial)) judge({&program, 1}, *bytes, trial);
+  return trial;
+}
+
+Trial TrialRunner::together(std::span<const fuzz::Program> programs) {
+  std::string inputs;
+  std::string outputs;
+  for (const fuzz::Program& program : programs) {
+    for (const int place : program.inputs()) inputs += input_buffer(program.nodes[place]);
+    for (const int place : program.outputs) outputs += output_buffer(program.nodes[place]);
+  }
+  const fuzz::SharedSource source = fuzz::shared_source_of(programs);
+  Task task{source.text, "", {TaskBuffer::holding(inputs), TaskBuffer::holding(outputs, true)}};
+  for (const std::string& kernel : source.kernels)
+    task.launches.push_back({kernel, {fuzz::work_items}, {}, {{0}, {1}}});
+  Trial trial;
+  if (const auto bytes = run(task, trial)) judge(programs, *bytes, trial);
+  return trial;
+}
+
+}  // namespace clprec

@@ -1,0 +1,132 @@
+// A small random kernel of exactly specified operations, with its inputs.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "reference/numbers/format.hpp"
+
+namespace clprec::fuzz {
+
+enum class Op : std::uint8_t {
+  input,
+  literal,
+  negate,
+  fabs,
+  floor,
+  ceil,
+  trunc,
+  rint,
+  round,
+  add,
+  sub,
+  mul,
+  div,
+  fmin,
+  fmax,
+  copysign,
+  fma,
+  /// The truth of a Relation as a number: 1 for a scalar, and -1 in a vector.
+  compare,
+  /// The third operand if the first two are in a Relation, and otherwise the fourth.
+  choose,
+  /// To the node's format.
+  convert,
+  /// To int and back.
+  truncate,
+  swizzle,
+  /// The lanes of the operands, side by side.
+  join,
+};
+
+/// From `floor` to `fma`, these are the names of the catalogue.
+inline constexpr auto op_names =
+    std::to_array<std::string_view>({"input",    "literal",       "negation",
+                                     "fabs",     "floor",         "ceil",
+                                     "trunc",    "rint",          "round",
+                                     "add",      "sub",           "mul",
+                                     "div",      "fmin",          "fmax",
+                                     "copysign", "fma",           "comparison",
+                                     "choice",   "conversion",    "conversion through int",
+                                     "swizzle",  "vector literal"});
+static_assert(op_names.size() == static_cast<std::size_t>(Op::join) + 1);
+
+constexpr std::string_view name_of(Op op) { return op_names.at(static_cast<std::size_t>(op)); }
+
+inline constexpr std::array<std::string_view, 6> relation_signs{"<", "<=", ">", ">=", "==", "!="};
+
+struct Relation {
+  /// A place in `relation_signs`.
+  int sign = 0;
+  bool is_negated = false;
+
+  bool holds(double x, double y) const {
+    return std::array{(x < y), x <= y, x > y, x >= y, x == y, x != y}.at(sign) != is_negated;
+  }
+  bool operator==(const Relation&) const = default;
+};
+
+/// How an operation is written, where there are several ways.
+enum class Form : std::uint8_t {
+  /// An operator, a cast of a scalar, or a loop of a constant count.
+  plain,
+  /// `select`, `convert_T` with a rounding suffix or `_sat`, or a loop whose count is known only at
+  /// run time.
+  call,
+  /// `if` and `else`.
+  branch,
+};
+
+struct ValueType {
+  const Format* format = &binary32;
+  int width = 1;
+
+  /// A vector of three takes the room of four.
+  std::size_t bytes() const { return std::bit_ceil(static_cast<unsigned>(width)) * format->bytes; }
+  bool operator==(const ValueType&) const = default;
+};
+
+struct Node {
+  Op op = Op::input;
+  ValueType type{};
+  /// Places of earlier nodes.
+  std::vector<int> operands{};
+  /// The lanes of a literal; of an input, the lanes of each row in turn.
+  std::vector<double> values{};
+  /// For a swizzle, the operand's lane for each lane.
+  std::vector<int> lanes{};
+  Relation relation{};
+  /// Of a conversion in Form::call.
+  Rounding rounding = Rounding::nearest_even;
+  Form form = Form::plain;
+  /// Above 1, a loop applies the operation this often, each time with its result as first operand.
+  int repeats = 1;
+  /// The value gets a variable, even if it is used once.
+  bool is_named = false;
+  bool follows_barrier = false;
+
+  bool is_leaf() const { return op <= Op::literal; }
+};
+
+/// The work-items of a launch.
+inline constexpr std::size_t work_items = 64;
+
+struct Program {
+  std::vector<Node> nodes;
+  /// Places of the nodes that are stored.
+  std::vector<int> outputs;
+  /// FP_CONTRACT is ON, as by default.
+  bool may_contract = true;
+  /// How many sets of inputs there are. Work-item i takes row i, or the only one.
+  std::size_t rows = work_items;
+
+  /// The places of the inputs, in the order of the kernel's parameters.
+  std::vector<int> inputs() const;
+  bool uses(const Format& format) const;
+  bool has_barrier() const;
+};
+
+/// Without the nodes that no output needs.
+Program pruned(const Program& program);
+
+}  // namespace clprec::fuzz

@@ -1,0 +1,73 @@
+#include "reference/fuzz/resemblance.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+namespace clprec::fuzz {
+namespace {
+
+bool has_shape(const Program& program, int place, const Program& reduced, int root) {
+  const Node& node = program.nodes[place];
+  const Node& wanted = reduced.nodes[root];
+  if (node.type.format != wanted.type.format) return false;
+  if (wanted.op == Op::input) return true;
+  if (node.op == Op::swizzle && wanted.op != Op::swizzle)
+    return has_shape(program, node.operands[0], reduced, root);
+  if (node.op != wanted.op || node.relation != wanted.relation) return false;
+  if (wanted.op == Op::literal) {
+    return std::any_of(node.values.begin(), node.values.end(), [&](double value) {
+      return same_value(std::abs(value), std::abs(wanted.values[0]));
+    });
+  }
+  const auto has_operands = [&](std::size_t swap) {
+    for (std::size_t a = 0; a < node.operands.size(); ++a) {
+      if (!has_shape(program, node.operands[a < 2 ? a ^ swap : a], reduced, wanted.operands[a]))
+        return false;
+    }
+    return true;
+  };
+  const bool commutes = node.op == Op::add || node.op == Op::mul || node.op == Op::fma ||
+                        node.op == Op::fmin || node.op == Op::fmax;
+  return has_operands(0) || (commutes && has_operands(1));
+}
+
+}  // namespace
+
+bool contains_shape(const Program& program, std::size_t output, const Program& reduced) {
+  if ((program.may_contract && !reduced.may_contract) ||
+      (reduced.has_barrier() && !program.has_barrier()))
+    return false;
+  Program part = program;
+  part.outputs = {program.outputs.at(output)};
+  part = pruned(part);
+  for (int place = 0; place < std::ssize(part.nodes); ++place) {
+    if (has_shape(part, place, reduced, reduced.outputs.front())) return true;
+  }
+  return false;
+}
+
+std::vector<std::string> operations_in(const Program& program) {
+  std::array<std::set<Op>, 2> ops;
+  for (const Node& node : program.nodes) {
+    const bool only_moves = node.op == Op::negate || node.op >= Op::swizzle;
+    if (!node.is_leaf()) ops.at(only_moves ? 1 : 0).insert(node.op);
+  }
+  std::vector<std::string> names;
+  for (const Op op : ops[0].empty() ? ops[1] : ops[0]) names.emplace_back(name_of(op));
+  return names;
+}
+
+std::string cause_of(const Program& reduced) {
+  std::set<std::string> traits;
+  for (const std::string& name : operations_in(reduced))
+    traits.insert(name == "sub" ? "add" : name == "fmax" ? "fmin" : name);
+  for (const Node& node : reduced.nodes) {
+    if (node.op == Op::literal) traits.insert(node.values[0] == 0 ? "zero" : "literal");
+  }
+  return fmt::format("{}{}{}", fmt::join(traits, " "), reduced.has_barrier() ? " barrier" : "",
+                     reduced.may_contract ? "" : " off");
+}
+
+}  // namespace clprec::fuzz

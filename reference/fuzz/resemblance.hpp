@@ -1,0 +1,22 @@
+// Which failing programs are taken to have one cause.
+#pragma once
+
+#include <string>
+
+#include "reference/fuzz/program.hpp"
+
+namespace clprec::fuzz {
+
+/// Whether the operations that lead to an output of `program` include those that lead to the first
+/// output of `reduced`, in the same shape and format. An input of `reduced` stands for any value.
+bool contains_shape(const Program& program, std::size_t output, const Program& reduced);
+
+/// The names of a program's operations, each once, without those that only move lanes or signs
+/// unless it has no others.
+std::vector<std::string> operations_in(const Program& program);
+
+/// Equal for reduced programs that differ only in type, width, order or the value of a literal that
+/// is not zero.
+std::string cause_of(const Program& reduced);
+
+}  // namespace clprec::fuzz

@@ -1,0 +1,34 @@
+// The OpenCL C of programs.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "reference/fuzz/program.hpp"
+
+namespace clprec::fuzz {
+
+/// No program's source_of is longer.
+inline constexpr std::ptrdiff_t most_lines = 25;
+
+/// Such as "float4".
+std::string name_of(const ValueType& type);
+
+/// A kernel `test`, with a buffer for each input and then for each output.
+std::string source_of(const Program& program);
+
+/// The program's first output as one expression. Empty if it needs statements.
+std::string expression_of(const Program& program);
+
+/// Many programs in few kernels, which compile far faster than a kernel for each. Every kernel
+/// takes two buffers. The first holds the inputs of all programs in order, and the second the
+/// outputs, each as `work_items` values.
+struct SharedSource {
+  std::string text;
+  std::vector<std::string> kernels;
+};
+
+/// The programs must agree in `may_contract`.
+SharedSource shared_source_of(std::span<const Program> programs);
+
+}  // namespace clprec::fuzz
