@@ -64,7 +64,8 @@ PlainCall plain_call(const Job& job, std::string_view from, std::string_view to)
     return code;
   };
   return {job.user_code ? "" : plain(expanded(job, job.function->spelling.preamble)),
-          plain(expression(job))};
+          plain(expression(job)),
+          job.user_code ? "" : plain(expanded(job, job.function->spelling.epilogue))};
 }
 
 std::string literal_source(const Job& job, std::size_t a, Bits bits) {
@@ -78,6 +79,19 @@ std::string literal_source(const Job& job, std::size_t a, Bits bits) {
   const auto bytes = static_cast<unsigned>(size_of(job.function->arguments[a], format));
   return fmt::format("as_{}(({}){:#x}u)", argument_type(job, a),
                      unsigned_types.at(std::countr_zero(bytes)), bits);
+}
+
+std::string constant_declaration(const Job& job, std::size_t a, Bits bits) {
+  const int width = job.widths.front();
+  return fmt::format("const {0}{1} {2} = ({0}{1})({3});", argument_type(job, a),
+                     width == 1 ? "" : std::to_string(width), argument_names.at(a),
+                     literal_source(job, a, bits));
+}
+
+bool stores_its_result(const Job& job) {
+  const Function& function = *job.function;
+  return job.facility() == Facility::image_to_write ||
+         (function.spelling.half_in_memory && function.result != nullptr && !job.user_code);
 }
 
 std::string load_source(const Job& job) {
@@ -105,18 +119,19 @@ std::string call_source(const Job& job) {
   const Function& function = *job.function;
   const std::string_view type = output_type(job, 0);
   const std::string call = expression(job);
-  if (function.spelling.half_in_memory && function.result != nullptr && !job.user_code)
-    return call + ";";
+  const std::string preamble = job.user_code ? "" : expanded(job, function.spelling.preamble);
+  const std::string epilogue = job.user_code ? "" : expanded(job, function.spelling.epilogue);
+  if (stores_its_result(job)) return fmt::format("{}{};{}", preamble, call, epilogue);
   if (function.spelling.lanes != 0) {
-    if (function.outputs.size() == 1) return fmt::format("CLPREC_OUT({}, 0)[AT] = {};", type, call);
+    if (function.outputs.size() == 1)
+      return fmt::format("{}CLPREC_OUT({}, 0)[AT] = {};", preamble, type, call);
     std::string code = fmt::format("const {}##N result = {};", type, call);
     for (std::size_t o = 0; o < function.outputs.size(); ++o)
       code += fmt::format(" CLPREC_OUT({0}, {1})[AT] = result.s{1};", type, o);
     return code;
   }
-  std::string first =
-      fmt::format("{0}CLPREC_PUT##N({2}##N, {1}, AT, CLPREC_OUT({2}, 0));",
-                  job.user_code ? "" : expanded(job, function.spelling.preamble), call, type);
+  std::string first = fmt::format("{0}CLPREC_PUT##N({2}##N, {1}, AT, CLPREC_OUT({2}, 0));{3}",
+                                  preamble, call, type, epilogue);
   if (function.outputs.size() == 1) return first;
   // `second` starts from the poisoned column, so a built-in that fails to store it is caught.
   return fmt::format(

@@ -10,6 +10,7 @@ struct PlainCall {
   /// Statements to go before it.
   std::string preamble;
   std::string expression;
+  std::string epilogue;
 };
 
 /// A call that loads or stores halves uses vector `i` of the pointers `from` and `to`.
@@ -29,5 +30,11 @@ std::string call_source(const Job& job);
 /// arguments. In straight-line code, a call that it takes for undefined behaviour would let it
 /// delete the other calls.
 std::string literal_calls_source(const Job& job);
+
+/// Declares argument `a` with this value in every lane of the job's first width.
+std::string constant_declaration(const Job& job, std::size_t a, Bits bits);
+
+/// The call is a statement, which has no value.
+bool stores_its_result(const Job& job);
 
 }  // namespace clprec

@@ -42,6 +42,9 @@ struct DeviceInfo {
   std::array<TypeInfo, all_formats.size()> types{};
   /// long and ulong are optional in the embedded profile.
   bool int64 = true;
+  bool has_images = false;
+  bool has_work_group_functions = false;
+  bool has_sub_group_functions = false;
 
   const TypeInfo& type(const Format& format) const {
     return types.at(static_cast<std::size_t>(format.type));

@@ -121,6 +121,9 @@ struct Job {
     return {};
   }
 
+  /// A user's function takes its arguments and nothing more.
+  Facility facility() const { return user_code ? Facility::none : function->spelling.facility; }
+
   std::string name() const {
     const std::string suffix = mode == Mode::standard ? "" : " " + std::string(text_of(mode).name);
     return function->name + " " + std::string(format->name) + suffix;

@@ -70,6 +70,9 @@ void fields(DeviceInfo& v, auto field) {
   field("float", v.types[1]);
   field("double", v.types[2]);
   field("int64", v.int64);
+  field("images", v.has_images);
+  field("work_group_functions", v.has_work_group_functions);
+  field("sub_group_functions", v.has_sub_group_functions);
 }
 
 void fields(CallText& v, auto field) {
@@ -221,6 +224,9 @@ void fields(ProgramFinding& v, auto field) {
   field("source", v.source);
   field("options", v.options);
   field("args", v.args);
+  field("other_args", v.other_args);
+  field("item", v.item);
+  field("group_size", v.group_size);
   field("inputs", v.inputs);
   field("outputs", v.outputs);
   field("output", v.output);

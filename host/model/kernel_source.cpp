@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "host/model/call_source.hpp"
+#include "host/model/constant_source.hpp"
 #include "host/support/includes.hpp"
 #include "kernels/sources.hpp"
 
@@ -22,7 +23,7 @@ constexpr std::size_t most_in_program = 24;
 constexpr std::size_t most_in_kernel = 6;
 
 bool shares_kernel(const Job& job, bool share) {
-  return share && job.function->spelling.shares_kernel && job.mode != Mode::folded;
+  return share && job.function->spelling.shares_kernel && !writes_arguments(job.mode);
 }
 
 bool forbids_contraction(const Job& job) { return job.function->contraction == Contraction::off; }
@@ -31,13 +32,15 @@ std::string cases(const Job& job, const KernelEntry& entry) {
   unsigned widths = 0;
   for (const int width : job.widths) widths |= 1U << width;
   std::string text = fmt::format("// {}\n#define CALL(N, AT) {}\n", job.name(), call_source(job));
-  if (!job.literals().empty()) {
-    text += fmt::format("  case {}: {{\n{}  }} break;\n", entry.first_choice + job.widths.front(),
-                        literal_calls_source(job));
+  text += fmt::format("#define LOAD(N, COUNT) {}\n", load_source(job));
+  if (!job.literals().empty() || job.mode == Mode::literal) {
+    text += fmt::format(
+        "  case {}: {{\n{}  }} break;\n", entry.first_choice + job.widths.front(),
+        job.mode == Mode::literal ? constant_calls_source(job) : literal_calls_source(job));
   }
-  return text + fmt::format("#define FIRST {}\n#define WIDTHS {}\n#define LOAD(N, COUNT) {}\n{}",
+  return text + fmt::format("#define FIRST {}\n#define WIDTHS {}\n{}",
                             (job.literals().empty() ? entry : entry.at_run_time()).first_choice,
-                            widths, load_source(job), kernels::sweep);
+                            job.mode == Mode::literal ? 0 : widths, kernels::sweep);
 }
 
 void add_kernel(std::span<const Job> jobs, ProgramSource& program) {
@@ -46,6 +49,8 @@ void add_kernel(std::span<const Job> jobs, ProgramSource& program) {
   KernelEntry entry{
       fmt::format("test_{}_{}_{}", first.function->name, first.format->name, first.widths.front())};
   entry.shared = jobs.size() > 1;
+  entry.facility = first.facility();
+  entry.channel = first.function->spelling.channel;
   for (const Job& job : jobs) {
     entry.inputs = std::max(entry.inputs, job.function->arguments.size());
     entry.outputs = std::max(entry.outputs, job.function->outputs.size());
@@ -59,7 +64,8 @@ void add_kernel(std::span<const Job> jobs, ProgramSource& program) {
   // With a single case, the kernel has no branch.
   entry.can_idle = entry.shared || first.widths.size() > 1 || !first.literals().empty() ||
                    first.as<work::Bisect>() != nullptr;
-  text += fmt::format(") {{\n  const size_t i = get_global_id(0);\n  switch ({}) {{\n",
+  text += fmt::format("{}) {{\n{}  const size_t i = get_global_id(0);\n  switch ({}) {{\n",
+                      facility_parameter(entry.facility), facility_declaration(entry.facility),
                       entry.can_idle ? "choice" : std::to_string(first.widths.front()));
   for (const Job& job : jobs) {
     entry.literal_calls = job.literals().size();
@@ -72,8 +78,8 @@ void add_kernel(std::span<const Job> jobs, ProgramSource& program) {
 
 std::string mode_options(const Job& job, const DeviceInfo& device) {
   std::string options(text_of(job.mode).options);
-  // The default is OpenCL C 1.x, which has no relaxed bounds.
-  if (is_unsafe(job.mode) && device.has_relaxed_bounds())
+  // The default is OpenCL C 1.x, which has no relaxed bounds and no collective functions.
+  if ((is_unsafe(job.mode) || is_collective(job.facility())) && device.has_relaxed_bounds())
     options += " -cl-std=CL" + device.c_version;
   return options;
 }
@@ -107,6 +113,18 @@ std::string c_string(std::string_view text, std::string_view after_newline) {
   return literal + '"';
 }
 
+std::string_view facility_parameter(Facility facility) {
+  if (facility == Facility::global_scratch) return ", global void* scratch";
+  if (facility == Facility::image_to_read) return ", read_only image2d_t image";
+  return facility == Facility::image_to_write ? ", write_only image2d_t image" : "";
+}
+
+std::string facility_declaration(Facility facility) {
+  if (facility != Facility::local_scratch) return "";
+  return fmt::format("  local uint16 scratch[{}] __attribute__((aligned(128)));\n",
+                     largest_group_for(facility) * scratch_bytes_for(16) / 64);
+}
+
 std::string pragma_for(const Format& format) {
   return format.type == Type::f32
              ? ""
@@ -121,6 +139,8 @@ std::string pragmas(std::span<const Job> jobs) {
       text += pragma_for(*format);
     }
   }
+  if (!jobs.empty() && jobs[0].facility() == Facility::sub_group)
+    text += "#ifdef cl_khr_subgroups\n#pragma OPENCL EXTENSION cl_khr_subgroups : enable\n#endif\n";
   if (!jobs.empty() && forbids_contraction(jobs[0])) text += "#pragma OPENCL FP_CONTRACT OFF\n";
   return text;
 }
@@ -142,7 +162,7 @@ std::size_t batch_length(std::span<const Job> jobs, bool share) {
   if (first.user_code || !share) return 1;
   const auto traits = [share](const Job& job) {
     return std::tuple(job.mode, shares_kernel(job, share), forbids_contraction(job),
-                      job.user_code.has_value());
+                      job.user_code.has_value(), job.facility());
   };
   std::size_t count = 1;
   while (count < std::min(most_in_program, jobs.size()) && traits(jobs[count]) == traits(first))

@@ -1,6 +1,7 @@
 // The OpenCL C of a batch of jobs.
 #pragma once
 
+#include <numeric>
 #include <span>
 
 #include "host/model/inventory.hpp"
@@ -22,6 +23,17 @@ std::string build_options(const Job& job, const DeviceInfo& device);
 /// The same options in a form that every driver reads, which is valid while this process lives.
 std::string options_for_driver(const Job& job, const DeviceInfo& device);
 
+/// What a facility adds to a kernel: after its other parameters, and at the start of its body.
+std::string_view facility_parameter(Facility facility);
+std::string facility_declaration(Facility facility);
+
+/// The scratch memory of one work-item.
+constexpr std::size_t scratch_bytes_for(int width) {
+  return std::bit_ceil(static_cast<unsigned>(width)) * sizeof(double);
+}
+/// The width of an image with a pixel for each work-item.
+constexpr std::size_t image_width_for(std::size_t items) { return std::gcd(items, 4096); }
+
 /// How to launch one job's code. A kernel's first argument, the choice, selects a job and a width.
 /// One buffer follows for each input, and then one for each output.
 struct KernelEntry {
@@ -37,6 +49,9 @@ struct KernelEntry {
   bool can_idle = false;
   /// How many calls on literals each work-item makes. Zero if it loads its arguments.
   std::size_t literal_calls = 0;
+  /// Global scratch or an image is the kernel's last argument.
+  Facility facility = Facility::none;
+  ChannelType channel = ChannelType::unorm8;
 
   /// For a job with literal arguments: the kernel that makes the same call on loaded arguments.
   KernelEntry at_run_time() const;

@@ -34,6 +34,12 @@ struct ProgramFinding {
   std::string options;
   /// For each input, its lanes as hex strings joined by commas.
   std::vector<std::string> args;
+  /// Empty if every work-item has `args`. Otherwise the first work-item differs from the rest, and
+  /// these are the arguments of the side whose result is not shown.
+  std::vector<std::string> other_args;
+  /// The first work-item that has `args`: 0 or 1.
+  std::size_t item = 0;
+  std::size_t group_size = finding_work_items;
   std::vector<BufferType> inputs;
   std::vector<BufferType> outputs;
   /// These four are set for a wrong result.

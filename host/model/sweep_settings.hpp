@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "host/model/job.hpp"
-#include "reference/inputs/input_set.hpp"
+#include "reference/inputs/constants.hpp"
 
 namespace clprec {
 
@@ -47,6 +47,7 @@ struct SweepSettings {
     const Function& function = *job.function;
     const Format& format = *job.format;
     if (at_range_edges) return InputSet::at_range_edges(function, format, seed);
+    if (job.mode == Mode::literal) return calls_with_constants(function, format, effort, seed);
     if (generates_inputs()) return {function, format, effort, seed};
     if (ranges.empty())
       return {function, format, parse_inputs(function, format, input_lines).calls,

@@ -125,10 +125,13 @@ std::string mismatch(const Run& part, const Run& other) {
     return fmt::format("its --effort is {}, not {}", part.effort, other.effort);
   if (part.seed != other.seed)
     return fmt::format("its --seed is {}, not {}", part.seed, other.seed);
-  const std::map<std::string, std::string> flags{{"cases", "--function, --type, --width or --mode"},
+  const std::string selection = "--function, --type, --width or --mode";
+  const std::map<std::string, std::string> flags{{"cases", selection},
+                                                 {"newer_cases", selection},
                                                  {"inputs", "--inputs, --range or --replay"}};
   for (const auto& [one, another] : {std::tie(part, other), std::tie(other, part)}) {
     for (const auto& [name, value] : one.setup) {
+      if (name == "newer_cases" && another.rules == 1) continue;
       if (!another.setup.contains(name) || another.setup.at(name) != value)
         return fmt::format("it was made with another {}",
                            flags.contains(name) ? flags.at(name) : "--" + name);

@@ -88,7 +88,11 @@ std::optional<CaseChange> compare_across_rules(const DeviceInfo& old_device,
   std::optional<CaseChange> change = compare_cases(old ? &*old : nullptr, &now, inputs, options);
 
   const std::optional<Mode> mode = mode_named(after.mode);
-  const bool is_new_mode = mode && text_of(*mode).added_in > inputs.old_rules;
+  const Format* type = find_format(after.type);
+  const Function* function =
+      type != nullptr ? find_function(after.function, *type, after.width) : nullptr;
+  const bool is_new_case = (mode && text_of(*mode).added_in > inputs.old_rules) ||
+                           (function != nullptr && function->added_in > inputs.old_rules);
   const bool are_judged = old && is_judged(old->status) && is_judged(now.status);
   const bool same_bits = are_judged && inputs.same && old->inputs == now.inputs &&
                          !old->digest.empty() && old->digest == now.digest;
@@ -100,11 +104,11 @@ std::optional<CaseChange> compare_across_rules(const DeviceInfo& old_device,
       std::any_of(now.witnesses.begin(), now.witnesses.end(),
                   [](const Witness& w) { return w.found_by != FoundBy::sweep; });
   const bool is_explained =
-      (same_bits && !inputs.laxer && !has_other_finds) || may_be_the_rules || is_new_mode;
+      (same_bits && !inputs.laxer && !has_other_finds) || may_be_the_rules || is_new_case;
   if (change && change->fails && !is_explained) return change;
 
   const Witness* unseen = unseen_witness(before, after, is_tightened);
-  if (unseen != nullptr || (is_new_mode && after.status == Status::error)) {
+  if (unseen != nullptr || (is_new_case && after.status == Status::error)) {
     const auto bits_changed = change ? change->bits_changed : std::nullopt;
     change = change_of(ChangeKind::newly_checked, before, after);
     change->bits_changed = same_bits ? false : bits_changed;

@@ -33,10 +33,13 @@ std::vector<Job> selected_jobs(const RunConfig& config) {
 void describe_plan(RunPlan& plan) {
   Run& run = plan.run;
   std::string cases;
+  // Those that the first release lacked stand apart, so that its runs can still be resumed.
+  std::string newer_cases;
   std::string skips;
   for (const Job& job : plan.jobs) {
     for (const int width : job.widths) {
-      cases += fmt::format("{} {};", job.name(), width);
+      const bool is_newer = job.function->added_in > 1 || text_of(job.mode).added_in > 1;
+      (is_newer ? newer_cases : cases) += fmt::format("{} {};", job.name(), width);
       if (const auto* skip = job.as<work::Skip>(); skip != nullptr && skip->is_listed)
         skips += fmt::format("{} {} {}{};", job.name(), width, skip_list_prefix, skip->reason);
       ++run.cases;
@@ -50,6 +53,7 @@ void describe_plan(RunPlan& plan) {
   if (const char* layers = std::getenv("OPENCL_LAYERS")) run.opencl_layers = layers;
   run.screen = plan.settings.uses_screen() ? "host" : "off";
   run.setup["cases"] = fingerprint(cases);
+  if (!newer_cases.empty()) run.setup["newer_cases"] = fingerprint(newer_cases);
   run.setup["screen"] = screen_names.at(static_cast<std::size_t>(plan.settings.screen));
   if (!skips.empty()) run.setup["skips"] = fingerprint(skips);
   if (plan.user_code)

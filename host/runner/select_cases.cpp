@@ -6,6 +6,7 @@
 #include <set>
 
 #include "reference/catalogue/catalogue.hpp"
+#include "reference/inputs/constants.hpp"
 #include "reference/numbers/choices.hpp"
 
 namespace clprec {
@@ -87,6 +88,7 @@ std::vector<Job> plan_jobs(const CaseSelection& selection, bool fold_narrowest) 
     widths.push_back(all_widths.at(place));
   }
   std::vector<Job> jobs;
+  bool lacks_constants = false;
   for (const std::size_t mode : selection.modes.empty()
                                     ? std::set<std::size_t>{0}
                                     : select("mode", selection.modes, mode_names())) {
@@ -99,11 +101,16 @@ std::vector<Job> plan_jobs(const CaseSelection& selection, bool fold_narrowest) 
         std::erase_if(job.widths,
                       [&](int width) { return !job.function->spelling.has_width(width); });
         if (job.widths.empty() || !job.function->exists_in(*job.format)) continue;
-        if (job.mode == Mode::folded && fold_narrowest) job.widths.resize(1);
+        if (job.mode == Mode::literal && !takes_constants(*job.function)) {
+          lacks_constants = true;
+          continue;
+        }
+        if (writes_arguments(job.mode) && fold_narrowest) job.widths.resize(1);
         jobs.push_back(job);
       }
     }
   }
+  if (jobs.empty() && lacks_constants) throw InputError(no_constants_message);
   if (jobs.empty()) reject_overload(catalogue()[*functions.begin()].name, types);
   return jobs;
 }

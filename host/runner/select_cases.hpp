@@ -17,14 +17,18 @@ struct CaseSelection {
   std::vector<std::string> modes{};
 };
 
+inline constexpr const char* no_constants_message =
+    "mode literal needs a function of two or three plain arguments, such as pow; mode folded makes "
+    "every argument a literal";
+
 /// Each name once, in the catalogue's order.
 std::vector<std::string> function_names();
 std::vector<std::string> type_names();
 std::vector<std::string> width_names();
 std::vector<std::string> mode_names();
 
-/// Sweeps, mode by mode and in the catalogue's order. With `fold_narrowest`, mode `folded` gets
-/// only the narrowest of the selected widths. Throws InputError.
+/// Sweeps, mode by mode and in the catalogue's order. With `fold_narrowest`, modes `folded` and
+/// `literal` get only the narrowest of the selected widths. Throws InputError.
 std::vector<Job> plan_jobs(const CaseSelection& selection, bool fold_narrowest = true);
 
 /// Whether a case of a saved run is selected. Here an empty list of modes selects them all. Throws

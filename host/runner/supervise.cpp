@@ -21,7 +21,7 @@ bool is_in_skip_list(const Job& job) {
 }
 
 /// Empty if the job can run.
-std::string why_skipped(const Job& job, const DeviceInfo& device) {
+std::string why_skipped(const Job& job, const DeviceInfo& device, const SweepSettings& settings) {
   const auto* skip = job.as<work::Skip>();
   if (is_in_skip_list(job)) return std::string(skip_list_prefix) + skip->reason;
   if (!device.unusable.empty()) return device.unusable;
@@ -36,6 +36,18 @@ std::string why_skipped(const Job& job, const DeviceInfo& device) {
   }
   if (job.mode == Mode::folded && job.function->operand != nullptr)
     return "a load from memory has no literal argument";
+  const Facility facility = job.facility();
+  if (is_image(facility) && !device.has_images) return "the device has no images";
+  if (facility == Facility::work_group && !device.has_work_group_functions)
+    return "the device has no work-group functions";
+  if (facility == Facility::sub_group && !device.has_sub_group_functions)
+    return "the device has no sub-group functions";
+  if (job.mode == Mode::folded && facility != Facility::none)
+    return "a call that needs memory or a group is not folded";
+  if (job.mode == Mode::literal && !takes_constants(*job.function))
+    return "the function has no second argument to load";
+  if (job.mode == Mode::literal && !settings.generates_inputs())
+    return "mode literal chooses its own inputs";
   return skip != nullptr ? skip->reason : "";
 }
 
@@ -63,7 +75,7 @@ class Supervisor {
   DeviceResult run(const std::vector<Job>& jobs) {
     std::vector<Job> runnable;
     for (const Job& job : jobs) {
-      const std::string reason = why_skipped(job, target_.info);
+      const std::string reason = why_skipped(job, target_.info, settings_);
       if (reason.empty()) {
         runnable.push_back(job);
       } else {

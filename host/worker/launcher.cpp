@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "host/support/stopwatch.hpp"
+#include "host/worker/facility.hpp"
 #include "host/worker/screen/screen_source.hpp"
 #include "reference/numbers/big.hpp"
 #include "reference/numbers/isa.hpp"
@@ -41,7 +42,8 @@ Launcher::Launcher(Session& session, const Compiled& code, const Job& job,
       kernel_(code.program, entry_.kernel.c_str()),
       enumerate_(code.program,
                  ("enumerate" + std::to_string(8 * std::min(rules_.argument_bytes(0), 4))).c_str()),
-      group_size_(std::min(session.group_size(kernel_), largest_group)) {
+      group_size_(std::min(
+          {session.group_size(kernel_), largest_group, largest_group_for(entry_.facility)})) {
   reset_floating_point_environment();
 }
 
@@ -137,8 +139,12 @@ cl::Event Launcher::enqueue_call(cl::CommandQueue& queue, const Columns<max_argu
   }
   for (std::size_t o = 0; o < entry_.outputs; ++o)
     kernel_.setArg(parameter++, outputs[o < output_count ? o : 0]);
+  const std::size_t items = work_items(slot, size);
+  const FacilityArgument facility(session_.context(), entry_, kernel_, items, job_.widths[slot]);
+  facility.before_launch(queue, inputs[0], outputs[0]);
   cl::Event call;
-  enqueue(queue, kernel_, work_items(slot, size), &call);
+  enqueue(queue, kernel_, items, &call);
+  facility.after_launch(queue, outputs[0]);
   return call;
 }
 
@@ -242,6 +248,8 @@ double Launcher::time(Workspace& workspace, const Chunk& chunk) {
   const auto lock = session_.lock();
   for (HostBackedBuffer& output : outputs_of(workspace, 0)) output.unmap(session_.queue());
   session_.queue().finish();
+  const FacilityArgument facility(session_.context(), entry_, kernel_, work_items(0, chunk.size),
+                                  job_.widths[0]);
   constexpr int launches = 4;
   double least = infinity;
   const Stopwatch budget;

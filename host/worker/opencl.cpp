@@ -110,6 +110,19 @@ DeviceInfo device_info(const cl::Device& device, const std::string& platform) {
   info.c_version = highest_c_version(device);
   info.unusable = why_unusable(device);
   info.int64 = info.profile == "full" || has_extension(device, "cles_khr_int64");
+  info.has_images = device.getInfo<CL_DEVICE_IMAGE_SUPPORT>() != CL_FALSE;
+  // OpenCL 3.0 made both kinds of collective optional, and added these queries.
+  constexpr cl_device_info work_group_functions = 0x1068;  // CL_DEVICE_WORK_GROUP_COLLECTIVE_...
+  constexpr cl_device_info most_sub_groups = 0x105C;       // CL_DEVICE_MAX_NUM_SUB_GROUPS
+  const auto is_set = [&](cl_device_info name) {
+    cl_uint value = 0;
+    return info.opencl() >= 300 && info.c_version >= "3.0" && query(device, name, value) &&
+           value != 0;
+  };
+  info.has_work_group_functions = info.c_version.starts_with('2') || is_set(work_group_functions);
+  info.has_sub_group_functions =
+      (info.c_version >= "2.0" && has_extension(device, "cl_khr_subgroups")) ||
+      is_set(most_sub_groups);
   info.types = {type_info(device, CL_DEVICE_HALF_FP_CONFIG, has_extension(device, "cl_khr_fp16")),
                 type_info(device, CL_DEVICE_SINGLE_FP_CONFIG, true),
                 type_info(device, CL_DEVICE_DOUBLE_FP_CONFIG, true)};

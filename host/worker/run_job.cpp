@@ -57,8 +57,7 @@ std::vector<CaseResult> sweep_and_search(Launcher& launcher, DeviceJudge* on_dev
   run_failures_again(launcher, inputs, progress, results);
   witness_each_region(launcher, inputs, settings, progress, results);
   sample_by_magnitude(launcher, inputs, settings, results);
-  if (settings.generates_inputs() && !inputs.exhaustive() &&
-      InputSet::has_range_edges(*job.function))
+  if (inputs.is_generated() && !inputs.exhaustive() && InputSet::has_range_edges(*job.function))
     sweep_range_edges(launcher, job, settings, progress, results);
   if (wants_search(launcher.rules(), inputs, settings))
     search(launcher, on_device, inputs, settings, progress, results);

@@ -8,9 +8,11 @@
 #include <numeric>
 
 #include "host/model/channel.hpp"
+#include "host/model/describe.hpp"
 #include "host/model/protocol.hpp"
 #include "host/support/cores.hpp"
 #include "host/support/stopwatch.hpp"
+#include "host/worker/facility.hpp"
 #include "host/worker/run_job.hpp"
 #include "host/worker/single_launch.hpp"
 #include "host/worker/task_runner.hpp"
@@ -148,6 +150,10 @@ class Server {
   std::vector<CaseResult> run_job(const Prepared& prepared, const SweepSettings& settings,
                                   const ProgressSink& progress) {
     const auto& [job, code, inputs, screen] = prepared;
+    if (const std::string why = why_no_image(session_->context(), code.entry); !why.empty()) {
+      const Rules rules(*job.function, *job.format, job.traits_on(session_->info()));
+      return {unjudged_case(rules, job.widths.front(), Status::skip, why)};
+    }
     if (job.as<work::Eval>() != nullptr) return {evaluate(*session_, code, job)};
     if (job.as<work::Replay>() != nullptr) return {replay(*session_, code, job)};
     if (job.as<work::Fold>() != nullptr) return {fold(*session_, code, job)};

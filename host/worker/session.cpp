@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "host/model/result.hpp"
+#include "host/worker/facility.hpp"
 
 namespace clprec {
 
@@ -62,7 +63,9 @@ void Session::warm_up(const Compiled& code, std::size_t largest_group) const {
   for (cl_uint column = 1; column <= code.entry.inputs + code.entry.outputs; ++column)
     kernel.setArg(column, unused);
   const cl::CommandQueue queue(context_, device_);
-  const cl::NDRange group(std::min(group_size(kernel), largest_group));
+  const cl::NDRange group(
+      std::min({group_size(kernel), largest_group, largest_group_for(code.entry.facility)}));
+  const FacilityArgument facility(context_, code.entry, kernel, 1, 1);
   queue.enqueueNDRangeKernel(kernel, cl::NullRange, group, group);
   queue.finish();
 }

@@ -294,6 +294,8 @@ EXPECT(radians) { return proportional(rules, over(stored(PI), real(180)), c.a[0]
 
 EXPECT(step) { return of_value(rules, exactly(c.a[1] < c.a[0] ? 0 : 1)); }
 
+EXPECT(negation) { return of_value(rules, exactly(-c.a[0])); }
+
 EXPECT(sign) {
   const double x = c.a[0];
   return of_value(rules, exactly(is_nan(x) ? 0 : x == 0 ? x : turned(1, x)));

@@ -25,6 +25,10 @@ std::vector<Function> gather() {
   append(scalar_overloads(all));
   append(contractions());
   append(conversions());
+  // Shards are dealt in this order, so newer entries come last.
+  append(variants(all));
+  append(collectives());
+  append(image_functions(all));
   return all;
 }
 

@@ -51,11 +51,6 @@ bool in_range(const Call& c) {
   return c.x >= type.least() && c.x <= type.greatest() && c.x < type.limit();
 }
 
-/// Without _sat, a NaN is outside the domain.
-Dispute saturated_nan(const Call& c, const Results& /*got*/) {
-  return std::isnan(c.x) && c.traits.opencl < 310 ? Dispute::saturated_nan : Dispute::none;
-}
-
 template <Kind Target>
 void add_to_integer(std::vector<Function>& functions) {
   const std::array outputs{integer_output<Target, Rounding::nearest_even>(),
@@ -182,7 +177,7 @@ std::vector<Function> conversions() {
                Kind::int64, Kind::uint64>(functions);
   for (const Format* target : all_formats) add_between_formats(functions, *target);
   add_half_in_memory(functions, "", {all_widths.begin(), all_widths.end()});
-  // An aligned vector of three takes the room of four, which the columns do not leave.
+  // variants.cpp has the aligned vectors of three.
   add_half_in_memory(functions, "a", {2, 4, 8, 16});
   return functions;
 }

@@ -81,6 +81,11 @@ inline Dispute without_infinities(const Call& c, const Results& got) {
   return c.traits.inf_nan || is_finite ? Dispute::none : Dispute::no_infinities;
 }
 
+/// For Function::dispute, in saturating conversions.
+inline Dispute saturated_nan(const Call& c, const Results& /*got*/) {
+  return std::isnan(c.x) && c.traits.opencl < 310 ? Dispute::saturated_nan : Dispute::none;
+}
+
 /// For Function::other_reading, in the common and geometric functions.
 inline OtherReading unbounded_before_2_2(const Call& c) {
   return {c.traits.opencl < 220 ? Dispute::early_version : Dispute::none, unbounded};
@@ -133,6 +138,10 @@ std::vector<Function> conversions();
 /// The overloads that take a scalar beside vectors, which take their values from the `plain`
 /// entries.
 std::vector<Function> scalar_overloads(const std::vector<Function>& plain);
+std::vector<Function> collectives();
+/// These two take their values from the `plain` entries too.
+std::vector<Function> variants(const std::vector<Function>& plain);
+std::vector<Function> image_functions(const std::vector<Function>& plain);
 /// The half_ and native_ functions, which take their values from the `accurate` entries.
 std::vector<Function> reduced_functions(const std::vector<Function>& accurate);
 

@@ -37,6 +37,7 @@ class Generator {
       if (!nodes()[place].is_leaf() && (!is_used[place] || chance(8)))
         program_.outputs.insert(program_.outputs.begin(), place);
     }
+    program_.stores_follow_barrier = has_barriers_ && chance(20);
     return pruned(program_);
   }
 

@@ -296,7 +296,7 @@ Judgement Oracle::judge(const Program& program, const Stored& stored) {
         const double got = stored[o][item * lanes.size() + lane];
         judgement.unjudged += lanes[lane].is_known ? 0 : 1;
         if (!lanes[lane].is_known || lanes[lane].holds(got)) continue;
-        const Mismatch found{item % program.rows, o, static_cast<int>(lane), got,
+        const Mismatch found{program.row_of(item), o, static_cast<int>(lane), got,
                              lanes[lane].values};
         if (!judgement.mismatch ||
             (differs_in_zero_sign_alone(*judgement.mismatch) && !differs_in_zero_sign_alone(found)))

@@ -19,8 +19,9 @@ bool Program::uses(const Format& format) const {
 }
 
 bool Program::has_barrier() const {
-  return std::any_of(nodes.begin(), nodes.end(),
-                     [](const Node& node) { return node.follows_barrier; });
+  return stores_follow_barrier || std::any_of(nodes.begin(), nodes.end(), [](const Node& node) {
+           return node.follows_barrier;
+         });
 }
 
 Program pruned(const Program& program) {
@@ -30,7 +31,7 @@ Program pruned(const Program& program) {
     for (const int operand : program.nodes[place].operands)
       is_needed[operand] = is_needed[operand] || is_needed[place];
   }
-  Program result{{}, {}, program.may_contract, program.rows};
+  Program result{{}, {}, program.may_contract, program.rows, program.group_size};
   std::vector<int> new_places(program.nodes.size());
   bool has_barrier = false;
   for (std::size_t place = 0; place < program.nodes.size(); ++place) {
@@ -42,6 +43,7 @@ Program pruned(const Program& program) {
     // A barrier passes to the next operation that stays.
     node.follows_barrier = !node.is_leaf() && std::exchange(has_barrier, false);
   }
+  result.stores_follow_barrier = has_barrier || program.stores_follow_barrier;
   for (const int output : program.outputs) {
     if (std::count(result.outputs.begin(), result.outputs.end(), new_places[output]) == 0)
       result.outputs.push_back(new_places[output]);

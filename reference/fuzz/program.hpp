@@ -1,6 +1,7 @@
 // A small random kernel of exactly specified operations, with its inputs.
 #pragma once
 
+#include <algorithm>
 #include <string_view>
 #include <vector>
 
@@ -117,9 +118,13 @@ struct Program {
   std::vector<int> outputs;
   /// FP_CONTRACT is ON, as by default.
   bool may_contract = true;
-  /// How many sets of inputs there are. Work-item i takes row i, or the only one.
+  /// How many sets of inputs there are. Work-item i takes row i, or else the last.
   std::size_t rows = work_items;
+  /// The most work-items in a group.
+  std::size_t group_size = work_items;
+  bool stores_follow_barrier = false;
 
+  std::size_t row_of(std::size_t item) const { return std::min(item, rows - 1); }
   /// The places of the inputs, in the order of the kernel's parameters.
   std::vector<int> inputs() const;
   bool uses(const Format& format) const;

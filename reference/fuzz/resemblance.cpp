@@ -11,7 +11,6 @@ namespace {
 bool has_shape(const Program& program, int place, const Program& reduced, int root) {
   const Node& node = program.nodes[place];
   const Node& wanted = reduced.nodes[root];
-  if (node.type.format != wanted.type.format) return false;
   if (wanted.op == Op::input) return true;
   if (node.op == Op::swizzle && wanted.op != Op::swizzle)
     return has_shape(program, node.operands[0], reduced, root);
@@ -35,7 +34,8 @@ bool has_shape(const Program& program, int place, const Program& reduced, int ro
 
 }  // namespace
 
-bool contains_shape(const Program& program, std::size_t output, const Program& reduced) {
+bool contains_shape(const Program& program, std::size_t output, const Program& reduced,
+                    bool in_any_format) {
   if ((program.may_contract && !reduced.may_contract) ||
       (reduced.has_barrier() && !program.has_barrier()))
     return false;
@@ -43,7 +43,10 @@ bool contains_shape(const Program& program, std::size_t output, const Program& r
   part.outputs = {program.outputs.at(output)};
   part = pruned(part);
   for (int place = 0; place < std::ssize(part.nodes); ++place) {
-    if (has_shape(part, place, reduced, reduced.outputs.front())) return true;
+    const bool has_format =
+        part.nodes[place].type.format == reduced.nodes[reduced.outputs.front()].type.format;
+    if ((has_format || in_any_format) && has_shape(part, place, reduced, reduced.outputs.front()))
+      return true;
   }
   return false;
 }

@@ -8,8 +8,9 @@
 namespace clprec::fuzz {
 
 /// Whether the operations that lead to an output of `program` include those that lead to the first
-/// output of `reduced`, in the same shape and format. An input of `reduced` stands for any value.
-bool contains_shape(const Program& program, std::size_t output, const Program& reduced);
+/// output of `reduced`, in the same shape. An input of `reduced` stands for any value.
+bool contains_shape(const Program& program, std::size_t output, const Program& reduced,
+                    bool in_any_format = false);
 
 /// The names of a program's operations, each once, without those that only move lanes or signs
 /// unless it has no others.

@@ -8,20 +8,24 @@
 namespace clprec::fuzz {
 namespace {
 
+using LegalRows = std::vector<LegalRow>;
+
 /// Makes a node an input or a literal that holds one of its legal values. False if it was one
 /// before.
-bool freeze(Program& program, int place, const LegalRow& legal, Op leaf) {
+bool freeze(Program& program, int place, const LegalRows& legal, Op leaf) {
   Node& node = program.nodes[place];
   Node frozen{.op = leaf, .type = node.type, .follows_barrier = node.follows_barrier};
-  for (const Legal& lane : legal[place])
-    frozen.values.push_back(lane.values.empty() ? 1 : lane.values[0]);
+  for (const LegalRow& row : std::span(legal).first(leaf == Op::input ? legal.size() : 1)) {
+    for (const Legal& lane : row[place])
+      frozen.values.push_back(lane.values.empty() ? 1 : lane.values[0]);
+  }
   const bool changes = node.op != leaf;
   node = frozen;
   return changes;
 }
 
 /// The node alone, with inputs in place of the operations more than `depth` steps before it.
-Program excerpt(Program program, int place, int depth, const LegalRow& legal) {
+Program excerpt(Program program, int place, int depth, const LegalRows& legal) {
   std::vector<int> distances(program.nodes.size(), depth + 1);
   distances[place] = 0;
   for (int i = place; i >= 0; --i) {
@@ -30,6 +34,7 @@ Program excerpt(Program program, int place, int depth, const LegalRow& legal) {
       distances[operand] = std::min(distances[operand], distances[i] + 1);
   }
   program.outputs = {place};
+  program.nodes[place].is_named = program.has_barrier();
   return program;
 }
 
@@ -77,7 +82,10 @@ class Scalariser {
       places_[{place, lane}] = node.operands[0];
       return;
     }
-    if (node.is_leaf()) node.values = {node.values[lane]};
+    node.values.clear();
+    const std::vector<double>& values = vector_.nodes[place].values;
+    for (std::size_t i = lane; i < values.size(); i += node.type.width)
+      node.values.push_back(values[i]);
     node.type.width = 1;
     places_[{place, lane}] = static_cast<int>(scalar_.nodes.size());
     scalar_.nodes.push_back(node);
@@ -96,7 +104,7 @@ Program bypassed(Program program, int place, int by) {
   return program;
 }
 
-void add_changes_of_node(const Program& program, int place, const LegalRow& legal, int lane,
+void add_changes_of_node(const Program& program, int place, const LegalRows& legal, int lane,
                          std::vector<Program>& all) {
   const Node& node = program.nodes[place];
   const auto change = [&](auto edit) { edit(all.emplace_back(program).nodes[place]); };
@@ -115,7 +123,16 @@ void add_changes_of_node(const Program& program, int place, const LegalRow& lega
     all.push_back(Scalariser(part, lane).result());
   }
   for (const int operand : node.operands) {
-    if (program.nodes[operand].type == node.type) all.push_back(bypassed(program, place, operand));
+    if (program.nodes[operand].type != node.type) continue;
+    all.push_back(bypassed(program, place, operand));
+    // Compilers turn several operations into a negation, which then has the fault.
+    change([operand](Node& n) {
+      n = {.op = Op::negate,
+           .type = n.type,
+           .operands = {operand},
+           .is_named = true,
+           .follows_barrier = n.follows_barrier};
+    });
   }
   change([](Node& n) { n.follows_barrier = false; });
   change([](Node& n) { n.form = Form::plain; });
@@ -128,24 +145,30 @@ void add_changes_of_node(const Program& program, int place, const LegalRow& lega
 
 }  // namespace
 
-Program with_row(Program program, std::size_t row) {
+Program with_rows(Program program, const std::vector<std::size_t>& rows) {
   for (const int place : program.inputs()) {
     Node& input = program.nodes[place];
-    const auto lanes = std::span(input.values).subspan(row * input.type.width, input.type.width);
-    input.values = std::vector(lanes.begin(), lanes.end());
+    std::vector<double> kept;
+    for (const std::size_t row : rows) {
+      const auto lanes = std::span(input.values).subspan(row * input.type.width, input.type.width);
+      kept.insert(kept.end(), lanes.begin(), lanes.end());
+    }
+    input.values = kept;
   }
-  program.rows = 1;
+  program.rows = rows.size();
   return program;
 }
 
 int complexity_of(const Program& program) {
-  int total = 6 * static_cast<int>(program.outputs.size());
+  int total = static_cast<int>(6 * program.outputs.size() + program.rows) +
+              (program.stores_follow_barrier ? 7 : 0);
   for (const Node& node : program.nodes) {
     const bool is_mixed = node.op == Op::literal &&
                           std::any_of(node.values.begin(), node.values.end(),
                                       [&](double v) { return !same_value(v, node.values[0]); });
     total += (node.op == Op::input     ? 3
               : node.op == Op::literal ? 5
+              : node.op == Op::negate  ? 13
                                        : 16) +
              std::countr_zero(std::bit_ceil(static_cast<unsigned>(node.type.width))) +
              node.repeats + (is_mixed ? 2 : 0) + (node.follows_barrier ? 8 : 0) +
@@ -155,10 +178,15 @@ int complexity_of(const Program& program) {
   return total;
 }
 
-std::vector<Program> simpler_programs(const Program& program, const LegalRow& legal, int lane) {
+std::vector<Program> simpler_programs(const Program& program, Oracle& oracle, int lane) {
+  LegalRows legal;
+  while (legal.size() < program.rows) legal.push_back(oracle.evaluate(program, legal.size()));
   std::vector<Program> all{Scalariser(program, lane).result(), program, program};
   for (Node& node : all[1].nodes) node.is_named = false;
   for (Node& node : all[2].nodes) node.follows_barrier = false;
+  all[2].stores_follow_barrier = false;
+  all.emplace_back(program).stores_follow_barrier = false;
+  all.push_back(with_rows(program, {0}));
   for (std::size_t o = 0; program.outputs.size() > 1 && o < program.outputs.size(); ++o)
     std::erase(all.emplace_back(program).outputs, program.outputs[o]);
   for (int place = 0; place < std::ssize(program.nodes); ++place)

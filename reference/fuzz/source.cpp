@@ -9,6 +9,7 @@
 namespace clprec::fuzz {
 namespace {
 
+constexpr std::string_view barrier = "  barrier(CLK_LOCAL_MEM_FENCE);\n";
 constexpr std::string_view work_item = "  const size_t i = get_global_id(0);\n";
 
 std::string number_text(const Format& format, double value) {
@@ -85,10 +86,11 @@ class Printer {
     }
     for (std::size_t place = 0; place < names_.size(); ++place) {
       const Node& node = program_.nodes[place];
-      if (node.follows_barrier) text += "  barrier(CLK_LOCAL_MEM_FENCE);\n";
+      if (node.follows_barrier) text += barrier;
       if (!node.is_leaf() && !names_[place].empty())
         text += fmt::format("  {}\n", statement(node, names_[place]));
     }
+    if (program_.stores_follow_barrier) text += barrier;
     for (std::size_t o = 0; o < program_.outputs.size(); ++o)
       text += fmt::format("  out{}[i] = {};\n", o, value(program_.outputs[o]));
     return text;
@@ -101,13 +103,15 @@ class Printer {
   }
 
  private:
-  /// In parentheses, unless it is a name, a call or a positive number.
-  std::string term(int place) const {
+  /// In parentheses, unless it is a name, a call, a positive number, or a cast that nothing follows
+  /// which binds more tightly.
+  std::string term(int place, bool binds_tightly = false) const {
     const Node& node = program_.nodes[place];
     std::string text = value(place);
     const bool is_infix = (node.op >= Op::add && node.op <= Op::div) ||
-                          (node.op == Op::choose && node.form == Form::plain);
-    const bool is_whole = !names_[place].empty() || (!is_infix && text[0] != '-' && text[0] != '(');
+                          (node.op == Op::choose && node.form != Form::call);
+    const bool is_whole = !names_[place].empty() ||
+                          (!is_infix && text[0] != '-' && (text[0] != '(' || !binds_tightly));
     return is_whole ? text : fmt::format("({})", text);
   }
 
@@ -142,7 +146,7 @@ class Printer {
 
   std::string choice(const Node& node) const {
     const std::vector<int>& operands = node.operands;
-    if (node.form == Form::plain)
+    if (node.form != Form::call)
       return fmt::format("{} ? {} : {}", condition(node), term(operands[2]), term(operands[3]));
     constexpr std::array masks{"short", "int", "long"};
     const char* mask = masks.at(static_cast<std::size_t>(node.type.format->type));
@@ -172,7 +176,7 @@ class Printer {
     if (node.op == Op::swizzle) {
       if (program_.nodes[first].type.width == 1)
         return fmt::format("({})({})", name_of(node.type), value(first));
-      return fmt::format("{}.s{:x}", term(first), fmt::join(node.lanes, ""));
+      return fmt::format("{}.s{:x}", term(first, true), fmt::join(node.lanes, ""));
     }
     if (node.op >= Op::add && node.op <= Op::div) {
       return fmt::format("{} {} {}", carried.empty() ? term(first) : carried,
@@ -235,16 +239,15 @@ std::string source_of(const Program& program) {
 }
 
 std::string expression_of(const Program& program) {
-  if (std::any_of(program.nodes.begin(), program.nodes.end(), Printer::needs_statement)) return "";
+  const auto is_compound = [](const Node& node) { return node.repeats > 1; };
+  if (std::any_of(program.nodes.begin(), program.nodes.end(), is_compound)) return "";
   return Printer(program, true).value(program.outputs.at(0));
 }
 
 SharedSource shared_source_of(std::span<const Program> programs) {
   // A barrier changes how a whole kernel is compiled, so only programs that have one share a kernel
   // with it. The time to compile a kernel grows faster than its size, above all with barriers.
-  const std::array<std::size_t, 2> most_in_kernel{
-      static_cast<std::size_t>(atoi(getenv("K1") ? getenv("K1") : "24")),
-      static_cast<std::size_t>(atoi(getenv("K2") ? getenv("K2") : "8"))};
+  constexpr std::array<std::size_t, 2> most_in_kernel{24, 8};
   std::array<std::vector<std::string>, 2> blocks;
   std::array<std::size_t, 2> offsets{};
   for (const Program& program : programs) {

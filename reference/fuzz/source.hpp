@@ -17,7 +17,7 @@ std::string name_of(const ValueType& type);
 /// A kernel `test`, with a buffer for each input and then for each output.
 std::string source_of(const Program& program);
 
-/// The program's first output as one expression. Empty if it needs statements.
+/// The program's first output as one expression. Empty if it has a loop.
 std::string expression_of(const Program& program);
 
 /// Many programs in few kernels, which compile far faster than a kernel for each. Every kernel

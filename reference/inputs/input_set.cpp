@@ -8,7 +8,7 @@
 namespace clprec {
 namespace {
 
-// By effort, as powers of two. Without ranges, Testing::exhaustive_random_bits replaces the 28.
+// By effort, as powers of two. Without ranges, a function's Testing replaces the last two.
 constexpr std::array<int, 3> random_bits{12, 18, 28};
 constexpr std::array<int, 3> enumerable_bits{12, 18, 32};
 
@@ -23,10 +23,10 @@ Sizes sizes_of(const Function& function, const Format& format, Effort effort) {
     bits += 8 * size_of(kind, function.operand_format(format));
   const auto level = static_cast<std::size_t>(effort);
   if (bits > enumerable_bits.at(level) || function.spelling.scalars != 0)
-    return {
-        std::uint64_t{1} << (effort == Effort::exhaustive ? function.testing.exhaustive_random_bits
-                                                          : random_bits.at(level)),
-        0};
+    return {std::uint64_t{1} << std::array{random_bits[0], function.testing.standard_random_bits,
+                                           function.testing.exhaustive_random_bits}
+                                    .at(level),
+            0};
   // The enumeration puts like values side by side, so random inputs still have to mix the lanes.
   return {std::uint64_t{1} << std::min(bits, 18), std::uint64_t{1} << bits};
 }

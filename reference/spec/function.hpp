@@ -9,6 +9,7 @@
 
 #include "reference/spec/call.hpp"
 #include "reference/spec/dispute.hpp"
+#include "reference/spec/facility.hpp"
 #include "reference/spec/finding.hpp"
 #include "reference/spec/screen.hpp"
 
@@ -85,6 +86,11 @@ struct Spelling {
   /// Several such calls go into one kernel: each compiles to so little that a separate kernel would
   /// cost far more to build than the call does.
   bool shares_kernel = false;
+  /// Statements to go after the call.
+  std::string epilogue{};
+  Facility facility = Facility::none;
+  /// Of an image.
+  ChannelType channel = ChannelType::unorm8;
 
   bool has_width(int width) const { return std::count(widths.begin(), widths.end(), width) != 0; }
   bool is_scalar(std::size_t argument) const { return (scalars >> argument & 1) != 0; }
@@ -111,6 +117,8 @@ struct Testing {
   int exhaustive_random_bits = 32;
   /// MPFR audits the screen on every nth input of a block's audit range.
   std::size_t audit_stride = 1;
+  /// The same as `exhaustive_random_bits`, for a standard run.
+  int standard_random_bits = 18;
 };
 
 /// What a function means in a user's formula, whose arguments are real numbers of any precision.
@@ -229,6 +237,8 @@ struct Function {
   bool reads_ilogb_macros = false;
   /// The last `rules_version` that made a result fail which had passed before.
   int tightened_in = 1;
+  /// The first `rules_version` that had this overload.
+  int added_in = 1;
 
   std::string_view family() const {
     return reporting.family.empty() ? std::string_view(name) : reporting.family;

@@ -17,11 +17,16 @@ enum class Mode : std::uint8_t {
   relaxed,
   no_opt,
   folded,
-  unsafe_math
+  unsafe_math,
+  literal
 };
 
 /// Whether the mode includes -cl-unsafe-math-optimizations.
 constexpr bool is_unsafe(Mode mode) { return mode == Mode::relaxed || mode == Mode::unsafe_math; }
+
+/// Whether the mode writes arguments into the source. That costs a compilation for each call, so a
+/// run takes one width.
+constexpr bool writes_arguments(Mode mode) { return mode == Mode::folded || mode == Mode::literal; }
 
 struct ModeText {
   std::string_view name;
@@ -39,6 +44,7 @@ inline constexpr auto mode_texts = std::to_array<ModeText>({
     {"no-opt", "-cl-opt-disable"},
     {"folded", ""},
     {"unsafe-math", "-cl-unsafe-math-optimizations", 2},
+    {"literal", "", 2},
 });
 
 constexpr const ModeText& text_of(Mode mode) {

@@ -28,16 +28,23 @@ Witness witness_of(const ProgramFinding& finding) {
   return witness;
 }
 
-/// Such as "out0[i].s2 is wrong. -cl-opt-disable cures it."
+/// Such as "out0[0].s2 is wrong. -cl-opt-disable cures it."
 std::string remark_on(const ProgramFinding& finding, const BufferType& stored) {
+  const std::string others =
+      finding.other_args.empty()
+          ? ""
+          : fmt::format(" if {} ({})",
+                        finding.item == 0 ? "the other work-items have" : "work-item 0 has",
+                        arguments_text(finding.other_args));
   const std::string what =
       finding.kind != ProgramFailure::wrong_result
           ? fmt::format("{}.", first_line(finding.reason))
-          : fmt::format("out{}[i]{} is wrong.", finding.output,
-                        stored.width == 1 ? "" : fmt::format(".s{:x}", finding.lane));
-  return what + (!finding.cured_by_opt_disable   ? " It is unknown if -cl-opt-disable cures it."
-                 : *finding.cured_by_opt_disable ? " -cl-opt-disable cures it."
-                                                 : " -cl-opt-disable does not cure it.");
+          : fmt::format("out{}[{}]{} is wrong{}.", finding.output, finding.item,
+                        stored.width == 1 ? "" : fmt::format(".s{:x}", finding.lane), others);
+  return what + (finding.group_size == 1 ? " The work-groups have one work-item." : "") +
+         (!finding.cured_by_opt_disable   ? " It is unknown if -cl-opt-disable cures it."
+          : *finding.cured_by_opt_disable ? " -cl-opt-disable cures it."
+                                          : " -cl-opt-disable does not cure it.");
 }
 
 }  // namespace

@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include "host/model/call_source.hpp"
+#include "host/model/constant_source.hpp"
 #include "host/model/kernel_source.hpp"
 #include "host/model/lanes.hpp"
 #include "host/report/reproducer/c_template.hpp"
+#include "host/report/reproducer/facility_parts.hpp"
 #include "host/report/reproducer/legal_results.hpp"
 #include "host/report/summary/summary.hpp"
 #include "host/support/terminal.hpp"
@@ -88,12 +90,12 @@ class Writer {
     std::string source = kernel();
     source.pop_back();
     TemplateParts parts = checks();
+    parts.merge(facility_parts(job_, witness_.launch_size));
     parts.insert({{"DESCRIPTION", description(device, result)},
                   {"MORE_HEADERS", has_half ? "\n#include <CL/cl_half.h>" : ""},
                   {"SOURCE", c_string(source, "\"\n    \"")},
                   {"ITEMS", std::to_string(witness_.launch_size)},
                   {"COLUMNS", fmt::format("{}", fmt::join(definitions, "\n"))},
-                  {"GROUP", "NULL"},
                   {"DEVICE", c_string(device.name, "")},
                   {"OPTIONS", c_string(build_options(without_paths, device), "")},
                   {"ARGUMENTS", fmt::format("{}", fmt::join(arguments, ", "))}});
@@ -152,18 +154,37 @@ class Writer {
                           "xyz"[a], job_.mode == Mode::folded ? literals(a) : input.load());
     }
     for (const Buffer& output : outputs_) add_parameter(output, "");
+    if (job_.mode == Mode::literal) {
+      // As in the sweep, work-items take turns if several arguments are constants.
+      const std::vector<Constant> constants = constants_in(job_, lanes_);
+      for (std::size_t k = 0; k < constants.size(); ++k) {
+        body += fmt::format(
+            "  {}{{\n    {}\n{}  }}\n",
+            constants.size() == 1 ? "" : fmt::format("if (i % {} == {}) ", constants.size(), k),
+            constant_declaration(job_, constants[k].argument, constants[k].bits),
+            indented(statements(), "    "));
+      }
+    } else {
+      body += indented(statements(), "  ");
+    }
+    return fmt::format(
+        "{}{}kernel void test({}{}) {{\n{}  const size_t i = get_global_id(0);\n{}}}\n",
+        pragmas({&job_, 1}), job_.user_code ? with_includes_inlined(*job_.user_code) : "",
+        fmt::join(parameters, ", "), facility_parameter(job_.facility()),
+        facility_declaration(job_.facility()), body);
+  }
+
+  /// The call and its stores, a line each.
+  std::string statements() const {
     const PlainCall call = plain_call(job_, "in0", "out0");
-    if (!call.preamble.empty()) body += fmt::format("  {}\n", trimmed(call.preamble));
-    if (outputs_.size() > 1)
-      body += fmt::format("  {} second = {};\n", outputs_[1].vector(), outputs_[1].load());
-    body += fmt::format("  {}\n", in_memory && function_.result != nullptr
-                                      ? call.expression + ";"
-                                      : outputs_[0].store(call.expression));
-    if (outputs_.size() > 1) body += fmt::format("  {}\n", outputs_[1].store("second"));
-    return fmt::format("{}{}kernel void test({}) {{\n  const size_t i = get_global_id(0);\n{}}}\n",
-                       pragmas({&job_, 1}),
-                       job_.user_code ? with_includes_inlined(*job_.user_code) : "",
-                       fmt::join(parameters, ", "), body);
+    const bool has_second = outputs_.size() > 1;
+    std::vector<std::string> lines{
+        has_second ? fmt::format("{} second = {};", outputs_[1].vector(), outputs_[1].load()) : "",
+        std::string(trimmed(call.preamble)),
+        stores_its_result(job_) ? call.expression + ";" : outputs_[0].store(call.expression),
+        call.epilogue, has_second ? outputs_[1].store("second") : ""};
+    std::erase(lines, "");
+    return fmt::format("{}", fmt::join(lines, "\n"));
   }
 
   std::string literals(std::size_t input) const {

@@ -63,6 +63,18 @@ std::string finding_program(const DeviceInfo& device, const ProgramFinding& find
   };
   for (std::size_t a = 0; a < finding.inputs.size(); ++a)
     add(fmt::format("in{}", a), finding.inputs[a], finding.args.at(a));
+  std::string other_values;
+  for (std::size_t a = 0; a < finding.other_args.size(); ++a) {
+    definitions.push_back(
+        array_definition(fmt::format("other{}", a), finding.inputs.at(a), finding.other_args[a]));
+    other_values += fmt::format(
+        "\n    for (size_t i = {0}; a == {1} && i < {2}; ++i) memcpy(data[a] + i * sizeof "
+        "other{1}, other{1}, sizeof other{1});",
+        finding.item == 0 ? 1 : 0, a, finding.item == 0 ? "items" : "1");
+  }
+  const std::string has_others = other_values.empty() ? ""
+                                 : finding.item == 0  ? "i != 0 || "
+                                                      : "i == 0 || ";
   for (std::size_t o = 0; o < finding.outputs.size(); ++o) {
     const std::vector<int> lanes(stride_of(finding.outputs[o]), unwritten_value);
     add(fmt::format("out{}", o), finding.outputs[o], fmt::format("{}", fmt::join(lanes, ",")));
@@ -83,10 +95,11 @@ std::string finding_program(const DeviceInfo& device, const ProgramFinding& find
        {"DEVICE", c_string(device.name, "")},
        {"OPTIONS", c_string(finding.options, "")},
        {"ARGUMENTS", fmt::format("{}", fmt::join(arguments, ", "))},
-       {"GROUP", "NULL"},
+       {"OTHER_VALUES", other_values},
+       {"GROUP", fmt::format("(const size_t[]){{{}}}", finding.group_size)},
        {"RESULTS", is_half ? fmt::format("    const float r = cl_half_to_float({});", element)
                            : fmt::format("    const {} r = {};", format.name, element)},
-       {"LEGAL", legal_condition_of(finding, format)},
+       {"LEGAL", has_others + legal_condition_of(finding, format)},
        {"FORMATS", " %a"},
        {"PRINTED", "r"}});
 }

@@ -192,6 +192,12 @@ class Prober {
     const bool upward = allows_plus(2 * modulus);
     if (kind == Kind::integer && (upward || allows_plus(-2 * modulus)))
       return fmt::format("({0} % 128 == {1} && {0} {2} 0)", name, value, upward ? ">=" : "<=");
+    // A normalised channel may be rounded either way near a tie.
+    const bool may_be_less = centre != type.greatest_bits() + 1 && allows_plus(-Bits{1});
+    if (may_be_less || allows_plus(1)) {
+      return fmt::format("({0} >= {1}{2} && {0} <= {1}{3})", name, value, may_be_less ? " - 1" : "",
+                         allows_plus(1) ? " + 1" : "");
+    }
     return fmt::format("({} == {})", name, value);
   }
 

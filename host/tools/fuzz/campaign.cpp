@@ -144,7 +144,7 @@ class Campaign {
     if (programs.size() == 1) {
       count([&] { ++programs_, ++counts_.failing, ++tally_of(programs[0], 0).lost; });
       if (!causes_.attribute(programs[0], trial.failure.value(), 0))
-        examine(runner, {fuzz::with_row(programs[0], 0), trial}, numbers[0]);
+        examine(runner, {fuzz::with_rows(programs[0], {0}), trial}, numbers[0]);
       return false;
     }
     const std::size_t half = programs.size() / 2;
@@ -176,13 +176,12 @@ class Campaign {
       return;
     if (causes_.is_full() || (is_over() && !causes_.is_empty()))
       return count([&] { ++counts_.ungrouped; });
-    const fuzz::Program single = fuzz::with_row(program, mismatch->row);
-    if (const Trial trial = runner.alone(single); trial.failure == ProgramFailure::wrong_result)
-      return examine(runner, {single, trial}, number);
+    if (const std::optional<Failing> failing = isolate(runner, program, mismatch->row))
+      return examine(runner, *failing, number);
     if (hooks_.is_interrupted()) return count([&] { ++counts_.ungrouped; });
     add_incident(
         fmt::format("Program {} stored {:a} in out{}, which is not legal. It does so only beside "
-                    "other programs or other inputs.",
+                    "other programs.",
                     number, mismatch->got, mismatch->output));
   }
 
@@ -197,6 +196,7 @@ class Campaign {
     });
     if (causes_.attribute(reduced.program, reduced.kind(), reduced.output())) return;
     ProgramFinding finding = finding_of(reduced);
+    finding.group_size = runner.group_size(reduced.program);
     finding.program = number;
     finding.replay =
         fmt::format("clprec fuzz --seed {} --first {} --programs 1", config_.seed, number);

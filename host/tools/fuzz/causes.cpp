@@ -44,21 +44,29 @@ bool Causes::is_empty() {
 bool Causes::add(const Failing& reduced, const ProgramFinding& finding) {
   const std::lock_guard lock(mutex_);
   const std::string cause = fuzz::cause_of(reduced.program);
+  fuzz::Program shape = reduced.program;
+  std::swap(shape.outputs[0], shape.outputs[reduced.output()]);
+  // A bare copy or constant is in nearly every program, and would hide all other causes.
+  const bool is_bare = shape.nodes[shape.outputs[0]].is_leaf();
   auto entry = std::find_if(entries_.begin(), entries_.end(), [&](const Entry& other) {
-    return other.finding.kind == finding.kind && other.cause == cause;
+    // A reduction can end early, so one program may hold the other.
+    const bool is_nested = other.finding.harm == finding.harm && !is_bare &&
+                           !other.shapes.empty() &&
+                           (fuzz::contains_shape(shape, 0, other.shapes[0], true) ||
+                            fuzz::contains_shape(other.shapes[0], 0, shape, true));
+    return other.finding.kind == finding.kind && (other.cause == cause || is_nested);
   });
   if (entry == entries_.end()) {
     if (entries_.size() >= most_findings) return false;
     entry = entries_.insert(entry, {finding, cause, {}});
   } else {
     const std::uint64_t programs = entry->finding.programs + 1;
-    if (finding.harm < entry->finding.harm) entry->finding = finding;
+    if (std::pair(finding.harm, finding.source.size()) <
+        std::pair(entry->finding.harm, entry->finding.source.size()))
+      entry->finding = finding;
     entry->finding.programs = programs;
   }
-  fuzz::Program& shape = entry->shapes.emplace_back(reduced.program);
-  std::swap(shape.outputs[0], shape.outputs[reduced.output()]);
-  // A bare copy or constant is in nearly every program, and would hide all other causes.
-  if (shape.nodes[shape.outputs[0]].is_leaf()) entry->shapes.pop_back();
+  if (!is_bare) entry->shapes.push_back(shape);
   return true;
 }
 

@@ -57,12 +57,17 @@ ProgramFinding finding_of(const Failing& failing) {
   const auto type_of = [](const fuzz::Node& node) {
     return BufferType{std::string(node.type.format->name), node.type.width};
   };
+  finding.item = failing.mismatch() != nullptr ? failing.mismatch()->row : 0;
   for (const int place : program.inputs()) {
     const fuzz::Node& input = program.nodes[place];
-    std::vector<std::string> lanes;
-    lanes.reserve(input.values.size());
-    for (const double value : input.values) lanes.push_back(hex_of(input, value));
-    finding.args.push_back(fmt::format("{}", fmt::join(lanes, ",")));
+    for (std::size_t row = 0; row < program.rows; ++row) {
+      std::vector<std::string> lanes;
+      for (const double value :
+           std::span(input.values).subspan(row * input.type.width, input.type.width))
+        lanes.push_back(hex_of(input, value));
+      (row == finding.item ? finding.args : finding.other_args)
+          .push_back(fmt::format("{}", fmt::join(lanes, ",")));
+    }
     finding.inputs.push_back(type_of(input));
   }
   for (const int place : program.outputs) finding.outputs.push_back(type_of(program.nodes[place]));

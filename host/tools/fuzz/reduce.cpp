@@ -58,6 +58,25 @@ const fuzz::Mismatch* Failing::mismatch() const {
   return found ? &*found : nullptr;
 }
 
+std::optional<Failing> isolate(TrialRunner& runner, const fuzz::Program& program, std::size_t row) {
+  // The source stays the same, so all these share one build.
+  std::vector<std::vector<std::size_t>> choices{{row}};
+  for (std::size_t other = 0; other < program.rows; ++other)
+    choices.insert(choices.end(), {{row, other}, {other, row}});
+  // A driver that vectorises across work-items has other code for groups of one, and may use it for
+  // a large shared kernel too.
+  for (const std::size_t group_size : {program.group_size, std::size_t{1}}) {
+    for (const std::vector<std::size_t>& rows : choices) {
+      fuzz::Program few = fuzz::with_rows(program, rows);
+      few.group_size = group_size;
+      const Trial trial = runner.alone(few);
+      if (trial.failure == ProgramFailure::wrong_result) return Failing{few, trial};
+      if (trial.failure) break;
+    }
+  }
+  return std::nullopt;
+}
+
 Failing reduce(TrialRunner& runner, Failing failing,
                const std::function<bool(const Failing&)>& is_done) {
   const auto step = failing.kind() == ProgramFailure::wrong_result ? step_together
@@ -65,9 +84,8 @@ Failing reduce(TrialRunner& runner, Failing failing,
                                                                    : step_by_halves;
   while (!is_done(failing)) {
     const fuzz::Mismatch* mismatch = failing.mismatch();
-    const std::vector<fuzz::Program> candidates =
-        fuzz::simpler_programs(failing.program, runner.oracle().evaluate(failing.program, 0),
-                               mismatch != nullptr ? mismatch->lane : 0);
+    const std::vector<fuzz::Program> candidates = fuzz::simpler_programs(
+        failing.program, runner.oracle(), mismatch != nullptr ? mismatch->lane : 0);
     if (step(runner, candidates, failing)) continue;
     // Without the pragma, the program is shorter and its fault more common.
     fuzz::Program by_default = failing.program;

@@ -7,7 +7,8 @@
 
 namespace clprec {
 
-/// A program with one row of inputs, which has failed in a kernel of its own.
+/// A program that has failed in a kernel of its own. It has one row of inputs, or two if the first
+/// work-item must differ from the others.
 struct Failing {
   fuzz::Program program;
   Trial trial;
@@ -18,6 +19,10 @@ struct Failing {
   /// The output that was wrong, or else the first.
   std::size_t output() const { return mismatch() != nullptr ? mismatch()->output : 0; }
 };
+
+/// Runs a program that gave a wrong result among others alone, on as few rows as will do. Empty if
+/// it then gives none.
+std::optional<Failing> isolate(TrialRunner& runner, const fuzz::Program& program, std::size_t row);
 
 /// Ends early once `is_done` says so of the program so far.
 Failing reduce(TrialRunner& runner, Failing failing,

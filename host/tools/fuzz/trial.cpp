@@ -1,5 +1,7 @@
 #include "host/tools/fuzz/trial.hpp"
 
+#include <utility>
+
 #include "host/runner/run_task.hpp"
 #include "host/support/stopwatch.hpp"
 #include "reference/fuzz/source.hpp"
@@ -9,18 +11,19 @@ namespace {
 
 static_assert(fuzz::work_items == finding_work_items);
 
-/// A buffer in which work-item i has the lanes of row i, or of the only row.
+/// A buffer in which work-item i has the lanes of row i, or else of the last row.
 std::string buffer_of(const fuzz::ValueType& type, std::span<const double> values) {
   const std::size_t stride = type.bytes() / type.format->bytes;
   std::vector<double> lanes(fuzz::work_items * stride);
-  for (std::size_t i = 0; i < fuzz::work_items * type.width; ++i)
-    lanes[i / type.width * stride + i % type.width] = values[i % values.size()];
+  const std::size_t last_row = values.size() / type.width - 1;
+  for (std::size_t item = 0; item < fuzz::work_items; ++item)
+    std::copy_n(&values[std::min(item, last_row) * type.width], type.width, &lanes[item * stride]);
   return packed(*type.format, lanes);
 }
 
 std::string input_buffer(const fuzz::Node& input) { return buffer_of(input.type, input.values); }
 std::string output_buffer(const fuzz::Node& output) {
-  return buffer_of(output.type, std::array{double{unwritten_value}});
+  return buffer_of(output.type, std::vector<double>(output.type.width, unwritten_value));
 }
 
 }  // namespace
@@ -37,7 +40,14 @@ TrialRunner::TrialRunner(const Target& target)
 
 std::string TrialRunner::check_device() {
   const Stopwatch clock;
-  const Trial trial = alone({{{.op = fuzz::Op::input, .values = {1}}}, {0}, true, 1});
+  const fuzz::Program copy{{{.op = fuzz::Op::input, .values = {1}}}, {0}, true, 1};
+  try {
+    // Left to itself, a driver with many cores makes groups too small to show some faults.
+    group_size_ = group_size_for(target_, fuzz::source_of(copy), fuzz::work_items);
+  } catch (const WorkerLost& lost) {
+    return lost.what();
+  }
+  const Trial trial = alone(copy);
   // Many programs take longer than this one.
   slowest_ = 4 * clock.seconds();
   return !trial.failure         ? ""
@@ -48,7 +58,8 @@ std::string TrialRunner::check_device() {
 std::optional<std::string> TrialRunner::run(const Task& task, Trial& trial) {
   // A worker keeps every program that it has built, and compilers leak.
   constexpr std::size_t most_builds = 48;
-  if (++builds_ % most_builds == 0) worker_.stop();
+  if (std::exchange(last_source_, task.source) != task.source && ++builds_ % most_builds == 0)
+    worker_.stop();
   constexpr double least_deadline = 10;
   const double deadline =
       std::max(least_deadline * std::max(1.0, timeout_ / default_timeout), 10 * slowest_);
@@ -95,7 +106,10 @@ Trial TrialRunner::alone(const fuzz::Program& program, const std::string& option
   for (const int place : program.inputs()) contents.push_back(input_buffer(program.nodes[place]));
   const std::size_t inputs = contents.size();
   for (const int place : program.outputs) contents.push_back(output_buffer(program.nodes[place]));
-  Task task{fuzz::source_of(program), options, {}, {{"test", {fuzz::work_items}, {}, {}}}};
+  Task task{fuzz::source_of(program),
+            options,
+            {},
+            {{"test", {fuzz::work_items}, {group_size(program)}, {}}}};
   for (std::size_t i = 0; i < contents.size(); ++i) {
     task.buffers.push_back(TaskBuffer::holding(contents[i], i >= inputs));
     task.launches[0].arguments.push_back({static_cast<int>(i)});
@@ -115,7 +129,7 @@ Trial TrialRunner::together(std::span<const fuzz::Program> programs) {
   const fuzz::SharedSource source = fuzz::shared_source_of(programs);
   Task task{source.text, "", {TaskBuffer::holding(inputs), TaskBuffer::holding(outputs, true)}};
   for (const std::string& kernel : source.kernels)
-    task.launches.push_back({kernel, {fuzz::work_items}, {}, {{0}, {1}}});
+    task.launches.push_back({kernel, {fuzz::work_items}, {group_size(programs[0])}, {{0}, {1}}});
   Trial trial;
   if (const auto bytes = run(task, trial)) judge(programs, *bytes, trial);
   return trial;

@@ -21,6 +21,9 @@ class TrialRunner {
   explicit TrialRunner(const Target& target);
 
   fuzz::Oracle& oracle() { return oracle_; }
+  std::size_t group_size(const fuzz::Program& program) const {
+    return std::min(program.group_size, group_size_);
+  }
   /// Why the device cannot run the simplest kernel. Empty if it can. Call it first, since it also
   /// measures how long a build may take.
   std::string check_device();
@@ -40,6 +43,9 @@ class TrialRunner {
   const double timeout_;
   /// The longest that a task has taken, from which the next one's deadline follows.
   double slowest_;
+  std::size_t group_size_ = fuzz::work_items;
+  /// The source of the last task, and how many have been built.
+  std::string last_source_;
   std::size_t builds_ = 0;
 };
 

@@ -1,0 +1,59 @@
+#include "host/worker/facility.hpp"
+
+#include <fmt/format.h>
+
+namespace clprec {
+namespace {
+
+cl::ImageFormat image_format_of(const KernelEntry& entry) {
+  constexpr std::array<cl_channel_type, 5> types{CL_UNORM_INT8, CL_UNORM_INT16, CL_SNORM_INT8,
+                                                 CL_SNORM_INT16, CL_HALF_FLOAT};
+  return {CL_RGBA, types.at(static_cast<std::size_t>(entry.channel))};
+}
+
+cl_mem_flags access_of(const KernelEntry& entry) {
+  return entry.facility == Facility::image_to_read ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY;
+}
+
+}  // namespace
+
+std::string why_no_image(const cl::Context& context, const KernelEntry& entry) {
+  if (!is_image(entry.facility)) return "";
+  std::vector<cl::ImageFormat> formats;
+  context.getSupportedImageFormats(access_of(entry), CL_MEM_OBJECT_IMAGE2D, &formats);
+  const cl::ImageFormat wanted = image_format_of(entry);
+  const bool has = std::any_of(formats.begin(), formats.end(), [&](const cl::ImageFormat& format) {
+    return format.image_channel_order == wanted.image_channel_order &&
+           format.image_channel_data_type == wanted.image_channel_data_type;
+  });
+  return has ? ""
+             : fmt::format("the device has no RGBA images of {}", text_of(entry.channel).constant);
+}
+
+FacilityArgument::FacilityArgument(const cl::Context& context, const KernelEntry& entry,
+                                   cl::Kernel& kernel, std::size_t items, int width)
+    : facility_(entry.facility),
+      region_{image_width_for(items), items / image_width_for(items), 1} {
+  const auto place = static_cast<cl_uint>(1 + entry.inputs + entry.outputs);
+  if (facility_ == Facility::global_scratch) {
+    scratch_ = cl::Buffer(context, CL_MEM_READ_WRITE, items * scratch_bytes_for(width));
+    kernel.setArg(place, scratch_);
+  } else if (is_image(facility_)) {
+    image_ = cl::Image2D(context, access_of(entry), image_format_of(entry), region_[0], region_[1]);
+    kernel.setArg(place, image_);
+  }
+}
+
+void FacilityArgument::before_launch(cl::CommandQueue& queue, const cl::Buffer& input,
+                                     const cl::Buffer& output) const {
+  if (is_image(facility_))
+    queue.enqueueCopyBufferToImage(facility_ == Facility::image_to_read ? input : output, image_, 0,
+                                   {}, region_);
+}
+
+void FacilityArgument::after_launch(cl::CommandQueue& queue, const cl::Buffer& output) const {
+  if (facility_ == Facility::image_to_write)
+    queue.enqueueCopyImageToBuffer(image_, output, {}, region_, 0);
+}
+
+}  // namespace clprec

@@ -1,0 +1,31 @@
+// The kernel argument through which a launch gets its Facility.
+#pragma once
+
+#include "host/model/kernel_source.hpp"
+#include "host/worker/opencl.hpp"
+
+namespace clprec {
+
+/// Empty unless the entry needs an image whose channel type the context lacks.
+std::string why_no_image(const cl::Context& context, const KernelEntry& entry);
+
+/// Each launch gets a new one, since the launches of several queues can overlap.
+class FacilityArgument {
+ public:
+  /// Sets the kernel's last argument, if the facility needs one.
+  FacilityArgument(const cl::Context& context, const KernelEntry& entry, cl::Kernel& kernel,
+                   std::size_t items, int width);
+
+  /// An image that is written starts with the output's poison.
+  void before_launch(cl::CommandQueue& queue, const cl::Buffer& input,
+                     const cl::Buffer& output) const;
+  void after_launch(cl::CommandQueue& queue, const cl::Buffer& output) const;
+
+ private:
+  Facility facility_;
+  cl::Buffer scratch_;
+  cl::Image2D image_;
+  std::array<std::size_t, 3> region_;
+};
+
+}  // namespace clprec

@@ -1,0 +1,165 @@
+// The reductions and scans of work-groups and sub-groups (OpenCL C 6.15.16 and 6.15.20).
+//
+// One input is four values. The group takes the input of each of its work-items in turn, and gives
+// the values to one work-item in each of its quarters, and a neutral value to the rest. A reduction
+// then yields all four combined. A scan is read where it yields the first three.
+#include <fmt/format.h>
+
+#include "reference/catalogue/entries.hpp"
+#include "reference/screen/sum_of_products.hpp"
+
+namespace clprec {
+namespace {
+
+template <std::size_t Count>
+Output sum_output() {
+  return {.exact =
+              [](Big& r, const ExactCall& c) {
+                Big sum(0, exact_precision(c.plain.format, 1));
+                for (const double term : c.plain.all.first(Count))
+                  mpfr_add_d(sum.get(), sum.get(), term, MPFR_RNDN);
+                return set(r, sum);
+              },
+          .screen = over_all_arguments([](auto c) {
+            SumOfProducts<decltype(c.x)> sum;
+            for (const double term : c.all.first(Count)) sum.add(term, 1);
+            return sum.value();
+          })};
+}
+
+template <std::size_t Count>
+double finite_magnitudes(const Call& c) {
+  double total = 0;
+  for (const double term : c.all.first(Count)) total += std::isfinite(term) ? std::abs(term) : 0;
+  return total;
+}
+
+/// In any order, n terms err by less than (n - 1) u times the sum of their magnitudes, where u is
+/// the unit roundoff (Jeannerod and Rump, 2013). One more u covers the rounding of the bound
+/// itself.
+template <std::size_t Count>
+Bound any_order_bound(const Call& c) {
+  const double u =
+      pow2(-c.format.precision) * (c.traits.rounding == Rounding::nearest_even ? 1 : 2);
+  return absolute(Count * (u * finite_magnitudes<Count>(c) +
+                           (c.traits.subnormals ? 0 : 2 * c.format.min_normal())));
+}
+
+template <std::size_t Count>
+bool no_order_overflows(const Call& c) {
+  const bool is_finite =
+      std::all_of(c.all.begin(), c.all.end(), [](double a) { return std::isfinite(a); });
+  return (is_finite || c.traits.inf_nan) &&
+         finite_magnitudes<Count>(c) < c.format.max() * (1 - pow2(4 - c.format.precision));
+}
+
+template <std::size_t Count, auto Choose>
+double extreme_of(std::span<const double> values) {
+  double extreme = values[0];
+  for (const double value : values.first(Count)) extreme = Choose(extreme, value);
+  return extreme;
+}
+
+template <std::size_t Count, auto Choose>
+Output extreme_output() {
+  Screen screen = over_all_arguments([](auto c) { return extreme_of<Count, Choose>(c.all); });
+  screen.accuracy = Screen::Accuracy::exact;
+  return {
+      .exact = [](Big& r,
+                  const ExactCall& c) { return set(r, extreme_of<Count, Choose>(c.plain.all)); },
+      .screen = screen,
+      .alternative =
+          [](const Call& c, double got, double) {
+            return allowed_if(got == 0 && extreme_of<Count, Choose>(c.all) == 0);
+          }};
+}
+
+/// The specification does not say what min and max make of a NaN.
+bool has_no_nan(const Call& c) {
+  return std::none_of(c.all.begin(), c.all.end(), [](double a) { return std::isnan(a); });
+}
+
+struct Collective {
+  std::string_view scope;
+  std::string_view kind;
+  std::string_view operation;
+  std::string_view neutral;
+};
+
+Spelling collective_spelling(const Collective& c, std::size_t count) {
+  const bool is_work_group = c.scope == "work_group";
+  const auto holder = [](std::string_view place) {
+    return fmt::format("{0} * quarter + (j * (2 * {0} + 1) + {0}) % quarter", place);
+  };
+  const std::string reader =
+      c.kind == "reduce" ? "j" : holder(c.kind == "scan_inclusive" ? "2" : "3");
+  // A group of fewer than four cannot hold a call.
+  std::string by_itself = "x.s0";
+  for (std::size_t lane = 1; lane < count; ++lane) {
+    by_itself = c.operation == "add" ? fmt::format("{} + x.s{}", by_itself, lane)
+                                     : fmt::format("f{}({}, x.s{})", c.operation, by_itself, lane);
+  }
+  const std::string preamble = fmt::format(
+      "const uint id = {id}, size = {size}, quarter = size / 4; SCALAR combined = {by_itself}; "
+      "for (uint j = 0; quarter != 0 && j < size; ++j) {{ const uint place = id / quarter; "
+      "const SCALAR a = {scope}_broadcast(x.s0, j), b = {scope}_broadcast(x.s1, j), "
+      "c = {scope}_broadcast(x.s2, j), d = {scope}_broadcast(x.s3, j); "
+      "const SCALAR mine = place > 3 || id != {holder} ? (SCALAR){neutral} : place == 0 ? a : "
+      "place == 1 ? b : place == 2 ? c : d; "
+      "const SCALAR got = {scope}_broadcast({scope}_{kind}_{operation}(mine), {reader}); "
+      "if (id == j) combined = got; }} ",
+      fmt::arg("id", is_work_group ? "get_local_id(0)" : "get_sub_group_local_id()"),
+      fmt::arg("size", is_work_group ? "get_local_size(0)" : "get_sub_group_size()"),
+      fmt::arg("by_itself", by_itself), fmt::arg("scope", c.scope),
+      fmt::arg("holder", holder("place")), fmt::arg("neutral", c.neutral), fmt::arg("kind", c.kind),
+      fmt::arg("operation", c.operation), fmt::arg("reader", reader));
+  return {.expression = "combined",
+          .preamble = preamble,
+          .widths = {4},
+          .lanes = 4,
+          .facility = is_work_group ? Facility::work_group : Facility::sub_group};
+}
+
+template <std::size_t Count>
+void add_collectives(std::vector<Function>& functions, std::string_view scope,
+                     std::string_view kind) {
+  const auto add = [&](std::string_view operation, std::string_view neutral, const Output& output,
+                       Bound bound, Predicate domain) {
+    Function& function = functions.emplace_back();
+    function.name = fmt::format("{}_{}_{}", scope, kind, operation);
+    function.reporting.family = scope;
+    function.reporting.section = scope == "work_group" ? "6.15.16" : "6.15.20";
+    function.spelling = collective_spelling({scope, kind, operation, neutral}, Count);
+    function.arguments = reals(4);
+    function.outputs = {output};
+    function.bounds = always(bound);
+    function.relaxed = unbounded;
+    function.domain = domain;
+    function.hard = {families::like_lanes};
+    function.testing = light_testing;
+    // Each call keeps a whole group busy.
+    function.testing.standard_random_bits = 12;
+    function.testing.exhaustive_random_bits = 20;
+    function.in_formulas = not_in_formulas;
+    function.has_unsigned_zero = true;
+    function.added_in = 2;
+  };
+  add("add", "0", sum_output<Count>(), varying("n u sum|x| absolute", any_order_bound<Count>),
+      no_order_overflows<Count>);
+  add("min", "INFINITY", extreme_output<Count, smaller>(), exact, has_no_nan);
+  add("max", "-INFINITY", extreme_output<Count, larger>(), exact, has_no_nan);
+}
+
+}  // namespace
+
+std::vector<Function> collectives() {
+  std::vector<Function> functions;
+  for (const std::string_view scope : {"work_group", "sub_group"}) {
+    add_collectives<4>(functions, scope, "reduce");
+    add_collectives<3>(functions, scope, "scan_inclusive");
+    add_collectives<3>(functions, scope, "scan_exclusive");
+  }
+  return functions;
+}
+
+}  // namespace clprec
