@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Times `advise` and `compare`, and checks their targets. Needs NumPy. Exits with 1 on a miss."""
+"""Times `advise`, `compare` and `fuzz` against their targets. Needs NumPy. Exits with 1 on a miss."""
 
 import argparse
+import json
 import sys
 import tempfile
 from pathlib import Path
@@ -70,8 +71,15 @@ def compare(runner: Runner) -> None:
                  "five times a line", run.peak_mib * 2**20 <= 5 * 60e6)
 
 
+def fuzz(runner: Runner) -> None:
+    run = runner.clprec("fuzz --programs 2000")
+    device = json.loads(run.output)["devices"][0]
+    rate = (device["programs"] - device["fuzz"]["skipped"]) / run.seconds
+    runner.check("random programs that ran, cold", f"{rate:.0f} a second", "50", rate >= 50)
+
+
 def main() -> int:
-    parts = {"advise": advise, "compare": compare}
+    parts = {"advise": advise, "compare": compare, "fuzz": fuzz}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--icd", default="libpocl.so.2")
     parser.add_argument("--clprec", default=str(Path(__file__).parent.parent / "build/clprec"))

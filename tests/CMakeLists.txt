@@ -33,6 +33,7 @@ add_catch_tests(unit
   unit/catalogue_test.cpp
   unit/formula_test.cpp
   unit/full_verdict_test.cpp
+  unit/fuzz_test.cpp
   unit/given_inputs_test.cpp
   unit/host_test.cpp
   unit/inputs_test.cpp

@@ -99,20 +99,25 @@ Spelling collective_spelling(const Collective& c, std::size_t count) {
     by_itself = c.operation == "add" ? fmt::format("{} + x.s{}", by_itself, lane)
                                      : fmt::format("f{}({}, x.s{})", c.operation, by_itself, lane);
   }
-  const std::string preamble = fmt::format(
-      "const uint id = {id}, size = {size}, quarter = size / 4; SCALAR combined = {by_itself}; "
-      "for (uint j = 0; quarter != 0 && j < size; ++j) {{ const uint place = id / quarter; "
-      "const SCALAR a = {scope}_broadcast(x.s0, j), b = {scope}_broadcast(x.s1, j), "
-      "c = {scope}_broadcast(x.s2, j), d = {scope}_broadcast(x.s3, j); "
-      "const SCALAR mine = place > 3 || id != {holder} ? (SCALAR){neutral} : place == 0 ? a : "
-      "place == 1 ? b : place == 2 ? c : d; "
-      "const SCALAR got = {scope}_broadcast({scope}_{kind}_{operation}(mine), {reader}); "
-      "if (id == j) combined = got; }} ",
-      fmt::arg("id", is_work_group ? "get_local_id(0)" : "get_sub_group_local_id()"),
-      fmt::arg("size", is_work_group ? "get_local_size(0)" : "get_sub_group_size()"),
-      fmt::arg("by_itself", by_itself), fmt::arg("scope", c.scope),
-      fmt::arg("holder", holder("place")), fmt::arg("neutral", c.neutral), fmt::arg("kind", c.kind),
-      fmt::arg("operation", c.operation), fmt::arg("reader", reader));
+  // A half travels as a float, so that a fault in broadcasting halves is not blamed on this
+  // function.
+  const auto broadcast = [&c](std::string_view value, std::string_view from) {
+    return fmt::format("(SCALAR){}_broadcast(true ? {} : 0.0f, {})", c.scope, value, from);
+  };
+  std::string preamble = fmt::format(
+      "const uint id = {}, size = {}, quarter = size / 4; SCALAR combined = {}; "
+      "for (uint j = 0; quarter != 0 && j < size; ++j) {{ const uint place = id / quarter; ",
+      is_work_group ? "get_local_id(0)" : "get_sub_group_local_id()",
+      is_work_group ? "get_local_size(0)" : "get_sub_group_size()", by_itself);
+  preamble += fmt::format("const SCALAR a = {}, b = {}, c = {}, d = {}; ", broadcast("x.s0", "j"),
+                          broadcast("x.s1", "j"), broadcast("x.s2", "j"), broadcast("x.s3", "j"));
+  preamble += fmt::format(
+      "const SCALAR mine = place > 3 || id != {} ? (SCALAR){} : place == 0 ? a : place == 1 ? b : "
+      "place == 2 ? c : d; ",
+      holder("place"), c.neutral);
+  preamble += fmt::format(
+      "const SCALAR result = {}_{}_{}(mine), got = {}; if (id == j) combined = got; }} ", c.scope,
+      c.kind, c.operation, broadcast("result", reader));
   return {.expression = "combined",
           .preamble = preamble,
           .widths = {4},

@@ -119,12 +119,13 @@ void Oracle::add_results(const Rules& rules, const Arguments& arguments, Legal& 
 }
 
 void Oracle::add_exact_sum(const Format& operand, const Format& result, Rounding rounding,
-                           std::span<const Product> products, Legal& legal) const {
+                           std::span<const Product> products, Legal& legal, double scale) const {
   Big sum(-0.0, exact_precision(binary64, 2));
   for (const auto& [x, y] : products) {
     if (guises(operand, x).size() + guises(operand, y).size() > 2) legal.is_known = false;
     clprec::add_product(sum, x, y);
   }
+  mpfr_mul_d(sum.get(), sum.get(), scale, MPFR_RNDN);
   Big truncated;
   const int ternary = set(truncated, sum);
   const double rounded = locate(result, truncated, ternary).rounded(result, rounding).value();
@@ -155,6 +156,22 @@ void Oracle::add_fused(const Node& node, const Operands& operands, Legal& legal)
   }
 }
 
+/// The results of scaling a product that is not rounded first by a power of two, which some
+/// processors do in one instruction.
+void Oracle::add_scaled(const Node& node, const Operands& operands, Legal& legal) const {
+  const Format& format = *node.type.format;
+  for (std::size_t side = 0; side < (node.op == Op::mul ? 2 : 1); ++side) {
+    for (const double factor : operands[1 - side]->values) {
+      int exponent = 0;
+      if (std::abs(std::frexp(factor, &exponent)) != 0.5) continue;
+      for (const Product& product : operands[side]->products) {
+        add_exact_sum(format, format, traits_of(format).rounding, {&product, 1}, legal,
+                      node.op == Op::mul ? factor : 1 / factor);
+      }
+    }
+  }
+}
+
 void Oracle::add_converted(const Node& node, const Format& from, const Legal& operand,
                            Legal& legal) {
   constexpr std::array suffixes{"_rte", "_rtz", "_rtp", "_rtn"};
@@ -166,8 +183,12 @@ void Oracle::add_converted(const Node& node, const Format& from, const Legal& op
   if (to.precision > from.precision) return;
   // A run allows mul_narrow to round once, too.
   if (operand.may_be_unrounded_quotient) legal.is_known = false;
-  for (const Product& product : operand.products)
+  for (const Product& product : operand.products) {
     add_exact_sum(from, to, rules.rounding, {&product, 1}, legal);
+    // A compiler may multiply in the narrower format, if that holds the factors.
+    if (to.round(product[0]) == product[0] && to.round(product[1]) == product[1])
+      add_product(legal, product);
+  }
 }
 
 void Oracle::add_call(const Node& node, const Arguments& arguments, Legal& legal) {
@@ -241,6 +262,7 @@ Legal Oracle::apply(const Program& program, const Node& node, const Operands& op
   }
   if (node.op == Op::convert) {
     add_converted(node, from, *operands[0], legal);
+    if (from.precision > node.type.format->precision) return legal;
   } else {
     for_each_choice(lists, [&](const Arguments& arguments) {
       add_call(node, arguments, legal);
@@ -248,10 +270,8 @@ Legal Oracle::apply(const Program& program, const Node& node, const Operands& op
     });
   }
   if (node.op == Op::add || node.op == Op::sub) add_fused(node, operands, legal);
-  // The factors of a product need not fit a narrower format.
-  if (from.precision <= node.type.format->precision) {
-    for (const Legal* operand : operands) pass_unrounded(*operand, legal);
-  }
+  if (node.op == Op::mul || node.op == Op::div) add_scaled(node, operands, legal);
+  for (const Legal* operand : operands) pass_unrounded(*operand, legal);
   return legal;
 }
 

@@ -73,7 +73,9 @@ class Oracle {
   std::vector<double> guises(const Format& format, double value) const;
   void add_results(const Rules& rules, const Arguments& arguments, Legal& legal) const;
   void add_exact_sum(const Format& operand, const Format& result, Rounding rounding,
-                     std::span<const std::array<double, 2>> products, Legal& legal) const;
+                     std::span<const std::array<double, 2>> products, Legal& legal,
+                     double scale = 1) const;
+  void add_scaled(const Node& node, const Operands& operands, Legal& legal) const;
   void add_fused(const Node& node, const Operands& operands, Legal& legal);
   void add_converted(const Node& node, const Format& from, const Legal& operand, Legal& legal);
   void add_call(const Node& node, const Arguments& arguments, Legal& legal);

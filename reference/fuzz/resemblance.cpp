@@ -65,7 +65,10 @@ std::vector<std::string> operations_in(const Program& program) {
 std::string cause_of(const Program& reduced) {
   std::set<std::string> traits;
   for (const std::string& name : operations_in(reduced))
-    traits.insert(name == "sub" ? "add" : name == "fmax" ? "fmin" : name);
+    traits.insert(name == "sub"      ? "add"
+                  : name == "fmax"   ? "fmin"
+                  : name == "choice" ? "comparison"
+                                     : name);
   for (const Node& node : reduced.nodes) {
     if (node.op == Op::literal) traits.insert(node.values[0] == 0 ? "zero" : "literal");
   }

@@ -21,6 +21,8 @@
 //   FAULT_GROWTH      if set, a launch that is larger than every earlier one fails while another
 //                     queue has a launch that is not complete
 //   FAULT_GPU         if set, the device claims to be a GPU
+//   FAULT_COLLECTIVES 1 to claim the work-group functions, and 0 to deny them and the sub-groups
+//   FAULT_NO_IMAGES   if set, the device denies having images
 //   FAULT_HOST_FP     if set, reads leave the calling thread rounding upward
 //
 // The device never reports half, which only some builds of PoCL have, so that tests meet the same
@@ -185,14 +187,16 @@ void* map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map
   return to;
 }
 
-std::string extensions_without_half(cl_device_id device) {
+std::string reported_extensions(cl_device_id device) {
   size_t size = 1;
   pocl.clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, 0, nullptr, &size);
   std::string extensions(size - 1, ' ');
   pocl.clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, size, extensions.data(), nullptr);
-  const std::string half = "cl_khr_fp16";
-  if (const std::size_t at = extensions.find(half); at != std::string::npos)
-    extensions.erase(at, half.size());
+  const bool denies_sub_groups = setting("FAULT_COLLECTIVES") == "0";
+  for (const std::string hidden : {"cl_khr_fp16", denies_sub_groups ? "cl_khr_subgroups" : ""}) {
+    if (const std::size_t at = extensions.find(hidden); at != std::string::npos)
+      extensions.erase(at, hidden.size());
+  }
   return extensions;
 }
 
@@ -204,13 +208,21 @@ cl_int device_info(cl_device_id device, cl_device_info name, size_t capacity, vo
     return CL_SUCCESS;
   };
   if (name == CL_DEVICE_EXTENSIONS) {
-    const std::string extensions = extensions_without_half(device);
+    const std::string extensions = reported_extensions(device);
     return reply(extensions.c_str(), extensions.size() + 1);
   }
   const cl_device_fp_config no_support = 0;
   if (name == CL_DEVICE_HALF_FP_CONFIG) return reply(&no_support, sizeof no_support);
   const cl_device_type gpu = CL_DEVICE_TYPE_GPU;
   if (name == CL_DEVICE_TYPE && !setting("FAULT_GPU").empty()) return reply(&gpu, sizeof gpu);
+  const std::string collectives = setting("FAULT_COLLECTIVES");
+  const cl_bool has_collectives = collectives == "1" ? CL_TRUE : CL_FALSE;
+  if (name == CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT && !collectives.empty())
+    return reply(&has_collectives, sizeof has_collectives);
+  const cl_uint none = 0;
+  if ((name == CL_DEVICE_MAX_NUM_SUB_GROUPS && collectives == "0") ||
+      (name == CL_DEVICE_IMAGE_SUPPORT && !setting("FAULT_NO_IMAGES").empty()))
+    return reply(&none, sizeof none);
   const std::string profile = setting("FAULT_PROFILE");
   if (name == CL_DEVICE_PROFILE && !profile.empty())
     return reply(profile.c_str(), profile.size() + 1);

@@ -60,6 +60,16 @@ def macro(name, definition, real=None):
     return {"FAULT_PRELUDE": f"{original}#undef {name}\n#define {name}{definition}"}
 
 
+def build_reproducer(source):
+    """Compiles a reproducer. Returns a function that runs it with faults, and gives its status."""
+    program, vendors = source.with_suffix(""), source.parent / "vendors"
+    subprocess.run(["cc", "-Wall", "-Werror", source, "-lOpenCL", "-o", program], check=True)
+    vendors.mkdir(exist_ok=True)
+    (vendors / "faulty.icd").write_text(FAULTY[1] + "\n")
+    return lambda faults: subprocess.run(
+        [program], env={**os.environ, "OCL_ICD_VENDORS": f"{vendors}/", **faults}).returncode
+
+
 @functools.cache
 def schema(kind):
     """The validator of one kind of document. It refuses any field that the schema does not name."""
