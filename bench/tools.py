@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times `advise`, `compare` and `fuzz` against their targets. Needs NumPy. Exits with 1 on a miss."""
+"""Times `advise`, `compare` and `fuzz`. Needs NumPy. Exits with 1 if a target is missed."""
 
 import argparse
 import json

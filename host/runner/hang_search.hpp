@@ -19,7 +19,8 @@ struct Hang {
 /// smaller parts of that launch's inputs, and starts the worker again after each part that is late.
 class HangSearch {
  public:
-  /// `is_known` says that the function has already hung on this device, which shortens the wait.
+  /// `is_known` says that the function's family has already hung on this device, which shortens the
+  /// wait.
   HangSearch(const Target& target, const SweepSettings& settings, Job job,
              const std::vector<LaunchedInputs>& overdue, bool is_known);
   ~HangSearch();

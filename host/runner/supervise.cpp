@@ -104,6 +104,10 @@ class Supervisor {
       const std::size_t length = batch_length({next, jobs.end()}, settings_.shares_kernels());
       batches.emplace_back(next, next + std::min(length, longest));
     }
+    // Functions with a kernel of their own take long to compile, so none should come last.
+    std::stable_partition(batches.begin(), batches.end(), [](const std::vector<Job>& batch) {
+      return !batch.front().function->spelling.shares_kernel;
+    });
     const std::size_t workers = settings_.workers =
         std::clamp<std::size_t>(batches.size() / 2, 1, most_workers);
     if (workers == 1) return jobs;
@@ -222,13 +226,13 @@ class Supervisor {
                          " timed out, and may again if retried. To wait less, use "
                          "--timeout or --skips.");
         }),
-        .has_hung = locked([this](const Function& f) { return hanging_.contains(f.name); })};
+        .has_hung = locked([this](const Function& f) { return hanging_.contains(f.family()); })};
     return attempt_jobs(target_, worker, settings_, jobs, listener);
   }
 
   void record_hang(Job job, const Hang& hang) {
     job.widths = {hang.call.width};
-    hanging_.insert(job.function->name);
+    hanging_.insert(job.function->family());
     if (observer_.note) {
       observer_.note(
           fmt::format("{}: {}", case_name(job.key(hang.call.width)), first_line(hang.reason)));
@@ -272,8 +276,8 @@ class Supervisor {
   std::map<std::pair<std::string, int>, CaseResult> results_;
   std::vector<std::string> incidents_;
   std::size_t errors_ = 0;
-  /// The names of the functions that have hung.
-  std::set<std::string> hanging_;
+  /// The families of the functions that have hung.
+  std::set<std::string_view> hanging_;
   /// Held by the workers' threads to record, and to take a batch.
   std::mutex mutex_;
   /// Why nothing more will run on this device.

@@ -29,6 +29,7 @@ void add_pointer_variants(const std::vector<Function>& plain, std::vector<Functi
       function.testing.audit_stride = light_testing.audit_stride;
       const bool is_global = space == "global";
       Spelling& spelling = function.spelling;
+      spelling.shares_kernel = false;
       spelling.facility = is_global ? Facility::global_scratch : Facility::local_scratch;
       spelling.preamble =
           fmt::format("{0} {1}* there = ({0} {1}*)scratch + {2}; *there = second; ", space,

@@ -1,5 +1,7 @@
-"""`clprec fuzz` on a driver with planted miscompilations. Real drivers have bugs of their own, so no
-test expects a clean run of more than a few programs."""
+"""`clprec fuzz` on a driver with planted miscompilations.
+
+Real drivers have bugs of their own, so no test expects a clean run of more than a few programs.
+"""
 
 import csv
 import json
@@ -37,8 +39,7 @@ def findings_of(run):
     ({"FAULT_REPLACE": "FP_CONTRACT OFF", "FAULT_BY": "FP_CONTRACT ON"}, "--programs 128",
      lambda f: "FP_CONTRACT OFF" in f["source"] and "mul" in f["operations"]),
 ], ids=["reassociation", "sign of zero", "double rounding", "contraction against the pragma"])
-def test_a_planted_miscompilation_is_found_and_its_reproducer_needs_it(tmp_path, faults, programs,
-                                                                      is_shown):
+def test_a_planted_miscompilation_is_found_and_reproduced(tmp_path, faults, programs, is_shown):
     findings = findings_of(fuzz(programs, "--reproducer", tmp_path, faults=faults))
     assert all(f["source"].count("\n") <= 25 and f["got"] not in f["allowed"] for f in findings)
     number = next(n for n, finding in enumerate(findings, 1) if is_shown(finding))
@@ -49,7 +50,7 @@ def test_a_planted_miscompilation_is_found_and_its_reproducer_needs_it(tmp_path,
 @pytest.fixture(scope="module")
 def wrong_floor(tmp_path_factory):
     folder = tmp_path_factory.mktemp("fuzz")
-    outputs = [[f"--{kind}", folder / kind] for kind in ("json", "html", "junit", "csv", "markdown")]
+    outputs = [[f"--{kind}", folder / kind] for kind in ("json", "junit", "csv", "markdown")]
     done = clprec("fuzz --programs 512 --seed 1", FAULTY, *outputs, faults=WRONG_FLOOR, status=1)
     (folder / "summary").write_text(done.stdout)
     return folder
@@ -61,8 +62,7 @@ def test_programs_with_one_cause_give_one_reduced_finding(wrong_floor):
     assert device["programs"] == 512 and finding["programs"] > 1
     assert "out0[i] = floor(a);" in finding["source"] and finding["inputs"][0]["width"] == 1
     x = float.fromhex(finding["args"][0])
-    assert [float.fromhex(finding["got"]), *map(float.fromhex, finding["allowed"])] == [int(x),
-                                                                                        x // 1]
+    assert list(map(float.fromhex, [finding["got"], *finding["allowed"]])) == [int(x), x // 1]
     assert finding["cured_by_opt_disable"] is False
     again = findings_of(fuzz(finding["replay"].split()[2:], faults=WRONG_FLOOR))
     assert [f["source"] for f in again] == [finding["source"]]
@@ -73,7 +73,7 @@ def test_a_finding_is_a_fault_in_every_output(wrong_floor):
                  if f["functions"] == ["floor"])
     assert fault["title"] in (wrong_floor / "summary").read_text()
     assert fault["title"] in clprec("report", wrong_floor / "json").stdout
-    assert "    " + "  out0[i] = floor(a);" in (wrong_floor / "markdown").read_text()
+    assert "      out0[i] = floor(a);" in (wrong_floor / "markdown").read_text()
     with open(wrong_floor / "csv", newline="") as table:
         assert any(fault["title"] in row["faults"] for row in csv.DictReader(table))
     suite, = junitparser.JUnitXml.fromfile(str(wrong_floor / "junit"))

@@ -11,6 +11,7 @@
 #include "reference/fuzz/generate.hpp"
 #include "reference/fuzz/simplify.hpp"
 #include "reference/numbers/big.hpp"
+#include "reference/numbers/text.hpp"
 
 namespace clprec {
 namespace {
@@ -130,14 +131,13 @@ class Campaign {
     release_thread_caches();
   }
 
-  /// Returns whether every program got as far as its results. If a build fails, tries its halves.
+  /// Returns whether no build crashed or was rejected. If one is, tries its halves.
   bool try_programs(TrialRunner& runner, std::span<const fuzz::Program> programs,
                     std::span<const std::uint64_t> numbers) {
     const Trial trial =
         programs.size() == 1 ? runner.alone(programs[0]) : runner.together(programs);
     if (!trial.judgements.empty()) {
-      for (std::size_t i = 0; i < programs.size(); ++i)
-        take(runner, programs[i], numbers[i], trial.judgements[i]);
+      take_all(runner, programs, numbers, trial);
       return true;
     }
     if (hooks_.is_interrupted()) return false;  // The signal may have reached the driver.
@@ -146,6 +146,13 @@ class Campaign {
       if (!causes_.attribute(programs[0], trial.failure.value(), 0))
         examine(runner, {fuzz::with_rows(programs[0], {0}), trial}, numbers[0]);
       return false;
+    }
+    // Each half that hangs would cost another deadline. And if no program hangs alone, the compiler
+    // was merely slow on a large kernel, which is no fault.
+    if (trial.failure == ProgramFailure::hang) {
+      for (std::size_t i = 0; i < programs.size() && !hooks_.is_interrupted(); ++i)
+        try_programs(runner, programs.subspan(i, 1), numbers.subspan(i, 1));
+      return true;
     }
     const std::size_t half = programs.size() / 2;
     const bool is_first_whole = try_programs(runner, programs.first(half), numbers.first(half));
@@ -160,29 +167,58 @@ class Campaign {
     return false;
   }
 
-  void take(TrialRunner& runner, const fuzz::Program& program, std::uint64_t number,
-            const fuzz::Judgement& judgement) {
-    const std::optional<fuzz::Mismatch>& mismatch = judgement.mismatch;
-    count([&] {
-      ++programs_;
-      counts_.results += judgement.results;
-      counts_.unjudged += judgement.unjudged;
-      for (std::size_t o = 0; o < program.outputs.size(); ++o)
-        tally_of(program, o).results +=
-            fuzz::work_items * program.nodes[program.outputs[o]].type.width;
-      if (mismatch) ++counts_.failing, ++tally_of(program, mismatch->output).wrong;
-    });
-    if (!mismatch || causes_.attribute(program, ProgramFailure::wrong_result, mismatch->output))
-      return;
-    if (causes_.is_full() || (is_over() && !causes_.is_empty()))
-      return count([&] { ++counts_.ungrouped; });
-    if (const std::optional<Failing> failing = isolate(runner, program, mismatch->row))
-      return examine(runner, *failing, number);
-    if (hooks_.is_interrupted()) return count([&] { ++counts_.ungrouped; });
-    add_incident(
-        fmt::format("Program {} stored {:a} in out{}, which is not legal. It does so only beside "
-                    "other programs.",
-                    number, mismatch->got, mismatch->output));
+  void take_all(TrialRunner& runner, std::span<const fuzz::Program> programs,
+                std::span<const std::uint64_t> numbers, const Trial& trial) {
+    std::vector<std::size_t> right_alone;
+    bool has_culprit = false;
+    for (std::size_t i = 0; i < programs.size(); ++i) {
+      const fuzz::Program& program = programs[i];
+      const fuzz::Judgement& judgement = trial.judgements[i];
+      count([&] {
+        ++programs_;
+        counts_.results += judgement.results;
+        counts_.unjudged += judgement.unjudged;
+        for (std::size_t o = 0; o < program.outputs.size(); ++o)
+          tally_of(program, o).results +=
+              fuzz::work_items * program.nodes[program.outputs[o]].type.width;
+      });
+      if (!judgement.mismatch) continue;
+      if (follow_up(runner, program, numbers[i], *judgement.mismatch)) {
+        has_culprit = true;
+        count_wrong(program, *judgement.mismatch);
+      } else {
+        right_alone.push_back(i);
+      }
+    }
+    // One miscompiled program can spoil the others of its kernel.
+    if (has_culprit) return;
+    for (const std::size_t i : right_alone) {
+      const fuzz::Mismatch& mismatch = trial.judgements[i].mismatch.value();
+      count_wrong(programs[i], mismatch);
+      add_incident(
+          fmt::format("Program {} stored {} in out{}, which is not legal. It does so only beside "
+                      "other programs.",
+                      numbers[i], to_hex(mismatch.got), mismatch.output));
+    }
+  }
+
+  void count_wrong(const fuzz::Program& program, const fuzz::Mismatch& mismatch) {
+    count([&] { ++counts_.failing, ++tally_of(program, mismatch.output).wrong; });
+  }
+
+  /// Finds the cause of a wrong result, if there is time. False if the program is right by itself.
+  bool follow_up(TrialRunner& runner, const fuzz::Program& program, std::uint64_t number,
+                 const fuzz::Mismatch& mismatch) {
+    if (causes_.attribute(program, ProgramFailure::wrong_result, mismatch.output)) return true;
+    if (!causes_.is_full() && (!is_over() || causes_.is_empty())) {
+      if (const std::optional<Failing> failing = isolate(runner, program, mismatch.row)) {
+        examine(runner, *failing, number);
+        return true;
+      }
+      if (!hooks_.is_interrupted()) return false;
+    }
+    count([&] { ++counts_.ungrouped; });
+    return true;
   }
 
   void examine(TrialRunner& runner, const Failing& failing, std::uint64_t number) {

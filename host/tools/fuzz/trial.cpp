@@ -34,7 +34,7 @@ TrialRunner::TrialRunner(const Target& target)
       oracle_({target.info.traits(binary16), target.info.traits(binary32),
                target.info.traits(binary64)}),
       timeout_(worker_.timeout()),
-      slowest_(timeout_) {
+      usual_seconds_(timeout_) {
   target_.worker = &worker_;
 }
 
@@ -49,7 +49,7 @@ std::string TrialRunner::check_device() {
   }
   const Trial trial = alone(copy);
   // Many programs take longer than this one.
-  slowest_ = 4 * clock.seconds();
+  usual_seconds_ = 4 * clock.seconds();
   return !trial.failure         ? ""
          : trial.reason.empty() ? "it does not copy the number 1"
                                 : trial.reason;
@@ -62,12 +62,12 @@ std::optional<std::string> TrialRunner::run(const Task& task, Trial& trial) {
     worker_.stop();
   constexpr double least_deadline = 10;
   const double deadline =
-      std::max(least_deadline * std::max(1.0, timeout_ / default_timeout), 10 * slowest_);
+      std::max(least_deadline * std::max(1.0, timeout_ / default_timeout), 10 * usual_seconds_);
   worker_.set_timeout(std::min(timeout_, std::ceil(deadline)));
   try {
     const Stopwatch clock;
     const TaskResult result = run_task(target_, task);
-    slowest_ = std::max(slowest_, clock.seconds());
+    usual_seconds_ += (clock.seconds() - usual_seconds_) / 16;
     if (result.build_error.empty()) {
       std::string bytes;
       for (const std::string& content : result.contents) bytes += content;

@@ -41,8 +41,8 @@ class TrialRunner {
   Target target_;
   fuzz::Oracle oracle_;
   const double timeout_;
-  /// The longest that a task has taken, from which the next one's deadline follows.
-  double slowest_;
+  /// A running mean of how long tasks take, from which the next one's deadline follows.
+  double usual_seconds_;
   std::size_t group_size_ = fuzz::work_items;
   /// The source of the last task, and how many have been built.
   std::string last_source_;
