@@ -117,7 +117,8 @@ std::vector<CaseResult> run_sweep(Session& session, const Compiled& code,
   try {
     if (results.empty())
       results = sweep_and_search(launcher, nullptr, job, inputs, settings, progress);
-    if (settings.timed)
+    // In mode `literal`, the time would be that of choosing among the constants.
+    if (settings.timed && job.mode != Mode::literal)
       results[0].cost.kernel_ns =
           time_kernel(session, code, job, settings.generates_inputs() ? nullptr : &inputs);
   } catch (const AuditError& error) {

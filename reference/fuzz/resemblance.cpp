@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 namespace clprec::fuzz {
@@ -64,11 +65,12 @@ std::vector<std::string> operations_in(const Program& program) {
 
 std::string cause_of(const Program& reduced) {
   std::set<std::string> traits;
+  // Compilers treat each of these like another.
+  const std::map<std::string, std::string> kin{
+      {"sub", "add"},     {"fmax", "fmin"},  {"choice", "comparison"}, {"ceil", "floor"},
+      {"trunc", "floor"}, {"rint", "floor"}, {"round", "floor"}};
   for (const std::string& name : operations_in(reduced))
-    traits.insert(name == "sub"      ? "add"
-                  : name == "fmax"   ? "fmin"
-                  : name == "choice" ? "comparison"
-                                     : name);
+    traits.insert(kin.contains(name) ? kin.at(name) : name);
   for (const Node& node : reduced.nodes) {
     if (node.op == Op::literal) traits.insert(node.values[0] == 0 ? "zero" : "literal");
   }

@@ -48,6 +48,12 @@ def test_the_reports_open_and_serve_as_baselines(path):
     clprec("diff", path, path, "--fail-on bits")
 
 
+def test_the_reports_of_random_programs_open():
+    paths = sorted((ROOT / "reports/fuzz").glob("*.json"))
+    assert all(valid(path)["devices"][0]["findings"] for path in paths) and paths
+    assert clprec("report", paths).stdout.count("Faults of A") == len(paths)
+
+
 def test_junit_follows_the_exit_status(tmp_path):
     out = tmp_path / "out.xml"
     clprec("report", SAVED, "--junit", out)

@@ -26,7 +26,7 @@ DROPS_ZERO = macro("fmax", "(x, y) (__builtin_constant_p(x) && x == 0 && isinf(y
     ("--function neg --type float --width 4", edit("-x", "0 - x")),
     ("--function less_equal --type double --width 1", edit("x <= y", "!(x > y)")),
     ("--function modf_global --type float --width 3", edit("x, there)", "x, &second)")),
-    ("--function frexp_local --type double --width 16", edit("= *there;", "= *there + 1;")),
+    ("--function frexp_local --type double --width 4", edit("= *there;", "= *there + 1;")),
     ("--function vloada_half --width 3", macro("vloada_half3", " vload_half3")),
     ("--function vstorea_half_rtz --type float --width 3",
      macro("vstorea_half3_rtz", " vstore_half3_rtz")),

@@ -7,7 +7,7 @@ import json
 import shutil
 
 import pytest
-from support import POCL, ROOT, clprec, valid
+from support import FAULTY, POCL, ROOT, clprec, valid
 
 RELEASED = ROOT / "tests/data/format-1"
 OPTIONS = POCL + ("--function exp,fract,floor --type float --width 1,2 --effort quick --skips"
@@ -100,3 +100,15 @@ def test_advice_still_has_every_released_field():
     advice = valid(clprec("advise sqrt(x+1)-sqrt(x) --range x=1:1e8 --tolerance 1e-6",
                           "--samples 1000 --json -", POCL), "advise")
     assert names(released("advice.json")) - names(advice) == set()
+
+
+def test_a_released_run_still_serves_when_its_glob_matches_newer_functions(tmp_path):
+    cases = "--type float --width 1 --effort quick --function"
+    old = valid(clprec(FAULTY, cases, "modf --json -"))
+    old["rules"] = 1
+    (tmp_path / "old.json").write_text(json.dumps(old))
+    wrong = {"FAULT_REPLACE": "= *there;", "FAULT_BY": "= *there + 1;"}
+    gate = clprec(FAULTY, cases, "modf* --baseline", tmp_path / "old.json", faults=wrong)
+    assert "Fails a check that the baseline did not make" in gate.stdout
+    resumed = clprec(FAULTY, cases, "modf* --json - --resume", tmp_path / "old.json")
+    assert len(valid(resumed)["devices"][0]["results"]) == 3

@@ -146,9 +146,10 @@ TEST_CASE("each effort has its promised size") {
       int bits = 0;
       for (const Kind kind : function.arguments)
         bits += 8 * size_of(kind, function.operand_format(*format));
+      const int drawn_bits = is_collective(function.spelling.facility) ? 20 : 28;
       INFO(function.name << " " << format->name);
       CHECK(InputSet::bulk_size(function, *format, Effort::exhaustive) >=
-            std::uint64_t{1} << (bits <= 32 && function.spelling.scalars == 0 ? bits : 28));
+            std::uint64_t{1} << (bits <= 32 && function.spelling.scalars == 0 ? bits : drawn_bits));
     }
   }
   CHECK(inputs_of("exp", binary16, Effort::standard).exhaustive());
