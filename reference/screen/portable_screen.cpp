@@ -108,7 +108,7 @@ bool PortableScreen::applies_to(const Rules& rules) {
 }
 
 PortableScreen::PortableScreen(const Rules& rules)
-    : rules_(rules), ruleset_(ruleset_of(rules)), signature_(signature_of(rules)) {
+    : ruleset_(ruleset_of(rules)), signature_(signature_of(rules)) {
   const Function& function = rules.function;
   for (std::size_t o = 0; o < function.outputs.size(); ++o) {
     const portable::Estimator& both = estimator(function.outputs[o].screen);

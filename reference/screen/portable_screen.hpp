@@ -58,7 +58,6 @@ class PortableScreen {
   }
 
  private:
-  const Rules& rules_;
   portable::Ruleset ruleset_;
   portable::Signature signature_;
   decltype(portable::Estimator::wide) first_;

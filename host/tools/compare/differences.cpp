@@ -34,7 +34,11 @@ class Largest {
   std::int64_t bits_ = 0;
 };
 
-bool are_finite(double a, double b) { return (std::abs(a) < infinity) & (std::abs(b) < infinity); }
+/// Unlike && and ||, these have no branch, so a loop over them is vectorised.
+bool both(bool a, bool b) { return a & b; }
+bool either(bool a, bool b) { return a | b; }
+
+bool are_finite(double a, double b) { return both(std::abs(a) < infinity, std::abs(b) < infinity); }
 
 bool is_within(const CompareTolerance& allowance, double ulp, double absolute, double b) {
   return (ulp <= allowance.ulp) | (absolute <= allowance.atol + allowance.rtol * std::abs(b));
@@ -126,8 +130,8 @@ void DifferenceCounter::gather(const Numbers& a, const Numbers& b, std::size_t s
           Bits differing = 0;
           for (std::size_t i = 0; i < std::min<std::size_t>(64, end - first); ++i) {
             const bool differs =
-                (std::bit_cast<Bits>(x[first + i]) != std::bit_cast<Bits>(y[first + i])) |
-                std::isnan(x[first + i]) | has_remainders;
+                either(std::bit_cast<Bits>(x[first + i]) != std::bit_cast<Bits>(y[first + i]),
+                       either(std::isnan(x[first + i]), has_remainders));
             differing |= Bits{differs} << i;
           }
           for (; differing != 0; differing &= differing - 1, ++found) {
@@ -180,7 +184,7 @@ void DifferenceCounter::measure_distances() {
     measure([least = keeps_integers_ ? 1.0 : 0.0](double a, double b, double difference) {
       const double found =
           steps(std::bit_cast<Bits>(a), std::bit_cast<Bits>(b), binary64.sign_bit());
-      return (found == 0) & (difference != 0) ? least : found;
+      return both(found == 0, difference != 0) ? least : found;
     });
   }
 }
@@ -208,7 +212,7 @@ void DifferenceCounter::set_aside_zero_and_infinite_distances(const Numbers& a, 
       found_.first_zero_sign = mismatch_at(i, a, b);
     }
     rounded_away.add(c.ulp[i] == 0 ? std::abs(c.difference[i]) : 0);
-    const bool is_kept = (c.ulp[i] != 0) & (c.ulp[i] != infinity);
+    const bool is_kept = both(c.ulp[i] != 0, c.ulp[i] != infinity);
     c.index[kept] = c.index[i];
     for (std::vector<double>* column : {&c.a, &c.b, &c.difference, &c.ulp})
       (*column)[kept] = (*column)[i];
