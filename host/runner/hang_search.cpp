@@ -6,6 +6,7 @@
 
 #include "host/model/describe.hpp"
 #include "host/support/stopwatch.hpp"
+#include "host/support/terminal.hpp"
 
 namespace clprec {
 namespace {
@@ -146,11 +147,8 @@ std::string HangSearch::reason_for(const LaunchedInputs& call, const std::string
       if (!spelling.is_scalar(a)) arguments[a] += "," + next.hex.args[a];
     }
   }
-  for (std::string& argument : arguments) {
-    if (argument.find(',') != std::string::npos) argument = fmt::format("({})", argument);
-  }
   return fmt::format("time-out: {}({}) hangs{}: this one call {}", job_.function->name,
-                     fmt::join(arguments, ", "),
+                     arguments_text(arguments),
                      fills_lanes ? " with those arguments in every lane" : "", evidence);
 }
 

@@ -27,6 +27,10 @@ void write_progress(const std::string& text) { std::fputs(text.c_str(), stderr);
 
 }  // namespace
 
+std::string progress_label(std::size_t place, std::size_t devices) {
+  return devices > 1 ? fmt::format("{} of {}: ", place + 1, devices) : "";
+}
+
 ProgressLine::ProgressLine() : is_on_terminal_(on_terminal()) {}
 
 void ProgressLine::show(std::size_t device, const std::string& text) {

@@ -55,4 +55,7 @@ class Progress {
   double waits_until_ = 0;
 };
 
+/// Such as "1 of 2: ". Empty for the only device.
+std::string progress_label(std::size_t place, std::size_t devices);
+
 }  // namespace clprec

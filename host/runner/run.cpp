@@ -159,7 +159,7 @@ class Runner {
   }
 
   std::string label_of(std::size_t place) const {
-    return run_.devices.size() > 1 ? fmt::format("{} of {}: ", place + 1, run_.devices.size()) : "";
+    return progress_label(place, run_.devices.size());
   }
 
   /// Takes the finished jobs' results from the resume file, and returns the other jobs.

@@ -110,7 +110,11 @@ std::vector<Job> plan_jobs(const CaseSelection& selection, bool fold_narrowest) 
       }
     }
   }
-  if (jobs.empty() && lacks_constants) throw InputError(no_constants_message);
+  if (jobs.empty() && lacks_constants) {
+    throw InputError(
+        "mode literal needs a function of two or three plain arguments, such as pow; mode folded "
+        "makes every argument a literal");
+  }
   if (jobs.empty()) reject_overload(catalogue()[*functions.begin()].name, types);
   return jobs;
 }

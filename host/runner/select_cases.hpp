@@ -17,10 +17,6 @@ struct CaseSelection {
   std::vector<std::string> modes{};
 };
 
-inline constexpr const char* no_constants_message =
-    "mode literal needs a function of two or three plain arguments, such as pow; mode folded makes "
-    "every argument a literal";
-
 /// Each name once, in the catalogue's order.
 std::vector<std::string> function_names();
 std::vector<std::string> type_names();

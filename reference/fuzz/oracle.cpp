@@ -55,11 +55,6 @@ void note_unrounded(Op op, const Arguments& a, Legal& legal) {
   if (op == Op::div) legal.may_be_unrounded_quotient = true;
 }
 
-bool differs_in_zero_sign_alone(const Mismatch& mismatch) {
-  return mismatch.got == 0 &&
-         std::count(mismatch.allowed.begin(), mismatch.allowed.end(), 0.0) != 0;
-}
-
 }  // namespace
 
 bool Legal::holds(double value) const {
@@ -174,11 +169,9 @@ void Oracle::add_scaled(const Node& node, const Operands& operands, Legal& legal
 
 void Oracle::add_converted(const Node& node, const Format& from, const Legal& operand,
                            Legal& legal) {
-  constexpr std::array suffixes{"_rte", "_rtz", "_rtp", "_rtn"};
   const Format& to = *node.type.format;
-  const char* suffix =
-      node.form == Form::call ? suffixes.at(static_cast<std::size_t>(node.rounding)) : "";
-  const Rules& rules = rules_for(fmt::format("convert_{}{}", to.name, suffix), from);
+  const Rules& rules =
+      rules_for(fmt::format("convert_{}{}", to.name, node.rounding_suffix()), from);
   for (const double value : operand.values) add_results(rules, {value}, legal);
   if (to.precision > from.precision) return;
   // A run allows mul_narrow to round once, too.
@@ -318,8 +311,7 @@ Judgement Oracle::judge(const Program& program, const Stored& stored) {
         if (!lanes[lane].is_known || lanes[lane].holds(got)) continue;
         const Mismatch found{program.row_of(item), o, static_cast<int>(lane), got,
                              lanes[lane].values};
-        if (!judgement.mismatch ||
-            (differs_in_zero_sign_alone(*judgement.mismatch) && !differs_in_zero_sign_alone(found)))
+        if (!judgement.mismatch || (judgement.mismatch->is_zero_sign() && !found.is_zero_sign()))
           judgement.mismatch = found;
       }
     }

@@ -41,6 +41,11 @@ struct Mismatch {
   int lane = 0;
   double got = 0;
   std::vector<double> allowed;
+
+  /// The zero of the other sign would be legal.
+  bool is_zero_sign() const {
+    return got == 0 && std::count(allowed.begin(), allowed.end(), 0.0) != 0;
+  }
 };
 
 struct Judgement {

@@ -107,6 +107,11 @@ struct Node {
   bool follows_barrier = false;
 
   bool is_leaf() const { return op <= Op::literal; }
+  /// What follows the type in the name of a conversion.
+  std::string_view rounding_suffix() const {
+    constexpr std::array suffixes{"_rte", "_rtz", "_rtp", "_rtn"};
+    return form == Form::call ? suffixes.at(static_cast<std::size_t>(rounding)) : "";
+  }
 };
 
 /// The work-items of a launch.

@@ -163,11 +163,8 @@ class Printer {
     if (node.op == Op::negate) return "-" + term(first);
     if (node.op == Op::compare) return converted(scalar, width, "", condition(node));
     if (node.op == Op::choose) return choice(node);
-    if (node.op == Op::convert) {
-      constexpr std::array suffixes{"_rte", "_rtz", "_rtp", "_rtn"};
-      const char* suffix = suffixes.at(static_cast<std::size_t>(node.rounding));
-      return converted(scalar, width, node.form == Form::call ? suffix : "", value(first));
-    }
+    if (node.op == Op::convert)
+      return converted(scalar, width, node.rounding_suffix(), value(first));
     if (node.op == Op::truncate) {
       return converted(
           scalar, width, "",

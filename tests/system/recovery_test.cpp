@@ -28,7 +28,7 @@ TEST_CASE("a launch that crashes, exits, fails or hangs costs one case") {
       {"crash", "signal 11"},
       {"exit", "exited with status 0"},
       {"error", "clEnqueueNDRangeKernel returned CL_OUT_OF_RESOURCES"},
-      {"hang", "time-out"}};
+      {"hang", "this one call did not return"}};
   for (const auto& [action, reason] : reasons) {
     INFO(action);
     const std::string timeout = action == "hang" ? " --timeout 5" : "";

@@ -99,7 +99,7 @@ class Writer {
                   {"DEVICE", c_string(device.name, "")},
                   {"OPTIONS", c_string(build_options(without_paths, device), "")},
                   {"ARGUMENTS", fmt::format("{}", fmt::join(arguments, ", "))}});
-    return filled_template(parts);
+    return filled_template(std::move(parts));
   }
 
  private:

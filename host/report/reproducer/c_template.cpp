@@ -5,17 +5,14 @@
 
 namespace clprec {
 
-std::string filled_template(const TemplateParts& parts) {
+std::string filled_template(TemplateParts parts) {
+  parts.insert({{"OTHER_VALUES", ""}, {"PREPARE", ""}, {"COLLECT", ""}});
   std::string program;
   // The template's text and the names of its parts alternate, parted by '@'.
   std::string_view rest = kernels::reproducer;
   for (bool is_name = false; !rest.empty(); is_name = !is_name) {
     const std::string_view piece = rest.substr(0, rest.find('@'));
-    if (!is_name) {
-      program += piece;
-    } else if (const auto part = parts.find(piece); part != parts.end()) {
-      program += part->second;
-    }
+    program += is_name ? parts.at(std::string(piece)) : piece;
     rest.remove_prefix(std::min(piece.size() + 1, rest.size()));
   }
   return program;

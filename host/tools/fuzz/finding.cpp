@@ -14,8 +14,7 @@ std::string hex_of(const fuzz::Node& node, double value) {
 }
 
 Harm harm_of(const fuzz::Program& program, const fuzz::Mismatch& mismatch) {
-  if (mismatch.got == 0 && std::count(mismatch.allowed.begin(), mismatch.allowed.end(), 0.0) != 0)
-    return Harm::zero_sign;
+  if (mismatch.is_zero_sign()) return Harm::zero_sign;
   Harm harm = Harm::wrong_value;
   for (const fuzz::Node& node : program.nodes) {
     const Format& format = *node.type.format;

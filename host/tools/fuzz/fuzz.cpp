@@ -38,8 +38,7 @@ Run fuzz_devices(const FuzzConfig& config) {
   ProgressLine line;
   std::vector<std::future<DeviceResult>> campaigns;
   for (std::size_t d = 0; d < targets.size(); ++d) {
-    const std::string label =
-        targets.size() > 1 ? fmt::format("{} of {}: ", d + 1, targets.size()) : "";
+    const std::string label = progress_label(d, targets.size());
     line.note(
         fmt::format("Fuzzing {}{} ({})", label, targets[d].info.name, targets[d].info.platform));
     campaigns.push_back(std::async(std::launch::async, [&, d, label] {
