@@ -43,6 +43,7 @@ add_dependencies(clprec_model screen_constants)
 target_compile_definitions(clprec_model PUBLIC CLPREC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clprec_support PUBLIC Threads::Threads PRIVATE PkgConfig::MINIZIP)
 target_link_libraries(clprec_model PUBLIC nlohmann_json::nlohmann_json)
+target_link_libraries(clprec_source PRIVATE nlohmann_json::nlohmann_json)
 target_link_libraries(clprec_worker PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
 target_link_libraries(clprec_cli PRIVATE CLI11::CLI11)
 

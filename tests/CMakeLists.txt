@@ -37,6 +37,7 @@ add_catch_tests(unit
   unit/given_inputs_test.cpp
   unit/host_test.cpp
   unit/inputs_test.cpp
+  unit/known_test.cpp
   unit/numbers_test.cpp
   unit/profile_test.cpp
   unit/saved_test.cpp

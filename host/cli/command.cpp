@@ -18,6 +18,12 @@ Option& Command::add_switch(const std::string& option, const std::string& purpos
                     [&field](const std::string& /*empty*/) { field = true; });
 }
 
+void Command::add_bisect() {
+  bisect = &add_switch(
+      "--bisect", "Exit with 125 if the driver or --impl could not be tested, for git bisect run",
+      make_config<bool>());
+}
+
 void Command::add_outputs(const std::vector<Document>& documents) {
   const std::map<Document, OptionText> texts{
       {Document::json, {"--json", "FILE", "Write JSON to this file; - is standard output"}},
@@ -41,9 +47,12 @@ void Command::check_combinations() const {
       if (other->is_given())
         throw InputError(fmt::format("{} excludes {}; see --help", option->name, other->name));
     }
-    if (option->needs != nullptr && !option->needs->is_given())
-      throw InputError(
-          fmt::format("{} requires {}; see --help", option->name, option->needs->name));
+    const Option* other = option->or_needs;
+    if (option->needs != nullptr && !option->needs->is_given() &&
+        (other == nullptr || !other->is_given()))
+      throw InputError(fmt::format("{} requires {}{}; see --help", option->name,
+                                   option->needs->name,
+                                   other == nullptr ? "" : " or " + other->name));
   }
 }
 

@@ -36,6 +36,8 @@ struct Option : OptionText {
   std::string short_name{};
   std::vector<const Option*> excludes{};
   const Option* needs = nullptr;
+  /// An option that can stand in for `needs`.
+  const Option* or_needs = nullptr;
 
   /// The values on the command line. An option that takes no value gets an empty one.
   std::vector<std::string> given{};
@@ -53,6 +55,8 @@ struct Outcome {
   std::function<std::string(bool saved)> conclude{};
   /// An error to report once the documents are written.
   std::exception_ptr failure{};
+  /// The status under --bisect, if it is not `status`.
+  std::optional<ExitStatus> bisect_status{};
 };
 
 /// Where to write each document that was asked for.
@@ -75,6 +79,8 @@ class Command {
   std::map<Document, const Option*> outputs;
   /// The command keeps a resume file beside its JSON.
   bool is_resumable = false;
+  /// The option --bisect, if the command has it.
+  const Option* bisect = nullptr;
   /// Called once the options are stored. Throws InputError.
   std::function<Outcome()> run;
 
@@ -112,6 +118,8 @@ class Command {
   Option& add_option(const OptionText& text, const ValueFacts& facts,
                      std::function<void(const std::string&)> store);
 
+  void add_bisect();
+  bool bisects() const { return bisect != nullptr && bisect->is_given(); }
   void add_outputs(const std::vector<Document>& documents);
   const OutputPaths& output_paths() const { return *output_paths_; }
 

@@ -104,10 +104,7 @@ Command kernel_command() {
                     "For each parameter: in:FILE, inout:FILE, out:TYPE:COUNT, "
                     "random:TYPE:COUNT:LO:HI, local:BYTES or TYPE:VALUE"},
                    config.arguments, kernel_argument());
-  command.add_list({"-D", "NAME[=VALUE]", "Define a macro; may repeat"}, config.macros, any_text());
-  command.add_list({"-I", "DIR", "Look for included files here; may repeat"},
-                   config.include_directories, file_name(FileUse::input));
-  command.add({"--options", "TEXT", "More build options"}, config.build_options, any_text());
+  add_build_options(command, config.build);
   command.add({"--seed", "N", "Seed of the random buffers (default 0)"}, config.seed,
               whole_number(0));
   command.add({"--save", "DIR", "Save the outputs there as .npy files"}, config.save_directory,

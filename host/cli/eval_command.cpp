@@ -68,7 +68,9 @@ Command eval_command() {
       .add({"--launch-size", "N", "How many work-items make the call (default 256)"},
            config.launch_size, launch_size)
       .excludes = {&result};
+  add_build_options(command, config.build);
   add_result_traits(command, config, result);
+  command.add_bisect();
   add_strict(command, config.strict);
   add_device_options(command, config.devices);
   command.add_outputs({Document::json});

@@ -75,7 +75,9 @@ ExitStatus execute(const Command& command) {
   }
   if (outcome.conclude) std::fputs(indented(outcome.conclude(saved), "").c_str(), stderr);
   if (outcome.failure) std::rethrow_exception(outcome.failure);
-  return outcome.status;
+  if (!command.bisects()) return outcome.status;
+  return outcome.bisect_status.value_or(
+      outcome.status == ExitStatus::incomplete ? ExitStatus::untested : outcome.status);
 }
 
 }  // namespace clprec

@@ -11,14 +11,18 @@ namespace {
 
 struct FuzzCommandConfig : FuzzConfig {
   std::optional<std::string> reproducer_directory;
+  KnownConfig known;
+  DiffOptions diff;
   bool verbose = false;
 };
 
-Outcome fuzz_and_show(const FuzzCommandConfig& config) {
+Outcome fuzz_and_show(FuzzCommandConfig config) {
+  const KnownFailures known(config.known, config.diff.fail_on_fixed);
+  config.reduces_all = config.known.path || config.known.write_path;
   const std::optional<std::string>& directory = config.reproducer_directory;
   if (directory) prepare_directory(*directory);
   const Run run = fuzz_devices(config);
-  Outcome outcome = outcome_of_run(run, config.verbose);
+  Outcome outcome = outcome_of_run(run, known, config.verbose);
   try {
     if (directory)
       outcome.text +=
@@ -52,6 +56,9 @@ Command fuzz_command() {
   command.add({"--reproducer", "DIR", "Write a standalone C program for each finding"},
               config.reproducer_directory, file_name(FileUse::output));
   add_device_options(command, config.devices);
+  const Option& known = add_known_options(command, config.known);
+  add_fail_on(command, config.diff, &known).needs = &known;
+  command.add_bisect();
   add_verbose(command, config.verbose);
   command.add_outputs(all_documents);
   command.run = [&config] { return fuzz_and_show(config); };

@@ -21,6 +21,7 @@ int complain(const std::exception& error, clprec::ExitStatus status) {
 
 int main(int argc, char** argv) {
   using namespace clprec;
+  bool bisects = false;
   try {
     const std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
     if (arguments.size() == 2 && arguments[0] == worker_flag) serve(arguments[1]);
@@ -34,10 +35,13 @@ int main(int argc, char** argv) {
       return 0;
     }
     const std::optional<Command> command = parse_arguments(arguments);
+    bisects = command && command->bisects();
     return static_cast<int>(command ? execute(*command) : ExitStatus::good);
+  } catch (const Untestable& error) {
+    return complain(error, bisects ? ExitStatus::untested : ExitStatus::bad_usage);
   } catch (const InputError& error) {
     return complain(error, ExitStatus::bad_usage);
   } catch (const std::exception& error) {
-    return complain(error, ExitStatus::incomplete);
+    return complain(error, bisects ? ExitStatus::untested : ExitStatus::incomplete);
   }
 }

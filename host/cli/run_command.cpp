@@ -4,6 +4,7 @@
 #include "host/cli/commands.hpp"
 #include "host/cli/shared_options.hpp"
 #include "host/runner/run.hpp"
+#include "host/tools/impl/outline.hpp"
 #include "reference/numbers/choices.hpp"
 #include "reference/numbers/text.hpp"
 
@@ -42,8 +43,11 @@ void add_sweep_options(Command& command, RunConfig& config) {
   Option& range = command.add_list(
       {"--range", "LO:HI", "Test inputs in this range; give one, or one for each argument"},
       config.ranges, any_text());
-  command.add({"--impl", "FILE.cl:NAME", "Judge and time your function as the one --function"},
-              config.impl, impl_name());
+  command.add(
+      {"--impl", "FILE.cl:NAME",
+       "Judge and time your function as the one --function, or all functions NAME such as my_*"},
+      config.impl, impl_name());
+  add_build_options(command, config.build);
   Option& replay =
       command.add({"--replay", "FILE", "Make the calls of a saved run's witnesses again"},
                   config.replay_file, file_name(FileUse::input));
@@ -51,14 +55,17 @@ void add_sweep_options(Command& command, RunConfig& config) {
   replay.excludes = {&inputs, &range};
 }
 
-Outcome run_and_show(RunConfig config, const OutputPaths& outputs, bool verbose) {
+Outcome run_and_show(RunConfig config, const KnownConfig& known_files, const OutputPaths& outputs,
+                     bool verbose) {
+  const KnownFailures known(known_files, config.diff.fail_on_fixed);
+  if (config.impl) add_outline(*config.impl, config.build);
   if (outputs.contains(Document::json)) config.json_file = outputs.at(Document::json);
   config.always_profile = outputs.contains(Document::html);
   FinishedRun finished = run(config);
-  Outcome outcome = outcome_of_run(std::move(finished.run), verbose);
+  Outcome outcome = outcome_of_run(std::move(finished.run), known, verbose);
   if (finished.reproducers)
     outcome.text += reproducers_line(*finished.reproducers, config.reproducer_directory.value());
-  outcome.failure = finished.failure;
+  if (finished.failure) outcome.failure = finished.failure;
   outcome.conclude = [file = finished.resume_file](bool saved) { return file->conclude(saved); };
   return outcome;
 }
@@ -70,7 +77,7 @@ Command run_command() {
       "", "Measures the floating-point error of OpenCL devices against MPFR and the specification.",
       {"clprec --platform all --html report.html",
        "clprec --device gpu --function 'exp*,log' --type float --effort exhaustive",
-       "clprec --baseline good.json --junit results.xml"});
+       "clprec --known known.txt --junit results.xml", "clprec --impl 'lib.cl:my_*' -I include"});
   auto& config = command.make_config<RunConfig>();
   auto& verbose = command.make_config<bool>();
   add_device_options(command, config.devices);
@@ -88,11 +95,13 @@ Command run_command() {
               config.reproducer_directory, file_name(FileUse::output));
   add_strict(command, config.strict);
   add_verbose(command, verbose);
-  add_baseline_options(command, config.baseline_file, config.diff);
+  auto& known = command.make_config<KnownConfig>();
+  add_gate_options(command, config.baseline_file, config.diff, known);
+  command.add_bisect();
   command.add_outputs(all_documents);
   command.is_resumable = true;
-  command.run = [&config, &verbose, &outputs = command.output_paths()] {
-    return run_and_show(config, outputs, verbose);
+  command.run = [&config, &known, &verbose, &outputs = command.output_paths()] {
+    return run_and_show(config, known, outputs, verbose);
   };
   return command;
 }

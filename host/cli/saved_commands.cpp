@@ -13,6 +13,7 @@ namespace clprec {
 namespace {
 
 struct SavedRunsConfig : ReportConfig {
+  KnownConfig known;
   bool verbose = false;
 };
 
@@ -29,13 +30,22 @@ Outcome show_diff(Run run, bool verbose) {
 
 /// Where documents are written, a line for each run is enough on the terminal.
 Outcome show_runs(const SavedRunsConfig& config, const OutputPaths& outputs) {
+  const KnownFailures known(config.known, config.diff.fail_on_fixed);
   std::vector<Run> runs = runs_to_report(config);
+  known.judge(runs);
   const bool verbose = config.verbose;
   Outcome outcome;
   for (const Run& run : runs) {
     outcome.text += outputs.empty() ? summary(run, verbose) + (&run == &runs.back() ? "" : "\n")
                                     : fmt::format("{}: {}\n", run.path, verdict_line(run));
   }
+  for (const Run& run : runs) {
+    // Without --known, the command only shows runs, and their verdicts are not its own.
+    if (config.known.path && outcome.status != ExitStatus::violation &&
+        exit_status(run) != ExitStatus::good)
+      outcome.status = exit_status(run);
+  }
+  write_known(known, runs, outcome);
   if (const auto& directory = config.reproducer_directory)
     outcome.text += reproducers_line(write_saved_reproducers(config, runs), *directory);
   if (outputs.contains(Document::json))
@@ -49,7 +59,7 @@ SavedRunsConfig& add_saved_runs_options(Command& command, const OptionText& runs
   command.add_list(runs, config.runs, file_name(FileUse::input)).is_required = true;
   add_strict(command, config.strict);
   add_verbose(command, config.verbose);
-  add_baseline_options(command, config.baseline, config.diff);
+  add_gate_options(command, config.baseline, config.diff, config.known);
   command.add_outputs(all_documents);
   return config;
 }
@@ -76,7 +86,8 @@ Command diff_command() {
       .is_required = true;
   add_strict(command, config.strict);
   add_verbose(command, config.verbose);
-  add_diff_options(command, config.diff, nullptr);
+  add_fail_on(command, config.diff, nullptr);
+  add_pairs(command, config.diff);
   command.add_outputs(all_documents);
   command.run = [&config] {
     return show_diff(diff_files(config.old_path, config.new_path, config.diff, config.strict),
@@ -91,8 +102,10 @@ Command merge_command() {
   const auto& config =
       add_saved_runs_options(command, {"PART.json", "FILE", "Every shard of a run, in any order"});
   command.run = [&config] {
-    return outcome_of_run(merge_files(config.runs, config.baseline, config.diff, config.strict),
-                          config.verbose);
+    const KnownFailures known(config.known, config.diff.fail_on_fixed);
+    return outcome_of_run(merge_files(config.runs, config.baseline, config.diff, config.strict,
+                                      config.known.path.has_value()),
+                          known, config.verbose);
   };
   return command;
 }

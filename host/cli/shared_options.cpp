@@ -5,7 +5,7 @@
 #include "host/model/json.hpp"
 #include "host/report/documents.hpp"
 #include "host/report/summary/summary.hpp"
-#include "host/runner/user_files.hpp"
+#include "host/runner/impl.hpp"
 #include "host/support/terminal.hpp"
 #include "reference/numbers/choices.hpp"
 #include "reference/numbers/text.hpp"
@@ -83,31 +83,78 @@ void add_verbose(Command& command, bool& verbose) {
   command.add_switch("--verbose", "Leave nothing out of the summary", verbose).short_name = "-v";
 }
 
-void add_diff_options(Command& command, DiffOptions& diff, const Option* needs) {
-  const std::vector<std::string> choices{"growth", "bits"};
-  const OptionText text{
-      "--fail-on", "LIST",
-      "Also fail on growth (of an error within its bound) or on bits (that changed)"};
-  Option& fail_on = command.add_option(
-      text, {choices}, [&diff, choices, option = text.name](const std::string& list) {
-        for (const std::string& word : split_lists(option, {list}))
-          (choose(option, word, choices) == 0 ? diff.fail_on_growth : diff.fail_on_bits) = true;
-      });
-  fail_on.repeats = true;
-  fail_on.needs = needs;
+void add_build_options(Command& command, BuildOptions& build) {
+  // --options comes first, so that -D can override it.
   command
-      .add_list({"--pair", "OLD=NEW",
-                 "Compare just these devices, each by number or part of its name; may repeat"},
-                diff.pairs, {read_pair})
-      .needs = needs;
+      .add_option({"--options", "TEXT", "More build options for the OpenCL C compiler; may repeat"},
+                  {}, [&build](const std::string& text) { build.add(text); })
+      .repeats = true;
+  command
+      .add_option({"-D", "NAME[=VALUE]", "Define a macro; may repeat"}, {},
+                  [&build](const std::string& macro) { build.add_macro(macro); })
+      .repeats = true;
+  command
+      .add_option({"-I", "DIR", "Look for included files here; may repeat"},
+                  {.use = FileUse::input},
+                  [&build](const std::string& folder) { build.add_folder(folder); })
+      .repeats = true;
 }
 
-void add_baseline_options(Command& command, std::optional<std::string>& baseline,
-                          DiffOptions& diff) {
-  const Option& option = command.add(
+Option& add_fail_on(Command& command, DiffOptions& diff, const Option* known) {
+  const std::vector<std::string> choices{"growth", "bits", "fixed"};
+  const OptionText text{"--fail-on", "LIST",
+                        "Also fail on growth (of an error within its bound), bits (that changed) "
+                        "or fixed (a known failure is gone)"};
+  Option& fail_on = command.add_option(
+      text, {choices}, [&diff, choices, known, option = text.name](const std::string& list) {
+        for (const std::string& word : split_lists(option, {list})) {
+          *std::array{&diff.fail_on_growth, &diff.fail_on_bits, &diff.fail_on_fixed}.at(
+              choose(option, word, choices)) = true;
+          if (known != nullptr && known->is_given() && word != choices.back())
+            throw InputError(
+                fmt::format("{} {} needs --baseline; --known holds only failures", option, word));
+        }
+      });
+  fail_on.repeats = true;
+  return fail_on;
+}
+
+Option& add_pairs(Command& command, DiffOptions& diff) {
+  return command.add_list(
+      {"--pair", "OLD=NEW",
+       "Compare just these devices, each by number or part of its name; may repeat"},
+      diff.pairs, {read_pair});
+}
+
+Option& add_known_options(Command& command, KnownConfig& known) {
+  // KnownFailures guards the two, since they may be one file.
+  Option& option = command.add(
+      {"--known", "FILE", "Fail only on what this file of known failures does not list"},
+      known.path, file_name(FileUse::updated));
+  command.add({"--write-known", "FILE", "Write the failures to this file, or update it"},
+              known.write_path, file_name(FileUse::updated));
+  return option;
+}
+
+void add_gate_options(Command& command, std::optional<std::string>& baseline, DiffOptions& diff,
+                      KnownConfig& known) {
+  Option& of_known = add_known_options(command, known);
+  const Option& of_baseline = command.add(
       {"--baseline", "FILE", "Compare with this saved run; only a regression then fails"}, baseline,
       file_name(FileUse::input));
-  add_diff_options(command, diff, &option);
+  of_known.excludes = {&of_baseline};
+  Option& fail_on = add_fail_on(command, diff, &of_known);
+  fail_on.needs = &of_baseline;
+  fail_on.or_needs = &of_known;
+  add_pairs(command, diff).needs = &of_baseline;
+}
+
+void write_known(const KnownFailures& known, std::span<const Run> runs, Outcome& outcome) {
+  try {
+    outcome.text += known.write(runs);
+  } catch (const InputError&) {
+    outcome.failure = std::current_exception();
+  }
 }
 
 std::string reproducers_line(std::size_t count, const std::string& directory) {
@@ -124,8 +171,12 @@ Outcome with_documents(std::vector<Run> runs, Outcome outcome) {
   return outcome;
 }
 
-Outcome outcome_of_run(Run run, bool verbose) {
-  const Outcome outcome{summary(run, verbose), exit_status(run)};
+Outcome outcome_of_run(Run run, const KnownFailures& known, bool verbose) {
+  known.judge({&run, 1});
+  Outcome outcome{.text = summary(run, verbose),
+                  .status = exit_status(run),
+                  .bisect_status = bisect_status(run)};
+  write_known(known, {&run, 1}, outcome);
   std::vector<Run> runs;
   runs.push_back(std::move(run));
   return with_documents(std::move(runs), outcome);

@@ -3,6 +3,7 @@
 
 #include "host/cli/command.hpp"
 #include "host/runner/run_config.hpp"
+#include "host/tools/known/known_failures.hpp"
 
 namespace clprec {
 
@@ -15,18 +16,25 @@ void add_device_options(Command& command, DeviceSelection& devices);
 void add_case_options(Command& command, CaseSelection& cases);
 void add_strict(Command& command, bool& strict);
 void add_verbose(Command& command, bool& verbose);
-/// --fail-on and --pair. If `needs` is not null, they are valid only beside that option.
-void add_diff_options(Command& command, DiffOptions& diff, const Option* needs);
-/// --baseline, with --fail-on and --pair.
-void add_baseline_options(Command& command, std::optional<std::string>& baseline,
-                          DiffOptions& diff);
+/// --options, -D and -I.
+void add_build_options(Command& command, BuildOptions& build);
+/// `known` is the command's option --known, if it has one.
+Option& add_fail_on(Command& command, DiffOptions& diff, const Option* known);
+Option& add_pairs(Command& command, DiffOptions& diff);
+/// --known and --write-known. Returns the first.
+Option& add_known_options(Command& command, KnownConfig& known);
+/// Those two, --baseline, --fail-on and --pair.
+void add_gate_options(Command& command, std::optional<std::string>& baseline, DiffOptions& diff,
+                      KnownConfig& known);
 
+/// Does what --write-known asks. A failure is kept in `outcome`, so that it costs no other output.
+void write_known(const KnownFailures& known, std::span<const Run> runs, Outcome& outcome);
 std::string reproducers_line(std::size_t count, const std::string& directory);
 
 /// Gives `outcome` each document of these runs that it does not have yet.
 Outcome with_documents(std::vector<Run> runs, Outcome outcome);
 /// The summary, the exit status and every document of a run.
-Outcome outcome_of_run(Run run, bool verbose);
+Outcome outcome_of_run(Run run, const KnownFailures& known, bool verbose);
 
 /// For a result that has a summary, an exit status and JSON.
 template <class Result>

@@ -15,6 +15,8 @@ enum class FileUse : std::uint8_t {
   input,
   /// A run continues from the file, and may therefore replace it with its JSON.
   resume,
+  /// The command may both read and replace the file, and guards it by itself.
+  updated,
   output
 };
 

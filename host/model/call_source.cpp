@@ -42,6 +42,8 @@ std::string expression(const Job& job) {
   const Function& function = *job.function;
   if (!function.spelling.expression.empty() && !job.user_code)
     return expanded(job, function.spelling.expression);
+  if (job.user_code && job.follows_spelling())
+    return job.user_code->name + function.spelling.expression.substr(job.overloaded_name().size());
   const std::size_t count = function.arguments.size() / function.spelling.group();
   const bool has_pointer = function.spelling.lanes == 0 && function.outputs.size() > 1;
   return fmt::format("{}({}{})", job.user_code ? job.user_code->name : function.name,
@@ -63,9 +65,9 @@ PlainCall plain_call(const Job& job, std::string_view from, std::string_view to)
       code = replaced(std::move(code), word, by);
     return code;
   };
-  return {job.user_code ? "" : plain(expanded(job, job.function->spelling.preamble)),
+  return {job.follows_spelling() ? plain(expanded(job, job.function->spelling.preamble)) : "",
           plain(expression(job)),
-          job.user_code ? "" : plain(expanded(job, job.function->spelling.epilogue))};
+          job.follows_spelling() ? plain(expanded(job, job.function->spelling.epilogue)) : ""};
 }
 
 std::string literal_source(const Job& job, std::size_t a, Bits bits) {
@@ -94,6 +96,26 @@ bool stores_its_result(const Job& job) {
          (function.spelling.half_in_memory && function.result != nullptr && !job.user_code);
 }
 
+std::string signature_of(const Job& job, int width) {
+  const Function& function = *job.function;
+  const Spelling& spelling = function.spelling;
+  const std::string suffix = width == 1 ? "" : std::to_string(width);
+  std::vector<std::string> parameters;
+  for (std::size_t a = 0; a < function.arguments.size(); a += spelling.group())
+    parameters.push_back(
+        fmt::format("{}{}", argument_type(job, a), spelling.is_scalar(a) ? "" : suffix));
+  if (spelling.lanes == 0 && function.outputs.size() > 1) {
+    parameters.push_back(fmt::format("{}{}{}*",
+                                     spelling.facility == Facility::global_scratch  ? "global "
+                                     : spelling.facility == Facility::local_scratch ? "local "
+                                                                                    : "",
+                                     output_type(job, 1), suffix));
+  }
+  const bool gives_scalar = spelling.lanes != 0 && function.outputs.size() == 1;
+  return fmt::format("{}{}({})", output_type(job, 0), gives_scalar ? "" : suffix,
+                     fmt::join(parameters, ", "));
+}
+
 std::string load_source(const Job& job) {
   const Spelling& spelling = job.function->spelling;
   std::string code;
@@ -119,8 +141,10 @@ std::string call_source(const Job& job) {
   const Function& function = *job.function;
   const std::string_view type = output_type(job, 0);
   const std::string call = expression(job);
-  const std::string preamble = job.user_code ? "" : expanded(job, function.spelling.preamble);
-  const std::string epilogue = job.user_code ? "" : expanded(job, function.spelling.epilogue);
+  const std::string preamble =
+      job.follows_spelling() ? expanded(job, function.spelling.preamble) : "";
+  const std::string epilogue =
+      job.follows_spelling() ? expanded(job, function.spelling.epilogue) : "";
   if (stores_its_result(job)) return fmt::format("{}{};{}", preamble, call, epilogue);
   if (function.spelling.lanes != 0) {
     if (function.outputs.size() == 1)

@@ -19,6 +19,9 @@ PlainCall plain_call(const Job& job, std::string_view from, std::string_view to)
 /// An OpenCL C literal for argument `a`.
 std::string literal_source(const Job& job, std::size_t a, Bits bits);
 
+/// What a user's function must take and give, such as "float4(float4, global int4*)".
+std::string signature_of(const Job& job, int width);
+
 /// The body of LOAD(N, COUNT).
 std::string load_source(const Job& job);
 

@@ -93,6 +93,8 @@ struct DeviceDiff {
 };
 
 struct Diff {
+  /// The file of --known. Empty for a comparison with another run.
+  std::string known;
   bool same_inputs = true;
   /// What could not be compared, and why.
   std::vector<std::string> notes;

@@ -16,6 +16,8 @@ struct UserCode {
   std::string path;
   std::string name;
   std::string source;
+  /// The fingerprint of the files that `source` includes.
+  std::string includes{};
 };
 
 /// The most inputs in a launch that the host judges. A GPU gains nothing from more.
@@ -96,6 +98,9 @@ struct Skip {
 using Work =
     std::variant<work::Sweep, work::Eval, work::Replay, work::Fold, work::Bisect, work::Skip>;
 
+/// Those of a user's build options that change the rules.
+MathOptions math_options_in(const std::string& options);
+
 struct Job {
   const Function* function = nullptr;
   const Format* format = nullptr;
@@ -106,6 +111,8 @@ struct Job {
   /// An earlier attempt crashed or hung. The device screen may have been the cause, so the host
   /// judges this attempt.
   bool is_retry = false;
+  /// The user's build options, as BuildOptions::text gives them.
+  std::string options{};
 
   /// Null if the job has work of another kind.
   template <class Kind>
@@ -121,8 +128,13 @@ struct Job {
     return {};
   }
 
-  /// A user's function takes its arguments and nothing more.
-  Facility facility() const { return user_code ? Facility::none : function->spelling.facility; }
+  /// The built-in's name in a call, if that is another entry's name, as fmax is for fmax_scalar.
+  std::string_view overloaded_name() const;
+  /// Whether the call is written as `function->spelling` says, and not as NAME(x, y).
+  bool follows_spelling() const { return !user_code || !overloaded_name().empty(); }
+  Facility facility() const {
+    return follows_spelling() ? function->spelling.facility : Facility::none;
+  }
 
   std::string name() const {
     const std::string suffix = mode == Mode::standard ? "" : " " + std::string(text_of(mode).name);
@@ -146,12 +158,8 @@ struct Job {
     return wide(function->arguments[0]) || wide(function->outputs[0].kind);
   }
 
-  /// What the device claims of this job's operand and result types.
-  Traits traits_on(const DeviceInfo& device) const {
-    Traits traits = device.traits(needs(result_format()) ? result_format() : *format, mode);
-    traits.operand_subnormals = device.traits(operand_format()).subnormals;
-    return traits;
-  }
+  /// What the device claims of this job's operand and result types, and what `options` allow.
+  Traits traits_on(const DeviceInfo& device) const;
 };
 
 }  // namespace clprec

@@ -170,6 +170,7 @@ void fields(CaseResult& v, auto field) {
   field("histogram", v.histogram);
   field("digest", v.digest);
   field("impl", v.impl);
+  field("options", v.options);
   field("builtin", v.builtin);
   field("contraction", v.contraction);
   field("folding", v.folding);
@@ -221,6 +222,7 @@ void fields(ProgramFinding& v, auto field) {
   field("title", v.title);
   field("harm", v.harm);
   field("operations", v.operations);
+  field("causes", v.causes);
   field("source", v.source);
   field("options", v.options);
   field("args", v.args);
@@ -241,6 +243,8 @@ void fields(ProgramFinding& v, auto field) {
 }
 
 void fields(FuzzCounts& v, auto field) {
+  field("first", v.first);
+  field("end", v.end);
   field("skipped", v.skipped);
   field("failing", v.failing);
   field("ungrouped", v.ungrouped);
@@ -297,6 +301,7 @@ void fields(DeviceDiff& v, auto field) {
 }
 
 void fields(Diff& v, auto field) {
+  field("known", v.known);
   field("same_inputs", v.same_inputs);
   field("notes", v.notes);
   field("devices", v.devices);
@@ -307,12 +312,26 @@ void fields(Shard& v, auto field) {
   field("count", v.count);
 }
 
+void fields(UnmatchedFunction& v, auto field) {
+  field("name", v.name);
+  field("signature", v.signature);
+  field("reason", v.reason);
+}
+
+void fields(Library& v, auto field) {
+  field("pattern", v.pattern);
+  field("unmatched", v.unmatched);
+  field("problem", v.problem);
+}
+
 void fields(Run& v, auto field) {
   field("clprec", v.version);
   field("generator", v.generator);
   field("rules", v.rules);
   field("strict", v.strict);
   field("opencl_layers", v.opencl_layers);
+  field("options", v.options);
+  field("library", v.library);
   field("effort", v.effort);
   field("seed", v.seed);
   field("screen", v.screen);

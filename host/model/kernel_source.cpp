@@ -7,7 +7,7 @@
 
 #include "host/model/call_source.hpp"
 #include "host/model/constant_source.hpp"
-#include "host/support/includes.hpp"
+#include "host/support/build_options.hpp"
 #include "kernels/sources.hpp"
 
 namespace clprec {
@@ -23,7 +23,8 @@ constexpr std::size_t most_in_program = 24;
 constexpr std::size_t most_in_kernel = 6;
 
 bool shares_kernel(const Job& job, bool share) {
-  return share && job.function->spelling.shares_kernel && !writes_arguments(job.mode);
+  return share && job.function->spelling.shares_kernel && !job.user_code &&
+         !writes_arguments(job.mode);
 }
 
 bool forbids_contraction(const Job& job) { return job.function->contraction == Contraction::off; }
@@ -76,18 +77,16 @@ void add_kernel(std::span<const Job> jobs, ProgramSource& program) {
   text += "  }\n}\n";
 }
 
-std::string mode_options(const Job& job, const DeviceInfo& device) {
-  std::string options(text_of(job.mode).options);
+BuildOptions all_options(const Job& job, const DeviceInfo& device) {
+  BuildOptions options = parse_build_options(text_of(job.mode).options);
+  options.add(job.options);
   // The default is OpenCL C 1.x, which has no relaxed bounds and no collective functions.
-  if ((is_unsafe(job.mode) || is_collective(job.facility())) && device.has_relaxed_bounds())
-    options += " -cl-std=CL" + device.c_version;
+  if ((is_unsafe(job.mode) || is_collective(job.facility())) && device.has_relaxed_bounds() &&
+      options.standard().empty())
+    options.flags.push_back("-cl-std=CL" + device.c_version);
+  if (job.user_code && job.user_code->source.find("include") != std::string::npos)
+    options.folders.push_back(std::filesystem::absolute(job.user_code->path).parent_path());
   return options;
-}
-
-/// The folder of the user's file. Empty if the job includes nothing.
-std::string include_folder(const Job& job) {
-  if (!job.user_code || job.user_code->source.find("include") == std::string::npos) return "";
-  return std::filesystem::absolute(job.user_code->path).parent_path();
 }
 
 }  // namespace
@@ -146,23 +145,19 @@ std::string pragmas(std::span<const Job> jobs) {
 }
 
 std::string build_options(const Job& job, const DeviceInfo& device) {
-  const std::string folder = include_folder(job);
-  const char* quote = folder.find(' ') == std::string::npos ? "" : "\"";
-  return mode_options(job, device) +
-         (folder.empty() ? "" : fmt::format(" -I {0}{1}{0}", quote, folder));
+  return all_options(job, device).text();
 }
 
 std::string options_for_driver(const Job& job, const DeviceInfo& device) {
-  const std::string folder = include_folder(job);
-  return mode_options(job, device) + (folder.empty() ? "" : include_option(folder));
+  return all_options(job, device).for_driver();
 }
 
 std::size_t batch_length(std::span<const Job> jobs, bool share) {
   const Job& first = jobs.front();
-  if (first.user_code || !share) return 1;
+  if (!share) return 1;
   const auto traits = [share](const Job& job) {
     return std::tuple(job.mode, shares_kernel(job, share), forbids_contraction(job),
-                      job.user_code.has_value(), job.facility());
+                      job.user_code ? job.user_code->source : "", job.facility());
   };
   std::size_t count = 1;
   while (count < std::min(most_in_program, jobs.size()) && traits(jobs[count]) == traits(first))
@@ -170,13 +165,18 @@ std::size_t batch_length(std::span<const Job> jobs, bool share) {
   return count;
 }
 
+std::string user_source(const UserCode& code) {
+  // A driver's cache of programs may not notice that an included file has changed.
+  return fmt::format(
+      "{}#line 1 {}\n{}\n\n#line 1 \"clprec's call of it\"\n",
+      code.includes.empty() ? "" : fmt::format("enum {{ clprec_includes_{} }};\n", code.includes),
+      c_string(code.path, ""), code.source);
+}
+
 ProgramSource program_source(std::span<const Job> jobs, bool share) {
   ProgramSource program{std::string(kernels::support) + pragmas(jobs), {}};
   if (jobs.empty()) return program;
-  if (const auto& code = jobs[0].user_code) {
-    program.text += fmt::format("#line 1 {}\n{}\n\n#line 1 \"clprec's call of it\"\n",
-                                c_string(code->path, ""), code->source);
-  }
+  if (jobs[0].user_code) program.text += user_source(*jobs[0].user_code);
   const std::size_t step = shares_kernel(jobs[0], share) ? most_in_kernel : 1;
   for (std::size_t first = 0; first < jobs.size(); first += step)
     add_kernel(jobs.subspan(first, std::min(step, jobs.size() - first)), program);

@@ -67,6 +67,9 @@ struct ProgramSource {
 /// which compiles much faster and runs a little slower. Without `share`, each job stands alone.
 std::size_t batch_length(std::span<const Job> jobs, bool share);
 
+/// A user's file, as it stands in a program.
+std::string user_source(const UserCode& code);
+
 /// The program of as many jobs as batch_length allowed.
 ProgramSource program_source(std::span<const Job> jobs, bool share);
 

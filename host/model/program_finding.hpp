@@ -30,6 +30,8 @@ struct ProgramFinding {
   std::string title;
   Harm harm = Harm::wrong_value;
   std::vector<std::string> operations;
+  /// The names by which a file of known failures can mean this finding, in order.
+  std::vector<std::string> causes;
   std::string source;
   std::string options;
   /// For each input, its lanes as hex strings joined by commas.
@@ -58,6 +60,9 @@ struct ProgramFinding {
 };
 
 struct FuzzCounts {
+  /// Every program from `first` up to, but not including, `end` was tried.
+  std::uint64_t first = 0;
+  std::uint64_t end = 0;
   /// Programs that need a type which the device lacks.
   std::uint64_t skipped = 0;
   std::uint64_t failing = 0;

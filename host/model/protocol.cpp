@@ -9,6 +9,7 @@ void fields(UserCode& v, auto field) {
   field("path", v.path);
   field("name", v.name);
   field("source", v.source);
+  field("includes", v.includes);
 }
 
 void fields(RepeatedLaunch& v, auto field) {
@@ -61,6 +62,7 @@ void to_json(Json& json, const Job& job) {
   json = {{"function", job.function->name}, {"type", job.format->name}, {"widths", job.widths},
           {"kind", job.work.index()},       {"mode", job.mode},         {"is_retry", job.is_retry}};
   std::visit([&json](const auto& work) { write_fields(json["work"], work); }, job.work);
+  json["options"] = job.options;
   write_field(json["user_code"], job.user_code);
 }
 
@@ -73,6 +75,7 @@ void from_json(const Json& json, Job& job) {
                         std::make_index_sequence<std::variant_size_v<Work>>());
   std::visit([&json](auto& work) { read_fields(json.at("work"), work); }, job.work);
   json.at("is_retry").get_to(job.is_retry);
+  json.at("options").get_to(job.options);
   json.at("mode").get_to(job.mode);
   read_field(json.at("user_code"), job.user_code);
 }

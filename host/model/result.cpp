@@ -57,6 +57,16 @@ ExitStatus exit_status(const Run& run) {
   return incomplete ? ExitStatus::incomplete : ExitStatus::good;
 }
 
+ExitStatus bisect_status(const Run& run) {
+  const ExitStatus status = exit_status(run);
+  if (status == ExitStatus::good) return status;
+  bool is_bad = status == ExitStatus::violation && !run.diff;
+  for (std::size_t d = 0; run.diff && !is_idle(run) && d < run.diff->devices.size(); ++d) {
+    for (const CaseChange& change : run.diff->devices[d].changes) is_bad = is_bad || change.fails;
+  }
+  return is_bad ? status : ExitStatus::untested;
+}
+
 ExitStatus exit_status(const Profiles& profiles) {
   bool incomplete = any_error(profiles.unavailable);
   bool measured = false;

@@ -115,6 +115,8 @@ struct CaseResult {
   Cost cost;
   /// The FILE:NAME of --impl, if the user's function was judged.
   std::string impl;
+  /// The user's build options.
+  std::string options;
   std::optional<BuiltIn> builtin;
   /// For an expression that may be contracted: "fused", or "rounded twice" if any result was.
   std::optional<std::string> contraction;
@@ -181,6 +183,9 @@ struct UnavailableDriver {
 
 bool any_error(const std::vector<UnavailableDriver>& unavailable);
 
+/// Stands in Run::setup for the fingerprint of included files that could not all be found.
+inline constexpr std::string_view unknown_includes = "unknown";
+
 struct Shard {
   static constexpr unsigned most = 10000;
 
@@ -190,6 +195,21 @@ struct Shard {
 
   bool is_valid() const { return index >= 1 && index <= count && count <= most; }
   bool operator==(const Shard&) const = default;
+};
+
+/// A function of the user's that has the pattern's name, and stands for no built-in.
+struct UnmatchedFunction {
+  std::string name;
+  std::string signature;
+  std::string reason;
+};
+
+/// What --impl FILE:PREFIX* found in the file, apart from the functions that have results.
+struct Library {
+  std::string pattern;
+  std::vector<UnmatchedFunction> unmatched;
+  /// Clang's first error. It may have missed functions.
+  std::string problem;
 };
 
 struct Run {
@@ -202,6 +222,9 @@ struct Run {
   bool strict = false;
   /// The value of OPENCL_LAYERS. A layer can change results.
   std::string opencl_layers;
+  /// The user's build options.
+  std::string options;
+  std::optional<Library> library;
   std::string effort;
   std::uint64_t seed = 0;
   std::string screen;
@@ -217,7 +240,7 @@ struct Run {
   std::vector<UnavailableDriver> unavailable;
   /// The run was read from a resume file that lacks some cases, or `clprec fuzz` was interrupted.
   bool unfinished = false;
-  /// How the run differs from its baseline, if it has one.
+  /// How the run differs from its baseline or its known failures, if it has either.
   std::optional<Diff> diff;
   /// The path and fingerprint of the file that the run was read from. Not saved.
   std::string path;
@@ -238,7 +261,9 @@ struct ResumeRecord {
 /// Nothing was judged, though something should have been.
 bool is_idle(const Run& run);
 
-/// If the run has a diff against a baseline, only what is new counts.
+/// If the run has a diff, only what is new counts.
 ExitStatus exit_status(const Run& run);
+/// The same under --bisect: `untested`, unless the run is complete or a device gave a bad result.
+ExitStatus bisect_status(const Run& run);
 
 }  // namespace clprec

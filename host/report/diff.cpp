@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/model/job.hpp"
 #include "host/model/strictness.hpp"
 #include "reference/numbers/text.hpp"
 
@@ -105,7 +106,10 @@ Diff compare_runs(const Run& before, const Run& after, const DiffOptions& option
                            .same_domain = user_inputs(before) == user_inputs(after),
                            .old_rules = before.rules,
                            .new_rules = after.rules};
-  Diff diff{inputs.same, {}, {}};
+  Diff diff{"", inputs.same, {}, {}};
+  if (before.options != after.options)
+    diff.notes.push_back(fmt::format("The build options were '{}', and are now '{}'.",
+                                     before.options, after.options));
   if (before.rules != after.rules) {
     diff.notes.emplace_back(
         "The two runs were judged by different versions of clprec's rules. What only one of them "
@@ -141,7 +145,8 @@ Diff compare_runs(const Run& before, const Run& after, const DiffOptions& option
     if (!dropped.empty())
       pair.notes.push_back(fmt::format("Only the old device claims {}.", fmt::join(dropped, ", ")));
     InputsAlike of_pair = inputs;
-    of_pair.laxer = !dropped.empty();
+    of_pair.laxer = !dropped.empty() ||
+                    math_options_in(after.options).are_laxer_than(math_options_in(before.options));
     of_pair.same_driver = !old.driver_build.empty() && old.driver_build == now.driver_build;
     add_changes(old, now, of_pair, options, pair);
     if (std::any_of(pair.changes.begin(), pair.changes.end(),

@@ -8,6 +8,7 @@ namespace clprec {
 struct DiffOptions {
   bool fail_on_growth = false;
   bool fail_on_bits = false;
+  bool fail_on_fixed = false;
   Pairs pairs{};
   /// Leave out the devices that only one of the runs has.
   bool matched_only = false;
@@ -20,7 +21,7 @@ struct InputsAlike {
   bool same = true;
   /// Both runs drew on the same range, or on the whole domain.
   bool same_domain = true;
-  /// The new device claims less, so the rules ask less of it.
+  /// The new device claims less, or the new build options allow more, so the rules ask less.
   bool laxer = false;
   /// The `rules_version` of the old run, and of the new one.
   int old_rules = rules_version;

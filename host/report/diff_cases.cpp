@@ -102,7 +102,9 @@ class Comparison {
     const bool is_new_failure = new_.status == Status::fail && old_.status != Status::fail;
     if (laxer_ && !is_new_failure &&
         (rules_alone_changed || flushes_more || old_.bound != new_.bound))
-      return say(ChangeKind::lost, "the device claims less, so it is judged by laxer rules");
+      return say(
+          ChangeKind::lost,
+          "the device claims less or the options allow more, so it is judged by laxer rules");
     if (rules_alone_changed && new_.status != Status::fail)
       return say(ChangeKind::unconfirmed, "the results are the same, but the rules are not");
     if (new_.status == Status::fail)
@@ -303,6 +305,7 @@ std::optional<CaseChange> compare_cases(const CaseResult* before, const CaseResu
   if (after != nullptr && after->nondeterministic == true && !reports_nondeterminism)
     change.detail += change.detail.empty() ? "nondeterministic" : " (nondeterministic)";
   change.fails = kind <= ChangeKind::lost || (options.fail_on_growth && grew) ||
+                 (options.fail_on_fixed && kind == ChangeKind::fixed) ||
                  (options.fail_on_bits && change.bits_changed == true);
   return change;
 }

@@ -10,20 +10,6 @@
 namespace clprec {
 namespace {
 
-/// A name without what drivers add and change: PoCL's "pthread-haswell-" in front, and Mesa's
-/// "(LLVM 15.0.6, 256 bits)" behind.
-std::string model_of(std::string_view name) {
-  const std::size_t dash =
-      name.substr(0, name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-")).rfind('-');
-  if (dash != std::string_view::npos && name.substr(dash).find(' ') != std::string_view::npos)
-    name.remove_prefix(dash + 1);
-  const std::size_t bracket = name.rfind(" (");
-  if (name.ends_with(')') && bracket != std::string_view::npos &&
-      name.find("LLVM", bracket) != std::string_view::npos)
-    name = name.substr(0, bracket);
-  return std::string(trimmed(name));
-}
-
 /// Zero for different devices.
 int likeness(const DeviceInfo& a, const DeviceInfo& b) {
   if (a.platform != b.platform) return 0;
@@ -52,6 +38,18 @@ std::size_t chosen(const std::string& word, const Run& run, const char* which) {
 }
 
 }  // namespace
+
+std::string model_of(std::string_view name) {
+  const std::size_t dash =
+      name.substr(0, name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-")).rfind('-');
+  if (dash != std::string_view::npos && name.substr(dash).find(' ') != std::string_view::npos)
+    name.remove_prefix(dash + 1);
+  const std::size_t bracket = name.rfind(" (");
+  if (name.ends_with(')') && bracket != std::string_view::npos &&
+      name.find("LLVM", bracket) != std::string_view::npos)
+    name = name.substr(0, bracket);
+  return std::string(trimmed(name));
+}
 
 std::vector<DeviceInfo> infos_of(const Run& run) {
   std::vector<DeviceInfo> infos;

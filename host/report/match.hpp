@@ -24,4 +24,8 @@ Matches match_devices(const std::vector<DeviceInfo>& before, const std::vector<D
 /// Follows `pairs` if there are any. Throws InputError unless each word in them names one device.
 Matches match_devices(const Run& before, const Run& after, const Pairs& pairs);
 
+/// A name without what drivers add and change: PoCL's "pthread-haswell-" in front, and Mesa's
+/// "(LLVM 15.0.6, 256 bits)" behind.
+std::string model_of(std::string_view name);
+
 }  // namespace clprec

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "host/report/faults/faults.hpp"
 #include "host/support/terminal.hpp"
@@ -67,7 +68,8 @@ void check_shards(const std::vector<Run>& parts) {
 }
 
 void join_diffs(Diff& diff, const Run& part) {
-  if (!part.diff || part.diff->devices.size() != diff.devices.size())
+  if (!part.diff || part.diff->known != diff.known ||
+      part.diff->devices.size() != diff.devices.size())
     throw InputError(fmt::format(
         "{} was compared with its baseline in another way than the first shard", part.path));
   for (std::size_t d = 0; d < diff.devices.size(); ++d) {
@@ -126,12 +128,17 @@ std::string mismatch(const Run& part, const Run& other) {
   if (part.seed != other.seed)
     return fmt::format("its --seed is {}, not {}", part.seed, other.seed);
   const std::string selection = "--function, --type, --width or --mode";
-  const std::map<std::string, std::string> flags{{"cases", selection},
-                                                 {"newer_cases", selection},
-                                                 {"inputs", "--inputs, --range or --replay"}};
+  const std::map<std::string, std::string> flags{
+      {"cases", selection},
+      {"newer_cases", selection},
+      {"inputs", "--inputs, --range or --replay"},
+      {"options", "-D, -I or --options"},
+      {"includes", "version of a file that --impl or --options includes"},
+      {"environment", "value of a driver's environment variable"}};
+  const std::set<std::string> unknown_to_first_release{"newer_cases", "includes", "environment"};
   for (const auto& [one, another] : {std::tie(part, other), std::tie(other, part)}) {
     for (const auto& [name, value] : one.setup) {
-      if (name == "newer_cases" && another.rules == 1) continue;
+      if (unknown_to_first_release.contains(name) && another.rules == 1) continue;
       if (!another.setup.contains(name) || another.setup.at(name) != value)
         return fmt::format("it was made with another {}",
                            flags.contains(name) ? flags.at(name) : "--" + name);

@@ -30,9 +30,10 @@ std::optional<SavedCall> saved_call(const DeviceInfo& device, const CaseResult& 
   if (function == nullptr || !mode) return std::nullopt;
   SavedCall call;
   call.job = {.function = function, .format = type, .widths = {result.width}, .mode = *mode};
-  call.traits = call.job.traits_on(device);
+  call.job.options = result.options;
   call.is_unwritten = finding_named(witness.rule) == Finding::unwritten;
   try {
+    call.traits = call.job.traits_on(device);
     call.arguments = parse_lanes(call.job, witness.hex.args).front();
     call.got = parse_outputs(call.job, witness.hex.got);
     // A run does not save the device's macros, but where one matters it is the wanted result.

@@ -6,6 +6,7 @@
 #include "host/model/lanes.hpp"
 #include "host/report/load.hpp"
 #include "host/support/fingerprint.hpp"
+#include "host/support/terminal.hpp"
 #include "host/support/text_file.hpp"
 #include "reference/catalogue/catalogue.hpp"
 
@@ -60,6 +61,9 @@ void use_saved_run(const std::string& path, bool has_impl, RunPlan& plan) {
         if (result.worst) of_case.push_back(*result.worst);
       }
     }
+    if (!saved.options.empty() && saved.options != plan.jobs.front().options)
+      plan.notes.push_back(
+          fmt::format("{}: that run had --options {}", path, shell_word(saved.options)));
     if (!errors.empty()) {
       plan.notes.push_back(
           fmt::format("{}: {} case(s) ended in an error and have no call to replay; run these "

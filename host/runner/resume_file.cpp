@@ -179,10 +179,22 @@ void ResumeFile::keep(Run earlier, const std::string& path, const Run& run) {
   if (!problem.empty())
     throw InputError(
         fmt::format("cannot resume {}: {}. To start anew, name another file", path, problem));
+  // The first release did not record these two.
+  const auto is_unchecked = [&](const char* name) {
+    return run.setup.contains(name) &&
+           (earlier.rules == 1 || run.setup.at(name) == unknown_includes);
+  };
+  const bool keeps_none = is_unchecked("includes") || is_unchecked("environment");
+  if (keeps_none)
+    tell(
+        fmt::format("Every case of {} runs again, since it is unknown whether the included files "
+                    "and the driver's environment variables are the same.",
+                    path));
   kept_ = std::move(earlier);
   for (DeviceResult& device : kept_.devices) {
     std::erase_if(device.results, [&](const CaseResult& c) {
-      return c.status == Status::error || !holds_under_todays_rules(kept_, device.device, c);
+      return keeps_none || c.status == Status::error ||
+             !holds_under_todays_rules(kept_, device.device, c);
     });
     holds_cases_ = holds_cases_ || !device.results.empty();
   }

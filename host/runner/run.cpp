@@ -12,12 +12,12 @@
 #include "host/report/merge.hpp"
 #include "host/report/reproducer/reproducer.hpp"
 #include "host/runner/device_profile.hpp"
+#include "host/runner/impl.hpp"
 #include "host/runner/progress.hpp"
 #include "host/runner/replays.hpp"
 #include "host/runner/resume_file.hpp"
 #include "host/runner/selected_devices.hpp"
 #include "host/runner/supervise.hpp"
-#include "host/runner/user_files.hpp"
 #include "host/support/fingerprint.hpp"
 #include "host/support/output_file.hpp"
 #include "host/support/terminal.hpp"
@@ -198,6 +198,8 @@ class Runner {
     observer.note = [&](const std::string& text) { line_.note(label_of(place) + text); };
     Observer saving = observer;
     saving.found = [&](const DeviceResult& added) { resume_file_->add(place, added); };
+    if (!jobs.empty() && (run_.library || !run_.options.empty()))
+      check_builds(target, jobs.front());
     std::future<Profile> profile;
     if (plan_.profiles) profile = start_profile(target, !plan_.settings.needs_quiet());
     absorb(device, supervise(target, plan_.settings, jobs, saving));

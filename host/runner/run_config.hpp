@@ -9,13 +9,33 @@
 #include "host/report/diff.hpp"
 #include "host/runner/select_cases.hpp"
 #include "host/runner/select_devices.hpp"
+#include "host/support/build_options.hpp"
 
 namespace clprec {
 
-/// A function in a user's file.
+/// A function that a user's file defines.
+struct DefinedFunction {
+  std::string name;
+  /// In the form of signature_of.
+  std::string signature;
+};
+
+/// What Clang found in a user's file.
+struct ImplOutline {
+  std::vector<DefinedFunction> functions{};
+  std::vector<std::string> included{};
+  /// Its first error.
+  std::string problem{};
+};
+
+/// A function in a user's file, or all whose names fit a pattern with one *.
 struct ImplName {
   std::string path;
   std::string function;
+  /// A pattern needs it.
+  std::optional<ImplOutline> outline{};
+
+  bool is_pattern() const { return function.find('*') != std::string::npos; }
 };
 
 struct RunConfig {
@@ -24,6 +44,7 @@ struct RunConfig {
   std::vector<std::string> skip_files{};
   std::optional<Shard> shard{};
   std::optional<ImplName> impl{};
+  BuildOptions build{};
 
   Effort effort = Effort::standard;
   std::uint64_t seed = 0;

@@ -1,9 +1,11 @@
 #include "host/runner/run_plan.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 
+#include "host/runner/impl.hpp"
 #include "host/runner/replays.hpp"
 #include "host/runner/select_cases.hpp"
 #include "host/runner/skips.hpp"
@@ -18,19 +20,39 @@ std::vector<Job> selected_jobs(const RunConfig& config) {
   CaseSelection cases = config.cases;
   if (config.replay_file && cases.modes.empty()) cases.modes = {"all"};
   std::vector<Job> jobs = plan_jobs(cases, !config.replay_file);
-  if (!config.impl || !cases.widths.empty()) return jobs;
+  for (Job& job : jobs) job.options = config.build.text();
+  if (!config.impl || config.impl->is_pattern() || !cases.widths.empty()) return jobs;
   for (Job& job : jobs) job.widths.resize(1);
   const auto is_vector = [](const Job& job) { return job.widths.front() != 1; };
   if (std::all_of(jobs.begin(), jobs.end(), is_vector)) {
-    throw InputError(fmt::format("--impl judges a scalar function, and {} has no scalar form",
-                                 jobs.front().function->name));
+    throw InputError(
+        fmt::format("{} has no scalar form; give --impl a --width", jobs.front().function->name));
   }
   std::erase_if(jobs, is_vector);
   return jobs;
 }
 
+/// The variables by which drivers are told how to compile or compute, as far as clprec knows them.
+std::string driver_environment() {
+  constexpr std::array prefixes{
+      "POCL_", "RUSTICL_", "CLOVER_",   "GALLIVM_", "LP_NATIVE_",         "CL_CONFIG_",
+      "IGC_",  "AMD_OCL_", "OCLGRIND_", "CLVK_",    "OverrideDefaultFP64"};
+  // These differ between the machines that run shards, and change no result.
+  constexpr std::array harmless{"CACHE", "POCL_DEBUG", "THREAD", "AFFINITY", "_LOG", "DUMP"};
+  std::set<std::string> settings;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string setting = *entry;
+    const auto starts = [&](const char* prefix) { return setting.starts_with(prefix); };
+    const auto has = [&](const char* word) { return setting.find(word) < setting.find('='); };
+    if (std::any_of(prefixes.begin(), prefixes.end(), starts) &&
+        std::none_of(harmless.begin(), harmless.end(), has))
+      settings.insert(setting);
+  }
+  return fmt::format("{}", fmt::join(settings, "\n"));
+}
+
 /// Saved runs hold these fingerprints, so the texts that they are made from must not change.
-void describe_plan(RunPlan& plan) {
+void describe_plan(const BuildOptions& options, RunPlan& plan) {
   Run& run = plan.run;
   std::string cases;
   // Those that the first release lacked stand apart, so that its runs can still be resumed.
@@ -58,6 +80,13 @@ void describe_plan(RunPlan& plan) {
   if (!skips.empty()) run.setup["skips"] = fingerprint(skips);
   if (plan.user_code)
     run.setup["impl"] = fingerprint(plan.user_code->name + plan.user_code->source);
+  std::string includes = plan.user_code ? plan.user_code->includes : "";
+  if (includes != unknown_includes) includes += fingerprint_of_named_files(options);
+  if (!includes.empty()) run.setup["includes"] = includes;
+  run.options = options.text();
+  if (!run.options.empty()) run.setup["options"] = fingerprint(run.options);
+  if (const std::string settings = driver_environment(); !settings.empty())
+    run.setup["environment"] = fingerprint(settings);
   if (plan.settings.search_seconds)
     run.setup["search"] = fmt::format("{}", *plan.settings.search_seconds);
 }
@@ -90,15 +119,15 @@ RunPlan plan_run(const RunConfig& config) {
                    .search_seconds = config.search_seconds,
                    .workers = config.workers};
   if (config.replay_file) use_saved_run(*config.replay_file, config.impl.has_value(), plan);
-  if (config.impl) plan.user_code = use_impl(*config.impl, plan.jobs);
+  if (config.impl) use_impl(config, plan);
   if (config.inputs_file) use_inputs_file(*config.inputs_file, plan);
   if (!config.ranges.empty()) use_ranges(config.ranges, plan);
   plan.settings.timed =
       !config.replay_file && (plan.user_code || plan.jobs.front().mode != plan.jobs.back().mode);
   for (const std::string& path : config.skip_files) use_skips_file(path, plan);
   plan.profiles = config.always_profile || (config.cases.functions.empty() && !config.replay_file &&
-                                            config.effort != Effort::quick);
-  describe_plan(plan);
+                                            !config.impl && config.effort != Effort::quick);
+  describe_plan(config.build, plan);
   plan.run.strict = config.strict;
   plan.run.shard = config.shard;
   if (config.shard) keep_shard(*config.shard, plan.jobs);

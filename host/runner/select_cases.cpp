@@ -1,7 +1,6 @@
 #include "host/runner/select_cases.hpp"
 
 #include <fmt/format.h>
-#include <fnmatch.h>
 
 #include <set>
 
@@ -11,14 +10,6 @@
 
 namespace clprec {
 namespace {
-
-template <class Items, class Name>
-std::vector<std::string> names_of(const Items& items, Name name) {
-  std::vector<std::string> names;
-  names.reserve(items.size());
-  for (const auto& item : items) names.emplace_back(name(item));
-  return names;
-}
 
 /// A name for each overload.
 std::vector<std::string> overload_names() {
@@ -33,7 +24,7 @@ std::set<std::size_t> select(const std::string& what, const std::vector<std::str
        split_lists("--" + what, lists.empty() ? std::vector<std::string>{"*"} : lists)) {
     bool matched = false;
     for (std::size_t i = 0; i < names.size(); ++i) {
-      if (pattern != "all" && fnmatch(pattern.c_str(), names[i].c_str(), 0) != 0) continue;
+      if (!glob_matches(pattern, names[i])) continue;
       places.insert(i);
       matched = true;
     }
@@ -43,25 +34,6 @@ std::set<std::size_t> select(const std::string& what, const std::vector<std::str
 }
 
 }  // namespace
-
-std::vector<std::string> function_names() {
-  std::vector<std::string> names = overload_names();
-  std::set<std::string> seen;
-  std::erase_if(names, [&seen](const std::string& name) { return !seen.insert(name).second; });
-  return names;
-}
-
-std::vector<std::string> type_names() {
-  return names_of(all_formats, [](const Format* f) { return f->name; });
-}
-
-std::vector<std::string> width_names() {
-  return names_of(all_widths, [](int width) { return std::to_string(width); });
-}
-
-std::vector<std::string> mode_names() {
-  return names_of(mode_texts, [](const ModeText& m) { return m.name; });
-}
 
 void reject_overload(const std::string& name, const std::set<std::size_t>& wanted_types) {
   std::set<std::size_t> types;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <set>
 
+#include "host/model/case_pattern.hpp"
 #include "host/model/job.hpp"
 
 namespace clprec {
@@ -16,12 +17,6 @@ struct CaseSelection {
   std::vector<std::string> widths{};
   std::vector<std::string> modes{};
 };
-
-/// Each name once, in the catalogue's order.
-std::vector<std::string> function_names();
-std::vector<std::string> type_names();
-std::vector<std::string> width_names();
-std::vector<std::string> mode_names();
 
 /// Sweeps, mode by mode and in the catalogue's order. With `fold_narrowest`, modes `folded` and
 /// `literal` get only the narrowest of the selected widths. Throws InputError.

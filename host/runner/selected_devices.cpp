@@ -13,7 +13,7 @@ namespace {
 void expect_driver(const std::string& pattern, const SelectedDevices& devices) {
   if (trimmed(pattern).empty()) throw InputError("--expect-driver is empty");
   if (devices.targets.empty()) {
-    throw InputError(fmt::format("no device was found, and so not the driver '{}'\n{}", pattern,
+    throw Untestable(fmt::format("no device was found, and so not the driver '{}'\n{}", pattern,
                                  unavailable_text(devices.all_unavailable())));
   }
   for (const Target& target : devices.targets) {
@@ -23,7 +23,7 @@ void expect_driver(const std::string& pattern, const SelectedDevices& devices) {
                     info.version, target.library_as_named, target.library);
     if (strcasestr(found.c_str(), pattern.c_str()) == nullptr &&
         fnmatch(fmt::format("*{}*", pattern).c_str(), found.c_str(), FNM_CASEFOLD) != 0)
-      throw InputError(fmt::format("expected the driver '{}', but device {} is: {}", pattern,
+      throw Untestable(fmt::format("expected the driver '{}', but device {} is: {}", pattern,
                                    info.index, found));
   }
 }
@@ -32,13 +32,14 @@ void expect_driver(const std::string& pattern, const SelectedDevices& devices) {
 
 SelectedDevices::SelectedDevices(DeviceSelection wanted)
     : selection(std::move(wanted)),
-      drivers(find_icds(selection.icds), selection.timeout, selection.worker_program),
+      drivers(or_untestable([this] { return find_icds(selection.icds); }), selection.timeout,
+              selection.worker_program),
       unavailable(drivers.listing().unavailable) {
   try {
     selected = select_devices(drivers.listing(), selection);
   } catch (const InputError& error) {
     // The driver that was meant may be one that did not load.
-    throw InputError(fmt::format("{}\n{}", error.what(), unavailable_text(unavailable)));
+    throw Untestable(fmt::format("{}\n{}", error.what(), unavailable_text(unavailable)));
   }
   const bool narrowed = selected.platforms.size() < drivers.listing().platforms.size();
   for (UnavailableDriver& missing : unavailable)

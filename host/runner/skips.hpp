@@ -6,12 +6,8 @@
 namespace clprec {
 
 /// A line of a skip list.
-struct SkipRule {
-  /// For the function, type, width and mode: globs, of which one must match.
-  std::array<std::vector<std::string>, 4> fields;
+struct SkipRule : CasePattern {
   std::string reason;
-
-  bool matches(const CaseKey& key) const;
 };
 
 /// docs/regressions.md has the format. Errors name the line.

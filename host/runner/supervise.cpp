@@ -9,6 +9,7 @@
 #include "host/model/kernel_source.hpp"
 #include "host/report/reproducer/reproducer.hpp"
 #include "host/runner/attempt.hpp"
+#include "host/support/build_options.hpp"
 #include "host/support/cores.hpp"
 #include "host/support/terminal.hpp"
 
@@ -30,7 +31,8 @@ std::string why_skipped(const Job& job, const DeviceInfo& device, const SweepSet
       return fmt::format("the device has no {}", format->name);
   }
   if (job.needs_64_bit_integers() && !device.int64) return "the device has no 64-bit integers";
-  if (job.mode == Mode::rounded_divide_sqrt &&
+  const BuildOptions options = parse_build_options(job.options);
+  if ((job.mode == Mode::rounded_divide_sqrt || math_options_in(job.options).rounds_divide_sqrt) &&
       !device.type(binary32).correctly_rounded_divide_sqrt) {
     return "the device does not offer correctly rounded divide and sqrt";
   }
@@ -42,6 +44,11 @@ std::string why_skipped(const Job& job, const DeviceInfo& device, const SweepSet
     return "the device has no work-group functions";
   if (facility == Facility::sub_group && !device.has_sub_group_functions)
     return "the device has no sub-group functions";
+  if (is_collective(facility) && options.standard().starts_with('1'))
+    return "OpenCL C 1.x has no work-group or sub-group functions";
+  if (writes_arguments(job.mode) && job.needs(binary64) &&
+      options.has("-cl-single-precision-constant"))
+    return "-cl-single-precision-constant would round a literal double";
   if (job.mode == Mode::folded && facility != Facility::none)
     return "a call that needs memory or a group is not folded";
   if (job.mode == Mode::literal && !takes_constants(*job.function))
@@ -245,6 +252,7 @@ class Supervisor {
     for (const CaseResult& found : results) {
       CaseResult& result = results_[{job.name(), found.width}] = found;
       if (job.user_code) result.impl = job.user_code->path + ":" + job.user_code->name;
+      result.options = job.options;
       const std::string options = build_options(job, target_.info);
       if (result.worst) result.worst->build_options = options;
       for (Witness& warning : result.warnings) warning.build_options = options;

@@ -8,6 +8,7 @@
 #include <mutex>
 
 #include "host/support/file_guard.hpp"
+#include "host/support/fingerprint.hpp"
 #include "host/support/text_file.hpp"
 
 namespace clprec {
@@ -15,23 +16,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void add_included(const fs::path& file, std::string_view source,
-                  const std::vector<fs::path>& folders, IncludedFiles& found) {
-  while (!source.empty()) {
-    const std::string_view line = take_line(source);
-    if (after_directive(line, "include").empty()) continue;
-    const fs::path included = included_by(file, line, folders);
-    found.is_complete = found.is_complete && !included.empty();
-    if (included.empty() || found.texts.contains(included)) continue;
-    guard_input(included, "an included file");
-    std::string& text = found.texts[included];
-    try {
-      text = read_text(included, largest_included_file);
-    } catch (const InputError&) {
-      found.is_complete = false;  // If the file is needed, the compiler will say so.
-    }
-    add_included(included, text, folders, found);
+/// Every file that the line may name. Drivers do not agree on the order of the folders.
+std::vector<fs::path> candidates_for(const fs::path& file, std::string_view line,
+                                     const std::vector<fs::path>& folders) {
+  const std::string_view rest = after_directive(line, "include");
+  if (rest.size() < 2 || (rest[0] != '"' && rest[0] != '<')) return {};
+  const std::string_view name = rest.substr(1, rest.find_first_of("\">", 1) - 1);
+  std::vector<fs::path> paths;
+  std::error_code error;
+  for (std::size_t i = 0; i <= folders.size(); ++i) {
+    const fs::path path = (i == 0 ? file.parent_path() : folders[i - 1]) / name;
+    if (fs::is_regular_file(path, error)) paths.push_back(fs::canonical(path, error));
   }
+  return paths;
 }
 
 }  // namespace
@@ -45,24 +42,46 @@ std::string_view after_directive(std::string_view line, std::string_view word) {
 
 fs::path included_by(const fs::path& file, std::string_view line,
                      const std::vector<fs::path>& folders) {
-  const std::string_view rest = after_directive(line, "include");
-  if (rest.size() < 2) return {};
-  const std::string_view name = rest.substr(1, rest.find_first_of("\">", 1) - 1);
-  std::error_code error;
-  for (std::size_t i = 0; i <= folders.size(); ++i) {
-    const fs::path path = (i == 0 ? file.parent_path() : folders[i - 1]) / name;
-    if (fs::is_regular_file(path, error)) return fs::canonical(path, error);
-  }
-  return {};
+  const std::vector<fs::path> paths = candidates_for(file, line, folders);
+  return paths.empty() ? fs::path() : paths.front();
 }
 
-IncludedFiles read_included_files(const std::string& path, std::string_view source,
-                                  std::vector<fs::path> folders) {
+IncludedFiles::IncludedFiles(const std::string& path, std::string_view source,
+                             std::vector<fs::path> folders)
+    : folders_(std::move(folders)) {
   const fs::path file = fs::absolute(path);
-  folders.push_back(file.parent_path());
-  IncludedFiles found;
-  add_included(file, source, folders, found);
-  return found;
+  folders_.push_back(file.parent_path());
+  folders_.emplace_back(".");
+  scan(file, source);
+}
+
+void IncludedFiles::scan(const fs::path& file, std::string_view source) {
+  while (!source.empty()) {
+    const std::string_view line = take_line(source);
+    const std::size_t word = line.find("include");
+    if (word == std::string_view::npos || line.find('#') > word) continue;
+    const std::string_view rest = after_directive(line, "include");
+    has_unread_names = has_unread_names || !(rest.starts_with('"') || rest.starts_with('<'));
+    for (const fs::path& included : candidates_for(file, line, folders_)) add(included);
+  }
+}
+
+void IncludedFiles::add(const fs::path& file) {
+  if (texts.contains(file)) return;
+  guard_input(file, "an included file");
+  std::string& text = texts[file];
+  try {
+    text = read_text(file, largest_included_file);
+  } catch (const InputError&) {
+    text = fingerprint_of_file(file);  // If the compiler cannot read it either, it will say so.
+  }
+  scan(file, text);
+}
+
+std::string IncludedFiles::digest() const {
+  std::string all;
+  for (const auto& [path, text] : texts) all += fingerprint(path.filename().string() + text);
+  return all.empty() ? "" : fingerprint(all);
 }
 
 std::string include_option(const std::string& folder) {

@@ -8,6 +8,7 @@
 
 namespace clprec {
 
+inline constexpr std::size_t largest_source = std::size_t{4} << 20;
 inline constexpr std::size_t largest_included_file = std::size_t{16} << 20;
 
 /// What follows `#word` in a line. Empty if the line is no such directive.
@@ -18,16 +19,27 @@ std::string_view after_directive(std::string_view line, std::string_view word);
 std::filesystem::path included_by(const std::filesystem::path& file, std::string_view line,
                                   const std::vector<std::filesystem::path>& folders);
 
-struct IncludedFiles {
-  /// The text of each file that may be included, whatever the conditions around its #include.
-  std::map<std::filesystem::path, std::string> texts;
-  /// Every #include names a file that was found and read.
-  bool is_complete = true;
-};
+/// The files that a source may include, whatever the conditions around each #include. They are
+/// guarded as inputs, so the constructor and `add` throw InputError if one is an output.
+class IncludedFiles {
+ public:
+  IncludedFiles(const std::string& path, std::string_view source,
+                std::vector<std::filesystem::path> folders);
 
-/// Also guards the files as inputs. Throws InputError if one is an output.
-IncludedFiles read_included_files(const std::string& path, std::string_view source,
-                                  std::vector<std::filesystem::path> folders);
+  /// Adds a file, and the files that it includes.
+  void add(const std::filesystem::path& file);
+  /// Changes with the name or text of any file, but not with their folders. Empty without files.
+  std::string digest() const;
+
+  std::map<std::filesystem::path, std::string> texts;
+  /// Some #include takes a preprocessor to read, as when a macro names its file.
+  bool has_unread_names = false;
+
+ private:
+  void scan(const std::filesystem::path& file, std::string_view source);
+
+  std::vector<std::filesystem::path> folders_;
+};
 
 /// The build option " -I PATH" for a folder. Drivers do not agree on quoting, so a folder with a
 /// blank, quote or backslash in its name is reached through a descriptor of this process.

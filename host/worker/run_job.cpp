@@ -82,6 +82,8 @@ DeviceScreen prepare_screen(Session& session, const Compiled& code, const Job& j
   if (settings.screen != ScreenChoice::device && !is_long) return {};
   if (!session.info().type(binary64).supported) return {.why_unused = "the device has no double"};
   if (job.is_retry) return {.why_unused = "the case had trouble the first time"};
+  if (rules.only_ignores_zero_sign())
+    return {.why_unused = "kernels/screen has no rule for -cl-no-signed-zeros"};
   if (expectation_of(rules).name.empty())
     return {.why_unused = "kernels/screen has no estimate of this function"};
   try {

@@ -202,6 +202,7 @@ function runCommand(row, shown, device) {
   if (shown.figures.grade === "disputed") words.push("--strict");
   if (run.seed !== "0") words.push("--seed", run.seed);
   if (shown.figures.impl) words.push("--impl", shown.figures.impl);
+  if (shown.figures.options) words.push("--options", shown.figures.options);
   const [source, ...rest] = run.input_source.split(" ");
   if (source === "range") words.push(...rest.flatMap((range) => ["--range", range]));
   else if (source !== "generated")

@@ -14,7 +14,7 @@
  *   bound_ulp: number | null,
  *   inputs_with_edges: number, inputs: number, exhaustive: boolean, violations: number, max_ulp: number | null,
  *   findings: Record<string, number>, histogram: {up_to: number | null, count: number}[],
- *   digest: string, impl: string, nondeterministic: boolean | null}} Figures
+ *   digest: string, impl: string, options: string, nondeterministic: boolean | null}} Figures
  * @typedef {[name: number, width: number, figures: number, curve: number,
  *   calls: [call: number, lane: number, replay: string][]]} PackedCase Numbers but the width and
  *   the lane are places in the pool.

@@ -108,7 +108,7 @@ bool smoothstep_is_defined(const Call& c) {
 Dispute unsafe_quotient(const Call& c, const Results& /*got*/) {
   const bool is_bounded = has_magnitude_in(c.y - c.x, 0x1p-62, 0x1p62) &&
                           (c.z == c.x || has_magnitude_in(c.z - c.x, 0x1p-62, 0x1p62));
-  return is_unsafe(c.traits.mode) && !is_bounded ? Dispute::unsafe_edge_case : Dispute::none;
+  return c.traits.options.is_unsafe && !is_bounded ? Dispute::unsafe_edge_case : Dispute::none;
 }
 
 int exact_sign(Big& r, const ExactCall& c) {

@@ -81,7 +81,7 @@ bool by_flushing_steps(const Call& c, double got) {
     const double sum = sticky_sum(c, S.product * term, S.addend * c.z);
     for (const double result : outcomes(c, sum, c.format.is_subnormal(sum))) {
       if (same_value(got, S.whole * result) ||
-          (got == 0 && result == 0 && is_unsafe(c.traits.mode)))
+          (got == 0 && result == 0 && c.traits.options.is_unsafe))
         return true;
     }
   }
@@ -107,7 +107,7 @@ std::optional<Finding> rounded_twice(const Call& c, double got, double /*wanted*
 
 /// Some options allow a contraction whatever the pragma says.
 Finding contracted(const Call& c) {
-  const bool allowed = c.traits.mode == Mode::mad_enable || is_unsafe(c.traits.mode);
+  const bool allowed = c.traits.options.enables_mad;
   return allowed ? Finding::none : Finding::contracted;
 }
 

@@ -20,7 +20,7 @@ int exact_by_magnitude(Big& r, const ExactCall& c) {
 
 /// Unsafe math may ignore the sign of a zero argument.
 bool sign_of_zero_ignored(const Call& c, const Results& got) {
-  return is_unsafe(c.traits.mode) && c.y == 0 && std::abs(got[0]) == std::abs(c.x);
+  return c.traits.options.is_unsafe && c.y == 0 && std::abs(got[0]) == std::abs(c.x);
 }
 
 Dispute quotient_of_nan(const Call& c, const Results& got) {

@@ -201,7 +201,7 @@ Dispute unsafe_squares(const Call& c, const Results& /*got*/) {
   const double most = largest(measured_lanes<Distance>(c));
   const bool leaves_range = 4 * most * most > c.format.max() ||
                             most * most < c.format.min_normal() * pow2(c.format.precision);
-  return is_unsafe(c.traits.mode) && leaves_range ? Dispute::unsafe_edge_case : Dispute::none;
+  return c.traits.options.is_unsafe && leaves_range ? Dispute::unsafe_edge_case : Dispute::none;
 }
 
 /// A sum of squares in float is within this factor of the exact one.

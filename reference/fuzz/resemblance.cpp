@@ -74,8 +74,11 @@ std::string cause_of(const Program& reduced) {
   for (const Node& node : reduced.nodes) {
     if (node.op == Op::literal) traits.insert(node.values[0] == 0 ? "zero" : "literal");
   }
-  return fmt::format("{}{}{}", fmt::join(traits, " "), reduced.has_barrier() ? " barrier" : "",
-                     reduced.may_contract ? "" : " off");
+  if (reduced.has_barrier()) traits.insert("barrier");
+  if (!reduced.may_contract) traits.insert("uncontracted");
+  std::string cause = traits.empty() ? "copy" : fmt::format("{}", fmt::join(traits, "+"));
+  std::replace(cause.begin(), cause.end(), ' ', '-');
+  return cause;
 }
 
 }  // namespace clprec::fuzz

@@ -16,8 +16,8 @@ bool contains_shape(const Program& program, std::size_t output, const Program& r
 /// unless it has no others.
 std::vector<std::string> operations_in(const Program& program);
 
-/// Equal for reduced programs that differ only in type, width, order, a related operation or the
-/// value of a literal that is not zero.
+/// One word, such as "barrier+negation". Equal for reduced programs that differ only in type,
+/// width, order, a related operation or the value of a literal that is not zero.
 std::string cause_of(const Program& reduced);
 
 }  // namespace clprec::fuzz

@@ -104,7 +104,8 @@ bool PortableScreen::applies_to(const Rules& rules) {
   return rules.function.testing.allows_portable_screen &&
          std::all_of(outputs.begin(), outputs.end(),
                      [](const Output& output) { return output.screen.has_estimator(); }) &&
-         !rules.finite_only && rules.traits.inf_nan && rules.rounding == Rounding::nearest_even;
+         !rules.finite_only && !rules.only_ignores_zero_sign() && rules.traits.inf_nan &&
+         rules.rounding == Rounding::nearest_even;
 }
 
 PortableScreen::PortableScreen(const Rules& rules)

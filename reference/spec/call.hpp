@@ -28,6 +28,8 @@ struct Traits {
   std::optional<bool> operand_subnormals{};
   /// The version of OpenCL that the device reports.
   int opencl = latest_opencl;
+  /// The user's build options. Rules adds those of `mode`.
+  MathOptions options{};
 };
 
 /// A double holds each argument exactly, but a 64-bit integer to convert is the sum of the first

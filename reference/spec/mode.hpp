@@ -21,6 +21,35 @@ enum class Mode : std::uint8_t {
   literal
 };
 
+/// The build options that change what a result may be.
+struct MathOptions {
+  bool flushes = false;
+  bool rounds_divide_sqrt = false;
+  bool enables_mad = false;
+  bool ignores_zero_sign = false;
+  bool assumes_finite = false;
+  bool is_unsafe = false;
+
+  /// Takes note of one build option, and of the options that it implies.
+  constexpr void add(std::string_view option) {
+    const bool is_relaxed = option == "-cl-fast-relaxed-math";
+    is_unsafe = is_unsafe || is_relaxed || option == "-cl-unsafe-math-optimizations";
+    assumes_finite = assumes_finite || is_relaxed || option == "-cl-finite-math-only";
+    ignores_zero_sign = ignores_zero_sign || is_unsafe || option == "-cl-no-signed-zeros";
+    enables_mad = enables_mad || is_unsafe || option == "-cl-mad-enable";
+    flushes = flushes || is_unsafe || option == "-cl-denorms-are-zero";
+    rounds_divide_sqrt = rounds_divide_sqrt || option == "-cl-fp32-correctly-rounded-divide-sqrt";
+  }
+
+  /// Whether these options allow some result that `other` forbids.
+  constexpr bool are_laxer_than(const MathOptions& other) const {
+    return (flushes && !other.flushes) || (enables_mad && !other.enables_mad) ||
+           (ignores_zero_sign && !other.ignores_zero_sign) || (is_unsafe && !other.is_unsafe) ||
+           (assumes_finite && !other.assumes_finite) ||
+           (other.rounds_divide_sqrt && !rounds_divide_sqrt);
+  }
+};
+
 /// Whether the mode includes -cl-unsafe-math-optimizations.
 constexpr bool is_unsafe(Mode mode) { return mode == Mode::relaxed || mode == Mode::unsafe_math; }
 

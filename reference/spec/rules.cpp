@@ -8,12 +8,12 @@ bool keeps_subnormals(const Function& function, const Format& format, const Trai
   if (function.moves_bits) return true;
   // 6.3.1.1 and API 7: vload_half and vstore_half may flush in the embedded profile alone.
   if (function.spelling.half_in_memory && format.type == Type::f16) return !traits.embedded;
-  // Both options permit flushing in float and double. Neither names half.
-  const bool by_option = traits.mode == Mode::ftz || is_unsafe(traits.mode);
-  return claimed && !(by_option && format.type != Type::f16);
+  // The options permit flushing in float and double. None names half.
+  return claimed && !(traits.options.flushes && format.type != Type::f16);
 }
 
 Traits in_mode(const Function& function, const Format& type, Traits traits) {
+  traits.options.add(text_of(traits.mode).options);
   traits.operand_subnormals =
       keeps_subnormals(function, function.operand_format(type), traits,
                        traits.operand_subnormals.value_or(traits.subnormals));
@@ -23,22 +23,22 @@ Traits in_mode(const Function& function, const Format& type, Traits traits) {
 }
 
 bool rounds_on_request(const Function& function, const Format& type, const Traits& traits) {
-  return traits.mode == Mode::rounded_divide_sqrt && type.type == Type::f32 &&
-         function.rounded_on_request;
+  return traits.options.rounds_divide_sqrt && type.type == Type::f32 && function.rounded_on_request;
 }
 
 Bound bound_of(const Function& function, const Format& type, const Traits& traits) {
   constexpr Bound none{Bound::Form::none};
-  if (rounds_on_request(function, type, traits)) return {Bound::Form::correctly_rounded};
-  if (is_unsafe(traits.mode)) {
+  const MathOptions& options = traits.options;
+  if (options.is_unsafe) {
     if (type.type != Type::f32 || !traits.has_relaxed_bounds) return none;
     if (function.relaxed.form != Bound::Form::absent) return function.relaxed;
-    // -cl-finite-math-only, which relaxed math includes, may violate the usual bounds.
-    if (traits.mode == Mode::relaxed) return none;
   }
+  // -cl-finite-math-only, which relaxed math includes, may violate the usual bounds.
+  if (options.assumes_finite) return none;
+  if (rounds_on_request(function, type, traits)) return {Bound::Form::correctly_rounded};
   // A contraction may become a mad, which has a bound only in full-profile float. The
   // specification does not say whether this option or FP_CONTRACT OFF prevails.
-  if (traits.mode == Mode::mad_enable && function.contraction != Contraction::none &&
+  if (options.enables_mad && !options.is_unsafe && function.contraction != Contraction::none &&
       (function.contraction == Contraction::off || type.type != Type::f32 || traits.embedded)) {
     return none;
   }
@@ -58,7 +58,7 @@ Rules::Rules(const Function& judged, const Format& case_type, const Traits& devi
       operand(judged.operand_format(type)),
       format(judged.result_format(type)),
       traits(in_mode(judged, type, device)),
-      relaxed(is_unsafe(traits.mode)),
+      relaxed(traits.options.is_unsafe || traits.options.assumes_finite),
       bound(bound_of(judged, type, traits)),
       flushes_results(!traits.subnormals || judged.may_always_flush),
       least_kept_operand(traits.operand_subnormals == false || judged.may_always_flush

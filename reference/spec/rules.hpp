@@ -35,6 +35,10 @@ struct Rules {
   /// Judge by Function::other_reading in place of `bound`.
   bool takes_other_reading = false;
 
+  /// -cl-no-signed-zeros applies without relaxed math. The screens that give verdicts lack its
+  /// rule.
+  bool only_ignores_zero_sign() const { return traits.options.ignores_zero_sign && !relaxed; }
+
   /// Whether some finite arguments are outside the domain.
   bool has_domain() const { return function.domain != nullptr || bound.at != nullptr; }
 

@@ -342,10 +342,8 @@ Dispute dispute_of(const Rules& rules, const Arguments& arguments, const Results
   return function.dispute != nullptr ? function.dispute(rules.call(arguments), got) : Dispute::none;
 }
 
-}  // namespace
-
-Verdict judge(const Rules& rules, const Arguments& arguments, const Results& got,
-              const Truth& truth, Oracle oracle) {
+Verdict judge_and_grade(const Rules& rules, const Arguments& arguments, const Results& got,
+                        const Truth& truth, Oracle oracle) {
   const Verdict strict = judge_strictly(rules, arguments, got, truth, oracle);
   if (!strict.certain || !is_violation(strict.finding)) return strict;
   const Dispute dispute = dispute_of(rules, arguments, got, strict.finding);
@@ -359,6 +357,37 @@ Verdict judge(const Rules& rules, const Arguments& arguments, const Results& got
   const Verdict lax = judge_strictly(laxer, arguments, got, truth, oracle);
   if (!lax.certain) return undecided;
   return lax.finding < Finding::gross_error ? as_disputed(strict, of_reading) : strict;
+}
+
+/// Under -cl-no-signed-zeros, a zero among the arguments or the results may have either sign.
+Verdict judge_without_zero_signs(const Rules& rules, const Arguments& arguments, const Results& got,
+                                 const Truth& truth, Oracle oracle) {
+  unsigned zeros = 0;
+  for (std::size_t a = 0; a < rules.function.arguments.size(); ++a)
+    zeros |= rules.function.arguments[a] == Kind::real && arguments[a] == 0 ? 1U << a : 0;
+  Verdict first;
+  for (unsigned flipped = 0; flipped <= zeros; ++flipped) {
+    if ((flipped & ~zeros) != 0) continue;
+    Arguments used = arguments;
+    for (std::size_t a = 0; a < used.size(); ++a) used[a] *= (flipped >> a & 1) != 0 ? -1 : 1;
+    Verdict verdict =
+        judge_and_grade(rules, used, got, flipped == 0 ? truth : oracle(rules, used), oracle);
+    if (verdict.finding == Finding::zero_sign || verdict.finding == Finding::free_zero_sign ||
+        verdict.disputed_rule == Finding::zero_sign)
+      verdict = {Finding::none, verdict.certain, verdict.least_error, verdict.most_error};
+    if (!verdict.certain || !is_reported(verdict.finding)) return verdict;
+    if (flipped == 0) first = verdict;
+  }
+  return first;
+}
+
+}  // namespace
+
+Verdict judge(const Rules& rules, const Arguments& arguments, const Results& got,
+              const Truth& truth, Oracle oracle) {
+  return rules.only_ignores_zero_sign()
+             ? judge_without_zero_signs(rules, arguments, got, truth, oracle)
+             : judge_and_grade(rules, arguments, got, truth, oracle);
 }
 
 Verdict judge_exactly(const Rules& rules, const Arguments& arguments, const Results& got) {

@@ -6,6 +6,7 @@
 #include "host/model/json.hpp"
 #include "host/report/diff.hpp"
 #include "host/report/documents.hpp"
+#include "host/report/known/known_file.hpp"
 #include "host/report/load.hpp"
 #include "host/report/merge.hpp"
 #include "host/report/summary/summary.hpp"
@@ -69,6 +70,24 @@ bool skip_list(const std::string& bytes) {
       skip.matches({"sin", "float", 4, "default"});
     }
   });
+}
+
+bool known_failures(const std::string& bytes) {
+  KnownFile file;
+  if (!accepts([&] { file = parse_known_file(bytes); })) return false;
+  const auto lines_of = [](const KnownFile& known) {
+    std::multiset<std::string> lines;
+    for (const KnownSection& section : known) {
+      for (KnownLine line : section.lines) {
+        line.as_written.clear();
+        lines.insert(section.device + line.text());
+      }
+    }
+    return lines;
+  };
+  expect(lines_of(parse_known_file(known_file_text(file))) == lines_of(file),
+         "known failures change when they are written and read");
+  return true;
 }
 
 bool input_lines(const std::string& bytes) {
@@ -144,7 +163,8 @@ std::string mutated(std::string text, std::mt19937& random) {
 /// For libFuzzer. The first byte chooses the parser.
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace clprec::fuzz;
-  constexpr std::array targets{saved_run, skip_list, input_lines, formula, array, program_log};
+  constexpr std::array targets{saved_run, skip_list, known_failures, input_lines,
+                               formula,   array,     program_log};
   if (size != 0)
     targets.at(static_cast<unsigned char>(data[0]) % targets.size())({data + 1, size - 1});
   return 0;

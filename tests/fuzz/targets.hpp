@@ -9,6 +9,7 @@ namespace clprec::fuzz {
 
 bool saved_run(const std::string& bytes);
 bool skip_list(const std::string& bytes);
+bool known_failures(const std::string& bytes);
 bool input_lines(const std::string& bytes);
 bool program_log(const std::string& bytes);
 bool formula(const std::string& bytes);

@@ -51,7 +51,8 @@ CtsClaim cts_claim(const DeviceInfo& device, const Evidence& evidence) {
   const Witness& witness = evidence.witness;
   if (witness.dispute)
     return text_of(*witness.dispute).cts_accepts ? CtsClaim::misses : CtsClaim::unknown;
-  if (evidence.function == nullptr || !result.impl.empty() || result.nondeterministic == true ||
+  if (evidence.function == nullptr || !result.impl.empty() || !result.options.empty() ||
+      result.nondeterministic == true ||
       evidence.function->reporting.cts.sweep == CtsCoverage::Sweep::none ||
       mode_named(result.mode) != Mode::standard || evidence.symptom == Symptom::unwritten)
     return CtsClaim::unknown;

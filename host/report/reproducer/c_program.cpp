@@ -169,7 +169,8 @@ class Writer {
     }
     return fmt::format(
         "{}{}kernel void test({}{}) {{\n{}  const size_t i = get_global_id(0);\n{}}}\n",
-        pragmas({&job_, 1}), job_.user_code ? with_includes_inlined(*job_.user_code) : "",
+        pragmas({&job_, 1}),
+        job_.user_code ? with_includes_inlined(*job_.user_code, job_.options) : "",
         fmt::join(parameters, ", "), facility_parameter(job_.facility()),
         facility_declaration(job_.facility()), body);
   }

@@ -11,6 +11,6 @@ std::string c_program(const DeviceInfo& device, const CaseResult& result, const 
 
 /// The source of a user's file with the files that it includes written into it, so that it builds
 /// anywhere. Throws InputError.
-std::string with_includes_inlined(const UserCode& code);
+std::string with_includes_inlined(const UserCode& code, const std::string& options);
 
 }  // namespace clprec

@@ -2,6 +2,7 @@
 #include <set>
 
 #include "host/report/reproducer/c_program.hpp"
+#include "host/support/build_options.hpp"
 #include "host/support/includes.hpp"
 #include "host/support/text_file.hpp"
 
@@ -12,13 +13,13 @@ namespace fs = std::filesystem;
 
 class Inliner {
  public:
-  explicit Inliner(fs::path top) : top_(std::move(top)) {}
+  explicit Inliner(std::vector<fs::path> folders) : folders_(std::move(folders)) {}
 
   void add(const fs::path& file, std::string_view source) {
     open_.insert(file);
     while (!source.empty()) {
       const std::string_view line = take_line(source);
-      const fs::path included = included_by(file, line, {top_});
+      const fs::path included = included_by(file, line, folders_);
       if (after_directive(line, "pragma") == "once") {
         once_.insert(file);
       } else if (included.empty()) {
@@ -36,7 +37,7 @@ class Inliner {
   std::string text;
 
  private:
-  fs::path top_;
+  std::vector<fs::path> folders_;
   /// A file that includes itself can only be relying on its include guard.
   std::set<fs::path> open_;
   std::set<fs::path> once_;
@@ -44,9 +45,11 @@ class Inliner {
 
 }  // namespace
 
-std::string with_includes_inlined(const UserCode& code) {
+std::string with_includes_inlined(const UserCode& code, const std::string& options) {
   const fs::path file = fs::absolute(code.path);
-  Inliner inliner(file.parent_path());
+  std::vector<fs::path> folders = parse_build_options(options).folders;
+  folders.push_back(file.parent_path());
+  Inliner inliner(folders);
   inliner.add(file, code.source);
   return inliner.text;
 }

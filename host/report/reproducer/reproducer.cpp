@@ -26,6 +26,8 @@ class ReproducerFiles {
     if (!result.impl.empty() && !user_code_)
       throw InputError(fmt::format("the results are those of {0}; add --impl {0}", result.impl));
     if (!result.impl.empty()) call->job.user_code = user_code_;
+    if (!result.impl.empty() && user_code_->name.find('*') != std::string::npos)
+      call->job.user_code->name = result.impl.substr(result.impl.rfind(':') + 1);
     const std::string name =
         fmt::format("device{}-{}-{}-{}-{}", device.index, result.function, result.type, result.mode,
                     text_of(finding_named(witness.rule)).name);
@@ -57,10 +59,11 @@ class ReproducerFiles {
 }  // namespace
 
 std::string replay_command(const CaseResult& result, const Witness& witness) {
-  return fmt::format("clprec eval {} {} --type {}{}{}{} --launch-size {}", result.function,
+  return fmt::format("clprec eval {} {} --type {}{}{}{}{} --launch-size {}", result.function,
                      fmt::join(witness.vector, " "), result.type,
                      result.mode == text_of(Mode::standard).name ? "" : " --mode " + result.mode,
                      result.impl.empty() ? "" : " --impl " + shell_word(result.impl),
+                     result.options.empty() ? "" : " --options " + shell_word(result.options),
                      witness.is_disputed() ? " --strict" : "", witness.launch_size);
 }
 

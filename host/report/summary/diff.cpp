@@ -84,13 +84,18 @@ std::string summary(const Diff& diff, bool verbose) {
       text += fmt::format("FAIL  Device missing: {}\n\n", printable(device.before));
       continue;
     }
-    text += fmt::format("Old: {}\nNew: {}\n",
-                        device.before.empty() ? "no such device" : printable(device.before),
-                        printable(device.after));
+    text += diff.known.empty()
+                ? fmt::format("Old: {}\nNew: {}\n",
+                              device.before.empty() ? "no such device" : printable(device.before),
+                              printable(device.after))
+                : fmt::format("{}, against {}\n", printable(device.after), printable(diff.known));
     for (const std::string& note : device.notes) text += wrapped(note);
     for (std::size_t kind = 0; kind < change_texts.size(); ++kind)
       text += kind_text(device, static_cast<ChangeKind>(kind), verbose);
-    text += fmt::format("{}: {} case(s)\n\n", diff.same_inputs ? "Unchanged" : "No change seen",
+    text += fmt::format("{}: {} case(s)\n\n",
+                        !diff.known.empty() ? "No failure"
+                        : diff.same_inputs  ? "Unchanged"
+                                            : "No change seen",
                         with_commas(device.unchanged));
   }
   return text;

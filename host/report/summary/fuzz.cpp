@@ -38,7 +38,9 @@ std::string fuzz_summary(const Run& run, bool verbose) {
     const DeviceResult& device = run.devices[d];
     const std::string label = device_label(d);
     const FuzzCounts counts = device.fuzz.value_or(FuzzCounts{});
-    text += findings_text(device, label, verbose);
+    // Beside known failures, the kernels are of interest only if something is new.
+    if (!run.diff || verbose || exit_status(run) != ExitStatus::good)
+      text += findings_text(device, label, verbose);
     for (const std::string& incident : device.incidents)
       text += fmt::format("ERROR on {}:\n{}\n", label, indented(incident, "    "));
     const double share =
@@ -57,6 +59,7 @@ std::string fuzz_summary(const Run& run, bool verbose) {
                       device.findings.size() < most_findings ? "time" : "room among the faults");
     }
   }
+  if (run.diff) text += summary(*run.diff, verbose);
   return fmt::format("{}{}{}{}{}\n", text,
                      fmt::join(run.devices.empty() ? Row{} : aligned(rows), ""), notes,
                      unavailable_text(run.unavailable), verdict_line(run));

@@ -21,12 +21,6 @@ Cases judged_cases(const DeviceResult& device, const Function& function, const F
   return cases;
 }
 
-std::string short_bound(const CaseResult& result) {
-  if (result.bound_ulp) return fmt::format("{}", *result.bound_ulp);
-  if (result.bound == Bound{Bound::Form::correctly_rounded}.describe()) return "c.r.";
-  return result.bound == Bound{}.describe() ? result.bound : "varies";
-}
-
 std::string error_cell(const Cases& cases) {
   std::optional<double> largest;
   for (const CaseResult* result : cases) largest = std::max(largest, result->max_ulp);
@@ -57,6 +51,14 @@ void add_type_columns(const Run& run, const Format& type,
 }
 
 }  // namespace
+
+std::string short_bound(const CaseResult& result) {
+  if (result.bound_ulp) return fmt::format("{}", *result.bound_ulp);
+  if (result.bound == Bound{Bound::Form::correctly_rounded}.describe()) return "c.r.";
+  const bool is_short =
+      result.bound == Bound{}.describe() || result.bound == Bound{Bound::Form::exact}.describe();
+  return is_short ? result.bound : "varies";
+}
 
 /// With one device there is room to say where the largest error is.
 std::string largest_errors(const Run& run) {

@@ -93,6 +93,7 @@ std::string notes_text(const Run& run, bool verbose) {
   std::string text;
   if (!run.opencl_layers.empty())
     text += wrapped("OPENCL_LAYERS was set, and a layer can change results: " + run.opencl_layers);
+  if (!run.options.empty()) text += wrapped("Built with: " + run.options);
   if (run.rules < rules_version)
     text += wrapped(
         "An earlier clprec judged these cases. Their faults follow today's rules, but the counts "

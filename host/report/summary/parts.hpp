@@ -26,6 +26,10 @@ std::string which(const Cases& some, const Cases& all);
 Row heading(const Run& run, Row first);
 std::ptrdiff_t lines_in(const std::string& text);
 
+/// Such as "3", or "c.r." for correctly rounded.
+std::string short_bound(const CaseResult& result);
+/// What a library's functions were judged as, and which were not. Empty for any other run.
+std::string library_text(const Run& run, bool verbose);
 /// The largest error of every function and type.
 std::string largest_errors(const Run& run);
 /// The largest errors of the operators and the commonest functions.

@@ -94,13 +94,15 @@ std::string summary(const Run& run, bool verbose) {
   const std::string end = (run.diff ? "" : notes_text(run, verbose) + modes_text(run)) +
                           totals(run) + unavailable_text(run.unavailable) + verdict_line(run) +
                           "\n";
-  if (run.diff) return summary(*run.diff, verbose) + incidents(run) + end;
+  const std::string library = library_text(run, verbose);
+  if (run.diff) return library + summary(*run.diff, verbose) + incidents(run) + end;
   const std::vector<Group> functions = grouped(run, false);
-  const std::string every_function = largest_errors(run);
+  const std::string every_function = run.library ? library : largest_errors(run);
   if (verbose)
     return every_function + every_witness_text(run, functions) + errors(run, functions, true) + end;
   const std::string troubles = errors(run, functions, false) + brief_warnings(functions);
   const std::ptrdiff_t room = screen_lines - lines_in(troubles + end) - 1;
+  if (run.library) return library + faults_text(run, room) + troubles + end;
   const bool shows_every_function =
       lines_in(every_function) <=
       std::max<std::ptrdiff_t>(room - lines_in(faults_text(run, room)), 4);

@@ -1,9 +1,9 @@
 #include "host/tools/eval/eval.hpp"
 
 #include "host/model/describe.hpp"
+#include "host/runner/impl.hpp"
 #include "host/runner/selected_devices.hpp"
 #include "host/runner/supervise.hpp"
-#include "host/runner/user_files.hpp"
 #include "host/tools/eval/call.hpp"
 #include "reference/spec/exact.hpp"
 
@@ -24,15 +24,22 @@ Evaluation evaluate_call(const EvalConfig& config) {
   Job& job = call.job;
   job.mode = config.mode;
   std::get<work::Eval>(job.work).repeats = config.launch_size;
-  if (config.impl) use_impl(*config.impl, {&job, 1});
+  job.options = config.build.text();
+  if (config.impl && config.impl->is_pattern())
+    throw InputError("eval needs the name of one function in --impl, without a *");
+  if (config.impl) job.user_code = read_impl(*config.impl, config.build);
 
-  const Rules rules(*job.function, *job.format,
-                    {.embedded = config.is_embedded,
-                     .subnormals = !config.may_flush,
-                     .rounding = config.rounding,
-                     .mode = config.mode,
-                     .has_relaxed_bounds = config.opencl >= 200,
-                     .opencl = config.opencl});
+  DeviceInfo any_device;
+  any_device.c_version = "3.0";
+  const Rules rules(
+      *job.function, *job.format,
+      {.embedded = config.is_embedded,
+       .subnormals = !config.may_flush,
+       .rounding = config.rounding,
+       .mode = config.mode,
+       .has_relaxed_bounds = config.opencl >= 200 && job.traits_on(any_device).has_relaxed_bounds,
+       .opencl = config.opencl,
+       .options = math_options_in(job.options)});
   std::vector<OutputBits> rounded;
   for (const ArgumentBits& lane : call.lanes())
     rounded.push_back(rounded_outputs(rules, exact_truth(rules, rules.decode_arguments(lane))));
@@ -46,6 +53,7 @@ Evaluation evaluate_call(const EvalConfig& config) {
     const SelectedDevices devices(config.devices);
     evaluation.run.unavailable = devices.all_unavailable();
     for (const Target& target : devices.targets) {
+      if (!job.options.empty()) check_builds(target, job);
       evaluation.run.devices.push_back(supervise(target, {}, {job}));
       reject_compile_errors(evaluation.run.devices.back());
     }

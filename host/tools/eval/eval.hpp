@@ -15,6 +15,7 @@ struct EvalConfig {
 
   DeviceSelection devices{};
   std::optional<ImplName> impl{};
+  BuildOptions build{};
   /// How many work-items make the call.
   std::size_t launch_size = 256;
 

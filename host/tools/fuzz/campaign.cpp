@@ -39,6 +39,10 @@ class Campaign {
     if (programs_ == 0 && !why_unfit_.empty())
       device.incidents.push_back("the device cannot run a trivial kernel: " + why_unfit_);
     device.programs = programs_;
+    // A campaign that the clock ends may have tried only half of its last round.
+    counts_.first = config_.first;
+    counts_.end = config_.first + programs_ -
+                  (programs_ == config_.programs ? 0 : programs_ % programs_in_round);
     device.fuzz = counts_;
     device.findings = causes_.findings();
     for (const Format* format : all_formats)
@@ -210,7 +214,7 @@ class Campaign {
   bool follow_up(TrialRunner& runner, const fuzz::Program& program, std::uint64_t number,
                  const fuzz::Mismatch& mismatch) {
     if (causes_.attribute(program, ProgramFailure::wrong_result, mismatch.output)) return true;
-    if (!causes_.is_full() && (!is_over() || causes_.is_empty())) {
+    if (!causes_.is_full() && (!is_over() || causes_.is_empty() || config_.reduces_all)) {
       if (const std::optional<Failing> failing = isolate(runner, program, mismatch.row)) {
         examine(runner, *failing, number);
         return true;

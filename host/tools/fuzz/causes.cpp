@@ -54,11 +54,11 @@ bool Causes::add(const Failing& reduced, const ProgramFinding& finding) {
                            !other.shapes.empty() &&
                            (fuzz::contains_shape(shape, 0, other.shapes[0], true) ||
                             fuzz::contains_shape(other.shapes[0], 0, shape, true));
-    return other.finding.kind == finding.kind && (other.cause == cause || is_nested);
+    return other.finding.kind == finding.kind && (other.causes.contains(cause) || is_nested);
   });
   if (entry == entries_.end()) {
     if (entries_.size() >= most_findings) return false;
-    entry = entries_.insert(entry, {finding, cause, {}});
+    entry = entries_.insert(entry, {finding, {}, {}});
   } else {
     const std::uint64_t programs = entry->finding.programs + 1;
     if (std::pair(finding.harm, finding.source.size()) <
@@ -66,6 +66,8 @@ bool Causes::add(const Failing& reduced, const ProgramFinding& finding) {
       entry->finding = finding;
     entry->finding.programs = programs;
   }
+  entry->causes.insert(cause);
+  entry->finding.causes.assign(entry->causes.begin(), entry->causes.end());
   if (!is_bare) entry->shapes.push_back(shape);
   return true;
 }

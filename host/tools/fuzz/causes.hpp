@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mutex>
+#include <set>
 
 #include "host/tools/fuzz/reduce.hpp"
 
@@ -23,7 +24,7 @@ class Causes {
  private:
   struct Entry {
     ProgramFinding finding;
-    std::string cause;
+    std::set<std::string> causes;
     /// The reduced programs that were found to have the cause.
     std::vector<fuzz::Program> shapes;
   };

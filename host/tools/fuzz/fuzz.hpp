@@ -16,6 +16,8 @@ struct FuzzConfig {
   std::uint64_t seed = 0;
   /// For each device. Zero shares out the cores.
   unsigned workers = 0;
+  /// Find the cause of every failing program, even after the time is up.
+  bool reduces_all = false;
 };
 
 /// After an interrupt, returns what it has found so far. Throws InputError.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <sstream>
 
 #include "host/runner/selected_devices.hpp"
 #include "host/support/output_file.hpp"
@@ -12,60 +11,19 @@
 namespace clprec {
 namespace {
 
-constexpr std::size_t largest_kernel_source = std::size_t{4} << 20;
-
-/// -D and -I, also where they stand in --options.
-struct BuildWords {
-  std::vector<std::string> macros;
-  std::vector<std::filesystem::path> folders;
-  /// Every other word of --options.
-  std::string rest;
-};
-
-BuildWords build_words_of(const KernelConfig& config) {
-  BuildWords words;
-  // Quotes are left to the driver.
-  const bool has_quotes = config.build_options.find_first_of("\"'") != std::string::npos;
-  if (has_quotes) words.rest = config.build_options;
-  std::istringstream options(has_quotes ? "" : config.build_options);
-  for (std::string word; options >> word;) {
-    if (!word.starts_with("-D") && !word.starts_with("-I")) {
-      words.rest += " " + word;
-      continue;
-    }
-    std::string value = word.substr(2);
-    if (value.empty()) options >> value;
-    word[1] == 'D' ? words.macros.push_back(value) : words.folders.push_back(value);
-  }
-  words.macros.insert(words.macros.end(), config.macros.begin(), config.macros.end());
-  words.folders.insert(words.folders.end(), config.include_directories.begin(),
-                       config.include_directories.end());
-  return words;
-}
-
 /// Its `reach` is not yet set.
-UserKernel read_kernel(const KernelConfig& config, const BuildWords& words) {
-  UserKernel kernel{config.path,
-                    about_file(config.path, [&] { return read_text(config.path, largest_kernel_source); }),
-                    config.name,
-                    words.rest,
-                    "",
-                    config.global};
-  for (const std::string& macro : words.macros) {
-    // Drivers do not agree on quoting.
-    if (macro.empty() || macro.find_first_of(" \t\n\"") != std::string::npos)
-      throw InputError(fmt::format("-D '{}' must not be empty or hold a blank or a quote", macro));
-    kernel.options += " -D " + macro;
-  }
-  for (const std::filesystem::path& folder : words.folders) {
-    if (folder.empty()) throw InputError("-I must name a folder");
-    kernel.include_options += include_option(folder);
-  }
-  kernel.include_options += include_option(std::filesystem::absolute(config.path).parent_path());
-  return kernel;
+UserKernel read_kernel(const KernelConfig& config) {
+  BuildOptions folders{.folders = config.build.folders};
+  folders.folders.push_back(std::filesystem::absolute(config.path).parent_path());
+  return {config.path,
+          about_file(config.path, [&] { return read_text(config.path, largest_source); }),
+          config.name,
+          BuildOptions{config.build.macros, {}, config.build.flags}.for_driver(),
+          folders.for_driver(),
+          config.global};
 }
 
-void find_reach(const BuildWords& words, const IncludedFiles& included, UserKernel& kernel) {
+void find_reach(const BuildOptions& words, const IncludedFiles& included, UserKernel& kernel) {
   std::string source = kernel.source + "\n";
   for (std::string macro : words.macros) {
     std::replace(macro.begin(), macro.end(), '=', ' ');
@@ -75,8 +33,7 @@ void find_reach(const BuildWords& words, const IncludedFiles& included, UserKern
   for (const auto& [path, text] : included.texts) texts.push_back(text);
   kernel.included = included.texts;
   kernel.reach = reach_of(kernel.name, source, texts);
-  kernel.reach.is_complete = kernel.reach.is_complete && included.is_complete &&
-                             words.rest.find("-D") == std::string::npos;
+  kernel.reach.is_complete = kernel.reach.is_complete && !included.has_unread_names;
 }
 
 OutputFile saved_file(const std::string& folder, const std::string& output,
@@ -125,9 +82,9 @@ std::optional<KernelInfo> signature_of(const UserKernel& kernel,
 }  // namespace
 
 Diagnosis diagnose_kernel(const KernelConfig& config) {
-  const BuildWords words = build_words_of(config);
-  UserKernel kernel = read_kernel(config, words);
-  const IncludedFiles included = read_included_files(kernel.path, kernel.source, words.folders);
+  const BuildOptions& words = config.build;
+  UserKernel kernel = read_kernel(config);
+  const IncludedFiles included(kernel.path, kernel.source, words.folders);
   const std::optional<std::string>& folder = config.save_directory;
   const DiagnosisOptions options{config.allowance, config.local, config.devices.timeout,
                                  [&](const std::string& label, const KernelRun& run) {

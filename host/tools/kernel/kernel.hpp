@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/runner/select_devices.hpp"
+#include "host/support/build_options.hpp"
 #include "host/tools/kernel/diagnosis.hpp"
 
 namespace clprec {
@@ -17,9 +18,7 @@ struct KernelConfig {
   std::vector<std::string> arguments{};
   std::uint64_t seed = 0;
 
-  std::vector<std::string> macros{};
-  std::vector<std::string> include_directories{};
-  std::string build_options{};
+  BuildOptions build{};
 
   CompareTolerance allowance{};
   std::optional<std::string> save_directory{};

@@ -4,7 +4,7 @@
 #include "host/report/faults/faults.hpp"
 #include "host/report/load.hpp"
 #include "host/report/reproducer/reproducer.hpp"
-#include "host/runner/user_files.hpp"
+#include "host/runner/impl.hpp"
 #include "host/support/output_file.hpp"
 #include "host/support/text_file.hpp"
 #include "reference/numbers/text.hpp"
@@ -75,7 +75,7 @@ std::vector<Run> runs_to_report(const ReportConfig& config) {
 
 std::size_t write_saved_reproducers(const ReportConfig& config, const std::vector<Run>& runs) {
   const std::optional<UserCode> code =
-      config.impl ? std::optional(use_impl(*config.impl, {})) : std::nullopt;
+      config.impl ? std::optional(read_impl(*config.impl, {})) : std::nullopt;
   std::size_t count = 0;
   for (std::size_t i = 0; i < runs.size(); ++i) {
     const std::string directory = config.reproducer_directory.value() +

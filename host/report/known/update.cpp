@@ -1,0 +1,176 @@
+#include "host/report/known/update.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/report/known/failures.hpp"
+#include "host/report/match.hpp"
+#include "host/support/terminal.hpp"
+
+namespace clprec {
+namespace {
+
+/// Entries with the same terms, which may share lines.
+struct EntryPool {
+  KnownTerms terms;
+  std::set<KnownEntry> entries;
+  std::string remarks;
+};
+
+/// As few lines as joining one field at a time gives. They name no case beyond the entries.
+std::vector<KnownLine> lines_for(const EntryPool& pool) {
+  using Fields = std::array<std::vector<std::string>, 5>;
+  std::vector<Fields> lines;
+  for (const KnownEntry& entry : pool.entries) {
+    Fields& fields = lines.emplace_back();
+    for (std::size_t f = 0; f < fields.size(); ++f) fields.at(f) = {entry.at(f)};
+  }
+  for (const std::size_t field : {2, 4, 1, 3, 0}) {
+    // Widths are in the order of their values.
+    std::map<Fields, std::set<std::pair<int, std::string>>> joined;
+    for (Fields& fields : lines) {
+      const std::string item = std::exchange(fields.at(field), {}).at(0);
+      joined[fields].emplace(std::atoi(item.c_str()), item);
+    }
+    lines.clear();
+    for (const auto& [fields, items] : joined)
+      lines.emplace_back(fields).at(field) =
+          names_of(items, [](const auto& item) { return item.second; });
+  }
+  std::vector<KnownLine> all;
+  all.reserve(lines.size());
+  for (const Fields& fields : lines)
+    all.push_back({fields, pool.terms, all.empty() ? pool.remarks : ""});
+  return all;
+}
+
+class SectionUpdate {
+ public:
+  SectionUpdate(KnownSection& section, const std::vector<DeviceFailures>& devices)
+      : section_(section) {
+    for (KnownLine& line : std::exchange(section.lines, {})) revise(std::move(line), devices);
+  }
+
+  bool waives(const Failure& failure) const { return waived_.contains(&failure); }
+
+  void add(const Failure& failure) {
+    for (const KnownEntry& name : failure.names) pool_for(failure.terms).entries.insert(name);
+  }
+
+  void finish() {
+    // So that updating from one shard after another gives the lines of the whole run.
+    std::erase_if(section_.lines, [this](const KnownLine& line) {
+      const std::vector<KnownEntry> entries = line.entries();
+      const auto pool = pools_.find(line.terms.text());
+      if (pool == pools_.end() || !line.remarks.empty() ||
+          std::any_of(entries.begin(), entries.end(), has_glob))
+        return false;
+      pool->second.entries.insert(entries.begin(), entries.end());
+      return true;
+    });
+    for (const auto& [terms, pool] : pools_) {
+      for (KnownLine& line : lines_for(pool)) section_.lines.push_back(std::move(line));
+    }
+  }
+
+ private:
+  EntryPool& pool_for(const KnownTerms& terms) {
+    return pools_.try_emplace(terms.text(), EntryPool{terms, {}, {}}).first->second;
+  }
+
+  /// A ceiling follows an error that has passed it, or has fallen below half of it.
+  static KnownTerms revised(KnownTerms terms, const KnownEntry& entry, const EntryEvidence& seen) {
+    std::optional<double> error;
+    for (const Failure* failure : seen.failures) error = std::max(error, failure->error);
+    if (terms.ceiling && error && !has_glob(entry) &&
+        (error > terms.ceiling ||
+         (seen.has_same_inputs && !terms.is_flaky && 2 * *error < terms.ceiling)))
+      terms.ceiling = ceiling_for(*error);
+    return terms;
+  }
+
+  void revise(KnownLine line, const std::vector<DeviceFailures>& devices) {
+    const std::vector<KnownEntry> entries = line.entries();
+    std::vector<std::pair<KnownEntry, KnownTerms>> kept;
+    bool is_changed = false;
+    for (const KnownEntry& entry : entries) {
+      const EntryEvidence seen = joint_evidence(devices, section_, entry, line.terms);
+      if (seen.state == EntryState::fixed) continue;
+      const KnownTerms& terms = kept.emplace_back(entry, revised(line.terms, entry, seen)).second;
+      is_changed = is_changed || terms.ceiling != line.terms.ceiling;
+      for (const Failure* failure : seen.failures) {
+        if (failure->is_within(terms)) waived_.insert(failure);
+      }
+    }
+    if (kept.empty()) {
+      if (!line.remarks.empty()) section_.head += line.remarks + "\n";
+    } else if (line.is_of_fuzz() || (!is_changed && kept.size() == entries.size())) {
+      section_.lines.push_back(std::move(line));
+    } else {
+      pool_for(kept.front().second).remarks += line.remarks;
+      for (const auto& [entry, terms] : kept) pool_for(terms).entries.insert(entry);
+    }
+  }
+
+  KnownSection& section_;
+  std::map<std::string, EntryPool> pools_;
+  std::set<const Failure*> waived_;
+};
+
+/// What tells the device from the others: its platform, if that is enough.
+std::string section_name(const DeviceInfo& info, const std::vector<DeviceFailures>& devices) {
+  const auto plain = [](const std::string& text) {
+    std::string glob = printable(text);
+    std::replace_if(
+        glob.begin(), glob.end(), [](char c) { return std::strchr("#[]\\", c) != nullptr; }, '*');
+    return glob;
+  };
+  const KnownSection of_platform{plain(info.platform)};
+  const bool is_shared = std::any_of(devices.begin(), devices.end(), [&](const DeviceFailures& d) {
+    return d.device.device.name != info.name && of_platform.covers(d.device.device);
+  });
+  return is_shared ? fmt::format("{}; *{}", of_platform.device, plain(model_of(info.name)))
+                   : of_platform.device;
+}
+
+}  // namespace
+
+void update_known(KnownFile& file, std::span<const Run> runs) {
+  const std::vector<DeviceFailures> devices = failures_in(runs);
+  // One device's failures must not be waived on another.
+  const bool has_sections = file.size() > 1 || devices.size() > 1;
+  const std::size_t old_sections = file.size();
+  std::vector<std::size_t> homes(devices.size());
+  for (std::size_t d = 0; has_sections && d < devices.size(); ++d) {
+    const DeviceInfo& info = devices[d].device.device;
+    const std::string name = section_name(info, devices);
+    const auto is_home = [&](const KnownSection& section) {
+      const auto is_other = [&](const DeviceFailures& other) {
+        return other.device.device.name != info.name && section.covers(other.device.device);
+      };
+      return section.device == name ||
+             (section.covers(info) && std::none_of(devices.begin(), devices.end(), is_other));
+    };
+    homes[d] = std::find_if(file.begin() + 1, file.end(), is_home) - file.begin();
+    if (homes[d] == file.size()) file.push_back({name, fmt::format("[{}]\n", name)});
+  }
+  std::vector<SectionUpdate> updates;
+  updates.reserve(file.size());
+  for (KnownSection& section : file) updates.emplace_back(section, devices);
+  for (std::size_t d = 0; d < devices.size(); ++d) {
+    for (const Failure& failure : devices[d].failures) {
+      const auto waives = [&failure](const SectionUpdate& update) {
+        return update.waives(failure);
+      };
+      if (failure.fails_case && std::none_of(updates.begin(), updates.end(), waives))
+        updates[homes[d]].add(failure);
+    }
+  }
+  for (SectionUpdate& update : updates) update.finish();
+  std::stable_sort(
+      file.begin() + old_sections, file.end(),
+      [](const KnownSection& a, const KnownSection& b) { return a.device < b.device; });
+}
+
+}  // namespace clprec

@@ -1,0 +1,95 @@
+#include "host/runner/impl.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/model/kernel_source.hpp"
+#include "host/runner/library.hpp"
+#include "host/runner/run_task.hpp"
+#include "host/support/fingerprint.hpp"
+#include "host/support/includes.hpp"
+#include "host/support/text_file.hpp"
+#include "reference/numbers/characters.hpp"
+
+namespace clprec {
+
+ImplName parse_impl_name(const std::string& text) {
+  const std::size_t colon = std::min(text.rfind(':'), text.size());
+  const std::string name = text.substr(std::min(colon + 1, text.size()));
+  if (name.empty() || is_digit(name[0]) || std::count(name.begin(), name.end(), '*') > 1 ||
+      !std::all_of(name.begin(), name.end(), [](char c) { return is_word(c) || c == '*'; })) {
+    throw InputError(fmt::format(
+        "--impl takes FILE.cl:NAME, where NAME is a function in the file or has one * for the name "
+        "of a built-in, not '{}'",
+        text));
+  }
+  return {text.substr(0, colon), name};
+}
+
+UserCode read_impl(const ImplName& impl, const BuildOptions& options) {
+  UserCode code{impl.path, impl.function, or_untestable([&] {
+                  return about_file(impl.path,
+                                    [&] { return read_text(impl.path, largest_source); });
+                })};
+  IncludedFiles included(code.path, code.source, options.folders);
+  std::error_code error;
+  for (const std::string& file : impl.outline.value_or(ImplOutline()).included)
+    included.add(std::filesystem::weakly_canonical(file, error));
+  code.includes = included.has_unread_names && !impl.outline ? std::string(unknown_includes)
+                                                             : included.digest();
+  return code;
+}
+
+std::string fingerprint_of_named_files(const BuildOptions& options) {
+  std::string lines;
+  for (const std::string& flag : options.flags)
+    lines += fmt::format("#include \"{}\"\n", unquoted(flag.substr(flag.find('=') + 1)));
+  return IncludedFiles("options", lines, options.folders).digest();
+}
+
+void use_impl(const RunConfig& config, RunPlan& plan) {
+  const ImplName& impl = config.impl.value();
+  plan.user_code = read_impl(impl, config.build);
+  if (impl.is_pattern()) return use_library(config, plan);
+  for (Job& job : plan.jobs) {
+    if (job.function->name != plan.jobs[0].function->name || job.format != plan.jobs[0].format)
+      throw InputError(
+          "--impl needs one --function and one --type, or a pattern such as 'FILE.cl:my_*'");
+    job.user_code = plan.user_code;
+  }
+}
+
+void check_builds(const Target& target, const Job& job) {
+  if (!target.info.unusable.empty()) return;
+  std::string source = "kernel void clprec_nothing(global int* out) { *out = 0; }\n";
+  try {
+    const std::string plain = source;
+    if (job.user_code) {
+      for (const Format* format : all_formats)
+        source += target.info.type(*format).supported ? pragma_for(*format) : "";
+      source += user_source(*job.user_code);
+    }
+    const std::string log =
+        run_task(target, {source, options_for_driver(job, target.info)}).build_error;
+    // A driver that builds nothing is not the user's mistake, and the run will report it.
+    if (log.empty() || !run_task(target, {plain}).build_error.empty()) return;
+    throw Untestable(job.user_code ? fmt::format("{} does not compile on {}: {}",
+                                                 job.user_code->path, target.info.name, log)
+                                   : fmt::format("nothing compiles on {} with the options '{}': {}",
+                                                 target.info.name, job.options, log));
+  } catch (const WorkerLost&) {
+    return;  // The run will meet the same, and finds the cases at fault.
+  }
+}
+
+void reject_compile_errors(const DeviceResult& device) {
+  for (const CaseResult& result : device.results) {
+    if (!result.impl.empty() && result.cause == UnjudgedCause::build_failure) {
+      throw Untestable(fmt::format("{} does not compile on {}: {}", result.impl, device.device.name,
+                                   result.reason));
+    }
+  }
+}
+
+}  // namespace clprec

@@ -1,0 +1,128 @@
+#include "host/source/preprocess.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/source/clang.hpp"
+#include "host/support/terminal.hpp"
+#include "host/support/text_file.hpp"
+#include "reference/numbers/characters.hpp"
+
+namespace clprec {
+namespace {
+
+void add_tested(std::string_view text, std::set<std::string>& names) {
+  for (bool goes_on = false; !text.empty();) {
+    std::string_view line = take_line(text);
+    if (!goes_on && after_directive(line, "if").empty() && after_directive(line, "elif").empty())
+      continue;
+    bool is_directive = !std::exchange(goes_on, trimmed(line).ends_with('\\'));
+    line = line.substr(0, line.find("//"));
+    for (auto start = std::find_if(line.begin(), line.end(), is_word); start != line.end();) {
+      const auto end = std::find_if_not(start, line.end(), is_word);
+      if (!std::exchange(is_directive, false) && !is_digit(*start)) names.emplace(start, end);
+      start = std::find_if(end, line.end(), is_word);
+    }
+  }
+  names.erase("defined");
+}
+
+std::vector<std::string> preprocessor_options(const UserSource& source) {
+  std::vector<std::string> words = language_options(source.options);
+  words.insert(words.end(), {"-E", "-cl-no-stdinc"});
+  for (const auto& [name, value] : source.device_macros) {
+    words.push_back("-U" + name);
+    // Only a number can be compared. Any other value stays behind its name.
+    if (value) words.push_back(fmt::format("-D{}={}", name, is_digit((*value)[0]) ? *value : name));
+  }
+  for (const std::string& macro : source.options.macros) words.push_back("-D" + unquoted(macro));
+  for (const auto& folder : source.options.folders) words.push_back("-I" + folder.string());
+  return words;
+}
+
+/// The inside of a string literal, as Clang escapes a file's name.
+std::string unescaped(std::string_view literal) {
+  std::string text;
+  for (std::size_t i = 0; i < literal.size(); ++i) {
+    if (literal[i] != '\\' || ++i == literal.size()) {
+      text += literal[std::min(i, literal.size() - 1)];
+    } else if (is_digit(literal[i])) {
+      text += static_cast<char>(std::stoi(std::string(literal.substr(i, 3)), nullptr, 8));
+      i += 2;
+    } else {
+      text += literal[i] == 't' ? '\t' : literal[i] == 'n' ? '\n' : literal[i];
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string UserSource::named_text() const {
+  std::string name;
+  for (const unsigned char c : path)
+    name += c < ' ' || c == '"' || c == '\\' ? fmt::format("\\{:03o}", c) : std::string(1, c);
+  return fmt::format("#line 1 \"{}\"\n{}\n", name, text);
+}
+
+UserSource read_source(const std::string& path, BuildOptions options) {
+  const std::filesystem::path folder = std::filesystem::path(path).parent_path();
+  options.folders.push_back(folder.empty() ? "." : folder);
+  return {path, about_file(path, [&] { return read_text(path, largest_source); }),
+          std::move(options)};
+}
+
+std::set<std::string> tested_macros(const std::string& source, const IncludedFiles& included) {
+  std::set<std::string> names;
+  add_tested(source, names);
+  for (const auto& [path, text] : included.texts) add_tested(text, names);
+  return names;
+}
+
+std::vector<std::string> language_options(const BuildOptions& options) {
+  const std::string standard = options.standard();
+  std::vector<std::string> words{
+      "-cl-std=CL" + (standard.empty() ? "1.2" : std::min<std::string>(standard, "3.0"))};
+  for (const char* flag : {"-cl-single-precision-constant", "-cl-fast-relaxed-math"}) {
+    if (options.has(flag)) words.emplace_back(flag);
+  }
+  return words;
+}
+
+Preprocessed::Preprocessed(const UserSource& source) {
+  const ClangOutput output = run_clang(preprocessor_options(source), source.named_text(), false);
+  if (!output.succeeded) throw ClangFailure("Clang cannot read the source:\n" + output.messages);
+  SourceLine place;
+  for (std::string_view rest = output.out; !rest.empty();) {
+    const std::string_view line = take_line(rest);
+    // A marker is such as: # 12 "file" 2
+    if (const std::size_t open = line.find('"'); line.starts_with("# ") && open < line.size()) {
+      const std::size_t close = line.rfind('"');
+      place = {unescaped(line.substr(open + 1, close - open - 1)),
+               std::strtoull(line.data() + 2, nullptr, 10)};
+      if (!place.file.starts_with('<')) text += fmt::format("#line{}\n", line.substr(1, close));
+      continue;
+    }
+    if (!trimmed(line).empty()) lines[text.size()] = place;
+    ++place.number;
+    text.append(line).append("\n");
+  }
+}
+
+const SourceLine& Preprocessed::line_at(std::size_t offset) const {
+  const auto next = lines.upper_bound(offset);
+  return (next == lines.begin() ? next : std::prev(next))->second;
+}
+
+std::set<std::string> Preprocessed::files() const {
+  std::set<std::string> names;
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::string_view marker = after_directive(take_line(rest), "line");
+    if (const std::size_t open = marker.find('"'); open != std::string_view::npos)
+      names.insert(unescaped(marker.substr(open + 1, marker.size() - open - 2)));
+  }
+  return names;
+}
+
+}  // namespace clprec

@@ -1,0 +1,59 @@
+// A user's OpenCL C with its includes and macros expanded, and the way back to the user's lines.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+
+#include "host/support/build_options.hpp"
+#include "host/support/includes.hpp"
+
+namespace clprec {
+
+struct UserSource {
+  std::string path;
+  std::string text;
+  /// Their folders end with that of `path`.
+  BuildOptions options{};
+  /// The value of each macro on the device, or nothing for a macro that it does not define.
+  std::map<std::string, std::optional<std::string>> device_macros{};
+
+  /// The text, after a directive that makes a compiler's messages name the user's file.
+  std::string named_text() const;
+};
+
+/// Throws InputError.
+UserSource read_source(const std::string& path, BuildOptions options);
+
+/// The names that any #if, #ifdef or #elif in these files tests.
+std::set<std::string> tested_macros(const std::string& source, const IncludedFiles& included);
+
+struct SourceLine {
+  std::string file;
+  std::size_t number = 0;
+
+  bool operator==(const SourceLine&) const = default;
+  bool operator<(const SourceLine& other) const {
+    return std::tie(file, number) < std::tie(other.file, other.number);
+  }
+};
+
+/// OpenCL's own macros, such as FLT_MAX, stay as they are, so any driver can build `text`.
+class Preprocessed {
+ public:
+  /// Throws ClangFailure.
+  explicit Preprocessed(const UserSource& source);
+
+  const SourceLine& line_at(std::size_t offset) const;
+  std::set<std::string> files() const;
+
+  /// Its only directives are #line and #pragma.
+  std::string text;
+  /// By the offset in `text` at which each starts. Blank lines and #line are left out.
+  std::map<std::size_t, SourceLine> lines;
+};
+
+/// Those of the options that bear on how Clang parses.
+std::vector<std::string> language_options(const BuildOptions& options);
+
+}  // namespace clprec

@@ -1,0 +1,42 @@
+// A user's options for the OpenCL C compiler: -D, -I and --options.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace clprec {
+
+struct BuildOptions {
+  /// Each is NAME or NAME=VALUE.
+  std::vector<std::string> macros{};
+  std::vector<std::filesystem::path> folders{};
+  /// The other words, as they were typed.
+  std::vector<std::string> flags{};
+
+  /// Appends the options in `text`. Quotes keep blanks within a word. Throws InputError.
+  void add(std::string_view text);
+  /// Both throw InputError.
+  void add_macro(const std::string& macro);
+  void add_folder(const std::string& folder);
+
+  bool has(std::string_view flag) const;
+  /// The 1.2 of the last -cl-std=CL1.2. Empty if there is no such option.
+  std::string standard() const;
+
+  /// As a person would type them. `parse_build_options` reads that back.
+  std::string text() const;
+  /// In a form that every driver reads, which is valid while this process lives.
+  std::string for_driver() const;
+};
+
+inline BuildOptions parse_build_options(std::string_view text) {
+  BuildOptions options;
+  options.add(text);
+  return options;
+}
+
+/// `word` without the quotes that group its parts.
+std::string unquoted(std::string_view word);
+
+}  // namespace clprec

@@ -1,0 +1,86 @@
+#include "host/tools/known/known_failures.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "host/report/known/gate.hpp"
+#include "host/report/known/update.hpp"
+#include "host/support/file_guard.hpp"
+#include "host/support/output_file.hpp"
+#include "host/support/terminal.hpp"
+#include "host/support/text_file.hpp"
+
+namespace clprec {
+namespace {
+
+constexpr const char* write_known_role = "--write-known";
+constexpr std::string_view new_file_head =
+    "# Known failures, for clprec --known. A line waives its rules for its cases, and nothing "
+    "else.\n"
+    "# FUNCTION TYPE WIDTH MODE RULE [<=ULPS] [# COMMENT]\n\n";
+
+KnownFile read_known_file(const std::string& path) {
+  return about_file(path, [&] { return parse_known_file(read_text(path, largest_known_file)); });
+}
+
+/// Shards that run side by side may update one file. The file itself is replaced, so its folder
+/// holds the lock.
+class FolderLock {
+ public:
+  explicit FolderLock(const std::string& file)
+      : descriptor_(
+            open(std::filesystem::absolute(file).parent_path().c_str(), O_RDONLY | O_CLOEXEC)) {
+    if (descriptor_ >= 0) flock(descriptor_, LOCK_EX);
+  }
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock() {
+    if (descriptor_ >= 0) close(descriptor_);
+  }
+
+ private:
+  int descriptor_;
+};
+
+}  // namespace
+
+KnownFailures::KnownFailures(KnownConfig config, bool fail_on_fixed)
+    : config_(std::move(config)), fail_on_fixed_(fail_on_fixed) {
+  const auto& [path, write_path] = config_;
+  if (path && !(write_path && is_one_file(*path, *write_path))) guard_input(*path, "--known");
+  known_ = path ? read_known_file(*path) : parse_known_file(new_file_head);
+  if (!write_path) return;
+  if (OutputFile(*write_path, write_known_role).is_descriptor())
+    throw InputError("--write-known takes a file, which it reads and updates");
+  guard_output(*write_path, write_known_role);
+  start_of_update();
+}
+
+void KnownFailures::judge(std::span<Run> runs) const {
+  if (config_.path) compare_with_known(known_, *config_.path, fail_on_fixed_, runs);
+}
+
+KnownFile KnownFailures::start_of_update() const {
+  const std::string& path = config_.write_path.value();
+  std::error_code error;
+  return std::filesystem::is_regular_file(path, error) && !std::filesystem::is_empty(path, error)
+             ? read_known_file(path)
+             : known_;
+}
+
+std::string KnownFailures::write(std::span<const Run> runs) const {
+  if (!config_.write_path) return "";
+  const std::string& path = *config_.write_path;
+  if (std::all_of(runs.begin(), runs.end(), is_idle))
+    return fmt::format("{} is left as it was, since no case was judged.\n", printable(path));
+  const FolderLock lock(path);
+  KnownFile file = start_of_update();
+  update_known(file, runs);
+  OutputFile(path, write_known_role).write(known_file_text(file));
+  std::size_t lines = 0;
+  for (const KnownSection& section : file) lines += section.lines.size();
+  return fmt::format("Wrote {} line(s) of known failures to {}\n", lines, printable(path));
+}
+
+}  // namespace clprec

@@ -1,0 +1,136 @@
+"""--known and --write-known, on a driver with planted faults."""
+
+import junitparser
+import pytest
+from support import FAULTY, POCL, ROOT, clprec, planted, valid
+
+CASES = "--function sqrt,cbrt --type float --width 1 --effort quick"
+
+
+def off_by(ulps, also=""):
+    return planted(f"{also} return x == 1 ? root + {ulps} * 0x1p-24f : root;")
+
+
+@pytest.fixture
+def known(tmp_path):
+    path = tmp_path / "known.txt"
+    clprec(FAULTY, CASES, "--write-known", path, faults=off_by(50), status=1)
+    return path
+
+
+def lines_of(path):
+    return [line for line in path.read_text().splitlines() if line and not line.startswith("#")]
+
+
+def test_a_line_waives_only_its_rule_its_case_and_its_error(known):
+    assert [line.split("  #")[0] for line in lines_of(known)] == [
+        "sqrt float 1 default bound <=50 effort=quick"]
+    gate = (FAULTY, CASES, "--known", known)
+    assert "PASS: no failure beyond the known" in clprec(*gate, faults=off_by(50)).stdout
+    assert "over the ceiling of 50 in line 4" in clprec(*gate, faults=off_by(52), status=1).stdout
+    other_rule = off_by(50, "if (x == 0) return 0;")
+    assert "wrong sign of zero" in clprec(*gate, faults=other_rule, status=1).stdout
+    assert "[ftz]" in clprec(*gate, "--mode default,ftz", faults=off_by(50), status=1).stdout
+
+
+def test_a_line_that_no_longer_fails_is_reported_only_on_its_own_inputs(known, tmp_path):
+    gate = (FAULTY, CASES, "--known", known)
+    assert "line 4 no longer fails" in clprec(*gate).stdout
+    assert "a known failure is fixed" in clprec(*gate, "--fail-on fixed", status=1).stdout
+    assert "other inputs" in clprec(*gate, "--fail-on fixed --range 2:3").stdout
+    known.write_text("sqrt,exp* float 1 default * effort=quick\n*rt float * default * effort=quick")
+    run = valid(clprec(*gate, "--json -"))
+    assert {c["function"]: c["kind"] for c in run["diff"]["devices"][0]["changes"]} == {
+        "sqrt": "fixed", "cbrt": "unconfirmed"}
+
+
+def test_a_baseline_fails_on_a_fix_too(tmp_path):
+    clprec(FAULTY, CASES, "--json", tmp_path / "old", faults=off_by(50), status=1)
+    clprec(FAULTY, CASES, "--baseline", tmp_path / "old")
+    clprec(FAULTY, CASES, "--baseline", tmp_path / "old", "--fail-on fixed", status=1)
+
+
+def test_an_update_changes_only_the_cases_that_ran_and_keeps_comments(tmp_path):
+    path = tmp_path / "known.txt"
+    untouched = "tan*   double * *  nan   # https://bugs.invalid/7#c2"
+    path.write_text(f"# Our driver\n\n{untouched}\n# Ask before removing\n"
+                    "cbrt,exp,sqrt float 1 default bound <=9 effort=quick # bug 12\n# The end\n",
+                    encoding="utf-16", newline="\r\n")
+    clprec(FAULTY, CASES, "--known", path, "--write-known", path, faults=off_by(50), status=1)
+    assert path.read_text() == (
+        "# Our driver\n\n# Ask before removing\n"
+        "exp float 1 default bound <=9 effort=quick  # bug 12\n"
+        f"sqrt float 1 default bound <=50 effort=quick  # bug 12\n{untouched}\n# The end\n")
+
+
+@pytest.mark.parametrize("line, cause", [
+    ("sqrt float 1 default", "FUNCTION TYPE WIDTH MODE RULE"),
+    ("sqtr float 1 default bound", "sqrt"),
+    ("sqrt float 5 default bound", "width"),
+    ("sqrt float 1 default bounds", "rule"),
+    ("sqrt float 1 default bound <=many", "no ceiling"),
+    ("sqrt float 1 default bound see bug 1", "'see' cannot follow"),
+    ("[NVIDIA", "heading"),
+    ("fuzz add", "fuzz CAUSE RULE"),
+])
+def test_a_bad_line_is_refused_and_the_file_is_kept(tmp_path, line, cause):
+    path = tmp_path / "known.txt"
+    path.write_text(f"# first\n{line}\n")
+    for option in ("--known", "--write-known"):
+        error = clprec(POCL, option, path, status=2).stderr
+        assert "line 2" in error and cause in error
+    assert path.read_text() == f"# first\n{line}\n"
+
+
+def test_a_run_that_tests_nothing_neither_passes_nor_writes(known, tmp_path):
+    before = known.read_text()
+    (tmp_path / "broken.so").write_text("no library")
+    clprec("--icd", tmp_path / "broken.so", "--known", known, "--write-known", known, status=3)
+    clprec(POCL, CASES, "--known", known, "--json", known, status=2)
+    assert known.read_text() == before
+
+
+def test_shards_merge_report_and_junit_follow_the_file(known, tmp_path):
+    parts = [tmp_path / f"{i}.json" for i in (1, 2)]
+    for i, part in enumerate(parts, 1):
+        clprec(FAULTY, CASES, f"--shard {i}/2 --fail-on fixed --known", known, "--json", part,
+               faults=off_by(50))
+    whole, again, xml = tmp_path / "whole.json", tmp_path / "again.txt", tmp_path / "out.xml"
+    clprec("merge", parts, "--json", whole, "--junit", xml, "--write-known", again)
+    assert again.read_text() == known.read_text()
+    results = {case.name: case.result for suite in junitparser.JUnitXml.fromfile(str(xml))
+               for case in suite}
+    assert not results["cbrt float"] and isinstance(results["sqrt float"][0], junitparser.Skipped)
+    known.write_text("")
+    clprec("merge", parts, "--known", known, status=1)
+    assert "New failure" in clprec("report", whole, "--known", known, status=1).stdout
+
+
+def test_one_devices_failures_are_not_waived_on_another(tmp_path):
+    path, runs = tmp_path / "known.txt", [ROOT / f"reports/{n}.json" for n in ("pocl", "nvidia")]
+    clprec("report", runs, "--write-known", path)
+    clprec("report", runs, "--fail-on fixed --known", path)
+    path.write_text(path.read_text().replace("[NVIDIA CUDA]", "[other]"))
+    clprec("report", runs[0], "--known", path)
+    clprec("report", runs[1], "--known", path, status=1)
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("reports/*.known")), ids=lambda p: p.name)
+def test_each_drivers_file_is_what_its_reports_give(path, tmp_path):
+    runs = [p for p in (path.with_suffix(".json"), path.parent / f"fuzz/{path.stem}.json")
+            if p.exists()]
+    for run in runs:
+        clprec("report", run, "--write-known", tmp_path / "new")
+    assert (tmp_path / "new").read_text() == path.read_text()
+
+
+def test_findings_of_fuzz_can_be_known(tmp_path):
+    path = tmp_path / "known.txt"
+    fuzz = ("fuzz --programs 128 --seed 1 --workers 1", FAULTY)
+    wrong_floor = "#undef floor\n#define floor trunc\n"
+    clprec(*fuzz, "--write-known", path, faults={"FAULT_PRELUDE": wrong_floor}, status=1)
+    assert lines_of(path)[0].startswith("fuzz floor")
+    valid(clprec(*fuzz, "--json - --known", path, faults={"FAULT_PRELUDE": wrong_floor}))
+    also_fmin = {"FAULT_PRELUDE": wrong_floor + "#undef fmin\n#define fmin fmax"}
+    assert "(cause fmin" in clprec(*fuzz, "--known", path, faults=also_fmin, status=1).stdout
+    assert "no longer fails" in clprec(*fuzz, "--fail-on fixed --known", path, status=1).stdout
