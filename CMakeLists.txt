@@ -25,6 +25,7 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr>=4.2)
 pkg_check_modules(MINIZIP REQUIRED IMPORTED_TARGET minizip)
+pkg_check_modules(XXHASH REQUIRED libxxhash>=0.8)
 pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef)
 
 set(GENERATED_DIR ${PROJECT_BINARY_DIR}/generated)

@@ -2,6 +2,8 @@
 include(GNUInstallDirs)
 
 install(TARGETS clprec)
+# The program looks for the recorder beside itself, and then in ../lib/clprec.
+install(TARGETS clprec_record LIBRARY DESTINATION lib/clprec)
 install(FILES ${GENERATED_DIR}/clprec.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${GENERATED_DIR}/clprec.bash RENAME clprec
   DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
@@ -18,5 +20,5 @@ regressions between drivers.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd, clang")
 include(CPack)

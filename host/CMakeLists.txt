@@ -14,6 +14,7 @@ read_sources(SUPPORT_SOURCE kernels support.cl)
 read_sources(FORMULA_SOURCE kernels formula.cl)
 read_sources(SUMS_SOURCE kernels sums.cl)
 read_sources(SOAK_SOURCE kernels soak.cl)
+read_sources(ROUNDING_SOURCE kernels rounding.cl)
 read_sources(REPRODUCER_SOURCE kernels reproducer.c.in)
 read_sources(PRELUDE_SOURCE kernels screen/opencl.cl)
 read_sources(OPERATIONS_SOURCE kernels screen/operations.cl)
@@ -27,15 +28,18 @@ configure_file(${PROJECT_SOURCE_DIR}/kernels/sources.hpp.in ${GENERATED_DIR}/ker
 read_sources(STYLE_SOURCE pages style.css)
 read_sources(COMMON_SOURCE pages dom.js plot.js)
 read_sources(ADVICE_SOURCE pages advice/main.js)
+read_sources(PRECISION_SOURCE pages precision/main.js)
 read_sources(REPORT_SOURCE pages report/model.js report/matrix.js report/detail.js report/faults.js report/sections.js report/main.js)
 configure_file(${PROJECT_SOURCE_DIR}/pages/sources.hpp.in ${GENERATED_DIR}/pages/sources.hpp @ONLY)
 
 add_layer(support OPTIMISE 2 USES numbers)
-add_layer(model OPTIMISE g USES support check formula fuzz)
+add_layer(trace OPTIMISE 2)
+add_layer(model OPTIMISE g USES support trace check formula fuzz)
 add_layer(worker OPTIMISE 1 USES model)
 add_layer(report OPTIMISE g USES model)
 add_layer(runner OPTIMISE g USES report)
 add_layer(source OPTIMISE g USES support)
+add_layer(record MODULE OPTIMISE g USES trace)
 add_layer(tools OPTIMISE g USES runner source)
 add_layer(cli OPTIMISE g USES tools worker WITHOUT cli/main.cpp)
 
@@ -43,19 +47,29 @@ add_dependencies(clprec_model screen_constants)
 target_compile_definitions(clprec_model PUBLIC CLPREC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clprec_support PUBLIC Threads::Threads PRIVATE PkgConfig::MINIZIP)
 target_link_libraries(clprec_model PUBLIC nlohmann_json::nlohmann_json)
+target_include_directories(clprec_trace SYSTEM PRIVATE ${XXHASH_INCLUDE_DIRS})
+set_target_properties(clprec_trace PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_libraries(clprec_source PRIVATE nlohmann_json::nlohmann_json)
 target_link_libraries(clprec_worker PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
 target_link_libraries(clprec_cli PRIVATE CLI11::CLI11)
 
+# The recorder is loaded into other people's programs, so it brings no library and shows one symbol.
+target_include_directories(clprec_record SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+target_link_libraries(clprec_record PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(clprec_record PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,nodelete
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/record/exports.map)
+set_target_properties(clprec_record PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
 # These hold loops over millions of values.
 compile_apart(worker/launcher.cpp -O3 -funroll-loops)
-compile_apart("runner/run_task.cpp;tools/advise/sum_advice.cpp" -O2)
+compile_apart("runner/run_task.cpp;tools/advise/sum_advice.cpp;source/packing.cpp;tools/precision/errors.cpp;worker/digest.cpp" -O2)
 compile_apart(tools/compare/differences.cpp -O3)
 
 add_executable(clprec cli/main.cpp)
 optimise(clprec g)
 set_target_properties(clprec PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(clprec PRIVATE clprec_cli)
+add_dependencies(clprec clprec_record)
 # A driver may need a newer libstdc++ than the system's, and finds it only if none is loaded yet.
 target_link_options(clprec PRIVATE -static-libstdc++ -static-libgcc)
 # The program writes its own man page and completion.

@@ -30,7 +30,9 @@ void Command::add_outputs(const std::vector<Document>& documents) {
       {Document::html, {"--html", "FILE", "Write a self-contained page"}},
       {Document::junit, {"--junit", "FILE", "Write JUnit XML for a CI server"}},
       {Document::csv, {"--csv", "FILE", "Write a row for each case"}},
-      {Document::markdown, {"--markdown", "FILE", "Write a summary in Markdown"}}};
+      {Document::markdown, {"--markdown", "FILE", "Write a summary in Markdown"}},
+      {Document::patch,
+       {"--patch", "FILE", "Write the recommended change as a diff of your source"}}};
   for (const Document document : documents) {
     Option& option = add_option(
         texts.at(document), {.use = FileUse::output},

@@ -10,7 +10,7 @@
 
 namespace clprec {
 
-enum class Document : std::uint8_t { json, html, junit, csv, markdown };
+enum class Document : std::uint8_t { json, html, junit, csv, markdown, patch };
 inline const std::vector<Document> all_documents{Document::json, Document::html, Document::junit,
                                                  Document::csv, Document::markdown};
 
@@ -79,6 +79,8 @@ class Command {
   std::map<Document, const Option*> outputs;
   /// The command keeps a resume file beside its JSON.
   bool is_resumable = false;
+  /// If it is set, the words after -- go here, whatever they are.
+  std::vector<std::string>* program = nullptr;
   /// The option --bisect, if the command has it.
   const Option* bisect = nullptr;
   /// Called once the options are stored. Throws InputError.

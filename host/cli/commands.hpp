@@ -16,6 +16,8 @@ Command report_command();
 Command advise_command();
 Command compare_command();
 Command kernel_command();
+Command record_command();
+Command analyze_command();
 Command soak_command();
 
 /// Every command, with no option given yet. The default command comes first.

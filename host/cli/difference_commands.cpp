@@ -88,7 +88,7 @@ Command compare_command() {
 
 Command kernel_command() {
   Command command(
-      "kernel", "Find out why your kernel's results differ between runs or devices",
+      "kernel", "Find out why your kernel's results differ, and which lines need double",
       {"clprec kernel sum.cl --name sum --global 4096 --arg random:float:1/item:0:1 --arg "
        "out:float:1/group --arg local:4/item"});
   auto& config = command.make_config<KernelConfig>();
@@ -111,8 +111,12 @@ Command kernel_command() {
               file_name(FileUse::output));
   add_allowance_options(command, config.allowance);
   add_device_options(command, config.devices);
-  command.add_outputs({Document::json});
-  command.run = [&config] { return outcome_of(diagnose_kernel(config)); };
+  add_precision_options(command, config.questions);
+  command.run = [&config, &outputs = command.output_paths()] {
+    if (outputs.contains(Document::html)) config.questions.ranks_lines = true;
+    const Diagnosis diagnosis = diagnose_kernel(config);
+    return with_precision_documents(outcome_of(diagnosis), diagnosis.precision);
+  };
   return command;
 }
 

@@ -90,7 +90,9 @@ void reject_leftovers(const CLI::App& app, const Command& command,
     reject(command.name.empty() ? "option" : command.name + " option",
            word.substr(0, word.find('=')), choices);
   }
-  if (!command.name.empty()) throw InputError(fmt::format("unexpected argument '{}'", word));
+  if (!command.name.empty())
+    throw InputError(fmt::format("unexpected argument '{}'{}", word,
+                                 command.program != nullptr ? "; put -- before the program" : ""));
   if (find_function(word) != nullptr) {
     throw InputError(
         fmt::format("unexpected '{0}'; did you mean --function {0}? Join several by commas", word));
@@ -128,6 +130,18 @@ std::optional<Command> parse_arguments(std::vector<std::string> arguments) {
   }
   describe(app, run);
 
+  const auto dashes = std::find(arguments.begin(), arguments.end(), "--");
+  const auto first_name = std::find_first_of(
+      arguments.begin(), dashes, commands.begin() + 1, commands.end(),
+      [](const std::string& word, const Command& command) { return word == command.name; });
+  for (const Command& command : commands) {
+    if (first_name == dashes || dashes == arguments.end() || command.name != *first_name ||
+        command.program == nullptr)
+      continue;
+    command.program->assign(dashes + 1, arguments.end());
+    arguments.erase(dashes, arguments.end());
+    break;
+  }
   protect_values(arguments);
   std::reverse(arguments.begin(), arguments.end());
   try {

@@ -6,6 +6,7 @@
 #include "host/report/documents.hpp"
 #include "host/report/summary/summary.hpp"
 #include "host/runner/impl.hpp"
+#include "host/support/arrays/array_name.hpp"
 #include "host/support/terminal.hpp"
 #include "reference/numbers/choices.hpp"
 #include "reference/numbers/text.hpp"
@@ -147,6 +148,42 @@ void add_gate_options(Command& command, std::optional<std::string>& baseline, Di
   fail_on.needs = &of_baseline;
   fail_on.or_needs = &of_known;
   add_pairs(command, diff).needs = &of_baseline;
+}
+
+void add_precision_options(Command& command, PrecisionQuestions& questions) {
+  const Option& tolerance =
+      command.add({"--tolerance", "REL",
+                   "Recommend the cheapest types that keep each output within this relative error"},
+                  questions.tolerance, positive_number("a positive relative error, such as 1e-6"));
+  command.add(
+      {"--measure", "MEASURE", "What an error is relative to: auto (default), element or norm"},
+      questions.measure, one_of<Measure>(measure_names));
+  command.add_switch("--lines", "Rank the source's lines by their share of the error",
+                     questions.ranks_lines);
+  const ValueType<std::pair<std::string, std::string>> named_array{
+      [](const std::string& option, const std::string& text) {
+        const std::size_t sign = text.find('=');
+        if (sign == 0 || sign >= text.size() - 1 || text.empty())
+          throw InputError(fmt::format(
+              "{} takes NAME=FILE, where NAME is an output's parameter, not '{}'", option, text));
+        return std::pair(text.substr(0, sign), text.substr(sign + 1));
+      },
+      {.use = FileUse::input, .path_in = [](const std::string& text) {
+         return array_path(text.substr(text.find('=') + 1));
+       }}};
+  command.add_list({"--reference", "NAME=FILE",
+                    "Say whether rounding explains these values of an output; may repeat"},
+                   questions.references, named_array);
+  command.add_outputs({Document::json, Document::html, Document::patch});
+  command.options.back()->needs = &tolerance;
+}
+
+Outcome with_precision_documents(Outcome outcome, const PrecisionFindings& findings) {
+  outcome.documents[Document::patch] = [patch = findings.patch] { return patch; };
+  outcome.documents[Document::html] = [findings, json = outcome.documents.at(Document::json)] {
+    return precision_page(findings, json());
+  };
+  return outcome;
 }
 
 void write_known(const KnownFailures& known, std::span<const Run> runs, Outcome& outcome) {

@@ -4,6 +4,7 @@
 #include "host/cli/command.hpp"
 #include "host/runner/run_config.hpp"
 #include "host/tools/known/known_failures.hpp"
+#include "host/tools/precision/findings.hpp"
 
 namespace clprec {
 
@@ -26,6 +27,11 @@ Option& add_known_options(Command& command, KnownConfig& known);
 /// Those two, --baseline, --fail-on and --pair.
 void add_gate_options(Command& command, std::optional<std::string>& baseline, DiffOptions& diff,
                       KnownConfig& known);
+
+/// --tolerance, --measure, --lines and --reference, with --json, --html and --patch.
+void add_precision_options(Command& command, PrecisionQuestions& questions);
+/// Adds the page and the patch to an outcome that has JSON.
+Outcome with_precision_documents(Outcome outcome, const PrecisionFindings& findings);
 
 /// Does what --write-known asks. A failure is kept in `outcome`, so that it costs no other output.
 void write_known(const KnownFailures& known, std::span<const Run> runs, Outcome& outcome);

@@ -113,6 +113,7 @@ void fields(Task& v, auto field) {
   field("options", v.options);
   field("buffers", v.buffers);
   field("launches", v.launches);
+  field("is_script", v.is_script);
 }
 
 void fields(KernelParameter& v, auto field) {
@@ -135,6 +136,7 @@ void fields(TaskResult& v, auto field) {
   field("memory_bytes", v.memory_bytes);
   field("largest_buffer", v.largest_buffer);
   field("shares_memory", v.shares_memory);
+  field("read_bytes", v.read_bytes);
   field("seconds", v.seconds);
 }
 

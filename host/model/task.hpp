@@ -55,6 +55,9 @@ struct Task {
   std::string options{};
   std::vector<TaskBuffer> buffers{};
   std::vector<TaskLaunch> launches{};
+  /// The only buffer holds steps, one after another. Their buffers and programs outlive the task.
+  /// A write has its data as its text. The buffer is sent back with the data of all reads instead.
+  bool is_script = false;
 };
 
 struct KernelParameter {
@@ -75,19 +78,28 @@ struct KernelInfo {
   std::vector<std::size_t> longest_sides;
 };
 
+/// What a step of the kind `digest` adds to the data that a script reads.
+struct RangeDigest {
+  std::uint64_t hash = 0;
+  /// How many of the numbers are NaN or infinite.
+  std::uint64_t nonfinite = 0;
+};
+
 struct TaskResult {
   /// The compiler's log, if the program did not build. Nothing else is set then.
-  std::string build_error;
+  std::string build_error{};
   /// The program's kernels. Filled only for a task without launches.
-  std::vector<KernelInfo> kernels;
+  std::vector<KernelInfo> kernels{};
   std::uint64_t memory_bytes = 0;
   std::uint64_t largest_buffer = 0;
   /// The device uses the host's memory, as an integrated GPU does.
   bool shares_memory = false;
-  /// How long each launch took.
-  std::vector<double> seconds;
+  /// For a script: how many bytes it read.
+  std::size_t read_bytes = 0;
+  /// How long each launch took, or all those of a script.
+  std::vector<double> seconds{};
   /// The final bytes of each buffer with `is_read`, and an empty string for any other.
-  std::vector<std::string> contents;
+  std::vector<std::string> contents{};
 };
 
 }  // namespace clprec

@@ -77,6 +77,11 @@ void Progress::update(double done, const std::string& activity) {
   line_.show(device_, fmt::format("{}{:3.0f}%{}: {}", label_, 100 * share_, left, activity));
 }
 
+void Progress::tell(const std::string& activity) {
+  if (is_due())
+    line_.show(device_, fmt::format("{}{}: {}", label_, duration_text(clock_.seconds()), activity));
+}
+
 void Progress::wait(const std::string& what) {
   waits_until_ = clock_.seconds() + 0.5;
   if (is_due()) line_.show(device_, fmt::format("{}{:3.0f}%, {}", label_, 100 * share_, what));

@@ -41,6 +41,8 @@ class Progress {
   /// Shows what the device waits for, in place of its activity and the time left. Call it again
   /// several times a second while the wait lasts.
   void wait(const std::string& what);
+  /// For work whose length is unknown: shows the activity alone.
+  void tell(const std::string& activity);
 
  private:
   bool is_due();

@@ -18,8 +18,10 @@ TaskResult run_task(const Target& target, const Task& task) {
   Event event = worker.receive();
   while (!event.task) event = worker.receive();
   for (std::size_t i = 0; event.task->build_error.empty() && i < task.buffers.size(); ++i)
-    event.task->contents.push_back(
-        worker.receive_bytes(task.buffers[i].is_read ? task.buffers[i].bytes : 0));
+    event.task->contents.push_back(worker.receive_bytes(task.is_script ? event.task->read_bytes
+                                                        : task.buffers[i].is_read
+                                                            ? task.buffers[i].bytes
+                                                            : 0));
   return std::move(*event.task);
 }
 

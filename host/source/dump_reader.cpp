@@ -186,6 +186,9 @@ void resolve_types(SyntaxNode& node, TypeScope& scope) {
   }
   TypeScope local = declares_types ? scope : TypeScope();
   for (SyntaxNode& child : node.children) resolve_types(child, declares_types ? local : scope);
+  // What is called has a function's type, which must not be taken for that of its result.
+  for (SyntaxNode* callee = &node; node.is("CallExpr") && !callee->children.empty();)
+    (callee = callee->children.data())->type = scope.parse("void");
   if (is_record && node.name.empty()) scope.add_record(node);
 }
 

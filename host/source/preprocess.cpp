@@ -25,7 +25,10 @@ void add_tested(std::string_view text, std::set<std::string>& names) {
       start = std::find_if(end, line.end(), is_word);
     }
   }
-  names.erase("defined");
+  // These are operators of the preprocessor.
+  std::erase_if(names, [](const std::string& name) {
+    return name == "defined" || name.starts_with("__has_") || name.starts_with("__is_");
+  });
 }
 
 std::vector<std::string> preprocessor_options(const UserSource& source) {
@@ -38,6 +41,9 @@ std::vector<std::string> preprocessor_options(const UserSource& source) {
   }
   for (const std::string& macro : source.options.macros) words.push_back("-D" + unquoted(macro));
   for (const auto& folder : source.options.folders) words.push_back("-I" + folder.string());
+  for (const auto& [file, other] : source.stand_ins)
+    words.insert(words.end(),
+                 {"-Xclang", "-remap-file", "-Xclang", fmt::format("{};{}", file, other)});
   return words;
 }
 

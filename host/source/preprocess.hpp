@@ -17,6 +17,8 @@ struct UserSource {
   BuildOptions options{};
   /// The value of each macro on the device, or nothing for a macro that it does not define.
   std::map<std::string, std::optional<std::string>> device_macros{};
+  /// Files to read in place of included ones.
+  std::map<std::string, std::string> stand_ins{};
 
   /// The text, after a directive that makes a compiler's messages name the user's file.
   std::string named_text() const;

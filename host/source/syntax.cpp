@@ -32,6 +32,18 @@ std::string bit_casts_as_functions(const std::string& text) {
   return prelude;
 }
 
+/// Clang ends a vector of one value, such as (float4)(x), before its last parenthesis.
+void close_parentheses(SyntaxNode& node, std::string_view text) {
+  for (SyntaxNode& child : node.children) {
+    close_parentheses(child, text);
+    if (node.end != 0 && !child.kind.ends_with("Attr")) node.end = std::max(node.end, child.end);
+  }
+  if (!node.is("CStyleCastExpr") || node.type->lanes == 1 || node.end <= node.begin) return;
+  const std::string_view own = text.substr(node.begin, node.end - node.begin);
+  if (std::count(own.begin(), own.end(), '(') > std::count(own.begin(), own.end(), ')'))
+    node.end = text.find(')', node.end) + 1;
+}
+
 }  // namespace
 
 const SyntaxNode* SyntaxNode::child(std::string_view of_kind) const {
@@ -72,6 +84,7 @@ SyntaxTree::SyntaxTree(UserSource user_source, bool outline)
   declarations = read_dump(output.out, prelude.size(), outline ? 2 : deepest_syntax);
   // Types point to the records among them, so the others lose their kind and are not removed.
   for (SyntaxNode& node : declarations) {
+    close_parentheses(node, expanded.text);
     if ((node.end == 0 || node.is_implicit) && !node.is("RecordDecl")) {
       node.kind.clear();
       node.name.clear();

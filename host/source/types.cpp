@@ -77,6 +77,15 @@ SourceType qualified(SourceType type, const SourceType& qualifiers) {
   return type;
 }
 
+/// A declaration that uses a typedef of a pointer or an array does not name the number behind it.
+void forget_base_name(SourceType& type) {
+  if (type.form == Form::number) type.name.clear();
+  if (!type.inner) return;
+  SourceType inner = *type.inner;
+  forget_base_name(inner);
+  type.inner = std::make_shared<SourceType>(inner);
+}
+
 /// Applies an abstract declarator, such as "*const (*)[4]", to `type`.
 SourceType declared(SourceType type, std::string_view text) {
   while (text.starts_with('*')) {
@@ -133,19 +142,22 @@ SourceType TypeScope::named(const std::string& name) {
     const std::string text = typedefs_.extract(meaning).mapped();  // It may name itself.
     SourceType type = *parse(text);
     typedefs_[name] = text;
-    if (type.form == Form::record || type.form == Form::other) type.name = name;
+    type.inner ? forget_base_name(type) : void(type.name = name);
     return type;
   }
   std::string number = name == "signed char" ? "char" : name;
   if (number.starts_with("unsigned ")) number.replace(1, 8, "");
-  if (const Element* element = find_element(number)) return {Form::number, element};
+  if (const Element* element = find_element(number))
+    return {.form = Form::number, .element = element, .name = name};
   const bool is_record =
       name.starts_with("struct ") || name.starts_with("union ") || name.starts_with(" at ");
   if (is_record && unnamed_ != nullptr && !records_.contains(name))
     records_[name] = std::exchange(unnamed_, nullptr);
   if (records_.contains(name))
     return {.form = Form::record, .record = records_[name], .name = name};
-  return {.form = is_record ? Form::record : Form::other, .name = name};
+  return {.form = is_record ? Form::record : Form::other,
+          .name = name,
+          .is_enumeration = name.starts_with("enum ")};
 }
 
 TypePointer TypeScope::parse(const std::string& text) {

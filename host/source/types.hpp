@@ -21,13 +21,14 @@ struct SourceType {
   int lanes = 1;
   /// The declaration of a struct or union. Null until that is complete.
   const SyntaxNode* record = nullptr;
-  /// The name of a record or of any other type.
+  /// How the source names a type that is no pointer or array. Empty if a typedef hides a number.
   std::string name{};
   /// What a pointer points to, or an array holds.
   TypePointer inner{};
   std::size_t count = 0;
   /// Such as "__global". Empty if it is not stated.
   std::string space{};
+  bool is_enumeration = false;
   bool is_const = false;
   bool is_volatile = false;
   bool is_restrict = false;

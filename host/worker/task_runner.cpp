@@ -5,13 +5,6 @@
 namespace clprec {
 namespace {
 
-cl::NDRange range_of(const std::vector<std::size_t>& sizes) {
-  if (sizes.empty()) return cl::NullRange;
-  if (sizes.size() == 1) return {sizes[0]};
-  return sizes.size() == 2 ? cl::NDRange(sizes[0], sizes[1])
-                           : cl::NDRange(sizes[0], sizes[1], sizes[2]);
-}
-
 /// Drops the terminating NUL, which some drivers count as part of a string.
 std::string text_of(const std::string& text) { return text.substr(0, text.find('\0')); }
 
@@ -28,6 +21,7 @@ KernelParameter parameter_of(const cl::Kernel& kernel, cl_uint index) {
 }  // namespace
 
 TaskResult TaskRunner::run(const Task& task, const std::function<void()>& alive) {
+  if (task.is_script) return scripts_.run(task.buffers.at(0).content, alive);
   TaskResult result;
   cl::Program& program = programs_[{task.source, task.options}];
   try {

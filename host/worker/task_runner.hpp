@@ -5,13 +5,13 @@
 #include <map>
 
 #include "host/model/task.hpp"
-#include "host/worker/session.hpp"
+#include "host/worker/script_runner.hpp"
 
 namespace clprec {
 
 class TaskRunner {
  public:
-  explicit TaskRunner(Session& session) : session_(session) {}
+  explicit TaskRunner(Session& session) : session_(session), scripts_(session) {}
 
   /// Calls `alive` after each step. Throws cl::Error.
   TaskResult run(const Task& task, const std::function<void()>& alive);
@@ -22,6 +22,7 @@ class TaskRunner {
   double launch(const cl::Program& program, const TaskLaunch& launch);
 
   Session& session_;
+  ScriptRunner scripts_;
   /// By source and options.
   std::map<std::pair<std::string, std::string>, cl::Program> programs_;
   std::vector<cl::Buffer> buffers_;

@@ -3,9 +3,7 @@
 #include <algorithm>
 
 #include "host/runner/run_task.hpp"
-#include "host/source/tokens.hpp"
 #include "host/support/text_file.hpp"
-#include "host/tools/kernel/rewrite.hpp"
 #include "reference/formula/exact_value.hpp"
 #include "reference/inputs/random.hpp"
 #include "reference/numbers/choices.hpp"
@@ -23,9 +21,10 @@ std::vector<std::string> fields_of(const std::string& spec) {
 
 /// A parameter's element and lanes. Null for a struct, void and the like.
 std::pair<const Element*, std::size_t> type_of(const KernelParameter& parameter,
-                                               const std::string& source) {
+                                               const SyntaxNode* declaration) {
+  if (declaration != nullptr)
+    return {declaration->type->base().element, declaration->type->base().lanes};
   std::string name(trimmed(parameter.type.substr(0, parameter.type.find('*'))));
-  name = behind_typedefs(source, name);
   if (name.starts_with("unsigned ")) name = name.replace(1, 8, "");
   const std::size_t digits = std::min(name.find_first_of("0123456789"), name.size());
   const auto lanes = digits == name.size() ? std::optional<std::size_t>(1)
@@ -88,16 +87,19 @@ std::string scalar_of(const Element& element, const std::string& text) {
 
 class Reader {
  public:
-  Reader(const std::string& spec, const KernelParameter& parameter, const std::string& source,
+  Reader(const std::string& spec, const KernelParameter& parameter, const SyntaxNode* declaration,
          std::size_t items)
       : spec_(spec), fields_(fields_of(spec)), items_(items), argument_{.parameter = parameter} {
-    std::tie(declared_, lanes_) = type_of(parameter, source);
+    std::tie(declared_, lanes_) = type_of(parameter, declaration);
+    if (declaration != nullptr && declaration->type->base().record != nullptr)
+      record_ = packing_of_parameter(*declaration);
     argument_.lanes = declared_ != nullptr ? lanes_ : 0;
   }
 
   KernelArgument read(Random random, std::vector<std::string>& notes) {
     const std::vector<std::string> roles{"in", "inout", "out", "random", "local"};
     const bool is_scalar =
+        names_struct(fields_[0]) ||
         find_element(fields_[0].substr(0, fields_[0].find_first_of("0123456789"))) != nullptr;
     if (!is_scalar && std::count(roles.begin(), roles.end(), fields_[0]) == 0)
       throw InputError(
@@ -138,6 +140,39 @@ class Reader {
     }
   }
 
+  bool names_struct(const std::string& type) const {
+    const std::string& own = argument_.parameter.type;
+    return type == "struct" || (record_.bytes != 0 && type == own.substr(0, own.find('*')));
+  }
+
+  void use_struct() {
+    if (record_.bytes == 0)
+      throw InputError("that is no struct, or Clang is not there to read its members");
+    const bool fits_float =
+        std::all_of(record_.numbers.begin(), record_.numbers.end(),
+                    [](const PackedNumber& n) { return n.element->bytes <= 4; });
+    argument_.element = find_element(fits_float && record_.has_reals() ? "float" : "double");
+    argument_.members = record_;
+  }
+
+  /// Lays numbers out as the buffer's elements, or as its structs' members in turn.
+  std::string content_of(const Numbers& numbers) const {
+    if (!argument_.members) return packed_as(*argument_.element, numbers);
+    const std::size_t width = record_.numbers.size();
+    if (numbers.size() % width != 0)
+      throw InputError(
+          fmt::format("each struct has {} numbers, but there are {}", width, numbers.size()));
+    std::string bytes(numbers.size() / width * record_.bytes, '\0');
+    for (std::size_t i = 0; i < numbers.size(); ++i) {
+      const PackedNumber& member = record_.numbers[i % width];
+      Numbers one;
+      one.add(numbers.values[i], numbers.remainder(i));
+      bytes.replace(i / width * record_.bytes + member.offset, member.element->bytes,
+                    packed_as(*member.element, one));
+    }
+    return bytes;
+  }
+
   void use(const Element& element) {
     if (declared_ != nullptr && declared_ != &element)
       throw InputError(fmt::format("it holds {}, not {}", element.name, declared_->name));
@@ -149,6 +184,15 @@ class Reader {
     const std::string name = spec_.substr(spec_.find(':') + 1);
     const Array array = load_array(name);
     for (const std::string& note : notes_on(name, array.info)) notes.push_back(note);
+    // A binary file of one type that is no table holds the structs' very bytes.
+    if (record_.bytes != 0 &&
+        (array.info.element == nullptr || record_.uniform_element() != array.info.element) &&
+        (array.info.element == nullptr ||
+         (array.info.shape.size() == 2 && array.info.shape[1] == record_.numbers.size()))) {
+      use_struct();
+      argument_.content = content_of(array);
+      return;
+    }
     if (array.info.element == nullptr && declared_ == nullptr)
       throw InputError(
           "text does not say its type, and nor does that parameter; use .npy or FILE:TYPE");
@@ -161,9 +205,10 @@ class Reader {
 
   void read_sized(std::size_t fields, const char* form) {
     expect(fields, form);
-    use(element_named(fields_[1]));
+    names_struct(fields_[1]) ? use_struct() : use(element_named(fields_[1]));
     argument_.count = count_of(fields_[2]);
-    if (argument_.count.among(items_, 1) > largest_kernel_buffer / argument_.element->bytes)
+    if (argument_.count.among(items_, 1) >
+        largest_kernel_buffer / (argument_.members ? record_.bytes : argument_.element->bytes))
       throw InputError("it is larger than the limit of 2 GiB");
   }
 
@@ -179,20 +224,38 @@ class Reader {
     if (!std::isfinite(low) || !std::isfinite(high) || low > high)
       throw InputError("it needs finite ends, the lower one first");
     packed_as(*argument_.element, {{low, high}});
-    std::vector<double> values(argument_.count.among(items_, 1));
-    for (double& value : values) {
-      const double unit = random.unit();
-      value = argument_.element->format != nullptr
-                  ? std::lerp(low, high, unit)
-                  : std::min(std::floor(std::lerp(low, high + 1, unit)), high);
+    const Packing item = argument_.members.value_or(Packing::of(*argument_.element));
+    const std::size_t width = item.numbers.size();
+    const std::size_t count = argument_.count.among(items_, 1) * width;
+    argument_.content.reserve(count / width * item.bytes);
+    for (std::size_t first = 0; first < count; first += width << 14) {
+      std::vector<double> values(std::min(width << 14, count - first));
+      for (std::size_t i = 0; i < values.size(); ++i) {
+        const double unit = random.unit();
+        values[i] = item.numbers[i % width].element->format != nullptr
+                        ? std::lerp(low, high, unit)
+                        : std::min(std::floor(std::lerp(low, high + 1, unit)), std::floor(high));
+      }
+      argument_.content += content_of({std::move(values)});
     }
-    argument_.content = packed_as(*argument_.element, {std::move(values)});
   }
 
   void read_scalar() {
     expect(2, "TYPE:VALUE, with commas between a vector's lanes");
-    use(element_named(fields_[0].substr(0, fields_[0].find_first_of("0123456789"))));
     const std::vector<std::string> lanes = split_lists("the value", {fields_[1]});
+    if (names_struct(fields_[0])) {
+      use_struct();
+      if (lanes.size() != record_.numbers.size())
+        throw InputError(
+            fmt::format("it has {} value(s), not {}", lanes.size(), record_.numbers.size()));
+      argument_.content.resize(record_.bytes);
+      for (std::size_t n = 0; n < lanes.size(); ++n) {
+        const auto& [offset, element, member] = record_.numbers[n];
+        argument_.content.replace(offset, element->bytes, scalar_of(*element, lanes[n]));
+      }
+      return;
+    }
+    use(element_named(fields_[0].substr(0, fields_[0].find_first_of("0123456789"))));
     if (declared_ != nullptr && lanes.size() != lanes_)
       throw InputError(fmt::format("it has {} value(s), not {}", lanes.size(), lanes_));
     for (const std::string& lane : lanes) argument_.content += scalar_of(*argument_.element, lane);
@@ -205,6 +268,8 @@ class Reader {
   KernelArgument argument_;
   const Element* declared_ = nullptr;
   std::size_t lanes_ = 1;
+  /// Of a struct that Clang has read.
+  Packing record_;
 };
 
 std::string declaration_of(const KernelParameter& parameter) {
@@ -215,7 +280,7 @@ std::string declaration_of(const KernelParameter& parameter) {
 }  // namespace
 
 std::vector<KernelArgument> kernel_arguments(const std::vector<std::string>& specs,
-                                             const KernelInfo& kernel, const std::string& source,
+                                             const KernelInfo& kernel, const SyntaxNode* definition,
                                              std::size_t items, std::uint64_t seed,
                                              std::vector<std::string>& notes) {
   if (specs.size() != kernel.parameters.size()) {
@@ -225,22 +290,16 @@ std::vector<KernelArgument> kernel_arguments(const std::vector<std::string>& spe
     throw InputError(fmt::format("{}({}) needs {} --arg, not {}", kernel.name,
                                  fmt::join(declarations, ", "), declarations.size(), specs.size()));
   }
+  std::vector<const SyntaxNode*> declared;
+  if (definition != nullptr) declared = definition->all("ParmVarDecl");
+  if (declared.size() != specs.size()) declared.assign(specs.size(), nullptr);
   std::vector<KernelArgument> arguments;
   for (std::size_t i = 0; i < specs.size(); ++i) {
     arguments.push_back(about_file(
         fmt::format("--arg {} for '{}'", specs[i], declaration_of(kernel.parameters[i])), [&] {
-          return Reader(specs[i], kernel.parameters[i], source, items).read(Random(seed, i), notes);
+          return Reader(specs[i], kernel.parameters[i], declared[i], items)
+              .read(Random(seed, i), notes);
         }));
-  }
-  return arguments;
-}
-
-std::vector<KernelArgument> promoted(std::vector<KernelArgument> arguments) {
-  for (KernelArgument& argument : arguments) {
-    if (argument.element != find_element("float")) continue;
-    argument.element = find_element("double");
-    argument.content = packed(binary64, unpacked(binary32, argument.content));
-    if (argument.role == Role::local) argument.count.each *= 2;
   }
   return arguments;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/model/task.hpp"
+#include "host/source/packing.hpp"
 #include "host/support/arrays/array.hpp"
 
 namespace clprec {
@@ -34,19 +35,25 @@ struct KernelArgument {
   bool is_complex = false;
   /// The lanes of the parameter's vector type, or 1. Zero for a struct, void and the like.
   std::size_t lanes = 0;
+  /// For structs that are given by their members. `count` then counts structs, and results are
+  /// compared as one array of all members, of `element`.
+  std::optional<Packing> members{};
 
   bool is_buffer() const { return role <= Role::random; }
+  /// The size of a buffer.
+  std::size_t bytes(std::size_t items, std::size_t group) const {
+    if (role != Role::out) return content.size();
+    return count.among(items, items / group) * (members ? members->bytes : element->bytes);
+  }
 };
 
 inline constexpr std::size_t largest_kernel_buffer = std::size_t{1} << 31;
 
-/// One for each of `specs`, checked against the kernel. `source` may name its types by typedef.
+/// One for each of `specs`, checked against the kernel. `definition` is null if Clang did not read
+/// it.
 std::vector<KernelArgument> kernel_arguments(const std::vector<std::string>& specs,
-                                             const KernelInfo& kernel, const std::string& source,
+                                             const KernelInfo& kernel, const SyntaxNode* definition,
                                              std::size_t items, std::uint64_t seed,
                                              std::vector<std::string>& notes);
-
-/// The arguments with each float converted to double, and local memory for floats doubled.
-std::vector<KernelArgument> promoted(std::vector<KernelArgument> arguments);
 
 }  // namespace clprec

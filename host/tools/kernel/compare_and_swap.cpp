@@ -1,114 +1,93 @@
 #include "host/tools/kernel/compare_and_swap.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
-#include "host/source/tokens.hpp"
-#include "host/support/text_file.hpp"
+#include "host/source/edits.hpp"
 
 namespace clprec {
 namespace {
 
-/// Null for the kernel's own file.
-const std::string* included_text(const UserKernel& kernel, const OclgrindAccess& access) {
-  for (const auto& [path, text] : kernel.included) {
-    if (path.filename() == access.file) return &text;
-  }
-  return nullptr;
+/// The variable of an lvalue such as `old` or `old.bits`. Zero for anything else.
+std::uint64_t variable_of(const SyntaxNode& place) {
+  const SyntaxNode& node = place.bare();
+  if (node.is("MemberExpr") && !node.children[0].type->inner) return variable_of(node.children[0]);
+  return node.is("DeclRefExpr") ? node.target : 0;
 }
 
-std::size_t offset_of(std::string_view text, const OclgrindAccess& access) {
-  std::string_view rest = text;
-  for (std::size_t line = 1; line < access.line; ++line) take_line(rest);
-  return std::min(text.size() - rest.size() + std::max<std::size_t>(access.column, 1) - 1,
-                  text.size());
-}
-
-/// The variable that the assignment at `sign` sets: `old` in `old.bits = *p`.
-std::string assigned_at(const std::vector<std::string>& tokens, std::size_t sign) {
-  while (sign >= 3 && tokens[sign - 2] == ".") sign -= 2;
-  return sign > 0 ? tokens[sign - 1] : "";
-}
-
-/// Follows the value of the first statement through assignments, to a swap's second argument.
-bool flows_into_swap(const std::vector<std::string>& tokens) {
-  std::set<std::string> holders;
-  std::string target;
-  bool is_first = true;
-  for (std::size_t i = 0; i < tokens.size(); ++i) {
-    if (tokens[i].ends_with("_cmpxchg")) {
-      const auto comma = std::find(tokens.begin() + i, tokens.end(), ",");
-      const auto end = std::find(comma == tokens.end() ? comma : comma + 1, tokens.end(), ",");
-      return std::any_of(comma, end,
-                         [&holders](const std::string& word) { return holders.contains(word); });
+/// The load from memory at the place of a report, and the function that it is in.
+std::pair<const SyntaxNode*, const SyntaxNode*> load_at(const UserKernel& kernel,
+                                                        const OclgrindAccess& access) {
+  const SyntaxTree& tree = *kernel.tree;
+  std::pair<const SyntaxNode*, const SyntaxNode*> found{};
+  for (const auto& [start, line] : tree.expanded.lines) {
+    if (line.number != access.line || std::filesystem::path(line.file).filename() != access.file)
+      continue;
+    const std::size_t at = start + access.column - 1;
+    for (const SyntaxNode* function : tree.reached_from({tree.kernel(kernel.name)})) {
+      function->visit([&](const SyntaxNode& node) {
+        const bool is_shared =
+            node.op == "LValueToRValue" && !node.type->inner && variable_of(node) == 0;
+        if (is_shared && node.begin <= at && at < node.end) found = {&node, function};
+      });
     }
-    if (tokens[i] == "=") target = assigned_at(tokens, i);
-    if (tokens[i] == ";") {
-      target.clear();
-      is_first = false;
-    }
-    if (!target.empty() && (is_first || holders.contains(tokens[i]))) holders.insert(target);
   }
-  return false;
+  return found;
+}
+
+/// Whether assignments carry the load's value to the second argument of a swap.
+bool flows_into_swap(const SyntaxNode& load, const SyntaxNode& function) {
+  std::set<std::uint64_t> holders;
+  const auto holds = [&](const SyntaxNode& value) {
+    bool found = false;
+    value.visit([&](const SyntaxNode& part) {
+      found = found || &part == &load || (part.is("DeclRefExpr") && holders.contains(part.target));
+    });
+    return found;
+  };
+  bool flows = false;
+  function.visit([&](const SyntaxNode& node) {
+    if (node.initializer() != nullptr && holds(*node.initializer())) holders.insert(node.id);
+    if (node.op == "=" && holds(node.children[1])) holders.insert(variable_of(node.children[0]));
+    if (node.is("CallExpr") && node.children[0].bare().name.ends_with("_cmpxchg") &&
+        node.children.size() == 4)
+      flows = flows || holds(node.children[2]);
+  });
+  return flows;
 }
 
 }  // namespace
 
 std::optional<OclgrindAccess> read_for_swap(const UserKernel& kernel,
                                             const OclgrindReport& report) {
-  if (!report.heading.starts_with("Read-write") || report.accesses.size() != 2) return std::nullopt;
+  if (!kernel.tree || !report.heading.starts_with("Read-write") || report.accesses.size() != 2)
+    return std::nullopt;
   const auto is_swap = [](const OclgrindAccess& access) {
     return access.instruction.find("_cmpxchg") != std::string::npos;
   };
   const OclgrindAccess& swap = report.accesses[is_swap(report.accesses[0]) ? 0 : 1];
   const OclgrindAccess& read = report.accesses[is_swap(report.accesses[0]) ? 1 : 0];
-  if (!is_swap(swap) || read.file != swap.file || read.line == 0) return std::nullopt;
-  const std::string* included = included_text(kernel, read);
-  const std::string& text = included != nullptr ? *included : kernel.source;
-  const std::size_t start = offset_of(text, read);
-  const std::size_t end = offset_of(text, swap);
-  if (start > end) return std::nullopt;
-  // Both are at one place if a macro holds the whole loop.
-  if (start == end) {
-    const auto holds_loop = [](const Definition& macro) {
-      const auto body = std::find(macro.tokens.begin(), macro.tokens.end(), "do");
-      return macro.is_macro() && std::any_of(body, macro.tokens.end(), [](const std::string& word) {
-               return word.ends_with("_cmpxchg");
-             });
-    };
-    const auto& definitions = kernel.reach.definitions;
-    return std::any_of(definitions.begin(), definitions.end(), holds_loop) ? std::optional(read)
-                                                                           : std::nullopt;
-  }
-  const std::size_t statement = text.find_last_of(";{}", start) + 1;
-  return flows_into_swap(tokens_in(text.substr(statement, text.find(';', end) - statement)))
-             ? std::optional(read)
-             : std::nullopt;
+  if (!is_swap(swap)) return std::nullopt;
+  const auto [load, function] = load_at(kernel, read);
+  return load != nullptr && flows_into_swap(*load, *function) ? std::optional(read) : std::nullopt;
 }
 
 UserKernel with_atomic_reads(UserKernel kernel, const std::vector<OclgrindAccess>& reads) {
-  std::string& text = kernel.source;
-  std::set<std::size_t, std::greater<>> signs;
-  for (const OclgrindAccess& read : reads) {
-    const std::size_t sign = text.find_last_of("=;", offset_of(text, read));
-    const bool is_assigned =
-        included_text(kernel, read) == nullptr && sign != std::string::npos && text[sign] == '=';
-    if (is_assigned) signs.insert(sign);
-  }
-  for (const std::size_t sign : signs) {
-    text.insert(std::min(text.find(';', sign), text.size()), ")");
-    text.insert(sign + 1, "clprec_read(");
-  }
-  std::string prelude = "#define clprec_read(place) clprec_read_at(&(place))\n";
+  std::set<const SyntaxNode*> loads;
+  for (const OclgrindAccess& read : reads) loads.insert(load_at(kernel, read).first);
+  Edits edits;
+  for (const SyntaxNode* load : loads) edits.wrap(*load, "clprec_read_at(&(", "))");
   for (const char* space : {"global", "local"}) {
     for (const std::string type : {"int", "uint", "float", "long", "ulong", "double"}) {
       const bool is_wide = type == "double" || type.ends_with("long");
-      prelude += fmt::format(
+      kernel.expanded += fmt::format(
           "__attribute__((overloadable)) {1} clprec_read_at(const volatile {0} {1}* p) {{ return "
           "as_{1}(atom_add((volatile {0} {2}*)p, 0)); }}\n",
           space, type, is_wide ? "ulong" : "uint");
     }
   }
-  kernel.prelude = prelude;
+  kernel.expanded += edits.applied_to(kernel.tree->expanded.text);
   return kernel;
 }
 

@@ -47,7 +47,7 @@ class Diagnostician {
       if (d != seen_.begin()->first) explain_devices(seen_.begin()->first, d, judge);
     }
     set_against_oclgrind(judge);
-    for (const auto& [d, seen] : seen_) measure_precision(d);
+    measure_precision();
     if (!seen_.empty()) justify_tolerances(diagnosis_);
     // The faults of the kernel and of a compiler come first.
     std::stable_partition(
@@ -309,17 +309,26 @@ class Diagnostician {
           device_label(d), judgement.doubt));
   }
 
-  void measure_precision(std::size_t d) {
-    const Observations& seen = seen_.at(d);
-    if (seen.is_erratic()) return;
-    const auto keep = [&](const KernelRun& run) {
-      options_.keep(device_label(d) + "-double", run);
-    };
-    report_precision(faults_.are_found() ? Promotion{"the kernel has a fault"}
-                     : is_miscompiled(d)
-                         ? Promotion{"the kernel is miscompiled"}
-                         : try_in_double(kernel_, targets_[d], usual_group_, seen.base, keep),
-                     d, diagnosis_);
+  void measure_precision() {
+    std::map<std::size_t, KernelRun> sound;
+    std::string obstacle = "the kernel did not run";
+    for (auto& [d, seen] : seen_) {
+      obstacle = faults_.are_found() ? "the kernel has a fault"
+                 : is_miscompiled(d) ? "the kernel is miscompiled"
+                                     : "the kernel's results change grossly from run to run";
+      if (seen.is_erratic()) continue;
+      if (faults_.are_found() || is_miscompiled(d)) {
+        report_precision({obstacle}, d, diagnosis_);
+      } else {
+        sound.emplace(d, std::move(seen.base));
+      }
+    }
+    if (!sound.empty())
+      return study_precision(kernel_, targets_, usual_group_, std::move(sound), options_,
+                             diagnosis_);
+    diagnosis_.precision = {.questions = options_.questions, .problem = obstacle};
+    for (const auto& [name, file] : options_.questions.references)
+      diagnosis_.precision.references.push_back({name, file, "unknown", obstacle});
   }
 
   const UserKernel& kernel_;
@@ -347,7 +356,8 @@ ExitStatus exit_status(const Diagnosis& diagnosis) {
   const bool incomplete = diagnosis.devices.empty() || any_error(diagnosis.unavailable) ||
                           std::any_of(diagnosis.devices.begin(), diagnosis.devices.end(),
                                       [](const DeviceDiagnosis& d) { return !d.problem.empty(); });
-  return incomplete ? ExitStatus::incomplete : ExitStatus::good;
+  const ExitStatus of_precision = exit_status(diagnosis.precision);
+  return incomplete && of_precision == ExitStatus::good ? ExitStatus::incomplete : of_precision;
 }
 
 }  // namespace clprec

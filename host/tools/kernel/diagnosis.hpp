@@ -1,7 +1,9 @@
 // What `clprec kernel` found. docs/json.md describes each field.
 #pragma once
 
+#include "host/support/arrays/array.hpp"
 #include "host/tools/kernel/run_difference.hpp"
+#include "host/tools/precision/findings.hpp"
 
 namespace clprec {
 
@@ -75,6 +77,7 @@ struct Diagnosis {
   std::optional<CompareTolerance> tolerance{};
   std::vector<std::string> notes{};
   std::vector<UnavailableDriver> unavailable{};
+  PrecisionFindings precision{};
 };
 
 struct DiagnosisOptions {
@@ -85,17 +88,25 @@ struct DiagnosisOptions {
   double timeout;
   /// Given each result worth keeping, with a name for its device and variant.
   std::function<void(const std::string& label, const KernelRun& run)> keep;
+  PrecisionQuestions questions{};
+  /// The arrays that `questions` names.
+  std::vector<Array> references{};
+  /// Gives the arguments with another draw of the random ones. Empty if none is random.
+  std::function<std::vector<KernelArgument>(std::uint64_t draw)> redraw{};
+  /// Gives a device with double, if no chosen one has it. It may give null.
+  std::function<const Target*()> spare_device{};
 };
 
 /// Throws InputError for a mistake of the user's.
 Diagnosis diagnose(const UserKernel& kernel, const std::vector<Target>& targets,
                    const DiagnosisOptions& options);
 
-/// Sets the tolerances from the causes and sensitivities.
+/// Sets the tolerances from the causes, the sensitivities and any spread under random rounding.
 void justify_tolerances(Diagnosis& diagnosis);
 
 ExitStatus exit_status(const Diagnosis& diagnosis);
 std::string summary(const Diagnosis& diagnosis);
+Json causes_json(const std::vector<DifferenceCause>& causes);
 std::string json_document(const Diagnosis& diagnosis);
 
 }  // namespace clprec

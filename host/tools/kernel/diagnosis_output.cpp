@@ -88,6 +88,11 @@ const char* verdict_text(const Diagnosis& diagnosis) {
   const ExitStatus status = exit_status(diagnosis);
   if (status == ExitStatus::good)
     return "PASS: repeats, work-group sizes and devices agree within the tolerance";
+  const bool has_cause = std::any_of(diagnosis.causes.begin(), diagnosis.causes.end(),
+                                     [](const DifferenceCause& c) { return c.fails; });
+  if (!has_cause && exit_status(diagnosis.precision) != ExitStatus::good)
+    return status == ExitStatus::violation ? "FAIL: rounding does not explain a reference"
+                                           : "INCOMPLETE: a question about precision has no answer";
   if (status == ExitStatus::incomplete) return "INCOMPLETE: the kernel did not run on every device";
   const DifferenceCause& first = diagnosis.causes.front();
   return first.device.empty() ? "FAIL: the kernel has a fault"
@@ -106,34 +111,6 @@ Json or_null(const auto& optional) { return optional ? Json(*optional) : Json();
 
 Json tolerance_json(const std::optional<CompareTolerance>& tolerance) {
   return tolerance ? Json{{"ulp", tolerance->ulp}, {"atol", tolerance->atol}} : Json();
-}
-
-Json causes_json(const std::vector<DifferenceCause>& causes) {
-  Json list = Json::array();
-  for (const DifferenceCause& cause : causes) {
-    Json item{{"kind", cause.kind},
-              {"device", cause.device},
-              {"evidence", cause.evidence},
-              {"change", cause.change},
-              {"fails", cause.fails},
-              {"gross", cause.device.empty() || cause.difference.is_gross()},
-              {"max_ulp", nullptr},
-              {"element", nullptr}};
-    if (cause.difference.differs()) {
-      const OutputDifference& output = cause.difference.outputs[0];
-      const Differences& d = output.differences;
-      const Mismatch one = output.worst_element();
-      if (output.format != nullptr) item["max_ulp"] = d.special != 0 ? largest_double : d.max_ulp;
-      item["element"] = {
-          {"output", output.name},
-          {"index", one.index},
-          {"changed", d.differing},
-          {"values", Json::array({value_text(output.format, one.a, one.a_remainder),
-                                  value_text(output.format, one.b, one.b_remainder)})}};
-    }
-    list.push_back(item);
-  }
-  return list;
 }
 
 Json promotion_json(const Promotion& promotion) {
@@ -169,6 +146,34 @@ Json outputs_json(const Diagnosis& diagnosis) {
 
 }  // namespace
 
+Json causes_json(const std::vector<DifferenceCause>& causes) {
+  Json list = Json::array();
+  for (const DifferenceCause& cause : causes) {
+    Json item{{"kind", cause.kind},
+              {"device", cause.device},
+              {"evidence", cause.evidence},
+              {"change", cause.change},
+              {"fails", cause.fails},
+              {"gross", cause.device.empty() || cause.difference.is_gross()},
+              {"max_ulp", nullptr},
+              {"element", nullptr}};
+    if (cause.difference.differs()) {
+      const OutputDifference& output = cause.difference.outputs[0];
+      const Differences& d = output.differences;
+      const Mismatch one = output.worst_element();
+      if (output.format != nullptr) item["max_ulp"] = d.special != 0 ? largest_double : d.max_ulp;
+      item["element"] = {
+          {"output", output.name},
+          {"index", one.index},
+          {"changed", d.differing},
+          {"values", Json::array({value_text(output.format, one.a, one.a_remainder),
+                                  value_text(output.format, one.b, one.b_remainder)})}};
+    }
+    list.push_back(item);
+  }
+  return list;
+}
+
 std::string summary(const Diagnosis& diagnosis) {
   std::string text;
   for (std::size_t d = 0; d < diagnosis.devices.size(); ++d) {
@@ -183,10 +188,11 @@ std::string summary(const Diagnosis& diagnosis) {
   for (const std::string& note : diagnosis.notes) text += wrapped(note);
   const bool has_no_findings =
       exit_status(diagnosis) == ExitStatus::incomplete && diagnosis.causes.empty();
-  return fmt::format("{}{}\n{}{}{}{}{}\n", text, unavailable_text(diagnosis.unavailable),
+  return fmt::format("{}{}\n{}{}{}{}{}{}\n", text, unavailable_text(diagnosis.unavailable),
                      outputs_text(diagnosis), sensitivities_text(diagnosis.sensitivities),
                      has_no_findings ? "" : causes_text(diagnosis.causes),
-                     tolerance_text(diagnosis), verdict_text(diagnosis));
+                     tolerance_text(diagnosis), summary(diagnosis.precision),
+                     verdict_text(diagnosis));
 }
 
 std::string json_document(const Diagnosis& diagnosis) {
@@ -202,15 +208,17 @@ std::string json_document(const Diagnosis& diagnosis) {
                        {"steps", steps_json(d.steps)},
                        {"precision", d.promotion ? promotion_json(*d.promotion) : Json()}});
   }
-  return document({{"kernel", diagnosis.kernel},
-                   {"causes", causes_json(diagnosis.causes)},
-                   {"sensitivities", causes_json(diagnosis.sensitivities)},
-                   {"tolerance", tolerance_json(diagnosis.tolerance)},
-                   {"outputs", outputs_json(diagnosis)},
-                   {"steps", steps_json(diagnosis.steps)},
-                   {"notes", diagnosis.notes},
-                   {"absent", diagnosis.unavailable},
-                   {"devices", devices}});
+  Json body{{"kernel", diagnosis.kernel},
+            {"causes", causes_json(diagnosis.causes)},
+            {"sensitivities", causes_json(diagnosis.sensitivities)},
+            {"tolerance", tolerance_json(diagnosis.tolerance)},
+            {"outputs", outputs_json(diagnosis)},
+            {"steps", steps_json(diagnosis.steps)},
+            {"notes", diagnosis.notes},
+            {"absent", diagnosis.unavailable},
+            {"devices", devices}};
+  add_to_json(diagnosis.precision, body);
+  return document(body);
 }
 
 }  // namespace clprec

@@ -4,36 +4,35 @@
 #include <filesystem>
 
 #include "host/runner/selected_devices.hpp"
+#include "host/source/clang.hpp"
 #include "host/support/output_file.hpp"
 #include "host/support/terminal.hpp"
-#include "host/support/text_file.hpp"
+#include "host/tools/precision/precision_study.hpp"
 
 namespace clprec {
 namespace {
 
-/// Its `reach` is not yet set.
-UserKernel read_kernel(const KernelConfig& config) {
-  BuildOptions folders{.folders = config.build.folders};
-  folders.folders.push_back(std::filesystem::absolute(config.path).parent_path());
+UserKernel kernel_of(const KernelConfig& config, const UserSource& source) {
+  const BuildOptions& build = source.options;
   return {config.path,
-          about_file(config.path, [&] { return read_text(config.path, largest_source); }),
+          source.text,
           config.name,
-          BuildOptions{config.build.macros, {}, config.build.flags}.for_driver(),
-          folders.for_driver(),
+          BuildOptions{build.macros, {}, build.flags}.for_driver(),
+          BuildOptions{.folders = build.folders}.for_driver(),
           config.global};
 }
 
-void find_reach(const BuildOptions& words, const IncludedFiles& included, UserKernel& kernel) {
-  std::string source = kernel.source + "\n";
-  for (std::string macro : words.macros) {
-    std::replace(macro.begin(), macro.end(), '=', ' ');
-    source += fmt::format("#define {}\n", macro);
-  }
-  std::vector<std::string> texts;
-  for (const auto& [path, text] : included.texts) texts.push_back(text);
-  kernel.included = included.texts;
-  kernel.reach = reach_of(kernel.name, source, texts);
-  kernel.reach.is_complete = kernel.reach.is_complete && !included.has_unread_names;
+/// Reads the source as the device of the reference in double will see it.
+void parse_kernel(const UserSource& source, const std::vector<Target>& targets,
+                  UserKernel& kernel) {
+  const auto with_double = std::find_if(targets.begin(), targets.end(), [](const Target& t) {
+    return t.info.type(binary64).supported;
+  });
+  WorkProgram program{{}, source};
+  parse_for(with_double != targets.end() ? *with_double : targets.front(), program);
+  kernel.tree = program.tree;
+  kernel.unread = program.problem;
+  if (kernel.tree) kernel.reach = reach_of(*kernel.tree, kernel.name);
 }
 
 OutputFile saved_file(const std::string& folder, const std::string& output,
@@ -82,14 +81,19 @@ std::optional<KernelInfo> signature_of(const UserKernel& kernel,
 }  // namespace
 
 Diagnosis diagnose_kernel(const KernelConfig& config) {
-  const BuildOptions& words = config.build;
-  UserKernel kernel = read_kernel(config);
-  const IncludedFiles included(kernel.path, kernel.source, words.folders);
+  const UserSource source = read_source(config.path, config.build);
+  UserKernel kernel = kernel_of(config, source);
+  const IncludedFiles guarded(source.path, source.text, source.options.folders);
+  if (config.questions.are_asked()) run_clang({"-fsyntax-only"}, "", false);
   const std::optional<std::string>& folder = config.save_directory;
-  const DiagnosisOptions options{config.allowance, config.local, config.devices.timeout,
-                                 [&](const std::string& label, const KernelRun& run) {
-                                   if (folder) save_outputs(kernel, *folder, label, run);
-                                 }};
+  DiagnosisOptions options{config.allowance,
+                           config.local,
+                           config.devices.timeout,
+                           [&](const std::string& label, const KernelRun& run) {
+                             if (folder) save_outputs(kernel, *folder, label, run);
+                           },
+                           config.questions,
+                           load_references(config.questions)};
   const auto divides = [](std::size_t local, std::size_t global) { return global % local == 0; };
   if (!options.local.empty() && !std::equal(options.local.begin(), options.local.end(),
                                             kernel.global.begin(), kernel.global.end(), divides))
@@ -99,10 +103,27 @@ Diagnosis diagnose_kernel(const KernelConfig& config) {
   std::vector<std::string> notes;
   if (const auto signature = signature_of(kernel, devices.targets)) {
     kernel.name = signature->name;
-    kernel.arguments = kernel_arguments(config.arguments, *signature, kernel.source,
-                                        product_of(kernel.global), config.seed, notes);
+    parse_kernel(source, devices.targets, kernel);
+    if (!kernel.tree)
+      notes.push_back(
+          fmt::format("The steps that need the source are left out: {}", kernel.unread));
+    const auto draw = [&, signature](std::uint64_t number, std::vector<std::string>& remarks) {
+      return kernel_arguments(
+          config.arguments, *signature, kernel.tree ? kernel.tree->kernel(kernel.name) : nullptr,
+          product_of(kernel.global), config.seed + number * 0x9e3779b97f4a7c15, remarks);
+    };
+    kernel.arguments = draw(0, notes);
+    if (std::any_of(kernel.arguments.begin(), kernel.arguments.end(), [](const KernelArgument& a) {
+          return a.role == KernelArgument::Role::random;
+        })) {
+      options.redraw = [draw](std::uint64_t number) {
+        std::vector<std::string> repeated;
+        return draw(number, repeated);
+      };
+    }
   }
-  find_reach(words, included, kernel);
+  SpareDevice spare(config.devices);
+  options.spare_device = [&spare] { return spare.with_double(); };
   if (folder) check_saved_files(kernel, *folder, devices.targets.size());
   Diagnosis diagnosis = diagnose(kernel, devices.targets, options);
   diagnosis.notes.insert(diagnosis.notes.begin(), notes.begin(), notes.end());

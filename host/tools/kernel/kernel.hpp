@@ -21,6 +21,7 @@ struct KernelConfig {
   BuildOptions build{};
 
   CompareTolerance allowance{};
+  PrecisionQuestions questions{};
   std::optional<std::string> save_directory{};
   DeviceSelection devices{};
 };

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "host/runner/run_task.hpp"
-#include "host/source/tokens.hpp"
 
 namespace clprec {
 namespace {
@@ -30,7 +29,7 @@ std::string condition_on_device(const Reach& reach) {
 /// What the source lets a compiler decide, whatever the results are.
 std::string liberty_in_source(const UserKernel& kernel) {
   const Reach& reach = kernel.reach;
-  if (!reach.is_complete) return "some of its code is hidden behind ## or a missing include";
+  if (!reach.is_complete) return "Clang has not read its source";
   if (reach.uses_type("half"))
     return "it uses half, which a compiler may hold in float between operations";
   const std::string ordered = reach.word_starting(
@@ -44,7 +43,7 @@ std::string liberty_in_source(const UserKernel& kernel) {
   const std::string open = first_word_among(reach, {"ilogb", "remquo", "nan", "mul24", "mad24"});
   if (!open.empty())
     return fmt::format("it uses {}, some of whose results each device chooses", open);
-  const bool has_reals = uses_float(reach) || reach.uses_type("double");
+  const bool has_reals = reach.uses_type("float") || reach.uses_type("double");
   for (const std::string& word : reach.words) {
     if (has_reals &&
         (word.starts_with("as_") || word == "copysign" || word == "signbit" || word == "union"))
@@ -55,18 +54,7 @@ std::string liberty_in_source(const UserKernel& kernel) {
       return fmt::format("it uses {}, which may give anything for a value that is out of range",
                          word);
   }
-  const std::vector<std::string> hidden = inexact_built_ins(reach, true);
-  if (!hidden.empty())
-    return fmt::format("an included file calls {}, which cannot be replaced there", hidden[0]);
-  std::vector<std::string> tokens = tokens_in(kernel.source);
-  for (const auto& [path, text] : kernel.included) {
-    for (std::string& token : tokens_in(text)) tokens.push_back(std::move(token));
-  }
-  for (std::size_t i = 0; i + 1 < tokens.size(); ++i) {
-    if (tokens[i] == "FP_CONTRACT" && tokens[i + 1] != "OFF")
-      return "it turns contraction on itself";
-  }
-  return "";
+  return reach.turns_contraction_on ? "it turns contraction on itself" : "";
 }
 
 /// What OpenCL leaves open about the very values that differ.
@@ -86,24 +74,6 @@ std::string liberty_in_values(const UserKernel& kernel, const OutputDifference& 
   if (!chooser.empty() && (d.special != 0 || d.differing == 0))
     return fmt::format("{} may treat a NaN, an infinity or a zero's sign as it likes", chooser);
   return "";
-}
-
-bool may_divide_floats(const UserKernel& kernel, const Target& target) {
-  if (!kernel.reach.words.contains("/") || !uses_float(kernel.reach)) return false;
-  for (const Definition& definition : kernel.reach.definitions) {
-    if (definition.is_included &&
-        std::count(definition.tokens.begin(), definition.tokens.end(), "/") != 0)
-      return true;
-  }
-  UserKernel trial = kernel;
-  trial.source = with_remainders(kernel.source);
-  trial.options = with_remainders(kernel.options);
-  try {
-    trial.describe(target);
-    return false;
-  } catch (const KernelFailure&) {
-    return true;
-  }
 }
 
 /// A device may flush all the time, or ignore -cl-denorms-are-zero.
@@ -144,7 +114,7 @@ std::string relaxing_option(const UserKernel& kernel) {
 
 bool knows_its_group(const UserKernel& kernel) {
   const Reach& reach = kernel.reach;
-  return !reach.is_complete || !first_word_among(reach, {"local", "__local"}).empty() ||
+  return !reach.is_complete || reach.words.contains("local") ||
          !reach
               .word_starting({"get_local_", "get_group_id", "get_num_groups", "get_enqueued_",
                               "get_sub_group", "sub_group_", "work_group_", "atom_", "atomic_"})
@@ -159,7 +129,7 @@ std::string remaining_liberty(const UserKernel& kernel, const std::vector<const 
     return fmt::format("it tests {}, so the compilers may see different code", macro);
   for (const Target* target : devices) {
     if (!kernel.can_switch(switch_named("division-sqrt"), target->info) &&
-        may_divide_floats(kernel, *target))
+        kernel.reach.divides_floats)
       return fmt::format("it may divide floats, which {} need not round correctly",
                          target->info.name);
   }

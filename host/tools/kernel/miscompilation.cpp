@@ -76,7 +76,8 @@ std::string BuildJudge::doubt_about(const Build& a, const Build& b, const RunDif
   const auto may_flush = [](const Target* target) {
     return !target->info.type(binary32).subnormals;
   };
-  return uses_float(kernel_.reach) && std::any_of(compared.begin(), compared.end(), may_flush)
+  return kernel_.reach.uses_type("float") &&
+                 std::any_of(compared.begin(), compared.end(), may_flush)
              ? "the device may flush subnormals, and no other device shows that flushing changes "
                "nothing"
              : "";

@@ -137,7 +137,13 @@ OclgrindRun Oclgrind::run(Variant variant, Check check, bool is_whole) const {
     lacks_half = has_half && !drivers.targets()[0].info.type(binary16).supported;
     variant.guard.reset();
     UserKernel checked = kernel_;
-    if (check == Check::integers) checked.source += sanitizer_handlers;
+    // The columns in its reports are then those of the syntax tree.
+    if (checked.tree && checked.expanded.empty()) checked.expanded = checked.tree->expanded.text;
+    if (!variant.replaced.empty())
+      checked.expanded = with_replacements(
+          *checked.tree, checked.name, std::exchange(variant.replaced, {}), variant.replacement);
+    if (check == Check::integers)
+      (checked.tree ? checked.expanded : checked.source) += sanitizer_handlers;
     KernelRun result = checked.run(drivers.targets()[0], variant);
     if (!run.is_partial) run.result = std::move(result);
   } catch (const KernelFailure& failure) {

@@ -5,9 +5,11 @@
 
 namespace clprec {
 
-/// `base` is the kernel's run in work-groups of `local`. `keep` is given the run in double.
-Promotion try_in_double(const UserKernel& kernel, const Target& target, const Sizes& local,
-                        const KernelRun& base, const std::function<void(const KernelRun&)>& keep);
+/// `runs` are the kernel's in work-groups of `local`, by the place of their device. Reports each
+/// against double, and answers the questions of `options`. Throws InputError.
+void study_precision(const UserKernel& kernel, const std::vector<Target>& targets,
+                     const Sizes& local, std::map<std::size_t, KernelRun> runs,
+                     const DiagnosisOptions& options, Diagnosis& diagnosis);
 
 /// Adds the step, the outputs' digits and any sensitivity of the device at `place`.
 void report_precision(Promotion promotion, std::size_t place, Diagnosis& diagnosis);

@@ -22,6 +22,20 @@ class LargestDifference {
     if (d.elements > 1) most_absolute_ = std::min(most_absolute_, d.typical_size / half_digits);
   }
 
+  /// Random rounding moves results as far as another machine's rounding may.
+  void cover(const OutputFinding& output) {
+    const Spread& spread = output.spread.value();
+    OutputDifference moved{.name = output.name, .format = spread.format, .differences = {}};
+    moved.differences.differing = spread.absolute > 0 ? 1 : 0;
+    moved.differences.elements = output.error.numbers;
+    moved.differences.max_ulp = std::ceil(spread.ulps);
+    moved.differences.max_absolute = spread.absolute;
+    moved.differences.typical_size =
+        std::sqrt(output.error.value_squares / static_cast<double>(output.error.numbers));
+    is_gross_ = is_gross_ || spread.absolute == infinity;
+    cover(moved);
+  }
+
   std::optional<CompareTolerance> doubled() const {
     if (is_gross_) return std::nullopt;
     // Near zero, a distance in ulps has no limit. Among magnitudes that vary widely, an absolute
@@ -56,6 +70,13 @@ void justify_tolerances(Diagnosis& diagnosis) {
     for (const OutputDifference& output : cause.difference.outputs) {
       all.cover(output);
       by_output[output.place].cover(output);
+    }
+  }
+  for (const auto& [place, output] : diagnosis.outputs) {
+    for (const OutputFinding& found : diagnosis.precision.outputs) {
+      if (found.name != output.name || !found.spread) continue;
+      all.cover(found);
+      by_output[place].cover(found);
     }
   }
   for (auto& [place, output] : diagnosis.outputs) output.tolerance = by_output[place].doubled();

@@ -13,30 +13,21 @@ namespace {
 
 using Role = KernelArgument::Role;
 
-/// Makes the compiler's messages name the user's file and lines.
-std::string line_directive(const std::string& path) {
-  std::string name = printable(path);
-  std::replace_if(
-      name.begin(), name.end(), [](char c) { return c == '"' || c == '\\'; }, '_');
-  return fmt::format("#line 1 \"{}\"\n", name);
-}
-
 Task task_for(const UserKernel& kernel, const Variant& variant, const DeviceInfo& device) {
-  std::string prelude = replacement_prelude(variant.replaced, variant.replacement);
-  std::string source = with_replacements(kernel.source, variant.replaced);
-  std::string options = with_replacements(kernel.options, variant.replaced);
-  if (variant.is_promoted) {
-    prelude = promotion_prelude();
-    source = promoted(source);
-    options = promoted(options);
-  }
-  options += kernel.include_options;
+  std::string prelude;
+  std::string source = kernel.expanded;
+  if (!variant.replaced.empty())
+    source = with_replacements(*kernel.tree, kernel.name, variant.replaced, variant.replacement);
+  std::string options = source.empty()
+                            ? kernel.options + kernel.include_options
+                            : BuildOptions{.flags = kernel.tree->source.options.flags}.for_driver();
+  if (source.empty()) source = UserSource{kernel.path, kernel.source}.named_text();
   for (const std::size_t place : variant.switched) {
     const std::string_view text = switches.at(place).text;
     if (kernel.can_switch(place, device))
       text[0] == '#' ? prelude.append(text).append("\n") : options.append(" ").append(text);
   }
-  return {prelude + kernel.prelude + line_directive(kernel.path) + source, options};
+  return {prelude + source, options};
 }
 
 TaskResult perform(const Target& target, const Task& task) {
@@ -72,7 +63,8 @@ bool UserKernel::can_switch(std::size_t place, const DeviceInfo& device) const {
   if (kind == "division-sqrt") return device.type(binary32).correctly_rounded_divide_sqrt;
   if (kind != "double-constants") return true;
   // In a kernel that means to use double, the switch would spoil its constants.
-  return !reach.uses_type("double") && reach.word_starting({"convert_double"}).empty();
+  return reach.is_complete ? !reach.declares_double
+                           : (source + options).find("double") == std::string::npos;
 }
 
 KernelInfo UserKernel::describe(const Target& target) const {
@@ -97,26 +89,21 @@ KernelInfo UserKernel::describe(const Target& target) const {
 }
 
 KernelRun UserKernel::run(const Target& target, const Variant& variant) const {
-  const std::vector<KernelArgument> wide =
-      variant.is_promoted ? promoted(arguments) : std::vector<KernelArgument>{};
-  const std::vector<KernelArgument>& used = variant.is_promoted ? wide : arguments;
   const std::size_t group = product_of(variant.local);
   const std::size_t guard_bytes = variant.guard ? 4096 : 0;
   const char guard = variant.guard.value_or(0);
   Task task = task_for(*this, variant, target.info);
   TaskLaunch& launch = task.launches.emplace_back(TaskLaunch{name, global, variant.local, {}});
   std::map<std::size_t, std::string> starts;
-  for (std::size_t i = 0; i < used.size(); ++i) {
-    const KernelArgument& argument = used[i];
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const KernelArgument& argument = arguments[i];
     if (!argument.is_buffer()) {
       launch.arguments.push_back(
           {-1, argument.count.among(group, 1), {argument.content.begin(), argument.content.end()}});
       continue;
     }
     std::string& start = starts[i] = argument.content;
-    if (argument.role == Role::out)
-      start.resize(argument.count.among(product_of(global), product_of(global) / group) *
-                   argument.element->bytes);
+    start.resize(argument.bytes(product_of(global), group));
     const bool is_writable = argument.parameter.space == "global";
     start.append(is_writable ? guard_bytes : 0, guard);
     launch.arguments.push_back({static_cast<int>(task.buffers.size())});
@@ -125,8 +112,8 @@ KernelRun UserKernel::run(const Target& target, const Variant& variant) const {
 
   TaskResult result = perform(target, task);
   KernelRun done{{}, result.seconds[0]};
-  for (const KernelArgument& argument : used) {
-    if (!argument.is_buffer() || argument.element->format == nullptr) continue;
+  for (const KernelArgument& argument : arguments) {
+    if (!argument.is_buffer() || argument.element->format == nullptr || argument.members) continue;
     for (const double value : unpacked(*argument.element->format, argument.content))
       done.input_size += std::isfinite(value) ? std::abs(value) : 0;
     done.inputs += argument.content.size() / argument.element->bytes;
@@ -134,7 +121,7 @@ KernelRun UserKernel::run(const Target& target, const Variant& variant) const {
   for (const auto& [i, start] : starts) {
     std::string& content = result.contents[launch.arguments[i].buffer];
     if (content.empty()) continue;
-    const KernelArgument& argument = used[i];
+    const KernelArgument& argument = arguments[i];
     const std::size_t size = start.size() - guard_bytes;
     if (const std::size_t stray = content.find_first_not_of(guard, size);
         stray != std::string::npos) {
@@ -152,6 +139,8 @@ KernelRun UserKernel::run(const Target& target, const Variant& variant) const {
     const bool is_written =
         argument.role == Role::out || argument.role == Role::inout || content != start;
     content.resize(size);
+    if (argument.members)
+      content = packed(*argument.element->format, argument.members->values_in(content));
     done.outputs[i] = {argument.parameter.name, argument.element, is_written, std::move(content)};
   }
   return done;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "host/runner/driver_pool.hpp"
-#include "host/support/includes.hpp"
 #include "host/tools/kernel/arguments.hpp"
 #include "host/tools/kernel/rewrite.hpp"
 
@@ -54,7 +53,6 @@ struct Variant {
   std::set<std::size_t> switched{};
   std::set<std::string> replaced{};
   Replacement replacement = Replacement::wider;
-  bool is_promoted = false;
   /// The byte that fills the 4 KiB after each buffer, if anything follows it.
   std::optional<char> guard = usual_guard;
 };
@@ -95,10 +93,13 @@ struct UserKernel {
   std::string options;
   std::string include_options;
   Sizes global;
-  std::map<std::filesystem::path, std::string> included{};
+  /// Null if Clang did not read the source.
+  std::shared_ptr<const SyntaxTree> tree{};
+  /// Why it did not.
+  std::string unread{};
   Reach reach{};
-  /// Definitions that a changed source needs. They do not count in its line numbers.
-  std::string prelude{};
+  /// If it is set, this is built in place of `source`. It is preprocessed.
+  std::string expanded{};
   std::vector<KernelArgument> arguments{};
 
   /// Both throw KernelFailure. Without a name, `describe` gives the only kernel.

@@ -1,0 +1,44 @@
+// How values of an OpenCL C type lie in memory.
+#pragma once
+
+#include "host/source/edits.hpp"
+
+namespace clprec {
+
+inline constexpr std::size_t most_packed_numbers = 1 << 20;
+
+struct PackedNumber {
+  std::size_t offset;
+  const Element* element;
+  /// The parameter or member that declares it.
+  const SyntaxNode* declaration;
+};
+
+/// One item of a buffer. A vector without padding counts as several scalar items.
+struct Packing {
+  /// Zero for a type whose size is unknown, such as void or an image.
+  std::size_t bytes = 0;
+  std::size_t alignment = 1;
+  /// A union counts as its first member.
+  std::vector<PackedNumber> numbers{};
+
+  static Packing of(const Element& element);
+
+  bool has_reals() const;
+  /// The element of every number, if they fill the item. Null otherwise.
+  const Element* uniform_element() const;
+  bool is_like(const Packing& other) const;
+
+  /// Every number of each whole item. A 64-bit integer beyond 2^53 becomes a hash of itself.
+  std::vector<double> values_in(std::string_view items) const;
+  /// The items of `from`, in this packing, which has as many numbers. Padding is zero.
+  std::string converted(const Packing& from, std::string_view items) const;
+};
+
+/// The packing of `type`, in which `declaration` and the members have the chosen elements.
+Packing packing_of(const SourceType& type, const SyntaxNode* declaration = nullptr,
+                   const ElementChoice& choice = {});
+/// That of a parameter's value, or of what it points to.
+Packing packing_of_parameter(const SyntaxNode& parameter, const ElementChoice& choice = {});
+
+}  // namespace clprec

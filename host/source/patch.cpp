@@ -1,0 +1,243 @@
+#include "host/source/patch.hpp"
+
+#include <algorithm>
+
+#include "host/source/clang.hpp"
+#include "host/support/temporary_folder.hpp"
+#include "host/support/text_file.hpp"
+#include "host/support/unified_diff.hpp"
+#include "reference/numbers/characters.hpp"
+
+namespace clprec {
+namespace {
+
+/// Words and single characters, without blanks and comments. They only serve to line two texts up.
+std::vector<std::string_view> atoms_of(std::string_view text) {
+  std::vector<std::string_view> atoms;
+  for (std::size_t at = 0, end = 0; at < text.size(); at = end) {
+    const std::string_view rest = text.substr(at);
+    if (rest.starts_with("//") || rest.starts_with("/*")) {
+      end = std::min(text.find(rest[1] == '/' ? "\n" : "*/", at + 2), text.size()) +
+            (rest[1] == '/' ? 0 : 2);
+      continue;
+    }
+    for (end = at + 1; is_word(text[at]) && end < text.size() && is_word(text[end]);) ++end;
+    if (std::isspace(static_cast<unsigned char>(text[at])) == 0)
+      atoms.push_back(text.substr(at, end - at));
+  }
+  return atoms;
+}
+
+std::ptrdiff_t open_parentheses(std::string_view text) {
+  const std::vector<std::string_view> atoms = atoms_of(text);
+  return std::count(atoms.begin(), atoms.end(), "(") - std::count(atoms.begin(), atoms.end(), ")");
+}
+
+/// The text that each of the user's lines gives, without blanks.
+std::map<SourceLine, std::string> squeezed_lines(std::string_view text,
+                                                 const std::map<std::size_t, SourceLine>& lines) {
+  std::map<SourceLine, std::string> squeezed;
+  for (const auto& [start, line] : lines) {
+    for (const char c : text.substr(start, text.find('\n', start) - start)) {
+      if (c != ' ' && c != '\t') squeezed[line] += c;
+    }
+  }
+  return squeezed;
+}
+
+/// The edits of one preprocessed line, as edits of the text that it came from. With `is_coarse`,
+/// only the two ends of the texts are lined up.
+std::vector<Edit> carried_back(std::string_view expanded, std::span<const Edit> edits,
+                               std::string_view own, bool is_coarse) {
+  const std::vector<std::string_view> ours = atoms_of(expanded);
+  const std::vector<std::string_view> theirs = atoms_of(own);
+  const auto pairs = common_items(ours, theirs, is_coarse ? 0 : 2000);
+  // A stretch is an atom that both texts have, or what lies between two such atoms.
+  struct Stretch {
+    std::size_t begin, end, own_begin, own_end;
+  };
+  const auto begin_of = [](std::string_view atom, std::string_view text) {
+    return static_cast<std::size_t>(atom.data() - text.data());
+  };
+  std::vector<Stretch> stretches;
+  std::pair<std::size_t, std::size_t> next{0, 0};
+  const auto add_until = [&](std::size_t a, std::size_t b) {
+    if (a != next.first && b != next.second) {
+      stretches.push_back({begin_of(ours[next.first], expanded),
+                           begin_of(ours[a - 1], expanded) + ours[a - 1].size(),
+                           begin_of(theirs[next.second], own),
+                           begin_of(theirs[b - 1], own) + theirs[b - 1].size()});
+    }
+    next = {a, b};
+  };
+  for (const auto& [a, b] : pairs) {
+    add_until(a, b);
+    add_until(a + 1, b + 1);
+  }
+  add_until(ours.size(), theirs.size());
+
+  std::vector<Edit> carried;
+  for (auto stretch = stretches.begin(); !edits.empty() && stretch != stretches.end(); ++stretch) {
+    Stretch all = *stretch;
+    std::size_t count = 0;
+    const auto is_within = [&](const Edit& e) {
+      return e.begin < all.end || (e.closes && e.begin == all.end) ||
+             stretch + 1 == stretches.end();
+    };
+    for (; count < edits.size() && is_within(edits[count]); ++count) {
+      while (stretch + 1 != stretches.end() && edits[count].end > (stretch + 1)->begin) {
+        all.end = (++stretch)->end;
+        all.own_end = stretch->own_end;
+      }
+    }
+    const std::span<const Edit> here = edits.first(count);
+    edits = edits.subspan(count);
+    const auto is_at_edge = [&](const Edit& e) {
+      return e.begin == e.end && (e.begin <= all.begin || e.begin >= all.end);
+    };
+    if (std::all_of(here.begin(), here.end(), is_at_edge)) {
+      for (const Edit& edit : here) {
+        const std::size_t at = edit.begin <= all.begin ? all.own_begin : all.own_end;
+        carried.push_back({at, at, edit.text});
+      }
+    } else {
+      carried.push_back({all.own_begin, all.own_end,
+                         edited(expanded, std::min(all.begin, here.front().begin),
+                                std::max(all.end, here.back().end), here)});
+    }
+  }
+  return carried;
+}
+
+class Patcher {
+ public:
+  Patcher(const SyntaxTree& tree, const Edits& edits) : tree_(tree), text_(tree.expanded.text) {
+    for (Edit edit : edits.sorted()) {
+      const std::size_t start = std::prev(tree.expanded.lines.upper_bound(edit.begin))->first;
+      edit.begin -= start;
+      edit.end -= start;
+      by_line_[start].push_back(edit);
+    }
+    wanted_ = squeezed_lines(text_, tree.expanded.lines);
+    for (const auto& [start, of_line] : by_line_) {
+      const SourceLine& line = tree.expanded.lines.at(start);
+      const std::string_view before = line_at(start);
+      wanted_[line] = squeezed_lines(edited(before, 0, before.size(), of_line), {{0, line}})[line];
+      if (!texts_.contains(line.file)) texts_[line.file] = text_of_file(tree.source, line.file);
+    }
+  }
+
+  /// Empty if Clang does not confirm them.
+  std::vector<ChangedFile> files() {
+    for (int round = 0; round < 2; ++round) {
+      std::vector<ChangedFile> changed = attempt();
+      std::map<SourceLine, std::string> got;
+      try {
+        const Preprocessed again = preprocess(changed);
+        got = squeezed_lines(again.text, again.lines);
+      } catch (const ClangFailure&) {
+        got.clear();
+      }
+      if (joined(got) == joined(wanted_)) return changed;
+      for (const auto& [line, text] : wanted_) {
+        if (got[line] != text) coarse_.insert(line);
+      }
+    }
+    return {};
+  }
+
+ private:
+  static std::string joined(const std::map<SourceLine, std::string>& lines) {
+    std::string all;
+    for (const auto& [line, text] : lines) all += text;
+    return all;
+  }
+
+  std::string_view line_at(std::size_t start) const {
+    return text_.substr(start, text_.find('\n', start) - start);
+  }
+
+  std::vector<ChangedFile> attempt() const {
+    std::vector<ChangedFile> changed;
+    for (const auto& [file, text] : texts_) {
+      std::vector<std::size_t> starts;
+      for (std::string_view rest = text; !rest.empty(); take_line(rest))
+        starts.push_back(text.size() - rest.size());
+      starts.push_back(text.size());
+      std::vector<Edit> all;
+      for (const auto& [start, edits] : by_line_) {
+        const SourceLine& line = tree_.expanded.lines.at(start);
+        if (line.file != file || line.number == 0 || line.number >= starts.size()) continue;
+        // A macro's arguments, or a line that ends in a backslash, go on in the next lines.
+        const std::size_t first = starts[line.number - 1];
+        std::string_view own;
+        for (std::size_t last = line.number; last < starts.size(); ++last) {
+          own = std::string_view(text).substr(first, starts[last] - first);
+          if (open_parentheses(own) <= open_parentheses(line_at(start)) &&
+              !trimmed(own).ends_with('\\'))
+            break;
+        }
+        for (Edit edit : carried_back(line_at(start), edits, own, coarse_.contains(line))) {
+          // The lines keep their numbers.
+          const std::string_view replaced = own.substr(edit.begin, edit.end - edit.begin);
+          edit.text.append(std::count(replaced.begin(), replaced.end(), '\n'), '\n');
+          all.push_back({first + edit.begin, first + edit.end, edit.text});
+        }
+      }
+      changed.push_back({file, text, edited(text, 0, text.size(), all)});
+    }
+    return changed;
+  }
+
+  Preprocessed preprocess(const std::vector<ChangedFile>& changed) const {
+    const TemporaryFolder folder;
+    UserSource source = tree_.source;
+    for (const ChangedFile& file : changed) {
+      if (file.path == source.path) {
+        source.text = file.after;
+      } else {
+        source.stand_ins[file.path] =
+            folder.write(std::to_string(source.stand_ins.size()), file.after);
+      }
+    }
+    return Preprocessed(source);
+  }
+
+  const SyntaxTree& tree_;
+  std::string_view text_;
+  /// By the offset of their line, from which their own offsets count.
+  std::map<std::size_t, std::vector<Edit>> by_line_;
+  std::map<SourceLine, std::string> wanted_;
+  std::map<std::string, std::string> texts_;
+  std::set<SourceLine> coarse_;
+};
+
+}  // namespace
+
+std::string text_of_file(const UserSource& source, const std::string& file) {
+  return file == source.path
+             ? source.text
+             : about_file(file, [&] { return read_text(file, largest_included_file); });
+}
+
+std::vector<ChangedFile> changed_files(const SyntaxTree& tree, const Edits& edits,
+                                       const std::string& heading) {
+  const UserSource& source = tree.source;
+  if (edits.sorted().empty()) return {};
+  std::vector<ChangedFile> changed;
+  try {
+    changed = Patcher(tree, edits).files();
+  } catch (const InputError&) {
+    changed.clear();  // An edit spans lines, or #line names a file that is not there.
+  }
+  if (changed.empty()) changed = {{source.path, source.text, edits.applied_to(tree.expanded.text)}};
+  auto own = std::find_if(changed.begin(), changed.end(),
+                          [&](const ChangedFile& file) { return file.path == source.path; });
+  if (own == changed.end())
+    own = changed.insert(changed.begin(), {source.path, source.text, source.text});
+  if (!heading.empty())
+    own->after.insert(0, heading + (source.text.find("\r\n") != std::string::npos ? "\r\n" : "\n"));
+  return changed;
+}
+
+}  // namespace clprec

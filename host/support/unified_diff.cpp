@@ -1,0 +1,96 @@
+#include "host/support/unified_diff.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace clprec {
+namespace {
+
+std::vector<std::string_view> lines_with_ends(std::string_view text) {
+  std::vector<std::string_view> lines;
+  for (; !text.empty(); text.remove_prefix(lines.back().size()))
+    lines.push_back(text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1));
+  return lines;
+}
+
+}  // namespace
+
+std::vector<std::pair<std::size_t, std::size_t>> common_items(
+    const std::vector<std::string_view>& a, const std::vector<std::string_view>& b,
+    std::size_t most) {
+  const std::size_t head = std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin();
+  const std::size_t tail =
+      std::mismatch(a.rbegin(), a.rend() - head, b.rbegin(), b.rend() - head).first - a.rbegin();
+  const std::size_t rows = a.size() - head - tail;
+  const std::size_t columns = b.size() - head - tail;
+  std::vector<std::pair<std::size_t, std::size_t>> pairs;
+  for (std::size_t i = 0; i < head; ++i) pairs.emplace_back(i, i);
+  if (std::max(rows, columns) <= most) {
+    std::vector<std::vector<std::uint16_t>> longest(rows + 1,
+                                                    std::vector<std::uint16_t>(columns + 1));
+    for (std::size_t i = rows; i-- > 0;) {
+      for (std::size_t j = columns; j-- > 0;)
+        longest[i][j] = a[head + i] == b[head + j] ? longest[i + 1][j + 1] + 1
+                                                   : std::max(longest[i + 1][j], longest[i][j + 1]);
+    }
+    for (std::size_t i = 0, j = 0; i < rows && j < columns;) {
+      if (a[head + i] == b[head + j]) {
+        pairs.emplace_back(head + i++, head + j++);
+      } else {
+        ++(longest[i + 1][j] >= longest[i][j + 1] ? i : j);
+      }
+    }
+  }
+  for (std::size_t i = tail; i > 0; --i) pairs.emplace_back(a.size() - i, b.size() - i);
+  return pairs;
+}
+
+std::string unified_diff(const std::string& path, std::string_view before, std::string_view after) {
+  constexpr std::size_t context = 3;
+  const std::vector<std::string_view> a = lines_with_ends(before);
+  const std::vector<std::string_view> b = lines_with_ends(after);
+  struct Line {
+    char sign;
+    std::string_view text;
+    std::size_t old_number, new_number;
+  };
+  std::vector<Line> lines;
+  auto pairs = common_items(a, b, 5000);
+  pairs.emplace_back(a.size(), b.size());
+  std::size_t i = 0;
+  std::size_t j = 0;
+  for (const auto& [next_old, next_new] : pairs) {
+    for (; i < next_old; ++i) lines.push_back({'-', a[i], i, j});
+    for (; j < next_new; ++j) lines.push_back({'+', b[j], i, j});
+    if (i < a.size()) lines.push_back({' ', a[i], i, j});
+    ++i, ++j;
+  }
+  std::string hunks;
+  for (std::size_t first = 0; first < lines.size(); ++first) {
+    if (lines[first].sign == ' ') continue;
+    std::size_t last = first;
+    for (std::size_t k = first; k < lines.size() && k <= last + 2 * context + 1; ++k) {
+      if (lines[k].sign != ' ') last = k;
+    }
+    const std::size_t start = first - std::min(first, context);
+    first = std::min(last + context, lines.size() - 1);
+    std::string body;
+    std::size_t old_count = 0;
+    std::size_t new_count = 0;
+    for (std::size_t k = start; k <= first; ++k) {
+      body += fmt::format("{}{}{}", lines[k].sign, lines[k].text,
+                          lines[k].text.ends_with('\n') ? "" : "\n\\ No newline at end of file\n");
+      old_count += lines[k].sign != '+' ? 1 : 0;
+      new_count += lines[k].sign != '-' ? 1 : 0;
+    }
+    hunks += fmt::format("@@ -{},{} +{},{} @@\n{}", lines[start].old_number + 1, old_count,
+                         lines[start].new_number + 1, new_count, body);
+  }
+  // A tab ends a name that has blanks.
+  return hunks.empty() ? ""
+                       : fmt::format("--- a/{0}{1}\n+++ b/{0}{1}\n{2}", path,
+                                     path.find(' ') == std::string::npos ? "" : "\t", hunks);
+}
+
+}  // namespace clprec

@@ -1,0 +1,210 @@
+#include "host/tools/analyze/analysis.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/model/json_types.hpp"
+#include "host/report/summary/summary.hpp"
+#include "host/support/terminal.hpp"
+
+namespace clprec {
+namespace {
+
+/// The error against the launch's number, in decades, with one row for each.
+std::string growth_plot(const std::vector<GrowthPoint>& points) {
+  constexpr std::size_t columns = 72;
+  constexpr int lowest = -8;
+  const std::size_t last = std::max<std::size_t>(points.back().launch, 1);
+  std::map<std::size_t, int> rows_by_column;
+  int highest = lowest + 2;
+  for (const GrowthPoint& point : points) {
+    const auto decade = static_cast<int>(
+        std::lround(std::log10(std::clamp(point.error, std::pow(10.0, lowest), 1.0))));
+    int& row =
+        rows_by_column.try_emplace(point.launch * (columns - 1) / last, decade).first->second;
+    highest = std::max(highest, row = std::max(row, decade));
+  }
+  std::string text = "Norm-wise error against double, by launch\n";
+  for (int decade = highest; decade >= lowest; --decade) {
+    std::string marks;
+    for (const auto& [column, row] : rows_by_column) {
+      if (row == decade) marks.append(column - marks.size(), ' ') += '*';
+    }
+    text += fmt::format("{:>7} |{}\n", decade == 0 ? "1" : fmt::format("1e{}", decade), marks);
+  }
+  return text + fmt::format("{:>9}0{:>{}}\n", "", with_commas(last), columns - 1);
+}
+
+std::string place_text(const NamedEvent& event) {
+  return fmt::format("launch {}, kernel {}, argument {}", with_commas(event.launch), event.kernel,
+                     event.argument_name);
+}
+
+std::string events_text(const Analysis& analysis) {
+  std::string text = "No launch makes a NaN or an infinity.\n";
+  if (const auto& event = analysis.first_nonfinite) {
+    text = wrapped(
+        fmt::format("First NaN or infinity, on {}: {}. Element {} becomes {}, as {} in all do.{}",
+                    event->where, place_text(*event), event->element, event->values.at(0),
+                    with_commas(event->count), event->remark));
+  }
+  const auto& event = analysis.first_difference;
+  if (!event)
+    return text + (analysis.devices.size() > 1 ? "The devices agree after every launch.\n" : "");
+  text += wrapped(fmt::format(
+      "First difference, between {}: {}.{}{}", event->where, place_text(*event),
+      event->count == 0
+          ? ""
+          : fmt::format(" Element {} is {}, and {} differ in all.", event->element,
+                        fmt::join(event->values, " against "), with_commas(event->count)),
+      event->remark));
+  for (const DifferenceCause& cause : analysis.causes)
+    text += fmt::format("  Cause: {}\n{}{}", cause.kind, wrapped(cause.evidence, "    "),
+                        wrapped(cause.change, "    "));
+  return text + (analysis.command.empty()
+                     ? ""
+                     : "  This repeats the launch alone:\n" + indented(analysis.command, "    "));
+}
+
+std::string digits_table(const PrecisionFindings& precision) {
+  std::vector<Row> rows{{"Read back", "norm-wise error", "largest error"}};
+  for (const OutputFinding& output : precision.outputs) {
+    const bool is_real = output.measure != "exact";
+    rows.push_back({printable(output.name), is_real ? relative_text(output.error.normwise()) : "-",
+                    is_real
+                        ? relative_text(output.error.worst)
+                        : fmt::format("{} integer(s) change", with_commas(output.error.changed))});
+  }
+  return fmt::format("{}", fmt::join(aligned(rows), ""));
+}
+
+const char* closing_line(const Analysis& analysis) {
+  const ExitStatus status = exit_status(analysis);
+  if (status == ExitStatus::good) return "PASS: no NaN, infinity or difference was found";
+  if (status == ExitStatus::incomplete) return "INCOMPLETE: not everything could be analysed";
+  return analysis.first_nonfinite    ? "FAIL: a launch makes a NaN or an infinity"
+         : analysis.first_difference ? "FAIL: the results differ between devices or runs"
+                                     : "FAIL: rounding does not explain a reference";
+}
+
+Json event_json(const std::optional<NamedEvent>& event) {
+  if (!event) return nullptr;
+  return {{"launch", event->launch},
+          {"kernel", event->kernel},
+          {"argument", event->argument_name},
+          {"element", event->count != 0 ? Json(event->element) : Json()},
+          {"values", event->values},
+          {"count", event->count},
+          {"where", event->where},
+          {"remark", std::string(trimmed(event->remark))}};
+}
+
+Json growth_json(const std::optional<Growth>& growth) {
+  if (!growth) return nullptr;
+  Json points = Json::array();
+  for (const GrowthPoint& point : growth->points)
+    points.push_back({{"launch", point.launch},
+                      {"error", std::min(point.error, largest_double)},
+                      {"argument", point.argument}});
+  return {{"kind", growth->kind},
+          {"launch", growth->launch ? Json(*growth->launch) : Json()},
+          {"text", growth->text},
+          {"points", points}};
+}
+
+}  // namespace
+
+ExitStatus exit_status(const Analysis& analysis) {
+  const ExitStatus of_precision = exit_status(analysis.precision);
+  if (analysis.first_nonfinite || analysis.first_difference ||
+      of_precision == ExitStatus::violation)
+    return ExitStatus::violation;
+  const bool has_failed =
+      std::any_of(analysis.devices.begin(), analysis.devices.end(),
+                  [](const DeviceReplay& d) { return d.check == ReplayCheck::failed; });
+  return has_failed || !analysis.partial.empty() || !analysis.problem.empty() ||
+                 any_error(analysis.unavailable)
+             ? ExitStatus::incomplete
+             : of_precision;
+}
+
+std::string summary(const Analysis& analysis) {
+  std::string text =
+      wrapped(fmt::format("{} launch(es) of {} program(s){}{}.", with_commas(analysis.launches),
+                          analysis.programs, analysis.recorded_on.empty() ? "" : ", recorded on ",
+                          fmt::join(analysis.recorded_on, " and ")));
+  if (!analysis.partial.empty())
+    text += wrapped(fmt::format("That is not the whole program, since {}.", analysis.partial));
+  for (std::size_t d = 0; d < analysis.devices.size(); ++d)
+    text += fmt::format("{}  {}\n{}", device_label(d),
+                        printable(device_name(analysis.devices[d].device)),
+                        wrapped(analysis.devices[d].text, "   "));
+  text += unavailable_text(analysis.unavailable);
+  for (const std::string& note : analysis.notes) text += wrapped(note);
+  if (!analysis.problem.empty())
+    return fmt::format("{}{}{}\n", text,
+                       wrapped(fmt::format("Nothing is concluded, since {}.", analysis.problem)),
+                       closing_line(analysis));
+  text += "\n" + events_text(analysis);
+  const PrecisionFindings& precision = analysis.precision;
+  if (analysis.growth)
+    text += "\n" + growth_plot(analysis.growth->points) + wrapped(analysis.growth->text);
+  if (precision.questions.are_asked()) {
+    text += summary(precision);
+  } else if (!precision.problem.empty()) {
+    text += "\nNot compared with double:\n" + indented(precision.problem, "  ");
+  } else {
+    text += "\n" + digits_table(precision);
+    for (const std::string& note : precision.notes) text += wrapped(note);
+    text +=
+        "--tolerance REL says whether that is enough, and --lines where the error comes from.\n";
+  }
+  return text + closing_line(analysis) + "\n";
+}
+
+std::string json_document(const Analysis& analysis) {
+  Json body{{"launches", analysis.launches},
+            {"recorded_on", analysis.recorded_on},
+            {"whole", analysis.partial.empty()},
+            {"partial", analysis.partial},
+            {"gaps", analysis.gaps},
+            {"problem", analysis.problem},
+            {"first_nonfinite", event_json(analysis.first_nonfinite)},
+            {"first_difference", event_json(analysis.first_difference)},
+            {"command", analysis.command},
+            {"causes", causes_json(analysis.causes)},
+            {"growth", growth_json(analysis.growth)},
+            {"round_trips", analysis.chain.round_trips},
+            {"cuts", Json::array()},
+            {"outputs", Json::array()},
+            {"notes", analysis.notes},
+            {"absent", analysis.unavailable},
+            {"devices", Json::array()}};
+  for (const auto& [launch, what] : analysis.chain.cuts)
+    body["cuts"].push_back({{"launch", launch}, {"what", what}});
+  for (const OutputFinding& output : analysis.precision.outputs) {
+    const double error = std::clamp(output.error.normwise(), 0x1p-53, 1.0);
+    body["outputs"].push_back(
+        {{"name", output.name},
+         {"digits", output.measure == "exact" ? Json() : Json(0 - std::log10(error))},
+         {"changed_in_double", output.error.changed},
+         {"tolerance", output.spread && output.spread->absolute < infinity
+                           ? Json{{"ulp", 0}, {"atol", at_least(2 * output.spread->absolute)}}
+                           : Json()}});
+  }
+  for (const DeviceReplay& d : analysis.devices) {
+    body["devices"].push_back({{"label", device_label(body["devices"].size())},
+                               {"platform", d.device.platform},
+                               {"name", d.device.name},
+                               {"driver_version", d.device.driver_version},
+                               {"recorded_here", d.is_recorded_device},
+                               {"replay", name_in(replay_check_names, d.check)},
+                               {"text", d.text},
+                               {"seconds", d.seconds}});
+  }
+  add_to_json(analysis.precision, body);
+  return document(body);
+}
+
+}  // namespace clprec

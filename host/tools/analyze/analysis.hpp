@@ -1,0 +1,58 @@
+// What `clprec analyze` found. docs/json.md describes each field.
+#pragma once
+
+#include "host/tools/analyze/growth.hpp"
+#include "host/tools/analyze/host_chain.hpp"
+#include "host/tools/analyze/passes.hpp"
+#include "host/tools/kernel/diagnosis.hpp"
+
+namespace clprec {
+
+/// How a replay compares with what the program read.
+enum class ReplayCheck : std::uint8_t { same, differs, unchecked, failed };
+inline constexpr std::array<std::string_view, 4> replay_check_names{"same", "differs", "unchecked",
+                                                                    "failed"};
+
+struct DeviceReplay {
+  DeviceInfo device;
+  bool is_recorded_device = false;
+  ReplayCheck check = ReplayCheck::failed;
+  std::string text{};
+  double seconds = 0;
+};
+
+struct NamedEvent : LaunchEvent {
+  std::string kernel{};
+  std::string argument_name{};
+  /// Such as "A", "A and B" or "two runs on A".
+  std::string where{};
+  std::string remark{};
+};
+
+struct Analysis {
+  std::size_t launches = 0;
+  std::size_t programs = 0;
+  std::vector<std::string> recorded_on{};
+  /// Why the launches are not the whole program. Empty if they are.
+  std::string partial{};
+  std::vector<std::string> gaps{};
+  std::vector<DeviceReplay> devices{};
+  /// Why nothing was concluded from the replays.
+  std::string problem{};
+  std::optional<NamedEvent> first_nonfinite{};
+  std::optional<NamedEvent> first_difference{};
+  /// For that difference: the command that repeats its launch, and what it finds.
+  std::string command{};
+  std::vector<DifferenceCause> causes{};
+  HostChain chain{};
+  std::optional<Growth> growth{};
+  PrecisionFindings precision{};
+  std::vector<std::string> notes{};
+  std::vector<UnavailableDriver> unavailable{};
+};
+
+ExitStatus exit_status(const Analysis& analysis);
+std::string summary(const Analysis& analysis);
+std::string json_document(const Analysis& analysis);
+
+}  // namespace clprec

@@ -1,0 +1,27 @@
+// `clprec analyze`: replays a whole program, and says where its results go wrong.
+#pragma once
+
+#include "host/runner/select_devices.hpp"
+#include "host/tools/analyze/analysis.hpp"
+#include "host/tools/record/record.hpp"
+
+namespace clprec {
+
+struct AnalyzeConfig {
+  /// Empty if `record` has a program.
+  std::string trace{};
+  /// Without a trace to keep, a temporary one is used.
+  RecordConfig record{};
+  DeviceSelection devices{};
+  PrecisionQuestions questions{};
+  /// The user vouches that no data from the host is computed from results.
+  bool has_independent_inputs = false;
+  /// Where to save a launch that differs. By default, a folder named after the trace and the
+  /// launch.
+  std::optional<std::string> save_directory{};
+};
+
+/// Throws InputError.
+Analysis analyze(const AnalyzeConfig& config);
+
+}  // namespace clprec

@@ -1,0 +1,175 @@
+#include "host/tools/analyze/growth.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/support/terminal.hpp"
+#include "host/tools/precision/findings.hpp"
+
+namespace clprec {
+namespace {
+
+constexpr std::size_t most_points = 128;
+constexpr double float_roundoff = 0x1p-24;
+/// Beyond this, an error says little more than that the results are unrelated.
+constexpr double saturated_error = 0.1;
+
+/// The largest error so far at each point, in decades, from that of one rounding up to saturation.
+std::vector<double> envelope_of(const std::vector<GrowthPoint>& points) {
+  std::vector<double> decades;
+  double largest = float_roundoff / 2;
+  for (const GrowthPoint& point : points) {
+    if (largest >= saturated_error) break;
+    largest = std::min(std::max(largest, point.error), 1.0);
+    decades.push_back(std::log10(largest));
+  }
+  return decades;
+}
+
+/// The point at which the envelope rises most, and by how many decades.
+std::pair<std::size_t, double> largest_jump(const std::vector<double>& decades) {
+  std::pair<std::size_t, double> jump{0, decades[0] - std::log10(float_roundoff / 2)};
+  for (std::size_t i = 1; i < decades.size(); ++i) {
+    if (decades[i] - decades[i - 1] > jump.second) jump = {i, decades[i] - decades[i - 1]};
+  }
+  return jump;
+}
+
+void name_exponential(const std::vector<double>& decades, std::size_t start, Growth& growth) {
+  const GrowthPoint& first = growth.points[start];
+  const GrowthPoint& last = growth.points[decades.size() - 1];
+  const double launches_a_decade =
+      static_cast<double>(last.launch - first.launch) / (decades.back() - decades[start]);
+  // An unstable scheme or an ill-conditioned solve changes the size of its values, or ends soon.
+  const bool stays_bounded =
+      std::all_of(growth.points.begin() + start, growth.points.end(), [&](const GrowthPoint& p) {
+        return p.argument != last.argument || (p.size < 10 * last.size && 10 * p.size > last.size);
+      });
+  const bool is_chaos =
+      stays_bounded && decades.back() - decades[start] >= 3 && last.launch - first.launch >= 16;
+  growth.kind = is_chaos ? "chaos" : "exponential";
+  growth.text = fmt::format(
+      "The error grows tenfold every {:.3g} launches{}. If that goes on, double only postpones it, "
+      "by about {:.0f} launches.",
+      launches_a_decade,
+      is_chaos ? " while the values keep their size, as in a chaotic system" : "",
+      launches_a_decade * std::log10(0x1p29));
+}
+
+void name_growth(const Recording& recording, Growth& growth) {
+  const std::vector<double> decades = envelope_of(growth.points);
+  const double rise = decades.back() - std::log10(float_roundoff / 2);
+  const auto [at, jump] = largest_jump(decades);
+  const GrowthPoint& point = growth.points[at];
+  if (rise <= 1) {
+    growth.kind = "none";
+    growth.text = "The error stays within a few roundings.";
+    return;
+  }
+  const bool is_one_launch = point.launch == (at == 0 ? 0 : growth.points[at - 1].launch + 1);
+  if (is_one_launch && jump >= 1.5 && jump >= rise / 2) {
+    growth.kind = "step";
+    growth.launch = point.launch;
+    growth.text = fmt::format(
+        "One bad step: launch {} ({}) raises the error {:.2g} times, to {} in {}.",
+        with_commas(point.launch), recording.workload.steps[recording.launches[point.launch]].text,
+        std::pow(10.0, jump), relative_text(point.error), point.argument);
+    return;
+  }
+  // A power of the launch's number has made nearly all of its rise by half time. An exponential has
+  // half to go.
+  std::size_t start = 0;
+  while (start + 1 < decades.size() && decades[start + 1] <= std::log10(2 * float_roundoff))
+    ++start;
+  const std::size_t half_time =
+      (growth.points[start].launch + growth.points[decades.size() - 1].launch) / 2;
+  std::size_t middle = start;
+  while (growth.points[middle].launch < half_time) ++middle;
+  const double late_rise = decades.back() - decades[middle];
+  if (late_rise >= 1.3 && jump <= rise / 2 && decades[middle] - decades[start] >= late_rise / 4)
+    return name_exponential(decades, start, growth);
+  if (late_rise <= 0.8 && jump < 1.5 && decades.size() >= 8) {
+    growth.kind = "drift";
+    growth.text = fmt::format(
+        "Slow drift: the error builds up over many launches, to {}. It grew {:.2g} times in the "
+        "second half of them.",
+        relative_text(std::pow(10.0, decades.back())), std::pow(10.0, late_rise));
+    return;
+  }
+  growth.text = fmt::format(
+      "The error reaches {}. Its growth is neither slow drift, nor one step, nor exponential.",
+      relative_text(std::pow(10.0, decades.back())));
+}
+
+}  // namespace
+
+GrowthMeter::GrowthMeter(const Recording& recording, const Target& target, std::size_t first,
+                         std::size_t last)
+    : recording_(recording),
+      own_(recording.workload, recording.data, as_recorded(recording.workload), target) {
+  // A quarter of the points lie ever denser toward the start, where an error changes fastest.
+  const std::size_t span = last - first;
+  std::set<std::size_t> launches{first};
+  for (std::size_t i = 0; i <= most_points * 3 / 4; ++i)
+    launches.insert(first + span * i / (most_points * 3 / 4));
+  for (std::size_t i = 0; i < most_points / 4; ++i)
+    launches.insert(first + std::min(span, static_cast<std::size_t>(std::pow(
+                                               static_cast<double>(span),
+                                               4.0 * static_cast<double>(i) / most_points))));
+  for (std::size_t i = 0; span < most_points && i <= span; ++i) launches.insert(first + i);
+  for (const std::size_t launch : launches) points.push_back({launch});
+}
+
+void GrowthMeter::advance(Replay& reference, std::size_t end) {
+  const BufferTypes& types = recording_.buffers.value();
+  for (; next_step_ < end && measured_ < points.size(); ++next_step_) {
+    const Step& step = recording_.workload.steps[next_step_];
+    if (step.kind == StepKind::release) written_.erase(step.range.buffer);
+    if (step.kind != StepKind::launch) continue;
+    for (const std::size_t a : types.written_by(step)) {
+      const BufferRange& range = step.arguments[a].range;
+      if (range.buffer != 0 && types.of(range.buffer).packing.has_reals())
+        written_[range.buffer] = {range, types.argument_name(step, a)};
+    }
+    if (next_step_ == recording_.launches[points[measured_].launch])
+      measure(reference, points[measured_++]);
+  }
+  reference.run_to(end);
+}
+
+void GrowthMeter::measure(Replay& reference, GrowthPoint& point) {
+  own_.run_to(next_step_ + 1);
+  reference.run_to(next_step_ + 1);
+  for (const auto& [buffer, written] : std::exchange(written_, {})) {
+    const Packing& packing = recording_.buffers->of(buffer).packing;
+    BufferRange range = written.first;
+    range.bytes -= range.bytes % packing.bytes;
+    OutputError error;
+    for_each_part(range, packing.bytes, [&](const BufferRange& part) {
+      add_differences(packing, own_.values(part, packing), reference.values(part, packing), error);
+    });
+    // What is zero in double is itself a rounding error, such as a residual.
+    const bool vanishes = error.normwise() > 0x1p20 && error.difference_squares != infinity;
+    if (!vanishes && error.normwise() >= point.error)
+      point = {point.launch, error.normwise(), written.second, std::sqrt(error.value_squares)};
+  }
+}
+
+Growth explain_growth(const Recording& recording, const Study& study, const Target& target,
+                      std::vector<GrowthPoint> points) {
+  for (int round = 0; round < 3; ++round) {
+    const auto [at, jump] = largest_jump(envelope_of(points));
+    if (at == 0 || jump < 1.5 || points[at].launch == points[at - 1].launch + 1) break;
+    GrowthMeter closer(recording, target, points[at - 1].launch, points[at].launch);
+    Replay reference(recording.workload, recording.data, in_double(study.model), study.target);
+    closer.advance(reference, recording.launches[points[at].launch] + 1);
+    points.insert(points.erase(points.begin() + static_cast<std::ptrdiff_t>(at)),
+                  closer.points.begin() + 1, closer.points.end());
+  }
+  Growth growth{std::move(points)};
+  name_growth(recording, growth);
+  return growth;
+}
+
+}  // namespace clprec

@@ -1,0 +1,207 @@
+#include "host/tools/analyze/passes.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/support/terminal.hpp"
+#include "host/tools/compare/differences.hpp"
+
+namespace clprec {
+namespace {
+
+/// Calls `visit` with the launch, the argument and the place of each digest, until it returns true.
+void for_each_digest(const Recording& recording,
+                     const std::function<bool(std::size_t, std::size_t, std::size_t)>& visit) {
+  std::size_t place = 0;
+  for (std::size_t launch = 0; launch < recording.launches.size(); ++launch) {
+    const Step& step = recording.workload.steps[recording.launches[launch]];
+    for (const std::size_t a : recording.buffers->written_by(step)) {
+      if (step.arguments[a].range.buffer != 0 && visit(launch, a, place++)) return;
+    }
+  }
+}
+
+/// The size of the narrowest floating-point number. A scan for those finds the wider ones too.
+std::size_t scanned_bytes(const Packing& packing) {
+  std::size_t least = 0;
+  for (const PackedNumber& number : packing.numbers) {
+    const auto bytes = static_cast<std::size_t>(number.element->bytes);
+    if (number.element->format != nullptr && (least == 0 || bytes < least)) least = bytes;
+  }
+  return least;
+}
+
+bool is_same_number(double a, double b) {
+  return same_value(a, b) || (std::isnan(a) && std::isnan(b));
+}
+
+/// Zero if they differ only in padding, or in the bits of NaNs.
+double difference_of(const Packing& packing, const std::string& got, const std::string& recorded) {
+  if (got == recorded) return 0;
+  const std::vector<double> a = packing.values_in(got);
+  const std::vector<double> b = packing.values_in(recorded);
+  if (std::equal(a.begin(), a.end(), b.begin(), is_same_number)) return 0;
+  OutputError error;
+  add_differences(packing, a, b, error);
+  return error.normwise() > 0 ? error.normwise() : infinity;
+}
+
+std::vector<double> values_of(Replay& replay, const BufferRange& range, const Packing& packing) {
+  return packing.values_in(replay.read(range));
+}
+
+std::string number_text(const Packing& packing, std::size_t element, double value) {
+  return value_text(packing.numbers[element % packing.numbers.size()].element->format, value);
+}
+
+}  // namespace
+
+Packing packing_in_launch(const Recording& recording, const Step& launch, std::size_t argument) {
+  const auto& parameters = recording.buffers->parameters_of(launch);
+  const Packing packing =
+      parameters.empty() ? Packing() : packing_of_parameter(*parameters[argument]);
+  return packing.bytes != 0 ? packing : BufferFamily().packing;
+}
+
+Pass replay_with_digests(const Recording& recording, const Target& target,
+                         const StudyProgress& progress) {
+  const Workload& workload = recording.workload;
+  const BufferTypes& types = recording.buffers.value();
+  Replay replay(workload, recording.data, as_recorded(workload), target);
+  Pass pass;
+  auto result = types.results.begin();
+  std::size_t launches = 0;
+  for (std::size_t s = 0; s < workload.steps.size(); ++s) {
+    const Step& step = workload.steps[s];
+    replay.run_to(s + 1);
+    if (step.kind == StepKind::launch) {
+      for (const std::size_t a : types.written_by(step)) {
+        if (step.arguments[a].range.buffer != 0)
+          replay.ask_digest(step.arguments[a].range,
+                            scanned_bytes(packing_in_launch(recording, step, a)));
+      }
+      if (++launches % 256 != 0) continue;
+      replay.seconds();
+      progress(fmt::format("replaying launch {} on {}", with_commas(launches), target.info.name));
+    }
+    if (result == types.results.end() || result->step != s) continue;
+    const std::size_t place = result++ - types.results.begin();
+    if (step.pieces.empty()) continue;
+    ++pass.checked_reads;
+    const Packing& packing = types.of(step.range.buffer).packing;
+    for_each_part(step.range, packing.bytes, [&](const BufferRange& part) {
+      const double difference =
+          difference_of(packing, replay.read(part),
+                        recording.data(step, part.offset - step.range.offset, part.bytes));
+      if (difference != 0 && !pass.mismatch) pass.mismatch = {place, launches, 0};
+      if (difference != 0)
+        pass.mismatch->difference = std::max(pass.mismatch->difference, difference);
+    });
+  }
+  pass.digests = replay.take_digests();
+  pass.seconds = replay.seconds();
+  return pass;
+}
+
+bool differs_only_in_garbage(const Recording& recording, const Target& target) {
+  const Workload& workload = recording.workload;
+  Encoding poisoned = as_recorded(workload);
+  poisoned.blank = '\xff';
+  Replay zeroed(workload, recording.data, as_recorded(workload), target);
+  Replay other(workload, recording.data, poisoned, target);
+  bool holds = true;
+  for (const ResultRead& result : recording.buffers->results) {
+    const Step& step = workload.steps[result.step];
+    if (step.pieces.empty() || !holds) continue;
+    zeroed.run_to(result.step);
+    other.run_to(result.step);
+    const Packing& packing = recording.buffers->of(step.range.buffer).packing;
+    for_each_part(step.range, packing.bytes, [&](const BufferRange& part) {
+      const std::vector<double> a = values_of(zeroed, part, packing);
+      const std::vector<double> b = values_of(other, part, packing);
+      const std::vector<double> recorded =
+          packing.values_in(recording.data(step, part.offset - step.range.offset, part.bytes));
+      for (std::size_t i = 0; i < a.size(); ++i)
+        holds = holds && (is_same_number(a[i], recorded[i]) || !is_same_number(a[i], b[i]));
+    });
+  }
+  return holds;
+}
+
+std::optional<LaunchEvent> first_nonfinite(const Recording& recording, const Target& target,
+                                           const Pass& pass) {
+  const Workload& workload = recording.workload;
+  std::map<std::size_t, std::vector<std::size_t>> suspects;
+  std::set<std::uint64_t> seen;
+  for_each_digest(recording, [&](std::size_t launch, std::size_t argument, std::size_t place) {
+    if (pass.digests[place].nonfinite != 0 && seen.insert(pass.digests[place].hash).second)
+      suspects[launch].push_back(argument);
+    return false;
+  });
+  if (suspects.empty()) return std::nullopt;
+  Replay replay(workload, recording.data, as_recorded(workload), target);
+  for (const auto& [launch, arguments] : suspects) {
+    const Step& step = workload.steps[recording.launches[launch]];
+    replay.run_to(recording.launches[launch]);
+    std::map<std::size_t, std::vector<double>> before;
+    std::optional<std::size_t> source;
+    for (std::size_t a = 0; a < step.arguments.size(); ++a) {
+      const Packing packing = packing_in_launch(recording, step, a);
+      const auto& [range, value] = step.arguments[a];
+      if (!packing.has_reals()) continue;
+      std::vector<double> values =
+          range.buffer != 0 ? values_of(replay, range, packing) : packing.values_in(value);
+      if (!source &&
+          !std::all_of(values.begin(), values.end(), [](double v) { return std::isfinite(v); }))
+        source = a;
+      if (std::count(arguments.begin(), arguments.end(), a) != 0) before[a] = std::move(values);
+    }
+    replay.run_to(recording.launches[launch] + 1);
+    for (const auto& [a, old] : before) {
+      const Packing packing = packing_in_launch(recording, step, a);
+      const std::vector<double> now = values_of(replay, step.arguments[a].range, packing);
+      LaunchEvent event{.launch = launch, .argument = a, .source = source};
+      for (std::size_t i = 0; i < now.size(); ++i) {
+        if (std::isfinite(now[i]) || is_same_number(now[i], old[i]) || event.count++ != 0) continue;
+        event.element = i;
+        event.values = {number_text(packing, i, now[i])};
+      }
+      if (event.count != 0) return event;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<LaunchEvent> first_difference(const Recording& recording,
+                                            const std::array<const Target*, 2>& targets,
+                                            const std::array<const Pass*, 2>& passes) {
+  const Workload& workload = recording.workload;
+  std::array<std::optional<Replay>, 2> replays;
+  std::optional<LaunchEvent> found;
+  for_each_digest(recording, [&](std::size_t launch, std::size_t argument, std::size_t place) {
+    if (passes[0]->digests[place].hash == passes[1]->digests[place].hash) return false;
+    const Step& step = workload.steps[recording.launches[launch]];
+    const Packing packing = packing_in_launch(recording, step, argument);
+    std::array<std::vector<double>, 2> values;
+    for (std::size_t side = 0; side < 2; ++side) {
+      if (!replays.at(side))
+        replays.at(side).emplace(workload, recording.data, as_recorded(workload),
+                                 *targets.at(side));
+      replays.at(side)->run_to(recording.launches[launch] + 1);
+      values.at(side) = values_of(*replays.at(side), step.arguments[argument].range, packing);
+    }
+    LaunchEvent event{launch, argument};
+    for (std::size_t i = 0; i < values[0].size(); ++i) {
+      if (is_same_number(values[0][i], values[1][i]) || event.count++ != 0) continue;
+      event.element = i;
+      event.values = {number_text(packing, i, values[0][i]), number_text(packing, i, values[1][i])};
+    }
+    // Two more runs on one device need not differ again, but those two passes did.
+    if (event.count != 0 || targets[0] == targets[1]) found = event;
+    return found.has_value();
+  });
+  return found;
+}
+
+}  // namespace clprec

@@ -1,0 +1,100 @@
+#include "host/tools/analyze/recording.hpp"
+
+#include <algorithm>
+
+#include "host/support/text_file.hpp"
+
+namespace clprec {
+
+Recording::Recording(const std::string& path) : trace(path) {
+  workload.file_prefix = files_.path;
+  about_file(path, [this] {
+    for (const Step& program : trace.programs) workload.programs.push_back(program_of(program));
+  });
+  workload.steps = std::move(trace.steps);
+  for (std::size_t s = 0; s < workload.steps.size(); ++s) {
+    if (workload.steps[s].kind == StepKind::launch) launches.push_back(s);
+  }
+  data = [this](const Step& step, std::size_t offset, std::size_t bytes) {
+    return trace.data(step, offset, bytes);
+  };
+}
+
+WorkProgram Recording::program_of(const Step& step) {
+  namespace fs = std::filesystem;
+  // Normalised from the root, no name in a trace leads out of the folder.
+  const auto inside = [&](const fs::path& path) {
+    return (fs::path("/") / step.text / path).lexically_normal().relative_path();
+  };
+  for (const auto& [name, text] : step.files) files_.write(inside(name), text);
+  WorkProgram program{{}, {fmt::format("program{}.cl", workload.programs.size()), ""}};
+  for (const auto& [typed, text] : step.sources) {
+    BuildOptions options = parse_build_options(typed);
+    // The recorder cannot see a file that a macro names. It may still be where it was.
+    std::vector<fs::path> originals;
+    options.folders.emplace_back(".");
+    for (fs::path& folder : options.folders) {
+      originals.push_back("/" / inside(folder));
+      folder = files_.path / inside(folder);
+      std::error_code error;
+      fs::create_directories(folder, error);
+    }
+    options.folders.insert(options.folders.end(), originals.begin(), originals.end());
+    program.sources.push_back({options.for_driver(), text});
+    BuildOptions& all = program.source.options;
+    all.folders.insert(all.folders.end(), options.folders.begin(), options.folders.end());
+    all.macros.insert(all.macros.end(), options.macros.begin(), options.macros.end());
+    all.flags.insert(all.flags.end(), options.flags.begin(), options.flags.end());
+    program.source.text += program.source.text.empty() ? text : "\n" + text;
+  }
+  return program;
+}
+
+bool Recording::was_made_on(const DeviceInfo& device) const {
+  if (trace.devices.size() != 1) return false;
+  std::string_view lines = trace.devices[0];
+  return trimmed(take_line(lines)) == device.platform && trimmed(take_line(lines)) == device.name &&
+         trimmed(lines) == device.driver_version;
+}
+
+/// The recorder cannot tell a null pointer from a number, or from eight bytes of local memory.
+void Recording::find_null_pointers(const BufferTypes& types) {
+  for (const std::size_t s : launches) {
+    Step& launch = workload.steps[s];
+    for (std::size_t a = 0; a < types.parameters_of(launch).size(); ++a) {
+      const SourceType& type = *types.parameters_of(launch)[a]->type;
+      if (type.inner && type.base().space != "__local" && launch.arguments[a].range.buffer == 0)
+        launch.arguments[a] = {};
+    }
+  }
+}
+
+void Recording::read_what_is_left(const BufferTypes& types) {
+  std::vector<Step>& steps = workload.steps;
+  std::map<std::uint64_t, BufferRange> written;
+  for (std::size_t s = 0; s <= launches.back(); ++s) {
+    if (steps[s].kind == StepKind::release) written.erase(steps[s].range.buffer);
+    if (steps[s].kind != StepKind::launch) continue;
+    for (const std::size_t a : types.written_by(steps[s])) {
+      BufferRange range = steps[s].arguments[a].range;
+      if (range.buffer == 0) continue;
+      range.bytes -= range.bytes % types.of(range.buffer).packing.bytes;
+      if (range.bytes != 0) written[range.buffer] = range;
+    }
+  }
+  steps.resize(launches.back() + 1);
+  for (const auto& [buffer, range] : written)
+    steps.push_back({.kind = StepKind::read, .range = range});
+}
+
+void Recording::parse(const Target& target) {
+  for (WorkProgram& program : workload.programs) parse_for(target, program);
+  about_file(trace.path, [this] { buffers.emplace(workload); });
+  find_null_pointers(*buffers);
+  reads_nothing = buffers->results.empty();
+  if (!reads_nothing) return;
+  read_what_is_left(*buffers);
+  buffers.emplace(workload);
+}
+
+}  // namespace clprec

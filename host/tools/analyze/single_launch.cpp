@@ -1,0 +1,107 @@
+#include "host/tools/analyze/single_launch.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/support/output_file.hpp"
+#include "host/support/terminal.hpp"
+#include "host/tools/analyze/passes.hpp"
+
+namespace clprec {
+namespace {
+
+std::string value_spec(const SyntaxNode& parameter, const std::string& bytes) {
+  std::vector<std::string> texts;
+  const Packing packing = packing_of(*parameter.type);
+  if (packing.bytes != bytes.size())
+    throw InputError(fmt::format("'{}' has a type that --arg cannot give", parameter.name));
+  for (const auto& [offset, element, member] : packing.numbers) {
+    Numbers number;
+    number.add_elements(*element, std::string_view(bytes).substr(offset, element->bytes));
+    texts.push_back(value_text(element->format, number.values[0], number.remainder(0)));
+  }
+  const SourceType& type = *parameter.type;
+  return fmt::format(
+      "{}:{}",
+      type.record != nullptr ? "struct" : vector_name(*packing.numbers[0].element, type.lanes),
+      fmt::join(texts, ","));
+}
+
+std::string source_of_launch(const WorkProgram& program, const Step& launch,
+                             BuildOptions& options) {
+  const bool stands_alone = program.tree->expanded.files().size() == 1;
+  options = {stands_alone ? program.source.options.macros : std::vector<std::string>(),
+             {},
+             program.source.options.flags};
+  std::string offsets;
+  for (std::size_t d = 0; d < launch.first_item.size(); ++d) {
+    if (launch.first_item[d] != 0)
+      offsets += fmt::format("(d) == {} ? {} : ", d, launch.first_item[d]);
+  }
+  return (offsets.empty()
+              ? ""
+              : fmt::format(
+                    "#define get_global_offset(d) ((size_t)({}0))\n"
+                    "#define get_global_id(d) (get_global_id(d) + get_global_offset(d))\n#line 1\n",
+                    offsets)) +
+         (stands_alone ? program.source.text : program.tree->expanded.text);
+}
+
+}  // namespace
+
+KernelConfig save_launch(const Recording& recording, std::size_t launch, const Target& target,
+                         const std::string& folder) {
+  const Workload& workload = recording.workload;
+  const Step& step = workload.steps[recording.launches[launch]];
+  const WorkProgram& program = workload.programs[step.id];
+  const auto& parameters = recording.buffers->parameters_of(step);
+  const auto& written = recording.buffers->written_by(step);
+  if (parameters.empty()) throw InputError(program.problem);
+  prepare_directory(folder);
+  const auto save = [&folder](const std::string& name, std::string_view content) {
+    std::string path = fmt::format("{}/{}", folder, name);
+    OutputFile(path, "a file of the saved launch").write(content);
+    return path;
+  };
+  KernelConfig config{.name = step.text, .global = step.global, .local = step.local};
+  config.path = save(program.source.path, source_of_launch(program, step, config.build));
+  Replay replay(workload, recording.data, as_recorded(workload), target);
+  replay.run_to(recording.launches[launch]);
+  for (std::size_t a = 0; a < parameters.size(); ++a) {
+    const auto& [range, value] = step.arguments[a];
+    if (range.buffer == 0) {
+      if (value.empty() && range.bytes == 0)
+        throw InputError(fmt::format("'{}' is a null pointer", parameters[a]->name));
+      config.arguments.push_back(value.empty() ? fmt::format("local:{}", range.bytes)
+                                               : value_spec(*parameters[a], value));
+      continue;
+    }
+    const Element* element = parameters[a]->type->base().element;
+    if (element == nullptr) element = packing_in_launch(recording, step, a).uniform_element();
+    if (element == nullptr) element = find_element("uchar");
+    const std::size_t count = range.bytes / element->bytes;
+    const std::string bytes = replay.read({range.buffer, range.offset, count * element->bytes});
+    config.arguments.push_back(
+        (std::count(written.begin(), written.end(), a) != 0 ? "inout:" : "in:") +
+        save(parameters[a]->name + ".npy",
+             npy_document({.element = element, .shape = {count}}, bytes)));
+  }
+  return config;
+}
+
+std::string kernel_command_line(const KernelConfig& config) {
+  std::string line = fmt::format("clprec kernel {} --name {} --global {}", shell_word(config.path),
+                                 shell_word(config.name), fmt::join(config.global, ","));
+  if (!config.local.empty()) line += fmt::format(" --local {}", fmt::join(config.local, ","));
+  if (!config.build.text().empty()) line += " --options " + shell_word(config.build.text());
+  for (const std::string& argument : config.arguments) line += " --arg " + shell_word(argument);
+  for (const std::string& icd : config.devices.icds) line += " --icd " + shell_word(icd);
+  if (config.devices.platform != DeviceSelection().platform)
+    line += " --platform " + shell_word(config.devices.platform);
+  if (config.devices.device != DeviceSelection().device)
+    line += " --device " + shell_word(config.devices.device);
+  return line;
+}
+
+}  // namespace clprec

@@ -1,0 +1,17 @@
+// Takes one launch out of a trace, for `clprec kernel`.
+#pragma once
+
+#include "host/tools/analyze/recording.hpp"
+#include "host/tools/kernel/kernel.hpp"
+
+namespace clprec {
+
+/// Saves the launch's source and inputs in `folder`. Throws InputError if `kernel` cannot make such
+/// a launch, and WorkerLost.
+KernelConfig save_launch(const Recording& recording, std::size_t launch, const Target& target,
+                         const std::string& folder);
+
+/// The command line for `config`.
+std::string kernel_command_line(const KernelConfig& config);
+
+}  // namespace clprec

@@ -1,0 +1,16 @@
+// --lines: which lines make the error, and how.
+#pragma once
+
+#include "host/tools/precision/findings.hpp"
+#include "host/tools/precision/study.hpp"
+
+namespace clprec {
+
+/// Told what is being done, before each run.
+using StudyProgress = std::function<void(const std::string& activity)>;
+
+/// The gravest first, without their texts. Throws WorkerLost.
+std::vector<LineFinding> rank_lines(const Study& study, const StudyProgress& progress,
+                                    std::vector<std::string>& notes);
+
+}  // namespace clprec

@@ -1,0 +1,250 @@
+#include "host/tools/precision/recommend.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <list>
+
+#include "host/support/stopwatch.hpp"
+#include "host/support/terminal.hpp"
+
+namespace clprec {
+namespace {
+
+double largest_of(const OutputErrors& errors) {
+  double largest = 0;
+  for (const OutputError& error : errors)
+    largest = std::max(largest, error.changed != 0 ? infinity : error.worst);
+  return largest;
+}
+
+class Recommender {
+ public:
+  Recommender(const Study& study, const RecommendInputs& inputs, const StudyProgress& progress,
+              PrecisionFindings& findings)
+      : study_(study),
+        model_(study.model),
+        inputs_(inputs),
+        progress_(progress),
+        findings_(findings),
+        tolerance_(findings.questions.tolerance.value()) {
+    for (const OutputFinding& output : findings.outputs)
+      doubt_ = std::max(doubt_, largest_of({output.reference_error.value()}));
+  }
+
+  std::optional<TypePlan> run() {
+    if (doubt_ > tolerance_ / 2) return beyond_the_reference();
+    const bool is_downward = model_.widest == &binary64;
+    const TypePlan in_float{model_.widest == &binary32 ? nullptr : &binary32};
+    if (tolerance_ >= pow2(-binary16.precision - 1) || is_exact()) {
+      const TypePlan in_half{model_.widest == &binary16 ? nullptr : &binary16};
+      if (meets("half", in_half)) return conclude("half", in_half, "Half meets");
+    }
+    if (meets("float", in_float)) {
+      if (is_downward) trial_of("double", {});
+      return conclude("float", in_float, "Float meets");
+    }
+    std::optional<TypePlan> mixed;
+    if (tolerance_ >= pow2(-binary32.precision)) mixed = search(in_float);
+    const TypePlan all{is_downward ? nullptr : &binary64};
+    const bool double_meets = meets("double", all);
+    if (mixed)
+      return conclude(
+          "mixed", *mixed,
+          fmt::format("Float misses. With {} in double, the code meets", named(*mixed)));
+    if (double_meets)
+      return conclude("double", all,
+                      "Float misses, and no smaller change was found to do. Double meets");
+    findings_.conclusion =
+        "Float misses. Two ways of computing in double differ by more than the tolerance too.";
+    findings_.recommendation = "none";
+    return std::nullopt;
+  }
+
+ private:
+  /// The user's code has no error at all, so that a narrower type may have none either.
+  bool is_exact() const {
+    return model_.widest != &binary64 &&
+           std::all_of(findings_.outputs.begin(), findings_.outputs.end(),
+                       [](const OutputFinding& o) { return o.error.is_within(0); });
+  }
+
+  std::optional<TypePlan> beyond_the_reference() {
+    const bool has_fixed = model_.rounds_in_reference();
+    const std::string moves = doubt_ == infinity
+                                  ? "changes an integer, or a result that is zero or not finite"
+                                  : "moves the results by " + relative_text(doubt_);
+    if (has_fixed || doubt_ <= tolerance_) {
+      findings_.conclusion =
+          fmt::format("The reference is not accurate enough to tell: rounding in double{} {}.",
+                      has_fixed ? ", and where the code must keep its type," : "", moves);
+    } else {
+      findings_.recommendation = "none";
+      findings_.conclusion = fmt::format(
+          "Not even double meets {:g}: rounding in double {}. It takes a better conditioned "
+          "method.",
+          tolerance_, moves);
+    }
+    return std::nullopt;
+  }
+
+  bool can_run(const Target& device, const TypePlan& plan) const {
+    const Format* needed = plan.doubled.empty() ? plan.base : &binary64;
+    return needed == nullptr || device.info.type(*needed).supported;
+  }
+
+  /// Runs the code with those types on each device that has them, and else simulates it.
+  TypeTrial run_on(const Study& study, const TypePlan& plan, bool is_timed) {
+    const bool is_own = plan.base == nullptr && plan.doubled.empty();
+    TypeTrial trial{""};
+    for (const Target* device : inputs_.devices) {
+      if (!can_run(*device, plan)) continue;
+      try {
+        const Encoding variant = is_own ? as_recorded(model_.workload) : model_.retyped(plan);
+        const bool is_first = !trial.seconds;
+        const Stopwatch clock;
+        // The first launch of a kernel may compile it.
+        for (int i = 0; i == 0 || (is_timed && is_first && i < 5 &&
+                                   (i < 2 ? trial.seconds < 1.0 : clock.seconds() < 1));
+             ++i) {
+          trial.error = std::max(
+              trial.error, largest_of(study.errors_of(variant, device, [&](Replay& replay) {
+                if (is_first)
+                  trial.seconds = std::min(trial.seconds.value_or(infinity), replay.seconds());
+              })));
+        }
+      } catch (const std::runtime_error& failure) {
+        if (is_own) throw;
+        if (is_timed)
+          findings_.notes.push_back(
+              fmt::format("With other types, the code did not run: {}", failure.what()));
+      }
+    }
+    if (!trial.seconds) trial.error = largest_of(study.errors_of(model_.simulated(plan)));
+    return trial;
+  }
+
+  TypeTrial& trial_of(const std::string& name, const TypePlan& plan) {
+    progress_("trying " + name);
+    std::erase_if(findings_.trials, [&name](const TypeTrial& trial) { return trial.name == name; });
+    TypeTrial& trial = findings_.trials.emplace_back(run_on(study_, plan, true));
+    trial.name = name;
+    return trial;
+  }
+
+  /// Fresh inputs on which the types miss are kept for the search.
+  bool meets(const std::string& name, const TypePlan& plan) {
+    TypeTrial& trial = trial_of(name, plan);
+    for (auto fresh = inputs_.fresh.begin();
+         name != "double" && trial.error + doubt_ <= tolerance_ && fresh != inputs_.fresh.end();
+         ++fresh) {
+      progress_("trying " + name + " on fresh inputs");
+      hard_.emplace_back(model_, *fresh, study_.target, findings_.questions.measure);
+      trial.error = std::max(trial.error, run_on(hard_.back(), plan, false).error);
+      if (trial.error + doubt_ <= tolerance_ || name == "half") hard_.pop_back();
+    }
+    return trial.error + doubt_ <= tolerance_;
+  }
+
+  double simulated_error(const TypePlan& plan) const {
+    progress_(fmt::format("trying {} in double", plan.doubled.size()));
+    double error = largest_of(study_.errors_of(model_.simulated(plan)));
+    for (const Study& other : hard_)
+      error = std::max(error, largest_of(other.errors_of(model_.simulated(plan))));
+    return error + doubt_;
+  }
+
+  /// Takes out of the plan as many of `some` as it can do without.
+  void drop(TypePlan& plan, std::span<const std::size_t> some, double goal,
+            bool is_hopeless = false) const {
+    TypePlan fewer = plan;
+    for (const std::size_t candidate : some) fewer.doubled.erase(candidate);
+    if (some.empty() || (!is_hopeless && simulated_error(fewer) <= goal)) {
+      plan = fewer;
+    } else if (some.size() > 1) {
+      const std::size_t before = plan.doubled.size();
+      drop(plan, some.first(some.size() / 2), goal);
+      drop(plan, some.subspan(some.size() / 2), goal,
+           before - plan.doubled.size() == some.size() / 2);
+    }
+  }
+
+  std::optional<TypePlan> search(const TypePlan& start) {
+    // The simulation rounds a little differently, and other inputs may be harder. So it aims lower.
+    for (const double margin : {2, 4, 16}) {
+      TypePlan plan = start;
+      std::map<Candidate::Kind, std::vector<std::size_t>> by_kind;
+      for (std::size_t c = 0; c < model_.candidates.size(); ++c) {
+        by_kind[model_.candidates[c].kind].push_back(c);
+        plan.doubled.insert(c);
+      }
+      TypePlan inside = plan;
+      for (const std::size_t c : by_kind[Candidate::Kind::host_data]) inside.doubled.erase(c);
+      const double attainable = simulated_error(inside);
+      const double goal =
+          attainable > tolerance_
+              ? tolerance_ / margin
+              : std::min(std::max(tolerance_ / margin, 1.01 * attainable), tolerance_);
+      for (const auto& [kind, some] : by_kind) drop(plan, some, goal);
+      const auto is_doubled = [&plan](std::size_t c) { return plan.doubled.contains(c); };
+      const std::vector<std::size_t>& of_host = by_kind[Candidate::Kind::host_data];
+      const std::vector<std::size_t>& variables = by_kind[Candidate::Kind::variable];
+      if (!of_host.empty() && std::all_of(of_host.begin(), of_host.end(), is_doubled) &&
+          std::all_of(variables.begin(), variables.end(), is_doubled))
+        break;
+      if (!plan.doubled.empty() && meets("mixed", plan)) return plan;
+    }
+    std::erase_if(findings_.trials, [](const TypeTrial& trial) { return trial.name == "mixed"; });
+    return std::nullopt;
+  }
+
+  std::string named(const TypePlan& plan) const {
+    std::vector<std::string> names;
+    for (const std::size_t c : plan.doubled) {
+      const auto& [kind, own, line] = model_.candidates[c];
+      names.push_back(
+          kind == Candidate::Kind::arithmetic
+              ? fmt::format("the arithmetic of line {}", line.number)
+              : fmt::format("{} (line {})", fmt::join(at_most(own, 4), "/"), line.number));
+    }
+    return fmt::format("{}", fmt::join(at_most(names, 12), ", "));
+  }
+
+  std::optional<TypePlan> conclude(const std::string& name, const TypePlan& plan,
+                                   const std::string& claim) {
+    const TypeTrial& trial = *std::find_if(findings_.trials.begin(), findings_.trials.end(),
+                                           [&name](const TypeTrial& t) { return t.name == name; });
+    const bool is_fresh = !inputs_.fresh.empty() && name != "double";
+    findings_.conclusion = fmt::format(
+        "{} {:g} on these inputs{}{}.", claim, tolerance_,
+        is_fresh ? fmt::format(" and on {} fresh draws", inputs_.fresh.size()) : "",
+        trial.seconds ? "" : ", in a simulation: the changed code did not run on the device");
+    if (!inputs_.broken_chain.empty()) {
+      // The error that was seen is real, but the whole may be larger.
+      findings_.conclusion += " But that is not the whole error: " + inputs_.broken_chain;
+      if (name == "half" || name == "float") return std::nullopt;
+    }
+    findings_.recommendation = name;
+    for (const std::size_t c : plan.doubled) findings_.needs_double.push_back(model_.candidates[c]);
+    return plan.base == nullptr && plan.doubled.empty() ? std::nullopt : std::optional(plan);
+  }
+
+  const Study& study_;
+  const PrecisionModel& model_;
+  const RecommendInputs& inputs_;
+  const StudyProgress& progress_;
+  PrecisionFindings& findings_;
+  double tolerance_;
+  /// The largest error of the reference.
+  double doubt_ = 0;
+  std::list<Study> hard_;
+};
+
+}  // namespace
+
+std::optional<TypePlan> recommend(const Study& study, const RecommendInputs& inputs,
+                                  const StudyProgress& progress, PrecisionFindings& findings) {
+  return Recommender(study, inputs, progress, findings).run();
+}
+
+}  // namespace clprec

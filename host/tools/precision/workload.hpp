@@ -1,0 +1,55 @@
+// Programs, buffers and launches to study: one launch of `clprec kernel`, or a whole trace.
+#pragma once
+
+#include "host/runner/driver_pool.hpp"
+#include "host/source/syntax.hpp"
+#include "host/trace/step.hpp"
+
+namespace clprec {
+
+struct WorkProgram {
+  /// As a driver gets them: each text, with its options as its name.
+  std::vector<NamedText> sources;
+  /// As one text, for Clang.
+  UserSource source;
+  /// Null if Clang could not read it.
+  std::shared_ptr<const SyntaxTree> tree{};
+  std::string problem{};
+};
+
+/// Gives some of the data of a write or a read. Throws InputError.
+using StepData =
+    std::function<std::string(const Step& step, std::size_t offset, std::size_t bytes)>;
+
+/// Where the host got data that it hands back to the device.
+struct Echo {
+  /// The place of the read among the steps, and where in its data the echo starts.
+  std::size_t read;
+  std::size_t offset = 0;
+};
+
+/// In place of an argument's number: the data of a write.
+inline constexpr std::size_t written_data = SIZE_MAX;
+
+struct Workload {
+  std::vector<WorkProgram> programs{};
+  /// A launch's `id` is the place of its program. Each range is within its buffer.
+  std::vector<Step> steps{};
+  /// By the place of a step and the number of its argument. A number that equals the one that was
+  /// read stands for that one, with all its digits.
+  std::map<std::pair<std::size_t, std::size_t>, Echo> echoes{};
+  /// What messages leave out of the start of a file's name.
+  std::string file_prefix{};
+
+  std::string shown_name(const std::string& file) const {
+    return file.starts_with(file_prefix) ? file.substr(file_prefix.size()) : file;
+  }
+};
+
+/// Sets the program's tree or its problem. The source is read with the macros of `target`.
+void parse_for(const Target& target, WorkProgram& program);
+
+/// Whether a kernel may store through this parameter.
+bool may_write(const SyntaxNode& kernel, const SyntaxNode& parameter);
+
+}  // namespace clprec

@@ -1,0 +1,62 @@
+// Reads a trace. docs/trace-format.md has the format.
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "host/trace/file.hpp"
+
+namespace clprec {
+
+inline constexpr std::size_t most_trace_steps = 1 << 22;
+inline constexpr std::uint64_t largest_trace_buffer = std::uint64_t{1} << 38;
+
+class TraceFile {
+ public:
+  /// Checks the whole file. Without `checks_data`, the pieces are not read. Throws InputError.
+  explicit TraceFile(std::string file_path, bool checks_data = true);
+
+  /// Part of the data of a write or a read. Throws InputError.
+  std::string data(const Step& step, std::size_t offset, std::size_t bytes) const;
+  /// Why the steps are not the whole of what the program did. Empty if they are.
+  std::string why_partial() const;
+
+  std::string path;
+  /// Those before the first gap that touch a buffer. Buffers are numbered from 1, and a launch's
+  /// `id` is a place in `programs`. A read that has no pieces was not captured.
+  std::vector<Step> steps;
+  std::vector<Step> programs;
+  /// For each device: its platform, name and driver, on a line each.
+  std::vector<std::string> devices;
+  std::vector<std::string> gaps;
+  /// How many of `steps` are launches, and how many launches come after a gap.
+  std::size_t launches = 0;
+  std::size_t later_launches = 0;
+  TraceStop stop = TraceStop::none;
+  /// As waitpid gave it. Empty if the trace has no end.
+  std::optional<int> wait_status;
+  /// Where the last whole record ends.
+  std::uint64_t whole_bytes = 0;
+
+ private:
+  struct Piece {
+    std::uint64_t offset;
+    std::uint64_t bytes;
+  };
+
+  std::string bytes_at(std::uint64_t offset, std::size_t count) const;
+  void take(Step step);
+  void check_range(BufferRange& range) const;
+  void check_launch(Step& launch) const;
+
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  /// By where their records start.
+  std::map<std::uint64_t, Piece> pieces_;
+  /// The live buffers, and the programs, by their ids in the file.
+  std::map<std::uint64_t, BufferRange> buffers_;
+  std::map<std::uint64_t, std::size_t> program_places_;
+  std::map<std::uint64_t, std::size_t> places_by_hash_;
+  std::uint64_t last_buffer_ = 0;
+};
+
+}  // namespace clprec

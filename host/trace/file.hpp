@@ -1,0 +1,52 @@
+// The frame of a trace file, and how its writers are told of it. See docs/trace-format.md.
+#pragma once
+
+#include <array>
+
+#include "host/trace/step.hpp"
+
+namespace clprec {
+
+inline constexpr std::uint32_t trace_version = 1;
+/// The data of a write or a read is stored in pieces of this size, and a shorter last one.
+inline constexpr std::size_t piece_bytes = 1 << 18;
+inline constexpr std::size_t longest_record = std::size_t{64} << 20;
+
+/// Why the recording ended before the program did.
+enum class TraceStop : std::uint32_t { none, size_limit, write_error };
+
+struct TraceHeader {
+  std::array<char, 16> magic{
+      "\x89"
+      "clprec trace\r\n"};
+  std::uint32_t version = trace_version;
+  /// It is set in place, so that a full disk cannot keep it from being written.
+  TraceStop stop = TraceStop::none;
+};
+
+/// Stands before each step.
+struct RecordHeader {
+  std::uint32_t bytes = 0;
+  /// Of the other two fields. It tells a damaged length from a file that ends early.
+  std::uint32_t check = 0;
+  std::uint64_t hash = 0;
+
+  std::uint32_t due_check() const {
+    return static_cast<std::uint32_t>((hash + bytes + 1) * 0x9e3779b97f4a7c15 >> 32);
+  }
+};
+
+/// The step, after its header.
+std::string record_of(const Step& step);
+
+/// The recorder's environment: the trace's path, its limit in bytes, the real drivers with one on
+/// each line, and whether to refuse a binary whose source is unknown.
+inline constexpr const char* trace_path_variable = "CLPREC_RECORD_TRACE";
+inline constexpr const char* trace_limit_variable = "CLPREC_RECORD_LIMIT";
+inline constexpr const char* trace_drivers_variable = "CLPREC_RECORD_DRIVERS";
+inline constexpr const char* trace_refuses_variable = "CLPREC_RECORD_REFUSES_BINARIES";
+
+/// The headers that clCompileProgram is given count as files in this folder.
+inline constexpr std::string_view given_headers_folder = "/clprec-headers";
+
+}  // namespace clprec

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "host/model/task.hpp"
+
+namespace clprec {
+
+/// `bytes` hold floating-point numbers of `size` bytes each, or anything if `size` is 0.
+RangeDigest digest_of(std::string_view bytes, std::size_t size);
+
+}  // namespace clprec

@@ -1,0 +1,133 @@
+// The page of `clprec kernel` and `clprec analyze`. Its data is their JSON, with the sources.
+"use strict";
+
+/**
+ * @typedef {{file: string, line: number, share: number, text: string, detail: string}} Line
+ * @typedef {{name: string, digits: number | null, error: number | null, measure: string | null,
+ *   reference_error: number | null}} Output
+ * @typedef {{launch: number, kernel: string, argument: string, element: number | null,
+ *   values: string[], where: string}} LaunchEvent
+ * @typedef {{launch: number, error: number}} GrowthPoint
+ */
+
+/**
+ * @type {{kernel?: string, launches?: number, partial?: string, command?: string, lines: Line[],
+ *   outputs: Output[], recommendation: string | null, sources: Record<string, string>, notes: string[],
+ *   reference: {name: string, verdict: string, evidence: string}[],
+ *   causes: {kind: string, evidence: string, change: string}[],
+ *   first_nonfinite?: LaunchEvent | null, first_difference?: LaunchEvent | null,
+ *   growth?: {text: string, points: GrowthPoint[]} | null,
+ *   precision: {problem: string, conclusion: string, patch: string, notes: string[],
+ *     trials: {types: string, error: number, seconds: number | null}[]}}}
+ */
+const found = pageData();
+
+/** @type {Record<string, string>} */
+const measures = {
+  element: "each element",
+  median: "each element, or the median size if that is larger",
+  largest: "the largest element",
+  exact: "integers must be equal",
+};
+
+/** @param {number | null} error */
+function errorText(error) {
+  if (error === null) return "–";
+  return error === 0 ? "0" : error === Number.MAX_VALUE ? "∞" : error.toExponential(1);
+}
+
+/** @param {number} share */
+function shareText(share) {
+  return share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`;
+}
+
+/** @param {Line} line */
+function anchorOf(line) {
+  return `line-${Object.keys(found.sources).indexOf(line.file)}-${line.line}`;
+}
+
+/** @param {string} file */
+function sourceView(file) {
+  const ranked = new Map(found.lines.filter((l) => l.file === file).map((l) => [l.line, l]));
+  const rows = found.sources[file]
+    .trimEnd()
+    .split(/\r\n|\r|\n/)
+    .map((text, i) => {
+      const line = ranked.get(i + 1);
+      const tint = line && `background: rgb(230 60 40 / ${Math.round(55 * Math.sqrt(line.share))}%)`;
+      return h(
+        "tr",
+        { id: line && anchorOf(line), style: tint },
+        h("td", { class: "quiet" }, i + 1),
+        h("td", {}, line && shareText(line.share)),
+        h("td", {}, h("code", {}, text), line?.detail && h("div", {}, h("b", {}, line.detail))),
+      );
+    });
+  return [h("h3", {}, file), h("div", { class: "scrolls" }, h("table", { class: "source" }, rows))];
+}
+
+/** @param {GrowthPoint[]} points */
+function growthPlot(points) {
+  const last = Math.max(points[points.length - 1].launch, 1);
+  const launches = new Set([0, 1, 2, 3, 4].map((quarter) => Math.round((last * quarter) / 4)));
+  const frame = plotFrame({
+    title: "Error against double, by launch",
+    xLabel: "launch",
+    yLabel: "norm-wise error",
+    xTicks: [...launches].map((launch) => ({ at: launch / last, label: withCommas(launch) })),
+    yTicks: [-8, -6, -4, -2, 0].map((e) => ({ at: 10 ** e, label: e === 0 ? "1" : `1e${e}` })),
+    low: 1e-9,
+    high: 10,
+    width: 860,
+    height: 280,
+  });
+  const corners = points.map(({ launch, error }) => `${frame.x(launch / last)},${frame.y(error)}`);
+  frame.root.append(svg("polyline", { class: "series", points: corners.join(" ") }));
+  return h("figure", { class: "growth" }, frame.root);
+}
+
+/**
+ * @param {string} title
+ * @param {LaunchEvent | null | undefined} event
+ */
+function eventView(title, event) {
+  if (!event) return null;
+  const { launch, kernel, argument, element, values, where } = event;
+  const value = element === null ? "" : `, element ${element}: ${values.join(" against ")}`;
+  return h("p", {}, h("b", {}, title), ` (${where}): launch ${launch}, kernel ${kernel}, argument ${argument}${value}`);
+}
+
+/** @param {string} patch */
+function patchView(patch) {
+  const kindOf = (/** @type {string} */ line) => /^\+(?!\+\+ )/.test(line) ? "added" : /^-(?!-- )/.test(line) && "removed";
+  return h("pre", { class: "patch" }, patch.split(/\r?\n/).map((line) => h("div", { class: kindOf(line) }, line)));
+}
+
+function showPrecision() {
+  const { precision, growth } = found;
+  const top = found.lines.filter((line, i) => i === 0 || (i < 8 && line.share >= 0.01));
+  const parts = [
+    h("h1", {}, found.kernel ? `Where ${found.kernel} loses digits` : `Where ${withCommas(found.launches ?? 0)} launches lose digits`),
+    found.partial && h("p", { class: "trouble" }, `This is not the whole program, since ${found.partial}.`),
+    precision.problem && h("pre", { class: "trouble" }, `Nothing is concluded: ${precision.problem}`),
+    precision.conclusion && h("p", { class: "conclusion" }, h("b", {}, `Recommendation: ${found.recommendation ?? "unknown"}. `), precision.conclusion),
+    [...found.notes, ...precision.notes].map((note) => h("p", { class: "quiet" }, note)),
+    eventView("First NaN or infinity", found.first_nonfinite),
+    eventView("First difference", found.first_difference),
+    found.causes.map((cause) => h("p", {}, h("b", {}, `Cause: ${cause.kind}. `), `${cause.evidence} ${cause.change}`)),
+    found.command && h("pre", {}, found.command),
+    found.reference.map((r) => h("p", {}, h("b", {}, `Reference for ${r.name}: ${r.verdict}. `), r.evidence)),
+    !precision.problem && table(["Output", "Largest error", "Of double itself", "Relative to"],
+      found.outputs.map((o) => [o.name, errorText(o.error), errorText(o.reference_error), measures[o.measure ?? ""]])),
+    precision.trials.length > 0 && [h("h3", {}, "Types tried"), table(["Types", "Largest error", "Time"],
+      precision.trials.map((t) => [t.types, errorText(t.error), t.seconds === null ? "simulated" : `${Number((1e3 * t.seconds).toPrecision(3))} ms`]))],
+    growth && [h("h3", {}, "Growth of the error"), h("p", {}, growth.text), growthPlot(growth.points)],
+    top.length > 0 && [h("h3", {}, "Lines by their share of the error"), table(["Share", "Line", "Code", "How"],
+      top.map((l) => [shareText(l.share), h("a", { href: `#${anchorOf(l)}` }, `${l.file.split("/").pop()}:${l.line}`), h("code", {}, l.text), l.detail]))],
+    precision.patch && [h("h3", {}, "The patch"), patchView(precision.patch)],
+    Object.keys(found.sources).flatMap(sourceView),
+  ];
+  document.body.append(h("main", {}, ...parts));
+}
+
+showPrecision();
