@@ -42,6 +42,7 @@ add_catch_tests(unit
   unit/profile_test.cpp
   unit/saved_test.cpp
   unit/screen_test.cpp
+  unit/trace_test.cpp
   unit/verdict_test.cpp)
 
 # These run the program on PoCL, and on a driver that forwards to PoCL and plants faults.
@@ -69,7 +70,7 @@ target_compile_definitions(system PRIVATE
 # These use the program as scripts, CI servers and browsers do. The Python that has the modules need
 # not be the first on the PATH.
 foreach(candidate python3 /usr/bin/python3)
-  execute_process(COMMAND ${candidate} -c "import pytest, jsonschema, junitparser, mpmath, numpy, selenium"
+  execute_process(COMMAND ${candidate} -c "import pytest, jsonschema, junitparser, mpmath, numpy, pyopencl, selenium"
     RESULT_VARIABLE lacking OUTPUT_QUIET ERROR_QUIET)
   set(python ${candidate})
   if(NOT lacking)

@@ -14,6 +14,7 @@
 #include "host/runner/skips.hpp"
 #include "host/support/arrays/array.hpp"
 #include "host/tools/compare/logs.hpp"
+#include "host/tools/record/trace_file.hpp"
 #include "reference/catalogue/catalogue.hpp"
 #include "reference/formula/exact_formula.hpp"
 #include "reference/numbers/text.hpp"
@@ -132,6 +133,24 @@ bool program_log(const std::string& bytes) {
   });
 }
 
+bool trace_steps(const std::string& bytes) {
+  const TraceHeader header;
+  std::string file(reinterpret_cast<const char*>(&header), sizeof header);
+  std::string_view rest = bytes;
+  while (const std::optional<Step> step = take_step(rest)) file += record_of(*step);
+  return accepts_file(file.append(rest), [](const std::string& path) {
+    const TraceFile trace(path);
+    trace.why_partial();
+    for (const Step& step : trace.steps) {
+      if (step.kind == StepKind::write)
+        expect(trace.data(step, 0, step.range.bytes).size() == step.range.bytes,
+               "a write lacks data");
+      if (step.kind == StepKind::launch)
+        expect(step.id < trace.programs.size(), "a launch has no program");
+    }
+  });
+}
+
 std::string mutated(std::string text, std::mt19937& random) {
   static const std::vector<std::string> pieces{"null", "-1",      "1e308", "99999999999999999999",
                                                "0.5",  "[]",      "{}",    "\"\"",
@@ -164,7 +183,7 @@ std::string mutated(std::string text, std::mt19937& random) {
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   using namespace clprec::fuzz;
   constexpr std::array targets{saved_run, skip_list, known_failures, input_lines,
-                               formula,   array,     program_log};
+                               formula,   array,     program_log,    trace_steps};
   if (size != 0)
     targets.at(static_cast<unsigned char>(data[0]) % targets.size())({data + 1, size - 1});
   return 0;

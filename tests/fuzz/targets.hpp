@@ -14,6 +14,8 @@ bool input_lines(const std::string& bytes);
 bool program_log(const std::string& bytes);
 bool formula(const std::string& bytes);
 bool array(const std::string& bytes);
+/// The bytes are steps, which get the right checksums, so that the checks behind those are reached.
+bool trace_steps(const std::string& bytes);
 
 /// `text` after a few cuts, copies and insertions, for the seeded tests.
 std::string mutated(std::string text, std::mt19937& random);

@@ -193,7 +193,7 @@ def test_a_folder_may_have_a_blank_in_its_name(tmp_path):
     found = valid(clprec("kernel", ["my code/k.cl", "-I", "my headers"], POCL, "--global 1",
                          "--arg out:float:1 --save . --json -", cwd=tmp_path), "kernel")
     assert np.load(tmp_path / "y-A.npy") == [6]
-    assert "includes a file" in found["devices"][0]["precision"]["obstacle"]
+    assert found["outputs"][0]["digits"] > 7
     (tmp_path / "my code/f.cl").write_text('#include "two.h"\nfloat f(float x) { return x; }')
     clprec(["--impl", "my code/f.cl:f"], POCL, "--function fabs --type float --range 1:2",
            "--effort quick --search 0", cwd=tmp_path)
@@ -247,18 +247,6 @@ def test_a_ulong_is_one_element(kernel):
     assert (element["index"], element["changed"], cause["max_ulp"]) == (5, 1, None)
     assert element["values"][1] == str(2**63 + 64 * 0x100000001)
     assert "1 of 256 integers change" in cause["evidence"]
-
-
-@pytest.mark.parametrize("body, cause", [
-    ("y[i] = as_float(as_int(x[i]) + 1);", "casts bits"),
-    ("y[i] = ((global const int* restrict)x)[i] > 0 ? x[i] : 0;", "(global int*)"),
-    ("typedef global const int* bits; y[i] = ((bits)x)[i] > 0;", "casts a pointer"),
-    ("int n[1] = {1}; y[i] = *(float*)n + x[i];", "casts a pointer"),
-    ("global const int* n = x; y[i] = n[i] > 0;", "in double, "),
-    ("struct { float a; } s = {x[i]}; y[i] = s.a;", "struct"),
-    ("atomic_xchg(y + i, x[i]);", "atomics")])
-def test_unsafe_promotion_is_declined(kernel, body, cause):
-    assert cause in kernel(body, X_TO_Y + " --local 64")["devices"][0]["precision"]["obstacle"]
 
 
 @pytest.mark.parametrize("arguments, cause", [

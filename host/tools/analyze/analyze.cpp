@@ -32,7 +32,10 @@ class Analyst {
     analysis_.chain = follow_host(recording_);
     for (std::size_t d = 0; d < all.size(); ++d) replay_on(d);
     if (passes_.empty()) return declined("the replay ran on no device");
-    if (is_unfaithful_)
+    // Two drivers may have one name.
+    const auto confirms = [](const DeviceReplay& d) { return d.check == ReplayCheck::same; };
+    if (is_unfaithful_ &&
+        std::none_of(analysis_.devices.begin(), analysis_.devices.end(), confirms))
       return declined(
           "the trace does not give what the program read, on the device that it ran on");
     try {
@@ -82,8 +85,8 @@ class Analyst {
     }
     if (!unseen.empty())
       analysis_.notes.push_back(
-          fmt::format("Buffers of bytes or of unknown type are not searched for NaNs. These "
-                      "kernels write some: {}.",
+          fmt::format("Buffers of bytes or of unknown type are not searched for NaNs, and their "
+                      "error is not plotted. These kernels write some: {}.",
                       fmt::join(at_most({unseen.begin(), unseen.end()}, 6), ", ")));
     if (recording_.reads_nothing)
       analysis_.notes.emplace_back(

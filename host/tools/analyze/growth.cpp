@@ -89,10 +89,16 @@ void name_growth(const Recording& recording, Growth& growth) {
   const double late_rise = decades.back() - decades[middle];
   if (late_rise >= 1.3 && jump <= rise / 2 && decades[middle] - decades[start] >= late_rise / 4)
     return name_exponential(decades, start, growth);
+  if (late_rise < 0.02) {
+    if (rise <= 1.5) growth.kind = "none";
+    growth.text = fmt::format("The error reaches {}, and grows no more in the later launches.",
+                              relative_text(std::pow(10.0, decades.back())));
+    return;
+  }
   if (late_rise <= 0.8 && jump < 1.5 && decades.size() >= 8) {
     growth.kind = "drift";
     growth.text = fmt::format(
-        "Slow drift: the error builds up over many launches, to {}. It grew {:.2g} times in the "
+        "Slow drift: the error builds up over many launches, to {}. It grew {:.3g} times in the "
         "second half of them.",
         relative_text(std::pow(10.0, decades.back())), std::pow(10.0, late_rise));
     return;

@@ -1,5 +1,7 @@
 #include "host/tools/precision/dataflow.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 namespace clprec {
@@ -42,6 +44,11 @@ bool is_unevaluated(const SyntaxNode& node) {
 
 Dataflow::Dataflow(const SyntaxTree& syntax, const std::vector<const SyntaxNode*>& kernels)
     : tree(syntax), functions(syntax.reached_from(kernels)) {
+  for (const SyntaxNode* function : functions) {
+    if (function->child("OpenCLKernelAttr") == nullptr) continue;
+    for (const SyntaxNode* parameter : function->all("ParmVarDecl"))
+      kernel_parameters_.insert(parameter->id);
+  }
   for (const SyntaxNode* code : reached_code())
     code->visit([this](const SyntaxNode& n) { declare(n); });
   for (const SyntaxNode* code : reached_code()) {
@@ -68,6 +75,39 @@ std::vector<const SyntaxNode*> Dataflow::reached_code() const {
       code.push_back(&node);
   }
   return code;
+}
+
+void Dataflow::drop_other_code(Edits& edits) const {
+  for (const SyntaxNode& node : tree.declarations) {
+    const SyntaxNode* body = node.child("CompoundStmt");
+    if (body != nullptr && node.end != 0 &&
+        !std::binary_search(functions.begin(), functions.end(), &node))
+      edits.replace(body->begin, body->end, "{}");
+  }
+}
+
+std::optional<Dataflow::ByteOffset> Dataflow::byte_offset_in(const SyntaxNode& cast) const {
+  if (!cast.is("CStyleCastExpr") || !cast.type->inner || !cast.type->base().is_real())
+    return std::nullopt;
+  const SyntaxNode& sum = cast.children.at(0).bare();
+  if (!sum.is("BinaryOperator") || sum.op != "+") return std::nullopt;
+  const SyntaxNode& bytes = sum.children[0].bare();
+  const SourceType& unit = bytes.type->base();
+  const bool fits = bytes.is("CStyleCastExpr") && unit.element != nullptr &&
+                    unit.element->bytes * unit.lanes == 1 &&
+                    points_alike(*cast.type, *bytes.children.at(0).type) &&
+                    kernel_parameters_.contains(sum.children[1].bare().target);
+  return fits ? std::optional(ByteOffset{bytes.children.data(), &sum.children[1]}) : std::nullopt;
+}
+
+void Dataflow::scale_byte_offsets(const ElementChoice& choice, Edits& edits) const {
+  for (const auto& [pointer, offset] : byte_offsets_) {
+    const int storage = storage_at(*pointer);
+    if (storage < 0 || is_fixed(storage)) continue;
+    if (const Element* element = choice(*storages[storage].declarations.at(0)))
+      edits.wrap(*offset, "(",
+                 fmt::format(") / {} * {}", pointer->type->base().element->bytes, element->bytes));
+  }
 }
 
 void Dataflow::declare(const SyntaxNode& node) {
@@ -101,6 +141,7 @@ int Dataflow::storage_at(const SyntaxNode& node) const {
            : pointer != nullptr            ? storage_at(*pointer)
                                            : no_storage;
   }
+  if (const auto moved = byte_offset_in(node)) return storage_at(*moved->pointer);
   if (is_cast(node) && node.type->inner && !points_alike(*node.type, *node.children.at(0).type))
     return node.op == "NullToPointer" ? no_storage : foreign_storage;
   if (node.op == ",") return node.type->inner ? storage_at(node.children.at(1)) : no_storage;
@@ -189,6 +230,10 @@ void Dataflow::follow_call(const SyntaxNode& node) {
 
 void Dataflow::follow(const SyntaxNode& node, const SyntaxNode* function) {
   if (is_unevaluated(node)) return;
+  if (const auto moved = byte_offset_in(node)) {
+    byte_offsets_.push_back(*moved);
+    return follow(*moved->pointer, function);
+  }
   const std::vector<SyntaxNode>& children = node.children;
   if (const SyntaxNode* value = node.initializer()) {
     flow(storage_of(node), *value);

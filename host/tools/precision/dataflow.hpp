@@ -1,6 +1,7 @@
 // Where a program keeps its floating-point numbers, and which expressions compute them.
 #pragma once
 
+#include "host/source/edits.hpp"
 #include "host/tools/precision/built_ins.hpp"
 
 namespace clprec {
@@ -52,6 +53,10 @@ class Dataflow {
   ValueRole role_of(const SyntaxNode& node) const;
   /// The code of the kernels, and every declaration outside a function.
   std::vector<const SyntaxNode*> reached_code() const;
+  /// Empties the other functions, which need not compile with other types.
+  void drop_other_code(Edits& edits) const;
+  /// The host counts such an offset in the user's type. This fits it to the elements of `choice`.
+  void scale_byte_offsets(const ElementChoice& choice, Edits& edits) const;
 
   const SyntaxTree& tree;
   std::vector<const SyntaxNode*> functions;
@@ -63,6 +68,14 @@ class Dataflow {
   std::map<const SyntaxNode*, int> destinations;
 
  private:
+  /// The parts of `(T*)((char*)pointer + offset)`, where `pointer` is a T* too and `offset` a
+  /// kernel's parameter. PyOpenCL passes its arrays in that way.
+  struct ByteOffset {
+    const SyntaxNode* pointer;
+    const SyntaxNode* offset;
+  };
+
+  std::optional<ByteOffset> byte_offset_in(const SyntaxNode& cast) const;
   void declare(const SyntaxNode& node);
   int storage_by_id(std::uint64_t id) const;
   void join(int a, int b, const SyntaxNode& cause);
@@ -73,6 +86,8 @@ class Dataflow {
   void follow_cast(const SyntaxNode& cast);
   void group(const SyntaxNode& node, std::optional<std::size_t> current);
 
+  std::set<std::uint64_t> kernel_parameters_;
+  std::vector<ByteOffset> byte_offsets_;
   std::map<std::uint64_t, int> by_id_;
   /// The id of the declaration that each storage started with.
   std::vector<std::uint64_t> first_ids_;

@@ -48,7 +48,9 @@ ErrorScale::ErrorScale(const Packing& packing, std::string_view reference, Measu
     for (std::size_t n = 0; n < width; ++n) {
       Seen& member = seen[packing.numbers[n].declaration];
       for (std::size_t i = n; i < values.size(); i += width) {
+        nonfinite += std::isfinite(values[i]) ? 0 : 1;
         if (values[i] == 0 || !std::isfinite(values[i])) continue;
+        has_digits = has_digits || packing.numbers[n].element->format != nullptr;
         (values[i] > 0 ? member.is_positive : member.is_negative) = true;
         member.largest = std::max(member.largest, std::abs(values[i]));
         if (member.nonzero++ % stride == 0) member.sample.push_back(std::abs(values[i]));

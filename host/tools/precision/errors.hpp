@@ -43,6 +43,10 @@ class ErrorScale {
 
   /// "element", "median" or "largest" for what errors are relative to, or "exact" for integers.
   std::string_view name = "exact";
+  /// How many of the reference's floating-point numbers are NaN or infinite.
+  std::size_t nonfinite = 0;
+  /// Whether any of them is finite and not zero.
+  bool has_digits = false;
 
  private:
   struct Member {

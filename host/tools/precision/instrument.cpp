@@ -23,16 +23,12 @@ class Instrumenter {
 
   Instrumented run() {
     retype_declarations(tree_, tree_.declarations, choice_, edits_);
-    const std::vector<const SyntaxNode*> reached = flow_.reached_code();
-    for (const SyntaxNode& node : tree_.declarations) {
-      if (std::binary_search(reached.begin(), reached.end(), &node)) {
-        if (node.is("FunctionDecl")) add_table_parameter(node);
-        walk(node);
-      } else if (const SyntaxNode* body = node.child("CompoundStmt");
-                 body != nullptr && node.end != 0) {
-        edits_.replace(body->begin, body->end, "{}");
-      }
+    for (const SyntaxNode* node : flow_.reached_code()) {
+      if (node->is("FunctionDecl")) add_table_parameter(*node);
+      walk(*node);
     }
+    flow_.drop_other_code(edits_);
+    flow_.scale_byte_offsets(choice_, edits_);
     // A function that has grown may not be inlined, and an inline one would then be missing.
     return {
         fmt::format("#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"

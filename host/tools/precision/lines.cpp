@@ -11,9 +11,37 @@ namespace {
 
 /// After this long, only the group of lines with the largest error is still split.
 constexpr double seconds_for_lines = 3;
-constexpr std::size_t most_explained = 3;
+constexpr std::size_t most_explained = 4;
 
 using SiteTest = std::function<bool(const Site&)>;
+
+/// These never magnify the relative error of an argument.
+bool is_well_conditioned(const std::string& built_in) {
+  constexpr std::array names{"sqrt", "cbrt", "hypot", "length", "atan", "tanh", "asinh", "erf"};
+  return std::any_of(names.begin(), names.end(),
+                     [&](const char* name) { return built_in.ends_with(name); });
+}
+
+/// A line that cancels rounds its operands, so it errs about as much as the lines that supply them.
+/// It is the one to change, and takes over what they have beyond half of its share.
+void blame_the_magnifier(std::vector<LineFinding>& lines) {
+  const auto first_with = [&lines](const char* how) {
+    return std::find_if(lines.begin(), lines.end(),
+                        [how](const LineFinding& line) { return line.how == how; });
+  };
+  auto magnifier = first_with("cancellation");
+  if (magnifier == lines.end()) magnifier = first_with("built-in");
+  if (magnifier == lines.end()) return;
+  const double own = magnifier->share;
+  for (auto line = lines.begin(); line != magnifier; ++line) {
+    if ((line->how != "rounding" && line->how != "built-in") || line->share > 6 * own ||
+        line->output != magnifier->output)
+      continue;
+    magnifier->share += std::exchange(line->share, own / 2) - own / 2;
+  }
+  std::stable_sort(lines.begin(), lines.end(),
+                   [](const LineFinding& a, const LineFinding& b) { return a.share > b.share; });
+}
 
 class LineRanker {
  public:
@@ -47,7 +75,7 @@ class LineRanker {
       const OutputErrors errors = errors_with(is_among);
       double error = size_of(errors);
       // A compensated sum loses more with one line rounded than with all.
-      if (some.size() == 1 && error > 4 * total_)
+      if (some.size() == 1 && error > 32 * total_)
         error = std::max(0.0, total_ - size_of(errors_with(std::not_fn(is_among))));
       if (error > 0) (some.size() == 1 ? single : open).emplace(error, Group{some, errors});
     };
@@ -77,9 +105,11 @@ class LineRanker {
           group.errors.begin(), group.errors.end(),
           [](const OutputError& a, const OutputError& b) { return a.typical() < b.typical(); });
       line.output = study_.outputs.at(worst - group.errors.begin());
-      if (found.size() == 1 || (found.size() <= most_explained && line.share >= 0.1))
+      if (found.size() == 1 || (found.size() <= most_explained && line.share >= 0.05))
         explain(line, error, *worst);
     }
+    blame_the_magnifier(found);
+
     return found;
   }
 
@@ -178,7 +208,8 @@ class LineRanker {
     for_each_site([&](std::size_t /*program*/, std::size_t /*place*/, const Site& site) {
       if (!is_own(site)) return;
       unit = std::max(unit, pow2(-site.format->precision));
-      if (site.kind == SiteKind::built_in) built_ins.insert(site.name);
+      if (site.kind == SiteKind::built_in && !is_well_conditioned(site.name))
+        built_ins.insert(site.name);
       parts[site.kind] = 0;
     });
     const auto say = [&line](const char* how, std::string detail) {
@@ -213,7 +244,7 @@ class LineRanker {
       return say("cancellation", "cancellation: nearly equal numbers are subtracted");
     if (worst.difference_squares == infinity)
       return say("range", "a value overflows or underflows, and a result becomes infinite or NaN");
-    if (parts[SiteKind::built_in] >= 0.5)
+    if (parts[SiteKind::built_in] >= 0.5 && !built_ins.empty())
       return say("built-in",
                  fmt::format("a built-in: {} errs, or magnifies the rounding of its argument",
                              fmt::join(built_ins, " or ")));

@@ -297,11 +297,13 @@ Encoding PrecisionModel::retyped(const TypePlan& plan) const {
   Encoding encoding = recoded(plan, [&](std::size_t p) { return typing(plan, p); });
   for (std::size_t p = 0; p < programs.size(); ++p) {
     const SyntaxTree& tree = programs[p].flow.tree;
+    Edits edits = clprec::retyped(programs[p].flow, typing(plan, p));
+    programs[p].flow.drop_other_code(edits);
+    programs[p].flow.scale_byte_offsets(elements_of(typing(plan, p), p), edits);
     encoding.programs.push_back(
         {{BuildOptions{.flags = workload.programs[p].source.options.flags}.for_driver(),
-          fmt::format(
-              "{}\n{}", pragma_for_plan(plan, tree),
-              clprec::retyped(programs[p].flow, typing(plan, p)).applied_to(tree.expanded.text))}});
+          fmt::format("{}\n{}", pragma_for_plan(plan, tree),
+                      edits.applied_to(tree.expanded.text))}});
   }
   return encoding;
 }

@@ -8,6 +8,7 @@
 #include "host/support/terminal.hpp"
 #include "host/support/text_file.hpp"
 #include "host/support/unified_diff.hpp"
+#include "host/tools/precision/other_users.hpp"
 #include "host/tools/precision/proof.hpp"
 #include "reference/numbers/choices.hpp"
 
@@ -24,6 +25,17 @@ std::string byte_order_mark(const std::string& path) {
   std::string start(3, '\0');
   std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
   return start == "\xef\xbb\xbf" ? start : "";
+}
+
+void note_other_users(const WholeChange& change, std::vector<std::string>& notes) {
+  if (change.functions.empty()) return;
+  notes.push_back(fmt::format("The patch also reaches {}, which did not run.",
+                              fmt::join(at_most(change.functions, 12), ", ")));
+  if (!change.parameters.empty())
+    notes.back() += fmt::format(" The host must pass {} in the new type.",
+                                fmt::join(at_most(change.parameters, 12), ", "));
+  if (change.has_conflict)
+    notes.back() += " That code needs other types than the code that ran, so check it by hand.";
 }
 
 }  // namespace
@@ -102,8 +114,13 @@ void PrecisionStudy::start(const BufferTypes& buffers, const StepData& data,
     findings.notes.push_back(
         fmt::format("{} of the {} reads are judged, with the last of each output.",
                     with_commas(study->reads.size()), with_commas(buffers.results.size())));
-  for (std::size_t o = 0; o < study->outputs.size(); ++o)
-    findings.outputs.push_back({study->outputs[o], std::string(study->last_read(o).scale->name)});
+  for (std::size_t o = 0; o < study->outputs.size(); ++o) {
+    const ErrorScale& scale = *study->last_read(o).scale;
+    findings.outputs.push_back({study->outputs[o], std::string(scale.name)});
+    if (scale.nonfinite != 0)
+      findings.notes.push_back(fmt::format("{} value(s) of {} are NaN or infinite in double too.",
+                                           with_commas(scale.nonfinite), study->outputs[o]));
+  }
 }
 
 void PrecisionStudy::note_fixed_code() {
@@ -179,8 +196,10 @@ void PrecisionStudy::add_patch(const TypePlan& plan) {
     findings.notes.emplace_back("The patch was not built, since it did not run on any device.");
   for (std::size_t p = 0; p < model->programs.size(); ++p) {
     const Dataflow& flow = model->programs[p].flow;
-    for (const ChangedFile& file : changed_files(flow.tree, retyped(flow, model->typing(plan, p)),
-                                                 pragma_for_plan(plan, flow.tree))) {
+    const WholeChange change = retyped_with_other_users(flow, model->typing(plan, p));
+    note_other_users(change, findings.notes);
+    for (const ChangedFile& file :
+         changed_files(flow.tree, change.edits, pragma_for_plan(plan, flow.tree))) {
       const std::string mark = byte_order_mark(file.path);
       findings.patch += unified_diff(patch_path(file.path, flow.tree.source), mark + file.before,
                                      mark + file.after);

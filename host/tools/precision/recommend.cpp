@@ -33,6 +33,11 @@ class Recommender {
   }
 
   std::optional<TypePlan> run() {
+    if (shows_nothing()) {
+      findings_.conclusion =
+          "Every floating-point result is zero, infinite or NaN, so these inputs show nothing.";
+      return std::nullopt;
+    }
     if (doubt_ > tolerance_ / 2) return beyond_the_reference();
     const bool is_downward = model_.widest == &binary64;
     const TypePlan in_float{model_.widest == &binary32 ? nullptr : &binary32};
@@ -62,6 +67,16 @@ class Recommender {
   }
 
  private:
+  bool shows_nothing() const {
+    bool has_real = false;
+    for (const Study::Read& read : study_.reads) {
+      if (read.scale->has_digits) return false;
+      has_real = has_real || read.scale->name != "exact";
+    }
+    return has_real && std::all_of(findings_.outputs.begin(), findings_.outputs.end(),
+                                   [](const OutputFinding& o) { return o.error.is_within(0); });
+  }
+
   /// The user's code has no error at all, so that a narrower type may have none either.
   bool is_exact() const {
     return model_.widest != &binary64 &&
@@ -115,9 +130,9 @@ class Recommender {
         }
       } catch (const std::runtime_error& failure) {
         if (is_own) throw;
-        if (is_timed)
-          findings_.notes.push_back(
-              fmt::format("With other types, the code did not run: {}", failure.what()));
+        std::string why = failure.what();
+        std::replace(why.begin(), why.end(), '\n', ' ');
+        if (is_timed) findings_.notes.push_back("With other types, the code did not run: " + why);
       }
     }
     if (!trial.seconds) trial.error = largest_of(study.errors_of(model_.simulated(plan)));

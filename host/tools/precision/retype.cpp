@@ -70,7 +70,8 @@ class Retyper {
     const std::vector<std::string> before = call.spelling(native);
     const std::vector<std::string> after = call.spelling(wanted);
     for (std::size_t i = 0; i < after.size(); ++i) {
-      if (before[i] != after[i])
+      // The last piece closes what the others open.
+      if (before[i] != after[i] || (i == call.arguments.size() && before != after))
         edits_.replace(i == 0 ? node.begin : call.arguments[i - 1].end,
                        i == call.arguments.size() ? node.end : call.arguments[i].begin, after[i]);
     }

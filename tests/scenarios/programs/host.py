@@ -6,6 +6,7 @@ import threading
 
 import numpy as np
 import pyopencl as cl
+from pyopencl import array
 
 F = np.float32
 platform = next(p for p in cl.get_platforms() if os.getenv("HOST_PLATFORM", "Portable") in p.name)
@@ -81,6 +82,7 @@ def iterate(expression, count, ending=""):
     print(read(x, START)[0], flush=True)
     print("to the error stream", file=sys.stderr, flush=True)
     if ending.startswith("SIG"):
+        signal.signal(signal.SIGSEGV, signal.SIG_DFL)  # PoCL's compiler has set a handler.
         os.kill(os.getpid(), getattr(signal, ending))
     sys.exit(int(ending or 0))
 
@@ -144,7 +146,7 @@ kernel void mix_in(global float* x, global const float* y, local float* near, fl
         for n in range(10):
             cl.enqueue_fill_buffer(own, y, F(n), 0, shared.nbytes)
             cl.enqueue_copy(own, y, x, byte_count=4096, src_offset=1024)
-            cl.enqueue_copy(own, y, START, device_offset=4096, is_blocking=False)
+            cl.enqueue_copy(own, y, START, dst_offset=4096, is_blocking=False)
             cl.enqueue_copy(own, y, START, buffer_origin=(16, 1), host_origin=(0, 0),
                             region=(32, 4), buffer_pitches=(512,), host_pitches=(64,))
             kernel(own, (1024,), (16,), half, y, cl.LocalMemory(64), F([0.7, n]),
@@ -161,6 +163,12 @@ kernel void mix_in(global float* x, global const float* y, local float* near, fl
         thread.start()
     for thread in threads:
         thread.join()
+
+
+def arrays():
+    """Uses PyOpenCL's own kernels on a slice, and prints the error against double."""
+    x = array.to_device(queue, START)[16:]
+    report_error(((x + F(1e3)) - F(1e3)).get(), START[16:].astype(float))
 
 
 def with_memory(kind):
