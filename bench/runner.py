@@ -1,5 +1,6 @@
 """Runs clprec and the CTS as whole processes on one driver, and checks figures against targets."""
 
+import argparse
 import json
 import os
 import re
@@ -7,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -94,3 +96,27 @@ class Runner:
 def worst_inputs(run: Timed) -> dict[str, str]:
     """Where the CTS found each function's largest error."""
     return dict(re.findall(r"\d+: +(\w+) fp\d\d.*? @ (\S.*)", run.output, re.MULTILINE))
+
+
+def check_growth(runner: Runner, what: str, small: Timed, large: Timed) -> None:
+    print(f"{what}: {small.seconds:.1f} s and {small.peak_mib:.0f} MiB, then {large.seconds:.1f} s "
+          f"and {large.peak_mib:.0f} MiB")
+    for name, ratio in (("time", large.seconds / small.seconds),
+                        ("memory", large.peak_mib / small.peak_mib)):
+        runner.check(f"ten times the data, {name}", f"{ratio:.1f} x", "11 at most", ratio <= 11)
+
+
+def run_parts(description: str, benchmarks: list[Callable[[Runner], None]]) -> int:
+    """Runs those that the command line chooses. Returns 1 if a target is missed."""
+    parts = {benchmark.__name__: benchmark for benchmark in benchmarks}
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--icd", default="libpocl.so.2")
+    parser.add_argument("--clprec", default=str(Path(__file__).parent.parent / "build/clprec"))
+    parser.add_argument("--only", nargs="+", choices=list(parts), default=list(parts))
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        runner = Runner(arguments.clprec, "", arguments.icd, Path(scratch))
+        print(f"{runner.device['name']}, driver {runner.device['driver_version']}", flush=True)
+        for part in arguments.only:
+            parts[part](runner)
+        return int(runner.missed)

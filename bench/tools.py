@@ -1,13 +1,11 @@
 #!/usr/bin/env python3
 """Times `advise`, `compare` and `fuzz`. Needs NumPy. Exits with 1 if a target is missed."""
 
-import argparse
 import json
 import sys
-import tempfile
 from pathlib import Path
 
-from runner import Runner, Timed, timed
+from runner import Runner, Timed, check_growth, run_parts, timed
 
 FORMULA = "t=x*x+y*y;sqrt(t)*exp(-t/2)+sin(x*y)"
 MAKE = ("import numpy as np, sys; x = np.random.default_rng(1).random(int(sys.argv[2]), 'f4'); "
@@ -29,14 +27,6 @@ def floats(runner: Runner, count: int, every: int = 1) -> Path:
     if not path.exists():
         python(runner, MAKE, path, count, every)
     return path
-
-
-def check_growth(runner: Runner, what: str, small: Timed, large: Timed) -> None:
-    print(f"{what}: {small.seconds:.1f} s and {small.peak_mib:.0f} MiB, then {large.seconds:.1f} s "
-          f"and {large.peak_mib:.0f} MiB")
-    for name, ratio in (("time", large.seconds / small.seconds),
-                        ("memory", large.peak_mib / small.peak_mib)):
-        runner.check(f"ten times the data, {name}", f"{ratio:.1f} x", "11 at most", ratio <= 11)
 
 
 def advise(runner: Runner) -> None:
@@ -78,20 +68,5 @@ def fuzz(runner: Runner) -> None:
     runner.check("random programs that ran, cold", f"{rate:.0f} a second", "50", rate >= 50)
 
 
-def main() -> int:
-    parts = {"advise": advise, "compare": compare, "fuzz": fuzz}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--icd", default="libpocl.so.2")
-    parser.add_argument("--clprec", default=str(Path(__file__).parent.parent / "build/clprec"))
-    parser.add_argument("--only", nargs="+", choices=list(parts), default=list(parts))
-    arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        runner = Runner(arguments.clprec, "", arguments.icd, Path(scratch))
-        print(f"{runner.device['name']}, driver {runner.device['driver_version']}", flush=True)
-        for part in arguments.only:
-            parts[part](runner)
-        return int(runner.missed)
-
-
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run_parts(__doc__, [advise, compare, fuzz]))

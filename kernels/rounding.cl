@@ -2,9 +2,13 @@
 //
 // Its table has a seed, and then four words for each site: its mode, and three counts of what was
 // seen there. With CLPREC_FULL 0, a site either stays in double or computes in a type of the
-// device.
+// device. CLPREC_EVERY_MODE stands in for a table whose modes are all the same.
 
+#ifdef CLPREC_EVERY_MODE
+#define CLPREC_MODE(site) CLPREC_EVERY_MODE
+#else
 #define CLPREC_MODE(site) clprec_table[1 + 4 * (site)]
+#endif
 
 // As in SiteMode.
 #define CLPREC_IN_FLOAT 1
@@ -17,7 +21,6 @@
 
 #if CLPREC_FULL
 #define CLPREC_TABLE global uint* clprec_table
-#define CLPREC_SITE __attribute__((noinline))
 
 ulong clprec_mix(ulong bits) {
   bits = (bits ^ bits >> 32) * 0x9e3779b97f4a7c15UL;
@@ -72,5 +75,10 @@ void clprec_see_choice(global uint* counts, long choice) {
 }
 #else
 #define CLPREC_TABLE global const uint* restrict clprec_table
+#endif
+
+#if CLPREC_INLINES
 #define CLPREC_SITE __attribute__((always_inline))
+#else
+#define CLPREC_SITE __attribute__((noinline))
 #endif

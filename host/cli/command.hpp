@@ -74,6 +74,8 @@ class Command {
   std::string name;
   std::string help;
   std::vector<std::string> examples;
+  /// For the help, if the exit status is not the usual one.
+  std::string_view own_exit_status;
   /// In the order of the help.
   std::vector<std::unique_ptr<Option>> options;
   std::map<Document, const Option*> outputs;

@@ -69,8 +69,9 @@ void add_option(CLI::App& app, Option& option) {
 void describe(CLI::App& app, Command& command) {
   for (const auto& option : command.options) add_option(app, *option);
   app.allow_extras();
-  app.footer(fmt::format("Examples:\n  {}\n\nExit status: {}", fmt::join(command.examples, "\n  "),
-                         exit_status_help));
+  app.footer(
+      fmt::format("Examples:\n  {}\n\nExit status: {}", fmt::join(command.examples, "\n  "),
+                  command.own_exit_status.empty() ? exit_status_help : command.own_exit_status));
 }
 
 void reject_leftovers(const CLI::App& app, const Command& command,

@@ -29,6 +29,7 @@ Command record_command() {
                   {"clprec record --output run.trace -- python3 simulate.py"});
   auto& config = command.make_config<RecordConfig>();
   add_record_options(command, config).is_required = true;
+  command.own_exit_status = "that of the program; 2 for bad usage.";
   command.add_list(
       {"--icd", "FILE", "Show the program only this driver: an .icd file or a library; may repeat"},
       config.icds, file_name(FileUse::input));

@@ -54,7 +54,8 @@ function sourceView(file) {
     .split(/\r\n|\r|\n/)
     .map((text, i) => {
       const line = ranked.get(i + 1);
-      const tint = line && `background: rgb(230 60 40 / ${Math.round(55 * Math.sqrt(line.share))}%)`;
+      const tint =
+        line && `background: rgb(230 60 40 / ${Math.round(55 * Math.sqrt(line.share))}%)`;
       return h(
         "tr",
         { id: line && anchorOf(line), style: tint },
@@ -94,36 +95,95 @@ function eventView(title, event) {
   if (!event) return null;
   const { launch, kernel, argument, element, values, where } = event;
   const value = element === null ? "" : `, element ${element}: ${values.join(" against ")}`;
-  return h("p", {}, h("b", {}, title), ` (${where}): launch ${launch}, kernel ${kernel}, argument ${argument}${value}`);
+  return h(
+    "p",
+    {},
+    h("b", {}, title),
+    ` (${where}): launch ${launch}, kernel ${kernel}, argument ${argument}${value}`,
+  );
 }
 
 /** @param {string} patch */
 function patchView(patch) {
-  const kindOf = (/** @type {string} */ line) => /^\+(?!\+\+ )/.test(line) ? "added" : /^-(?!-- )/.test(line) && "removed";
-  return h("pre", { class: "patch" }, patch.split(/\r?\n/).map((line) => h("div", { class: kindOf(line) }, line)));
+  const kindOf = (/** @type {string} */ line) =>
+    /^\+(?!\+\+ )/.test(line) ? "added" : /^-(?!-- )/.test(line) && "removed";
+  return h(
+    "pre",
+    { class: "patch" },
+    patch.split(/\r?\n/).map((line) => h("div", { class: kindOf(line) }, line)),
+  );
 }
 
 function showPrecision() {
   const { precision, growth } = found;
   const top = found.lines.filter((line, i) => i === 0 || (i < 8 && line.share >= 0.01));
   const parts = [
-    h("h1", {}, found.kernel ? `Where ${found.kernel} loses digits` : `Where ${withCommas(found.launches ?? 0)} launches lose digits`),
-    found.partial && h("p", { class: "trouble" }, `This is not the whole program, since ${found.partial}.`),
-    precision.problem && h("pre", { class: "trouble" }, `Nothing is concluded: ${precision.problem}`),
-    precision.conclusion && h("p", { class: "conclusion" }, h("b", {}, `Recommendation: ${found.recommendation ?? "unknown"}. `), precision.conclusion),
+    h(
+      "h1",
+      {},
+      found.kernel
+        ? `Where ${found.kernel} loses digits`
+        : `Where ${withCommas(found.launches ?? 0)} launches lose digits`,
+    ),
+    found.partial &&
+      h("p", { class: "trouble" }, `This is not the whole program, since ${found.partial}.`),
+    precision.problem &&
+      h("pre", { class: "trouble" }, `Nothing is concluded: ${precision.problem}`),
+    precision.conclusion &&
+      h(
+        "p",
+        { class: "conclusion" },
+        h("b", {}, `Recommendation: ${found.recommendation ?? "unknown"}. `),
+        precision.conclusion,
+      ),
     [...found.notes, ...precision.notes].map((note) => h("p", { class: "quiet" }, note)),
     eventView("First NaN or infinity", found.first_nonfinite),
     eventView("First difference", found.first_difference),
-    found.causes.map((cause) => h("p", {}, h("b", {}, `Cause: ${cause.kind}. `), `${cause.evidence} ${cause.change}`)),
+    found.causes.map((cause) =>
+      h("p", {}, h("b", {}, `Cause: ${cause.kind}. `), `${cause.evidence} ${cause.change}`),
+    ),
     found.command && h("pre", {}, found.command),
-    found.reference.map((r) => h("p", {}, h("b", {}, `Reference for ${r.name}: ${r.verdict}. `), r.evidence)),
-    !precision.problem && table(["Output", "Largest error", "Of double itself", "Relative to"],
-      found.outputs.map((o) => [o.name, errorText(o.error), errorText(o.reference_error), measures[o.measure ?? ""]])),
-    precision.trials.length > 0 && [h("h3", {}, "Types tried"), table(["Types", "Largest error", "Time"],
-      precision.trials.map((t) => [t.types, errorText(t.error), t.seconds === null ? "simulated" : `${Number((1e3 * t.seconds).toPrecision(3))} ms`]))],
-    growth && [h("h3", {}, "Growth of the error"), h("p", {}, growth.text), growthPlot(growth.points)],
-    top.length > 0 && [h("h3", {}, "Lines by their share of the error"), table(["Share", "Line", "Code", "How"],
-      top.map((l) => [shareText(l.share), h("a", { href: `#${anchorOf(l)}` }, `${l.file.split("/").pop()}:${l.line}`), h("code", {}, l.text), l.detail]))],
+    found.reference.map((r) =>
+      h("p", {}, h("b", {}, `Reference for ${r.name}: ${r.verdict}. `), r.evidence),
+    ),
+    !precision.problem &&
+      table(
+        ["Output", "Largest error", "Of double itself", "Relative to"],
+        found.outputs.map((o) => [
+          o.name,
+          errorText(o.error),
+          errorText(o.reference_error),
+          measures[o.measure ?? ""],
+        ]),
+      ),
+    precision.trials.length > 0 && [
+      h("h3", {}, "Types tried"),
+      table(
+        ["Types", "Largest error", "Time"],
+        precision.trials.map((t) => [
+          t.types,
+          errorText(t.error),
+          t.seconds === null ? "simulated" : `${Number((1e3 * t.seconds).toPrecision(3))} ms`,
+        ]),
+      ),
+    ],
+    growth && [
+      h("h3", {}, "Growth of the error"),
+      h("p", {}, growth.text),
+      growthPlot(growth.points),
+    ],
+    top.length > 0 && [
+      h("h3", {}, "Lines by their share of the error"),
+      table(
+        ["Share", "Line", "Code", "How"],
+        top.map((l) => [
+          shareText(l.share),
+          h("a", { href: `#${anchorOf(l)}` }, `${l.file.split("/").pop()}:${l.line}`),
+          h("code", {}, l.text),
+          l.detail,
+        ]),
+      ),
+    ],
     precision.patch && [h("h3", {}, "The patch"), patchView(precision.patch)],
     Object.keys(found.sources).flatMap(sourceView),
   ];

@@ -82,6 +82,14 @@ def test_two_drivers_differ_in_sin_within_its_bound():
     example("wave", *FAULTY, "--ulp", "5", faults=biased)  # The bound of 4, and that step.
 
 
+def test_a_built_in_behind_a_macro_is_named(kernel):
+    found = kernel("y[i] = EXP(x[i]);", X_TO_Y + " --local 64", 1, before="#define EXP exp",
+                   driver=POCL + FAULTY,
+                   faults=replaced_in_float("exp", "(float)(exp((double)x) * (1 + 0x1p-22))"))
+    [cause] = found["causes"]
+    assert cause["kind"] == "built-in" and "when exp is replaced" in cause["evidence"]
+
+
 def test_double_fixes_an_ill_conditioned_solve(tmp_path):
     found = example("solve", "--save", tmp_path)
     assert "precision" in kinds(found, "sensitivities")

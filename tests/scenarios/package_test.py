@@ -3,6 +3,7 @@
 import re
 import shutil
 import subprocess
+import sys
 
 import pytest
 from support import BUILD, POCL, ROOT, clprec
@@ -27,6 +28,9 @@ def check_works_alone(prefix, folder):
     output(program, *POCL, *"--function ceil --type float --width 1 --effort quick".split(),
            "--html", "page.html", cwd=folder)
     assert "function showReport" in (folder / "page.html").read_text()
+    assert "recorded 11 launch(es)" in output(
+        program, "record", *POCL, "--output", "lu.trace", "--", sys.executable,
+        ROOT / "tests/scenarios/programs/host.py", "lu", cwd=folder)
     assert "MIT License" in (prefix / "share/doc/clprec/copyright").read_text()
     assert (prefix / "share/doc/clprec/docs/clprec.schema.json").exists()
 

@@ -163,7 +163,8 @@ def test_nothing_is_concluded_from_a_rewrite_with_other_bits(kernel):
 
 def test_without_clang_the_rest_works(kernel):
     missing = {"CLPREC_CLANG": "/no/such/clang"}
-    assert "install" in kernel("y[i] = x[i];", faults=missing)["devices"][0]["precision"]["obstacle"]
+    found = kernel("y[i] = x[i];", faults=missing)
+    assert "install" in found["devices"][0]["precision"]["obstacle"]
     assert "package clang" in kernel("y[i] = x[i];", X_TO_Y + " --lines", 2, faults=missing)
 
 

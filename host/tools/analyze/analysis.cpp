@@ -50,8 +50,11 @@ std::string events_text(const Analysis& analysis) {
                     with_commas(event->count), event->remark));
   }
   const auto& event = analysis.first_difference;
+  const auto replayed =
+      std::count_if(analysis.devices.begin(), analysis.devices.end(),
+                    [](const DeviceReplay& d) { return d.check != ReplayCheck::failed; });
   if (!event)
-    return text + (analysis.devices.size() > 1 ? "The devices agree after every launch.\n" : "");
+    return text + (replayed > 1 ? "The replays that ran agree after every launch.\n" : "");
   text += wrapped(fmt::format(
       "First difference, between {}: {}.{}{}", event->where, place_text(*event),
       event->count == 0

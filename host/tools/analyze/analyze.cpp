@@ -148,6 +148,7 @@ class Analyst {
       passes_.erase(d);
       report.check = ReplayCheck::failed;
       report.text = fmt::format("The replay failed: {}", lost.what());
+      std::replace(report.text.begin(), report.text.end(), '\n', ' ');
     }
   }
 

@@ -26,7 +26,7 @@ class Diagnostician {
         targets_(targets),
         options_(options),
         diagnosis_{kernel.name},
-        oclgrind_(kernel, options.timeout),
+        oclgrind_(kernel, options.timeout, options.questions.are_asked()),
         faults_(kernel, oclgrind_, diagnosis_) {
     for (const Target& target : targets) diagnosis_.devices.push_back({target.info});
   }

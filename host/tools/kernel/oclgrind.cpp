@@ -105,13 +105,19 @@ std::vector<OclgrindReport> read_reports(int descriptor) {
 
 }  // namespace
 
-Oclgrind::Oclgrind(const UserKernel& kernel, double timeout)
+Oclgrind::Oclgrind(const UserKernel& kernel, double timeout, bool saves_memory)
     : kernel_(kernel),
       timeout_(std::min(timeout, longest_oclgrind_run)),
+      saves_memory_(saves_memory),
       library_(find_library()) {}
 
 OclgrindRun Oclgrind::run(Variant variant, Check check, bool is_whole) const {
   if (!is_installed()) return {"it is not installed"};
+  std::size_t bytes = 0;
+  for (const KernelArgument& argument : kernel_.arguments)
+    bytes += argument.is_buffer() ? argument.bytes(product_of(kernel_.global), 64) : 0;
+  if (saves_memory_ && bytes > std::size_t{16} << 20)
+    return {"beside a question about precision, it is left out for buffers of over 16 MiB"};
   // The log has no limit, so that a flood of one message hides no other. It is read as it is
   // written.
   std::array<int, 2> log{};

@@ -39,11 +39,12 @@ class Oclgrind {
   /// or an integer is divided by zero.
   enum class Check : std::uint8_t { none, races, uninitialised, integers };
 
-  /// A run stops after `timeout` seconds, or 20 at most.
-  Oclgrind(const UserKernel& kernel, double timeout);
+  /// A run stops after `timeout` seconds, or 20 at most. Oclgrind takes 40 times the memory of the
+  /// buffers, so with `saves_memory` it does not run on large ones.
+  Oclgrind(const UserKernel& kernel, double timeout, bool saves_memory);
 
   /// The same simulator, for another kernel.
-  Oclgrind for_kernel(const UserKernel& kernel) const { return {kernel, timeout_}; }
+  Oclgrind for_kernel(const UserKernel& kernel) const { return {kernel, timeout_, saves_memory_}; }
 
   bool is_installed() const { return !library_.empty(); }
   /// Oclgrind is slow, so of a launch of over 16,384 work-items it runs only two work-groups,
@@ -53,6 +54,7 @@ class Oclgrind {
  private:
   const UserKernel& kernel_;
   double timeout_;
+  bool saves_memory_;
   std::string library_;
 };
 

@@ -43,6 +43,13 @@ void blame_the_magnifier(std::vector<LineFinding>& lines) {
                    [](const LineFinding& a, const LineFinding& b) { return a.share > b.share; });
 }
 
+/// A store of a value that has its type already. In the user's code, it rounds nothing.
+bool is_copy(const Dataflow& flow, const Site& site) {
+  const SyntaxNode& value = *flow.expressions[site.expression].root;
+  return site.kind == SiteKind::store && flow.role_of(value) == ValueRole::leaf &&
+         value.type->element->format == site.format;
+}
+
 class LineRanker {
  public:
   LineRanker(const Study& study, const StudyProgress& progress)
@@ -57,8 +64,8 @@ class LineRanker {
 
   std::vector<LineFinding> rank(std::vector<std::string>& notes) {
     std::set<SourceLine> all;
-    for_each_site([&](std::size_t /*program*/, std::size_t /*place*/, const Site& site) {
-      all.insert(site.line);
+    for_each_site([&](std::size_t program, std::size_t /*place*/, const Site& site) {
+      if (!is_copy(model_.programs[program].flow, site)) all.insert(site.line);
     });
     std::vector<SourceLine> lines(all.begin(), all.end());
     struct Group {

@@ -32,6 +32,21 @@ std::string without_contraction(std::string_view text) {
   return kept;
 }
 
+/// Chooses the form of kernels/rounding.cl that builds and runs soonest with these modes.
+std::string macros_for(const std::set<unsigned>& modes, std::size_t sites, std::size_t steps) {
+  // PoCL takes 12 s to build 1,500 inlined sites, and ever longer for more.
+  constexpr std::size_t most_inlined_sites = 2500;
+  // Over this many steps, a build of its own for one table pays.
+  constexpr std::size_t many_steps = 1000;
+  const bool is_full =
+      !modes.empty() && *modes.rbegin() >= static_cast<unsigned>(SiteMode::like_half);
+  const bool is_constant = !is_full && modes.size() == 1 && steps > many_steps;
+  return fmt::format(
+      "#define CLPREC_FULL {:d}\n#define CLPREC_INLINES {:d}\n{}", is_full,
+      is_constant || (!is_full && sites <= most_inlined_sites),
+      is_constant ? fmt::format("#define CLPREC_EVERY_MODE {}\n", *modes.begin()) : "");
+}
+
 }  // namespace
 
 unsigned mode_for(const Format& format, const Format& own) {
@@ -265,18 +280,15 @@ Encoding PrecisionModel::rewritten(const SiteChoice& choice, std::uint32_t seed,
     std::vector<std::uint32_t>& table =
         encoding.tables.emplace_back(1 + words_of_site * code.sites.size());
     table[0] = seed;
-    bool is_full = false;
-    for (std::size_t s = 0; s < code.sites.size(); ++s) {
-      table[1 + words_of_site * s] = choice(p, code.sites[s]);
-      is_full =
-          is_full || table[1 + words_of_site * s] >= static_cast<unsigned>(SiteMode::like_half);
-    }
+    std::set<unsigned> modes;
+    for (std::size_t s = 0; s < code.sites.size(); ++s)
+      modes.insert(table[1 + words_of_site * s] = choice(p, code.sites[s]));
     BuildOptions options = strict_options({.flags = workload.programs[p].source.options.flags});
     std::erase(options.flags, "-cl-single-precision-constant");
     std::erase(options.flags, "-Werror");
     encoding.programs.push_back(
         {{options.for_driver() + rewritten_options,
-          fmt::format("#define CLPREC_FULL {:d}\n{}", is_full, code.source)}});
+          macros_for(modes, code.sites.size(), workload.steps.size()) + code.source}});
   }
   return encoding;
 }

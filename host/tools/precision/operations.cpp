@@ -43,6 +43,23 @@ std::string computation(const Operation& operation, const Element& element) {
                      call, after);
 }
 
+std::string computation_by_mode(const Operation& operation, const std::string& result,
+                                bool has_half) {
+  const std::string in_float = computation(operation, element_of(binary32));
+  const std::string in_double = computation(operation, element_of(binary64));
+  // Without a branch, PoCL builds cheap operations in half the time, and runs them in a third.
+  const bool is_cheap =
+      !operation.sign.empty() || operation.spelling(element_of(binary64))[0].empty();
+  if (is_cheap && !has_half)
+    return fmt::format(
+        "{}\n  const {} narrow = r;\n  {}\n  r = mode == CLPREC_IN_FLOAT ? narrow : r;", in_float,
+        result, in_double);
+  const std::string in_half = has_half ? "\n  else if (mode == CLPREC_IN_HALF) " +
+                                             computation(operation, element_of(binary16))
+                                       : "";
+  return fmt::format("if (mode == CLPREC_IN_FLOAT) {}{}\n  else {}", in_float, in_half, in_double);
+}
+
 /// `form` for each lane, in which {0} is what selects that lane.
 std::vector<std::string> for_lanes(int lanes, const std::string& form) {
   std::vector<std::string> texts;
@@ -118,18 +135,13 @@ std::string OperationTable::function_for(const Operation& operation) {
   {} r;
 #if CLPREC_FULL
 {}#endif
-  if (mode == CLPREC_IN_FLOAT) {}{}
-  else {}
+  {}
 #if CLPREC_FULL
 {}#endif
   return r;
 }}
 )",
-      parameters, result, before, computation(operation, element_of(binary32)),
-      has_half
-          ? "\n  else if (mode == CLPREC_IN_HALF) " + computation(operation, element_of(binary16))
-          : "",
-      computation(operation, wide), after);
+      parameters, result, before, computation_by_mode(operation, result, has_half), after);
   const auto [entry, is_new] = names_.emplace(body, fmt::format("clprec_{}", names_.size()));
   if (is_new) definitions += fmt::format("CLPREC_SITE {} {}{}", result, entry->second, body);
   return entry->second;

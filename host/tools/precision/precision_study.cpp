@@ -126,7 +126,11 @@ void PrecisionStudy::start(const BufferTypes& buffers, const StepData& data,
 void PrecisionStudy::note_fixed_code() {
   std::vector<std::string> places;
   for (const PrecisionModel::Program& program : model->programs) {
-    for (const Storage& storage : program.flow.storages) {
+    std::set<int> written;
+    for (const Site& site : program.rewritten.sites) written.insert(site.storage);
+    for (const int place : written) {
+      if (place < 0) continue;
+      const Storage& storage = program.flow.storages[place];
       if (storage.fixed_by == nullptr || storage.declarations.empty() ||
           storage.declarations[0]->name.empty())
         continue;
