@@ -90,8 +90,8 @@ std::vector<Edit> Edits::sorted() const {
   std::multimap<std::pair<std::size_t, int>, const Edit*> order;
   for (const Edit& edit : edits_)
     order.emplace(std::pair(edit.begin, edit.closes ? 0 : edit.begin == edit.end ? 1 : 3), &edit);
-  for (auto edit = openings_.rbegin(); edit != openings_.rend(); ++edit)
-    order.emplace(std::pair(edit->begin, 2), &*edit);
+  std::for_each(openings_.rbegin(), openings_.rend(),
+                [&order](const Edit& edit) { order.emplace(std::pair(edit.begin, 2), &edit); });
   std::vector<Edit> all;
   all.reserve(order.size());
   for (const auto& [place, edit] : order) all.push_back(*edit);

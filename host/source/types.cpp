@@ -97,8 +97,9 @@ SourceType declared(SourceType type, std::string_view text) {
   std::vector<std::size_t> counts;
   for (; text.starts_with('['); text = text.substr(std::min(text.find(']'), text.size() - 1) + 1))
     counts.push_back(std::strtoull(text.data() + 1, nullptr, 10));
-  for (auto count = counts.rbegin(); count != counts.rend(); ++count)
-    type = {.form = Form::array, .inner = std::make_shared<SourceType>(type), .count = *count};
+  for (; !counts.empty(); counts.pop_back())
+    type = {
+        .form = Form::array, .inner = std::make_shared<SourceType>(type), .count = counts.back()};
   return nested.empty() ? type : declared(type, nested.substr(1, nested.size() - 2));
 }
 
@@ -125,7 +126,7 @@ std::string declaration_text(const SourceType& type, const std::string& name,
       text = fmt::format("*{}{}", qualifiers_text(*part, is_pointed_to), text);
       is_pointed_to = true;
     } else {
-      text = fmt::format("{}[{}]", text.starts_with('*') ? "(" + text + ")" : text,
+      text = fmt::format("{}[{}]", text.starts_with('*') ? fmt::format("({})", text) : text,
                          part->count == 0 ? "" : std::to_string(part->count));
     }
   }

@@ -11,7 +11,7 @@
 namespace clprec {
 namespace {
 
-constexpr std::size_t piece = 1 << 16;
+constexpr std::size_t values_at_once = 1 << 16;
 
 struct Stream {
   std::string name;
@@ -23,7 +23,7 @@ struct Stream {
 
   void start_reading() {
     next.clear();
-    reading = std::async(std::launch::async, [this] { reader->read(next, piece); });
+    reading = std::async(std::launch::async, [this] { reader->read(next, values_at_once); });
   }
 
   /// Returns whether more may follow.
@@ -32,8 +32,8 @@ struct Stream {
     if (!reading.valid()) return false;
     reading.get();
     std::swap(numbers, next);
-    if (numbers.size() == piece) start_reading();
-    return numbers.size() == piece;
+    if (numbers.size() == values_at_once) start_reading();
+    return numbers.size() == values_at_once;
   }
 
   const ArrayInfo& info() const { return reader->info; }

@@ -165,7 +165,7 @@ void study_precision(const UserKernel& kernel, const std::vector<Target>& target
       continue;
     }
     options.keep(device_label(d) + "-double", wide);
-    Promotion promotion = promotion_of(std::move(run), wide);
+    Promotion promotion = promotion_of(std::exchange(run, {}), wide);
     if (targets[d].info.type(binary64).supported)
       promotion.double_seconds = seconds_in_double(*precision.study, targets[d]);
     report_precision(std::move(promotion), d, diagnosis);

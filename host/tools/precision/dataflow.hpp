@@ -82,7 +82,7 @@ class Dataflow {
   void fix_members(const SourceType& type, const SyntaxNode& cause);
   void flow(int storage, const SyntaxNode& value);
   void follow(const SyntaxNode& node, const SyntaxNode* function);
-  void follow_call(const SyntaxNode& call);
+  void follow_call(const SyntaxNode& node);
   void follow_cast(const SyntaxNode& cast);
   void group(const SyntaxNode& node, std::optional<std::size_t> current);
 

@@ -14,7 +14,7 @@ namespace {
 constexpr std::array<std::string_view, 3> candidate_kinds{"host-data", "arithmetic", "variable"};
 
 std::string figure_of(const OutputError& error, const std::string& measure) {
-  const std::string changed = fmt::format("{} integer(s) change", with_commas(error.changed));
+  std::string changed = fmt::format("{} integer(s) change", with_commas(error.changed));
   if (measure == "exact") return changed;
   return relative_text(error.worst) + (error.changed != 0 ? ", and " + changed : "");
 }

@@ -197,7 +197,7 @@ class Instrumenter {
                                               true},
                                              node, SiteKind::choice, computed),
                                    std::string(")"));
-    const auto assignment = [&](const std::string& target) {
+    const auto assignment = [&, &before = before](const std::string& target) {
       return fmt::format(" = {}{}{}{}), ", before, open, conversion_to(wide_, type.lanes), target);
     };
     if (has_operand && can_repeat(place)) {

@@ -74,7 +74,7 @@ class PrecisionModel {
  private:
   void find_candidates(const std::vector<std::vector<const SyntaxNode*>>& kernels);
   void add_arithmetic(Program& program);
-  ElementChoice elements_of(const Typing& typing, std::size_t program) const;
+  ElementChoice elements_of(const Typing& types, std::size_t program) const;
   /// `held` gives the elements in which a program holds data.
   Encoding recoded(const TypePlan& plan, const std::function<Typing(std::size_t)>& held) const;
 };

@@ -18,8 +18,9 @@ std::string results_of(const PrecisionModel& model, const StepData& data, const 
     for_each_part(range, packing.bytes, [&](const BufferRange& part) {
       std::vector<double> values = replay.values(part, packing);
       for (double& value : values) value = std::isnan(value) ? NAN : value;
-      hash = fingerprint(hash + fingerprint({reinterpret_cast<const char*>(values.data()),
-                                             values.size() * sizeof(double)}));
+      hash += fingerprint(
+          {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(double)});
+      hash = fingerprint(hash);
     });
   }
   return hash;

@@ -134,9 +134,10 @@ void TraceFile::take(Step step) {
   Step kept{.kind = step.kind, .range = step.range};
   if (step.kind == StepKind::launch) {
     check_launch(step);
-    kept = std::move(step);
-    kept.range = kept.from = {};
-  } else if (step.kind == StepKind::create) {
+    step.range = step.from = {};
+    return steps.push_back(std::move(step));
+  }
+  if (step.kind == StepKind::create) {
     expect_in_trace(
         step.range.buffer != 0 && step.range.bytes != 0 && step.range.bytes <= largest_trace_buffer,
         "a buffer has an impossible size");
