@@ -10,6 +10,7 @@
 #include "host/support/fingerprint.hpp"
 #include "host/support/includes.hpp"
 #include "host/support/text_file.hpp"
+#include "reference/catalogue/catalogue.hpp"
 #include "reference/numbers/characters.hpp"
 
 namespace clprec {
@@ -80,6 +81,28 @@ void check_builds(const Target& target, const Job& job) {
                                                  target.info.name, job.options, log));
   } catch (const WorkerLost&) {
     return;  // The run will meet the same, and finds the cases at fault.
+  }
+}
+
+void check_definitions_count(const Target& target, std::span<const Job> jobs) {
+  const auto job = std::find_if(jobs.begin(), jobs.end(), [](const Job& j) {
+    const Function* named = j.user_code ? find_function(j.user_code->name) : nullptr;
+    return named != nullptr && !named->is_operator;
+  });
+  if (job == jobs.end() || !target.info.unusable.empty()) return;
+  const Task probe{.source =
+                       "__attribute__((overloadable)) float fabs(float x) { return x + 1; }\n"
+                       "kernel void probe(global float* x) { *x = fabs(x[0]); }\n",
+                   .buffers = {{.bytes = sizeof(float), .is_read = true}},
+                   .launches = {{"probe", {1}, {}, {{.buffer = 0}}}}};
+  try {
+    const TaskResult result = run_task(target, probe);
+    if (result.build_error.empty() && result.contents.at(0) == std::string(sizeof(float), '\0'))
+      throw Untestable(fmt::format(
+          "{} calls its own built-in in place of your {}; give your function another name",
+          target.info.name, job->user_code->name));
+  } catch (const WorkerLost&) {
+    return;  // The run will meet the same.
   }
 }
 

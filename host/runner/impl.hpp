@@ -19,6 +19,8 @@ void use_impl(const RunConfig& config, RunPlan& plan);
 
 /// Builds the job's source and options without a call, so that a mistake in them shows once.
 void check_builds(const Target& target, const Job& job);
+/// Some drivers call their own built-in in place of a user's function of that name.
+void check_definitions_count(const Target& target, std::span<const Job> jobs);
 /// Code that does not compile is the user's mistake, not the device's.
 void reject_compile_errors(const DeviceResult& device);
 

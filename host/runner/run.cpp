@@ -200,6 +200,7 @@ class Runner {
     saving.found = [&](const DeviceResult& added) { resume_file_->add(place, added); };
     if (!jobs.empty() && (run_.library || !run_.options.empty()))
       check_builds(target, jobs.front());
+    check_definitions_count(target, jobs);
     std::future<Profile> profile;
     if (plan_.profiles) profile = start_profile(target, !plan_.settings.needs_quiet());
     absorb(device, supervise(target, plan_.settings, jobs, saving));

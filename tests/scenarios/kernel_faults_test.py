@@ -75,6 +75,7 @@ def test_no_compiler_is_blamed_while_something_legal_could_explain_the_differenc
 
 def test_no_compiler_is_blamed_without_a_check_for_races(kernel, tmp_path):
     (tmp_path / "ld").symlink_to(shutil.which("ld"))  # PoCL needs it.
+    (tmp_path / "clang").symlink_to(shutil.which("clang"))
     found = kernel(SQUARE, ONE_SIZE, 1, driver=FAULTY,
                    faults={**wrong("1 + IS_OPTIMISED"), "PATH": str(tmp_path)})
     assert kinds(found) == {"unexplained"} and "not installed" in found["causes"][0]["evidence"]

@@ -45,6 +45,19 @@ def test_a_pattern_finds_each_function_type_and_width(tmp_path):
                                       status=2).stderr
 
 
+def test_a_driver_that_ignores_a_definition_passes_nothing(tmp_path):
+    (tmp_path / "lib.cl").write_text("__attribute__((overloadable)) float fabs(float x) "
+                                     "{ return x; }")
+    clprec(FAULTY, QUICK, "--impl lib.cl:*", cwd=tmp_path, status=1)
+    # Only a definition has the word float among its arguments, so only that is renamed.
+    ignores = {"FAULT_PRELUDE": "#undef fabs\n#define SECOND(a, b, ...) b\n"
+                                "#define PICK(...) SECOND(__VA_ARGS__)\n"
+                                "#define WITH_float , unused,\n"
+                                "#define fabs(x) PICK(WITH_##x, _cl_fabs,)(x)"}
+    done = clprec(FAULTY, QUICK, "--impl lib.cl:*", cwd=tmp_path, status=2, faults=ignores)
+    assert "calls its own built-in in place of your fabs" in done.stderr
+
+
 def test_without_clang_only_a_pattern_is_refused(tmp_path):
     (tmp_path / "lib.cl").write_text(LIBRARY)
     options = {"cwd": tmp_path, "faults": {"CLPREC_CLANG": str(tmp_path / "none")}}

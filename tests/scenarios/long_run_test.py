@@ -142,7 +142,7 @@ def test_resume_refuses_other_options_drivers_and_files(tmp_path):
     assert "another --function" in refusal("--function rint")
     assert "another --screen" in refusal("--screen off")
     assert "another --shard" in refusal("--shard 1/2")
-    assert "its device or driver is" in refusal(faults={"POCL_DEVICES": "basic"})
+    assert "environment variable" in refusal(faults={"POCL_DEVICES": "basic"})
     with open(driver, "ab") as file:
         file.write(b"rebuilt")
     assert "another build of the driver" in refusal()

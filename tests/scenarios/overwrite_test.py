@@ -13,23 +13,26 @@ RUN = "--function exp --type float --width 1 --effort quick"
 KERNEL = "--global 1 --arg out:float:1"
 # Each way in which a command reads the file `kept`.
 INPUTS = {
-    "": [f"{RUN} --{option} kept" for option in ("inputs", "skips", "baseline", "replay", "icd")]
+    "": [f"{RUN} --{option} kept"
+         for option in ("inputs", "skips", "baseline", "replay", "icd", "known")]
     + [f"{RUN} --impl kept:mine", f"{RUN} --inputs kept:float", f"{RUN} --inputs kept:csv:2"],
     "list": ["--icd kept"],
     "profile": ["--icd kept"],
     "soak": ["--icd kept"],
     "eval": ["exp 1 --impl kept:mine", "exp 1 --icd kept"],
     "diff": ["kept other", "other kept"],
-    "merge": ["other kept", "other --baseline kept"],
-    "report": ["other kept", "other --baseline kept", "other --reproducer d --impl kept:mine"],
+    "merge": ["other kept", "other --baseline kept", "other --known kept"],
+    "report": ["other kept", "other --baseline kept", "other --reproducer d --impl kept:mine",
+               "other --known kept"],
     "advise": ["--file kept", "x --data kept:x", "--sum kept:float", "--dot kept other",
                "--dot other kept:float", "x --icd kept"],
     "compare": ["kept other", "other kept:a", "other other --reference kept:double",
                 "kept other --numbers"],
     "kernel": [f"kept {KERNEL}", f"other {KERNEL} --arg in:kept", f"other {KERNEL} --icd kept",
-               f"other {KERNEL} --arg inout:kept:float"],
+               f"other {KERNEL} --arg inout:kept:float", f"other {KERNEL} --reference y=kept"],
+    "analyze": ["kept", "other --icd kept", "other --reference y=kept"],
 }
-OUTPUTS = {"--json", "--html", "--junit", "--csv", "--markdown"}
+OUTPUTS = {"--json", "--html", "--junit", "--csv", "--markdown", "--patch", "--write-known"}
 
 
 def file_options(command):
@@ -46,9 +49,11 @@ def test_each_output_is_refused_on_each_input_by_any_name(command, tmp_path):
     covered = set(" ".join(INPUTS[command]).split())
     assert options & OUTPUTS and options - OUTPUTS - {"--resume"} <= covered
     for reading in INPUTS[command]:
-        for output in options & (OUTPUTS | {"--resume"}):
+        updated = {"--write-known"} if "--known" in reading else set()
+        for output in options & (OUTPUTS | {"--resume"}) - updated:
             for name in ("kept", "soft", "hard", "folder/../kept"):
-                done = clprec(command, reading, output, name, status=2, cwd=tmp_path)
+                asked = "--tolerance 1e-6" if output == "--patch" else ""
+                done = clprec(command, reading, asked, output, name, status=2, cwd=tmp_path)
                 assert "is both" in done.stderr
     assert (tmp_path / "kept").read_text() == "1.5\n" and (tmp_path / "soft").is_symlink()
 

@@ -152,7 +152,8 @@ def test_a_whole_name_picks_that_function_alone(page, wide_report):
     find(page, "#words")[0].send_keys("sin")
     assert set(texts(page, "#matrix tbody code")) == {"sin"}
     find(page, "#words")[0].send_keys("*")
-    assert set(texts(page, "#matrix tbody code")) == {"sin", "sinh", "sinpi", "sincos"}
+    assert set(texts(page, "#matrix tbody code")) == {"sin", "sinh", "sinpi", "sincos",
+                                                      "sincos_global", "sincos_local"}
 
 
 def test_a_link_brings_its_row_and_every_device_into_sight_at_1280_px(page, wide_report):

@@ -54,6 +54,7 @@ Evaluation evaluate_call(const EvalConfig& config) {
     evaluation.run.unavailable = devices.all_unavailable();
     for (const Target& target : devices.targets) {
       if (!job.options.empty()) check_builds(target, job);
+      check_definitions_count(target, {&job, 1});
       evaluation.run.devices.push_back(supervise(target, {}, {job}));
       reject_compile_errors(evaluation.run.devices.back());
     }

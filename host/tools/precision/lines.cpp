@@ -223,7 +223,7 @@ class LineRanker {
       line.how = how;
       line.detail = std::move(detail);
     };
-    if (worst.is_within(4 * unit)) return say("rounding", "ordinary rounding, of an ulp or two");
+    if (worst.is_within(8 * unit)) return say("rounding", "ordinary rounding, of a few ulps");
     // A flip moves a few elements by much, where rounding moves them all by a little.
     const bool jumps = worst.changed != 0 ||
                        (worst.worst > 1024 * unit && worst.worst > 4 * worst.typical()) ||

@@ -139,7 +139,7 @@ void PrecisionStudy::note_fixed_code() {
                                    workload_.shown_name(line.file), line.number));
     }
   }
-  if (model->rounds_in_reference() && !findings.questions.tolerance)
+  if (model->rounds_in_reference())
     findings.notes.emplace_back(
         "Where the code must keep its type, the reference rounds too, so the true error may be "
         "larger.");
