@@ -159,13 +159,16 @@ void study_precision(const UserKernel& kernel, const std::vector<Target>& target
   };
   PrecisionStudy precision(workload, buffers, given, inputs, options.questions);
   KernelRun wide = precision.study ? run_in_double(kernel, *precision.study) : KernelRun();
-  for (auto& [d, run] : runs) {
+  while (!runs.empty()) {
+    // Each run's memory is given back before the study goes on.
+    auto entry = runs.extract(runs.begin());
+    const std::size_t d = entry.key();
     if (!precision.study) {
       report_precision({precision.findings.problem}, d, diagnosis);
       continue;
     }
     options.keep(device_label(d) + "-double", wide);
-    Promotion promotion = promotion_of(std::exchange(run, {}), wide);
+    Promotion promotion = promotion_of(std::move(entry.mapped()), wide);
     if (targets[d].info.type(binary64).supported)
       promotion.double_seconds = seconds_in_double(*precision.study, targets[d]);
     report_precision(std::move(promotion), d, diagnosis);

@@ -29,7 +29,7 @@ Reach reach_of(const SyntaxTree& tree, const std::string& kernel) {
     if (type.record != nullptr) reach.words.insert(type.record->op);
     if (type.space == "__local") reach.words.insert("local");
     if (node.is("GCCAsmStmt")) reach.words.insert("asm");
-    const Format* format = type.is_real() ? type.element->format : nullptr;
+    const Format* format = type.element != nullptr ? type.element->format : nullptr;
     const bool is_stated = node.kind.ends_with("Decl") || node.is("CStyleCastExpr") ||
                            node.is("MemberExpr") ||
                            (is_call && node.children[0].bare().name.starts_with("convert_"));
