@@ -119,7 +119,7 @@ void TraceFile::take(Step step) {
   if (step.kind == StepKind::gap) gaps.push_back(step.text);
   if (step.kind == StepKind::device && std::count(devices.begin(), devices.end(), step.text) == 0)
     devices.push_back(step.text);
-  if (step.kind == StepKind::launch) ++(gaps.empty() ? launches : later_launches);
+  if (step.kind == StepKind::launch && gaps.empty()) ++launches;
   if (!gaps.empty() || step.kind < StepKind::program || step.kind > StepKind::read) return;
   if (step.kind == StepKind::program) {
     expect_in_trace(!step.sources.empty(), "a program has no source");

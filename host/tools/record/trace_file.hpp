@@ -29,9 +29,8 @@ class TraceFile {
   /// For each device: its platform, name and driver, on a line each.
   std::vector<std::string> devices;
   std::vector<std::string> gaps;
-  /// How many of `steps` are launches, and how many launches come after a gap.
+  /// How many of `steps` are launches.
   std::size_t launches = 0;
-  std::size_t later_launches = 0;
   TraceStop stop = TraceStop::none;
   /// As waitpid gave it. Empty if the trace has no end.
   std::optional<int> wait_status;
