@@ -1,6 +1,7 @@
 """Files that a release wrote open whole in this version.
 
-tests/data/format-1 holds files written by commit 4b38d44 on PoCL 3.1. Never regenerate them.
+tests/data/format-1 holds files written by commit 4b38d44 on PoCL 3.1, and tests/data/dc1d3d4 files
+written by that commit on PoCL 3.1 and rusticl 22.3. Never regenerate them.
 """
 
 import json
@@ -10,6 +11,7 @@ import pytest
 from support import FAULTY, POCL, ROOT, clprec, valid
 
 RELEASED = ROOT / "tests/data/format-1"
+SECOND = ROOT / "tests/data/dc1d3d4"
 OPTIONS = POCL + ("--function exp,fract,floor --type float --width 1,2 --effort quick --skips"
                   ).split() + [RELEASED / "skips.txt"]
 
@@ -112,3 +114,21 @@ def test_a_released_run_still_serves_when_its_glob_matches_newer_functions(tmp_p
     assert "Fails a check that the baseline did not make" in gate.stdout
     resumed = clprec(FAULTY, cases, "modf* --json - --resume", tmp_path / "old.json")
     assert len(valid(resumed)["devices"][0]["results"]) == 3
+
+
+@pytest.mark.parametrize("name", ["run.json", "fuzz.json"])
+def test_a_run_of_the_second_release_keeps_every_result(name):
+    old = valid(SECOND / name)
+    again = json.loads(clprec("report", SECOND / name, "--json -", status=(0, 1)).stdout)
+    del old["devices"][0]["faults"]  # They are derived from the results whenever a run is loaded.
+    assert lost(old, again.get("runs", [again])[0]) == []
+
+
+def test_a_released_file_of_known_failures_waives_its_runs():
+    for name in ("run.json", "fuzz.json"):
+        clprec("report", SECOND / name, "--fail-on fixed --known", SECOND / "known.txt")
+
+
+def test_a_released_trace_replays():
+    analysis = clprec("analyze", SECOND / "relax.trace", POCL, "--tolerance 1e-5")
+    assert "Recommendation: float" in analysis.stdout
