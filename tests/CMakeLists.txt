@@ -31,9 +31,11 @@ add_catch_tests(unit
   unit/beam_test.cpp
   unit/block_judge_test.cpp
   unit/catalogue_test.cpp
+  unit/derivation_test.cpp
   unit/formula_test.cpp
   unit/full_verdict_test.cpp
   unit/fuzz_test.cpp
+  unit/gate_test.cpp
   unit/given_inputs_test.cpp
   unit/host_test.cpp
   unit/inputs_test.cpp

@@ -58,7 +58,8 @@ void add_sweep_options(Command& command, RunConfig& config) {
 Outcome run_and_show(RunConfig config, const KnownConfig& known_files, const OutputPaths& outputs,
                      bool verbose) {
   const KnownFailures known(known_files, config.diff.fail_on_fixed);
-  if (config.impl) add_outline(*config.impl, config.build);
+  config.places_every_failure = known_files.path || known_files.write_path;
+  if (config.impl) add_outline(config);
   if (outputs.contains(Document::json)) config.json_file = outputs.at(Document::json);
   config.always_profile = outputs.contains(Document::html);
   FinishedRun finished = run(config);

@@ -149,7 +149,7 @@ std::string call_source(const Job& job) {
   if (function.spelling.lanes != 0) {
     if (function.outputs.size() == 1)
       return fmt::format("{}CLPREC_OUT({}, 0)[AT] = {};", preamble, type, call);
-    std::string code = fmt::format("const {}##N result = {};", type, call);
+    std::string code = fmt::format("{}const {}##N result = {};", preamble, type, call);
     for (std::size_t o = 0; o < function.outputs.size(); ++o)
       code += fmt::format(" CLPREC_OUT({0}, {1})[AT] = result.s{1};", type, o);
     return code;

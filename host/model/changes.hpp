@@ -15,6 +15,7 @@ enum class ChangeKind : std::uint8_t {
   worse,
   lost,
   new_error,
+  unknown,
   newly_checked,
   no_longer_failing,
   grown,
@@ -38,6 +39,7 @@ inline constexpr auto change_texts = std::to_array<ChangeText>({
     {"worse", "Known failure, worse"},
     {"lost", "Coverage lost"},
     {"new-error", "New error"},
+    {"unknown", "Unknown whether the known failure is the same"},
     {"newly-checked", "Fails a check that the baseline did not make"},
     {"no-longer-failing", "Now judged legal or disputed"},
     {"grown", "Error grown within the bound"},
@@ -54,6 +56,11 @@ static_assert(change_texts.size() == static_cast<std::size_t>(ChangeKind::added)
 
 constexpr const ChangeText& text_of(ChangeKind kind) {
   return change_texts.at(static_cast<std::size_t>(kind));
+}
+
+/// Whether a change of this kind makes a run incomplete.
+constexpr bool leaves_no_verdict(ChangeKind kind) {
+  return kind == ChangeKind::new_error || kind == ChangeKind::unknown;
 }
 
 /// A case in one of the two runs.
@@ -99,6 +106,8 @@ struct Diff {
   /// What could not be compared, and why.
   std::vector<std::string> notes;
   std::vector<DeviceDiff> devices;
+  /// What a file of known failures left unchecked. Each is a clause of the verdict's sentence.
+  std::vector<std::string> limits{};
 };
 
 }  // namespace clprec

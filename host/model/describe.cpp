@@ -37,7 +37,8 @@ CallText call_text(const Rules& rules, const ArgumentBits& arguments, const Outp
 
 Status status_of(const Bound& bound, Finding finding) {
   if (is_violation(finding)) return Status::fail;
-  const bool unjudged = bound.form == Bound::Form::none || finding == Finding::outside_domain;
+  const bool unjudged = bound.form == Bound::Form::none || finding == Finding::outside_domain ||
+                        finding == Finding::gross_error;
   return unjudged ? Status::measured : Status::pass;
 }
 
@@ -48,7 +49,7 @@ Witness describe_call(const Rules& rules, const ArgumentBits& argument_bits, con
   const Arguments arguments = rules.decode_arguments(argument_bits);
   const Truth truth = exact_truth(rules, arguments);
   const Verdict verdict =
-      unwritten ? unwritten_verdict
+      unwritten ? judge_unwritten(rules, arguments)
                 : judge(rules, arguments, rules.decode_results(got), truth, exact_truth);
   const OutputBits rounded = rounded_outputs(rules, truth);
   Witness witness;
@@ -62,7 +63,7 @@ Witness describe_call(const Rules& rules, const ArgumentBits& argument_bits, con
   if (is_disputed) witness.dispute = verdict.dispute;
   if (is_disputed || is_violation(verdict.finding)) {
     witness.grade = is_disputed ? Grade::disputed : Grade::certain;
-    witness.region = region_of(rules, arguments, truth);
+    witness.region = verdict.region;
   }
   return witness;
 }
@@ -100,6 +101,14 @@ std::optional<std::string> contraction_of(const Rules& rules, const Tally& tally
   return tally.violations() == 0 ? std::optional("fused") : std::nullopt;
 }
 
+/// Whether `witnesses` lack this one's rule in its region, or have it only with smaller errors.
+bool shows_more(const Witness& witness, const std::vector<Witness>& witnesses) {
+  return std::none_of(witnesses.begin(), witnesses.end(), [&](const Witness& other) {
+    return other.rule == witness.rule && other.region == witness.region &&
+           (!is_graded_by_error(witness.finding()) || other.ulp >= witness.ulp);
+  });
+}
+
 /// What was found after the sweep has an index past its inputs.
 void add_found(CaseResult& result, const CaseResult& found, FoundBy stage) {
   const auto placed = [&](Witness witness) {
@@ -115,8 +124,24 @@ void add_found(CaseResult& result, const CaseResult& found, FoundBy stage) {
     result.witnesses.push_back(placed(witness));
     result.status = Status::fail;
   }
-  if (result.disputed.empty() && !found.disputed.empty())
-    result.disputed.push_back(placed(found.disputed.front()));
+  for (const Witness& witness : found.disputed) {
+    if (shows_more(witness, result.disputed)) result.disputed.push_back(placed(witness));
+  }
+}
+
+void add_regions(const Rules& rules, const InputSet& inputs, const Tally& tally,
+                 CaseResult& result) {
+  for (const auto& [kind, breaches] : tally.breaches) {
+    const auto [finding, region] = kind;
+    const Witness worst =
+        describe_sample(rules, inputs, result.width, breaches.worst, std::nullopt);
+    result.regions.push_back({std::string(text_of(finding).name), region, breaches.count,
+                              is_graded_by_error(finding) ? worst.ulp : std::nullopt});
+    std::vector<Witness>& shown = worst.is_disputed() ? result.disputed : result.witnesses;
+    if (shows_more(worst, shown)) shown.push_back(worst);
+  }
+  std::stable_sort(result.witnesses.begin(), result.witnesses.end(),
+                   [](const Witness& a, const Witness& b) { return a.finding() > b.finding(); });
 }
 
 CaseResult blank_case(const Rules& rules, int width) {
@@ -127,7 +152,8 @@ CaseResult blank_case(const Rules& rules, int width) {
   result.mode = text_of(rules.traits.mode).name;
   result.status = status_of(rules.bound, Finding::none);
   result.bound = rules.bound.describe();
-  if (rules.bound.form == Bound::Form::ulp) result.bound_ulp = rules.bound.ulps;
+  if (rules.bound.form == Bound::Form::ulp && rules.bound.derivation == nullptr)
+    result.bound_ulp = rules.bound.ulps;
   return result;
 }
 
@@ -170,14 +196,25 @@ CaseResult describe_lanes(const Rules& rules, int width, std::span<const Argumen
   return result;
 }
 
-void add_range_edges(CaseResult& result, const CaseResult& found) {
-  result.range_edges = {found.inputs, found.violations, {}, found.digest, result.max_ulp};
+void add_extra(CaseResult& result, ExtraInputs kind, CaseResult found) {
+  ExtraResults& extra = result.extra(kind).emplace(
+      ExtraResults{found.inputs, found.violations, {}, found.digest, result.max_ulp});
   result.violations += found.violations;
   for (const auto& [rule, count] : found.findings) {
-    if (is_violation(finding_named(rule)))
-      result.findings[rule] += result.range_edges->findings[rule] = count;
+    if (is_violation(finding_named(rule))) result.findings[rule] += extra.findings[rule] = count;
   }
-  add_found(result, found, FoundBy::range_edges);
+  for (const RegionCount& more : found.regions) {
+    auto same = std::find_if(result.regions.begin(), result.regions.end(), [&](const auto& other) {
+      return other.rule == more.rule && other.region == more.region;
+    });
+    if (same == result.regions.end())
+      same = result.regions.insert(same, {more.rule, more.region, 0, {}});
+    same->count += more.count;
+    same->max_ulp = std::max(same->max_ulp, more.max_ulp);
+  }
+  std::erase_if(found.witnesses,
+                [&](const Witness& w) { return !shows_more(w, result.witnesses); });
+  add_found(result, found, found_by_of(kind));
   result.nondeterministic = std::max(result.nondeterministic, found.nondeterministic);
 }
 
@@ -226,6 +263,7 @@ CaseResult describe_sweep(const Rules& rules, const InputSet& inputs, int width,
                                            : result.warnings)
         .push_back(describe_sample(rules, inputs, width, sample, std::nullopt));
   }
+  add_regions(rules, inputs, tally, result);
   for (std::size_t i = 1; i < finding_count; ++i) {
     if (tally.findings[i] != 0) result.findings.emplace(finding_texts[i].name, tally.findings[i]);
   }

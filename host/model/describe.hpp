@@ -29,9 +29,9 @@ Witness describe_sample(const Rules& rules, const InputSet& inputs, int width, c
 CaseResult describe_lanes(const Rules& rules, int width, std::span<const ArgumentBits> arguments,
                           std::span<const OutputBits> got, std::span<const std::uint8_t> unwritten);
 
-/// Adds the worst case, the witnesses and the violations that were `found` at the edges of the
-/// range.
-void add_range_edges(CaseResult& result, const CaseResult& found);
+/// Adds the worst case and the violations that were `found` at extra inputs, and those of their
+/// witnesses that show something new.
+void add_extra(CaseResult& result, ExtraInputs kind, CaseResult found);
 
 /// Adds the worst case and the witnesses that a search `found`. The counts stay as they are.
 void add_search(CaseResult& result, const CaseResult& found, std::uint64_t evaluations,
@@ -43,7 +43,8 @@ void add_replayed(CaseResult& result, const CaseResult& found);
 /// Whether a second launch gave the result of `witness`.
 bool repeats(const Rules& rules, const Witness& witness, const OutputBits& got, bool unwritten);
 
-/// MPFR confirms the worst case and every witness. Throws AuditError.
+/// The witnesses include the worst result of each broken rule in each region. MPFR confirms them
+/// and the worst case. Throws AuditError.
 CaseResult describe_sweep(const Rules& rules, const InputSet& inputs, int width,
                           const Tally& tally);
 

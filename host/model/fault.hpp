@@ -7,11 +7,11 @@
 namespace clprec {
 
 /// The gravest first.
-enum class Harm : std::uint8_t { wrong_value, edge_of_range, special_value, zero_sign };
-inline constexpr std::array<std::string_view, 4> harm_names{"wrong-value", "edge-of-range",
-                                                            "special-value", "zero-sign"};
+enum class Harm : std::uint8_t { no_result, wrong_value, edge_of_range, special_value, zero_sign };
+inline constexpr std::array<std::string_view, 5> harm_names{
+    "no-result", "wrong-value", "edge-of-range", "special-value", "zero-sign"};
 
-/// Whether math_brute_force of the Khronos CTS fails on a fault.
+/// Whether the Khronos CTS fails on a fault.
 enum class CtsClaim : std::uint8_t { misses, unknown, catches };
 inline constexpr std::array<std::string_view, 3> cts_claim_names{"misses", "unknown", "catches"};
 

@@ -45,8 +45,8 @@ struct LaunchedInputs {
   std::uint64_t first = 0;
   std::size_t count = 0;
   int width = 1;
-  /// They are from InputSet::at_range_edges.
-  bool at_range_edges = false;
+  /// Empty if they are the sweep's own.
+  std::optional<ExtraInputs> extra{};
 
   bool operator==(const LaunchedInputs&) const = default;
 };
@@ -58,6 +58,8 @@ namespace work {
 struct Sweep {
   /// The failing calls of --baseline, to make after the sweep.
   std::vector<RepeatedLaunch> known_failures{};
+  /// Judges just these inputs, for a resumed case that lacks them.
+  std::optional<ExtraInputs> only{};
 };
 
 /// Makes a few calls and reports each, for `eval` and `profile`.

@@ -19,6 +19,7 @@ CLPREC_JSON_ENUM(Region, region_texts, row.name)
 CLPREC_JSON_ENUM(Dispute, dispute_texts, row.name)
 CLPREC_JSON_ENUM(NeedsLanes, needs_lanes_names, row)
 CLPREC_JSON_ENUM(FoundBy, found_by_names, row)
+CLPREC_JSON_ENUM(UnjudgedCause, unjudged_cause_names, row)
 CLPREC_JSON_ENUM(Harm, harm_names, row)
 CLPREC_JSON_ENUM(ProgramFailure, program_failure_names, row)
 
@@ -120,7 +121,14 @@ void fields(BuiltIn& v, auto field) {
   field("kernel_ns", v.kernel_ns);
 }
 
-void fields(RangeEdges& v, auto field) {
+void fields(RegionCount& v, auto field) {
+  field("rule", v.rule);
+  field("region", v.region);
+  field("count", v.count);
+  field("max_ulp", v.max_ulp);
+}
+
+void fields(ExtraResults& v, auto field) {
   field("inputs", v.inputs);
   field("violations", v.violations);
   field("findings", v.findings);
@@ -156,6 +164,8 @@ void fields(CaseResult& v, auto field) {
   field("status", v.status);
   field("grade", v.grade);
   field("reason", v.reason);
+  field("cause", v.cause);
+  field("hanging_call", v.hanging_call);
   field("bound", v.bound);
   field("bound_ulp", v.bound_ulp);
   field("inputs", v.inputs);
@@ -167,6 +177,7 @@ void fields(CaseResult& v, auto field) {
   field("disputed", v.disputed);
   field("warnings", v.warnings);
   field("findings", v.findings);
+  field("regions", v.regions);
   field("histogram", v.histogram);
   field("digest", v.digest);
   field("impl", v.impl);
@@ -176,7 +187,8 @@ void fields(CaseResult& v, auto field) {
   field("folding", v.folding);
   field("screen", v.screen);
   field("screen_note", v.screen_note);
-  field("range_edges", v.range_edges);
+  field("range_edges", v.extra(ExtraInputs::range_edges));
+  field("short_significands", v.extra(ExtraInputs::short_significands));
   field("search", v.search);
   field("replayed", v.replayed);
   field("nondeterministic", v.nondeterministic);
@@ -217,12 +229,20 @@ void fields(BufferType& v, auto field) {
   field("width", v.width);
 }
 
+void fields(WrongBehaviour& v, auto field) {
+  field("name", v.name);
+  field("title", v.title);
+  field("program", v.program);
+  field("replay", v.replay);
+}
+
 void fields(ProgramFinding& v, auto field) {
   field("kind", v.kind);
   field("title", v.title);
   field("harm", v.harm);
   field("operations", v.operations);
   field("causes", v.causes);
+  field("behaviours", v.behaviours);
   field("source", v.source);
   field("options", v.options);
   field("args", v.args);
@@ -303,6 +323,7 @@ void fields(DeviceDiff& v, auto field) {
 void fields(Diff& v, auto field) {
   field("known", v.known);
   field("same_inputs", v.same_inputs);
+  field("limits", v.limits);
   field("notes", v.notes);
   field("devices", v.devices);
 }

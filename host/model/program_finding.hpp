@@ -24,6 +24,16 @@ struct BufferType {
   int width = 1;
 };
 
+/// One way in which one reduced program goes wrong.
+struct WrongBehaviour {
+  /// Such as "float:div(x,0):unwritten".
+  std::string name;
+  std::string title;
+  /// The number of the first program that was reduced to it.
+  std::uint64_t program = 0;
+  std::string replay;
+};
+
 /// A reduced program, which stands for the failing programs that are taken to have its cause.
 struct ProgramFinding {
   ProgramFailure kind = ProgramFailure::wrong_result;
@@ -32,6 +42,8 @@ struct ProgramFinding {
   std::vector<std::string> operations;
   /// The names by which a file of known failures can mean this finding, in order.
   std::vector<std::string> causes;
+  /// Those of all reduced programs that it stands for. A file of known failures must list each.
+  std::vector<WrongBehaviour> behaviours;
   std::string source;
   std::string options;
   /// For each input, its lanes as hex strings joined by commas.

@@ -23,12 +23,15 @@ void fields(LaunchedInputs& v, auto field) {
   field("first", v.first);
   field("count", v.count);
   field("width", v.width);
-  field("at_range_edges", v.at_range_edges);
+  field("extra", v.extra);
 }
 
 namespace work {
 
-void fields(Sweep& v, auto field) { field("known_failures", v.known_failures); }
+void fields(Sweep& v, auto field) {
+  field("known_failures", v.known_failures);
+  field("only", v.only);
+}
 
 void fields(Eval& v, auto field) {
   field("calls", v.calls);
@@ -148,6 +151,7 @@ void fields(Request& v, auto field) {
   field("screen", v.settings.screen);
   field("search_seconds", v.settings.search_seconds);
   field("workers", v.settings.workers);
+  field("places_every_failure", v.settings.places_every_failure);
   field("timed", v.settings.timed);
   field("input_lines", v.settings.input_lines);
   field("ranges", v.settings.ranges);

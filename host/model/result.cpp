@@ -51,7 +51,7 @@ ExitStatus exit_status(const Run& run) {
     if (run.diff->devices[d].is_missing()) return ExitStatus::violation;
     for (const CaseChange& change : run.diff->devices[d].changes) {
       if (change.fails) return ExitStatus::violation;
-      incomplete = incomplete || change.kind == ChangeKind::new_error;
+      incomplete = incomplete || leaves_no_verdict(change.kind);
     }
   }
   return incomplete ? ExitStatus::incomplete : ExitStatus::good;

@@ -15,9 +15,11 @@ namespace clprec {
 inline constexpr int format_version = 1;
 
 /// Why a case has no verdict, where the code must tell one cause from another.
-enum class UnjudgedCause : std::uint8_t { other, skip_list, build_failure };
+enum class UnjudgedCause : std::uint8_t { other, skip_list, build_failure, crash, hang };
+inline constexpr std::array<std::string_view, 5> unjudged_cause_names{
+    "other", "skip-list", "build-failure", "crash", "hang"};
 
-/// Starts the `reason` of a case in a skip list. Format 1 records that cause in no other way.
+/// Starts the `reason` of a case in a skip list. Earlier releases saved no `cause`.
 inline constexpr std::string_view skip_list_prefix = "skip list: ";
 
 /// The exponents at which the bands of CaseResult::by_magnitude start. They are narrow near 1.
@@ -41,8 +43,18 @@ struct Cost {
   std::optional<double> kernel_seconds;
 };
 
-/// What the inputs at the edges of the range showed, at one width. They follow the sweep.
-struct RangeEdges {
+/// The results of one case that break one rule in one region.
+struct RegionCount {
+  /// A finding's name.
+  std::string rule;
+  Region region = Region::ordinary;
+  std::uint64_t count = 0;
+  /// Empty if the rule has no error in ulps.
+  std::optional<double> max_ulp;
+};
+
+/// What one kind of ExtraInputs showed, at one width.
+struct ExtraResults {
   std::uint64_t inputs = 0;
   /// These two are part of the case's counts too. Only violations are among the findings.
   std::uint64_t violations = 0;
@@ -94,8 +106,10 @@ struct CaseResult {
   /// The gravest grade among the broken rules. Empty if no rule is broken.
   std::optional<Grade> grade;
   std::string reason;
-  /// Set for status `skip` or `error`. Loading a saved run restores only `skip_list`.
+  /// Set for status `skip` or `error`.
   UnjudgedCause cause = UnjudgedCause::other;
+  /// For a hang that one call repeats: the lanes of each argument, as hex strings joined by commas.
+  std::vector<std::string> hanging_call;
   std::string bound;
   std::optional<double> bound_ulp;
   std::uint64_t inputs = 0;
@@ -110,6 +124,8 @@ struct CaseResult {
   std::vector<Witness> warnings;
   /// How many results had each finding, by the finding's name.
   std::map<std::string, std::uint64_t> findings;
+  /// Where the rules are broken. A long sweep that is often wrong may count more in `findings`.
+  std::vector<RegionCount> regions;
   std::vector<HistogramBin> histogram;
   std::string digest;
   Cost cost;
@@ -125,7 +141,7 @@ struct CaseResult {
   std::string screen = "off";
   /// Why the screen on the device was wanted and not used.
   std::string screen_note;
-  std::optional<RangeEdges> range_edges;
+  std::array<std::optional<ExtraResults>, all_extra_inputs.size()> extras;
   std::optional<SearchStats> search;
   std::optional<BaselineReplay> replayed;
   /// For a failing case: whether a second run gave other results.
@@ -136,8 +152,18 @@ struct CaseResult {
   std::vector<Bits> returned;
 
   CaseKey key() const { return {function, type, width, mode}; }
-  std::uint64_t inputs_with_edges() const {
-    return inputs + (range_edges ? range_edges->inputs : 0);
+  auto& extra(ExtraInputs kind) { return extras.at(static_cast<std::size_t>(kind)); }
+  const auto& extra(ExtraInputs kind) const { return extras.at(static_cast<std::size_t>(kind)); }
+  std::uint64_t inputs_with_extras() const {
+    std::uint64_t all = inputs;
+    for (const std::optional<ExtraResults>& more : extras) all += more ? more->inputs : 0;
+    return all;
+  }
+  /// Whether `regions` counts every result that breaks the rule.
+  bool has_every_region(const std::string& rule) const {
+    std::uint64_t placed = 0;
+    for (const RegionCount& one : regions) placed += one.rule == rule ? one.count : 0;
+    return placed >= count_of(finding_named(rule));
   }
   std::uint64_t count_of(Finding finding) const {
     const auto found = findings.find(std::string(text_of(finding).name));
@@ -245,6 +271,8 @@ struct Run {
   /// The path and fingerprint of the file that the run was read from. Not saved.
   std::string path;
   std::string fingerprint;
+  /// How many cases --resume took from an earlier run. Not saved.
+  std::uint64_t resumed_cases = 0;
 
   bool is_of_fuzz() const { return input_source == fuzz_case_name; }
 };

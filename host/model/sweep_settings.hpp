@@ -23,6 +23,8 @@ struct SweepSettings {
   std::optional<double> search_seconds{};
   /// Also time each kernel.
   bool timed = false;
+  /// Find the region of every result that breaks a rule, however many a long sweep has.
+  bool places_every_failure = false;
   /// The most processes that may use one device at once. Zero leaves it to the supervisor.
   unsigned workers = 1;
   /// The calls of --inputs as parse_inputs reads them, or the words of --range. Either replaces the
@@ -43,10 +45,20 @@ struct SweepSettings {
   bool shares_kernels() const { return effort != Effort::exhaustive; }
   bool generates_inputs() const { return input_lines.empty() && ranges.empty(); }
 
-  InputSet inputs_for(const Job& job, bool at_range_edges = false) const {
+  /// Whether these inputs follow a sweep of the job that has not tried every input.
+  bool adds_extra(ExtraInputs kind, const Job& job) const {
+    return input_lines.empty() && !writes_arguments(job.mode) && job.as<work::Sweep>() != nullptr &&
+           InputSet::has_extra(kind, *job.function);
+  }
+
+  InputSet inputs_for(const Job& job, std::optional<ExtraInputs> extra = std::nullopt) const {
     const Function& function = *job.function;
     const Format& format = *job.format;
-    if (at_range_edges) return InputSet::at_range_edges(function, format, seed);
+    if (extra) {
+      return InputSet::extra(
+          *extra, function, format, effort, seed,
+          ranges.empty() ? std::vector<Range>() : parse_ranges(function, format, ranges));
+    }
     if (job.mode == Mode::literal) return calls_with_constants(function, format, effort, seed);
     if (generates_inputs()) return {function, format, effort, seed};
     if (ranges.empty())

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "host/model/status.hpp"
+#include "reference/inputs/input_set.hpp"
 #include "reference/spec/dispute.hpp"
 #include "reference/spec/finding.hpp"
 #include "reference/spec/region.hpp"
@@ -17,9 +18,16 @@ enum class Grade : std::uint8_t { certain, disputed };
 inline constexpr std::array<std::string_view, 2> grade_names{"certain", "disputed"};
 
 /// The stage of a case that met an input.
-enum class FoundBy : std::uint8_t { sweep, range_edges, search, baseline };
-inline constexpr std::array<std::string_view, 4> found_by_names{"sweep", "range-edges", "search",
-                                                                "baseline"};
+enum class FoundBy : std::uint8_t { sweep, range_edges, short_significands, search, baseline };
+inline constexpr std::array<std::string_view, 5> found_by_names{
+    "sweep", "range-edges", "short-significands", "search", "baseline"};
+inline constexpr std::array<std::string_view, 5> found_by_texts{
+    "in the sweep", "at the edges of the range", "at a value with a short significand",
+    "in the search", "at the baseline's witness"};
+
+constexpr FoundBy found_by_of(ExtraInputs kind) {
+  return kind == ExtraInputs::range_edges ? FoundBy::range_edges : FoundBy::short_significands;
+}
 
 /// What a wrong lane needs beside it to go wrong. `other`: it is right if every lane has its
 /// arguments. `distant`: it is right beside the adjacent values of its argument too.

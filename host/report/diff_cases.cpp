@@ -59,12 +59,14 @@ class Comparison {
     if (same_ && !old_.digest.empty() && !new_.digest.empty())
       change_.bits_changed =
           old_.digest != new_.digest ||
-          (edges_compare() && old_.range_edges->digest != new_.range_edges->digest);
+          std::any_of(all_extra_inputs.begin(), all_extra_inputs.end(), [this](ExtraInputs kind) {
+            return extras_compare(kind) && old_.extra(kind)->digest != new_.extra(kind)->digest;
+          });
   }
 
-  bool edges_compare() const {
-    return same_ && old_.range_edges && new_.range_edges &&
-           old_.range_edges->inputs == new_.range_edges->inputs;
+  bool extras_compare(ExtraInputs kind) const {
+    return same_ && old_.extra(kind) && new_.extra(kind) &&
+           old_.extra(kind)->inputs == new_.extra(kind)->inputs;
   }
 
   /// Over all inputs, a maximum does not depend on their order or on the sample beside them.
@@ -145,7 +147,10 @@ class Comparison {
   ChangeKind of_former_failure() {
     const bool replayed = new_.replayed && new_.replayed->calls != 0;
     const auto is_met = [this](const Witness& w) {
-      return w.index < old_.inputs || (w.found_by == FoundBy::range_edges && edges_compare());
+      return w.index < old_.inputs ||
+             std::any_of(all_extra_inputs.begin(), all_extra_inputs.end(), [&](ExtraInputs kind) {
+               return w.found_by == found_by_of(kind) && extras_compare(kind);
+             });
     };
     const bool met_again = same_ && old_.violations != 0 &&
                            std::all_of(old_.witnesses.begin(), old_.witnesses.end(), is_met);
@@ -173,6 +178,7 @@ class Comparison {
     if (new_.nondeterministic == true && old_.nondeterministic == true)
       return say(ChangeKind::known_failure, "its figures vary, and are not compared");
     if (const auto kind = by_counts()) return *kind;
+    if (const auto kind = by_regions()) return *kind;
     const bool over_bound =
         new_.worst ? new_.worst->status == Status::fail : new_.max_ulp > new_.bound_ulp;
     if (grew() && over_bound)
@@ -197,10 +203,13 @@ class Comparison {
     if (!same_ && !is_far_more) return std::nullopt;
     if (new_.violations > old_.violations)
       return say(ChangeKind::worse, counts("violation(s)", old_.violations, new_.violations));
-    if (edges_compare() && new_.range_edges->violations > old_.range_edges->violations)
-      return say(ChangeKind::worse,
-                 counts("violation(s) at the edges of the range", old_.range_edges->violations,
-                        new_.range_edges->violations));
+    for (const ExtraInputs kind : all_extra_inputs) {
+      if (extras_compare(kind) && new_.extra(kind)->violations > old_.extra(kind)->violations)
+        return say(
+            ChangeKind::worse,
+            counts(fmt::format("violation(s) {}", name_in(found_by_texts, found_by_of(kind))),
+                   old_.extra(kind)->violations, new_.extra(kind)->violations));
+    }
     for (const std::string& rule : broken_rules(new_)) {
       if (count_of(new_, rule) > count_of(old_, rule))
         return say(ChangeKind::worse, counts(fmt::format("of rule '{}'", rule),
@@ -214,6 +223,25 @@ class Comparison {
         return say(ChangeKind::worse, counts(fmt::format("errors above {} ulp", edge),
                                              errors_above(old_, edge), errors_above(new_, edge)));
       }
+    }
+    return std::nullopt;
+  }
+
+  /// A failure may shrink in one region and hide a new one in another.
+  std::optional<ChangeKind> by_regions() {
+    for (const RegionCount& now : new_.regions) {
+      if (!same_ || !is_violation(finding_named(now.rule)) || !old_.has_every_region(now.rule))
+        continue;
+      const auto old = std::find_if(old_.regions.begin(), old_.regions.end(), [&](const auto& r) {
+        return r.rule == now.rule && r.region == now.region;
+      });
+      const std::uint64_t before = old != old_.regions.end() ? old->count : 0;
+      const std::string what =
+          fmt::format("of rule '{}' for {}", now.rule, text_of(now.region).inputs);
+      if (now.count > before) return say(ChangeKind::worse, counts(what, before, now.count));
+      if (before != 0 && exceeds(now.max_ulp, old->max_ulp))
+        return say(ChangeKind::worse, fmt::format("{} to {} ulp {}", ulp_text(old->max_ulp, 2),
+                                                  ulp_text(now.max_ulp, 2), what));
     }
     return std::nullopt;
   }

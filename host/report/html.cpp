@@ -63,11 +63,11 @@ Json case_of(const CaseResult& result, Pool& pool) {
   bare.warnings.clear();
   bare.worst.reset();
   Json all = bare;
-  all["inputs_with_edges"] = result.inputs_with_edges();
+  all["inputs_with_extras"] = result.inputs_with_extras();
   return {pool.place_of({result.function, result.type, result.mode}), result.width,
           pool.place_of(
               pick(all, {"status", "grade", "reason", "bound", "bound_ulp", "inputs",
-                         "inputs_with_edges", "exhaustive", "violations", "max_ulp", "findings",
+                         "inputs_with_extras", "exhaustive", "violations", "max_ulp", "findings",
                          "histogram", "digest", "impl", "options", "nondeterministic"})),
           pool.place_of(all["by_magnitude"]), calls_of(result, pool)};
 }

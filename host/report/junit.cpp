@@ -60,7 +60,10 @@ Test test_of(const CaseView& view, bool is_compared) {
   }
   if (const CaseChange* change = view.change) {
     const bool is_known = test.verdict == "failure" || change->kind == ChangeKind::known_error;
-    test.verdict = change->fails ? "failure" : is_known ? "skipped" : test.verdict;
+    test.verdict = change->fails                     ? "failure"
+                   : leaves_no_verdict(change->kind) ? "error"
+                   : is_known                        ? "skipped"
+                                                     : test.verdict;
     test.message = fmt::format("{}: {}", text_of(change->kind).title,
                                change->detail.empty() ? test.message : change->detail);
     test.text = test.message + "\n" + test.text;

@@ -80,7 +80,7 @@ std::string fault_programs(const DeviceResult& device) {
   return text;
 }
 
-/// The cases that ended in an error, which belong to no fault.
+/// The cases that ended in an error.
 std::string errors_table(const DeviceResult& device) {
   std::vector<Row> rows;
   const CaseResult* last = nullptr;

@@ -72,6 +72,10 @@ void join_diffs(Diff& diff, const Run& part) {
       part.diff->devices.size() != diff.devices.size())
     throw InputError(fmt::format(
         "{} was compared with its baseline in another way than the first shard", part.path));
+  std::copy_if(part.diff->limits.begin(), part.diff->limits.end(), std::back_inserter(diff.limits),
+               [known = diff.limits](const std::string& limit) {
+                 return std::count(known.begin(), known.end(), limit) == 0;
+               });
   for (std::size_t d = 0; d < diff.devices.size(); ++d) {
     DeviceDiff& all = diff.devices[d];
     const DeviceDiff& more = part.diff->devices[d];

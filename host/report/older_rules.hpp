@@ -6,7 +6,7 @@
 namespace clprec {
 
 /// Whether a case of `run` would come out the same if this version ran it, so that a resumed run
-/// can keep it.
+/// can keep it. It may still lack a kind of extra inputs.
 bool holds_under_todays_rules(const Run& run, const DeviceInfo& device, const CaseResult& result);
 
 }  // namespace clprec

@@ -8,23 +8,6 @@
 #include "reference/spec/finding.hpp"
 
 namespace clprec {
-namespace {
-
-const char* gate_failure(const Diff& diff) {
-  bool is_worse = false;
-  for (const DeviceDiff& device : diff.devices) {
-    is_worse = is_worse || device.is_missing() ||
-               std::any_of(device.changes.begin(), device.changes.end(), [](const CaseChange& c) {
-                 return c.fails && c.kind != ChangeKind::fixed;
-               });
-  }
-  if (diff.known.empty())
-    return is_worse ? "FAIL: worse than the baseline" : "FAIL: a failure of the baseline is fixed";
-  return is_worse ? "FAIL: worse than the known failures"
-                  : "FAIL: a known failure is fixed; --write-known updates the file";
-}
-
-}  // namespace
 
 std::string call_text(const CaseResult& c, const Witness& witness) {
   return fmt::format("{}({}) = {}, want {}", c.function, arguments_text(witness.hex.args),
@@ -83,36 +66,6 @@ std::vector<std::string> status_counts(const DeviceResult& device) {
                       [status](const CaseResult& c) { return c.status == status; })));
   }
   return counts;
-}
-
-std::string verdict_line(const Run& run) {
-  const ExitStatus status = exit_status(run);
-  const bool has_known = run.diff && !run.diff->known.empty();
-  const char* bad =
-      run.diff ? gate_failure(*run.diff) : "FAIL: some results break the OpenCL specification";
-  const auto has = [&run](Grade grade) {
-    return std::any_of(run.devices.begin(), run.devices.end(), [grade](const DeviceResult& d) {
-      return std::any_of(d.faults.begin(), d.faults.end(),
-                         [grade](const Fault& f) { return f.grade == grade; });
-    });
-  };
-  if (!run.diff && !run.is_of_fuzz() && !has(Grade::certain) &&
-      (run.strict || run.rules < rules_version))
-    bad = run.strict ? "FAIL: some results break a disputed rule, under --strict"
-                     : "FAIL: by the rules of the clprec that made the run";
-  const char* good = has_known  ? "PASS: no failure beyond the known ones"
-                     : run.diff ? "PASS: no regression from the baseline"
-                     : has(Grade::disputed)
-                         ? "PASS: only disputed rules are broken, which --strict would fail"
-                         : "PASS: no result breaks the OpenCL specification";
-  return fmt::format(
-      "{} ({}, seed {}, {}{}{})",
-      status == ExitStatus::violation    ? bad
-      : status == ExitStatus::incomplete ? "INCOMPLETE: not everything could be tested"
-                                         : good,
-      run.is_of_fuzz() ? "random programs" : printable(run.effort) + " effort", run.seed,
-      run.shard ? fmt::format("shard {}/{}, ", run.shard->index, run.shard->count) : "",
-      run.unfinished ? "unfinished after " : "", duration_text(run.seconds));
 }
 
 }  // namespace clprec

@@ -30,11 +30,15 @@ class Attempt {
         blame(fmt::format("time-out: a launch did not return in {:.0f} s, though each of its calls "
                           "returned in another process",
                           overdue_.value().seconds()),
-              true);
+              UnjudgedCause::hang);
       }
     } catch (const WorkerLost& lost) {
       const bool timed_out = lost.kind == WorkerLost::Kind::timeout;
-      if (!timed_out || !end_hang()) blame(lost.what(), timed_out);
+      if (!timed_out || !end_hang()) {
+        blame(lost.what(), timed_out                              ? UnjudgedCause::hang
+                           : lost.kind == WorkerLost::Kind::crash ? UnjudgedCause::crash
+                                                                  : UnjudgedCause::other);
+      }
     }
     for (std::size_t place = 0; place < jobs_.size(); ++place) {
       if (finished_.contains(place)) continue;
@@ -80,7 +84,7 @@ class Attempt {
       } else if (event.kind == Event::Kind::rejected) {
         suspects_.insert(place);
         unfinished_.reason = event.text;
-        unfinished_.did_not_build = true;
+        unfinished_.cause = UnjudgedCause::build_failure;
       } else if (event.kind == Event::Kind::running) {
         running_ = place;
         listener_.running(jobs_.at(place), event.fraction);
@@ -107,9 +111,11 @@ class Attempt {
     return !hangs.empty();
   }
 
-  void blame(const std::string& reason, bool timed_out) {
+  void blame(const std::string& reason, UnjudgedCause cause) {
+    const bool timed_out = cause == UnjudgedCause::hang;
     unfinished_.reason = reason;
-    unfinished_.did_not_build = false;
+    // A compiler that is out of time may be only slow.
+    unfinished_.cause = timed_out && !running_ ? UnjudgedCause::other : cause;
     // A batch can outlast a short time-out that each of its jobs meets.
     unfinished_.misbehaved = !timed_out || running_.has_value();
     suspects_.merge(building_);

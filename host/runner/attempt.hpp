@@ -14,8 +14,8 @@ struct Unfinished {
   /// Also the widths of a job that are left after others hung.
   std::vector<Job> unstarted;
   std::string reason;
-  /// The compiler rejected the suspects, and the worker is still running.
-  bool did_not_build = false;
+  /// After a `build_failure`, the worker is still running.
+  UnjudgedCause cause = UnjudgedCause::other;
   /// The driver crashed or hung, which counts even if no case does it again.
   bool misbehaved = false;
   /// The worker got as far as the compiler.

@@ -87,7 +87,7 @@ HangSearch::Parts HangSearch::split(const LaunchedInputs& inputs) const {
   for (const std::size_t step : steps) {
     for (std::size_t offset = 0; offset < inputs.count; offset += step) {
       parts.push_back({inputs.first + offset, std::min(step, inputs.count - offset), inputs.width,
-                       inputs.at_range_edges});
+                       inputs.extra});
     }
   }
   return parts;
@@ -112,7 +112,9 @@ std::optional<Hang> HangSearch::narrow(WorkerProcess& worker, Parts parts, bool 
       const Stopwatch waited;
       if (!wait_for(patience) && !is_cancelled_) {
         const std::string evidence = fmt::format("did not return in {:.0f} s", patience);
-        return Hang{late, worker.with_last_output(reason_for(late, evidence))};
+        Hang hang = hang_of(late, evidence);
+        hang.reason = worker.with_last_output(hang.reason);
+        return hang;
       }
       if (waited.seconds() > patience / 10) stall = {late, waited.seconds(), patience};
     }
@@ -122,34 +124,34 @@ std::optional<Hang> HangSearch::narrow(WorkerProcess& worker, Parts parts, bool 
     if (!stall || late.count != vector_run || late.width != stall->call.width) {
       if (std::optional<Hang> hang = narrow(worker, split(late), is_known, stall)) return hang;
     } else if (++stall->others * stall->seconds > 6 * stall->patience) {
-      return Hang{
-          stall->call,
-          reason_for(stall->call,
+      return hang_of(stall->call,
                      fmt::format("took {:.1f} s, and at least {} others of its launch stall too",
-                                 stall->seconds, stall->others))};
+                                 stall->seconds, stall->others));
     }
     parts.erase(parts.begin(), std::find(parts.begin(), parts.end(), late) + 1);
   }
   return std::nullopt;
 }
 
-std::string HangSearch::reason_for(const LaunchedInputs& call, const std::string& evidence) const {
+Hang HangSearch::hang_of(const LaunchedInputs& call, const std::string& evidence) const {
   const Rules rules(*job_.function, *job_.format, job_.traits_on(target_.info));
-  const InputSet inputs = settings_.inputs_for(job_, call.at_range_edges);
+  const InputSet inputs = settings_.inputs_for(job_, call.extra);
   std::vector<std::string> arguments =
       describe_call(rules, inputs.at(call.first), {}, true).hex.args;
   const Spelling& spelling = job_.function->spelling;
   const auto lanes = static_cast<std::size_t>(spelling.inputs_per_call(call.width));
   const bool fills_lanes = call.count == 1 && lanes > 1;
-  for (std::size_t lane = 1; lane < lanes && !fills_lanes; ++lane) {
+  const std::vector<std::string> first = arguments;
+  for (std::size_t lane = 1; lane < lanes; ++lane) {
     const Witness next = describe_call(rules, inputs.at(call.first + lane % call.count), {}, true);
     for (std::size_t a = 0; a < arguments.size(); ++a) {
       if (!spelling.is_scalar(a)) arguments[a] += "," + next.hex.args[a];
     }
   }
-  return fmt::format("time-out: {}({}) hangs{}: this one call {}", job_.function->name,
-                     arguments_text(arguments),
-                     fills_lanes ? " with those arguments in every lane" : "", evidence);
+  return {call, arguments,
+          fmt::format("time-out: {}({}) hangs{}: this one call {}", job_.function->name,
+                      arguments_text(fills_lanes ? first : first_lanes(arguments)),
+                      fills_lanes ? " with those arguments in every lane" : "", evidence)};
 }
 
 }  // namespace clprec

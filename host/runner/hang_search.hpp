@@ -12,6 +12,8 @@ namespace clprec {
 /// A call that did not return, alone in its launch.
 struct Hang {
   LaunchedInputs call;
+  /// As CaseResult::hanging_call.
+  std::vector<std::string> arguments;
   std::string reason;
 };
 
@@ -54,7 +56,7 @@ class HangSearch {
                              std::optional<Stall>& stall) const;
   std::optional<Hang> search(Parts parts, bool is_known);
   Parts split(const LaunchedInputs& inputs) const;
-  std::string reason_for(const LaunchedInputs& call, const std::string& evidence) const;
+  Hang hang_of(const LaunchedInputs& call, const std::string& evidence) const;
 
   const Target& target_;
   SweepSettings settings_;

@@ -24,11 +24,11 @@ std::set<std::string> suffixes_for(const Format& type, int width) {
 
 class LibraryMatcher {
  public:
-  explicit LibraryMatcher(const ImplName& impl) {
+  LibraryMatcher(const ImplName& impl, const std::vector<DefinedFunction>& functions) {
     const std::size_t star = impl.function.find('*');
     const std::string prefix = impl.function.substr(0, star);
     const std::string suffix = impl.function.substr(star + 1);
-    for (const DefinedFunction& function : impl.outline.value().functions) {
+    for (const DefinedFunction& function : functions) {
       const std::string& name = function.name;
       if (name.size() > prefix.size() + suffix.size() && name.starts_with(prefix) &&
           name.ends_with(suffix))
@@ -109,6 +109,34 @@ class LibraryMatcher {
   std::map<const DefinedFunction*, std::string> reasons_;
 };
 
+/// A part of `job` for each function of the library that stands for some of its widths.
+std::vector<Job> parts_of(const Job& job, const LibraryMatcher& matcher) {
+  std::map<std::string, std::vector<int>> widths_by_name;
+  for (const int width : job.widths) {
+    if (const DefinedFunction* function = matcher.function_for(job.key(width)))
+      widths_by_name[function->name].push_back(width);
+  }
+  std::vector<Job> parts;
+  for (const auto& [name, widths] : widths_by_name) {
+    Job& part = parts.emplace_back(job);
+    part.widths = widths;
+    part.user_code.value().name = name;
+  }
+  return parts;
+}
+
+/// Those that the file defines on any device and in any mode, each once.
+std::vector<DefinedFunction> all_functions(const ImplOutline& outline) {
+  std::vector<DefinedFunction> all;
+  std::set<std::string> seen;
+  for (const auto& [build, functions] : outline.functions) {
+    for (const DefinedFunction& function : functions) {
+      if (seen.insert(function.name + " " + function.signature).second) all.push_back(function);
+    }
+  }
+  return all;
+}
+
 [[noreturn]] void reject_library(const ImplName& impl, const Library& library,
                                  const std::string& lacking) {
   std::vector<std::string> lines{fmt::format("{} defines no function {} that stands for {}",
@@ -124,22 +152,17 @@ class LibraryMatcher {
 
 void use_library(const RunConfig& config, RunPlan& plan) {
   const ImplName& impl = config.impl.value();
-  const LibraryMatcher matcher(impl);
+  const std::vector<DefinedFunction> functions = all_functions(impl.outline.value());
+  const LibraryMatcher matcher(impl, functions);
   const Library& library = plan.run.library.emplace(
       Library{impl.path + ":" + impl.function, matcher.unmatched(), impl.outline.value().problem});
   std::vector<Job> jobs;
   std::set<std::string> found;
-  for (const Job& job : plan.jobs) {
-    std::map<std::string, std::vector<int>> widths_by_name;
-    for (const int width : job.widths) {
-      if (const DefinedFunction* function = matcher.function_for(job.key(width)))
-        widths_by_name[function->name].push_back(width);
-    }
-    for (const auto& [name, widths] : widths_by_name) {
-      Job& part = jobs.emplace_back(job);
-      part.widths = widths;
-      part.user_code.emplace(plan.user_code.value()).name = name;
+  for (Job& job : plan.jobs) {
+    job.user_code = plan.user_code;
+    for (Job& part : parts_of(job, matcher)) {
       found.insert(job.function->name);
+      jobs.push_back(std::move(part));
     }
   }
   // A gate must not pass because a function has gone.
@@ -150,6 +173,21 @@ void use_library(const RunConfig& config, RunPlan& plan) {
   }
   if (jobs.empty()) reject_library(impl, library, "a selected built-in");
   plan.jobs = std::move(jobs);
+}
+
+void fit_library(const ImplName& impl, const DeviceInfo& device, std::vector<Job>& jobs) {
+  std::map<Mode, LibraryMatcher> matchers;
+  for (Job& job : std::exchange(jobs, {})) {
+    const auto& functions = impl.outline.value().functions.at({device.index, job.mode});
+    for (Job& part : parts_of(job, matchers.try_emplace(job.mode, impl, functions).first->second)) {
+      for (const int width : part.widths) std::erase(job.widths, width);
+      jobs.push_back(std::move(part));
+    }
+    if (job.widths.empty()) continue;
+    if (job.as<work::Skip>() == nullptr)
+      job.work = work::Skip{"the library does not define the function under this device's macros"};
+    jobs.push_back(std::move(job));
+  }
 }
 
 }  // namespace clprec

@@ -9,4 +9,7 @@ namespace clprec {
 /// Throws Untestable if it has none, or lacks one that --function names.
 void use_library(const RunConfig& config, RunPlan& plan);
 
+/// Has each of one device's jobs call the function that the library defines there, or else skip.
+void fit_library(const ImplName& impl, const DeviceInfo& device, std::vector<Job>& jobs);
+
 }  // namespace clprec

@@ -6,6 +6,7 @@
 #include <future>
 #include <set>
 
+#include "host/model/describe.hpp"
 #include "host/model/strictness.hpp"
 #include "host/report/load.hpp"
 #include "host/report/match.hpp"
@@ -13,6 +14,7 @@
 #include "host/report/reproducer/reproducer.hpp"
 #include "host/runner/device_profile.hpp"
 #include "host/runner/impl.hpp"
+#include "host/runner/library.hpp"
 #include "host/runner/progress.hpp"
 #include "host/runner/replays.hpp"
 #include "host/runner/resume_file.hpp"
@@ -67,6 +69,8 @@ class Runner {
       device.device = target.info;
       device.driver_build = fingerprint_of_file(target.library);
       device.selector = devices_.selector_of(target);
+      if (run_.library)
+        fit_library(config.impl.value(), target.info, jobs_[run_.devices.size() - 1]);
     }
     if (baseline_) use_baseline();
     resume_file_ = std::make_shared<ResumeFile>(config.resume_file, config.json_file, run_);
@@ -173,11 +177,41 @@ class Runner {
       if (std::all_of(job.widths.begin(), job.widths.end(),
                       [&](int width) { return finished.contains(job.key(width)); })) {
         for (const int width : job.widths) device.results.push_back(*finished.at(job.key(width)));
+        run_.resumed_cases += job.widths.size();
       } else {
         left.push_back(job);
       }
     }
     return left;
+  }
+
+  /// Gives the resumed cases the kinds of extra inputs that an earlier clprec lacked.
+  void add_lacking_extras(std::size_t place, const Target& target, const Observer& saving) {
+    DeviceResult& device = run_.devices[place];
+    for (const ExtraInputs kind : all_extra_inputs) {
+      const auto kept = by_key(device.results);
+      std::vector<Job> jobs;
+      for (Job job : jobs_[place]) {
+        std::erase_if(job.widths, [&](int width) {
+          const auto found = kept.find(job.key(width));
+          return found == kept.end() || !is_judged(found->second->status) ||
+                 found->second->exhaustive || found->second->extra(kind);
+        });
+        if (job.widths.empty() || !plan_.settings.adds_extra(kind, job) ||
+            plan_.settings.inputs_for(job, kind).size() == 0)
+          continue;
+        job.work = work::Sweep{.only = kind};
+        jobs.push_back(job);
+      }
+      if (jobs.empty()) continue;
+      DeviceResult completed = supervise(target, plan_.settings, jobs, {});
+      for (CaseResult& result : completed.results) {
+        if (is_judged(result.status))
+          add_extra(result, kind, std::exchange(result, *kept.at(result.key())));
+      }
+      saving.found(completed);
+      absorb(device, std::move(completed));
+    }
   }
 
   void run_device(std::size_t place, const Target& target, const std::vector<Job>& jobs) {
@@ -203,6 +237,7 @@ class Runner {
     check_definitions_count(target, jobs);
     std::future<Profile> profile;
     if (plan_.profiles) profile = start_profile(target, !plan_.settings.needs_quiet());
+    add_lacking_extras(place, target, saving);
     absorb(device, supervise(target, plan_.settings, jobs, saving));
     reject_compile_errors(device);
     if (plan_.user_code) add_builtins(target, observer, device);

@@ -1,6 +1,7 @@
 // Everything that a run can be asked for. docs/usage.md describes the option behind each field.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,7 +23,8 @@ struct DefinedFunction {
 
 /// What Clang found in a user's file.
 struct ImplOutline {
-  std::vector<DefinedFunction> functions{};
+  /// By a device's index and the mode, whose macros decide which functions the file defines.
+  std::map<std::pair<std::size_t, Mode>, std::vector<DefinedFunction>> functions{};
   std::vector<std::string> included{};
   /// Its first error.
   std::string problem{};
@@ -61,6 +63,8 @@ struct RunConfig {
   /// Probe each device's arithmetic even in a quick run, or a run of chosen functions.
   bool always_profile = false;
 
+  /// A file of known failures will be read or written, which needs the region of every failure.
+  bool places_every_failure = false;
   /// A disputed result fails its case too.
   bool strict = false;
   std::optional<std::string> baseline_file{};

@@ -117,6 +117,7 @@ RunPlan plan_run(const RunConfig& config) {
                    .seed = config.seed,
                    .screen = config.screen,
                    .search_seconds = config.search_seconds,
+                   .places_every_failure = config.places_every_failure,
                    .workers = config.workers};
   if (config.replay_file) use_saved_run(*config.replay_file, config.impl.has_value(), plan);
   if (config.impl) use_impl(config, plan);

@@ -126,7 +126,8 @@ class Supervisor {
         batches.pop_front();
         lock.unlock();
         Unfinished unfinished = attempt(worker, batch);
-        const bool is_lost = !unfinished.suspects.empty() && !unfinished.did_not_build;
+        const bool is_lost =
+            !unfinished.suspects.empty() && unfinished.cause != UnjudgedCause::build_failure;
         const bool can_go_on = !is_lost || (unfinished.began && attempt(worker, {}).reason.empty());
         lock.lock();
         if (!unfinished.unstarted.empty())
@@ -175,9 +176,7 @@ class Supervisor {
     const bool screen_is_suspect =
         unfinished.misbehaved && !first.is_retry && may_screen_itself(settings_, target_.info);
     if (ran_alone && first.widths.size() == 1 && !screen_is_suspect) {
-      record_unjudged(
-          first, Status::error, unfinished.reason,
-          unfinished.did_not_build ? UnjudgedCause::build_failure : UnjudgedCause::other);
+      record_unjudged(first, Status::error, unfinished.reason, unfinished.cause);
       return;
     }
     check_device();
@@ -239,12 +238,11 @@ class Supervisor {
 
   void record_hang(Job job, const Hang& hang) {
     job.widths = {hang.call.width};
-    hanging_.insert(job.function->family());
-    if (observer_.note) {
-      observer_.note(
-          fmt::format("{}: {}", case_name(job.key(hang.call.width)), first_line(hang.reason)));
+    if (hanging_.insert(job.function->family()).second && observer_.note) {
+      observer_.note(fmt::format("{} hangs. The run goes on, and its faults will show the call.",
+                                 case_name(job.key(hang.call.width))));
     }
-    record_unjudged(job, Status::error, hang.reason);
+    record_unjudged(job, Status::error, hang.reason, UnjudgedCause::hang, hang.arguments);
   }
 
   void record(const Job& job, const std::vector<CaseResult>& results) {
@@ -269,11 +267,15 @@ class Supervisor {
   }
 
   void record_unjudged(const Job& job, Status status, const std::string& reason,
-                       UnjudgedCause cause = UnjudgedCause::other) {
+                       UnjudgedCause cause = UnjudgedCause::other,
+                       const std::vector<std::string>& hanging_call = {}) {
     const Rules rules(*job.function, *job.format, job.traits_on(target_.info));
     std::vector<CaseResult> results;
-    for (const int width : job.widths)
-      results.emplace_back(unjudged_case(rules, width, status, reason)).cause = cause;
+    for (const int width : job.widths) {
+      CaseResult& result = results.emplace_back(unjudged_case(rules, width, status, reason));
+      result.cause = cause;
+      result.hanging_call = hanging_call;
+    }
     if (status == Status::error) ++errors_;
     record(job, results);
   }

@@ -12,10 +12,17 @@
 namespace clprec {
 namespace {
 
+/// Whether a line defines one of `names`, whose value may then be that of other macros.
+bool defines_one_of(std::string_view line, const std::set<std::string>& names) {
+  const std::string_view rest = trimmed(after_directive(line, "define"));
+  return names.contains({rest.begin(), std::find_if_not(rest.begin(), rest.end(), is_word)});
+}
+
 void add_tested(std::string_view text, std::set<std::string>& names) {
   for (bool goes_on = false; !text.empty();) {
     std::string_view line = take_line(text);
-    if (!goes_on && after_directive(line, "if").empty() && after_directive(line, "elif").empty())
+    if (!goes_on && after_directive(line, "if").empty() && after_directive(line, "elif").empty() &&
+        !defines_one_of(line, names))
       continue;
     bool is_directive = !std::exchange(goes_on, trimmed(line).ends_with('\\'));
     line = line.substr(0, line.find("//"));
@@ -81,8 +88,10 @@ UserSource read_source(const std::string& path, BuildOptions options) {
 
 std::set<std::string> tested_macros(const std::string& source, const IncludedFiles& included) {
   std::set<std::string> names;
-  add_tested(source, names);
-  for (const auto& [path, text] : included.texts) add_tested(text, names);
+  for (std::size_t known = SIZE_MAX; std::exchange(known, names.size()) != names.size();) {
+    add_tested(source, names);
+    for (const auto& [path, text] : included.texts) add_tested(text, names);
+  }
   return names;
 }
 

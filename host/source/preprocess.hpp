@@ -27,7 +27,7 @@ struct UserSource {
 /// Throws InputError.
 UserSource read_source(const std::string& path, BuildOptions options);
 
-/// The names that any #if, #ifdef or #elif in these files tests.
+/// The names that any #if, #ifdef or #elif in these files tests, directly or through macros.
 std::set<std::string> tested_macros(const std::string& source, const IncludedFiles& included);
 
 struct SourceLine {

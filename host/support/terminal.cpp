@@ -68,9 +68,22 @@ std::string indented(std::string_view text, std::string_view indent) {
 
 std::string with_commas(std::uint64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
 
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
+}
+
 std::string ulp_text(std::optional<double> ulp, int decimals) {
   if (!ulp) return "-";
+  if (*ulp >= std::numeric_limits<double>::max()) return ">1e308";
   return *ulp < 1e5 ? fmt::format("{:.{}f}", *ulp, decimals) : fmt::format("{:.2e}", *ulp);
+}
+
+std::vector<std::string> first_lanes(std::vector<std::string> arguments) {
+  for (std::string& argument : arguments) {
+    if (const std::size_t comma = argument.find(','); comma != std::string::npos)
+      argument = argument.substr(0, comma) + ",...";
+  }
+  return arguments;
 }
 
 std::string arguments_text(std::vector<std::string> arguments) {

@@ -27,11 +27,18 @@ std::string_view first_line(std::string_view text);
 /// 1234567 as 1,234,567.
 std::string with_commas(std::uint64_t count);
 
-/// An error in ulps with `decimals` places, in exponent form if large, or "-".
+/// Such as "1 case" or "2,000 cases".
+std::string counted(std::uint64_t count, std::string_view noun);
+
+/// An error in ulps with `decimals` places, in exponent form if large, or "-". An error at the
+/// cap, which is the largest double, is ">1e308".
 std::string ulp_text(std::optional<double> ulp, int decimals);
 
 /// Joined by commas, with each vector in parentheses.
 std::string arguments_text(std::vector<std::string> arguments);
+
+/// The arguments, with each vector cut to its first lane and "...".
+std::vector<std::string> first_lanes(std::vector<std::string> arguments);
 
 /// 83 as 1 min 23 s.
 std::string duration_text(double seconds);

@@ -93,7 +93,7 @@ Watchdog::Watch Launcher::watch(const InputSet& inputs, const Chunk& chunk) cons
   std::vector<LaunchedInputs> launched;
   launched.reserve(job_.widths.size());
   for (const int width : job_.widths)
-    launched.push_back({chunk.first, chunk.size, width, inputs.is_at_range_edges()});
+    launched.push_back({chunk.first, chunk.size, width, inputs.extra_kind()});
   return {session_.watchdog, std::move(launched)};
 }
 

@@ -3,7 +3,6 @@
 #include "host/model/describe.hpp"
 #include "host/support/stopwatch.hpp"
 #include "host/worker/error_by_magnitude.hpp"
-#include "host/worker/examine_failures.hpp"
 #include "host/worker/rerun_failures.hpp"
 #include "host/worker/screen/device_sweep.hpp"
 #include "host/worker/screen/screen_source.hpp"
@@ -17,22 +16,20 @@ namespace {
 /// Below this many inputs, the host has judged them before the screen has compiled.
 constexpr std::uint64_t worth_compiling = 1 << 24;
 
-void sweep_range_edges(Launcher& launcher, const Job& job, const SweepSettings& settings,
-                       const ProgressSink& progress, std::span<CaseResult> results) {
-  const InputSet inputs = settings.inputs_for(job, true);
-  const ProgressSink alive = [&progress](double /*fraction*/) { progress(-1); };
-  const SweepTotals total = sweep_on_host(launcher, job, inputs, settings, alive);
-  std::vector<CaseResult> found;
-  found.reserve(results.size());
-  for (std::size_t slot = 0; slot < results.size(); ++slot)
-    found.push_back(
-        describe_sweep(launcher.rules(), inputs, job.widths[slot], total.tallies[slot]));
-  run_failures_again(launcher, inputs, alive, found);
-  witness_each_region(launcher, inputs, settings, alive, found);
-  for (std::size_t slot = 0; slot < results.size(); ++slot) {
-    keep_new_kinds(results[slot].witnesses, found[slot].witnesses);
-    add_range_edges(results[slot], found[slot]);
+void sweep_extra(Launcher& launcher, const Job& job, ExtraInputs kind,
+                 const SweepSettings& settings, const ProgressSink& progress,
+                 std::span<CaseResult> results) {
+  const InputSet inputs = settings.inputs_for(job, kind);
+  std::vector<CaseResult> found(results.size());
+  if (inputs.size() != 0) {
+    const ProgressSink alive = [&progress](double /*fraction*/) { progress(-1); };
+    const SweepTotals total = sweep_on_host(launcher, job, inputs, settings, alive);
+    for (std::size_t slot = 0; slot < results.size(); ++slot)
+      found[slot] = describe_sweep(launcher.rules(), inputs, job.widths[slot], total.tallies[slot]);
+    run_failures_again(launcher, inputs, alive, found);
   }
+  for (std::size_t slot = 0; slot < results.size(); ++slot)
+    add_extra(results[slot], kind, std::move(found[slot]));
 }
 
 std::vector<CaseResult> sweep_and_search(Launcher& launcher, DeviceJudge* on_device, const Job& job,
@@ -40,7 +37,7 @@ std::vector<CaseResult> sweep_and_search(Launcher& launcher, DeviceJudge* on_dev
                                          const ProgressSink& progress) {
   const Stopwatch stopwatch;
   const SweepTotals total = on_device != nullptr
-                                ? sweep_on_device(*on_device, inputs, settings.seed, progress)
+                                ? sweep_on_device(*on_device, inputs, settings, progress)
                                 : sweep_on_host(launcher, job, inputs, settings, progress);
   const double seconds = stopwatch.seconds();
   std::vector<CaseResult> results;
@@ -55,10 +52,11 @@ std::vector<CaseResult> sweep_and_search(Launcher& launcher, DeviceJudge* on_dev
     result.cost.audited = total.audited;
   }
   run_failures_again(launcher, inputs, progress, results);
-  witness_each_region(launcher, inputs, settings, progress, results);
   sample_by_magnitude(launcher, inputs, settings, results);
-  if (inputs.is_generated() && !inputs.exhaustive() && InputSet::has_range_edges(*job.function))
-    sweep_range_edges(launcher, job, settings, progress, results);
+  for (const ExtraInputs kind : all_extra_inputs) {
+    if (!inputs.exhaustive() && !inputs.extra_kind() && settings.adds_extra(kind, job))
+      sweep_extra(launcher, job, kind, settings, progress, results);
+  }
   if (wants_search(launcher.rules(), inputs, settings))
     search(launcher, on_device, inputs, settings, progress, results);
   for (std::size_t slot = 0; slot < results.size(); ++slot) {

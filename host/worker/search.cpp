@@ -73,8 +73,9 @@ class Search {
   }
 
   Verdict verdict_on(const ArgumentBits& call, const Sample& sample) const {
-    if (sample.finding == Finding::unwritten) return unwritten_verdict;
-    return judge_exactly(rules_, rules_.decode_arguments(call), rules_.decode_results(sample.got));
+    const Arguments arguments = rules_.decode_arguments(call);
+    if (sample.finding == Finding::unwritten) return judge_unwritten(rules_, arguments);
+    return judge_exactly(rules_, arguments, rules_.decode_results(sample.got));
   }
 
   bool is_first_violation(std::size_t slot, Finding finding) const {

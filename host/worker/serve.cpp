@@ -135,8 +135,8 @@ class Server {
     PreparedBatch batch{first, {}};
     for (std::size_t i = 0; i < count; ++i) {
       Prepared& prepared = batch.jobs.emplace_back(Prepared{jobs[i], {program, source.entries[i]}});
-      if (jobs[i].as<work::Sweep>() != nullptr) {
-        prepared.inputs.emplace(request.settings.inputs_for(jobs[i]));
+      if (const auto* sweep = jobs[i].as<work::Sweep>()) {
+        prepared.inputs.emplace(request.settings.inputs_for(jobs[i], sweep->only));
         prepared.screen =
             prepare_screen(*session_, prepared.code, jobs[i], *prepared.inputs, request.settings);
         reset_floating_point_environment();

@@ -68,8 +68,10 @@ class LaunchTally {
       const Sample sample{.index = calls_.size(),
                           .got = answers.got[i],
                           .launch = static_cast<std::uint32_t>(repeats * calls.size())};
-      tally_.add(answers.unwritten[i] != 0 ? unwritten_verdict
-                                           : verdict_on(launcher_.rules(), calls[i], sample.got),
+      const Rules& rules = launcher_.rules();
+      tally_.add(answers.unwritten[i] != 0
+                     ? judge_unwritten(rules, rules.decode_arguments(calls[i]))
+                     : verdict_on(rules, calls[i], sample.got),
                  sample, -1);
       calls_.push_back(calls[i]);
     }
@@ -125,7 +127,7 @@ void launch_parts(Session& session, const Compiled& code, const Job& job,
                   const SweepSettings& settings, const std::function<void()>& alive) {
   constexpr double least_deadline = 0.25;
   const std::vector<LaunchedInputs>& parts = std::get<work::Bisect>(job.work).parts;
-  const InputSet inputs = settings.inputs_for(job, parts.at(0).at_range_edges);
+  const InputSet inputs = settings.inputs_for(job, parts.at(0).extra);
   session.warm_up(code, 1);
   // The second launch compiles nothing, so it shows how long this device takes to do nothing.
   const Stopwatch idle;

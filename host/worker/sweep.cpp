@@ -20,6 +20,7 @@ class Sweep {
       : job_(job),
         inputs_(inputs),
         use_screen_(settings.uses_screen()),
+        placed_inputs_(settings.places_every_failure ? UINT64_MAX : Schedule::fixed_inputs),
         progress_(progress),
         launcher_(launcher),
         threads_(std::min<std::uint64_t>({available_cores() / settings.workers + 1, 64,
@@ -72,7 +73,7 @@ class Sweep {
 
   SweepTotals work(std::size_t thread) {
     SweepTotals share(job_.widths.size());
-    BlockJudge judge(launcher_.rules(), use_screen_);
+    BlockJudge judge(launcher_.rules(), use_screen_, placed_inputs_);
     std::vector<Launched> launches(job_.widths.size());
     std::size_t capacity = 0;
     Workspace& workspace = launcher_.reserve(thread, capacity, launches.size(), separate_queues());
@@ -135,6 +136,7 @@ class Sweep {
   const Job& job_;
   const InputSet& inputs_;
   bool use_screen_;
+  std::uint64_t placed_inputs_;
   const ProgressSink& progress_;
   Launcher& launcher_;
   std::size_t threads_;

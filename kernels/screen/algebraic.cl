@@ -39,7 +39,7 @@ ESTIMATE(div) { return quotient_of(x, y); }
 ESTIMATE(recip) { return quotient_of(1, x); }
 ESTIMATE(fdim) { return x <= y ? exactly(0) : sum_of(x, -y); }
 
-ESTIMATE(fma) {
+FUNCTION Estimate fused_value(double x, double y, double z) {
   if (!is_regular(x) || !is_regular(y)) return exactly(x * y + z);
   if (!is_finite(z)) return exactly(z);
   const Estimate product = product_of(x, y);
@@ -54,7 +54,10 @@ ESTIMATE(fma) {
   return about(plus_double(left, mz * two_to(bounded(ez - e, -300, 0))), e);
 }
 
-ESTIMATE(mad) { return flagged(estimate_fma(x, y, z, layout), EXCUSABLE); }
+// A wrong half may be the result of float, which is only disputed.
+ESTIMATE(fma) { return flagged(fused_value(x, y, z), layout.bytes == 2 ? EXCUSABLE : 0); }
+
+ESTIMATE(mad) { return flagged(fused_value(x, y, z), EXCUSABLE); }
 
 ESTIMATE(sqrt) {
   if (!is_regular(x) || x < 0) return exactly(sqrt(x));

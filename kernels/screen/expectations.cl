@@ -260,7 +260,7 @@ FUNCTION Allowance bound_or_scale(FullRules rules, double absolute, double scale
 // For the common and geometric functions, which had no bounds before OpenCL 2.2.
 FUNCTION Expectation with_late_bound(FullRules rules, Estimate r) {
   Expectation expected = of_value(rules, r);
-  expected.may_dispute = rules.is_before_2_2 || rules.relaxed;
+  expected.may_dispute = rules.is_before_2_2;
   return expected;
 }
 

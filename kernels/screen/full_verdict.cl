@@ -151,7 +151,8 @@ FUNCTION Settled settle_fully(FullRules rules, const ulong* arguments, const ulo
     if (round == 0) {
       plain = one;
       variants = variants_to_try(rules, given, plain);
-      may_dispute = expected.may_dispute;
+      // Under relaxed math, an edge case or a function's derivation may excuse any violation.
+      may_dispute = expected.may_dispute || rules.relaxed;
       UNROLLED for (int o = 0; o < MOST_OUTPUTS; ++o) {
         settled.outputs[o] =
             flagged(expected.outputs[o], expected.bound.form == OUTSIDE_DOMAIN ? UNKNOWN : 0);

@@ -261,7 +261,7 @@ function detail(row, d, shown, choose) {
       status,
       figures.grade === "disputed" && " It breaks only a disputed rule.",
       figures.nondeterministic && " Nondeterministic.",
-      ` ${withCommas(figures.violations)} violations in ${withCommas(figures.inputs_with_edges)} inputs.`,
+      ` ${withCommas(figures.violations)} violations in ${withCommas(figures.inputs_with_extras)} inputs.`,
       figures.max_ulp !== null &&
         ` The largest error is ${figures.exhaustive ? "" : "at least "}${ulpText(figures.max_ulp)} ulp${figures.exhaustive ? ", over all inputs" : ""}.`,
       ` Bound: ${figures.bound}.`,

@@ -12,7 +12,7 @@
  *   bound: string, lane: number, vector: string[], replay: string}}} Fault
  * @typedef {{status: string, grade: string | null, reason: string, bound: string,
  *   bound_ulp: number | null,
- *   inputs_with_edges: number, inputs: number, exhaustive: boolean, violations: number, max_ulp: number | null,
+ *   inputs_with_extras: number, inputs: number, exhaustive: boolean, violations: number, max_ulp: number | null,
  *   findings: Record<string, number>, histogram: {up_to: number | null, count: number}[],
  *   digest: string, impl: string, options: string, nondeterministic: boolean | null}} Figures
  * @typedef {[name: number, width: number, figures: number, curve: number,
@@ -86,6 +86,7 @@ function deviceLetter(device) {
 /** @param {number | null | undefined} error */
 function ulpText(error) {
   if (error === null || error === undefined) return "–";
+  if (error >= Number.MAX_VALUE) return ">1e308"; // The cap on errors.
   return error < 100 ? error.toFixed(2) : error < 1e5 ? error.toFixed(0) : error.toExponential(1);
 }
 

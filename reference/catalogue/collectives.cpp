@@ -2,7 +2,8 @@
 //
 // One input is four values. The group takes the input of each of its work-items in turn, and gives
 // the values to one work-item in each of its quarters, and a neutral value to the rest. A reduction
-// then yields all four combined. A scan is read where it yields the first three.
+// then yields all four combined. A scan is read at each of those four work-items, whose places
+// change with the input, so that every place is read.
 #include <fmt/format.h>
 
 #include "reference/catalogue/entries.hpp"
@@ -10,6 +11,32 @@
 
 namespace clprec {
 namespace {
+
+/// The sum of the magnitudes of the finite values among the first Count.
+template <std::size_t Count>
+double finite_magnitudes(const Call& c) {
+  double total = 0;
+  for (const double term : c.all.first(Count)) total += std::isfinite(term) ? std::abs(term) : 0;
+  return total;
+}
+
+template <std::size_t Count>
+bool no_order_overflows(const Call& c) {
+  return (has_finite_arguments(c) || c.traits.inf_nan) &&
+         finite_magnitudes<Count>(c) < c.format.max() * (1 - pow2(4 - c.format.precision));
+}
+
+/// In any order, n terms err by less than (n - 1) u times the sum of their magnitudes, where u is
+/// the unit roundoff (Jeannerod and Rump, 2013). One more u covers the rounding of the bound
+/// itself.
+template <std::size_t Count>
+Bound any_order_bound(const Call& c) {
+  if (!no_order_overflows<Count>(c)) return outside_domain;
+  const double u =
+      pow2(-c.format.precision) * (c.traits.rounding == Rounding::nearest_even ? 1 : 2);
+  return absolute(Count * (u * finite_magnitudes<Count>(c) +
+                           (c.traits.subnormals ? 0 : 2 * c.format.min_normal())));
+}
 
 template <std::size_t Count>
 Output sum_output() {
@@ -24,38 +51,14 @@ Output sum_output() {
             SumOfProducts<decltype(c.x)> sum;
             for (const double term : c.all.first(Count)) sum.add(term, 1);
             return sum.value();
-          })};
+          }),
+          .own_bound = any_order_bound<Count>};
 }
 
-template <std::size_t Count>
-double finite_magnitudes(const Call& c) {
-  double total = 0;
-  for (const double term : c.all.first(Count)) total += std::isfinite(term) ? std::abs(term) : 0;
-  return total;
-}
-
-/// In any order, n terms err by less than (n - 1) u times the sum of their magnitudes, where u is
-/// the unit roundoff (Jeannerod and Rump, 2013). One more u covers the rounding of the bound
-/// itself.
-template <std::size_t Count>
-Bound any_order_bound(const Call& c) {
-  const double u =
-      pow2(-c.format.precision) * (c.traits.rounding == Rounding::nearest_even ? 1 : 2);
-  return absolute(Count * (u * finite_magnitudes<Count>(c) +
-                           (c.traits.subnormals ? 0 : 2 * c.format.min_normal())));
-}
-
-template <std::size_t Count>
-bool no_order_overflows(const Call& c) {
-  const bool is_finite =
-      std::all_of(c.all.begin(), c.all.end(), [](double a) { return std::isfinite(a); });
-  return (is_finite || c.traits.inf_nan) &&
-         finite_magnitudes<Count>(c) < c.format.max() * (1 - pow2(4 - c.format.precision));
-}
-
+/// Of no values, it is the identity: the infinity that `Choose` never prefers.
 template <std::size_t Count, auto Choose>
 double extreme_of(std::span<const double> values) {
-  double extreme = values[0];
+  double extreme = -Choose(-infinity, infinity);
   for (const double value : values.first(Count)) extreme = Choose(extreme, value);
   return extreme;
 }
@@ -84,40 +87,59 @@ struct Collective {
   std::string_view kind;
   std::string_view operation;
   std::string_view neutral;
+
+  std::string_view result_type() const { return kind == "reduce" ? "SCALAR" : "VECTOR"; }
 };
 
-Spelling collective_spelling(const Collective& c, std::size_t count) {
+/// What a group of fewer than four work-items does, since it cannot hold an input. Each work-item
+/// combines its own values, and gives NaN unless the function is right when all of them give it 1.
+std::string small_group_source(const Collective& c, const std::vector<std::size_t>& counts) {
+  std::vector<std::string> lanes;
+  for (const std::size_t count : counts) {
+    std::string& lane = lanes.emplace_back(count == 0 ? c.neutral : "x.s0");
+    for (std::size_t next = 1; next < count; ++next) {
+      lane = c.operation == "add" ? fmt::format("{} + x.s{}", lane, next)
+                                  : fmt::format("f{}({}, x.s{})", c.operation, lane, next);
+    }
+  }
+  const char* ones = c.kind == "reduce" ? "size" : c.kind == "scan_inclusive" ? "id + 1" : "id";
+  return fmt::format(
+      "if (quarter == 0) combined = {}_{}_{}((SCALAR)1) != (SCALAR)({}) ? ({})NAN : ({})({}); ",
+      c.scope, c.kind, c.operation,
+      c.operation == "add" ? ones : fmt::format("{} == 0 ? {} : 1", ones, c.neutral),
+      c.result_type(), c.result_type(), fmt::join(lanes, ", "));
+}
+
+/// `counts` says for each output how many of the four values it combines.
+Spelling collective_spelling(const Collective& c, const std::vector<std::size_t>& counts) {
   const bool is_work_group = c.scope == "work_group";
-  const auto holder = [](std::string_view place) {
+  const auto holder = [](const auto& place) {
     return fmt::format("{0} * quarter + (j * (2 * {0} + 1) + {0}) % quarter", place);
   };
-  const std::string reader =
-      c.kind == "reduce" ? "j" : holder(c.kind == "scan_inclusive" ? "2" : "3");
-  // A group of fewer than four cannot hold a call.
-  std::string by_itself = "x.s0";
-  for (std::size_t lane = 1; lane < count; ++lane) {
-    by_itself = c.operation == "add" ? fmt::format("{} + x.s{}", by_itself, lane)
-                                     : fmt::format("f{}({}, x.s{})", c.operation, by_itself, lane);
-  }
   // A half travels as a float, so that a fault in broadcasting halves is not blamed on this
   // function.
   const auto broadcast = [&c](std::string_view value, std::string_view from) {
     return fmt::format("(SCALAR){}_broadcast(true ? {} : 0.0f, {})", c.scope, value, from);
   };
   std::string preamble = fmt::format(
-      "const uint id = {}, size = {}, quarter = size / 4; SCALAR combined = {}; "
+      "const uint id = {}, size = {}, quarter = size / 4; {} combined; {}"
       "for (uint j = 0; quarter != 0 && j < size; ++j) {{ const uint place = id / quarter; ",
       is_work_group ? "get_local_id(0)" : "get_sub_group_local_id()",
-      is_work_group ? "get_local_size(0)" : "get_sub_group_size()", by_itself);
+      is_work_group ? "get_local_size(0)" : "get_sub_group_size()", c.result_type(),
+      small_group_source(c, counts));
   preamble += fmt::format("const SCALAR a = {}, b = {}, c = {}, d = {}; ", broadcast("x.s0", "j"),
                           broadcast("x.s1", "j"), broadcast("x.s2", "j"), broadcast("x.s3", "j"));
   preamble += fmt::format(
       "const SCALAR mine = place > 3 || id != {} ? (SCALAR){} : place == 0 ? a : place == 1 ? b : "
       "place == 2 ? c : d; ",
       holder("place"), c.neutral);
+  std::vector<std::string> read;
+  for (std::size_t place = 0; place < counts.size(); ++place)
+    read.push_back(broadcast("result", c.kind == "reduce" ? "j" : holder(place)));
   preamble += fmt::format(
-      "const SCALAR result = {}_{}_{}(mine), got = {}; if (id == j) combined = got; }} ", c.scope,
-      c.kind, c.operation, broadcast("result", reader));
+      "const SCALAR result = {0}_{1}_{2}(mine); const {3} got = ({3})({4}); "
+      "if (id == j) combined = got; }} ",
+      c.scope, c.kind, c.operation, c.result_type(), fmt::join(read, ", "));
   return {.expression = "combined",
           .preamble = preamble,
           .widths = {4},
@@ -125,18 +147,18 @@ Spelling collective_spelling(const Collective& c, std::size_t count) {
           .facility = is_work_group ? Facility::work_group : Facility::sub_group};
 }
 
-template <std::size_t Count>
+template <std::size_t... Counts>
 void add_collectives(std::vector<Function>& functions, std::string_view scope,
                      std::string_view kind) {
-  const auto add = [&](std::string_view operation, std::string_view neutral, const Output& output,
-                       Bound bound, Predicate domain) {
+  const auto add = [&](std::string_view operation, std::string_view neutral,
+                       std::vector<Output> outputs, Bound bound, Predicate domain) {
     Function& function = functions.emplace_back();
     function.name = fmt::format("{}_{}_{}", scope, kind, operation);
     function.reporting.family = scope;
     function.reporting.section = scope == "work_group" ? "6.15.16" : "6.15.20";
-    function.spelling = collective_spelling({scope, kind, operation, neutral}, Count);
+    function.spelling = collective_spelling({scope, kind, operation, neutral}, {Counts...});
     function.arguments = reals(4);
-    function.outputs = {output};
+    function.outputs = std::move(outputs);
     function.bounds = always(bound);
     function.relaxed = unbounded;
     function.domain = domain;
@@ -145,14 +167,18 @@ void add_collectives(std::vector<Function>& functions, std::string_view scope,
     // Each call keeps a whole group busy.
     function.testing.standard_random_bits = 12;
     function.testing.exhaustive_random_bits = 20;
+    function.testing.short_significand_bits = 0;
     function.in_formulas = not_in_formulas;
     function.has_unsigned_zero = true;
     function.added_in = 2;
+    if (sizeof...(Counts) > 1) function.tightened_in = function.outputs_changed_in = 3;
   };
-  add("add", "0", sum_output<Count>(), varying("n u sum|x| absolute", any_order_bound<Count>),
-      no_order_overflows<Count>);
-  add("min", "INFINITY", extreme_output<Count, smaller>(), exact, has_no_nan);
-  add("max", "-INFINITY", extreme_output<Count, larger>(), exact, has_no_nan);
+  // The input counts if any output can be judged.
+  constexpr std::size_t fewest = std::max(std::min({Counts...}), std::size_t{1});
+  add("add", "0", {sum_output<Counts>()...},
+      varying("n u sum|x| absolute", any_order_bound<fewest>), no_order_overflows<fewest>);
+  add("min", "INFINITY", {extreme_output<Counts, smaller>()...}, exact, has_no_nan);
+  add("max", "-INFINITY", {extreme_output<Counts, larger>()...}, exact, has_no_nan);
 }
 
 }  // namespace
@@ -161,8 +187,8 @@ std::vector<Function> collectives() {
   std::vector<Function> functions;
   for (const std::string_view scope : {"work_group", "sub_group"}) {
     add_collectives<4>(functions, scope, "reduce");
-    add_collectives<3>(functions, scope, "scan_inclusive");
-    add_collectives<3>(functions, scope, "scan_exclusive");
+    add_collectives<1, 2, 3, 4>(functions, scope, "scan_inclusive");
+    add_collectives<0, 1, 2, 3>(functions, scope, "scan_exclusive");
   }
   return functions;
 }

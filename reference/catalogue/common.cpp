@@ -116,6 +116,17 @@ int exact_sign(Big& r, const ExactCall& c) {
   return mpfr_zero_p(c.x) != 0 ? unary<mpfr_set>(r, c) : set(r, mpfr_signbit(c.x) != 0 ? -1 : 1);
 }
 
+/// For CtsCoverage::overlooks. Its commonfns draws finite values, and takes the two zeros for
+/// equal.
+bool beyond_random_values(const Call& c, Finding rule) {
+  return rule == Finding::zero_sign || !has_finite_arguments(c);
+}
+
+/// For Function::dispute. `is_plain_zero` says that the definition gives just "0.0" for the call.
+Dispute if_minus_zero(bool is_plain_zero, const Results& got) {
+  return is_plain_zero && same_value(got[0], -0.0) ? Dispute::unsigned_zero : Dispute::none;
+}
+
 }  // namespace
 
 std::vector<Function> common_functions() {
@@ -209,6 +220,7 @@ std::vector<Function> common_functions() {
                         },
                     .screen = exactly([](auto c) { return c.y < c.x ? 0.0 : 1.0; })}},
        .bounds = always(exact),
+       .dispute = [](const Call& c, const Results& got) { return if_minus_zero(c.y < c.x, got); },
        .expectation = {"step"},
        .hard = {close_pairs},
        .in_formulas = {.definition = "y >= x", .jumps = true}},
@@ -231,12 +243,15 @@ std::vector<Function> common_functions() {
                                                                   : std::copysign(1.0, c.x);
                                          })}},
        .bounds = always(exact),
+       .dispute = [](const Call& c,
+                     const Results& got) { return if_minus_zero(std::isnan(c.x), got); },
        .expectation = {"sign"},
        .in_formulas = {.definition = "(x > 0) - (x < 0)", .jumps = true}},
   };
   for (Function& function : functions) {
     function.spelling.shares_kernel = true;
     function.reporting.section = "6.15.4";
+    function.reporting.cts.overlooks = beyond_random_values;
     // The others are defined by comparisons alone, which leaves one right result in any version.
     if (!function.bounds.f32.allows_one_value()) function.other_reading = unbounded_before_2_2;
     function.testing = light_testing;
@@ -261,7 +276,9 @@ std::vector<Function> scalar_overloads(const std::vector<Function>& plain) {
                                                                {"smoothstep", x | y}}) {
     Function& function = functions.emplace_back(copy_of(plain, name));
     if (function.reporting.family.empty()) function.reporting.family = name;
-    function.reporting.cts = {};
+    // math_brute_force has no scalar operands, and commonfns has those of all but ldexp.
+    const bool is_called = function.arguments[1] == Kind::real;
+    function.reporting.cts = {.overlooks = is_called ? beyond_random_values : never_called};
     function.name += "_scalar";
     function.spelling = {
         .expression = std::string(name) + (function.arguments.size() == 2 ? "(x, y)" : "(x, y, z)"),

@@ -4,6 +4,7 @@
 
 #include <numbers>
 
+#include "reference/catalogue/derivations.hpp"
 #include "reference/inputs/families.hpp"
 #include "reference/screen/builders.hpp"
 #include "reference/screen/estimator_ids.hpp"
@@ -18,8 +19,12 @@ inline constexpr Bound correctly_rounded{Bound::Form::correctly_rounded};
 inline constexpr Bound exact{Bound::Form::exact};
 inline constexpr Bound fused_or_twice_rounded{Bound::Form::fused_or_twice_rounded};
 inline constexpr Bound outside_domain{};
-/// For Function::relaxed: the table allows 8192 ulp, or else a formula with no stated bound.
-inline constexpr Bound derivable = unbounded;
+inline constexpr double underived_ulps = 8192;
+/// For Function::relaxed: the table allows 8192 ulp, or else a formula. No query tells which of the
+/// two a device uses.
+constexpr Bound derivable(ValueRange (*derivation)(const Call&)) {
+  return {.form = Bound::Form::ulp, .ulps = underived_ulps, .derivation = derivation};
+}
 constexpr Bound absolute(double error) {
   return {.form = Bound::Form::absolute, .absolute = error};
 }
@@ -40,8 +45,10 @@ inline bool has_magnitude_in(double value, double least, double most) {
 
 /// For everything but the operators and math functions. Such a function is a few operations, and
 /// its screen calls no math library, so it needs fewer inputs and fewer audits.
-inline constexpr Testing light_testing{
-    .allows_portable_screen = false, .exhaustive_random_bits = 28, .audit_stride = 5};
+inline constexpr Testing light_testing{.allows_portable_screen = false,
+                                       .exhaustive_random_bits = 28,
+                                       .audit_stride = 5,
+                                       .short_significand_bits = 5};
 
 inline constexpr InFormulas not_in_formulas{.allowed = false};
 
@@ -63,6 +70,10 @@ inline std::vector<Kind> real_and_integer() { return {Kind::real, Kind::integer}
 
 inline bool is_zero_or_infinite(double value) { return value == 0 || std::isinf(value); }
 inline bool is_odd(double value) { return is_integer(value) && !is_integer(value / 2); }
+
+inline bool has_finite_arguments(const Call& c) {
+  return std::all_of(c.all.begin(), c.all.end(), [](double a) { return std::isfinite(a); });
+}
 
 // Values of Function::prescribed.
 inline bool only_nan(const Call& /*call*/) { return false; }
@@ -98,6 +109,12 @@ inline Reporting with_tested_edge_cases(std::string_view family,
   return {.family = family,
           .has_listed_edge_cases = true,
           .cts = {.tests_edge_cases = true, .edge_arguments = std::move(arguments)}};
+}
+
+// Values of CtsCoverage::overlooks.
+inline bool never_called(const Call& /*call*/, Finding /*rule*/) { return true; }
+inline bool skips_infinite_halves(const Call& c, Finding /*rule*/) {
+  return c.format.type == Type::f16 && !has_finite_arguments(c);
 }
 
 /// For Output::alternative. Of two zeros, the specification's wording returns the first. C99 lets

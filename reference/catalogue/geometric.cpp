@@ -395,6 +395,20 @@ Function fast_normalize(std::size_t lanes) {
   return function;
 }
 
+/// For CtsCoverage::overlooks. Its geometrics has no half, and takes the two zeros for equal. Its
+/// floats hold no NaN, except for normalize.
+bool geometric_overlooked(const Call& c, Finding rule) {
+  const bool has_nan =
+      std::any_of(c.all.begin(), c.all.end(), [](double a) { return std::isnan(a); });
+  return c.format.type == Type::f16 || rule == Finding::zero_sign ||
+         (c.format.type == Type::f32 && has_nan);
+}
+
+/// A wrong or missing NaN has an error of NaN, which it takes to be within the bound.
+bool normalize_overlooked(const Call& c, Finding rule) {
+  return c.format.type == Type::f16 || rule == Finding::zero_sign || rule == Finding::wrong_nan;
+}
+
 }  // namespace
 
 std::vector<Function> geometric_functions() {
@@ -415,6 +429,10 @@ std::vector<Function> geometric_functions() {
          fast_length<false>("fast_length", "length", lanes, 8191.5 + n),
          fast_length<true>("fast_distance", "distance", lanes, 8191.5 + 2 * n),
          fast_normalize(lanes)});
+  }
+  for (Function& function : functions) {
+    const bool normalizes = function.arguments.size() == function.outputs.size();
+    function.reporting.cts.overlooks = normalizes ? normalize_overlooked : geometric_overlooked;
   }
   std::stable_sort(functions.begin(), functions.end(),
                    [](const Function& a, const Function& b) { return a.name < b.name; });

@@ -122,10 +122,8 @@ std::vector<Function> relational_functions() {
                  .testing = light_testing,
                  .in_formulas = not_in_formulas});
   for (Function& function : std::span(all).subspan(first_of_bits)) function.moves_bits = true;
-  for (Function& function : all) {
+  for (Function& function : all)
     function.reporting = {.family = function.moves_bits ? "" : "isless", .section = "6.15.6"};
-    function.relaxed = unbounded;  // No table of 7.4 has them.
-  }
   return all;
 }
 

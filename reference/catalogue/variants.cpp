@@ -15,6 +15,7 @@ Function variant_of(const Function& original, std::string name) {
   function.spelling.shares_kernel = true;
   function.testing.exhaustive_random_bits = light_testing.exhaustive_random_bits;
   function.testing.standard_random_bits = 14;
+  function.testing.short_significand_bits = light_testing.short_significand_bits;
   function.in_formulas = not_in_formulas;
   function.added_in = 2;
   return function;
@@ -28,6 +29,9 @@ void add_pointer_variants(const std::vector<Function>& plain, std::vector<Functi
       if (function.reporting.family.empty()) function.reporting.family = name;
       function.testing.audit_stride = light_testing.audit_stride;
       const bool is_global = space == "global";
+      // math_brute_force passes a pointer to global memory, and never one to local memory.
+      function.reporting.cts =
+          is_global ? copy_of(plain, name).reporting.cts : CtsCoverage{.overlooks = never_called};
       Spelling& spelling = function.spelling;
       spelling.shares_kernel = false;
       spelling.facility = is_global ? Facility::global_scratch : Facility::local_scratch;

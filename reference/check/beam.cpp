@@ -35,7 +35,7 @@ Beam::Beam(const Rules& rules, const InputSet& inputs, std::size_t width, std::s
       random_(seed),
       boxes_(width) {
   std::vector<Family> families = rules.function.hard;
-  if (InputSet::has_range_edges(rules.function))
+  if (InputSet::has_extra(ExtraInputs::range_edges, rules.function))
     families.push_back(families::several_at_range_edges);
   for (const Family family : families) {
     HardInputs hard(rules.function, rules.type, seed);

@@ -38,8 +38,8 @@ AuditError::AuditError(const Rules& rules, const Arguments& arguments)
           "the screen disagrees with MPFR on {}({:a})", rules.function.name,
           fmt::join(std::span(arguments).first(rules.function.arguments.size()), ", "))) {}
 
-BlockJudge::BlockJudge(const Rules& rules, bool use_screen)
-    : rules_(rules), use_screen_(use_screen) {
+BlockJudge::BlockJudge(const Rules& rules, bool use_screen, std::uint64_t placed_inputs)
+    : rules_(rules), use_screen_(use_screen), placed_inputs_(placed_inputs) {
   if (use_screen && PortableScreen::applies_to(rules)) {
     portable_screen_.emplace(rules);
     portable_estimates_.resize(block_size);
@@ -50,7 +50,9 @@ BlockJudge::BlockJudge(const Rules& rules, bool use_screen)
 
 void BlockJudge::judge(const InputBlock& given, std::span<const OutputBlock> outputs,
                        std::span<Tally> tallies) {
-  if (use_screen_ && settle_by_endpoints(rules_, portable_screen_, given, outputs, tallies)) return;
+  if (use_screen_ && settle_by_endpoints(rules_, portable_screen_, given, outputs,
+                                         given.first < placed_inputs_, tallies))
+    return;
   const InputBlock inputs = given.counts_from && !evenly_spaced(given) ? enumerate(given) : given;
   prepare(inputs);
   if (use_screen_) audit(inputs);
@@ -238,6 +240,7 @@ std::size_t BlockJudge::count_wrong(const InputBlock& inputs, const OutputBlock&
   const Function& function = rules_.function;
   if (!portable_screen_ || witnessed == 0 || got.unwritten != nullptr || !rules_.format.narrow() ||
       function.outputs.size() != 1 || function.outputs[0].alternative != nullptr ||
+      function.dispute != nullptr || inputs.first < placed_inputs_ ||
       count_in(bins_.data(), inputs.count, unsettled) < inputs.count / 50) {
     return 0;
   }
@@ -285,7 +288,7 @@ Tally BlockJudge::judge_once(const InputBlock& inputs, const OutputBlock& got, d
       if (next == nullptr) break;
       i = static_cast<const std::uint8_t*>(next) - bins_.data();
     }
-    if (!portable_screen_ || !settle_one(got, i, known_worst, tally))
+    if (!portable_screen_ || !settle_one(got, i, known_worst, inputs.first < placed_inputs_, tally))
       judge_one(inputs, got, i, known_worst, tally);
   }
   if (rules_.has_domain() || rules_.finite_only) {
@@ -302,7 +305,7 @@ Tally BlockJudge::judge_once(const InputBlock& inputs, const OutputBlock& got, d
 }
 
 bool BlockJudge::settle_one(const OutputBlock& got, std::size_t i, double known_worst,
-                            Tally& tally) {
+                            bool needs_region, Tally& tally) {
   if (got.unwritten != nullptr && got.unwritten[i] != 0) return false;
   const double x = arguments_[0][i];
   const double y = arguments_[1][i];
@@ -318,6 +321,7 @@ bool BlockJudge::settle_one(const OutputBlock& got, std::size_t i, double known_
       !cannot_be_worst(outcome, std::max(known_worst, tally.worst_rank)))
     return false;
   const auto finding = static_cast<Finding>(outcome.finding);
+  if (needs_region && breaks_rule(finding)) return false;
   if (is_reported(finding) && tally.count(finding) < Tally::witnesses_per_finding) return false;
   tally.add_plain(finding, outcome.error, 1);
   return true;
@@ -329,10 +333,9 @@ void BlockJudge::judge_one(const InputBlock& inputs, const OutputBlock& got, std
   for (std::size_t o = 0; o < rules_.function.outputs.size(); ++o) {
     sample.got[o] = load_bits(got.columns[o], rules_.output_bytes(o), i);
   }
-  if (got.unwritten != nullptr && got.unwritten[i] != 0) {
-    return tally.add(unwritten_verdict, sample, known_worst);
-  }
   const Arguments arguments = arguments_at(inputs, i);
+  if (got.unwritten != nullptr && got.unwritten[i] != 0)
+    return tally.add(judge_unwritten(rules_, arguments), sample, known_worst);
   const Results results = rules_.decode_results(sample.got);
   if (use_screen_) {
     const Verdict verdict =

@@ -27,7 +27,9 @@ struct OutputBlock {
 /// Holds one thread's scratch space. Blocks may come in any order.
 class BlockJudge {
  public:
-  BlockJudge(const Rules& rules, bool use_screen);
+  /// Each result that breaks a rule gets its region, if its block starts below `placed_inputs`.
+  /// Beyond that, a function that is often wrong has such results counted far faster, without one.
+  BlockJudge(const Rules& rules, bool use_screen, std::uint64_t placed_inputs = 0);
 
   /// Adds outputs[i] to tallies[i]. Throws AuditError.
   void judge(const InputBlock& given, std::span<const OutputBlock> outputs,
@@ -53,7 +55,8 @@ class BlockJudge {
   /// Bit f of `witnessed` is set if finding f needs no more witnesses.
   Tally judge_once(const InputBlock& inputs, const OutputBlock& got, double known_worst,
                    std::uint32_t witnessed);
-  bool settle_one(const OutputBlock& got, std::size_t i, double known_worst, Tally& tally);
+  bool settle_one(const OutputBlock& got, std::size_t i, double known_worst, bool needs_region,
+                  Tally& tally);
   void judge_one(const InputBlock& inputs, const OutputBlock& got, std::size_t i,
                  double known_worst, Tally& tally);
   Arguments arguments_at(const InputBlock& inputs, std::size_t i) const;
@@ -61,6 +64,7 @@ class BlockJudge {
 
   const Rules& rules_;
   bool use_screen_;
+  std::uint64_t placed_inputs_;
   /// If the function allows it, this screen judges the results that the sieve leaves unsettled.
   std::optional<PortableScreen> portable_screen_;
   /// The portable screen's estimate for each input that `estimated_` marks. All widths share them.

@@ -31,7 +31,7 @@ std::optional<portable::Outcome> plateau_outcome(const PortableScreen& portable_
 /// Where every exact value rounds to `value`.
 bool settle_plateau(const std::optional<PortableScreen>& portable_screen, const Ends& ends,
                     double value, const InputBlock& inputs, std::span<const OutputBlock> outputs,
-                    std::span<Tally> tallies) {
+                    bool needs_regions, std::span<Tally> tallies) {
   std::array<portable::Outcome, all_widths.size()> outcomes{};
   for (std::size_t i = 0; i < outputs.size(); ++i) {
     const std::byte* got = outputs[i].columns[0];
@@ -43,7 +43,8 @@ bool settle_plateau(const std::optional<PortableScreen>& portable_screen, const 
     const auto outcome =
         portable_screen ? plateau_outcome(*portable_screen, ends, bits, tallies[i], inputs.first)
                         : std::nullopt;
-    if (!outcome) return false;
+    if (!outcome || (needs_regions && breaks_rule(static_cast<Finding>(outcome->finding))))
+      return false;
     outcomes.at(i) = *outcome;
   }
   for (std::size_t i = 0; i < outputs.size(); ++i) {
@@ -74,7 +75,7 @@ bool settle_identity(std::uint32_t first, const InputBlock& inputs,
 
 bool settle_by_endpoints(const Rules& rules, const std::optional<PortableScreen>& portable_screen,
                          const InputBlock& inputs, std::span<const OutputBlock> outputs,
-                         std::span<Tally> tallies) {
+                         bool needs_regions, std::span<Tally> tallies) {
   const auto shortcut = rules.function.outputs[0].screen.shortcut;
   if (!inputs.counts_from || inputs.audit_end != 0 || &rules.format != &binary32 ||
       shortcut == nullptr || rules.function.outputs.size() != 1 || rules.has_domain() ||
@@ -89,7 +90,7 @@ bool settle_by_endpoints(const Rules& rules, const std::optional<PortableScreen>
   // A shortcut is monotonic, so if both ends round to one value, all between them do.
   const double value = binary32.round(values[0]);
   return same_value(value, binary32.round(values[1])) &&
-         settle_plateau(portable_screen, ends, value, inputs, outputs, tallies);
+         settle_plateau(portable_screen, ends, value, inputs, outputs, needs_regions, tallies);
 }
 
 }  // namespace clprec

@@ -4,9 +4,30 @@
 #include <tuple>
 
 namespace clprec {
+namespace {
+
+double breach_rank(Finding finding, double error) {
+  return is_graded_by_error(finding) && error != infinity ? rank_of(error) : 0;
+}
+
+}  // namespace
+
+void Breaches::merge(const Breaches& other) {
+  count += other.count;
+  if (other.worst_rank > worst_rank ||
+      (other.worst_rank == worst_rank && other.worst.index < worst.index)) {
+    worst_rank = other.worst_rank;
+    worst = other.worst;
+  }
+}
 
 bool Tally::settles(const Verdict& verdict, double known_worst) const {
   if (!verdict.certain) return false;
+  if (const double most = breach_rank(verdict.finding, verdict.most_error);
+      most != breach_rank(verdict.finding, verdict.least_error)) {
+    const auto known = breaches.find({verdict.finding, verdict.region});
+    if (known == breaches.end() || most > known->second.worst_rank) return false;
+  }
   if (!verdict.measured()) return true;
   if (bin_of(verdict.least_error) != bin_of(verdict.most_error)) return false;
   const double rank = rank_of(verdict.most_error);
@@ -17,6 +38,9 @@ void Tally::add(const Verdict& verdict, Sample sample, double known_worst) {
   sample.finding = verdict.finding;
   const std::uint64_t earlier = findings[static_cast<std::size_t>(verdict.finding)]++;
   if (is_reported(verdict.finding) && earlier < witnesses_per_finding) witnesses.push_back(sample);
+  if (breaks_rule(verdict.finding))
+    breaches[{verdict.finding, verdict.region}].merge(
+        {1, breach_rank(verdict.finding, verdict.most_error), sample});
   if (!verdict.measured()) return;
   ++histogram[bin_of(verdict.most_error)];
   const double rank = rank_of(verdict.most_error);
@@ -34,6 +58,7 @@ void Tally::add_settled(std::size_t bin, std::uint64_t count) {
 void Tally::merge(const Tally& other) {
   for (std::size_t i = 0; i < findings.size(); ++i) findings[i] += other.findings[i];
   for (std::size_t i = 0; i < histogram.size(); ++i) histogram[i] += other.histogram[i];
+  for (const auto& [kind, more] : other.breaches) breaches[kind].merge(more);
   digest += other.digest;
   exact_judgements += other.exact_judgements;
   if (other.worst_rank > worst_rank ||

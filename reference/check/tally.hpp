@@ -1,6 +1,7 @@
 // What is kept of many verdicts. Tallies merge in any order to the same result.
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "reference/spec/error_bins.hpp"
@@ -18,6 +19,17 @@ struct Sample {
   bool operator==(const Sample&) const = default;
 };
 
+/// The results that break one rule in one region.
+struct Breaches {
+  std::uint64_t count = 0;
+  /// The rank of the largest error, or 0 if the rule has none. Among equals, `worst` is the first.
+  double worst_rank = -1;
+  Sample worst;
+
+  void merge(const Breaches& other);
+  bool operator==(const Breaches&) const = default;
+};
+
 struct Tally {
   static constexpr std::size_t witnesses_per_finding = 3;
 
@@ -28,6 +40,8 @@ struct Tally {
   Sample worst;
   /// The first few of each violation and warning, by finding and index.
   std::vector<Sample> witnesses;
+  /// Of the results that add() has seen. Those of add_plain() have no region.
+  std::map<std::pair<Finding, Region>, Breaches> breaches;
   std::uint64_t digest = 0;
   /// How many results the screen left to MPFR.
   std::uint64_t exact_judgements = 0;

@@ -9,6 +9,31 @@
 namespace clprec::fuzz {
 namespace {
 
+/// In its first two operands.
+bool commutes(Op op) {
+  return op == Op::add || op == Op::mul || op == Op::fma || op == Op::fmin || op == Op::fmax;
+}
+
+std::string node_name(const Program& program, int place) {
+  const Node& node = program.nodes[place];
+  if (node.op == Op::input) return "x";
+  if (node.op == Op::literal) {
+    const double value = node.values[0];
+    return value == 0 ? "0" : std::isinf(value) ? "inf" : std::isnan(value) ? "nan" : "const";
+  }
+  std::vector<std::string> operands;
+  operands.reserve(node.operands.size());
+  for (const int operand : node.operands) operands.push_back(node_name(program, operand));
+  if (node.op == Op::swizzle) return operands[0];
+  if (commutes(node.op) && operands[1] < operands[0]) std::swap(operands[0], operands[1]);
+  if (node.op == Op::compare || node.op == Op::choose) {
+    operands[1] = fmt::format("{}{}{}{}", node.relation.is_negated ? "not:" : "", operands[0],
+                              relation_signs.at(node.relation.sign), operands[1]);
+    operands.erase(operands.begin());
+  }
+  return fmt::format("{}({})", name_of(node.op), fmt::join(operands, ","));
+}
+
 bool has_shape(const Program& program, int place, const Program& reduced, int root) {
   const Node& node = program.nodes[place];
   const Node& wanted = reduced.nodes[root];
@@ -28,9 +53,7 @@ bool has_shape(const Program& program, int place, const Program& reduced, int ro
     }
     return true;
   };
-  const bool commutes = node.op == Op::add || node.op == Op::mul || node.op == Op::fma ||
-                        node.op == Op::fmin || node.op == Op::fmax;
-  return has_operands(0) || (commutes && has_operands(1));
+  return has_operands(0) || (commutes(node.op) && has_operands(1));
 }
 
 }  // namespace
@@ -79,6 +102,14 @@ std::string cause_of(const Program& reduced) {
   std::string cause = traits.empty() ? "copy" : fmt::format("{}", fmt::join(traits, "+"));
   std::replace(cause.begin(), cause.end(), ' ', '-');
   return cause;
+}
+
+std::string shape_name(const Program& reduced, std::size_t output) {
+  const int root = reduced.outputs.at(output);
+  std::string name =
+      fmt::format("{}:{}", reduced.nodes[root].type.format->name, node_name(reduced, root));
+  std::replace(name.begin(), name.end(), ' ', '-');
+  return name;
 }
 
 }  // namespace clprec::fuzz

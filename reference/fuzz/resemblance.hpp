@@ -20,4 +20,8 @@ std::vector<std::string> operations_in(const Program& program);
 /// width, order, a related operation or the value of a literal that is not zero.
 std::string cause_of(const Program& reduced);
 
+/// The operations that lead to an output, as one word such as "float:div(x,0)". Each input is x,
+/// and each literal is 0, inf, nan or const. The operands of an operation that commutes are sorted.
+std::string shape_name(const Program& reduced, std::size_t output);
+
 }  // namespace clprec::fuzz

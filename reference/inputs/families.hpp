@@ -12,6 +12,9 @@ namespace families {
 void special_values(HardInputs& h);
 /// Both ends and an inner point of every binade, subnormal ones included, in each argument.
 void every_binade(HardInputs& h);
+/// In each argument, every value of up to `bits` significant bits in the range where libraries
+/// branch, and its neighbours. They are apart from a function's other inputs.
+void short_significands(HardInputs& h, int bits);
 
 // One argument.
 

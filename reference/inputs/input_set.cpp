@@ -93,6 +93,16 @@ Bits draw_in(Random& random, Kind kind, const Format& f, const Range& range) {
   return value_in(kind, f, range, random.next() % std::max<std::uint64_t>(count, 1));
 }
 
+void keep_within(const std::vector<Range>& ranges, HardInputs& hard) {
+  for (std::size_t a = 0; a < ranges.size(); ++a) {
+    std::erase_if(hard.inputs, [&](const ArgumentBits& bits) {
+      const double value = decode(hard.rules.function.arguments[a], hard.format, bits[a]);
+      const bool other_zero = value == 0 && same_value(ranges[a].low, 0.0) && std::signbit(value);
+      return std::isnan(value) || value < ranges[a].low || value > ranges[a].high || other_zero;
+    });
+  }
+}
+
 }  // namespace
 
 InputSet::InputSet(const Function& function, const Format& format, Effort effort,
@@ -133,22 +143,34 @@ InputSet::InputSet(const Function& function, const Format& format, CallList call
       hard_count_(std::min<std::size_t>(listed_.size() * repeats_, 1 << 16)),
       enumeration_begin_(listed_.size() * repeats_) {}
 
-bool InputSet::has_range_edges(const Function& function) {
-  return function.arguments.size() > 1 && function.outputs[0].kind == Kind::real &&
-         !function.moves_bits;
+bool InputSet::has_extra(ExtraInputs kind, const Function& function) {
+  if (kind == ExtraInputs::range_edges)
+    return function.arguments.size() > 1 && function.outputs[0].kind == Kind::real &&
+           !function.moves_bits;
+  // Each value of a scalar operand would take a whole vector_run.
+  return function.arguments[0] == Kind::real && function.spelling.scalars == 0 &&
+         function.testing.short_significand_bits != 0;
 }
 
-InputSet InputSet::at_range_edges(const Function& function, const Format& format,
-                                  std::uint64_t seed) {
-  HardInputs edges(function, format, seed);
-  families::several_at_range_edges(edges);
+InputSet InputSet::extra(ExtraInputs kind, const Function& function, const Format& format,
+                         Effort effort, std::uint64_t seed, const std::vector<Range>& ranges) {
+  HardInputs hard(function, format, seed);
+  if (kind == ExtraInputs::range_edges) {
+    families::several_at_range_edges(hard);
+  } else {
+    const int bits = function.testing.short_significand_bits;
+    families::short_significands(hard, effort == Effort::quick ? std::min(bits, 6) : bits);
+  }
+  keep_within(ranges, hard);
   const bool has_scalars = function.spelling.scalars != 0;
-  if (has_scalars) edges.inputs = in_runs(function.spelling, edges.inputs);
+  if (has_scalars) hard.inputs = in_runs(function.spelling, hard.inputs);
   // A last vector that wrapped around would mix scalar operands.
-  while (edges.inputs.size() % vector_run != 0) edges.inputs.push_back(edges.inputs.back());
-  InputSet inputs(function, format, CallList(function.arguments.size(), edges.inputs));
+  while (hard.inputs.size() % vector_run != 0) hard.inputs.push_back(hard.inputs.back());
+  InputSet inputs(function, format, CallList(function.arguments.size(), hard.inputs));
   inputs.copies_scalars_ = has_scalars;
-  inputs.is_at_range_edges_ = true;
+  inputs.extra_kind_ = kind;
+  // These are many, so the screen is audited on a sample of them, as on random inputs.
+  if (kind == ExtraInputs::short_significands) inputs.hard_count_ = 0;
   return inputs;
 }
 
@@ -163,13 +185,7 @@ void InputSet::list_hard_inputs(const Format& type) {
   families::special_values(hard_inputs);
   for (const Family family : function_.hard) family(hard_inputs);
   families::every_binade(hard_inputs);
-  for (std::size_t a = 0; a < ranges_.size(); ++a) {
-    std::erase_if(hard_inputs.inputs, [&](const ArgumentBits& bits) {
-      const double value = decode(function_.arguments[a], format_, bits[a]);
-      const bool other_zero = value == 0 && same_value(ranges_[a].low, 0.0) && std::signbit(value);
-      return std::isnan(value) || value < ranges_[a].low || value > ranges_[a].high || other_zero;
-    });
-  }
+  keep_within(ranges_, hard_inputs);
   if (copies_scalars_) hard_inputs.inputs = in_runs(function_.spelling, hard_inputs.inputs);
   hard_count_ = hard_inputs.inputs.size();
 

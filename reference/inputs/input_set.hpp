@@ -26,6 +26,12 @@ constexpr std::uint64_t whole_granules(std::uint64_t count) {
 /// This many inputs are whole vectors at every width.
 inline constexpr std::size_t vector_run = VECTOR_RUN;
 
+/// The hard inputs that follow a sweep, in this order. Each kind is a set of its own, so that a
+/// sweep's digest still compares with that of a run which lacks the kind.
+enum class ExtraInputs : std::uint8_t { range_edges, short_significands };
+inline constexpr std::array all_extra_inputs{ExtraInputs::range_edges,
+                                             ExtraInputs::short_significands};
+
 struct InputBlock {
   /// The index of the first input: a multiple of block_size.
   std::uint64_t first = 0;
@@ -55,12 +61,11 @@ class InputSet {
   InputSet(const Function& function, const Format& format, CallList calls,
            bool fill_vectors = false);
 
-  /// Whether a function gets at_range_edges after its sweep.
-  static bool has_range_edges(const Function& function);
-  /// The inputs of families::several_at_range_edges. They are a separate set, so that the digest of
-  /// a sweep still compares with that of a run from before they existed.
-  static InputSet at_range_edges(const Function& function, const Format& format,
-                                 std::uint64_t seed);
+  /// Whether a function gets these inputs after a sweep that has not tried every input.
+  static bool has_extra(ExtraInputs kind, const Function& function);
+  /// With `ranges`, only those within them, which may be none.
+  static InputSet extra(ExtraInputs kind, const Function& function, const Format& format,
+                        Effort effort, std::uint64_t seed, const std::vector<Range>& ranges = {});
 
   /// The size but for the hard inputs, known without making them.
   static std::uint64_t bulk_size(const Function& function, const Format& format, Effort effort);
@@ -75,7 +80,8 @@ class InputSet {
   std::uint64_t enumeration_begin() const { return enumeration_begin_; }
   std::size_t repeats() const { return repeats_; }
   bool is_generated() const { return generated_; }
-  bool is_at_range_edges() const { return is_at_range_edges_; }
+  /// Empty for the inputs of a sweep.
+  std::optional<ExtraInputs> extra_kind() const { return extra_kind_; }
   bool exhaustive() const { return enumerated_ != 0 || walked_ != 0; }
 
   /// The block that starts at `first`, without its columns. The audit range is the hard inputs and
@@ -116,7 +122,7 @@ class InputSet {
   /// How many values the one range holds, if they are all tried.
   std::uint64_t walked_ = 0;
   bool generated_ = false;
-  bool is_at_range_edges_ = false;
+  std::optional<ExtraInputs> extra_kind_;
   bool may_thin_audit_ = false;
 };
 

@@ -33,7 +33,6 @@ portable::FullRules full_rules_of(const Rules& rules) {
   const bool has_alternative =
       std::any_of(function.outputs.begin(), function.outputs.end(),
                   [](const Output& output) { return output.alternative != nullptr; });
-  const bool waives_edge_cases = rules.relaxed && function.relaxed.form == Bound::Form::absent;
   return {.common = ruleset_of(rules),
           .signature = signature_of(rules),
           .operand = layout_of(rules.operand),
@@ -51,7 +50,7 @@ portable::FullRules full_rules_of(const Rules& rules) {
           .has_unsigned_zero = function.has_unsigned_zero,
           .has_excuses = has_alternative || function.waives != nullptr,
           .may_dispute = function.dispute != nullptr || function.other_reading != nullptr ||
-                         waives_edge_cases};
+                         rules.may_compute_in_float()};
 }
 
 }  // namespace clprec

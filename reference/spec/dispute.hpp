@@ -18,6 +18,10 @@ enum class Dispute : std::uint8_t {
   early_version,
   fourth_lane,
   unsafe_edge_case,
+  finite_math,
+  half_in_float,
+  flushed_sign,
+  unsigned_zero,
 };
 
 struct DisputeText {
@@ -55,9 +59,19 @@ inline constexpr auto dispute_texts = std::to_array<DisputeText>({
      "the bound's \"maximum input operand magnitude\" may include the unused fourth lanes", "7.4"},
     {"unsafe-edge-case", "wrong result in an edge case under unsafe math",
      "the function keeps its bound, but the option \"may violate edge case behavior\"", "7.4"},
+    {"finite-math", "a finite call breaks its bound under -cl-finite-math-only",
+     "that option, which fast relaxed math includes, \"may violate\" any bound", "7.4"},
+    {"half-in-float", "the result is that of float, rounded again to half",
+     "half must be correctly rounded, but a note lets a device perform half operations in float",
+     "7.4"},
+    {"flushed-sign", "the two outputs take a flushed argument for zeros of different signs",
+     "the sign of a flushed operand is undefined, and nothing says that it is the same in each use",
+     "7.5.3", true},
+    {"unsigned-zero", "the result is -0, where the definition says 0.0",
+     "the definition gives that zero no sign", "6.15.4", true},
 });
 
-static_assert(dispute_texts.size() == static_cast<std::size_t>(Dispute::unsafe_edge_case) + 1);
+static_assert(dispute_texts.size() == static_cast<std::size_t>(Dispute::unsigned_zero) + 1);
 
 constexpr const DisputeText& text_of(Dispute dispute) {
   return dispute_texts.at(static_cast<std::size_t>(dispute));

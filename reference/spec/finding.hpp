@@ -73,6 +73,14 @@ constexpr Finding finding_named(std::string_view name) {
   return Finding::none;
 }
 constexpr bool is_violation(Finding finding) { return finding >= Finding::zero_sign; }
+/// A violation or a disputed result.
+constexpr bool breaks_rule(Finding finding) { return finding >= Finding::disputed; }
+/// Whether the error in ulps tells how badly the rule is broken. The error beside a wrong integer
+/// or sign is not that rule's, and may be legal.
+constexpr bool is_graded_by_error(Finding finding) {
+  return finding == Finding::prescribed || finding == Finding::disputed ||
+         (finding >= Finding::contracted && finding <= Finding::bound);
+}
 /// A violation, a disputed result or a warning.
 constexpr bool is_reported(Finding finding) { return finding >= Finding::free_zero_sign; }
 

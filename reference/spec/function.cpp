@@ -15,7 +15,7 @@ Bound in_type(const Bounds& bounds, Type type) {
 std::string Bound::describe() const {
   switch (form) {
     case Form::ulp:
-      return fmt::format("{} ulp", ulps);
+      return fmt::format("{} ulp{}", ulps, derivation != nullptr ? ", or as derived" : "");
     case Form::absolute:
       return fmt::format("{} absolute", absolute);
     case Form::varying:

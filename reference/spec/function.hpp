@@ -19,6 +19,17 @@ class Big;
 class HardInputs;
 struct ExactCall;
 
+struct ValueRange {
+  double low = 0;
+  double high = 0;
+
+  bool is_any_result() const { return low == -infinity; }
+  bool holds(double value) const { return is_any_result() || (value >= low && value <= high); }
+};
+
+/// Holds NaN too. A formula gives it where a step has no bound or leaves the range.
+inline constexpr ValueRange any_result{-infinity, infinity};
+
 /// What the specification asks of a result.
 struct Bound {
   enum class Form : std::uint8_t {
@@ -38,6 +49,8 @@ struct Bound {
   std::string_view text{};
   /// For a math function, the EXPECT of kernels/screen that restates `at`.
   std::string_view expectation{};
+  /// What a formula that may stand for the function can yield. Such a result breaks no bound.
+  ValueRange (*derivation)(const Call&) = nullptr;
 
   /// Whether one value alone is right, apart from Output::alternative.
   bool allows_one_value() const { return form >= Form::correctly_rounded; }
@@ -60,6 +73,8 @@ struct Output {
   std::optional<Finding> (*alternative)(const Call& call, double got, double wanted) = nullptr;
   /// The output's value is prescribed at all arguments, so the bound does not apply to it.
   bool is_constant = false;
+  /// Takes the place of the function's varying bound. Where it is absent, the output is not judged.
+  Bound (*own_bound)(const Call&) = nullptr;
 };
 
 using Predicate = bool (*)(const Call&);
@@ -119,6 +134,8 @@ struct Testing {
   std::size_t audit_stride = 1;
   /// The same as `exhaustive_random_bits`, for a standard run.
   int standard_random_bits = 18;
+  /// For families::short_significands. Zero if the function gets no such inputs.
+  int short_significand_bits = 8;
 };
 
 /// What a function means in a user's formula, whose arguments are real numbers of any precision.
@@ -139,15 +156,19 @@ struct InFormulas {
   std::string_view noun{};
 };
 
-/// What math_brute_force of the Khronos CTS checks of a function, at commit b8f8906.
+/// What the Khronos CTS checks of a function, at commit b8f8906.
 struct CtsCoverage {
-  /// `values` compares results in ulps, and so accepts a zero of either sign.
+  /// That of math_brute_force. `values` compares results in ulps, and so accepts a zero of either
+  /// sign.
   enum class Sweep : std::uint8_t { none, values, accepts_any };
   Sweep sweep = Sweep::none;
   /// A separate test compares the bits of some scalar results that 7.5.1 prescribes.
   bool tests_edge_cases = false;
   /// For a function of one argument, the arguments of that test.
   std::vector<double> edge_arguments{};
+  /// Whether the CTS's source shows that it never makes this call, or accepts a result that breaks
+  /// this rule there.
+  bool (*overlooks)(const Call& call, Finding rule) = nullptr;
 };
 
 /// How a function and its faults appear in reports.
@@ -183,8 +204,7 @@ struct Function {
   /// The bounds of the embedded profile, where they differ.
   Bounds embedded{};
   /// For float under -cl-unsafe-math-optimizations. Absent if the relaxed table of OpenCL C 7.4
-  /// lacks the function, which then keeps its usual bound. A function that the table lets a device
-  /// derive from others has no bound, since no query tells whether the device does so.
+  /// lacks the function, which then keeps its usual bound.
   Bound relaxed{};
   /// The arguments whose result OpenCL C 7.5.1 or C99 F.9 prescribes, NaN results apart.
   /// Null if the specification prescribes nothing, not even NaN for NaN.
@@ -237,6 +257,8 @@ struct Function {
   bool reads_ilogb_macros = false;
   /// The last `rules_version` that made a result fail which had passed before.
   int tightened_in = 1;
+  /// The last `rules_version` that gave the call other outputs. Older digests do not compare.
+  int outputs_changed_in = 1;
   /// The first `rules_version` that had this overload.
   int added_in = 1;
 

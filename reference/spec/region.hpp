@@ -41,7 +41,7 @@ constexpr const RegionText& text_of(Region region) {
   return region_texts.at(static_cast<std::size_t>(region));
 }
 
-/// `truth` may be a screen's enclosure, which can misplace a result on the border of two regions.
+/// `truth` may be a screen's enclosure. If it is unknown, the arguments alone decide.
 Region region_of(const Rules& rules, const Arguments& arguments, const Truth& truth);
 
 }  // namespace clprec

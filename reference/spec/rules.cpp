@@ -29,12 +29,9 @@ bool rounds_on_request(const Function& function, const Format& type, const Trait
 Bound bound_of(const Function& function, const Format& type, const Traits& traits) {
   constexpr Bound none{Bound::Form::none};
   const MathOptions& options = traits.options;
-  if (options.is_unsafe) {
-    if (type.type != Type::f32 || !traits.has_relaxed_bounds) return none;
-    if (function.relaxed.form != Bound::Form::absent) return function.relaxed;
-  }
-  // -cl-finite-math-only, which relaxed math includes, may violate the usual bounds.
-  if (options.assumes_finite) return none;
+  if ((options.is_unsafe || options.assumes_finite) && type.type != Type::f32) return none;
+  if (options.is_unsafe && !traits.has_relaxed_bounds) return none;
+  if (options.is_unsafe && function.relaxed.form != Bound::Form::absent) return function.relaxed;
   if (rounds_on_request(function, type, traits)) return {Bound::Form::correctly_rounded};
   // A contraction may become a mad, which has a bound only in full-profile float. The
   // specification does not say whether this option or FP_CONTRACT OFF prevails.

@@ -8,7 +8,7 @@ namespace clprec {
 
 /// Raise this when a result or a case gets another verdict, or a case gets more checks. Runs record
 /// it, so that an older baseline is not held against what it could not have seen.
-inline constexpr int rules_version = 2;
+inline constexpr int rules_version = 3;
 
 struct Rules {
   Rules(const Function& judged, const Format& case_type, const Traits& device);
@@ -38,6 +38,19 @@ struct Rules {
   /// -cl-no-signed-zeros applies without relaxed math. The screens that give verdicts lack its
   /// rule.
   bool only_ignores_zero_sign() const { return traits.options.ignores_zero_sign && !relaxed; }
+
+  /// -cl-finite-math-only "may violate" any bound. But fast relaxed math, which includes it, refers
+  /// to the relaxed table, so the bounds that the table states outright stay certain there.
+  bool may_violate_bound() const {
+    const bool is_stated = traits.options.is_unsafe && bound.derivation == nullptr &&
+                           function.relaxed.form != Bound::Form::absent;
+    return traits.options.assumes_finite && !is_stated;
+  }
+
+  /// The note after the half table of 7.4 lets a device perform this rounded operation in float.
+  bool may_compute_in_float() const {
+    return type.type == Type::f16 && function.follows_rounding_mode && function.outputs.size() == 1;
+  }
 
   /// Whether some finite arguments are outside the domain.
   bool has_domain() const { return function.domain != nullptr || bound.at != nullptr; }

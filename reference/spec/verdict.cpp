@@ -24,6 +24,10 @@ class CallJudge {
     Verdict all;
     for (std::size_t i = 0; i < rules_.function.outputs.size(); ++i) {
       const Output& output = rules_.function.outputs[i];
+      if (output.own_bound != nullptr && rules_.bound.at != nullptr) {
+        bound_ = output.own_bound(call_);
+        if (bound_.form == Form::absent) continue;
+      }
       if (truth[i].kind == Class::unknown) return undecided;
       if (flush_results && output.kind == Kind::real && got[i] == 0 && may_flush(truth[i]))
         continue;
@@ -32,6 +36,9 @@ class CallJudge {
       all.least_error = std::max(all.least_error, one.least_error);
       all.most_error = std::max(all.most_error, one.most_error);
     }
+    if (is_violation(all.finding) && bound_.derivation != nullptr &&
+        bound_.derivation(call_).holds(got[0]))
+      all.finding = Finding::gross_error;
     const auto waives = rules_.function.waives;
     if (is_reported(all.finding) && waives != nullptr && waives(call_, got))
       return {Finding::outside_domain, certain_};
@@ -330,6 +337,27 @@ bool has_subnormal_operand(const Rules& rules, const Arguments& arguments) {
   return false;
 }
 
+/// Unsafe math lets a zero have either sign and a subnormal flush, which changes the bits that such
+/// a function moves.
+bool moves_bits_of_zero_or_subnormal(const Rules& rules, const Arguments& arguments) {
+  for (std::size_t i = 0; rules.function.moves_bits && i < rules.function.arguments.size(); ++i) {
+    if (rules.function.arguments[i] == Kind::real &&
+        std::abs(arguments[i]) < rules.operand.min_normal())
+      return true;
+  }
+  return false;
+}
+
+/// Whether a wrong half is what the operation gives when it is performed in float.
+bool is_result_of_float(const Rules& rules, const Arguments& arguments, double got,
+                        Finding finding) {
+  // Float holds a product of halves exactly, unless a statement has stored it as a half.
+  if (finding == Finding::contracted) return rules.function.spelling.preamble.empty();
+  const Position exact = exact_truth(Rules(rules.function, binary32, {}), arguments)[0];
+  const double in_float = exact.rounded(binary32, Rounding::nearest_even).value();
+  return same_value(got, rules.format.round(in_float, rules.rounding));
+}
+
 Dispute dispute_of(const Rules& rules, const Arguments& arguments, const Results& got,
                    Finding finding) {
   const Function& function = rules.function;
@@ -337,8 +365,16 @@ Dispute dispute_of(const Rules& rules, const Arguments& arguments, const Results
   // The rules for flushing (7.5.3) are among the edge cases that unsafe math may violate. The
   // relaxed table states its own domains, which hold in edge cases too.
   if (rules.relaxed && function.relaxed.form == Form::absent &&
-      (is_edge_case(rules, arguments) || has_subnormal_operand(rules, arguments)))
+      (is_edge_case(rules, arguments) || has_subnormal_operand(rules, arguments) ||
+       moves_bits_of_zero_or_subnormal(rules, arguments)))
     return Dispute::unsafe_edge_case;
+  if (rules.may_violate_bound()) return Dispute::finite_math;
+  if (finding == Finding::zero_sign && function.outputs.size() == 2 &&
+      function.outputs[1].kind == Kind::real && function.spelling.lanes == 0 &&
+      has_subnormal_operand(rules, arguments))
+    return Dispute::flushed_sign;
+  if (rules.may_compute_in_float() && is_result_of_float(rules, arguments, got[0], finding))
+    return Dispute::half_in_float;
   return function.dispute != nullptr ? function.dispute(rules.call(arguments), got) : Dispute::none;
 }
 
@@ -385,9 +421,17 @@ Verdict judge_without_zero_signs(const Rules& rules, const Arguments& arguments,
 
 Verdict judge(const Rules& rules, const Arguments& arguments, const Results& got,
               const Truth& truth, Oracle oracle) {
-  return rules.only_ignores_zero_sign()
-             ? judge_without_zero_signs(rules, arguments, got, truth, oracle)
-             : judge_and_grade(rules, arguments, got, truth, oracle);
+  Verdict verdict = rules.only_ignores_zero_sign()
+                        ? judge_without_zero_signs(rules, arguments, got, truth, oracle)
+                        : judge_and_grade(rules, arguments, got, truth, oracle);
+  if (breaks_rule(verdict.finding)) verdict.region = region_of(rules, arguments, truth);
+  return verdict;
+}
+
+Verdict judge_unwritten(const Rules& rules, const Arguments& arguments) {
+  Verdict verdict = immeasurable(Finding::unwritten);
+  verdict.region = region_of(rules, arguments, {});
+  return verdict;
 }
 
 Verdict judge_exactly(const Rules& rules, const Arguments& arguments, const Results& got) {

@@ -1,7 +1,7 @@
 // The verdict on one result: the only place that applies the specification's rules.
 #pragma once
 
-#include "reference/spec/rules.hpp"
+#include "reference/spec/region.hpp"
 
 namespace clprec {
 
@@ -16,6 +16,8 @@ struct Verdict {
   /// For Finding::disputed: the reason, and the rule that the result would break without it.
   Dispute dispute = Dispute::none;
   Finding disputed_rule = Finding::none;
+  /// Set if the result breaks a rule.
+  Region region = Region::ordinary;
 
   /// Whether the error counts toward the maximum and the histogram.
   bool measured() const {
@@ -24,7 +26,8 @@ struct Verdict {
   }
 };
 
-inline constexpr Verdict unwritten_verdict{Finding::unwritten, true, infinity, infinity};
+/// The verdict on an output that the kernel left alone. Its region follows from the arguments.
+Verdict judge_unwritten(const Rules& rules, const Arguments& arguments);
 
 /// Errors up to this count as those of a correctly rounded result. The excess keeps exact ties,
 /// which are common, clear of the edge.

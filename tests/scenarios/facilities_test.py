@@ -77,21 +77,35 @@ float planted_broadcast(local float* all, float x, uint from) {
 #define work_group_scan_inclusive_add(x) planted_scan(planted_all, x, get_local_id(0) + 1)
 #define work_group_scan_exclusive_add(x) planted_scan(planted_all, x, get_local_id(0) + OWN)
 """
+WITH_COLLECTIVES = {"FAULT_COLLECTIVES": "1",
+                    **edit("const size_t i = get_global_id(0);",
+                           "local float planted_all[64]; const size_t i = get_global_id(0);")}
 
 
 @pytest.mark.parametrize("combine, own, failing", [
     ("sum + all[k]", 0, set()),
     ("sum + all[k]", 1, {"scan_exclusive"}),
-    ("sum + (k == 57 ? 0 : all[k])", 0, {"reduce"}),
+    ("sum + (k == 57 ? 0 : all[k])", 0, {"reduce", "scan_inclusive"}),
+    # Each of these is wrong in one work-item alone.
+    ("sum + all[k]", "(get_local_id(0)==0)", {"scan_exclusive"}),
+    ("sum + (end == 7 ? 0 : all[k])", 0, {"scan_inclusive", "scan_exclusive"}),
     ("as_float(as_uint(sum + all[k]) & ~15)", 0, {"reduce", "scan_inclusive", "scan_exclusive"}),
 ])
 def test_a_sum_over_a_group_may_have_any_order_and_no_other_fault(combine, own, failing):
     faults = {"FAULT_PRELUDE": f"#define COMBINE {combine}\n#define OWN {own}\n{COLLECTIVES}",
-              "FAULT_COLLECTIVES": "1",
-              **edit("const size_t i = get_global_id(0);",
-                     "local float planted_all[64]; const size_t i = get_global_id(0);")}
+              **WITH_COLLECTIVES}
     for kind in ("reduce", "scan_inclusive", "scan_exclusive"):
         run(f"--function work_group_{kind}_add --type float", faults, int(kind in failing))
+
+
+@pytest.mark.parametrize("identity, status", [("INFINITY", 0), ("42", 1)])
+def test_an_exclusive_scan_must_start_with_its_identity(identity, status):
+    prelude = ("#define COMBINE k + 1 == end ? all[k] : fmin(sum, all[k])\n" + COLLECTIVES +
+               "#undef work_group_scan_exclusive_min\n#define work_group_scan_exclusive_min(x) "
+               "(planted_scan(planted_all, x, get_local_id(0)) + "
+               f"(get_local_id(0) ? 0 : {identity}))")
+    run("--function work_group_scan_exclusive_min --type float",
+        {"FAULT_PRELUDE": prelude, **WITH_COLLECTIVES}, status)
 
 
 def test_a_device_without_a_feature_skips_its_cases_and_says_why():

@@ -29,9 +29,28 @@ WRONG_NAN = macro("convert_int_sat", "(x) (isnan(x) ? 7 : real(x))", "int real(f
     ("ceil -0x1p-149 --result 0", "certain", "zero-sign"),
     ("ceil 0x1p-149 --ftz --result 0", None, "flushed"),
     ("add 1 1 --mode unsafe-math --result 5", "certain", "rounding"),
-    ("add 1 1 --mode relaxed --result 5", None, "gross-error"),
+    ("add 1 1 --mode relaxed --result 5", "disputed", "rounding"),
     ("add 1 1 --mode unsafe-math --result 5 --opencl 1.2", None, "gross-error"),
-    ("pow 2 2 --mode unsafe-math --result 5", None, "gross-error"),
+    ("pow 2 2 --mode unsafe-math --result 5", "certain", "bound"),
+    ("pow 2 2 --mode relaxed --result 5", "disputed", "bound"),
+    ("isless 1 2 --mode unsafe-math --result 0", "certain", "integer"),
+    ("fma -0x1.00cp-12 0x1.fe8p-14 0x1.61p-16 --type half --result 0x1.6p-16", "disputed",
+     "rounding"),
+    ("fma -0x1.00cp-12 0x1.fe8p-14 0x1.61p-16 --type half --result 0x1.62p-16", "certain",
+     "rounding"),
+    ("mul_add -0x1.00cp-12 0x1.fe8p-14 0x1.61p-16 --type half --result 0x1.62p-16", "certain",
+     "rounding"),
+    ("sub 1024 0x1p-24 --type half --rounding rtz --result 1024", "disputed", "rounding"),
+    ("fract -0x1p-149 --ftz --result 0,-0", "disputed", "zero-sign"),
+    ("modf -0x1p-149 --ftz --result 0,-0", None, "flushed"),
+    ("fract -0 --ftz --result 0,-0", "certain", "zero-sign"),
+    ("sign -nan --result -0", "disputed", "zero-sign"),
+    ("sign 0 --result -0", "certain", "zero-sign"),
+    ("step 2 1 --result -0", "disputed", "zero-sign"),
+    ("work_group_scan_exclusive_min 4,3,2,1 --result inf,4,3,2", None, "none"),
+    ("work_group_scan_exclusive_min 4,3,2,1 --result 42,4,3,2", "certain", "infinity"),
+    ("work_group_scan_exclusive_add 1,1,1,1 --result 0x1p-100,1,2,3", "certain", "bound"),
+    ("work_group_scan_inclusive_add 1,1,1,1e30 --result 1,2,4,1e30", "certain", "bound"),
     ("erf 1 --mode unsafe-math --result 0.8", "certain", "bound"),
     ("smoothstep 0 0x1p127 0x1p126 --mode unsafe-math --result 0", "disputed", "bound"),
     ("smoothstep 0 0x1p127 0x1p126 --result 0", "certain", "bound"),
@@ -96,7 +115,9 @@ def as_first_release(path):
     device = run["devices"][0]
     device["results"] = [c for c in device["results"] if c["mode"] != "unsafe-math"]
     for case in device["results"]:
-        edges = case.pop("range_edges")
+        short = case.pop("short_significands")
+        edges = case.pop("range_edges") or short
+        del case["regions"]
         case.update(status="pass", witnesses=[], violations=0, findings={}, worst=None,
                     max_ulp=edges["sweep_max_ulp"] if edges else case["max_ulp"])
     path.write_text(json.dumps(run))

@@ -22,12 +22,16 @@ def lines_of(path):
     return [line for line in path.read_text().splitlines() if line and not line.startswith("#")]
 
 
-def test_a_line_waives_only_its_rule_its_case_and_its_error(known):
+def test_a_line_waives_only_its_rule_case_region_count_and_error(known):
     assert [line.split("  #")[0] for line in lines_of(known)] == [
-        "sqrt float 1 default bound <=50 effort=quick"]
+        "sqrt float 1 default bound at=ordinary count<=100 <=100 effort=quick"]
     gate = (FAULTY, CASES, "--known", known)
     assert "PASS: no failure beyond the known" in clprec(*gate, faults=off_by(50)).stdout
-    assert "over the ceiling of 50 in line 4" in clprec(*gate, faults=off_by(52), status=1).stdout
+    assert "over the ceiling of 100 in line 4" in clprec(*gate, faults=off_by(102), status=1).stdout
+    elsewhere = off_by(50, "if (x == 0x1p100f) return root + 0x1p30f;")
+    assert "no line has at=huge-argument" in clprec(*gate, faults=elsewhere, status=1).stdout
+    more_often = off_by(50, "if (x > 1 && x < 4) return root + 0x1p-20f;")
+    assert "over the count of 100 in line 4" in clprec(*gate, faults=more_often, status=1).stdout
     other_rule = off_by(50, "if (x == 0) return 0;")
     assert "wrong sign of zero" in clprec(*gate, faults=other_rule, status=1).stdout
     assert "[ftz]" in clprec(*gate, "--mode default,ftz", faults=off_by(50), status=1).stdout
@@ -42,6 +46,25 @@ def test_a_line_that_no_longer_fails_is_reported_only_on_its_own_inputs(known, t
     run = valid(clprec(*gate, "--json -"))
     assert {c["function"]: c["kind"] for c in run["diff"]["devices"][0]["changes"]} == {
         "sqrt": "fixed", "cbrt": "unconfirmed"}
+
+
+def test_a_listed_case_that_no_longer_runs_is_reported(known):
+    done = clprec(FAULTY, "--function cbrt --type float --width 1 --effort quick --known", known)
+    assert "not run: cases of sqrt" in done.stdout
+    assert "1 listed case did not run" in done.stdout.splitlines()[-1]
+    known.write_text("sqrt half 1 default bound at=ordinary effort=quick\n")
+    done = clprec(FAULTY, "--function sqrt --width 1 --effort quick --known", known, status=3)
+    assert "line 1 no longer runs" in done.stdout and "the device has no half" in done.stdout
+
+
+def test_a_rare_failure_late_in_an_exhaustive_sweep_is_not_hidden_by_a_frequent_one(tmp_path):
+    path = tmp_path / "known.txt"
+    sweep = (FAULTY, "--function sqrt --type float --width 1 --effort exhaustive",
+             "--range 0x1.8p62:0x1.2p63")
+    known = "if (x < 0x1p63f) return root * 1.001f;"
+    clprec(*sweep, "--write-known", path, faults=planted(f"{known} return root;"), status=1)
+    late = planted(f"{known} return x == 0x1.12345p63f ? root * 1.001f : root;")
+    assert "at=huge-argument" in clprec(*sweep, "--known", path, faults=late, status=1).stdout
 
 
 def test_a_baseline_fails_on_a_fix_too(tmp_path):
@@ -60,7 +83,8 @@ def test_an_update_changes_only_the_cases_that_ran_and_keeps_comments(tmp_path):
     assert path.read_text() == (
         "# Our driver\n\n# Ask before removing\n"
         "exp float 1 default bound <=9 effort=quick  # bug 12\n"
-        f"sqrt float 1 default bound <=50 effort=quick  # bug 12\n{untouched}\n# The end\n")
+        "sqrt float 1 default bound at=ordinary count<=100 <=100 effort=quick  # bug 12\n"
+        f"{untouched}\n# The end\n")
 
 
 @pytest.mark.parametrize("line, cause", [
@@ -70,6 +94,9 @@ def test_an_update_changes_only_the_cases_that_ran_and_keeps_comments(tmp_path):
     ("sqrt float 1 default bounds", "rule"),
     ("sqrt float 1 default bound <=many", "no ceiling"),
     ("sqrt float 1 default bound see bug 1", "'see' cannot follow"),
+    ("sqrt float 1 default bound at=huge", "huge-argument"),
+    ("sqrt float 1 default bound count<=-1", "cannot follow"),
+    ("fuzz add wrong-result at=ordinary", "cannot follow"),
     ("[NVIDIA", "heading"),
     ("fuzz add", "fuzz CAUSE RULE"),
 ])
@@ -134,3 +161,15 @@ def test_findings_of_fuzz_can_be_known(tmp_path):
     also_fmin = {"FAULT_PRELUDE": wrong_floor + "#undef fmin\n#define fmin fmax"}
     assert "(cause fmin" in clprec(*fuzz, "--known", path, faults=also_fmin, status=1).stdout
     assert "no longer fails" in clprec(*fuzz, "--fail-on fixed --known", path, status=1).stdout
+
+
+def test_a_line_for_fuzz_waives_one_wrong_behaviour_of_an_operation(tmp_path):
+    path = tmp_path / "known.txt"
+    fuzz = ("fuzz --programs 128 --seed 1", FAULTY)
+    loses_zero_sign = {"FAULT_PRELUDE": "#undef floor\n#define floor(x) (0 - ceil(-(x)))\n"}
+    clprec(*fuzz, "--workers 1 --write-known", path, faults=loses_zero_sign, status=1)
+    assert all(":zero-sign " in line for line in lines_of(path))
+    clprec(*fuzz, "--workers 2 --fail-on fixed --known", path, faults=loses_zero_sign)
+    also_truncates = {"FAULT_PRELUDE": "#undef floor\n#define floor(x) (0 - trunc(-(x)))\n"}
+    assert ":floor(x):value" in clprec(*fuzz, "--known", path, faults=also_truncates,
+                                       status=1).stdout

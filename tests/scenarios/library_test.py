@@ -158,3 +158,56 @@ def test_git_bisect_finds_the_regression_past_a_commit_that_does_not_compile(tmp
     log = git("bisect", "log").splitlines()
     assert log[-1].startswith("# first bad commit") and log[-1].endswith("version 6")
     assert any(line.startswith("# skip") and line.endswith("version 3") for line in log)
+
+
+@pytest.mark.parametrize("condition", [
+    "__OPENCL_VERSION__ >= 120", "VERSION >= 120", "!defined(cl_khr_fp16)", "__IMAGE_SUPPORT__"])
+def test_a_library_is_read_with_the_devices_own_macros(tmp_path, condition):
+    (tmp_path / "lib.cl").write_text(
+        f"#define VERSION __OPENCL_VERSION__\nfloat my_fabs(float x) {{ return fabs(x); }}\n"
+        f"#if {condition}\nfloat my_rint(float x) {{ return x; }}\n"
+        "#else\nfloat my_ceil(float x) { return x; }\n#endif\n")
+    run = valid(clprec(FAULTY, QUICK, "--impl lib.cl:my_*", cwd=tmp_path, status=1))
+    assert {key[0]: case["status"] for key, case in cases_of(run).items()} == {
+        "fabs": "pass", "rint": "fail"}
+
+
+def test_a_function_that_only_one_mode_defines_is_skipped_in_the_other(tmp_path):
+    (tmp_path / "lib.cl").write_text(
+        "#ifdef __FAST_RELAXED_MATH__\nfloat my_sin(float x) { return 42; }\n#endif\n")
+    run = valid(clprec(POCL, QUICK, "--impl lib.cl:my_* --mode default,relaxed", cwd=tmp_path,
+                       status=1))
+    assert [case["status"] for case in run["devices"][0]["results"]] == ["skip", "fail"]
+
+
+def test_a_fault_at_one_branch_threshold_is_found(tmp_path):
+    (tmp_path / "lib.cl").write_text("""
+        float my_atan(float x) { return x == -2.4375f ? 0 : atan(x); }
+        float my_erfc(float x) { return x == nextafter(1.25f, 0) ? 0 : erfc(x); }
+        float my_hypot(float x, float y) { return y == 6.75f ? 0 : hypot(x, y); }""")
+    run = valid(clprec(POCL, QUICK, "--impl lib.cl:my_*", cwd=tmp_path, status=1))
+    assert [case["witnesses"][0]["found_by"] for case in cases_of(run).values()] == [
+        "short-significands"] * 3
+    clprec(POCL, "--impl lib.cl:my_erfc --function erfc --type float --range 1:2 --effort quick",
+           cwd=tmp_path, status=1)
+
+
+@pytest.mark.parametrize("screen", ["host", "device"])
+def test_unsafe_math_fails_garbage_and_passes_a_derivation(tmp_path, screen):
+    (tmp_path / "lib.cl").write_text("float my_pow(float x, float y) { return 42; }\n"
+                                     "float my_expm1(float x) { return exp(x) - 1; }\n")
+    run = valid(clprec(POCL, QUICK, "--impl lib.cl:my_* --mode relaxed,unsafe-math --screen",
+                       screen, cwd=tmp_path, status=1))
+    assert {(c["function"], c["mode"]): c["grade"] for c in run["devices"][0]["results"]} == {
+        ("expm1", "relaxed"): None, ("expm1", "unsafe-math"): None,
+        ("pow", "relaxed"): "disputed", ("pow", "unsafe-math"): "certain"}
+
+
+def test_a_pass_says_what_it_does_not_cover(tmp_path):
+    (tmp_path / "lib.cl").write_text("double my_exp(double x) { return 42; }\n"
+                                     "double my_sine(double x) { return 42; }\n")
+    done = clprec(POCL, "--effort quick --impl lib.cl:my_* --mode unsafe-math", cwd=tmp_path)
+    verdict = done.stdout.splitlines()[-1]
+    for limit in ("on the inputs tried", "1 case had no bound", "1 case erred grossly",
+                  "1 function of the library went untested"):
+        assert limit in verdict

@@ -8,12 +8,14 @@ import json
 import shutil
 
 import pytest
-from support import FAULTY, POCL, ROOT, clprec, valid
+from support import FAULTY, POCL, ROOT, clprec, planted, valid
 
 RELEASED = ROOT / "tests/data/format-1"
 SECOND = ROOT / "tests/data/dc1d3d4"
 OPTIONS = POCL + ("--function exp,fract,floor --type float --width 1,2 --effort quick --skips"
                   ).split() + [RELEASED / "skips.txt"]
+SECOND_OPTIONS = POCL + ("--function exp,fract,ldexp,pow,tanh,isless --type float --width 1,4 "
+                         "--effort quick --mode default,unsafe-math").split()
 
 
 def released(name):
@@ -132,3 +134,24 @@ def test_a_released_file_of_known_failures_waives_its_runs():
 def test_a_released_trace_replays():
     analysis = clprec("analyze", SECOND / "relax.trace", POCL, "--tolerance 1e-5")
     assert "Recommendation: float" in analysis.stdout
+
+
+def test_an_unchanged_driver_passes_a_released_baseline_and_known_file(tmp_path):
+    clprec(SECOND_OPTIONS, "--pair 0=0 --baseline", SECOND / "run.json")
+    known = shutil.copy(SECOND / "known.txt", tmp_path)
+    gate = (SECOND_OPTIONS, "--known", [known])
+    assert "waived a rule at any input" in clprec(*gate, "--write-known", [known]).stdout
+    assert "at any input" not in clprec(*gate, "--fail-on fixed").stdout
+    assert "fuzz div+zero wrong-result program=121" in open(known).read()
+
+
+def test_a_resumed_case_of_a_release_gets_the_inputs_that_it_lacks(tmp_path):
+    cases = (FAULTY, "--function sqrt --type float --width 1 --effort quick")
+    at_threshold = planted("return x == 2.4375f ? 0 : root;")
+    old = valid(clprec(*cases, "--json -", faults=at_threshold, status=1))
+    case = old["devices"][0]["results"][0]
+    case.update(status="pass", grade=None, witnesses=[], violations=0, findings={}, regions=[],
+                worst=None, max_ulp=case.pop("short_significands")["sweep_max_ulp"])
+    (tmp_path / "old.json").write_text(json.dumps({**old, "rules": 2}))
+    done = clprec(*cases, "--resume", tmp_path / "old.json", faults=at_threshold, status=1)
+    assert "resuming after 1 case" in done.stderr and "sqrt(0x1.38p+1) = 0x0p+0" in done.stdout

@@ -71,9 +71,7 @@ TEST_CASE("the verdict follows the options that were really used") {
     REQUIRE(roots.contains(mode));
   for (const auto& [mode, result] : roots) {
     INFO(mode);
-    CHECK(result["status"] == (mode == "rounded-divide-sqrt" ? "fail"
-                               : mode == "relaxed"           ? "measured"
-                                                             : "pass"));
+    CHECK(result["status"] == (mode == "rounded-divide-sqrt" ? "fail" : "pass"));
     CHECK(result["cost"]["kernel_ns"] > 0);
   }
   // The macro shows that the option reached the compiler.

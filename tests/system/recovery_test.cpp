@@ -41,6 +41,11 @@ TEST_CASE("a launch that crashes, exits, fails or hangs costs one case") {
     CHECK(contains(outcome.cases().at("floor float 4")["reason"], reason));
     CHECK(contains(outcome.cases().at("floor float 4")["reason"], "planted"));
     CHECK_FALSE(contains(outcome.err, "\x1b"));
+    // An error code may be the host's lack of resources, and so is no fault.
+    const json faults = outcome.document()["devices"][0]["faults"];
+    REQUIRE(faults.size() == (action == "error" ? 0 : 1));
+    if (action != "error")
+      CHECK(contains(faults[0]["title"], action == "hang" ? "a call hangs" : "a call crashes"));
   }
 }
 
@@ -60,6 +65,9 @@ TEST_CASE("a call that hangs is named, and the other widths and functions are st
   CHECK(errors_of(outcome) == "floor float 4;");
   CHECK(contains(outcome.cases().at("floor float 4")["reason"], "floor(0x1.fffffep+127) hangs"));
   CHECK(outcome.document()["devices"][0]["incidents"].empty());
+  const json fault = outcome.document()["devices"][0]["faults"].at(0);
+  CHECK(fault["harm"] == "no-result");
+  CHECK(contains(fault["witness"]["replay"], "eval floor 0x1.fffffep+127,0x1.fffffep+127,"));
 }
 
 TEST_CASE("a hang that no single call repeats is given up long before the time-out") {

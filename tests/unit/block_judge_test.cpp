@@ -65,8 +65,9 @@ class Block {
   std::vector<Column> out_;
 };
 
-Tally tally_of(const Rules& rules, const std::vector<Block>& blocks, bool use_screen) {
-  BlockJudge judge(rules, use_screen);
+Tally tally_of(const Rules& rules, const std::vector<Block>& blocks, bool use_screen,
+               std::uint64_t placed_inputs = 0) {
+  BlockJudge judge(rules, use_screen, placed_inputs);
   std::array<Tally, 1> tally;
   for (std::size_t b = 0; b < blocks.size(); ++b)
     judge.judge(blocks[b].inputs(b), std::array{blocks[b].outputs()}, tally);
@@ -119,7 +120,7 @@ std::vector<Block> consecutive(const Rules& rules, double start, const Device& d
 
 }  // namespace
 
-TEST_CASE("the screen changes no count, histogram, maximum or witness") {
+TEST_CASE("the screen changes no count, histogram, maximum, witness or region") {
   const std::array<Traits, 5> devices{{{},
                                        {.subnormals = false},
                                        {.mode = Mode::relaxed},
@@ -152,6 +153,7 @@ TEST_CASE("the screen changes no count, histogram, maximum or witness") {
           use_isa(isa);
           check_equal(tally_of(rules, blocks, true), exact);
         }
+        CHECK((tally_of(rules, blocks, true, UINT64_MAX).breaches == exact.breaches));
       }
     }
   }

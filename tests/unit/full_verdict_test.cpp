@@ -142,7 +142,7 @@ void check_every_function(int tries, int random_devices, std::uint64_t seed) {
     for (const Format* format : all_formats) {
       if (!function.exists_in(*format)) continue;
       const InputSet inputs(function, *format, Effort::standard, seed);
-      std::vector<Traits> devices{{}, {.mode = Mode::relaxed}};
+      std::vector<Traits> devices{{}, {.mode = Mode::relaxed}, {.mode = Mode::unsafe_math}};
       for (int i = 0; i < random_devices; ++i)
         devices.push_back(random_traits(function.result_format(*format), random));
       for (std::size_t d = 0; d < devices.size(); ++d) {

@@ -238,3 +238,24 @@ TEST_CASE("launches cover each input once, and are sized by their time") {
     CHECK(largest == (seconds_per_input < 1e-6 ? (1 << 20) / granule * granule : granule));
   }
 }
+
+TEST_CASE("the short significands hold the thresholds of public math libraries, and neighbours") {
+  for (const Format* format : {&binary32, &binary64}) {
+    for (const char* name : {"erf", "atan2", "pow"}) {
+      const Function& function = *find_function(name);
+      const InputSet inputs =
+          InputSet::extra(ExtraInputs::short_significands, function, *format, Effort::standard, 0);
+      std::vector<double> thresholds{0.84375, 2.4375, 0.625, 1.25, 0.4375, 22, 28, 0x1p-27, 0x1p66};
+      if (function.arguments.size() == 1) thresholds.insert(thresholds.end(), {171.5, 709, 1075});
+      for (std::size_t a = 0; a < function.arguments.size(); ++a) {
+        std::set<double> values;
+        for (std::uint64_t i = 0; i < inputs.size(); ++i)
+          values.insert(format->decode(inputs.at(i)[a]));
+        for (const double threshold : thresholds) {
+          INFO(name << " " << format->name << " " << threshold);
+          for (const int step : {-1, 0, 1}) CHECK(values.contains(format->step(-threshold, step)));
+        }
+      }
+    }
+  }
+}

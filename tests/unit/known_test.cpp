@@ -1,7 +1,6 @@
 #include <random>
 
 #include "host/model/describe.hpp"
-#include "host/report/known/failures.hpp"
 #include "host/report/known/gate.hpp"
 #include "host/report/known/update.hpp"
 #include "host/runner/select_cases.hpp"
@@ -18,7 +17,9 @@ Run run_with_failures(unsigned seed) {
   Run run;
   run.effort = "standard";
   DeviceResult& device = run.devices.emplace_back();
-  for (const Job& job : plan_jobs({{"sin,cos,dot"}, {}, {}, {"default,ftz"}})) {
+  for (const Job& job : plan_jobs({{"sin,cos,exp"}, {}, {}, {"default,ftz"}})) {
+    // All widths of a function share a ceiling.
+    const double error = random() % 2 == 0 ? 10 : 100;
     for (const int width : job.widths) {
       const Rules rules(*job.function, *job.format, {.mode = job.mode});
       CaseResult& result =
@@ -28,7 +29,7 @@ Run run_with_failures(unsigned seed) {
         result.status = Status::fail;
         Witness& witness = result.witnesses.emplace_back();
         witness.rule = rule;
-        if (witness.rule == "bound") witness.ulp = 10 * (1 + random() % 2);
+        if (witness.rule == "bound") witness.ulp = error;
       }
     }
   }
@@ -86,18 +87,11 @@ TEST_CASE("updates from the parts of a run give the file of the whole run") {
   CHECK(text == written_for(whole));
 }
 
-TEST_CASE("a ceiling is the error rounded up to two digits") {
-  CHECK(ceiling_for(4.01) == 4.1);
-  CHECK(ceiling_for(2048) == 2100);
-  CHECK(ceiling_for(99.5) == 100);
-  for (double error = 0.3; error < 1e307; error *= 7.3) CHECK(ceiling_for(error) >= error);
-  CHECK(ceiling_for(largest_double) == largest_double);
-}
-
 TEST_CASE("mangled files of known failures are read or refused") {
   const std::string text =
-      "# head\n\n# why\nsin,cos float 2,4 * bound,nan <=4.5 effort=quick seed=3 flaky # bug\n"
-      "[NVIDIA]\nfuzz add+div wrong-result program=7\n";
+      "# head\n\n# why\nsin,cos float 2,4 * bound,nan at=ordinary,nan-argument count<=30 <=4.5 "
+      "effort=quick seed=3 flaky # bug\n"
+      "[NVIDIA]\nfuzz add+div wrong-result as=float:div(x,0):nan program=7\n";
   std::mt19937 random(1);
   int accepted = 0;
   for (int i = 0; i < 1000; ++i)

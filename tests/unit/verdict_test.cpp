@@ -224,10 +224,10 @@ TEST_CASE("relaxed math has its own bounds and domains") {
          {"float sin 0x1.921fb6p+1 = 7", "float div 0x1p63 1 = 7", "float recip 0x1p127 = 7",
           "float log -1 = 7", "float exp 100 = 7", "float atan inf = 7", "float fma 1 1 nan = 7"},
          relaxed);
-  for (const char* unjudged :
-       {"float tan 1 = 7", "float add 1 1 = 7", "double sin 1 = 7", "float frexp 8 = 0.5,7"}) {
+  for (const char* unjudged : {"float tan 4 = 7", "double sin 1 = 7", "half add 1 1 = 7"})
     CHECK(verdict(unjudged, relaxed).status == Status::measured);
-  }
+  for (const char* disputed : {"float tan 1 = 7", "float add 1 1 = 7", "float frexp 8 = 0.5,7"})
+    CHECK(verdict(disputed, relaxed).dispute == Dispute::finite_math);
   for (const std::string& statement : over) {
     CHECK(verdict(statement, {.mode = Mode::relaxed, .has_relaxed_bounds = false}).status ==
           Status::measured);

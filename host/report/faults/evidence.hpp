@@ -46,6 +46,12 @@ std::vector<Evidence> gather_evidence(const DeviceResult& device);
 /// Whether the CTS would fail on this witness's fault, as far as the witness shows.
 CtsClaim cts_claim(const DeviceInfo& device, const Evidence& evidence);
 
+/// A fault with just its cases, and their functions, types, widths and modes.
+Fault fault_in(const std::vector<const CaseResult*>& cases);
+
+/// Such as "sin and cos (float vectors)".
+std::string subject_of(const Fault& fault);
+
 /// Sets the title, section and region of a fault whose other fields are set. `evidence` starts with
 /// the witness that is shown.
 void put_in_words(Fault& fault, const std::vector<const Evidence*>& evidence);

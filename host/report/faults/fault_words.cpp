@@ -1,4 +1,4 @@
-// A fault's title, region and section.
+// A fault's lists of cases, and its title, region and section.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -16,21 +16,6 @@ std::string listed(std::vector<std::string> words, std::string_view last_joint =
   const std::string last = words.back();
   words.pop_back();
   return fmt::format("{} {} {}", fmt::join(words, ", "), last_joint, last);
-}
-
-std::string subject_of(const Fault& fault) {
-  std::vector<std::string> names = fault.functions;
-  const std::size_t most = names.front().size() > 12 ? 1 : 3;
-  if (names.size() > most + 1) {
-    names.resize(most);
-    names.push_back(fmt::format("{} more", fault.functions.size() - most));
-  }
-  const bool is_default = std::any_of(fault.modes.begin(), fault.modes.end(), [](const auto& mode) {
-    return mode_named(mode) == Mode::standard;
-  });
-  return fmt::format("{} ({}{}{})", listed(names), fmt::join(fault.types, ", "),
-                     fault.widths.front() == 1 ? "" : " vectors",
-                     is_default ? "" : fmt::format("; mode {}", fmt::join(fault.modes, ", ")));
 }
 
 /// What one witness got. `largest` is the largest error over a bound in the whole fault.
@@ -124,6 +109,43 @@ std::string section_of(const Evidence& evidence) {
 }
 
 }  // namespace
+
+Fault fault_in(const std::vector<const CaseResult*>& cases) {
+  const auto add_once = [](auto& list, const auto& item) {
+    if (std::find(list.begin(), list.end(), item) == list.end()) list.push_back(item);
+  };
+  Fault fault;
+  std::set<std::string> types;
+  for (const CaseResult* result : cases) {
+    add_once(fault.functions, result->function);
+    add_once(fault.modes, result->mode);
+    add_once(fault.widths, result->width);
+    types.insert(result->type);
+    if (result->nondeterministic == true) fault.is_nondeterministic = true;
+    fault.cases.push_back(result->key());
+  }
+  for (const Format* format : all_formats) {
+    if (types.erase(std::string(format->name)) != 0) fault.types.emplace_back(format->name);
+  }
+  fault.types.insert(fault.types.end(), types.begin(), types.end());
+  std::sort(fault.widths.begin(), fault.widths.end());
+  return fault;
+}
+
+std::string subject_of(const Fault& fault) {
+  std::vector<std::string> names = fault.functions;
+  const std::size_t most = names.front().size() > 12 ? 1 : 3;
+  if (names.size() > most + 1) {
+    names.resize(most);
+    names.push_back(fmt::format("{} more", fault.functions.size() - most));
+  }
+  const bool is_default = std::any_of(fault.modes.begin(), fault.modes.end(), [](const auto& mode) {
+    return mode_named(mode) == Mode::standard;
+  });
+  return fmt::format("{} ({}{}{})", listed(names), fmt::join(fault.types, ", "),
+                     fault.widths.front() == 1 ? "" : " vectors",
+                     is_default ? "" : fmt::format("; mode {}", fmt::join(fault.modes, ", ")));
+}
 
 void put_in_words(Fault& fault, const std::vector<const Evidence*>& evidence) {
   fault.region = region_words(evidence);

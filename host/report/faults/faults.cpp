@@ -4,6 +4,7 @@
 #include <set>
 
 #include "host/report/faults/evidence.hpp"
+#include "host/report/faults/missing_results.hpp"
 #include "host/report/faults/program_faults.hpp"
 
 namespace clprec {
@@ -95,10 +96,6 @@ bool shows_better(const Evidence* a, const Evidence* b) {
   return rank(a) < rank(b);
 }
 
-void add_once(auto& list, const auto& item) {
-  if (std::find(list.begin(), list.end(), item) == list.end()) list.push_back(item);
-}
-
 CtsClaim cts_claim_of(const DeviceInfo& device, const Cause& cause) {
   // The CTS builds with the default options, so another mode counts only if that one is missing.
   const auto is_default = [](const Evidence* e) {
@@ -113,20 +110,12 @@ CtsClaim cts_claim_of(const DeviceInfo& device, const Cause& cause) {
 }
 
 Fault fault_of(const DeviceInfo& device, Cause& cause) {
-  Fault fault;
   std::sort(cause.evidence.begin(), cause.evidence.end());
+  std::vector<const CaseResult*> cases;
   for (const Evidence* one : cause.evidence) {
-    const CaseKey key = one->result->key();
-    add_once(fault.functions, key.function);
-    add_once(fault.modes, key.mode);
-    if (one->result->nondeterministic == true) fault.is_nondeterministic = true;
-    if (fault.cases.empty() || fault.cases.back() != key) fault.cases.push_back(key);
+    if (cases.empty() || cases.back() != one->result) cases.push_back(one->result);
   }
-  for (const Format* format : all_formats) {
-    if (cause.types.erase(std::string(format->name)) != 0) fault.types.emplace_back(format->name);
-  }
-  fault.types.insert(fault.types.end(), cause.types.begin(), cause.types.end());
-  fault.widths.assign(cause.widths.begin(), cause.widths.end());
+  Fault fault = fault_in(cases);
   fault.cts = cts_claim_of(device, cause);
 
   std::sort(cause.evidence.begin(), cause.evidence.end(), shows_better);
@@ -156,8 +145,7 @@ std::vector<Fault> faults_of(const DeviceResult& device) {
     const Fault fault = fault_of(device.device, cause);
     sorted.emplace(std::tuple(fault.harm, fault.grade, -std::ssize(fault.cases)), fault);
   }
-  std::vector<Fault> faults;
-  faults.reserve(sorted.size());
+  std::vector<Fault> faults = hang_and_crash_faults(device);
   for (const auto& [order, fault] : sorted) faults.push_back(fault);
   return faults;
 }

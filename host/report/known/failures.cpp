@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/report/known/limits.hpp"
 #include "host/report/summary/summary.hpp"
 #include "host/support/terminal.hpp"
 #include "reference/catalogue/catalogue.hpp"
@@ -11,51 +12,103 @@
 namespace clprec {
 namespace {
 
-using Witnesses = std::vector<const Witness*>;
-
-std::map<std::string, Witnesses> witnesses_by_rule(const CaseResult& result) {
-  std::map<std::string, Witnesses> rules;
-  for (const auto& [rule, count] : result.findings) {
-    if (is_violation(finding_named(rule))) rules[rule];
-  }
-  for (const Witness& witness : result.witnesses) {
-    if (!witness.is_disputed()) rules[witness.rule].push_back(&witness);
-  }
-  for (const Witness& witness : result.disputed)
-    rules[std::string(disputed_rule)].push_back(&witness);
-  if (result.status == Status::fail && rules.empty())
-    rules[std::string(text_of(Finding::bound).name)];
-  if (result.status == Status::error) rules[std::string(error_rule)];
-  return rules;
+/// A line of the file stays within one kind of region, so that a function which often fails at the
+/// edges of its range gets no room at ordinary arguments.
+Harm kind_of_region(Region region) {
+  return region == Region::ordinary       ? Harm::wrong_value
+         : region < Region::zero_argument ? Harm::edge_of_range
+                                          : Harm::special_value;
 }
 
-/// A case has one largest error for all its rules, and few witnesses of each. So if that error is
-/// of a violation, it stands for every rule.
-std::optional<double> error_of(const CaseResult& result, const Witnesses& witnesses) {
+/// What a case shows of one broken rule in one region.
+struct Breach {
+  std::uint64_t count = 0;
   std::optional<double> error;
-  for (const Witness* witness : witnesses) {
-    // The error beside a wrong integer or sign is not that rule's, and may be legal.
-    const Finding rule = finding_named(witness->rule);
-    if (witness->ulp > 0.0 && rule != Finding::zero_sign && rule != Finding::integer)
-      error = std::max(error, witness->ulp);
+  /// The one with the largest error.
+  const Witness* witness = nullptr;
+  bool is_by_chance = true;
+};
+
+/// By rule and region. A rule has one entry, without a region, if some of its results have none.
+using BreachesByKind = std::map<std::pair<std::string, std::optional<Region>>, Breach>;
+
+BreachesByKind breaches_of(const CaseResult& result) {
+  BreachesByKind all;
+  const auto entry = [&](const std::string& rule, std::optional<Region> region) -> Breach& {
+    return all[{rule, result.has_every_region(rule) ? region : std::nullopt}];
+  };
+  for (const RegionCount& one : result.regions) entry(one.rule, one.region).count += one.count;
+  for (const auto& [rule, count] : result.findings) {
+    if (breaks_rule(finding_named(rule)) && !result.has_every_region(rule))
+      entry(rule, std::nullopt).count = count;
   }
-  const bool is_worst_wrong = result.worst && result.worst->status == Status::fail;
-  return error && is_worst_wrong ? std::max(error, result.max_ulp) : error;
+  const auto add = [&](const Witness& witness) {
+    Breach& breach = entry(std::string(text_of(witness.finding()).name), witness.region);
+    const bool is_graded = is_graded_by_error(witness.finding()) && witness.ulp > 0.0;
+    if (breach.witness == nullptr || (is_graded && witness.ulp > breach.error))
+      breach.witness = &witness;
+    if (is_graded) breach.error = std::max(breach.error, witness.ulp);
+    if (witness.found_by < FoundBy::search) breach.is_by_chance = false;
+  };
+  for (const Witness& witness : result.witnesses) {
+    if (!witness.is_disputed()) add(witness);
+  }
+  std::for_each(result.disputed.begin(), result.disputed.end(), add);
+  for (auto& [kind, breach] : all) {
+    // Without regions, a rule's worst result may be no witness. The case's worst stands in for it.
+    if (!kind.second && breach.error && result.worst && result.worst->status == Status::fail)
+      breach.error = std::max(breach.error, result.max_ulp);
+  }
+  if (result.status == Status::fail && all.empty())
+    all[{std::string(text_of(Finding::bound).name), std::nullopt}];
+  if (result.status == Status::error) all[{std::string(error_rule), std::nullopt}];
+  return all;
 }
 
-/// What the gravest fault that may hold the failure says after its functions and types.
-std::string symptom_for(const std::vector<const Fault*>& faults, const std::string& rule) {
-  const auto is_of_rule = [&](const Fault* fault) {
-    return (fault->grade == Grade::disputed ? disputed_rule : fault->shown.witness.rule) == rule;
+/// What the likeliest of a case's faults says after its functions and types.
+std::string symptom_for(const std::vector<const Fault*>& faults, const std::string& rule,
+                        std::optional<Region> region) {
+  const auto unlikeness = [&](const Fault* fault) {
+    const Witness& shown = fault->shown.witness;
+    return std::pair(
+        text_of(shown.finding()).name != rule,
+        region && shown.region && kind_of_region(*region) != kind_of_region(*shown.region));
   };
-  auto fault = std::find_if(faults.begin(), faults.end(), is_of_rule);
-  if (fault == faults.end()) fault = faults.begin();
+  const auto fault = std::min_element(faults.begin(), faults.end(), [&](auto* a, auto* b) {
+    return unlikeness(a) < unlikeness(b);
+  });
   if (fault == faults.end()) return "";
   const std::string symptom = (*fault)->title.substr((*fault)->title.find(": ") + 2);
-  // A title names the largest error, which the ceiling gives already.
-  const std::size_t region = symptom.find(" ulp for ");
-  return region == std::string::npos ? symptom
-                                     : "errors over the bound" + symptom.substr(region + 4);
+  // A title names the largest error, which changes with the seed.
+  const std::size_t regions = symptom.find(" ulp for ");
+  return regions == std::string::npos ? symptom
+                                      : "errors over the bound" + symptom.substr(regions + 4);
+}
+
+/// The failures of one function, type, mode and rule, in one kind of region. They get the same
+/// terms at every width.
+using LikeFailures = std::vector<Failure*>;
+
+void share_limits(const LikeFailures& failures) {
+  const CaseKey& key = failures.front()->key;
+  const Format* type = find_format(key.type);
+  const Function* function =
+      type != nullptr ? find_function(key.function, *type, key.width) : nullptr;
+  std::set<std::string> places;
+  std::uint64_t count = 0;
+  std::optional<double> error;
+  for (const Failure* failure : failures) {
+    if (!failure->place.empty()) places.insert(failure->place);
+    count = std::max(count, failure->count);
+    error = std::max(error, failure->error);
+  }
+  for (Failure* failure : failures) {
+    KnownTerms& terms = failure->terms;
+    terms.places = places;
+    if (count != 0 && failure->effort) terms.most_results = most_results_for(count);
+    if (error && function != nullptr)
+      terms.ceiling = ceiling_for(*error, function->result_format(*type));
+  }
 }
 
 std::vector<std::string> names_matching(const std::string& glob, std::size_t field) {
@@ -89,13 +142,17 @@ std::vector<CaseKey> cases_named_by(const KnownEntry& entry) {
   return keys;
 }
 
+std::optional<Effort> effort_named(std::string_view name) {
+  const auto* found = std::find(effort_names.begin(), effort_names.end(), name);
+  if (found == effort_names.end()) return std::nullopt;
+  return static_cast<Effort>(found - effort_names.begin());
+}
+
 }  // namespace
 
-double ceiling_for(double error) {
-  const double step = std::pow(10.0, std::floor(std::log10(error)) - 1);
-  const double rounded =
-      std::strtod(fmt::format("{:.1e}", std::ceil(error / step) * step).c_str(), nullptr);
-  return rounded >= error && std::isfinite(rounded) ? rounded : error;
+bool Failure::is_too_frequent(const KnownTerms& line) const {
+  return line.most_results && effort && effort <= effort_named(line.effort) &&
+         count > *line.most_results;
 }
 
 bool Failure::is_error() const {
@@ -116,54 +173,72 @@ void DeviceFailures::add_cases() {
   for (const Fault& fault : device.faults) {
     for (const CaseKey& key : fault.cases) faults[key].push_back(&fault);
   }
+  std::map<std::tuple<CaseKey, std::string, std::optional<Harm>>, std::vector<std::size_t>> alike;
   for (const CaseResult& result : device.results) {
-    for (const auto& [rule, witnesses] : witnesses_by_rule(result)) {
+    for (const auto& [kind, breach] : breaches_of(result)) {
+      const auto& [rule, region] = kind;
       Failure& failure = failures.emplace_back();
       failure.key = result.key();
       failure.names = {
           {result.function, result.type, std::to_string(result.width), result.mode, rule}};
-      failure.error = error_of(result, witnesses);
+      if (region) failure.place = text_of(*region).name;
+      failure.count = breach.count;
+      if (run_.input_source == "generated") failure.effort = effort_named(run_.effort);
+      failure.error = breach.error;
       failure.fails_case = rule != disputed_rule || run_.strict;
-      const bool is_by_chance =
-          !witnesses.empty() &&
-          std::all_of(witnesses.begin(), witnesses.end(),
-                      [](const Witness* w) { return w->found_by >= FoundBy::search; });
-      KnownTerms& terms = failure.terms;
-      terms.is_flaky =
-          is_by_chance || result.nondeterministic == true || run_.input_source != "generated";
-      if (failure.error && result.nondeterministic != true)
-        terms.ceiling = ceiling_for(*failure.error);
-      terms.effort = run_.effort;
-      terms.seed = run_.seed;
-      // The reason for an error holds times and inputs, which vary.
-      terms.comment =
-          rule == error_rule ? "no verdict" : printable(symptom_for(faults[failure.key], rule));
-      failure.detail = !witnesses.empty()   ? failure_text(result, *witnesses.front())
-                       : rule == error_rule ? std::string(first_line(result.reason))
-                                            : rule;
-      if (!witnesses.empty() && !witnesses.front()->replay.empty())
-        failure.replay = witnesses.front()->replay + device.selector;
+      const bool is_unstable = result.nondeterministic == true;
+      failure.terms = {.effort = run_.effort,
+                       .seed = run_.seed,
+                       .is_flaky = is_unstable || !failure.effort ||
+                                   (breach.witness != nullptr && breach.is_by_chance),
+                       // The reason for an error holds times and inputs, which vary.
+                       .comment = rule == error_rule
+                                      ? "no verdict"
+                                      : printable(symptom_for(faults[failure.key], rule, region))};
+      failure.detail = breach.witness != nullptr ? failure_text(result, *breach.witness)
+                       : rule == error_rule      ? std::string(first_line(result.reason))
+                                                 : rule;
+      if (breach.witness != nullptr && !breach.witness->replay.empty())
+        failure.replay = breach.witness->replay + device.selector;
+      // Results that change from run to run get no limits.
+      if (!is_unstable)
+        alike[{{result.function, result.type, 0, result.mode},
+               rule,
+               region ? std::optional(kind_of_region(*region)) : std::nullopt}]
+            .push_back(failures.size() - 1);
     }
+  }
+  for (const auto& [kind, places] : alike) {
+    LikeFailures group;
+    for (const std::size_t place : places) group.push_back(&failures[place]);
+    share_limits(group);
   }
 }
 
 void DeviceFailures::add_findings() {
+  const std::string name(fuzz_case_name);
   for (const ProgramFinding& finding : device.findings) {
     if (finding.causes.empty())
       throw InputError("a finding of clprec fuzz does not name its cause");
-    const std::string name(fuzz_case_name);
     const std::string rule(finding.harm == Harm::zero_sign
                                ? text_of(Finding::zero_sign).name
                                : name_in(program_failure_names, finding.kind));
-    Failure& failure = failures.emplace_back();
-    for (const std::string& cause : finding.causes)
-      failure.names.push_back({name, cause, "", "", rule});
-    failure.key = {name, finding.outputs.at(finding.output).type, 1,
-                   std::string(text_of(Mode::standard).name)};
-    failure.terms = {
-        .program = finding.program, .seed = run_.seed, .comment = printable(finding.title)};
-    failure.detail = fmt::format("{} (cause {})", finding.title, finding.causes.front());
-    failure.replay = finding.replay + device.selector;
+    const std::vector<WrongBehaviour> unnamed{{"", finding.title, finding.program, finding.replay}};
+    for (const WrongBehaviour& behaviour :
+         finding.behaviours.empty() ? unnamed : finding.behaviours) {
+      Failure& failure = failures.emplace_back();
+      for (const std::string& cause : finding.causes)
+        failure.names.push_back({name, cause, "", "", rule});
+      failure.key = {name, finding.outputs.at(finding.output).type, 1,
+                     std::string(text_of(Mode::standard).name)};
+      failure.place = behaviour.name;
+      failure.terms = {
+          .program = behaviour.program, .seed = run_.seed, .comment = printable(behaviour.title)};
+      if (!behaviour.name.empty()) failure.terms.places = {behaviour.name};
+      failure.detail = fmt::format("{} (cause {}{}{})", behaviour.title, finding.causes.front(),
+                                   behaviour.name.empty() ? "" : ", as=", behaviour.name);
+      failure.replay = behaviour.replay + device.selector;
+    }
   }
 }
 
@@ -185,6 +260,8 @@ void DeviceFailures::look_at_cases(const KnownEntry& entry, const KnownTerms& te
     } else if (!has_glob(entry)) {
       evidence.cases.push_back(key);
       evidence.doubt = "the case is skipped, since " + result->reason;
+      // Some cases cannot take the user's own inputs.
+      if (run_.input_source == "generated") evidence.state = EntryState::skipped;
     }
   }
 }
@@ -209,16 +286,24 @@ EntryEvidence DeviceFailures::evidence_for(const KnownEntry& entry, const KnownT
                                           : by_function_.equal_range(entry[0]);
   for (; one != last; ++one) {
     const Failure& failure = failures[one->second];
-    if (std::any_of(failure.names.begin(), failure.names.end(),
+    if (failure.may_lie_within(terms) &&
+        std::any_of(failure.names.begin(), failure.names.end(),
                     [&](const KnownEntry& name) { return entry_names(entry, name); }))
       evidence.failures.push_back(&failure);
   }
+  if (evidence.state == EntryState::skipped) return evidence;
   if (terms.is_flaky) evidence.doubt = "it is flaky";
   evidence.state = !evidence.failures.empty() ? EntryState::failing
                    : evidence.cases.empty()   ? EntryState::not_run
                    : evidence.doubt.empty()   ? EntryState::fixed
                                               : EntryState::unconfirmed;
   return evidence;
+}
+
+bool DeviceFailures::is_only_disputed(const CaseKey& key, const std::string& rule) const {
+  const std::vector<Witness>& disputed = cases_.at(key)->disputed;
+  return std::any_of(disputed.begin(), disputed.end(),
+                     [&rule](const Witness& witness) { return witness.rule == rule; });
 }
 
 EntryEvidence joint_evidence(const std::vector<DeviceFailures>& devices,

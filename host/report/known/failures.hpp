@@ -8,11 +8,17 @@
 
 namespace clprec {
 
-/// One rule that one case breaks, or one finding of `clprec fuzz`.
+/// One rule that one case breaks in one region, or one wrong behaviour that `clprec fuzz` found.
 struct Failure {
   /// A finding may have several names, and a line that has one of them waives it.
   std::vector<KnownEntry> names;
   CaseKey key;
+  /// The name of the region or behaviour. Empty for an error, and if the run does not say.
+  std::string place;
+  /// How many results break the rule there. Zero if only a search or a baseline's call did.
+  std::uint64_t count = 0;
+  /// The effort of the inputs that were counted. Empty for the user's own inputs.
+  std::optional<Effort> effort;
   /// What a ceiling limits. Empty if the wrong results have no error in ulps.
   std::optional<double> error;
   /// What a new line would say.
@@ -23,17 +29,27 @@ struct Failure {
   bool fails_case = true;
 
   bool is_error() const;
-  bool is_within(const KnownTerms& line) const {
-    return !line.ceiling || !error || *error <= *line.ceiling;
+  bool may_lie_within(const KnownTerms& line) const {
+    return line.places.empty() || place.empty() || line.places.contains(place);
+  }
+  bool is_over_ceiling(const KnownTerms& line) const {
+    return line.ceiling && error > line.ceiling;
+  }
+  /// A greater effort than the line's has more inputs, and so may fail more often.
+  bool is_too_frequent(const KnownTerms& line) const;
+  /// For a line that names its case and rule.
+  bool is_waived_by(const KnownTerms& line) const {
+    return (line.places.empty() || line.places.contains(place)) && !is_over_ceiling(line) &&
+           !is_too_frequent(line);
   }
 };
 
 /// What a run shows of one entry of a line. On several devices, the last of these prevails.
-enum class EntryState : std::uint8_t { not_run, fixed, unconfirmed, failing };
+enum class EntryState : std::uint8_t { not_run, skipped, fixed, unconfirmed, failing };
 
 struct EntryEvidence {
   EntryState state = EntryState::not_run;
-  /// For `unconfirmed`: why the failure may not be fixed.
+  /// Why the case is `skipped`, or why an `unconfirmed` failure may not be fixed.
   std::string doubt{};
   /// The entry's cases that have a result.
   std::vector<CaseKey> cases{};
@@ -47,6 +63,8 @@ class DeviceFailures {
   DeviceFailures(const Run& run, const DeviceResult& results);
 
   EntryEvidence evidence_for(const KnownEntry& entry, const KnownTerms& terms) const;
+  /// Whether the case breaks the rule by a disputed reading.
+  bool is_only_disputed(const CaseKey& key, const std::string& rule) const;
 
   const DeviceResult& device;
   std::vector<Failure> failures;
@@ -71,8 +89,5 @@ EntryEvidence joint_evidence(const std::vector<DeviceFailures>& devices,
 
 /// The devices of all runs, in order. Throws InputError.
 std::vector<DeviceFailures> failures_in(std::span<const Run> runs);
-
-/// The error rounded up to two digits.
-double ceiling_for(double error);
 
 }  // namespace clprec

@@ -9,6 +9,7 @@
 #include "host/support/text_file.hpp"
 #include "reference/inputs/input_set.hpp"
 #include "reference/numbers/choices.hpp"
+#include "reference/spec/region.hpp"
 
 namespace clprec {
 namespace {
@@ -34,7 +35,11 @@ bool rule_names_failure(const std::string& rule, const std::string& broken) {
   return broken == error_rule ? rule == broken : glob_matches(rule, broken);
 }
 
-void read_term(const std::string& word, KnownTerms& terms) {
+std::vector<std::string> region_names() {
+  return names_of(region_texts, [](const RegionText& region) { return region.name; });
+}
+
+void read_term(const std::string& word, bool is_of_fuzz, KnownTerms& terms) {
   const std::string name = word.substr(0, word.find('='));
   const std::string value = word.substr(std::min(name.size() + 1, word.size()));
   const auto count = whole_text_as<std::uint64_t>(value);
@@ -42,6 +47,13 @@ void read_term(const std::string& word, KnownTerms& terms) {
     terms.ceiling = whole_text_as<double>(value);
     if (!(terms.ceiling >= 0.0) || terms.ceiling == infinity)
       throw InputError(fmt::format("'{}' is no ceiling in ulps, such as <=4.5", word));
+  } else if (name == "at" && !is_of_fuzz) {
+    for (const std::string& region : split_lists("at=", {value}))
+      terms.places.insert(region_names().at(choose("region", region, region_names())));
+  } else if (name == "as" && is_of_fuzz && !value.empty()) {
+    terms.places.insert(value);
+  } else if (name == "count<" && count && !is_of_fuzz) {
+    terms.most_results = count;
   } else if (name == "effort") {
     choose("effort", value, {effort_names.begin(), effort_names.end()});
     terms.effort = value;
@@ -53,9 +65,8 @@ void read_term(const std::string& word, KnownTerms& terms) {
     terms.is_flaky = true;
   } else {
     throw InputError(fmt::format(
-        "'{}' cannot follow the rule; write <=ULPS, effort=EFFORT, seed=N, program=N, flaky, or a "
-        "comment after #",
-        word));
+        "'{}' cannot follow the rule; write {}, seed=N, flaky, or a comment after #", word,
+        is_of_fuzz ? "as=BEHAVIOUR, program=N" : "at=REGIONS, count<=N, <=ULPS, effort=EFFORT"));
   }
 }
 
@@ -68,7 +79,7 @@ KnownLine parse_known_line(std::string_view text) {
   const std::size_t count = is_of_fuzz ? 3 : 5;
   if (words.size() < count)
     throw InputError(is_of_fuzz ? "a line for clprec fuzz is: fuzz CAUSE RULE"
-                                : "a line is FUNCTION TYPE WIDTH MODE RULE [<=ULPS] [# COMMENT]");
+                                : "a line is FUNCTION TYPE WIDTH MODE RULE [TERM]... [# COMMENT]");
   if (is_of_fuzz) {
     line.fields = {{{words[0]}, split_lists("the cause", {words[1]}), {""}, {""}}};
   } else {
@@ -78,7 +89,7 @@ KnownLine parse_known_line(std::string_view text) {
   line.fields[rule_field] = parse_globs("rule", words[count - 1], rule_names(is_of_fuzz));
   for (std::size_t w = count; w < words.size(); ++w) {
     if (words[w] == "<=" && w + 1 < words.size()) words[++w].insert(0, "<=");
-    read_term(words[w], line.terms);
+    read_term(words[w], is_of_fuzz, line.terms);
   }
   return line;
 }
@@ -94,11 +105,19 @@ KnownSection parse_heading(std::string_view text) {
 
 }  // namespace
 
-std::string KnownTerms::text() const {
+std::string KnownTerms::text(bool is_of_fuzz) const {
   std::string all;
+  if (is_of_fuzz) {
+    for (const std::string& behaviour : places) all += " as=" + behaviour;
+  } else if (!places.empty()) {
+    std::vector<std::string> regions = region_names();
+    std::erase_if(regions, [this](const std::string& name) { return !places.contains(name); });
+    all = fmt::format(" at={}", fmt::join(regions, ","));
+  }
+  if (most_results) all += fmt::format(" count<={}", *most_results);
   if (ceiling) {
     const std::string brief = fmt::format("{:g}", *ceiling);
-    all = " <=" + (whole_text_as<double>(brief) == ceiling ? brief : fmt::format("{}", *ceiling));
+    all += " <=" + (whole_text_as<double>(brief) == ceiling ? brief : fmt::format("{}", *ceiling));
   }
   if (effort != KnownTerms().effort) all += " effort=" + effort;
   if (seed != 0) all += fmt::format(" seed={}", seed);
@@ -134,7 +153,7 @@ std::string KnownLine::text() const {
   std::vector<std::string> words =
       names_of(fields, [](const auto& items) { return fmt::format("{}", fmt::join(items, ",")); });
   std::erase(words, "");
-  return fmt::format("{}{}", fmt::join(words, " "), terms.text());
+  return fmt::format("{}{}", fmt::join(words, " "), terms.text(is_of_fuzz()));
 }
 
 bool KnownSection::covers(const DeviceInfo& info) const {

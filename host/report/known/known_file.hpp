@@ -1,7 +1,8 @@
-// A file of known failures, as text. docs/known-failures.md has the format.
+// A file of known failures, as text. docs/gate.md has the format.
 #pragma once
 
 #include <optional>
+#include <set>
 
 #include "host/model/case_pattern.hpp"
 #include "host/model/inventory.hpp"
@@ -18,6 +19,11 @@ inline constexpr std::string_view disputed_rule = "disputed";
 
 /// What a line says beside its cases and rules.
 struct KnownTerms {
+  /// The regions in which it waives its rules, or for `clprec fuzz` the behaviour that it waives.
+  /// Empty for any.
+  std::set<std::string> places{};
+  /// These two hold for each case, rule and region by itself.
+  std::optional<std::uint64_t> most_results{};
   std::optional<double> ceiling{};
   /// The inputs that show the failure: an effort, or the number of a program of `clprec fuzz`.
   std::string effort = "standard";
@@ -28,7 +34,7 @@ struct KnownTerms {
   std::string comment{};
 
   /// As they follow the rules in a line.
-  std::string text() const;
+  std::string text(bool is_of_fuzz) const;
 };
 
 /// Function, type, width, mode and rule. For `clprec fuzz`, a cause stands in place of the type,

@@ -55,14 +55,14 @@ class SectionUpdate {
   bool waives(const Failure& failure) const { return waived_.contains(&failure); }
 
   void add(const Failure& failure) {
-    for (const KnownEntry& name : failure.names) pool_for(failure.terms).entries.insert(name);
+    for (const KnownEntry& name : failure.names) pool_for(name, failure.terms).entries.insert(name);
   }
 
   void finish() {
     // So that updating from one shard after another gives the lines of the whole run.
     std::erase_if(section_.lines, [this](const KnownLine& line) {
       const std::vector<KnownEntry> entries = line.entries();
-      const auto pool = pools_.find(line.terms.text());
+      const auto pool = pools_.find(line.terms.text(line.is_of_fuzz()));
       if (pool == pools_.end() || !line.remarks.empty() ||
           std::any_of(entries.begin(), entries.end(), has_glob))
         return false;
@@ -75,41 +75,86 @@ class SectionUpdate {
   }
 
  private:
-  EntryPool& pool_for(const KnownTerms& terms) {
-    return pools_.try_emplace(terms.text(), EntryPool{terms, {}, {}}).first->second;
+  EntryPool& pool_for(const KnownEntry& entry, const KnownTerms& terms) {
+    return pools_.try_emplace(terms.text(entry[0] == fuzz_case_name), EntryPool{terms, {}, {}})
+        .first->second;
   }
 
-  /// A ceiling follows an error that has passed it, or has fallen below half of it.
-  static KnownTerms revised(KnownTerms terms, const KnownEntry& entry, const EntryEvidence& seen) {
-    std::optional<double> error;
-    for (const Failure* failure : seen.failures) error = std::max(error, failure->error);
-    if (terms.ceiling && error && !has_glob(entry) &&
-        (error > terms.ceiling ||
-         (seen.has_same_inputs && !terms.is_flaky && 2 * *error < terms.ceiling)))
-      terms.ceiling = ceiling_for(*error);
+  /// A limit follows a failure that has passed it, or that would now get less than a fifth of it.
+  /// On the line's own inputs, a region that no longer fails goes.
+  static KnownTerms revised(KnownTerms terms, const EntryEvidence& seen) {
+    KnownTerms wanted;
+    bool needs_no_ceiling = false;
+    bool is_over_ceiling = false;
+    bool is_too_frequent = false;
+    for (const Failure* failure : seen.failures) {
+      if (failure->place.empty() && !terms.places.empty()) return terms;
+      wanted.places.insert(failure->terms.places.begin(), failure->terms.places.end());
+      wanted.most_results = std::max(wanted.most_results, failure->terms.most_results);
+      wanted.ceiling = std::max(wanted.ceiling, failure->terms.ceiling);
+      needs_no_ceiling = needs_no_ceiling || (failure->error && !failure->terms.ceiling);
+      is_over_ceiling = is_over_ceiling || failure->is_over_ceiling(terms);
+      is_too_frequent = is_too_frequent || failure->is_too_frequent(terms);
+    }
+    if (needs_no_ceiling) wanted.ceiling.reset();
+    const bool may_narrow = seen.has_same_inputs && !terms.is_flaky && !wanted.places.empty();
+    const auto is_slack = [may_narrow](const auto& limit, const auto& enough) {
+      return may_narrow && enough && 5 * *enough < limit;
+    };
+    if (is_over_ceiling || is_slack(terms.ceiling, wanted.ceiling)) terms.ceiling = wanted.ceiling;
+    if (is_too_frequent || is_slack(terms.most_results, wanted.most_results))
+      terms.most_results = wanted.most_results;
+    if (may_narrow)
+      std::erase_if(terms.places, [&](const auto& one) { return !wanted.places.contains(one); });
     return terms;
+  }
+
+  /// The terms of the lines that an entry now needs. One that waived its rule anywhere gets those
+  /// of its failures, and keeps its comment.
+  static std::vector<KnownTerms> terms_for(const KnownEntry& entry, const KnownTerms& terms,
+                                           const EntryEvidence& seen) {
+    if (has_glob(entry) || seen.failures.empty()) return {terms};
+    const bool can_narrow =
+        terms.places.empty() && seen.has_same_inputs &&
+        std::none_of(seen.failures.begin(), seen.failures.end(),
+                     [](const Failure* failure) { return failure->terms.places.empty(); });
+    if (!can_narrow) return {revised(terms, seen)};
+    std::vector<KnownTerms> all;
+    for (const Failure* failure : seen.failures) {
+      KnownTerms& narrow = all.emplace_back(failure->terms);
+      narrow.is_flaky = narrow.is_flaky || terms.is_flaky;
+      if (!terms.comment.empty()) narrow.comment = terms.comment;
+    }
+    return all;
   }
 
   void revise(KnownLine line, const std::vector<DeviceFailures>& devices) {
     const std::vector<KnownEntry> entries = line.entries();
+    const bool is_of_fuzz = line.is_of_fuzz();
     std::vector<std::pair<KnownEntry, KnownTerms>> kept;
     bool is_changed = false;
     for (const KnownEntry& entry : entries) {
       const EntryEvidence seen = joint_evidence(devices, section_, entry, line.terms);
-      if (seen.state == EntryState::fixed) continue;
-      const KnownTerms& terms = kept.emplace_back(entry, revised(line.terms, entry, seen)).second;
-      is_changed = is_changed || terms.ceiling != line.terms.ceiling;
-      for (const Failure* failure : seen.failures) {
-        if (failure->is_within(terms)) waived_.insert(failure);
+      if (seen.state == EntryState::fixed) {
+        // The causes in a line are names of one finding, and a campaign need not meet them all.
+        is_changed = is_changed || !is_of_fuzz;
+        continue;
+      }
+      for (const KnownTerms& terms : terms_for(entry, line.terms, seen)) {
+        kept.emplace_back(entry, terms);
+        is_changed = is_changed || terms.text(is_of_fuzz) != line.terms.text(is_of_fuzz);
+        for (const Failure* failure : seen.failures) {
+          if (failure->is_waived_by(terms)) waived_.insert(failure);
+        }
       }
     }
     if (kept.empty()) {
       if (!line.remarks.empty()) section_.head += line.remarks + "\n";
-    } else if (line.is_of_fuzz() || (!is_changed && kept.size() == entries.size())) {
+    } else if (!is_changed) {
       section_.lines.push_back(std::move(line));
     } else {
-      pool_for(kept.front().second).remarks += line.remarks;
-      for (const auto& [entry, terms] : kept) pool_for(terms).entries.insert(entry);
+      pool_for(kept.front().first, kept.front().second).remarks += line.remarks;
+      for (const auto& [entry, terms] : kept) pool_for(entry, terms).entries.insert(entry);
     }
   }
 

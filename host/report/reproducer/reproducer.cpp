@@ -56,15 +56,25 @@ class ReproducerFiles {
   std::map<std::string, int> counts_;
 };
 
+/// The options that build a case's kernel again, each after a blank.
+std::string build_flags_of(const CaseResult& result) {
+  return fmt::format(" --type {}{}{}{}", result.type,
+                     result.mode == text_of(Mode::standard).name ? "" : " --mode " + result.mode,
+                     result.impl.empty() ? "" : " --impl " + shell_word(result.impl),
+                     result.options.empty() ? "" : " --options " + shell_word(result.options));
+}
+
 }  // namespace
 
 std::string replay_command(const CaseResult& result, const Witness& witness) {
-  return fmt::format("clprec eval {} {} --type {}{}{}{}{} --launch-size {}", result.function,
-                     fmt::join(witness.vector, " "), result.type,
-                     result.mode == text_of(Mode::standard).name ? "" : " --mode " + result.mode,
-                     result.impl.empty() ? "" : " --impl " + shell_word(result.impl),
-                     result.options.empty() ? "" : " --options " + shell_word(result.options),
+  return fmt::format("clprec eval {} {}{}{} --launch-size {}", result.function,
+                     fmt::join(witness.vector, " "), build_flags_of(result),
                      witness.is_disputed() ? " --strict" : "", witness.launch_size);
+}
+
+std::string rerun_command(const CaseResult& result) {
+  return fmt::format("clprec --function {} --width {}{}", result.function, result.width,
+                     build_flags_of(result));
 }
 
 std::size_t write_reproducers(const std::string& directory, const Run& run,

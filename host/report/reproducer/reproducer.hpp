@@ -8,6 +8,8 @@ namespace clprec {
 
 /// The `clprec eval` command for a witness, without a choice of device.
 std::string replay_command(const CaseResult& result, const Witness& witness);
+/// The command that runs the case again.
+std::string rerun_command(const CaseResult& result);
 
 /// One program for each fault that fails the run, and one for each other device, function, type,
 /// mode and broken rule. Returns how many. Throws InputError.

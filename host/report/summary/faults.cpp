@@ -12,7 +12,7 @@ namespace clprec {
 namespace {
 
 /// What is printed of a fault. Each level adds to the one before.
-enum class Detail : std::uint8_t { title, witness, facts, everything };
+enum class Detail : std::uint8_t { witness, facts, everything };
 
 /// Shortens a long list: names that share their first word become one, such as "convert_* (40)".
 std::vector<std::string> by_first_word(const std::vector<std::string>& names) {
@@ -111,28 +111,42 @@ class WitnessPrinter {
   }
 
   static std::string how_often(const CaseResult& result, const Witness& witness) {
-    constexpr std::array stages{"", "at the edges of the range", "found by the search",
-                                "at the baseline's witness"};
     const std::uint64_t count = result.count_of(witness.finding());
     return (witness.found_by == FoundBy::sweep
-                ? with_commas(count) + " of " + with_commas(result.inputs_with_edges())
-                : std::string(name_in(stages, witness.found_by))) +
+                ? with_commas(count) + " of " + with_commas(result.inputs_with_extras())
+                : std::string(name_in(found_by_texts, witness.found_by))) +
            (result.nondeterministic == true ? "; NONDETERMINISTIC" : "");
   }
 
+  /// The call without the lanes that do not fail, or with just the first of each vector.
+  static std::string short_call(CaseWitness shown) {
+    Witness& witness = shown.witness;
+    const bool is_lane = witness.vector != witness.hex.args;
+    witness.vector = witness.hex.args = first_lanes(witness.hex.args);
+    std::string text = vector_call_text(shown, &Witness::hex);
+    return is_lane ? text.insert(text.find(" = "), fmt::format(" in lane {}", witness.lane)) : text;
+  }
+
   /// The call in hex, and in decimal on the same line. If that is too long, the decimal gets
-  /// another line where `has_room`.
+  /// another line where `has_room`. Otherwise it is left out, and a long call is cut.
   static std::string call_lines(const CaseWitness& shown, bool has_room,
                                 const std::string& head = "") {
     const std::string hex =
         fmt::format("{}{}{}", indent, head, vector_call_text(shown, &Witness::hex));
     const std::string decimal =
         vector_call_text(shown, &Witness::decimal).substr(shown.key.function.size());
-    if (hex.size() + decimal.size() + 3 <= screen_columns) return hex + " | " + decimal + "\n";
+    const bool has_decimal = shown.witness.status != Status::error;
+    if (has_decimal && hex.size() + decimal.size() + 3 <= screen_columns)
+      return hex + " | " + decimal + "\n";
+    // The lanes of a geometric function all count.
+    const bool may_cut = !has_decimal || shown.witness.vector != shown.witness.hex.args;
+    if (!has_room && may_cut && hex.size() > screen_columns)
+      return fmt::format("{}{}{}\n", indent, head, short_call(shown));
     return hex + "\n" +
-           (has_room ? std::string(indent.size() + head.size() + shown.key.function.size(), ' ') +
-                           decimal + "\n"
-                     : "");
+           (has_room && has_decimal
+                ? std::string(indent.size() + head.size() + shown.key.function.size(), ' ') +
+                      decimal + "\n"
+                : "");
   }
 
   std::string replay_line(std::size_t device, const Witness& witness) const {
@@ -151,7 +165,6 @@ class WitnessPrinter {
     if (detail >= Detail::facts) text += wrapped(fault_facts(fault), indent);
     if (detail == Detail::everything && is_disputed)
       text += wrapped(fmt::format("Why disputed: {}.", fault.why_disputed), indent);
-    if (detail == Detail::title) return text;
     const auto [first, is_new] = printed_.emplace(identity(fault.shown), label);
     if (!is_new) return text + fmt::format("{}Its witness is that of {}.\n", indent, first->second);
     const bool is_whole = detail == Detail::everything;
@@ -183,21 +196,18 @@ std::string faults_text(const Run& run, std::ptrdiff_t room) {
   const auto fits = [&](const std::string& text) {
     return lines_in(text) <= room && lines_in(with_unnamed_functions(run, text)) <= room;
   };
-  // This many faults of each device keep their witnesses while there is any other way to fit.
-  constexpr std::size_t fewest = 2;
-  std::size_t most = fewest;
+  std::size_t most = 1;
   for (const DeviceResult& device : run.devices) most = std::max(most, device.faults.size());
-  most = std::min<std::size_t>(most, screen_lines);
-  for (const Detail detail : {Detail::everything, Detail::facts, Detail::witness}) {
-    for (std::size_t detailed = most; detailed >= fewest; --detailed) {
+  for (const Detail detail : {Detail::everything, Detail::facts}) {
+    for (std::size_t detailed = std::min<std::size_t>(most, screen_lines); detailed >= 1;
+         --detailed) {
       if (const std::string text = printer.faults(detail, detailed); fits(text))
         return with_unnamed_functions(run, text);
     }
   }
-  for (std::size_t listed = most;; --listed) {
-    const std::string text = printer.faults(Detail::witness, fewest, listed);
-    if (listed == 1 || fits(text)) return with_unnamed_functions(run, text);
-  }
+  // A fault says little without its witness, so these may take more than the room.
+  constexpr std::size_t most_listed = 20;
+  return with_unnamed_functions(run, printer.faults(Detail::witness, SIZE_MAX, most_listed));
 }
 
 std::string every_witness_text(const Run& run, const std::vector<Group>& functions) {

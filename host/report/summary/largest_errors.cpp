@@ -21,15 +21,48 @@ Cases judged_cases(const DeviceResult& device, const Function& function, const F
   return cases;
 }
 
-std::string error_cell(const Cases& cases) {
+/// The first fault that fails one of these cases. Null if there is none.
+const Fault* gravest_fault(const DeviceResult& device, const Cases& cases) {
+  for (const Fault& fault : device.faults) {
+    for (const CaseResult* result : having(cases, Status::fail)) {
+      if (std::count(fault.cases.begin(), fault.cases.end(), result->key()) != 0) return &fault;
+    }
+  }
+  return nullptr;
+}
+
+/// If the cases fail although their largest error is legal, the rule that they break. Else empty.
+std::string hidden_failure(const Cases& cases) {
+  const Cases failed = having(cases, Status::fail);
+  const bool is_shown = std::any_of(failed.begin(), failed.end(), [](const CaseResult* c) {
+    return c->worst && c->worst->status == Status::fail &&
+           (!c->bound_ulp || c->max_ulp > c->bound_ulp);
+  });
+  return is_shown || failed.empty() || failed[0]->witnesses.empty()
+             ? ""
+             : std::string(text_of(finding_named(failed[0]->witnesses[0].rule)).meaning);
+}
+
+/// Such as "0.92 FAIL (A4)". Adds to `hidden` a failure that the error does not show.
+std::string error_cell(const Run& run, std::size_t d, const Cases& cases,
+                       std::vector<std::string>& hidden) {
   std::optional<double> largest;
   for (const CaseResult* result : cases) largest = std::max(largest, result->max_ulp);
-  return ulp_text(largest, 2) + (having(cases, Status::fail).empty() ? "" : " FAIL");
+  if (having(cases, Status::fail).empty()) return ulp_text(largest, 2);
+  const Fault* fault = gravest_fault(run.devices[d], cases);
+  if (const std::string rule = hidden_failure(cases); !rule.empty())
+    hidden.push_back(
+        fmt::format("{} {} on {} ({})", cases[0]->type, cases[0]->function, device_label(d), rule));
+  return ulp_text(largest, 2) + " FAIL" +
+         (fault == nullptr
+              ? ""
+              : fmt::format(" ({}{})", device_label(d), fault - run.devices[d].faults.data() + 1));
 }
 
 /// Adds the column of the type's bounds, and a column for each device that ran the type.
 void add_type_columns(const Run& run, const Format& type,
-                      const std::vector<const Function*>& functions, std::vector<Row>& rows) {
+                      const std::vector<const Function*>& functions, std::vector<Row>& rows,
+                      std::vector<std::string>& hidden) {
   std::vector<Row> columns(rows.size());
   std::vector<std::set<std::string>> bounds(rows.size());
   for (std::size_t d = 0; d < run.devices.size(); ++d) {
@@ -39,7 +72,7 @@ void add_type_columns(const Run& run, const Format& type,
       const Cases cases = judged_cases(run.devices[d], *function, type);
       if (!cases.empty()) bounds[cells.size()].insert(short_bound(*cases.front()));
       has_type = has_type || !cases.empty();
-      cells.push_back(error_cell(cases));
+      cells.push_back(error_cell(run, d, cases, hidden));
     }
     for (std::size_t i = 0; has_type && i < rows.size(); ++i) columns[i].push_back(cells[i]);
   }
@@ -77,6 +110,7 @@ std::string largest_errors(const Run& run) {
       const std::string_view status = fails ? "FAIL" : name_of(calm_status(cases));
       row.push_back(worst.max_ulp ? fmt::format("{} {}", ulp_text(worst.max_ulp, 4), status)
                                   : std::string(status));
+      if (const std::string rule = hidden_failure(cases); !rule.empty()) row.back() += ": " + rule;
       if (worst.exhaustive) row.back() += ", all inputs";
       if (cases[0]->cost.kernel_ns)
         row.back() += fmt::format(", {:.3g} ns", *cases[0]->cost.kernel_ns);
@@ -118,11 +152,16 @@ std::string headline_errors(const Run& run) {
   }
   if (functions.empty()) return "--verbose shows the largest error of every function.\n\n";
   if (mode_named(mode) != Mode::standard) rows[0][0] += " [" + mode + "]";
-  for (const Format* type : all_formats) add_type_columns(run, *type, functions, rows);
+  std::vector<std::string> hidden;
+  for (const Format* type : all_formats) add_type_columns(run, *type, functions, rows, hidden);
   return fmt::format(
-      "{}c.r. is correctly rounded. An untried input may err more. FAIL marks a fault. --verbose "
-      "shows every function.\n\n",
-      fmt::join(aligned(rows), ""));
+      "{}c.r. is correctly rounded. An untried input may err more. FAIL names a fault. --verbose "
+      "shows every function.\n{}\n",
+      fmt::join(aligned(rows), ""),
+      hidden.empty()
+          ? ""
+          : wrapped(fmt::format("A result can fail with no error over the bound, as in {}.",
+                                fmt::join(hidden, ", "))));
 }
 
 }  // namespace clprec

@@ -35,7 +35,7 @@ std::string largest_errors(const Run& run);
 /// The largest errors of the operators and the commonest functions.
 std::string headline_errors(const Run& run);
 
-/// Each device's faults, in as much detail as `room` lines hold.
+/// Each device's faults, in as much detail as `room` lines hold, but each with its witness.
 std::string faults_text(const Run& run, std::ptrdiff_t room);
 /// The faults in full, then each failing function and each warning with its other witnesses.
 std::string every_witness_text(const Run& run, const std::vector<Group>& functions);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "host/report/faults/missing_results.hpp"
 #include "host/report/summary/parts.hpp"
 #include "host/report/summary/summary.hpp"
 #include "host/support/terminal.hpp"
@@ -31,13 +32,15 @@ std::string incidents(const Run& run) {
   return text;
 }
 
-/// Cases with one reason share a line.
+/// Cases with one reason share a line. Hangs and crashes are faults, and only `verbose` repeats
+/// them.
 std::string errors(const Run& run, const std::vector<Group>& functions, bool verbose) {
   std::string text;
   for (std::size_t d = 0; d < run.devices.size(); ++d) {
     std::map<std::string, std::pair<std::string, std::vector<std::string>>> by_reason;
     for (const Group& group : functions) {
-      const Cases broken = having(group.by_device[d], Status::error);
+      Cases broken = having(group.by_device[d], Status::error);
+      std::erase_if(broken, [&](const CaseResult* c) { return !verbose && is_hang_or_crash(*c); });
       if (broken.empty()) continue;
       auto& [reason, names] = by_reason[std::string(first_line(broken[0]->reason))];
       reason = broken[0]->reason;

@@ -8,6 +8,7 @@
 #include "host/support/terminal.hpp"
 #include "host/tools/fuzz/causes.hpp"
 #include "host/tools/fuzz/finding.hpp"
+#include "host/tools/fuzz/turns.hpp"
 #include "reference/fuzz/generate.hpp"
 #include "reference/fuzz/simplify.hpp"
 #include "reference/numbers/big.hpp"
@@ -108,15 +109,17 @@ class Campaign {
       why_unfit_ = why;
       return;
     }
-    for (std::uint64_t turn = next_turn_++; turn == 0 || !is_over(); turn = next_turn_++) {
-      const std::uint64_t begin = turn / 2 * programs_in_round;
+    while (true) {
+      const Turn turn(turns_);
+      if (turn.number != 0 && is_over()) break;
+      const std::uint64_t begin = turn.number / 2 * programs_in_round;
       const std::uint64_t end =
           std::min(begin + programs_in_round, config_.programs.value_or(UINT64_MAX));
       if (begin >= end) break;
       Batch batch;
       std::uint64_t skipped = 0;
-      for (std::uint64_t number = config_.first + begin + turn % 2; number < config_.first + end;
-           number += 2) {
+      for (std::uint64_t number = config_.first + begin + turn.number % 2;
+           number < config_.first + end; number += 2) {
         fuzz::Program program = fuzz::generate(config_.seed, number);
         if (std::any_of(all_formats.begin(), all_formats.end(), [&](const Format* format) {
               return program.uses(*format) && !target_.info.type(*format).supported;
@@ -127,7 +130,11 @@ class Campaign {
           batch.numbers.push_back(number);
         }
       }
-      if (!batch.programs.empty()) try_programs(runner, batch.programs, batch.numbers);
+      const Trial trial = batch.programs.empty() ? Trial() : try_together(runner, batch.programs);
+      // Which failing programs are reduced depends on the findings so far. So the batches take
+      // turns in order, and any number of workers gives the same findings.
+      if (trial.failure) turn.wait_for_earlier();
+      if (!batch.programs.empty()) take_trial(runner, batch.programs, batch.numbers, trial);
       const std::lock_guard lock(mutex_);
       programs_ += skipped;
       counts_.skipped += skipped;
@@ -135,11 +142,18 @@ class Campaign {
     release_thread_caches();
   }
 
-  /// Returns whether no build crashed or was rejected. If one is, tries its halves.
+  static Trial try_together(TrialRunner& runner, std::span<const fuzz::Program> programs) {
+    return programs.size() == 1 ? runner.alone(programs[0]) : runner.together(programs);
+  }
+
   bool try_programs(TrialRunner& runner, std::span<const fuzz::Program> programs,
                     std::span<const std::uint64_t> numbers) {
-    const Trial trial =
-        programs.size() == 1 ? runner.alone(programs[0]) : runner.together(programs);
+    return take_trial(runner, programs, numbers, try_together(runner, programs));
+  }
+
+  /// Returns whether no build crashed or was rejected. If one is, tries its halves.
+  bool take_trial(TrialRunner& runner, std::span<const fuzz::Program> programs,
+                  std::span<const std::uint64_t> numbers, const Trial& trial) {
     if (!trial.judgements.empty()) {
       take_all(runner, programs, numbers, trial);
       return true;
@@ -147,7 +161,7 @@ class Campaign {
     if (hooks_.is_interrupted()) return false;  // The signal may have reached the driver.
     if (programs.size() == 1) {
       count([&] { ++programs_, ++counts_.failing, ++tally_of(programs[0], 0).lost; });
-      if (!causes_.attribute(programs[0], trial.failure.value(), 0))
+      if (!causes_.attribute(programs[0], trial.failure.value(), nullptr))
         examine(runner, {fuzz::with_rows(programs[0], {0}), trial}, numbers[0]);
       return false;
     }
@@ -174,7 +188,7 @@ class Campaign {
   void take_all(TrialRunner& runner, std::span<const fuzz::Program> programs,
                 std::span<const std::uint64_t> numbers, const Trial& trial) {
     std::vector<std::size_t> right_alone;
-    bool has_culprit = false;
+    std::vector<fuzz::Program> without_culprits;
     for (std::size_t i = 0; i < programs.size(); ++i) {
       const fuzz::Program& program = programs[i];
       const fuzz::Judgement& judgement = trial.judgements[i];
@@ -186,16 +200,17 @@ class Campaign {
           tally_of(program, o).results +=
               fuzz::work_items * program.nodes[program.outputs[o]].type.width;
       });
-      if (!judgement.mismatch) continue;
-      if (follow_up(runner, program, numbers[i], *judgement.mismatch)) {
-        has_culprit = true;
+      if (judgement.mismatch && follow_up(runner, program, numbers[i], *judgement.mismatch)) {
         count_wrong(program, *judgement.mismatch);
-      } else {
-        right_alone.push_back(i);
+        continue;
       }
+      without_culprits.push_back(program);
+      if (judgement.mismatch) right_alone.push_back(i);
     }
-    // One miscompiled program can spoil the others of its kernel.
-    if (has_culprit) return;
+    // One miscompiled program can spoil the others of its kernel, which are then right without it.
+    if (!right_alone.empty() && without_culprits.size() < programs.size() &&
+        !try_together(runner, without_culprits).failure)
+      return;
     for (const std::size_t i : right_alone) {
       const fuzz::Mismatch& mismatch = trial.judgements[i].mismatch.value();
       count_wrong(programs[i], mismatch);
@@ -213,7 +228,7 @@ class Campaign {
   /// Finds the cause of a wrong result, if there is time. False if the program is right by itself.
   bool follow_up(TrialRunner& runner, const fuzz::Program& program, std::uint64_t number,
                  const fuzz::Mismatch& mismatch) {
-    if (causes_.attribute(program, ProgramFailure::wrong_result, mismatch.output)) return true;
+    if (causes_.attribute(program, ProgramFailure::wrong_result, &mismatch)) return true;
     if (!causes_.is_full() && (!is_over() || causes_.is_empty() || config_.reduces_all)) {
       if (const std::optional<Failing> failing = isolate(runner, program, mismatch.row)) {
         examine(runner, *failing, number);
@@ -234,7 +249,7 @@ class Campaign {
       count([] {});
       return must_end() || causes_.explain(so_far);
     });
-    if (causes_.attribute(reduced.program, reduced.kind(), reduced.output())) return;
+    if (causes_.attribute(reduced.program, reduced.kind(), reduced.mismatch())) return;
     ProgramFinding finding = finding_of(reduced);
     finding.group_size = runner.group_size(reduced.program);
     finding.program = number;
@@ -269,7 +284,7 @@ class Campaign {
   const FuzzConfig& config_;
   const CampaignHooks& hooks_;
   Stopwatch clock_;
-  std::atomic<std::uint64_t> next_turn_ = 0;
+  Turns turns_;
   Causes causes_;
   /// Guards what follows.
   std::mutex mutex_;

@@ -1,34 +1,40 @@
 #include "host/tools/fuzz/causes.hpp"
 
+#include <fmt/format.h>
+
 #include <map>
 
 #include "reference/fuzz/resemblance.hpp"
 
 namespace clprec {
 
-Causes::Entry* Causes::find(const fuzz::Program& program, ProgramFailure kind, std::size_t output) {
-  // A failure of the build belongs to no output.
-  const bool is_of_all = kind != ProgramFailure::wrong_result;
+Causes::Entry* Causes::find(const fuzz::Program& program, ProgramFailure kind,
+                            const fuzz::Mismatch* mismatch) {
+  const std::string_view symptom = symptom_of(program, kind, mismatch);
   for (Entry& entry : entries_) {
-    for (const fuzz::Program& shape : entry.shapes) {
-      for (std::size_t o = 0; entry.finding.kind == kind && o < program.outputs.size(); ++o) {
-        if ((is_of_all || o == output) && fuzz::contains_shape(program, o, shape)) return &entry;
+    for (const Shape& shape : entry.shapes) {
+      for (std::size_t o = 0; shape.symptom == symptom && o < program.outputs.size(); ++o) {
+        // A failure of the build belongs to no output.
+        if ((mismatch == nullptr || o == mismatch->output) &&
+            fuzz::contains_shape(program, o, shape.program))
+          return &entry;
       }
     }
   }
   return nullptr;
 }
 
-bool Causes::attribute(const fuzz::Program& program, ProgramFailure kind, std::size_t output) {
+bool Causes::attribute(const fuzz::Program& program, ProgramFailure kind,
+                       const fuzz::Mismatch* mismatch) {
   const std::lock_guard lock(mutex_);
-  Entry* entry = find(program, kind, output);
+  Entry* entry = find(program, kind, mismatch);
   if (entry != nullptr) ++entry->finding.programs;
   return entry != nullptr;
 }
 
 bool Causes::explain(const Failing& failing) {
   const std::lock_guard lock(mutex_);
-  return find(failing.program, failing.kind(), failing.output()) != nullptr;
+  return find(failing.program, failing.kind(), failing.mismatch()) != nullptr;
 }
 
 bool Causes::is_full() {
@@ -52,8 +58,8 @@ bool Causes::add(const Failing& reduced, const ProgramFinding& finding) {
     // A reduction can end early, so one program may hold the other.
     const bool is_nested = other.finding.harm == finding.harm && !is_bare &&
                            !other.shapes.empty() &&
-                           (fuzz::contains_shape(shape, 0, other.shapes[0], true) ||
-                            fuzz::contains_shape(other.shapes[0], 0, shape, true));
+                           (fuzz::contains_shape(shape, 0, other.shapes[0].program, true) ||
+                            fuzz::contains_shape(other.shapes[0].program, 0, shape, true));
     return other.finding.kind == finding.kind && (other.causes.contains(cause) || is_nested);
   });
   if (entry == entries_.end()) {
@@ -61,14 +67,22 @@ bool Causes::add(const Failing& reduced, const ProgramFinding& finding) {
     entry = entries_.insert(entry, {finding, {}, {}});
   } else {
     const std::uint64_t programs = entry->finding.programs + 1;
+    const std::vector<WrongBehaviour> behaviours = entry->finding.behaviours;
     if (std::pair(finding.harm, finding.source.size()) <
         std::pair(entry->finding.harm, entry->finding.source.size()))
       entry->finding = finding;
     entry->finding.programs = programs;
+    entry->finding.behaviours = behaviours;
   }
+  const std::string name =
+      fmt::format("{}:{}", fuzz::shape_name(reduced.program, reduced.output()), reduced.symptom());
+  std::vector<WrongBehaviour>& behaviours = entry->finding.behaviours;
+  if (std::none_of(behaviours.begin(), behaviours.end(),
+                   [&](const WrongBehaviour& known) { return known.name == name; }))
+    behaviours.push_back({name, finding.title, finding.program, finding.replay});
   entry->causes.insert(cause);
   entry->finding.causes.assign(entry->causes.begin(), entry->causes.end());
-  if (!is_bare) entry->shapes.push_back(shape);
+  if (!is_bare) entry->shapes.push_back({shape, reduced.symptom()});
   return true;
 }
 

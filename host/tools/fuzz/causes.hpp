@@ -10,8 +10,9 @@ namespace clprec {
 
 class Causes {
  public:
-  /// Counts the program for a finding whose shape it contains. False if there is none.
-  bool attribute(const fuzz::Program& program, ProgramFailure kind, std::size_t output);
+  /// Counts the program for a finding, if it contains one of that finding's reduced programs and
+  /// goes wrong as that one does. `mismatch` is null unless a result was wrong.
+  bool attribute(const fuzz::Program& program, ProgramFailure kind, const fuzz::Mismatch* mismatch);
   /// Whether `attribute` would succeed.
   bool explain(const Failing& failing);
   bool is_full();
@@ -22,14 +23,19 @@ class Causes {
   std::vector<ProgramFinding> findings();
 
  private:
+  struct Shape {
+    fuzz::Program program;
+    std::string_view symptom;
+  };
+
   struct Entry {
     ProgramFinding finding;
     std::set<std::string> causes;
     /// The reduced programs that were found to have the cause.
-    std::vector<fuzz::Program> shapes;
+    std::vector<Shape> shapes;
   };
 
-  Entry* find(const fuzz::Program& program, ProgramFailure kind, std::size_t output);
+  Entry* find(const fuzz::Program& program, ProgramFailure kind, const fuzz::Mismatch* mismatch);
 
   std::mutex mutex_;
   std::vector<Entry> entries_;

@@ -5,11 +5,25 @@
 namespace clprec {
 namespace {
 
+/// With all its operations, a program that goes wrong in another way may have met another bug, and
+/// a known one would then hide the first.
+bool may_stand_for(const Failing& failing, const fuzz::Program& candidate,
+                   const fuzz::Mismatch* mismatch) {
+  const auto operations = [](const fuzz::Program& program) {
+    return std::count_if(program.nodes.begin(), program.nodes.end(),
+                         [](const fuzz::Node& node) { return !node.is_leaf(); });
+  };
+  return operations(candidate) < operations(failing.program) ||
+         symptom_of(candidate, failing.kind(), mismatch) == failing.symptom();
+}
+
 /// Takes the candidate if it fails alone, in the same way.
 bool take_if_failing(TrialRunner& runner, const fuzz::Program& candidate, Failing& failing) {
-  Trial trial = runner.alone(candidate);
-  if (trial.failure != failing.kind()) return false;
-  failing = {candidate, std::move(trial)};
+  Failing simpler{candidate, runner.alone(candidate)};
+  if (simpler.trial.failure != failing.kind() ||
+      !may_stand_for(failing, candidate, simpler.mismatch()))
+    return false;
+  failing = std::move(simpler);
   return true;
 }
 
@@ -22,7 +36,8 @@ bool step_together(TrialRunner& runner, std::span<const fuzz::Program> candidate
     const auto some = candidates.subspan(first, std::min(most_at_once, candidates.size() - first));
     const Trial trial = runner.together(some);
     for (std::size_t i = 0; i < trial.judgements.size(); ++i) {
-      if (trial.judgements[i].mismatch && tries_alone-- > 0 &&
+      const std::optional<fuzz::Mismatch>& mismatch = trial.judgements[i].mismatch;
+      if (mismatch && may_stand_for(failing, some[i], &*mismatch) && tries_alone-- > 0 &&
           take_if_failing(runner, some[i], failing))
         return true;
     }
@@ -51,6 +66,25 @@ bool step_alone(TrialRunner& runner, std::span<const fuzz::Program> candidates, 
 }
 
 }  // namespace
+
+std::string_view symptom_of(const fuzz::Program& program, ProgramFailure kind,
+                            const fuzz::Mismatch* mismatch) {
+  if (mismatch == nullptr) return name_in(program_failure_names, kind);
+  const double got = mismatch->got;
+  const auto involves = [&](bool (*is)(double)) {
+    return is(got) || std::all_of(mismatch->allowed.begin(), mismatch->allowed.end(), is);
+  };
+  if (got == unwritten_value) return "unwritten";
+  if (mismatch->is_zero_sign()) return "zero-sign";
+  if (involves([](double value) { return std::isnan(value); })) return "nan";
+  if (involves([](double value) { return std::isinf(value); })) return "infinity";
+  const Format& format = *program.nodes[program.outputs[mismatch->output]].type.format;
+  const auto is_next = [&](double legal) {
+    return legal == format.step(got, 1) || legal == format.step(got, -1);
+  };
+  return std::any_of(mismatch->allowed.begin(), mismatch->allowed.end(), is_next) ? "rounding"
+                                                                                  : "value";
+}
 
 const fuzz::Mismatch* Failing::mismatch() const {
   if (trial.judgements.empty()) return nullptr;

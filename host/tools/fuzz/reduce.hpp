@@ -7,6 +7,12 @@
 
 namespace clprec {
 
+/// How a program goes wrong: "unwritten", "zero-sign", "nan" or "infinity" (a wrong or missing
+/// one), "rounding" (next to a legal value) or "value"; without a mismatch, the kind of its
+/// failure.
+std::string_view symptom_of(const fuzz::Program& program, ProgramFailure kind,
+                            const fuzz::Mismatch* mismatch);
+
 /// A program that has failed in a kernel of its own. It has one row of inputs, or two if the first
 /// work-item must differ from the others.
 struct Failing {
@@ -18,6 +24,7 @@ struct Failing {
   const fuzz::Mismatch* mismatch() const;
   /// The output that was wrong, or else the first.
   std::size_t output() const { return mismatch() != nullptr ? mismatch()->output : 0; }
+  std::string_view symptom() const { return symptom_of(program, kind(), mismatch()); }
 };
 
 /// Runs a program that gave a wrong result among others alone, on as few rows as will do. Empty if

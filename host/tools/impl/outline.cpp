@@ -2,9 +2,12 @@
 
 #include <fmt/format.h>
 
+#include "host/model/kernel_source.hpp"
+#include "host/runner/selected_devices.hpp"
 #include "host/source/clang.hpp"
 #include "host/source/syntax.hpp"
 #include "host/support/terminal.hpp"
+#include "host/tools/impl/device_macros.hpp"
 
 namespace clprec {
 namespace {
@@ -42,16 +45,66 @@ std::string first_error(const std::string& messages) {
       first_line(std::string_view(messages).substr(messages.rfind('\n', error) + 1)));
 }
 
+/// Reads the library once for each set of macros that it meets on the devices and in the modes.
+class LibraryReader {
+ public:
+  explicit LibraryReader(UserSource source) : source_(std::move(source)) {}
+
+  void read_for(const Target& target, const Job& job) {
+    UserSource source = source_;
+    source.options.flags = parse_build_options(build_options(job, target.info)).flags;
+    try {
+      if (target.info.unusable.empty()) ask_for_macros(target, source);
+    } catch (const WorkerLost& lost) {
+      outline.problem = fmt::format("the macros of {} are unknown: {}", target.info.name,
+                                    first_line(lost.what()));
+    }
+    outline.functions[{target.info.index, job.mode}] = read(source);
+  }
+
+  const std::vector<DefinedFunction>& read(const UserSource& source) {
+    const auto [entry, is_new] =
+        by_macros_.try_emplace({source.device_macros, language_options(source.options)});
+    if (!is_new) return entry->second;
+    const SyntaxTree tree(source, true);
+    for (const std::string& file : included_files(tree.expanded, source.path))
+      outline.included.push_back(file);
+    if (outline.problem.empty()) outline.problem = first_error(tree.errors);
+    return entry->second = defined_functions(tree);
+  }
+
+  ImplOutline outline;
+
+ private:
+  UserSource source_;
+  std::map<std::pair<decltype(UserSource::device_macros), std::vector<std::string>>,
+           std::vector<DefinedFunction>>
+      by_macros_;
+};
+
+ImplOutline outline_of_library(const UserSource& source, const RunConfig& config) {
+  // Loading the drivers twice costs a moment, but the plan of the run depends on their macros.
+  const SelectedDevices devices(config.devices);
+  CaseSelection one_case{{"fabs"}, {"float"}, {"1"}, config.cases.modes};
+  if (config.replay_file && one_case.modes.empty()) one_case.modes = {"all"};
+  LibraryReader reader(source);
+  for (Job& job : plan_jobs(one_case)) {
+    job.options = config.build.text();
+    for (const Target& target : devices.targets) reader.read_for(target, job);
+  }
+  if (devices.targets.empty()) reader.outline.functions[{}] = reader.read(source);
+  return reader.outline;
+}
+
 }  // namespace
 
-void add_outline(ImplName& impl, const BuildOptions& options) {
-  const UserSource source = or_untestable([&] { return read_source(impl.path, options); });
+void add_outline(RunConfig& config) {
+  ImplName& impl = config.impl.value();
+  const UserSource source = or_untestable([&] { return read_source(impl.path, config.build); });
   try {
     if (impl.is_pattern()) {
-      const SyntaxTree tree(source, true);
-      impl.outline = {defined_functions(tree), included_files(tree.expanded, impl.path),
-                      first_error(tree.errors)};
-    } else if (IncludedFiles(impl.path, source.text, options.folders).has_unread_names) {
+      impl.outline = outline_of_library(source, config);
+    } else if (IncludedFiles(impl.path, source.text, config.build.folders).has_unread_names) {
       impl.outline = {{}, included_files(Preprocessed(source), impl.path)};
     }
   } catch (const ClangFailure& failure) {

@@ -5,8 +5,9 @@
 
 namespace clprec {
 
-/// Sets the outline of a pattern, and of a file whose includes need a preprocessor. Throws
-/// InputError, but without Clang only for a pattern.
-void add_outline(ImplName& impl, const BuildOptions& options);
+/// Sets the outline of `config.impl`: of a pattern, as each selected device reads the file, and of
+/// a file whose includes need a preprocessor. Throws InputError, but without Clang only for a
+/// pattern.
+void add_outline(RunConfig& config);
 
 }  // namespace clprec

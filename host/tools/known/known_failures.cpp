@@ -16,9 +16,9 @@ namespace {
 
 constexpr const char* write_known_role = "--write-known";
 constexpr std::string_view new_file_head =
-    "# Known failures, for clprec --known. A line waives its rules for its cases, and nothing "
-    "else.\n"
-    "# FUNCTION TYPE WIDTH MODE RULE [<=ULPS] [# COMMENT]\n\n";
+    "# Known failures, for clprec --known. A line waives its rules for its cases, within its "
+    "limits.\n"
+    "# FUNCTION TYPE WIDTH MODE RULE [at=REGIONS] [count<=RESULTS] [<=ULPS] [# COMMENT]\n\n";
 
 KnownFile read_known_file(const std::string& path) {
   return about_file(path, [&] { return parse_known_file(read_text(path, largest_known_file)); });

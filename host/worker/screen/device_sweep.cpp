@@ -17,12 +17,13 @@ constexpr double target_seconds = 0.02;
 /// are met first.
 class DeviceSweep {
  public:
-  DeviceSweep(DeviceJudge& judge, const InputSet& inputs, std::uint64_t seed,
+  DeviceSweep(DeviceJudge& judge, const InputSet& inputs, const SweepSettings& settings,
               const ProgressSink& progress)
       : judge_(judge),
         rules_(judge.rules()),
         inputs_(inputs),
-        seed_(seed),
+        seed_(settings.seed),
+        placed_failures_(settings.places_every_failure ? UINT64_MAX : Schedule::fixed_inputs),
         progress_(progress),
         total_(judge.slots()) {}
 
@@ -90,8 +91,13 @@ class DeviceSweep {
   WantedWitnesses wanted_witnesses() const {
     WantedWitnesses wanted{};
     constexpr std::uint32_t reported = ~0U << static_cast<int>(Finding::free_zero_sign);
-    for (std::size_t slot = 0; slot < judge_.slots(); ++slot)
-      wanted[slot] = reported & ~total_.tallies[slot].witnessed_before(UINT64_MAX);
+    constexpr std::uint32_t broken = ~0U << static_cast<int>(Finding::disputed);
+    for (std::size_t slot = 0; slot < judge_.slots(); ++slot) {
+      const Tally& tally = total_.tallies[slot];
+      // Only the host finds a result's region.
+      const bool places = tally.violations() + tally.count(Finding::disputed) < placed_failures_;
+      wanted[slot] = (reported & ~tally.witnessed_before(UINT64_MAX)) | (places ? broken : 0);
+    }
     return wanted;
   }
 
@@ -129,7 +135,7 @@ class DeviceSweep {
     const Results got = rules_.decode_results(pending.sample.got);
     Verdict verdict =
         pending.sample.finding == Finding::unwritten
-            ? unwritten_verdict
+            ? judge_unwritten(rules_, arguments)
             : judge(rules_, arguments, got, estimate_truth(rules_, arguments), estimate_truth);
     for (std::size_t slot = 0; slot < tallies.size(); ++slot) {
       if ((pending.slots >> slot & 1) == 0) continue;
@@ -167,6 +173,8 @@ class DeviceSweep {
   const Rules& rules_;
   const InputSet& inputs_;
   std::uint64_t seed_;
+  /// After this many results that break a rule, the device counts the rest.
+  std::uint64_t placed_failures_;
   const ProgressSink& progress_;
   SweepTotals total_;
   std::vector<Pending> pending_;
@@ -188,9 +196,9 @@ void check_audit(const Rules& rules, const ArgumentBits& call, const records::Au
   }
 }
 
-SweepTotals sweep_on_device(DeviceJudge& judge, const InputSet& inputs, std::uint64_t seed,
-                            const ProgressSink& progress) {
-  SweepTotals share = DeviceSweep(judge, inputs, seed, progress).run();
+SweepTotals sweep_on_device(DeviceJudge& judge, const InputSet& inputs,
+                            const SweepSettings& settings, const ProgressSink& progress) {
+  SweepTotals share = DeviceSweep(judge, inputs, settings, progress).run();
   // A kernel that does nothing would leave every result allowed.
   if (share.audited < inputs.hard_count())
     throw AuditError("the device's screen skipped its audit");

@@ -13,7 +13,7 @@ std::string check_operations(Session& session);
 void check_audit(const Rules& rules, const ArgumentBits& call, const records::Audit& audit);
 
 /// Throws AuditError and cl::Error.
-SweepTotals sweep_on_device(DeviceJudge& judge, const InputSet& inputs, std::uint64_t seed,
-                            const ProgressSink& progress);
+SweepTotals sweep_on_device(DeviceJudge& judge, const InputSet& inputs,
+                            const SweepSettings& settings, const ProgressSink& progress);
 
 }  // namespace clprec

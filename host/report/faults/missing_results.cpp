@@ -1,0 +1,64 @@
+#include "host/report/faults/missing_results.hpp"
+
+#include <fmt/format.h>
+
+#include "host/report/faults/evidence.hpp"
+#include "host/report/reproducer/reproducer.hpp"
+#include "host/support/terminal.hpp"
+#include "reference/catalogue/catalogue.hpp"
+
+namespace clprec {
+namespace {
+
+/// A call that hangs, or else what the worker said of the case.
+Witness witness_without_result(const CaseResult& result) {
+  const bool has_call = !result.hanging_call.empty();
+  Witness witness;
+  witness.vector = has_call ? result.hanging_call : std::vector<std::string>{"..."};
+  witness.hex = {witness.vector,
+                 has_call ? "no result" : fmt::format("no result ({})", first_line(result.reason)),
+                 "a result"};
+  witness.decimal = witness.hex;
+  witness.status = Status::error;
+  witness.rule = text_of(Finding::unwritten).name;
+  witness.grade = Grade::certain;
+  witness.launch_size = 1;
+  witness.replay = has_call ? replay_command(result, witness) : rerun_command(result);
+  return witness;
+}
+
+}  // namespace
+
+bool is_hang_or_crash(const CaseResult& result) {
+  return result.status == Status::error &&
+         (result.cause == UnjudgedCause::hang || result.cause == UnjudgedCause::crash);
+}
+
+std::vector<Fault> hang_and_crash_faults(const DeviceResult& device) {
+  std::map<std::pair<UnjudgedCause, std::string>, std::vector<const CaseResult*>> groups;
+  for (const CaseResult& result : device.results) {
+    if (!is_hang_or_crash(result)) continue;
+    const Function* function = find_function(result.function);
+    groups[{result.cause, function != nullptr ? std::string(function->family()) : result.function}]
+        .push_back(&result);
+  }
+  std::vector<Fault> faults;
+  for (const auto& [group, cases] : groups) {
+    const CaseResult& shown = **std::min_element(cases.begin(), cases.end(), [](auto* a, auto* b) {
+      return std::pair(a->hanging_call.empty(), a->width) <
+             std::pair(b->hanging_call.empty(), b->width);
+    });
+    const Function* function = find_function(shown.function);
+    Fault& fault = faults.emplace_back(fault_in(cases));
+    fault.title =
+        fmt::format("{}: {}", subject_of(fault),
+                    group.first == UnjudgedCause::hang ? "a call hangs" : "a call crashes");
+    fault.harm = Harm::no_result;
+    fault.section = function != nullptr ? function->reporting.section : "unknown";
+    fault.region = "unknown";
+    fault.shown = {shown.key(), shown.bound, witness_without_result(shown)};
+  }
+  return faults;
+}
+
+}  // namespace clprec
