@@ -36,6 +36,12 @@ struct ArrayInfo {
   bool is_complex = false;
   /// The columns' names, if the file is text with a header of up to 2^18 names.
   std::vector<std::string> names{};
+  /// A first column without a name was left out.
+  bool has_row_names = false;
+  /// The lines above the header that hold a number and were left out.
+  std::vector<std::string> titles_with_numbers{};
+  /// A first row that was read as data but may be a header, such as "line 1, '2024'". Else empty.
+  std::string possible_header{};
   PrintedDigits printed{};
   /// What was taken for a title or header, and the like.
   std::vector<std::string> notes{};

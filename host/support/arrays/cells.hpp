@@ -9,6 +9,8 @@ namespace clprec {
 
 inline constexpr auto nowhere = std::string_view::npos;
 
+using Cells = std::vector<std::string_view>;
+
 /// Goes through a line's cells, up to any comment. A blank separator stands for any run of blanks
 /// and tabs. Quotes, and the parentheses of a complex number, hold a cell together.
 class CellCursor {

@@ -28,6 +28,9 @@ class TableReader : public ArrayReader {
       : table_(std::move(text), name, use) {
     info.is_complex = table_.layout().is_complex;
     info.names = table_.layout().names;
+    info.has_row_names = table_.layout().has_row_names;
+    info.titles_with_numbers = table_.layout().titles_with_numbers;
+    info.possible_header = table_.layout().possible_header;
   }
 
   void read(Numbers& numbers, std::size_t count) override {

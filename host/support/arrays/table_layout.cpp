@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "host/support/arrays/formats.hpp"
+#include "host/support/arrays/numeric_header.hpp"
 #include "reference/numbers/characters.hpp"
 #include "reference/numbers/choices.hpp"
 #include "reference/numbers/text.hpp"
@@ -12,7 +13,6 @@
 namespace clprec {
 namespace {
 
-using Cells = std::vector<std::string_view>;
 using Comma = ArrayName::Comma;
 
 bool is_number(std::string_view cell) { return number_in(cell) || complex_parts(cell); }
@@ -29,14 +29,6 @@ bool marks_missing_value(std::string_view cell) {
           std::count(words.begin(), words.end(), lower_case(cell.substr(0, 8))) != 0) ||
          cell.starts_with('#') ||
          (!cell.empty() && cell.find_first_not_of(cell.size() < 4 ? "*?.-" : "*?") == nowhere);
-}
-
-/// Without names, pandas numbers the columns from 0.
-bool counts_from_zero(std::span<const std::string_view> cells) {
-  for (std::size_t i = 0; i < cells.size(); ++i) {
-    if (cells[i] != std::to_string(i)) return false;
-  }
-  return !cells.empty();
 }
 
 class LayoutFinder {
@@ -68,6 +60,7 @@ class LayoutFinder {
     find_header();
     choose_columns();
     inspect_numbers();
+    doubt_first_row();
     return layout_;
   }
 
@@ -115,24 +108,63 @@ class LayoutFinder {
            count_cells(lines_[line], layout_.separator) < width;
   }
 
-  /// A line is data if it holds anything like a value, unless it is known to be the header.
-  void find_first_row() {
-    const auto is_data = [this](std::size_t line) {
-      return holds_value(line) || is_damaged_row(line);
+  /// Whether a line could be a row of this table, like `row`, or of another table above it.
+  bool could_be_row(std::size_t line, const Cells& row) const {
+    const auto is_value = [](std::string_view cell) {
+      return is_number(cell) || marks_missing_value(cell);
     };
-    auto first = name_.has_header == false ? filled_.begin()
-                                           : std::find_if(filled_.begin(), filled_.end(), is_data);
+    const Cells cells = cells_at(line);
+    const Cells words = first_cells(lines_[line], separator_of(lines_[line], name_.comma));
+    // A year may stand alone above a table of several columns.
+    if (line == filled_[0] && row.size() > 1 && words.size() == 1 && is_unsigned_whole(words[0]))
+      return false;
+    if (numbers_among(words) != 0 && std::all_of(words.begin(), words.end(), is_value)) return true;
+    return std::equal(row.begin(), row.end(), cells.begin(), cells.end(),
+                      [&](std::string_view in_row, std::string_view cell) {
+                        return !is_number(in_row) || is_value(cell);
+                      });
+  }
+
+  /// A line with a number is a title only if a header follows it before any line that could be a
+  /// row. Returns the last such header's place in `filled_`, or zero if there is no such title.
+  std::size_t header_below_numbers() const {
+    const Cells row = cells_at(filled_.back());
+    std::size_t header = 0;
+    bool follows_number = false;
+    for (std::size_t k = 0; k + 1 < filled_.size(); ++k) {
+      const Cells cells = cells_at(filled_[k]);
+      const bool is_header = names_wanted_columns(cells) || is_header_of_pandas(cells);
+      if (!is_header && holds_value(filled_[k])) {
+        if (could_be_row(filled_[k], row)) break;
+        follows_number = true;
+      } else if (follows_number &&
+                 (is_header || row.size() == 1 || cells.size() == row.size() ||
+                  (cells.size() + 1 == row.size() && lines_[filled_[k]].starts_with('"')))) {
+        header = k;
+        follows_number = false;
+      }
+    }
+    return header;
+  }
+
+  /// Below any titles, a line is data if it holds anything like a value, unless it is known to be
+  /// the header.
+  void find_first_row() {
+    const auto start = filled_.begin() + header_below_numbers();
+    const auto is_data = [this, start](std::size_t line) {
+      return holds_value(line) || (line != *start && is_damaged_row(line));
+    };
+    auto first =
+        name_.has_header == false ? filled_.begin() : std::find_if(start, filled_.end(), is_data);
     if (first == filled_.end())
       throw InputError(
           fmt::format("it holds no numbers, but lines like {}", in_quotes(lines_[filled_.back()])));
     const Cells cells = cells_at(*first);
-    const bool follows_header =
-        first != filled_.begin() && cells_at(first[-1]).size() == cells.size();
-    const bool is_pandas =
-        cells[0].empty() && counts_from_zero(std::span(cells).subspan(1)) && !follows_header;
+    const bool follows_header = first != start && cells_at(first[-1]).size() == cells.size();
+    const bool is_pandas = is_header_of_pandas(cells) && !follows_header;
     const bool is_stated =
         name_.has_header == true &&
-        (first == filled_.begin() || numbers_among(cells) < cells.size() || !follows_header);
+        (first == start || numbers_among(cells) < cells.size() || !follows_header);
     if (is_stated || (name_.has_header != false && (is_pandas || names_wanted_columns(cells))))
       ++first;
     if (first == filled_.end()) throw InputError("it holds no numbers after its header");
@@ -167,8 +199,7 @@ class LayoutFinder {
     const std::string_view row = trimmed(lines_[rows_[0]]);
     const std::string_view row_name = cells_at(rows_[0])[0];
     return names + 1 == layout_.width && line.starts_with('"') && row.starts_with('"') &&
-           !row.ends_with('"') &&
-           (!is_number(row_name) || std::all_of(row_name.begin(), row_name.end(), is_digit));
+           !row.ends_with('"') && (!is_number(row_name) || is_unsigned_whole(row_name));
   }
 
   /// Returns whether `line` is the header. A comment is the header only if it names the wanted
@@ -215,6 +246,8 @@ class LayoutFinder {
     for (std::size_t k = 0; filled_[k] != rows_[0]; ++k) {
       const std::size_t i = filled_[k];
       if (lines_[i].starts_with("sep=")) continue;
+      const bool has_number = i != header_line && holds_value(i);
+      if (has_number) layout_.titles_with_numbers.emplace_back(trimmed(lines_[i]));
       if (k < 4 || i == header_line) {
         notes.push_back(fmt::format("line {}, {}, is taken for a {}", i + 1,
                                     in_quotes(trimmed(lines_[i])),
@@ -274,14 +307,12 @@ class LayoutFinder {
   /// Takes the decimal mark from any number that leaves no doubt.
   void inspect_numbers() {
     bool has_points = false;
-    bool has_fractions = false;
     for (const std::size_t line : rows_) {
       const Cells cells = cells_at(line);
       for (std::size_t i = 0; i < std::min(layout_.columns(), cells.size()); ++i) {
         const std::string_view cell = column_at(i) < cells.size() ? cells[column_at(i)] : "";
         layout_.is_complex = layout_.is_complex || complex_parts(cell);
         has_points = has_points || cell.find('.') != nowhere;
-        has_fractions = has_fractions || cell.find_first_of(".,") != nowhere;
       }
       for (const std::string_view cell : cells) {
         for (const char mark : {',', '.'}) {
@@ -295,13 +326,20 @@ class LayoutFinder {
     if (layout_.mark == '\0' && has_points && layout_.separator == ';')
       layout_.notes.emplace_back(
           "its points are read as decimal marks, though each could also group thousands");
-    if (header_.empty() && !name_.has_header && rows_.size() > 1 &&
-        counts_from_zero(cells_at(rows_[0])) && (layout_.width > 1 || has_fractions)) {
-      layout_.notes.push_back(
-          fmt::format("line {}, {}, is read as data, but may be a header from pandas; add "
-                      ":with-header or :no-header to the file's name",
-                      rows_[0] + 1, in_quotes(lines_[rows_[0]])));
-    }
+  }
+
+  void doubt_first_row() {
+    if (!header_.empty() || name_.has_header) return;
+    std::vector<Cells> rows;
+    rows.reserve(rows_.size());
+    for (const std::size_t line : rows_) rows.push_back(cells_at(line));
+    if (!may_start_with_header(rows)) return;
+    layout_.possible_header =
+        fmt::format("line {}, {}", rows_[0] + 1, in_quotes(trimmed(lines_[rows_[0]])));
+    layout_.notes.push_back(
+        fmt::format("{}, is read as data, but may be a header{}; add :with-header or :no-header to "
+                    "the file's name",
+                    layout_.possible_header, counts_from_zero(rows[0]) ? " from pandas" : ""));
   }
 
   std::span<const std::string_view> lines_;

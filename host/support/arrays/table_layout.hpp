@@ -22,6 +22,8 @@ struct TableLayout {
   bool has_row_names = false;
   /// As in ArrayInfo.
   std::vector<std::string> names{};
+  std::vector<std::string> titles_with_numbers{};
+  std::string possible_header{};
   std::vector<std::string> notes{};
 
   std::size_t columns() const {
