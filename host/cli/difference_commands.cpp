@@ -69,19 +69,16 @@ Command compare_command() {
       config.type, floating_type());
   command
       .add_switch("--numbers",
-                  "A and B are logs: compare their numbers, and the text between those exactly",
+                  "A and B are logs: compare their numbers, and the text between those exactly. "
+                  "LOG:decimal-comma or LOG:csv says what a comma is",
                   config.are_logs)
       .excludes = {&reference};
   add_allowance_options(command, config.allowance);
   command.add_outputs({Document::json});
   command.run = [&config] {
-    const ArrayComparison comparison =
-        config.are_logs
-            ? compare_logs(config.arrays, config.type, config.allowance)
-            : compare_files(config.arrays, config.reference, config.type, config.allowance);
-    return Outcome{summary(comparison),
-                   comparison.mismatches() != 0 ? ExitStatus::violation : ExitStatus::good,
-                   {{Document::json, [comparison] { return json_document(comparison); }}}};
+    return outcome_of(config.are_logs ? compare_logs(config.arrays, config.type, config.allowance)
+                                      : compare_files(config.arrays, config.reference, config.type,
+                                                      config.allowance));
   };
   return command;
 }

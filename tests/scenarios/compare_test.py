@@ -17,7 +17,8 @@ def compare(tmp_path):
         if status == 2:
             return done.stderr
         found = valid(done, "compare")
-        assert done.returncode == (1 if found["mismatches"] else 0)
+        assert done.returncode == {"pass": 0, "fail": 1, "unknown": 3}[found["verdict"]]
+        assert (found["verdict"] == "fail") == (found["mismatches"] != 0)
         return found
     return run
 
@@ -148,3 +149,35 @@ def test_no_cause_is_claimed_for_an_ill_conditioned_solve(tmp_path):
     np.save(tmp_path / "b", np.ones(411))
     shown = " ".join(clprec("compare a.npy b.npy", status=1, cwd=tmp_path).stdout.split())
     assert "race" not in shown and "noise" not in shown and "'clprec kernel'" in shown
+
+
+def test_a_pass_says_what_it_does_not_cover(compare):
+    x = np.float64([1, 2, 3])
+    assert compare(x, x, status=0)["conclusion"] == "PASS: all are within 0 ulp"
+    assert compare(x, x + 1e-4, "--type half", 0)["conclusion"].endswith(
+        "once rounded to half, but unrounded, they differ by up to 1.00e-04")
+    assert "once rounded to float" in compare(x.astype("f4"), x + 1e-9, status=0)["conclusion"]
+    x[:2] = np.nan
+    assert "2 are NaN in both" in compare(x, x, status=0)["conclusion"]
+    assert "every value is NaN" in compare(x[:2], x[:2], status=3)["conclusion"]
+    assert "no numbers" in compare(x[:0], x[:0], status=2)
+
+
+@pytest.mark.parametrize("name, bits, huge", [("half", 10, 2.0**20), ("float", 23, 2.0**200)])
+def test_values_that_overflow_the_type_are_not_all_equal(compare, name, bits, huge):
+    a = np.float64([huge])
+    assert compare(a, 2 * a, f"--type {name}", 1)["max_ulp"] == 2**bits
+    assert compare(-a, -a * (1 + 2.0**-bits), f"--type {name} --ulp 1", 0)["max_ulp"] == 1
+    largest = np.float64([np.finfo({"half": "f2", "float": "f4"}[name]).max])
+    compare(largest, a, f"--type {name} --ulp 4", 1)
+
+
+@pytest.mark.parametrize("a, b, limit", [
+    ("Energy 5.3\nx,y\n1,2\n", "Energy 7.1\nx,y\n1,2\n", "the titles differ"),
+    (",x\n5,1\n", ",x\n7,1\n", "a first column without a name"),
+    ("x,y\n1,2\n", "u,v\n1,2\n", "the headers differ"),
+    ("0.100000000000000000001\n", "0.100000000000000000002\n", "beyond those of a double")])
+def test_a_pass_names_the_text_that_it_left_out(compare, tmp_path, a, b, limit):
+    (tmp_path / "a").write_text(a)
+    (tmp_path / "b").write_text(b)
+    assert limit in compare(tmp_path / "a", tmp_path / "b", status=0)["conclusion"]

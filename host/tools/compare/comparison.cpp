@@ -6,6 +6,7 @@
 #include <future>
 
 #include "host/support/arrays/cells.hpp"
+#include "reference/numbers/choices.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
@@ -63,7 +64,7 @@ void check_shapes(const Stream& a, const Stream& b, bool counts_agree) {
 }
 
 /// Columns are compared by their position, which is wrong if the headers give them another order.
-void check_names(const Stream& a, const Stream& b, std::vector<std::string>& notes) {
+void check_names(const Stream& a, const Stream& b, ArrayComparison& comparison) {
   std::vector<std::string> first = a.info().names;
   std::vector<std::string> second = b.info().names;
   if (first == second || first.size() != second.size() || first.size() < 2) return;
@@ -71,12 +72,23 @@ void check_names(const Stream& a, const Stream& b, std::vector<std::string>& not
   const std::string where =
       fmt::format("column {} is {} in {}, and {} in {}", x - first.begin() + 1, in_quotes(*x),
                   a.name, in_quotes(*y), b.name);
+  const auto in_lower_case = [](std::vector<std::string> names) {
+    for (std::string& name : names) name = lower_case(name);
+    return names;
+  };
+  // Names in other capitals are the same, unless only their capitals tell two columns apart.
+  if (std::multiset(first.begin(), first.end()) != std::multiset(second.begin(), second.end())) {
+    first = in_lower_case(first);
+    second = in_lower_case(second);
+    if (first == second) return;
+  }
   std::sort(first.begin(), first.end());
   std::sort(second.begin(), second.end());
   if (first == second)
     throw InputError(
         fmt::format("the columns are in another order: {}. FILE:NAME reads one column", where));
-  notes.push_back(fmt::format("The headers differ: {}. Columns are compared by position.", where));
+  comparison.notes.push_back(fmt::format("The headers differ: {}.", where));
+  comparison.limits.insert("the headers differ, and columns are paired by position");
 }
 
 /// The narrower of two binary types. Text has none, and counts as double.
@@ -139,6 +151,9 @@ void check_digits(const std::string& name, const PrintedDigits& printed,
                     name));
   }
   const int needed = 2 + static_cast<int>(comparison.format->precision * std::log10(2));
+  // NumPy's savetxt prints a double with 19 digits.
+  if (printed.digits > 19 && printed.digits < 99 && comparison.format == &binary64)
+    comparison.limits.insert("digits beyond those of a double are not compared");
   if (printed.digits >= needed || printed.digits == 0) return;
   comparison.too_few_digits = true;
   resolution.relative = std::max(resolution.relative, std::pow(10, 1 - printed.digits));
@@ -170,7 +185,7 @@ ArrayComparison compare_files(const std::array<std::string, 2>& names,
       allowance,
       {},
       type != nullptr ? type : format_for(streams[0].info(), streams[1].info())};
-  check_names(streams[0], streams[1], comparison.notes);
+  check_names(streams[0], streams[1], comparison);
   DifferenceCounter counter(comparison.format, allowance, type == nullptr);
   ReferenceDistanceCounter nearness;
   std::vector<std::uint64_t> totals(streams.size());
@@ -195,6 +210,10 @@ ArrayComparison compare_files(const std::array<std::string, 2>& names,
       comparison.notes.push_back(note);
     if (s < 2) check_digits(streams[s].name, streams[s].info().printed, comparison, resolution);
   }
+  if (streams[0].info().has_row_names || streams[1].info().has_row_names)
+    comparison.limits.insert("a first column without a name is not compared");
+  if (streams[0].info().titles_with_numbers != streams[1].info().titles_with_numbers)
+    comparison.limits.insert("the titles differ, and their numbers are not compared");
   if (streams[0].info().is_complex || streams[1].info().is_complex)
     comparison.notes.emplace_back(
         "A complex number counts as two elements, its real and its imaginary part, and each must "

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "host/support/arrays/array.hpp"
+#include "host/support/exit_status.hpp"
 #include "host/tools/compare/differences.hpp"
 
 namespace clprec {
@@ -41,6 +43,9 @@ struct LogDifferences {
   std::vector<TextDifference> texts;
   /// The places of the worst numbers, by their index.
   std::map<std::uint64_t, LogPlace> places;
+  /// How many lines pass in one reading of their commas and fail in another, and the first.
+  std::uint64_t ambiguous_lines = 0;
+  std::size_t first_ambiguous_line = 0;
 };
 
 struct ArrayComparison {
@@ -53,6 +58,8 @@ struct ArrayComparison {
   bool too_few_digits = false;
   std::optional<ReferenceDistance> reference{};
   std::vector<std::string> notes{};
+  /// What a PASS does not cover in these files, as clauses of its sentence.
+  std::set<std::string> limits{};
   /// Only with --numbers.
   std::optional<LogDifferences> logs{};
 
@@ -71,6 +78,10 @@ void check_digits(const std::string& name, const PrintedDigits& printed,
 ArrayComparison compare_files(const std::array<std::string, 2>& names,
                               const std::optional<std::string>& reference, const Format* type,
                               CompareTolerance allowance);
+
+ExitStatus exit_status(const ArrayComparison& comparison);
+/// The summary's last line, which starts with PASS, FAIL or UNKNOWN.
+std::string verdict_text(const ArrayComparison& comparison);
 
 std::string summary(const ArrayComparison& comparison);
 std::string json_document(const ArrayComparison& comparison);

@@ -110,6 +110,12 @@ std::string pattern_text(const ArrayComparison& c) {
   return fmt::format("{}", fmt::join(sentences, " "));
 }
 
+/// Whether the numbers' distances alone decide the verdict.
+bool depends_on_tolerance(const ArrayComparison& c) {
+  return c.differences.elements > c.differences.both_nan &&
+         (!c.logs || c.logs->differing_lines + c.logs->ambiguous_lines == 0);
+}
+
 std::string tolerances_text(const Differences& d) {
   if (d.special != 0) return "No tolerance passes, since a NaN or an infinity has no counterpart.";
   return fmt::format(
@@ -141,7 +147,9 @@ Json text_differences_json(const LogDifferences& logs) {
     first.back().update(
         {{"a", one.a ? Json(*one.a) : Json()}, {"b", one.b ? Json(*one.b) : Json()}});
   }
-  return {{"differing_lines", logs.differing_lines}, {"first", first}};
+  return {{"differing_lines", logs.differing_lines},
+          {"ambiguous_lines", logs.ambiguous_lines},
+          {"first", first}};
 }
 
 }  // namespace
@@ -162,40 +170,28 @@ std::string summary(const ArrayComparison& c) {
     text += fmt::format(
         "Some are equal only after rounding to {}, and differ by up to {:.2e} before it.\n",
         c.format->name, d.max_rounded_away);
-  if (c.logs) text += text_differences_text(*c.logs);
+  if (c.logs && d.elements + c.logs->differing_lines != 0) text += text_differences_text(*c.logs);
   if (d.differing != 0) {
     text += fmt::format(
         "\n{}\n{}\nLargest error: {} ulp, {:.2e} relative, {:.2e} absolute; {:.2e} "
         "norm-wise.\n{}{}",
         histogram_text(d), worst_text(c), ulp_text(d.max_ulp, 0), d.max_relative, d.max_absolute,
         d.normwise, wrapped(pattern_text(c)),
-        c.mismatches() == d.mismatches ? wrapped(tolerances_text(d)) : "");
+        depends_on_tolerance(c) ? wrapped(tolerances_text(d)) : "");
   }
   if (c.reference) text += wrapped(nearness_text(*c.reference));
   for (const std::string& note : c.notes) text += wrapped(note);
-  const std::string allowed =
-      fmt::format("{:g} ulp{}", c.allowance.ulp,
-                  c.allowance.rtol == 0 && c.allowance.atol == 0
-                      ? ""
-                      : fmt::format(" or {:g} + {:g} * |B|", c.allowance.atol, c.allowance.rtol));
-  if (c.logs && c.logs->differing_lines != 0) {
-    return text + fmt::format("FAIL: the text of {} line(s) differs{}\n",
-                              with_commas(c.logs->differing_lines),
-                              d.mismatches == 0
-                                  ? ""
-                                  : fmt::format(", and {} number(s) are not within {}",
-                                                with_commas(d.mismatches), allowed));
-  }
-  return text +
-         (d.mismatches == 0
-              ? fmt::format("PASS: all are within {}{}\n", allowed,
-                            c.too_few_digits ? ", as far as they are printed" : "")
-              : fmt::format("FAIL: {} are not within {}\n", with_commas(d.mismatches), allowed));
+  return text + verdict_text(c) + "\n";
 }
 
 std::string json_document(const ArrayComparison& c) {
   const Differences& d = c.differences;
-  Json json{{"elements", d.elements},
+  const ExitStatus status = exit_status(c);
+  Json json{{"verdict", status == ExitStatus::good        ? "pass"
+                        : status == ExitStatus::violation ? "fail"
+                                                          : "unknown"},
+            {"conclusion", verdict_text(c)},
+            {"elements", d.elements},
             {"mismatches", c.mismatches()},
             {"max_ulp", d.special != 0 ? largest_double : std::min(d.max_ulp, largest_double)},
             {"worst_index", d.worst.empty() ? Json() : Json(d.worst[0].index)},
@@ -216,7 +212,7 @@ std::string json_document(const ArrayComparison& c) {
             {"notes", c.notes},
             {"histogram", Json::array()},
             {"worst", Json::array()}};
-  if (d.special == 0 && c.mismatches() == d.mismatches) {
+  if (d.special == 0 && depends_on_tolerance(c)) {
     json["passing"] = {
         {"ulp", capped(d.max_ulp)},
         {"rtol", std::isfinite(d.max_relative) ? Json(at_least(d.max_relative)) : Json()},

@@ -21,6 +21,23 @@ double steps(Word a, Word b, Word sign) {
   return static_cast<double>(((a ^ b) & sign) != 0 ? x + y : x > y ? x - y : y - x);
 }
 
+/// The steps from zero to a finite magnitude, rounded to `format`. They go on past the format's
+/// largest value, as if its exponent had no limit.
+Bits steps_from_zero(const Format& format, double size) {
+  if (size <= format.max()) return format.encode(format.round(size));
+  const int dropped = binary64.precision - format.precision;
+  const Bits beyond = std::bit_cast<Bits>(size) - std::bit_cast<Bits>(format.max());
+  return format.encode(format.max()) + ((beyond + (Bits{1} << (dropped - 1))) >> dropped);
+}
+
+/// The steps between two finite values of any size, rounded to half or float.
+double steps_in(const Format& format, double a, double b) {
+  const auto place = [&format](double x) {
+    return steps_from_zero(format, std::abs(x)) | (std::bit_cast<Bits>(x) & binary64.sign_bit());
+  };
+  return steps(place(a), place(b), binary64.sign_bit());
+}
+
 /// The largest of values that are not negative. As integers, they are compared in vectors.
 class Largest {
  public:
@@ -175,10 +192,14 @@ void DifferenceCounter::measure_distances() {
     measure([bits](double a, double b, double /*difference*/) {
       return steps(bits(a), bits(b), std::uint32_t{1} << 31);
     });
+    // Rounded to infinity, all such values would be equal.
+    for (std::size_t i = 0; i < c.count; ++i) {
+      if (std::max(std::abs(c.a[i]), std::abs(c.b[i])) >= overflow && c.ulp[i] != infinity)
+        c.ulp[i] = steps_in(binary32, c.a[i], c.b[i]);
+    }
   } else if (format_->type == Type::f16) {
     measure([](double a, double b, double /*difference*/) {
-      return steps(binary16.encode(binary16.round(a)), binary16.encode(binary16.round(b)),
-                   binary16.sign_bit());
+      return are_finite(a, b) ? steps_in(binary16, a, b) : infinity;
     });
   } else {
     measure([least = keeps_integers_ ? 1.0 : 0.0](double a, double b, double difference) {

@@ -67,6 +67,7 @@ class DifferenceCounter {
   /// Both must have one size.
   void add(const Numbers& a, const Numbers& b);
   const std::vector<Mismatch>& worst() const { return found_.worst; }
+  std::uint64_t mismatches() const { return found_.mismatches; }
   Differences result(Resolution resolution = {}) const;
 
  private:
@@ -74,7 +75,7 @@ class DifferenceCounter {
   /// is a loop without branches, since which elements differ cannot be predicted.
   struct Candidates {
     std::size_t count = 0;
-    /// Into the arguments of `add`.
+    /// Each candidate's index in the compared arrays.
     std::vector<std::size_t> index{};
     std::vector<double> a{};
     std::vector<double> b{};

@@ -1,145 +1,82 @@
 #include "host/tools/compare/logs.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "host/support/arrays/cells.hpp"
 #include "host/support/lines.hpp"
 #include "host/support/text_file.hpp"
-#include "reference/numbers/characters.hpp"
-#include "reference/numbers/choices.hpp"
+#include "host/tools/compare/number_scanner.hpp"
 
 namespace clprec {
 namespace {
 
-constexpr std::string_view blanks = " \t";
-
-/// Finds the numbers in a line. Digits that end a name, as in x86, or that are part of a version,
-/// as in 1.2.3, are text.
-class NumberScanner {
- public:
-  explicit NumberScanner(std::string_view line) : line_(line) {}
-
-  /// The text before the next number, and that number, which is empty at the line's end. Blanks
-  /// beside a number may be padding, so there any run of them counts as none.
-  std::pair<std::string_view, std::string_view> next() {
-    const std::size_t begin = at_;
-    std::size_t start = begin;
-    while (start < line_.size() && (at_ = end_of_number(start)) == start)
-      start = end_of_text(start);
-    std::string_view text = line_.substr(begin, start - begin);
-    at_ = std::max(at_, start);
-    if (begin != 0) text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-    if (start < line_.size()) text = text.substr(0, text.find_last_not_of(blanks) + 1);
-    const std::string_view number = line_.substr(start, at_ - start);
-    // The point of "2." may be the number's or the sentence's.
-    if (at(at_) == '.' && !is_digit(at(at_ + 1))) ++at_;
-    return {text, number};
-  }
-
- private:
-  char at(std::size_t i) const {
-    return i < line_.size() ? static_cast<char>(std::tolower(static_cast<unsigned char>(line_[i])))
-                            : '\0';
-  }
-
-  std::size_t end_of_text(std::size_t i) const {
-    if (!is_word(at(i))) return i + 1;
-    while (is_word(at(i)) || (at(i) == '.' && is_digit(at(i - 1)) && is_digit(at(i + 1)))) ++i;
-    return i;
-  }
-
-  std::size_t end_of_digits(std::size_t i, bool is_hex) const {
-    while (is_digit(at(i)) || (is_hex && at(i) >= 'a' && at(i) <= 'f')) ++i;
-    return i;
-  }
-
-  /// `start` if no number starts there.
-  std::size_t end_of_number(std::size_t start) const {
-    const std::size_t body = start + (at(start) == '-' || at(start) == '+'              ? 1
-                                      : line_.substr(start).starts_with("\xe2\x88\x92") ? 3
-                                                                                        : 0);
-    if (at(body) == 'n' || at(body) == 'i') {
-      const std::size_t end = end_of_text(body);
-      const std::string word = lower_case(line_.substr(body, std::min<std::size_t>(end - body, 9)));
-      return word == "nan" || word == "inf" || word == "infinity" ? end : start;
-    }
-    const bool is_hex = at(body) == '0' && at(body + 1) == 'x';
-    const std::size_t digits = body + (is_hex ? 2 : 0);
-    std::size_t end = end_of_digits(digits, is_hex);
-    const bool has_whole_part = end > digits;
-    // A point after a word or after another point starts no number.
-    if (at(end) == '.' &&
-        (has_whole_part || end == 0 || (at(end - 1) != '.' && !is_word(at(end - 1))))) {
-      const std::size_t fraction = end_of_digits(end + 1, is_hex);
-      if (fraction > end + 1 || (has_whole_part && end_of_exponent(fraction, is_hex) > fraction))
-        end = fraction;
-    }
-    if (end == digits || (at(end) == '.' && is_digit(at(end + 1)))) return start;
-    const std::size_t whole = end_of_exponent(end, is_hex);
-    // Hex without an exponent is an address or a mask.
-    return (is_hex && whole == end) || !number_in(line_.substr(start, whole - start)) ? start
-                                                                                      : whole;
-  }
-
-  std::size_t end_of_exponent(std::size_t i, bool is_hex) const {
-    const bool has_letter = is_hex ? at(i) == 'p' : at(i) == 'e' || at(i) == 'd';
-    const std::size_t sign = i + (has_letter ? 1 : 0);
-    const std::size_t digits = sign + (at(sign) == '-' || at(sign) == '+' ? 1 : 0);
-    const std::size_t end = end_of_digits(digits, false);
-    // Fortran drops the letter before an exponent of three digits, as in 0.1234-101.
-    const bool is_of_fortran = !has_letter && !is_hex && digits > sign && end - digits == 3 &&
-                               at(digits) != '0' && at(end) != '.' && i >= 4 &&
-                               at(line_.find_last_not_of("0123456789", i - 1)) == '.' &&
-                               end_of_digits(i - 3, false) == i;
-    if (is_of_fortran) return end;
-    if (!has_letter || end == digits) return i;
-    // 3e5f7a is a hash.
-    return digits == sign && is_word(at(end)) && is_digit(at(end + 1)) ? i : end;
-  }
-
-  std::string_view line_;
-  std::size_t at_ = 0;
-};
+using LinePair = std::array<std::string_view, 2>;
 
 std::size_t characters_between(const char* begin, const char* end) {
   return std::count_if(begin, end, [](char c) { return (c & 0xc0) != 0x80; });
 }
 
+using PiecePair = std::array<NumberScanner::Piece, 2>;
+
+/// Calls `visit` with each pair of numbers, up to any difference of text, after which they need not
+/// match up. Returns each line from that difference on.
+template <class Visit>
+std::optional<LinePair> pair_numbers(const LinePair& lines, const std::array<LogStyle, 2>& styles,
+                                     CommaReading reading, Visit visit) {
+  std::array scanners{NumberScanner(lines[0], styles[0], reading),
+                      NumberScanner(lines[1], styles[1], reading)};
+  for (;;) {
+    const PiecePair pair{scanners[0].next(), scanners[1].next()};
+    const auto& [a, b] = pair;
+    if (a.text != b.text || a.number.empty() != b.number.empty()) {
+      const auto [x, y] = std::mismatch(a.text.begin(), a.text.end(), b.text.begin(), b.text.end());
+      return LinePair{lines[0].substr((x == a.text.end() ? a.number.data() : x) - lines[0].data()),
+                      lines[1].substr((y == b.text.end() ? b.number.data() : y) - lines[1].data())};
+    }
+    if (a.number.empty()) return std::nullopt;
+    visit(pair);
+  }
+}
+
+void add_piece(const NumberScanner::Piece& piece, Numbers& numbers, PrintedDigits& printed) {
+  piece.grouping == '\0' ? add_number(piece.number, numbers, printed)
+                         : add_number(piece.ungrouped(), numbers, printed);
+}
+
 class LogComparer {
  public:
-  LogComparer(ArrayComparison& comparison, bool keeps_integers)
+  LogComparer(ArrayComparison& comparison, const std::array<LogStyle, 2>& styles,
+              bool keeps_integers)
       : counter(comparison.format, comparison.allowance, keeps_integers),
+        trial_counter_(counter),
+        styles_(styles),
         logs_(comparison.logs.emplace()) {}
 
   DifferenceCounter counter;
   std::array<PrintedDigits, 2> printed{};
+  /// The first line that fails in any reading of its commas, but by other numbers in each.
+  std::optional<std::size_t> line_read_as_list;
 
-  /// Nothing after the first difference of text in a line is compared, since it need not match up.
   void add_lines(std::size_t number, const std::array<std::optional<std::string_view>, 2>& lines) {
     if (!lines[0] || !lines[1]) return add_text_difference({number, 1}, lines[0], lines[1]);
     const std::string_view a = *lines[0];
-    const std::string_view b = *lines[1];
-    std::array scanners{NumberScanner(a), NumberScanner(b)};
+    const LinePair both{a, *lines[1]};
     LogPlace place{number, 1};
-    for (const char* counted = a.data();;) {
-      const auto [a_text, a_number] = scanners[0].next();
-      const auto [b_text, b_number] = scanners[1].next();
-      if (a_text != b_text || a_number.empty() != b_number.empty()) {
-        const auto [x, y] =
-            std::mismatch(a_text.begin(), a_text.end(), b_text.begin(), b_text.end());
-        const char* from_a = x == a_text.end() ? a_number.data() : x;
-        const char* from_b = y == b_text.end() ? b_number.data() : y;
-        return add_text_difference({number, 1 + characters_between(a.data(), from_a)},
-                                   a.substr(from_a - a.data()), b.substr(from_b - b.data()));
-      }
-      if (a_number.empty()) return;
-      place.column += characters_between(counted, a_number.data());
-      counted = a_number.data();
-      add_number(a_number, numbers_[0], printed[0]);
-      add_number(b_number, numbers_[1], printed[1]);
-      places_.push_back(place);
-      if (places_.size() == 1 << 13) flush();
-    }
+    const char* counted = a.data();
+    const auto rest =
+        pair_numbers(both, styles_, reading_for(number, both), [&](const PiecePair& pair) {
+          place.column += characters_between(counted, pair[0].number.data());
+          counted = pair[0].number.data();
+          for (const std::size_t side : {0, 1})
+            add_piece(pair.at(side), numbers_.at(side), printed.at(side));
+          places_.push_back(place);
+          if (places_.size() == 1 << 13) flush();
+        });
+    if (!rest) return;
+    const auto [a_rest, b_rest] = *rest;
+    add_text_difference({number, 1 + characters_between(a.data(), a_rest.data())}, a_rest, b_rest);
   }
 
   /// Hands the numbers so far to the counter, and keeps the places of the worst.
@@ -156,6 +93,53 @@ class LogComparer {
   }
 
  private:
+  /// A pair of lines in one reading of their commas.
+  struct Trial {
+    bool text_differs = false;
+    bool passes = false;
+    /// How many pairs of numbers differ and have a comma within them.
+    std::size_t differing_commas = 0;
+  };
+
+  Trial trial(const LinePair& lines, CommaReading reading) {
+    Trial found;
+    std::array<Numbers, 2> numbers;
+    PrintedDigits unused;
+    found.text_differs =
+        pair_numbers(lines, styles_, reading, [&](const PiecePair& pair) {
+          if (pair[0].number == pair[1].number && pair[0].grouping == pair[1].grouping) return;
+          for (const std::size_t side : {0, 1}) add_piece(pair.at(side), numbers.at(side), unused);
+          if (pair[0].number.find(',') != nowhere || pair[1].number.find(',') != nowhere)
+            ++found.differing_commas;
+        }).has_value();
+    const std::uint64_t before = trial_counter_.mismatches();
+    trial_counter_.add(numbers[0], numbers[1]);
+    found.passes = !found.text_differs && trial_counter_.mismatches() == before;
+    return found;
+  }
+
+  /// Tries each reading of the commas that the logs leave open. If the verdict on the line depends
+  /// on that, this counts it as ambiguous and returns a reading in which it passes.
+  CommaReading reading_for(std::size_t number, const LinePair& lines) {
+    if (lines[0] == lines[1] || std::none_of(lines.begin(), lines.end(), has_comma_between_digits))
+      return CommaReading::separates;
+    const Trial as_list = trial(lines, CommaReading::separates);
+    if (!as_list.passes && styles_[0].has_points && styles_[1].has_points)
+      return CommaReading::separates;
+    for (const auto reading : {CommaReading::marks_decimals, CommaReading::groups_thousands}) {
+      const Trial other = trial(lines, reading);
+      // A reading in which the numbers do not pair up is not the one that was meant.
+      if (other.text_differs) continue;
+      if (other.passes != as_list.passes) {
+        if (logs_.ambiguous_lines++ == 0) logs_.first_ambiguous_line = number;
+        return other.passes ? reading : CommaReading::separates;
+      }
+      if (!other.passes && !line_read_as_list && other.differing_commas > as_list.differing_commas)
+        line_read_as_list = number;
+    }
+    return CommaReading::separates;
+  }
+
   void add_text_difference(LogPlace place, std::optional<std::string_view> a,
                            std::optional<std::string_view> b) {
     const auto excerpt = [](std::optional<std::string_view> text) {
@@ -165,10 +149,31 @@ class LogComparer {
       logs_.texts.push_back({place, excerpt(a), excerpt(b)});
   }
 
+  /// Judges single lines, apart from the totals.
+  DifferenceCounter trial_counter_;
+  std::array<LogStyle, 2> styles_;
   LogDifferences& logs_;
   std::array<Numbers, 2> numbers_;
   std::vector<LogPlace> places_;
   std::uint64_t flushed_ = 0;
+};
+
+struct OpenLog {
+  explicit OpenLog(const ArrayName& name) : lines(decoded(ByteSource::of_file(name.path)), "") {
+    for (const std::string& suffix : name.suffixes) {
+      if (suffix != "csv" && suffix != "decimal-comma")
+        throw InputError(
+            fmt::format("a log takes the suffix :csv or :decimal-comma, not ':{}'", suffix));
+    }
+    std::size_t bytes = 0;
+    const auto wants_more = [&bytes](std::string_view line) {
+      return (bytes += line.size() + 1) < 1 << 20;
+    };
+    style = style_of(lines.peek(wants_more), name.comma);
+  }
+
+  Lines lines;
+  LogStyle style;
 };
 
 }  // namespace
@@ -177,17 +182,32 @@ ArrayComparison compare_logs(const std::array<std::string, 2>& paths, const Form
                              CompareTolerance allowance) {
   ArrayComparison comparison{paths, allowance, {}, type != nullptr ? type : &binary64};
   const auto open = [](const std::string& path) {
-    return about_file(path, [&] { return Lines(decoded(ByteSource::of_file(path)), ""); });
+    return about_file(path, [&] { return OpenLog(parse_array_name(path)); });
   };
   std::array files{open(paths[0]), open(paths[1])};
-  LogComparer comparer(comparison, type == nullptr);
+  std::array styles{files[0].style, files[1].style};
+  // Two logs of one program write their numbers alike, unless one shows otherwise.
+  for (const std::size_t side : {0, 1}) {
+    const LogStyle& other = files.at(1 - side).style;
+    LogStyle& style = styles.at(side);
+    if (style.has_points) continue;
+    style.has_decimal_commas = style.has_decimal_commas || other.has_decimal_commas;
+    if (style.stated == ArrayName::Comma::unstated) style.stated = other.stated;
+  }
+  LogComparer comparer(comparison, styles, type == nullptr);
   for (std::size_t number = 1;; ++number) {
-    const std::array lines{about_file(paths[0], [&] { return files[0].next(); }),
-                           about_file(paths[1], [&] { return files[1].next(); })};
+    const std::array lines{about_file(paths[0], [&] { return files[0].lines.next(); }),
+                           about_file(paths[1], [&] { return files[1].lines.next(); })};
     if (!lines[0] && !lines[1]) break;
     comparer.add_lines(number, lines);
   }
   comparer.flush();
+  if (comparer.line_read_as_list) {
+    comparison.notes.push_back(
+        fmt::format("A comma between digits, as in line {}, is taken to separate two numbers. If "
+                    "it marks decimals, add :decimal-comma to the logs' names.",
+                    *comparer.line_read_as_list));
+  }
   Resolution resolution{.is_whole = comparer.printed[0].are_all_whole() &&
                                     comparer.printed[1].are_all_whole()};
   for (std::size_t side = 0; side < 2; ++side)

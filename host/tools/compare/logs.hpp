@@ -5,7 +5,7 @@
 
 namespace clprec {
 
-/// `type` may be null. Throws InputError.
+/// A path may end in :csv or :decimal-comma. `type` may be null. Throws InputError.
 ArrayComparison compare_logs(const std::array<std::string, 2>& paths, const Format* type,
                              CompareTolerance allowance);
 
