@@ -194,10 +194,41 @@ def test_only_an_operation_whose_repair_helps_is_blamed(formula, options, blamed
     assert sorted(cause["operation"] for cause in device["types"]["float"]["causes"]) == blamed
 
 
-def test_what_sampling_leaves_out_is_said():
-    document, _ = advise("x < 50 ? x : 0", "--range x=0:100 --tolerance 1e-6 --samples 64")
-    assert "0 < |x| < 1e-09" in document["conclusion"]
-    assert "jumps at 'x < 50'" in document["notes"][-1]
+@pytest.mark.parametrize("formula, recommendation", [
+    ("x < 50 ? x : 0", "double"), ("floor(x)", "double"), ("fmod(x, 7) + 100", "double"),
+    ("x < 50 ? x * x : 50 * x", "float")])
+def test_inputs_beside_a_jump_are_tried(formula, recommendation):
+    document, device = advise(formula, "--range x=1:100 --tolerance 1e-3 --samples 64")
+    assert device["recommendation"] == recommendation and "jump" not in document["conclusion"]
+
+
+def test_inputs_next_to_zero_are_tried_unless_they_underflow():
+    options = "--range x=0:1 --tolerance 1e-5 --samples 64"
+    _, device = advise("log(1 + x)", options, 1)
+    assert float.fromhex(device["types"]["double"]["worst"]["args"][0]) < 1e-9
+    document, device = advise("x * log1p(x)", options)
+    assert device["recommendation"] == "float"
+    assert "any with 0 < |x| < 1e-09 that underflow" in document["conclusion"]
+
+
+@pytest.mark.parametrize("formula, limit", [
+    ("fabs(x - 1.5) < 1e-12 ? 0 : x", "none beside a jump of 'fabs(x - 1.5) < 1e-12'"),
+    ("x < 1.5 ? x : sqrt(-x)", " of 64 sampled inputs that have an exact value"),
+    ("(float)x * 3", "with the casts to floating types left out"),
+    ("1 / 2 * x", "with '1 / 2' as a real division"),
+    ("native_sqrt(x)", "another device may miss")])
+def test_the_advice_says_what_it_does_not_cover(formula, limit):
+    document, _ = advise(formula, "--range x=1:2 --tolerance 1e-3 --samples 64")
+    assert limit in document["conclusion"]
+
+
+def test_advice_that_covers_all_is_plain_and_a_failed_driver_leaves_it_open(tmp_path):
+    (tmp_path / "x").write_text("1.5\n2.5\n")
+    options = f"--data {tmp_path}/x --tolerance 1e-3"
+    plain = "Use float: it is the narrowest type that meets 0.001 on all 2 row(s)."
+    assert advise("x * 3", options)[0]["conclusion"] == plain
+    document, _ = advise("x * 3", f"{options} --icd {tmp_path}/x", 3)
+    assert document["conclusion"].startswith("Unknown") and plain in document["conclusion"]
 
 
 def test_a_crash_gives_no_advice():

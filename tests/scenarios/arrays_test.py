@@ -25,6 +25,7 @@ SAVED = {
     "doubled CR": text(end="\r\r\n").encode(),
     "German Excel": text(";", ",", "\r\n", ["sep=;", "Messwerte;", ";"]).encode("utf-8-sig"),
     "quoted decimal commas": text(",", ",", form='"{}"').encode(),
+    "dated title": text(top=["Run 12, 2025-11-30", "Samples,4"]).encode(),
     "Latin-1 title": text(top=["Größe in µm", ""]).encode("latin-1"),
     "UTF-16": text("\t", top=["𝄞 Résumé"]).replace("-", "\u2212").encode("utf-16"),
     "big-endian UTF-16": ("\ufeff" + text()).encode("utf-16-be"),
@@ -195,6 +196,10 @@ def test_columns_in_another_order_are_refused(tmp_path):
     (tmp_path / "a").write_text("x,y\n1.5,2.5\n")
     (tmp_path / "b").write_text("y,x\n1.5,2.5\n")
     assert "another order" in clprec("compare a b", status=2, cwd=tmp_path).stderr
+    (tmp_path / "b").write_text("Y,X\n1.5,2.5\n")
+    assert "another order" in clprec("compare a b", status=2, cwd=tmp_path).stderr
+    (tmp_path / "b").write_text("X,Y\n1.5,2.5\n")
+    assert "headers differ" not in clprec("compare a b", cwd=tmp_path).stdout
 
 
 def test_a_fortran_order_array_may_come_through_a_pipe(tmp_path):
@@ -225,3 +230,35 @@ def test_the_limits_on_size_hold_exactly(tmp_path):
         # The wrong name ends the command once the source is read and built.
         source = COPY.encode().ljust(2**22 + extra)
         assert ("4 MiB" in run("kernel a --global 1 --name none", source, 2, POCL)) == bool(extra)
+
+
+@pytest.mark.parametrize("top", [
+    "Run 12", "2025-11-30", "30.11.2025 14:05", "Results\nat 300.5 K\n", "Mesh 64 x 64\nSeed: 3"])
+@pytest.mark.parametrize("table, wanted", [
+    ("x\n1.5\n2.5\n", [1.5, 2.5]), ("x y\n1.5 2\n", [1.5, 2]), ("x;y\n1,5;2\n", [1.5, 2]),
+    (",0,1\n0,1.5,2\n", [1.5, 2]), ('"x" "y"\n"1" 1.5 2\n', [1.5, 2])])
+def test_a_title_above_a_header_may_hold_numbers(compare, tmp_path, top, table, wanted):
+    (tmp_path / "t").write_text(f"{top}\n{table}")
+    assert "is taken for a title" in compare("t", np.array(wanted))["notes"][0]
+
+
+@pytest.mark.parametrize("name, content", [
+    ("t", "1.5,2\nx,y\n3,4\n"), ("t", "NA,2\nx,y\n3,4\n"), ("t", "2025\nerror\n3.5\n"),
+    ("t", "1 2 3\nx,y\n3.5,4\n"), ("t", "1.5\n2.5\nx,y\n3,4\n"), ("t", "Run 12\n1.5,2\nx,y\n3,4\n"),
+    ("t", "about 1.5,2\n3.5,4\n"), ("t:2", "Mon,1.5\nTue,lost\nWed,2.5\n")])
+def test_a_row_above_a_line_of_words_is_no_title(compare, tmp_path, name, content):
+    (tmp_path / "t").write_text(content)
+    assert "line " in compare(name, TABLE, 2)
+
+
+@pytest.mark.parametrize("name, content, is_doubted", [
+    ("t", "2019\n0.5\n0.25\n", True), ("t", "2019\n0.5\n2\n0.25\n", True),
+    ("t", "2019\n3\n5\n", True), ("t", "2019,2020\n0.5,1.5\n", True),
+    ("t:no-header", "2019\n0.5\n0.25\n", False), ("t:with-header", "2019\n0.5\n0.25\n", False),
+    ("t", "1\n2\n3\n", False), ("t", "1\n1.5\n2\n", False), ("t", "x\n2019\n0.5\n", False)])
+def test_advice_says_if_its_first_row_may_be_a_header(tmp_path, name, content, is_doubted):
+    (tmp_path / "t").write_text(content)
+    found = valid(clprec("advise --tolerance 1e-3 --json - --sum", name, POCL, cwd=tmp_path),
+                  "advise")
+    assert ("may be a header" in found["conclusion"]) == is_doubted
+    assert any("add :with-header" in note for note in found["notes"]) == is_doubted

@@ -125,6 +125,9 @@ struct Advice {
   /// How many inputs the formula was tried on, or how many terms the sum has.
   std::uint64_t count = 0;
   std::vector<std::string> notes{};
+  /// Readings of the user's formula or files on which the advice depends, as clauses that follow
+  /// "with".
+  std::vector<std::string> assumptions{};
   std::vector<DeviceAdvice> devices{};
   std::vector<UnavailableDriver> unavailable{};
   std::string conclusion{};
@@ -132,8 +135,10 @@ struct Advice {
   // For a formula only.
   std::vector<std::string> variables{};
   bool sampled = false;
-  /// What the samples leave out next to zero, in words.
+  /// Where inputs that overflow or underflow are left out, such as "0 < |x| < 1e-09".
   std::vector<std::string> gaps{};
+  /// The parts of the formula that can jump, but that no two samples lie on both sides of.
+  std::vector<std::string> untried_jumps{};
   std::uint64_t undefined = 0;
   std::uint64_t unsettled = 0;
 

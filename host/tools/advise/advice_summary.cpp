@@ -133,13 +133,13 @@ std::string portability_text(const TypeAdvice& type) {
 std::string order_text(const TypeAdvice& type) {
   if (!type.order_abs_spread) return "";
   if (*type.order_abs_spread == 0)
-    return fmt::format("  In {}, every order gives the same result.\n", type.type);
+    return fmt::format("  In {}, every order tried gives the same result.\n", type.type);
   const double spread = type.order_rel_spread.value_or(*type.order_abs_spread);
   return wrapped(
-      fmt::format(
-          "In {}, the order alone moves the result by {}; between CPU and GPU, allow {} {:g}.",
-          type.type, error_text(spread), type.order_rel_spread ? "a relative" : "an absolute",
-          rounded_up(2 * spread)),
+      fmt::format("In {}, the order alone moves the result by {}; between CPU and GPU, allow {} "
+                  "{:g} for this data.",
+                  type.type, error_text(spread),
+                  type.order_rel_spread ? "a relative" : "an absolute", rounded_up(2 * spread)),
       "  ");
 }
 

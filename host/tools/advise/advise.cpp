@@ -14,14 +14,30 @@
 namespace clprec {
 namespace {
 
-Array load_noting(const std::string& name, std::vector<std::string>& notes, const TableUse& use) {
+/// What reading the arrays adds to the fields of the same names in Advice.
+struct Remarks {
+  std::vector<std::string> notes;
+  std::vector<std::string> assumptions;
+
+  void add_to(Advice& advice) const {
+    advice.notes.insert(advice.notes.begin(), notes.begin(), notes.end());
+    advice.assumptions.insert(advice.assumptions.end(), assumptions.begin(), assumptions.end());
+  }
+};
+
+Array load_noting(const std::string& name, Remarks& remarks, const TableUse& use) {
   Array array = load_array(name, use);
   if (array.info.is_complex)
     throw InputError(name + ": it holds complex numbers, and advise takes only real ones");
   if (!array.remainders.empty())
     throw InputError(fmt::format("{}: its integer {} has more digits than a double holds", name,
                                  array.integer(array.remainders.size() - 1)));
-  for (const std::string& note : notes_on(name, array.info)) notes.push_back(note);
+  for (const std::string& note : notes_on(name, array.info)) remarks.notes.push_back(note);
+  if (!array.info.possible_header.empty())
+    remarks.assumptions.push_back(fmt::format("{}, of {} read as data, though it may be a header",
+                                              array.info.possible_header, name));
+  if (array.info.has_row_names)
+    remarks.assumptions.push_back(fmt::format("the unnamed first column of {} left out", name));
   return array;
 }
 
@@ -67,12 +83,11 @@ std::vector<Range> ranges_for(const Formula& formula, const AdviseConfig& config
   return ranges;
 }
 
-std::vector<double> data_for(const Formula& formula, const std::string& name,
-                             std::vector<std::string>& notes) {
+std::vector<double> data_for(const Formula& formula, const std::string& name, Remarks& remarks) {
   const std::vector<std::string>& variables = formula.variables;
   if (variables.empty()) throw InputError("the formula has no variable, so it takes no --data");
   Array array = load_noting(
-      name, notes, {.columns = variables, .counts_rows = false, .width = variables.size()});
+      name, remarks, {.columns = variables, .counts_rows = false, .width = variables.size()});
   const std::vector<std::size_t>& shape = array.info.shape;
   const bool fits = variables.size() == 1 ? array.info.element != nullptr || shape.size() == 1
                     : array.info.is_flat  ? array.values.size() % variables.size() == 0
@@ -85,7 +100,7 @@ std::vector<double> data_for(const Formula& formula, const std::string& name,
   if (array.values.size() / variables.size() > most_advised_rows)
     throw InputError(name + ": it has more than the limit of 2^24 rows");
   if (variables.size() > 1 && (array.info.names.empty() || !parse_array_name(name).parts.empty()))
-    notes.push_back(
+    remarks.notes.push_back(
         fmt::format("{}: its columns are taken for {}, in the order of their first use.", name,
                     fmt::join(variables, ", ")));
   return std::move(array.values);
@@ -100,11 +115,11 @@ Advice advise_on_formula(const AdviseConfig& config) {
       {},
       {}};
   const Formula& formula = question.formula;
-  std::vector<std::string> notes;
+  Remarks remarks;
   std::vector<std::string> gaps;
   std::vector<double> inputs;
   if (config.data_array) {
-    inputs = data_for(formula, *config.data_array, notes);
+    inputs = data_for(formula, *config.data_array, remarks);
   } else if (std::vector<Range> ranges = ranges_for(formula, config, gaps); !ranges.empty()) {
     // A long formula gets fewer samples, to keep the time in bounds.
     const std::size_t usual = std::clamp<std::size_t>(
@@ -114,9 +129,10 @@ Advice advise_on_formula(const AdviseConfig& config) {
   }
   const SelectedDevices devices(config.devices);
   question.samples = samples_at(formula, std::move(inputs));
+  if (question.sampler) question.jumps = find_jumps(formula, question.samples, *question.sampler);
   Advice advice = describe_question(question);
   advice.gaps = gaps;
-  advice.notes.insert(advice.notes.begin(), notes.begin(), notes.end());
+  remarks.add_to(advice);
   advice.unavailable = devices.all_unavailable();
   for (const Target& target : devices.targets)
     advice.devices.push_back(try_formula(question, target));
@@ -126,18 +142,18 @@ Advice advise_on_formula(const AdviseConfig& config) {
 Advice advise_on_sum(const AdviseConfig& config) {
   const std::vector<std::string> names =
       config.sum_array ? std::vector{*config.sum_array} : config.dot_arrays;
-  std::vector<std::string> notes;
+  Remarks remarks;
   std::array<std::vector<double>, 2> arrays;
   for (std::size_t i = 0; i < names.size(); ++i) {
-    Array array = load_noting(names[i], notes, {.counts_rows = names.size() == 2});
+    Array array = load_noting(names[i], remarks, {.counts_rows = names.size() == 2});
     const auto odd = std::find_if(array.values.begin(), array.values.end(),
                                   [](double v) { return !std::isfinite(v); });
     if (odd != array.values.end())
       throw InputError(fmt::format("{}: value {} (from 0) is {}, so there is no sum", names[i],
                                    odd - array.values.begin(), *odd));
     if (array.info.shape.size() > 1)
-      notes.push_back(fmt::format("{}: all {} values are taken, row by row.", names[i],
-                                  shape_text(array.info.shape)));
+      remarks.notes.push_back(fmt::format("{}: all {} values are taken, row by row.", names[i],
+                                          shape_text(array.info.shape)));
     arrays.at(i) = std::move(array.values);
   }
   if (names.size() == 2 && arrays[0].size() != arrays[1].size())
@@ -147,7 +163,7 @@ Advice advise_on_sum(const AdviseConfig& config) {
   SumQuestion question(std::move(arrays[0]), std::move(arrays[1]), config.tolerance);
   Advice advice = question.advice();
   advice.subject = fmt::format("{}", fmt::join(names, " and "));
-  advice.notes = notes;
+  remarks.add_to(advice);
   advice.unavailable = devices.all_unavailable();
   for (const Target& target : devices.targets) advice.devices.push_back(question.try_on(target));
   return advice;

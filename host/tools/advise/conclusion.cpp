@@ -24,18 +24,37 @@ std::string tolerance_text(const Tolerance& tolerance) {
   return fmt::format("{}", fmt::join(parts, " or "));
 }
 
-std::string scope_text(const Advice& advice) {
+std::string inputs_judged_text(const Advice& advice) {
   if (advice.kind != "formula") return " in a tree sum of this data";
+  if (advice.variables.empty()) return "";
   const std::uint64_t judged = advice.count - advice.undefined - advice.unsettled;
-  const std::string rows = judged == advice.count
-                               ? fmt::format(" on all {} row(s)", with_commas(judged))
-                               : fmt::format(" on the {} row(s)", with_commas(judged));
-  return (advice.sampled             ? " on the sampled inputs"
-          : advice.variables.empty() ? ""
-                                     : rows) +
-         (judged != advice.count ? " that have an exact value" : "") +
-         (advice.gaps.empty() ? ""
-                              : fmt::format(" (none with {})", fmt::join(advice.gaps, " or ")));
+  if (judged != advice.count)
+    return fmt::format(" on the {} of {} {} that have an exact value", with_commas(judged),
+                       with_commas(advice.count), advice.sampled ? "sampled inputs" : "rows");
+  return advice.sampled ? " on the sampled inputs"
+                        : fmt::format(" on all {} row(s)", with_commas(judged));
+}
+
+/// What the advice covers. Leaving inputs out limits only the claim that a type meets the
+/// tolerance.
+std::string scope_text(const Advice& advice, bool is_met = true) {
+  std::vector<std::string> limits;
+  if (is_met && !advice.gaps.empty())
+    limits.push_back(fmt::format("leaving out any with {} that underflow or overflow",
+                                 fmt::join(advice.gaps, " or ")));
+  if (is_met && !advice.untried_jumps.empty())
+    limits.push_back(fmt::format("none beside a jump of '{}'{}", advice.untried_jumps[0],
+                                 advice.untried_jumps.size() > 1 ? " or the like" : ""));
+  for (const std::string& assumption : advice.assumptions) limits.push_back("with " + assumption);
+  return inputs_judged_text(advice) +
+         (limits.empty() ? "" : fmt::format(" ({})", fmt::join(limits, "; ")));
+}
+
+/// Ends a recommendation that the specification's bounds do not carry over to other devices.
+std::string other_devices_text(const TypeAdvice& type) {
+  return type.estimated_rel_error && !type.estimated_to_meet
+             ? "; another device may miss the tolerance"
+             : "";
 }
 
 std::string why_not(const TypeAdvice& type) {
@@ -88,11 +107,12 @@ void recommend(const Advice& advice, DeviceAdvice& device) {
           single != nullptr && single->kernel_ns > 0 && rank_of(type.type) > rank_of("float");
       device.recommendation = type.type;
       device.conclusion =
-          fmt::format("Use {}: it is the narrowest type that meets {}{}{}.", type.type,
+          fmt::format("Use {}: it is the narrowest type that meets {}{}{}{}.", type.type,
                       tolerance_text(advice.tolerance), scope_text(advice),
                       has_price ? fmt::format(", and takes {:.1f} times as long as float",
                                               type.kernel_ns / single->kernel_ns)
-                                : "");
+                                : "",
+                      other_devices_text(type));
       return;
     }
     last = &type;
@@ -102,9 +122,9 @@ void recommend(const Advice& advice, DeviceAdvice& device) {
     return;
   }
   device.recommendation = "none";
-  device.conclusion =
-      fmt::format("No type meets {}{}{}: {}.", tolerance_text(advice.tolerance), scope_text(advice),
-                  last->type == "double" ? "" : ", since the device has no double", why_not(*last));
+  device.conclusion = fmt::format(
+      "No type meets {}{}{}: {}.", tolerance_text(advice.tolerance), scope_text(advice, false),
+      last->type == "double" ? "" : ", since the device has no double", why_not(*last));
 }
 
 }  // namespace
@@ -132,10 +152,12 @@ void conclude(Advice& advice) {
   advice.conclusion =
       advice.devices.size() == 1 ? neediest->conclusion
       : everywhere
-          ? fmt::format("Use {}: it is the narrowest type that meets {}{} on every device.",
+          ? fmt::format("Use {}: it is the narrowest type that meets {}{} on every device tried.",
                         neediest->recommendation, tolerance_text(advice.tolerance),
                         scope_text(advice))
           : fmt::format("On {}: {}", device_name(neediest->device), neediest->conclusion);
+  if (any_error(advice.unavailable))
+    advice.conclusion = "Unknown for the drivers that failed. On the others: " + advice.conclusion;
   advice.conclusion += singularity_text(advice);
 }
 

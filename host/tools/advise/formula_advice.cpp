@@ -8,6 +8,7 @@
 #include "host/tools/advise/formula_trial.hpp"
 #include "host/tools/advise/singularity.hpp"
 #include "reference/formula/rewriting.hpp"
+#include "reference/numbers/choices.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
@@ -67,6 +68,25 @@ std::string left_out_note(const FormulaQuestion& question, std::size_t count, st
       part.empty() ? "" : ": " + part);
 }
 
+/// The first, such as 1/2, that has a remainder. Null if there is none.
+const Node* division_of_whole_literals(const Formula& formula) {
+  const auto whole = [&formula](std::size_t place) {
+    while (formula.nodes[place].kind == Node::Kind::negate)
+      place = formula.nodes[place].operands[0];
+    const Node& node = formula.nodes[place];
+    return node.kind == Node::Kind::literal && !node.is_named
+               ? whole_text_as<std::uint64_t>(node.word)
+               : std::nullopt;
+  };
+  for (const Node& node : formula.nodes) {
+    if (node.kind != Node::Kind::call || node.word != "/") continue;
+    const auto dividend = whole(node.operands[0]);
+    const std::uint64_t divisor = whole(node.operands[1]).value_or(0);
+    if (dividend && divisor != 0 && *dividend % divisor != 0) return &node;
+  }
+  return nullptr;
+}
+
 }  // namespace
 
 Advice describe_question(const FormulaQuestion& question) {
@@ -88,19 +108,11 @@ Advice describe_question(const FormulaQuestion& question) {
     throw InputError(fmt::format("no input can be judged.\n{}.", fmt::join(advice.notes, ".\n")));
   for (std::string& note : advice.notes) note += ". No error can be measured there.";
   if (question.formula.has_casts)
-    advice.notes.emplace_back(
-        "Casts to floating types are left out: the whole formula is tried in each type.");
-  const auto& nodes = question.formula.nodes;
-  const auto step = std::find_if(nodes.begin(), nodes.end(), [](const Node& n) {
-    return n.kind == Node::Kind::compare || n.symbol.jumps;
-  });
-  if (advice.sampled && step != nodes.end()) {
-    advice.notes.push_back(
-        fmt::format("If the formula jumps at '{}', rounding can carry an input across the jump in "
-                    "any type. Sampling rarely meets such inputs, and the estimate leaves them "
-                    "out; --data tries your own.",
-                    question.formula.text_of(*step)));
-  }
+    advice.assumptions.emplace_back("the casts to floating types left out");
+  if (const Node* division = division_of_whole_literals(question.formula))
+    advice.assumptions.push_back(
+        fmt::format("'{}' as a real division, unlike in C", question.formula.text_of(*division)));
+  advice.untried_jumps = question.jumps.untried;
   return advice;
 }
 

@@ -3,6 +3,7 @@
 
 #include "host/runner/driver_pool.hpp"
 #include "host/tools/advise/advice.hpp"
+#include "host/tools/advise/jumps.hpp"
 #include "host/tools/advise/samples.hpp"
 
 namespace clprec {
@@ -13,6 +14,8 @@ struct FormulaQuestion {
   Samples samples;
   /// Draws further inputs for the worst-case search. Empty if the samples come from a file.
   std::optional<Sampler> sampler;
+  /// Only with a sampler.
+  Jumps jumps{};
 };
 
 /// Fills in every field of the advice but the devices. Throws InputError if no sample can be

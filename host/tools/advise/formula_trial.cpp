@@ -61,7 +61,10 @@ class FormulaTrial {
     count();
     if (question_.sampler && !hard_inputs.empty())
       judge(searched_.emplace_back(samples_at(setting_.formula, hard_inputs)));
-    if (question_.sampler) search(*question_.sampler);
+    if (question_.sampler) {
+      search(*question_.sampler);
+      try_what_sampling_misses(*question_.sampler);
+    }
     find_maxima();
     for (std::size_t v = 0; v < setting_.formula.variables.size(); ++v) locate(v, spread);
     advice_.meets ? estimate(spread) : explain(median_of(std::move(sizes)));
@@ -69,12 +72,35 @@ class FormulaTrial {
   }
 
  private:
+  /// Every type underflows near enough to zero, so such an input says nothing about the type.
+  bool is_tiny_and_out_of_range(const Samples& samples, std::size_t i) const {
+    const FormulaTruth& truth = samples.truths[i];
+    return question_.sampler && question_.sampler->is_tiny(samples.row(i)) &&
+           (truth.smallest < setting_.type.emin || truth.largest > setting_.type.emax);
+  }
+
+  bool has_miss() const {
+    return std::any_of(judged_.begin(), judged_.end(),
+                       [](const JudgedSample& one) { return one.misses; });
+  }
+
+  /// Tries inputs beside jumps, and then next to zero. A type that already misses the tolerance is
+  /// better explained by the more usual inputs at which it does.
+  void try_what_sampling_misses(Sampler sampler) {
+    const std::size_t count = std::max<std::size_t>(question_.samples.size() / 64, 64);
+    for (const std::vector<double>& inputs :
+         {question_.jumps.inputs, sampler.tiny(count, setting_.type.min_normal())}) {
+      if (!inputs.empty() && !has_miss())
+        judge(searched_.emplace_back(samples_at(setting_.formula, inputs)));
+    }
+  }
+
   void judge(const Samples& samples) {
     const Tolerance& tolerance = question_.tolerance;
     const std::vector<double> results = kernel_.results(samples);
     for (std::size_t i = 0; i < samples.size(); ++i) {
       const ExactValue& exact = samples.truths[i].result;
-      if (!exact.is_known()) continue;
+      if (!exact.is_known() || is_tiny_and_out_of_range(samples, i)) continue;
       JudgedSample one{&samples, i, results[i], infinity, !tolerance.admits(exact, results[i])};
       const auto over = [](double error, double limit) {
         return error == 0 ? 0 : error / std::max(limit, 1e-300);
@@ -123,8 +149,7 @@ class FormulaTrial {
   }
 
   void find_maxima() {
-    advice_.meets = std::none_of(judged_.begin(), judged_.end(),
-                                 [](const JudgedSample& one) { return one.misses; });
+    advice_.meets = !has_miss();
     for (const JudgedSample& one : judged_) {
       advice_.max_abs_error = std::max(advice_.max_abs_error, one.absolute());
       advice_.max_rel_error = std::max(advice_.max_rel_error.value_or(0), one.relative());

@@ -1,5 +1,7 @@
 #include "host/tools/advise/samples.hpp"
 
+#include <numeric>
+
 #include "host/support/cores.hpp"
 
 namespace clprec {
@@ -21,6 +23,22 @@ Samples samples_at(const Formula& formula, std::vector<double> inputs) {
     for (std::size_t i = begin; i < end; ++i) samples.truths[i] = exact.at(samples.row(i));
   });
   return samples;
+}
+
+std::array<std::vector<double>, 2> bisect(
+    std::span<const double> first, std::span<const double> second,
+    const std::function<bool(std::span<const double>)>& holds) {
+  std::array ends{std::vector(first.begin(), first.end()),
+                  std::vector(second.begin(), second.end())};
+  std::vector<double> middle(first.size());
+  // Toward zero, the halving would go on for a thousand steps.
+  for (int step = 0; step < 100; ++step) {
+    for (std::size_t v = 0; v < middle.size(); ++v)
+      middle[v] = std::midpoint(ends[0][v], ends[1][v]);
+    if (middle == ends[0] || middle == ends[1]) break;
+    ends.at(holds(middle) ? 0 : 1) = middle;
+  }
+  return ends;
 }
 
 double Sampler::least_magnitude(const Range& range) {
@@ -56,6 +74,35 @@ std::vector<double> Sampler::spread(std::size_t count) {
     }
   }
   return inputs;
+}
+
+std::vector<double> Sampler::tiny(std::size_t count, double least) {
+  std::vector<double> inputs;
+  const std::vector<double> usual = spread(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    std::vector<double> row(usual.begin() + i * ranges_.size(),
+                            usual.begin() + (i + 1) * ranges_.size());
+    // The square of a fraction favours the larger magnitudes, at which fewer formulas underflow.
+    const double depth = std::pow(random_.unit(), 2);
+    for (std::size_t v = 0; v < row.size(); ++v) {
+      const Range& range = ranges_[v];
+      const double most = least_magnitude(range);
+      const bool is_chosen = v == i % row.size() || random_.sign() < 0;
+      if (range.low > 0 || range.high < 0 || most <= least || !is_chosen) continue;
+      const double size =
+          std::exp(std::lerp(std::log(most), std::log(least), depth)) * (1 - random_.unit() / 2);
+      row[v] = std::clamp(range.high == 0 || row[v] < 0 ? -size : size, range.low, range.high);
+    }
+    if (is_tiny(row)) inputs.insert(inputs.end(), row.begin(), row.end());
+  }
+  return inputs;
+}
+
+bool Sampler::is_tiny(std::span<const double> inputs) const {
+  return !std::equal(inputs.begin(), inputs.end(), ranges_.begin(),
+                     [](double input, const Range& range) {
+                       return input == 0 || std::abs(input) >= least_magnitude(range);
+                     });
 }
 
 void Sampler::near(std::span<const double> centre, int round, std::size_t count,

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <numeric>
-
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
@@ -89,13 +87,9 @@ std::vector<double> root_of(Formula formula, std::size_t node, const Samples& sa
     if (value != 0) ends.at(value > 0 ? 1 : 0).assign(samples.row(i).begin(), samples.row(i).end());
   }
   if (ends[0].empty() || ends[1].empty()) return {};
-  std::vector<double> middle(samples.variables);
-  for (int step = 0; step < 100; ++step) {
-    for (std::size_t v = 0; v < middle.size(); ++v)
-      middle[v] = std::midpoint(ends[0][v], ends[1][v]);
-    ends.at(exact.at(middle).result.hi > 0 ? 1 : 0) = middle;
-  }
-  return middle;
+  return bisect(ends[1], ends[0], [&exact](std::span<const double> inputs) {
+    return exact.at(inputs).result.hi > 0;
+  })[1];
 }
 
 }  // namespace
@@ -103,7 +97,6 @@ std::vector<double> root_of(Formula formula, std::size_t node, const Samples& sa
 std::vector<double> inputs_near_singularities(const Formula& formula, const Samples& samples,
                                               Sampler sampler) {
   constexpr int most_divisions = 16;
-  constexpr int close_round = 11;  // Of Sampler::near: within a float's roundoff.
   std::vector<double> inputs;
   int divisions = 0;
   for (const Node& node : formula.nodes) {
@@ -111,7 +104,7 @@ std::vector<double> inputs_near_singularities(const Formula& formula, const Samp
         ++divisions > most_divisions)
       continue;
     const std::vector<double> root = root_of(formula, node.operands[1], samples);
-    if (!root.empty()) sampler.near(root, close_round, 16, inputs);
+    if (!root.empty()) sampler.near(root, Sampler::within_float_roundoff, 16, inputs);
   }
   return inputs;
 }
