@@ -71,6 +71,7 @@ ExitStatus exit_status(const Profiles& profiles) {
   bool incomplete = any_error(profiles.unavailable);
   bool measured = false;
   for (const Profile& profile : profiles.rows) {
+    incomplete = incomplete || (profile.device && !profile.device->unusable.empty());
     for (const TypeProfile& type : profile.types) {
       if (std::any_of(type.traits.begin(), type.traits.end(),
                       [](const ArithmeticTrait& a) { return a.contradicts; }))

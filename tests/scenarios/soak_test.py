@@ -1,5 +1,7 @@
 """clprec soak."""
 
+import re
+
 from support import FAULTY, POCL, clprec, valid
 
 
@@ -41,3 +43,10 @@ def test_the_soak_finds_a_bit_that_is_always_wrong():
     wrong = {"FAULT_REPLACE": "^= sums[i];", "FAULT_BY": "^= sums[i] ^ (item == 9 && i == 3) << 4;"}
     _, second = soak(1, wrong, POCL + FAULTY)
     assert [(f["test"], f["position"], f["bits"]) for f in second["faults"]] == [("twin", 9, [4])]
+
+
+def test_a_pass_says_how_little_was_tested():
+    last = clprec("soak --seconds 1e-6 --memory 1M", POCL).stdout.splitlines()[-1]
+    share = re.fullmatch(r"PASS: no bit was wrong in .* of testing, on (.*)% of the device's "
+                         "memory, with only 1 of the 4 patterns", last)
+    assert 0 < float(share[1]) < 1

@@ -36,11 +36,18 @@ std::string summary(const Profiles& profiles) {
   }
   std::vector<std::string> lines = aligned(rows);
   for (const auto& [place, title] : titles) lines.at(place).insert(0, title);
+  const ExitStatus status = exit_status(profiles);
+  const char* verdict = status == ExitStatus::good
+                            ? "No probe contradicts a claim. The probes are a sample of scalar "
+                              "calls; only a run tests conformance.\n"
+                        : status == ExitStatus::incomplete
+                            ? "INCOMPLETE: not every device and type could be measured\n"
+                            : "";
   return fmt::format(
       "{}\n'bits' is the precision of a stored value, and 'between' that between two operations.\n"
       "'rounded' is correctly rounded on every probe, and 'on request' is so with "
-      "-cl-fp32-correctly-rounded-divide-sqrt.\n{}{}",
-      fmt::join(lines, ""), remarks, unavailable_text(profiles.unavailable));
+      "-cl-fp32-correctly-rounded-divide-sqrt.\n{}{}{}",
+      fmt::join(lines, ""), remarks, unavailable_text(profiles.unavailable), verdict);
 }
 
 }  // namespace clprec

@@ -23,6 +23,35 @@ std::string fault_text(const DeviceSoak& device, const SoakFault& fault) {
                      fault.got, fault.expected, fmt::join(flipped_bits(fault), ","));
 }
 
+/// Only all of the memory is 100%.
+double percent_tested(const DeviceSoak& device) {
+  return device.tested_bytes >= device.memory_bytes
+             ? 100
+             : std::min(99.9, 100 * static_cast<double>(device.tested_bytes) /
+                                  static_cast<double>(device.memory_bytes));
+}
+
+/// What every device has been through.
+std::string coverage_text(const std::vector<DeviceSoak>& devices) {
+  // kernels/soak.cl has four patterns, and gives each a pass and its inverse another.
+  constexpr unsigned patterns = 4;
+  unsigned patterns_done = patterns;
+  double percent = 100;
+  double seconds = infinity;
+  for (const DeviceSoak& device : devices) {
+    patterns_done = std::min(patterns_done, device.passes / 2);
+    percent = std::min(percent, percent_tested(device));
+    seconds = std::min(seconds, device.seconds);
+  }
+  return fmt::format("in {} of testing, on {}{}", duration_text(seconds),
+                     devices.size() == 1
+                         ? fmt::format("{:.3g}% of the device's memory", percent)
+                         : fmt::format("at least {:.3g}% of each device's memory", percent),
+                     patterns_done < patterns
+                         ? fmt::format(", with only {} of the {} patterns", patterns_done, patterns)
+                         : "");
+}
+
 }  // namespace
 
 std::string summary(const Soak& soak) {
@@ -36,8 +65,7 @@ std::string summary(const Soak& soak) {
           "  {} passes over {} MiB ({:.3g}% of its memory) and {} launches of arithmetic in {}{}: "
           "{} fault(s)\n",
           with_commas(device.passes), with_commas(device.tested_bytes >> 20),
-          100 * static_cast<double>(device.tested_bytes) / static_cast<double>(device.memory_bytes),
-          with_commas(device.launches), duration_text(device.seconds),
+          percent_tested(device), with_commas(device.launches), duration_text(device.seconds),
           device.twin ? ", compared with " + device_label(*device.twin) : "",
           with_commas(device.fault_count));
     }
@@ -50,7 +78,7 @@ std::string summary(const Soak& soak) {
                                             "cooling, its power or its clocks\n"
           : status == ExitStatus::incomplete
               ? "INCOMPLETE: not every device could be tested to the end\n"
-              : "PASS: no bit was wrong\n");
+              : "PASS: no bit was wrong " + coverage_text(soak.devices) + "\n");
 }
 
 std::string json_document(const Soak& soak) {
