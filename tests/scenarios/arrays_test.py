@@ -236,6 +236,7 @@ def test_the_limits_on_size_hold_exactly(tmp_path):
     "Run 12", "2025-11-30", "30.11.2025 14:05", "Results\nat 300.5 K\n", "Mesh 64 x 64\nSeed: 3"])
 @pytest.mark.parametrize("table, wanted", [
     ("x\n1.5\n2.5\n", [1.5, 2.5]), ("x y\n1.5 2\n", [1.5, 2]), ("x;y\n1,5;2\n", [1.5, 2]),
+    ("t (s)  v (m/s)\n1.5 2\n", [1.5, 2]), ("x\n1,5\n2,05\n", [1.5, 2.05]),
     (",0,1\n0,1.5,2\n", [1.5, 2]), ('"x" "y"\n"1" 1.5 2\n', [1.5, 2])])
 def test_a_title_above_a_header_may_hold_numbers(compare, tmp_path, top, table, wanted):
     (tmp_path / "t").write_text(f"{top}\n{table}")

@@ -61,6 +61,7 @@ def test_a_wrong_number_is_given_with_its_line_and_column(logs):
     ("Druck 3,07", "Druck 3,7", "", "fail"),
     ("Druck 3,07 12,3456", "Druck 3,07 12,3459", "--rtol 1e-4", "pass"),
     ("e = 9,999999e-01", "e = 1,000000e+00", "--rtol 1e-6", "pass"),
+    ("e = 1,299999e-03", "e = 1,3e-03", "--rtol 1e-6", "pass"),
     ("-0,25 0,100", "-0,25 0,99", "--rtol 0.02", "fail"),
     ("-0,25 12,5", "-0.25 12.50001", "--rtol 1e-5", "pass"),
     ("0,05 1.234,5", "0,05 1.235,5", "--atol 0.01", "fail"),

@@ -193,6 +193,7 @@ TEST_CASE("an ambiguous or broken file is refused with its line and cause") {
       {"x\nerror\n0.125\n", "line 2: 'error' is not a number"},
       {"day,y\nMon,\nTue,1.5\n", "line 2: it has 1 value(s)"},
       {"Run 7\n1.5,2\n3,4\n", "add :skip=1"},
+      {"2024\nx\n1.5\n", "header below a title, add :skip=1"},
       {npy("{'descr': '<f4', 'fortran_order': False, 'shape': (3,)}", "12345678"), "cut short"},
       {npy("{'descr': '<f4', 'fortran_order': False, 'shape': (1,)}", "12345678"),
        "more than one array"},

@@ -184,6 +184,11 @@ void Table::reject_cell(std::string_view cell) const {
   if (std::count(cell.begin(), cell.end(), '"') % 2 != 0) fail("a quote is not closed");
   const bool has_marks = cell.find_first_of(".,") != cell.find_last_of(".,") &&
                          cell.find_first_not_of("0123456789+-.,") == nowhere;
+  if (layout_.width == 1 && layout_.leading_lines == 0 && line_number() == layout_.first_row + 1 &&
+      !has_free_digits(cell))
+    fail(fmt::format(
+        "{} is not a number. If it is a header below a title, add :skip={} to the file's name",
+        in_quotes(cell), layout_.first_row));
   fail(fmt::format("{} is not a number that a double holds{}", in_quotes(cell),
                    has_marks ? "; leave out marks between thousands"
                    : layout_.chosen.empty() && layout_.width > 1

@@ -125,8 +125,9 @@ class LayoutFinder {
                       });
   }
 
-  /// A line with a number is a title only if a header follows it before any line that could be a
-  /// row. Returns the last such header's place in `filled_`, or zero if there is no such title.
+  /// A line with a number is a title only if a header, or a line of words, follows it before any
+  /// line that could be a row. Returns the last such header's place in `filled_`, or zero if there
+  /// is no such title.
   std::size_t header_below_numbers() const {
     const Cells row = cells_at(filled_.back());
     std::size_t header = 0;
@@ -137,9 +138,7 @@ class LayoutFinder {
       if (!is_header && holds_value(filled_[k])) {
         if (could_be_row(filled_[k], row)) break;
         follows_number = true;
-      } else if (follows_number &&
-                 (is_header || row.size() == 1 || cells.size() == row.size() ||
-                  (cells.size() + 1 == row.size() && lines_[filled_[k]].starts_with('"')))) {
+      } else if (follows_number) {
         header = k;
         follows_number = false;
       }
@@ -151,6 +150,7 @@ class LayoutFinder {
   /// the header.
   void find_first_row() {
     const auto start = filled_.begin() + header_below_numbers();
+    below_numeric_titles_ = *start;
     const auto is_data = [this, start](std::size_t line) {
       return holds_value(line) || (line != *start && is_damaged_row(line));
     };
@@ -237,6 +237,7 @@ class LayoutFinder {
       const bool is_comment = line.starts_with('#');
       line = is_comment ? trimmed(line.substr(1)) : lines_[i];
       if (is_empty_row(line) || line.starts_with("sep=")) continue;
+      if (!is_comment && i < below_numeric_titles_ && holds_value(i)) continue;
       const bool is_better =
           header_.empty() || (!names_wanted_columns({header_.begin(), header_.end()}) &&
                               names_wanted_columns(first_cells(line, layout_.separator)));
@@ -350,6 +351,8 @@ class LayoutFinder {
   /// The indices of the lines that are not empty, and of those among them that are data.
   std::vector<std::size_t> filled_;
   std::vector<std::size_t> rows_;
+  /// Any line above this one that holds a number is a title.
+  std::size_t below_numeric_titles_ = 0;
   std::vector<std::string> header_;
   TableLayout layout_;
 };

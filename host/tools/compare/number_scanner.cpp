@@ -176,13 +176,16 @@ std::size_t NumberScanner::end_of_decimal_comma(std::size_t start, std::size_t b
                             !has_mark_and_digit(comma, '.') && end_of_exponent(comma) == comma;
     return is_grouped ? comma : start;
   }
-  const std::size_t end = end_of_exponent(end_of_digits(comma + 1));
+  const std::size_t fraction = end_of_digits(comma + 1);
+  const std::size_t end = end_of_exponent(fraction);
   if (has_mark_and_digit(end, '.')) return start;
   if (is_stated) return end;
   if (has_mark_and_digit(end, ',') || has_leading_zero(body)) return start;
+  // No program prints the second number of a list as 05 or as 25e-03.
+  const bool is_unlike_list = has_leading_zero(comma + 1) || is_minus_zero_and_comma(start, body) ||
+                              (end > fraction && fraction - comma > 2);
   // Within brackets, as in f(1,2), any log may have a list.
-  const bool is_settled = open_brackets_ == 0 && (is_known || has_leading_zero(comma + 1) ||
-                                                  is_minus_zero_and_comma(start, body));
+  const bool is_settled = open_brackets_ == 0 && (is_known || is_unlike_list);
   return is_settled || reading_ == CommaReading::marks_decimals ? end : start;
 }
 
