@@ -25,10 +25,11 @@ kernel void write_pattern(global uint* words, uint count, uint pass, uint buffer
   }
 }
 
-// faults[0] counts them. Each of the first has four words: its buffer, its place, what was written
-// and what was read.
+// faults[0] counts them, and faults[1] the launches. Each of the first faults has four words: its
+// buffer, its place, what was written and what was read.
 kernel void check_pattern(global const uint* words, uint count, uint pass, uint buffer,
                           global uint* faults) {
+  if (get_global_id(0) == 0) ++faults[1];
   for (uint i = get_global_id(0) * 4; i < count; i += get_global_size(0) * 4) {
     for (uint k = i; k < i + 4; ++k) {
       const uint got = words[k];

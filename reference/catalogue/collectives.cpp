@@ -1,9 +1,8 @@
 // The reductions and scans of work-groups and sub-groups (OpenCL C 6.15.16 and 6.15.20).
 //
 // One input is four values. The group takes the input of each of its work-items in turn, and gives
-// the values to one work-item in each of its quarters, and a neutral value to the rest. A reduction
-// then yields all four combined. A scan is read at each of those four work-items, whose places
-// change with the input, so that every place is read.
+// the values to four work-items, its holders, and a neutral value to the rest. A reduction then
+// yields all four combined. A scan is read at each holder.
 #include <fmt/format.h>
 
 #include "reference/catalogue/entries.hpp"
@@ -110,12 +109,21 @@ std::string small_group_source(const Collective& c, const std::vector<std::size_
       c.result_type(), c.result_type(), fmt::join(lanes, ", "));
 }
 
+/// The holders of the input of work-item j, in rising order.
+std::vector<std::string> holders_of(const Collective& c) {
+  // Over all j, every work-item is read after three values, and gives the last value to the next.
+  if (c.kind != "reduce")
+    return {"3 * j % ((last - 1) / 2)", "(last - 1) / 2 + 5 * j % (last / 2)", "last - 1", "last"};
+  std::vector<std::string> holders;
+  for (const int place : {0, 1, 2, 3})
+    holders.push_back(
+        fmt::format("{0} * quarter + (j * {1} + {0}) % quarter", place, 2 * place + 1));
+  return holders;
+}
+
 /// `counts` says for each output how many of the four values it combines.
 Spelling collective_spelling(const Collective& c, const std::vector<std::size_t>& counts) {
   const bool is_work_group = c.scope == "work_group";
-  const auto holder = [](const auto& place) {
-    return fmt::format("{0} * quarter + (j * (2 * {0} + 1) + {0}) % quarter", place);
-  };
   // A half travels as a float, so that a fault in broadcasting halves is not blamed on this
   // function.
   const auto broadcast = [&c](std::string_view value, std::string_view from) {
@@ -123,19 +131,19 @@ Spelling collective_spelling(const Collective& c, const std::vector<std::size_t>
   };
   std::string preamble = fmt::format(
       "const uint id = {}, size = {}, quarter = size / 4; {} combined; {}"
-      "for (uint j = 0; quarter != 0 && j < size; ++j) {{ const uint place = id / quarter; ",
+      "for (uint j = 0; quarter != 0 && j < size; ++j) {{ const uint last = max(j, 3u); ",
       is_work_group ? "get_local_id(0)" : "get_sub_group_local_id()",
       is_work_group ? "get_local_size(0)" : "get_sub_group_size()", c.result_type(),
       small_group_source(c, counts));
   preamble += fmt::format("const SCALAR a = {}, b = {}, c = {}, d = {}; ", broadcast("x.s0", "j"),
                           broadcast("x.s1", "j"), broadcast("x.s2", "j"), broadcast("x.s3", "j"));
   preamble += fmt::format(
-      "const SCALAR mine = place > 3 || id != {} ? (SCALAR){} : place == 0 ? a : place == 1 ? b : "
-      "place == 2 ? c : d; ",
-      holder("place"), c.neutral);
+      "const uint4 at = (uint4)({}); const SCALAR mine = id == at.s0 ? a : id == at.s1 ? b : "
+      "id == at.s2 ? c : id == at.s3 ? d : (SCALAR){}; ",
+      fmt::join(holders_of(c), ", "), c.neutral);
   std::vector<std::string> read;
   for (std::size_t place = 0; place < counts.size(); ++place)
-    read.push_back(broadcast("result", c.kind == "reduce" ? "j" : holder(place)));
+    read.push_back(broadcast("result", c.kind == "reduce" ? "j" : fmt::format("at.s{}", place)));
   preamble += fmt::format(
       "const SCALAR result = {0}_{1}_{2}(mine); const {3} got = ({3})({4}); "
       "if (id == j) combined = got; }} ",

@@ -85,7 +85,7 @@ WITH_COLLECTIVES = {"FAULT_COLLECTIVES": "1",
 @pytest.mark.parametrize("combine, own, failing", [
     ("sum + all[k]", 0, set()),
     ("sum + all[k]", 1, {"scan_exclusive"}),
-    ("sum + (k == 57 ? 0 : all[k])", 0, {"reduce", "scan_inclusive"}),
+    ("sum + (k == 57 ? 0 : all[k])", 0, {"reduce", "scan_inclusive", "scan_exclusive"}),
     # Each of these is wrong in one work-item alone.
     ("sum + all[k]", "(get_local_id(0)==0)", {"scan_exclusive"}),
     ("sum + (end == 7 ? 0 : all[k])", 0, {"scan_inclusive", "scan_exclusive"}),

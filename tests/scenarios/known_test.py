@@ -28,7 +28,7 @@ def test_a_line_waives_only_its_rule_case_region_count_and_error(known):
     gate = (FAULTY, CASES, "--known", known)
     assert "PASS: no failure beyond the known" in clprec(*gate, faults=off_by(50)).stdout
     assert "over the ceiling of 100 in line 4" in clprec(*gate, faults=off_by(102), status=1).stdout
-    elsewhere = off_by(50, "if (x == 0x1p100f) return root + 0x1p30f;")
+    elsewhere = off_by(50, "if (x > 0x1p100f && x < 0x1p101f) return root + 0x1p30f;")
     assert "no line has at=huge-argument" in clprec(*gate, faults=elsewhere, status=1).stdout
     more_often = off_by(50, "if (x > 1 && x < 4) return root + 0x1p-20f;")
     assert "over the count of 100 in line 4" in clprec(*gate, faults=more_often, status=1).stdout
@@ -94,7 +94,7 @@ def test_an_update_changes_only_the_cases_that_ran_and_keeps_comments(tmp_path):
     ("sqrt float 1 default bounds", "rule"),
     ("sqrt float 1 default bound <=many", "no ceiling"),
     ("sqrt float 1 default bound see bug 1", "'see' cannot follow"),
-    ("sqrt float 1 default bound at=huge", "huge-argument"),
+    ("sqrt float 1 default bound at=huge", "unknown region"),
     ("sqrt float 1 default bound count<=-1", "cannot follow"),
     ("fuzz add wrong-result at=ordinary", "cannot follow"),
     ("[NVIDIA", "heading"),
@@ -166,10 +166,10 @@ def test_findings_of_fuzz_can_be_known(tmp_path):
 def test_a_line_for_fuzz_waives_one_wrong_behaviour_of_an_operation(tmp_path):
     path = tmp_path / "known.txt"
     fuzz = ("fuzz --programs 128 --seed 1", FAULTY)
-    loses_zero_sign = {"FAULT_PRELUDE": "#undef floor\n#define floor(x) (0 - ceil(-(x)))\n"}
+    loses_zero_sign = {"FAULT_PRELUDE": "#undef floor\n#define floor(x) (-(ceil(-(x)) + 0))\n"}
     clprec(*fuzz, "--workers 1 --write-known", path, faults=loses_zero_sign, status=1)
     assert all(":zero-sign " in line for line in lines_of(path))
     clprec(*fuzz, "--workers 2 --fail-on fixed --known", path, faults=loses_zero_sign)
-    also_truncates = {"FAULT_PRELUDE": "#undef floor\n#define floor(x) (0 - trunc(-(x)))\n"}
+    also_truncates = {"FAULT_PRELUDE": "#undef floor\n#define floor(x) (-(trunc(-(x)) + 0))\n"}
     assert ":floor(x):value" in clprec(*fuzz, "--known", path, faults=also_truncates,
                                        status=1).stdout

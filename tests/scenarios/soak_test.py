@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from support import FAULTY, POCL, clprec, valid
 
 
@@ -43,6 +44,12 @@ def test_the_soak_finds_a_bit_that_is_always_wrong():
     wrong = {"FAULT_REPLACE": "^= sums[i];", "FAULT_BY": "^= sums[i] ^ (item == 9 && i == 3) << 4;"}
     _, second = soak(1, wrong, POCL + FAULTY)
     assert [(f["test"], f["position"], f["bits"]) for f in second["faults"]] == [("twin", 9, [4])]
+
+
+@pytest.mark.parametrize("kernel", ["check_pattern", "calculate"])
+def test_a_device_that_skips_a_kernel_does_not_pass(kernel):
+    [device] = soak(3, {"FAULT_STAGE": "launch", "FAULT_MATCH": kernel, "FAULT_ACTION": "skip"})
+    assert "without running a kernel" in device["problem"]
 
 
 def test_a_pass_says_how_little_was_tested():

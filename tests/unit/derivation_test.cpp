@@ -53,12 +53,12 @@ class WorstDevice {
   Random random_{5};
 };
 
-using Formula = std::function<float(WorstDevice&, float, float)>;
+using DerivedFunction = std::function<float(WorstDevice&, float, float)>;
 
-std::map<std::string, Formula> derived_functions() {
+std::map<std::string, DerivedFunction> derived_functions() {
   constexpr float inverse_pi = std::numbers::inv_pi_v<float>;
   const auto or_x = [](float x, float value) { return std::abs(x) <= 0x1p-10F ? x : value; };
-  const Formula power = [](auto& d, float x, float y) { return d.pow(x, y); };
+  const DerivedFunction power = [](auto& d, float x, float y) { return d.pow(x, y); };
   return {{"acosh", [](auto& d, float x, float) { return d.log(x + d.sqrt(x * x - 1)); }},
           {"asinh", [](auto& d, float x, float) { return d.log(x + d.sqrt(x * x + 1)); }},
           {"atanh",
@@ -89,7 +89,7 @@ std::map<std::string, Formula> derived_functions() {
 }  // namespace
 
 TEST_CASE("a derived function passes though each of its steps errs by its whole bound") {
-  const std::map<std::string, Formula> formulas = derived_functions();
+  const std::map<std::string, DerivedFunction> formulas = derived_functions();
   WorstDevice device;
   int excused = 0;
   for (const Function& function : catalogue()) {

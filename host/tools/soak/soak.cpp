@@ -130,6 +130,11 @@ class SoakLoop {
   void pass() {
     const TaskResult result = launch(true);
     const std::vector<std::uint32_t> faults = words_of(result.contents[faults_buffer]);
+    const std::vector<std::uint32_t> results = words_of(result.contents[results_buffer]);
+    // A device that does nothing leaves zeros, which would show no fault.
+    if (faults[1] == 0 || std::all_of(results.begin(), results.end(), std::logical_not()))
+      throw WorkerLost("the device reported success without running a kernel",
+                       WorkerLost::Kind::failure);
     const std::size_t listed = std::min<std::size_t>(faults[0], DeviceSoak::most_listed);
     for (std::size_t i = 4; i < 4 + 4 * listed; i += 4) {
       const std::uint64_t offset = faults[i] * buffer_bytes_ + std::uint64_t{4} * faults[i + 1];
@@ -137,7 +142,7 @@ class SoakLoop {
            faults[i + 3]});
     }
     soak_.fault_count += faults[0] - listed;
-    check_arithmetic(words_of(result.contents[results_buffer]));
+    check_arithmetic(results);
     ++soak_.passes;
   }
 
