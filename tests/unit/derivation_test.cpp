@@ -17,8 +17,8 @@ const Traits unsafe_math{.mode = Mode::unsafe_math};
 /// direction. It is written apart from the catalogue's derivations, with the host's library.
 class WorstDevice {
  public:
-  float exp(float x) { return off(std::exp(double{x}), 3 + std::floor(std::abs(2 * x))); }
-  float exp2(float x) { return off(std::exp2(double{x}), 3 + std::floor(std::abs(2 * x))); }
+  float exp(float x) { return off(std::exp(double{x}), 3 + std::floor(std::abs(2.0 * x))); }
+  float exp2(float x) { return off(std::exp2(double{x}), 3 + std::floor(std::abs(2.0 * x))); }
   float log(float x) { return logarithm(x, std::log(double{x})); }
   float log2(float x) { return logarithm(x, std::log2(double{x})); }
   float sqrt(float x) { return off(std::sqrt(double{x}), 3); }
