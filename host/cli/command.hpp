@@ -50,6 +50,7 @@ struct Outcome {
   /// The summary to print.
   std::string text;
   ExitStatus status = ExitStatus::good;
+  /// The file of a document that is missing here is left as it is.
   std::map<Document, std::function<std::string()>> documents{};
   /// Told whether every document was written. Returns a remark for the user, if any.
   std::function<std::string(bool saved)> conclude{};

@@ -113,9 +113,9 @@ Command kernel_command() {
   add_device_options(command, config.devices);
   add_precision_options(command, config.questions);
   command.run = [&config, &outputs = command.output_paths()] {
-    if (outputs.contains(Document::html)) config.questions.ranks_lines = true;
+    prepare_precision_documents(outputs, config.questions);
     const Diagnosis diagnosis = diagnose_kernel(config);
-    return with_precision_documents(outcome_of(diagnosis), diagnosis.precision);
+    return with_precision_documents(outcome_of(diagnosis), diagnosis.precision, outputs);
   };
   return command;
 }

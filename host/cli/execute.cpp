@@ -65,8 +65,10 @@ ExitStatus execute(const Command& command) {
     }
   };
   bool saved = true;
-  for (const auto& file : files)
-    saved = attempt([&] { file.second.write(outcome.documents.at(file.first)()); }) && saved;
+  for (const auto& file : files) {
+    if (outcome.documents.contains(file.first))
+      saved = attempt([&] { file.second.write(outcome.documents.at(file.first)()); }) && saved;
+  }
   const std::string text = indented(outcome.text, "");
   if (output_is_taken) {
     std::fputs(text.c_str(), stderr);

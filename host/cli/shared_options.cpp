@@ -2,12 +2,17 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
+#include <fstream>
+
 #include "host/model/json.hpp"
 #include "host/report/documents.hpp"
 #include "host/report/summary/summary.hpp"
 #include "host/runner/impl.hpp"
 #include "host/support/arrays/array_name.hpp"
+#include "host/support/output_file.hpp"
 #include "host/support/terminal.hpp"
+#include "host/support/unified_diff.hpp"
 #include "reference/numbers/choices.hpp"
 #include "reference/numbers/text.hpp"
 
@@ -20,6 +25,17 @@ std::pair<std::string, std::string> read_pair(const std::string& option, const s
     throw InputError(
         fmt::format("{} takes OLD=NEW, such as 0=0 or pocl=nvidia, not '{}'", option, text));
   return {text.substr(0, sign), text.substr(sign + 1)};
+}
+
+void check_patch_replaces_no_other_file(const std::string& path) {
+  std::error_code error;
+  if (OutputFile(path, "--patch").is_descriptor() || !std::filesystem::is_regular_file(path, error))
+    return;
+  std::ifstream file(path, std::ios::binary);
+  if (!is_unified_diff(file))
+    throw InputError(fmt::format(
+        "'{}' is not a patch, and --patch replaces nothing else; name a new file, such as fix.diff",
+        path));
 }
 
 }  // namespace
@@ -153,7 +169,8 @@ void add_gate_options(Command& command, std::optional<std::string>& baseline, Di
 void add_precision_options(Command& command, PrecisionQuestions& questions) {
   const Option& tolerance =
       command.add({"--tolerance", "REL",
-                   "Recommend the cheapest types that keep each output within this relative error"},
+                   "Fail if an output errs by more than this, relatively, and recommend the "
+                   "cheapest types that do not"},
                   questions.tolerance, positive_number("a positive relative error, such as 1e-6"));
   command.add(
       {"--measure", "MEASURE", "What an error is relative to: auto (default), element or norm"},
@@ -178,8 +195,22 @@ void add_precision_options(Command& command, PrecisionQuestions& questions) {
   command.options.back()->needs = &tolerance;
 }
 
-Outcome with_precision_documents(Outcome outcome, const PrecisionFindings& findings) {
-  outcome.documents[Document::patch] = [patch = findings.patch] { return patch; };
+void prepare_precision_documents(const OutputPaths& outputs, PrecisionQuestions& questions) {
+  if (outputs.contains(Document::html)) questions.ranks_lines = true;
+  questions.wants_patch = outputs.contains(Document::patch);
+  if (questions.wants_patch) check_patch_replaces_no_other_file(outputs.at(Document::patch));
+}
+
+Outcome with_precision_documents(Outcome outcome, const PrecisionFindings& findings,
+                                 const OutputPaths& outputs) {
+  if (findings.questions.wants_patch && findings.patch) {
+    outcome.documents[Document::patch] = [patch = *findings.patch,
+                                          path = outputs.at(Document::patch)] {
+      // A recorded program may have written the file meanwhile.
+      check_patch_replaces_no_other_file(path);
+      return patch;
+    };
+  }
   outcome.documents[Document::html] = [findings, json = outcome.documents.at(Document::json)] {
     return precision_page(findings, json());
   };

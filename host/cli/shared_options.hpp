@@ -30,8 +30,12 @@ void add_gate_options(Command& command, std::optional<std::string>& baseline, Di
 
 /// --tolerance, --measure, --lines and --reference, with --json, --html and --patch.
 void add_precision_options(Command& command, PrecisionQuestions& questions);
-/// Adds the page and the patch to an outcome that has JSON.
-Outcome with_precision_documents(Outcome outcome, const PrecisionFindings& findings);
+/// Asks what the page and the patch need. Throws InputError if the patch would replace another
+/// file.
+void prepare_precision_documents(const OutputPaths& outputs, PrecisionQuestions& questions);
+/// Adds the page to an outcome that has JSON, and the patch if the study has come to one.
+Outcome with_precision_documents(Outcome outcome, const PrecisionFindings& findings,
+                                 const OutputPaths& outputs);
 
 /// Does what --write-known asks. A failure is kept in `outcome`, so that it costs no other output.
 void write_known(const KnownFailures& known, std::span<const Run> runs, Outcome& outcome);

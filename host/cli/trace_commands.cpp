@@ -33,7 +33,12 @@ Command record_command() {
   command.add_list(
       {"--icd", "FILE", "Show the program only this driver: an .icd file or a library; may repeat"},
       config.icds, file_name(FileUse::input));
-  command.run = [&config]() -> Outcome { end_like(record_program(config)); };
+  command.run = [&config]() -> Outcome {
+    if (config.trace.empty()) throw InputError("the output file's name is empty");
+    // Ending runs no destructor, so the temporary files must be gone by then.
+    const int status = RecordedProgram(config).wait_status;
+    end_like(status);
+  };
   return command;
 }
 
@@ -56,11 +61,11 @@ Command analyze_command() {
   add_device_options(command, config.devices);
   add_precision_options(command, config.questions);
   command.run = [&config, &outputs = command.output_paths()] {
-    if (outputs.contains(Document::html)) config.questions.ranks_lines = true;
+    prepare_precision_documents(outputs, config.questions);
     config.record.diverts_output = std::any_of(
         outputs.begin(), outputs.end(), [](const auto& output) { return output.second == "-"; });
     const Analysis analysis = analyze(config);
-    return with_precision_documents(outcome_of(analysis), analysis.precision);
+    return with_precision_documents(outcome_of(analysis), analysis.precision, outputs);
   };
   return command;
 }

@@ -30,7 +30,9 @@ void forget_when_gone(cl_mem handle, const Memory& memory, bool owns_buffer) {
 
 void add_buffer(cl_mem handle, cl_mem_flags flags, std::size_t bytes, const void* host) {
   const BufferRange range{new_id(), 0, bytes};
-  log_step({.kind = StepKind::create, .range = range});
+  const BufferHome home =
+      (flags & CL_MEM_USE_HOST_PTR) != 0 ? BufferHome::host : BufferHome::driver;
+  log_step({.kind = StepKind::create, .id = static_cast<std::uint64_t>(home), .range = range});
   if ((flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0)
     log_transfer({.kind = StepKind::write, .range = range}, host);
   forget_when_gone(handle, {range}, true);

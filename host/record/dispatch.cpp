@@ -115,7 +115,8 @@ extern "C" void* clGetExtensionFunctionAddress(const char* func_name) {
   if (name == "clIcdGetPlatformIDsKHR") return reinterpret_cast<void*>(list_platforms);
   if (name == "clGetPlatformInfo") return reinterpret_cast<void*>(describe_platform);
   for (const Lookup lookup : drivers().lookups) {
-    if (void* function = name.starts_with("clIcd") ? nullptr : lookup(func_name)) return function;
+    if (void* function = name.starts_with("clIcd") ? nullptr : lookup(func_name))
+      return hooked_extension(nullptr, name, function);
   }
   return nullptr;
 }

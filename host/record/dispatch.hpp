@@ -24,6 +24,9 @@ const cl_icd_dispatch& real(const void* object);
 void hook_buffers(cl_icd_dispatch& table, int version);
 void hook_programs(cl_icd_dispatch& table, int version);
 
+/// What to give the program for a driver's function of an extension. `platform` may be null.
+void* hooked_extension(cl_platform_id platform, std::string_view name, void* function);
+
 /// A buffer, or something else that a kernel can take as a cl_mem.
 struct Memory {
   BufferRange range{};

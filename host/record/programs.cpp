@@ -1,5 +1,6 @@
 // The calls that make programs and kernels, and launch them.
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <filesystem>
 #include <memory>
@@ -179,6 +180,26 @@ void note_launch(cl_command_queue queue, cl_kernel handle, cl_uint dimensions,
   log_step(step);
 }
 
+/// The functions of extensions that give a kernel a pointer, in place of any earlier argument.
+constexpr auto pointer_setters = std::to_array<std::pair<std::string_view, const char*>>({
+    {"clSetKernelArgMemPointerINTEL", "unified shared memory (USM)"},
+    {"clSetKernelArgSVMPointerARM", "shared virtual memory (SVM)"},
+    {"clSetKernelArgDevicePointerEXT", "a device address"},
+});
+/// The drivers' own, by the driver and the place in `pointer_setters`. A null driver stands for
+/// any.
+using PointerSetters = Registry<std::pair<const cl_icd_dispatch*, std::size_t>, void*>;
+
+template <std::size_t place>
+cl_int set_pointer(cl_kernel kernel, cl_uint index, const void* pointer) {
+  PointerSetters& known = PointerSetters::get();
+  void* own = known.find({&real(kernel), place}).value_or(known.find({nullptr, place}).value());
+  const cl_int status =
+      reinterpret_cast<decltype(&set_pointer<place>)>(own)(kernel, index, pointer);
+  if (status == CL_SUCCESS) set_argument(kernel, index, {{}, pointer_setters[place].second});
+  return status;
+}
+
 void hook_builds(cl_icd_dispatch& table) {
   using Table = cl_icd_dispatch;
   follow<&Table::clCreateProgramWithSource>(
@@ -221,6 +242,19 @@ void hook_builds(cl_icd_dispatch& table) {
 
 }  // namespace
 
+void* hooked_extension(cl_platform_id platform, std::string_view name, void* function) {
+  constexpr std::array hooks{set_pointer<0>, set_pointer<1>, set_pointer<2>};
+  static_assert(hooks.size() == pointer_setters.size());
+  if (name == "clEnqueueCommandBufferKHR") log_gap("command buffers");
+  for (std::size_t place = 0; place < hooks.size(); ++place) {
+    if (name != pointer_setters.at(place).first) continue;
+    PointerSetters::get().set({nullptr, place}, function);
+    if (platform != nullptr) PointerSetters::get().set({&real(platform), place}, function);
+    return reinterpret_cast<void*>(hooks.at(place));
+  }
+  return function;
+}
+
 void hook_programs(cl_icd_dispatch& table, int version) {
   using Table = cl_icd_dispatch;
   hook_builds(table);
@@ -240,10 +274,12 @@ void hook_programs(cl_icd_dispatch& table, int version) {
     note_launch(queue, kernel, 1, nullptr, &one, &one);
   });
   follow<&Table::clEnqueueNativeKernel>(table, [](auto...) { log_gap("a native kernel"); });
-  follow<&Table::clGetExtensionFunctionAddressForPlatform>(
-      table, [](void*, auto, const char* name) {
-        if (std::string_view(name) == "clEnqueueCommandBufferKHR") log_gap("command buffers");
-      });
+  if (table.clGetExtensionFunctionAddressForPlatform != nullptr) {
+    table.clGetExtensionFunctionAddressForPlatform = [](cl_platform_id platform, const char* name) {
+      void* own = real(platform).clGetExtensionFunctionAddressForPlatform(platform, name);
+      return own != nullptr ? hooked_extension(platform, name, own) : nullptr;
+    };
+  }
   if (version < 200) return;
   follow<&Table::clSetKernelArgSVMPointer>(
       table, [](cl_int, cl_kernel kernel, cl_uint index, auto) {

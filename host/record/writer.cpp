@@ -1,7 +1,9 @@
 #include "host/record/writer.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -17,13 +19,55 @@
 namespace clprec::record {
 namespace {
 
+/// The trace, open and locked for one record. The recorder keeps no descriptor for longer, since
+/// the program may close any descriptor, and give its number to a file of its own.
+class LockedTrace {
+ public:
+  explicit LockedTrace(const std::string& path) : file(open(path.c_str(), O_RDWR | O_CLOEXEC)) {
+    struct flock whole {};
+    whole.l_type = F_WRLCK;
+    while (file >= 0 && fcntl(file, F_SETLKW, &whole) != 0 && errno == EINTR) {
+    }
+    is_trace = file >= 0 && fstat(file, &status) == 0 &&
+               pread(file, &header, sizeof header, 0) == sizeof header &&
+               header.magic == TraceHeader().magic;
+  }
+  LockedTrace(const LockedTrace&) = delete;
+  LockedTrace& operator=(const LockedTrace&) = delete;
+  ~LockedTrace() {
+    if (file >= 0) close(file);
+  }
+
+  bool write_at(std::string_view bytes, off_t at) const {
+    while (!bytes.empty()) {
+      const ssize_t count = pwrite(file, bytes.data(), bytes.size(), at);
+      if (count < 0 && errno != EINTR) return false;
+      bytes.remove_prefix(std::max<ssize_t>(count, 0));
+      at += std::max<ssize_t>(count, 0);
+    }
+    return true;
+  }
+
+  int file;
+  struct stat status {};
+  TraceHeader header;
+  bool is_trace = false;
+};
+
 class TraceWriter {
  public:
   TraceWriter() {
     const char* path = std::getenv(trace_path_variable);
     const char* limit = std::getenv(trace_limit_variable);
     if (path == nullptr || limit == nullptr) return;
-    file_ = open(path, O_RDWR | O_CLOEXEC);
+    path_ = path;
+    const LockedTrace trace(path_);
+    if (!trace.is_trace) return;
+    identity_ = {trace.status.st_dev, trace.status.st_ino};
+    void* header =
+        mmap(nullptr, sizeof(TraceHeader), PROT_READ | PROT_WRITE, MAP_SHARED, trace.file, 0);
+    if (header != MAP_FAILED) mapped_header_ = static_cast<TraceHeader*>(header);
+    is_open_ = true;
     limit_ = std::strtoull(limit, nullptr, 10);
     // Passing this limit would kill the program.
     if (rlimit most{}; getrlimit(RLIMIT_FSIZE, &most) == 0)
@@ -32,27 +76,25 @@ class TraceWriter {
 
   /// Returns where the record starts. Hold `mutex`.
   std::uint64_t append(const Step& step) {
-    if (file_ < 0) return 0;
+    if (!is_open_) return 0;
     const std::string record = record_of(step);
-    lock_file(F_WRLCK);
-    const off_t end = lseek(file_, 0, SEEK_END);
-    TraceHeader header;
-    if (pread(file_, &header, sizeof header, 0) != sizeof header ||
-        header.stop != TraceStop::none) {
-      close(file_.exchange(-1));  // Another process has stopped, and has said so.
+    const LockedTrace trace(path_);
+    const off_t end = trace.status.st_size;
+    if (trace.file < 0 || identity_ != std::pair(trace.status.st_dev, trace.status.st_ino)) {
+      if (mapped_header_ != nullptr) mapped_header_->stop = TraceStop::write_error;
+      end_with("the trace can no longer be opened");
+    } else if (!trace.is_trace || trace.header.stop != TraceStop::none) {
+      is_open_ = false;  // The program has overwritten it, or another process has stopped.
     } else if (end + record.size() > limit_ || record.size() > longest_record) {
-      stop(TraceStop::size_limit, "the trace has reached its size limit; --max-size raises it",
-           end);
-    } else if (!write_at(record, end)) {
-      stop(TraceStop::write_error,
-           std::string("the trace cannot be written: ") + std::strerror(errno), end);
-    } else {
-      lock_file(F_UNLCK);
+      stop(trace, TraceStop::size_limit, "the trace has reached its size limit");
+    } else if (!trace.write_at(record, end)) {
+      stop(trace, TraceStop::write_error,
+           std::string("the trace cannot be written: ") + std::strerror(errno));
     }
     return end;
   }
 
-  bool is_open() const { return file_ >= 0; }
+  bool is_open() const { return is_open_; }
 
   std::mutex mutex;
   /// Where the piece with each hash is.
@@ -60,33 +102,27 @@ class TraceWriter {
   std::set<std::string> gaps;
 
  private:
-  void lock_file(short type) const {
-    struct flock whole {};
-    whole.l_type = type;
-    while (fcntl(file_, F_SETLKW, &whole) != 0 && errno == EINTR) {
-    }
-  }
-
-  bool write_at(std::string_view bytes, off_t at) const {
-    while (!bytes.empty()) {
-      const ssize_t count = pwrite(file_, bytes.data(), bytes.size(), at);
-      if (count < 0 && errno != EINTR) return false;
-      bytes.remove_prefix(std::max<ssize_t>(count, 0));
-      at += std::max<ssize_t>(count, 0);
-    }
-    return true;
-  }
-
-  void stop(TraceStop why, const std::string& message, off_t end) {
-    std::ignore = ftruncate(file_, end);
+  void stop(const LockedTrace& trace, TraceStop why, const std::string& message) {
+    std::ignore = ftruncate(trace.file, trace.status.st_size);
     const TraceHeader header{.stop = why};
-    write_at({reinterpret_cast<const char*>(&header), sizeof header}, 0);
-    close(file_.exchange(-1));
-    std::fprintf(stderr, "clprec: recording stops, since %s. The program goes on.\n",
-                 message.c_str());
+    trace.write_at({reinterpret_cast<const char*>(&header), sizeof header}, 0);
+    end_with(message);
   }
 
-  std::atomic<int> file_ = -1;
+  void end_with(const std::string& message) {
+    is_open_ = false;
+    // Unless it is a terminal, descriptor 2 may by now be a file of the program's. `record` gives
+    // the reason too, once the program has ended.
+    if (isatty(STDERR_FILENO) != 0)
+      std::fprintf(stderr, "clprec: recording stops, since %s. The program goes on.\n",
+                   message.c_str());
+  }
+
+  std::string path_;
+  std::pair<dev_t, ino_t> identity_;
+  /// Marks the trace as cut short even if the program has no descriptor left to open it with.
+  TraceHeader* mapped_header_ = nullptr;
+  std::atomic<bool> is_open_ = false;
   std::uint64_t limit_ = 0;
 };
 

@@ -220,17 +220,17 @@ std::string text_of_file(const UserSource& source, const std::string& file) {
              : about_file(file, [&] { return read_text(file, largest_included_file); });
 }
 
-std::vector<ChangedFile> changed_files(const SyntaxTree& tree, const Edits& edits,
-                                       const std::string& heading) {
+std::optional<std::vector<ChangedFile>> changed_files(const SyntaxTree& tree, const Edits& edits,
+                                                      const std::string& heading) {
   const UserSource& source = tree.source;
-  if (edits.sorted().empty()) return {};
+  if (edits.sorted().empty()) return std::vector<ChangedFile>();
   std::vector<ChangedFile> changed;
   try {
     changed = Patcher(tree, edits).files();
   } catch (const InputError&) {
     changed.clear();  // An edit spans lines, or #line names a file that is not there.
   }
-  if (changed.empty()) changed = {{source.path, source.text, edits.applied_to(tree.expanded.text)}};
+  if (changed.empty()) return std::nullopt;
   auto own = std::find_if(changed.begin(), changed.end(),
                           [&](const ChangedFile& file) { return file.path == source.path; });
   if (own == changed.end())

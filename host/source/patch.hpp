@@ -1,6 +1,8 @@
 // Carries changes of a preprocessed source back into the user's own files.
 #pragma once
 
+#include <optional>
+
 #include "host/source/edits.hpp"
 
 namespace clprec {
@@ -15,9 +17,10 @@ struct ChangedFile {
 };
 
 /// The user's files, changed so that they preprocess to the edited text, which Clang confirms. A
-/// macro is expanded where an edit falls within it. If nothing less will do, the source is replaced
-/// by the edited text. `heading` goes before its first line. Throws InputError.
-std::vector<ChangedFile> changed_files(const SyntaxTree& tree, const Edits& edits,
-                                       const std::string& heading);
+/// macro is expanded where an edit falls within it. `heading` goes before the source's first line.
+/// Empty if no change of those files gives the edited text, as when a header is included twice and
+/// only one of its copies is edited. Throws InputError.
+std::optional<std::vector<ChangedFile>> changed_files(const SyntaxTree& tree, const Edits& edits,
+                                                      const std::string& heading);
 
 }  // namespace clprec

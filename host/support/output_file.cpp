@@ -8,6 +8,7 @@
 #include <cstring>
 #include <filesystem>
 
+#include "host/support/ending_signals.hpp"
 #include "host/support/file_guard.hpp"
 #include "reference/numbers/choices.hpp"
 #include "reference/numbers/text.hpp"
@@ -62,6 +63,7 @@ OutputFile::OutputFile(std::string path, const std::string& role)
   if (fs::exists(status) && access(path_.c_str(), W_OK) != 0) fail(errno);
   if (fs::exists(status) && !fs::is_regular_file(status)) return;
   target_ = link_chain(path_).back();
+  const EndingSignalsHeld held;
   std::string trial;
   close(open_temporary(trial));
   unlink(trial.c_str());
@@ -113,6 +115,7 @@ void OutputFile::write(std::string_view content) const {
     if (error != 0 && error != EPIPE) fail(error);
     return;
   }
+  const EndingSignalsHeld held;  // Otherwise Ctrl-C would leave the temporary file.
   std::string temporary;
   const int descriptor = open_temporary(temporary);
   fchmod(descriptor, mode_for(target_));  // Some file systems have no modes.

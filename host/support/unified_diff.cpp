@@ -93,4 +93,19 @@ std::string unified_diff(const std::string& path, std::string_view before, std::
                                      path.find(' ') == std::string::npos ? "" : "\t", hunks);
 }
 
+bool is_unified_diff(std::istream& text) {
+  if (!text) return false;
+  bool is_empty = true;
+  bool has_hunk = false;
+  for (std::string line; std::getline(text, line); is_empty = false) {
+    has_hunk = has_hunk || line.starts_with("@@ -");
+    const bool is_heading = line.starts_with("--- ") || line.starts_with("+++ ") ||
+                            line.starts_with("diff ") || line.starts_with("index ");
+    // An editor may strip the blank that starts an empty line of context.
+    const bool is_of_hunk = has_hunk && (line.empty() || line.find_first_of(" +-@\\\r") == 0);
+    if (!is_heading && !is_of_hunk) return false;
+  }
+  return is_empty || has_hunk;
+}
+
 }  // namespace clprec

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <istream>
 #include <string>
 #include <vector>
 
@@ -13,5 +14,8 @@ std::vector<std::pair<std::size_t, std::size_t>> common_items(
 
 /// For `git apply` and `patch -p1`. Empty if the texts are the same.
 std::string unified_diff(const std::string& path, std::string_view before, std::string_view after);
+
+/// Whether the text is a unified diff and nothing else. An empty text is one.
+bool is_unified_diff(std::istream& text);
 
 }  // namespace clprec

@@ -27,6 +27,15 @@ enum class StepKind : std::uint8_t {
   digest,
 };
 
+/// The `id` of a step that creates a buffer. A file holds these numbers.
+enum class BufferHome : std::uint8_t {
+  unstated,
+  /// Only OpenCL's commands reach its memory.
+  driver,
+  /// With CL_MEM_USE_HOST_PTR, the program can read and change it without any call.
+  host,
+};
+
 /// Part of a buffer. Buffer 0 is none.
 struct BufferRange {
   std::uint64_t buffer = 0;
@@ -65,6 +74,9 @@ struct Step {
   std::vector<std::uint64_t> local{};
   std::vector<StepArgument> arguments{};
 };
+
+/// For a step that creates a buffer.
+inline BufferHome home_of(const Step& create) { return static_cast<BufferHome>(create.id); }
 
 void append_step(const Step& step, std::string& bytes);
 /// Removes the step from `bytes`. Empty if they do not start with a whole step.

@@ -11,7 +11,7 @@
  */
 
 /**
- * @type {{kernel?: string, launches?: number, partial?: string, command?: string, lines: Line[],
+ * @type {{verdict: string, kernel?: string, launches?: number, partial?: string, command?: string, lines: Line[],
  *   outputs: Output[], recommendation: string | null, sources: Record<string, string>, notes: string[],
  *   reference: {name: string, verdict: string, evidence: string}[],
  *   causes: {kind: string, evidence: string, change: string}[],
@@ -125,6 +125,7 @@ function showPrecision() {
         ? `Where ${found.kernel} loses digits`
         : `Where ${withCommas(found.launches ?? 0)} launches lose digits`,
     ),
+    h("p", {}, h("b", {}, found.verdict)),
     found.partial &&
       h("p", { class: "trouble" }, `This is not the whole program, since ${found.partial}.`),
     precision.problem &&

@@ -6,7 +6,7 @@
 
 #include "host/report/reproducer/c_program.hpp"
 #include "host/report/reproducer/finding_program.hpp"
-#include "host/support/output_file.hpp"
+#include "host/support/saved_files.hpp"
 #include "host/support/terminal.hpp"
 
 namespace clprec {
@@ -15,7 +15,7 @@ namespace {
 class ReproducerFiles {
  public:
   ReproducerFiles(const std::string& directory, const std::optional<UserCode>& user_code)
-      : directory_(directory), user_code_(user_code) {}
+      : files_(directory, "a file of --reproducer"), user_code_(user_code) {}
 
   /// If a file has the name already, a witness that `must_show` gets a number after that name.
   void add(const DeviceInfo& device, const CaseResult& result, const Witness& witness,
@@ -33,25 +33,20 @@ class ReproducerFiles {
                     text_of(finding_named(witness.rule)).name);
     int& count = counts_[name];
     if (count != 0 && !must_show) return;
-    ++count;
+    count = files_.write_numbered(name, ".c", c_program(device, result, witness, *call), count + 1);
     ++written;
-    OutputFile(
-        fmt::format("{}/{}{}.c", directory_, name, count == 1 ? "" : fmt::format("-{}", count)),
-        "a file of --reproducer")
-        .write(c_program(device, result, witness, *call));
   }
 
   void add(const DeviceInfo& device, const ProgramFinding& finding, std::size_t number) {
-    OutputFile(fmt::format("{}/device{}-fuzz-{}.c", directory_, device.index, number),
-               "a file of --reproducer")
-        .write(finding_program(device, finding));
+    files_.write_numbered(fmt::format("device{}-fuzz-{}", device.index, number), ".c",
+                          finding_program(device, finding));
     ++written;
   }
 
   std::size_t written = 0;
 
  private:
-  const std::string& directory_;
+  SavedFiles files_;
   const std::optional<UserCode>& user_code_;
   std::map<std::string, int> counts_;
 };

@@ -42,7 +42,16 @@ std::string place_text(const NamedEvent& event) {
 }
 
 std::string events_text(const Analysis& analysis) {
-  std::string text = "No launch makes a NaN or an infinity.\n";
+  std::string text = analysis.partial.empty() && analysis.program_status == 0
+                         ? "No launch turns a value in a buffer into a NaN or an infinity.\n"
+                         : "Whether the whole program makes a NaN or an infinity is unknown. The "
+                           "replayed launches store none.\n";
+  if (const auto& event = analysis.possible_nonfinite) {
+    text = wrapped(fmt::format(
+        "Whether a launch makes a NaN or an infinity is unknown: {} is not declared as floating "
+        "point, but may be used so. Element {} then becomes {}, as {} in all do.",
+        place_text(*event), event->element, event->values.at(0), with_commas(event->count)));
+  }
   if (const auto& event = analysis.first_nonfinite) {
     text = wrapped(
         fmt::format("First NaN or infinity, on {}: {}. Element {} becomes {}, as {} in all do.{}",
@@ -73,22 +82,49 @@ std::string events_text(const Analysis& analysis) {
 std::string digits_table(const PrecisionFindings& precision) {
   std::vector<Row> rows{{"Read back", "norm-wise error", "largest error"}};
   for (const OutputFinding& output : precision.outputs) {
-    const bool is_real = output.measure != "exact";
-    rows.push_back({printable(output.name), is_real ? relative_text(output.error.normwise()) : "-",
-                    is_real
-                        ? relative_text(output.error.worst)
-                        : fmt::format("{} integer(s) change", with_commas(output.error.changed))});
+    rows.push_back({printable(output.name),
+                    output.measure == "exact" ? "-"
+                    : output.possible_error   ? "unknown"
+                                              : relative_text(output.error.normwise()),
+                    error_text(output)});
   }
   return fmt::format("{}", fmt::join(aligned(rows), ""));
 }
 
-const char* closing_line(const Analysis& analysis) {
+/// Why the search for NaNs and differences has no answer. Empty if it has one.
+std::string why_incomplete(const Analysis& analysis) {
+  if (!analysis.partial.empty()) return "the trace is not the whole program";
+  if (analysis.program_status != 0)
+    return fmt::format("the program failed with exit status {}", analysis.program_status);
+  if (!analysis.problem.empty()) return "nothing could be concluded from the replay";
+  if (any_error(analysis.unavailable) ||
+      std::any_of(analysis.devices.begin(), analysis.devices.end(),
+                  [](const DeviceReplay& d) { return d.check == ReplayCheck::failed; }))
+    return "the replay did not run on every device";
+  if (analysis.confirmation == Confirmation::none)
+    return "no replay is confirmed by what the program read";
+  return analysis.possible_nonfinite ? "a buffer of bytes or integers may hold a NaN or an infinity"
+                                     : "";
+}
+
+std::string closing_line(const Analysis& analysis) {
+  if (analysis.first_nonfinite) return "FAIL: a launch makes a NaN or an infinity";
+  if (analysis.first_difference) return "FAIL: the results differ between devices or runs";
   const ExitStatus status = exit_status(analysis);
-  if (status == ExitStatus::good) return "PASS: no NaN, infinity or difference was found";
-  if (status == ExitStatus::incomplete) return "INCOMPLETE: not everything could be analysed";
-  return analysis.first_nonfinite    ? "FAIL: a launch makes a NaN or an infinity"
-         : analysis.first_difference ? "FAIL: the results differ between devices or runs"
-                                     : "FAIL: rounding does not explain a reference";
+  const std::string precision = verdict_clause(analysis.precision);
+  if (status == ExitStatus::violation) return "FAIL: " + precision;
+  const std::string why = why_incomplete(analysis);
+  if (status == ExitStatus::incomplete) return "INCOMPLETE: " + (why.empty() ? precision : why);
+  return fmt::format(
+      "PASS: no launch stores a new NaN or infinity, {}{}{}{}",
+      analysis.confirmation == Confirmation::bits ? "and the replay gives what the program read"
+      : analysis.confirmation == Confirmation::rounding
+          ? "and the replay gives what the program read up to rounding, though not its bits"
+          : "but the program read nothing to check the replay against",
+      precision.empty() ? "" : "; ", precision,
+      analysis.chain.cuts.empty() || analysis.precision.questions.tolerance
+          ? ""
+          : "; the error against double leaves out what the host computes");
 }
 
 Json event_json(const std::optional<NamedEvent>& event) {
@@ -123,13 +159,7 @@ ExitStatus exit_status(const Analysis& analysis) {
   if (analysis.first_nonfinite || analysis.first_difference ||
       of_precision == ExitStatus::violation)
     return ExitStatus::violation;
-  const bool has_failed =
-      std::any_of(analysis.devices.begin(), analysis.devices.end(),
-                  [](const DeviceReplay& d) { return d.check == ReplayCheck::failed; });
-  return has_failed || !analysis.partial.empty() || !analysis.problem.empty() ||
-                 any_error(analysis.unavailable)
-             ? ExitStatus::incomplete
-             : of_precision;
+  return why_incomplete(analysis).empty() ? of_precision : ExitStatus::incomplete;
 }
 
 std::string summary(const Analysis& analysis) {
@@ -139,6 +169,9 @@ std::string summary(const Analysis& analysis) {
                           fmt::join(analysis.recorded_on, " and ")));
   if (!analysis.partial.empty())
     text += wrapped(fmt::format("That is not the whole program, since {}.", analysis.partial));
+  if (analysis.program_status != 0)
+    text += fmt::format("The program failed with exit status {}, so it may have stopped early.\n",
+                        analysis.program_status);
   for (std::size_t d = 0; d < analysis.devices.size(); ++d)
     text += fmt::format("{}  {}\n{}", device_label(d),
                         printable(device_name(analysis.devices[d].device)),
@@ -146,9 +179,9 @@ std::string summary(const Analysis& analysis) {
   text += unavailable_text(analysis.unavailable);
   for (const std::string& note : analysis.notes) text += wrapped(note);
   if (!analysis.problem.empty())
-    return fmt::format("{}{}{}\n", text,
+    return fmt::format("{}{}{}", text,
                        wrapped(fmt::format("Nothing is concluded, since {}.", analysis.problem)),
-                       closing_line(analysis));
+                       wrapped(closing_line(analysis)));
   text += "\n" + events_text(analysis);
   const PrecisionFindings& precision = analysis.precision;
   if (analysis.growth)
@@ -163,7 +196,7 @@ std::string summary(const Analysis& analysis) {
     text +=
         "--tolerance REL says whether that is enough, and --lines where the error comes from.\n";
   }
-  return text + closing_line(analysis) + "\n";
+  return text + wrapped(closing_line(analysis));
 }
 
 std::string json_document(const Analysis& analysis) {
@@ -172,6 +205,9 @@ std::string json_document(const Analysis& analysis) {
             {"whole", analysis.partial.empty()},
             {"partial", analysis.partial},
             {"gaps", analysis.gaps},
+            {"verdict", closing_line(analysis)},
+            {"confirmed", name_in(confirmation_names, analysis.confirmation)},
+            {"possible_nonfinite", event_json(analysis.possible_nonfinite)},
             {"problem", analysis.problem},
             {"first_nonfinite", event_json(analysis.first_nonfinite)},
             {"first_difference", event_json(analysis.first_difference)},
@@ -184,7 +220,7 @@ std::string json_document(const Analysis& analysis) {
             {"notes", analysis.notes},
             {"absent", analysis.unavailable},
             {"devices", Json::array()}};
-  for (const auto& [launch, what] : analysis.chain.cuts)
+  for (const auto& [launch, what, step] : analysis.chain.cuts)
     body["cuts"].push_back({{"launch", launch}, {"what", what}});
   for (const OutputFinding& output : analysis.precision.outputs) {
     const double error = std::clamp(output.error.normwise(), 0x1p-53, 1.0);

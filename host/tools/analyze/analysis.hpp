@@ -13,6 +13,18 @@ enum class ReplayCheck : std::uint8_t { same, differs, unchecked, failed };
 inline constexpr std::array<std::string_view, 4> replay_check_names{"same", "differs", "unchecked",
                                                                     "failed"};
 
+/// How well any replay agrees with what the program read.
+enum class Confirmation : std::uint8_t {
+  none,
+  /// The trace has no read.
+  unchecked,
+  /// The bits differ, by no more than rounding explains.
+  rounding,
+  bits,
+};
+inline constexpr std::array<std::string_view, 4> confirmation_names{"none", "unchecked", "rounding",
+                                                                    "bits"};
+
 struct DeviceReplay {
   DeviceInfo device;
   bool is_recorded_device = false;
@@ -36,10 +48,16 @@ struct Analysis {
   /// Why the launches are not the whole program. Empty if they are.
   std::string partial{};
   std::vector<std::string> gaps{};
+  /// The program's exit status. Unless it is 0, the program may have stopped before its work was
+  /// done.
+  int program_status = 0;
+  Confirmation confirmation = Confirmation::none;
   std::vector<DeviceReplay> devices{};
   /// Why nothing was concluded from the replays.
   std::string problem{};
   std::optional<NamedEvent> first_nonfinite{};
+  /// The same, in a buffer whose type does not say whether its bits are floating-point numbers.
+  std::optional<NamedEvent> possible_nonfinite{};
   std::optional<NamedEvent> first_difference{};
   /// For that difference: the command that repeats its launch, and what it finds.
   std::string command{};

@@ -3,15 +3,20 @@
 #include <sys/wait.h>
 
 #include <algorithm>
+#include <csignal>
 
 #include "host/source/clang.hpp"
 #include "host/support/terminal.hpp"
 #include "host/support/text_file.hpp"
+#include "host/tools/analyze/confirmation.hpp"
 #include "host/tools/analyze/single_launch.hpp"
 #include "host/tools/precision/precision_study.hpp"
 
 namespace clprec {
 namespace {
+
+constexpr const char* unconfirmed_replay =
+    "the replay differs from what the program read, and rounding was not shown to explain that";
 
 class Analyst {
  public:
@@ -28,16 +33,25 @@ class Analyst {
     const Target* with_double = reference_device_among(all);
     tell_("reading the programs");
     recording_.parse(with_double != nullptr ? *with_double : *all[0]);
-    note_what_is_hidden();
+    if (const std::string why = why_inputs_are_unsure(recording_); !why.empty())
+      return declined(why);
+    if (recording_.reads_nothing)
+      analysis_.notes.emplace_back(
+          "The trace reads no result, so what the last launch leaves in the buffers stands for "
+          "one.");
     analysis_.chain = follow_host(recording_);
     for (std::size_t d = 0; d < all.size(); ++d) replay_on(d);
     if (passes_.empty()) return declined("the replay ran on no device");
+    analysis_.confirmation = has_replay(ReplayCheck::same)        ? Confirmation::bits
+                             : has_replay(ReplayCheck::unchecked) ? Confirmation::unchecked
+                                                                  : Confirmation::none;
     // Two drivers may have one name.
-    const auto confirms = [](const DeviceReplay& d) { return d.check == ReplayCheck::same; };
-    if (is_unfaithful_ &&
-        std::none_of(analysis_.devices.begin(), analysis_.devices.end(), confirms))
+    if (is_unfaithful_ && analysis_.confirmation == Confirmation::none)
       return declined(
           "the trace does not give what the program read, on the device that it ran on");
+    std::vector<ChainCut>& cuts = analysis_.chain.cuts;
+    if (!cuts.empty() && are_harmless(cuts, recording_, devices_.targets[passes_.begin()->first]))
+      cuts.clear();
     try {
       find_events();
     } catch (const WorkerLost& lost) {
@@ -45,10 +59,22 @@ class Analyst {
     }
     progress_.reset();
     compare_with_double(references);
+    if (analysis_.confirmation == Confirmation::none && !recording_.sees_all_memory() &&
+        !analysis_.first_difference) {
+      // The replay's NaNs may come from inputs that the program never had.
+      analysis_.first_nonfinite = analysis_.possible_nonfinite = std::nullopt;
+      return declined(std::string(unconfirmed_replay) +
+                      "; the program may have changed CL_MEM_USE_HOST_PTR memory without a map");
+    }
     return std::move(analysis_);
   }
 
  private:
+  bool has_replay(ReplayCheck check) const {
+    return std::any_of(analysis_.devices.begin(), analysis_.devices.end(),
+                       [check](const DeviceReplay& d) { return d.check == check; });
+  }
+
   Analysis declined(const std::string& why) {
     analysis_.problem = why;
     analysis_.precision = {.questions = config_.questions, .problem = why};
@@ -68,30 +94,8 @@ class Analyst {
         *part = trimmed(take_line(lines));
       analysis_.recorded_on.push_back(device_name(device));
     }
-    if (trace.wait_status && WIFEXITED(*trace.wait_status) && WEXITSTATUS(*trace.wait_status) != 0)
-      analysis_.notes.push_back(
-          fmt::format("The program exited with status {}.", WEXITSTATUS(*trace.wait_status)));
-  }
-
-  void note_what_is_hidden() {
-    std::set<std::string> unseen;
-    for (const std::size_t s : recording_.launches) {
-      const Step& step = recording_.workload.steps[s];
-      for (const std::size_t a : recording_.buffers->written_by(step)) {
-        if (step.arguments[a].range.buffer != 0 &&
-            packing_in_launch(recording_, step, a).bytes == 1)
-          unseen.insert(step.text);
-      }
-    }
-    if (!unseen.empty())
-      analysis_.notes.push_back(
-          fmt::format("Buffers of bytes or of unknown type are not searched for NaNs, and their "
-                      "error is not plotted. These kernels write some: {}.",
-                      fmt::join(at_most({unseen.begin(), unseen.end()}, 6), ", ")));
-    if (recording_.reads_nothing)
-      analysis_.notes.emplace_back(
-          "The trace reads no result, so what the last launch leaves in the buffers stands for "
-          "one.");
+    if (trace.wait_status && WIFEXITED(*trace.wait_status))
+      analysis_.program_status = WEXITSTATUS(*trace.wait_status);
   }
 
   /// Says what it means that a replay differs from what the program read.
@@ -116,8 +120,7 @@ class Analyst {
     if (differs_only_in_garbage(recording_, target)) {
       report.check = ReplayCheck::same;
       report.text =
-          "The replay gives what the program read, apart from values that depend on memory which "
-          "it never initialised.";
+          "The replay gives what the program read, apart from memory which it never initialised.";
     } else if (report.is_recorded_device) {
       is_unfaithful_ = true;
       report.text +=
@@ -173,10 +176,13 @@ class Analyst {
     for (const auto& [d, pass] : passes_) {
       const Target& target = devices_.targets[d];
       tell_("looking for NaNs and differences");
-      const auto nonfinite = first_nonfinite(recording_, target, pass);
-      if (nonfinite &&
-          (!analysis_.first_nonfinite || nonfinite->launch < analysis_.first_nonfinite->launch))
-        analysis_.first_nonfinite = named(*nonfinite, device_label(d));
+      for (const Reals reals : {Reals::declared, Reals::hidden}) {
+        auto& first_seen =
+            reals == Reals::declared ? analysis_.first_nonfinite : analysis_.possible_nonfinite;
+        const auto event = first_nonfinite(recording_, target, pass, reals);
+        if (event && (!first_seen || event->launch < first_seen->launch))
+          first_seen = named(*event, device_label(d));
+      }
       if (d == first) continue;
       if (const auto event = first_difference(recording_, {&devices_.targets[first], &target},
                                               {&first_pass, &pass}))
@@ -190,10 +196,17 @@ class Analyst {
     const std::string& trace = config_.trace.empty() ? config_.record.trace : config_.trace;
     tell_(fmt::format("diagnosing launch {}", event.launch));
     try {
-      KernelConfig alone =
-          save_launch(recording_, event.launch, devices_.targets[device_of_difference_],
-                      config_.save_directory.value_or(fmt::format(
-                          "{}-launch-{}", trace.empty() ? "clprec" : trace, event.launch)));
+      const std::string own =
+          fmt::format("{}-launch-{}", trace.empty() ? "clprec" : trace, event.launch);
+      const std::string folder = config_.save_directory.value_or(own);
+      KernelConfig alone = save_launch(
+          recording_, event.launch, devices_.targets[device_of_difference_], folder,
+          config_.save_directory ? fmt::format("{}/launch-{}", folder, event.launch) : own);
+      if (const std::string used = alone.path.substr(0, alone.path.rfind('/')); used != folder)
+        analysis_.notes.push_back(fmt::format(
+            "The launch is saved in {}, since in {} it would replace a file that clprec did not "
+            "write, or that was edited since.",
+            used, folder));
       alone.devices = config_.devices;
       analysis_.command = kernel_command_line(alone);
       analysis_.causes = diagnose_kernel(alone).causes;
@@ -208,25 +221,73 @@ class Analyst {
     }
   }
 
-  std::string why_chain_is_broken() const {
+  /// Empty if no cut counts.
+  std::string why_chain_is_cut() const {
     const std::vector<ChainCut>& cuts = analysis_.chain.cuts;
-    if (!analysis_.partial.empty()) return "the trace is not the whole program.";
     if (cuts.empty() || config_.has_independent_inputs) return "";
     return fmt::format(
-        "The host may have computed new data from results in {} place(s), first {} before launch "
-        "{}. Double cannot follow "
-        "the host's arithmetic. If that data does not depend on results, give "
-        "--independent-inputs.",
+        "the host may have computed new data from results in {} place(s), first {} before launch "
+        "{}, and double cannot follow the host's arithmetic. If that data does not depend on "
+        "results, give --independent-inputs",
         with_commas(cuts.size()), cuts[0].what, with_commas(cuts[0].launch));
   }
 
+  /// Why the program may have more error than the replay can show. Empty if nothing says so.
+  std::string blind_spot() const {
+    if (!analysis_.partial.empty()) return "the trace is not the whole program";
+    if (analysis_.program_status != 0)
+      return fmt::format("the program failed with exit status {}, perhaps before its work was done",
+                         analysis_.program_status);
+    if (analysis_.confirmation == Confirmation::unchecked)
+      return "the trace has no read to confirm the replay";
+    return why_chain_is_cut();
+  }
+
+  /// A replay on another device, or one with atomics, may round in another way than the program
+  /// did.
+  void confirm_by_rounding(PrecisionStudy& precision) {
+    OutputErrors replayed;
+    for (const OutputFinding& output : precision.findings.outputs) replayed.push_back(output.error);
+    try {
+      if (const auto recorded = recorded_errors_if_rounding(precision.study.value(), replayed)) {
+        precision.count_errors(*recorded);
+        analysis_.confirmation = Confirmation::rounding;
+        analysis_.notes.emplace_back(
+            "What the program read is as near to double as rounding explains, which confirms the "
+            "replay. Its errors count too.");
+      }
+    } catch (const WorkerLost& lost) {
+      analysis_.notes.push_back(
+          fmt::format("A replay with random rounding failed: {}", lost.what()));
+    }
+  }
+
+  void add_growth(const PrecisionStudy& precision, const Target& own,
+                  std::vector<GrowthPoint> points) {
+    const std::vector<OutputFinding>& outputs = precision.findings.outputs;
+    if (std::any_of(outputs.begin(), outputs.end(),
+                    [](const OutputFinding& o) { return o.possible_error.has_value(); }) ||
+        std::all_of(points.begin(), points.end(),
+                    [](const GrowthPoint& p) { return p.argument.empty(); }))
+      return;
+    try {
+      analysis_.growth =
+          explain_growth(recording_, precision.study.value(), own, std::move(points));
+      if (!why_chain_is_cut().empty())
+        analysis_.growth->text += " That leaves out the error of what the host computes.";
+    } catch (const WorkerLost& lost) {
+      analysis_.notes.push_back(fmt::format("The growth of the error is unknown: {}", lost.what()));
+    }
+  }
+
   void compare_with_double(const std::vector<Array>& references) {
-    RecommendInputs inputs{{}, {}, nullptr, why_chain_is_broken()};
+    RecommendInputs inputs{{}, {}, nullptr, blind_spot(), true};
     for (const auto& [d, pass] : passes_) inputs.devices.push_back(&devices_.targets[d]);
     SpareDevice spare(config_.devices);
     if (reference_device_among(inputs.devices) == nullptr) inputs.reference = spare.with_double();
-    if (!inputs.broken_chain.empty() && analysis_.partial.empty() && !config_.questions.tolerance)
-      analysis_.notes.push_back(inputs.broken_chain);
+    if (!why_chain_is_cut().empty() && !config_.questions.tolerance)
+      analysis_.notes.push_back(
+          fmt::format("The true error may be larger, since {}.", why_chain_is_cut()));
     if (analysis_.chain.round_trips != 0)
       analysis_.notes.push_back(fmt::format("{} round trip(s) through the host are followed.",
                                             with_commas(analysis_.chain.round_trips)));
@@ -238,19 +299,16 @@ class Analyst {
                                  meter.emplace(recording_, own, 0, recording_.launches.size() - 1);
                                meter->advance(reference, end);
                              });
-    if (precision.study) {
-      std::vector<GrowthPoint> points = std::move(meter.value().points);
-      meter.reset();
-      try {
-        const bool is_measured = std::any_of(
-            points.begin(), points.end(), [](const GrowthPoint& p) { return !p.argument.empty(); });
-        if (is_measured)
-          analysis_.growth = explain_growth(recording_, *precision.study, own, std::move(points));
-      } catch (const WorkerLost& lost) {
-        analysis_.notes.push_back(
-            fmt::format("The growth of the error is unknown: {}", lost.what()));
+    std::vector<GrowthPoint> points = meter ? std::move(meter->points) : std::vector<GrowthPoint>();
+    meter.reset();
+    if (precision.study && analysis_.confirmation == Confirmation::none) {
+      confirm_by_rounding(precision);
+      if (analysis_.confirmation == Confirmation::none) {
+        analysis_.precision = {.questions = config_.questions, .problem = unconfirmed_replay};
+        return;
       }
     }
+    if (precision.study) add_growth(precision, own, std::move(points));
     precision.answer(references);
     analysis_.precision = std::move(precision.findings);
   }
@@ -276,13 +334,12 @@ Analysis analyze(const AnalyzeConfig& config) {
   if (config.questions.are_asked()) run_clang({"-fsyntax-only"}, "", false);
   if (!config.trace.empty())
     return Analyst(config, config.trace).run(load_references(config.questions));
-  const TemporaryFolder folder;
   RecordConfig record = config.record;
   record.icds = config.devices.icds;
-  if (record.trace.empty()) record.trace = folder.path / "trace";
-  record_program(record);
+  const RecordedProgram recorded(record);
+  if (recorded.stop_signal != 0) std::raise(recorded.stop_signal);
   // The program may have written the files of --reference.
-  return Analyst(config, record.trace).run(load_references(config.questions));
+  return Analyst(config, recorded.trace).run(load_references(config.questions));
 }
 
 }  // namespace clprec

@@ -5,6 +5,10 @@
 #include <algorithm>
 #include <cstring>
 #include <deque>
+#include <numeric>
+
+#include "host/runner/run_task.hpp"
+#include "host/tools/precision/replay.hpp"
 
 namespace clprec {
 namespace {
@@ -13,13 +17,37 @@ namespace {
 constexpr std::size_t recent_reads = 8;
 constexpr std::size_t most_searched_bytes = std::size_t{64} << 20;
 
-/// A number that a person chose has few decimal digits or few bits. A computed one has neither.
-bool looks_chosen(double value, const Format& format) {
-  if (!std::isfinite(value)) return true;
-  int exponent = 0;
-  const double fraction = std::ldexp(std::frexp(value, &exponent), 10);
-  return fraction == std::floor(fraction) ||
-         format.round(std::atof(fmt::format("{:.3g}", value).c_str())) == value;
+bool is_all_zeros(std::string_view bytes) {
+  return bytes.find_first_not_of('\0') == std::string_view::npos;
+}
+
+bool repeats_every(std::string_view bytes, std::size_t period) {
+  return bytes.size() <= period || bytes.substr(period) == bytes.substr(0, bytes.size() - period);
+}
+
+/// The bytes of the floating-point numbers in some items. Integers are the host's decisions.
+std::string reals_in(std::string_view items, const Packing& packing) {
+  std::string reals;
+  for (; items.size() >= packing.bytes; items.remove_prefix(packing.bytes)) {
+    for (const PackedNumber& number : packing.numbers) {
+      if (number.element->format != nullptr)
+        reals += items.substr(number.offset, number.element->bytes);
+    }
+  }
+  return reals;
+}
+
+/// A hash of each result that the workload reads.
+std::vector<std::uint64_t> result_hashes(const Recording& recording, const Workload& workload,
+                                         const Target& target) {
+  Replay replay(workload, recording.data, as_recorded(workload), target);
+  for (const ResultRead& result : recording.buffers->results) {
+    replay.run_to(result.step);
+    replay.ask_digest(workload.steps[result.step].range, 0);
+  }
+  std::vector<std::uint64_t> hashes;
+  for (const RangeDigest& digest : replay.take_digests()) hashes.push_back(digest.hash);
+  return hashes;
 }
 
 class ChainFollower {
@@ -35,16 +63,10 @@ class ChainFollower {
     for (; result != types_.results.end(); ++at_) {
       const Step& step = steps_[at_];
       if (step.kind == StepKind::write) follow_write(step);
-      if (step.kind == StepKind::fill)
-        follow_value(step.text, types_.of(step.range.buffer).packing, std::nullopt, "a fill");
-      for (std::size_t a = 0;
-           step.kind == StepKind::launch && a < types_.parameters_of(step).size(); ++a) {
-        const SyntaxNode& parameter = *types_.parameters_of(step)[a];
-        if (!step.arguments[a].value.empty())
-          follow_value(step.arguments[a].value, packing_of_parameter(parameter), a,
-                       fmt::format("the argument {} of {}", parameter.name, step.text));
-      }
-      if (step.kind == StepKind::launch) ++launches_;
+      if (step.kind == StepKind::fill) follow_fill(step);
+      if (step.kind == StepKind::create && home_of(step) == BufferHome::host)
+        in_host_memory_.insert(step.range.buffer);
+      if (step.kind == StepKind::launch) follow_launch(step);
       if (result->step != at_) continue;
       ++result;
       has_read_ = true;
@@ -83,78 +105,139 @@ class ChainFollower {
     return std::nullopt;
   }
 
-  /// Whether each floating-point number that `is_new` picks looks chosen.
-  static bool are_chosen(const std::string& bytes, const Packing& packing,
-                         const std::function<bool(std::size_t item)>& is_new) {
-    const std::size_t width = packing.numbers.size();
-    std::set<double> seen;
-    for (std::size_t item = 0; item < bytes.size() / packing.bytes; ++item) {
-      if (!is_new(item)) continue;
-      const std::vector<double> values =
-          packing.values_in(std::string_view(bytes).substr(item * packing.bytes, packing.bytes));
-      for (std::size_t n = 0; n < width; ++n) {
-        const Format* format = packing.numbers[n].element->format;
-        if (format == nullptr || values[n] == 0 || std::isnan(values[n]) ||
-            seen.contains(values[n]))
-          continue;
-        // Many short numbers may be results that the host has rounded.
-        if (!looks_chosen(values[n], *format) || seen.size() == 16) return false;
-        seen.insert(values[n]);
+  /// Whether the host gave this parameter the same value before it could see any result. One
+  /// number, unlike an array, may well equal an earlier one of another meaning by chance.
+  bool had_before(const SyntaxNode* parameter, const std::string& value) {
+    if (!has_read_) early_values_.emplace(parameter, value);
+    return early_values_.contains({parameter, value});
+  }
+
+  bool had_before(const BufferFamily& family, const std::string& item) {
+    const std::string value = is_opaque(family) ? item : reals_in(item, family.packing);
+    bool found = false;
+    for (const BoundParameter& parameter : family.parameters)
+      found = had_before(parameter.declaration, value) || found;
+    return found;
+  }
+
+  /// Its bytes may be numbers of any type.
+  bool is_opaque(const BufferFamily& family) const {
+    return !family.is_typed || std::any_of(family.parameters.begin(), family.parameters.end(),
+                                           [this](const BoundParameter& p) {
+                                             return recording_.hidden_reals.contains(p.declaration);
+                                           });
+  }
+
+  bool may_hold_reals(const BufferFamily& family) const {
+    return !family.parameters.empty() && (is_opaque(family) || family.packing.has_reals());
+  }
+
+  std::size_t item_bytes(const BufferFamily& family) const {
+    return is_opaque(family) ? sizeof(double) : family.packing.bytes;
+  }
+
+  void cut_at(const BufferFamily& family, std::string_view how) {
+    chain_.cuts.push_back(
+        {launches_,
+         fmt::format("{} the buffer of {}", how, family.parameters.begin()->declaration->name),
+         at_});
+  }
+
+  void follow_launch(const Step& step) {
+    for (std::size_t a = 0; a < types_.parameters_of(step).size(); ++a) {
+      const SyntaxNode* parameter = types_.parameters_of(step)[a];
+      const std::string& value = step.arguments[a].value;
+      const Packing packing = value.empty() ? Packing() : packing_of_parameter(*parameter);
+      if (!packing.has_reals() || had_before(parameter, reals_in(value, packing))) continue;
+      // A zero is what a difference of two results gives, so finding one in a read shows nothing.
+      const auto source = !is_all_zeros(value) && value.size() % packing.bytes == 0
+                              ? find_in_recent(value, packing, 1 << 16)
+                              : std::nullopt;
+      source
+          ? echo(a, *source)
+          : chain_.cuts.push_back(
+                {launches_, fmt::format("the argument {} of {}", parameter->name, step.text), at_});
+    }
+    ++launches_;
+    for (const std::size_t a : types_.written_by(step))
+      has_read_ = has_read_ || in_host_memory_.contains(step.arguments[a].range.buffer);
+  }
+
+  void follow_fill(const Step& step) {
+    const BufferFamily& family = types_.of(step.range.buffer);
+    if (!may_hold_reals(family)) return;
+    std::string item;
+    while (item.size() < std::lcm(step.text.size(), item_bytes(family))) item += step.text;
+    if (repeats_every(item, item_bytes(family))) item.resize(item_bytes(family));
+    // A pattern of one byte is no floating-point number.
+    if (!had_before(family, item) && step.text.size() > 1) cut_at(family, "a fill of");
+  }
+
+  /// Whether each floating-point number of `bytes` is as in `read`, or as in a write to that buffer
+  /// from before the first read.
+  bool restores_early_data(const Step& step, const std::string& bytes,
+                           const std::string& read) const {
+    const auto early = early_writes_.find({step.range.buffer, step.range.offset, step.range.bytes});
+    const std::string first = early != early_writes_.end() ? whole(steps_[early->second]) : read;
+    const Packing& packing = types_.of(step.range.buffer).packing;
+    for (std::size_t item = 0; item < bytes.size(); item += packing.bytes) {
+      for (const PackedNumber& number : packing.numbers) {
+        const auto part = [&](std::string_view all) {
+          return all.substr(item + number.offset, number.element->bytes);
+        };
+        if (number.element->format != nullptr && part(bytes) != part(read) &&
+            part(bytes) != part(first))
+          return false;
       }
     }
     return true;
   }
 
-  void follow_value(const std::string& value, const Packing& packing,
-                    std::optional<std::size_t> argument, const std::string& what) {
-    if (!has_read_) early_values_.insert(value);
-    if (!packing.has_reals() || early_values_.contains(value) ||
-        are_chosen(value, packing, [](std::size_t) { return true; }))
-      return;
-    const auto source = argument && value.size() % packing.bytes == 0
-                            ? find_in_recent(value, packing, 1 << 16)
+  /// The host may have changed a few elements of what it read, such as a boundary. Returns whether
+  /// that accounts for all of the write.
+  bool echo_most(const Step& step, const std::string& bytes) {
+    const BufferFamily& family = types_.of(step.range.buffer);
+    const std::size_t size = family.packing.bytes;
+    for (const std::size_t s : recent_) {
+      if (!family.is_typed || !is_alike(steps_[s], family.packing) ||
+          steps_[s].range.bytes != bytes.size())
+        continue;
+      const std::string read = whole(steps_[s]);
+      std::size_t changed = 0;
+      for (std::size_t at = 0; at < bytes.size(); at += size)
+        changed += bytes.compare(at, size, read, at, size) != 0 ? size : 0;
+      if (2 * changed > bytes.size()) continue;
+      echo(written_data, {s});
+      return !is_opaque(family) && restores_early_data(step, bytes, read);
+    }
+    return false;
+  }
+
+  /// Returns whether reads account for all of the write.
+  bool echo_write(const Step& step, const std::string& bytes) {
+    const Packing& packing = types_.of(step.range.buffer).packing;
+    const auto same = reads_by_data_.find(step.pieces);
+    const std::optional<Echo> source =
+        same != reads_by_data_.end() && is_alike(steps_[same->second], packing) ? Echo{same->second}
+        : bytes.size() >= 4 ? find_in_recent(bytes, packing, most_searched_bytes)
                             : std::nullopt;
-    source ? echo(*argument, *source) : chain_.cuts.push_back({launches_, what});
+    if (source) echo(written_data, *source);
+    return source || echo_most(step, bytes);
   }
 
   void follow_write(const Step& step) {
-    if (!has_read_) early_data_.insert(step.pieces);
     const BufferFamily& family = types_.of(step.range.buffer);
-    const Packing& packing = family.packing;
-    if (early_data_.contains(step.pieces)) return;
     const std::string bytes = whole(step);
-    if (bytes.find_first_not_of('\0') == std::string::npos) return;
-    const auto same = reads_by_data_.find(step.pieces);
-    if (same != reads_by_data_.end() && is_alike(steps_[same->second], packing))
-      return echo(written_data, {same->second});
-    if (const auto source = find_in_recent(bytes, packing, most_searched_bytes);
-        source && bytes.size() >= 4)
-      return echo(written_data, *source);
-    // The host may have changed a few elements of what it read, such as a boundary.
-    std::string before;
-    const auto is_new = [&](std::size_t item) {
-      return before.empty() || bytes.compare(item * packing.bytes, packing.bytes, before,
-                                             item * packing.bytes, packing.bytes) != 0;
-    };
-    for (const std::size_t s : recent_) {
-      if (!family.is_typed || !is_alike(steps_[s], packing) ||
-          steps_[s].range.bytes != bytes.size())
-        continue;
-      before = whole(steps_[s]);
-      std::size_t changed = 0;
-      for (std::size_t item = 0; item < bytes.size() / packing.bytes; ++item)
-        changed += is_new(item) ? 1 : 0;
-      if (2 * changed * packing.bytes <= bytes.size()) {
-        echo(written_data, {s});
-        break;
-      }
-      before.clear();
+    if (!has_read_) {
+      early_data_.insert(step.pieces);
+      early_writes_[{step.range.buffer, step.range.offset, step.range.bytes}] = at_;
     }
-    // Integers are the host's decisions. Bytes of an unknown type may be anything.
-    const bool is_opaque = !family.is_typed || packing.bytes == 1;
-    if (family.parameters.empty() || (!is_opaque && are_chosen(bytes, packing, is_new))) return;
-    chain_.cuts.push_back(
-        {launches_, "a write to the buffer of " + family.parameters.begin()->declaration->name});
+    const bool is_one_value = may_hold_reals(family) && repeats_every(bytes, item_bytes(family));
+    if (is_one_value ? had_before(family, bytes.substr(0, item_bytes(family)))
+                     : early_data_.contains(step.pieces))
+      return;
+    if ((is_all_zeros(bytes) || !echo_write(step, bytes)) && may_hold_reals(family))
+      cut_at(family, "a write to");
   }
 
   Recording& recording_;
@@ -163,10 +246,14 @@ class ChainFollower {
   HostChain chain_;
   std::size_t at_ = 0;
   std::size_t launches_ = 0;
+  /// The host has read a result, or can see one in its own memory.
   bool has_read_ = false;
+  std::set<std::uint64_t> in_host_memory_;
   /// What the host had before it saw any result.
   std::set<std::vector<std::uint64_t>> early_data_;
-  std::set<std::string> early_values_;
+  std::set<std::pair<const SyntaxNode*, std::string>> early_values_;
+  /// The places of those writes among the steps, by their buffer, offset and size.
+  std::map<std::array<std::uint64_t, 3>, std::size_t> early_writes_;
   std::map<std::vector<std::uint64_t>, std::size_t> reads_by_data_;
   std::deque<std::size_t> recent_;
 };
@@ -174,5 +261,27 @@ class ChainFollower {
 }  // namespace
 
 HostChain follow_host(Recording& recording) { return ChainFollower(recording).follow(); }
+
+bool are_harmless(const std::vector<ChainCut>& cuts, const Recording& recording,
+                  const Target& target) {
+  // As a number of any floating-point type, this is finite and not zero.
+  constexpr char other = '\x41';
+  Workload changed = recording.workload;
+  for (const ChainCut& cut : cuts) {
+    Step& step = changed.steps[cut.step];
+    if (step.kind == StepKind::launch || changed.echoes.contains({cut.step, written_data}))
+      return false;
+    const Element* element = recording.buffers->of(step.range.buffer).packing.uniform_element();
+    // Other integers might be used as indices.
+    if (element == nullptr || element->format == nullptr) return false;
+    step = {.kind = StepKind::fill, .range = step.range, .text = {other}};
+  }
+  try {
+    return result_hashes(recording, changed, target) ==
+           result_hashes(recording, recording.workload, target);
+  } catch (const WorkerLost&) {
+    return false;
+  }
+}
 
 }  // namespace clprec

@@ -11,6 +11,8 @@ struct ChainCut {
   std::size_t launch;
   /// Such as "the argument alpha of axpy".
   std::string what;
+  /// The place of the write, fill or launch among the steps.
+  std::size_t step;
 };
 
 struct HostChain {
@@ -20,5 +22,10 @@ struct HostChain {
 
 /// Sets the workload's echoes. Throws InputError.
 HostChain follow_host(Recording& recording);
+
+/// Whether every cut only fills a buffer whose content does not matter, such as an output: a replay
+/// with other data there gives the same results. Throws InputError.
+bool are_harmless(const std::vector<ChainCut>& cuts, const Recording& recording,
+                  const Target& target);
 
 }  // namespace clprec

@@ -32,6 +32,14 @@ std::size_t scanned_bytes(const Packing& packing) {
   return least;
 }
 
+/// Bytes, unless the argument has floating-point numbers of that kind.
+Packing packing_to_search(const Recording& recording, const Step& launch, std::size_t argument,
+                          Reals reals) {
+  if (reals == Reals::declared) return packing_in_launch(recording, launch, argument);
+  const Element* hidden = recording.hidden_real(launch, argument);
+  return hidden != nullptr ? Packing::of(*hidden) : BufferFamily().packing;
+}
+
 bool is_same_number(double a, double b) {
   return same_value(a, b) || (std::isnan(a) && std::isnan(b));
 }
@@ -77,9 +85,11 @@ Pass replay_with_digests(const Recording& recording, const Target& target,
     replay.run_to(s + 1);
     if (step.kind == StepKind::launch) {
       for (const std::size_t a : types.written_by(step)) {
-        if (step.arguments[a].range.buffer != 0)
-          replay.ask_digest(step.arguments[a].range,
-                            scanned_bytes(packing_in_launch(recording, step, a)));
+        if (step.arguments[a].range.buffer == 0) continue;
+        const Reals reals =
+            recording.hidden_real(step, a) != nullptr ? Reals::hidden : Reals::declared;
+        replay.ask_digest(step.arguments[a].range,
+                          scanned_bytes(packing_to_search(recording, step, a, reals)));
       }
       if (++launches % 256 != 0) continue;
       replay.seconds();
@@ -107,7 +117,8 @@ Pass replay_with_digests(const Recording& recording, const Target& target,
 bool differs_only_in_garbage(const Recording& recording, const Target& target) {
   const Workload& workload = recording.workload;
   Encoding poisoned = as_recorded(workload);
-  poisoned.blank = '\xff';
+  // As a number of any type, this is finite, so arithmetic does not pass it on as it does a NaN.
+  poisoned.blank = '\x41';
   Replay zeroed(workload, recording.data, as_recorded(workload), target);
   Replay other(workload, recording.data, poisoned, target);
   bool holds = true;
@@ -122,20 +133,26 @@ bool differs_only_in_garbage(const Recording& recording, const Target& target) {
       const std::vector<double> b = values_of(other, part, packing);
       const std::vector<double> recorded =
           packing.values_in(recording.data(step, part.offset - step.range.offset, part.bytes));
+      const std::vector<double> blank =
+          packing.values_in(std::string(packing.bytes, poisoned.blank));
       for (std::size_t i = 0; i < a.size(); ++i)
-        holds = holds && (is_same_number(a[i], recorded[i]) || !is_same_number(a[i], b[i]));
+        holds = holds && (is_same_number(a[i], recorded[i]) ||
+                          (a[i] == 0 && b[i] == blank[i % blank.size()]));
     });
   }
   return holds;
 }
 
 std::optional<LaunchEvent> first_nonfinite(const Recording& recording, const Target& target,
-                                           const Pass& pass) {
+                                           const Pass& pass, Reals reals) {
   const Workload& workload = recording.workload;
   std::map<std::size_t, std::vector<std::size_t>> suspects;
   std::set<std::uint64_t> seen;
   for_each_digest(recording, [&](std::size_t launch, std::size_t argument, std::size_t place) {
-    if (pass.digests[place].nonfinite != 0 && seen.insert(pass.digests[place].hash).second)
+    const bool is_hidden =
+        recording.hidden_real(workload.steps[recording.launches[launch]], argument) != nullptr;
+    if (is_hidden == (reals == Reals::hidden) && pass.digests[place].nonfinite != 0 &&
+        seen.insert(pass.digests[place].hash).second)
       suspects[launch].push_back(argument);
     return false;
   });
@@ -147,7 +164,7 @@ std::optional<LaunchEvent> first_nonfinite(const Recording& recording, const Tar
     std::map<std::size_t, std::vector<double>> before;
     std::optional<std::size_t> source;
     for (std::size_t a = 0; a < step.arguments.size(); ++a) {
-      const Packing packing = packing_in_launch(recording, step, a);
+      const Packing packing = packing_to_search(recording, step, a, reals);
       const auto& [range, value] = step.arguments[a];
       if (!packing.has_reals()) continue;
       std::vector<double> values =
@@ -159,7 +176,7 @@ std::optional<LaunchEvent> first_nonfinite(const Recording& recording, const Tar
     }
     replay.run_to(recording.launches[launch] + 1);
     for (const auto& [a, old] : before) {
-      const Packing packing = packing_in_launch(recording, step, a);
+      const Packing packing = packing_to_search(recording, step, a, reals);
       const std::vector<double> now = values_of(replay, step.arguments[a].range, packing);
       LaunchEvent event{.launch = launch, .argument = a, .source = source};
       for (std::size_t i = 0; i < now.size(); ++i) {

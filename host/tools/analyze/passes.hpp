@@ -39,13 +39,17 @@ struct Pass {
 Pass replay_with_digests(const Recording& recording, const Target& target,
                          const StudyProgress& progress);
 
-/// Whether the reads differ from the recorded ones only where they depend on memory that the
-/// program never initialised.
+/// Whether the reads differ from the recorded ones only where they hold memory that the program
+/// never initialised. A value that is computed from such memory does not count as that.
 bool differs_only_in_garbage(const Recording& recording, const Target& target);
+
+/// Which buffers to search: those that are declared with floating-point numbers, or those that may
+/// hide some behind another type.
+enum class Reals : std::uint8_t { declared, hidden };
 
 /// The first element that a launch turns into a NaN or an infinity.
 std::optional<LaunchEvent> first_nonfinite(const Recording& recording, const Target& target,
-                                           const Pass& pass);
+                                           const Pass& pass, Reals reals);
 
 /// The first launch after which two passes differ by more than the bits of NaNs.
 std::optional<LaunchEvent> first_difference(const Recording& recording,

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "host/support/file_guard.hpp"
 #include "host/support/text_file.hpp"
+#include "host/tools/analyze/hidden_reals.hpp"
 
 namespace clprec {
 
@@ -26,7 +28,10 @@ WorkProgram Recording::program_of(const Step& step) {
   const auto inside = [&](const fs::path& path) {
     return (fs::path("/") / step.text / path).lexically_normal().relative_path();
   };
-  for (const auto& [name, text] : step.files) files_.write(inside(name), text);
+  for (const auto& [name, text] : step.files) {
+    guard_input("/" / inside(name), "a file that the program's kernels include");
+    files_.write(inside(name), text);
+  }
   WorkProgram program{{}, {fmt::format("program{}.cl", workload.programs.size()), ""}};
   for (const auto& [typed, text] : step.sources) {
     BuildOptions options = parse_build_options(typed);
@@ -57,14 +62,36 @@ bool Recording::was_made_on(const DeviceInfo& device) const {
          trimmed(lines) == device.driver_version;
 }
 
+const Element* Recording::hidden_real(const Step& launch, std::size_t argument) const {
+  const auto& parameters = buffers.value().parameters_of(launch);
+  if (parameters.empty()) {
+    // A search for the NaNs of one type finds those of the wider types too.
+    const std::string& text = workload.programs[launch.id].source.text;
+    return find_element(text.find("half") != std::string::npos ? "half" : "float");
+  }
+  const auto found = hidden_reals.find(parameters[argument]);
+  return found != hidden_reals.end() ? found->second : nullptr;
+}
+
+bool Recording::sees_all_memory() const {
+  return std::all_of(workload.steps.begin(), workload.steps.end(), [](const Step& step) {
+    return step.kind != StepKind::create || home_of(step) == BufferHome::driver;
+  });
+}
+
 /// The recorder cannot tell a null pointer from a number, or from eight bytes of local memory.
 void Recording::find_null_pointers(const BufferTypes& types) {
   for (const std::size_t s : launches) {
     Step& launch = workload.steps[s];
     for (std::size_t a = 0; a < types.parameters_of(launch).size(); ++a) {
       const SourceType& type = *types.parameters_of(launch)[a]->type;
-      if (type.inner && type.base().space != "__local" && launch.arguments[a].range.buffer == 0)
-        launch.arguments[a] = {};
+      if (!type.inner || type.base().space == "__local" || launch.arguments[a].range.buffer != 0)
+        continue;
+      if (unknown_pointer.empty() &&
+          launch.arguments[a].value.find_first_not_of('\0') != std::string::npos)
+        unknown_pointer =
+            fmt::format("the argument {} of {}", types.argument_name(launch, a), launch.text);
+      launch.arguments[a] = {};
     }
   }
 }
@@ -91,6 +118,13 @@ void Recording::parse(const Target& target) {
   for (WorkProgram& program : workload.programs) parse_for(target, program);
   about_file(trace.path, [this] { buffers.emplace(workload); });
   find_null_pointers(*buffers);
+  std::set<const SyntaxNode*> kernels;
+  for (const std::size_t s : launches) {
+    const auto& tree = workload.programs[workload.steps[s].id].tree;
+    const SyntaxNode* kernel = tree ? tree->kernel(workload.steps[s].text) : nullptr;
+    if (kernel != nullptr && kernels.insert(kernel).second)
+      hidden_reals.merge(hidden_reals_of(*tree, *kernel));
+  }
   reads_nothing = buffers->results.empty();
   if (!reads_nothing) return;
   read_what_is_left(*buffers);

@@ -17,6 +17,12 @@ class Recording {
   /// Whether the program ran on this device alone.
   bool was_made_on(const DeviceInfo& device) const;
 
+  /// The floating-point type that an argument may hold although it is declared with none. Null if
+  /// it holds what it is declared with. Call `parse` first.
+  const Element* hidden_real(const Step& launch, std::size_t argument) const;
+  /// Whether the trace says that the program can reach no buffer except through OpenCL's commands.
+  bool sees_all_memory() const;
+
   TraceFile trace;
   Workload workload;
   StepData data;
@@ -26,6 +32,10 @@ class Recording {
   std::optional<BufferTypes> buffers;
   /// The program read no result, so what its kernels left in the buffers stands for one.
   bool reads_nothing = false;
+  /// The parameters for which `hidden_real` is not null.
+  std::map<const SyntaxNode*, const Element*> hidden_reals;
+  /// The first argument that points to memory which the trace does not have, in words.
+  std::string unknown_pointer;
 
  private:
   WorkProgram program_of(const Step& step);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "host/support/output_file.hpp"
+#include "host/support/saved_files.hpp"
 #include "host/support/terminal.hpp"
 #include "host/tools/analyze/passes.hpp"
 
@@ -48,24 +49,36 @@ std::string source_of_launch(const WorkProgram& program, const Step& launch,
          (stands_alone ? program.source.text : program.tree->expanded.text);
 }
 
+/// Returns the folder that it used, as `save_launch` chooses it.
+SavedFiles save_together(const std::vector<NamedText>& files, std::string folder,
+                         const std::string& spare) {
+  for (int number = 2;; folder = fmt::format("{}-{}", spare, number++)) {
+    SavedFiles saved(folder, "a file of the saved launch");
+    if (!std::all_of(files.begin(), files.end(), [&saved](const NamedText& file) {
+          return saved.may_write(file.name, file.text);
+        }))
+      continue;
+    prepare_directory(folder);
+    for (const auto& [name, content] : files) saved.write(name, content);
+    return saved;
+  }
+}
+
 }  // namespace
 
 KernelConfig save_launch(const Recording& recording, std::size_t launch, const Target& target,
-                         const std::string& folder) {
+                         const std::string& folder, const std::string& spare) {
   const Workload& workload = recording.workload;
   const Step& step = workload.steps[recording.launches[launch]];
   const WorkProgram& program = workload.programs[step.id];
   const auto& parameters = recording.buffers->parameters_of(step);
   const auto& written = recording.buffers->written_by(step);
   if (parameters.empty()) throw InputError(program.problem);
-  prepare_directory(folder);
-  const auto save = [&folder](const std::string& name, std::string_view content) {
-    std::string path = fmt::format("{}/{}", folder, name);
-    OutputFile(path, "a file of the saved launch").write(content);
-    return path;
-  };
   KernelConfig config{.name = step.text, .global = step.global, .local = step.local};
-  config.path = save(program.source.path, source_of_launch(program, step, config.build));
+  std::vector<NamedText> files{
+      {program.source.path, source_of_launch(program, step, config.build)}};
+  // For each file after the source, the argument that lacks its path.
+  std::vector<std::size_t> file_arguments;
   Replay replay(workload, recording.data, as_recorded(workload), target);
   replay.run_to(recording.launches[launch]);
   for (std::size_t a = 0; a < parameters.size(); ++a) {
@@ -82,11 +95,16 @@ KernelConfig save_launch(const Recording& recording, std::size_t launch, const T
     if (element == nullptr) element = find_element("uchar");
     const std::size_t count = range.bytes / element->bytes;
     const std::string bytes = replay.read({range.buffer, range.offset, count * element->bytes});
-    config.arguments.push_back(
-        (std::count(written.begin(), written.end(), a) != 0 ? "inout:" : "in:") +
-        save(parameters[a]->name + ".npy",
-             npy_document({.element = element, .shape = {count}}, bytes)));
+    config.arguments.emplace_back(std::count(written.begin(), written.end(), a) != 0 ? "inout:"
+                                                                                     : "in:");
+    files.push_back({parameters[a]->name + ".npy",
+                     npy_document({.element = element, .shape = {count}}, bytes)});
+    file_arguments.push_back(a);
   }
+  const SavedFiles saved = save_together(files, folder, spare);
+  config.path = saved.path_of(files[0].name);
+  for (std::size_t i = 0; i < file_arguments.size(); ++i)
+    config.arguments[file_arguments[i]] += saved.path_of(files[i + 1].name);
   return config;
 }
 

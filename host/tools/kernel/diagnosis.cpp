@@ -33,7 +33,7 @@ class Diagnostician {
 
   Diagnosis run() {
     observe();
-    if (!targets_.empty()) faults_.check(usual_group_);
+    if (!targets_.empty()) note_what_oclgrind_missed(faults_.check(usual_group_));
     std::vector<Build> builds;
     for (const auto& [d, seen] : seen_) builds.push_back(build_on(d));
     BuildJudge judge(kernel_, oclgrind_, faults_, builds);
@@ -82,6 +82,21 @@ class Diagnostician {
       seen_.emplace(d, experiment(kernel_, targets_[d], device_label(d), sizes, options_,
                                   diagnosis_.devices[d]));
     });
+  }
+
+  void note_what_oclgrind_missed(const OclgrindRun& run) {
+    // A user who asks about precision has not asked for the search for races.
+    if (run.is_cut_short && !options_.questions.are_asked()) {
+      diagnosis_.unanswered.push_back(
+          "whether the kernel has a race is unknown, since Oclgrind did not finish: " +
+          run.problem);
+    } else if (!run.problem.empty()) {
+      diagnosis_.unchecked.push_back(
+          "races were not ruled out, since Oclgrind did not check the launch: " + run.problem);
+    } else if (run.is_partial) {
+      diagnosis_.unchecked.emplace_back(
+          "races were looked for only in the first and the last work-group");
+    }
   }
 
   void note_outputs(std::size_t d) {
@@ -304,8 +319,8 @@ class Diagnostician {
         judge.judge(build_on(d), {nullptr, "Oclgrind", usual_group_}, found, seen.noise);
     if (!add_if_miscompiled(judgement) && judgement.verdict == BuildVerdict::unknown &&
         found.is_gross() && !faults_.are_found())
-      diagnosis_.notes.push_back(fmt::format(
-          "Oclgrind's results are far from those of {}. Whether either is wrong is unknown: {}.",
+      diagnosis_.unanswered.push_back(fmt::format(
+          "Oclgrind's results are far from those of {}, and whether either is wrong is unknown: {}",
           device_label(d), judgement.doubt));
   }
 
@@ -353,7 +368,8 @@ ExitStatus exit_status(const Diagnosis& diagnosis) {
   if (std::any_of(diagnosis.causes.begin(), diagnosis.causes.end(),
                   [](const DifferenceCause& c) { return c.fails; }))
     return ExitStatus::violation;
-  const bool incomplete = diagnosis.devices.empty() || any_error(diagnosis.unavailable) ||
+  const bool incomplete = diagnosis.devices.empty() || !diagnosis.unanswered.empty() ||
+                          any_error(diagnosis.unavailable) ||
                           std::any_of(diagnosis.devices.begin(), diagnosis.devices.end(),
                                       [](const DeviceDiagnosis& d) { return !d.problem.empty(); });
   const ExitStatus of_precision = exit_status(diagnosis.precision);

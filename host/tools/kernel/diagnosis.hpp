@@ -49,6 +49,9 @@ using DiagnosisSteps = std::vector<std::pair<std::string, std::string>>;
 struct DeviceDiagnosis {
   DeviceInfo device;
   Sizes local{};
+  /// The other work-group sizes whose results were compared, and those in which the launch failed.
+  std::vector<Sizes> other_groups{};
+  std::vector<Sizes> failed_groups{};
   DiagnosisSteps steps{};
   std::optional<Promotion> promotion{};
   /// Why the kernel could not run there.
@@ -75,6 +78,10 @@ struct Diagnosis {
   std::map<std::size_t, OutputDiagnosis> outputs{};
   /// One for all outputs. Empty if any output has none.
   std::optional<CompareTolerance> tolerance{};
+  /// The checks that were left out or sampled, each as a clause. A PASS names them.
+  std::vector<std::string> unchecked{};
+  /// The checks that ended without an answer, each as a clause. They give exit status 3.
+  std::vector<std::string> unanswered{};
   std::vector<std::string> notes{};
   std::vector<UnavailableDriver> unavailable{};
   PrecisionFindings precision{};

@@ -84,16 +84,43 @@ std::string tolerance_text(const Diagnosis& diagnosis) {
       option_text(*tolerance));
 }
 
-const char* verdict_text(const Diagnosis& diagnosis) {
+/// Names what was compared, and what was not checked.
+std::string pass_text(const Diagnosis& diagnosis) {
+  std::vector<std::string> limits = diagnosis.unchecked;
+  bool has_sizes = false;
+  for (std::size_t d = 0; d < diagnosis.devices.size(); ++d) {
+    has_sizes = has_sizes || !diagnosis.devices[d].other_groups.empty();
+    for (const Sizes& local : diagnosis.devices[d].failed_groups)
+      limits.push_back(fmt::format("on {} the kernel did not run in work-groups of {}",
+                                   device_label(d), shape_text(local)));
+  }
+  const bool has_devices = diagnosis.devices.size() > 1;
+  const std::string precision = verdict_clause(diagnosis.precision);
+  return fmt::format("PASS: {} agree within the tolerance{}{}{}{}{}",
+                     has_sizes && has_devices ? "repeats, work-group sizes and devices"
+                     : has_sizes              ? "repeats and work-group sizes"
+                     : has_devices            ? "repeats and devices"
+                                              : "repeats",
+                     has_devices ? "" : " on one device", precision.empty() ? "" : "; ", precision,
+                     limits.empty() ? "" : "; but ", fmt::join(limits, "; and "));
+}
+
+std::string verdict_text(const Diagnosis& diagnosis) {
   const ExitStatus status = exit_status(diagnosis);
-  if (status == ExitStatus::good)
-    return "PASS: repeats, work-group sizes and devices agree within the tolerance";
+  if (status == ExitStatus::good) return pass_text(diagnosis);
   const bool has_cause = std::any_of(diagnosis.causes.begin(), diagnosis.causes.end(),
                                      [](const DifferenceCause& c) { return c.fails; });
   if (!has_cause && exit_status(diagnosis.precision) != ExitStatus::good)
-    return status == ExitStatus::violation ? "FAIL: rounding does not explain a reference"
-                                           : "INCOMPLETE: a question about precision has no answer";
-  if (status == ExitStatus::incomplete) return "INCOMPLETE: the kernel did not run on every device";
+    return (status == ExitStatus::violation ? "FAIL: " : "INCOMPLETE: ") +
+           verdict_clause(diagnosis.precision);
+  if (status == ExitStatus::incomplete) {
+    const bool ran_everywhere =
+        std::all_of(diagnosis.devices.begin(), diagnosis.devices.end(),
+                    [](const DeviceDiagnosis& d) { return d.problem.empty(); });
+    return ran_everywhere && !diagnosis.unanswered.empty()
+               ? fmt::format("INCOMPLETE: {}", fmt::join(diagnosis.unanswered, "; and "))
+               : "INCOMPLETE: the kernel did not run on every device";
+  }
   const DifferenceCause& first = diagnosis.causes.front();
   return first.device.empty() ? "FAIL: the kernel has a fault"
          : first.kind == "miscompilation"
@@ -188,11 +215,11 @@ std::string summary(const Diagnosis& diagnosis) {
   for (const std::string& note : diagnosis.notes) text += wrapped(note);
   const bool has_no_findings =
       exit_status(diagnosis) == ExitStatus::incomplete && diagnosis.causes.empty();
-  return fmt::format("{}{}\n{}{}{}{}{}{}\n", text, unavailable_text(diagnosis.unavailable),
+  return fmt::format("{}{}\n{}{}{}{}{}{}", text, unavailable_text(diagnosis.unavailable),
                      outputs_text(diagnosis), sensitivities_text(diagnosis.sensitivities),
                      has_no_findings ? "" : causes_text(diagnosis.causes),
                      tolerance_text(diagnosis), summary(diagnosis.precision),
-                     verdict_text(diagnosis));
+                     wrapped(verdict_text(diagnosis)));
 }
 
 std::string json_document(const Diagnosis& diagnosis) {
@@ -209,6 +236,7 @@ std::string json_document(const Diagnosis& diagnosis) {
                        {"precision", d.promotion ? promotion_json(*d.promotion) : Json()}});
   }
   Json body{{"kernel", diagnosis.kernel},
+            {"verdict", verdict_text(diagnosis)},
             {"causes", causes_json(diagnosis.causes)},
             {"sensitivities", causes_json(diagnosis.sensitivities)},
             {"tolerance", tolerance_json(diagnosis.tolerance)},

@@ -31,19 +31,25 @@ class Experimenter {
       return std::move(seen_);
     }
     if (sizes.size() == 1) report_.steps.emplace_back("Work-group size", "not varied");
-    for (const Sizes& local : std::span(sizes).subspan(1))
-      add_step("Work-groups of " + shape_text(local), [&] { return try_group(local); });
+    for (const Sizes& local : std::span(sizes).subspan(1)) {
+      const bool ran =
+          add_step("Work-groups of " + shape_text(local), [&] { return try_group(local); });
+      (ran ? report_.other_groups : report_.failed_groups).push_back(local);
+    }
     for (std::size_t place = 0; place < switches.size(); ++place)
       add_step(std::string(switches.at(place).text), [&] { return try_switch(place); });
     return std::move(seen_);
   }
 
  private:
-  void add_step(const std::string& varied, const std::function<std::string()>& attempt) {
+  /// Returns whether the kernel ran.
+  bool add_step(const std::string& varied, const std::function<std::string()>& attempt) {
     try {
       report_.steps.emplace_back(varied, attempt());
+      return true;
     } catch (const KernelFailure& failure) {
       report_.steps.emplace_back(varied, fmt::format("left out: {}", first_line(failure.what())));
+      return false;
     }
   }
 

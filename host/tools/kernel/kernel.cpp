@@ -5,7 +5,9 @@
 
 #include "host/runner/selected_devices.hpp"
 #include "host/source/clang.hpp"
+#include "host/support/file_guard.hpp"
 #include "host/support/output_file.hpp"
+#include "host/support/saved_files.hpp"
 #include "host/support/terminal.hpp"
 #include "host/tools/precision/precision_study.hpp"
 
@@ -35,9 +37,10 @@ void parse_kernel(const UserSource& source, const std::vector<Target>& targets,
   if (kernel.tree) kernel.reach = reach_of(*kernel.tree, kernel.name);
 }
 
-OutputFile saved_file(const std::string& folder, const std::string& output,
-                      const std::string& label) {
-  return OutputFile(fmt::format("{}/{}-{}.npy", folder, output, label), "a file of --save");
+constexpr const char* save_role = "a file of --save";
+
+std::string saved_name(const std::string& output, const std::string& label) {
+  return fmt::format("{}-{}.npy", output, label);
 }
 
 void save_outputs(const UserKernel& kernel, const std::string& folder, const std::string& label,
@@ -49,7 +52,8 @@ void save_outputs(const UserKernel& kernel, const std::string& folder, const std
         .element = output.element,
         .shape = argument.shape.value_or(Sizes{output.content.size() / output.element->bytes}),
         .is_complex = argument.is_complex};
-    saved_file(folder, output.name, label).write(npy_document(info, output.content));
+    SavedFiles(folder, save_role)
+        .write(saved_name(output.name, label), npy_document(info, output.content));
   }
 }
 
@@ -59,7 +63,7 @@ void check_saved_files(const UserKernel& kernel, const std::string& folder, std:
     if (argument.role != KernelArgument::Role::out && argument.role != KernelArgument::Role::inout)
       continue;
     for (std::size_t d = 0; d < devices; ++d)
-      saved_file(folder, argument.parameter.name, device_label(d));
+      check_output(folder + "/" + saved_name(argument.parameter.name, device_label(d)), save_role);
   }
 }
 

@@ -106,8 +106,9 @@ void KernelFaults::check_behind_swaps(const OclgrindRun& run, const Sizes& local
         });
   };
   const bool is_unchecked = std::erase_if(second.reports, is_known) != 0 || !second.problem.empty();
-  const std::string note = "Other plain reads of the value that is swapped could not be checked.";
-  if (is_unchecked && noted_.insert(note).second) diagnosis_.notes.push_back(note);
+  const std::string note =
+      "other plain reads of the value that is swapped were not checked for races";
+  if (is_unchecked && noted_.insert(note).second) diagnosis_.unchecked.push_back(note);
   add_findings(second, local);
 }
 

@@ -123,12 +123,22 @@ OclgrindRun Oclgrind::run(Variant variant, Check check, bool is_whole) const {
   std::array<int, 2> log{};
   if (pipe2(log.data(), O_CLOEXEC) != 0) return {"there is no pipe for its log"};
   auto reports = std::async(std::launch::async, read_reports, log[0]);
-  OclgrindRun run{.is_partial = !is_whole && product_of(kernel_.global) > most_items};
+  // The first and the last work-group may be all that there are.
+  const std::size_t items = product_of(kernel_.global);
+  OclgrindRun run{.is_partial =
+                      !is_whole && items > most_items && items > 2 * product_of(variant.local)};
+  // The launch is within a real device's limits, so Oclgrind's own, which are small, must not stop
+  // it.
+  const std::string no_limit = std::to_string(INT32_MAX);
   const std::map<std::string, std::string> settings{
       {"OCLGRIND_DATA_RACES", check == Check::races ? "1" : "0"},
       {"OCLGRIND_UNINITIALIZED", check == Check::uninitialised ? "1" : "0"},
       {"OCLGRIND_BUILD_OPTIONS", check == Check::integers ? sanitizer_options : ""},
       {"OCLGRIND_LOG", fmt::format("/proc/{}/fd/{}", getpid(), log[1])},
+      {"OCLGRIND_LOCAL_MEM_SIZE", no_limit},
+      {"OCLGRIND_CONSTANT_MEM_SIZE", no_limit},
+      {"OCLGRIND_GLOBAL_MEM_SIZE", no_limit},
+      {"OCLGRIND_MAX_WGSIZE", no_limit},
       {"OCLGRIND_MAX_ERRORS", "2000000000"},
       {"OCLGRIND_QUICK", run.is_partial ? "1" : "0"}};
   for (const auto& [name, value] : settings) setenv(name.c_str(), value.c_str(), 1);
@@ -154,6 +164,7 @@ OclgrindRun Oclgrind::run(Variant variant, Check check, bool is_whole) const {
     if (!run.is_partial) run.result = std::move(result);
   } catch (const KernelFailure& failure) {
     std::string_view reason = failure.what();
+    run.is_cut_short = failure.kind != KernelFailure::Kind::users_mistake && !lacks_half;
     run.problem = failure.kind == KernelFailure::Kind::hang
                       ? fmt::format("it needs more than {:g} s for a launch of this size", timeout_)
                   : lacks_half ? "it cannot calculate in half"
@@ -166,8 +177,9 @@ OclgrindRun Oclgrind::run(Variant variant, Check check, bool is_whole) const {
   run.reports = reports.get();
   // After such an error, Oclgrind ends the launch as if all were well.
   for (const OclgrindReport& report : run.reports) {
-    if (report.heading.find("FATAL ERROR") != std::string::npos)
-      run.problem = "it cannot simulate this kernel";
+    if (report.heading.find("FATAL ERROR") == std::string::npos) continue;
+    run.problem = "it cannot simulate this kernel";
+    run.is_cut_short = false;
   }
   if (!run.problem.empty()) run.result.reset();
   return run;

@@ -25,6 +25,8 @@ struct OclgrindReport {
 struct OclgrindRun {
   /// Why the kernel did not run to its end. Empty if it did.
   std::string problem{};
+  /// It began the launch, and then ran out of time or crashed.
+  bool is_cut_short = false;
   /// Only the first and the last work-group ran.
   bool is_partial = false;
   /// The first report of each kind at each place, up to 1,000.

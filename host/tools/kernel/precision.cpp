@@ -169,6 +169,10 @@ void study_precision(const UserKernel& kernel, const std::vector<Target>& target
     }
     options.keep(device_label(d) + "-double", wide);
     Promotion promotion = promotion_of(std::move(entry.mapped()), wide);
+    for (const Study::Read& read : precision.study->reads) {
+      if (precision.findings.outputs[read.output].possible_error)
+        promotion.outputs[workload.steps[read.step].id] = {};
+    }
     if (targets[d].info.type(binary64).supported)
       promotion.double_seconds = seconds_in_double(*precision.study, targets[d]);
     report_precision(std::move(promotion), d, diagnosis);
@@ -189,11 +193,11 @@ void report_precision(Promotion promotion, std::size_t place, Diagnosis& diagnos
     OutputDiagnosis& output = diagnosis.outputs.at(parameter);
     if (is_less_precise(precision, output.precision)) output.precision = precision;
     findings.push_back(
-        precision.changed ? fmt::format("in {}, {} integer(s) change", output.name,
-                                        with_commas(*precision.changed))
-        : precision.vanishes
-            ? fmt::format("{} is almost zero in double", output.name)
-            : fmt::format("{} keeps {:.1f} digits", output.name, precision.digits.value_or(0)));
+        precision.changed    ? fmt::format("in {}, {} integer(s) change", output.name,
+                                           with_commas(*precision.changed))
+        : precision.vanishes ? fmt::format("{} is almost zero in double", output.name)
+        : precision.digits   ? fmt::format("{} keeps {:.1f} digits", output.name, *precision.digits)
+                             : fmt::format("the error of {} is unknown", output.name));
     if (precision.changed > 0U ||
         (precision.digits.value_or(enough_digits) < enough_digits && !precision.vanishes))
       losers.push_back(output.name);

@@ -73,6 +73,19 @@ BuiltInCall::BuiltInCall(const SyntaxNode& call)
   }
 }
 
+bool BuiltInCall::accumulates() const {
+  std::string_view plain = name;
+  if (plain.ends_with("_explicit")) plain.remove_suffix(std::string_view("_explicit").size());
+  return node.type->is_real() && joins_work_items() &&
+         (plain.ends_with("_add") || plain.ends_with("_sub") || plain.ends_with("_mul"));
+}
+
+bool BuiltInCall::joins_work_items() const {
+  return name.ends_with("barrier") || name.starts_with("atom_") || name.starts_with("atomic_") ||
+         name.starts_with("work_group_") || name.starts_with("sub_group_") ||
+         name.starts_with("intel_sub_group_");
+}
+
 std::vector<std::string> BuiltInCall::spelling(const Element& element) const {
   const Function* called = function;
   if (called != nullptr && !called->accurate_form.empty() && !called->exists_in(*element.format))

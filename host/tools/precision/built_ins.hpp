@@ -23,6 +23,10 @@ struct BuiltInCall {
   /// What stands before the call's first argument, between the arguments and after the last, when
   /// its floating-point numbers are of `element`.
   std::vector<std::string> spelling(const Element& element) const;
+  /// It adds or multiplies the floating-point numbers of several work-items.
+  bool accumulates() const;
+  /// It lets work-items pass numbers to each other: a barrier, an atomic or a group's function.
+  bool joins_work_items() const;
 
   const SyntaxNode& node;
   std::string name;

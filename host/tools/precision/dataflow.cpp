@@ -32,6 +32,15 @@ const SyntaxNode* real_pointer_in(std::span<const SyntaxNode> arguments) {
 
 }  // namespace
 
+void visit_built_in_calls(const Dataflow& flow,
+                          const std::function<void(const BuiltInCall&)>& visit) {
+  for (const SyntaxNode* function : flow.functions) {
+    function->visit([&](const SyntaxNode& node) {
+      if (node.is("CallExpr") && flow.tree.callee(node) == nullptr) visit(BuiltInCall(node));
+    });
+  }
+}
+
 bool is_constant_variable(const SyntaxNode& node) {
   const std::string& space = node.type->item().space;
   return node.is("VarDecl") && (node.is_static || space == "__constant" || space == "__global");
@@ -222,6 +231,8 @@ void Dataflow::follow_call(const SyntaxNode& node) {
   }
   const BuiltInCall call(node);
   const SyntaxNode* pointer = real_pointer_in(call.arguments);
+  if (call.name.starts_with("vstore_half") || call.name.starts_with("vstorea_half"))
+    stored_as_half.insert(call.arguments.data());
   if (call.role != BuiltInRole::fixed && pointer == nullptr) return;
   // A function such as sincos has the type of the memory that it stores to.
   for (const SyntaxNode& argument : call.arguments)

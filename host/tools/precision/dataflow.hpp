@@ -66,6 +66,8 @@ class Dataflow {
   std::map<const SyntaxNode*, std::size_t> expression_of;
   /// The values that are stored, passed or returned, and where to.
   std::map<const SyntaxNode*, int> destinations;
+  /// Those of them that vstore_half, or one of its kin, rounds to half.
+  std::set<const SyntaxNode*> stored_as_half;
 
  private:
   /// The parts of `(T*)((char*)pointer + offset)`, where `pointer` is a T* too and `offset` a
@@ -92,6 +94,10 @@ class Dataflow {
   /// The id of the declaration that each storage started with.
   std::vector<std::uint64_t> first_ids_;
 };
+
+/// Calls `visit` for each call of a built-in in the code that the kernels reach.
+void visit_built_in_calls(const Dataflow& flow,
+                          const std::function<void(const BuiltInCall&)>& visit);
 
 /// Whether a variable is given its value before any kernel runs.
 bool is_constant_variable(const SyntaxNode& node);

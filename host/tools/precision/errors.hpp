@@ -27,6 +27,8 @@ struct OutputError {
     return numbers == 0 ? 0 : std::sqrt(squares / static_cast<double>(numbers));
   }
   double normwise() const;
+  /// `worst`, or infinity if an integer changes.
+  double largest() const { return changed != 0 ? infinity : worst; }
   bool is_within(double tolerance) const { return changed == 0 && worst <= tolerance; }
   void absorb(const OutputError& other);
 };

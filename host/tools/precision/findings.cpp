@@ -19,6 +19,31 @@ std::string figure_of(const OutputError& error, const std::string& measure) {
   return relative_text(error.worst) + (error.changed != 0 ? ", and " + changed : "");
 }
 
+bool has_unknown_error(const PrecisionFindings& findings) {
+  return std::any_of(findings.outputs.begin(), findings.outputs.end(),
+                     [](const OutputFinding& output) { return output.possible_error.has_value(); });
+}
+
+bool has_reference_that_is(const PrecisionFindings& findings, std::string_view verdict) {
+  return std::any_of(findings.references.begin(), findings.references.end(),
+                     [verdict](const ReferenceFinding& r) { return r.verdict == verdict; });
+}
+
+/// Empty if every question has its answer.
+std::string open_question(const PrecisionFindings& findings) {
+  const PrecisionQuestions& questions = findings.questions;
+  if (questions.are_asked() && !findings.problem.empty())
+    return "a question about precision has no answer";
+  if (questions.tolerance && findings.as_written == ToleranceVerdict::unknown)
+    return fmt::format("whether the code meets {:g} is unknown", *questions.tolerance);
+  if (questions.tolerance && findings.recommendation.empty()) return "no type can be recommended";
+  if (has_reference_that_is(findings, "unknown"))
+    return "whether rounding explains a reference is unknown";
+  if (questions.ranks_lines && has_unknown_error(findings))
+    return "the ranking lacks the rounding to memory that keeps its type, which may matter most";
+  return questions.wants_patch && !findings.patch ? "no patch could be written" : "";
+}
+
 std::string errors_table(const PrecisionFindings& findings) {
   const std::map<std::string, std::string> measures{
       {"element", "each element"},
@@ -27,7 +52,7 @@ std::string errors_table(const PrecisionFindings& findings) {
       {"exact", "-"}};
   std::vector<Row> rows{{"Output", "largest error", "of double itself", "relative to"}};
   for (const OutputFinding& output : findings.outputs) {
-    rows.push_back({printable(output.name), figure_of(output.error, output.measure),
+    rows.push_back({printable(output.name), error_text(output),
                     output.reference_error ? figure_of(*output.reference_error, output.measure)
                                            : "not measured",
                     measures.at(output.measure)});
@@ -39,7 +64,9 @@ std::string lines_table(const PrecisionFindings& findings) {
   constexpr std::size_t most_shown = 8;
   constexpr std::size_t longest_text = 80;
   if (!findings.questions.ranks_lines) return "";
-  if (findings.lines.empty()) return "No line changes a result by its rounding.\n\n";
+  if (findings.lines.empty())
+    return has_unknown_error(findings) ? "Which lines lose the digits is unknown.\n\n"
+                                       : "No line changes a result by its rounding.\n\n";
   std::vector<Row> rows{{"Share", "line", ""}};
   for (const LineFinding& line : findings.lines) {
     if (rows.size() > 1 && (line.share < 0.01 || &line - findings.lines.data() == most_shown))
@@ -71,13 +98,30 @@ Json finite_json(double error) { return std::min(error, largest_double); }
 
 std::string relative_text(double error) { return error == 0 ? "0" : fmt::format("{:.1e}", error); }
 
+std::string error_text(const OutputFinding& output) {
+  if (!output.possible_error) return figure_of(output.error, output.measure);
+  return *output.possible_error == infinity
+             ? "unknown"
+             : "unknown, up to about " + relative_text(*output.possible_error);
+}
+
 ExitStatus exit_status(const PrecisionFindings& findings) {
-  if (std::any_of(findings.references.begin(), findings.references.end(),
-                  [](const ReferenceFinding& r) { return r.verdict == "not-rounding"; }))
+  if (findings.as_written == ToleranceVerdict::misses ||
+      has_reference_that_is(findings, "not-rounding"))
     return ExitStatus::violation;
-  const bool is_unanswered = (findings.questions.are_asked() && !findings.problem.empty()) ||
-                             (findings.questions.tolerance && findings.recommendation.empty());
-  return is_unanswered ? ExitStatus::incomplete : ExitStatus::good;
+  return open_question(findings).empty() ? ExitStatus::good : ExitStatus::incomplete;
+}
+
+std::string verdict_clause(const PrecisionFindings& findings) {
+  const std::optional<double>& tolerance = findings.questions.tolerance;
+  if (tolerance && findings.as_written == ToleranceVerdict::misses)
+    return fmt::format("as written, the code misses {:g}", *tolerance);
+  if (has_reference_that_is(findings, "not-rounding"))
+    return "rounding does not explain a reference";
+  if (std::string open = open_question(findings); !open.empty()) return open;
+  if (tolerance)
+    return fmt::format("as written, the code meets {:g}{}", *tolerance, findings.scope);
+  return has_unknown_error(findings) ? "the error against double is unknown" : "";
 }
 
 std::string summary(const PrecisionFindings& findings) {
@@ -97,6 +141,8 @@ std::string summary(const PrecisionFindings& findings) {
         wrapped(fmt::format("Recommendation: {}. {}",
                             findings.recommendation.empty() ? "unknown" : findings.recommendation,
                             findings.conclusion));
+  if (findings.questions.wants_patch && !findings.patch)
+    text += "No patch was written, so the file of --patch is as it was.\n";
   return text;
 }
 
@@ -106,6 +152,7 @@ void add_to_json(const PrecisionFindings& findings, Json& body) {
     for (const OutputFinding& output : findings.outputs) {
       if (item["name"] != output.name) continue;
       item.update({{"error", finite_json(output.error.worst)}, {"measure", output.measure}});
+      if (output.possible_error) item.update({{"error", nullptr}, {"digits", nullptr}});
       if (const auto& error = output.reference_error)
         item["reference_error"] = finite_json(error->changed != 0 ? infinity : error->worst);
     }
@@ -141,15 +188,20 @@ void add_to_json(const PrecisionFindings& findings, Json& body) {
                       {"error", finite_json(trial.error)},
                       {"seconds", trial.seconds ? Json(*trial.seconds) : Json()}});
   body["recommendation"] = findings.recommendation.empty() ? Json() : Json(findings.recommendation);
-  body["precision"] = {{"problem", findings.problem},
-                       {"faithful", findings.is_faithful},
-                       {"reference_device", findings.reference_device},
-                       {"conclusion", findings.conclusion},
-                       {"changes", changes},
-                       {"host_changes", findings.host_changes},
-                       {"trials", trials},
-                       {"patch", findings.patch},
-                       {"notes", findings.notes}};
+  body["precision"] = {
+      {"problem", findings.problem},
+      {"faithful", findings.is_faithful},
+      {"reference_device", findings.reference_device},
+      {"conclusion", findings.conclusion},
+      {"changes", changes},
+      {"host_changes", findings.host_changes},
+      {"trials", trials},
+      {"patch", findings.patch.value_or("")},
+      {"as_written", findings.questions.tolerance
+                         ? Json(name_in(tolerance_verdict_names, findings.as_written))
+                         : Json()},
+      {"argument_error", findings.argument_error ? finite_json(*findings.argument_error) : Json()},
+      {"notes", findings.notes}};
 }
 
 std::string precision_page(const PrecisionFindings& findings, const std::string& json) {

@@ -13,6 +13,7 @@ struct PrecisionQuestions {
   std::optional<double> tolerance{};
   Measure measure = Measure::automatic;
   bool ranks_lines = false;
+  bool wants_patch = false;
   /// An output's name, and an array.
   std::vector<std::pair<std::string, std::string>> references{};
 
@@ -35,6 +36,9 @@ struct OutputFinding {
   /// How far random rounding in double moves the reference.
   std::optional<OutputError> reference_error{};
   std::optional<Spread> spread{};
+  /// Set if the reference's own rounding, where the code must keep its type, moves the output by
+  /// more than `error`. The true error is then unknown, and may be about this large.
+  std::optional<double> possible_error{};
 };
 
 struct LineFinding {
@@ -62,7 +66,14 @@ struct TypeTrial {
   double error = 0;
   /// Empty if it was only simulated.
   std::optional<double> seconds{};
+  /// The devices on which it did not run.
+  std::set<std::string> left_out{};
 };
+
+/// Whether the code, as the user wrote it, keeps to --tolerance.
+enum class ToleranceVerdict : std::uint8_t { unknown, meets, misses };
+inline constexpr std::array<std::string_view, 3> tolerance_verdict_names{"unknown", "meets",
+                                                                         "misses"};
 
 struct PrecisionFindings {
   PrecisionQuestions questions{};
@@ -72,6 +83,11 @@ struct PrecisionFindings {
   std::string reference_device{};
   std::vector<OutputFinding> outputs{};
   std::vector<LineFinding> lines{};
+  ToleranceVerdict as_written = ToleranceVerdict::unknown;
+  /// How far the rounding of the kernels' float and half arguments can move any output.
+  std::optional<double> argument_error{};
+  /// What the answers are limited to, as a phrase that starts with a comma. Empty if to nothing.
+  std::string scope{};
   /// Empty if it is unknown.
   std::string recommendation{};
   std::string conclusion{};
@@ -79,15 +95,22 @@ struct PrecisionFindings {
   /// The kernels' parameters whose type the recommendation changes.
   std::vector<std::string> host_changes{};
   std::vector<TypeTrial> trials{};
-  std::string patch{};
+  /// Unset if there is no recommendation, or its change cannot be written as a patch. An empty text
+  /// says that nothing needs to change.
+  std::optional<std::string> patch{};
   std::vector<ReferenceFinding> references{};
   std::vector<std::string> notes{};
   /// The text of each file that has a ranked line.
   std::map<std::string, std::string> sources{};
 };
 
-/// 1 for a reference that rounding does not explain, and 3 for a question without an answer.
+/// 1 for code that misses the tolerance, or a reference that rounding does not explain; and 3 for a
+/// question without an answer.
 ExitStatus exit_status(const PrecisionFindings& findings);
+/// The reason for that status, for the summary's last line. Empty if there is nothing to say.
+std::string verdict_clause(const PrecisionFindings& findings);
+/// The output's largest error, or that it is unknown.
+std::string error_text(const OutputFinding& output);
 /// Empty unless a question was asked.
 std::string summary(const PrecisionFindings& findings);
 /// Adds the findings to a document, and to the objects of its list "outputs".

@@ -300,6 +300,7 @@ class Instrumenter {
       edits_.wrap(node, conversion_to(wide_, node.type->lanes), ")");
     if (const auto found = flow_.destinations.find(&node); found != flow_.destinations.end()) {
       const auto [before, after] = around_store(node, *node.type, found->second);
+      sites_.back().is_stored_as_half = flow_.stored_as_half.contains(&node);
       // A list in braces is no argument by itself.
       const std::string cast =
           text_[node.begin] == '{' ? fmt::format("({})", vector_name(wide_, node.type->lanes)) : "";

@@ -28,6 +28,8 @@ struct Site {
   int storage = no_storage;
   /// For a built-in.
   std::string name{};
+  /// For a store: a built-in then rounds the value to half.
+  bool is_stored_as_half = false;
 };
 
 struct Instrumented {

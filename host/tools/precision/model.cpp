@@ -212,13 +212,28 @@ Typing PrecisionModel::typing(const TypePlan& plan, std::size_t program) const {
   return types;
 }
 
+const Format& PrecisionModel::format_in_reference(std::size_t program, const Site& site) const {
+  if (site.is_stored_as_half) return binary16;
+  return programs[program].flow.is_fixed(site.storage) ? *site.format : binary64;
+}
+
 bool PrecisionModel::rounds_in_reference() const {
-  return std::any_of(programs.begin(), programs.end(), [](const Program& program) {
-    const std::vector<Site>& sites = program.rewritten.sites;
-    return std::any_of(sites.begin(), sites.end(), [&](const Site& site) {
-      return program.flow.is_fixed(site.storage) && site.format != &binary64;
+  for (std::size_t p = 0; p < programs.size(); ++p) {
+    for (const Site& site : programs[p].rewritten.sites) {
+      if (format_in_reference(p, site).narrow()) return true;
+    }
+  }
+  return false;
+}
+
+std::set<std::string> PrecisionModel::unfollowed_built_ins() const {
+  std::set<std::string> names;
+  for (const Program& program : programs) {
+    visit_built_in_calls(program.flow, [&names](const BuiltInCall& call) {
+      if (call.accumulates() && call.node.type->element->format->narrow()) names.insert(call.name);
     });
-  });
+  }
+  return names;
 }
 
 ElementChoice PrecisionModel::elements_of(const Typing& types, std::size_t program) const {

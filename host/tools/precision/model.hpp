@@ -26,6 +26,9 @@ struct TypePlan {
   const Format* base = nullptr;
   /// Places among the candidates.
   std::set<std::size_t> doubled{};
+
+  /// It changes nothing in the user's code.
+  bool is_own() const { return base == nullptr && doubled.empty(); }
 };
 
 /// The mode of a site of a program, perhaps with `observe_bit`.
@@ -59,6 +62,11 @@ class PrecisionModel {
   /// The user's programs with the types of `plan`.
   Encoding retyped(const TypePlan& plan) const;
   Typing typing(const TypePlan& plan, std::size_t program) const;
+  /// What a site's value is rounded to in the reference: double, unless it goes to fixed storage.
+  const Format& format_in_reference(std::size_t program, const Site& site) const;
+  /// The built-ins, such as work_group_reduce_add, that add or multiply in a type narrower than
+  /// double even in the reference, at no site.
+  std::set<std::string> unfollowed_built_ins() const;
   /// Whether the code stores numbers in memory that must stay narrower than double.
   bool rounds_in_reference() const;
 

@@ -8,6 +8,7 @@
 #include "host/support/terminal.hpp"
 #include "host/support/text_file.hpp"
 #include "host/support/unified_diff.hpp"
+#include "host/tools/precision/argument_rounding.hpp"
 #include "host/tools/precision/other_users.hpp"
 #include "host/tools/precision/proof.hpp"
 #include "reference/numbers/choices.hpp"
@@ -20,10 +21,12 @@ std::string line_of_text(std::string_view text, std::size_t number) {
   return std::string(trimmed(take_line(text)));
 }
 
-/// The mark that reading the file as text took off.
-std::string byte_order_mark(const std::string& path) {
+/// The mark that reading the file as text took off. Empty if it is UTF-16, for which there is no
+/// patch.
+std::optional<std::string> byte_order_mark(const std::string& path) {
   std::string start(3, '\0');
   std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) return std::nullopt;
   return start == "\xef\xbb\xbf" ? start : "";
 }
 
@@ -73,7 +76,9 @@ PrecisionStudy::PrecisionStudy(const Workload& workload, const BufferTypes& buff
   } catch (const WorkerLost& lost) {
     findings.problem = fmt::format("the rewritten code does not run: {}", lost.what());
   }
-  if (!findings.problem.empty()) study.reset();
+  if (findings.problem.empty()) return;
+  study.reset();
+  findings.outputs.clear();
 }
 
 void PrecisionStudy::start(const BufferTypes& buffers, const StepData& data,
@@ -110,10 +115,6 @@ void PrecisionStudy::start(const BufferTypes& buffers, const StepData& data,
     findings.notes.push_back(fmt::format("The bits were compared {}.", proof.remark));
   note_fixed_code();
   study.emplace(*model, data, *device, findings.questions.measure, guide);
-  if (study->reads.size() < buffers.results.size())
-    findings.notes.push_back(
-        fmt::format("{} of the {} reads are judged, with the last of each output.",
-                    with_commas(study->reads.size()), with_commas(buffers.results.size())));
   for (std::size_t o = 0; o < study->outputs.size(); ++o) {
     const ErrorScale& scale = *study->last_read(o).scale;
     findings.outputs.push_back({study->outputs[o], std::string(scale.name)});
@@ -121,6 +122,38 @@ void PrecisionStudy::start(const BufferTypes& buffers, const StepData& data,
       findings.notes.push_back(fmt::format("{} value(s) of {} are NaN or infinite in double too.",
                                            with_commas(scale.nonfinite), study->outputs[o]));
   }
+  measure_errors();
+  set_scope();
+}
+
+void PrecisionStudy::count_errors(const OutputErrors& errors) {
+  for (std::size_t o = 0; o < errors.size(); ++o) {
+    OutputError& worst = findings.outputs[o].error;
+    if (std::pair(errors[o].changed, errors[o].worst) >= std::pair(worst.changed, worst.worst))
+      worst = errors[o];
+  }
+}
+
+void PrecisionStudy::measure_errors() {
+  for (const Target* device : inputs_.devices)
+    count_errors(study->errors_of(as_recorded(workload_), device));
+  if (!model->rounds_in_reference()) return;
+  const OutputErrors kept = study->reference_errors(2, false);
+  for (std::size_t o = 0; o < kept.size(); ++o) {
+    OutputFinding& output = findings.outputs[o];
+    if (kept[o].largest() > output.error.largest())
+      output.possible_error = kept[o].largest() + output.error.largest();
+  }
+}
+
+void PrecisionStudy::set_scope() {
+  if (inputs_.has_host)
+    findings.scope =
+        ", only for the values that the program reads back, with the host's decisions and data "
+        "fixed";
+  if (std::any_of(study->reads.begin(), study->reads.end(),
+                  [](const Study::Read& read) { return read.scale->nonfinite != 0; }))
+    findings.scope += ", apart from the values that are NaN or infinite in double too";
 }
 
 void PrecisionStudy::note_fixed_code() {
@@ -143,6 +176,12 @@ void PrecisionStudy::note_fixed_code() {
     findings.notes.emplace_back(
         "Where the code must keep its type, the reference rounds too, so the true error may be "
         "larger.");
+  if (const std::set<std::string> names = model->unfollowed_built_ins(); !names.empty()) {
+    const std::string why = fmt::format("the reference cannot follow the rounding inside {}",
+                                        fmt::join(names, " and "));
+    findings.notes.push_back(fmt::format("The true error may be larger, since {}.", why));
+    if (inputs_.blind_spot.empty()) inputs_.blind_spot = why;
+  }
   if (!places.empty())
     findings.notes.push_back(fmt::format(
         "These keep their type, since a cast, a union or a built-in depends on their bits: {}.",
@@ -198,17 +237,30 @@ void PrecisionStudy::add_patch(const TypePlan& plan) {
                    [this](const TypeTrial& t) { return t.name == findings.recommendation; });
   if (!trial->seconds)
     findings.notes.emplace_back("The patch was not built, since it did not run on any device.");
+  findings.patch = patch_for(plan);
+  if (!findings.patch)
+    findings.conclusion +=
+        " That change cannot be written as a patch of your own text, so make it by hand.";
+}
+
+std::optional<std::string> PrecisionStudy::patch_for(const TypePlan& plan) {
+  std::string patch;
+  std::vector<std::string> notes;
   for (std::size_t p = 0; p < model->programs.size(); ++p) {
     const Dataflow& flow = model->programs[p].flow;
     const WholeChange change = retyped_with_other_users(flow, model->typing(plan, p));
-    note_other_users(change, findings.notes);
-    for (const ChangedFile& file :
-         changed_files(flow.tree, change.edits, pragma_for_plan(plan, flow.tree))) {
-      const std::string mark = byte_order_mark(file.path);
-      findings.patch += unified_diff(patch_path(file.path, flow.tree.source), mark + file.before,
-                                     mark + file.after);
+    note_other_users(change, notes);
+    const auto files = changed_files(flow.tree, change.edits, pragma_for_plan(plan, flow.tree));
+    if (!files) return std::nullopt;
+    for (const ChangedFile& file : *files) {
+      const std::optional<std::string> mark = byte_order_mark(file.path);
+      if (!mark) return std::nullopt;
+      patch += unified_diff(patch_path(file.path, flow.tree.source), *mark + file.before,
+                            *mark + file.after);
     }
   }
+  findings.notes.insert(findings.notes.end(), notes.begin(), notes.end());
+  return patch;
 }
 
 void PrecisionStudy::answer(const std::vector<Array>& references) {
@@ -219,32 +271,32 @@ void PrecisionStudy::answer(const std::vector<Array>& references) {
   }
   if (!study) return;
   try {
-    for (const Target* device : inputs_.devices) {
-      const OutputErrors errors = study->errors_of(as_recorded(workload_), device);
-      for (std::size_t o = 0; o < errors.size(); ++o) {
-        OutputError& worst = findings.outputs[o].error;
-        if (std::pair(errors[o].changed, errors[o].worst) >= std::pair(worst.changed, worst.worst))
-          worst = errors[o];
-      }
-    }
     if (questions.tolerance) {
       tell_("measuring the reference's own error");
-      const OutputErrors errors = study->reference_errors(2);
+      const OutputErrors errors = study->reference_errors(2, true);
       for (std::size_t o = 0; o < errors.size(); ++o)
         findings.outputs[o].reference_error = errors[o];
+      if (inputs_.has_host && inputs_.blind_spot.empty()) {
+        tell_("moving the float arguments");
+        findings.argument_error = error_from_arguments(*study);
+      }
     }
     for (std::size_t r = 0; r < references.size(); ++r) {
       const std::size_t output = choose("output", findings.references[r].name, study->outputs);
       judge_reference(*study, output, references[r], tell_, findings.references[r],
                       findings.outputs[output]);
-      if (!inputs_.broken_chain.empty() && findings.references[r].verdict != "rounding")
-        findings.references[r] = {findings.references[r].name, findings.references[r].file,
-                                  "unknown", inputs_.broken_chain};
+      if (!inputs_.blind_spot.empty() && findings.references[r].verdict != "rounding")
+        findings.references[r] = {
+            findings.references[r].name, findings.references[r].file, "unknown",
+            fmt::format("It cannot be judged, since {}.", inputs_.blind_spot)};
     }
     if (questions.ranks_lines) add_lines();
     if (const auto plan =
-            questions.tolerance ? recommend(*study, inputs_, tell_, findings) : std::nullopt)
+            questions.tolerance ? recommend(*study, inputs_, tell_, findings) : std::nullopt) {
       add_patch(*plan);
+    } else if (findings.as_written == ToleranceVerdict::meets) {
+      findings.patch = "";
+    }
     for (Candidate& candidate : findings.needs_double)
       candidate.line.file = workload_.shown_name(candidate.line.file);
   } catch (const WorkerLost& lost) {

@@ -29,12 +29,14 @@ class SpareDevice {
 
 class PrecisionStudy {
  public:
-  /// Rewrites the programs, proves that faithful and runs the reference. If that cannot be done,
+  /// Rewrites the programs, proves that faithful and measures the errors. If that cannot be done,
   /// `findings.problem` says why, and `study` is empty.
   PrecisionStudy(const Workload& workload, const BufferTypes& buffers, const StepData& data,
                  RecommendInputs inputs, const PrecisionQuestions& questions,
                  const Study::Guide& guide = {});
 
+  /// Keeps the larger of each output's errors.
+  void count_errors(const OutputErrors& errors);
   /// Throws InputError.
   void answer(const std::vector<Array>& references);
 
@@ -45,8 +47,11 @@ class PrecisionStudy {
  private:
   void start(const BufferTypes& buffers, const StepData& data, const Study::Guide& guide);
   void note_fixed_code();
+  void measure_errors();
+  void set_scope();
   void add_lines();
   void add_patch(const TypePlan& plan);
+  std::optional<std::string> patch_for(const TypePlan& plan);
   std::string patch_path(const std::string& file, const UserSource& source) const;
 
   const Workload& workload_;

@@ -11,13 +11,6 @@
 namespace clprec {
 namespace {
 
-double largest_of(const OutputErrors& errors) {
-  double largest = 0;
-  for (const OutputError& error : errors)
-    largest = std::max(largest, error.changed != 0 ? infinity : error.worst);
-  return largest;
-}
-
 class Recommender {
  public:
   Recommender(const Study& study, const RecommendInputs& inputs, const StudyProgress& progress,
@@ -27,18 +20,67 @@ class Recommender {
         inputs_(inputs),
         progress_(progress),
         findings_(findings),
-        tolerance_(findings.questions.tolerance.value()) {
-    for (const OutputFinding& output : findings.outputs)
-      doubt_ = std::max(doubt_, largest_of({output.reference_error.value()}));
+        tolerance_(findings.questions.tolerance.value()),
+        from_arguments_(findings.argument_error.value_or(0)) {
+    for (const OutputFinding& output : findings.outputs) {
+      doubt_ = std::max(doubt_, output.reference_error.value().largest());
+      own_error_ = std::max(own_error_, output.error.largest());
+    }
   }
 
   std::optional<TypePlan> run() {
+    if (!inputs_.blind_spot.empty()) {
+      // The error that was seen is real, but the whole may be larger.
+      if (misses_as_written()) findings_.as_written = ToleranceVerdict::misses;
+      findings_.conclusion = fmt::format(
+          "{}No type can be said to meet {:g}, since {}.",
+          misses_as_written() ? "The error that can be seen is too large already. " : "",
+          tolerance_, inputs_.blind_spot);
+      return std::nullopt;
+    }
     if (shows_nothing()) {
       findings_.conclusion =
           "Every floating-point result is zero, infinite or NaN, so these inputs show nothing.";
       return std::nullopt;
     }
-    if (doubt_ > tolerance_ / 2) return beyond_the_reference();
+    std::optional<TypePlan> plan = doubt_ > tolerance_ / 2 ? beyond_the_reference() : cheapest();
+    if (misses_as_written() || findings_.recommendation == "none") {
+      findings_.as_written = ToleranceVerdict::misses;
+    } else if (!findings_.recommendation.empty() && surely_meets(own_error_)) {
+      findings_.as_written = ToleranceVerdict::meets;
+    }
+    return plan;
+  }
+
+ private:
+  bool misses_as_written() const {
+    if (!model_.rounds_in_reference()) return own_error_ > tolerance_ + doubt_;
+    // An integer that changes may hold the bits of a float, which one rounding changes.
+    return std::any_of(
+               findings_.outputs.begin(), findings_.outputs.end(),
+               [this](const OutputFinding& o) { return o.error.worst > tolerance_ + doubt_; }) ||
+           (own_error_ != infinity && own_error_ > tolerance_ + doubt_);
+  }
+
+  /// For code whose float arguments stay float.
+  bool surely_meets(double error) const { return error + doubt_ + from_arguments_ <= tolerance_; }
+
+  /// Call it after float's trial.
+  std::string why_not_float() const {
+    const double error = trial_named("float").error + doubt_;
+    std::string moves = fmt::format("the rounding of float arguments can move the results by {}",
+                                    relative_text(from_arguments_));
+    if (error <= tolerance_)
+      return fmt::format("Float meets it only if the arguments are exact: {}.", moves);
+    return surely_meets(0) ? "Float misses." : fmt::format("Float misses, and {}.", moves);
+  }
+
+  const TypeTrial& trial_named(const std::string& name) const {
+    return *std::find_if(findings_.trials.begin(), findings_.trials.end(),
+                         [&name](const TypeTrial& t) { return t.name == name; });
+  }
+
+  std::optional<TypePlan> cheapest() {
     const bool is_downward = model_.widest == &binary64;
     const TypePlan in_float{model_.widest == &binary32 ? nullptr : &binary32};
     if (tolerance_ >= pow2(-binary16.precision - 1) || is_exact()) {
@@ -50,23 +92,23 @@ class Recommender {
       return conclude("float", in_float, "Float meets");
     }
     std::optional<TypePlan> mixed;
-    if (tolerance_ >= pow2(-binary32.precision)) mixed = search(in_float);
-    const TypePlan all{is_downward ? nullptr : &binary64};
+    if (tolerance_ >= pow2(-binary32.precision) && surely_meets(0)) mixed = search(in_float);
+    // Code that has some double may need more of it.
+    const TypePlan all{is_downward && surely_meets(own_error_) ? nullptr : &binary64};
     const bool double_meets = meets("double", all);
     if (mixed)
       return conclude(
           "mixed", *mixed,
-          fmt::format("Float misses. With {} in double, the code meets", named(*mixed)));
+          fmt::format("{} With {} in double, the code meets", why_not_float(), named(*mixed)));
     if (double_meets)
       return conclude("double", all,
-                      "Float misses, and no smaller change was found to do. Double meets");
+                      why_not_float() + " No smaller change was found to do. Double meets");
     findings_.conclusion =
         "Float misses. Two ways of computing in double differ by more than the tolerance too.";
     findings_.recommendation = "none";
     return std::nullopt;
   }
 
- private:
   bool shows_nothing() const {
     bool has_real = false;
     for (const Study::Read& read : study_.reads) {
@@ -110,10 +152,13 @@ class Recommender {
 
   /// Runs the code with those types on each device that has them, and else simulates it.
   TypeTrial run_on(const Study& study, const TypePlan& plan, bool is_timed) {
-    const bool is_own = plan.base == nullptr && plan.doubled.empty();
+    const bool is_own = plan.is_own();
     TypeTrial trial{""};
     for (const Target* device : inputs_.devices) {
-      if (!can_run(*device, plan)) continue;
+      if (!can_run(*device, plan)) {
+        trial.left_out.insert(device->info.name);
+        continue;
+      }
       try {
         const Encoding variant = is_own ? as_recorded(model_.workload) : model_.retyped(plan);
         const bool is_first = !trial.seconds;
@@ -130,6 +175,7 @@ class Recommender {
         }
       } catch (const std::runtime_error& failure) {
         if (is_own) throw;
+        trial.left_out.insert(device->info.name);
         std::string why = failure.what();
         std::replace(why.begin(), why.end(), '\n', ' ');
         if (is_timed) findings_.notes.push_back("With other types, the code did not run: " + why);
@@ -150,15 +196,17 @@ class Recommender {
   /// Fresh inputs on which the types miss are kept for the search.
   bool meets(const std::string& name, const TypePlan& plan) {
     TypeTrial& trial = trial_of(name, plan);
+    if (plan.is_own()) trial.error = std::max(trial.error, own_error_);
+    if (name == "double") return trial.error + doubt_ <= tolerance_;
     for (auto fresh = inputs_.fresh.begin();
-         name != "double" && trial.error + doubt_ <= tolerance_ && fresh != inputs_.fresh.end();
-         ++fresh) {
+         surely_meets(trial.error) && fresh != inputs_.fresh.end(); ++fresh) {
       progress_("trying " + name + " on fresh inputs");
       hard_.emplace_back(model_, *fresh, study_.target, findings_.questions.measure);
       trial.error = std::max(trial.error, run_on(hard_.back(), plan, false).error);
-      if (trial.error + doubt_ <= tolerance_ || name == "half") hard_.pop_back();
+      if (surely_meets(trial.error) || name == "half") hard_.pop_back();
     }
-    return trial.error + doubt_ <= tolerance_;
+    if (plan.is_own()) own_error_ = trial.error;
+    return surely_meets(trial.error);
   }
 
   double simulated_error(const TypePlan& plan) const {
@@ -166,7 +214,7 @@ class Recommender {
     double error = largest_of(study_.errors_of(model_.simulated(plan)));
     for (const Study& other : hard_)
       error = std::max(error, largest_of(other.errors_of(model_.simulated(plan))));
-    return error + doubt_;
+    return error + doubt_ + from_arguments_;
   }
 
   /// Takes out of the plan as many of `some` as it can do without.
@@ -227,21 +275,19 @@ class Recommender {
 
   std::optional<TypePlan> conclude(const std::string& name, const TypePlan& plan,
                                    const std::string& claim) {
-    const TypeTrial& trial = *std::find_if(findings_.trials.begin(), findings_.trials.end(),
-                                           [&name](const TypeTrial& t) { return t.name == name; });
+    const TypeTrial& trial = trial_named(name);
     const bool is_fresh = !inputs_.fresh.empty() && name != "double";
     findings_.conclusion = fmt::format(
-        "{} {:g} on these inputs{}{}.", claim, tolerance_,
+        "{} {:g} on these inputs{}{}{}.", claim, tolerance_,
         is_fresh ? fmt::format(" and on {} fresh draws", inputs_.fresh.size()) : "",
-        trial.seconds ? "" : ", in a simulation: the changed code did not run on the device");
-    if (!inputs_.broken_chain.empty()) {
-      // The error that was seen is real, but the whole may be larger.
-      findings_.conclusion += " But that is not the whole error: " + inputs_.broken_chain;
-      if (name == "half" || name == "float") return std::nullopt;
-    }
+        findings_.scope,
+        !trial.seconds ? ", in a simulation: the changed code did not run on the device"
+        : trial.left_out.empty()
+            ? ""
+            : fmt::format(", but it did not run on {}", fmt::join(trial.left_out, " or ")));
     findings_.recommendation = name;
     for (const std::size_t c : plan.doubled) findings_.needs_double.push_back(model_.candidates[c]);
-    return plan.base == nullptr && plan.doubled.empty() ? std::nullopt : std::optional(plan);
+    return plan.is_own() ? std::nullopt : std::optional(plan);
   }
 
   const Study& study_;
@@ -250,8 +296,12 @@ class Recommender {
   const StudyProgress& progress_;
   PrecisionFindings& findings_;
   double tolerance_;
+  /// How far the rounding of float arguments can move any output.
+  double from_arguments_;
   /// The largest error of the reference.
   double doubt_ = 0;
+  /// The largest error of the code as written.
+  double own_error_ = 0;
   std::list<Study> hard_;
 };
 

@@ -12,12 +12,14 @@ struct RecommendInputs {
   std::vector<const Target*> devices;
   /// Null, or a device for the reference that is not among those.
   const Target* reference;
-  /// Why the reference may lack some of the error. Then no type is called enough.
-  std::string broken_chain;
+  /// Why the reference may lack some of the error, as a clause. Then no type is recommended.
+  std::string blind_spot;
+  /// The workload is a trace, which shows neither what its host computes nor what that rounds.
+  bool has_host = false;
 };
 
-/// `findings` has the questions, and the outputs with both errors. Returns the types that it
-/// recommends, if they are not the user's own. Throws WorkerLost.
+/// `findings` has the questions, and the outputs with both errors. Judges the code as written, and
+/// returns the types that it recommends, if they are not the user's own. Throws WorkerLost.
 std::optional<TypePlan> recommend(const Study& study, const RecommendInputs& inputs,
                                   const StudyProgress& progress, PrecisionFindings& findings);
 

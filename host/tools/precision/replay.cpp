@@ -178,6 +178,8 @@ void Replay::launch(Step step) {
         recodings != encoding.parameters.end() ? recodings->second.at(a).get() : nullptr;
     if (!value.empty()) {
       value = from_host(recoding, value, a, 0);
+      if (encoding.change_value && !workload_.echoes.contains({next_, a}))
+        encoding.change_value(workload_.steps[next_], a, value);
     } else if (range.buffer != 0) {
       range = held(range);
     } else if (recoding != nullptr) {

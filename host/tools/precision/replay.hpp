@@ -30,6 +30,8 @@ struct Encoding {
   /// What a new buffer is filled with.
   char blank = 0;
   bool runs_one_group = false;
+  /// May change the value of a launch's argument, as it is held, unless it is an echo.
+  std::function<void(const Step& launch, std::size_t argument, std::string& value)> change_value{};
 
   const Recoding* of_buffer(std::uint64_t buffer) const;
 };

@@ -11,9 +11,8 @@ namespace {
 
 constexpr std::uint32_t runs_for_spread = 12;
 constexpr std::uint32_t runs_for_bias = 6;
-/// In units of an element's spread, which is the largest move in those runs: about two standard
-/// deviations. The gap leaves room for built-ins that err by as much as OpenCL allows.
-constexpr double explained_distance = 4;
+/// In the units of `explained_distance`. The gap leaves room for built-ins that err by as much as
+/// OpenCL allows.
 constexpr double unexplained_distance = 32;
 
 double spacing_at(const Format& format, double value) {
@@ -112,14 +111,16 @@ class SpreadMeter {
   /// Seed 0 is the user's own code.
   void run(std::uint32_t seed, const std::function<void(std::size_t, double)>& take) const {
     progress_("rounding at random");
-    const SiteChoice at_random = [](std::size_t /*program*/, const Site& site) {
-      return random_mode(*site.format);
-    };
-    study_.run(
-        seed == 0 ? as_recorded(study_.model.workload) : study_.model.rewritten(at_random, seed),
-        [&](const Study::Read& read, std::size_t first, auto got, auto /*reference*/) {
-          for (std::size_t i = 0; &read == &read_ && i < got.size(); ++i) take(first + i, got[i]);
-        });
+    const Workload& workload = study_.model.workload;
+    Replay replay(workload, study_.data,
+                  seed == 0 ? as_recorded(workload) : rounded_at_random(study_.model, seed),
+                  study_.target);
+    replay.run_to(read_.step);
+    std::size_t i = 0;
+    for_each_part(workload.steps[read_.step].range, read_.native->bytes,
+                  [&](const BufferRange& part) {
+                    for (const double got : replay.values(part, *read_.native)) take(i++, got);
+                  });
   }
 
   const Study& study_;
@@ -134,13 +135,9 @@ class SpreadMeter {
 double reordering_allowance(const PrecisionModel& model, std::size_t results) {
   bool shares = false;
   for (const PrecisionModel::Program& program : model.programs) {
-    for (const SyntaxNode* function : program.flow.functions) {
-      function->visit([&](const SyntaxNode& node) {
-        shares = shares || node.name.find("barrier") != std::string::npos ||
-                 node.name.starts_with("atom") ||
-                 node.name.find("group_reduce") != std::string::npos;
-      });
-    }
+    visit_built_in_calls(program.flow, [&shares](const BuiltInCall& call) {
+      shares = shares || call.joins_work_items();
+    });
   }
   double terms = 0;
   for (const Step& step : model.workload.steps) {

@@ -6,11 +6,15 @@
 
 namespace clprec {
 
-/// The most bytes of reads whose reference is kept, unless one read of each output is larger.
-inline constexpr std::size_t most_judged_bytes = std::size_t{64} << 20;
+/// The most bytes of reads whose reference is kept, beside the last read of each output. For the
+/// other reads, the reference runs again beside each variant.
+inline constexpr std::size_t most_kept_bytes = std::size_t{64} << 20;
 
 /// For each output of a study.
 using OutputErrors = std::vector<OutputError>;
+
+/// Of any output. Infinite if an integer changes.
+double largest_of(const OutputErrors& errors);
 
 /// Every function throws WorkerLost.
 class Study {
@@ -19,7 +23,7 @@ class Study {
     std::size_t step;
     std::size_t output;
     const Packing* native;
-    /// The reference, and how it is packed.
+    /// How the reference is packed, and its bytes if they are kept.
     Packing held{};
     std::string reference{};
     std::optional<ErrorScale> scale{};
@@ -42,8 +46,9 @@ class Study {
            const std::function<void(Replay&)>& after = {}) const;
   OutputErrors errors_of(Encoding variant, const Target* device = nullptr,
                          const std::function<void(Replay&)>& after = {}) const;
-  /// The errors of runs in which each rounding in double, and each to fixed storage, is random.
-  OutputErrors reference_errors(std::uint32_t runs) const;
+  /// The errors of runs in which each rounding to fixed storage is random, and with `in_double_too`
+  /// each rounding in double.
+  OutputErrors reference_errors(std::uint32_t runs, bool in_double_too) const;
   const Read& last_read(std::size_t output) const;
 
   const PrecisionModel& model;
@@ -55,5 +60,7 @@ class Study {
 
 /// Every site stays in double.
 Encoding in_double(const PrecisionModel& model);
+/// Every site rounds at random, in the user's type.
+Encoding rounded_at_random(const PrecisionModel& model, std::uint32_t seed);
 
 }  // namespace clprec

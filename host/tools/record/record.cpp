@@ -14,7 +14,6 @@
 #include "host/runner/icd.hpp"
 #include "host/support/file_guard.hpp"
 #include "host/support/output_file.hpp"
-#include "host/support/temporary_folder.hpp"
 #include "host/support/terminal.hpp"
 #include "host/support/text_file.hpp"
 #include "host/tools/record/trace_file.hpp"
@@ -23,6 +22,7 @@ namespace clprec {
 namespace {
 
 std::atomic<pid_t> recorded_process = 0;
+std::atomic<int> received_stop_signal = 0;
 
 std::string recorder_library() {
   namespace fs = std::filesystem;
@@ -34,7 +34,6 @@ std::string recorder_library() {
       "the recorder, libclprec_record.so, is neither in {} nor in ../lib/clprec", folder.string()));
 }
 
-/// So that a mistyped command does not cost an earlier trace.
 void check_runnable(const std::string& program) {
   const char* path = std::getenv("PATH");
   std::string folders = program.find('/') != std::string::npos ? ""
@@ -49,7 +48,8 @@ void check_runnable(const std::string& program) {
   throw InputError(fmt::format("cannot run '{}': there is no such program", program));
 }
 
-std::vector<std::string> environment_for(const RecordConfig& config, const std::string& vendors) {
+std::vector<std::string> environment_for(const RecordConfig& config, const std::string& trace,
+                                         const std::string& vendors) {
   std::string drivers;
   for (const Icd& icd : find_icds(config.icds)) {
     if (icd.origin == Icd::Origin::given && !icd.problem.empty())
@@ -58,7 +58,7 @@ std::vector<std::string> environment_for(const RecordConfig& config, const std::
   }
   // An empty value removes a variable. The last five keep libraries from loading cached binaries.
   std::map<std::string, std::string> changes{
-      {trace_path_variable, std::filesystem::absolute(config.trace)},
+      {trace_path_variable, std::filesystem::absolute(trace)},
       {trace_limit_variable, std::to_string(config.most_mebibytes << 20)},
       {trace_drivers_variable, drivers},
       {trace_refuses_variable, config.refuses_binaries ? "1" : ""},
@@ -112,6 +112,7 @@ int run_to_end(std::vector<std::string> words, std::vector<std::string> environm
   struct sigaction forward {};
   forward.sa_flags = SA_SIGINFO;
   forward.sa_sigaction = [](int signal, siginfo_t* info, void* /*context*/) {
+    if (signal == SIGTERM || signal == SIGHUP) received_stop_signal = signal;
     if (info->si_code != SI_KERNEL) kill(recorded_process, signal);
   };
   std::map<int, struct sigaction> before;
@@ -124,10 +125,22 @@ int run_to_end(std::vector<std::string> words, std::vector<std::string> environm
   return status;
 }
 
+/// Whether the path has a trace. Throws InputError if it has any other content.
+bool holds_earlier_trace(const std::string& path) {
+  std::error_code error;
+  if (!std::filesystem::is_regular_file(path, error) || std::filesystem::is_empty(path, error))
+    return false;
+  decltype(TraceHeader::magic) start{};
+  std::ifstream(path, std::ios::binary).read(start.data(), start.size());
+  if (start == TraceHeader().magic) return true;
+  throw InputError(fmt::format(
+      "'{}' is not a trace, and --output replaces nothing else; name another file", path));
+}
+
 /// Drops a record that the program left half written, and adds the end. Returns what to tell the
 /// user.
-std::string finish_trace(const std::string& path, int wait_status) {
-  TraceFile trace(path, false);
+std::string finish_trace(TraceFile& trace, int wait_status) {
+  const std::string& path = trace.path;
   std::error_code error;
   std::filesystem::resize_file(path, trace.whole_bytes, error);
   if (trace.stop == TraceStop::none)
@@ -145,37 +158,58 @@ std::string finish_trace(const std::string& path, int wait_status) {
           : fmt::format(" That is not the whole program, since {}.", trace.why_partial()));
 }
 
+void replace_earlier_trace(const std::string& fresh, const std::filesystem::path& earlier) {
+  std::error_code error;
+  std::filesystem::permissions(fresh, std::filesystem::status(earlier, error).permissions(), error);
+  std::filesystem::rename(fresh, earlier, error);
+  if (error)
+    throw InputError(fmt::format("cannot write '{}': {}", earlier.string(), error.message()));
+}
+
 }  // namespace
 
-int record_program(const RecordConfig& config) {
+RecordedProgram::RecordedProgram(const RecordConfig& config) : trace(config.trace) {
   if (config.program.empty())
     throw InputError("give the program after --, as in: -- python3 simulate.py");
   for (const std::string& word : config.program) guard_input(word, "the program or its argument");
   check_runnable(config.program[0]);
+  if (!trace.empty() && OutputFile(trace, "--output").is_descriptor())
+    throw InputError("--output takes a file, since the program keeps its own streams");
+  // An earlier trace stays until the new one is known to have a launch. Both are on one file
+  // system.
+  const std::filesystem::path earlier =
+      holds_earlier_trace(trace) ? std::filesystem::absolute(link_chain(trace).back()) : "";
+  if (trace.empty() || !earlier.empty())
+    trace = folder_.emplace(earlier.parent_path()).path / "trace";
   const TemporaryFolder vendors;
   vendors.write("clprec.icd", recorder_library() + "\n");
-  const std::vector<std::string> environment = environment_for(config, vendors.path);
-  const OutputFile file(config.trace, "--output");
-  if (file.is_descriptor())
-    throw InputError("--output takes a file, since the program keeps its own streams");
+  std::vector<std::string> environment = environment_for(config, trace, vendors.path);
   std::string remark;
   try {
     const TraceHeader header;
-    file.write({reinterpret_cast<const char*>(&header), sizeof header});
+    OutputFile(trace, "--output").write({reinterpret_cast<const char*>(&header), sizeof header});
   } catch (const InputError& error) {
-    remark = fmt::format("nothing was recorded: {}", error.what());
+    remark = fmt::format("nothing was recorded: {}.", error.what());
+    std::erase_if(environment,
+                  [](const std::string& s) { return s.starts_with(trace_path_variable); });
   }
-  std::vector<std::string> used = environment;
-  if (!remark.empty())
-    std::erase_if(used, [](const std::string& s) { return s.starts_with(trace_path_variable); });
-  const int status = run_to_end(config.program, used, config.diverts_output);
+  wait_status = run_to_end(config.program, environment, config.diverts_output);
+  stop_signal = received_stop_signal;
   try {
-    if (remark.empty()) remark = finish_trace(config.trace, status);
+    if (remark.empty()) {
+      TraceFile recorded(trace, false);
+      remark = finish_trace(recorded, wait_status);
+      if (!earlier.empty() && recorded.launches != 0) {
+        replace_earlier_trace(trace, earlier);
+        trace = config.trace;
+      }
+    }
   } catch (const InputError& error) {
-    remark = error.what();
+    remark = fmt::format("the recording is lost: {}.", error.what());
   }
+  if (!earlier.empty() && trace != config.trace)
+    remark += fmt::format(" The earlier trace in '{}' is kept.", config.trace);
   std::fputs(indented("clprec: " + remark, "").c_str(), stderr);
-  return status;
 }
 
 void end_like(int wait_status) {

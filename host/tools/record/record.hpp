@@ -2,12 +2,16 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "host/support/temporary_folder.hpp"
 
 namespace clprec {
 
 struct RecordConfig {
+  /// Empty for a temporary trace.
   std::string trace{};
   /// The program and its arguments.
   std::vector<std::string> program{};
@@ -19,9 +23,23 @@ struct RecordConfig {
   bool diverts_output = false;
 };
 
-/// Returns the program's status, as waitpid gives it. Says on standard error what the trace holds.
-/// Throws InputError if the program cannot be started.
-int record_program(const RecordConfig& config);
+class RecordedProgram {
+ public:
+  /// Runs the program, and says on standard error what the trace holds. Throws InputError if the
+  /// program cannot be started, or if the trace would replace a file that is no trace.
+  explicit RecordedProgram(const RecordConfig& config);
+
+  /// Where this recording is. That is a temporary file if no trace was asked for, or if an earlier
+  /// one was kept since this one has no launch.
+  std::string trace;
+  /// The program's, as waitpid gives it.
+  int wait_status = 0;
+  /// SIGTERM or SIGHUP, if clprec itself was sent one while the program ran. Otherwise 0.
+  int stop_signal = 0;
+
+ private:
+  std::optional<TemporaryFolder> folder_;
+};
 
 /// Ends this process as the program ended.
 [[noreturn]] void end_like(int wait_status);

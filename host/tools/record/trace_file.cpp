@@ -141,6 +141,9 @@ void TraceFile::take(Step step) {
     expect_in_trace(
         step.range.buffer != 0 && step.range.bytes != 0 && step.range.bytes <= largest_trace_buffer,
         "a buffer has an impossible size");
+    expect_in_trace(step.id <= static_cast<std::uint64_t>(BufferHome::host),
+                    "a buffer has an unknown kind of memory");
+    kept.id = step.id;
     kept.range = buffers_[step.range.buffer] = {++last_buffer_, 0, step.range.bytes};
   } else if (step.kind == StepKind::release) {
     const auto gone = buffers_.extract(step.range.buffer);
@@ -190,7 +193,7 @@ std::string TraceFile::why_partial() const {
   }
   if (stop != TraceStop::none)
     return stop == TraceStop::size_limit
-               ? "the recording stopped at its size limit"
+               ? "the recording stopped at its size limit, which --max-size raises"
                : "the recording stopped when the trace could not be written";
   if (!wait_status)
     return "the trace has no end: its recording was killed, or the file is cut short";

@@ -1,0 +1,106 @@
+#include "host/tools/analyze/confirmation.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/support/terminal.hpp"
+#include "host/tools/precision/spread.hpp"
+
+namespace clprec {
+namespace {
+
+constexpr std::uint32_t confirming_runs = 4;
+
+/// The number of the first launch that takes one of the `shared` buffers, and whose results no
+/// captured read depends on.
+std::optional<std::size_t> first_unchecked_launch(const Recording& recording,
+                                                  const std::set<std::uint64_t>& shared) {
+  const std::vector<Step>& steps = recording.workload.steps;
+  std::optional<std::size_t> first;
+  std::set<std::uint64_t> checked;
+  std::size_t launch = recording.launches.size();
+  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
+    if (step->kind == StepKind::read && !step->pieces.empty()) checked.insert(step->range.buffer);
+    if (step->kind == StepKind::copy && checked.contains(step->range.buffer))
+      checked.insert(step->from.buffer);
+    if (step->kind != StepKind::launch) continue;
+    --launch;
+    bool is_checked = false;
+    bool has_unseen_result = false;
+    for (const std::size_t a : recording.buffers->written_by(*step)) {
+      const std::uint64_t buffer = step->arguments[a].range.buffer;
+      is_checked = is_checked || checked.contains(buffer);
+      has_unseen_result =
+          has_unseen_result || (shared.contains(buffer) && !checked.contains(buffer));
+    }
+    for (const StepArgument& argument : step->arguments) {
+      const std::uint64_t buffer = argument.range.buffer;
+      if (has_unseen_result || (!is_checked && shared.contains(buffer))) first = launch;
+      if (is_checked && buffer != 0) checked.insert(buffer);
+    }
+  }
+  return first;
+}
+
+OutputErrors recorded_errors(const Study& study) {
+  OutputErrors errors(study.outputs.size());
+  study.run(in_double(study.model), [&](const Study::Read& read, std::size_t first, auto /*got*/,
+                                        auto reference) {
+    const Step& step = study.model.workload.steps[read.step];
+    if (step.pieces.empty()) return;
+    const std::size_t width = read.native->numbers.size();
+    const std::vector<double> recorded = read.native->values_in(study.data(
+        step, first / width * read.native->bytes, reference.size() / width * read.native->bytes));
+    read.scale->add(recorded, reference, errors[read.output]);
+    add_differences(read.held, recorded, reference, errors[read.output]);
+  });
+  return errors;
+}
+
+}  // namespace
+
+std::string why_inputs_are_unsure(const Recording& recording) {
+  if (!recording.unknown_pointer.empty())
+    return recording.unknown_pointer + " is memory that an extension made, which the trace lacks";
+  std::set<std::uint64_t> shared;
+  bool is_stated = true;
+  for (const Step& step : recording.workload.steps) {
+    if (step.kind != StepKind::create) continue;
+    if (home_of(step) == BufferHome::host) shared.insert(step.range.buffer);
+    is_stated = is_stated && home_of(step) != BufferHome::unstated;
+  }
+  if (!is_stated && recording.reads_nothing)
+    return "the trace has no read to check the replay against, and does not say whether the "
+           "program could change its buffers without a call; record it again";
+  const std::optional<std::size_t> launch = first_unchecked_launch(recording, shared);
+  if (!launch) return "";
+  return fmt::format(
+      "launch {} ({}) uses CL_MEM_USE_HOST_PTR memory, which the program can change and read "
+      "without a call, and no read or map shows that its replay is right",
+      with_commas(*launch), recording.workload.steps[recording.launches[*launch]].text);
+}
+
+std::optional<OutputErrors> recorded_errors_if_rounding(const Study& study, OutputErrors replayed) {
+  const OutputErrors recorded = recorded_errors(study);
+  for (std::size_t o = 0; o < recorded.size(); ++o) {
+    // No multiple of an infinite error tells anything.
+    if ((recorded[o].worst == infinity) != (replayed[o].worst == infinity)) return std::nullopt;
+  }
+  for (std::uint32_t seed = 1; seed <= confirming_runs; ++seed) {
+    const OutputErrors errors = study.errors_of(rounded_at_random(study.model, seed));
+    for (std::size_t o = 0; o < errors.size(); ++o) {
+      if (errors[o].worst != infinity)
+        replayed[o].worst = std::max(replayed[o].worst, errors[o].worst);
+      replayed[o].squares = std::max(replayed[o].squares, errors[o].squares);
+    }
+  }
+  for (std::size_t o = 0; o < recorded.size(); ++o) {
+    if (recorded[o].worst > explained_distance * replayed[o].worst ||
+        recorded[o].typical() > explained_distance * replayed[o].typical())
+      return std::nullopt;
+  }
+  return recorded;
+}
+
+}  // namespace clprec

@@ -1,0 +1,18 @@
+// Whether a replay can stand for what the program did.
+#pragma once
+
+#include "host/tools/analyze/recording.hpp"
+#include "host/tools/precision/study.hpp"
+
+namespace clprec {
+
+/// Why a launch may have had other inputs than the trace gives it, with no read to show that, as a
+/// clause. Empty if there is no such launch.
+std::string why_inputs_are_unsure(const Recording& recording);
+
+/// The errors of the values that the program itself read, if they are no larger than rounding
+/// explains. That confirms a replay whose bits differ, as they may on another device. `replayed`
+/// are the replay's errors. Throws WorkerLost.
+std::optional<OutputErrors> recorded_errors_if_rounding(const Study& study, OutputErrors replayed);
+
+}  // namespace clprec
