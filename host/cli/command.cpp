@@ -32,7 +32,8 @@ void Command::add_outputs(const std::vector<Document>& documents) {
       {Document::csv, {"--csv", "FILE", "Write a row for each case"}},
       {Document::markdown, {"--markdown", "FILE", "Write a summary in Markdown"}},
       {Document::patch,
-       {"--patch", "FILE", "Write the recommended change as a diff of your source"}}};
+       {"--patch", "FILE",
+        "Write the recommended change as a diff of your source. It replaces only a patch"}}};
   for (const Document document : documents) {
     Option& option = add_option(
         texts.at(document), {.use = FileUse::output},

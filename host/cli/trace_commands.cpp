@@ -9,10 +9,10 @@ namespace {
 /// Returns --output.
 Option& add_record_options(Command& command, RecordConfig& config) {
   command.program = &config.program;
-  Option& output =
-      command.add({"--output", "TRACE",
-                   "Write the program's trace here. It holds the program's data and kernels"},
-                  config.trace, file_name(FileUse::output));
+  Option& output = command.add({"--output", "TRACE",
+                                "Write the program's trace here, replacing only an earlier trace. "
+                                "It holds the program's data and kernels"},
+                               config.trace, file_name(FileUse::output));
   command.add(
       {"--max-size", "MIB", "Stop recording when the trace has this many MiB (default 4096)"},
       config.most_mebibytes, whole_number(1, 1 << 24));

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
@@ -59,6 +61,11 @@ void guard_input(const std::string& path, const std::string& role) {
 void guard_output(const std::string& path, const std::string& role) {
   check_output(path, role);
   guarded_files.push_back({path, role, true});
+}
+
+bool is_guarded(const std::string& path) {
+  return std::any_of(guarded_files.begin(), guarded_files.end(),
+                     [&path](const GuardedFile& file) { return is_one_file(path, file.path); });
 }
 
 void check_output(const std::string& path, const std::string& role) {

@@ -14,6 +14,7 @@
 //   FAULT_FP_CONFIG   what to report as CL_DEVICE_SINGLE_FP_CONFIG
 //   FAULT_PROFILE     what to report as CL_DEVICE_PROFILE
 //   FAULT_VERSION     what to report as CL_DEVICE_VERSION
+//   FAULT_NAME        what to report as CL_DEVICE_NAME
 //   FAULT_ITEM_SIZE   the limit on each side of a work-group, which is reported and enforced
 //   FAULT_MEET        a directory; launches wait until two processes have left a file in it
 //   FAULT_FLIP        flips this bit of the byte that FAULT_BYTE names, in stage `read`; in stage
@@ -26,7 +27,7 @@
 //   FAULT_HOST_FP     if set, reads leave the calling thread rounding upward
 //
 // The device never reports half, which only some builds of PoCL have, so that tests meet the same
-// types on every system.
+// types on every system. It offers Intel's clSetKernelArgMemPointerINTEL, which takes SVM pointers.
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
@@ -226,6 +227,9 @@ cl_int device_info(cl_device_id device, cl_device_info name, size_t capacity, vo
   const std::string profile = setting("FAULT_PROFILE");
   if (name == CL_DEVICE_PROFILE && !profile.empty())
     return reply(profile.c_str(), profile.size() + 1);
+  const std::string own_name = setting("FAULT_NAME");
+  if (name == CL_DEVICE_NAME && !own_name.empty())
+    return reply(own_name.c_str(), own_name.size() + 1);
   const std::string version = setting("FAULT_VERSION");
   if (name == CL_DEVICE_VERSION && !version.empty())
     return reply(version.c_str(), version.size() + 1);
@@ -261,6 +265,11 @@ Lookup patch_pocl() {
   table->clCreateProgramWithSource = create_program;
   table->clBuildProgram = build_program;
   table->clSetKernelArg = set_argument;
+  table->clGetExtensionFunctionAddressForPlatform = [](cl_platform_id asked, const char* name) {
+    return std::string_view(name) == "clSetKernelArgMemPointerINTEL"
+               ? reinterpret_cast<void*>(pocl.clSetKernelArgSVMPointer)
+               : pocl.clGetExtensionFunctionAddressForPlatform(asked, name);
+  };
   table->clEnqueueNDRangeKernel = launch;
   table->clEnqueueReadBuffer = read_buffer;
   table->clEnqueueMapBuffer = map_buffer;

@@ -4,7 +4,7 @@ import shutil
 import pytest
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
-from support import POCL, X_TO_Y, clprec, valid
+from support import HOST, POCL, X_TO_Y, clprec, valid
 
 
 @pytest.fixture(scope="session")
@@ -36,14 +36,29 @@ def page(browser):
 
 
 @pytest.fixture
+def analyze(tmp_path):
+    """Records a program of host.py and analyses it. Returns the JSON and what it printed."""
+    def run(*program, options="", status=0, driver=POCL, **more):
+        done = clprec("analyze", driver, options, "--json found.json", [*HOST, *program],
+                      status=status, cwd=tmp_path, **more)
+        return valid(tmp_path / "found.json", "analyze"), done.stdout.splitlines()[0]
+    return run
+
+
+@pytest.fixture
+def trace(tmp_path):
+    return tmp_path / "program.trace"
+
+
+@pytest.fixture
 def kernel(tmp_path):
     """Runs `clprec kernel` on a kernel with this body. Returns its JSON, or its error message."""
     def run(body, more=X_TO_Y, status=0, parameters="global const float* x, global float* y",
-            before="", driver=POCL, faults=None):
+            before="", driver=POCL, faults=None, size=256):
         path = tmp_path / "k.cl"
         path.write_text(f"{before}\nkernel void k({parameters}) {{\n"
                         f"const size_t i = get_global_id(0); {body} }}\n")
-        done = clprec("kernel", path, driver, "--name k --global 256 --json -", more,
+        done = clprec("kernel", path, driver, f"--name k --global {size} --json -", more,
                       status=status, faults=faults)
         return done.stderr if status == 2 else valid(done, "kernel")
     return run

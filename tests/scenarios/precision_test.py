@@ -47,7 +47,8 @@ def test_a_planted_line_is_ranked_first(kernel, how, unstable):
     ("y[i] = x[i] / 3;", 1e-12, "double", []),
     ("y[i] = (x[i] / 3 + 1e12f) - 1e12f;", 1e-6, "none", [])])
 def test_the_recommendation(kernel, body, tolerance, recommendation, variables):
-    found = kernel(body, f"{X_TO_Y} --local 64 --tolerance {tolerance}")
+    found = kernel(body, f"{X_TO_Y} --local 64 --tolerance {tolerance}",
+                   0 if recommendation in ("half", "float") else 1)
     assert (found["recommendation"], found["needs_double"]) == (recommendation, variables)
     if recommendation == "mixed":
         assert trial(found, "float")["error"] > tolerance >= trial(found, "mixed")["error"]
@@ -88,11 +89,11 @@ kernel void sibling(global float4* y) {
 }
 """.replace(b"\n", b"\r\n"))
 
-    def run(*more):
-        return valid(clprec("kernel k.cl --json -", POCL, *more, cwd=tmp_path), "kernel")
+    def run(*more, **status):
+        return valid(clprec("kernel k.cl --json -", POCL, *more, cwd=tmp_path, **status), "kernel")
 
     arguments = f"--name k {ARGUMENTS} --arg struct:0.5,20000 --tolerance 1e-6"
-    found = run(arguments, "--lines --patch change.diff")
+    found = run(arguments, "--lines --patch change.diff", status=1)
     assert found["needs_double"] == ["total"] and found["lines"][0]["file"].endswith("sum.h")
     assert "sibling" in found["precision"]["notes"][0]
     subprocess.run("git apply change.diff".split(), cwd=tmp_path, check=True)
@@ -110,7 +111,7 @@ def test_structs_in_buffers_vectors_and_local_memory(kernel):
         float4 v = near[63 - get_local_id(0)];
         v.xy += select(v.zw, v.wz, v.xy > 0.5f);
         p[i].mass = length(v);
-        p[i].visits += 1;""", "--local 64 --arg random:struct:256:1:2 --tolerance 1e-13",
+        p[i].visits += 1;""", "--local 64 --arg random:struct:256:1:2 --tolerance 1e-13", 1,
                    parameters="global Body* p",
                    before="typedef struct { float2 at; float mass; int visits; } Body;")
     assert found["recommendation"] == "double" and trial(found, "double")["seconds"] > 0
@@ -171,7 +172,7 @@ def test_without_clang_the_rest_works(kernel):
 def test_the_page_shows_the_source_and_keeps_text_as_text(kernel, page, tmp_path):
     comment = HOSTILE.split("\x1b")[0].replace("*", "")
     kernel(f"{LONG_SUM} // {comment}\n",
-           f"{X_TO_Y} --local 64 --tolerance 1e-6 --lines --html {tmp_path}/page.html")
+           f"{X_TO_Y} --local 64 --tolerance 1e-6 --lines --html {tmp_path}/page.html", 1)
     page.get((tmp_path / "page.html").as_uri())
     text = page.find_element(By.TAG_NAME, "body").text
     assert "mixed" in text and "a long sum" in text and "double sum" in text

@@ -2,48 +2,22 @@
 import resource
 import shlex
 import signal
-import sys
 
 import pytest
-from support import FAULTY, POCL, ROOT, clprec, macro, valid
+from support import FAULTY, POCL, ROOT, analysis_of, clprec, macro, record
 
-HOST = ["--", sys.executable, ROOT / "tests/scenarios/programs/host.py"]
 CHAOS = "3.9f * v * (1 - v)"
 
 
-@pytest.fixture
-def analyze(tmp_path):
-    """Records a program of host.py and analyses it. Returns the JSON and what it printed."""
-    def run(*program, options="", status=0, **more):
-        done = clprec("analyze", POCL, options, "--json found.json", [*HOST, *program],
-                      status=status, cwd=tmp_path, **more)
-        return valid(tmp_path / "found.json", "analyze"), done.stdout.splitlines()[0]
-    return run
-
-
-@pytest.fixture
-def trace(tmp_path):
-    return tmp_path / "program.trace"
-
-
-def record(trace, *program, options="", **more):
-    return clprec("record --output", trace, POCL, options, [*HOST, *program], **more)
-
-
-def analysis_of(trace, *options, status=0, **more):
-    return valid(clprec("analyze", trace, POCL, "--json -", *options, status=status, **more),
-                 "analyze")
-
-
 def test_a_whole_solve_errs_as_a_separate_double_version_says(analyze):
-    found, printed = analyze("lu", options="--tolerance 1e-6 --lines")
+    found, printed = analyze("lu", options="--tolerance 1e-6 --lines", status=1)
     assert found["launches"] == 11 and found["devices"][0]["replay"] == "same"
     assert 10 ** -found["outputs"][0]["digits"] == pytest.approx(float(printed), 1e-4)
     assert found["recommendation"] in ("mixed", "double") and found["lines"]
 
 
 def test_double_follows_the_byte_offsets_of_pyopencls_arrays(analyze):
-    found, printed = analyze("arrays", options="--tolerance 1e-6")
+    found, printed = analyze("arrays", options="--tolerance 1e-6", status=1)
     assert 10 ** -found["outputs"][0]["digits"] == pytest.approx(float(printed), 1e-4)
     assert found["recommendation"] in ("mixed", "double")
     assert all(trial["seconds"] for trial in found["precision"]["trials"])
@@ -80,7 +54,7 @@ def test_the_first_difference_of_two_devices_is_diagnosed_and_can_be_repeated(tr
 
 
 def test_round_trips_are_followed_and_host_arithmetic_cuts_the_chain(analyze):
-    found, _ = analyze("through_host", 1, options="--tolerance 1e-5")
+    found, _ = analyze("through_host", 1, options="--tolerance 1e-5", status=1)
     assert found["round_trips"] == 60 and not found["cuts"]
     assert found["outputs"][0]["error"] > 0.1 and found["recommendation"] != "float"
     found, _ = analyze("through_host", 0.999, options="--tolerance 1e-5", status=3)
@@ -104,7 +78,7 @@ def test_what_cannot_be_replayed_is_named(analyze, kind, name):
 def test_the_program_ends_as_it_would_and_leaves_its_launches(trace, ending, status):
     done = record(trace, "iterate", "1", 5, ending, status=status)
     assert done.stdout == "1.0\n" and done.stderr.startswith("to the error stream\n")
-    found = analysis_of(trace, status=0 if status > 0 else 3)
+    found = analysis_of(trace, status=3)
     assert found["launches"] == 5 and found["whole"] == (status > 0)
 
 

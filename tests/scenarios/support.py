@@ -9,6 +9,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import jsonschema
@@ -20,6 +21,7 @@ CLPREC = os.path.abspath(os.environ.get("CLPREC_PROGRAM") or BUILD / "clprec")
 POCL = ["--icd", "libpocl.so.2"]
 # With no fault set, this is PoCL without half, whichever build of PoCL is installed.
 FAULTY = ["--icd", str(BUILD / "tests/libfaulty_driver.so")]
+HOST = ["--", sys.executable, ROOT / "tests/scenarios/programs/host.py"]
 X_TO_Y = "--arg random:float:1/item:0:1 --arg out:float:1/item"
 needs_oclgrind = pytest.mark.skipif(not shutil.which("oclgrind"), reason="Oclgrind is missing")
 HOSTILE = ('=cmd|"x"!A1 </script><img src=x onerror=alert(1)> ]]> &amp; '
@@ -42,6 +44,16 @@ def clprec(*arguments, status=0, faults=None, **options):
     # A sanitizer exits with 1, as a violation does.
     assert not re.search(r"SUMMARY: \w+Sanitizer", done.stdout + done.stderr), done.stderr[-3000:]
     return done
+
+
+def record(trace, *program, options="", driver=POCL, **more):
+    """Records a program of programs/host.py."""
+    return clprec("record --output", trace, driver, options, [*HOST, *program], **more)
+
+
+def analysis_of(trace, *options, status=0, driver=POCL, **more):
+    return valid(clprec("analyze", trace, driver, "--json -", *options, status=status, **more),
+                 "analyze")
 
 
 def planted(body, name="sqrt"):

@@ -116,15 +116,12 @@ std::string closing_line(const Analysis& analysis) {
   const std::string why = why_incomplete(analysis);
   if (status == ExitStatus::incomplete) return "INCOMPLETE: " + (why.empty() ? precision : why);
   return fmt::format(
-      "PASS: no launch stores a new NaN or infinity, {}{}{}{}",
+      "PASS: no launch stores a new NaN or infinity, {}{}{}",
       analysis.confirmation == Confirmation::bits ? "and the replay gives what the program read"
       : analysis.confirmation == Confirmation::rounding
           ? "and the replay gives what the program read up to rounding, though not its bits"
-          : "but the program read nothing to check the replay against",
-      precision.empty() ? "" : "; ", precision,
-      analysis.chain.cuts.empty() || analysis.precision.questions.tolerance
-          ? ""
-          : "; the error against double leaves out what the host computes");
+          : "but the trace has no read to check the replay against",
+      precision.empty() ? "" : "; ", precision);
 }
 
 Json event_json(const std::optional<NamedEvent>& event) {

@@ -281,7 +281,8 @@ class Analyst {
   }
 
   void compare_with_double(const std::vector<Array>& references) {
-    RecommendInputs inputs{{}, {}, nullptr, blind_spot(), true};
+    RecommendInputs inputs{{},           {},   nullptr,
+                           blind_spot(), true, analysis_.confirmation == Confirmation::none};
     for (const auto& [d, pass] : passes_) inputs.devices.push_back(&devices_.targets[d]);
     SpareDevice spare(config_.devices);
     if (reference_device_among(inputs.devices) == nullptr) inputs.reference = spare.with_double();
@@ -309,6 +310,9 @@ class Analyst {
       }
     }
     if (precision.study) add_growth(precision, own, std::move(points));
+    if (precision.study && !why_chain_is_cut().empty())
+      precision.findings.unchecked.emplace_back(
+          "the error against double leaves out what the host computes");
     precision.answer(references);
     analysis_.precision = std::move(precision.findings);
   }

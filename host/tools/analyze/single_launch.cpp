@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/support/file_guard.hpp"
 #include "host/support/output_file.hpp"
 #include "host/support/saved_files.hpp"
 #include "host/support/terminal.hpp"
@@ -54,10 +55,10 @@ SavedFiles save_together(const std::vector<NamedText>& files, std::string folder
                          const std::string& spare) {
   for (int number = 2;; folder = fmt::format("{}-{}", spare, number++)) {
     SavedFiles saved(folder, "a file of the saved launch");
-    if (!std::all_of(files.begin(), files.end(), [&saved](const NamedText& file) {
-          return saved.may_write(file.name, file.text);
-        }))
-      continue;
+    const auto is_free = [&saved](const NamedText& file) {
+      return !is_guarded(saved.path_of(file.name)) && saved.may_write(file.name, file.text);
+    };
+    if (!std::all_of(files.begin(), files.end(), is_free)) continue;
     prepare_directory(folder);
     for (const auto& [name, content] : files) saved.write(name, content);
     return saved;

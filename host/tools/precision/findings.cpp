@@ -119,9 +119,14 @@ std::string verdict_clause(const PrecisionFindings& findings) {
   if (has_reference_that_is(findings, "not-rounding"))
     return "rounding does not explain a reference";
   if (std::string open = open_question(findings); !open.empty()) return open;
-  if (tolerance)
-    return fmt::format("as written, the code meets {:g}{}", *tolerance, findings.scope);
-  return has_unknown_error(findings) ? "the error against double is unknown" : "";
+  std::vector<std::string> clauses = findings.unchecked;
+  if (tolerance) {
+    clauses.insert(clauses.begin(),
+                   fmt::format("as written, the code meets {:g}{}", *tolerance, findings.scope));
+  } else if (has_unknown_error(findings)) {
+    clauses.emplace_back("the error against double is unknown");
+  }
+  return fmt::format("{}", fmt::join(clauses, "; "));
 }
 
 std::string summary(const PrecisionFindings& findings) {

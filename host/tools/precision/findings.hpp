@@ -99,6 +99,8 @@ struct PrecisionFindings {
   /// says that nothing needs to change.
   std::optional<std::string> patch{};
   std::vector<ReferenceFinding> references{};
+  /// What the answers leave out, each as a clause. A PASS names them.
+  std::vector<std::string> unchecked{};
   std::vector<std::string> notes{};
   /// The text of each file that has a ranked line.
   std::map<std::string, std::string> sources{};

@@ -62,7 +62,7 @@ class LineRanker {
     total_ = size_of(all);
   }
 
-  std::vector<LineFinding> rank(std::vector<std::string>& notes) {
+  std::vector<LineFinding> rank(std::vector<std::string>& unchecked) {
     std::set<SourceLine> all;
     for_each_site([&](std::size_t program, std::size_t /*place*/, const Site& site) {
       if (!is_copy(model_.programs[program].flow, site)) all.insert(site.line);
@@ -102,8 +102,8 @@ class LineRanker {
     const double ranked = sum;
     for (const auto& [error, group] : open) sum += error;
     if (ranked < 0.95 * sum)
-      notes.push_back(fmt::format(
-          "Lines with {:.0f}% of the error were measured only in groups, and are not listed.",
+      unchecked.push_back(fmt::format(
+          "lines with {:.0f}% of the error were measured only in groups, and are not listed",
           100 * (1 - ranked / sum)));
     std::vector<LineFinding> found;
     for (const auto& [error, group] : single) {
@@ -270,8 +270,8 @@ class LineRanker {
 }  // namespace
 
 std::vector<LineFinding> rank_lines(const Study& study, const StudyProgress& progress,
-                                    std::vector<std::string>& notes) {
-  return LineRanker(study, progress).rank(notes);
+                                    std::vector<std::string>& unchecked) {
+  return LineRanker(study, progress).rank(unchecked);
 }
 
 }  // namespace clprec

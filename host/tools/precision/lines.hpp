@@ -9,8 +9,9 @@ namespace clprec {
 /// Told what is being done, before each run.
 using StudyProgress = std::function<void(const std::string& activity)>;
 
-/// The gravest first, without their texts. Throws WorkerLost.
+/// The gravest first, without their texts. Adds to `unchecked` if the ranking is cut short. Throws
+/// WorkerLost.
 std::vector<LineFinding> rank_lines(const Study& study, const StudyProgress& progress,
-                                    std::vector<std::string>& notes);
+                                    std::vector<std::string>& unchecked);
 
 }  // namespace clprec

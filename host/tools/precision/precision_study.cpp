@@ -94,7 +94,7 @@ void PrecisionStudy::start(const BufferTypes& buffers, const StepData& data,
   model.emplace(workload_, buffers);
   if (model->widest == nullptr) findings.problem = "the code has no floating point";
   if (buffers.results.empty()) findings.problem = "nothing that a kernel writes is read";
-  if (model->widest == &binary64 && !findings.questions.are_asked() &&
+  if (model->widest == &binary64 && !findings.questions.are_asked() && !inputs_.needs_reference &&
       std::all_of(model->programs.begin(), model->programs.end(),
                   [](const PrecisionModel::Program& program) {
                     const std::vector<Site>& sites = program.rewritten.sites;
@@ -180,6 +180,7 @@ void PrecisionStudy::note_fixed_code() {
     const std::string why = fmt::format("the reference cannot follow the rounding inside {}",
                                         fmt::join(names, " and "));
     findings.notes.push_back(fmt::format("The true error may be larger, since {}.", why));
+    findings.unchecked.push_back(why);
     if (inputs_.blind_spot.empty()) inputs_.blind_spot = why;
   }
   if (!places.empty())
@@ -189,7 +190,12 @@ void PrecisionStudy::note_fixed_code() {
 }
 
 void PrecisionStudy::add_lines() {
-  findings.lines = rank_lines(*study, tell_, findings.notes);
+  std::vector<std::string> unranked;
+  findings.lines = rank_lines(*study, tell_, unranked);
+  for (const std::string& clause : unranked) {
+    findings.unchecked.push_back(clause);
+    findings.notes.push_back(fmt::format("The ranking is not whole: {}.", clause));
+  }
   for (LineFinding& line : findings.lines) {
     const std::string shown = workload_.shown_name(line.line.file);
     const auto own =

@@ -16,6 +16,8 @@ struct RecommendInputs {
   std::string blind_spot;
   /// The workload is a trace, which shows neither what its host computes nor what that rounds.
   bool has_host = false;
+  /// The reference is to run even for code that is all in double, and without a question.
+  bool needs_reference = false;
 };
 
 /// `findings` has the questions, and the outputs with both errors. Judges the code as written, and

@@ -1,8 +1,11 @@
 """Small OpenCL programs for the tests of record and analyze: host.py NAME [ARGUMENT...]."""
+import ctypes
 import os
+import resource
 import signal
 import sys
 import threading
+import time
 
 import numpy as np
 import pyopencl as cl
@@ -184,6 +187,157 @@ def with_memory(kind):
         shared = cl.SVM(cl.csvm_empty(context, 4, F))
         build("kernel void put(global float* s) { s[0] = 1; }").put(queue, (1,), None, shared)
     print(read(x, START)[0])
+
+
+def launch(parameters, body, size, *arguments):
+    """Builds and launches a kernel, whose body knows its work-item as i."""
+    source = f"kernel void k({parameters}) {{ int i = get_global_id(0); {body} }}"
+    build(source).k(queue, (size,), None, *arguments)
+
+
+def on_start(parameter, body):
+    """Passes START to a kernel as that parameter, and reads it back."""
+    x = buffer(START)
+    launch(parameter, body, len(START), x)
+    print(read(x, START)[0])
+
+
+def host_difference(gap):
+    """Subtracts two results on the host, and sends the difference on as an argument."""
+    points = F([0.3, 0.3 + float(gap)])
+    energy, force = buffer(points), buffer(F([0]))
+    launch("global float* e", "e[i] = 1000 + e[i] * e[i];", 2, energy)
+    low, high = read(energy, points)
+    launch("global float* f, float rise", "f[0] = 1 - 1024 * rise;", 1, force, high - low)
+    print(read(force, F([0]))[0])
+
+
+def second_stage(store):
+    """Reads a result, and then makes a buffer of zeros, to which a kernel stores with `store`."""
+    x, step = stepper("v / 3", START)
+    step(0)
+    read(x, START)
+    y = buffer(0 * START)
+    launch("global const float* x, global float* y", f"y[i] {store} 2 * x[i];", len(START), x, y)
+    print(read(y, START)[0])
+
+
+def host_memory(expression, default, ending):
+    """Fills a buffer's memory without a map. The result is used in place, or read."""
+    room = np.zeros(4096, F)
+    shared = room[-room.ctypes.data % 4096 // 4:][:len(START)]
+    shared[:] = default
+    x = cl.Buffer(context, MEM.READ_WRITE | MEM.USE_HOST_PTR, hostbuf=shared)
+    shared[:] = START / 1000
+    launch("global float* x", f"float v = x[i]; x[i] = {expression};", len(START), x)
+    queue.finish()
+    print((read(x, START) if ending == "read" else shared)[0])
+
+
+def variance(finisher):
+    """The mean square less the squared mean, finished on the host or with 1/n as an argument."""
+    data = 1000 + START[:250]
+    sums = buffer(F([0, 0]))
+    launch("global const float* x, global float* s",
+           "for (int k = 0; k < 250; ++k) { s[0] += x[k]; s[1] += x[k] * x[k]; }",
+           1, buffer(data), sums)
+    if finisher == "kernel":
+        launch("global float* s, float per", "s[0] = s[1] = s[1] * per - s[0] * per * s[0] * per;",
+               1, sums, F(1 / 250))
+    total, squares = read(sums, F([0, 0]))
+    print(squares if finisher == "kernel" else squares / 250 - (total / 250) ** 2)
+
+
+def offset_by(offset):
+    """Subtracts an argument from values that are near it, which float does exactly."""
+    x = buffer(F(offset) + START / 1000)
+    launch("global float* x, float offset", "x[i] -= offset;", len(START), x, F(offset))
+    print(read(x, START)[0])
+
+
+def frames(bad):
+    """Reads 20 frames of 4 MiB, of which one loses its digits."""
+    frame = np.zeros(1 << 20, F)
+    y = buffer(frame)
+    draw = build("""kernel void draw(global float* y, int is_bad) {
+  float a = is_bad ? 1e6f : 1;
+  y[get_global_id(0)] = (1 + get_global_id(0) % 7 / 7.0f + a) - a;
+}""").draw
+    for n in range(20):
+        draw(queue, frame.shape, None, y, np.int32(n == int(bad)))
+        read(y, frame)
+    print("drawn")
+
+
+def until_one():
+    """Adds 0.1 until the sum passes 1, which takes one step more in double."""
+    x, step = stepper("v + 0.1f", F([0]))
+    steps = 0
+    while read(x, F([0]))[0] <= 1:
+        step(steps)
+        steps += 1
+    print(steps)
+
+
+def atomic_sum():
+    """Adds 0.1 many times by compare-and-swap, and prints the error."""
+    total = buffer(F([0]))
+    launch("volatile global float* total", """for (int k = 0; k < 256; ++k) {
+        union { uint bits; float value; } seen, next;
+        do { seen.value = *total; next.value = seen.value + 0.1f; }
+        while (atomic_cmpxchg((volatile global uint*)total, seen.bits, next.bits) != seen.bits);
+    }""", 256, total)
+    report_error(read(total, F([0])), np.array([0.1 * 256 * 256]))
+
+
+def pointer_by_extension():
+    """Launches a kernel on a buffer, and then on memory that an extension's function passes."""
+    kernel = build("kernel void k(global float* x) { x[0] = sqrt(x[0]); }").k
+    x = buffer(F([4]))
+    kernel(queue, (1,), None, x)
+    read(x, F([0]))
+    shared = cl.fsvm_empty(context, 1, F)
+    shared[0] = -1
+    lookup = ctypes.CDLL("libOpenCL.so.1").clGetExtensionFunctionAddressForPlatform
+    lookup.restype = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_void_p, ctypes.c_uint, ctypes.c_void_p)
+    set_pointer = lookup(ctypes.c_void_p(platform.int_ptr), b"clSetKernelArgMemPointerINTEL")
+    assert set_pointer(kernel.int_ptr, 0, shared.ctypes.data) == 0
+    cl.enqueue_nd_range_kernel(queue, kernel, (1,), None).wait()
+    print(shared[0])
+
+
+def take_descriptors(how):
+    """Between two launches, takes the low descriptors away, or the right to open any."""
+    x, step = stepper("v / 3", START)
+    step(0)
+    queue.finish()
+    if how == "exhaust":
+        limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (0, limits[1]))
+        step(1)
+        queue.finish()
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
+    else:
+        if how == "close":
+            os.closerange(3, 64)
+        own = os.open("own.bin", os.O_RDWR | os.O_CREAT)
+        os.write(own, bytes(64))
+        for descriptor in range(3, 64):
+            os.dup2(own, descriptor)
+        if how == "fork" and (child := os.fork()):
+            os._exit(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+        # The driver's threads do not survive a fork, so the child only makes a buffer.
+        buffer(START) if how == "fork" else step(1)
+    if how != "fork":
+        read(x, START)
+    os._exit(0)
+
+
+def wait_after_launch():
+    """Launches a kernel, says so, and waits for a signal."""
+    stepper("v / 3", START)[1](0)
+    print("launched", flush=True)
+    time.sleep(60)
 
 
 globals()[sys.argv[1]](*sys.argv[2:])

@@ -1,0 +1,140 @@
+"""kernel and analyze pass only what they checked, and say why the rest is unknown."""
+import shutil
+
+import numpy as np
+import pytest
+from support import FAULTY, X_TO_Y, analysis_of, needs_oclgrind, record
+
+READ_BACK = "only for the values that the program reads back, with the host's decisions"
+ONE_SIZE = X_TO_Y + " --local 64"
+# The faulty driver under another name is another device than the one that recorded the trace.
+ELSEWHERE = {"FAULT_NAME": "another device"}
+
+
+def reason_for_no_type(found):
+    assert found["recommendation"] is None
+    return found["problem"] or found["precision"]["conclusion"]
+
+
+@pytest.mark.parametrize("gap", [2 ** -10, 2 ** -20])
+def test_a_short_or_zero_number_from_the_host_cuts_the_chain(analyze, gap):
+    found, _ = analyze("host_difference", gap, options="--tolerance 1e-6", status=3)
+    assert "the argument rise of k" in reason_for_no_type(found)
+
+
+def test_new_zeros_cut_the_chain_only_if_results_depend_on_them(analyze):
+    assert analyze("second_stage", "=", options="--tolerance 1e-6")[0]["recommendation"] == "float"
+    found, _ = analyze("second_stage", "+=", options="--tolerance 1e-6", status=3)
+    assert "a write to the buffer of y" in reason_for_no_type(found)
+
+
+@pytest.mark.parametrize("expression, default", [("1 - cos(v)", 1), ("sin(v) / v", 0)])
+def test_host_memory_that_no_read_checks_gives_no_conclusion(analyze, expression, default):
+    found, _ = analyze("host_memory", expression, default, "in-place", options="--tolerance 1e-6",
+                       status=3)
+    assert "CL_MEM_USE_HOST_PTR" in reason_for_no_type(found) and not found["first_nonfinite"]
+
+
+def test_a_replay_on_another_device_counts_only_if_rounding_explains_its_difference(trace):
+    record(trace, "host_memory", "sin(v) / v", 0, "read")
+    found = analysis_of(trace, "--tolerance 1e-2", status=3, driver=FAULTY, faults=ELSEWHERE)
+    assert "differs from what the program read" in reason_for_no_type(found)
+    assert found["confirmed"] == "none" and not found["first_nonfinite"]
+    by_reciprocal = {"FAULT_REPLACE": "v / 3;", "FAULT_BY": "v * (1.0f / 3);", **ELSEWHERE}
+    record(trace, "iterate", "v / 3", 1, driver=FAULTY, faults=by_reciprocal)
+    found = analysis_of(trace, "--tolerance 1e-6")
+    assert (found["confirmed"], found["recommendation"]) == ("rounding", "float")
+
+
+@pytest.mark.parametrize("program", [["variance", "host"], ["until_one"]])
+def test_a_recommendation_says_that_the_host_is_not_covered(analyze, program):
+    found, _ = analyze(*program, options="--tolerance 1e-5")
+    assert found["recommendation"] == "float"
+    assert READ_BACK in found["precision"]["conclusion"] and READ_BACK in found["verdict"]
+
+
+def test_the_rounding_of_a_float_argument_is_counted(analyze):
+    found, _ = analyze("variance", "kernel", options="--tolerance 1e-5", status=1)
+    assert found["recommendation"] == "double" and "per" in found["precision"]["host_changes"]
+    found, _ = analyze("offset_by", 0.7, options="--tolerance 1e-6", status=3)
+    assert found["outputs"][0]["error"] == 0 and found["precision"]["as_written"] == "unknown"
+    # Half an ulp of 0.7, relative to the smallest result.
+    assert found["precision"]["argument_error"] == pytest.approx(2 ** -25 / 0.2e-3, 0.05)
+
+
+def test_every_read_is_judged(trace):
+    record(trace, "frames", 18)
+    # Without a tolerance there is no search for types, which would take long on so much data.
+    assert analysis_of(trace)["outputs"][0]["error"] > 1e-2
+
+
+def test_no_type_is_recommended_from_a_program_that_failed(analyze):
+    found, _ = analyze("iterate", "v / 3", 2, 1, options="--tolerance 1e-4", status=3)
+    assert "failed with exit status 1" in reason_for_no_type(found)
+
+
+def test_the_error_of_an_atomic_sum_is_unknown(analyze):
+    found, printed = analyze("atomic_sum", options="--tolerance 1e-5", status=3)
+    [total] = found["outputs"]
+    assert total["error"] is None and total["digits"] is None and found["growth"] is None
+    assert total["reference_error"] == pytest.approx(float(printed), 0.5)
+    assert "must keep its type" in reason_for_no_type(found)
+
+
+@pytest.mark.parametrize("parameter, body, status", [
+    ("global uchar* p", "global float* x = (global float*)p; x[i] = sqrt(x[i] - 2);", 3),
+    ("global uint* p", "p[i] = as_uint(sqrt(as_float(p[i]) - 2));", 3),
+    ("global uchar* p", "global float* x = (global float*)p; x[i] = sqrt(x[i]);", 0),
+    ("global int* p", "p[i] = -1;", 0)])
+def test_floats_behind_another_type_are_searched_for_nans(analyze, parameter, body, status):
+    found, _ = analyze("on_start", parameter, body, status=status)
+    assert bool(found["possible_nonfinite"]) == (status == 3)
+
+
+def test_an_argument_that_an_extension_sets_is_a_gap(analyze):
+    found, printed = analyze("pointer_by_extension", driver=FAULTY, status=3)
+    assert printed == "nan" and found["launches"] == 1 and "USM" in found["partial"]
+
+
+@needs_oclgrind
+def test_oclgrind_takes_as_much_local_memory_as_the_device(kernel):
+    found = kernel("local float tile[12288]; tile[i % 64] = x[i]; y[i] = tile[i % 64 / 2];",
+                   ONE_SIZE, 1)
+    assert "data race" in found["causes"][0]["evidence"]
+
+
+@needs_oclgrind
+def test_a_search_for_races_that_is_cut_short_is_no_pass(kernel):
+    found = kernel("for (int k = 0; k < 1 << 15; ++k) y[i] += x[i];", ONE_SIZE + " --timeout 5", 3)
+    assert "whether the kernel has a race is unknown" in found["verdict"]
+
+
+@needs_oclgrind
+def test_a_pass_names_what_was_left_out(kernel, tmp_path):
+    verdict = kernel("y[i] = x[i];", ONE_SIZE)["verdict"]
+    assert verdict == "PASS: repeats agree within the tolerance on one device"
+    assert "only in the first and the last work-group" in kernel(
+        "y[i] = x[i];", ONE_SIZE, size=32768)["verdict"]
+    (tmp_path / "ld").symlink_to(shutil.which("ld"))  # PoCL needs it.
+    assert "not installed" in kernel("y[i] = x[i];", ONE_SIZE,
+                                     faults={"PATH": str(tmp_path)})["verdict"]
+
+
+def test_the_rounding_of_vstore_half_is_not_taken_for_no_error(kernel):
+    found = kernel("vstore_half(x[i], i, (global half*)y);",
+                   "--arg random:float:256:1:2 --arg out:half:256 --local 64 --tolerance 1e-6", 3,
+                   "global const float* x, global half* y")
+    assert found["recommendation"] is None and found["outputs"][0]["reference_error"] > 1e-4
+
+
+@pytest.mark.parametrize("barrier, verdict, status", [
+    ("", "not-rounding", 1), ("barrier(CLK_LOCAL_MEM_FENCE);", "unknown", 3)])
+def test_only_a_call_makes_a_sum_parallel(kernel, tmp_path, barrier, verdict, status):
+    terms = np.random.default_rng(0).random((16, 4096), np.float32)
+    np.save(tmp_path / "x.npy", terms)
+    np.save(tmp_path / "cpu.npy", terms.sum(axis=1, dtype=float) * (1 + 1e-4))
+    found = kernel(f"{barrier} for (int k = 0; k < 4096; ++k) y[i] += atoms[4096 * i + k];",
+                   f"--local 16 --arg in:{tmp_path}/x.npy --arg out:float:16 "
+                   f"--reference y={tmp_path}/cpu.npy", status,
+                   "global const float* atoms, global float* y", size=16)
+    assert found["reference"][0]["verdict"] == verdict
