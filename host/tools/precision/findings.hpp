@@ -37,7 +37,8 @@ struct OutputFinding {
   std::optional<OutputError> reference_error{};
   std::optional<Spread> spread{};
   /// Set if the reference's own rounding, where the code must keep its type, moves the output by
-  /// more than `error`. The true error is then unknown, and may be about this large.
+  /// more than `error`. The true error is then unknown, and may be about this large. Infinite if
+  /// not even that is known.
   std::optional<double> possible_error{};
 };
 

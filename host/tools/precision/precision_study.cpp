@@ -137,6 +137,10 @@ void PrecisionStudy::count_errors(const OutputErrors& errors) {
 void PrecisionStudy::measure_errors() {
   for (const Target* device : inputs_.devices)
     count_errors(study->errors_of(as_recorded(workload_), device));
+  if (!model->unfollowed_built_ins().empty()) {
+    for (OutputFinding& output : findings.outputs) output.possible_error = infinity;
+    return;
+  }
   if (!model->rounds_in_reference()) return;
   const OutputErrors kept = study->reference_errors(2, false);
   for (std::size_t o = 0; o < kept.size(); ++o) {
@@ -180,7 +184,6 @@ void PrecisionStudy::note_fixed_code() {
     const std::string why = fmt::format("the reference cannot follow the rounding inside {}",
                                         fmt::join(names, " and "));
     findings.notes.push_back(fmt::format("The true error may be larger, since {}.", why));
-    findings.unchecked.push_back(why);
     if (inputs_.blind_spot.empty()) inputs_.blind_spot = why;
   }
   if (!places.empty())

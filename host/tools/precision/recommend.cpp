@@ -54,12 +54,14 @@ class Recommender {
 
  private:
   bool misses_as_written() const {
-    if (!model_.rounds_in_reference()) return own_error_ > tolerance_ + doubt_;
-    // An integer that changes may hold the bits of a float, which one rounding changes.
-    return std::any_of(
-               findings_.outputs.begin(), findings_.outputs.end(),
-               [this](const OutputFinding& o) { return o.error.worst > tolerance_ + doubt_; }) ||
-           (own_error_ != infinity && own_error_ > tolerance_ + doubt_);
+    double error = own_error_;
+    if (error == infinity && model_.rounds_in_reference()) {
+      // An integer that changes may hold the bits of a float, which one rounding changes.
+      error = 0;
+      for (const OutputFinding& output : findings_.outputs)
+        error = std::max(error, output.error.worst);
+    }
+    return error > tolerance_ + doubt_;
   }
 
   /// For code whose float arguments stay float.
