@@ -45,6 +45,15 @@ def analyze(tmp_path):
     return run
 
 
+@pytest.fixture(scope="session")
+def without_oclgrind(tmp_path_factory):
+    """An environment in which clprec finds Clang, and PoCL its linker, but no Oclgrind."""
+    folder = tmp_path_factory.mktemp("path")
+    for program in ("ld", "clang"):
+        (folder / program).symlink_to(shutil.which(program))
+    return {"PATH": str(folder)}
+
+
 @pytest.fixture
 def trace(tmp_path):
     return tmp_path / "program.trace"

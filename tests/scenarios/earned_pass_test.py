@@ -1,6 +1,4 @@
 """kernel and analyze pass only what they checked, and say why the rest is unknown."""
-import shutil
-
 import numpy as np
 import pytest
 from support import FAULTY, X_TO_Y, analysis_of, needs_oclgrind, record
@@ -110,14 +108,12 @@ def test_a_search_for_races_that_is_cut_short_is_no_pass(kernel):
 
 
 @needs_oclgrind
-def test_a_pass_names_what_was_left_out(kernel, tmp_path):
+def test_a_pass_names_what_was_left_out(kernel, without_oclgrind):
     verdict = kernel("y[i] = x[i];", ONE_SIZE)["verdict"]
     assert verdict == "PASS: repeats agree within the tolerance on one device"
     assert "only in the first and the last work-group" in kernel(
         "y[i] = x[i];", ONE_SIZE, size=32768)["verdict"]
-    (tmp_path / "ld").symlink_to(shutil.which("ld"))  # PoCL needs it.
-    assert "not installed" in kernel("y[i] = x[i];", ONE_SIZE,
-                                     faults={"PATH": str(tmp_path)})["verdict"]
+    assert "not installed" in kernel("y[i] = x[i];", ONE_SIZE, faults=without_oclgrind)["verdict"]
 
 
 def test_the_rounding_of_vstore_half_is_not_taken_for_no_error(kernel):

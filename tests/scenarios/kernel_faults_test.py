@@ -1,7 +1,5 @@
 """clprec kernel tells a compiler's fault from the kernel's, and both from legal results."""
 
-import shutil
-
 import pytest
 from support import FAULTY, POCL, X_TO_Y, kinds, needs_oclgrind
 
@@ -73,11 +71,9 @@ def test_no_compiler_is_blamed_while_something_legal_could_explain_the_differenc
     assert found["tolerance"] is None
 
 
-def test_no_compiler_is_blamed_without_a_check_for_races(kernel, tmp_path):
-    (tmp_path / "ld").symlink_to(shutil.which("ld"))  # PoCL needs it.
-    (tmp_path / "clang").symlink_to(shutil.which("clang"))
+def test_no_compiler_is_blamed_without_a_check_for_races(kernel, without_oclgrind):
     found = kernel(SQUARE, ONE_SIZE, 1, driver=FAULTY,
-                   faults={**wrong("1 + IS_OPTIMISED"), "PATH": str(tmp_path)})
+                   faults={**wrong("1 + IS_OPTIMISED"), **without_oclgrind})
     assert kinds(found) == {"unexplained"} and "not installed" in found["causes"][0]["evidence"]
 
 

@@ -55,12 +55,12 @@ def test_a_change_that_the_users_text_cannot_hold_gives_no_patch(tmp_path):
     assert (tmp_path / "fix.diff").read_text() == EARLIER_PATCH
 
 
-def test_saved_outputs_replace_only_untouched_earlier_ones(tmp_path):
+def test_saved_outputs_replace_only_untouched_earlier_ones(tmp_path, without_oclgrind):
     (tmp_path / "k.cl").write_text("kernel void k(global float* y) { *y = VALUE; }")
 
     def save(value, status=0):
         return clprec(f"kernel k.cl --save . -DVALUE={value}", ONE_VALUE, POCL, status=status,
-                      cwd=tmp_path)
+                      faults=without_oclgrind, cwd=tmp_path)
 
     save(1)
     save(2)
@@ -70,9 +70,9 @@ def test_saved_outputs_replace_only_untouched_earlier_ones(tmp_path):
     assert np.load(tmp_path / "y-A.npy") == [7]
 
 
-def test_a_saved_launch_goes_where_it_replaces_nothing(trace, tmp_path):
+def test_a_saved_launch_goes_where_it_replaces_nothing(trace, tmp_path, without_oclgrind):
     record(trace, "iterate", "v / 3", 1)
-    biased = {"FAULT_REPLACE": "v / 3;", "FAULT_BY": "v * (1.0f / 3);"}
+    biased = {"FAULT_REPLACE": "v / 3;", "FAULT_BY": "v * (1.0f / 3);", **without_oclgrind}
 
     def saved_source(*options):
         found = analysis_of(trace.name, FAULTY, *options, status=1, faults=biased, cwd=tmp_path)

@@ -20,21 +20,22 @@ std::optional<std::size_t> first_unchecked_launch(const Recording& recording,
   std::optional<std::size_t> first;
   std::set<std::uint64_t> checked;
   std::size_t launch = recording.launches.size();
-  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-    if (step->kind == StepKind::read && !step->pieces.empty()) checked.insert(step->range.buffer);
-    if (step->kind == StepKind::copy && checked.contains(step->range.buffer))
-      checked.insert(step->from.buffer);
-    if (step->kind != StepKind::launch) continue;
+  for (std::size_t s = steps.size(); s-- > 0;) {
+    const Step& step = steps[s];
+    if (step.kind == StepKind::read && !step.pieces.empty()) checked.insert(step.range.buffer);
+    if (step.kind == StepKind::copy && checked.contains(step.range.buffer))
+      checked.insert(step.from.buffer);
+    if (step.kind != StepKind::launch) continue;
     --launch;
     bool is_checked = false;
     bool has_unseen_result = false;
-    for (const std::size_t a : recording.buffers->written_by(*step)) {
-      const std::uint64_t buffer = step->arguments[a].range.buffer;
+    for (const std::size_t a : recording.buffers->written_by(step)) {
+      const std::uint64_t buffer = step.arguments[a].range.buffer;
       is_checked = is_checked || checked.contains(buffer);
       has_unseen_result =
           has_unseen_result || (shared.contains(buffer) && !checked.contains(buffer));
     }
-    for (const StepArgument& argument : step->arguments) {
+    for (const StepArgument& argument : step.arguments) {
       const std::uint64_t buffer = argument.range.buffer;
       if (has_unseen_result || (!is_checked && shared.contains(buffer))) first = launch;
       if (is_checked && buffer != 0) checked.insert(buffer);

@@ -147,7 +147,8 @@ class ChainFollower {
     for (std::size_t a = 0; a < types_.parameters_of(step).size(); ++a) {
       const SyntaxNode* parameter = types_.parameters_of(step)[a];
       const std::string& value = step.arguments[a].value;
-      const Packing packing = value.empty() ? Packing() : packing_of_parameter(*parameter);
+      if (value.empty()) continue;
+      const Packing packing = packing_of_parameter(*parameter);
       if (!packing.has_reals() || had_before(parameter, reals_in(value, packing))) continue;
       // A zero is what a difference of two results gives, so finding one in a read shows nothing.
       const auto source = !is_all_zeros(value) && value.size() % packing.bytes == 0
