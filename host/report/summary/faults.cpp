@@ -206,7 +206,8 @@ std::string faults_text(const Run& run, std::ptrdiff_t room) {
     }
   }
   // A fault says little without its witness, so these may take more than the room.
-  constexpr std::size_t most_listed = 20;
+  const std::size_t most_listed =
+      std::clamp<std::size_t>(40 / std::max<std::size_t>(run.devices.size(), 1), 5, 20);
   return with_unnamed_functions(run, printer.faults(Detail::witness, SIZE_MAX, most_listed));
 }
 
