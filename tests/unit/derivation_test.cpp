@@ -31,8 +31,10 @@ class WorstDevice {
     const float base = angle(std::atan(double{divide(y, x)}));
     return x > 0 ? base : base + std::copysign(std::numbers::pi_v<float>, y);
   }
-  float pow(float x, float y) {
-    return exp2(y * log2(std::abs(x))) * (x < 0 && std::fmod(y, 2) != 0 ? -1.0F : 1.0F);
+  /// `y` is a double, so that a large integer keeps its parity.
+  float pow(float x, double y) {
+    return exp2(static_cast<float>(y) * log2(std::abs(x))) *
+           (x < 0 && std::fmod(y, 2) != 0 ? -1.0F : 1.0F);
   }
   float rootn(float x, float n) { return std::copysign(exp2(divide(log2(std::abs(x)), n)), x); }
 
@@ -53,12 +55,12 @@ class WorstDevice {
   Random random_{5};
 };
 
-using DerivedFunction = std::function<float(WorstDevice&, float, float)>;
+using DerivedFunction = std::function<float(WorstDevice&, float, double)>;
 
 std::map<std::string, DerivedFunction> derived_functions() {
   constexpr float inverse_pi = std::numbers::inv_pi_v<float>;
   const auto or_x = [](float x, float value) { return std::abs(x) <= 0x1p-10F ? x : value; };
-  const DerivedFunction power = [](auto& d, float x, float y) { return d.pow(x, y); };
+  const DerivedFunction power = [](auto& d, float x, double y) { return d.pow(x, y); };
   return {{"acosh", [](auto& d, float x, float) { return d.log(x + d.sqrt(x * x - 1)); }},
           {"asinh", [](auto& d, float x, float) { return d.log(x + d.sqrt(x * x + 1)); }},
           {"atanh",
@@ -98,8 +100,7 @@ TEST_CASE("a derived function passes though each of its steps errs by its whole 
     const InputSet inputs(function, binary32, Effort::quick, 1);
     for (std::uint64_t i = 0; i < inputs.size(); i += 3) {
       const Arguments a = rules.decode_arguments(inputs.at(i));
-      const float got =
-          formulas.at(function.name)(device, static_cast<float>(a[0]), static_cast<float>(a[1]));
+      const float got = formulas.at(function.name)(device, static_cast<float>(a[0]), a[1]);
       const Finding finding = judge_exactly(rules, a, {got}).finding;
       excused += finding == Finding::gross_error ? 1 : 0;
       if (breaks_rule(finding))
