@@ -48,6 +48,7 @@ class PassLimits {
     run.is_of_fuzz() ? add_programs() : add_cases();
     if (run.diff) add_comparison(*run.diff);
     if (run.library) add_library(*run.library);
+    if (run.shard && run.shard_cases == 0) clauses.emplace_back("this shard has no case");
     add(run.resumed_cases, "case", "came from the resumed run");
     add(run.unavailable.size(), "platform", "offered no device");
     if (run.rules < rules_version) clauses.emplace_back("an earlier clprec made fewer checks");

@@ -164,6 +164,10 @@ void use_library(const RunConfig& config, RunPlan& plan) {
       found.insert(job.function->name);
       jobs.push_back(std::move(part));
     }
+    for (const int width : job.widths) {
+      if (matcher.function_for(job.key(width)) == nullptr)
+        plan.not_in_library.insert(job.key(width));
+    }
   }
   // A gate must not pass because a function has gone.
   const std::vector<std::string> names = function_names();

@@ -101,9 +101,12 @@ class Runner {
     for (const Job& job : plan_.jobs) {
       for (const int width : job.widths) planned.insert(job.key(width));
     }
-    for (DeviceResult& device : baseline_->devices)
-      std::erase_if(device.results,
-                    [&](const CaseResult& c) { return !planned.contains(c.key()); });
+    for (DeviceResult& device : baseline_->devices) {
+      std::erase_if(device.results, [&](const CaseResult& c) {
+        const bool has_left_library = !c.impl.empty() && plan_.not_in_library.contains(c.key());
+        return !planned.contains(c.key()) && !has_left_library;
+      });
+    }
     // A device that is here but was not selected is not missing.
     std::vector<DeviceInfo> present = infos_of(run_);
     for (const Target& target : devices_.drivers.targets()) {

@@ -11,6 +11,8 @@ struct RunPlan {
   std::vector<std::string> notes;
   /// The jobs of this shard.
   std::vector<Job> jobs;
+  /// The selected cases for which the library of --impl has no function.
+  std::set<CaseKey> not_in_library;
   SweepSettings settings;
   /// What the run's JSON says of its options. It has no device yet.
   Run run;

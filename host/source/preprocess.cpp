@@ -18,7 +18,9 @@ bool defines_one_of(std::string_view line, const std::set<std::string>& names) {
   return names.contains({rest.begin(), std::find_if_not(rest.begin(), rest.end(), is_word)});
 }
 
-void add_tested(std::string_view text, std::set<std::string>& names) {
+/// `pasted` gets the words of the lines that hold a ##.
+void add_tested(std::string_view text, std::set<std::string>& names,
+                std::set<std::string>& pasted) {
   for (bool goes_on = false; !text.empty();) {
     std::string_view line = take_line(text);
     if (!goes_on && after_directive(line, "if").empty() && after_directive(line, "elif").empty() &&
@@ -28,14 +30,13 @@ void add_tested(std::string_view text, std::set<std::string>& names) {
     line = line.substr(0, line.find("//"));
     for (auto start = std::find_if(line.begin(), line.end(), is_word); start != line.end();) {
       const auto end = std::find_if_not(start, line.end(), is_word);
-      if (!std::exchange(is_directive, false) && !is_digit(*start)) names.emplace(start, end);
+      if (!std::exchange(is_directive, false) && !is_digit(*start)) {
+        names.emplace(start, end);
+        if (line.find("##") != std::string_view::npos) pasted.emplace(start, end);
+      }
       start = std::find_if(end, line.end(), is_word);
     }
   }
-  // These are operators of the preprocessor.
-  std::erase_if(names, [](const std::string& name) {
-    return name == "defined" || name.starts_with("__has_") || name.starts_with("__is_");
-  });
 }
 
 std::vector<std::string> preprocessor_options(const UserSource& source) {
@@ -45,6 +46,11 @@ std::vector<std::string> preprocessor_options(const UserSource& source) {
     words.push_back("-U" + name);
     // Only a number can be compared. Any other value stays behind its name.
     if (value) words.push_back(fmt::format("-D{}={}", name, is_digit((*value)[0]) ? *value : name));
+  }
+  for (const auto& [test, names] : source.device_features) {
+    words.insert(words.end(),
+                 {"-Wno-builtin-macro-redefined", fmt::format("-D{0}(x)=clprec{0}_##x", test)});
+    for (const std::string& name : names) words.push_back(fmt::format("-Dclprec{}_{}", test, name));
   }
   for (const std::string& macro : source.options.macros) words.push_back("-D" + unquoted(macro));
   for (const auto& folder : source.options.folders) words.push_back("-I" + folder.string());
@@ -86,13 +92,23 @@ UserSource read_source(const std::string& path, BuildOptions options) {
           std::move(options)};
 }
 
-std::set<std::string> tested_macros(const std::string& source, const IncludedFiles& included) {
-  std::set<std::string> names;
+Conditions::Conditions(const std::string& source, const IncludedFiles& included) {
+  std::set<std::string> pasted;
   for (std::size_t known = SIZE_MAX; std::exchange(known, names.size()) != names.size();) {
-    add_tested(source, names);
-    for (const auto& [path, text] : included.texts) add_tested(text, names);
+    add_tested(source, names, pasted);
+    for (const auto& [path, text] : included.texts) add_tested(text, names, pasted);
   }
-  return names;
+  for (const char* test :
+       {"__has_builtin", "__has_attribute", "__has_feature", "__has_extension"}) {
+    if (names.contains(test)) feature_tests.insert(test);
+  }
+  // These are operators of the preprocessor.
+  std::erase_if(names, [](const std::string& name) {
+    return name == "defined" || name.starts_with("__has_") || name.starts_with("__is_");
+  });
+  for (const std::string& name : std::set(names)) {
+    for (const std::string& part : pasted) names.insert({part + name, name + part});
+  }
 }
 
 std::vector<std::string> language_options(const BuildOptions& options) {

@@ -17,6 +17,9 @@ struct UserSource {
   BuildOptions options{};
   /// The value of each macro on the device, or nothing for a macro that it does not define.
   std::map<std::string, std::optional<std::string>> device_macros{};
+  /// For each operator such as __has_builtin that the conditions use: the names that the device
+  /// has.
+  std::map<std::string, std::set<std::string>> device_features{};
   /// Files to read in place of included ones.
   std::map<std::string, std::string> stand_ins{};
 
@@ -27,8 +30,15 @@ struct UserSource {
 /// Throws InputError.
 UserSource read_source(const std::string& path, BuildOptions options);
 
-/// The names that any #if, #ifdef or #elif in these files tests, directly or through macros.
-std::set<std::string> tested_macros(const std::string& source, const IncludedFiles& included);
+/// What any #if, #ifdef or #elif in a source tests, directly or through macros.
+struct Conditions {
+  Conditions(const std::string& source, const IncludedFiles& included);
+
+  /// With every name that one ## can make of them.
+  std::set<std::string> names;
+  /// The operators that ask the compiler about a name, such as __has_builtin.
+  std::set<std::string> feature_tests;
+};
 
 struct SourceLine {
   std::string file;

@@ -117,10 +117,12 @@ class Steps {
 
   /// |x| to the power y.
   ValueRange power(double x, ValueRange y) const {
+    if (x == 0 && y.low > 0) return {0, 0};
     return exponential<mpfr_exp2>(product(y, logarithm<mpfr_log2>(operand(std::abs(x)))));
   }
 
   ValueRange nth_root(double x, double n) const {
+    if (x == 0 && n > 0) return {0, 0};
     const ValueRange magnitude = exponential<mpfr_exp2>(
         quotient(logarithm<mpfr_log2>(operand(std::abs(x))), rounded({n, n})));
     return x < 0 ? negated(magnitude) : magnitude;

@@ -1,5 +1,6 @@
 """--impl with a pattern, build options, what --resume checks, and git bisect."""
 
+import platform
 import subprocess
 
 import pytest
@@ -161,15 +162,42 @@ def test_git_bisect_finds_the_regression_past_a_commit_that_does_not_compile(tmp
 
 
 @pytest.mark.parametrize("condition", [
-    "__OPENCL_VERSION__ >= 120", "VERSION >= 120", "!defined(cl_khr_fp16)", "__IMAGE_SUPPORT__"])
+    "__OPENCL_VERSION__ >= 120", "VERSION >= 120", "!defined(cl_khr_fp16)", "__IMAGE_SUPPORT__",
+    "!HAS(fp16)", "__has_builtin(__builtin_fabsf) && !__has_builtin(__builtin_none)"])
 def test_a_library_is_read_with_the_devices_own_macros(tmp_path, condition):
     (tmp_path / "lib.cl").write_text(
+        "#define HAS(name) cl_khr_##name\n"
         f"#define VERSION __OPENCL_VERSION__\nfloat my_fabs(float x) {{ return fabs(x); }}\n"
         f"#if {condition}\nfloat my_rint(float x) {{ return x; }}\n"
         "#else\nfloat my_ceil(float x) { return x; }\n#endif\n")
     run = valid(clprec(FAULTY, QUICK, "--impl lib.cl:my_*", cwd=tmp_path, status=1))
     assert {key[0]: case["status"] for key, case in cases_of(run).items()} == {
         "fabs": "pass", "rint": "fail"}
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the built-in is one of x86")
+def test_a_library_is_read_with_the_built_ins_of_the_devices_compiler(tmp_path):
+    (tmp_path / "lib.cl").write_text(
+        "float my_fabs(float x) { return fabs(x); }\n#if __has_builtin(__builtin_ia32_rcpps)\n"
+        "float my_ceil(float x) { return 7; }\n#endif\n")
+    run = valid(clprec(POCL, QUICK, "--impl lib.cl:my_*", cwd=tmp_path, status=1))
+    assert [key[0] for key, case in cases_of(run).items() if case["status"] == "fail"] == ["ceil"]
+
+
+def test_a_baseline_notices_a_function_that_has_left_the_library(tmp_path):
+    floor = "float my_floor(float x) { return floor(x); }\n"
+    library = (POCL, "--effort quick --impl lib.cl:my_*")
+    (tmp_path / "lib.cl").write_text(floor + floor.replace("floor", "ceil"))
+    clprec(*library, "--json old.json", cwd=tmp_path)
+    (tmp_path / "lib.cl").write_text(floor)
+    assert "ceil" in clprec(*library, "--baseline old.json", cwd=tmp_path, status=1).stdout
+    clprec(*library, "--baseline old.json --function floor", cwd=tmp_path)
+
+
+def test_a_disputed_function_is_not_shown_as_passing(tmp_path):
+    (tmp_path / "lib.cl").write_text("float my_floor(float x) { return 7; }\n")
+    text = clprec(POCL, "--effort quick --impl lib.cl:my_* --mode relaxed", cwd=tmp_path).stdout
+    assert "disputed" in next(line for line in text.splitlines() if line.startswith("my_floor"))
 
 
 def test_a_function_that_only_one_mode_defines_is_skipped_in_the_other(tmp_path):

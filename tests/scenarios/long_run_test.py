@@ -182,8 +182,8 @@ def test_four_shards_under_gnu_parallel_equal_the_plain_run(plain, tmp_path):
 
 
 def test_a_shard_with_nothing_to_do_succeeds(tmp_path):
-    for i in (1, 2, 3):
-        clprec(POCL, FEW, f"--shard {i}/3 --json", tmp_path / f"{i}.json")
+    shards = [clprec(POCL, FEW, f"--shard {i}/3 --json", tmp_path / f"{i}.json") for i in (1, 2, 3)]
+    assert sum("has no case" in " ".join(shard.stdout.split()) for shard in shards) == 1
     assert len(valid(clprec("merge", list(tmp_path.iterdir()), "--json -"))
                ["devices"][0]["results"]) == 2
     for shard in ("0/3", "4/3", "1", "a/b"):

@@ -145,6 +145,14 @@ def test_an_unchanged_driver_passes_a_released_baseline_and_known_file(tmp_path)
     assert "fuzz div+zero wrong-result program=121" in open(known).read()
 
 
+def test_a_released_run_does_not_widen_a_narrowed_file(tmp_path):
+    known = tmp_path / "known.txt"
+    clprec(SECOND_OPTIONS, "--write-known", known, status=1)
+    narrow = known.read_text()
+    clprec("report", SECOND / "run.json", "--write-known", known)
+    assert "at=" in narrow and all("at=" in line for line in known.read_text().splitlines())
+
+
 def test_a_resumed_case_of_a_release_gets_the_inputs_that_it_lacks(tmp_path):
     cases = (FAULTY, "--function sqrt --type float --width 1 --effort quick")
     at_threshold = planted("return x == 2.4375f ? 0 : root;")

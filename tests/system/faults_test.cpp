@@ -36,7 +36,8 @@ TEST_CASE("a kernel that does not run fails, even where any value or a NaN would
   CHECK(cases.at("native_exp float 1")["status"] == "measured");
   const json skipped = cases.at("native_exp float 2");
   CHECK(skipped.at("status") == "fail");
-  CHECK(skipped.at("findings").at("unwritten") == skipped.at("inputs"));
+  CHECK(skipped.at("findings").at("unwritten") ==
+        skipped.at("inputs").get<int>() + skipped.at("short_significands").at("inputs").get<int>());
 }
 
 TEST_CASE("a result that happens to equal the poison value is not taken for unwritten") {

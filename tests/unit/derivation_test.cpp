@@ -131,7 +131,9 @@ TEST_CASE("a derivation excuses only what its formula can give") {
          unsafe_math);
   expect("bound",
          {"float expm1 0x1p-30 = 0x1p-20", "float log1p 0x1p-30 = 0x1p-20", "float pow 2 2 = 42",
-          "float tan 0x1p-20 = 0x1p-10", "float pow 0.5 200 = 42", "float sinh 0x1p-30 = 0"},
+          "float tan 0x1p-20 = 0x1p-10", "float pow 0.5 200 = 42", "float sinh 0x1p-30 = 0",
+          "float pow 0 2 = 7", "float powr 0 0.5 = 1", "float pown -0 3 = 1", "float rootn 0 2 = 7",
+          "float cbrt 0 = 1"},
          unsafe_math);
 }
 

@@ -160,7 +160,8 @@ TEST_CASE("a driver's text stays text") {
   CHECK(json["devices"][0]["name"] == name.substr(0, name.size() - 1) + "\xef\xbf\xbd");
 }
 
-TEST_CASE("the summary of many faults stays short, and names every failing function or its family") {
+TEST_CASE(
+    "the summary of many faults stays short, and names every failing function or its family") {
   // The invented names stand for functions that the catalogue may gain.
   std::vector<std::string> names{"exp4", "exp8", "log4", "log8"};
   for (const Function& function : catalogue()) names.push_back(function.name);
@@ -178,7 +179,8 @@ TEST_CASE("the summary of many faults stays short, and names every failing funct
   }
   find_faults(run);
   const auto lines = split(summary(run, false), '\n');
-  CHECK(std::ssize(lines) <= screen_lines + 2 * 40);  // Each listed fault has its witness.
+  // Beyond a screen come 40 faults with their witnesses, and each device's count of the rest.
+  CHECK(std::ssize(lines) <= screen_lines + 2 * 40 + std::ssize(run.devices));
   for (const std::string& line : lines) CHECK(line.size() <= screen_columns);
   const std::string text = summary(run, false);
   for (const std::string& name : names)

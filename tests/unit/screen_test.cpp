@@ -127,9 +127,9 @@ TEST_CASE("clprec's own screen agrees with MPFR wherever it speaks, and speaks n
       }
       INFO(function.name << " " << format->name << ": " << misses.substr(0, 300));
       CHECK(misses.empty());
-      // Any wrong result of mad may be an allowed alternative, and half has many subnormal
-      // operands.
-      if (function.name != "mad")
+      // Any wrong result of mad may be an allowed alternative, and one of half fma only disputed.
+      // Half has many subnormal operands.
+      if (function.name != "mad" && (function.name != "fma" || format != &binary16))
         CHECK(unsettled < tries / (format == &binary16 || rules.flushes() ? 2 : 15));
     }
   }

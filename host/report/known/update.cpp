@@ -144,7 +144,9 @@ class SectionUpdate {
         kept.emplace_back(entry, terms);
         is_changed = is_changed || terms.text(is_of_fuzz) != line.terms.text(is_of_fuzz);
         for (const Failure* failure : seen.failures) {
-          if (failure->is_waived_by(terms)) waived_.insert(failure);
+          // A run that does not say where it fails must not undo a line that does.
+          const bool is_vaguer = failure->place.empty() && !terms.places.empty();
+          if (is_vaguer || failure->is_waived_by(terms)) waived_.insert(failure);
         }
       }
     }

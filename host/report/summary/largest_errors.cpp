@@ -106,10 +106,9 @@ std::string largest_errors(const Run& run) {
       }
       const CaseResult& worst = **std::max_element(
           cases.begin(), cases.end(), [](auto* a, auto* b) { return a->max_ulp < b->max_ulp; });
-      const bool fails = !having(cases, Status::fail).empty();
-      const std::string_view status = fails ? "FAIL" : name_of(calm_status(cases));
+      const std::string status = status_word(cases);
       row.push_back(worst.max_ulp ? fmt::format("{} {}", ulp_text(worst.max_ulp, 4), status)
-                                  : std::string(status));
+                                  : status);
       if (const std::string rule = hidden_failure(cases); !rule.empty()) row.back() += ": " + rule;
       if (worst.exhaustive) row.back() += ", all inputs";
       if (cases[0]->cost.kernel_ns)
@@ -121,7 +120,7 @@ std::string largest_errors(const Run& run) {
       }
       if (worst.status != Status::skip) bounds.insert(worst.bound);
       // A failing function's witness follows, and a passing input would be taken for the cause.
-      if (run.devices.size() == 1 && worst.worst && worst.max_ulp > 0.0 && !fails)
+      if (run.devices.size() == 1 && worst.worst && worst.max_ulp > 0.0 && status != "FAIL")
         row.push_back("at " + arguments_text(worst.worst->hex.args));
     }
     row[1] = fmt::format("{}", fmt::join(bounds, " or "));

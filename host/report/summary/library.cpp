@@ -36,9 +36,9 @@ Row library_row(const std::string& name, const Cases& cases) {
   }
   Row row{fmt::format("{}", fmt::join(at_most(names, 2), ", ")), name,
           fmt::format("{}", fmt::join(widths, ",")), short_bound(*cases.front())};
-  for (const auto& side : sides) {
-    for (const std::string& cell : figures_of(side)) row.push_back(cell);
-  }
+  std::array figures{figures_of(sides[0]), figures_of(sides[1])};
+  figures[0].at(1) = status_word(cases);
+  for (const Row& side : figures) row.insert(row.end(), side.begin(), side.end());
   return row;
 }
 

@@ -51,6 +51,14 @@ Status calm_status(const Cases& cases) {
   return Status::skip;
 }
 
+std::string status_word(const Cases& cases) {
+  if (!having(cases, Status::fail).empty()) return "FAIL";
+  const Status status = calm_status(cases);
+  const bool is_disputed =
+      std::any_of(cases.begin(), cases.end(), [](auto* c) { return !c->disputed.empty(); });
+  return std::string(status == Status::pass && is_disputed ? "disputed" : name_of(status));
+}
+
 std::string which(const Cases& some, const Cases& all) {
   std::vector<std::string> types;
   for (const Format* format : all_formats) {

@@ -20,6 +20,8 @@ std::vector<Group> grouped(const Run& run, bool by_type);
 Cases having(Cases cases, Status status);
 /// The status of cases of which none failed.
 Status calm_status(const Cases& cases);
+/// FAIL if any case fails; else the calm status, but "disputed" for a pass with a disputed result.
+std::string status_word(const Cases& cases);
 /// Which of a function's cases these are: "float x2,4 double" means every width of double.
 std::string which(const Cases& some, const Cases& all);
 /// `first`, and then the label of each device.

@@ -6,7 +6,8 @@
 
 namespace clprec {
 
-/// Sets `source.device_macros` for every name that its conditions test. Throws WorkerLost.
+/// Sets the `device_macros` and `device_features` that the conditions of `source` test. Throws
+/// WorkerLost.
 void ask_for_macros(const Target& target, UserSource& source);
 
 }  // namespace clprec

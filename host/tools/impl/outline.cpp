@@ -63,8 +63,8 @@ class LibraryReader {
   }
 
   const std::vector<DefinedFunction>& read(const UserSource& source) {
-    const auto [entry, is_new] =
-        by_macros_.try_emplace({source.device_macros, language_options(source.options)});
+    const auto [entry, is_new] = by_macros_.try_emplace(
+        {source.device_macros, source.device_features, language_options(source.options)});
     if (!is_new) return entry->second;
     const SyntaxTree tree(source, true);
     for (const std::string& file : included_files(tree.expanded, source.path))
@@ -77,7 +77,8 @@ class LibraryReader {
 
  private:
   UserSource source_;
-  std::map<std::pair<decltype(UserSource::device_macros), std::vector<std::string>>,
+  std::map<std::tuple<decltype(UserSource::device_macros), decltype(UserSource::device_features),
+                      std::vector<std::string>>,
            std::vector<DefinedFunction>>
       by_macros_;
 };
