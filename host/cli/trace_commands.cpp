@@ -56,6 +56,9 @@ Command analyze_command() {
   command.add_switch("--independent-inputs",
                      "The program computes none of the data that it sends from results",
                      config.has_independent_inputs);
+  command.add_switch("--exact-arguments",
+                     "The program's float arguments are exact, and not rounded as 1/n is",
+                     config.has_exact_arguments);
   command.add({"--save", "DIR", "Save the first launch that differs there, for clprec kernel"},
               config.save_directory, file_name(FileUse::output));
   add_device_options(command, config.devices);

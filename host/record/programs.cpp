@@ -51,6 +51,7 @@ void note_build(cl_program handle, const char* options, std::vector<NamedText> h
   const std::string own = options != nullptr ? options : "";
   step.sources = {
       {headers.empty() ? own : own + " -I " + std::string(given_headers_folder), program.source}};
+  if (!may_have_seen_results()) step.range.bytes = built_before_results;
   std::error_code error;
   step.text = std::filesystem::current_path(error);
   step.files = headers;
@@ -61,6 +62,7 @@ void note_build(cl_program handle, const char* options, std::vector<NamedText> h
 
 void note_link(cl_program linked, cl_uint count, const cl_program* inputs) {
   auto built = std::make_shared<Built>();
+  if (!may_have_seen_results()) built->step.range.bytes = built_before_results;
   for (cl_uint i = 0; i < count; ++i) {
     const std::shared_ptr<Built> part = program_of(inputs[i]).built;
     if (!part) return Programs::get().set(linked, {});
@@ -180,6 +182,12 @@ void note_launch(cl_command_queue queue, cl_kernel handle, cl_uint dimensions,
   log_step(step);
 }
 
+void note_refusal(cl_kernel handle) {
+  log_step({.kind = StepKind::gap,
+            .id = refused_launch,
+            .text = Kernels::get().find(handle).value_or(Kernel()).name});
+}
+
 /// The functions of extensions that give a kernel a pointer, in place of any earlier argument.
 constexpr auto pointer_setters = std::to_array<std::pair<std::string_view, const char*>>({
     {"clSetKernelArgMemPointerINTEL", "unified shared memory (USM)"},
@@ -265,14 +273,21 @@ void hook_programs(cl_icd_dispatch& table, int version) {
       table, [](cl_int, cl_kernel kernel, cl_uint index, std::size_t size, const void* value) {
         set_argument(kernel, index, argument_of(size, value));
       });
-  follow<&Table::clEnqueueNDRangeKernel>(table, [](cl_int, auto queue, auto kernel, auto dimensions,
-                                                   auto first, auto global, auto local, auto...) {
-    note_launch(queue, kernel, dimensions, first, global, local);
-  });
-  follow<&Table::clEnqueueTask>(table, [](cl_int, auto queue, auto kernel, auto...) {
+  table.clEnqueueNDRangeKernel = [](cl_command_queue queue, auto kernel, auto dimensions,
+                                    auto first, auto global, auto local, auto... rest) {
+    const cl_int status = real(queue).clEnqueueNDRangeKernel(queue, kernel, dimensions, first,
+                                                             global, local, rest...);
+    status == CL_SUCCESS ? note_launch(queue, kernel, dimensions, first, global, local)
+                         : note_refusal(kernel);
+    return status;
+  };
+  table.clEnqueueTask = [](cl_command_queue queue, auto kernel, auto... rest) {
     constexpr std::size_t one = 1;
-    note_launch(queue, kernel, 1, nullptr, &one, &one);
-  });
+    const cl_int status = real(queue).clEnqueueTask(queue, kernel, rest...);
+    status == CL_SUCCESS ? note_launch(queue, kernel, 1, nullptr, &one, &one)
+                         : note_refusal(kernel);
+    return status;
+  };
   follow<&Table::clEnqueueNativeKernel>(table, [](auto...) { log_gap("a native kernel"); });
   if (table.clGetExtensionFunctionAddressForPlatform != nullptr) {
     table.clGetExtensionFunctionAddressForPlatform = [](cl_platform_id platform, const char* name) {

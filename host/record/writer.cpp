@@ -68,6 +68,7 @@ class TraceWriter {
         mmap(nullptr, sizeof(TraceHeader), PROT_READ | PROT_WRITE, MAP_SHARED, trace.file, 0);
     if (header != MAP_FAILED) mapped_header_ = static_cast<TraceHeader*>(header);
     is_open_ = true;
+    may_have_seen_results = static_cast<std::size_t>(trace.status.st_size) > sizeof(TraceHeader);
     limit_ = std::strtoull(limit, nullptr, 10);
     // Passing this limit would kill the program.
     if (rlimit most{}; getrlimit(RLIMIT_FSIZE, &most) == 0)
@@ -77,6 +78,9 @@ class TraceWriter {
   /// Returns where the record starts. Hold `mutex`.
   std::uint64_t append(const Step& step) {
     if (!is_open_) return 0;
+    if (step.kind == StepKind::read ||
+        (step.kind == StepKind::create && home_of(step) == BufferHome::host))
+      may_have_seen_results = true;
     const std::string record = record_of(step);
     const LockedTrace trace(path_);
     const off_t end = trace.status.st_size;
@@ -96,6 +100,7 @@ class TraceWriter {
 
   bool is_open() const { return is_open_; }
 
+  std::atomic<bool> may_have_seen_results = false;
   std::mutex mutex;
   /// Where the piece with each hash is.
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::uint64_t> pieces;
@@ -156,6 +161,8 @@ void log_gap(const std::string& what) {
   const std::lock_guard lock(writer().mutex);
   if (writer().gaps.insert(what).second) writer().append({.kind = StepKind::gap, .text = what});
 }
+
+bool may_have_seen_results() { return writer().may_have_seen_results; }
 
 std::uint64_t new_id() {
   static std::atomic<std::uint64_t> last = 0;

@@ -11,6 +11,9 @@ void log_transfer(Step step, const void* data);
 /// Notes something that cannot be replayed. The same text is noted once.
 void log_gap(const std::string& what);
 
+/// Whether this process has read a buffer or shares one's memory, or another has run before it.
+bool may_have_seen_results();
+
 /// For a buffer or a program. No other process of the trace has it.
 std::uint64_t new_id();
 

@@ -63,6 +63,14 @@ void guard_output(const std::string& path, const std::string& role) {
   guarded_files.push_back({path, role, true});
 }
 
+std::vector<std::string> guarded_outputs() {
+  std::vector<std::string> paths;
+  for (const GuardedFile& file : guarded_files) {
+    if (file.is_output) paths.push_back(file.path);
+  }
+  return paths;
+}
+
 bool is_guarded(const std::string& path) {
   return std::any_of(guarded_files.begin(), guarded_files.end(),
                      [&path](const GuardedFile& file) { return is_one_file(path, file.path); });

@@ -21,6 +21,9 @@ void guard_output(const std::string& path, const std::string& role);
 /// Throws as `guard_output` does, but leaves the file free for other outputs.
 void check_output(const std::string& path, const std::string& role);
 
+/// The paths that `guard_output` was given.
+std::vector<std::string> guarded_outputs();
+
 /// Whether the file is an input or an output of this command.
 bool is_guarded(const std::string& path);
 

@@ -36,6 +36,11 @@ enum class BufferHome : std::uint8_t {
   host,
 };
 
+/// The `id` of a gap that is only a launch which the driver refused. Its text is the kernel's name.
+inline constexpr std::uint64_t refused_launch = 1;
+/// The `range.bytes` of a program that was built before the host could see any result.
+inline constexpr std::uint64_t built_before_results = 1;
+
 /// Part of a buffer. Buffer 0 is none.
 struct BufferRange {
   std::uint64_t buffer = 0;

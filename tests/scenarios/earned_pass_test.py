@@ -60,6 +60,44 @@ def test_the_rounding_of_a_float_argument_is_counted(analyze):
     assert found["precision"]["argument_error"] == pytest.approx(2 ** -25 / 0.2e-3, 0.05)
 
 
+def test_arguments_that_are_said_to_be_exact_do_not_move(analyze):
+    found, _ = analyze("offset_by", 0.75, options="--tolerance 1e-6 --exact-arguments")
+    assert found["recommendation"] == "float" and "its arguments exact" in found["verdict"]
+
+
+@pytest.mark.parametrize("typed, status", [("1.0000001", 3), ("0x1.000002p0", 0)])
+def test_a_typed_argument_counts_only_if_it_is_rounded(kernel, typed, status):
+    found = kernel("y[i] = x[i] * (rate - 1);", f"{ONE_SIZE} --arg float:{typed} --tolerance 1e-5",
+                   status, "global const float* x, global float* y, float rate")
+    assert (found["precision"]["argument_error"] > 0.1) == (status == 3)
+
+
+def test_a_pass_says_when_small_values_are_judged_against_the_median(kernel):
+    found = kernel("y[i] = i == 0 ? -1 : i % 4 ? x[i] : 1 - cos(1e-4f * x[i]);",
+                   ONE_SIZE + " --tolerance 1e-5")
+    assert "small values of y are judged against the median" in found["verdict"]
+
+
+@pytest.mark.parametrize("marker, expression, status", [
+    ("nan", "sqrt(-x[i])", 1), ("inf", "x[i] * 1e30f * 1e30f", 1), ("nan", "2 * y[i]", 0),
+    ("inf", "i % 2 ? fmin(x[i], y[i]) : y[i]", 0)])
+def test_a_marker_from_the_host_hides_no_nan_or_infinity(analyze, marker, expression, status):
+    found, printed = analyze("over_marker", marker, expression, status=status)
+    assert printed == "False" and bool(found["first_nonfinite"]) == (status == 1)
+
+
+def test_a_constant_of_a_program_that_is_built_after_a_read_cuts_the_chain(analyze):
+    analyze("second_program", "before", options="--tolerance 1e-6")
+    found, _ = analyze("second_program", "after", options="--tolerance 1e-6", status=3)
+    assert "a constant in the source of shift" in reason_for_no_type(found)
+
+
+def test_a_launch_that_the_driver_refused_counts_unless_it_is_made_up_for(analyze):
+    analyze("refused_launch", "retry", options="--tolerance 1e-6")
+    found, _ = analyze("refused_launch", "go-on", options="--tolerance 1e-6", status=3)
+    assert found["partial"] == "the driver refused a launch of twice"
+
+
 def test_every_read_is_judged(trace):
     record(trace, "frames", 18)
     # Without a tolerance there is no search for types, which would take long on so much data.

@@ -143,12 +143,39 @@ def test_one_devices_failures_are_not_waived_on_another(tmp_path):
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("reports/*.known")), ids=lambda p: p.name)
-def test_each_drivers_file_is_what_its_reports_give(path, tmp_path):
+def test_each_drivers_file_passes_its_reports_and_needs_no_update(path, tmp_path):
+    copy = tmp_path / "known.txt"
+    copy.write_text(path.read_text())
     runs = [p for p in (path.with_suffix(".json"), path.parent / f"fuzz/{path.stem}.json")
             if p.exists()]
     for run in runs:
-        clprec("report", run, "--write-known", tmp_path / "new")
-    assert (tmp_path / "new").read_text() == path.read_text()
+        clprec("report", run, "--fail-on fixed --known", path, "--write-known", copy)
+    assert runs and copy.read_text() == path.read_text()
+
+
+@pytest.mark.parametrize("driver, library", [
+    ("pocl", """
+        double my_exp(double x) { return x > 1 && x < 9 ? INFINITY : exp(x); }
+        double my_cosh(double x) { return x > 1 && x < 9 ? NAN : cosh(x); }
+        float4 my_sin(float4 x) { return -sin(x); }
+        float my_tgamma(float x) { return tgamma(x) * (x > 1 && x < 9 ? 1.001f : 1); }
+        float my_lgamma_r(float x, int* s) { float r = lgamma_r(x, s); *s = 7; return r; }"""),
+    ("intel", """
+        float my_clamp(float x, float low, float high) { return x; }
+        float my_pown(float x, int n) { return x == 0 && n > 0 ? 1 : pown(x, n); }""")],
+    ids=["pocl", "intel"])
+def test_a_drivers_file_hides_no_new_fault_of_a_listed_function(tmp_path, driver, library):
+    (tmp_path / "lib.cl").write_text(library)
+    known = ROOT / f"reports/{driver}.known"
+    run = valid(clprec(POCL, "--impl lib.cl:my_* --json - --known", known, cwd=tmp_path, status=1))
+    failing = {change["function"] for change in run["diff"]["devices"][0]["changes"]
+               if change["fails"]}
+    assert len(failing) == library.count("my_")
+
+
+def test_a_drivers_file_holds_for_another_seed():
+    clprec(POCL, "--function ldexp --type float --width 4 --seed 1 --known",
+           ROOT / "reports/pocl.known")
 
 
 def test_findings_of_fuzz_can_be_known(tmp_path):

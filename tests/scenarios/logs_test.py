@@ -26,6 +26,7 @@ def logs(tmp_path):
     ("-1.5000-2.5000\n", "-1.5001-2.5001\n", 2),
     ("r 0x1.8p0 nan -inf info\n", "r 1.5 -nan -Infinity info\n", 3),
     ("x86 v1.2.3 0x7ffe done\r\nend 1", "x86 v1.2.3 0x7ffe done\nend 1\n", 1),
+    ("\x1b[1;32m0.5\x1b[0m\n", "\x1b[1;32m0.50001\x1b[0m\n", 1),
     ("mass......1.5 .5 2.\n", "mass......1.5001 0.5 2.0001\n", 3),
     ("é \u22121.5\n".encode("utf-16"), "é -1.5001\n", 1)])
 def test_numbers_may_differ_within_the_tolerance(logs, a, b, numbers):

@@ -25,6 +25,14 @@ def test_a_patch_or_a_trace_replaces_no_other_kind_of_file(tmp_path):
         assert (tmp_path / "own").read_text() == content and not (tmp_path / "ran").exists()
 
 
+def test_a_report_does_not_replace_the_source_of_a_recorded_kernel(tmp_path):
+    source = "kernel void k(global float* x) { x[get_global_id(0)] /= 3; }\n"
+    (tmp_path / "k.cl").write_text(source)
+    done = clprec("analyze --json k.cl", POCL, [*HOST, "from_file"], status=2, cwd=tmp_path)
+    assert "the source of one of" in " ".join(done.stderr.split())
+    assert (tmp_path / "k.cl").read_text() == source
+
+
 def test_a_run_without_a_launch_keeps_the_earlier_trace_and_patch(trace, tmp_path):
     trace.write_bytes(EARLIER_TRACE)
     (tmp_path / "fix.diff").write_text(EARLIER_PATCH)

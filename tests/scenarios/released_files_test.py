@@ -150,7 +150,7 @@ def test_a_released_run_does_not_widen_a_narrowed_file(tmp_path):
     clprec(SECOND_OPTIONS, "--write-known", known, status=1)
     narrow = known.read_text()
     clprec("report", SECOND / "run.json", "--write-known", known)
-    assert "at=" in narrow and all("at=" in line for line in known.read_text().splitlines())
+    assert " at=" in narrow and known.read_text() == narrow
 
 
 def test_a_resumed_case_of_a_release_gets_the_inputs_that_it_lacks(tmp_path):

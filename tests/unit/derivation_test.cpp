@@ -46,6 +46,7 @@ class WorstDevice {
                                              is_up ? Rounding::downward : Rounding::upward));
   }
   float off(double exact, double ulps) {
+    if (exact == 0 || !std::isfinite(exact)) return static_cast<float>(exact);
     return off_by(exact, ulps * 0.9999 * std::ldexp(1.0, std::max(std::ilogb(exact), -126) - 23));
   }
   float logarithm(float x, double exact) {

@@ -116,7 +116,7 @@ std::string closing_line(const Analysis& analysis) {
   const std::string why = why_incomplete(analysis);
   if (status == ExitStatus::incomplete) return "INCOMPLETE: " + (why.empty() ? precision : why);
   return fmt::format(
-      "PASS: no launch stores a new NaN or infinity, {}{}{}",
+      "PASS: no launch stores a new NaN or infinity in a half, float or double, {}{}{}",
       analysis.confirmation == Confirmation::bits ? "and the replay gives what the program read"
       : analysis.confirmation == Confirmation::rounding
           ? "and the replay gives what the program read up to rounding, though not its bits"

@@ -283,6 +283,7 @@ class Analyst {
   void compare_with_double(const std::vector<Array>& references) {
     RecommendInputs inputs{{},           {},   nullptr,
                            blind_spot(), true, analysis_.confirmation == Confirmation::none};
+    if (config_.has_exact_arguments) inputs.rounded_arguments.emplace();
     for (const auto& [d, pass] : passes_) inputs.devices.push_back(&devices_.targets[d]);
     SpareDevice spare(config_.devices);
     if (reference_device_among(inputs.devices) == nullptr) inputs.reference = spare.with_double();

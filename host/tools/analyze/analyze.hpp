@@ -16,6 +16,7 @@ struct AnalyzeConfig {
   PrecisionQuestions questions{};
   /// The user vouches that no data from the host is computed from results.
   bool has_independent_inputs = false;
+  bool has_exact_arguments = false;
   /// Where to save a launch that differs. By default, a folder named after the trace and the
   /// launch.
   std::optional<std::string> save_directory{};

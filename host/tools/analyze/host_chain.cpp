@@ -143,7 +143,30 @@ class ChainFollower {
          at_});
   }
 
+  /// A host can write a result into the source or the options of a program that it builds later.
+  void follow_constants(const Step& launch) {
+    const auto& tree = recording_.workload.programs[launch.id].tree;
+    if (!has_read_) early_programs_.insert(launch.id);
+    if (!tree || early_programs_.contains(launch.id) ||
+        recording_.trace.programs[launch.id].range.bytes == built_before_results ||
+        !late_kernels_.emplace(launch.id, launch.text).second)
+      return;
+    bool has_constant = false;
+    const auto look = [&](const SyntaxNode& node) {
+      has_constant = has_constant || node.is("FloatingLiteral");
+    };
+    for (const SyntaxNode& declaration : tree->declarations) {
+      if (declaration.is("VarDecl")) declaration.visit(look);
+    }
+    for (const SyntaxNode* function : tree->reached_from({tree->kernel(launch.text)}))
+      function->visit(look);
+    if (has_constant)
+      chain_.cuts.push_back(
+          {launches_, fmt::format("a constant in the source of {}", launch.text), at_});
+  }
+
   void follow_launch(const Step& step) {
+    if (!types_.parameters_of(step).empty()) follow_constants(step);
     for (std::size_t a = 0; a < types_.parameters_of(step).size(); ++a) {
       const SyntaxNode* parameter = types_.parameters_of(step)[a];
       const std::string& value = step.arguments[a].value;
@@ -252,11 +275,14 @@ class ChainFollower {
   std::set<std::uint64_t> in_host_memory_;
   /// What the host had before it saw any result.
   std::set<std::vector<std::uint64_t>> early_data_;
+  std::set<std::uint64_t> early_programs_;
   std::set<std::pair<const SyntaxNode*, std::string>> early_values_;
   /// The places of those writes among the steps, by their buffer, offset and size.
   std::map<std::array<std::uint64_t, 3>, std::size_t> early_writes_;
   std::map<std::vector<std::uint64_t>, std::size_t> reads_by_data_;
   std::deque<std::size_t> recent_;
+  /// The kernels of later programs that have been looked at.
+  std::set<std::pair<std::uint64_t, std::string>> late_kernels_;
 };
 
 }  // namespace

@@ -63,6 +63,56 @@ std::string number_text(const Packing& packing, std::size_t element, double valu
   return value_text(packing.numbers[element % packing.numbers.size()].element->format, value);
 }
 
+/// Replaces each NaN and infinity among these items by 1.
+void make_finite(const Packing& packing, std::string& items) {
+  const std::vector<double> values = packing.values_in(items);
+  const std::size_t width = packing.numbers.size();
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const PackedNumber& number = packing.numbers[i % width];
+    if (!std::isfinite(values[i]))
+      items.replace(i / width * packing.bytes + number.offset, number.element->bytes,
+                    packed(*number.element->format, std::array{1.0}));
+  }
+}
+
+/// The program as it would run if the host sent no NaN or infinity in a buffer. Hosts fill outputs
+/// with those to find unwritten elements, which hides the ones that a launch stores there.
+class FiniteTwin {
+ public:
+  FiniteTwin(const Recording& recording, const Target& target)
+      : workload_(recording.workload),
+        data_([&recording](const Step& step, std::size_t offset, std::size_t bytes) {
+          std::string items = recording.data(step, offset, bytes);
+          const Packing& packing = recording.buffers->of(step.range.buffer).packing;
+          if ((step.range.offset + offset) % packing.bytes == 0) make_finite(packing, items);
+          return items;
+        }),
+        target_(target) {
+    for (Step& step : workload_.steps) {
+      if (step.kind == StepKind::fill)
+        make_finite(recording.buffers->of(step.range.buffer).packing, step.text);
+    }
+  }
+
+  /// The values of `range` just before the step at that place. Places must not go back.
+  std::vector<double> values_before(std::size_t step, const BufferRange& range,
+                                    const Packing& packing) {
+    if (!replay_) replay_.emplace(workload_, data_, as_recorded(workload_), target_);
+    replay_->run_to(step);
+    return values_of(*replay_, range, packing);
+  }
+
+ private:
+  Workload workload_;
+  StepData data_;
+  const Target& target_;
+  std::optional<Replay> replay_;
+};
+
+bool are_all_finite(const std::vector<double>& values) {
+  return std::all_of(values.begin(), values.end(), [](double v) { return std::isfinite(v); });
+}
+
 }  // namespace
 
 Packing packing_in_launch(const Recording& recording, const Step& launch, std::size_t argument) {
@@ -158,31 +208,45 @@ std::optional<LaunchEvent> first_nonfinite(const Recording& recording, const Tar
   });
   if (suspects.empty()) return std::nullopt;
   Replay replay(workload, recording.data, as_recorded(workload), target);
+  FiniteTwin twin(recording, target);
   for (const auto& [launch, arguments] : suspects) {
-    const Step& step = workload.steps[recording.launches[launch]];
-    replay.run_to(recording.launches[launch]);
+    const std::size_t place = recording.launches[launch];
+    const Step& step = workload.steps[place];
+    replay.run_to(place);
     std::map<std::size_t, std::vector<double>> before;
-    std::optional<std::size_t> source;
+    std::map<std::size_t, std::vector<double>> twin_before;
+    std::vector<std::size_t> sources;
     for (std::size_t a = 0; a < step.arguments.size(); ++a) {
       const Packing packing = packing_to_search(recording, step, a, reals);
       const auto& [range, value] = step.arguments[a];
       if (!packing.has_reals()) continue;
       std::vector<double> values =
           range.buffer != 0 ? values_of(replay, range, packing) : packing.values_in(value);
-      if (!source &&
-          !std::all_of(values.begin(), values.end(), [](double v) { return std::isfinite(v); }))
-        source = a;
-      if (std::count(arguments.begin(), arguments.end(), a) != 0) before[a] = std::move(values);
+      const bool is_finite = are_all_finite(values);
+      if (!is_finite) sources.push_back(a);
+      if (std::count(arguments.begin(), arguments.end(), a) == 0) continue;
+      before[a] = std::move(values);
+      if (!is_finite) twin_before[a] = twin.values_before(place, range, packing);
     }
-    replay.run_to(recording.launches[launch] + 1);
+    replay.run_to(place + 1);
     for (const auto& [a, old] : before) {
       const Packing packing = packing_to_search(recording, step, a, reals);
-      const std::vector<double> now = values_of(replay, step.arguments[a].range, packing);
-      LaunchEvent event{.launch = launch, .argument = a, .source = source};
+      const BufferRange& range = step.arguments[a].range;
+      const std::vector<double> now = values_of(replay, range, packing);
+      const std::vector<double> twin_now = twin_before.contains(a)
+                                               ? twin.values_before(place + 1, range, packing)
+                                               : std::vector<double>();
+      const auto is_made_in_twin = [&, &twin_old = twin_before[a]](std::size_t i) {
+        return !twin_now.empty() && std::isfinite(twin_old[i]) && !std::isfinite(twin_now[i]);
+      };
+      LaunchEvent event{.launch = launch, .argument = a};
       for (std::size_t i = 0; i < now.size(); ++i) {
-        if (std::isfinite(now[i]) || is_same_number(now[i], old[i]) || event.count++ != 0) continue;
+        const bool is_new = !is_same_number(now[i], old[i]) || is_made_in_twin(i);
+        if (std::isfinite(now[i]) || !is_new || event.count++ != 0) continue;
         event.element = i;
         event.values = {number_text(packing, i, now[i])};
+        // What the launch makes of finite values too came from no argument.
+        if (!sources.empty() && !is_made_in_twin(i)) event.source = sources.front();
       }
       if (event.count != 0) return event;
     }

@@ -1,12 +1,29 @@
 #include "host/tools/analyze/recording.hpp"
 
 #include <algorithm>
+#include <fstream>
 
 #include "host/support/file_guard.hpp"
 #include "host/support/text_file.hpp"
 #include "host/tools/analyze/hidden_reals.hpp"
 
 namespace clprec {
+namespace {
+
+/// A trace has the text of a kernel's source, but not the name of its file.
+void guard_source_file(const std::string& source) {
+  for (const std::string& path : guarded_outputs()) {
+    std::error_code error;
+    const std::uintmax_t size = std::filesystem::file_size(path, error);
+    if (error || size == 0 || size > source.size()) continue;
+    std::string text(size, '\0');
+    std::ifstream(path, std::ios::binary).read(text.data(), std::ssize(text));
+    if (!trimmed(text).empty() && source.find(text) != std::string::npos)
+      guard_input(path, "the source of one of the program's kernels");
+  }
+}
+
+}  // namespace
 
 Recording::Recording(const std::string& path) : trace(path) {
   workload.file_prefix = files_.path;
@@ -34,6 +51,7 @@ WorkProgram Recording::program_of(const Step& step) {
   }
   WorkProgram program{{}, {fmt::format("program{}.cl", workload.programs.size()), ""}};
   for (const auto& [typed, text] : step.sources) {
+    guard_source_file(text);
     BuildOptions options = parse_build_options(typed);
     // The recorder cannot see a file that a macro names. It may still be where it was.
     std::vector<fs::path> originals;

@@ -74,6 +74,10 @@ bool NumberScanner::is_minus_zero_and_comma(std::size_t start, std::size_t body)
 }
 
 std::size_t NumberScanner::end_of_text(std::size_t i) const {
+  if (at(i) == '\x1b' && at(i + 1) == '[') {
+    // A terminal's colour code ends with a letter, which is no start of a word.
+    return std::min(line_.find_first_not_of("0123456789;", i + 2), line_.size() - 1) + 1;
+  }
   if (!is_word(at(i))) return i + 1;
   while (is_word(at(i)) || (at(i) == '.' && is_digit(at(i - 1)) && is_digit(at(i + 1)))) ++i;
   return i;

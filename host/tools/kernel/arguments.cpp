@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/runner/run_task.hpp"
+#include "host/support/arrays/cells.hpp"
 #include "host/support/text_file.hpp"
 #include "reference/formula/exact_value.hpp"
 #include "reference/inputs/random.hpp"
@@ -240,6 +241,14 @@ class Reader {
     }
   }
 
+  std::string typed_lane(const Element& element, const std::string& text) {
+    std::string bytes = scalar_of(element, text);
+    const double held = Packing::of(element).values_in(bytes).at(0);
+    if (element.format != nullptr && std::isfinite(held) && held != number_in(text))
+      argument_.rounded.insert(std::abs(held));
+    return bytes;
+  }
+
   void read_scalar() {
     expect(2, "TYPE:VALUE, with commas between a vector's lanes");
     const std::vector<std::string> lanes = split_lists("the value", {fields_[1]});
@@ -251,14 +260,14 @@ class Reader {
       argument_.content.resize(record_.bytes);
       for (std::size_t n = 0; n < lanes.size(); ++n) {
         const auto& [offset, element, member] = record_.numbers[n];
-        argument_.content.replace(offset, element->bytes, scalar_of(*element, lanes[n]));
+        argument_.content.replace(offset, element->bytes, typed_lane(*element, lanes[n]));
       }
       return;
     }
     use(element_named(fields_[0].substr(0, fields_[0].find_first_of("0123456789"))));
     if (declared_ != nullptr && lanes.size() != lanes_)
       throw InputError(fmt::format("it has {} value(s), not {}", lanes.size(), lanes_));
-    for (const std::string& lane : lanes) argument_.content += scalar_of(*argument_.element, lane);
+    for (const std::string& lane : lanes) argument_.content += typed_lane(*argument_.element, lane);
     if (lanes.size() == 3) argument_.content.append(argument_.element->bytes, '\0');
   }
 

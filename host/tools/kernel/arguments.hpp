@@ -1,6 +1,8 @@
 // The arguments of a user's kernel. Everything here throws InputError.
 #pragma once
 
+#include <set>
+
 #include "host/model/task.hpp"
 #include "host/source/packing.hpp"
 #include "host/support/arrays/array.hpp"
@@ -38,6 +40,9 @@ struct KernelArgument {
   /// For structs that are given by their members. `count` then counts structs, and results are
   /// compared as one array of all members, of `element`.
   std::optional<Packing> members{};
+
+  /// For a scalar: the magnitudes of the floats and halves that differ from what was typed.
+  std::set<double> rounded{};
 
   bool is_buffer() const { return role <= Role::random; }
   /// The size of a buffer.

@@ -140,6 +140,9 @@ void study_precision(const UserKernel& kernel, const std::vector<Target>& target
   for (std::size_t s = workload.steps.size() - outputs.size(); s < workload.steps.size(); ++s)
     buffers.results.push_back({s, kernel.arguments[workload.steps[s].id].parameter.name});
   RecommendInputs inputs{};
+  std::set<double>& rounded = inputs.rounded_arguments.emplace();
+  for (const KernelArgument& argument : kernel.arguments)
+    rounded.insert(argument.rounded.begin(), argument.rounded.end());
   for (const auto& [d, run] : runs) inputs.devices.push_back(&targets[d]);
   if (reference_device_among(inputs.devices) == nullptr && options.questions.are_asked())
     inputs.reference = options.spare_device();

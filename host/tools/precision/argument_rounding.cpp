@@ -26,15 +26,16 @@ void for_each_rounded(const Packing& packing, const std::string& argument,
 
 class ArgumentMover {
  public:
-  explicit ArgumentMover(const Study& study) : study_(study) {
+  ArgumentMover(const Study& study, const std::optional<std::set<double>>& only) : study_(study) {
     for (const Step& step : study.model.workload.steps) {
       for (std::size_t a = 0; step.kind == StepKind::launch && a < step.arguments.size(); ++a) {
         if (step.arguments[a].value.empty()) continue;
         const SyntaxNode* parameter = study.model.buffers.parameters_of(step)[a];
         if (!packings_.contains(parameter)) packings_[parameter] = packing_of_parameter(*parameter);
         for_each_rounded(packings_[parameter], step.arguments[a].value,
-                         [this](std::size_t /*place*/, const Format& /*format*/, double value) {
-                           sizes_.emplace(std::abs(value), sizes_.size());
+                         [&](std::size_t /*place*/, const Format& /*format*/, double value) {
+                           if (!only || only->contains(std::abs(value)))
+                             sizes_.emplace(std::abs(value), sizes_.size());
                          });
       }
     }
@@ -70,6 +71,7 @@ class ArgumentMover {
     for_each_rounded(
         native, launch.arguments[a].value, [&](std::size_t i, const Format& format, double value) {
           const double size = std::abs(value);
+          if (!sizes_.contains(size)) return;
           const bool shrinks = (((sizes_.at(size) << 1 >> run) & 1) != 0) != is_reversed;
           const PackedNumber& number = held.numbers[i % width];
           // An argument that keeps its type can only move to its neighbour.
@@ -90,6 +92,8 @@ class ArgumentMover {
 
 }  // namespace
 
-double error_from_arguments(const Study& study) { return ArgumentMover(study).largest_error(); }
+double error_from_arguments(const Study& study, const std::optional<std::set<double>>& only) {
+  return ArgumentMover(study, only).largest_error();
+}
 
 }  // namespace clprec

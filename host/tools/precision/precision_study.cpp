@@ -151,10 +151,19 @@ void PrecisionStudy::measure_errors() {
 }
 
 void PrecisionStudy::set_scope() {
-  if (inputs_.has_host)
+  std::set<std::string> by_median;
+  for (const Study::Read& read : study->reads) {
+    if (read.scale->name == "median") by_median.insert(study->outputs[read.output]);
+  }
+  if (!by_median.empty())
     findings.scope =
+        fmt::format(", where the small values of {} are judged against the median size",
+                    fmt::join(at_most({by_median.begin(), by_median.end()}, 4), ", "));
+  if (inputs_.has_host)
+    findings.scope +=
         ", only for the values that the program reads back, with the host's decisions and data "
         "fixed";
+  if (inputs_.has_host && inputs_.rounded_arguments) findings.scope += " and its arguments exact";
   if (std::any_of(study->reads.begin(), study->reads.end(),
                   [](const Study::Read& read) { return read.scale->nonfinite != 0; }))
     findings.scope += ", apart from the values that are NaN or infinite in double too";
@@ -285,9 +294,9 @@ void PrecisionStudy::answer(const std::vector<Array>& references) {
       const OutputErrors errors = study->reference_errors(2, true);
       for (std::size_t o = 0; o < errors.size(); ++o)
         findings.outputs[o].reference_error = errors[o];
-      if (inputs_.has_host && inputs_.blind_spot.empty()) {
+      if (inputs_.blind_spot.empty()) {
         tell_("moving the float arguments");
-        findings.argument_error = error_from_arguments(*study);
+        findings.argument_error = error_from_arguments(*study, inputs_.rounded_arguments);
       }
     }
     for (std::size_t r = 0; r < references.size(); ++r) {

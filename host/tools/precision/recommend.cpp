@@ -73,7 +73,9 @@ class Recommender {
     std::string moves = fmt::format("the rounding of float arguments can move the results by {}",
                                     relative_text(from_arguments_));
     if (error <= tolerance_)
-      return fmt::format("Float meets it only if the arguments are exact: {}.", moves);
+      return fmt::format("Float meets it only if the arguments are exact{}: {}.",
+                         inputs_.rounded_arguments ? "" : ", as --exact-arguments would state",
+                         moves);
     return surely_meets(0) ? "Float misses." : fmt::format("Float misses, and {}.", moves);
   }
 

@@ -18,6 +18,8 @@ struct RecommendInputs {
   bool has_host = false;
   /// The reference is to run even for code that is all in double, and without a question.
   bool needs_reference = false;
+  /// The magnitudes of the float and half arguments that were rounded, if that is known.
+  std::optional<std::set<double>> rounded_arguments{};
 };
 
 /// `findings` has the questions, and the outputs with both errors. Judges the code as written, and

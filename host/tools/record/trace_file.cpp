@@ -116,7 +116,10 @@ void TraceFile::check_launch(Step& launch) const {
 
 void TraceFile::take(Step step) {
   if (step.kind == StepKind::end) wait_status = static_cast<int>(step.id);
-  if (step.kind == StepKind::gap) gaps.push_back(step.text);
+  if (step.kind == StepKind::gap)
+    step.id == refused_launch ? void(refused_kernels.insert(step.text)) : gaps.push_back(step.text);
+  // A program may try sizes until one is accepted.
+  if (step.kind == StepKind::launch) refused_kernels.erase(step.text);
   if (step.kind == StepKind::device && std::count(devices.begin(), devices.end(), step.text) == 0)
     devices.push_back(step.text);
   if (step.kind == StepKind::launch && gaps.empty()) ++launches;
@@ -124,10 +127,12 @@ void TraceFile::take(Step step) {
   if (step.kind == StepKind::program) {
     expect_in_trace(!step.sources.empty(), "a program has no source");
     const std::uint64_t id = std::exchange(step.id, 0);
+    const BufferRange when = std::exchange(step.range, {});
     const auto [place, is_new] =
         places_by_hash_.emplace(short_hash(record_of(step)), programs.size());
     program_places_[id] = place->second;
     if (is_new) programs.push_back(std::move(step));
+    if (when.bytes == built_before_results) programs[place->second].range = when;
     return;
   }
   // Only the fields of its kind are kept, so that no unchecked one is ever used.
@@ -197,9 +202,11 @@ std::string TraceFile::why_partial() const {
                : "the recording stopped when the trace could not be written";
   if (!wait_status)
     return "the trace has no end: its recording was killed, or the file is cut short";
-  return WIFSIGNALED(*wait_status)
-             ? fmt::format("the program was ended by signal {}", WTERMSIG(*wait_status))
-             : "";
+  if (WIFSIGNALED(*wait_status))
+    return fmt::format("the program was ended by signal {}", WTERMSIG(*wait_status));
+  if (refused_kernels.empty()) return "";
+  const std::string& name = *refused_kernels.rbegin();
+  return "the driver refused a launch of " + (name.empty() ? "an invalid kernel" : name);
 }
 
 }  // namespace clprec

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 
 #include "host/trace/file.hpp"
 
@@ -29,6 +30,8 @@ class TraceFile {
   /// For each device: its platform, name and driver, on a line each.
   std::vector<std::string> devices;
   std::vector<std::string> gaps;
+  /// The kernels whose last launch the driver refused. An invalid kernel has an empty name.
+  std::set<std::string> refused_kernels;
   /// How many of `steps` are launches.
   std::size_t launches = 0;
   TraceStop stop = TraceStop::none;

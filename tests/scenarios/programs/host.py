@@ -255,6 +255,46 @@ def offset_by(offset):
     print(read(x, START)[0])
 
 
+def over_marker(marker, expression):
+    """Stores into an output that the host has filled with a NaN or an infinity."""
+    y = buffer(np.full_like(START, float(marker)))
+    launch("global const float* x, global float* y", f"y[i] = {expression};", len(START),
+           buffer(START), y)
+    print(np.isfinite(read(y, START)).all())
+
+
+def second_program(when):
+    """Builds a program with a constant before a read, or after it and from the result."""
+    source = "kernel void shift(global float* x) {{ x[get_global_id(0)] += {}f; }}"
+    x, step = stepper("v / 3", START)
+    early = build(source.format(0.5))
+    step(0)
+    result = read(x, START)[0]
+    program = early if when == "before" else build(source.format(float(result).hex()))
+    program.shift(queue, START.shape, None, x)
+    print(read(x, START)[0])
+
+
+def refused_launch(then):
+    """Goes on after the driver has refused a work-group size, and may try another."""
+    x, step = stepper("v / 3", START)
+    twice = build("kernel void twice(global float* x) { x[get_global_id(0)] *= 2; }").twice
+    step(0)
+    try:
+        twice(queue, START.shape, (len(START) - 1,), x)
+    except cl.Error:
+        if then == "retry":
+            twice(queue, START.shape, None, x)
+    print(read(x, START)[0])
+
+
+def from_file():
+    x = buffer(START)
+    with open("k.cl") as source:
+        build(source.read()).k(queue, START.shape, None, x)
+    print(read(x, START)[0])
+
+
 def frames(bad):
     """Reads 20 frames of 4 MiB, of which one loses its digits."""
     frame = np.zeros(1 << 20, F)
