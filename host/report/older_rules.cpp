@@ -49,10 +49,10 @@ void remove_extra(ExtraInputs kind, CaseResult& result) {
 /// The case without what `other` did not check, or what `rules` checked in another way.
 CaseResult with_shared_checks(CaseResult result, const CaseResult* other, int rules) {
   if (rules == 1) set_strictness(result, false);  // That version had no disputes.
-  for (auto kind = all_extra_inputs.rbegin(); kind != all_extra_inputs.rend(); ++kind) {
-    if (other != nullptr && is_judged(other->status) && !other->extra(*kind))
-      remove_extra(*kind, result);
-  }
+  std::for_each(all_extra_inputs.rbegin(), all_extra_inputs.rend(), [&](ExtraInputs kind) {
+    if (other != nullptr && is_judged(other->status) && !other->extra(kind))
+      remove_extra(kind, result);
+  });
   result.regions.clear();
   const Function* function = function_of(result);
   if (function != nullptr && function->outputs_changed_in > rules) result.digest.clear();

@@ -53,11 +53,11 @@ TEST_CASE("each rounding mode is told apart, in half and in float") {
 }
 
 TEST_CASE("flushing and an inexact quotient are contradictions only if the device claims better") {
-  const auto flushing = [](double x, double y) { return binary32.is_subnormal(x * y) ? 0 : x * y; };
-  CHECK(measure("subnormals", binary32, {}, Probe::mul, flushing).measured == "results flushed");
-  CHECK(measure("subnormals", binary32, {}, Probe::mul, flushing).contradicts);
+  const auto flushed = [](double x, double y) { return binary32.is_subnormal(x * y) ? 0 : x * y; };
+  CHECK(measure("subnormals", binary32, {}, Probe::mul, flushed).measured == "results flushed");
+  CHECK(measure("subnormals", binary32, {}, Probe::mul, flushed).contradicts);
   CHECK_FALSE(
-      measure("subnormals", binary32, {.subnormals = false}, Probe::mul, flushing).contradicts);
+      measure("subnormals", binary32, {.subnormals = false}, Probe::mul, flushed).contradicts);
   const auto by_reciprocal = [](double x, double y) { return x * (1 / y); };
   CHECK(measure("divide", binary64, {}, Probe::div, by_reciprocal).measured == "inexact");
   CHECK_FALSE(measure("divide", binary64, {}, Probe::div, by_reciprocal).contradicts);

@@ -12,7 +12,7 @@ namespace {
 /// PoCL compiles a kernel again for 2^16 work-items or more.
 constexpr std::size_t cpu_launch = (1 << 16) - 256;
 
-constexpr std::size_t turns = 32;
+constexpr std::size_t calls_per_item = 32;
 
 /// Writes a formula as its author would have: one expression for each statement, so that the
 /// compiler may contract what it would contract there.
@@ -108,7 +108,7 @@ FormulaKernel::FormulaKernel(const Target& target, const Formula& formula, const
       type_(type),
       source_(fmt::format("{}#define TURNS {}\n#define REAL {}\n#define SCALAR REAL\n#define "
                           "FORMULA {}\n#define EVERY_PART {}\n{}",
-                          pragma_for(type), turns, type.name,
+                          pragma_for(type), calls_per_item, type.name,
                           Writer(formula, type, false).statements(),
                           Writer(formula, type, true).statements(), kernels::formula)),
       group_(group_size_for(target, source_, 256)) {}
@@ -165,7 +165,7 @@ double FormulaKernel::nanoseconds(const Samples& samples) const {
   const std::size_t items =
       on_cpu ? cpu_launch : std::size_t{1} << (formula_.nodes.size() < 100 ? 20 : 16);
   return launch(on_cpu ? "formula" : "timed", samples, 0, 1 << 14, 1, items).seconds[0] * 1e9 /
-         static_cast<double>(items * (on_cpu ? 1 : turns));
+         static_cast<double>(items * (on_cpu ? 1 : calls_per_item));
 }
 
 }  // namespace clprec

@@ -12,6 +12,8 @@ namespace {
 
 /// Far below the two seconds of a desktop's watchdog, even if the next inputs are much slower.
 constexpr double target_seconds = 0.02;
+/// The host finds the regions of this many failures in less time than a GPU takes for all floats.
+constexpr std::uint64_t placed_in_long_sweep = 1 << 17;
 
 /// Launches follow the order of the inputs, so the first witnesses and the first of equal errors
 /// are met first.
@@ -23,7 +25,9 @@ class DeviceSweep {
         rules_(judge.rules()),
         inputs_(inputs),
         seed_(settings.seed),
-        placed_failures_(settings.places_every_failure ? UINT64_MAX : Schedule::fixed_inputs),
+        placed_failures_(settings.places_every_failure || inputs.size() <= Schedule::fixed_inputs
+                             ? UINT64_MAX
+                             : placed_in_long_sweep),
         progress_(progress),
         total_(judge.slots()) {}
 
