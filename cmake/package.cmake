@@ -3,7 +3,7 @@ include(GNUInstallDirs)
 
 install(TARGETS clprec)
 # The program looks for the recorder beside itself, and then in ../lib/clprec.
-install(TARGETS clprec_record LIBRARY DESTINATION lib/clprec)
+install(TARGETS clprec_interposer LIBRARY DESTINATION lib/clprec)
 install(FILES ${GENERATED_DIR}/clprec.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${GENERATED_DIR}/clprec.bash RENAME clprec
   DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)

@@ -39,8 +39,13 @@ add_layer(worker OPTIMISE 1 USES model)
 add_layer(report OPTIMISE g USES model)
 add_layer(runner OPTIMISE g USES report)
 add_layer(source OPTIMISE g USES support)
-add_layer(record MODULE OPTIMISE g USES trace)
-add_layer(tools OPTIMISE g USES runner source)
+add_layer(interposer MODULE OPTIMISE g USES trace)
+add_layer(recording OPTIMISE g USES runner)
+add_layer(measure OPTIMISE 2 USES source)
+add_layer(workload OPTIMISE g USES runner source)
+add_layer(precision OPTIMISE g USES workload measure)
+add_layer(diagnosis OPTIMISE g USES precision)
+add_layer(tools OPTIMISE g USES diagnosis recording)
 add_layer(cli OPTIMISE g USES tools worker WITHOUT cli/main.cpp)
 
 add_dependencies(clprec_model screen_constants)
@@ -54,22 +59,23 @@ target_link_libraries(clprec_worker PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
 target_link_libraries(clprec_cli PRIVATE CLI11::CLI11)
 
 # The recorder is loaded into other people's programs, so it brings no library and shows one symbol.
-target_include_directories(clprec_record SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
-target_link_libraries(clprec_record PRIVATE ${CMAKE_DL_LIBS})
-target_link_options(clprec_record PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,nodelete
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/record/exports.map)
-set_target_properties(clprec_record PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+target_include_directories(clprec_interposer SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+target_link_libraries(clprec_interposer PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(clprec_interposer PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,nodelete
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/interposer/exports.map)
+set_target_properties(clprec_interposer PROPERTIES OUTPUT_NAME clprec_record
+  LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # These hold loops over millions of values.
 compile_apart(worker/launcher.cpp -O3 -funroll-loops)
-compile_apart("runner/run_task.cpp;tools/advise/sum_advice.cpp;source/packing.cpp;tools/precision/errors.cpp;worker/digest.cpp" -O2)
-compile_apart(tools/compare/differences.cpp -O3)
+compile_apart("runner/run_task.cpp;tools/advise/sum_advice.cpp;source/packing.cpp;worker/digest.cpp" -O2)
+compile_apart(measure/differences.cpp -O3)
 
 add_executable(clprec cli/main.cpp)
 optimise(clprec g)
 set_target_properties(clprec PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(clprec PRIVATE clprec_cli)
-add_dependencies(clprec clprec_record)
+add_dependencies(clprec clprec_interposer)
 # A driver may need a newer libstdc++ than the system's, and finds it only if none is loaded yet.
 target_link_options(clprec PRIVATE -static-libstdc++ -static-libgcc)
 # The program writes its own man page and completion.

@@ -3,8 +3,8 @@
 
 #include "host/cli/commands.hpp"
 #include "host/cli/shared_options.hpp"
+#include "host/diagnosis/kernel_config.hpp"
 #include "host/tools/compare/logs.hpp"
-#include "host/tools/kernel/kernel.hpp"
 #include "reference/numbers/choices.hpp"
 #include "reference/numbers/text.hpp"
 

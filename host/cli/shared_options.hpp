@@ -2,9 +2,9 @@
 #pragma once
 
 #include "host/cli/command.hpp"
+#include "host/precision/findings.hpp"
 #include "host/runner/run_config.hpp"
 #include "host/tools/known/known_failures.hpp"
-#include "host/tools/precision/findings.hpp"
 
 namespace clprec {
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "host/model/json.hpp"
+#include "host/recording/trace_file.hpp"
 #include "host/report/diff.hpp"
 #include "host/report/documents.hpp"
 #include "host/report/known/known_file.hpp"
@@ -14,7 +15,6 @@
 #include "host/runner/skips.hpp"
 #include "host/support/arrays/array.hpp"
 #include "host/tools/compare/logs.hpp"
-#include "host/tools/record/trace_file.hpp"
 #include "reference/catalogue/catalogue.hpp"
 #include "reference/formula/exact_formula.hpp"
 #include "reference/numbers/text.hpp"

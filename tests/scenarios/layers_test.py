@@ -33,7 +33,7 @@ def wrong_includes(root):
             if (layer not in allowed
                     or first in ("reference", "host") and second not in allowed[layer]
                     or first in ("..", "tests", "bench")
-                    or first == "CL" and layer not in ("worker", "record")
+                    or first == "CL" and layer not in ("worker", "interposer")
                     or header in INPUT_OUTPUT and top == "reference" and str(name) != GENERATOR):
                 wrong.append(f"{name} includes {header}")
     return wrong

@@ -1,4 +1,4 @@
-#include "host/tools/record/trace_file.hpp"
+#include "host/recording/trace_file.hpp"
 #include "tests/fuzz/targets.hpp"
 #include "tests/support/catch.hpp"
 

@@ -1,10 +1,10 @@
 // What `clprec analyze` found. docs/json.md describes each field.
 #pragma once
 
+#include "host/diagnosis/diagnosis.hpp"
 #include "host/tools/analyze/growth.hpp"
 #include "host/tools/analyze/host_chain.hpp"
 #include "host/tools/analyze/passes.hpp"
-#include "host/tools/kernel/diagnosis.hpp"
 
 namespace clprec {
 

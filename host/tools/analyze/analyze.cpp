@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <csignal>
 
+#include "host/precision/precision_study.hpp"
 #include "host/source/clang.hpp"
 #include "host/support/terminal.hpp"
 #include "host/support/text_file.hpp"
 #include "host/tools/analyze/confirmation.hpp"
 #include "host/tools/analyze/single_launch.hpp"
-#include "host/tools/precision/precision_study.hpp"
 
 namespace clprec {
 namespace {

@@ -1,9 +1,9 @@
 // `clprec analyze`: replays a whole program, and says where its results go wrong.
 #pragma once
 
+#include "host/recording/record.hpp"
 #include "host/runner/select_devices.hpp"
 #include "host/tools/analyze/analysis.hpp"
-#include "host/tools/record/record.hpp"
 
 namespace clprec {
 

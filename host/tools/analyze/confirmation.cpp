@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "host/precision/spread.hpp"
 #include "host/support/terminal.hpp"
-#include "host/tools/precision/spread.hpp"
 
 namespace clprec {
 namespace {

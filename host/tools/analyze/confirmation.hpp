@@ -1,8 +1,8 @@
 // Whether a replay can stand for what the program did.
 #pragma once
 
+#include "host/precision/study.hpp"
 #include "host/tools/analyze/recording.hpp"
-#include "host/tools/precision/study.hpp"
 
 namespace clprec {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "host/precision/findings.hpp"
 #include "host/support/terminal.hpp"
-#include "host/tools/precision/findings.hpp"
 
 namespace clprec {
 namespace {

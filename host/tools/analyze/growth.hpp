@@ -1,8 +1,8 @@
 // How the error against double grows from launch to launch.
 #pragma once
 
+#include "host/precision/study.hpp"
 #include "host/tools/analyze/recording.hpp"
-#include "host/tools/precision/study.hpp"
 
 namespace clprec {
 

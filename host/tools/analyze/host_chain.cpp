@@ -8,7 +8,7 @@
 #include <numeric>
 
 #include "host/runner/run_task.hpp"
-#include "host/tools/precision/replay.hpp"
+#include "host/workload/replay.hpp"
 
 namespace clprec {
 namespace {

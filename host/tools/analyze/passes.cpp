@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "host/measure/differences.hpp"
 #include "host/support/terminal.hpp"
-#include "host/tools/compare/differences.hpp"
 
 namespace clprec {
 namespace {

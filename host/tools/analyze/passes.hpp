@@ -1,8 +1,8 @@
 // Replays of the program as it was recorded. Every function throws WorkerLost.
 #pragma once
 
+#include "host/precision/lines.hpp"
 #include "host/tools/analyze/recording.hpp"
-#include "host/tools/precision/lines.hpp"
 
 namespace clprec {
 

@@ -1,9 +1,9 @@
 // A trace, as a workload.
 #pragma once
 
+#include "host/recording/trace_file.hpp"
 #include "host/support/temporary_folder.hpp"
-#include "host/tools/precision/buffer_types.hpp"
-#include "host/tools/record/trace_file.hpp"
+#include "host/workload/buffer_types.hpp"
 
 namespace clprec {
 

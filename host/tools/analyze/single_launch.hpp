@@ -1,8 +1,8 @@
 // Takes one launch out of a trace, for `clprec kernel`.
 #pragma once
 
+#include "host/diagnosis/kernel_config.hpp"
 #include "host/tools/analyze/recording.hpp"
-#include "host/tools/kernel/kernel.hpp"
 
 namespace clprec {
 

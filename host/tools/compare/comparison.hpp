@@ -4,9 +4,9 @@
 #include <map>
 #include <set>
 
+#include "host/measure/differences.hpp"
 #include "host/support/arrays/array.hpp"
 #include "host/support/exit_status.hpp"
-#include "host/tools/compare/differences.hpp"
 
 namespace clprec {
 

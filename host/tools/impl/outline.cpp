@@ -7,7 +7,7 @@
 #include "host/source/clang.hpp"
 #include "host/source/syntax.hpp"
 #include "host/support/terminal.hpp"
-#include "host/tools/impl/device_macros.hpp"
+#include "host/workload/device_macros.hpp"
 
 namespace clprec {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "host/diagnosis/diagnosis.hpp"
 #include "host/model/json_types.hpp"
 #include "host/report/summary/summary.hpp"
 #include "host/support/terminal.hpp"
-#include "host/tools/kernel/diagnosis.hpp"
 
 namespace clprec {
 namespace {

@@ -1,0 +1,135 @@
+#include "host/diagnosis/across_devices.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/runner/supervise.hpp"
+#include "host/support/terminal.hpp"
+#include "reference/catalogue/catalogue.hpp"
+
+namespace clprec {
+namespace {
+
+class Search {
+ public:
+  Search(const UserKernel& kernel, const Target& first, const Target& second,
+         const RepeatNoise& noise)
+      : kernel_(kernel), targets_{&first, &second}, noise_(noise) {}
+
+  /// Empty if nothing makes them agree.
+  std::optional<Variant> fewest_changes(const Sizes& local) const {
+    Variant all{local};
+    for (std::size_t place = 0; place < switches.size(); ++place) {
+      if (!switches.at(place).is_legal || !applies(place)) continue;
+      if (const Variant one{local, {place}}; agree(one)) return one;
+      all.switched.insert(place);
+    }
+    if (agree(all)) return reduced(all);
+    const std::vector<std::string> names = inexact_built_ins(kernel_.reach);
+    all.replaced = {names.begin(), names.end()};
+    for (const Replacement how : {Replacement::wider, Replacement::argument}) {
+      all.replacement = how;
+      if (names.empty()) break;
+      if (const Variant alone{local, {}, all.replaced, how}; agree(alone)) return reduced(alone);
+      if (agree(all)) return reduced(all);
+    }
+    return std::nullopt;
+  }
+
+ private:
+  bool applies(std::size_t place) const {
+    return kernel_.can_switch(place, targets_[0]->info) ||
+           kernel_.can_switch(place, targets_[1]->info);
+  }
+
+  bool agree(const Variant& variant) const {
+    try {
+      return !difference_between(kernel_.run(*targets_[0], variant),
+                                 kernel_.run(*targets_[1], variant))
+                  .beyond(noise_)
+                  .differs();
+    } catch (const KernelFailure&) {
+      return false;
+    }
+  }
+
+  /// Drops each change that is not needed, the bluntest first.
+  Variant reduced(Variant variant) const {
+    const auto drop = [&](auto Variant::*set) {
+      const auto members = variant.*set;
+      for (auto member = members.rbegin(); member != members.rend(); ++member) {
+        Variant fewer = variant;
+        (fewer.*set).erase(*member);
+        if (!(fewer.switched.empty() && fewer.replaced.empty()) && agree(fewer)) variant = fewer;
+      }
+    };
+    drop(&Variant::replaced);
+    drop(&Variant::switched);
+    return variant;
+  }
+
+  const UserKernel& kernel_;
+  std::array<const Target*, 2> targets_;
+  const RepeatNoise& noise_;
+};
+
+/// How a built-in does on each device in a quick run, in the type of the kernel's buffers.
+std::string accuracy_text(const UserKernel& kernel, const std::string& name,
+                          const std::array<const Target*, 2>& targets) {
+  const bool has_double =
+      std::any_of(kernel.arguments.begin(), kernel.arguments.end(),
+                  [](const KernelArgument& a) { return a.element == find_element("double"); });
+  const Format& type = has_double ? binary64 : binary32;
+  const Function* function = find_function(name, type, 1);
+  if (function == nullptr) return "";
+  std::vector<std::string> verdicts;
+  std::string bound;
+  for (const Target* target : targets) {
+    const CaseResult result =
+        supervise(*target, {.effort = Effort::quick}, {{function, &type, {1}}}).results.front();
+    if (!is_judged(result.status)) return "";
+    verdicts.push_back(
+        fmt::format("{} ulp ({})", ulp_text(result.max_ulp, 2), name_of(result.status)));
+    bound = result.bound;
+  }
+  return fmt::format(" In a quick run, scalar {} {} errs on them by up to {}; the bound is {}.",
+                     type.name, name, fmt::join(verdicts, " and "), bound);
+}
+
+}  // namespace
+
+std::vector<DifferenceCause> explain_difference(const UserKernel& kernel, const Target& first,
+                                                const Target& second, const Sizes& local,
+                                                const RepeatNoise& noise, bool is_gross) {
+  const std::optional<Variant> cure = Search(kernel, first, second, noise).fewest_changes(local);
+  if (!cure) return {};
+  const char* company = cure->switched.size() + cure->replaced.size() > 1
+                            ? ", together with the other changes named here"
+                            : "";
+  std::vector<DifferenceCause> causes;
+  for (const std::size_t place : cure->switched) {
+    const BuildSwitch& one = switches.at(place);
+    causes.push_back(
+        {std::string(one.kind), "", fmt::format("They agree with {}{}.", one.text, company),
+         is_gross ? fmt::format("Use that, since the difference is too large for a tolerance: {}.",
+                                one.meaning)
+                  : fmt::format("Use that, or a tolerance: {}.", one.meaning)});
+  }
+  for (const std::string& name : cure->replaced) {
+    causes.push_back(
+        {"built-in", "",
+         fmt::format("They agree when {} is replaced by {}{}.{}", name,
+                     cure->replacement == Replacement::wider && !has_second_result(name)
+                         ? "its double form"
+                         : "its argument",
+                     company, accuracy_text(kernel, name, {&first, &second})),
+         is_gross ? fmt::format("The difference is too large for a tolerance: the kernel magnifies "
+                                "the error of {0}, or a device's {0} is wrong at these arguments.",
+                                name)
+                  : fmt::format("Use a tolerance, or write your own {}.", name)});
+  }
+  return causes;
+}
+
+}  // namespace clprec

@@ -1,0 +1,119 @@
+// What `clprec kernel` found. docs/json.md describes each field.
+#pragma once
+
+#include "host/diagnosis/run_difference.hpp"
+#include "host/precision/findings.hpp"
+#include "host/support/arrays/array.hpp"
+
+namespace clprec {
+
+/// A cause of a difference, or a switch that changes the result.
+struct DifferenceCause {
+  std::string kind;
+  /// A device's letter, such as "A", or "A and B" for a difference between two devices. Empty for
+  /// a fault that Oclgrind found in the kernel.
+  std::string device;
+  std::string evidence;
+  std::string change;
+  /// It gives exit status 1.
+  bool fails = false;
+  RunDifference difference{};
+  /// It is a fault, or may be one, so that no tolerance should cover it.
+  bool bars_tolerance = false;
+};
+
+/// One output in float, against the same kernel in double.
+struct OutputPrecision {
+  /// For real values, the decimal digits that agree: norm-wise, and at the worst element.
+  std::optional<double> digits{};
+  std::optional<double> least_digits{};
+  /// For integers, how many differ.
+  std::optional<std::uint64_t> changed{};
+  /// Double gives almost zero, so the output is itself a rounding error, such as a residual.
+  bool vanishes = false;
+};
+
+struct Promotion {
+  /// Empty if the kernel ran in double. Otherwise nothing else is set.
+  std::string why_not_tried;
+  /// By the place of their parameters.
+  std::map<std::size_t, OutputPrecision> outputs{};
+  RunDifference difference{};
+  double float_seconds = 0;
+  double double_seconds = 0;
+};
+
+/// What was varied, and what came of it.
+using DiagnosisSteps = std::vector<std::pair<std::string, std::string>>;
+
+struct DeviceDiagnosis {
+  DeviceInfo device;
+  Sizes local{};
+  /// The other work-group sizes whose results were compared, and those in which the launch failed.
+  std::vector<Sizes> other_groups{};
+  std::vector<Sizes> failed_groups{};
+  DiagnosisSteps steps{};
+  std::optional<Promotion> promotion{};
+  /// Why the kernel could not run there.
+  std::string problem{};
+};
+
+struct OutputDiagnosis {
+  std::string name;
+  bool is_integer = false;
+  /// On the device where it is worst.
+  OutputPrecision precision{};
+  /// Twice the largest legal difference. Empty if there is a gross or unexplained difference.
+  std::optional<CompareTolerance> tolerance{};
+};
+
+struct Diagnosis {
+  std::string kernel;
+  std::vector<DeviceDiagnosis> devices{};
+  /// The steps that belong to no single device.
+  DiagnosisSteps steps{};
+  std::vector<DifferenceCause> causes{};
+  std::vector<DifferenceCause> sensitivities{};
+  /// The buffers that the kernel writes, by the place of their parameters.
+  std::map<std::size_t, OutputDiagnosis> outputs{};
+  /// One for all outputs. Empty if any output has none.
+  std::optional<CompareTolerance> tolerance{};
+  /// The checks that were left out or sampled, each as a clause. A PASS names them.
+  std::vector<std::string> unchecked{};
+  /// The checks that ended without an answer, each as a clause. They give exit status 3.
+  std::vector<std::string> unanswered{};
+  std::vector<std::string> notes{};
+  std::vector<UnavailableDriver> unavailable{};
+  PrecisionFindings precision{};
+};
+
+struct DiagnosisOptions {
+  CompareTolerance allowance;
+  /// The work-group size. Empty to try several.
+  Sizes local;
+  /// How many seconds a launch may take.
+  double timeout;
+  /// Given each result worth keeping, with a name for its device and variant.
+  std::function<void(const std::string& label, const KernelRun& run)> keep;
+  PrecisionQuestions questions{};
+  /// The arrays that `questions` names.
+  std::vector<Array> references{};
+  /// Gives the arguments with another draw of the random ones. Empty if none is random.
+  std::function<std::vector<KernelArgument>(std::uint64_t draw)> redraw{};
+  /// Gives a device with double, if no chosen one has it. It may give null.
+  std::function<const Target*()> spare_device{};
+};
+
+/// Throws InputError for a mistake of the user's.
+Diagnosis diagnose(const UserKernel& kernel, const std::vector<Target>& targets,
+                   const DiagnosisOptions& options);
+
+/// Sets the tolerances from the causes, the sensitivities and any spread under random rounding.
+void justify_tolerances(Diagnosis& diagnosis);
+
+ExitStatus exit_status(const Diagnosis& diagnosis);
+std::string summary(const Diagnosis& diagnosis);
+Json causes_json(const std::vector<DifferenceCause>& causes);
+std::string json_document(const Diagnosis& diagnosis);
+
+}  // namespace clprec

@@ -1,0 +1,137 @@
+#include "host/diagnosis/experiments.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/support/stopwatch.hpp"
+#include "host/support/terminal.hpp"
+
+namespace clprec {
+namespace {
+
+class Experimenter {
+ public:
+  Experimenter(const UserKernel& kernel, const Target& target, const std::string& label,
+               const DiagnosisOptions& options, DeviceDiagnosis& report)
+      : kernel_(kernel), target_(target), label_(label), options_(options), report_(report) {}
+
+  Observations run(const std::vector<Sizes>& sizes) {
+    report_.local = sizes[0];
+    seen_.base = kernel_.run(target_, {report_.local});
+    const auto& outputs = seen_.base.outputs;
+    if (std::none_of(outputs.begin(), outputs.end(),
+                     [](const auto& output) { return output.second.is_written; }))
+      throw KernelFailure("the kernel changes no buffer, and none is out: or inout:",
+                          KernelFailure::Kind::users_mistake);
+    options_.keep(label_, seen_.base);
+    repeat();
+    if (seen_.is_erratic()) {
+      report_.steps.emplace_back("The rest", "not tried, since that difference would confound it");
+      return std::move(seen_);
+    }
+    if (sizes.size() == 1) report_.steps.emplace_back("Work-group size", "not varied");
+    for (const Sizes& local : std::span(sizes).subspan(1)) {
+      const bool ran =
+          add_step("Work-groups of " + shape_text(local), [&] { return try_group(local); });
+      (ran ? report_.other_groups : report_.failed_groups).push_back(local);
+    }
+    for (std::size_t place = 0; place < switches.size(); ++place)
+      add_step(std::string(switches.at(place).text), [&] { return try_switch(place); });
+    return std::move(seen_);
+  }
+
+ private:
+  /// Returns whether the kernel ran.
+  bool add_step(const std::string& varied, const std::function<std::string()>& attempt) {
+    try {
+      report_.steps.emplace_back(varied, attempt());
+      return true;
+    } catch (const KernelFailure& failure) {
+      report_.steps.emplace_back(varied, fmt::format("left out: {}", first_line(failure.what())));
+      return false;
+    }
+  }
+
+  std::string text_of(const RunDifference& found) const {
+    const RunDifference beyond = found.beyond(seen_.noise);
+    return found.differs() && !beyond.differs() ? "within what repeats differ by" : beyond.text();
+  }
+
+  void check_reads() const {
+    const auto change_with = [this](char guard) {
+      return difference_between(kernel_.run(target_, {.local = report_.local, .guard = guard}),
+                                seen_.base);
+    };
+    const RunDifference found = change_with('\x41');
+    // A rare race must not be taken for this.
+    if (!found.differs() || change_with(usual_guard).differs() || !change_with('\x41').differs())
+      return;
+    throw KernelFailure(fmt::format("the kernel reads past the end of a buffer: {} depends on what "
+                                    "follows one, at index {}",
+                                    found.outputs[0].name, found.outputs[0].worst_element().index),
+                        KernelFailure::Kind::users_mistake);
+  }
+
+  void repeat() {
+    std::size_t count = 1;
+    for (const Stopwatch clock; count < 3 || (count < 30 && clock.seconds() < 2); ++count) {
+      const KernelRun again = kernel_.run(target_, {report_.local});
+      seen_.base.seconds = std::min(seen_.base.seconds, again.seconds);
+      const RunDifference found = difference_between(again, seen_.base, options_.allowance);
+      for (const OutputDifference& output : found.outputs)
+        seen_.noise[output.place] =
+            std::max(seen_.noise[output.place], output.differences.normwise);
+      seen_.repeats.absorb(found);
+    }
+    report_.steps.emplace_back(fmt::format("{} repeats", count), seen_.repeats.text());
+    if (!seen_.repeats.differs()) check_reads();
+  }
+
+  std::string try_group(const Sizes& local) {
+    const RunDifference found =
+        difference_between(kernel_.run(target_, {local}), seen_.base, options_.allowance);
+    const RunDifference beyond = found.beyond(seen_.noise);
+    if (!beyond.differs()) seen_.groups_within_noise.absorb(found);
+    if (seen_.groups.is_milder_than(beyond)) seen_.other_group = local;
+    seen_.groups.absorb(beyond);
+    return text_of(found);
+  }
+
+  std::string try_switch(std::size_t place) {
+    if (!kernel_.can_switch(place, target_.info))
+      return place == switch_named("double-constants") ? "not tried, since the kernel uses double"
+                                                       : "not offered by the device";
+    // Without the optimiser a compiler may start or stop contracting, which has its own switch.
+    const bool is_apart = place == switch_named("optimisation") && uncontracted_;
+    Variant variant{report_.local, {place}};
+    if (is_apart) variant.switched.insert(switch_named("contraction"));
+    const KernelRun run = kernel_.run(target_, variant);
+    if (place == switch_named("contraction")) uncontracted_ = run;
+    const RunDifference found =
+        difference_between(run, is_apart ? *uncontracted_ : seen_.base, options_.allowance);
+    if (const RunDifference beyond = found.beyond(seen_.noise); beyond.differs()) {
+      seen_.switched[place] = beyond;
+      options_.keep(fmt::format("{}-{}", label_, switches.at(place).kind), run);
+    }
+    return text_of(found);
+  }
+
+  const UserKernel& kernel_;
+  const Target& target_;
+  const std::string& label_;
+  const DiagnosisOptions& options_;
+  DeviceDiagnosis& report_;
+  Observations seen_;
+  std::optional<KernelRun> uncontracted_;
+};
+
+}  // namespace
+
+Observations experiment(const UserKernel& kernel, const Target& target, const std::string& label,
+                        const std::vector<Sizes>& sizes, const DiagnosisOptions& options,
+                        DeviceDiagnosis& report) {
+  return Experimenter(kernel, target, label, options, report).run(sizes);
+}
+
+}  // namespace clprec

@@ -1,0 +1,159 @@
+#include "host/diagnosis/kernel_faults.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "host/diagnosis/compare_and_swap.hpp"
+#include "host/support/terminal.hpp"
+
+namespace clprec {
+namespace {
+
+struct FaultKind {
+  /// Part of the heading of Oclgrind's report.
+  std::string_view heading;
+  const char* kind;
+  const char* change;
+};
+
+constexpr const char* stay_in_bounds =
+    "Keep each index within its array or buffer: what lies outside can change at any time.";
+
+constexpr auto fault_kinds = std::to_array<FaultKind>({
+    {"data race", "nondeterminism",
+     "Give each work-item its own element, or use barriers or atomics."},
+    {"divergence", "barrier-divergence",
+     "Every work-item of a group must reach each barrier or group copy. Move it out of the branch "
+     "or loop, and do not return before it."},
+    {"Invalid ", "nondeterminism", stay_in_bounds},
+    {"exceeds static array size", "nondeterminism", stay_in_bounds},
+    {"ninitialized", "nondeterminism",
+     "Give each private variable and each element of local memory a value before it is read."},
+});
+
+std::string report_text(const UserKernel& kernel, const OclgrindReport& report) {
+  std::set<std::string> places;
+  const std::string own_file = std::filesystem::path(kernel.path).filename();
+  for (const OclgrindAccess& access : report.accesses) {
+    if (access.line != 0)
+      places.insert(fmt::format("line {}{}", access.line,
+                                access.file == own_file ? "" : " of " + access.file));
+  }
+  return places.empty() ? report.heading
+                        : fmt::format("{}, {}", report.heading, fmt::join(places, " and "));
+}
+
+}  // namespace
+
+void KernelFaults::add_findings(const OclgrindRun& run, const Sizes& local) {
+  std::map<const FaultKind*, std::vector<std::string>> found;
+  for (const OclgrindReport& report : run.reports) {
+    const std::string text = report_text(kernel_, report);
+    const auto* kind = std::find_if(
+        fault_kinds.begin(), fault_kinds.end(),
+        [&](const FaultKind& k) { return report.heading.find(k.heading) != std::string::npos; });
+    std::string note;
+    if (read_for_swap(kernel_, report)) {
+      note = fmt::format(
+          "Oclgrind reports: {}. That read gives a compare-and-swap its expected value, which the "
+          "swap checks, so it is not counted.",
+          text);
+    } else if (kind == fault_kinds.end()) {
+      note = fmt::format("Oclgrind also reports: {}.", text);
+    } else if (reported_.insert(text).second) {
+      found[kind].push_back(text);
+    }
+    if (!note.empty() && noted_.size() < 20 && noted_.insert(note).second)
+      diagnosis_.notes.push_back(note);
+  }
+  // A kernel that crashes keeps exit status 3, and the report says why it crashed.
+  const bool has_crashed = std::any_of(diagnosis_.devices.begin(), diagnosis_.devices.end(),
+                                       [](const DeviceDiagnosis& d) { return !d.problem.empty(); });
+  for (const auto& [kind, texts] : found) {
+    const std::string list = fmt::format("{}", fmt::join(at_most(texts, 6), "; "));
+    if (has_crashed && kind->change == stay_in_bounds) {
+      diagnosis_.notes.push_back(fmt::format("Oclgrind also reports: {}.", list));
+      continue;
+    }
+    diagnosis_.causes.push_back(
+        {kind->kind,
+         "",
+         fmt::format("In work-groups of {}, Oclgrind reports: {}.", shape_text(local), list),
+         kind->change,
+         true,
+         {},
+         true});
+  }
+}
+
+void KernelFaults::check_behind_swaps(const OclgrindRun& run, const Sizes& local) {
+  std::vector<OclgrindAccess> reads;
+  for (const OclgrindReport& report : run.reports) {
+    if (const auto read = read_for_swap(kernel_, report)) reads.push_back(*read);
+  }
+  if (reads.empty()) return;
+  const UserKernel changed = with_atomic_reads(kernel_, reads);
+  OclgrindRun second = oclgrind_.for_kernel(changed).run({local}, Oclgrind::Check::races);
+  const auto is_known = [&reads](const OclgrindReport& report) {
+    return std::any_of(
+        report.accesses.begin(), report.accesses.end(), [&reads](const OclgrindAccess& access) {
+          return std::any_of(reads.begin(), reads.end(), [&access](const OclgrindAccess& read) {
+            return read.file == access.file && read.line == access.line &&
+                   read.column == access.column;
+          });
+        });
+  };
+  const bool is_unchecked = std::erase_if(second.reports, is_known) != 0 || !second.problem.empty();
+  const std::string note =
+      "other plain reads of the value that is swapped were not checked for races";
+  if (is_unchecked && noted_.insert(note).second) diagnosis_.unchecked.push_back(note);
+  add_findings(second, local);
+}
+
+const OclgrindRun& KernelFaults::check(const Sizes& local) {
+  if (runs_.contains(local)) return runs_.at(local);
+  const OclgrindRun& run = runs_[local] = oclgrind_.run({local}, Oclgrind::Check::races);
+  const std::size_t known = reported_.size();
+  add_findings(run, local);
+  check_behind_swaps(run, local);
+  std::string remark =
+      !oclgrind_.is_installed()
+          ? "not run; install oclgrind to find the races and divergent barriers that repeats miss"
+      : reported_.size() > known ? "faults"
+      : !run.problem.empty()     ? "not finished: " + run.problem
+      : known != 0               ? "no other fault"
+                                 : "no race";
+  if (run.is_partial && run.problem.empty()) remark += " in the first and the last work-group";
+  if (runs_.size() == 1 || oclgrind_.is_installed())
+    diagnosis_.steps.emplace_back(
+        runs_.size() == 1 ? "Oclgrind" : "Oclgrind, work-groups of " + shape_text(local), remark);
+  return run;
+}
+
+std::string KernelFaults::check_closely(const Sizes& local) {
+  if (close_checks_.contains(local)) return close_checks_.at(local);
+  const OclgrindRun& races = check(local);
+  std::string problem = races.problem;
+  if (problem.empty() && races.is_partial && !are_found()) {
+    const OclgrindRun whole = oclgrind_.run({local}, Oclgrind::Check::races, true);
+    add_findings(whole, local);
+    check_behind_swaps(whole, local);
+    problem = whole.problem;
+  }
+  if (problem.empty() && !are_found()) {
+    // The optimiser would give an uninitialised variable a value of its choice.
+    const OclgrindRun values = oclgrind_.run({local, {switch_named("optimisation")}},
+                                             Oclgrind::Check::uninitialised, true);
+    add_findings(values, local);
+    problem = values.problem;
+  }
+  return close_checks_[local] =
+             are_found() ? "the kernel has a fault"
+             : problem.empty()
+                 ? ""
+                 : "Oclgrind did not rule out a race or an uninitialised value, since " + problem;
+}
+
+}  // namespace clprec

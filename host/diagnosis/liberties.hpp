@@ -1,0 +1,30 @@
+// What OpenCL leaves to a compiler or a device, and the variant of a kernel that leaves it nothing.
+#pragma once
+
+#include "host/diagnosis/run_difference.hpp"
+
+namespace clprec {
+
+/// The kernel without contraction, and with correctly rounded division and float constants. With
+/// `replaced`, its inexact built-ins are replaced too.
+Variant strict_variant(const UserKernel& kernel, const Sizes& local,
+                       std::optional<Replacement> replaced);
+
+/// The user's build option that lets results differ by more than rounding. Empty if there is none.
+std::string relaxing_option(const UserKernel& kernel);
+
+/// Whether results may depend on the work-group size by design.
+bool knows_its_group(const UserKernel& kernel);
+
+/// A freedom of the compiler that even the strict variant keeps, and that could explain `found`.
+/// Empty if there is none. `devices` are those that `found` compares, without Oclgrind.
+std::string remaining_liberty(const UserKernel& kernel, const std::vector<const Target*>& devices,
+                              bool is_across_compilers, const RunDifference& found);
+
+/// Whether flushing subnormals changes the results. Empty if none of `devices` can be run both
+/// ways.
+std::optional<bool> flushing_matters(const UserKernel& kernel,
+                                     const std::vector<const Target*>& devices,
+                                     const Variant& variant);
+
+}  // namespace clprec

@@ -1,0 +1,230 @@
+#include "host/diagnosis/precision.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/precision/precision_study.hpp"
+#include "host/runner/run_task.hpp"
+#include "host/support/terminal.hpp"
+
+namespace clprec {
+namespace {
+
+/// Fewer digits than this are reported as a sensitivity.
+constexpr double enough_digits = 6;
+
+constexpr std::uint64_t fresh_draws = 2;
+
+/// The buffer of an argument has the argument's number plus one, and a write has that number as its
+/// id.
+Workload workload_of(const UserKernel& kernel, const Sizes& local,
+                     const std::set<std::size_t>& outputs) {
+  const UserSource source =
+      kernel.tree ? kernel.tree->source : UserSource{kernel.path, kernel.source};
+  Workload workload{{{{{kernel.options + kernel.include_options, source.named_text()}},
+                      source,
+                      kernel.tree,
+                      kernel.unread}}};
+  Step launch{
+      .kind = StepKind::launch, .text = kernel.name, .global = kernel.global, .local = local};
+  for (std::size_t a = 0; a < kernel.arguments.size(); ++a) {
+    const KernelArgument& argument = kernel.arguments[a];
+    if (!argument.is_buffer()) {
+      launch.arguments.push_back(
+          {{0, 0, argument.count.among(product_of(local), 1)}, argument.content});
+      continue;
+    }
+    const BufferRange range{a + 1, 0, argument.bytes(product_of(kernel.global), product_of(local))};
+    workload.steps.push_back({.kind = StepKind::create, .range = range});
+    if (!argument.content.empty())
+      workload.steps.push_back({.kind = StepKind::write, .id = a, .range = range});
+    launch.arguments.push_back({range});
+  }
+  workload.steps.push_back(launch);
+  for (const std::size_t a : outputs)
+    workload.steps.push_back({.kind = StepKind::read, .id = a, .range = launch.arguments[a].range});
+  return workload;
+}
+
+/// The reference, in the form in which the diagnosis holds results.
+KernelRun run_in_double(const UserKernel& kernel, const Study& study) {
+  KernelRun run;
+  for (const Study::Read& read : study.reads) {
+    const std::size_t place = study.model.workload.steps[read.step].id;
+    const KernelArgument& argument = kernel.arguments[place];
+    KernelOutput& output =
+        run.outputs[place] = {argument.parameter.name, find_element("double"), true, ""};
+    const std::size_t lanes = argument.lanes == 3 ? 4 : 0;
+    if (argument.members) {
+      output.content = packed(binary64, read.held.values_in(read.reference));
+    } else if (read.held.uniform_element() == output.element ||
+               (lanes != 0 && read.held.numbers[0].element == output.element)) {
+      output.content = read.reference;
+      for (std::size_t at = 3; lanes != 0 && at < output.content.size() / sizeof(double);
+           at += lanes) {
+        const std::vector<double> padding =
+            argument.content.empty()
+                ? std::vector<double>{0}
+                : Packing::of(*argument.element)
+                      .values_in(argument.content.substr(at * argument.element->bytes,
+                                                         argument.element->bytes));
+        output.content.replace(at * sizeof(double), sizeof(double), packed(binary64, padding));
+      }
+    } else {
+      output.element = argument.element;
+      output.content = read.native->converted(read.held, read.reference);
+    }
+  }
+  return run;
+}
+
+OutputPrecision precision_of(const Element& element, const Differences& d) {
+  if (element.format == nullptr) return {.changed = d.differing};
+  // Rounding to the output's type alone costs this much.
+  const auto digits = [&](double error) {
+    return d.special != 0
+               ? 0
+               : std::max(0.0, -std::log10(std::max(error, pow2(-element.format->precision))));
+  };
+  // Rounding errors are 2^29 times as small in double.
+  return {digits(d.normwise), digits(d.max_relative), std::nullopt,
+          d.special == 0 && d.normwise > 0x1p20};
+}
+
+bool is_less_precise(const OutputPrecision& a, const OutputPrecision& b) {
+  return a.digits ? !b.digits || a.digits < b.digits : a.changed > b.changed;
+}
+
+Promotion promotion_of(KernelRun base, const KernelRun& wide) {
+  std::erase_if(base.outputs,
+                [&wide](const auto& output) { return !wide.outputs.contains(output.first); });
+  Promotion promotion{.why_not_tried = "",
+                      .difference = difference_between(base, wide),
+                      .float_seconds = base.seconds};
+  for (const auto& [place, output] : base.outputs)
+    promotion.outputs[place] = precision_of(*output.element, {});
+  for (const OutputDifference& found : promotion.difference.outputs)
+    promotion.outputs[found.place] =
+        precision_of(*base.outputs.at(found.place).element, found.differences);
+  return promotion;
+}
+
+/// The rewritten kernel is slower than one that is simply written in double. Zero if that does not
+/// run.
+double seconds_in_double(const Study& study, const Target& target) {
+  double least = infinity;
+  try {
+    for (int i = 0; i < 2 || (i < 5 && least < 0.1); ++i) {
+      Replay replay(study.model.workload, study.data, study.model.retyped({&binary64}), target);
+      replay.run_to(study.model.workload.steps.size());
+      least = std::min(least, replay.seconds());
+    }
+  } catch (const std::runtime_error&) {
+    return 0;
+  }
+  return least;
+}
+
+}  // namespace
+
+void study_precision(const UserKernel& kernel, const std::vector<Target>& targets,
+                     const Sizes& local, std::map<std::size_t, KernelRun> runs,
+                     const DiagnosisOptions& options, Diagnosis& diagnosis) {
+  std::set<std::size_t> outputs;
+  for (const auto& [place, output] : diagnosis.outputs) outputs.insert(place);
+  const Workload workload = workload_of(kernel, local, outputs);
+  BufferTypes buffers(workload);
+  // A kernel may write through a pointer to const, by a cast.
+  buffers.results.clear();
+  for (std::size_t s = workload.steps.size() - outputs.size(); s < workload.steps.size(); ++s)
+    buffers.results.push_back({s, kernel.arguments[workload.steps[s].id].parameter.name});
+  RecommendInputs inputs{};
+  std::set<double>& rounded = inputs.rounded_arguments.emplace();
+  for (const KernelArgument& argument : kernel.arguments)
+    rounded.insert(argument.rounded.begin(), argument.rounded.end());
+  for (const auto& [d, run] : runs) inputs.devices.push_back(&targets[d]);
+  if (reference_device_among(inputs.devices) == nullptr && options.questions.are_asked())
+    inputs.reference = options.spare_device();
+  // Only one fresh draw is held at a time.
+  std::pair<std::uint64_t, std::vector<KernelArgument>> drawn;
+  for (std::uint64_t draw = 1; options.redraw && draw <= fresh_draws; ++draw) {
+    inputs.fresh.emplace_back([&, draw](const Step& write, std::size_t offset, std::size_t bytes) {
+      if (std::exchange(drawn.first, draw) != draw) {
+        drawn.second.clear();
+        drawn.second = options.redraw(draw);
+      }
+      return drawn.second[write.id].content.substr(offset, bytes);
+    });
+  }
+  const StepData given = [&kernel](const Step& write, std::size_t offset, std::size_t bytes) {
+    return kernel.arguments[write.id].content.substr(offset, bytes);
+  };
+  PrecisionStudy precision(workload, buffers, given, inputs, options.questions);
+  KernelRun wide = precision.study ? run_in_double(kernel, *precision.study) : KernelRun();
+  while (!runs.empty()) {
+    // Each run's memory is given back before the study goes on.
+    auto entry = runs.extract(runs.begin());
+    const std::size_t d = entry.key();
+    if (!precision.study) {
+      report_precision({precision.findings.problem}, d, diagnosis);
+      continue;
+    }
+    options.keep(device_label(d) + "-double", wide);
+    Promotion promotion = promotion_of(std::move(entry.mapped()), wide);
+    for (const Study::Read& read : precision.study->reads) {
+      if (precision.findings.outputs[read.output].possible_error)
+        promotion.outputs[workload.steps[read.step].id] = {};
+    }
+    if (targets[d].info.type(binary64).supported)
+      promotion.double_seconds = seconds_in_double(*precision.study, targets[d]);
+    report_precision(std::move(promotion), d, diagnosis);
+  }
+  wide = {};
+  precision.answer(options.references);
+  diagnosis.precision = std::move(precision.findings);
+  if (!options.questions.are_asked())
+    diagnosis.notes.insert(diagnosis.notes.end(), diagnosis.precision.notes.begin(),
+                           diagnosis.precision.notes.end());
+}
+
+void report_precision(Promotion promotion, std::size_t place, Diagnosis& diagnosis) {
+  std::vector<std::string> findings;
+  std::vector<std::string> losers;
+  for (const auto& [parameter, precision] : promotion.outputs) {
+    if (!diagnosis.outputs.contains(parameter)) continue;
+    OutputDiagnosis& output = diagnosis.outputs.at(parameter);
+    if (is_less_precise(precision, output.precision)) output.precision = precision;
+    findings.push_back(
+        precision.changed    ? fmt::format("in {}, {} integer(s) change", output.name,
+                                           with_commas(*precision.changed))
+        : precision.vanishes ? fmt::format("{} is almost zero in double", output.name)
+        : precision.digits   ? fmt::format("{} keeps {:.1f} digits", output.name, *precision.digits)
+                             : fmt::format("the error of {} is unknown", output.name));
+    if (precision.changed > 0U ||
+        (precision.digits.value_or(enough_digits) < enough_digits && !precision.vanishes))
+      losers.push_back(output.name);
+  }
+  const std::string text = fmt::format(
+      "{}; float takes {:.3g} ms{}", fmt::join(findings, "; "), promotion.float_seconds * 1e3,
+      promotion.double_seconds == 0
+          ? ""
+          : fmt::format(", and double {:.3g} ms", promotion.double_seconds * 1e3));
+  DeviceDiagnosis& device = diagnosis.devices[place];
+  device.steps.emplace_back(
+      "Float as double", promotion.why_not_tried.empty()
+                             ? text
+                             : fmt::format("not tried: {}", first_line(promotion.why_not_tried)));
+  if (!losers.empty()) {
+    diagnosis.sensitivities.push_back(
+        {"precision", device_label(place),
+         fmt::format("Against the same kernel in double, {}.", text),
+         fmt::format("Double gives other values in {}, and any change of rounding may do so too. "
+                     "If that matters, try double or a better conditioned method.",
+                     fmt::join(losers, ", ")),
+         false, promotion.difference});
+  }
+  device.promotion = std::move(promotion);
+}
+
+}  // namespace clprec

@@ -1,0 +1,32 @@
+// The variant of a user's kernel with its inexact built-ins replaced.
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "host/diagnosis/reach.hpp"
+
+namespace clprec {
+
+/// The built-ins that two devices may round differently, and that the code calls.
+std::vector<std::string> inexact_built_ins(const Reach& reach);
+
+/// Whether a built-in stores a second result through a pointer. Such a built-in is always replaced
+/// by its argument.
+bool has_second_result(const std::string& name);
+
+/// How a built-in is replaced, so that it gives the same result on any device.
+enum class Replacement : std::uint8_t {
+  /// By the same built-in in double, rounded to float. A call in double stays as it is.
+  wider,
+  /// By its first argument.
+  argument
+};
+
+/// The preprocessed source, in which the kernel calls replacements in place of `names`.
+std::string with_replacements(const SyntaxTree& tree, const std::string& kernel,
+                              const std::set<std::string>& names, Replacement how);
+
+}  // namespace clprec

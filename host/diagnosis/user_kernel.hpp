@@ -1,0 +1,113 @@
+// A user's kernel, run in one variant at a time.
+#pragma once
+
+#include "host/diagnosis/arguments.hpp"
+#include "host/diagnosis/rewrite.hpp"
+#include "host/runner/driver_pool.hpp"
+
+namespace clprec {
+
+using Sizes = std::vector<std::size_t>;
+
+std::size_t product_of(const Sizes& sizes);
+
+/// A change to how the kernel is built.
+struct BuildSwitch {
+  /// The `kind` of the cause in JSON.
+  std::string_view kind;
+  /// A build option, or else a line of source.
+  std::string_view text;
+  /// What it shows if the result depends on this switch.
+  std::string_view meaning;
+  /// Without being asked, another device may behave as the switch does.
+  bool is_legal;
+};
+
+inline constexpr auto switches = std::to_array<BuildSwitch>({
+    {"contraction", "#pragma OPENCL FP_CONTRACT OFF", "the compiler fuses a product and a sum",
+     true},
+    {"subnormals", "-cl-denorms-are-zero", "subnormal values occur, which a device may flush",
+     true},
+    {"division-sqrt", "-cl-fp32-correctly-rounded-divide-sqrt",
+     "float division or sqrt is not correctly rounded", true},
+    {"double-constants", "-cl-single-precision-constant",
+     "a constant without the suffix f makes float arithmetic double", true},
+    {"optimisation", "-cl-opt-disable", "the optimiser changes results", true},
+    {"fast-math", "-cl-fast-relaxed-math",
+     "the compiler takes the liberties that fast math gives it", false},
+});
+
+/// An index into `switches`.
+consteval std::size_t switch_named(std::string_view kind) {
+  std::size_t place = 0;
+  while (switches.at(place).kind != kind) ++place;
+  return place;
+}
+
+/// As floats, these bytes are about -3e-16, so that adding to one changes it.
+inline constexpr char usual_guard = '\xa5';
+
+struct Variant {
+  Sizes local;
+  /// Indices into `switches`.
+  std::set<std::size_t> switched{};
+  std::set<std::string> replaced{};
+  Replacement replacement = Replacement::wider;
+  /// The byte that fills the 4 KiB after each buffer, if anything follows it.
+  std::optional<char> guard = usual_guard;
+};
+
+struct KernelOutput {
+  std::string name;
+  const Element* element;
+  /// The buffer is `out` or `inout`, or the kernel changed it.
+  bool is_written;
+  std::string content;
+};
+
+struct KernelRun {
+  /// Every global buffer, by the place of its parameter.
+  std::map<std::size_t, KernelOutput> outputs;
+  double seconds = 0;
+  /// How many real values went in, and the sum of their magnitudes.
+  std::size_t inputs = 0;
+  double input_size = 0;
+};
+
+/// The kernel did not build, crashed, hung or wrote past a buffer.
+class KernelFailure : public std::runtime_error {
+ public:
+  enum class Kind : std::uint8_t { users_mistake, hang, other };
+
+  KernelFailure(const std::string& what, Kind why) : std::runtime_error(what), kind(why) {}
+
+  Kind kind;
+};
+
+struct UserKernel {
+  std::string path;
+  std::string source;
+  /// Empty while it is unknown which kernel is meant.
+  std::string name;
+  /// The build options, and apart from them those that name folders.
+  std::string options;
+  std::string include_options;
+  Sizes global;
+  /// Null if Clang did not read the source.
+  std::shared_ptr<const SyntaxTree> tree{};
+  /// Why it did not.
+  std::string unread{};
+  Reach reach{};
+  /// If it is set, this is built in place of `source`. It is preprocessed.
+  std::string expanded{};
+  std::vector<KernelArgument> arguments{};
+
+  /// Both throw KernelFailure. Without a name, `describe` gives the only kernel.
+  KernelInfo describe(const Target& target) const;
+  KernelRun run(const Target& target, const Variant& variant) const;
+
+  /// Whether the switch can mean something here.
+  bool can_switch(std::size_t place, const DeviceInfo& device) const;
+};
+
+}  // namespace clprec

@@ -1,0 +1,101 @@
+// The recorder is a driver that offers the real drivers' own platforms. It replaces entries of
+// their dispatch tables, through which every ICD loader makes its calls.
+//
+// A step is logged after its call has succeeded and before the program learns of that. So whatever
+// depends on it is logged later, on any queue and in any thread. No lock is held during a call of a
+// driver.
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_icd.h>
+
+#include <map>
+#include <mutex>
+#include <optional>
+
+#include "host/interposer/writer.hpp"
+
+namespace clprec::record {
+
+/// The driver's own functions, for any of its objects.
+const cl_icd_dispatch& real(const void* object);
+
+/// `version` is the platform's, such as 120. A table ends with the functions of that version.
+void hook_buffers(cl_icd_dispatch& table, int version);
+void hook_programs(cl_icd_dispatch& table, int version);
+
+/// What to give the program for a driver's function of an extension. `platform` may be null.
+void* hooked_extension(cl_platform_id platform, std::string_view name, void* function);
+
+/// A buffer, or something else that a kernel can take as a cl_mem.
+struct Memory {
+  BufferRange range{};
+  /// What it is, if it cannot be replayed.
+  const char* foreign = nullptr;
+};
+
+std::optional<Memory> memory_of(cl_mem handle);
+
+/// What is known of each object. A driver may give a new object the address of an old one.
+template <class Key, class Value>
+class Registry {
+ public:
+  /// It is never destroyed, since drivers call back while the program exits.
+  static Registry& get() {
+    static auto* const only = new Registry;
+    return *only;
+  }
+
+  void set(const Key& key, Value value) {
+    change(key, [&value](Value& old) { old = std::move(value); });
+  }
+  void change(const Key& key, const auto& action) {
+    const std::lock_guard lock(mutex_);
+    action(values_[key]);
+  }
+  std::optional<Value> find(const Key& key) {
+    const std::lock_guard lock(mutex_);
+    const auto found = values_.find(key);
+    return found == values_.end() ? std::nullopt : std::optional(found->second);
+  }
+  void erase(const Key& key) {
+    const std::lock_guard lock(mutex_);
+    values_.erase(key);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<Key, Value> values_;
+};
+
+/// Has each successful call of an entry be followed by `after`, which gets the call's result and
+/// its arguments.
+template <auto entry, class After, class Result, class Object, class... Rest>
+void follow_with(Result (*&slot)(Object, Rest...), After /*after*/) {
+  slot = [](Object object, Rest... rest) {
+    const Result result = (real(object).*entry)(object, rest...);
+    if constexpr (std::is_pointer_v<Result>) {
+      if (result != nullptr) After()(result, object, rest...);
+    } else if (result == CL_SUCCESS) {
+      After()(result, object, rest...);
+    }
+    return result;
+  };
+}
+
+template <auto entry, class After>
+void follow(cl_icd_dispatch& table, After after) {
+  if (table.*entry != nullptr) follow_with<entry>(table.*entry, after);
+}
+
+/// The text that a query such as clGetKernelInfo gives.
+template <class Query, class Object>
+std::string text_of(Query query, Object object, cl_uint name) {
+  std::size_t size = 0;
+  query(object, name, 0, nullptr, &size);
+  std::string text(size, '\0');
+  query(object, name, size, text.data(), nullptr);
+  return text.substr(0, text.find('\0'));
+}
+
+}  // namespace clprec::record

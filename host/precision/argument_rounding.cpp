@@ -1,0 +1,99 @@
+#include "host/precision/argument_rounding.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "host/runner/run_task.hpp"
+
+namespace clprec {
+namespace {
+
+/// Each run is a whole replay. With this many, each two of any 32 successive sizes move alike in
+/// one run and apart in another.
+constexpr int most_argument_runs = 6;
+
+/// Calls `visit` with the place, type and value of each number of an argument that may be rounded.
+void for_each_rounded(const Packing& packing, const std::string& argument,
+                      const std::function<void(std::size_t, const Format&, double)>& visit) {
+  if (!packing.has_reals()) return;
+  const std::vector<double> values = packing.values_in(argument);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const Format* format = packing.numbers[i % packing.numbers.size()].element->format;
+    if (format != nullptr && format->narrow() && values[i] != 0 && std::isfinite(values[i]))
+      visit(i, *format, values[i]);
+  }
+}
+
+class ArgumentMover {
+ public:
+  ArgumentMover(const Study& study, const std::optional<std::set<double>>& only) : study_(study) {
+    for (const Step& step : study.model.workload.steps) {
+      for (std::size_t a = 0; step.kind == StepKind::launch && a < step.arguments.size(); ++a) {
+        if (step.arguments[a].value.empty()) continue;
+        const SyntaxNode* parameter = study.model.buffers.parameters_of(step)[a];
+        if (!packings_.contains(parameter)) packings_[parameter] = packing_of_parameter(*parameter);
+        for_each_rounded(packings_[parameter], step.arguments[a].value,
+                         [&](std::size_t /*place*/, const Format& /*format*/, double value) {
+                           if (!only || only->contains(std::abs(value)))
+                             sizes_.emplace(std::abs(value), sizes_.size());
+                         });
+      }
+    }
+  }
+
+  double largest_error() const {
+    if (sizes_.empty()) return 0;
+    const int runs =
+        std::min(1 + static_cast<int>(std::bit_width(sizes_.size() - 1)), most_argument_runs);
+    double largest = 0;
+    for (int run = 0; run < runs; ++run) {
+      // A comparison may flip in one direction alone, so each run is also made the other way round.
+      for (const bool is_reversed : {false, true}) {
+        Encoding moved = in_double(study_.model);
+        moved.change_value = [&, held = moved.parameters](const Step& launch, std::size_t a,
+                                                          std::string& value) {
+          move(launch, a, held.at({launch.id, launch.text})[a].get(), run, is_reversed, value);
+        };
+        largest = std::max(largest, largest_of(study_.errors_of(std::move(moved))));
+      }
+    }
+    return largest;
+  }
+
+ private:
+  /// Numbers of equal size are one number of the host's, and move together. In run 0 all grow; in
+  /// each later run, one bit of a size's number says whether it shrinks.
+  void move(const Step& launch, std::size_t a, const Recoding* recoding, int run, bool is_reversed,
+            std::string& bytes) const {
+    const Packing& native = packings_.at(study_.model.buffers.parameters_of(launch)[a]);
+    const Packing& held = recoding != nullptr ? recoding->held : native;
+    const std::size_t width = held.numbers.size();
+    for_each_rounded(
+        native, launch.arguments[a].value, [&](std::size_t i, const Format& format, double value) {
+          const double size = std::abs(value);
+          if (!sizes_.contains(size)) return;
+          const bool shrinks = (((sizes_.at(size) << 1 >> run) & 1) != 0) != is_reversed;
+          const PackedNumber& number = held.numbers[i % width];
+          // An argument that keeps its type can only move to its neighbour.
+          const int below_ulp = number.element->format == &format ? 0 : 1;
+          const double step =
+              pow2(std::max(std::ilogb(value), format.emin) - format.precision + 1 - below_ulp);
+          const std::array moved{std::copysign(shrinks ? size - step : size + step, value)};
+          bytes.replace(i / width * held.bytes + number.offset, number.element->bytes,
+                        packed(*number.element->format, moved));
+        });
+  }
+
+  const Study& study_;
+  std::map<const SyntaxNode*, Packing> packings_;
+  /// The absolute values of the arguments, numbered in the order in which they first appear.
+  std::map<double, std::size_t> sizes_;
+};
+
+}  // namespace
+
+double error_from_arguments(const Study& study, const std::optional<std::set<double>>& only) {
+  return ArgumentMover(study, only).largest_error();
+}
+
+}  // namespace clprec

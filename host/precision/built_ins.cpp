@@ -1,0 +1,124 @@
+#include "host/precision/built_ins.hpp"
+
+#include <fmt/format.h>
+
+#include "reference/catalogue/catalogue.hpp"
+#include "reference/numbers/characters.hpp"
+
+namespace clprec {
+namespace {
+
+std::string_view integer_like(const Element& element) {
+  return element.bytes == 8 ? "long" : element.bytes == 4 ? "int" : "short";
+}
+
+/// The pieces of an operator's expression around its x and y.
+std::vector<std::string> operator_pieces(const Function& function) {
+  std::string expression = function.spelling.expression;
+  constexpr std::string_view cast = "(SCALAR)";
+  if (const std::size_t at = expression.find(cast); at != std::string::npos)
+    expression.erase(at, cast.size());
+  std::vector<std::string> pieces{"("};
+  for (const char c : expression) {
+    if (c == 'x' || c == 'y') {
+      pieces.back() += "(";
+      pieces.emplace_back(")");
+    } else {
+      pieces.back() += c;
+    }
+  }
+  pieces.back() += ")";
+  return pieces;
+}
+
+}  // namespace
+
+const Element& element_of(const Format& format) { return *find_element(format.name); }
+
+std::string conversion_to(const Element& element, int lanes) {
+  return lanes == 1 ? fmt::format("({})(", element.name)
+                    : fmt::format("convert_{}(", vector_name(element, lanes));
+}
+
+std::pair<std::string, std::string> around_mask(const SourceType& mask, const Element& element) {
+  if (mask.lanes == 1) return {fmt::format("({})((", integer_like(element)), ") != 0)"};
+  return {fmt::format("convert_{1}{0}(as_{2}{0}(", mask.lanes, integer_like(element),
+                      integer_like(*mask.element)),
+          "))"};
+}
+
+BuiltInCall::BuiltInCall(const SyntaxNode& call)
+    : node(call),
+      name(call.children.at(0).bare().name),
+      arguments(std::span(call.children).subspan(1)) {
+  const std::string stem = name.substr(0, name.find_first_of("0123456789"));
+  // Directed rounding and these functions are about the neighbours of a number in its own type.
+  const bool is_of_bits =
+      name == "nextafter" || name == "nan" || name == "isnormal" || name == "bitselect" ||
+      (node.type->is_real() && name.find("_rt") != std::string::npos && !name.ends_with("_rte"));
+  if (stem == "vload") {
+    role = BuiltInRole::loads;
+  } else if (stem == "vstore") {
+    role = BuiltInRole::stores;
+  } else if (name.starts_with("async_work_group_") || name == "prefetch") {
+    role = BuiltInRole::copies;
+  } else if (!is_of_bits &&
+             (name.starts_with("convert_") || stem == "shuffle" || name == "select")) {
+    role = BuiltInRole::computes;
+  } else if (const Function* known = find_function(name);
+             known != nullptr && !is_of_bits && !known->spelling.half_in_memory &&
+             known->spelling.facility == Facility::none) {
+    role = BuiltInRole::computes;
+    function = known;
+  }
+}
+
+bool BuiltInCall::accumulates() const {
+  std::string_view plain = name;
+  if (plain.ends_with("_explicit")) plain.remove_suffix(std::string_view("_explicit").size());
+  return node.type->is_real() && joins_work_items() &&
+         (plain.ends_with("_add") || plain.ends_with("_sub") || plain.ends_with("_mul"));
+}
+
+bool BuiltInCall::joins_work_items() const {
+  return name.ends_with("barrier") || name.starts_with("atom_") || name.starts_with("atomic_") ||
+         name.starts_with("work_group_") || name.starts_with("sub_group_") ||
+         name.starts_with("intel_sub_group_");
+}
+
+std::vector<std::string> BuiltInCall::spelling(const Element& element) const {
+  const Function* called = function;
+  if (called != nullptr && !called->accurate_form.empty() && !called->exists_in(*element.format))
+    called = find_function(called->accurate_form);
+  if (called != nullptr && called->is_operator) return operator_pieces(*called);
+  std::vector<std::string> pieces(arguments.size() + 1, ", ");
+  pieces.front() = (called != nullptr ? called->name : name) + "(";
+  pieces.back() = ")";
+  if (name.starts_with("convert_") && node.type->is_real())
+    pieces.front() = fmt::format("convert_{}(", vector_name(element, node.type->lanes));
+  const SourceType& last = *arguments.back().type;
+  if (name == "select" && last.element != nullptr) {
+    const auto [before, after] = around_mask(last, element);
+    pieces[arguments.size() - 1] += before;
+    pieces.back().insert(0, after);
+  } else if (name.starts_with("shuffle")) {
+    pieces[arguments.size() - 1] +=
+        fmt::format("convert_u{}{}(", integer_like(element), last.lanes);
+    pieces.back() += ")";
+  }
+  return pieces;
+}
+
+std::string respelled(const SyntaxTree& tree, const SyntaxNode& literal, const Element& element) {
+  std::string text(tree.text_of(literal));
+  const std::size_t place = &element - elements.data();
+  if (literal.is_in_macro) {
+    if (!text.starts_with("M_")) return "";
+    if (text.ends_with("_F") || text.ends_with("_H")) text.resize(text.size() - 2);
+    return text + std::array{"_H", "_F", ""}.at(place);
+  }
+  if (!is_digit(text.back()) && text.back() != '.') text.pop_back();
+  return text + std::array{"h", "f", ""}.at(place);
+}
+
+}  // namespace clprec

@@ -1,0 +1,127 @@
+// What the study of a workload's precision found. docs/json.md describes each field.
+#pragma once
+
+#include "host/measure/errors.hpp"
+#include "host/model/json_fields.hpp"
+#include "host/precision/model.hpp"
+#include "host/support/exit_status.hpp"
+
+namespace clprec {
+
+/// The options that `kernel` and `analyze` share.
+struct PrecisionQuestions {
+  std::optional<double> tolerance{};
+  Measure measure = Measure::automatic;
+  bool ranks_lines = false;
+  bool wants_patch = false;
+  /// An output's name, and an array.
+  std::vector<std::pair<std::string, std::string>> references{};
+
+  bool are_asked() const { return tolerance || ranks_lines || !references.empty(); }
+};
+
+/// The most that random rounding moves any element of an output.
+struct Spread {
+  double absolute = 0;
+  double ulps = 0;
+  /// Null for integers.
+  const Format* format = nullptr;
+};
+
+struct OutputFinding {
+  std::string name;
+  std::string measure;
+  /// As the user wrote the code, on the device where it is worst.
+  OutputError error{};
+  /// How far random rounding in double moves the reference.
+  std::optional<OutputError> reference_error{};
+  std::optional<Spread> spread{};
+  /// Set if the reference's own rounding, where the code must keep its type, moves the output by
+  /// more than `error`. The true error is then unknown, and may be about this large. Infinite if
+  /// not even that is known.
+  std::optional<double> possible_error{};
+};
+
+struct LineFinding {
+  SourceLine line;
+  std::string text;
+  double share = 0;
+  /// cancellation, long-sum, built-in, constant, branch, range or rounding. Empty if not examined.
+  std::string how{};
+  std::string detail{};
+  /// The output that it harms most.
+  std::string output{};
+};
+
+struct ReferenceFinding {
+  std::string name;
+  std::string file;
+  std::string verdict = "unknown";
+  std::string evidence{};
+};
+
+/// One choice of types, as it ran.
+struct TypeTrial {
+  std::string name;
+  /// The largest error of any output. Infinite if an integer changes.
+  double error = 0;
+  /// Empty if it was only simulated.
+  std::optional<double> seconds{};
+  /// The devices on which it did not run.
+  std::set<std::string> left_out{};
+};
+
+/// Whether the code, as the user wrote it, keeps to --tolerance.
+enum class ToleranceVerdict : std::uint8_t { unknown, meets, misses };
+inline constexpr std::array<std::string_view, 3> tolerance_verdict_names{"unknown", "meets",
+                                                                         "misses"};
+
+struct PrecisionFindings {
+  PrecisionQuestions questions{};
+  /// Why nothing can be concluded. If it is set, only `notes` are too.
+  std::string problem{};
+  bool is_faithful = false;
+  std::string reference_device{};
+  std::vector<OutputFinding> outputs{};
+  std::vector<LineFinding> lines{};
+  ToleranceVerdict as_written = ToleranceVerdict::unknown;
+  /// How far the rounding of the kernels' float and half arguments can move any output.
+  std::optional<double> argument_error{};
+  /// What the answers are limited to, as a phrase that starts with a comma. Empty if to nothing.
+  std::string scope{};
+  /// Empty if it is unknown.
+  std::string recommendation{};
+  std::string conclusion{};
+  std::vector<Candidate> needs_double{};
+  /// The kernels' parameters whose type the recommendation changes.
+  std::vector<std::string> host_changes{};
+  std::vector<TypeTrial> trials{};
+  /// Unset if there is no recommendation, or its change cannot be written as a patch. An empty text
+  /// says that nothing needs to change.
+  std::optional<std::string> patch{};
+  std::vector<ReferenceFinding> references{};
+  /// What the answers leave out, each as a clause. A PASS names them.
+  std::vector<std::string> unchecked{};
+  std::vector<std::string> notes{};
+  /// The text of each file that has a ranked line.
+  std::map<std::string, std::string> sources{};
+};
+
+/// 1 for code that misses the tolerance, or a reference that rounding does not explain; and 3 for a
+/// question without an answer.
+ExitStatus exit_status(const PrecisionFindings& findings);
+/// The reason for that status, for the summary's last line. Empty if there is nothing to say.
+std::string verdict_clause(const PrecisionFindings& findings);
+/// The output's largest error, or that it is unknown.
+std::string error_text(const OutputFinding& output);
+/// Empty unless a question was asked.
+std::string summary(const PrecisionFindings& findings);
+/// Adds the findings to a document, and to the objects of its list "outputs".
+void add_to_json(const PrecisionFindings& findings, Json& body);
+/// `json` is the whole document.
+std::string precision_page(const PrecisionFindings& findings, const std::string& json);
+
+/// Such as "3.1e-07", or "inf".
+std::string relative_text(double error);
+
+}  // namespace clprec

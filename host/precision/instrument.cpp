@@ -1,0 +1,327 @@
+#include "host/precision/instrument.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/source/clang.hpp"
+#include "host/source/packing.hpp"
+#include "kernels/sources.hpp"
+
+namespace clprec {
+namespace {
+
+std::function<std::vector<std::string>(const Element&)> spelled(std::vector<std::string> pieces) {
+  return [pieces = std::move(pieces)](const Element& /*element*/) { return pieces; };
+}
+
+/// Every floating-point value in the rewritten code is a double. Only fixed storage is not.
+class Instrumenter {
+ public:
+  explicit Instrumenter(const Dataflow& flow)
+      : flow_(flow), tree_(flow.tree), text_(tree_.expanded.text) {}
+
+  Instrumented run() {
+    retype_declarations(tree_, tree_.declarations, choice_, edits_);
+    for (const SyntaxNode* node : flow_.reached_code()) {
+      if (node->is("FunctionDecl")) add_table_parameter(*node);
+      walk(*node);
+    }
+    flow_.drop_other_code(edits_);
+    flow_.scale_byte_offsets(choice_, edits_);
+    // A function that has grown may not be inlined, and an inline one would then be missing.
+    return {
+        fmt::format("#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
+                    "#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif\n"
+                    "#pragma OPENCL FP_CONTRACT OFF\n#undef inline\n#define inline\n"
+                    "#define __inline\n#define __inline__\n{}{}{}",
+                    kernels::rounding, operations_.definitions, edits_.applied_to(text_)),
+        std::move(sites_)};
+  }
+
+ private:
+  [[noreturn]] void decline(const SyntaxNode& node, std::string_view what) const {
+    const SourceLine& line = tree_.line_of(node);
+    throw ClangFailure(
+        fmt::format("{}:{} has {}, which clprec cannot rewrite", line.file, line.number, what));
+  }
+
+  bool is_wide(int storage) const { return storage != no_storage && !flow_.is_fixed(storage); }
+
+  /// Overloads would clash once their types are the same.
+  std::string new_name(const SyntaxNode& definition) const {
+    return definition.child("OpenCLKernelAttr") != nullptr
+               ? definition.name
+               : fmt::format("clprec_{}_{}", definition.name,
+                             &definition - tree_.declarations.data());
+  }
+
+  void add_table_parameter(const SyntaxNode& function) {
+    edits_.replace(function.name_begin, function.name_begin + function.name.size(),
+                   new_name(*tree_.definition(function.id)));
+    const std::size_t open = text_.find('(', function.name_begin) + 1;
+    if (function.child("ParmVarDecl") != nullptr) return edits_.insert(open, "CLPREC_TABLE, ");
+    edits_.replace(open, text_.find(')', open), "CLPREC_TABLE");
+  }
+
+  /// The start of a call of the operation's function, at a new site.
+  std::string open_site(const Operation& operation, const SyntaxNode& node, SiteKind kind,
+                        const SourceType& rounds_as, int storage = no_storage,
+                        const std::string& name = "") {
+    // A formula may start some lines before its operator.
+    const bool is_operator = node.is("BinaryOperator") && kind != SiteKind::store;
+    const std::size_t at =
+        is_operator ? text_.find_last_not_of(" \t\n", node.children[1].begin - 1) : node.begin;
+    sites_.push_back({tree_.expanded.line_at(at), kind, rounds_as.element->format,
+                      flow_.expression_of.at(&node), storage, name});
+    return fmt::format("{}(clprec_table, {}, ", operations_.function_for(operation),
+                       sites_.size() - 1);
+  }
+
+  std::string open_rounding(const SyntaxNode& node, const SourceType& type, SiteKind kind,
+                            int storage = no_storage) {
+    return open_site({type, {type}, spelled({"", ""}), "", kind != SiteKind::constant}, node, kind,
+                     type, storage);
+  }
+
+  /// What stands around a value that is stored.
+  std::pair<std::string, std::string> around_store(const SyntaxNode& node, const SourceType& type,
+                                                   int storage) {
+    const std::string site = open_rounding(node, type, SiteKind::store, storage);
+    if (!flow_.is_fixed(storage)) return {site, ")"};
+    return {conversion_to(*type.element, type.lanes) + site, "))"};
+  }
+
+  /// Puts the operands into a call, in place of the text around them.
+  void call_with(const SyntaxNode& node, std::span<const SyntaxNode> operands,
+                 const std::string& open) {
+    if (node.begin != operands.front().begin)
+      edits_.replace(node.begin, operands.front().begin, " ");
+    for (std::size_t i = 1; i < operands.size(); ++i)
+      edits_.replace(operands[i - 1].end, operands[i].begin, ", ");
+    if (node.end != operands.back().end) edits_.replace(operands.back().end, node.end, " ");
+    edits_.wrap(node, open, ")");
+  }
+
+  void operate(const SyntaxNode& node, bool decides) {
+    const bool is_call = node.is("CallExpr");
+    const std::span<const SyntaxNode> operands = std::span(node.children).subspan(is_call ? 1 : 0);
+    const bool is_conversion = node.kind.ends_with("CastExpr");
+    const SyntaxNode& value = operands[0].bare();
+    if (is_conversion && !decides && value.is("IntegerLiteral") && value.value.size() < 4) {
+      if (node.is("CStyleCastExpr")) return retype_cast(tree_, node, wide_, edits_);
+      return edits_.wrap(node, conversion_to(wide_, 1), ")");
+    }
+    Operation operation{.result = *node.type, .operands = {}, .spelling = {}, .is_choice = decides};
+    const SourceType* real = node.type.get();
+    for (const SyntaxNode& operand : operands) {
+      SourceType& type = operation.operands.emplace_back(*operand.type);
+      if (decides && type.is_real()) real = operand.type.get();
+      if (!type.inner || !is_wide(flow_.storage_at(operand))) continue;
+      SourceType pointee = *type.inner;
+      pointee.element = &wide_;
+      type.inner = std::make_shared<SourceType>(pointee);
+    }
+    SiteKind kind = decides ? SiteKind::choice : SiteKind::other;
+    std::string name;
+    if (is_call) {
+      const BuiltInCall call(node);
+      operation.spelling = [call](const Element& element) { return call.spelling(element); };
+      const Function* function = call.function;
+      const Bound bound =
+          function != nullptr ? function->bound(Type::f32, false) : Bound{Bound::Form::exact};
+      const bool adds = function != nullptr && function->in_formulas.adds;
+      operation.is_choice = decides || (function != nullptr && function->in_formulas.jumps);
+      operation.is_exact = bound.form == Bound::Form::exact || operation.is_choice;
+      operation.is_fused = adds && function->is_math && operands.size() == 3;
+      kind = operation.is_choice  ? SiteKind::choice
+             : operation.is_fused ? SiteKind::sum
+             : operation.is_exact ? SiteKind::other
+                                  : SiteKind::built_in;
+      name = call.name;
+    } else if (is_conversion) {
+      operation.is_exact = true;
+      operation.spelling = [result = node.type](const Element& element) {
+        return std::vector<std::string>{
+            conversion_to(result->is_real() ? element : *result->element, 1), ")"};
+      };
+    } else {
+      operation.spelling =
+          operands.size() == 1 ? spelled({node.op, ""}) : spelled({"", " " + node.op + " ", ""});
+      operation.sign = decides ? "" : node.op;
+      if (node.op == "+" || node.op == "-") kind = SiteKind::sum;
+    }
+    if (node.op == "&&" || node.op == "||") {
+      // A function would evaluate both sides.
+      if (node.type->lanes > 1)
+        edits_.wrap(node, conversion_to(*node.type->element, node.type->lanes), ")");
+      return;
+    }
+    call_with(node, operands, open_site(operation, node, kind, *real, no_storage, name));
+  }
+
+  /// Whether the text of an lvalue may simply be written twice.
+  static bool can_repeat(const SyntaxNode& place) {
+    bool is_plain = true;
+    place.visit([&](const SyntaxNode& part) {
+      const bool has_effect = part.is("CallExpr") || part.is("CompoundAssignOperator") ||
+                              part.is("StmtExpr") || part.op == "=" || part.op == "++" ||
+                              part.op == "--";
+      const bool is_edited = part.is("CStyleCastExpr") || part.is("UnaryExprOrTypeTraitExpr") ||
+                             part.is("FloatingLiteral") ||
+                             (part.is("ImplicitCastExpr") && part.type->is_real());
+      is_plain = is_plain && !has_effect && !is_edited;
+    });
+    return is_plain;
+  }
+
+  void update(const SyntaxNode& node) {
+    const SyntaxNode& place = node.children.at(0);
+    const bool has_operand = node.children.size() == 2;
+    const SourceType& type = *place.type;
+    const SourceType& computed = has_operand ? *node.other_type : type;
+    if (type.element == nullptr || !computed.is_real()) decline(node, "this kind of assignment");
+    const int storage = flow_.storage_at(place);
+    const std::string sign = node.op.substr(0, 1);
+    const std::string open =
+        open_site({computed, {computed, computed}, spelled({"", " " + sign + " ", ""}), sign}, node,
+                  sign == "+" || sign == "-" ? SiteKind::sum : SiteKind::other, computed);
+    const auto [before, after] =
+        type.is_real() ? around_store(node, type, storage)
+                       : std::pair(open_site({type,
+                                              {computed},
+                                              spelled({conversion_to(*type.element, 1), ")"}),
+                                              "",
+                                              true,
+                                              false,
+                                              true},
+                                             node, SiteKind::choice, computed),
+                                   std::string(")"));
+    const auto assignment = [&, &before = before](const std::string& target) {
+      return fmt::format(" = {}{}{}{}), ", before, open, conversion_to(wide_, type.lanes), target);
+    };
+    if (has_operand && can_repeat(place)) {
+      edits_.replace(place.end, node.children[1].begin,
+                     assignment(std::string(tree_.text_of(place))));
+      return edits_.wrap(node, "", ")" + after);
+    }
+    // A vector's lanes have no address.
+    const SyntaxNode* whole = &place;
+    while (whole->is("ExtVectorElementExpr") && whole->children[0].type->is_real())
+      whole = whole->children.data();
+    const std::string pointer = fmt::format("clprec_at{}", sites_.size());
+    const std::string target =
+        fmt::format("(*{}){}", pointer, text_.substr(whole->end, place.end - whole->end));
+    const SourceType address{.form = SourceType::Form::pointer, .inner = whole->type};
+    if (node.begin != place.begin) edits_.replace(node.begin, place.begin, " ");
+    const std::string middle =
+        fmt::format("); const {0} clprec_old = {1}{2}); {2}{3}", vector_name(wide_, type.lanes),
+                    conversion_to(wide_, type.lanes), target, assignment(target));
+    edits_.replace(whole->end, has_operand ? node.children[1].begin : node.end, "");
+    edits_.wrap(*whole, "", middle);
+    edits_.wrap(node,
+                fmt::format("({{ {} = &(", declaration_text(address, pointer,
+                                                            is_wide(storage) ? &wide_ : nullptr)),
+                fmt::format("{}){}; {} }})", has_operand ? "" : "1", after,
+                            node.is_postfix ? "clprec_old;" : ""));
+  }
+
+  void pass(const SyntaxNode& node) {
+    const SourceType& type = *node.type;
+    if (node.is("CStyleCastExpr") || node.is("CompoundLiteralExpr"))
+      retype_cast(tree_, node, wide_, edits_);
+    if (node.is("ImplicitCastExpr") && node.op == "VectorSplat")
+      edits_.wrap(node, fmt::format("({})(", vector_name(wide_, type.lanes)), ")");
+    if (node.op == "FloatingCast" && type.element->bytes < node.children[0].type->element->bytes)
+      edits_.wrap(node, open_rounding(node, type, SiteKind::other), ")");
+    if (node.is("ConditionalOperator") && node.children[0].type->lanes > 1) {
+      const auto [before, after] = around_mask(*node.children[0].type, wide_);
+      edits_.wrap(node.children[0], before, after);
+    }
+  }
+
+  /// A constant's value cannot call a function. Each use rounds it.
+  void widen_constants(const SyntaxNode& node, int storage) {
+    if (const auto found = flow_.destinations.find(&node); found != flow_.destinations.end())
+      storage = found->second;
+    const bool widens = is_wide(storage) && node.type->is_real();
+    if (widens && flow_.role_of(node) == ValueRole::literal)
+      return edits_.replace(node.begin, node.end, respelled(tree_, node, wide_));
+    if (is_unevaluated(node)) return;
+    if (widens && (node.is("CStyleCastExpr") || node.is("CompoundLiteralExpr")))
+      retype_cast(tree_, node, wide_, edits_);
+    for (const SyntaxNode& child : node.children) widen_constants(child, storage);
+  }
+
+  void rewrite_other(const SyntaxNode& node) {
+    if (const SyntaxNode* callee = node.is("CallExpr") ? tree_.callee(node) : nullptr) {
+      edits_.replace(node.begin, text_.find('(', node.children[0].end) + 1,
+                     fmt::format("{}(clprec_table{}", new_name(*callee),
+                                 node.children.size() > 1 ? ", " : ""));
+    } else if (node.is("CStyleCastExpr") && node.type->inner && node.type->base().is_real() &&
+               !flow_.is_fixed(flow_.storage_at(node))) {
+      retype_cast(tree_, node, wide_, edits_);
+    } else if (node.is("UnaryExprOrTypeTraitExpr") && node.name == "sizeof" && !node.is_in_macro) {
+      const SourceType& type = node.other_type ? *node.other_type : *node.children.at(0).type;
+      if (const Packing packing = packing_of(type); packing.has_reals())
+        edits_.replace(node.begin, node.end, fmt::format("((size_t){})", packing.bytes));
+    } else if (node.is("GCCAsmStmt") &&
+               std::any_of(node.children.begin(), node.children.end(),
+                           [](const SyntaxNode& n) { return n.type->base().is_real(); })) {
+      decline(node, "assembly on floating-point numbers");
+    }
+  }
+
+  /// `is_place` is set for an lvalue that is not read here.
+  void walk(const SyntaxNode& node, bool is_place = false) {
+    if (node.end == 0 && !node.is("InitListExpr")) return;
+    retype_declarations(tree_, node.children, choice_, edits_);
+    if (is_constant_variable(node)) return widen_constants(node, no_storage);
+    const ValueRole role = flow_.role_of(node);
+    for (std::size_t i = 0; !is_unevaluated(node) && i < node.children.size(); ++i) {
+      const bool takes_place = node.op == "=" || node.op == "&" || node.op == "LValueToRValue" ||
+                               role == ValueRole::updates ||
+                               (is_place && !node.is("CompoundLiteralExpr"));
+      walk(node.children[i], takes_place && i == 0 && node.children[0].type->is_real());
+    }
+    rewrite_other(node);
+    if (role == ValueRole::literal) {
+      edits_.replace(node.begin, node.end, respelled(tree_, node, wide_));
+      const double value = std::atof(respelled(tree_, node, wide_).c_str());
+      if (node.is_in_macro || binary16.round(value) != value)
+        edits_.wrap(node, open_rounding(node, *node.type, SiteKind::constant), ")");
+    }
+    if (role == ValueRole::passes) pass(node);
+    if (role == ValueRole::computes || role == ValueRole::decides)
+      operate(node, role == ValueRole::decides);
+    if (role == ValueRole::updates) update(node);
+    const bool is_read = (role == ValueRole::leaf || role == ValueRole::updates) && !is_place;
+    if (is_read && flow_.is_fixed(flow_.storage_at(node)))
+      edits_.wrap(node, conversion_to(wide_, node.type->lanes), ")");
+    if (const auto found = flow_.destinations.find(&node); found != flow_.destinations.end()) {
+      const auto [before, after] = around_store(node, *node.type, found->second);
+      sites_.back().is_stored_as_half = flow_.stored_as_half.contains(&node);
+      // A list in braces is no argument by itself.
+      const std::string cast =
+          text_[node.begin] == '{' ? fmt::format("({})", vector_name(wide_, node.type->lanes)) : "";
+      edits_.wrap(node, before + cast, after);
+    }
+  }
+
+  const Dataflow& flow_;
+  const SyntaxTree& tree_;
+  const std::string& text_;
+  const Element& wide_ = element_of(binary64);
+  const ElementChoice choice_ = [this](const SyntaxNode& declaration) {
+    return is_wide(flow_.storage_of(declaration)) ? &wide_ : nullptr;
+  };
+  Edits edits_;
+  OperationTable operations_;
+  std::vector<Site> sites_;
+};
+
+}  // namespace
+
+Instrumented instrument(const Dataflow& flow) { return Instrumenter(flow).run(); }
+
+}  // namespace clprec

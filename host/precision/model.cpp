@@ -1,0 +1,338 @@
+#include "host/precision/model.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/pending/disjoint_sets.hpp>
+
+#include "host/model/kernel_source.hpp"
+#include "host/source/clang.hpp"
+#include "host/support/text_file.hpp"
+
+namespace clprec {
+namespace {
+
+/// The user's flags, without those that would let the compiler round in another way.
+BuildOptions strict_options(BuildOptions options) {
+  std::erase_if(options.flags, [](const std::string& flag) {
+    MathOptions math;
+    math.add(flag);
+    return math.are_laxer_than({});
+  });
+  return options;
+}
+
+std::string without_contraction(std::string_view text) {
+  std::string kept = "#pragma OPENCL FP_CONTRACT OFF\n";
+  while (!text.empty()) {
+    const std::string_view line = take_line(text);
+    if (after_directive(line, "pragma").find("FP_CONTRACT") == std::string_view::npos) kept += line;
+    kept += '\n';
+  }
+  return kept;
+}
+
+/// Chooses the form of kernels/rounding.cl that builds and runs soonest with these modes.
+std::string macros_for(const std::set<unsigned>& modes, std::size_t sites, std::size_t steps) {
+  // PoCL takes 12 s to build 1,500 inlined sites, and ever longer for more.
+  constexpr std::size_t most_inlined_sites = 2500;
+  // Over this many steps, a build of its own for one table pays.
+  constexpr std::size_t many_steps = 1000;
+  const bool is_full =
+      !modes.empty() && *modes.rbegin() >= static_cast<unsigned>(SiteMode::like_half);
+  const bool is_constant = !is_full && modes.size() == 1 && steps > many_steps;
+  return fmt::format(
+      "#define CLPREC_FULL {:d}\n#define CLPREC_INLINES {:d}\n{}", is_full,
+      is_constant || (!is_full && sites <= most_inlined_sites),
+      is_constant ? fmt::format("#define CLPREC_EVERY_MODE {}\n", *modes.begin()) : "");
+}
+
+}  // namespace
+
+unsigned mode_for(const Format& format, const Format& own) {
+  return static_cast<unsigned>(format.type == Type::f64   ? SiteMode::in_double
+                               : format.type == Type::f32 ? SiteMode::in_float
+                               : own.type == Type::f16    ? SiteMode::in_half
+                                                          : SiteMode::like_half);
+}
+
+unsigned random_mode(const Format& format) {
+  return static_cast<unsigned>(SiteMode::random_half) + static_cast<unsigned>(format.type);
+}
+
+std::string pragma_for_plan(const TypePlan& plan, const SyntaxTree& tree) {
+  const Format* added = plan.doubled.empty() ? plan.base : &binary64;
+  const std::string pragma(trimmed(added == nullptr ? "" : pragma_for(*added)));
+  return tree.expanded.text.find(pragma) == std::string::npos ? pragma : "";
+}
+
+PrecisionModel::PrecisionModel(const Workload& work, const BufferTypes& buffer_types)
+    : workload(work), buffers(buffer_types) {
+  std::vector<std::vector<const SyntaxNode*>> kernels(workload.programs.size());
+  for (const Step& step : workload.steps) {
+    if (step.kind != StepKind::launch) continue;
+    const WorkProgram& program = workload.programs[step.id];
+    if (!program.tree) throw ClangFailure(program.problem);
+    const SyntaxNode* kernel = program.tree->kernel(step.text);
+    if (kernel == nullptr) throw ClangFailure(fmt::format("Clang finds no kernel '{}'", step.text));
+    if (std::count(kernels[step.id].begin(), kernels[step.id].end(), kernel) == 0)
+      kernels[step.id].push_back(kernel);
+    for (std::size_t a = 0; a < step.arguments.size(); ++a) {
+      const SyntaxNode& parameter = *buffers.parameters_of(step)[a];
+      const std::size_t given = step.arguments[a].value.size();
+      if (given != 0 && !parameter.type->inner && parameter.type->form != SourceType::Form::other &&
+          given != packing_of(*parameter.type).bytes)
+        throw ClangFailure(
+            fmt::format("the argument '{}' does not have the size of its type", parameter.name));
+    }
+  }
+  for (std::size_t p = 0; p < kernels.size(); ++p)
+    programs.push_back({{*workload.programs[p].tree, kernels[p]}});
+  find_candidates(kernels);
+  for (Program& program : programs) {
+    program.rewritten = instrument(program.flow);
+    program.rewritten.source = without_contraction(program.rewritten.source);
+    add_arithmetic(program);
+  }
+}
+
+/// Storages of different kernels are one candidate if a buffer joins them.
+void PrecisionModel::find_candidates(const std::vector<std::vector<const SyntaxNode*>>& kernels) {
+  std::vector<std::size_t> firsts{0};
+  for (const Program& program : programs)
+    firsts.push_back(firsts.back() + program.flow.storages.size());
+  const auto reals_of = [&](const BoundParameter& parameter) {
+    std::vector<std::size_t> places;
+    for (const PackedNumber& number : packing_of_parameter(*parameter.declaration).numbers) {
+      if (number.element->format != nullptr)
+        places.push_back(firsts[parameter.program] +
+                         programs[parameter.program].flow.storage_of(*number.declaration));
+    }
+    return places;
+  };
+  boost::disjoint_sets_with_storage<> sets(firsts.back());
+  std::map<std::size_t, const SyntaxNode*> untyped;
+  std::set<std::set<BoundParameter>> seen;
+  for (const BufferFamily& family : buffers.families) {
+    if (family.is_typed && !seen.insert(family.parameters).second) continue;
+    for (const BoundParameter& parameter : family.parameters) {
+      const std::vector<std::size_t> ours = reals_of(parameter);
+      const std::vector<std::size_t> theirs = reals_of(*family.parameters.begin());
+      for (std::size_t n = 0; n < ours.size(); ++n)
+        family.is_typed ? sets.union_set(ours[n], theirs[n])
+                        : void(untyped[ours[n]] = parameter.declaration);
+    }
+  }
+  std::set<std::size_t> of_host;
+  std::set<std::size_t> fixed;
+  for (std::size_t p = 0; p < programs.size(); ++p) {
+    for (const SyntaxNode* kernel : kernels[p]) {
+      for (const SyntaxNode* parameter : kernel->all("ParmVarDecl")) {
+        for (const std::size_t place : reals_of({p, parameter}))
+          of_host.insert(sets.find_set(place));
+      }
+    }
+    for (std::size_t s = 0; s < programs[p].flow.storages.size(); ++s) {
+      if (programs[p].flow.is_fixed(static_cast<int>(s)) || untyped.contains(firsts[p] + s))
+        fixed.insert(sets.find_set(firsts[p] + s));
+    }
+  }
+  std::map<std::size_t, std::size_t> by_set;
+  for (std::size_t p = 0; p < programs.size(); ++p) {
+    Dataflow& flow = programs[p].flow;
+    programs[p].storage_candidates.assign(flow.storages.size(), none);
+    std::set<int> used;
+    for (const Expression& expression : flow.expressions) {
+      used.insert(expression.destination);
+      used.insert(expression.reads.begin(), expression.reads.end());
+    }
+    for (std::size_t s = 0; s < flow.storages.size(); ++s) {
+      const std::vector<const SyntaxNode*>& declarations = flow.storages[s].declarations;
+      const std::size_t set = sets.find_set(firsts[p] + s);
+      if (declarations.empty() || (!used.contains(static_cast<int>(s)) && !of_host.contains(set)))
+        continue;
+      const Format* format = declarations[0]->type->base().element->format;
+      if (widest == nullptr || format->bytes > widest->bytes) widest = format;
+      if (fixed.contains(set)) {
+        flow.fix(static_cast<int>(s), *declarations[0]);
+        continue;
+      }
+      if (by_set.emplace(set, candidates.size()).second)
+        candidates.push_back(
+            {of_host.contains(set) ? Candidate::Kind::host_data : Candidate::Kind::variable,
+             {},
+             flow.tree.expanded.line_at(declarations[0]->name_begin)});
+      std::vector<std::string>& names =
+          candidates[programs[p].storage_candidates[s] = by_set[set]].names;
+      for (const SyntaxNode* declaration : declarations) {
+        if (!declaration->name.empty() &&
+            std::count(names.begin(), names.end(), declaration->name) == 0)
+          names.push_back(declaration->name);
+      }
+    }
+  }
+}
+
+/// Arithmetic whose result goes into a variable becomes double with that variable.
+void PrecisionModel::add_arithmetic(Program& program) {
+  program.expression_candidates.assign(program.flow.expressions.size(), none);
+  for (const Site& site : program.rewritten.sites) {
+    if (widest == nullptr) widest = &binary32;
+    const int destination = program.flow.expressions[site.expression].destination;
+    const std::size_t holder = destination >= 0 ? program.storage_candidates[destination] : none;
+    if (site.kind == SiteKind::store || program.expression_candidates[site.expression] != none ||
+        (holder != none && candidates[holder].kind == Candidate::Kind::variable))
+      continue;
+    program.expression_candidates[site.expression] = candidates.size();
+    candidates.push_back(
+        {Candidate::Kind::arithmetic,
+         {destination >= 0 ? program.flow.storages[destination].declarations.at(0)->name
+                           : fmt::format("line {}", site.line.number)},
+         site.line});
+  }
+}
+
+Typing PrecisionModel::typing(const TypePlan& plan, std::size_t program) const {
+  const Program& own = programs[program];
+  const auto is_doubled = [&](int storage) {
+    return storage >= 0 && plan.doubled.contains(own.storage_candidates[storage]);
+  };
+  Typing types;
+  for (int s = 0; s < std::ssize(own.flow.storages); ++s)
+    types.storages.push_back(own.flow.is_fixed(s) ? nullptr
+                             : is_doubled(s)      ? &binary64
+                                                  : plan.base);
+  for (std::size_t e = 0; e < own.flow.expressions.size(); ++e) {
+    const Expression& expression = own.flow.expressions[e];
+    const bool is_wide = plan.doubled.contains(own.expression_candidates[e]) ||
+                         is_doubled(expression.destination) ||
+                         std::any_of(expression.reads.begin(), expression.reads.end(), is_doubled);
+    types.expressions.push_back(is_wide ? &binary64 : plan.base);
+  }
+  return types;
+}
+
+const Format& PrecisionModel::format_in_reference(std::size_t program, const Site& site) const {
+  if (site.is_stored_as_half) return binary16;
+  return programs[program].flow.is_fixed(site.storage) ? *site.format : binary64;
+}
+
+bool PrecisionModel::rounds_in_reference() const {
+  for (std::size_t p = 0; p < programs.size(); ++p) {
+    for (const Site& site : programs[p].rewritten.sites) {
+      if (format_in_reference(p, site).narrow()) return true;
+    }
+  }
+  return false;
+}
+
+std::set<std::string> PrecisionModel::unfollowed_built_ins() const {
+  std::set<std::string> names;
+  for (const Program& program : programs) {
+    visit_built_in_calls(program.flow, [&names](const BuiltInCall& call) {
+      if (call.accumulates() && call.node.type->element->format->narrow()) names.insert(call.name);
+    });
+  }
+  return names;
+}
+
+ElementChoice PrecisionModel::elements_of(const Typing& types, std::size_t program) const {
+  return [types, &flow = programs[program].flow](const SyntaxNode& declaration) {
+    const Format* format = types.of_storage(flow.storage_of(declaration));
+    return format != nullptr ? &element_of(*format) : nullptr;
+  };
+}
+
+Encoding PrecisionModel::recoded(const TypePlan& plan,
+                                 const std::function<Typing(std::size_t)>& held) const {
+  Encoding encoding;
+  std::vector<std::array<ElementChoice, 2>> choices;
+  for (std::size_t p = 0; p < programs.size(); ++p)
+    choices.push_back({elements_of(held(p), p), elements_of(typing(plan, p), p)});
+  std::map<const SyntaxNode*, RecodingPointer> by_parameter;
+  for (const Step& step : workload.steps) {
+    if (step.kind != StepKind::launch || encoding.parameters.contains({step.id, step.text}))
+      continue;
+    std::vector<RecodingPointer>& recodings = encoding.parameters[{step.id, step.text}];
+    for (const SyntaxNode* parameter : buffers.parameters_of(step)) {
+      const Recoding recoding{packing_of_parameter(*parameter),
+                              packing_of_parameter(*parameter, choices[step.id][0]),
+                              packing_of_parameter(*parameter, choices[step.id][1])};
+      const bool is_same =
+          recoding.native.is_like(recoding.held) && recoding.native.is_like(recoding.through);
+      recodings.push_back(by_parameter[parameter] =
+                              is_same ? nullptr : std::make_shared<Recoding>(recoding));
+    }
+  }
+  for (const auto& [buffer, place] : buffers.family_of) {
+    const BufferFamily& family = buffers.families[place];
+    if (family.is_typed)
+      encoding.buffers[buffer] = by_parameter.at(family.parameters.begin()->declaration);
+  }
+  return encoding;
+}
+
+Encoding PrecisionModel::strict(const std::string& options) const {
+  Encoding encoding;
+  for (const WorkProgram& program : workload.programs) {
+    const std::string& expanded = program.tree->expanded.text;
+    // The user's own text also shows whether Clang has read it as the driver does.
+    const bool sets_contraction = expanded.find("FP_CONTRACT") != std::string::npos;
+    BuildOptions kept = strict_options(program.source.options);
+    if (sets_contraction) kept = {.flags = kept.flags};
+    encoding.programs.push_back(
+        {{kept.for_driver() + options,
+          without_contraction(sets_contraction ? expanded : program.source.named_text())}});
+  }
+  return encoding;
+}
+
+Encoding PrecisionModel::rewritten(const SiteChoice& choice, std::uint32_t seed,
+                                   const TypePlan& plan) const {
+  Encoding encoding = recoded(plan, [this](std::size_t p) { return typing({&binary64}, p); });
+  for (std::size_t p = 0; p < programs.size(); ++p) {
+    const Instrumented& code = programs[p].rewritten;
+    std::vector<std::uint32_t>& table =
+        encoding.tables.emplace_back(1 + words_of_site * code.sites.size());
+    table[0] = seed;
+    std::set<unsigned> modes;
+    for (std::size_t s = 0; s < code.sites.size(); ++s)
+      modes.insert(table[1 + words_of_site * s] = choice(p, code.sites[s]));
+    BuildOptions options = strict_options({.flags = workload.programs[p].source.options.flags});
+    std::erase(options.flags, "-cl-single-precision-constant");
+    std::erase(options.flags, "-Werror");
+    encoding.programs.push_back(
+        {{options.for_driver() + rewritten_options,
+          macros_for(modes, code.sites.size(), workload.steps.size()) + code.source}});
+  }
+  return encoding;
+}
+
+Encoding PrecisionModel::simulated(const TypePlan& plan) const {
+  std::vector<Typing> types;
+  for (std::size_t p = 0; p < programs.size(); ++p) types.push_back(typing(plan, p));
+  return rewritten(
+      [&types](std::size_t p, const Site& site) {
+        const Format* format = site.kind == SiteKind::store ? types[p].of_storage(site.storage)
+                                                            : types[p].expressions[site.expression];
+        return mode_for(format != nullptr ? *format : *site.format, *site.format);
+      },
+      0, plan);
+}
+
+Encoding PrecisionModel::retyped(const TypePlan& plan) const {
+  Encoding encoding = recoded(plan, [&](std::size_t p) { return typing(plan, p); });
+  for (std::size_t p = 0; p < programs.size(); ++p) {
+    const SyntaxTree& tree = programs[p].flow.tree;
+    Edits edits = clprec::retyped(programs[p].flow, typing(plan, p));
+    programs[p].flow.drop_other_code(edits);
+    programs[p].flow.scale_byte_offsets(elements_of(typing(plan, p), p), edits);
+    encoding.programs.push_back(
+        {{BuildOptions{.flags = workload.programs[p].source.options.flags}.for_driver(),
+          fmt::format("{}\n{}", pragma_for_plan(plan, tree),
+                      edits.applied_to(tree.expanded.text))}});
+  }
+  return encoding;
+}
+
+}  // namespace clprec

@@ -1,0 +1,93 @@
+// A workload's programs, rewritten, and the variants that can be made of them.
+#pragma once
+
+#include <deque>
+
+#include "host/precision/instrument.hpp"
+#include "host/precision/retype.hpp"
+#include "host/workload/buffer_types.hpp"
+#include "host/workload/replay.hpp"
+
+namespace clprec {
+
+/// What can be made double by itself.
+struct Candidate {
+  /// In the order in which a search tries to do without them.
+  enum class Kind : std::uint8_t { host_data, arithmetic, variable };
+
+  Kind kind;
+  /// Its declarations. For arithmetic: where the result goes, or else its line.
+  std::vector<std::string> names;
+  SourceLine line;
+};
+
+struct TypePlan {
+  /// The type of all that is not double. Null leaves each as the user wrote it.
+  const Format* base = nullptr;
+  /// Places among the candidates.
+  std::set<std::size_t> doubled{};
+
+  /// It changes nothing in the user's code.
+  bool is_own() const { return base == nullptr && doubled.empty(); }
+};
+
+/// The mode of a site of a program, perhaps with `observe_bit`.
+using SiteChoice = std::function<unsigned(std::size_t program, const Site& site)>;
+
+/// The mode in which a site of type `own` computes in `format`.
+unsigned mode_for(const Format& format, const Format& own);
+unsigned random_mode(const Format& format);
+
+class PrecisionModel {
+ public:
+  struct Program {
+    Dataflow flow;
+    Instrumented rewritten{};
+    /// For each storage and each expression, its candidate. `none` if it is not one.
+    std::vector<std::size_t> storage_candidates{};
+    std::vector<std::size_t> expression_candidates{};
+  };
+  static constexpr std::size_t none = SIZE_MAX;
+
+  /// Throws ClangFailure.
+  PrecisionModel(const Workload& work, const BufferTypes& buffer_types);
+
+  /// The user's programs without contraction or fast math, and with `options`.
+  Encoding strict(const std::string& options) const;
+  /// The rewritten programs. What comes from the host is rounded to the types of `plan`.
+  Encoding rewritten(const SiteChoice& choice, std::uint32_t seed = 0,
+                     const TypePlan& plan = {}) const;
+  /// The rewritten programs, rounding as those of `retyped` would.
+  Encoding simulated(const TypePlan& plan) const;
+  /// The user's programs with the types of `plan`.
+  Encoding retyped(const TypePlan& plan) const;
+  Typing typing(const TypePlan& plan, std::size_t program) const;
+  /// What a site's value is rounded to in the reference: double, unless it goes to fixed storage.
+  const Format& format_in_reference(std::size_t program, const Site& site) const;
+  /// The built-ins, such as work_group_reduce_add, that add or multiply in a type narrower than
+  /// double even in the reference, at no site.
+  std::set<std::string> unfollowed_built_ins() const;
+  /// Whether the code stores numbers in memory that must stay narrower than double.
+  bool rounds_in_reference() const;
+
+  const Workload& workload;
+  const BufferTypes& buffers;
+  std::deque<Program> programs;
+  std::vector<Candidate> candidates;
+  /// The widest type of any variable or buffer.
+  const Format* widest = nullptr;
+  /// Options for every build of the rewritten programs.
+  std::string rewritten_options;
+
+ private:
+  void find_candidates(const std::vector<std::vector<const SyntaxNode*>>& kernels);
+  void add_arithmetic(Program& program);
+  ElementChoice elements_of(const Typing& types, std::size_t program) const;
+  /// `held` gives the elements in which a program holds data.
+  Encoding recoded(const TypePlan& plan, const std::function<Typing(std::size_t)>& held) const;
+};
+
+/// The line that a program needs before it uses the types of `plan`. Empty if it has it.
+std::string pragma_for_plan(const TypePlan& plan, const SyntaxTree& tree);
+
+}  // namespace clprec

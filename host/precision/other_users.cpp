@@ -1,0 +1,89 @@
+#include "host/precision/other_users.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace clprec {
+namespace {
+
+const Format* written_format(const SyntaxNode& declaration) {
+  return declaration.type->base().element->format;
+}
+
+/// `flow` covers more functions than `own`, and may join storages that are apart there.
+Typing extended(const Dataflow& own, const Typing& typing, const Dataflow& flow,
+                bool& has_conflict) {
+  Typing all;
+  for (const Storage& storage : flow.storages) {
+    std::set<const Format*> wanted;
+    for (const SyntaxNode* declaration : storage.declarations) {
+      const Format* format = typing.of_storage(own.storage_of(*declaration));
+      if (own.storage_of(*declaration) >= 0 || storage.fixed_by != nullptr)
+        wanted.insert(format != nullptr ? format : written_format(*declaration));
+    }
+    has_conflict = has_conflict || wanted.size() > 1;
+    const auto widest =
+        std::max_element(wanted.begin(), wanted.end(),
+                         [](const Format* a, const Format* b) { return a->bytes < b->bytes; });
+    const bool stays = wanted.empty() || *widest == written_format(*storage.declarations[0]);
+    all.storages.push_back(stays ? nullptr : *widest);
+  }
+  for (const Expression& expression : flow.expressions) {
+    const auto found = own.expression_of.find(expression.root);
+    all.expressions.push_back(found != own.expression_of.end()
+                                  ? typing.expressions[found->second]
+                                  : all.of_storage(expression.destination));
+  }
+  return all;
+}
+
+std::vector<const SyntaxNode*> further_users(const Dataflow& flow, const Typing& typing) {
+  const auto changes = [&](const SyntaxNode* declaration) {
+    return typing.of_storage(flow.storage_of(*declaration)) != nullptr;
+  };
+  std::vector<const SyntaxNode*> users;
+  for (const SyntaxNode& function : flow.tree.declarations) {
+    if (flow.tree.definition(function.id) != &function ||
+        std::binary_search(flow.functions.begin(), flow.functions.end(), &function))
+      continue;
+    bool uses = false;
+    function.visit([&](const SyntaxNode& node) {
+      if (node.is("DeclRefExpr") || node.is("MemberExpr"))
+        uses = uses || typing.of_storage(flow.storage_at(node)) != nullptr;
+      if (const SyntaxNode* callee = node.is("CallExpr") ? flow.tree.callee(node) : nullptr) {
+        const std::vector<const SyntaxNode*> parameters = callee->all("ParmVarDecl");
+        uses =
+            uses || changes(callee) || std::any_of(parameters.begin(), parameters.end(), changes);
+      }
+    });
+    if (uses) users.push_back(&function);
+  }
+  return users;
+}
+
+}  // namespace
+
+WholeChange retyped_with_other_users(const Dataflow& own, const Typing& typing) {
+  std::vector<const SyntaxNode*> functions = own.functions;
+  for (;;) {
+    const Dataflow flow(own.tree, functions);
+    WholeChange change;
+    const Typing all = extended(own, typing, flow, change.has_conflict);
+    const std::vector<const SyntaxNode*> users = further_users(flow, all);
+    functions.insert(functions.end(), users.begin(), users.end());
+    if (!users.empty()) continue;
+    change.edits = retyped(flow, all);
+    for (const SyntaxNode* user : std::span(functions).subspan(own.functions.size())) {
+      change.functions.push_back(user->name);
+      for (const SyntaxNode* parameter : user->all("ParmVarDecl")) {
+        if (own.tree.kernel(user->name) == user &&
+            all.of_storage(flow.storage_of(*parameter)) != nullptr)
+          change.parameters.push_back(fmt::format("{} of {}", parameter->name, user->name));
+      }
+    }
+    return change;
+  }
+}
+
+}  // namespace clprec

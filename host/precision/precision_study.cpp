@@ -1,0 +1,326 @@
+#include "host/precision/precision_study.hpp"
+
+#include <algorithm>
+#include <fstream>
+
+#include "host/precision/argument_rounding.hpp"
+#include "host/precision/other_users.hpp"
+#include "host/precision/proof.hpp"
+#include "host/source/clang.hpp"
+#include "host/source/patch.hpp"
+#include "host/support/terminal.hpp"
+#include "host/support/text_file.hpp"
+#include "host/support/unified_diff.hpp"
+#include "reference/numbers/choices.hpp"
+
+namespace clprec {
+namespace {
+
+std::string line_of_text(std::string_view text, std::size_t number) {
+  for (; number > 1; --number) take_line(text);
+  return std::string(trimmed(take_line(text)));
+}
+
+/// The mark that reading the file as text took off. Empty if it is UTF-16, for which there is no
+/// patch.
+std::optional<std::string> byte_order_mark(const std::string& path) {
+  std::string start(3, '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) return std::nullopt;
+  return start == "\xef\xbb\xbf" ? start : "";
+}
+
+void note_other_users(const WholeChange& change, std::vector<std::string>& notes) {
+  if (change.functions.empty()) return;
+  notes.push_back(fmt::format("The patch also reaches {}, which did not run.",
+                              fmt::join(at_most(change.functions, 12), ", ")));
+  if (!change.parameters.empty())
+    notes.back() += fmt::format(" The host must pass {} in the new type.",
+                                fmt::join(at_most(change.parameters, 12), ", "));
+  if (change.has_conflict)
+    notes.back() += " That code needs other types than the code that ran, so check it by hand.";
+}
+
+}  // namespace
+
+std::vector<Array> load_references(const PrecisionQuestions& questions) {
+  std::vector<Array> arrays;
+  for (const auto& [name, file] : questions.references) arrays.push_back(load_array(file));
+  return arrays;
+}
+
+const Target* reference_device_among(const std::vector<const Target*>& devices) {
+  const auto found = std::find_if(devices.begin(), devices.end(), [](const Target* device) {
+    return device->info.type(binary64).supported;
+  });
+  return found == devices.end() ? nullptr : *found;
+}
+
+const Target* SpareDevice::with_double() {
+  chosen_.platform = chosen_.device = "all";
+  chosen_.expected_drivers.clear();
+  for (const Target& target : all_.emplace(chosen_).targets) {
+    if (target.info.type(binary64).supported && target.info.unusable.empty()) return &target;
+  }
+  return nullptr;
+}
+
+PrecisionStudy::PrecisionStudy(const Workload& workload, const BufferTypes& buffers,
+                               const StepData& data, RecommendInputs inputs,
+                               const PrecisionQuestions& questions, const Study::Guide& guide)
+    : findings{questions}, workload_(workload), inputs_(std::move(inputs)) {
+  try {
+    start(buffers, data, guide);
+  } catch (const ClangFailure& failure) {
+    findings.problem = failure.what();
+  } catch (const WorkerLost& lost) {
+    findings.problem = fmt::format("the rewritten code does not run: {}", lost.what());
+  }
+  if (findings.problem.empty()) return;
+  study.reset();
+  findings.outputs.clear();
+}
+
+void PrecisionStudy::start(const BufferTypes& buffers, const StepData& data,
+                           const Study::Guide& guide) {
+  const Target* device =
+      inputs_.reference != nullptr ? inputs_.reference : reference_device_among(inputs_.devices);
+  if (device == nullptr) {
+    findings.problem = "no device has double, for the reference; add one, such as PoCL";
+    return;
+  }
+  findings.reference_device = device->info.name;
+  tell_("checking the rewritten code");
+  model.emplace(workload_, buffers);
+  if (model->widest == nullptr) findings.problem = "the code has no floating point";
+  if (buffers.results.empty()) findings.problem = "nothing that a kernel writes is read";
+  if (model->widest == &binary64 && !findings.questions.are_asked() && !inputs_.needs_reference &&
+      std::all_of(model->programs.begin(), model->programs.end(),
+                  [](const PrecisionModel::Program& program) {
+                    const std::vector<Site>& sites = program.rewritten.sites;
+                    return std::all_of(sites.begin(), sites.end(),
+                                       [](const Site& site) { return site.format == &binary64; });
+                  }))
+    findings.problem = "the code has no float";
+  if (!findings.problem.empty()) return;
+  const Proof proof = prove_faithful(*model, data, *device);
+  findings.is_faithful = proof.holds;
+  if (!proof.holds) {
+    findings.problem =
+        "with every operation rounded, the rewritten code does not give the original's bits" +
+        (proof.remark.empty() ? "" : "; " + proof.remark);
+    return;
+  }
+  if (!proof.remark.empty())
+    findings.notes.push_back(fmt::format("The bits were compared {}.", proof.remark));
+  note_fixed_code();
+  study.emplace(*model, data, *device, findings.questions.measure, guide);
+  for (std::size_t o = 0; o < study->outputs.size(); ++o) {
+    const ErrorScale& scale = *study->last_read(o).scale;
+    findings.outputs.push_back({study->outputs[o], std::string(scale.name)});
+    if (scale.nonfinite != 0)
+      findings.notes.push_back(fmt::format("{} value(s) of {} are NaN or infinite in double too.",
+                                           with_commas(scale.nonfinite), study->outputs[o]));
+  }
+  measure_errors();
+  set_scope();
+}
+
+void PrecisionStudy::count_errors(const OutputErrors& errors) {
+  for (std::size_t o = 0; o < errors.size(); ++o) {
+    OutputError& worst = findings.outputs[o].error;
+    if (std::pair(errors[o].changed, errors[o].worst) >= std::pair(worst.changed, worst.worst))
+      worst = errors[o];
+  }
+}
+
+void PrecisionStudy::measure_errors() {
+  for (const Target* device : inputs_.devices)
+    count_errors(study->errors_of(as_recorded(workload_), device));
+  if (!model->unfollowed_built_ins().empty()) {
+    for (OutputFinding& output : findings.outputs) output.possible_error = infinity;
+    return;
+  }
+  if (!model->rounds_in_reference()) return;
+  const OutputErrors kept = study->reference_errors(2, false);
+  for (std::size_t o = 0; o < kept.size(); ++o) {
+    OutputFinding& output = findings.outputs[o];
+    if (kept[o].largest() > output.error.largest())
+      output.possible_error = kept[o].largest() + output.error.largest();
+  }
+}
+
+void PrecisionStudy::set_scope() {
+  std::set<std::string> by_median;
+  for (const Study::Read& read : study->reads) {
+    if (read.scale->name == "median") by_median.insert(study->outputs[read.output]);
+  }
+  if (!by_median.empty())
+    findings.scope =
+        fmt::format(", where the small values of {} are judged against the median size",
+                    fmt::join(at_most({by_median.begin(), by_median.end()}, 4), ", "));
+  if (inputs_.has_host)
+    findings.scope +=
+        ", only for the values that the program reads back, with the host's decisions and data "
+        "fixed";
+  if (inputs_.has_host && inputs_.rounded_arguments) findings.scope += " and its arguments exact";
+  if (std::any_of(study->reads.begin(), study->reads.end(),
+                  [](const Study::Read& read) { return read.scale->nonfinite != 0; }))
+    findings.scope += ", apart from the values that are NaN or infinite in double too";
+}
+
+void PrecisionStudy::note_fixed_code() {
+  std::vector<std::string> places;
+  for (const PrecisionModel::Program& program : model->programs) {
+    std::set<int> written;
+    for (const Site& site : program.rewritten.sites) written.insert(site.storage);
+    for (const int place : written) {
+      if (place < 0) continue;
+      const Storage& storage = program.flow.storages[place];
+      if (storage.fixed_by == nullptr || storage.declarations.empty() ||
+          storage.declarations[0]->name.empty())
+        continue;
+      const SourceLine& line = program.flow.tree.line_of(*storage.fixed_by);
+      places.push_back(fmt::format("{} ({}:{})", storage.declarations[0]->name,
+                                   workload_.shown_name(line.file), line.number));
+    }
+  }
+  if (model->rounds_in_reference())
+    findings.notes.emplace_back(
+        "Where the code must keep its type, the reference rounds too, so the true error may be "
+        "larger.");
+  if (const std::set<std::string> names = model->unfollowed_built_ins(); !names.empty()) {
+    const std::string why = fmt::format("the reference cannot follow the rounding inside {}",
+                                        fmt::join(names, " and "));
+    findings.notes.push_back(fmt::format("The true error may be larger, since {}.", why));
+    if (inputs_.blind_spot.empty()) inputs_.blind_spot = why;
+  }
+  if (!places.empty())
+    findings.notes.push_back(fmt::format(
+        "These keep their type, since a cast, a union or a built-in depends on their bits: {}.",
+        fmt::join(at_most(places, 6), ", ")));
+}
+
+void PrecisionStudy::add_lines() {
+  std::vector<std::string> unranked;
+  findings.lines = rank_lines(*study, tell_, unranked);
+  for (const std::string& clause : unranked) {
+    findings.unchecked.push_back(clause);
+    findings.notes.push_back(fmt::format("The ranking is not whole: {}.", clause));
+  }
+  for (LineFinding& line : findings.lines) {
+    const std::string shown = workload_.shown_name(line.line.file);
+    const auto own =
+        std::find_if(workload_.programs.begin(), workload_.programs.end(),
+                     [&](const WorkProgram& p) { return p.source.path == line.line.file; });
+    try {
+      if (!findings.sources.contains(shown))
+        findings.sources[shown] =
+            text_of_file((own != workload_.programs.end() ? *own : workload_.programs[0]).source,
+                         line.line.file);
+    } catch (const InputError&) {
+      findings.sources[shown] = "";  // A #line names a file that is not there.
+    }
+    line.text = line_of_text(findings.sources[shown], line.line.number);
+    line.line.file = shown;
+  }
+}
+
+/// Relative to the current folder if the source lies below it, and else to the source's folder.
+std::string PrecisionStudy::patch_path(const std::string& file, const UserSource& source) const {
+  namespace fs = std::filesystem;
+  const auto whole = [](const std::string& path) { return fs::absolute(path).lexically_normal(); };
+  const bool is_below = *whole(source.path).lexically_relative(fs::current_path()).begin() != "..";
+  return whole(workload_.shown_name(file))
+      .lexically_relative(is_below ? fs::current_path() : whole(source.path).parent_path());
+}
+
+void PrecisionStudy::add_patch(const TypePlan& plan) {
+  const Encoding changed = model->retyped(plan);
+  for (const Step& step : workload_.steps) {
+    for (std::size_t a = 0; step.kind == StepKind::launch && a < step.arguments.size(); ++a) {
+      if (!changed.parameters.at({step.id, step.text})[a]) continue;
+      const std::string name = model->buffers.argument_name(step, a);
+      if (std::count(findings.host_changes.begin(), findings.host_changes.end(), name) == 0)
+        findings.host_changes.push_back(name);
+    }
+  }
+  findings.conclusion +=
+      findings.host_changes.empty()
+          ? " The host program stays as it is."
+          : fmt::format(" The host program must change too: it passes {} in the new type.",
+                        fmt::join(at_most(findings.host_changes, 12), ", "));
+  const auto trial =
+      std::find_if(findings.trials.begin(), findings.trials.end(),
+                   [this](const TypeTrial& t) { return t.name == findings.recommendation; });
+  if (!trial->seconds)
+    findings.notes.emplace_back("The patch was not built, since it did not run on any device.");
+  findings.patch = patch_for(plan);
+  if (!findings.patch)
+    findings.conclusion +=
+        " That change cannot be written as a patch of your own text, so make it by hand.";
+}
+
+std::optional<std::string> PrecisionStudy::patch_for(const TypePlan& plan) {
+  std::string patch;
+  std::vector<std::string> notes;
+  for (std::size_t p = 0; p < model->programs.size(); ++p) {
+    const Dataflow& flow = model->programs[p].flow;
+    const WholeChange change = retyped_with_other_users(flow, model->typing(plan, p));
+    note_other_users(change, notes);
+    const auto files = changed_files(flow.tree, change.edits, pragma_for_plan(plan, flow.tree));
+    if (!files) return std::nullopt;
+    for (const ChangedFile& file : *files) {
+      const std::optional<std::string> mark = byte_order_mark(file.path);
+      if (!mark) return std::nullopt;
+      patch += unified_diff(patch_path(file.path, flow.tree.source), *mark + file.before,
+                            *mark + file.after);
+    }
+  }
+  findings.notes.insert(findings.notes.end(), notes.begin(), notes.end());
+  return patch;
+}
+
+void PrecisionStudy::answer(const std::vector<Array>& references) {
+  const PrecisionQuestions& questions = findings.questions;
+  for (const auto& [name, file] : questions.references) {
+    if (study) choose("output", name, study->outputs);
+    findings.references.push_back({name, file, "unknown", findings.problem});
+  }
+  if (!study) return;
+  try {
+    if (questions.tolerance) {
+      tell_("measuring the reference's own error");
+      const OutputErrors errors = study->reference_errors(2, true);
+      for (std::size_t o = 0; o < errors.size(); ++o)
+        findings.outputs[o].reference_error = errors[o];
+      if (inputs_.blind_spot.empty()) {
+        tell_("moving the float arguments");
+        findings.argument_error = error_from_arguments(*study, inputs_.rounded_arguments);
+      }
+    }
+    for (std::size_t r = 0; r < references.size(); ++r) {
+      const std::size_t output = choose("output", findings.references[r].name, study->outputs);
+      judge_reference(*study, output, references[r], tell_, findings.references[r],
+                      findings.outputs[output]);
+      if (!inputs_.blind_spot.empty() && findings.references[r].verdict != "rounding")
+        findings.references[r] = {
+            findings.references[r].name, findings.references[r].file, "unknown",
+            fmt::format("It cannot be judged, since {}.", inputs_.blind_spot)};
+    }
+    if (questions.ranks_lines) add_lines();
+    if (const auto plan =
+            questions.tolerance ? recommend(*study, inputs_, tell_, findings) : std::nullopt) {
+      add_patch(*plan);
+    } else if (findings.as_written == ToleranceVerdict::meets) {
+      findings.patch = "";
+    }
+    for (Candidate& candidate : findings.needs_double)
+      candidate.line.file = workload_.shown_name(candidate.line.file);
+  } catch (const WorkerLost& lost) {
+    findings = {.questions = questions,
+                .problem = fmt::format("a variant of the code does not run: {}", lost.what())};
+  }
+}
+
+}  // namespace clprec

@@ -1,0 +1,64 @@
+// Answers the questions about a workload's precision.
+#pragma once
+
+#include "host/precision/recommend.hpp"
+#include "host/precision/spread.hpp"
+#include "host/runner/progress.hpp"
+#include "host/runner/selected_devices.hpp"
+
+namespace clprec {
+
+/// Reads the arrays of --reference, so that a bad one is refused early. Throws InputError.
+std::vector<Array> load_references(const PrecisionQuestions& questions);
+
+/// The first that has double. Null if none has.
+const Target* reference_device_among(const std::vector<const Target*>& devices);
+
+/// A device for the reference, beyond those that the user chose.
+class SpareDevice {
+ public:
+  explicit SpareDevice(DeviceSelection chosen) : chosen_(std::move(chosen)) {}
+
+  /// Loads the drivers again. --icd still limits them. Null if none has a device with double.
+  const Target* with_double();
+
+ private:
+  DeviceSelection chosen_;
+  std::optional<SelectedDevices> all_;
+};
+
+class PrecisionStudy {
+ public:
+  /// Rewrites the programs, proves that faithful and measures the errors. If that cannot be done,
+  /// `findings.problem` says why, and `study` is empty.
+  PrecisionStudy(const Workload& workload, const BufferTypes& buffers, const StepData& data,
+                 RecommendInputs inputs, const PrecisionQuestions& questions,
+                 const Study::Guide& guide = {});
+
+  /// Keeps the larger of each output's errors.
+  void count_errors(const OutputErrors& errors);
+  /// Throws InputError.
+  void answer(const std::vector<Array>& references);
+
+  PrecisionFindings findings;
+  std::optional<PrecisionModel> model;
+  std::optional<Study> study;
+
+ private:
+  void start(const BufferTypes& buffers, const StepData& data, const Study::Guide& guide);
+  void note_fixed_code();
+  void measure_errors();
+  void set_scope();
+  void add_lines();
+  void add_patch(const TypePlan& plan);
+  std::optional<std::string> patch_for(const TypePlan& plan);
+  std::string patch_path(const std::string& file, const UserSource& source) const;
+
+  const Workload& workload_;
+  RecommendInputs inputs_;
+  ProgressLine line_;
+  Progress progress_{line_, 0, "Precision, ", 1};
+  StudyProgress tell_ = [this](const std::string& activity) { progress_.tell(activity); };
+};
+
+}  // namespace clprec

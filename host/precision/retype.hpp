@@ -1,0 +1,19 @@
+// Gives some of a program's variables and expressions another type, as its author would.
+#pragma once
+
+#include "host/precision/dataflow.hpp"
+#include "host/source/edits.hpp"
+
+namespace clprec {
+
+/// By the number of each storage and each expression. Null leaves it as it is.
+struct Typing {
+  std::vector<const Format*> storages;
+  std::vector<const Format*> expressions;
+
+  const Format* of_storage(int storage) const { return storage < 0 ? nullptr : storages[storage]; }
+};
+
+Edits retyped(const Dataflow& flow, const Typing& typing);
+
+}  // namespace clprec

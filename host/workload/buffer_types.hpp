@@ -1,0 +1,63 @@
+// What a workload's buffers hold, as the kernels that they are passed to declare it.
+#pragma once
+
+#include "host/source/packing.hpp"
+#include "host/workload/workload.hpp"
+
+namespace clprec {
+
+struct BoundParameter {
+  std::size_t program;
+  const SyntaxNode* declaration;
+
+  bool operator<(const BoundParameter& other) const {
+    return std::tie(program, declaration) < std::tie(other.program, other.declaration);
+  }
+};
+
+/// Buffers that copies join.
+struct BufferFamily {
+  std::set<BoundParameter> parameters{};
+  /// Bytes, unless `is_typed`.
+  Packing packing = Packing::of(*find_element("uchar"));
+  /// Every parameter gives them one packing, and every step takes whole items.
+  bool is_typed = false;
+};
+
+/// A read of something that a kernel may have computed.
+struct ResultRead {
+  std::size_t step;
+  /// The parameter through which it was last written.
+  std::string name;
+};
+
+class BufferTypes {
+ public:
+  /// A program without a tree counts as writing all its buffers, and says nothing of their types.
+  explicit BufferTypes(const Workload& workload);
+
+  const BufferFamily& of(std::uint64_t buffer) const { return families[family_of.at(buffer)]; }
+  /// The arguments of a launch that it may write to.
+  const std::vector<std::size_t>& written_by(const Step& launch) const;
+  /// Empty if the program has no tree.
+  const std::vector<const SyntaxNode*>& parameters_of(const Step& launch) const;
+  std::string argument_name(const Step& launch, std::size_t argument) const;
+
+  std::vector<BufferFamily> families;
+  std::map<std::uint64_t, std::size_t> family_of;
+  std::vector<ResultRead> results;
+
+ private:
+  struct Signature {
+    std::vector<const SyntaxNode*> parameters;
+    std::vector<std::size_t> written;
+  };
+
+  void note_signature(const Workload& workload, const Step& launch);
+  void find_types(const Workload& workload);
+  void find_results(const Workload& workload);
+
+  std::map<std::pair<std::size_t, std::string>, Signature> signatures_;
+};
+
+}  // namespace clprec
