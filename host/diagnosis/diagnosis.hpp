@@ -1,4 +1,4 @@
-// What `clprec kernel` found. docs/json.md describes each field.
+// What `clprec kernel` found. docs/clprec.schema.json has the fields.
 #pragma once
 
 #include "host/diagnosis/run_difference.hpp"

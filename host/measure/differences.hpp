@@ -1,4 +1,4 @@
-// How two arrays differ, gathered in one pass. docs/differences.md has the rules.
+// How two arrays differ, gathered in one pass. docs/arrays.md has the rules.
 #pragma once
 
 #include <string>

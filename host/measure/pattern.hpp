@@ -1,5 +1,5 @@
 // The pattern in two arrays' differences. It is called noise only if it passes every test here;
-// docs/differences.md lists them.
+// docs/arrays.md lists them.
 #pragma once
 
 #include <algorithm>

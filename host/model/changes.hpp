@@ -1,4 +1,4 @@
-// How a run differs from an earlier one. docs/regressions.md says what each kind means.
+// How a run differs from an earlier one. docs/gate.md says what each kind means.
 #pragma once
 
 #include <optional>

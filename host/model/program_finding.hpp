@@ -1,4 +1,4 @@
-// What `clprec fuzz` found on a device. docs/json.md describes each field.
+// What `clprec fuzz` found on a device. docs/clprec.schema.json has the fields.
 #pragma once
 
 #include "host/model/fault.hpp"

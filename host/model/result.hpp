@@ -1,4 +1,4 @@
-// What a run found. docs/json.md describes each field.
+// What a run found. docs/clprec.schema.json has the fields.
 #pragma once
 
 #include <map>

@@ -1,4 +1,4 @@
-// One call with its result, kept as evidence. docs/json.md describes each field.
+// One call with its result, kept as evidence. docs/clprec.schema.json has the fields.
 #pragma once
 
 #include <optional>

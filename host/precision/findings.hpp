@@ -1,4 +1,4 @@
-// What the study of a workload's precision found. docs/json.md describes each field.
+// What the study of a workload's precision found. docs/clprec.schema.json has the fields.
 #pragma once
 
 #include "host/measure/errors.hpp"

@@ -1,4 +1,4 @@
-// Everything that a run can be asked for. docs/usage.md describes the option behind each field.
+// Everything that a run can be asked for. `clprec --help` lists the option behind each field.
 #pragma once
 
 #include <map>

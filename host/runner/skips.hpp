@@ -10,7 +10,7 @@ struct SkipRule : CasePattern {
   std::string reason;
 };
 
-/// docs/regressions.md has the format. Errors name the line.
+/// docs/gate.md has the format. Errors name the line.
 std::vector<SkipRule> parse_skips(std::string_view text);
 
 /// Moves the listed cases into jobs of the kind work::Skip.

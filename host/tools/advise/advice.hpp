@@ -1,4 +1,4 @@
-// What `clprec advise` found. docs/json.md describes each field.
+// What `clprec advise` found. docs/clprec.schema.json has the fields.
 #pragma once
 
 #include "host/model/result.hpp"

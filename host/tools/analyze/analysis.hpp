@@ -1,4 +1,4 @@
-// What `clprec analyze` found. docs/json.md describes each field.
+// What `clprec analyze` found. docs/clprec.schema.json has the fields.
 #pragma once
 
 #include "host/diagnosis/diagnosis.hpp"

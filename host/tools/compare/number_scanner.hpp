@@ -1,4 +1,4 @@
-// The numbers in a line of a program's log. docs/differences.md has the rules.
+// The numbers in a line of a program's log. docs/arrays.md has the rules.
 #pragma once
 
 #include <span>

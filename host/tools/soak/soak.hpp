@@ -1,4 +1,4 @@
-// `clprec soak`: a test of memory and arithmetic under load. docs/differences.md describes it.
+// `clprec soak`: a test of memory and arithmetic under load. docs/soak.md describes it.
 #pragma once
 
 #include "host/runner/driver_pool.hpp"
