@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "host/runner/run_task.hpp"
+#include "host/measure/buffer_values.hpp"
 #include "host/support/arrays/cells.hpp"
 #include "host/support/text_file.hpp"
 #include "reference/formula/exact_value.hpp"
@@ -127,17 +127,18 @@ class Reader {
   }
 
   void check_space() const {
-    const std::string& space = argument_.parameter.space;
+    const AddressSpace space = argument_.parameter.space;
     const bool is_written = argument_.role == Role::inout || argument_.role == Role::out;
     if (argument_.parameter.type.starts_with("image") || argument_.parameter.type == "sampler_t")
       throw InputError("images and samplers cannot be passed");
-    if ((space == "private") != (argument_.role == Role::scalar) ||
-        (space == "local") != (argument_.role == Role::local) ||
-        (space == "constant" && is_written)) {
-      throw InputError(space == "private"    ? "that takes a value, such as int:255"
-                       : space == "local"    ? "that takes local:BYTES"
-                       : space == "constant" ? "that takes in: or random:"
-                                             : "that takes a buffer: in:, inout:, out: or random:");
+    if ((space == AddressSpace::private_) != (argument_.role == Role::scalar) ||
+        (space == AddressSpace::local) != (argument_.role == Role::local) ||
+        (space == AddressSpace::constant && is_written)) {
+      throw InputError(space == AddressSpace::private_ ? "that takes a value, such as int:255"
+                       : space == AddressSpace::local  ? "that takes local:BYTES"
+                       : space == AddressSpace::constant
+                           ? "that takes in: or random:"
+                           : "that takes a buffer: in:, inout:, out: or random:");
     }
   }
 
@@ -282,7 +283,8 @@ class Reader {
 };
 
 std::string declaration_of(const KernelParameter& parameter) {
-  return fmt::format("{}{} {}", parameter.space == "private" ? "" : parameter.space + " ",
+  constexpr std::array spaces{"global ", "constant ", "local ", ""};
+  return fmt::format("{}{} {}", spaces.at(static_cast<std::size_t>(parameter.space)),
                      parameter.type, parameter.name);
 }
 

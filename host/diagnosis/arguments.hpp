@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "host/model/task.hpp"
+#include "host/model/script_result.hpp"
 #include "host/source/packing.hpp"
 #include "host/support/arrays/array.hpp"
 

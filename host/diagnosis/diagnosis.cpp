@@ -11,7 +11,7 @@
 #include "host/diagnosis/liberties.hpp"
 #include "host/diagnosis/miscompilation.hpp"
 #include "host/diagnosis/precision.hpp"
-#include "host/runner/run_task.hpp"
+#include "host/measure/buffer_values.hpp"
 #include "host/support/terminal.hpp"
 #include "reference/numbers/text.hpp"
 

@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "host/runner/run_task.hpp"
+#include "host/measure/buffer_values.hpp"
+#include "host/runner/script.hpp"
 
 namespace clprec {
 namespace {
@@ -80,11 +81,13 @@ std::string liberty_in_values(const UserKernel& kernel, const OutputDifference& 
 bool flushes_only_on_request(const Target& target) {
   const std::string tiny = packed(binary32, std::array{0x1p-70, 0x1p-140});
   const auto results = [&](std::string_view options) {
-    const Task task{"kernel void scale(global float* x) { x[0] *= x[0]; x[1] *= 0x1p40f; }",
-                    std::string(options),
-                    {TaskBuffer::holding(tiny, true)},
-                    {{"scale", {1}, {}, {{0}}}}};
-    return unpacked(binary32, run_internal_task(target, task).contents[0]);
+    Script script(target);
+    const std::uint64_t program =
+        script.build("kernel void scale(global float* x) { x[0] *= x[0]; x[1] *= 0x1p40f; }",
+                     std::string(options));
+    const BufferRange x = script.holding(tiny);
+    script.add(step::Launch{program, "scale", {1}, {}, {{x}}});
+    return unpacked(binary32, script.read(x));
   };
   return results("") == std::vector{0x1p-140, 0x1p-100} &&
          results(switches.at(switch_named("subnormals")).text) == std::vector{0.0, 0.0};

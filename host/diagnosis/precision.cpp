@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "host/measure/buffer_values.hpp"
 #include "host/precision/precision_study.hpp"
-#include "host/runner/run_task.hpp"
 #include "host/support/terminal.hpp"
 
 namespace clprec {
@@ -16,42 +16,15 @@ constexpr double enough_digits = 6;
 
 constexpr std::uint64_t fresh_draws = 2;
 
-/// The buffer of an argument has the argument's number plus one, and a write has that number as its
-/// id.
-Workload workload_of(const UserKernel& kernel, const Sizes& local,
-                     const std::set<std::size_t>& outputs) {
-  const UserSource source =
-      kernel.tree ? kernel.tree->source : UserSource{kernel.path, kernel.source};
-  Workload workload{{{{{kernel.options + kernel.include_options, source.named_text()}},
-                      source,
-                      kernel.tree,
-                      kernel.unread}}};
-  Step launch{
-      .kind = StepKind::launch, .text = kernel.name, .global = kernel.global, .local = local};
-  for (std::size_t a = 0; a < kernel.arguments.size(); ++a) {
-    const KernelArgument& argument = kernel.arguments[a];
-    if (!argument.is_buffer()) {
-      launch.arguments.push_back(
-          {{0, 0, argument.count.among(product_of(local), 1)}, argument.content});
-      continue;
-    }
-    const BufferRange range{a + 1, 0, argument.bytes(product_of(kernel.global), product_of(local))};
-    workload.steps.push_back({.kind = StepKind::create, .range = range});
-    if (!argument.content.empty())
-      workload.steps.push_back({.kind = StepKind::write, .id = a, .range = range});
-    launch.arguments.push_back({range});
-  }
-  workload.steps.push_back(launch);
-  for (const std::size_t a : outputs)
-    workload.steps.push_back({.kind = StepKind::read, .id = a, .range = launch.arguments[a].range});
-  return workload;
+std::size_t argument_of(const Study& study, const Study::Read& read) {
+  return argument_of(study.model.workload.at<step::Read>(read.step));
 }
 
 /// The reference, in the form in which the diagnosis holds results.
 KernelRun run_in_double(const UserKernel& kernel, const Study& study) {
   KernelRun run;
   for (const Study::Read& read : study.reads) {
-    const std::size_t place = study.model.workload.steps[read.step].id;
+    const std::size_t place = argument_of(study, read);
     const KernelArgument& argument = kernel.arguments[place];
     KernelOutput& output =
         run.outputs[place] = {argument.parameter.name, find_element("double"), true, ""};
@@ -131,14 +104,16 @@ double seconds_in_double(const Study& study, const Target& target) {
 void study_precision(const UserKernel& kernel, const std::vector<Target>& targets,
                      const Sizes& local, std::map<std::size_t, KernelRun> runs,
                      const DiagnosisOptions& options, Diagnosis& diagnosis) {
-  std::set<std::size_t> outputs;
-  for (const auto& [place, output] : diagnosis.outputs) outputs.insert(place);
-  const Workload workload = workload_of(kernel, local, outputs);
+  Workload workload = kernel.lowered(local);
+  const auto launch = std::get<step::Launch>(workload.steps.back());
+  std::vector<ResultRead> results;
+  for (const auto& [place, output] : diagnosis.outputs) {
+    results.push_back({workload.steps.size(), output.name});
+    workload.steps.emplace_back(step::Read{{launch.arguments[place].range}});
+  }
   BufferTypes buffers(workload);
-  // A kernel may write through a pointer to const, by a cast.
-  buffers.results.clear();
-  for (std::size_t s = workload.steps.size() - outputs.size(); s < workload.steps.size(); ++s)
-    buffers.results.push_back({s, kernel.arguments[workload.steps[s].id].parameter.name});
+  // The runs have shown which buffers change. The source may not, if it casts a const away.
+  buffers.results = results;
   RecommendInputs inputs{};
   std::set<double>& rounded = inputs.rounded_arguments.emplace();
   for (const KernelArgument& argument : kernel.arguments)
@@ -149,18 +124,16 @@ void study_precision(const UserKernel& kernel, const std::vector<Target>& target
   // Only one fresh draw is held at a time.
   std::pair<std::uint64_t, std::vector<KernelArgument>> drawn;
   for (std::uint64_t draw = 1; options.redraw && draw <= fresh_draws; ++draw) {
-    inputs.fresh.emplace_back([&, draw](const Step& write, std::size_t offset, std::size_t bytes) {
-      if (std::exchange(drawn.first, draw) != draw) {
-        drawn.second.clear();
-        drawn.second = options.redraw(draw);
-      }
-      return drawn.second[write.id].content.substr(offset, bytes);
-    });
+    inputs.fresh.emplace_back(
+        [&, draw](const Transfer& write, std::size_t offset, std::size_t bytes) {
+          if (std::exchange(drawn.first, draw) != draw) {
+            drawn.second.clear();
+            drawn.second = options.redraw(draw);
+          }
+          return data_of(drawn.second)(write, offset, bytes);
+        });
   }
-  const StepData given = [&kernel](const Step& write, std::size_t offset, std::size_t bytes) {
-    return kernel.arguments[write.id].content.substr(offset, bytes);
-  };
-  PrecisionStudy precision(workload, buffers, given, inputs, options.questions);
+  PrecisionStudy precision(workload, buffers, data_of(kernel.arguments), inputs, options.questions);
   KernelRun wide = precision.study ? run_in_double(kernel, *precision.study) : KernelRun();
   while (!runs.empty()) {
     // Each run's memory is given back before the study goes on.
@@ -174,7 +147,7 @@ void study_precision(const UserKernel& kernel, const std::vector<Target>& target
     Promotion promotion = promotion_of(std::move(entry.mapped()), wide);
     for (const Study::Read& read : precision.study->reads) {
       if (precision.findings.outputs[read.output].possible_error)
-        promotion.outputs[workload.steps[read.step].id] = {};
+        promotion.outputs[argument_of(*precision.study, read)] = {};
     }
     if (targets[d].info.type(binary64).supported)
       promotion.double_seconds = seconds_in_double(*precision.study, targets[d]);

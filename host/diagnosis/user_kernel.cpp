@@ -5,15 +5,18 @@
 #include <algorithm>
 #include <numeric>
 
-#include "host/runner/run_task.hpp"
+#include "host/measure/buffer_values.hpp"
 #include "host/support/terminal.hpp"
+#include "host/workload/replay.hpp"
 
 namespace clprec {
 namespace {
 
 using Role = KernelArgument::Role;
 
-Task task_for(const UserKernel& kernel, const Variant& variant, const DeviceInfo& device) {
+constexpr std::size_t guard_bytes = 4096;
+
+ProgramUnit unit_for(const UserKernel& kernel, const Variant& variant, const DeviceInfo& device) {
   std::string prelude;
   std::string source = kernel.expanded;
   if (!variant.replaced.empty())
@@ -30,12 +33,13 @@ Task task_for(const UserKernel& kernel, const Variant& variant, const DeviceInfo
   return {prelude + source, options};
 }
 
-TaskResult perform(const Target& target, const Task& task) {
+/// Turns a failed build or a lost worker into a KernelFailure.
+template <class Work>
+auto with_kernel_failures(Work work) {
   try {
-    TaskResult result = run_task(target, task);
-    if (!result.build_error.empty())
-      throw KernelFailure(result.build_error, KernelFailure::Kind::users_mistake);
-    return result;
+    return work();
+  } catch (const BuildRejected& rejected) {
+    throw KernelFailure(rejected.what(), KernelFailure::Kind::users_mistake);
   } catch (const WorkerLost& lost) {
     if (lost.kind == WorkerLost::Kind::timeout) {
       throw KernelFailure(
@@ -52,7 +56,38 @@ TaskResult perform(const Target& target, const Task& task) {
   }
 }
 
+/// What a buffer holds after the launch. `content` ends with the guard, if there is one.
+KernelOutput output_of(const KernelArgument& argument, std::size_t size, std::string content,
+                       const Variant& variant) {
+  const std::size_t bytes = argument.element->bytes;
+  if (const std::size_t stray = content.find_first_not_of(variant.guard.value_or(0), size);
+      stray != std::string::npos) {
+    throw KernelFailure(fmt::format("the kernel writes past the end of '{}', which has {} {} "
+                                    "values: first at index {}, in work-groups of {}",
+                                    argument.parameter.name, size / bytes, argument.element->name,
+                                    stray / bytes, shape_text(variant.local)),
+                        KernelFailure::Kind::users_mistake);
+  }
+  content.resize(size);
+  // A vector of three takes the room of four, and a store may leave anything in the fourth.
+  for (std::size_t at = 3 * bytes; argument.lanes == 3 && at < size; at += 4 * bytes)
+    content.replace(
+        at, bytes,
+        argument.content.empty() ? std::string(bytes, '\0') : argument.content.substr(at, bytes));
+  const bool is_written =
+      argument.role == Role::out || argument.role == Role::inout || content != argument.content;
+  if (argument.members)
+    content = packed(*argument.element->format, argument.members->values_in(content));
+  return {argument.parameter.name, argument.element, is_written, std::move(content)};
+}
+
 }  // namespace
+
+StepData data_of(const std::vector<KernelArgument>& arguments) {
+  return [&arguments](const Transfer& write, std::size_t offset, std::size_t bytes) {
+    return arguments[argument_of(write)].content.substr(offset, bytes);
+  };
+}
 
 std::size_t product_of(const Sizes& sizes) {
   return std::accumulate(sizes.begin(), sizes.end(), std::size_t{1}, std::multiplies());
@@ -68,10 +103,13 @@ bool UserKernel::can_switch(std::size_t place, const DeviceInfo& device) const {
 }
 
 KernelInfo UserKernel::describe(const Target& target) const {
-  Task task = task_for(*this, {}, target.info);
-  task.options += " -cl-kernel-arg-info";
+  const ProgramUnit unit = unit_for(*this, {}, target.info);
   std::vector<std::string> names;
-  const std::vector<KernelInfo> kernels = perform(target, task).kernels;
+  const std::vector<KernelInfo> kernels = with_kernel_failures([&] {
+    Script script(target);
+    return script.describe(script.build(unit.text, unit.options + " -cl-kernel-arg-info"), true)
+        .kernels;
+  });
   for (const KernelInfo& kernel : kernels) {
     if (kernel.name == name || (name.empty() && kernels.size() == 1)) return kernel;
     names.push_back(kernel.name);
@@ -88,60 +126,55 @@ KernelInfo UserKernel::describe(const Target& target) const {
                       KernelFailure::Kind::users_mistake);
 }
 
-KernelRun UserKernel::run(const Target& target, const Variant& variant) const {
-  const std::size_t group = product_of(variant.local);
-  const std::size_t guard_bytes = variant.guard ? 4096 : 0;
-  const char guard = variant.guard.value_or(0);
-  Task task = task_for(*this, variant, target.info);
-  TaskLaunch& launch = task.launches.emplace_back(TaskLaunch{name, global, variant.local, {}});
-  std::map<std::size_t, std::string> starts;
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const KernelArgument& argument = arguments[i];
+Workload UserKernel::lowered(const Sizes& local, std::optional<char> guard) const {
+  const UserSource whole = tree ? tree->source : UserSource{path, source};
+  Workload workload{{{{{whole.named_text(), options + include_options}}, whole, tree, unread}}};
+  step::Launch launch{0, name, global, local};
+  for (std::size_t a = 0; a < arguments.size(); ++a) {
+    const KernelArgument& argument = arguments[a];
     if (!argument.is_buffer()) {
-      launch.arguments.push_back(
-          {-1, argument.count.among(group, 1), {argument.content.begin(), argument.content.end()}});
+      launch.arguments.push_back({.value = argument.content,
+                                  .local_bytes = argument.role == Role::local
+                                                     ? argument.count.among(product_of(local), 1)
+                                                     : 0});
       continue;
     }
-    std::string& start = starts[i] = argument.content;
-    start.resize(argument.bytes(product_of(global), group));
-    const bool is_writable = argument.parameter.space == "global";
-    start.append(is_writable ? guard_bytes : 0, guard);
-    launch.arguments.push_back({static_cast<int>(task.buffers.size())});
-    task.buffers.push_back(TaskBuffer::holding(start, is_writable));
+    const BufferRange range{a + 1, 0, argument.bytes(product_of(global), product_of(local))};
+    const std::size_t after =
+        guard && argument.parameter.space == AddressSpace::global ? guard_bytes : 0;
+    workload.steps.emplace_back(step::Create{range.buffer, range.bytes + after});
+    if (!argument.content.empty()) workload.steps.emplace_back(step::Write{{range}});
+    if (after != 0)
+      workload.steps.emplace_back(step::Fill{{range.buffer, range.bytes, after}, {*guard}});
+    launch.arguments.push_back({range});
   }
+  workload.steps.emplace_back(std::move(launch));
+  return workload;
+}
 
-  TaskResult result = perform(target, task);
-  KernelRun done{{}, result.seconds[0]};
+KernelRun UserKernel::run(const Target& target, const Variant& variant) const {
+  const Workload workload = lowered(variant.local, variant.guard);
+  const auto& launch = std::get<step::Launch>(workload.steps.back());
+  KernelRun done;
+  with_kernel_failures([&] {
+    Replay replay(workload, data_of(arguments),
+                  {.programs = {{unit_for(*this, variant, target.info)}}, .slack_bytes = 0},
+                  target);
+    replay.run_to(workload.steps.size());
+    done.seconds = replay.seconds();
+    for (std::size_t a = 0; a < arguments.size(); ++a) {
+      if (arguments[a].parameter.space != AddressSpace::global) continue;
+      const auto& [buffer, offset, size] = launch.arguments[a].range;
+      done.outputs[a] =
+          output_of(arguments[a], size,
+                    replay.read({buffer, 0, size + (variant.guard ? guard_bytes : 0)}), variant);
+    }
+  });
   for (const KernelArgument& argument : arguments) {
     if (!argument.is_buffer() || argument.element->format == nullptr || argument.members) continue;
     for (const double value : unpacked(*argument.element->format, argument.content))
       done.input_size += std::isfinite(value) ? std::abs(value) : 0;
     done.inputs += argument.content.size() / argument.element->bytes;
-  }
-  for (const auto& [i, start] : starts) {
-    std::string& content = result.contents[launch.arguments[i].buffer];
-    if (content.empty()) continue;
-    const KernelArgument& argument = arguments[i];
-    const std::size_t size = start.size() - guard_bytes;
-    if (const std::size_t stray = content.find_first_not_of(guard, size);
-        stray != std::string::npos) {
-      throw KernelFailure(fmt::format("the kernel writes past the end of '{}', which has {} {} "
-                                      "values: first at index {}, in work-groups of {}",
-                                      argument.parameter.name, size / argument.element->bytes,
-                                      argument.element->name, stray / argument.element->bytes,
-                                      shape_text(variant.local)),
-                          KernelFailure::Kind::users_mistake);
-    }
-    // A vector of three takes the room of four, and a store may leave anything in the fourth.
-    const std::size_t bytes = argument.element->bytes;
-    for (std::size_t at = 3 * bytes; argument.lanes == 3 && at < size; at += 4 * bytes)
-      content.replace(at, bytes, start, at, bytes);
-    const bool is_written =
-        argument.role == Role::out || argument.role == Role::inout || content != start;
-    content.resize(size);
-    if (argument.members)
-      content = packed(*argument.element->format, argument.members->values_in(content));
-    done.outputs[i] = {argument.parameter.name, argument.element, is_written, std::move(content)};
   }
   return done;
 }

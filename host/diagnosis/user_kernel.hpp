@@ -3,7 +3,7 @@
 
 #include "host/diagnosis/arguments.hpp"
 #include "host/diagnosis/rewrite.hpp"
-#include "host/runner/driver_pool.hpp"
+#include "host/workload/workload.hpp"
 
 namespace clprec {
 
@@ -84,6 +84,11 @@ class KernelFailure : public std::runtime_error {
   Kind kind;
 };
 
+/// For a workload of UserKernel::lowered: the argument that a transfer is for, and the data that
+/// `arguments` give to writes.
+inline std::size_t argument_of(const Transfer& transfer) { return transfer.range.buffer - 1; }
+StepData data_of(const std::vector<KernelArgument>& arguments);
+
 struct UserKernel {
   std::string path;
   std::string source;
@@ -105,6 +110,10 @@ struct UserKernel {
   /// Both throw KernelFailure. Without a name, `describe` gives the only kernel.
   KernelInfo describe(const Target& target) const;
   KernelRun run(const Target& target, const Variant& variant) const;
+
+  /// The launch as a workload without reads, in which argument `a` has buffer `a + 1`. With a
+  /// `guard`, 4 KiB of that byte follow each global buffer.
+  Workload lowered(const Sizes& local, std::optional<char> guard = {}) const;
 
   /// Whether the switch can mean something here.
   bool can_switch(std::size_t place, const DeviceInfo& device) const;

@@ -22,7 +22,7 @@ void forget_when_gone(cl_mem handle, const Memory& memory, bool owns_buffer) {
   Memories::get().set(handle, memory);
   const auto forget = [](cl_mem gone, void* owns) {
     if (const auto known = memory_of(gone); known && owns != nullptr)
-      log_step({.kind = StepKind::release, .range = {known->range.buffer}});
+      log_step(step::Release{known->range.buffer});
     Memories::get().erase(gone);
   };
   real(handle).clSetMemObjectDestructorCallback(handle, forget, owns_buffer ? handle : nullptr);
@@ -32,9 +32,9 @@ void add_buffer(cl_mem handle, cl_mem_flags flags, std::size_t bytes, const void
   const BufferRange range{new_id(), 0, bytes};
   const BufferHome home =
       (flags & CL_MEM_USE_HOST_PTR) != 0 ? BufferHome::host : BufferHome::driver;
-  log_step({.kind = StepKind::create, .id = static_cast<std::uint64_t>(home), .range = range});
+  log_step(step::Create{range.buffer, bytes, home});
   if ((flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0)
-    log_transfer({.kind = StepKind::write, .range = range}, host);
+    log_step(step::Write{stored_transfer(range, host)});
   forget_when_gone(handle, {range}, true);
 }
 
@@ -44,17 +44,21 @@ BufferRange range_in(cl_mem handle, std::size_t offset, std::size_t bytes) {
   return {whole.buffer, whole.offset + offset, bytes};
 }
 
-/// Null `data` is what has not arrived yet.
-void transfer(StepKind kind, const BufferRange& range, const void* data) {
+/// For both, `data` is null if the call has returned before the transfer was done.
+void log_read(const BufferRange& range, const void* data) {
   if (range.buffer == 0 || range.bytes == 0) return;
-  if (data != nullptr) return log_transfer({.kind = kind, .range = range}, data);
-  kind == StepKind::read ? log_step({.kind = kind, .range = range})
-                         : log_gap("a write that waits for a user event");
+  log_step(step::Read{data != nullptr ? stored_transfer(range, data) : Transfer{range}});
+}
+
+void log_write(const BufferRange& range, const void* data) {
+  if (range.buffer == 0 || range.bytes == 0) return;
+  data != nullptr ? log_step(step::Write{stored_transfer(range, data)})
+                  : log_gap("a write that waits for a user event");
 }
 
 void copy(const BufferRange& from, const BufferRange& to) {
   if (to.buffer == 0) return;
-  from.buffer != 0 ? log_step({.kind = StepKind::copy, .range = to, .from = from})
+  from.buffer != 0 ? log_step(step::Copy{from, to})
                    : log_gap("a copy from memory that is no plain buffer");
 }
 
@@ -101,17 +105,17 @@ cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, std::s
   const cl_int status = real(queue).clEnqueueReadBuffer(queue, buffer, blocks, offset, bytes, data,
                                                         waits, list, event);
   if (status == CL_SUCCESS)
-    transfer(StepKind::read, range_in(buffer, offset, bytes), blocks == CL_TRUE ? data : nullptr);
+    log_read(range_in(buffer, offset, bytes), blocks == CL_TRUE ? data : nullptr);
   return status;
 }
 
-void transfer_rectangle(StepKind kind, cl_mem buffer, cl_bool is_there, const Rectangle& ours,
-                        const Rectangle& hosts, const std::size_t* region, const void* data) {
-  for_each_run(
-      ours, hosts, region, [&](std::size_t offset, std::size_t host_offset, std::size_t bytes) {
-        transfer(kind, range_in(buffer, offset, bytes),
-                 is_there == CL_TRUE ? static_cast<const char*>(data) + host_offset : nullptr);
-      });
+void log_rectangle(decltype(log_read)& log, cl_mem buffer, cl_bool is_there, const Rectangle& ours,
+                   const Rectangle& hosts, const std::size_t* region, const void* data) {
+  for_each_run(ours, hosts, region,
+               [&](std::size_t offset, std::size_t host_offset, std::size_t bytes) {
+                 log(range_in(buffer, offset, bytes),
+                     is_there == CL_TRUE ? static_cast<const char*>(data) + host_offset : nullptr);
+               });
 }
 
 cl_int read_rectangle(cl_command_queue queue, cl_mem buffer, cl_bool blocks,
@@ -124,8 +128,8 @@ cl_int read_rectangle(cl_command_queue queue, cl_mem buffer, cl_bool blocks,
       real(queue).clEnqueueReadBufferRect(queue, buffer, blocks, origin, host_origin, region, rows,
                                           slices, host_rows, host_slices, data, waits, list, event);
   if (status == CL_SUCCESS)
-    transfer_rectangle(StepKind::read, buffer, blocks, {origin, rows, slices},
-                       {host_origin, host_rows, host_slices}, region, data);
+    log_rectangle(log_read, buffer, blocks, {origin, rows, slices},
+                  {host_origin, host_rows, host_slices}, region, data);
   return status;
 }
 
@@ -139,7 +143,7 @@ void* map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, cl_map_f
   if (data == nullptr) return data;
   const BufferRange range = range_in(buffer, offset, bytes);
   if ((flags & CL_MAP_WRITE_INVALIDATE_REGION) == 0)
-    transfer(StepKind::read, range, blocks == CL_TRUE ? data : nullptr);
+    log_read(range, blocks == CL_TRUE ? data : nullptr);
   Mappings::get().change({buffer, data}, [&](auto& open) {
     open.push_back({range, flags != CL_MAP_READ});
   });
@@ -150,7 +154,7 @@ cl_int unmap(cl_command_queue queue, cl_mem buffer, void* data, cl_uint waits, c
              cl_event* event) {
   std::vector<Mapping> open = Mappings::get().find({buffer, data}).value_or(std::vector<Mapping>());
   if (!open.empty()) {
-    if (open.back().is_written) transfer(StepKind::write, open.back().range, data);
+    if (open.back().is_written) log_write(open.back().range, data);
     open.pop_back();
     open.empty() ? Mappings::get().erase({buffer, data})
                  : Mappings::get().set({buffer, data}, open);
@@ -167,15 +171,14 @@ void hook_transfers(cl_icd_dispatch& table) {
   follow<&Table::clEnqueueWriteBuffer>(
       table, [](cl_int, auto, cl_mem buffer, cl_bool blocks, auto offset, auto bytes,
                 const void* data, auto...) {
-        transfer(StepKind::write, range_in(buffer, offset, bytes),
-                 may_block(blocks) == CL_TRUE ? data : nullptr);
+        log_write(range_in(buffer, offset, bytes), may_block(blocks) == CL_TRUE ? data : nullptr);
       });
   follow<&Table::clEnqueueWriteBufferRect>(
       table,
       [](cl_int, auto, cl_mem buffer, cl_bool blocks, auto origin, auto host_origin, auto region,
          auto rows, auto slices, auto host_rows, auto host_slices, const void* data, auto...) {
-        transfer_rectangle(StepKind::write, buffer, may_block(blocks), {origin, rows, slices},
-                           {host_origin, host_rows, host_slices}, region, data);
+        log_rectangle(log_write, buffer, may_block(blocks), {origin, rows, slices},
+                      {host_origin, host_rows, host_slices}, region, data);
       });
   follow<&Table::clEnqueueCopyBuffer>(
       table,
@@ -193,9 +196,7 @@ void hook_transfers(cl_icd_dispatch& table) {
   follow<&Table::clEnqueueFillBuffer>(table, [](cl_int, auto, cl_mem buffer, const void* pattern,
                                                 auto size, auto offset, auto bytes, auto...) {
     if (const BufferRange range = range_in(buffer, offset, bytes); range.buffer != 0 && bytes != 0)
-      log_step({.kind = StepKind::fill,
-                .range = range,
-                .text = {static_cast<const char*>(pattern), size}});
+      log_step(step::Fill{range, {static_cast<const char*>(pattern), size}});
   });
   follow<&Table::clEnqueueCopyImageToBuffer>(table,
                                              [](auto...) { log_gap("a copy from an image"); });

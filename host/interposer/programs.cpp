@@ -15,7 +15,7 @@ namespace {
 
 /// A program as it was built. It is logged before its first launch.
 struct Built {
-  Step step{.kind = StepKind::program, .id = new_id()};
+  step::Program step{.id = new_id(), .precedes_results = !may_have_seen_results()};
   std::once_flag logged{};
 };
 
@@ -29,7 +29,7 @@ using Programs = Registry<cl_program, Program>;
 using Binaries = Registry<std::pair<std::uint64_t, std::uint64_t>, std::shared_ptr<Built>>;
 
 struct Argument {
-  StepArgument given{};
+  LaunchArgument given{};
   /// Why a launch with it cannot be replayed.
   const char* foreign = "an argument that was set through an extension";
 };
@@ -47,29 +47,29 @@ Program program_of(cl_program handle) { return Programs::get().find(handle).valu
 void note_build(cl_program handle, const char* options, std::vector<NamedText> headers) {
   Program program = program_of(handle);
   if (program.source.empty()) return;
-  Step& step = (program.built = std::make_shared<Built>())->step;
+  step::Program& step = (program.built = std::make_shared<Built>())->step;
   const std::string own = options != nullptr ? options : "";
-  step.sources = {
-      {headers.empty() ? own : own + " -I " + std::string(given_headers_folder), program.source}};
-  if (!may_have_seen_results()) step.range.bytes = built_before_results;
+  step.units = {
+      {program.source, headers.empty() ? own : own + " -I " + std::string(given_headers_folder)}};
   std::error_code error;
-  step.text = std::filesystem::current_path(error);
-  step.files = headers;
+  step.working_folder = std::filesystem::current_path(error);
+  step.included_files = headers;
   headers.push_back({"", program.source});
-  for (const NamedText& header : headers) add_included_files(header.text, own, step.files);
+  for (const NamedText& header : headers) add_included_files(header.text, own, step.included_files);
   Programs::get().set(handle, program);
 }
 
 void note_link(cl_program linked, cl_uint count, const cl_program* inputs) {
   auto built = std::make_shared<Built>();
-  if (!may_have_seen_results()) built->step.range.bytes = built_before_results;
   for (cl_uint i = 0; i < count; ++i) {
     const std::shared_ptr<Built> part = program_of(inputs[i]).built;
     if (!part) return Programs::get().set(linked, {});
-    Step& step = built->step;
-    step.text = part->step.text;
-    step.sources.insert(step.sources.end(), part->step.sources.begin(), part->step.sources.end());
-    step.files.insert(step.files.end(), part->step.files.begin(), part->step.files.end());
+    const auto append = [](auto& all, const auto& more) {
+      all.insert(all.end(), more.begin(), more.end());
+    };
+    built->step.working_folder = part->step.working_folder;
+    append(built->step.units, part->step.units);
+    append(built->step.included_files, part->step.included_files);
   }
   Programs::get().set(linked, {"", built});
 }
@@ -128,7 +128,7 @@ void set_argument(cl_kernel handle, cl_uint index, const Argument& argument) {
 }
 
 Argument argument_of(std::size_t size, const void* value) {
-  if (value == nullptr) return {{{0, 0, size}}, nullptr};
+  if (value == nullptr) return {{.local_bytes = size}, nullptr};
   cl_mem handle = nullptr;
   if (size == sizeof(void*)) std::memcpy(static_cast<void*>(&handle), value, size);
   if (const std::optional<Memory> memory = memory_of(handle))
@@ -136,7 +136,7 @@ Argument argument_of(std::size_t size, const void* value) {
   return {{{}, {static_cast<const char*>(value), size}}, nullptr};
 }
 
-/// A device is logged once, with its platform, name and driver on a line each.
+/// A device is logged once.
 void note_device(cl_command_queue queue) {
   const cl_icd_dispatch& driver = real(queue);
   cl_device_id device = nullptr;
@@ -149,10 +149,9 @@ void note_device(cl_command_queue queue) {
   cl_platform_id platform = nullptr;
   driver.clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(void*), static_cast<void*>(&platform),
                          nullptr);
-  log_step({.kind = StepKind::device,
-            .text = text_of(driver.clGetPlatformInfo, platform, CL_PLATFORM_NAME) + "\n" +
-                    text_of(driver.clGetDeviceInfo, device, CL_DEVICE_NAME) + "\n" +
-                    text_of(driver.clGetDeviceInfo, device, CL_DRIVER_VERSION)});
+  log_step(step::Device{text_of(driver.clGetPlatformInfo, platform, CL_PLATFORM_NAME),
+                        text_of(driver.clGetDeviceInfo, device, CL_DEVICE_NAME),
+                        text_of(driver.clGetDeviceInfo, device, CL_DRIVER_VERSION)});
 }
 
 void note_launch(cl_command_queue queue, cl_kernel handle, cl_uint dimensions,
@@ -162,11 +161,10 @@ void note_launch(cl_command_queue queue, cl_kernel handle, cl_uint dimensions,
                            : std::vector<std::uint64_t>();
   };
   const Kernel kernel = Kernels::get().find(handle).value_or(Kernel());
-  Step step{.kind = StepKind::launch,
-            .text = kernel.name,
-            .first_item = sizes(first),
-            .global = sizes(global),
-            .local = sizes(local)};
+  step::Launch step{.kernel = kernel.name,
+                    .global = sizes(global),
+                    .local = sizes(local),
+                    .first_item = sizes(first)};
   if (global == nullptr || std::count(step.global.begin(), step.global.end(), 0) != 0) return;
   const char* foreign = !kernel.program ? "a program without source: a binary from a cache, or IL"
                         : kernel.uses_shared_memory ? "shared virtual memory (SVM)"
@@ -177,15 +175,13 @@ void note_launch(cl_command_queue queue, cl_kernel handle, cl_uint dimensions,
   }
   note_device(queue);
   if (foreign != nullptr) return log_gap("the kernel " + kernel.name + " uses " + foreign);
-  std::call_once(kernel.program->logged, log_step, kernel.program->step);
-  step.id = kernel.program->step.id;
+  std::call_once(kernel.program->logged, [&kernel] { log_step(kernel.program->step); });
+  step.program = kernel.program->step.id;
   log_step(step);
 }
 
 void note_refusal(cl_kernel handle) {
-  log_step({.kind = StepKind::gap,
-            .id = refused_launch,
-            .text = Kernels::get().find(handle).value_or(Kernel()).name});
+  log_step(step::Refusal{Kernels::get().find(handle).value_or(Kernel()).name});
 }
 
 /// The functions of extensions that give a kernel a pointer, in place of any earlier argument.

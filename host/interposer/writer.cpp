@@ -78,8 +78,8 @@ class TraceWriter {
   /// Returns where the record starts. Hold `mutex`.
   std::uint64_t append(const Step& step) {
     if (!is_open_) return 0;
-    if (step.kind == StepKind::read ||
-        (step.kind == StepKind::create && home_of(step) == BufferHome::host))
+    const auto* create = step.as<step::Create>();
+    if (step.as<step::Read>() != nullptr || (create != nullptr && create->home == BufferHome::host))
       may_have_seen_results = true;
     const std::string record = record_of(step);
     const LockedTrace trace(path_);
@@ -144,22 +144,23 @@ void log_step(const Step& step) {
   writer().append(step);
 }
 
-void log_transfer(Step step, const void* data) {
-  const std::string_view all(static_cast<const char*>(data), step.range.bytes);
+Transfer stored_transfer(const BufferRange& range, const void* data) {
+  Transfer transfer{range};
+  const std::string_view all(static_cast<const char*>(data), range.bytes);
   for (std::size_t at = 0; at < all.size() && writer().is_open(); at += piece_bytes) {
     const std::string_view piece = all.substr(at, piece_bytes);
     const auto hash = long_hash(piece);
     const std::lock_guard lock(writer().mutex);
     const auto [known, is_new] = writer().pieces.emplace(hash, 0);
-    if (is_new) known->second = writer().append({.text = std::string(piece)});
-    step.pieces.push_back(known->second);
+    if (is_new) known->second = writer().append(step::Piece{piece});
+    transfer.pieces.push_back(known->second);
   }
-  log_step(step);
+  return transfer;
 }
 
 void log_gap(const std::string& what) {
   const std::lock_guard lock(writer().mutex);
-  if (writer().gaps.insert(what).second) writer().append({.kind = StepKind::gap, .text = what});
+  if (writer().gaps.insert(what).second) writer().append(step::Gap{what});
 }
 
 bool may_have_seen_results() { return writer().may_have_seen_results; }

@@ -6,8 +6,8 @@
 namespace clprec::record {
 
 void log_step(const Step& step);
-/// Gives a write or a read its pieces, and stores those that the trace does not have yet.
-void log_transfer(Step step, const void* data);
+/// Cuts the data of a write or a read into pieces, and stores those that the trace lacks.
+Transfer stored_transfer(const BufferRange& range, const void* data);
 /// Notes something that cannot be replayed. The same text is noted once.
 void log_gap(const std::string& what);
 

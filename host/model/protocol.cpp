@@ -91,34 +91,6 @@ void fields(PlatformInfo& v, auto field) {
   field("problem", v.problem);
 }
 
-void fields(TaskBuffer& v, auto field) {
-  field("bytes", v.bytes);
-  field("start", v.start);
-  field("is_read", v.is_read);
-}
-
-void fields(TaskArgument& v, auto field) {
-  field("buffer", v.buffer);
-  field("local_bytes", v.local_bytes);
-  field("value", v.value);
-}
-
-void fields(TaskLaunch& v, auto field) {
-  field("kernel", v.kernel);
-  field("global", v.global);
-  field("local", v.local);
-  field("arguments", v.arguments);
-  field("repeats", v.repeats);
-}
-
-void fields(Task& v, auto field) {
-  field("source", v.source);
-  field("options", v.options);
-  field("buffers", v.buffers);
-  field("launches", v.launches);
-  field("is_script", v.is_script);
-}
-
 void fields(KernelParameter& v, auto field) {
   field("name", v.name);
   field("type", v.type);
@@ -133,14 +105,18 @@ void fields(KernelInfo& v, auto field) {
   field("longest_sides", v.longest_sides);
 }
 
-void fields(TaskResult& v, auto field) {
-  field("build_error", v.build_error);
+void fields(Description& v, auto field) {
   field("kernels", v.kernels);
   field("memory_bytes", v.memory_bytes);
   field("largest_buffer", v.largest_buffer);
   field("shares_memory", v.shares_memory);
-  field("read_bytes", v.read_bytes);
+}
+
+void fields(ScriptResult& v, auto field) {
+  field("build_error", v.build_error);
   field("seconds", v.seconds);
+  field("description", v.description);
+  field("data_bytes", v.data_bytes);
 }
 
 void fields(Request& v, auto field) {
@@ -155,7 +131,7 @@ void fields(Request& v, auto field) {
   field("timed", v.settings.timed);
   field("input_lines", v.settings.input_lines);
   field("ranges", v.settings.ranges);
-  field("task", v.task);
+  field("script_bytes", v.script_bytes);
   field("jobs", v.jobs);
 }
 
@@ -168,7 +144,7 @@ void fields(Event& v, auto field) {
   field("returned", v.returned);
   field("launched", v.launched);
   field("deadline", v.deadline);
-  field("task", v.task);
+  field("script", v.script);
   field("platforms", v.driver.platforms);
   field("problem", v.driver.problem);
   field("library", v.driver.library);

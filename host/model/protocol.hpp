@@ -3,18 +3,19 @@
 
 #include "host/model/job.hpp"
 #include "host/model/result.hpp"
+#include "host/model/script_result.hpp"
 #include "host/model/sweep_settings.hpp"
-#include "host/model/task.hpp"
 
 namespace clprec {
 
-/// A request without jobs or a task asks only whether the device can build and run a kernel.
+/// A request without jobs or a script asks only whether the device can build and run a kernel.
 struct Request {
   std::size_t platform = 0;
   std::size_t device = 0;
   SweepSettings settings;
   std::vector<Job> jobs;
-  std::optional<Task> task{};
+  /// The size of the steps that follow this message.
+  std::size_t script_bytes = 0;
 };
 
 struct Event {
@@ -43,8 +44,8 @@ struct Event {
   std::vector<LaunchedInputs> launched{};
   double deadline = 0;
   DriverInfo driver{};
-  /// With `idle`, if the request had a task.
-  std::optional<TaskResult> task{};
+  /// With `idle`, if the request had a script.
+  std::optional<ScriptResult> script{};
 };
 
 std::string encode(const Request& request);

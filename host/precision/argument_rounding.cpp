@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "host/runner/run_task.hpp"
+#include "host/measure/buffer_values.hpp"
 
 namespace clprec {
 namespace {
@@ -27,12 +27,12 @@ void for_each_rounded(const Packing& packing, const std::string& argument,
 class ArgumentMover {
  public:
   ArgumentMover(const Study& study, const std::optional<std::set<double>>& only) : study_(study) {
-    for (const Step& step : study.model.workload.steps) {
-      for (std::size_t a = 0; step.kind == StepKind::launch && a < step.arguments.size(); ++a) {
-        if (step.arguments[a].value.empty()) continue;
-        const SyntaxNode* parameter = study.model.buffers.parameters_of(step)[a];
+    for (const auto* launch : study.model.workload.all<step::Launch>()) {
+      for (std::size_t a = 0; a < launch->arguments.size(); ++a) {
+        if (launch->arguments[a].value.empty()) continue;
+        const SyntaxNode* parameter = study.model.buffers.parameters_of(*launch)[a];
         if (!packings_.contains(parameter)) packings_[parameter] = packing_of_parameter(*parameter);
-        for_each_rounded(packings_[parameter], step.arguments[a].value,
+        for_each_rounded(packings_[parameter], launch->arguments[a].value,
                          [&](std::size_t /*place*/, const Format& /*format*/, double value) {
                            if (!only || only->contains(std::abs(value)))
                              sizes_.emplace(std::abs(value), sizes_.size());
@@ -50,9 +50,10 @@ class ArgumentMover {
       // A comparison may flip in one direction alone, so each run is also made the other way round.
       for (const bool is_reversed : {false, true}) {
         Encoding moved = in_double(study_.model);
-        moved.change_value = [&, held = moved.parameters](const Step& launch, std::size_t a,
+        moved.change_value = [&, held = moved.parameters](const step::Launch& launch, std::size_t a,
                                                           std::string& value) {
-          move(launch, a, held.at({launch.id, launch.text})[a].get(), run, is_reversed, value);
+          move(launch, a, held.at({launch.program, launch.kernel})[a].get(), run, is_reversed,
+               value);
         };
         largest = std::max(largest, largest_of(study_.errors_of(std::move(moved))));
       }
@@ -63,8 +64,8 @@ class ArgumentMover {
  private:
   /// Numbers of equal size are one number of the host's, and move together. In run 0 all grow; in
   /// each later run, one bit of a size's number says whether it shrinks.
-  void move(const Step& launch, std::size_t a, const Recoding* recoding, int run, bool is_reversed,
-            std::string& bytes) const {
+  void move(const step::Launch& launch, std::size_t a, const Recoding* recoding, int run,
+            bool is_reversed, std::string& bytes) const {
     const Packing& native = packings_.at(study_.model.buffers.parameters_of(launch)[a]);
     const Packing& held = recoding != nullptr ? recoding->held : native;
     const std::size_t width = held.numbers.size();

@@ -69,17 +69,17 @@ std::string pragma_for_plan(const TypePlan& plan, const SyntaxTree& tree) {
 PrecisionModel::PrecisionModel(const Workload& work, const BufferTypes& buffer_types)
     : workload(work), buffers(buffer_types) {
   std::vector<std::vector<const SyntaxNode*>> kernels(workload.programs.size());
-  for (const Step& step : workload.steps) {
-    if (step.kind != StepKind::launch) continue;
-    const WorkProgram& program = workload.programs[step.id];
+  for (const auto* launch : workload.all<step::Launch>()) {
+    const WorkProgram& program = workload.programs[launch->program];
     if (!program.tree) throw ClangFailure(program.problem);
-    const SyntaxNode* kernel = program.tree->kernel(step.text);
-    if (kernel == nullptr) throw ClangFailure(fmt::format("Clang finds no kernel '{}'", step.text));
-    if (std::count(kernels[step.id].begin(), kernels[step.id].end(), kernel) == 0)
-      kernels[step.id].push_back(kernel);
-    for (std::size_t a = 0; a < step.arguments.size(); ++a) {
-      const SyntaxNode& parameter = *buffers.parameters_of(step)[a];
-      const std::size_t given = step.arguments[a].value.size();
+    const SyntaxNode* kernel = program.tree->kernel(launch->kernel);
+    if (kernel == nullptr)
+      throw ClangFailure(fmt::format("Clang finds no kernel '{}'", launch->kernel));
+    if (std::count(kernels[launch->program].begin(), kernels[launch->program].end(), kernel) == 0)
+      kernels[launch->program].push_back(kernel);
+    for (std::size_t a = 0; a < launch->arguments.size(); ++a) {
+      const SyntaxNode& parameter = *buffers.parameters_of(*launch)[a];
+      const std::size_t given = launch->arguments[a].value.size();
       if (given != 0 && !parameter.type->inner && parameter.type->form != SourceType::Form::other &&
           given != packing_of(*parameter.type).bytes)
         throw ClangFailure(
@@ -250,14 +250,14 @@ Encoding PrecisionModel::recoded(const TypePlan& plan,
   for (std::size_t p = 0; p < programs.size(); ++p)
     choices.push_back({elements_of(held(p), p), elements_of(typing(plan, p), p)});
   std::map<const SyntaxNode*, RecodingPointer> by_parameter;
-  for (const Step& step : workload.steps) {
-    if (step.kind != StepKind::launch || encoding.parameters.contains({step.id, step.text}))
-      continue;
-    std::vector<RecodingPointer>& recodings = encoding.parameters[{step.id, step.text}];
-    for (const SyntaxNode* parameter : buffers.parameters_of(step)) {
+  for (const auto* launch : workload.all<step::Launch>()) {
+    if (encoding.parameters.contains({launch->program, launch->kernel})) continue;
+    std::vector<RecodingPointer>& recodings =
+        encoding.parameters[{launch->program, launch->kernel}];
+    for (const SyntaxNode* parameter : buffers.parameters_of(*launch)) {
       const Recoding recoding{packing_of_parameter(*parameter),
-                              packing_of_parameter(*parameter, choices[step.id][0]),
-                              packing_of_parameter(*parameter, choices[step.id][1])};
+                              packing_of_parameter(*parameter, choices[launch->program][0]),
+                              packing_of_parameter(*parameter, choices[launch->program][1])};
       const bool is_same =
           recoding.native.is_like(recoding.held) && recoding.native.is_like(recoding.through);
       recodings.push_back(by_parameter[parameter] =
@@ -281,8 +281,8 @@ Encoding PrecisionModel::strict(const std::string& options) const {
     BuildOptions kept = strict_options(program.source.options);
     if (sets_contraction) kept = {.flags = kept.flags};
     encoding.programs.push_back(
-        {{kept.for_driver() + options,
-          without_contraction(sets_contraction ? expanded : program.source.named_text())}});
+        {{without_contraction(sets_contraction ? expanded : program.source.named_text()),
+          kept.for_driver() + options}});
   }
   return encoding;
 }
@@ -302,8 +302,8 @@ Encoding PrecisionModel::rewritten(const SiteChoice& choice, std::uint32_t seed,
     std::erase(options.flags, "-cl-single-precision-constant");
     std::erase(options.flags, "-Werror");
     encoding.programs.push_back(
-        {{options.for_driver() + rewritten_options,
-          macros_for(modes, code.sites.size(), workload.steps.size()) + code.source}});
+        {{macros_for(modes, code.sites.size(), workload.steps.size()) + code.source,
+          options.for_driver() + rewritten_options}});
   }
   return encoding;
 }
@@ -328,9 +328,8 @@ Encoding PrecisionModel::retyped(const TypePlan& plan) const {
     programs[p].flow.drop_other_code(edits);
     programs[p].flow.scale_byte_offsets(elements_of(typing(plan, p), p), edits);
     encoding.programs.push_back(
-        {{BuildOptions{.flags = workload.programs[p].source.options.flags}.for_driver(),
-          fmt::format("{}\n{}", pragma_for_plan(plan, tree),
-                      edits.applied_to(tree.expanded.text))}});
+        {{fmt::format("{}\n{}", pragma_for_plan(plan, tree), edits.applied_to(tree.expanded.text)),
+          BuildOptions{.flags = workload.programs[p].source.options.flags}.for_driver()}});
   }
   return encoding;
 }

@@ -237,10 +237,10 @@ std::string PrecisionStudy::patch_path(const std::string& file, const UserSource
 
 void PrecisionStudy::add_patch(const TypePlan& plan) {
   const Encoding changed = model->retyped(plan);
-  for (const Step& step : workload_.steps) {
-    for (std::size_t a = 0; step.kind == StepKind::launch && a < step.arguments.size(); ++a) {
-      if (!changed.parameters.at({step.id, step.text})[a]) continue;
-      const std::string name = model->buffers.argument_name(step, a);
+  for (const auto* launch : workload_.all<step::Launch>()) {
+    for (std::size_t a = 0; a < launch->arguments.size(); ++a) {
+      if (!changed.parameters.at({launch->program, launch->kernel})[a]) continue;
+      const std::string name = model->buffers.argument_name(*launch, a);
       if (std::count(findings.host_changes.begin(), findings.host_changes.end(), name) == 0)
         findings.host_changes.push_back(name);
     }

@@ -12,7 +12,7 @@ std::string results_of(const PrecisionModel& model, const StepData& data, const 
   Replay replay(model.workload, data, std::move(variant), target);
   std::string hash;
   for (const ResultRead& result : model.buffers.results) {
-    const BufferRange& range = model.workload.steps[result.step].range;
+    const BufferRange& range = model.workload.at<step::Read>(result.step).range;
     const Packing& packing = model.buffers.of(range.buffer).packing;
     replay.run_to(result.step);
     for_each_part(range, packing.bytes, [&](const BufferRange& part) {

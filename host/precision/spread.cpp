@@ -117,7 +117,7 @@ class SpreadMeter {
                   study_.target);
     replay.run_to(read_.step);
     std::size_t i = 0;
-    for_each_part(workload.steps[read_.step].range, read_.native->bytes,
+    for_each_part(workload.at<step::Read>(read_.step).range, read_.native->bytes,
                   [&](const BufferRange& part) {
                     for (const double got : replay.values(part, *read_.native)) take(i++, got);
                   });
@@ -140,12 +140,10 @@ double reordering_allowance(const PrecisionModel& model, std::size_t results) {
     });
   }
   double terms = 0;
-  for (const Step& step : model.workload.steps) {
-    if (step.kind == StepKind::write)
-      terms = std::max(terms, static_cast<double>(step.range.bytes) / 4);
-    if (step.kind == StepKind::launch && !step.global.empty())
-      terms = std::max(terms, static_cast<double>(step.global[0]));
-  }
+  for (const auto* write : model.workload.all<step::Write>())
+    terms = std::max(terms, static_cast<double>(write->range.bytes) / 4);
+  for (const auto* launch : model.workload.all<step::Launch>())
+    terms = std::max(terms, static_cast<double>(launch->global.at(0)));
   return shares ? terms / static_cast<double>(results) / 4 : 0;
 }
 

@@ -22,7 +22,6 @@ double largest_of(const OutputErrors& errors) {
 Study::Study(const PrecisionModel& of_model, StepData inputs, const Target& device, Measure measure,
              const Guide& guide)
     : model(of_model), data(std::move(inputs)), target(device) {
-  const std::vector<Step>& steps = model.workload.steps;
   std::map<std::string, std::size_t> later_reads;
   for (const auto& [step, name] : model.buffers.results) {
     if (later_reads[name]++ == 0) outputs.push_back(name);
@@ -30,7 +29,7 @@ Study::Study(const PrecisionModel& of_model, StepData inputs, const Target& devi
   std::size_t earlier_bytes = 0;
   Replay replay(model.workload, data, in_double(model), target);
   for (const auto& [step, name] : model.buffers.results) {
-    const BufferRange& range = steps[step].range;
+    const BufferRange& range = model.workload.at<step::Read>(step).range;
     const Recoding* recoding = replay.encoding.of_buffer(range.buffer);
     const auto output =
         static_cast<std::size_t>(std::find(outputs.begin(), outputs.end(), name) - outputs.begin());
@@ -44,7 +43,7 @@ Study::Study(const PrecisionModel& of_model, StepData inputs, const Target& devi
     if (--later_reads[name] != 0 && (earlier_bytes += range.bytes) > most_kept_bytes)
       std::string().swap(read.reference);
   }
-  if (guide) guide(replay, steps.size());
+  if (guide) guide(replay, model.workload.steps.size());
 }
 
 void Study::run(Encoding variant, const Visitor& visit, const Target* device,
@@ -57,7 +56,7 @@ void Study::run(Encoding variant, const Visitor& visit, const Target* device,
       if (!again) again.emplace(model.workload, data, in_double(model), target);
       again->run_to(read.step);
     }
-    const BufferRange& range = model.workload.steps[read.step].range;
+    const BufferRange& range = model.workload.at<step::Read>(read.step).range;
     for_each_part(range, read.native->bytes, [&](const BufferRange& part) {
       const std::size_t first = (part.offset - range.offset) / read.native->bytes;
       const std::size_t bytes = part.bytes / read.native->bytes * read.held.bytes;

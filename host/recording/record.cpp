@@ -145,7 +145,7 @@ std::string finish_trace(TraceFile& trace, int wait_status) {
   std::filesystem::resize_file(path, trace.whole_bytes, error);
   if (trace.stop == TraceStop::none)
     std::ofstream(path, std::ios::binary | std::ios::app)
-        << record_of({.kind = StepKind::end, .id = static_cast<std::uint64_t>(wait_status)});
+        << record_of(step::End{static_cast<std::uint64_t>(wait_status)});
   trace.wait_status = wait_status;
   if (trace.launches == 0 && trace.why_partial().empty())
     return "no launch was recorded. The program launched no kernel, or reached its driver without "

@@ -9,8 +9,10 @@
 #include <filesystem>
 #include <utility>
 
+#include "host/recording/version_1.hpp"
 #include "host/support/terminal.hpp"
 #include "host/support/text_file.hpp"
+#include "host/trace/step_bytes.hpp"
 
 namespace clprec {
 namespace {
@@ -29,7 +31,7 @@ Header header_in(const std::string& bytes) {
 }  // namespace
 
 TraceFile::TraceFile(std::string file_path, bool checks_data)
-    : path(std::move(file_path)), file_(nullptr, std::fclose) {
+    : path(std::move(file_path)), checks_data_(checks_data), file_(nullptr, std::fclose) {
   about_file(path, [&] {
     std::error_code error;
     const std::uint64_t size = std::filesystem::file_size(path, error);
@@ -56,19 +58,7 @@ TraceFile::TraceFile(std::string file_path, bool checks_data)
       if (is_sound && start + record.bytes > size) break;
       about_file(fmt::format("it is damaged at byte {}", whole_bytes), [&] {
         expect_in_trace(is_sound, "a record's header is wrong");
-        if (!checks_data && bytes_at(start, 1)[0] == static_cast<char>(StepKind::data)) return;
-        const std::string body = bytes_at(start, record.bytes);
-        std::string_view rest = body;
-        expect_in_trace(short_hash(body) == record.hash, "a record's checksum is wrong");
-        std::optional<Step> step = take_step(rest);
-        expect_in_trace(step && rest.empty() && step->kind != StepKind::digest,
-                        "a record is no step");
-        if (!checks_data) step->pieces.clear();
-        if (step->kind == StepKind::data)
-          pieces_[whole_bytes] = {start + record.bytes - step->text.size(), step->text.size()};
-        expect_in_trace(!checks_data || step->kind != StepKind::write || !step->pieces.empty(),
-                        "a write has no data");
-        take(std::move(*step));
+        read_record(record, header.version);
       });
       whole_bytes = start + record.bytes;
       if (steps.size() > most_trace_steps)
@@ -86,7 +76,25 @@ std::string TraceFile::bytes_at(std::uint64_t offset, std::size_t count) const {
   return bytes;
 }
 
-void TraceFile::check_range(BufferRange& range) const {
+void TraceFile::read_record(const RecordHeader& record, std::uint32_t version) {
+  const std::uint64_t start = whole_bytes + sizeof record;
+  if (!checks_data_ && starts_piece(bytes_at(start, 1)[0])) return;
+  const std::string body = bytes_at(start, record.bytes);
+  expect_in_trace(short_hash(body) == record.hash, "a record's checksum is wrong");
+  std::string_view rest = body;
+  std::optional<Step> step = version == 1 ? take_step_of_version_1(rest) : take_step(rest);
+  expect_in_trace(step && rest.empty(), "a record is no step");
+  if (const auto* piece = step->as<step::Piece>()) {
+    if (!piece->bytes.empty())
+      pieces_[whole_bytes] = {start + (piece->bytes.data() - body.data()), piece->bytes.size()};
+  } else {
+    take(std::move(*step));
+  }
+}
+
+void TraceFile::check(const auto& /*step*/) { throw InputError("a record is no step of a trace"); }
+
+void TraceFile::check(BufferRange& range) const {
   const auto found = buffers_.find(range.buffer);
   expect_in_trace(found != buffers_.end(), "a step uses a buffer that does not exist");
   const std::uint64_t size = found->second.bytes;
@@ -95,9 +103,9 @@ void TraceFile::check_range(BufferRange& range) const {
   range.buffer = found->second.buffer;
 }
 
-void TraceFile::check_launch(Step& launch) const {
-  expect_in_trace(program_places_.contains(launch.id), "a launch has no program");
-  launch.id = program_places_.at(launch.id);
+void TraceFile::check(step::Launch& launch) const {
+  expect_in_trace(program_places_.contains(launch.program), "a launch has no program");
+  launch.program = program_places_.at(launch.program);
   const auto fits = [&launch](const auto& sizes) {
     return sizes.empty() || sizes.size() == launch.global.size();
   };
@@ -107,83 +115,97 @@ void TraceFile::check_launch(Step& launch) const {
                               std::count(launch.local.begin(), launch.local.end(), 0) ==
                           0,
                   "a launch has impossible sizes");
-  for (StepArgument& argument : launch.arguments) {
-    expect_in_trace(argument.range.bytes <= largest_trace_buffer &&
-                        (argument.value.empty() || argument.range == BufferRange()),
-                    "a launch has an impossible argument");
-    if (argument.range.buffer != 0) check_range(argument.range);
+  for (auto& [range, value, local_bytes] : launch.arguments) {
+    const bool has_range = range != BufferRange();
+    expect_in_trace(
+        local_bytes <= largest_trace_buffer &&
+            (has_range ? value.empty() && local_bytes == 0 : value.empty() || local_bytes == 0),
+        "a launch has an impossible argument");
+    if (has_range) check(range);
   }
+}
+
+void TraceFile::check(step::Create& create) {
+  expect_in_trace(create.buffer != 0 && create.bytes != 0 && create.bytes <= largest_trace_buffer,
+                  "a buffer has an impossible size");
+  expect_in_trace(create.home <= BufferHome::host, "a buffer has an unknown kind of memory");
+  buffers_[create.buffer] = {++last_buffer_, 0, create.bytes};
+  create.buffer = last_buffer_;
+}
+
+void TraceFile::check(step::Fill& fill) const {
+  check(fill.range);
+  const std::size_t size = fill.pattern.size();
+  expect_in_trace(std::has_single_bit(size) && size <= 128 && fill.range.bytes % size == 0,
+                  "a fill has an impossible pattern");
+}
+
+void TraceFile::check(step::Copy& copy) const {
+  check(copy.to);
+  check(copy.from);
+  expect_in_trace(copy.from.bytes == copy.to.bytes, "a copy has two lengths");
+}
+
+void TraceFile::check(step::Write& write) const {
+  expect_in_trace(!write.pieces.empty(), "a write has no data");
+  check_transfer(write);
+}
+
+void TraceFile::check_transfer(Transfer& transfer) const {
+  check(transfer.range);
+  if (!checks_data_) transfer.pieces.clear();
+  std::uint64_t left = transfer.pieces.empty() ? 0 : transfer.range.bytes;
+  for (const std::uint64_t piece : transfer.pieces) {
+    expect_in_trace(left != 0 && pieces_.contains(piece) &&
+                        pieces_.at(piece).bytes == std::min(left, piece_bytes),
+                    "a step's data is missing");
+    left -= pieces_.at(piece).bytes;
+  }
+  expect_in_trace(left == 0, "a step's data is missing");
+}
+
+void TraceFile::take_program(step::Program program) {
+  expect_in_trace(!program.units.empty(), "a program has no source");
+  const std::uint64_t id = std::exchange(program.id, 0);
+  const bool precedes_results = std::exchange(program.precedes_results, false);
+  const auto [place, is_new] =
+      places_by_hash_.emplace(short_hash(record_of(program)), programs.size());
+  program_places_[id] = place->second;
+  if (is_new) programs.push_back(std::move(program));
+  if (precedes_results) programs[place->second].precedes_results = true;
 }
 
 void TraceFile::take(Step step) {
-  if (step.kind == StepKind::end) wait_status = static_cast<int>(step.id);
-  if (step.kind == StepKind::gap)
-    step.id == refused_launch ? void(refused_kernels.insert(step.text)) : gaps.push_back(step.text);
+  const auto* launch = step.as<step::Launch>();
   // A program may try sizes until one is accepted.
-  if (step.kind == StepKind::launch) refused_kernels.erase(step.text);
-  if (step.kind == StepKind::device && std::count(devices.begin(), devices.end(), step.text) == 0)
-    devices.push_back(step.text);
-  if (step.kind == StepKind::launch && gaps.empty()) ++launches;
-  if (!gaps.empty() || step.kind < StepKind::program || step.kind > StepKind::read) return;
-  if (step.kind == StepKind::program) {
-    expect_in_trace(!step.sources.empty(), "a program has no source");
-    const std::uint64_t id = std::exchange(step.id, 0);
-    const BufferRange when = std::exchange(step.range, {});
-    const auto [place, is_new] =
-        places_by_hash_.emplace(short_hash(record_of(step)), programs.size());
-    program_places_[id] = place->second;
-    if (is_new) programs.push_back(std::move(step));
-    if (when.bytes == built_before_results) programs[place->second].range = when;
+  if (launch != nullptr) refused_kernels.erase(launch->kernel);
+  if (const auto* end = step.as<step::End>()) {
+    wait_status = static_cast<int>(end->wait_status);
+  } else if (const auto* gap = step.as<step::Gap>()) {
+    gaps.push_back(gap->what);
+  } else if (const auto* refusal = step.as<step::Refusal>()) {
+    refused_kernels.insert(refusal->kernel);
+  } else if (const auto* device = step.as<step::Device>()) {
+    if (std::count(devices.begin(), devices.end(), *device) == 0) devices.push_back(*device);
+  } else if (!gaps.empty()) {
     return;
-  }
-  // Only the fields of its kind are kept, so that no unchecked one is ever used.
-  Step kept{.kind = step.kind, .range = step.range};
-  if (step.kind == StepKind::launch) {
-    check_launch(step);
-    step.range = step.from = {};
-    return steps.push_back(std::move(step));
-  }
-  if (step.kind == StepKind::create) {
-    expect_in_trace(
-        step.range.buffer != 0 && step.range.bytes != 0 && step.range.bytes <= largest_trace_buffer,
-        "a buffer has an impossible size");
-    expect_in_trace(step.id <= static_cast<std::uint64_t>(BufferHome::host),
-                    "a buffer has an unknown kind of memory");
-    kept.id = step.id;
-    kept.range = buffers_[step.range.buffer] = {++last_buffer_, 0, step.range.bytes};
-  } else if (step.kind == StepKind::release) {
-    const auto gone = buffers_.extract(step.range.buffer);
-    if (!gone) return;  // A process that forks releases its buffers twice.
-    kept.range = {gone.mapped().buffer};
+  } else if (auto* program = step.as<step::Program>()) {
+    take_program(std::move(*program));
+  } else if (const auto* release = step.as<step::Release>()) {
+    // A process that forks releases its buffers twice.
+    if (const auto gone = buffers_.extract(release->buffer))
+      steps.emplace_back(step::Release{gone.mapped().buffer});
   } else {
-    check_range(kept.range);
+    std::visit([this](auto& kind) { this->check(kind); }, step);
+    launches += launch != nullptr ? 1 : 0;
+    steps.push_back(std::move(step));
   }
-  if (kept.kind == StepKind::copy) {
-    check_range(kept.from = step.from);
-    expect_in_trace(kept.from.bytes == kept.range.bytes, "a copy has two lengths");
-  } else if (kept.kind == StepKind::fill) {
-    kept.text = step.text;
-    expect_in_trace(std::has_single_bit(kept.text.size()) && kept.text.size() <= 128 &&
-                        kept.range.bytes % kept.text.size() == 0,
-                    "a fill has an impossible pattern");
-  } else if (kept.kind == StepKind::write || kept.kind == StepKind::read) {
-    kept.pieces = std::move(step.pieces);
-    std::uint64_t left = kept.pieces.empty() ? 0 : kept.range.bytes;
-    for (const std::uint64_t piece : kept.pieces) {
-      expect_in_trace(left != 0 && pieces_.contains(piece) &&
-                          pieces_.at(piece).bytes == std::min(left, piece_bytes),
-                      "a step's data is missing");
-      left -= pieces_.at(piece).bytes;
-    }
-    expect_in_trace(left == 0, "a step's data is missing");
-  }
-  steps.push_back(std::move(kept));
 }
 
-std::string TraceFile::data(const Step& step, std::size_t offset, std::size_t bytes) const {
+std::string TraceFile::data(const Transfer& transfer, std::size_t offset, std::size_t bytes) const {
   std::string all;
   for (std::size_t at = offset; at < offset + bytes; at = offset + all.size()) {
-    const Piece& piece = pieces_.at(step.pieces.at(at / piece_bytes));
+    const Piece& piece = pieces_.at(transfer.pieces.at(at / piece_bytes));
     all += bytes_at(piece.offset + at % piece_bytes,
                     std::min(piece.bytes - at % piece_bytes, offset + bytes - at));
   }

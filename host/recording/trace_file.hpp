@@ -18,17 +18,16 @@ class TraceFile {
   explicit TraceFile(std::string file_path, bool checks_data = true);
 
   /// Part of the data of a write or a read. Throws InputError.
-  std::string data(const Step& step, std::size_t offset, std::size_t bytes) const;
+  std::string data(const Transfer& transfer, std::size_t offset, std::size_t bytes) const;
   /// Why the steps are not the whole of what the program did. Empty if they are.
   std::string why_partial() const;
 
   std::string path;
   /// Those before the first gap that touch a buffer. Buffers are numbered from 1, and a launch's
-  /// `id` is a place in `programs`. A read that has no pieces was not captured.
+  /// `program` is a place in `programs`.
   std::vector<Step> steps;
-  std::vector<Step> programs;
-  /// For each device: its platform, name and driver, on a line each.
-  std::vector<std::string> devices;
+  std::vector<step::Program> programs;
+  std::vector<step::Device> devices;
   std::vector<std::string> gaps;
   /// The kernels whose last launch the driver refused. An invalid kernel has an empty name.
   std::set<std::string> refused_kernels;
@@ -47,16 +46,29 @@ class TraceFile {
   };
 
   std::string bytes_at(std::uint64_t offset, std::size_t count) const;
+  void read_record(const RecordHeader& record, std::uint32_t version);
   void take(Step step);
-  void check_range(BufferRange& range) const;
-  void check_launch(Step& launch) const;
+  void take_program(step::Program program);
+  /// Each of these checks a step, and gives its buffers and program their new numbers.
+  void check(BufferRange& range) const;
+  void check(step::Create& create);
+  void check(step::Fill& fill) const;
+  void check(step::Copy& copy) const;
+  void check(step::Launch& launch) const;
+  void check(step::Write& write) const;
+  void check(step::Read& read) const { check_transfer(read); }
+  /// Refuses a step that only a script may have.
+  static void check(const auto& step);
+  void check_transfer(Transfer& transfer) const;
 
+  bool checks_data_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
-  /// By where their records start.
+  /// Where the data of each piece is, by the offset of its record.
   std::map<std::uint64_t, Piece> pieces_;
   /// The live buffers, and the programs, by their ids in the file.
   std::map<std::uint64_t, BufferRange> buffers_;
   std::map<std::uint64_t, std::size_t> program_places_;
+  /// Equal programs share a place.
   std::map<std::uint64_t, std::size_t> places_by_hash_;
   std::uint64_t last_buffer_ = 0;
 };

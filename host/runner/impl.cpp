@@ -6,7 +6,7 @@
 
 #include "host/model/kernel_source.hpp"
 #include "host/runner/library.hpp"
-#include "host/runner/run_task.hpp"
+#include "host/runner/script.hpp"
 #include "host/support/fingerprint.hpp"
 #include "host/support/includes.hpp"
 #include "host/support/text_file.hpp"
@@ -63,18 +63,27 @@ void use_impl(const RunConfig& config, RunPlan& plan) {
 
 void check_builds(const Target& target, const Job& job) {
   if (!target.info.unusable.empty()) return;
-  std::string source = "kernel void clprec_nothing(global int* out) { *out = 0; }\n";
-  try {
-    const std::string plain = source;
-    if (job.user_code) {
-      for (const Format* format : all_formats)
-        source += target.info.type(*format).supported ? pragma_for(*format) : "";
-      source += user_source(*job.user_code);
+  const std::string plain = "kernel void clprec_nothing(global int* out) { *out = 0; }\n";
+  std::string source = plain;
+  if (job.user_code) {
+    for (const Format* format : all_formats)
+      source += target.info.type(*format).supported ? pragma_for(*format) : "";
+    source += user_source(*job.user_code);
+  }
+  const auto build_log = [&target](const std::string& text, const std::string& options) {
+    try {
+      Script script(target);
+      script.build(text, options);
+      script.finish();
+      return std::string();
+    } catch (const BuildRejected& rejected) {
+      return std::string(rejected.what());
     }
-    const std::string log =
-        run_task(target, {source, options_for_driver(job, target.info)}).build_error;
+  };
+  try {
+    const std::string log = build_log(source, options_for_driver(job, target.info));
     // A driver that builds nothing is not the user's mistake, and the run will report it.
-    if (log.empty() || !run_task(target, {plain}).build_error.empty()) return;
+    if (log.empty() || !build_log(plain, "").empty()) return;
     throw Untestable(job.user_code ? fmt::format("{} does not compile on {}: {}",
                                                  job.user_code->path, target.info.name, log)
                                    : fmt::format("nothing compiles on {} with the options '{}': {}",
@@ -90,14 +99,14 @@ void check_definitions_count(const Target& target, std::span<const Job> jobs) {
     return named != nullptr && !named->is_operator;
   });
   if (job == jobs.end() || !target.info.unusable.empty()) return;
-  const Task probe{.source =
-                       "__attribute__((overloadable)) float fabs(float x) { return x + 1; }\n"
-                       "kernel void probe(global float* x) { *x = fabs(x[0]); }\n",
-                   .buffers = {{.bytes = sizeof(float), .is_read = true}},
-                   .launches = {{"probe", {1}, {}, {{.buffer = 0}}}}};
   try {
-    const TaskResult result = run_task(target, probe);
-    if (result.build_error.empty() && result.contents.at(0) == std::string(sizeof(float), '\0'))
+    Script script(target);
+    const std::uint64_t probe = script.build(
+        "__attribute__((overloadable)) float fabs(float x) { return x + 1; }\n"
+        "kernel void probe(global float* x) { *x = fabs(x[0]); }\n");
+    const BufferRange x = script.create(sizeof(float));
+    script.add(step::Launch{probe, "probe", {1}, {}, {{x}}});
+    if (script.read(x) == std::string(sizeof(float), '\0'))
       throw Untestable(fmt::format(
           "{} calls its own built-in in place of your {}; give your function another name",
           target.info.name, job->user_code->name));

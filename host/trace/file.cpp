@@ -1,18 +1,19 @@
 #include "host/trace/file.hpp"
 
-#include <cstring>
+#include "host/trace/step_bytes.hpp"
 
 namespace clprec {
 
-std::string record_of(const Step& step) {
-  RecordHeader header;
-  std::string record(sizeof header, '\0');
-  append_step(step, record);
-  header.bytes = static_cast<std::uint32_t>(record.size() - sizeof header);
-  header.hash = short_hash(std::string_view(record).substr(sizeof header));
+std::string record_of(std::string_view step) {
+  RecordHeader header{.bytes = static_cast<std::uint32_t>(step.size()), .hash = short_hash(step)};
   header.check = header.due_check();
-  std::memcpy(record.data(), &header, sizeof header);
-  return record;
+  return std::string(reinterpret_cast<const char*>(&header), sizeof header).append(step);
+}
+
+std::string record_of(const Step& step) {
+  std::string bytes;
+  append_step(step, bytes);
+  return record_of(bytes);
 }
 
 }  // namespace clprec

@@ -3,11 +3,12 @@
 
 #include <array>
 
+#include "host/trace/hash.hpp"
 #include "host/trace/step.hpp"
 
 namespace clprec {
 
-inline constexpr std::uint32_t trace_version = 1;
+inline constexpr std::uint32_t trace_version = 2;
 /// The data of a write or a read is stored in pieces of this size, and a shorter last one.
 inline constexpr std::size_t piece_bytes = 1 << 18;
 inline constexpr std::size_t longest_record = std::size_t{64} << 20;
@@ -36,7 +37,8 @@ struct RecordHeader {
   }
 };
 
-/// The step, after its header.
+/// A step's bytes, after their header.
+std::string record_of(std::string_view step);
 std::string record_of(const Step& step);
 
 /// The recorder's environment: the trace's path, its limit in bytes, the real drivers with one on

@@ -1,45 +1,15 @@
 // One thing that an OpenCL program does. A trace is a list of steps, and so is the script that a
-// worker replays. docs/trace-format.md describes the fields of each kind.
+// worker runs. docs/trace-format.md has the number of each kind and field in a file.
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 namespace clprec {
-
-/// A file holds these numbers, so a new kind goes last.
-enum class StepKind : std::uint8_t {
-  data,
-  device,
-  program,
-  create,
-  release,
-  write,
-  fill,
-  copy,
-  launch,
-  read,
-  gap,
-  end,
-  /// Only in a script. The region holds numbers of `id` bytes each, or none if `id` is 0.
-  digest,
-};
-
-/// The `id` of a step that creates a buffer. A file holds these numbers.
-enum class BufferHome : std::uint8_t {
-  unstated,
-  /// Only OpenCL's commands reach its memory.
-  driver,
-  /// With CL_MEM_USE_HOST_PTR, the program can read and change it without any call.
-  host,
-};
-
-/// The `id` of a gap that is only a launch which the driver refused. Its text is the kernel's name.
-inline constexpr std::uint64_t refused_launch = 1;
-/// The `range.bytes` of a program that was built before the host could see any result.
-inline constexpr std::uint64_t built_before_results = 1;
 
 /// Part of a buffer. Buffer 0 is none.
 struct BufferRange {
@@ -50,11 +20,34 @@ struct BufferRange {
   bool operator==(const BufferRange&) const = default;
 };
 
-/// A value; or a buffer or sub-buffer; or local memory, which has bytes and no buffer; or a null
-/// pointer.
-struct StepArgument {
+/// Where a buffer's memory is. A file holds these numbers.
+enum class BufferHome : std::uint8_t {
+  /// The trace does not say.
+  unstated,
+  /// Only OpenCL's commands reach it.
+  driver,
+  /// With CL_MEM_USE_HOST_PTR, the program can read and change it without any call.
+  host,
+};
+
+/// A buffer or sub-buffer, a value, or local memory. With none of these, a null pointer.
+struct LaunchArgument {
   BufferRange range{};
   std::string value{};
+  std::uint64_t local_bytes = 0;
+
+  template <class Value>
+  static LaunchArgument of(Value number) {
+    LaunchArgument argument{.value = std::string(sizeof number, '\0')};
+    std::memcpy(argument.value.data(), &number, sizeof number);
+    return argument;
+  }
+};
+
+/// A source that a driver compiles by itself.
+struct ProgramUnit {
+  std::string text{};
+  std::string options{};
 };
 
 struct NamedText {
@@ -62,33 +55,136 @@ struct NamedText {
   std::string text;
 };
 
-struct Step {
-  StepKind kind = StepKind::data;
-  std::uint64_t id = 0;
+/// Data that goes from the host to a buffer, or back.
+struct Transfer {
   BufferRange range{};
-  /// What a copy reads.
-  BufferRange from{};
-  std::string text{};
-  /// Where in the trace the data of a write or a read is, in pieces.
+  /// Where the trace has each piece of the data. Empty for a read that was not captured.
   std::vector<std::uint64_t> pieces{};
-  /// For a program: each source, with its options as its name, and each included file.
-  std::vector<NamedText> sources{};
-  std::vector<NamedText> files{};
-  std::vector<std::uint64_t> first_item{};
-  std::vector<std::uint64_t> global{};
-  std::vector<std::uint64_t> local{};
-  std::vector<StepArgument> arguments{};
 };
 
-/// For a step that creates a buffer.
-inline BufferHome home_of(const Step& create) { return static_cast<BufferHome>(create.id); }
+namespace step {
 
-void append_step(const Step& step, std::string& bytes);
-/// Removes the step from `bytes`. Empty if they do not start with a whole step.
-std::optional<Step> take_step(std::string_view& bytes);
+/// Some of the data of a transfer. A trace stores equal pieces once.
+struct Piece {
+  std::string_view bytes{};
+};
 
-/// XXH3 of 64 bits, and of 128.
-std::uint64_t short_hash(std::string_view bytes);
-std::pair<std::uint64_t, std::uint64_t> long_hash(std::string_view bytes);
+/// A device on which the program launched a kernel.
+struct Device {
+  std::string platform{};
+  std::string name{};
+  std::string driver_version{};
+
+  bool operator==(const Device&) const = default;
+};
+
+struct Program {
+  std::uint64_t id = 0;
+  /// Several are compiled apart, and then linked.
+  std::vector<ProgramUnit> units{};
+  std::vector<NamedText> included_files{};
+  std::string working_folder{};
+  /// It was built before the host could see any result, so no result is written into its source.
+  bool precedes_results = false;
+};
+
+struct Create {
+  std::uint64_t buffer = 0;
+  std::uint64_t bytes = 0;
+  BufferHome home = BufferHome::unstated;
+};
+
+struct Release {
+  std::uint64_t buffer = 0;
+};
+
+struct Write : Transfer {};
+struct Read : Transfer {};
+
+struct Fill {
+  BufferRange range{};
+  std::string pattern{};
+};
+
+struct Copy {
+  BufferRange from{};
+  BufferRange to{};
+};
+
+struct Launch {
+  std::uint64_t program = 0;
+  std::string kernel{};
+  std::vector<std::uint64_t> global{};
+  /// Empty to leave the work-group size to the driver.
+  std::vector<std::uint64_t> local{};
+  std::vector<LaunchArgument> arguments{};
+  /// The global offset. Empty for none.
+  std::vector<std::uint64_t> first_item{};
+};
+
+/// Something that cannot be replayed, and so neither can any later step.
+struct Gap {
+  std::string what{};
+};
+
+/// A launch that the driver refused. An invalid kernel has no name.
+struct Refusal {
+  std::string kernel{};
+};
+
+struct End {
+  /// The program's, as waitpid gives it.
+  std::uint64_t wait_status = 0;
+};
+
+// The kinds from here on occur only in scripts.
+
+/// A write that carries its data.
+struct Upload {
+  BufferRange range{};
+  std::string_view bytes{};
+};
+
+/// Launches a kernel several times, of which only the shortest counts in the script's time.
+struct Repeat {
+  Launch launch{};
+  std::uint64_t times = 1;
+};
+
+/// Asks for the RangeDigest of a range.
+struct Digest {
+  BufferRange range{};
+  /// The size of its floating-point numbers, or 0 not to look for NaNs and infinities.
+  std::uint64_t number_bytes = 0;
+};
+
+/// Asks for a program's kernels and the device's memory.
+struct Describe {
+  std::uint64_t program = 0;
+  /// For this, the program must be built with -cl-kernel-arg-info.
+  bool with_parameters = false;
+};
+
+}  // namespace step
+
+/// A kind's place in this list is its number in a file, less one. So a new kind goes last.
+using StepKinds =
+    std::variant<step::Piece, step::Device, step::Program, step::Create, step::Release, step::Write,
+                 step::Fill, step::Copy, step::Launch, step::Read, step::Gap, step::Refusal,
+                 step::End, step::Upload, step::Repeat, step::Digest, step::Describe>;
+
+struct Step : StepKinds {
+  using StepKinds::StepKinds;
+
+  /// Null if the step is of another kind.
+  template <class Kind>
+  const Kind* as() const {
+    return std::get_if<Kind>(this);
+  }
+  template <class Kind>
+  Kind* as() {
+    return std::get_if<Kind>(this);
+  }
+};
 
 }  // namespace clprec

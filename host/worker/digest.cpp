@@ -1,6 +1,8 @@
 #include "host/worker/digest.hpp"
 
-#include "host/trace/step.hpp"
+#include <cstring>
+
+#include "host/trace/hash.hpp"
 
 namespace clprec {
 namespace {

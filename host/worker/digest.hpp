@@ -1,6 +1,8 @@
 #pragma once
 
-#include "host/model/task.hpp"
+#include <string_view>
+
+#include "host/model/script_result.hpp"
 
 namespace clprec {
 

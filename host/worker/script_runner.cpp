@@ -1,37 +1,56 @@
 #include "host/worker/script_runner.hpp"
 
 #include "host/support/stopwatch.hpp"
+#include "host/trace/step_bytes.hpp"
 #include "host/worker/digest.hpp"
 
 namespace clprec {
+namespace {
 
-cl::NDRange range_of(const std::vector<std::size_t>& sizes) {
+/// No sizes leave the choice to the driver.
+cl::NDRange range_of(const std::vector<std::uint64_t>& sizes) {
   if (sizes.empty()) return cl::NullRange;
   if (sizes.size() == 1) return {sizes[0]};
   return sizes.size() == 2 ? cl::NDRange(sizes[0], sizes[1])
                            : cl::NDRange(sizes[0], sizes[1], sizes[2]);
 }
 
-TaskResult ScriptRunner::run(std::string_view script, const std::function<void()>& alive) {
-  TaskResult result{.seconds = {0}, .contents = {""}};
+/// Drops the terminating NUL, which some drivers count as part of a string.
+std::string text_of(const std::string& text) { return text.substr(0, text.find('\0')); }
+
+KernelParameter parameter_of(const cl::Kernel& kernel, cl_uint index) {
+  const auto space = kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(index);
+  return {text_of(kernel.getArgInfo<CL_KERNEL_ARG_NAME>(index)),
+          text_of(kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index)),
+          space == CL_KERNEL_ARG_ADDRESS_GLOBAL     ? AddressSpace::global
+          : space == CL_KERNEL_ARG_ADDRESS_CONSTANT ? AddressSpace::constant
+          : space == CL_KERNEL_ARG_ADDRESS_LOCAL    ? AddressSpace::local
+                                                    : AddressSpace::private_};
+}
+
+}  // namespace
+
+ScriptResult ScriptRunner::run(std::string_view script, std::string& data,
+                               const std::function<void()>& alive) {
   try {
     while (!script.empty()) {
-      perform(take_step(script).value(), result);
+      std::visit([this](const auto& kind) { perform(kind); }, take_step(script).value());
       alive();
     }
   } catch (const BuildFailure& failure) {
-    return {.build_error = failure.what()};
+    result_.build_error = failure.what();
   }
-  result.read_bytes = result.contents[0].size();
-  return result;
+  data = std::exchange(data_, {});
+  result_.data_bytes = data.size();
+  return std::exchange(result_, {});
 }
 
-cl::Program ScriptRunner::build(const Step& step) {
-  if (step.sources.size() == 1) return session_.build(step.sources[0].text, step.sources[0].name);
+cl::Program ScriptRunner::build(const std::vector<ProgramUnit>& units) {
+  if (units.size() == 1) return session_.build(units[0].text, units[0].options);
   std::vector<cl::Program> parts;
   try {
-    for (const auto& [options, source] : step.sources)
-      parts.emplace_back(session_.context(), source).compile(options.c_str());
+    for (const auto& [text, options] : units)
+      parts.emplace_back(session_.context(), text).compile(options.c_str());
     return cl::linkProgram(parts);
   } catch (const cl::Error& error) {
     throw BuildFailure(describe(error) + "\n" +
@@ -39,88 +58,110 @@ cl::Program ScriptRunner::build(const Step& step) {
   }
 }
 
-void ScriptRunner::perform(const Step& step, TaskResult& result) {
-  cl::CommandQueue& queue = session_.queue();
-  const auto& [buffer, offset, bytes] = step.range;
-  std::string& read = result.contents[0];
-  switch (step.kind) {
-    case StepKind::program:
-      if (!programs_.contains(step.id)) programs_.emplace(step.id, build(step));
-      break;
-    case StepKind::create:
-      buffers_[buffer] = cl::Buffer(session_.context(), CL_MEM_READ_WRITE, bytes);
-      break;
-    case StepKind::release:
-      queue.finish();
-      buffers_.erase(buffer);
-      break;
-    case StepKind::write:
-      queue.enqueueWriteBuffer(buffers_.at(buffer), CL_TRUE, offset, bytes, step.text.data());
-      break;
-    case StepKind::fill:
-      if (const cl_int status =
-              clEnqueueFillBuffer(queue(), buffers_.at(buffer)(), step.text.data(),
-                                  step.text.size(), offset, bytes, 0, nullptr, nullptr))
-        throw cl::Error(status, "clEnqueueFillBuffer");
-      break;
-    case StepKind::copy:
-      queue.enqueueCopyBuffer(buffers_.at(step.from.buffer), buffers_.at(buffer), step.from.offset,
-                              offset, bytes);
-      break;
-    case StepKind::launch:
-      result.seconds[0] += launch(step);
-      break;
-    case StepKind::read:
-      read.resize(read.size() + bytes);
-      queue.enqueueReadBuffer(buffers_.at(buffer), CL_TRUE, offset, bytes,
-                              &read[read.size() - bytes]);
-      break;
-    case StepKind::digest: {
-      const RangeDigest found = digest(step);
-      read.append(reinterpret_cast<const char*>(&found), sizeof found);
-      break;
-    }
-    default:
-      break;
-  }
+void ScriptRunner::perform(const step::Program& program) {
+  if (!programs_.contains(program.id)) programs_.emplace(program.id, build(program.units));
 }
 
-double ScriptRunner::launch(const Step& step) {
-  cl::Kernel& kernel = kernels_[{step.id, step.text}];
-  if (kernel() == nullptr) kernel = cl::Kernel(programs_.at(step.id), step.text.c_str());
-  std::vector<cl::Buffer> parts;
-  for (cl_uint i = 0; i < step.arguments.size(); ++i) {
-    const auto& [range, value] = step.arguments[i];
+void ScriptRunner::perform(const step::Create& create) {
+  buffers_[create.buffer] = cl::Buffer(session_.context(), CL_MEM_READ_WRITE, create.bytes);
+}
+
+void ScriptRunner::perform(const step::Release& release) {
+  session_.queue().finish();
+  buffers_.erase(release.buffer);
+}
+
+void ScriptRunner::perform(const step::Upload& upload) {
+  const auto& [buffer, offset, bytes] = upload.range;
+  session_.queue().enqueueWriteBuffer(buffers_.at(buffer), CL_TRUE, offset, bytes,
+                                      upload.bytes.data());
+}
+
+void ScriptRunner::perform(const step::Fill& fill) {
+  const auto& [buffer, offset, bytes] = fill.range;
+  if (const cl_int status =
+          clEnqueueFillBuffer(session_.queue()(), buffers_.at(buffer)(), fill.pattern.data(),
+                              fill.pattern.size(), offset, bytes, 0, nullptr, nullptr))
+    throw cl::Error(status, "clEnqueueFillBuffer");
+}
+
+void ScriptRunner::perform(const step::Copy& copy) {
+  session_.queue().enqueueCopyBuffer(buffers_.at(copy.from.buffer), buffers_.at(copy.to.buffer),
+                                     copy.from.offset, copy.to.offset, copy.to.bytes);
+}
+
+void ScriptRunner::perform(const step::Launch& launch, std::uint64_t times) {
+  cl::Kernel& kernel = kernels_[{launch.program, launch.kernel}];
+  if (kernel() == nullptr) kernel = cl::Kernel(programs_.at(launch.program), launch.kernel.c_str());
+  std::vector<cl::Buffer> sub_buffers;
+  for (cl_uint i = 0; i < launch.arguments.size(); ++i) {
+    const auto& [range, value, local_bytes] = launch.arguments[i];
     if (!value.empty()) {
       kernel.setArg(i, value.size(), value.data());
     } else if (range.buffer == 0) {
-      kernel.setArg(i, range.bytes != 0 ? range.bytes : sizeof(cl_mem), nullptr);
+      kernel.setArg(i, local_bytes != 0 ? local_bytes : sizeof(cl_mem), nullptr);
     } else if (range.offset == 0) {
       kernel.setArg(i, buffers_.at(range.buffer));
     } else {
       const cl_buffer_region region{range.offset, range.bytes};
       kernel.setArg(
-          i, parts.emplace_back(
+          i, sub_buffers.emplace_back(
                  buffers_.at(range.buffer)
                      .createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region)));
     }
   }
-  const Stopwatch stopwatch;
-  cl::Event event;
-  session_.queue().enqueueNDRangeKernel(kernel, range_of(step.first_item), range_of(step.global),
-                                        range_of(step.local), nullptr, &event);
-  event.wait();
-  const double seconds = seconds_of(event);
-  return seconds > 0 ? seconds : stopwatch.seconds();
+  double least = infinity;
+  for (std::uint64_t i = 0; i < times; ++i) {
+    const Stopwatch stopwatch;
+    cl::Event event;
+    session_.queue().enqueueNDRangeKernel(kernel, range_of(launch.first_item),
+                                          range_of(launch.global), range_of(launch.local), nullptr,
+                                          &event);
+    event.wait();
+    const double seconds = seconds_of(event);
+    least = std::min(least, seconds > 0 ? seconds : stopwatch.seconds());
+  }
+  result_.seconds += least;
 }
 
-RangeDigest ScriptRunner::digest(const Step& step) {
-  const cl::Buffer& buffer = buffers_.at(step.range.buffer);
-  void* bytes = session_.queue().enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ, step.range.offset,
-                                                  step.range.bytes);
-  const RangeDigest found = digest_of({static_cast<char*>(bytes), step.range.bytes}, step.id);
-  session_.queue().enqueueUnmapMemObject(buffer, bytes);
-  return found;
+void ScriptRunner::perform(const step::Read& read) {
+  const auto& [buffer, offset, bytes] = read.range;
+  data_.resize(data_.size() + bytes);
+  session_.queue().enqueueReadBuffer(buffers_.at(buffer), CL_TRUE, offset, bytes,
+                                     &data_[data_.size() - bytes]);
+}
+
+void ScriptRunner::perform(const step::Digest& digest) {
+  const auto& [buffer, offset, bytes] = digest.range;
+  void* mapped =
+      session_.queue().enqueueMapBuffer(buffers_.at(buffer), CL_TRUE, CL_MAP_READ, offset, bytes);
+  const RangeDigest found = digest_of({static_cast<char*>(mapped), bytes}, digest.number_bytes);
+  session_.queue().enqueueUnmapMemObject(buffers_.at(buffer), mapped);
+  data_.append(reinterpret_cast<const char*>(&found), sizeof found);
+}
+
+void ScriptRunner::perform(const step::Describe& describe) {
+  const cl::Device& device = session_.device();
+  // OpenCL 2.0 deprecates the query, so a driver may refuse it.
+  cl_bool is_unified = CL_FALSE;
+  clGetDeviceInfo(device(), CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof is_unified, &is_unified, nullptr);
+  result_.description = {.memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
+                         .largest_buffer = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
+                         .shares_memory = is_unified == CL_TRUE};
+  cl::Program& program = programs_.at(describe.program);
+  std::vector<cl::Kernel> kernels;
+  if (program.getInfo<CL_PROGRAM_NUM_KERNELS>() != 0) program.createKernels(&kernels);
+  for (const cl::Kernel& kernel : kernels) {
+    const auto required = kernel.getWorkGroupInfo<CL_KERNEL_COMPILE_WORK_GROUP_SIZE>(device);
+    KernelInfo info{text_of(kernel.getInfo<CL_KERNEL_FUNCTION_NAME>()),
+                    kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device),
+                    {required.begin(), required.end()},
+                    {},
+                    device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>()};
+    for (cl_uint i = 0; describe.with_parameters && i < kernel.getInfo<CL_KERNEL_NUM_ARGS>(); ++i)
+      info.parameters.push_back(parameter_of(kernel, i));
+    result_.description.kernels.push_back(std::move(info));
+  }
 }
 
 }  // namespace clprec

@@ -1,35 +1,47 @@
-// The worker's side of a replay: runs steps, and keeps their buffers and programs.
+// The worker's side of a script: runs steps, and keeps their buffers and programs for later ones.
 #pragma once
 
 #include <functional>
 #include <map>
 
-#include "host/model/task.hpp"
+#include "host/model/script_result.hpp"
 #include "host/trace/step.hpp"
 #include "host/worker/session.hpp"
 
 namespace clprec {
 
-/// No sizes leave the choice to the driver.
-cl::NDRange range_of(const std::vector<std::size_t>& sizes);
-
 class ScriptRunner {
  public:
   explicit ScriptRunner(Session& session) : session_(session) {}
 
-  /// Calls `alive` after each step. Throws cl::Error.
-  TaskResult run(std::string_view script, const std::function<void()>& alive);
+  /// Sets `data` to the digests and what is read. Calls `alive` after each step. Throws cl::Error.
+  ScriptResult run(std::string_view script, std::string& data, const std::function<void()>& alive);
 
  private:
-  cl::Program build(const Step& step);
-  void perform(const Step& step, TaskResult& result);
-  double launch(const Step& step);
-  RangeDigest digest(const Step& step);
+  void perform(const step::Program& program);
+  void perform(const step::Create& create);
+  void perform(const step::Release& release);
+  void perform(const step::Upload& upload);
+  void perform(const step::Fill& fill);
+  void perform(const step::Copy& copy);
+  void perform(const step::Launch& launch, std::uint64_t times = 1);
+  void perform(const step::Repeat& repeat) { perform(repeat.launch, repeat.times); }
+  void perform(const step::Read& read);
+  void perform(const step::Digest& digest);
+  void perform(const step::Describe& describe);
+  /// The other kinds occur only in traces.
+  void perform(const auto& /*step*/) { throw std::logic_error("a script has a step of a trace"); }
+
+  cl::Program build(const std::vector<ProgramUnit>& units);
 
   Session& session_;
   std::map<std::uint64_t, cl::Buffer> buffers_;
   std::map<std::uint64_t, cl::Program> programs_;
+  /// By their program and name.
   std::map<std::pair<std::uint64_t, std::string>, cl::Kernel> kernels_;
+  /// The answer to the running script so far.
+  ScriptResult result_;
+  std::string data_;
 };
 
 }  // namespace clprec

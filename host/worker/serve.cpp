@@ -14,8 +14,8 @@
 #include "host/support/stopwatch.hpp"
 #include "host/worker/facility.hpp"
 #include "host/worker/run_job.hpp"
+#include "host/worker/script_runner.hpp"
 #include "host/worker/single_launch.hpp"
-#include "host/worker/task_runner.hpp"
 #include "reference/inputs/literals.hpp"
 #include "reference/numbers/big.hpp"
 
@@ -61,8 +61,8 @@ class Server {
       send({.kind = Event::Kind::hello, .driver = driver_.info});
       while (channel_.fill()) {
         while (const auto line = channel_.take_line()) {
-          Request request = decode_request(*line);
-          request.task ? perform(request) : answer(request);
+          const Request request = decode_request(*line);
+          request.script_bytes != 0 ? perform(request) : answer(request);
         }
       }
     });
@@ -98,7 +98,7 @@ class Server {
   void open(const Request& request) {
     const cl::Device& device = driver_.devices.at(request.platform).at(request.device);
     if (session_ && session_->device()() == device()) return;
-    tasks_.reset();
+    scripts_.reset();
     session_.reset();
     session_.emplace(device, driver_.info.platforms[request.platform].devices.at(request.device),
                      watchdog_);
@@ -180,18 +180,14 @@ class Server {
     }
   }
 
-  void perform(Request& request) {
-    std::deque<std::string> contents;
-    for (TaskBuffer& buffer : request.task->buffers) {
-      if (buffer.start == TaskBuffer::Start::given)
-        buffer.content = contents.emplace_back(channel_.receive_bytes(buffer.bytes).value());
-    }
+  void perform(const Request& request) {
+    const std::string script = channel_.receive_bytes(request.script_bytes).value();
     open(request);
-    if (!tasks_) tasks_.emplace(*session_);
-    Event event{.kind = Event::Kind::idle,
-                .task = tasks_->run(*request.task, [this] { report_progress(0, 0); })};
-    send(event);
-    for (const std::string& content : event.task->contents) channel_.send_bytes(content);
+    if (!scripts_) scripts_.emplace(*session_);
+    std::string data;
+    send({.kind = Event::Kind::idle,
+          .script = scripts_->run(script, data, [this] { report_progress(0, 0); })});
+    channel_.send_bytes(data);
   }
 
   /// Later batches compile while earlier ones run.
@@ -232,7 +228,7 @@ class Server {
   Watchdog watchdog_{[this](const Event& event) { send(event); }};
   LoadedDriver driver_;
   std::optional<Session> session_;
-  std::optional<TaskRunner> tasks_;
+  std::optional<ScriptRunner> scripts_;
 };
 
 }  // namespace

@@ -7,22 +7,20 @@
 namespace clprec {
 
 BufferTypes::BufferTypes(const Workload& workload) {
-  for (const Step& step : workload.steps) {
-    if (step.kind == StepKind::launch) note_signature(workload, step);
-  }
+  for (const auto* launch : workload.all<step::Launch>()) note_signature(workload, *launch);
   find_types(workload);
   find_results(workload);
 }
 
-void BufferTypes::note_signature(const Workload& workload, const Step& launch) {
-  const auto [entry, is_new] = signatures_.try_emplace({launch.id, launch.text});
+void BufferTypes::note_signature(const Workload& workload, const step::Launch& launch) {
+  const auto [entry, is_new] = signatures_.try_emplace({launch.program, launch.kernel});
   Signature& signature = entry->second;
-  const auto& tree = workload.programs[launch.id].tree;
-  const SyntaxNode* kernel = tree ? tree->kernel(launch.text) : nullptr;
+  const auto& tree = workload.programs[launch.program].tree;
+  const SyntaxNode* kernel = tree ? tree->kernel(launch.kernel) : nullptr;
   if (is_new && kernel != nullptr) signature.parameters = kernel->all("ParmVarDecl");
   if (kernel != nullptr && signature.parameters.size() != launch.arguments.size())
     throw InputError(
-        fmt::format("a launch of {} does not have the arguments of its source", launch.text));
+        fmt::format("a launch of {} does not have the arguments of its source", launch.kernel));
   for (std::size_t a = 0; is_new && a < launch.arguments.size(); ++a) {
     if (kernel == nullptr || may_write(*kernel, *signature.parameters[a]))
       signature.written.push_back(a);
@@ -30,20 +28,18 @@ void BufferTypes::note_signature(const Workload& workload, const Step& launch) {
 }
 
 void BufferTypes::find_types(const Workload& workload) {
-  for (const Step& step : workload.steps) {
-    if (step.kind == StepKind::create) family_of.emplace(step.range.buffer, family_of.size());
-  }
+  for (const auto* create : workload.all<step::Create>())
+    family_of.emplace(create->buffer, family_of.size());
   boost::disjoint_sets_with_storage<> sets(family_of.size());
-  for (const Step& step : workload.steps) {
-    if (step.kind == StepKind::copy)
-      sets.union_set(family_of.at(step.range.buffer), family_of.at(step.from.buffer));
-  }
+  for (const auto* copy : workload.all<step::Copy>())
+    sets.union_set(family_of.at(copy->to.buffer), family_of.at(copy->from.buffer));
   for (auto& [buffer, family] : family_of) family = sets.find_set(family);
   families.resize(family_of.size());
-  for (const Step& step : workload.steps) {
-    for (std::size_t a = 0; step.kind == StepKind::launch && a < parameters_of(step).size(); ++a) {
-      if (const std::uint64_t buffer = step.arguments[a].range.buffer; buffer != 0)
-        families[family_of.at(buffer)].parameters.insert({step.id, parameters_of(step)[a]});
+  for (const auto* launch : workload.all<step::Launch>()) {
+    const std::vector<const SyntaxNode*>& parameters = parameters_of(*launch);
+    for (std::size_t a = 0; a < parameters.size(); ++a) {
+      if (const std::uint64_t buffer = launch->arguments[a].range.buffer; buffer != 0)
+        families[family_of.at(buffer)].parameters.insert({launch->program, parameters[a]});
     }
   }
   std::map<const SyntaxNode*, Packing> packings;
@@ -58,16 +54,23 @@ void BufferTypes::find_types(const Workload& workload) {
       family.is_typed = family.is_typed && packing.is_like(family.packing);
     }
   }
-  const auto check = [this](const BufferRange& range, bool has_length) {
+  const auto need_whole_items = [this](const BufferRange& range) {
     if (range.buffer == 0) return;
     BufferFamily& family = families[family_of.at(range.buffer)];
     family.is_typed = family.is_typed && range.offset % family.packing.bytes == 0 &&
-                      (!has_length || range.bytes % family.packing.bytes == 0);
+                      range.bytes % family.packing.bytes == 0;
   };
-  for (const Step& step : workload.steps) {
-    check(step.range, step.kind != StepKind::create);
-    check(step.from, true);
-    for (const StepArgument& argument : step.arguments) check(argument.range, false);
+  for (const auto* write : workload.all<step::Write>()) need_whole_items(write->range);
+  for (const auto* read : workload.all<step::Read>()) need_whole_items(read->range);
+  for (const auto* fill : workload.all<step::Fill>()) need_whole_items(fill->range);
+  for (const auto* copy : workload.all<step::Copy>()) {
+    need_whole_items(copy->from);
+    need_whole_items(copy->to);
+  }
+  for (const auto* launch : workload.all<step::Launch>()) {
+    // A buffer may end within an item, but a sub-buffer must not start within one.
+    for (const LaunchArgument& argument : launch->arguments)
+      need_whole_items({argument.range.buffer, argument.range.offset, 0});
   }
   for (BufferFamily& family : families) {
     if (!family.is_typed) family.packing = BufferFamily().packing;
@@ -78,26 +81,26 @@ void BufferTypes::find_results(const Workload& workload) {
   std::map<std::uint64_t, std::string> names;
   for (std::size_t s = 0; s < workload.steps.size(); ++s) {
     const Step& step = workload.steps[s];
-    if (step.kind == StepKind::launch) {
-      for (const std::size_t a : written_by(step))
-        names[step.arguments.at(a).range.buffer] = argument_name(step, a);
-    } else if (step.kind == StepKind::copy && names.contains(step.from.buffer)) {
-      names[step.range.buffer] = names[step.from.buffer];
-    } else if (step.kind == StepKind::read && names.contains(step.range.buffer)) {
-      results.push_back({s, names[step.range.buffer]});
+    if (const auto* launch = step.as<step::Launch>()) {
+      for (const std::size_t a : written_by(*launch))
+        names[launch->arguments.at(a).range.buffer] = argument_name(*launch, a);
+    } else if (const auto* copy = step.as<step::Copy>()) {
+      if (names.contains(copy->from.buffer)) names[copy->to.buffer] = names[copy->from.buffer];
+    } else if (const auto* read = step.as<step::Read>()) {
+      if (names.contains(read->range.buffer)) results.push_back({s, names[read->range.buffer]});
     }
   }
 }
 
-const std::vector<std::size_t>& BufferTypes::written_by(const Step& launch) const {
-  return signatures_.at({launch.id, launch.text}).written;
+const std::vector<std::size_t>& BufferTypes::written_by(const step::Launch& launch) const {
+  return signatures_.at({launch.program, launch.kernel}).written;
 }
 
-const std::vector<const SyntaxNode*>& BufferTypes::parameters_of(const Step& launch) const {
-  return signatures_.at({launch.id, launch.text}).parameters;
+const std::vector<const SyntaxNode*>& BufferTypes::parameters_of(const step::Launch& launch) const {
+  return signatures_.at({launch.program, launch.kernel}).parameters;
 }
 
-std::string BufferTypes::argument_name(const Step& launch, std::size_t argument) const {
+std::string BufferTypes::argument_name(const step::Launch& launch, std::size_t argument) const {
   const auto& parameters = parameters_of(launch);
   return parameters.empty() ? fmt::format("argument {}", argument) : parameters[argument]->name;
 }

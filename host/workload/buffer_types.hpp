@@ -38,10 +38,10 @@ class BufferTypes {
 
   const BufferFamily& of(std::uint64_t buffer) const { return families[family_of.at(buffer)]; }
   /// The arguments of a launch that it may write to.
-  const std::vector<std::size_t>& written_by(const Step& launch) const;
+  const std::vector<std::size_t>& written_by(const step::Launch& launch) const;
   /// Empty if the program has no tree.
-  const std::vector<const SyntaxNode*>& parameters_of(const Step& launch) const;
-  std::string argument_name(const Step& launch, std::size_t argument) const;
+  const std::vector<const SyntaxNode*>& parameters_of(const step::Launch& launch) const;
+  std::string argument_name(const step::Launch& launch, std::size_t argument) const;
 
   std::vector<BufferFamily> families;
   std::map<std::uint64_t, std::size_t> family_of;
@@ -53,7 +53,7 @@ class BufferTypes {
     std::vector<std::size_t> written;
   };
 
-  void note_signature(const Workload& workload, const Step& launch);
+  void note_signature(const Workload& workload, const step::Launch& launch);
   void find_types(const Workload& workload);
   void find_results(const Workload& workload);
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "host/runner/run_task.hpp"
+#include "host/runner/script.hpp"
 #include "host/support/text_file.hpp"
 
 namespace clprec {
@@ -26,12 +26,13 @@ void ask_for_macros(const Target& target, UserSource& source) {
       ";\nkernel void clprec_macros(global char* out) {{\n"
       "  for (int i = 0; i < sizeof clprec_text && i < {}; ++i) out[i] = clprec_text[i];\n}}\n",
       room);
-  const TaskResult result =
-      run_internal_task(target, {probe,
-                                 BuildOptions{.flags = source.options.flags}.for_driver(),
-                                 {{room, TaskBuffer::Start::zeros, true}},
-                                 {{"clprec_macros", {1}, {}, {{0}}}}});
-  std::string_view lines = result.contents.at(0);
+  Script script(target);
+  const std::uint64_t program =
+      script.build(probe, BuildOptions{.flags = source.options.flags}.for_driver());
+  const BufferRange out = script.create(room);
+  script.add(step::Launch{program, "clprec_macros", {1}, {}, {{out}}});
+  const std::string answers = script.read(out);
+  std::string_view lines = answers;
   for (const std::string& name : names) {
     const std::string_view line = take_line(lines);
     std::optional<std::string>& value = source.device_macros[name];

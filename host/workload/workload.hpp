@@ -8,20 +8,20 @@
 namespace clprec {
 
 struct WorkProgram {
-  /// As a driver gets them: each text, with its options as its name.
-  std::vector<NamedText> sources;
+  /// As a driver gets it.
+  std::vector<ProgramUnit> units;
   /// As one text, for Clang.
   UserSource source;
-  /// Null if Clang could not read it.
+  /// Null if Clang could not read it, and then `problem` says why.
   std::shared_ptr<const SyntaxTree> tree{};
   std::string problem{};
 };
 
 /// Gives some of the data of a write or a read. Throws InputError.
 using StepData =
-    std::function<std::string(const Step& step, std::size_t offset, std::size_t bytes)>;
+    std::function<std::string(const Transfer& transfer, std::size_t offset, std::size_t bytes)>;
 
-/// Where the host got data that it hands back to the device.
+/// An echo is data that the host has read, and hands back to the device. This is where it was read.
 struct Echo {
   /// The place of the read among the steps, and where in its data the echo starts.
   std::size_t read;
@@ -33,13 +33,28 @@ inline constexpr std::size_t written_data = SIZE_MAX;
 
 struct Workload {
   std::vector<WorkProgram> programs{};
-  /// A launch's `id` is the place of its program. Each range is within its buffer.
+  /// A launch's `program` is the place of its program. Each range is within its buffer.
   std::vector<Step> steps{};
-  /// By the place of a step and the number of its argument. A number that equals the one that was
-  /// read stands for that one, with all its digits.
+  /// By the place of a step and the number of its argument. Where the host hands back a number
+  /// unchanged, a variant gets its own result there, with all its digits.
   std::map<std::pair<std::size_t, std::size_t>, Echo> echoes{};
   /// What messages leave out of the start of a file's name.
   std::string file_prefix{};
+
+  /// The step at that place, which must be of this kind.
+  template <class Kind>
+  const Kind& at(std::size_t place) const {
+    return std::get<Kind>(steps[place]);
+  }
+  /// The steps of one kind, in order.
+  template <class Kind>
+  std::vector<const Kind*> all() const {
+    std::vector<const Kind*> found;
+    for (const Step& step : steps) {
+      if (const Kind* kind = step.as<Kind>()) found.push_back(kind);
+    }
+    return found;
+  }
 
   std::string shown_name(const std::string& file) const {
     return file.starts_with(file_prefix) ? file.substr(file_prefix.size()) : file;

@@ -5,6 +5,7 @@
 
 #include "host/model/json.hpp"
 #include "host/recording/trace_file.hpp"
+#include "host/recording/version_1.hpp"
 #include "host/report/diff.hpp"
 #include "host/report/documents.hpp"
 #include "host/report/known/known_file.hpp"
@@ -15,6 +16,7 @@
 #include "host/runner/skips.hpp"
 #include "host/support/arrays/array.hpp"
 #include "host/tools/compare/logs.hpp"
+#include "host/trace/step_bytes.hpp"
 #include "reference/catalogue/catalogue.hpp"
 #include "reference/formula/exact_formula.hpp"
 #include "reference/numbers/text.hpp"
@@ -134,21 +136,29 @@ bool program_log(const std::string& bytes) {
 }
 
 bool trace_steps(const std::string& bytes) {
-  const TraceHeader header;
-  std::string file(reinterpret_cast<const char*>(&header), sizeof header);
-  std::string_view rest = bytes;
-  while (const std::optional<Step> step = take_step(rest)) file += record_of(*step);
-  return accepts_file(file.append(rest), [](const std::string& path) {
-    const TraceFile trace(path);
-    trace.why_partial();
-    for (const Step& step : trace.steps) {
-      if (step.kind == StepKind::write)
-        expect(trace.data(step, 0, step.range.bytes).size() == step.range.bytes,
-               "a write lacks data");
-      if (step.kind == StepKind::launch)
-        expect(step.id < trace.programs.size(), "a launch has no program");
-    }
-  });
+  bool is_accepted = false;
+  for (const std::uint32_t version : {1U, trace_version}) {
+    // Each step gets a sound frame, so that the checksums do not stop the changed steps.
+    const TraceHeader header{.version = version};
+    std::string file(reinterpret_cast<const char*>(&header), sizeof header);
+    std::string_view rest = bytes;
+    for (std::string_view next = rest;
+         version == 1 ? take_step_of_version_1(next) : take_step(next); rest = next)
+      file += record_of(rest.substr(0, rest.size() - next.size()));
+    const bool accepts = accepts_file(file.append(rest), [](const std::string& path) {
+      const TraceFile trace(path);
+      trace.why_partial();
+      for (const Step& step : trace.steps) {
+        if (const auto* write = step.as<step::Write>())
+          expect(trace.data(*write, 0, write->range.bytes).size() == write->range.bytes,
+                 "a write lacks data");
+        if (const auto* launch = step.as<step::Launch>())
+          expect(launch->program < trace.programs.size(), "a launch has no program");
+      }
+    });
+    is_accepted = is_accepted || accepts;
+  }
+  return is_accepted;
 }
 
 std::string mutated(std::string text, std::mt19937& random) {

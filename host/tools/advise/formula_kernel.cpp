@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "host/measure/buffer_values.hpp"
 #include "host/model/kernel_source.hpp"
 #include "kernels/sources.hpp"
 #include "reference/numbers/text.hpp"
@@ -113,37 +114,41 @@ FormulaKernel::FormulaKernel(const Target& target, const Formula& formula, const
                           Writer(formula, type, true).statements(), kernels::formula)),
       group_(group_size_for(target, source_, 256)) {}
 
-TaskResult FormulaKernel::launch(const char* kernel, const Samples& samples, std::size_t first,
-                                 std::size_t rows, std::size_t outputs,
-                                 std::size_t timed_items) const {
+step::Launch FormulaKernel::launch_on(Script& script, const char* kernel, const Samples& samples,
+                                      std::size_t first, std::size_t rows, std::size_t outputs,
+                                      std::size_t items) const {
   rows = (rows + group_ - 1) / group_ * group_;
   std::vector<double> columns(rows * samples.variables);
   for (std::size_t i = 0; i < rows; ++i) {
     const auto row = samples.row((first + i) % samples.size());
     for (std::size_t v = 0; v < row.size(); ++v) columns[v * rows + i] = row[v];
   }
-  const std::string inputs = packed(type_, columns);
-  const std::size_t items = timed_items != 0 ? timed_items : rows;
-  const auto mask = static_cast<std::uint32_t>(timed_items != 0 ? rows - 1 : ~0U);
-  return run_internal_task(
-      target_,
-      {source_,
-       "",
-       {TaskBuffer::holding(inputs),
-        {.bytes = items * outputs * type_.bytes, .is_read = timed_items == 0}},
-       {{kernel,
-         {items},
-         {group_},
-         {{0}, TaskArgument::of(static_cast<std::uint32_t>(rows)), TaskArgument::of(mask), {1}},
-         timed_items != 0 ? 12U : 1U}}});
+  const auto row_mask = static_cast<std::uint32_t>(items != 0 ? rows - 1 : ~0U);
+  if (items == 0) items = rows;
+  return {script.build(source_),
+          kernel,
+          {items},
+          {group_},
+          {{script.holding(packed(type_, columns))},
+           LaunchArgument::of(static_cast<std::uint32_t>(rows)),
+           LaunchArgument::of(row_mask),
+           {script.create(items * outputs * type_.bytes)}}};
+}
+
+std::vector<double> FormulaKernel::values_of(const char* kernel, const Samples& samples,
+                                             std::size_t first, std::size_t rows,
+                                             std::size_t outputs) const {
+  Script script(target_);
+  const step::Launch launch = launch_on(script, kernel, samples, first, rows, outputs);
+  script.add(launch);
+  return unpacked(type_, script.read(launch.arguments.back().range));
 }
 
 std::vector<double> FormulaKernel::results(const Samples& samples) const {
   std::vector<double> all;
   while (all.size() < samples.size()) {
     const std::size_t rows = std::min(samples.size() - all.size(), cpu_launch);
-    const std::vector<double> some =
-        unpacked(type_, launch("formula", samples, all.size(), rows, 1).contents[1]);
+    const std::vector<double> some = values_of("formula", samples, all.size(), rows, 1);
     all.insert(all.end(), some.begin(), some.begin() + rows);
   }
   return all;
@@ -151,8 +156,7 @@ std::vector<double> FormulaKernel::results(const Samples& samples) const {
 
 std::vector<double> FormulaKernel::parts_at(std::span<const double> inputs) const {
   const Samples one{inputs.size(), {inputs.begin(), inputs.end()}, {{}}};
-  const std::vector<double> all =
-      unpacked(type_, launch("every_part", one, 0, 1, formula_.nodes.size()).contents[1]);
+  const std::vector<double> all = values_of("every_part", one, 0, 1, formula_.nodes.size());
   std::vector<double> parts;
   for (std::size_t i = 0; i < all.size(); i += group_) parts.push_back(all[i]);
   return parts;
@@ -164,8 +168,10 @@ double FormulaKernel::nanoseconds(const Samples& samples) const {
   const bool on_cpu = target_.info.kind == "cpu";
   const std::size_t items =
       on_cpu ? cpu_launch : std::size_t{1} << (formula_.nodes.size() < 100 ? 20 : 16);
-  return launch(on_cpu ? "formula" : "timed", samples, 0, 1 << 14, 1, items).seconds[0] * 1e9 /
-         static_cast<double>(items * (on_cpu ? 1 : calls_per_item));
+  Script script(target_);
+  script.add(step::Repeat{
+      launch_on(script, on_cpu ? "formula" : "timed", samples, 0, 1 << 14, 1, items), 12});
+  return script.finish() * 1e9 / static_cast<double>(items * (on_cpu ? 1 : calls_per_item));
 }
 
 }  // namespace clprec

@@ -1,7 +1,7 @@
 // A formula on a device, in one type. Everything here throws WorkerLost.
 #pragma once
 
-#include "host/runner/run_task.hpp"
+#include "host/runner/script.hpp"
 #include "host/tools/advise/samples.hpp"
 
 namespace clprec {
@@ -16,9 +16,14 @@ class FormulaKernel {
   double nanoseconds(const Samples& samples) const;
 
  private:
-  /// On `rows` samples from `first` on, going round if there are fewer. Returns what it wrote.
-  TaskResult launch(const char* kernel, const Samples& samples, std::size_t first, std::size_t rows,
-                    std::size_t outputs, std::size_t timed_items = 0) const;
+  /// A launch on `rows` samples from `first` on, going round if there are fewer. Its last argument
+  /// has room for `outputs` values for each work-item. There is one work-item for each row, unless
+  /// `items` asks for more.
+  step::Launch launch_on(Script& script, const char* kernel, const Samples& samples,
+                         std::size_t first, std::size_t rows, std::size_t outputs,
+                         std::size_t items = 0) const;
+  std::vector<double> values_of(const char* kernel, const Samples& samples, std::size_t first,
+                                std::size_t rows, std::size_t outputs) const;
 
   const Target& target_;
   const Formula& formula_;

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <numeric>
 
+#include "host/measure/buffer_values.hpp"
 #include "host/model/kernel_source.hpp"
-#include "host/runner/run_task.hpp"
+#include "host/runner/script.hpp"
 #include "host/support/stopwatch.hpp"
 #include "kernels/sources.hpp"
 
@@ -25,86 +26,74 @@ struct SumQuestion::Accumulation {
 
 namespace {
 
-using Argument = TaskArgument;
-
-/// The places of a task's buffers.
-constexpr int x_buffer = 0;
-constexpr int y_buffer = 1;
-constexpr int level_buffers = 2;
-constexpr int first_result = 4;
-
-Argument count_argument(std::size_t count) {
-  return Argument::of(static_cast<std::uint32_t>(count));
+LaunchArgument count_argument(std::size_t count) {
+  return LaunchArgument::of(static_cast<std::uint32_t>(count));
 }
 
-/// Puts the launches of each way to add into one task, so that the data travels once.
-class Plan {
+/// The data on a device, and each way to add it there. Each way returns the buffer of its total.
+class DeviceSum {
  public:
-  Plan(Task& task, std::size_t count, bool is_dot, std::size_t total_bytes, bool on_cpu)
-      : task_(task),
-        count_(count),
-        y_{is_dot ? y_buffer : x_buffer},
+  /// `y` is empty for a plain sum. `level_bytes` is the room for one level of a tree.
+  DeviceSum(Script& script, std::uint64_t program, const Format& value, std::span<const double> x,
+            std::span<const double> y, std::size_t total_bytes, std::size_t level_bytes,
+            bool on_cpu)
+      : script_(script),
+        program_(program),
+        count_(x.size()),
+        x_{script.holding(packed(value, x))},
+        y_{y.empty() ? x_.range : script.holding(packed(value, y))},
+        levels_{{{script.create(level_bytes)}, {script.create(level_bytes)}}},
         total_bytes_(total_bytes),
         on_cpu_(on_cpu) {}
 
   /// Adds in several launches, since a GPU's watchdog would end one long launch.
-  void sequential(bool fused, const std::string& suffix) {
-    const Argument result = start("sequential" + suffix, false);
+  BufferRange sequential(bool fused) {
+    const BufferRange total = script_.create(total_bytes_);
     constexpr std::size_t piece = 1 << 20;
     for (std::size_t first = 0; first < count_; first += piece) {
-      task_.launches.push_back({"sequential",
+      script_.add(step::Repeat{{program_,
+                                "sequential",
                                 {1},
                                 {1},
-                                {{x_buffer},
+                                {x_,
                                  y_,
                                  count_argument(first),
                                  count_argument(std::min(first + piece, count_)),
                                  count_argument(fused),
-                                 result},
-                                first == 0 ? 2U : 1U});
+                                 {total}}},
+                               first == 0 ? 2U : 1U});
     }
+    return total;
   }
 
-  void tree(std::size_t group, bool fused, const std::string& suffix) {
-    const Argument result = start(fmt::format("tree, groups of {}{}", group, suffix), true);
+  BufferRange tree(std::size_t group, bool fused) {
+    const LaunchArgument total{script_.create(total_bytes_)};
     for (std::size_t count = count_, level = 0; level == 0 || count > 1; ++level) {
       const std::size_t tiles = (count + 2 * group - 1) / (2 * group);
-      const int from = level_buffers + static_cast<int>(level % 2);
-      add_level(group, count, fused, level == 0, {from}, tiles == 1 ? result : Argument{from ^ 1},
-                false);
+      add_level(group, count, fused, level == 0, levels_.at(level % 2),
+                tiles == 1 ? total : levels_.at(1 - level % 2), false);
       count = tiles;
     }
+    return total.range;
   }
 
-  void atomic(std::size_t group, int run) {
-    const Argument result = start(fmt::format("atomic, run {}", run), false);
-    add_level(group, count_, false, true, {level_buffers}, result, true);
+  BufferRange atomic(std::size_t group) {
+    const BufferRange total = script_.create(total_bytes_);
+    add_level(group, count_, false, true, levels_[0], {total}, true);
+    return total;
   }
-
-  /// A method's launches go from `first_launch` up to those of the next.
-  struct KernelEntry {
-    std::string name;
-    bool is_tree;
-    std::size_t first_launch;
-  };
-  std::vector<KernelEntry> entries;
 
  private:
-  Argument start(std::string name, bool is_tree) {
-    entries.push_back({std::move(name), is_tree, task_.launches.size()});
-    task_.buffers.push_back({.bytes = total_bytes_, .is_read = true});
-    return {static_cast<int>(task_.buffers.size() - 1)};
-  }
-
   void add_level(std::size_t group, std::size_t count, bool fused, bool is_first,
-                 const Argument& from, const Argument& to, bool atomically) {
+                 const LaunchArgument& from, const LaunchArgument& to, bool atomically) {
     // PoCL compiles a kernel again for 2^16 work-items or more.
     const std::size_t groups = std::min((count + 2 * group - 1) / (2 * group),
                                         on_cpu_ || atomically ? (1 << 15) / group : SIZE_MAX);
-    task_.launches.push_back({"tree",
+    script_.add(step::Repeat{{program_,
+                              "tree",
                               {groups * group},
                               {group},
-                              {{x_buffer},
+                              {x_,
                                y_,
                                count_argument(count),
                                count_argument(fused),
@@ -112,13 +101,16 @@ class Plan {
                                from,
                                to,
                                count_argument(atomically),
-                               {.local_bytes = group * total_bytes_}},
-                              atomically || (on_cpu_ && count > 1 << 20) ? 1U : 3U});
+                               {.local_bytes = group * total_bytes_}}},
+                             atomically || (on_cpu_ && count > 1 << 20) ? 1U : 3U});
   }
 
-  Task& task_;
+  Script& script_;
+  std::uint64_t program_;
   std::size_t count_;
-  Argument y_;
+  LaunchArgument x_;
+  LaunchArgument y_;
+  std::array<LaunchArgument, 2> levels_;
   std::size_t total_bytes_;
   bool on_cpu_;
 };
@@ -178,38 +170,34 @@ void SumQuestion::add_host_loops() {
 
 std::vector<Method> SumQuestion::run(const Target& target, const Accumulation& way) const {
   const bool is_dot = !y_.empty();
-  Task task{
-      fmt::format("{}#define VALUE {}\n#define SUM {}\n#define PRODUCTS {:d}\n#define COMPENSATED "
-                  "{:d}\n#define ATOMIC {:d}\n{}",
-                  pragma_for(way.sum), way.value.name, way.sum.name, is_dot, way.is_compensated,
-                  way.has_atomic(), kernels::sums)};
-  const std::size_t largest = group_size_for(target, task.source, 256);
+  const std::string source = fmt::format(
+      "{}#define VALUE {}\n#define SUM {}\n#define PRODUCTS {:d}\n#define COMPENSATED "
+      "{:d}\n#define ATOMIC {:d}\n{}",
+      pragma_for(way.sum), way.value.name, way.sum.name, is_dot, way.is_compensated,
+      way.has_atomic(), kernels::sums);
+  const std::size_t largest = group_size_for(target, source, 256);
   std::set<std::size_t> groups{largest};
   if (way.is_plain())
     groups.insert({std::min<std::size_t>(largest, 64), std::min<std::size_t>(largest, 16)});
-  const std::string x = packed(way.value, x_);
-  const std::string y = packed(way.value, y_);
-  const TaskBuffer level{.bytes = (x_.size() / (2 * *groups.begin()) + 1) * way.total_bytes()};
-  task.buffers = {TaskBuffer::holding(x), TaskBuffer::holding(y), level, level};
-  Plan plan(task, x_.size(), is_dot, way.total_bytes(), target.info.kind == "cpu");
+  Script script(target);
+  DeviceSum sum(script, script.build(source), way.value, x_, y_, way.total_bytes(),
+                (x_.size() / (2 * *groups.begin()) + 1) * way.total_bytes(),
+                target.info.kind == "cpu");
+  std::vector<Method> methods;
+  const auto add_method = [&](std::string name, const BufferRange& total) -> Method& {
+    const double value = unpacked(way.sum, script.read(total))[0];
+    return methods.emplace_back(method(way.name, std::move(name), value, script.finish()));
+  };
   for (const bool fused : {false, true}) {
     if (fused && !(is_dot && way.is_plain())) continue;
-    if (way.is_plain()) plan.sequential(fused, fused ? ", fma" : "");
-    for (const std::size_t group : groups) plan.tree(group, fused, fused ? ", fma" : "");
+    const std::string suffix = fused ? ", fma" : "";
+    if (way.is_plain()) add_method("sequential" + suffix, sum.sequential(fused));
+    for (const std::size_t group : groups)
+      add_method(fmt::format("tree, groups of {}{}", group, suffix), sum.tree(group, fused))
+          .is_tree = true;
   }
-  for (int run = 1; way.has_atomic() && run <= 3; ++run) plan.atomic(largest, run);
-
-  const TaskResult result = run_internal_task(target, task);
-  std::vector<Method> methods;
-  for (std::size_t i = 0; i < plan.entries.size(); ++i) {
-    const std::size_t end =
-        i + 1 < plan.entries.size() ? plan.entries[i + 1].first_launch : task.launches.size();
-    methods.push_back(method(way.name, plan.entries[i].name,
-                             unpacked(way.sum, result.contents[first_result + i])[0],
-                             std::accumulate(result.seconds.begin() + plan.entries[i].first_launch,
-                                             result.seconds.begin() + end, 0.0)));
-    methods.back().is_tree = plan.entries[i].is_tree;
-  }
+  for (int run = 1; way.has_atomic() && run <= 3; ++run)
+    add_method(fmt::format("atomic, run {}", run), sum.atomic(largest));
   return methods;
 }
 

@@ -88,10 +88,11 @@ class Analyst {
                  .partial = trace.why_partial(),
                  .gaps = trace.gaps,
                  .unavailable = devices_.all_unavailable()};
-    for (std::string_view lines : trace.devices) {
+    for (const step::Device& recorded : trace.devices) {
       DeviceInfo device;
-      for (std::string* part : {&device.platform, &device.name, &device.driver_version})
-        *part = trimmed(take_line(lines));
+      device.platform = trimmed(recorded.platform);
+      device.name = trimmed(recorded.name);
+      device.driver_version = trimmed(recorded.driver_version);
       analysis_.recorded_on.push_back(device_name(device));
     }
     if (trace.wait_status && WIFEXITED(*trace.wait_status))
@@ -156,8 +157,8 @@ class Analyst {
   }
 
   NamedEvent named(const LaunchEvent& event, std::string where) const {
-    const Step& step = recording_.workload.steps[recording_.launches[event.launch]];
-    NamedEvent all{event, step.text, recording_.buffers->argument_name(step, event.argument),
+    const step::Launch& step = recording_.launch(event.launch);
+    NamedEvent all{event, step.kernel, recording_.buffers->argument_name(step, event.argument),
                    std::move(where)};
     if (event.source)
       all.remark = fmt::format(" {} held one before that launch.",

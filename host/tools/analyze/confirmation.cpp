@@ -21,12 +21,13 @@ std::optional<std::size_t> first_unchecked_launch(const Recording& recording,
   std::set<std::uint64_t> checked;
   std::size_t launch = recording.launches.size();
   for (std::size_t s = steps.size(); s-- > 0;) {
-    const Step& step = steps[s];
-    if (step.kind == StepKind::read && !step.pieces.empty()) checked.insert(step.range.buffer);
-    if (step.kind == StepKind::copy && checked.contains(step.range.buffer))
-      checked.insert(step.from.buffer);
-    if (step.kind != StepKind::launch) continue;
-    --launch;
+    if (const auto* read = steps[s].as<step::Read>(); read != nullptr && !read->pieces.empty())
+      checked.insert(read->range.buffer);
+    if (const auto* copy = steps[s].as<step::Copy>();
+        copy != nullptr && checked.contains(copy->to.buffer))
+      checked.insert(copy->from.buffer);
+    if (steps[s].as<step::Launch>() == nullptr) continue;
+    const step::Launch& step = recording.launch(--launch);
     bool is_checked = false;
     bool has_unseen_result = false;
     for (const std::size_t a : recording.buffers->written_by(step)) {
@@ -35,7 +36,7 @@ std::optional<std::size_t> first_unchecked_launch(const Recording& recording,
       has_unseen_result =
           has_unseen_result || (shared.contains(buffer) && !checked.contains(buffer));
     }
-    for (const StepArgument& argument : step.arguments) {
+    for (const LaunchArgument& argument : step.arguments) {
       const std::uint64_t buffer = argument.range.buffer;
       if (has_unseen_result || (!is_checked && shared.contains(buffer))) first = launch;
       if (is_checked && buffer != 0) checked.insert(buffer);
@@ -48,7 +49,7 @@ OutputErrors recorded_errors(const Study& study) {
   OutputErrors errors(study.outputs.size());
   study.run(in_double(study.model), [&](const Study::Read& read, std::size_t first, auto /*got*/,
                                         auto reference) {
-    const Step& step = study.model.workload.steps[read.step];
+    const auto& step = study.model.workload.at<step::Read>(read.step);
     if (step.pieces.empty()) return;
     const std::size_t width = read.native->numbers.size();
     const std::vector<double> recorded = read.native->values_in(study.data(
@@ -66,10 +67,9 @@ std::string why_inputs_are_unsure(const Recording& recording) {
     return recording.unknown_pointer + " is memory that an extension made, which the trace lacks";
   std::set<std::uint64_t> shared;
   bool is_stated = true;
-  for (const Step& step : recording.workload.steps) {
-    if (step.kind != StepKind::create) continue;
-    if (home_of(step) == BufferHome::host) shared.insert(step.range.buffer);
-    is_stated = is_stated && home_of(step) != BufferHome::unstated;
+  for (const auto* create : recording.workload.all<step::Create>()) {
+    if (create->home == BufferHome::host) shared.insert(create->buffer);
+    is_stated = is_stated && create->home != BufferHome::unstated;
   }
   if (!is_stated && recording.reads_nothing)
     return "the trace has no read to check the replay against, and does not say whether the "
@@ -79,7 +79,7 @@ std::string why_inputs_are_unsure(const Recording& recording) {
   return fmt::format(
       "launch {} ({}) uses CL_MEM_USE_HOST_PTR memory, which the program can change and read "
       "without a call, and no read or map shows that its replay is right",
-      with_commas(*launch), recording.workload.steps[recording.launches[*launch]].text);
+      with_commas(*launch), recording.launch(*launch).kernel);
 }
 
 std::optional<OutputErrors> recorded_errors_if_rounding(const Study& study, OutputErrors replayed) {

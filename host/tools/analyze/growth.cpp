@@ -71,10 +71,10 @@ void name_growth(const Recording& recording, Growth& growth) {
   if (is_one_launch && jump >= 1.5 && jump >= rise / 2) {
     growth.kind = "step";
     growth.launch = point.launch;
-    growth.text = fmt::format(
-        "One bad step: launch {} ({}) raises the error {:.2g} times, to {} in {}.",
-        with_commas(point.launch), recording.workload.steps[recording.launches[point.launch]].text,
-        std::pow(10.0, jump), relative_text(point.error), point.argument);
+    growth.text =
+        fmt::format("One bad step: launch {} ({}) raises the error {:.2g} times, to {} in {}.",
+                    with_commas(point.launch), recording.launch(point.launch).kernel,
+                    std::pow(10.0, jump), relative_text(point.error), point.argument);
     return;
   }
   // A power of the launch's number has made nearly all of its rise by half time. An exponential has
@@ -131,12 +131,13 @@ void GrowthMeter::advance(Replay& reference, std::size_t end) {
   const BufferTypes& types = recording_.buffers.value();
   for (; next_step_ < end && measured_ < points.size(); ++next_step_) {
     const Step& step = recording_.workload.steps[next_step_];
-    if (step.kind == StepKind::release) written_.erase(step.range.buffer);
-    if (step.kind != StepKind::launch) continue;
-    for (const std::size_t a : types.written_by(step)) {
-      const BufferRange& range = step.arguments[a].range;
+    if (const auto* release = step.as<step::Release>()) written_.erase(release->buffer);
+    const auto* launch = step.as<step::Launch>();
+    if (launch == nullptr) continue;
+    for (const std::size_t a : types.written_by(*launch)) {
+      const BufferRange& range = launch->arguments[a].range;
       if (range.buffer != 0 && types.of(range.buffer).packing.has_reals())
-        written_[range.buffer] = {range, types.argument_name(step, a)};
+        written_[range.buffer] = {range, types.argument_name(*launch, a)};
     }
     if (next_step_ == recording_.launches[points[measured_].launch])
       measure(reference, points[measured_++]);

@@ -7,7 +7,6 @@
 #include <deque>
 #include <numeric>
 
-#include "host/runner/run_task.hpp"
 #include "host/workload/replay.hpp"
 
 namespace clprec {
@@ -43,7 +42,7 @@ std::vector<std::uint64_t> result_hashes(const Recording& recording, const Workl
   Replay replay(workload, recording.data, as_recorded(workload), target);
   for (const ResultRead& result : recording.buffers->results) {
     replay.run_to(result.step);
-    replay.ask_digest(workload.steps[result.step].range, 0);
+    replay.ask_digest(workload.at<step::Read>(result.step).range, 0);
   }
   std::vector<std::uint64_t> hashes;
   for (const RangeDigest& digest : replay.take_digests()) hashes.push_back(digest.hash);
@@ -53,25 +52,24 @@ std::vector<std::uint64_t> result_hashes(const Recording& recording, const Workl
 class ChainFollower {
  public:
   explicit ChainFollower(Recording& recording)
-      : recording_(recording),
-        steps_(recording.workload.steps),
-        types_(recording.buffers.value()) {}
+      : recording_(recording), workload_(recording.workload), types_(recording.buffers.value()) {}
 
   HostChain follow() {
     auto result = types_.results.begin();
     // What comes after the last read changes no result.
     for (; result != types_.results.end(); ++at_) {
-      const Step& step = steps_[at_];
-      if (step.kind == StepKind::write) follow_write(step);
-      if (step.kind == StepKind::fill) follow_fill(step);
-      if (step.kind == StepKind::create && home_of(step) == BufferHome::host)
-        in_host_memory_.insert(step.range.buffer);
-      if (step.kind == StepKind::launch) follow_launch(step);
+      const Step& step = workload_.steps[at_];
+      if (const auto* write = step.as<step::Write>()) follow_write(*write);
+      if (const auto* fill = step.as<step::Fill>()) follow_fill(*fill);
+      if (const auto* launch = step.as<step::Launch>()) follow_launch(*launch);
+      if (const auto* create = step.as<step::Create>();
+          create != nullptr && create->home == BufferHome::host)
+        in_host_memory_.insert(create->buffer);
       if (result->step != at_) continue;
       ++result;
       has_read_ = true;
-      if (step.pieces.empty()) continue;
-      reads_by_data_[step.pieces] = at_;
+      if (read_at(at_).pieces.empty()) continue;
+      reads_by_data_[read_at(at_).pieces] = at_;
       recent_.push_front(at_);
       if (recent_.size() > recent_reads) recent_.pop_back();
     }
@@ -79,24 +77,27 @@ class ChainFollower {
   }
 
  private:
-  std::string whole(const Step& step) const { return recording_.data(step, 0, step.range.bytes); }
+  const step::Read& read_at(std::size_t place) const { return workload_.at<step::Read>(place); }
+  std::string whole(const Transfer& transfer) const {
+    return recording_.data(transfer, 0, transfer.range.bytes);
+  }
 
   void echo(std::size_t argument, const Echo& source) {
     recording_.workload.echoes[{at_, argument}] = source;
     ++chain_.round_trips;
   }
 
-  bool is_alike(const Step& read, const Packing& packing) const {
+  bool is_alike(const step::Read& read, const Packing& packing) const {
     return types_.of(read.range.buffer).packing.is_like(packing);
   }
 
   std::optional<Echo> find_in_recent(const std::string& bytes, const Packing& packing,
                                      std::size_t largest) const {
     for (const std::size_t s : recent_) {
-      if (!is_alike(steps_[s], packing) || steps_[s].range.bytes < bytes.size() ||
-          steps_[s].range.bytes > largest)
+      if (!is_alike(read_at(s), packing) || read_at(s).range.bytes < bytes.size() ||
+          read_at(s).range.bytes > largest)
         continue;
-      const std::string data = whole(steps_[s]);
+      const std::string data = whole(read_at(s));
       const void* found = memmem(data.data(), data.size(), bytes.data(), bytes.size());
       const std::size_t offset =
           found != nullptr ? static_cast<const char*>(found) - data.data() : 0;
@@ -144,12 +145,12 @@ class ChainFollower {
   }
 
   /// A host can write a result into the source or the options of a program that it builds later.
-  void follow_constants(const Step& launch) {
-    const auto& tree = recording_.workload.programs[launch.id].tree;
-    if (!has_read_) early_programs_.insert(launch.id);
-    if (!tree || early_programs_.contains(launch.id) ||
-        recording_.trace.programs[launch.id].range.bytes == built_before_results ||
-        !late_kernels_.emplace(launch.id, launch.text).second)
+  void follow_constants(const step::Launch& launch) {
+    const auto& tree = recording_.workload.programs[launch.program].tree;
+    if (!has_read_) early_programs_.insert(launch.program);
+    if (!tree || early_programs_.contains(launch.program) ||
+        recording_.trace.programs[launch.program].precedes_results ||
+        !late_kernels_.emplace(launch.program, launch.kernel).second)
       return;
     bool has_constant = false;
     const auto look = [&](const SyntaxNode& node) {
@@ -158,14 +159,14 @@ class ChainFollower {
     for (const SyntaxNode& declaration : tree->declarations) {
       if (declaration.is("VarDecl")) declaration.visit(look);
     }
-    for (const SyntaxNode* function : tree->reached_from({tree->kernel(launch.text)}))
+    for (const SyntaxNode* function : tree->reached_from({tree->kernel(launch.kernel)}))
       function->visit(look);
     if (has_constant)
       chain_.cuts.push_back(
-          {launches_, fmt::format("a constant in the source of {}", launch.text), at_});
+          {launches_, fmt::format("a constant in the source of {}", launch.kernel), at_});
   }
 
-  void follow_launch(const Step& step) {
+  void follow_launch(const step::Launch& step) {
     if (!types_.parameters_of(step).empty()) follow_constants(step);
     for (std::size_t a = 0; a < types_.parameters_of(step).size(); ++a) {
       const SyntaxNode* parameter = types_.parameters_of(step)[a];
@@ -177,32 +178,33 @@ class ChainFollower {
       const auto source = !is_all_zeros(value) && value.size() % packing.bytes == 0
                               ? find_in_recent(value, packing, 1 << 16)
                               : std::nullopt;
-      source
-          ? echo(a, *source)
-          : chain_.cuts.push_back(
-                {launches_, fmt::format("the argument {} of {}", parameter->name, step.text), at_});
+      source ? echo(a, *source)
+             : chain_.cuts.push_back(
+                   {launches_, fmt::format("the argument {} of {}", parameter->name, step.kernel),
+                    at_});
     }
     ++launches_;
     for (const std::size_t a : types_.written_by(step))
       has_read_ = has_read_ || in_host_memory_.contains(step.arguments[a].range.buffer);
   }
 
-  void follow_fill(const Step& step) {
+  void follow_fill(const step::Fill& step) {
     const BufferFamily& family = types_.of(step.range.buffer);
     if (!may_hold_reals(family)) return;
     std::string item;
-    while (item.size() < std::lcm(step.text.size(), item_bytes(family))) item += step.text;
+    while (item.size() < std::lcm(step.pattern.size(), item_bytes(family))) item += step.pattern;
     if (repeats_every(item, item_bytes(family))) item.resize(item_bytes(family));
     // A pattern of one byte is no floating-point number.
-    if (!had_before(family, item) && step.text.size() > 1) cut_at(family, "a fill of");
+    if (!had_before(family, item) && step.pattern.size() > 1) cut_at(family, "a fill of");
   }
 
   /// Whether each floating-point number of `bytes` is as in `read`, or as in a write to that buffer
   /// from before the first read.
-  bool restores_early_data(const Step& step, const std::string& bytes,
+  bool restores_early_data(const step::Write& step, const std::string& bytes,
                            const std::string& read) const {
     const auto early = early_writes_.find({step.range.buffer, step.range.offset, step.range.bytes});
-    const std::string first = early != early_writes_.end() ? whole(steps_[early->second]) : read;
+    const std::string first =
+        early != early_writes_.end() ? whole(workload_.at<step::Write>(early->second)) : read;
     const Packing& packing = types_.of(step.range.buffer).packing;
     for (std::size_t item = 0; item < bytes.size(); item += packing.bytes) {
       for (const PackedNumber& number : packing.numbers) {
@@ -219,14 +221,14 @@ class ChainFollower {
 
   /// The host may have changed a few elements of what it read, such as a boundary. Returns whether
   /// that accounts for all of the write.
-  bool echo_most(const Step& step, const std::string& bytes) {
+  bool echo_most(const step::Write& step, const std::string& bytes) {
     const BufferFamily& family = types_.of(step.range.buffer);
     const std::size_t size = family.packing.bytes;
     for (const std::size_t s : recent_) {
-      if (!family.is_typed || !is_alike(steps_[s], family.packing) ||
-          steps_[s].range.bytes != bytes.size())
+      if (!family.is_typed || !is_alike(read_at(s), family.packing) ||
+          read_at(s).range.bytes != bytes.size())
         continue;
-      const std::string read = whole(steps_[s]);
+      const std::string read = whole(read_at(s));
       std::size_t changed = 0;
       for (std::size_t at = 0; at < bytes.size(); at += size)
         changed += bytes.compare(at, size, read, at, size) != 0 ? size : 0;
@@ -238,18 +240,19 @@ class ChainFollower {
   }
 
   /// Returns whether reads account for all of the write.
-  bool echo_write(const Step& step, const std::string& bytes) {
+  bool echo_write(const step::Write& step, const std::string& bytes) {
     const Packing& packing = types_.of(step.range.buffer).packing;
     const auto same = reads_by_data_.find(step.pieces);
     const std::optional<Echo> source =
-        same != reads_by_data_.end() && is_alike(steps_[same->second], packing) ? Echo{same->second}
+        same != reads_by_data_.end() && is_alike(read_at(same->second), packing)
+            ? Echo{same->second}
         : bytes.size() >= 4 ? find_in_recent(bytes, packing, most_searched_bytes)
                             : std::nullopt;
     if (source) echo(written_data, *source);
     return source || echo_most(step, bytes);
   }
 
-  void follow_write(const Step& step) {
+  void follow_write(const step::Write& step) {
     const BufferFamily& family = types_.of(step.range.buffer);
     const std::string bytes = whole(step);
     if (!has_read_) {
@@ -265,7 +268,7 @@ class ChainFollower {
   }
 
   Recording& recording_;
-  const std::vector<Step>& steps_;
+  const Workload& workload_;
   const BufferTypes& types_;
   HostChain chain_;
   std::size_t at_ = 0;
@@ -295,13 +298,15 @@ bool are_harmless(const std::vector<ChainCut>& cuts, const Recording& recording,
   constexpr char other = '\x41';
   Workload changed = recording.workload;
   for (const ChainCut& cut : cuts) {
-    Step& step = changed.steps[cut.step];
-    if (step.kind == StepKind::launch || changed.echoes.contains({cut.step, written_data}))
+    const auto* write = recording.workload.steps[cut.step].as<step::Write>();
+    const auto* fill = recording.workload.steps[cut.step].as<step::Fill>();
+    if ((write == nullptr && fill == nullptr) || changed.echoes.contains({cut.step, written_data}))
       return false;
-    const Element* element = recording.buffers->of(step.range.buffer).packing.uniform_element();
+    const BufferRange& range = write != nullptr ? write->range : fill->range;
+    const Element* element = recording.buffers->of(range.buffer).packing.uniform_element();
     // Other integers might be used as indices.
     if (element == nullptr || element->format == nullptr) return false;
-    step = {.kind = StepKind::fill, .range = step.range, .text = {other}};
+    changed.steps[cut.step] = step::Fill{range, {other}};
   }
   try {
     return result_hashes(recording, changed, target) ==

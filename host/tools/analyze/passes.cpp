@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/measure/buffer_values.hpp"
 #include "host/measure/differences.hpp"
 #include "host/support/terminal.hpp"
 
@@ -15,7 +16,7 @@ void for_each_digest(const Recording& recording,
                      const std::function<bool(std::size_t, std::size_t, std::size_t)>& visit) {
   std::size_t place = 0;
   for (std::size_t launch = 0; launch < recording.launches.size(); ++launch) {
-    const Step& step = recording.workload.steps[recording.launches[launch]];
+    const step::Launch& step = recording.launch(launch);
     for (const std::size_t a : recording.buffers->written_by(step)) {
       if (step.arguments[a].range.buffer != 0 && visit(launch, a, place++)) return;
     }
@@ -33,8 +34,8 @@ std::size_t scanned_bytes(const Packing& packing) {
 }
 
 /// Bytes, unless the argument has floating-point numbers of that kind.
-Packing packing_to_search(const Recording& recording, const Step& launch, std::size_t argument,
-                          Reals reals) {
+Packing packing_to_search(const Recording& recording, const step::Launch& launch,
+                          std::size_t argument, Reals reals) {
   if (reals == Reals::declared) return packing_in_launch(recording, launch, argument);
   const Element* hidden = recording.hidden_real(launch, argument);
   return hidden != nullptr ? Packing::of(*hidden) : BufferFamily().packing;
@@ -81,7 +82,7 @@ class FiniteTwin {
  public:
   FiniteTwin(const Recording& recording, const Target& target)
       : workload_(recording.workload),
-        data_([&recording](const Step& step, std::size_t offset, std::size_t bytes) {
+        data_([&recording](const Transfer& step, std::size_t offset, std::size_t bytes) {
           std::string items = recording.data(step, offset, bytes);
           const Packing& packing = recording.buffers->of(step.range.buffer).packing;
           if ((step.range.offset + offset) % packing.bytes == 0) make_finite(packing, items);
@@ -89,8 +90,8 @@ class FiniteTwin {
         }),
         target_(target) {
     for (Step& step : workload_.steps) {
-      if (step.kind == StepKind::fill)
-        make_finite(recording.buffers->of(step.range.buffer).packing, step.text);
+      if (auto* fill = step.as<step::Fill>())
+        make_finite(recording.buffers->of(fill->range.buffer).packing, fill->pattern);
     }
   }
 
@@ -115,7 +116,8 @@ bool are_all_finite(const std::vector<double>& values) {
 
 }  // namespace
 
-Packing packing_in_launch(const Recording& recording, const Step& launch, std::size_t argument) {
+Packing packing_in_launch(const Recording& recording, const step::Launch& launch,
+                          std::size_t argument) {
   const auto& parameters = recording.buffers->parameters_of(launch);
   const Packing packing =
       parameters.empty() ? Packing() : packing_of_parameter(*parameters[argument]);
@@ -131,15 +133,14 @@ Pass replay_with_digests(const Recording& recording, const Target& target,
   auto result = types.results.begin();
   std::size_t launches = 0;
   for (std::size_t s = 0; s < workload.steps.size(); ++s) {
-    const Step& step = workload.steps[s];
     replay.run_to(s + 1);
-    if (step.kind == StepKind::launch) {
-      for (const std::size_t a : types.written_by(step)) {
-        if (step.arguments[a].range.buffer == 0) continue;
+    if (const auto* launch = workload.steps[s].as<step::Launch>()) {
+      for (const std::size_t a : types.written_by(*launch)) {
+        if (launch->arguments[a].range.buffer == 0) continue;
         const Reals reals =
-            recording.hidden_real(step, a) != nullptr ? Reals::hidden : Reals::declared;
-        replay.ask_digest(step.arguments[a].range,
-                          scanned_bytes(packing_to_search(recording, step, a, reals)));
+            recording.hidden_real(*launch, a) != nullptr ? Reals::hidden : Reals::declared;
+        replay.ask_digest(launch->arguments[a].range,
+                          scanned_bytes(packing_to_search(recording, *launch, a, reals)));
       }
       if (++launches % 256 != 0) continue;
       replay.seconds();
@@ -147,6 +148,7 @@ Pass replay_with_digests(const Recording& recording, const Target& target,
     }
     if (result == types.results.end() || result->step != s) continue;
     const std::size_t place = result++ - types.results.begin();
+    const auto& step = workload.at<step::Read>(s);
     if (step.pieces.empty()) continue;
     ++pass.checked_reads;
     const Packing& packing = types.of(step.range.buffer).packing;
@@ -173,7 +175,7 @@ bool differs_only_in_garbage(const Recording& recording, const Target& target) {
   Replay other(workload, recording.data, poisoned, target);
   bool holds = true;
   for (const ResultRead& result : recording.buffers->results) {
-    const Step& step = workload.steps[result.step];
+    const auto& step = workload.at<step::Read>(result.step);
     if (step.pieces.empty() || !holds) continue;
     zeroed.run_to(result.step);
     other.run_to(result.step);
@@ -199,8 +201,7 @@ std::optional<LaunchEvent> first_nonfinite(const Recording& recording, const Tar
   std::map<std::size_t, std::vector<std::size_t>> suspects;
   std::set<std::uint64_t> seen;
   for_each_digest(recording, [&](std::size_t launch, std::size_t argument, std::size_t place) {
-    const bool is_hidden =
-        recording.hidden_real(workload.steps[recording.launches[launch]], argument) != nullptr;
+    const bool is_hidden = recording.hidden_real(recording.launch(launch), argument) != nullptr;
     if (is_hidden == (reals == Reals::hidden) && pass.digests[place].nonfinite != 0 &&
         seen.insert(pass.digests[place].hash).second)
       suspects[launch].push_back(argument);
@@ -211,14 +212,14 @@ std::optional<LaunchEvent> first_nonfinite(const Recording& recording, const Tar
   FiniteTwin twin(recording, target);
   for (const auto& [launch, arguments] : suspects) {
     const std::size_t place = recording.launches[launch];
-    const Step& step = workload.steps[place];
+    const step::Launch& step = recording.launch(launch);
     replay.run_to(place);
     std::map<std::size_t, std::vector<double>> before;
     std::map<std::size_t, std::vector<double>> twin_before;
     std::vector<std::size_t> sources;
     for (std::size_t a = 0; a < step.arguments.size(); ++a) {
       const Packing packing = packing_to_search(recording, step, a, reals);
-      const auto& [range, value] = step.arguments[a];
+      const auto& [range, value, local_bytes] = step.arguments[a];
       if (!packing.has_reals()) continue;
       std::vector<double> values =
           range.buffer != 0 ? values_of(replay, range, packing) : packing.values_in(value);
@@ -262,7 +263,7 @@ std::optional<LaunchEvent> first_difference(const Recording& recording,
   std::optional<LaunchEvent> found;
   for_each_digest(recording, [&](std::size_t launch, std::size_t argument, std::size_t place) {
     if (passes[0]->digests[place].hash == passes[1]->digests[place].hash) return false;
-    const Step& step = workload.steps[recording.launches[launch]];
+    const step::Launch& step = recording.launch(launch);
     const Packing packing = packing_in_launch(recording, step, argument);
     std::array<std::vector<double>, 2> values;
     for (std::size_t side = 0; side < 2; ++side) {

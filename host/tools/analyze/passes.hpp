@@ -57,6 +57,7 @@ std::optional<LaunchEvent> first_difference(const Recording& recording,
                                             const std::array<const Pass*, 2>& passes);
 
 /// How the launch's kernel sees that argument. Bytes, if that is unknown.
-Packing packing_in_launch(const Recording& recording, const Step& launch, std::size_t argument);
+Packing packing_in_launch(const Recording& recording, const step::Launch& launch,
+                          std::size_t argument);
 
 }  // namespace clprec

@@ -28,29 +28,30 @@ void guard_source_file(const std::string& source) {
 Recording::Recording(const std::string& path) : trace(path) {
   workload.file_prefix = files_.path;
   about_file(path, [this] {
-    for (const Step& program : trace.programs) workload.programs.push_back(program_of(program));
+    for (const step::Program& program : trace.programs)
+      workload.programs.push_back(program_of(program));
   });
   workload.steps = std::move(trace.steps);
   for (std::size_t s = 0; s < workload.steps.size(); ++s) {
-    if (workload.steps[s].kind == StepKind::launch) launches.push_back(s);
+    if (workload.steps[s].as<step::Launch>() != nullptr) launches.push_back(s);
   }
-  data = [this](const Step& step, std::size_t offset, std::size_t bytes) {
-    return trace.data(step, offset, bytes);
+  data = [this](const Transfer& transfer, std::size_t offset, std::size_t bytes) {
+    return trace.data(transfer, offset, bytes);
   };
 }
 
-WorkProgram Recording::program_of(const Step& step) {
+WorkProgram Recording::program_of(const step::Program& step) {
   namespace fs = std::filesystem;
   // Normalised from the root, no name in a trace leads out of the folder.
   const auto inside = [&](const fs::path& path) {
-    return (fs::path("/") / step.text / path).lexically_normal().relative_path();
+    return (fs::path("/") / step.working_folder / path).lexically_normal().relative_path();
   };
-  for (const auto& [name, text] : step.files) {
+  for (const auto& [name, text] : step.included_files) {
     guard_input("/" / inside(name), "a file that the program's kernels include");
     files_.write(inside(name), text);
   }
   WorkProgram program{{}, {fmt::format("program{}.cl", workload.programs.size()), ""}};
-  for (const auto& [typed, text] : step.sources) {
+  for (const auto& [text, typed] : step.units) {
     guard_source_file(text);
     BuildOptions options = parse_build_options(typed);
     // The recorder cannot see a file that a macro names. It may still be where it was.
@@ -63,7 +64,7 @@ WorkProgram Recording::program_of(const Step& step) {
       fs::create_directories(folder, error);
     }
     options.folders.insert(options.folders.end(), originals.begin(), originals.end());
-    program.sources.push_back({options.for_driver(), text});
+    program.units.push_back({text, options.for_driver()});
     BuildOptions& all = program.source.options;
     all.folders.insert(all.folders.end(), options.folders.begin(), options.folders.end());
     all.macros.insert(all.macros.end(), options.macros.begin(), options.macros.end());
@@ -75,16 +76,16 @@ WorkProgram Recording::program_of(const Step& step) {
 
 bool Recording::was_made_on(const DeviceInfo& device) const {
   if (trace.devices.size() != 1) return false;
-  std::string_view lines = trace.devices[0];
-  return trimmed(take_line(lines)) == device.platform && trimmed(take_line(lines)) == device.name &&
-         trimmed(lines) == device.driver_version;
+  const auto& [platform, name, driver_version] = trace.devices[0];
+  return trimmed(platform) == device.platform && trimmed(name) == device.name &&
+         trimmed(driver_version) == device.driver_version;
 }
 
-const Element* Recording::hidden_real(const Step& launch, std::size_t argument) const {
+const Element* Recording::hidden_real(const step::Launch& launch, std::size_t argument) const {
   const auto& parameters = buffers.value().parameters_of(launch);
   if (parameters.empty()) {
     // A search for the NaNs of one type finds those of the wider types too.
-    const std::string& text = workload.programs[launch.id].source.text;
+    const std::string& text = workload.programs[launch.program].source.text;
     return find_element(text.find("half") != std::string::npos ? "half" : "float");
   }
   const auto found = hidden_reals.find(parameters[argument]);
@@ -93,14 +94,15 @@ const Element* Recording::hidden_real(const Step& launch, std::size_t argument) 
 
 bool Recording::sees_all_memory() const {
   return std::all_of(workload.steps.begin(), workload.steps.end(), [](const Step& step) {
-    return step.kind != StepKind::create || home_of(step) == BufferHome::driver;
+    const auto* create = step.as<step::Create>();
+    return create == nullptr || create->home == BufferHome::driver;
   });
 }
 
 /// The recorder cannot tell a null pointer from a number, or from eight bytes of local memory.
 void Recording::find_null_pointers(const BufferTypes& types) {
   for (const std::size_t s : launches) {
-    Step& launch = workload.steps[s];
+    auto& launch = std::get<step::Launch>(workload.steps[s]);
     for (std::size_t a = 0; a < types.parameters_of(launch).size(); ++a) {
       const SourceType& type = *types.parameters_of(launch)[a]->type;
       if (!type.inner || type.base().space == "__local" || launch.arguments[a].range.buffer != 0)
@@ -108,7 +110,7 @@ void Recording::find_null_pointers(const BufferTypes& types) {
       if (unknown_pointer.empty() &&
           launch.arguments[a].value.find_first_not_of('\0') != std::string::npos)
         unknown_pointer =
-            fmt::format("the argument {} of {}", types.argument_name(launch, a), launch.text);
+            fmt::format("the argument {} of {}", types.argument_name(launch, a), launch.kernel);
       launch.arguments[a] = {};
     }
   }
@@ -118,18 +120,18 @@ void Recording::read_what_is_left(const BufferTypes& types) {
   std::vector<Step>& steps = workload.steps;
   std::map<std::uint64_t, BufferRange> written;
   for (std::size_t s = 0; s <= launches.back(); ++s) {
-    if (steps[s].kind == StepKind::release) written.erase(steps[s].range.buffer);
-    if (steps[s].kind != StepKind::launch) continue;
-    for (const std::size_t a : types.written_by(steps[s])) {
-      BufferRange range = steps[s].arguments[a].range;
+    if (const auto* release = steps[s].as<step::Release>()) written.erase(release->buffer);
+    const auto* launch = steps[s].as<step::Launch>();
+    if (launch == nullptr) continue;
+    for (const std::size_t a : types.written_by(*launch)) {
+      BufferRange range = launch->arguments[a].range;
       if (range.buffer == 0) continue;
       range.bytes -= range.bytes % types.of(range.buffer).packing.bytes;
       if (range.bytes != 0) written[range.buffer] = range;
     }
   }
   steps.resize(launches.back() + 1);
-  for (const auto& [buffer, range] : written)
-    steps.push_back({.kind = StepKind::read, .range = range});
+  for (const auto& [buffer, range] : written) steps.emplace_back(step::Read{{range}});
 }
 
 void Recording::parse(const Target& target) {
@@ -137,9 +139,9 @@ void Recording::parse(const Target& target) {
   about_file(trace.path, [this] { buffers.emplace(workload); });
   find_null_pointers(*buffers);
   std::set<const SyntaxNode*> kernels;
-  for (const std::size_t s : launches) {
-    const auto& tree = workload.programs[workload.steps[s].id].tree;
-    const SyntaxNode* kernel = tree ? tree->kernel(workload.steps[s].text) : nullptr;
+  for (const auto* launch : workload.all<step::Launch>()) {
+    const auto& tree = workload.programs[launch->program].tree;
+    const SyntaxNode* kernel = tree ? tree->kernel(launch->kernel) : nullptr;
     if (kernel != nullptr && kernels.insert(kernel).second)
       hidden_reals.merge(hidden_reals_of(*tree, *kernel));
   }

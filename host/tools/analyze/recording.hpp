@@ -14,12 +14,16 @@ class Recording {
 
   /// Reads the programs with the macros of `target`, and finds what the buffers hold.
   void parse(const Target& target);
+  /// The launch with this number.
+  const step::Launch& launch(std::size_t number) const {
+    return workload.at<step::Launch>(launches[number]);
+  }
   /// Whether the program ran on this device alone.
   bool was_made_on(const DeviceInfo& device) const;
 
   /// The floating-point type that an argument may hold although it is declared with none. Null if
   /// it holds what it is declared with. Call `parse` first.
-  const Element* hidden_real(const Step& launch, std::size_t argument) const;
+  const Element* hidden_real(const step::Launch& launch, std::size_t argument) const;
   /// Whether the trace says that the program can reach no buffer except through OpenCL's commands.
   bool sees_all_memory() const;
 
@@ -38,7 +42,7 @@ class Recording {
   std::string unknown_pointer;
 
  private:
-  WorkProgram program_of(const Step& step);
+  WorkProgram program_of(const step::Program& step);
   void find_null_pointers(const BufferTypes& types);
   void read_what_is_left(const BufferTypes& types);
 

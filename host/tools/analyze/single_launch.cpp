@@ -30,7 +30,7 @@ std::string value_spec(const SyntaxNode& parameter, const std::string& bytes) {
       fmt::join(texts, ","));
 }
 
-std::string source_of_launch(const WorkProgram& program, const Step& launch,
+std::string source_of_launch(const WorkProgram& program, const step::Launch& launch,
                              BuildOptions& options) {
   const bool stands_alone = program.tree->expanded.files().size() == 1;
   options = {stands_alone ? program.source.options.macros : std::vector<std::string>(),
@@ -70,12 +70,12 @@ SavedFiles save_together(const std::vector<NamedText>& files, std::string folder
 KernelConfig save_launch(const Recording& recording, std::size_t launch, const Target& target,
                          const std::string& folder, const std::string& spare) {
   const Workload& workload = recording.workload;
-  const Step& step = workload.steps[recording.launches[launch]];
-  const WorkProgram& program = workload.programs[step.id];
+  const step::Launch& step = recording.launch(launch);
+  const WorkProgram& program = workload.programs[step.program];
   const auto& parameters = recording.buffers->parameters_of(step);
   const auto& written = recording.buffers->written_by(step);
   if (parameters.empty()) throw InputError(program.problem);
-  KernelConfig config{.name = step.text, .global = step.global, .local = step.local};
+  KernelConfig config{.name = step.kernel, .global = step.global, .local = step.local};
   std::vector<NamedText> files{
       {program.source.path, source_of_launch(program, step, config.build)}};
   // For each file after the source, the argument that lacks its path.
@@ -83,11 +83,11 @@ KernelConfig save_launch(const Recording& recording, std::size_t launch, const T
   Replay replay(workload, recording.data, as_recorded(workload), target);
   replay.run_to(recording.launches[launch]);
   for (std::size_t a = 0; a < parameters.size(); ++a) {
-    const auto& [range, value] = step.arguments[a];
+    const auto& [range, value, local_bytes] = step.arguments[a];
     if (range.buffer == 0) {
-      if (value.empty() && range.bytes == 0)
+      if (value.empty() && local_bytes == 0)
         throw InputError(fmt::format("'{}' is a null pointer", parameters[a]->name));
-      config.arguments.push_back(value.empty() ? fmt::format("local:{}", range.bytes)
+      config.arguments.push_back(value.empty() ? fmt::format("local:{}", local_bytes)
                                                : value_spec(*parameters[a], value));
       continue;
     }

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "host/runner/run_task.hpp"
+#include "host/measure/buffer_values.hpp"
 #include "host/support/stopwatch.hpp"
 #include "reference/fuzz/source.hpp"
 
@@ -55,25 +55,39 @@ std::string TrialRunner::check_device() {
                                 : trial.reason;
 }
 
-std::optional<std::string> TrialRunner::run(const Task& task, Trial& trial) {
+std::optional<std::string> TrialRunner::run(const ProgramUnit& unit,
+                                            const std::vector<std::string>& kernels,
+                                            std::size_t group,
+                                            const std::vector<std::string>& inputs,
+                                            const std::vector<std::string>& outputs, Trial& trial) {
   // A worker keeps every program that it has built, and compilers leak.
   constexpr std::size_t most_builds = 48;
-  if (std::exchange(last_source_, task.source) != task.source && ++builds_ % most_builds == 0)
+  if (std::exchange(last_source_, unit.text) != unit.text && ++builds_ % most_builds == 0)
     worker_.stop();
   constexpr double least_deadline = 10;
   const double deadline =
       std::max(least_deadline * std::max(1.0, timeout_ / default_timeout), 10 * usual_seconds_);
   worker_.set_timeout(std::min(timeout_, std::ceil(deadline)));
+  const Stopwatch clock;
+  const auto note_time = [&] { usual_seconds_ += (clock.seconds() - usual_seconds_) / 16; };
   try {
-    const Stopwatch clock;
-    const TaskResult result = run_task(target_, task);
-    usual_seconds_ += (clock.seconds() - usual_seconds_) / 16;
-    if (result.build_error.empty()) {
-      std::string bytes;
-      for (const std::string& content : result.contents) bytes += content;
-      return bytes;
+    Script script(target_);
+    step::Launch launch{script.build({unit}), "", {fuzz::work_items}, {group}};
+    for (const std::string& content : inputs) launch.arguments.push_back({script.holding(content)});
+    for (const std::string& content : outputs)
+      launch.arguments.push_back({script.holding(content)});
+    for (const std::string& kernel : kernels) {
+      launch.kernel = kernel;
+      script.add(launch);
     }
-    trial = {{}, ProgramFailure::build_failure, result.build_error};
+    std::string bytes;
+    for (const LaunchArgument& output : std::span(launch.arguments).subspan(inputs.size()))
+      bytes += script.read(output.range);
+    note_time();
+    return bytes;
+  } catch (const BuildRejected& rejected) {
+    note_time();
+    trial = {{}, ProgramFailure::build_failure, rejected.what()};
   } catch (const WorkerLost& lost) {
     trial = {{},
              lost.kind == WorkerLost::Kind::timeout ? ProgramFailure::hang : ProgramFailure::crash,
@@ -102,20 +116,14 @@ void TrialRunner::judge(std::span<const fuzz::Program> programs, std::string_vie
 }
 
 Trial TrialRunner::alone(const fuzz::Program& program, const std::string& options) {
-  std::vector<std::string> contents;
-  for (const int place : program.inputs()) contents.push_back(input_buffer(program.nodes[place]));
-  const std::size_t inputs = contents.size();
-  for (const int place : program.outputs) contents.push_back(output_buffer(program.nodes[place]));
-  Task task{fuzz::source_of(program),
-            options,
-            {},
-            {{"test", {fuzz::work_items}, {group_size(program)}, {}}}};
-  for (std::size_t i = 0; i < contents.size(); ++i) {
-    task.buffers.push_back(TaskBuffer::holding(contents[i], i >= inputs));
-    task.launches[0].arguments.push_back({static_cast<int>(i)});
-  }
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  for (const int place : program.inputs()) inputs.push_back(input_buffer(program.nodes[place]));
+  for (const int place : program.outputs) outputs.push_back(output_buffer(program.nodes[place]));
   Trial trial;
-  if (const auto bytes = run(task, trial)) judge({&program, 1}, *bytes, trial);
+  if (const auto bytes = run({fuzz::source_of(program), options}, {"test"}, group_size(program),
+                             inputs, outputs, trial))
+    judge({&program, 1}, *bytes, trial);
   return trial;
 }
 
@@ -127,11 +135,10 @@ Trial TrialRunner::together(std::span<const fuzz::Program> programs) {
     for (const int place : program.outputs) outputs += output_buffer(program.nodes[place]);
   }
   const fuzz::SharedSource source = fuzz::shared_source_of(programs);
-  Task task{source.text, "", {TaskBuffer::holding(inputs), TaskBuffer::holding(outputs, true)}};
-  for (const std::string& kernel : source.kernels)
-    task.launches.push_back({kernel, {fuzz::work_items}, {group_size(programs[0])}, {{0}, {1}}});
   Trial trial;
-  if (const auto bytes = run(task, trial)) judge(programs, *bytes, trial);
+  if (const auto bytes =
+          run({source.text}, source.kernels, group_size(programs[0]), {inputs}, {outputs}, trial))
+    judge(programs, *bytes, trial);
   return trial;
 }
 

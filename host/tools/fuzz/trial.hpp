@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/model/program_finding.hpp"
-#include "host/runner/driver_pool.hpp"
+#include "host/runner/script.hpp"
 #include "reference/fuzz/oracle.hpp"
 
 namespace clprec {
@@ -33,18 +33,22 @@ class TrialRunner {
   Trial together(std::span<const fuzz::Program> programs);
 
  private:
-  /// Returns the contents of the buffers that were read, end to end.
-  std::optional<std::string> run(const Task& task, Trial& trial);
+  /// Each kernel takes a buffer for each input and then for each output. Returns what the outputs
+  /// hold afterwards, end to end, or else sets `trial` to the failure.
+  std::optional<std::string> run(const ProgramUnit& unit, const std::vector<std::string>& kernels,
+                                 std::size_t group, const std::vector<std::string>& inputs,
+                                 const std::vector<std::string>& outputs, Trial& trial);
   void judge(std::span<const fuzz::Program> programs, std::string_view bytes, Trial& trial);
 
   WorkerProcess worker_;
   Target target_;
   fuzz::Oracle oracle_;
   const double timeout_;
-  /// A running mean of how long tasks take, from which the next one's deadline follows.
+  /// A running mean of how long a build and its launches take, from which the next one's deadline
+  /// follows.
   double usual_seconds_;
   std::size_t group_size_ = fuzz::work_items;
-  /// The source of the last task, and how many have been built.
+  /// The source that was built last, and how many have been built.
   std::string last_source_;
   std::size_t builds_ = 0;
 };

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "host/model/kernel_source.hpp"
-#include "host/runner/run_task.hpp"
+#include "host/runner/script.hpp"
 #include "host/support/stopwatch.hpp"
 #include "kernels/sources.hpp"
 
@@ -19,7 +19,9 @@ constexpr std::size_t largest_buffer = 256 * mebibyte;
 constexpr std::array result_names{"integer", "float", "double", "built-in", "identity"};
 constexpr std::size_t identity = 4;
 
-TaskArgument word(std::size_t value) { return TaskArgument::of(static_cast<std::uint32_t>(value)); }
+LaunchArgument word(std::size_t value) {
+  return LaunchArgument::of(static_cast<std::uint32_t>(value));
+}
 
 std::vector<std::uint32_t> words_of(const std::string& bytes) {
   std::vector<std::uint32_t> words(bytes.size() / sizeof(std::uint32_t));
@@ -44,12 +46,11 @@ SoakFault arithmetic_fault(const char* test, std::size_t i, std::uint32_t expect
 class SoakLoop {
  public:
   SoakLoop(const Target& target, const SoakOptions& options)
-      : target_(target), options_(options), on_cpu_(target.info.kind == "cpu"), soak_{target.info} {
-    const bool has_double = target.info.type(binary64).supported;
-    task_.source = fmt::format("{}#define HAS_DOUBLE {:d}\n#define MOST_FAULTS {}\n{}",
-                               has_double ? pragma_for(binary64) : "", has_double,
-                               DeviceSoak::most_listed, kernels::soak);
-  }
+      : target_(target),
+        options_(options),
+        on_cpu_(target.info.kind == "cpu"),
+        soak_{target.info},
+        script_(target) {}
 
   DeviceSoak run() {
     try {
@@ -68,15 +69,16 @@ class SoakLoop {
   }
 
  private:
-  static constexpr int results_buffer = 0;
-  static constexpr int faults_buffer = 1;
-  static constexpr int first_memory = 2;
-
   std::size_t items() const { return on_cpu_ ? 1 << 12 : 1 << 18; }
 
   void allocate() {
-    const TaskResult limits = run_internal_task(target_, task_);
-    group_ = group_size_for(target_, task_.source, 256);
+    const bool has_double = target_.info.type(binary64).supported;
+    const std::string source = fmt::format("{}#define HAS_DOUBLE {:d}\n#define MOST_FAULTS {}\n{}",
+                                           has_double ? pragma_for(binary64) : "", has_double,
+                                           DeviceSoak::most_listed, kernels::soak);
+    program_ = script_.build(source);
+    const Description limits = script_.describe(program_);
+    group_ = group_size_for(target_, source, 256);
     soak_.memory_bytes = limits.memory_bytes;
     const auto all = static_cast<double>(limits.memory_bytes);
     const double wanted = options_.bytes.value_or(options_.share ? *options_.share * all
@@ -86,39 +88,38 @@ class SoakLoop {
     soak_.tested_bytes =
         std::max<std::uint64_t>(static_cast<std::uint64_t>(wanted) / mebibyte, 1) * mebibyte;
     buffer_bytes_ = std::bit_floor(std::min<std::uint64_t>(limits.largest_buffer, largest_buffer));
-    task_.buffers = {{.bytes = items() * result_names.size() * 4, .is_read = true},
-                     {.bytes = 16 * (DeviceSoak::most_listed + 1), .is_read = true}};
+    results_ = script_.create(items() * result_names.size() * 4);
+    faults_ = script_.create(16 * (DeviceSoak::most_listed + 1));
     for (std::uint64_t done = 0; done < soak_.tested_bytes; done += buffer_bytes_)
-      task_.buffers.push_back({std::min<std::uint64_t>(buffer_bytes_, soak_.tested_bytes - done)});
+      memory_.push_back(script_.create(std::min(buffer_bytes_, soak_.tested_bytes - done)));
   }
 
-  void add_memory_launches(const char* kernel, bool checks) {
-    for (std::size_t b = first_memory; b < task_.buffers.size(); ++b) {
-      const std::size_t words = task_.buffers[b].bytes / 4;
-      TaskLaunch& launch = task_.launches.emplace_back(TaskLaunch{
-          kernel,
-          {words / 4},
-          {group_},
-          {{static_cast<int>(b)}, word(words), word(soak_.passes), word(b - first_memory)}});
-      if (checks) launch.arguments.push_back({faults_buffer});
+  void launch_on_memory(const char* kernel, bool checks) {
+    for (std::size_t b = 0; b < memory_.size(); ++b) {
+      const std::size_t words = memory_[b].bytes / 4;
+      step::Launch launch{program_,
+                          kernel,
+                          {words / 4},
+                          {group_},
+                          {{memory_[b]}, word(words), word(soak_.passes), word(b)}};
+      if (checks) launch.arguments.push_back({faults_});
+      script_.add(launch);
     }
   }
 
-  TaskResult launch(bool with_memory) {
-    task_.launches.clear();
-    if (with_memory) add_memory_launches("write_pattern", false);
-    const std::size_t place = task_.launches.size();
-    task_.launches.push_back(
-        {"calculate", {items()}, {group_}, {{results_buffer}, word(256)}, repeats_});
-    if (with_memory) add_memory_launches("check_pattern", true);
-    TaskResult result = run_internal_task(target_, task_);
-    for (std::size_t b = first_memory; b < task_.buffers.size(); ++b)
-      task_.buffers[b].start = TaskBuffer::Start::kept;
+  void zero(const BufferRange& range) { script_.add(step::Fill{range, std::string(4, '\0')}); }
+
+  /// Returns the results of each work-item.
+  std::vector<std::uint32_t> calculate() {
+    zero(results_);
+    script_.finish();
+    script_.add(step::Repeat{{program_, "calculate", {items()}, {group_}, {{results_}, word(256)}},
+                             repeats_});
+    const double seconds = script_.finish();
     soak_.launches += repeats_;
-    repeats_ = static_cast<unsigned>(
-                   std::min(std::min(0.25, options_.seconds / 4) / result.seconds[place], 2000.0)) |
-               1;
-    return result;
+    repeats_ =
+        static_cast<unsigned>(std::min(std::min(0.25, options_.seconds / 4) / seconds, 2000.0)) | 1;
+    return words_of(script_.read(results_));
   }
 
   void add(SoakFault fault) {
@@ -128,9 +129,11 @@ class SoakLoop {
   }
 
   void pass() {
-    const TaskResult result = launch(true);
-    const std::vector<std::uint32_t> faults = words_of(result.contents[faults_buffer]);
-    const std::vector<std::uint32_t> results = words_of(result.contents[results_buffer]);
+    zero(faults_);
+    launch_on_memory("write_pattern", false);
+    const std::vector<std::uint32_t> results = calculate();
+    launch_on_memory("check_pattern", true);
+    const std::vector<std::uint32_t> faults = words_of(script_.read(faults_));
     // A device that does nothing leaves zeros, which would show no fault.
     if (faults[1] == 0 || std::all_of(results.begin(), results.end(), std::logical_not()))
       throw WorkerLost("the device reported success without running a kernel",
@@ -154,7 +157,7 @@ class SoakLoop {
     if (known.empty()) known = now;
     if (now == known) return;
     // A third run tells which of the two was wrong.
-    const std::vector<std::uint32_t> third = words_of(launch(false).contents[results_buffer]);
+    const std::vector<std::uint32_t> third = calculate();
     for (std::size_t i = 0; i < now.size(); ++i) {
       if (now[i] == known[i]) continue;
       if (third[i] == now[i]) std::swap(now[i], known[i]);
@@ -166,10 +169,15 @@ class SoakLoop {
   const SoakOptions& options_;
   bool on_cpu_;
   DeviceSoak soak_;
-  Task task_;
+  Script script_;
+  std::uint64_t program_ = 0;
+  BufferRange results_;
+  BufferRange faults_;
+  /// The memory under test.
+  std::vector<BufferRange> memory_;
   std::size_t group_ = 1;
   std::uint64_t buffer_bytes_ = 0;
-  /// Always odd.
+  /// How often a pass calculates. Always odd.
   unsigned repeats_ = 1;
   Stopwatch clock_;
 };

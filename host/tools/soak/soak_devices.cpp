@@ -4,7 +4,7 @@
 
 #include <cstdio>
 
-#include "host/runner/run_task.hpp"
+#include "host/runner/script.hpp"
 #include "host/runner/selected_devices.hpp"
 #include "host/support/terminal.hpp"
 #include "reference/numbers/text.hpp"
@@ -15,7 +15,9 @@ namespace {
 void reject_excess_memory(const Target& target, const SoakOptions& options) {
   if (!options.bytes || !target.info.unusable.empty()) return;
   try {
-    const std::uint64_t all = run_internal_task(target, {"kernel void nothing() {}"}).memory_bytes;
+    Script script(target);
+    const std::uint64_t all =
+        script.describe(script.build("kernel void nothing() {}")).memory_bytes;
     if (*options.bytes <= static_cast<double>(all)) return;
     throw InputError(fmt::format("--memory asks for {:.0f} MiB, but {} has only {} MiB",
                                  *options.bytes / 0x1p20, target.info.name, all >> 20));
