@@ -38,10 +38,10 @@ add_layer(model OPTIMISE g USES support trace check formula fuzz)
 add_layer(worker OPTIMISE 1 USES model)
 add_layer(report OPTIMISE g USES model)
 add_layer(runner OPTIMISE g USES report)
-add_layer(source OPTIMISE g USES support)
+add_layer(source OPTIMISE g USES support catalogue)
 add_layer(interposer MODULE OPTIMISE g USES trace)
 add_layer(recording OPTIMISE g USES runner)
-add_layer(measure OPTIMISE 2 USES source formula)
+add_layer(measure OPTIMISE 3 USES source formula)
 add_layer(workload OPTIMISE g USES runner source)
 add_layer(precision OPTIMISE g USES workload measure)
 add_layer(diagnosis OPTIMISE g USES precision)
@@ -68,8 +68,7 @@ set_target_properties(clprec_interposer PROPERTIES OUTPUT_NAME clprec_record
 
 # These hold loops over millions of values.
 compile_apart(worker/launcher.cpp -O3 -funroll-loops)
-compile_apart("tools/advise/sum_advice.cpp;source/packing.cpp;worker/digest.cpp" -O2)
-compile_apart(measure/differences.cpp -O3)
+compile_apart("tools/advise/host_sum.cpp;source/packing.cpp;worker/digest.cpp" -O2)
 
 add_executable(clprec cli/main.cpp)
 optimise(clprec g)

@@ -40,7 +40,9 @@ add_catch_tests(unit
   unit/host_test.cpp
   unit/inputs_test.cpp
   unit/known_test.cpp
+  unit/measure_test.cpp
   unit/numbers_test.cpp
+  unit/precision_test.cpp
   unit/profile_test.cpp
   unit/saved_test.cpp
   unit/screen_test.cpp

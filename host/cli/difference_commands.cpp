@@ -3,8 +3,9 @@
 
 #include "host/cli/commands.hpp"
 #include "host/cli/shared_options.hpp"
-#include "host/diagnosis/kernel_config.hpp"
+#include "host/diagnosis/diagnose_kernel.hpp"
 #include "host/tools/compare/logs.hpp"
+#include "host/tools/kernel/kernel_output.hpp"
 #include "reference/numbers/choices.hpp"
 #include "reference/numbers/text.hpp"
 

@@ -20,17 +20,16 @@ class Search {
   /// Empty if nothing makes them agree.
   std::optional<Variant> fewest_changes(const Sizes& local) const {
     Variant all{local};
-    for (std::size_t place = 0; place < switches.size(); ++place) {
-      if (!switches.at(place).is_legal || !applies(place)) continue;
-      if (const Variant one{local, {place}}; agree(one)) return one;
-      all.switched.insert(place);
+    for (const BuildSwitch& change : switches) {
+      if (!change.is_legal || !applies(change.kind)) continue;
+      if (const Variant one{local, {change.kind}}; agree(one)) return one;
+      all.switched.insert(change.kind);
     }
     if (agree(all)) return reduced(all);
-    const std::vector<std::string> names = inexact_built_ins(kernel_.reach);
-    all.replaced = {names.begin(), names.end()};
+    all.replaced = inexact_built_ins(kernel_.reach);
     for (const Replacement how : {Replacement::wider, Replacement::argument}) {
       all.replacement = how;
-      if (names.empty()) break;
+      if (all.replaced.empty()) break;
       if (const Variant alone{local, {}, all.replaced, how}; agree(alone)) return reduced(alone);
       if (agree(all)) return reduced(all);
     }
@@ -38,9 +37,9 @@ class Search {
   }
 
  private:
-  bool applies(std::size_t place) const {
-    return kernel_.can_switch(place, targets_[0]->info) ||
-           kernel_.can_switch(place, targets_[1]->info);
+  bool applies(CauseKind kind) const {
+    return kernel_.can_switch(kind, targets_[0]->info) ||
+           kernel_.can_switch(kind, targets_[1]->info);
   }
 
   bool agree(const Variant& variant) const {
@@ -108,17 +107,17 @@ std::vector<DifferenceCause> explain_difference(const UserKernel& kernel, const 
                             ? ", together with the other changes named here"
                             : "";
   std::vector<DifferenceCause> causes;
-  for (const std::size_t place : cure->switched) {
-    const BuildSwitch& one = switches.at(place);
+  for (const CauseKind kind : cure->switched) {
+    const BuildSwitch& one = switch_for(kind);
     causes.push_back(
-        {std::string(one.kind), "", fmt::format("They agree with {}{}.", one.text, company),
+        {kind, "", fmt::format("They agree with {}{}.", one.text, company),
          is_gross ? fmt::format("Use that, since the difference is too large for a tolerance: {}.",
                                 one.meaning)
                   : fmt::format("Use that, or a tolerance: {}.", one.meaning)});
   }
   for (const std::string& name : cure->replaced) {
     causes.push_back(
-        {"built-in", "",
+        {CauseKind::built_in, "",
          fmt::format("They agree when {} is replaced by {}{}.{}", name,
                      cure->replacement == Replacement::wider && !has_second_result(name)
                          ? "its double form"

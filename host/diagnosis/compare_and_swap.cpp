@@ -37,7 +37,7 @@ std::pair<const SyntaxNode*, const SyntaxNode*> load_at(const UserKernel& kernel
 }
 
 /// Whether assignments carry the load's value to the second argument of a swap.
-bool flows_into_swap(const SyntaxNode& load, const SyntaxNode& function) {
+bool flows_into_swap(const SyntaxTree& tree, const SyntaxNode& load, const SyntaxNode& function) {
   std::set<std::uint64_t> holders;
   const auto holds = [&](const SyntaxNode& value) {
     bool found = false;
@@ -50,8 +50,7 @@ bool flows_into_swap(const SyntaxNode& load, const SyntaxNode& function) {
   function.visit([&](const SyntaxNode& node) {
     if (node.initializer() != nullptr && holds(*node.initializer())) holders.insert(node.id);
     if (node.op == "=" && holds(node.children[1])) holders.insert(variable_of(node.children[0]));
-    if (node.is("CallExpr") && node.children[0].bare().name.ends_with("_cmpxchg") &&
-        node.children.size() == 4)
+    if (calls_built_in(tree, node, Effect::compares_and_swaps) && node.children.size() == 4)
       flows = flows || holds(node.children[2]);
   });
   return flows;
@@ -70,7 +69,8 @@ std::optional<OclgrindAccess> read_for_swap(const UserKernel& kernel,
   const OclgrindAccess& read = report.accesses[is_swap(report.accesses[0]) ? 1 : 0];
   if (!is_swap(swap)) return std::nullopt;
   const auto [load, function] = load_at(kernel, read);
-  return load != nullptr && flows_into_swap(*load, *function) ? std::optional(read) : std::nullopt;
+  return load != nullptr && flows_into_swap(*kernel.tree, *load, *function) ? std::optional(read)
+                                                                            : std::nullopt;
 }
 
 UserKernel with_atomic_reads(UserKernel kernel, const std::vector<OclgrindAccess>& reads) {

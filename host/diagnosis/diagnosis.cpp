@@ -6,11 +6,11 @@
 #include <algorithm>
 
 #include "host/diagnosis/across_devices.hpp"
+#include "host/diagnosis/against_double.hpp"
 #include "host/diagnosis/experiments.hpp"
 #include "host/diagnosis/group_sizes.hpp"
 #include "host/diagnosis/liberties.hpp"
 #include "host/diagnosis/miscompilation.hpp"
-#include "host/diagnosis/precision.hpp"
 #include "host/measure/buffer_values.hpp"
 #include "host/support/terminal.hpp"
 #include "reference/numbers/text.hpp"
@@ -50,9 +50,10 @@ class Diagnostician {
     measure_precision();
     if (!seen_.empty()) justify_tolerances(diagnosis_);
     // The faults of the kernel and of a compiler come first.
-    std::stable_partition(
-        diagnosis_.causes.begin(), diagnosis_.causes.end(),
-        [](const DifferenceCause& c) { return c.device.empty() || c.kind == "miscompilation"; });
+    std::stable_partition(diagnosis_.causes.begin(), diagnosis_.causes.end(),
+                          [](const DifferenceCause& c) {
+                            return c.device.empty() || c.kind == CauseKind::miscompilation;
+                          });
     return std::move(diagnosis_);
   }
 
@@ -114,20 +115,19 @@ class Diagnostician {
     }
   }
 
-  void add_cause(std::string kind, std::string device, const RunDifference& found,
+  void add_cause(CauseKind kind, std::string device, const RunDifference& found,
                  std::string evidence, std::string change) {
     const bool is_unexplained =
-        kind == "unexplained" && found.outputs[0].differences.differing != 0;
-    diagnosis_.causes.push_back({std::move(kind), std::move(device), std::move(evidence),
-                                 std::move(change), found.exceeds_tolerance(), found,
-                                 is_unexplained});
+        kind == CauseKind::unexplained && found.outputs[0].differences.differing != 0;
+    diagnosis_.causes.push_back({kind, std::move(device), std::move(evidence), std::move(change),
+                                 found.exceeds_tolerance(), found, is_unexplained});
   }
 
   void add_unexplained(std::string device, const RunDifference& found, const std::string& evidence,
                        const std::string& doubt) {
     if (faults_.are_found()) return;  // Such a fault can explain any difference.
     add_cause(
-        "unexplained", std::move(device), found,
+        CauseKind::unexplained, std::move(device), found,
         fmt::format("{} A wrong compiler is neither shown nor ruled out: {}.", evidence, doubt),
         "Cut the kernel down until the difference goes. To test the device itself, run clprec and "
         "clprec soak.");
@@ -147,7 +147,7 @@ class Diagnostician {
   bool is_miscompiled(std::size_t d) const {
     return std::any_of(diagnosis_.causes.begin(), diagnosis_.causes.end(),
                        [label = device_label(d)](const DifferenceCause& c) {
-                         return c.kind == "miscompilation" &&
+                         return c.kind == CauseKind::miscompilation &&
                                 (c.device == label || c.device.starts_with(label + " ") ||
                                  c.device.ends_with(" " + label));
                        });
@@ -156,7 +156,7 @@ class Diagnostician {
   /// A difference that repeats could have made still counts against the tolerance.
   void put_down_to_repeats(const RunDifference& found) {
     for (DifferenceCause& cause : diagnosis_.causes) {
-      if (cause.kind != "nondeterminism" || cause.device.empty()) continue;
+      if (cause.kind != CauseKind::nondeterminism || cause.device.empty()) continue;
       cause.fails = cause.fails || found.exceeds_tolerance();
       cause.difference.absorb(found);
     }
@@ -165,9 +165,9 @@ class Diagnostician {
   void explain_repeats(std::size_t d) {
     const RunDifference& found = seen_.at(d).repeats;
     if (!found.differs()) return;
-    const bool has_atomics = !kernel_.reach.word_starting({"atom_", "atomic_"}).empty();
+    const bool has_atomics = kernel_.reach.has(Effect::atomic);
     if (!has_atomics || found.is_gross()) faults_.check_closely(usual_group_);
-    add_cause("nondeterminism", device_label(d), found,
+    add_cause(CauseKind::nondeterminism, device_label(d), found,
               fmt::format("Repeats on the same inputs differ: {}.", found.text()),
               faults_.are_found() ? "Mend what Oclgrind reports, and try again."
               : !has_atomics      ? "Why is unknown. If the kernel has no race and reads nothing "
@@ -196,14 +196,13 @@ class Diagnostician {
   }
 
   void explain_switches(std::size_t d, BuildJudge& judge) {
-    for (const auto& [place, found] : seen_.at(d).switched) {
-      if (place == switch_named("optimisation") && blame_optimiser(d, usual_group_, found, judge))
+    for (const auto& [kind, found] : seen_.at(d).switched) {
+      if (kind == CauseKind::optimisation && blame_optimiser(d, usual_group_, found, judge))
         continue;
-      const BuildSwitch& one = switches.at(place);
-      diagnosis_.sensitivities.push_back({std::string(one.kind), device_label(d),
-                                          fmt::format("With {}, {}.", one.text, found.text()),
-                                          fmt::format("It shows that {}.", one.meaning), false,
-                                          found});
+      const BuildSwitch& one = switch_for(kind);
+      diagnosis_.sensitivities.push_back(
+          {kind, device_label(d), fmt::format("With {}, {}.", one.text, found.text()),
+           fmt::format("It shows that {}.", one.meaning), false, found});
     }
     // A wrong build, or a fault of the kernel, may come and go with any switch.
     if (is_miscompiled(d) || faults_.are_found())
@@ -213,11 +212,11 @@ class Diagnostician {
 
   /// A compiler may go wrong in the other work-group size alone.
   bool blame_optimiser_in(std::size_t d, const Sizes& local, BuildJudge& judge) {
-    const std::size_t contraction = switch_named("contraction");
+    const CauseKind contraction = CauseKind::contraction;
     try {
       const RunDifference found =
           difference_between(
-              kernel_.run(targets_[d], {local, {contraction, switch_named("optimisation")}}),
+              kernel_.run(targets_[d], {local, {contraction, CauseKind::optimisation}}),
               kernel_.run(targets_[d], {local, {contraction}}), options_.allowance)
               .beyond(seen_.at(d).noise);
       const std::string label = device_label(d);
@@ -241,11 +240,11 @@ class Diagnostician {
         fmt::format("With work-groups of {} and of {}, {}.", shape_text(seen.other_group),
                     shape_text(usual_group_), found.text());
     if (faults_.are_found())
-      return add_cause("work-group-size", label, found, evidence,
+      return add_cause(CauseKind::work_group_size, label, found, evidence,
                        "Mend what Oclgrind reports, and try again.");
     if (knows_its_group(kernel_)) {
       return add_cause(
-          "work-group-size", label, found, evidence,
+          CauseKind::work_group_size, label, found, evidence,
           found.is_gross()
               ? "That is too much for rounding. The kernel's code depends on its work-group, so it "
                 "may be written for one size: "
@@ -262,7 +261,7 @@ class Diagnostician {
                              evidence + " Nothing in the kernel depends on its work-group.",
                              judgement.doubt);
     add_cause(
-        "work-group-size", label, found, evidence,
+        CauseKind::work_group_size, label, found, evidence,
         is_legal
             ? "The compiler rounds differently for each size, as it may. Fix the work-group size."
             : fmt::format("That is the size of rounding, though nothing in the kernel depends on "
@@ -343,7 +342,7 @@ class Diagnostician {
                              diagnosis_);
     diagnosis_.precision = {.questions = options_.questions, .problem = obstacle};
     for (const auto& [name, file] : options_.questions.references)
-      diagnosis_.precision.references.push_back({name, file, "unknown", obstacle});
+      diagnosis_.precision.references.push_back({name, file, ReferenceVerdict::unknown, obstacle});
   }
 
   const UserKernel& kernel_;

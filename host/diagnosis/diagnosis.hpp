@@ -1,26 +1,11 @@
 // What `clprec kernel` found. docs/clprec.schema.json has the fields.
 #pragma once
 
-#include "host/diagnosis/run_difference.hpp"
+#include "host/diagnosis/cause.hpp"
 #include "host/precision/findings.hpp"
 #include "host/support/arrays/array.hpp"
 
 namespace clprec {
-
-/// A cause of a difference, or a switch that changes the result.
-struct DifferenceCause {
-  std::string kind;
-  /// A device's letter, such as "A", or "A and B" for a difference between two devices. Empty for
-  /// a fault that Oclgrind found in the kernel.
-  std::string device;
-  std::string evidence;
-  std::string change;
-  /// It gives exit status 1.
-  bool fails = false;
-  RunDifference difference{};
-  /// It is a fault, or may be one, so that no tolerance should cover it.
-  bool bars_tolerance = false;
-};
 
 /// One output in float, against the same kernel in double.
 struct OutputPrecision {
@@ -112,8 +97,5 @@ Diagnosis diagnose(const UserKernel& kernel, const std::vector<Target>& targets,
 void justify_tolerances(Diagnosis& diagnosis);
 
 ExitStatus exit_status(const Diagnosis& diagnosis);
-std::string summary(const Diagnosis& diagnosis);
-Json causes_json(const std::vector<DifferenceCause>& causes);
-std::string json_document(const Diagnosis& diagnosis);
 
 }  // namespace clprec

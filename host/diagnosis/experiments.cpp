@@ -36,8 +36,8 @@ class Experimenter {
           add_step("Work-groups of " + shape_text(local), [&] { return try_group(local); });
       (ran ? report_.other_groups : report_.failed_groups).push_back(local);
     }
-    for (std::size_t place = 0; place < switches.size(); ++place)
-      add_step(std::string(switches.at(place).text), [&] { return try_switch(place); });
+    for (const BuildSwitch& one : switches)
+      add_step(std::string(one.text), [&] { return try_switch(one.kind); });
     return std::move(seen_);
   }
 
@@ -98,21 +98,21 @@ class Experimenter {
     return text_of(found);
   }
 
-  std::string try_switch(std::size_t place) {
-    if (!kernel_.can_switch(place, target_.info))
-      return place == switch_named("double-constants") ? "not tried, since the kernel uses double"
-                                                       : "not offered by the device";
+  std::string try_switch(CauseKind kind) {
+    if (!kernel_.can_switch(kind, target_.info))
+      return kind == CauseKind::double_constants ? "not tried, since the kernel uses double"
+                                                 : "not offered by the device";
     // Without the optimiser a compiler may start or stop contracting, which has its own switch.
-    const bool is_apart = place == switch_named("optimisation") && uncontracted_;
-    Variant variant{report_.local, {place}};
-    if (is_apart) variant.switched.insert(switch_named("contraction"));
+    const bool is_apart = kind == CauseKind::optimisation && uncontracted_;
+    Variant variant{report_.local, {kind}};
+    if (is_apart) variant.switched.insert(CauseKind::contraction);
     const KernelRun run = kernel_.run(target_, variant);
-    if (place == switch_named("contraction")) uncontracted_ = run;
+    if (kind == CauseKind::contraction) uncontracted_ = run;
     const RunDifference found =
         difference_between(run, is_apart ? *uncontracted_ : seen_.base, options_.allowance);
     if (const RunDifference beyond = found.beyond(seen_.noise); beyond.differs()) {
-      seen_.switched[place] = beyond;
-      options_.keep(fmt::format("{}-{}", label_, switches.at(place).kind), run);
+      seen_.switched[kind] = beyond;
+      options_.keep(fmt::format("{}-{}", label_, name_of(kind)), run);
     }
     return text_of(found);
   }

@@ -15,8 +15,8 @@ struct Observations {
   Sizes other_group{};
   /// What other work-group sizes changed within that noise.
   RunDifference groups_within_noise{};
-  /// By index into `switches`, the switches that changed the result beyond that noise.
-  std::map<std::size_t, RunDifference> switched{};
+  /// The switches that changed the result beyond that noise.
+  std::map<CauseKind, RunDifference> switched{};
 
   /// Repeats differ so much that nothing else was tried.
   bool is_erratic() const { return repeats.is_gross() && repeats.exceeds_tolerance(); }

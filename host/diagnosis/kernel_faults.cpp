@@ -14,7 +14,7 @@ namespace {
 struct FaultKind {
   /// Part of the heading of Oclgrind's report.
   std::string_view heading;
-  const char* kind;
+  CauseKind kind;
   const char* change;
 };
 
@@ -22,14 +22,14 @@ constexpr const char* stay_in_bounds =
     "Keep each index within its array or buffer: what lies outside can change at any time.";
 
 constexpr auto fault_kinds = std::to_array<FaultKind>({
-    {"data race", "nondeterminism",
+    {"data race", CauseKind::nondeterminism,
      "Give each work-item its own element, or use barriers or atomics."},
-    {"divergence", "barrier-divergence",
+    {"divergence", CauseKind::barrier_divergence,
      "Every work-item of a group must reach each barrier or group copy. Move it out of the branch "
      "or loop, and do not return before it."},
-    {"Invalid ", "nondeterminism", stay_in_bounds},
-    {"exceeds static array size", "nondeterminism", stay_in_bounds},
-    {"ninitialized", "nondeterminism",
+    {"Invalid ", CauseKind::nondeterminism, stay_in_bounds},
+    {"exceeds static array size", CauseKind::nondeterminism, stay_in_bounds},
+    {"ninitialized", CauseKind::nondeterminism,
      "Give each private variable and each element of local memory a value before it is read."},
 });
 
@@ -144,8 +144,8 @@ std::string KernelFaults::check_closely(const Sizes& local) {
   }
   if (problem.empty() && !are_found()) {
     // The optimiser would give an uninitialised variable a value of its choice.
-    const OclgrindRun values = oclgrind_.run({local, {switch_named("optimisation")}},
-                                             Oclgrind::Check::uninitialised, true);
+    const OclgrindRun values =
+        oclgrind_.run({local, {CauseKind::optimisation}}, Oclgrind::Check::uninitialised, true);
     add_findings(values, local);
     problem = values.problem;
   }

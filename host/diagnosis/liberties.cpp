@@ -10,13 +10,6 @@
 namespace clprec {
 namespace {
 
-std::string first_word_among(const Reach& reach, std::initializer_list<const char*> words) {
-  const auto* found = std::find_if(words.begin(), words.end(), [&reach](const char* word) {
-    return reach.words.contains(word);
-  });
-  return found != words.end() ? *found : "";
-}
-
 /// A macro that one compiler may define and another not.
 std::string condition_on_device(const Reach& reach) {
   for (const std::string& word : reach.conditions) {
@@ -31,29 +24,25 @@ std::string condition_on_device(const Reach& reach) {
 std::string liberty_in_source(const UserKernel& kernel) {
   const Reach& reach = kernel.reach;
   if (!reach.is_complete) return "Clang has not read its source";
-  if (reach.uses_type("half"))
+  if (reach.uses(binary16))
     return "it uses half, which a compiler may hold in float between operations";
-  const std::string ordered = reach.word_starting(
-      {"atom_", "atomic_", "sub_group_", "get_sub_group", "get_max_sub_group", "get_num_sub_groups",
-       "intel_sub_group", "work_group_reduce", "work_group_scan"});
-  if (!ordered.empty())
-    return fmt::format("it uses {}, whose order or size the device chooses", ordered);
-  const std::string foreign = reach.word_starting({"__builtin", "__asm", "amd_"});
-  if (!foreign.empty() || reach.words.contains("asm"))
+  if (const std::string name = reach.call_with(Effect::open_order); !name.empty())
+    return fmt::format("it uses {}, whose order or size the device chooses", name);
+  if (reach.has(Effect::vendor_specific) || reach.has_assembly)
     return "it uses code for one compiler or device";
-  const std::string open = first_word_among(reach, {"ilogb", "remquo", "nan", "mul24", "mad24"});
-  if (!open.empty())
-    return fmt::format("it uses {}, some of whose results each device chooses", open);
-  const bool has_reals = reach.uses_type("float") || reach.uses_type("double");
-  for (const std::string& word : reach.words) {
-    if (has_reals &&
-        (word.starts_with("as_") || word == "copysign" || word == "signbit" || word == "union"))
-      return fmt::format("it uses {}, which may show the bits of a NaN", word);
-    const bool makes_integer = word.starts_with("convert_") && !word.starts_with("convert_float") &&
-                               !word.starts_with("convert_double");
-    if (has_reals && makes_integer && word.find("_sat") == std::string::npos)
-      return fmt::format("it uses {}, which may give anything for a value that is out of range",
-                         word);
+  if (const std::string name = reach.call_with(Effect::open_results); !name.empty())
+    return fmt::format("it uses {}, some of whose results each device chooses", name);
+  if (reach.uses(binary32) || reach.uses(binary64)) {
+    const auto shows_nan = [](const std::string& what) {
+      return fmt::format("it uses {}, which may show the bits of a NaN", what);
+    };
+    for (const std::string& name : reach.built_ins) {
+      if (has_effect(name, Effect::reads_bits)) return shows_nan(name);
+      if (has_effect(name, Effect::open_out_of_range))
+        return fmt::format("it uses {}, which may give anything for a value that is out of range",
+                           name);
+    }
+    if (reach.has_union) return shows_nan("union");
   }
   return reach.turns_contraction_on ? "it turns contraction on itself" : "";
 }
@@ -62,16 +51,11 @@ std::string liberty_in_source(const UserKernel& kernel) {
 std::string liberty_in_values(const UserKernel& kernel, const OutputDifference& output) {
   const Reach& reach = kernel.reach;
   const Differences& d = output.differences;
-  const auto is_of_three = [](const std::string& word) {
-    return word.ends_with('3') && find_element(word.substr(0, word.size() - 1)) != nullptr;
-  };
   const std::size_t lanes = kernel.arguments[output.place].lanes;
-  if ((lanes == 0 && !first_word_among(reach, {"struct", "union"}).empty()) ||
-      (lanes != 3 && output.worst_element().index % 4 == 3 &&
-       std::any_of(reach.words.begin(), reach.words.end(), is_of_three)))
+  if ((lanes == 0 && reach.has_record) ||
+      (lanes != 3 && output.worst_element().index % 4 == 3 && reach.has_vector_of_three))
     return fmt::format("{} may hold the padding of a struct or of a vector of three", output.name);
-  const std::string chooser = first_word_among(
-      reach, {"min", "max", "clamp", "fmin", "fmax", "minmag", "maxmag", "step", "sign"});
+  const std::string chooser = reach.call_with(Effect::open_special_values);
   if (!chooser.empty() && (d.special != 0 || d.differing == 0))
     return fmt::format("{} may treat a NaN, an infinity or a zero's sign as it likes", chooser);
   return "";
@@ -90,7 +74,7 @@ bool flushes_only_on_request(const Target& target) {
     return unpacked(binary32, script.read(x));
   };
   return results("") == std::vector{0x1p-140, 0x1p-100} &&
-         results(switches.at(switch_named("subnormals")).text) == std::vector{0.0, 0.0};
+         results(switch_for(CauseKind::subnormals).text) == std::vector{0.0, 0.0};
 }
 
 }  // namespace
@@ -98,10 +82,9 @@ bool flushes_only_on_request(const Target& target) {
 Variant strict_variant(const UserKernel& kernel, const Sizes& local,
                        std::optional<Replacement> replaced) {
   Variant variant{local,
-                  {switch_named("contraction"), switch_named("division-sqrt"),
-                   switch_named("double-constants")}};
+                  {CauseKind::contraction, CauseKind::division_sqrt, CauseKind::double_constants}};
   if (!replaced) return variant;
-  for (const std::string& name : inexact_built_ins(kernel.reach)) variant.replaced.insert(name);
+  variant.replaced = inexact_built_ins(kernel.reach);
   variant.replacement = *replaced;
   return variant;
 }
@@ -117,11 +100,7 @@ std::string relaxing_option(const UserKernel& kernel) {
 
 bool knows_its_group(const UserKernel& kernel) {
   const Reach& reach = kernel.reach;
-  return !reach.is_complete || reach.words.contains("local") ||
-         !reach
-              .word_starting({"get_local_", "get_group_id", "get_num_groups", "get_enqueued_",
-                              "get_sub_group", "sub_group_", "work_group_", "atom_", "atomic_"})
-              .empty();
+  return !reach.is_complete || reach.has_local_memory || reach.has(Effect::depends_on_group);
 }
 
 std::string remaining_liberty(const UserKernel& kernel, const std::vector<const Target*>& devices,
@@ -131,8 +110,7 @@ std::string remaining_liberty(const UserKernel& kernel, const std::vector<const 
       is_across_compilers && !macro.empty())
     return fmt::format("it tests {}, so the compilers may see different code", macro);
   for (const Target* target : devices) {
-    if (!kernel.can_switch(switch_named("division-sqrt"), target->info) &&
-        kernel.reach.divides_floats)
+    if (!kernel.can_switch(CauseKind::division_sqrt, target->info) && kernel.reach.divides_floats)
       return fmt::format("it may divide floats, which {} need not round correctly",
                          target->info.name);
   }
@@ -148,7 +126,7 @@ std::optional<bool> flushing_matters(const UserKernel& kernel,
                                      const std::vector<const Target*>& devices,
                                      const Variant& variant) {
   Variant flushing = variant;
-  flushing.switched.insert(switch_named("subnormals"));
+  flushing.switched.insert(CauseKind::subnormals);
   for (const Target* target : devices) {
     try {
       if (flushes_only_on_request(*target))

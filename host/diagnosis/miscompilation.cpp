@@ -20,7 +20,7 @@ std::vector<const Target*> devices_of(const Build& a, const Build& b) {
 
 KernelRun BuildJudge::run(const Build& build, std::optional<Replacement> replaced) const {
   Variant variant = strict_variant(kernel_, build.local, replaced);
-  if (!build.is_optimised) variant.switched.insert(switch_named("optimisation"));
+  if (!build.is_optimised) variant.switched.insert(CauseKind::optimisation);
   if (build.target != nullptr) return kernel_.run(*build.target, variant);
   OclgrindRun simulated = oclgrind_.run(variant, Oclgrind::Check::none, true);
   if (!simulated.result)
@@ -41,7 +41,7 @@ std::string BuildJudge::name_of(const Build& build, const Build& other) const {
 std::string BuildJudge::undefined_behaviour(const Sizes& local) const {
   const Variant optimised = strict_variant(kernel_, local, Replacement::argument);
   Variant plain = optimised;
-  plain.switched.insert(switch_named("optimisation"));
+  plain.switched.insert(CauseKind::optimisation);
   const OclgrindRun first = oclgrind_.run(plain, Oclgrind::Check::none, true);
   if (!first.problem.empty() || !first.reports.empty())
     return "without its built-ins, the kernel does not run cleanly on Oclgrind";
@@ -76,8 +76,7 @@ std::string BuildJudge::doubt_about(const Build& a, const Build& b, const RunDif
   const auto may_flush = [](const Target* target) {
     return !target->info.type(binary32).subnormals;
   };
-  return kernel_.reach.uses_type("float") &&
-                 std::any_of(compared.begin(), compared.end(), may_flush)
+  return kernel_.reach.uses(binary32) && std::any_of(compared.begin(), compared.end(), may_flush)
              ? "the device may flush subnormals, and no other device shows that flushing changes "
                "nothing"
              : "";
@@ -149,7 +148,7 @@ BuildJudgement BuildJudge::judge_strictly(const Build& a, const Build& b, const 
   return {
       BuildVerdict::miscompiled,
       "",
-      {"miscompilation",
+      {CauseKind::miscompilation,
        supporter || a.target == b.target ? wrong.label : fmt::format("{} and {}", a.label, b.label),
        evidence,
        "Report it to the driver's vendor. First rule out a signed overflow or a pointer of the "
@@ -165,7 +164,7 @@ BuildJudgement BuildJudge::judge(const Build& a, const Build& b, const RunDiffer
   };
   const auto agree_in_double = [&] {
     try {
-      return !inexact_built_ins(kernel_.reach).empty() && agree(Replacement::wider);
+      return kernel_.reach.has(Effect::inexact) && agree(Replacement::wider);
     } catch (const KernelFailure&) {
       return false;  // A device may lack double.
     }

@@ -4,14 +4,6 @@
 
 namespace clprec {
 
-std::string Reach::word_starting(std::initializer_list<std::string_view> starts) const {
-  for (const std::string_view start : starts) {
-    const auto word = words.lower_bound(std::string(start));
-    if (word != words.end() && word->starts_with(start)) return *word;
-  }
-  return "";
-}
-
 void visit_reached(const SyntaxTree& tree, const std::string& kernel,
                    const std::function<void(const SyntaxNode&)>& visit) {
   for (const SyntaxNode* function : tree.reached_from({tree.kernel(kernel)}))
@@ -22,19 +14,19 @@ Reach reach_of(const SyntaxTree& tree, const std::string& kernel) {
   Reach reach{.is_complete = tree.kernel(kernel) != nullptr};
   visit_reached(tree, kernel, [&](const SyntaxNode& node) {
     const SourceType& type = node.type->base();
-    const bool is_call = node.is("CallExpr");
-    if (is_call && tree.callee(node) == nullptr) reach.words.insert(node.children[0].bare().name);
-    if (type.element != nullptr)
-      reach.words.insert({vector_name(*type.element, 1), vector_name(*type.element, type.lanes)});
-    if (type.record != nullptr) reach.words.insert(type.record->op);
-    if (type.space == "__local") reach.words.insert("local");
-    if (node.is("GCCAsmStmt")) reach.words.insert("asm");
+    if (const std::string name = built_in_called(tree, node); !name.empty())
+      reach.built_ins.insert(name);
+    if (type.element != nullptr) reach.scalar_types.insert(type.element);
+    reach.has_vector_of_three |= type.lanes == 3;
+    reach.has_record |= type.record != nullptr;
+    reach.has_union |= type.record != nullptr && type.record->op == "union";
+    reach.has_local_memory |= type.space == "__local";
+    reach.has_assembly |= node.is("GCCAsmStmt");
     const Format* format = type.element != nullptr ? type.element->format : nullptr;
     const bool is_stated = node.kind.ends_with("Decl") || node.is("CStyleCastExpr") ||
-                           node.is("MemberExpr") ||
-                           (is_call && node.children[0].bare().name.starts_with("convert_"));
-    reach.declares_double = reach.declares_double || (format == &binary64 && is_stated);
-    reach.divides_floats = reach.divides_floats || (format != nullptr && node.op.starts_with('/'));
+                           node.is("MemberExpr") || calls_built_in(tree, node, Effect::converts);
+    reach.declares_double |= format == &binary64 && is_stated;
+    reach.divides_floats |= format != nullptr && node.op.starts_with('/');
   });
   for (const auto& [name, value] : tree.source.device_macros) reach.conditions.insert(name);
   for (std::string_view rest = tree.expanded.text; !rest.empty();) {

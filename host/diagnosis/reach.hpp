@@ -1,13 +1,19 @@
 // What the code that one kernel can reach uses.
 #pragma once
 
-#include "host/source/syntax.hpp"
+#include "host/source/effects.hpp"
 
 namespace clprec {
 
 struct Reach {
-  /// The built-ins that it calls, its types, and "local", "struct", "union" and "asm".
-  std::set<std::string> words{};
+  std::set<std::string> built_ins{};
+  /// The types of its numbers. A vector type counts for its scalar type too.
+  std::set<const Element*> scalar_types{};
+  bool has_vector_of_three = false;
+  bool has_record = false;
+  bool has_union = false;
+  bool has_local_memory = false;
+  bool has_assembly = false;
   /// The macros that it tests, if they are not the user's.
   std::set<std::string> conditions{};
   /// A variable, a cast or a conversion is of double. A constant does not count.
@@ -17,10 +23,10 @@ struct Reach {
   /// False if Clang did not read it, so that nothing is known.
   bool is_complete = false;
 
-  /// The first word that starts with one of `starts`. Empty if there is none.
-  std::string word_starting(std::initializer_list<std::string_view> starts) const;
-  /// Whether it has this scalar type, or a vector of it.
-  bool uses_type(std::string_view scalar) const { return words.contains(std::string(scalar)); }
+  /// The name of a built-in with that effect, which it calls. Empty if there is none.
+  std::string call_with(Effect effect) const { return first_with_effect(built_ins, effect); }
+  bool has(Effect effect) const { return !call_with(effect).empty(); }
+  bool uses(const Format& format) const { return scalar_types.contains(find_element(format.name)); }
 };
 
 Reach reach_of(const SyntaxTree& tree, const std::string& kernel);

@@ -31,7 +31,7 @@ class LargestDifference {
     moved.differences.max_ulp = std::ceil(spread.ulps);
     moved.differences.max_absolute = spread.absolute;
     moved.differences.typical_size =
-        std::sqrt(output.error.value_squares / static_cast<double>(output.error.numbers));
+        static_cast<double>(output.error.norms.size() / std::sqrt(output.error.numbers));
     is_gross_ = is_gross_ || spread.absolute == infinity;
     cover(moved);
   }

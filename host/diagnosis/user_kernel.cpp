@@ -25,9 +25,9 @@ ProgramUnit unit_for(const UserKernel& kernel, const Variant& variant, const Dev
                             ? kernel.options + kernel.include_options
                             : BuildOptions{.flags = kernel.tree->source.options.flags}.for_driver();
   if (source.empty()) source = UserSource{kernel.path, kernel.source}.named_text();
-  for (const std::size_t place : variant.switched) {
-    const std::string_view text = switches.at(place).text;
-    if (kernel.can_switch(place, device))
+  for (const CauseKind kind : variant.switched) {
+    const std::string_view text = switch_for(kind).text;
+    if (kernel.can_switch(kind, device))
       text[0] == '#' ? prelude.append(text).append("\n") : options.append(" ").append(text);
   }
   return {prelude + source, options};
@@ -93,10 +93,9 @@ std::size_t product_of(const Sizes& sizes) {
   return std::accumulate(sizes.begin(), sizes.end(), std::size_t{1}, std::multiplies());
 }
 
-bool UserKernel::can_switch(std::size_t place, const DeviceInfo& device) const {
-  const std::string_view kind = switches.at(place).kind;
-  if (kind == "division-sqrt") return device.type(binary32).correctly_rounded_divide_sqrt;
-  if (kind != "double-constants") return true;
+bool UserKernel::can_switch(CauseKind kind, const DeviceInfo& device) const {
+  if (kind == CauseKind::division_sqrt) return device.type(binary32).correctly_rounded_divide_sqrt;
+  if (kind != CauseKind::double_constants) return true;
   // In a kernel that means to use double, the switch would spoil its constants.
   return reach.is_complete ? !reach.declares_double
                            : (source + options).find("double") == std::string::npos;

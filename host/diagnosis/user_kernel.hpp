@@ -2,7 +2,8 @@
 #pragma once
 
 #include "host/diagnosis/arguments.hpp"
-#include "host/diagnosis/rewrite.hpp"
+#include "host/diagnosis/replacements.hpp"
+#include "host/diagnosis/switches.hpp"
 #include "host/workload/workload.hpp"
 
 namespace clprec {
@@ -11,46 +12,13 @@ using Sizes = std::vector<std::size_t>;
 
 std::size_t product_of(const Sizes& sizes);
 
-/// A change to how the kernel is built.
-struct BuildSwitch {
-  /// The `kind` of the cause in JSON.
-  std::string_view kind;
-  /// A build option, or else a line of source.
-  std::string_view text;
-  /// What it shows if the result depends on this switch.
-  std::string_view meaning;
-  /// Without being asked, another device may behave as the switch does.
-  bool is_legal;
-};
-
-inline constexpr auto switches = std::to_array<BuildSwitch>({
-    {"contraction", "#pragma OPENCL FP_CONTRACT OFF", "the compiler fuses a product and a sum",
-     true},
-    {"subnormals", "-cl-denorms-are-zero", "subnormal values occur, which a device may flush",
-     true},
-    {"division-sqrt", "-cl-fp32-correctly-rounded-divide-sqrt",
-     "float division or sqrt is not correctly rounded", true},
-    {"double-constants", "-cl-single-precision-constant",
-     "a constant without the suffix f makes float arithmetic double", true},
-    {"optimisation", "-cl-opt-disable", "the optimiser changes results", true},
-    {"fast-math", "-cl-fast-relaxed-math",
-     "the compiler takes the liberties that fast math gives it", false},
-});
-
-/// An index into `switches`.
-consteval std::size_t switch_named(std::string_view kind) {
-  std::size_t place = 0;
-  while (switches.at(place).kind != kind) ++place;
-  return place;
-}
-
 /// As floats, these bytes are about -3e-16, so that adding to one changes it.
 inline constexpr char usual_guard = '\xa5';
 
 struct Variant {
   Sizes local;
-  /// Indices into `switches`.
-  std::set<std::size_t> switched{};
+  std::set<CauseKind> switched{};
+  /// The names of the built-ins that are replaced.
   std::set<std::string> replaced{};
   Replacement replacement = Replacement::wider;
   /// The byte that fills the 4 KiB after each buffer, if anything follows it.
@@ -71,7 +39,7 @@ struct KernelRun {
   double seconds = 0;
   /// How many real values went in, and the sum of their magnitudes.
   std::size_t inputs = 0;
-  double input_size = 0;
+  long double input_size = 0;
 };
 
 /// The kernel did not build, crashed, hung or wrote past a buffer.
@@ -116,7 +84,7 @@ struct UserKernel {
   Workload lowered(const Sizes& local, std::optional<char> guard = {}) const;
 
   /// Whether the switch can mean something here.
-  bool can_switch(std::size_t place, const DeviceInfo& device) const;
+  bool can_switch(CauseKind kind, const DeviceInfo& device) const;
 };
 
 }  // namespace clprec

@@ -55,10 +55,22 @@ class Largest {
 bool both(bool a, bool b) { return a & b; }
 bool either(bool a, bool b) { return a | b; }
 
-bool are_finite(double a, double b) { return both(std::abs(a) < infinity, std::abs(b) < infinity); }
+/// The distance of two finite values, and the magnitude of the second. Both are halved if the
+/// distance would overflow.
+struct Gap {
+  Gap(double a, double b, double difference)
+      : scale(std::abs(difference) < infinity ? 1 : 0.5),
+        distance(std::abs(scale == 1 ? difference : a * 0.5 - b * 0.5)),
+        size(std::abs(b) * scale) {}
 
-bool is_within(const CompareTolerance& allowance, double ulp, double absolute, double b) {
-  return (ulp <= allowance.ulp) | (absolute <= allowance.atol + allowance.rtol * std::abs(b));
+  double scale;
+  double distance;
+  double size;
+};
+
+bool is_within(const CompareTolerance& allowance, double ulp, const Gap& gap) {
+  return (ulp <= allowance.ulp) |
+         (gap.distance <= allowance.atol * gap.scale + allowance.rtol * gap.size);
 }
 
 /// Where there are few bins, counting each in vectors is quicker than adding to them one by one.
@@ -79,27 +91,6 @@ void count_bins(std::span<const std::uint32_t> bins, double max_ulp,
 
 bool is_worse(const Mismatch& a, const Mismatch& b) {
   return a.passes != b.passes ? b.passes : a.ulp > b.ulp;
-}
-
-/// The sums of the squares of a - b and of b, in several lanes.
-template <class Sum, std::size_t Lanes>
-std::pair<Sum, Sum> squares_of(std::span<const double> a, std::span<const double> b) {
-  std::array<Sum, Lanes> differences{};
-  std::array<Sum, Lanes> sizes{};
-  const auto add = [&](std::size_t i, std::size_t lane) {
-    const bool counts = are_finite(a[i], b[i]);
-    const Sum x = counts ? a[i] : 0;
-    const Sum y = counts ? b[i] : 0;
-    differences[lane] += (x - y) * (x - y);
-    sizes[lane] += y * y;
-  };
-  std::size_t i = 0;
-  for (; i + Lanes <= a.size(); i += Lanes) {
-    for (std::size_t lane = 0; lane < Lanes; ++lane) add(i + lane, lane);
-  }
-  for (; i < a.size(); ++i) add(i, 0);
-  return {std::accumulate(differences.begin(), differences.end(), Sum{0}),
-          std::accumulate(sizes.begin(), sizes.end(), Sum{0})};
 }
 
 }  // namespace
@@ -129,7 +120,7 @@ Mismatch DifferenceCounter::mismatch_at(std::size_t i, const Numbers& a, const N
       c.a[i],
       c.b[i],
       c.ulp[i],
-      c.ulp[i] != infinity && is_within(allowance_, c.ulp[i], std::abs(c.difference[i]), c.b[i]),
+      c.ulp[i] != infinity && is_within(allowance_, c.ulp[i], {c.a[i], c.b[i], c.difference[i]}),
       a.remainder(c.index[i]),
       b.remainder(c.index[i])};
 }
@@ -256,11 +247,12 @@ void DifferenceCounter::count_finite(const Numbers& a, const Numbers& b) {
         Totals sum;
         for (std::size_t i = 0; i < count; ++i) {
           const double absolute = std::abs(difference[i]);
-          const double relative = absolute / std::abs(y[i]);
+          const Gap gap(x[i], y[i], difference[i]);
+          const double relative = gap.distance / gap.size;
           sum.ulp.add(ulp[i]);
           sum.absolute.add(absolute);
           sum.relative.add(relative);
-          sum.passes += is_within(allowance, ulp[i], absolute, y[i]);
+          sum.passes += is_within(allowance, ulp[i], gap);
           sum.above += difference[i] > 0;
           sum.larger += (difference[i] > 0) == (x[i] + y[i] > 0);
           sum.zeros_in_a += x[i] == 0;
@@ -325,30 +317,15 @@ void DifferenceCounter::add(const Numbers& a, const Numbers& b) {
     count_order();
     count_finite(a, b);
   }
-  add_norms(a, b);
+  norms_.add(a, b);
   for (std::size_t i = 0; i < b.size(); i += b.size() < 1024 ? 1 : 13)
     ++sizes_.magnitudes[SizeCounts::exponent_of(b.values[i])];
   found_.elements += a.size();
 }
 
-void DifferenceCounter::add_norms(const Numbers& a, const Numbers& b) {
-  std::pair<long double, long double> sums =
-      vectorised([&] { return squares_of<double, 32>(a.values, b.values); });
-  if (!(sums.first < 1e250 && sums.second < 1e250 && sums.second > 1e-250))
-    sums = squares_of<long double, 1>(a.values, b.values);
-  for (std::size_t i = 0; i < std::max(a.remainders.size(), b.remainders.size()); ++i) {
-    const long double rounded = static_cast<long double>(a.values[i]) - b.values[i];
-    const long double exact = rounded + (a.remainder(i) - b.remainder(i));
-    if (are_finite(a.values[i], b.values[i])) sums.first += exact * exact - rounded * rounded;
-  }
-  difference_squares_ += sums.first;
-  squares_ += sums.second;
-}
-
 Differences DifferenceCounter::result(Resolution resolution) const {
   Differences found = found_;
-  found.normwise =
-      difference_squares_ == 0 ? 0 : static_cast<double>(std::sqrt(difference_squares_ / squares_));
+  found.normwise = norms_.relative_among_finite();
   found.typical_size = std::ldexp(1.0, sizes_.median_exponent() - SizeCounts::exponent_bias);
   PatternFinding finding = find_pattern(found, sizes_, format_, resolution);
   found.pattern = finding.pattern;

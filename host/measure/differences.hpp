@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "host/measure/norms.hpp"
 #include "host/measure/pattern.hpp"
-#include "host/support/arrays/element.hpp"
 
 namespace clprec {
 
@@ -22,7 +22,7 @@ struct Mismatch {
   /// Infinite where one is a NaN or an infinity that the other is not.
   double ulp = 0;
   bool passes = false;
-  /// As in Numbers.
+  /// What `a` and `b` lack to be the 64-bit integers that they stand for.
   int a_remainder = 0;
   int b_remainder = 0;
 
@@ -52,7 +52,7 @@ struct Differences : PatternFacts {
   Pattern pattern = Pattern::identical;
   /// The elements that differ by far more than rounding does.
   std::uint64_t outliers = 0;
-  /// As in PatternFinding.
+  /// What the tests for zeros, bias and structure found, a sentence each.
   std::vector<std::string> traits;
 
   bool is_gross() const { return pattern == Pattern::outliers || pattern == Pattern::gross; }
@@ -93,7 +93,6 @@ class DifferenceCounter {
   void count_order();
   Mismatch mismatch_at(std::size_t i, const Numbers& a, const Numbers& b) const;
   void note(const Mismatch& found);
-  void add_norms(const Numbers& a, const Numbers& b);
 
   const Format* format_;
   CompareTolerance allowance_;
@@ -101,8 +100,7 @@ class DifferenceCounter {
   Differences found_;
   SizeCounts sizes_;
   Candidates candidates_;
-  long double difference_squares_ = 0;
-  long double squares_ = 0;
+  Norms norms_;
   /// Whether A was above B at the last element that differed.
   bool was_above_ = false;
 };

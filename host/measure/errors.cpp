@@ -8,28 +8,10 @@ namespace {
 /// Keeps one wrong infinity from drowning all other errors in a sum of squares.
 constexpr double largest_counted_error = 1e6;
 
-/// Zero for two NaNs or equal infinities, and infinite if just one is finite.
-double distance_between(double got, double wanted) {
-  if (got == wanted || (std::isnan(got) && std::isnan(wanted))) return 0;
-  return std::isfinite(got) && std::isfinite(wanted) ? std::abs(got - wanted) : infinity;
-}
-
 }  // namespace
 
-double OutputError::normwise() const {
-  return difference_squares == 0 ? 0 : std::sqrt(difference_squares / value_squares);
-}
-
-void OutputError::absorb(const OutputError& other) {
-  worst = std::max(worst, other.worst);
-  changed += other.changed;
-  numbers += other.numbers;
-  squares += other.squares;
-  difference_squares += other.difference_squares;
-  value_squares += other.value_squares;
-}
-
-ErrorScale::ErrorScale(const Packing& packing, std::string_view reference, Measure measure) {
+ErrorScale::ErrorScale(const Packing& packing, std::string_view reference, Measure measure)
+    : packing_(packing) {
   constexpr std::size_t sample_size = 4096;
   constexpr std::size_t items_at_once = 1 << 14;
   const std::size_t width = packing.numbers.size();
@@ -69,46 +51,29 @@ ErrorScale::ErrorScale(const Packing& packing, std::string_view reference, Measu
         measure == Measure::automatic && member.is_positive && member.is_negative;
     const double least = measure == Measure::norm ? member.largest : crosses_zero ? median : 0;
     members_.push_back({number.element->format != nullptr, least, std::max(least, median)});
-    if (members_.back().is_real && name != "median")
-      name = measure == Measure::norm ? "largest" : crosses_zero ? "median" : "element";
+    if (members_.back().is_real && relative_to != RelativeTo::median)
+      relative_to = measure == Measure::norm ? RelativeTo::largest
+                    : crosses_zero           ? RelativeTo::median
+                                             : RelativeTo::element;
   }
 }
 
 void ErrorScale::add(std::span<const double> got, std::span<const double> reference,
                      OutputError& error) const {
   error.numbers += got.size();
+  error.norms.add(packing_, got, reference);
   for (std::size_t n = 0; n < members_.size(); ++n) {
     const Member member = members_[n];
     for (std::size_t i = n; i < got.size(); i += members_.size()) {
-      const double distance = distance_between(got[i], reference[i]);
-      if (distance == 0) continue;
+      if (got[i] == reference[i] || same_value(got[i], reference[i])) continue;
       const double size =
           reference[i] == 0 ? member.at_zero : std::max(std::abs(reference[i]), member.least);
-      const double relative = !member.is_real                     ? 1
-                              : distance == infinity || size == 0 ? infinity
-                                                                  : distance / size;
+      const double relative = member.is_real ? relative_distance(got[i], reference[i], size) : 1;
       member.is_real ? void(error.worst = std::max(error.worst, relative)) : void(++error.changed);
       const double counted = std::min(relative, largest_counted_error);
       error.squares += counted * counted;
     }
   }
-}
-
-void add_differences(const Packing& packing, std::span<const double> got,
-                     std::span<const double> reference, OutputError& error) {
-  const std::size_t width = packing.numbers.size();
-  double differences = 0;
-  double values = 0;
-  for (std::size_t n = 0; n < width; ++n) {
-    for (std::size_t i = n; packing.numbers[n].element->format != nullptr && i < got.size();
-         i += width) {
-      const double distance = distance_between(got[i], reference[i]);
-      differences += distance * distance;
-      values += std::isfinite(reference[i]) ? reference[i] * reference[i] : 0;
-    }
-  }
-  error.difference_squares += differences;
-  error.value_squares += values;
 }
 
 }  // namespace clprec

@@ -1,7 +1,7 @@
 // How far an output is from its reference. docs/precision.md explains the measures.
 #pragma once
 
-#include "host/source/packing.hpp"
+#include "host/measure/norms.hpp"
 
 namespace clprec {
 
@@ -16,38 +16,45 @@ struct OutputError {
   /// How many integers differ.
   std::uint64_t changed = 0;
   std::uint64_t numbers = 0;
-  /// Of every error, with 1 for a changed integer.
+  /// The sum of squared relative errors. A changed integer counts as 1.
   double squares = 0;
-  /// Of the differences, and of the reference's values.
-  double difference_squares = 0;
-  double value_squares = 0;
+  Norms norms{};
 
-  /// For ranking: one large error outweighs many small ones.
+  /// The root mean square of the relative errors, by which lines are ranked.
   double typical() const {
     return numbers == 0 ? 0 : std::sqrt(squares / static_cast<double>(numbers));
   }
-  double normwise() const;
   /// `worst`, or infinity if an integer changes.
   double largest() const { return changed != 0 ? infinity : worst; }
   bool is_within(double tolerance) const { return changed == 0 && worst <= tolerance; }
-  void absorb(const OutputError& other);
 };
 
-/// What the error of each number of an item is relative to.
+/// What the errors of an output are relative to.
+enum class RelativeTo : std::uint8_t {
+  /// Each element itself.
+  element,
+  /// Each element, or the median magnitude if that is larger.
+  median,
+  /// The largest element.
+  largest,
+  /// Nothing: the output has only integers, which must not change.
+  exact,
+};
+
+/// Measures errors against one reference. Each member of a struct has a scale of its own.
 class ErrorScale {
  public:
   /// `reference` holds items of `packing`.
   ErrorScale(const Packing& packing, std::string_view reference, Measure measure);
 
-  /// Both are the numbers of whole items.
+  /// Adds the errors of `got` against part of the reference. Both are the numbers of whole items.
   void add(std::span<const double> got, std::span<const double> reference,
            OutputError& error) const;
 
-  /// "element", "median" or "largest" for what errors are relative to, or "exact" for integers.
-  std::string_view name = "exact";
+  RelativeTo relative_to = RelativeTo::exact;
   /// How many of the reference's floating-point numbers are NaN or infinite.
   std::size_t nonfinite = 0;
-  /// Whether any of them is finite and not zero.
+  /// Whether any of its floating-point numbers is finite and not zero.
   bool has_digits = false;
 
  private:
@@ -58,11 +65,8 @@ class ErrorScale {
     double at_zero = 0;
   };
 
+  Packing packing_;
   std::vector<Member> members_;
 };
-
-/// The differences alone, for a norm-wise error.
-void add_differences(const Packing& packing, std::span<const double> got,
-                     std::span<const double> reference, OutputError& error);
 
 }  // namespace clprec

@@ -51,19 +51,16 @@ BuiltInCall::BuiltInCall(const SyntaxNode& call)
     : node(call),
       name(call.children.at(0).bare().name),
       arguments(std::span(call.children).subspan(1)) {
-  const std::string stem = name.substr(0, name.find_first_of("0123456789"));
-  // Directed rounding and these functions are about the neighbours of a number in its own type.
   const bool is_of_bits =
-      name == "nextafter" || name == "nan" || name == "isnormal" || name == "bitselect" ||
-      (node.type->is_real() && name.find("_rt") != std::string::npos && !name.ends_with("_rte"));
-  if (stem == "vload") {
+      has(Effect::needs_own_type) || (node.type->is_real() && has(Effect::rounds_directed));
+  if (has(Effect::loads_any_type)) {
     role = BuiltInRole::loads;
-  } else if (stem == "vstore") {
+  } else if (has(Effect::stores_any_type)) {
     role = BuiltInRole::stores;
-  } else if (name.starts_with("async_work_group_") || name == "prefetch") {
+  } else if (has(Effect::copies_any_type)) {
     role = BuiltInRole::copies;
   } else if (!is_of_bits &&
-             (name.starts_with("convert_") || stem == "shuffle" || name == "select")) {
+             (has(Effect::converts) || has(Effect::shuffles) || has(Effect::selects))) {
     role = BuiltInRole::computes;
   } else if (const Function* known = find_function(name);
              known != nullptr && !is_of_bits && !known->spelling.half_in_memory &&
@@ -73,17 +70,15 @@ BuiltInCall::BuiltInCall(const SyntaxNode& call)
   }
 }
 
-bool BuiltInCall::accumulates() const {
-  std::string_view plain = name;
-  if (plain.ends_with("_explicit")) plain.remove_suffix(std::string_view("_explicit").size());
-  return node.type->is_real() && joins_work_items() &&
-         (plain.ends_with("_add") || plain.ends_with("_sub") || plain.ends_with("_mul"));
-}
-
-bool BuiltInCall::joins_work_items() const {
-  return name.ends_with("barrier") || name.starts_with("atom_") || name.starts_with("atomic_") ||
-         name.starts_with("work_group_") || name.starts_with("sub_group_") ||
-         name.starts_with("intel_sub_group_");
+void BuiltInCall::respell(const Element& native, const Element& wanted, Edits& edits) const {
+  const std::vector<std::string> before = spelling(native);
+  const std::vector<std::string> after = spelling(wanted);
+  for (std::size_t i = 0; i < after.size(); ++i) {
+    // The last piece closes what the others open.
+    if (before[i] != after[i] || (i == arguments.size() && before != after))
+      edits.replace(i == 0 ? node.begin : arguments[i - 1].end,
+                    i == arguments.size() ? node.end : arguments[i].begin, after[i]);
+  }
 }
 
 std::vector<std::string> BuiltInCall::spelling(const Element& element) const {
@@ -94,14 +89,14 @@ std::vector<std::string> BuiltInCall::spelling(const Element& element) const {
   std::vector<std::string> pieces(arguments.size() + 1, ", ");
   pieces.front() = (called != nullptr ? called->name : name) + "(";
   pieces.back() = ")";
-  if (name.starts_with("convert_") && node.type->is_real())
+  if (has(Effect::converts) && node.type->is_real())
     pieces.front() = fmt::format("convert_{}(", vector_name(element, node.type->lanes));
   const SourceType& last = *arguments.back().type;
-  if (name == "select" && last.element != nullptr) {
+  if (has(Effect::selects) && last.element != nullptr) {
     const auto [before, after] = around_mask(last, element);
     pieces[arguments.size() - 1] += before;
     pieces.back().insert(0, after);
-  } else if (name.starts_with("shuffle")) {
+  } else if (has(Effect::shuffles)) {
     pieces[arguments.size() - 1] +=
         fmt::format("convert_u{}{}(", integer_like(element), last.lanes);
     pieces.back() += ")";

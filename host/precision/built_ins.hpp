@@ -1,7 +1,8 @@
 // What becomes of a call of a built-in when the numbers around it change their type.
 #pragma once
 
-#include "host/source/syntax.hpp"
+#include "host/source/edits.hpp"
+#include "host/source/effects.hpp"
 #include "reference/spec/function.hpp"
 
 namespace clprec {
@@ -23,10 +24,9 @@ struct BuiltInCall {
   /// What stands before the call's first argument, between the arguments and after the last, when
   /// its floating-point numbers are of `element`.
   std::vector<std::string> spelling(const Element& element) const;
-  /// It adds or multiplies the floating-point numbers of several work-items.
-  bool accumulates() const;
-  /// It lets work-items pass numbers to each other: a barrier, an atomic or a group's function.
-  bool joins_work_items() const;
+  /// Changes the call from its spelling in `native` to that in `wanted`. The arguments stay.
+  void respell(const Element& native, const Element& wanted, Edits& edits) const;
+  bool has(Effect effect) const { return has_effect(name, effect); }
 
   const SyntaxNode& node;
   std::string name;

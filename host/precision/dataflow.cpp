@@ -37,7 +37,7 @@ void visit_built_in_calls(const Dataflow& flow,
                           const std::function<void(const BuiltInCall&)>& visit) {
   for (const SyntaxNode* function : flow.functions) {
     function->visit([&](const SyntaxNode& node) {
-      if (node.is("CallExpr") && flow.tree.callee(node) == nullptr) visit(BuiltInCall(node));
+      if (!built_in_called(flow.tree, node).empty()) visit(BuiltInCall(node));
     });
   }
 }
@@ -232,8 +232,7 @@ void Dataflow::follow_call(const SyntaxNode& node) {
   }
   const BuiltInCall call(node);
   const SyntaxNode* pointer = real_pointer_in(call.arguments);
-  if (call.name.starts_with("vstore_half") || call.name.starts_with("vstorea_half"))
-    stored_as_half.insert(call.arguments.data());
+  if (call.has(Effect::stores_as_half)) stored_as_half.insert(call.arguments.data());
   if (call.role != BuiltInRole::fixed && pointer == nullptr) return;
   // A function such as sincos has the type of the memory that it stores to.
   for (const SyntaxNode& argument : call.arguments)

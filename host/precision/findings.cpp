@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/model/json_parts.hpp"
 #include "host/report/page.hpp"
 #include "host/support/terminal.hpp"
 #include "pages/sources.hpp"
@@ -12,10 +13,12 @@ namespace clprec {
 namespace {
 
 constexpr std::array<std::string_view, 3> candidate_kinds{"host-data", "arithmetic", "variable"};
+constexpr std::array<std::string_view, 4> relative_to_names{"element", "median", "largest",
+                                                            "exact"};
 
-std::string figure_of(const OutputError& error, const std::string& measure) {
+std::string figure_of(const OutputError& error, RelativeTo relative_to) {
   std::string changed = fmt::format("{} integer(s) change", with_commas(error.changed));
-  if (measure == "exact") return changed;
+  if (relative_to == RelativeTo::exact) return changed;
   return relative_text(error.worst) + (error.changed != 0 ? ", and " + changed : "");
 }
 
@@ -24,7 +27,7 @@ bool has_unknown_error(const PrecisionFindings& findings) {
                      [](const OutputFinding& output) { return output.possible_error.has_value(); });
 }
 
-bool has_reference_that_is(const PrecisionFindings& findings, std::string_view verdict) {
+bool has_reference_that_is(const PrecisionFindings& findings, ReferenceVerdict verdict) {
   return std::any_of(findings.references.begin(), findings.references.end(),
                      [verdict](const ReferenceFinding& r) { return r.verdict == verdict; });
 }
@@ -36,8 +39,8 @@ std::string open_question(const PrecisionFindings& findings) {
     return "a question about precision has no answer";
   if (questions.tolerance && findings.as_written == ToleranceVerdict::unknown)
     return fmt::format("whether the code meets {:g} is unknown", *questions.tolerance);
-  if (questions.tolerance && findings.recommendation.empty()) return "no type can be recommended";
-  if (has_reference_that_is(findings, "unknown"))
+  if (questions.tolerance && !findings.recommendation) return "no type can be recommended";
+  if (has_reference_that_is(findings, ReferenceVerdict::unknown))
     return "whether rounding explains a reference is unknown";
   if (questions.ranks_lines && has_unknown_error(findings))
     return "the ranking lacks the rounding to memory that keeps its type, which may matter most";
@@ -45,17 +48,15 @@ std::string open_question(const PrecisionFindings& findings) {
 }
 
 std::string errors_table(const PrecisionFindings& findings) {
-  const std::map<std::string, std::string> measures{
-      {"element", "each element"},
-      {"median", "each element, or the median size if that is larger"},
-      {"largest", "the largest element"},
-      {"exact", "-"}};
+  constexpr std::array explanations{"each element",
+                                    "each element, or the median size if that is larger",
+                                    "the largest element", "-"};
   std::vector<Row> rows{{"Output", "largest error", "of double itself", "relative to"}};
   for (const OutputFinding& output : findings.outputs) {
     rows.push_back({printable(output.name), error_text(output),
-                    output.reference_error ? figure_of(*output.reference_error, output.measure)
+                    output.reference_error ? figure_of(*output.reference_error, output.relative_to)
                                            : "not measured",
-                    measures.at(output.measure)});
+                    std::string(name_in(explanations, output.relative_to))});
   }
   return fmt::format("{}\n", fmt::join(aligned(rows), ""));
 }
@@ -86,20 +87,17 @@ std::string trials_table(const PrecisionFindings& findings) {
   if (findings.trials.empty()) return "";
   std::vector<Row> rows{{"Types", "largest error", "time"}};
   for (const TypeTrial& trial : findings.trials)
-    rows.push_back({trial.name, relative_text(trial.error),
+    rows.push_back({std::string(name_of(trial.types)), relative_text(trial.error),
                     trial.seconds ? fmt::format("{:.3g} ms", *trial.seconds * 1e3) : "simulated"});
   return fmt::format("{}\n", fmt::join(aligned(rows), ""));
 }
-
-/// JSON has no infinity.
-Json finite_json(double error) { return std::min(error, largest_double); }
 
 }  // namespace
 
 std::string relative_text(double error) { return error == 0 ? "0" : fmt::format("{:.1e}", error); }
 
 std::string error_text(const OutputFinding& output) {
-  if (!output.possible_error) return figure_of(output.error, output.measure);
+  if (!output.possible_error) return figure_of(output.error, output.relative_to);
   return *output.possible_error == infinity
              ? "unknown"
              : "unknown, up to about " + relative_text(*output.possible_error);
@@ -107,7 +105,7 @@ std::string error_text(const OutputFinding& output) {
 
 ExitStatus exit_status(const PrecisionFindings& findings) {
   if (findings.as_written == ToleranceVerdict::misses ||
-      has_reference_that_is(findings, "not-rounding"))
+      has_reference_that_is(findings, ReferenceVerdict::not_rounding))
     return ExitStatus::violation;
   return open_question(findings).empty() ? ExitStatus::good : ExitStatus::incomplete;
 }
@@ -116,7 +114,7 @@ std::string verdict_clause(const PrecisionFindings& findings) {
   const std::optional<double>& tolerance = findings.questions.tolerance;
   if (tolerance && findings.as_written == ToleranceVerdict::misses)
     return fmt::format("as written, the code misses {:g}", *tolerance);
-  if (has_reference_that_is(findings, "not-rounding"))
+  if (has_reference_that_is(findings, ReferenceVerdict::not_rounding))
     return "rounding does not explain a reference";
   if (std::string open = open_question(findings); !open.empty()) return open;
   std::vector<std::string> clauses = findings.unchecked;
@@ -140,11 +138,11 @@ std::string summary(const PrecisionFindings& findings) {
   text += errors_table(findings) + lines_table(findings) + trials_table(findings);
   for (const ReferenceFinding& reference : findings.references)
     text += wrapped(fmt::format("Reference {} for {}: {}. {}", reference.file, reference.name,
-                                reference.verdict, reference.evidence));
+                                name_of(reference.verdict), reference.evidence));
   if (findings.questions.tolerance)
     text +=
         wrapped(fmt::format("Recommendation: {}. {}",
-                            findings.recommendation.empty() ? "unknown" : findings.recommendation,
+                            findings.recommendation ? name_of(*findings.recommendation) : "unknown",
                             findings.conclusion));
   if (findings.questions.wants_patch && !findings.patch)
     text += "No patch was written, so the file of --patch is as it was.\n";
@@ -156,10 +154,11 @@ void add_to_json(const PrecisionFindings& findings, Json& body) {
     item.update({{"error", nullptr}, {"measure", nullptr}, {"reference_error", nullptr}});
     for (const OutputFinding& output : findings.outputs) {
       if (item["name"] != output.name) continue;
-      item.update({{"error", finite_json(output.error.worst)}, {"measure", output.measure}});
+      item.update({{"error", error_json(output.error.worst)},
+                   {"measure", name_in(relative_to_names, output.relative_to)}});
       if (output.possible_error) item.update({{"error", nullptr}, {"digits", nullptr}});
       if (const auto& error = output.reference_error)
-        item["reference_error"] = finite_json(error->changed != 0 ? infinity : error->worst);
+        item["reference_error"] = error_json(error->largest());
     }
   }
   for (const char* list : {"lines", "needs_double", "reference"}) body[list] = Json::array();
@@ -168,7 +167,7 @@ void add_to_json(const PrecisionFindings& findings, Json& body) {
                              {"line", line.line.number},
                              {"share", line.share},
                              {"text", line.text},
-                             {"how", line.how.empty() ? Json() : Json(line.how)},
+                             {"how", or_null(line.how)},
                              {"detail", line.detail},
                              {"output", line.output}});
   }
@@ -185,14 +184,14 @@ void add_to_json(const PrecisionFindings& findings, Json& body) {
   }
   for (const ReferenceFinding& reference : findings.references)
     body["reference"].push_back({{"name", reference.name},
-                                 {"verdict", reference.verdict},
+                                 {"verdict", name_of(reference.verdict)},
                                  {"evidence", reference.evidence}});
   Json trials = Json::array();
   for (const TypeTrial& trial : findings.trials)
-    trials.push_back({{"types", trial.name},
-                      {"error", finite_json(trial.error)},
-                      {"seconds", trial.seconds ? Json(*trial.seconds) : Json()}});
-  body["recommendation"] = findings.recommendation.empty() ? Json() : Json(findings.recommendation);
+    trials.push_back({{"types", name_of(trial.types)},
+                      {"error", error_json(trial.error)},
+                      {"seconds", or_null(trial.seconds)}});
+  body["recommendation"] = or_null(findings.recommendation);
   body["precision"] = {
       {"problem", findings.problem},
       {"faithful", findings.is_faithful},
@@ -205,7 +204,7 @@ void add_to_json(const PrecisionFindings& findings, Json& body) {
       {"as_written", findings.questions.tolerance
                          ? Json(name_in(tolerance_verdict_names, findings.as_written))
                          : Json()},
-      {"argument_error", findings.argument_error ? finite_json(*findings.argument_error) : Json()},
+      {"argument_error", error_json(findings.argument_error)},
       {"notes", findings.notes}};
 }
 

@@ -3,6 +3,7 @@
 
 #include "host/measure/errors.hpp"
 #include "host/model/json_fields.hpp"
+#include "host/model/type_choice.hpp"
 #include "host/precision/model.hpp"
 #include "host/support/exit_status.hpp"
 
@@ -30,7 +31,7 @@ struct Spread {
 
 struct OutputFinding {
   std::string name;
-  std::string measure;
+  RelativeTo relative_to;
   /// As the user wrote the code, on the device where it is worst.
   OutputError error{};
   /// How far random rounding in double moves the reference.
@@ -42,27 +43,50 @@ struct OutputFinding {
   std::optional<double> possible_error{};
 };
 
+/// How a line makes its error.
+enum class LineCause : std::uint8_t {
+  cancellation,
+  long_sum,
+  built_in,
+  constant,
+  branch,
+  range,
+  rounding
+};
+constexpr std::string_view name_of(LineCause cause) {
+  return name_in(
+      std::array{"cancellation", "long-sum", "built-in", "constant", "branch", "range", "rounding"},
+      cause);
+}
+
 struct LineFinding {
   SourceLine line;
   std::string text;
+  /// Its part of the error of all lines, from 0 to 1.
   double share = 0;
-  /// cancellation, long-sum, built-in, constant, branch, range or rounding. Empty if not examined.
-  std::string how{};
+  /// Empty if the line was not examined.
+  std::optional<LineCause> how{};
   std::string detail{};
   /// The output that it harms most.
   std::string output{};
 };
 
+/// Whether rounding explains the array of a --reference.
+enum class ReferenceVerdict : std::uint8_t { unknown, rounding, not_rounding };
+constexpr std::string_view name_of(ReferenceVerdict verdict) {
+  return name_in(std::array{"unknown", "rounding", "not-rounding"}, verdict);
+}
+
 struct ReferenceFinding {
   std::string name;
   std::string file;
-  std::string verdict = "unknown";
+  ReferenceVerdict verdict = ReferenceVerdict::unknown;
   std::string evidence{};
 };
 
 /// One choice of types, as it ran.
 struct TypeTrial {
-  std::string name;
+  TypeChoice types;
   /// The largest error of any output. Infinite if an integer changes.
   double error = 0;
   /// Empty if it was only simulated.
@@ -90,7 +114,7 @@ struct PrecisionFindings {
   /// What the answers are limited to, as a phrase that starts with a comma. Empty if to nothing.
   std::string scope{};
   /// Empty if it is unknown.
-  std::string recommendation{};
+  std::optional<TypeChoice> recommendation{};
   std::string conclusion{};
   std::vector<Candidate> needs_double{};
   /// The kernels' parameters whose type the recommendation changes.

@@ -15,27 +15,20 @@ constexpr std::size_t most_explained = 4;
 
 using SiteTest = std::function<bool(const Site&)>;
 
-/// These never magnify the relative error of an argument.
-bool is_well_conditioned(const std::string& built_in) {
-  constexpr std::array names{"sqrt", "cbrt", "hypot", "length", "atan", "tanh", "asinh", "erf"};
-  return std::any_of(names.begin(), names.end(),
-                     [&](const char* name) { return built_in.ends_with(name); });
-}
-
 /// A line that cancels rounds its operands, so it errs about as much as the lines that supply them.
 /// It is the one to change, and takes over what they have beyond half of its share.
 void blame_the_magnifier(std::vector<LineFinding>& lines) {
-  const auto first_with = [&lines](const char* how) {
+  const auto first_with = [&lines](LineCause how) {
     return std::find_if(lines.begin(), lines.end(),
                         [how](const LineFinding& line) { return line.how == how; });
   };
-  auto magnifier = first_with("cancellation");
-  if (magnifier == lines.end()) magnifier = first_with("built-in");
+  auto magnifier = first_with(LineCause::cancellation);
+  if (magnifier == lines.end()) magnifier = first_with(LineCause::built_in);
   if (magnifier == lines.end()) return;
   const double own = magnifier->share;
   for (auto line = lines.begin(); line != magnifier; ++line) {
-    if ((line->how != "rounding" && line->how != "built-in") || line->share > 6 * own ||
-        line->output != magnifier->output)
+    if ((line->how != LineCause::rounding && line->how != LineCause::built_in) ||
+        line->share > 6 * own || line->output != magnifier->output)
       continue;
     magnifier->share += std::exchange(line->share, own / 2) - own / 2;
   }
@@ -57,7 +50,7 @@ class LineRanker {
     const OutputErrors all = errors_with([](const Site& /*site*/) { return true; });
     // An output that is itself a rounding error, such as a residual, would drown the others.
     for (const OutputError& error : all)
-      counts_.push_back(error.value_squares != 0 || error.difference_squares == 0);
+      counts_.push_back(error.norms.size() != 0 || error.norms.difference() == 0);
     if (std::count(counts_.begin(), counts_.end(), true) == 0) counts_.flip();
     total_ = size_of(all);
   }
@@ -215,21 +208,22 @@ class LineRanker {
     for_each_site([&](std::size_t /*program*/, std::size_t /*place*/, const Site& site) {
       if (!is_own(site)) return;
       unit = std::max(unit, pow2(-site.format->precision));
-      if (site.kind == SiteKind::built_in && !is_well_conditioned(site.name))
+      if (site.kind == SiteKind::built_in && !has_effect(site.name, Effect::well_conditioned))
         built_ins.insert(site.name);
       parts[site.kind] = 0;
     });
-    const auto say = [&line](const char* how, std::string detail) {
+    const auto say = [&line](LineCause how, std::string detail) {
       line.how = how;
       line.detail = std::move(detail);
     };
-    if (worst.is_within(8 * unit)) return say("rounding", "ordinary rounding, of a few ulps");
+    if (worst.is_within(8 * unit))
+      return say(LineCause::rounding, "ordinary rounding, of a few ulps");
     // A flip moves a few elements by much, where rounding moves them all by a little.
     const bool jumps = worst.changed != 0 ||
                        (worst.worst > 1024 * unit && worst.worst > 4 * worst.typical()) ||
                        worst.worst > 0.01;
     if (const auto flip = jumps ? flipped_by(is_own) : std::nullopt)
-      return say("branch",
+      return say(LineCause::branch,
                  *flip == line.line
                      ? "a branch that flips: rounding changes a comparison or an integer here"
                      : fmt::format("a branch that flips: rounding here changes a comparison or an "
@@ -243,19 +237,20 @@ class LineRanker {
                error;
     }
     if (parts[SiteKind::constant] >= 0.7 && parts[SiteKind::constant] <= 2)
-      return say("constant", "a rounded constant: the type cannot hold its value");
+      return say(LineCause::constant, "a rounded constant: the type cannot hold its value");
     const SumFacts sums = parts[SiteKind::sum] >= 0.25 ? facts_of_sums(is_own) : SumFacts();
     if (sums.accumulates && !(sums.cancels && parts[SiteKind::built_in] > 0.5))
-      return say("long-sum", "a long sum: each term is rounded to the size of the total");
+      return say(LineCause::long_sum, "a long sum: each term is rounded to the size of the total");
     if (sums.cancels)
-      return say("cancellation", "cancellation: nearly equal numbers are subtracted");
-    if (worst.difference_squares == infinity)
-      return say("range", "a value overflows or underflows, and a result becomes infinite or NaN");
+      return say(LineCause::cancellation, "cancellation: nearly equal numbers are subtracted");
+    if (worst.norms.has_unmatched())
+      return say(LineCause::range,
+                 "a value overflows or underflows, and a result becomes infinite or NaN");
     if (parts[SiteKind::built_in] >= 0.5 && !built_ins.empty())
-      return say("built-in",
+      return say(LineCause::built_in,
                  fmt::format("a built-in: {} errs, or magnifies the rounding of its argument",
                              fmt::join(built_ins, " or ")));
-    say("rounding", "rounding here, which adds up or which later code magnifies");
+    say(LineCause::rounding, "rounding here, which adds up or which later code magnifies");
   }
 
   const Study& study_;

@@ -230,7 +230,9 @@ std::set<std::string> PrecisionModel::unfollowed_built_ins() const {
   std::set<std::string> names;
   for (const Program& program : programs) {
     visit_built_in_calls(program.flow, [&names](const BuiltInCall& call) {
-      if (call.accumulates() && call.node.type->element->format->narrow()) names.insert(call.name);
+      if (call.has(Effect::accumulates) && call.node.type->is_real() &&
+          call.node.type->element->format->narrow())
+        names.insert(call.name);
     });
   }
   return names;

@@ -117,7 +117,7 @@ void PrecisionStudy::start(const BufferTypes& buffers, const StepData& data,
   study.emplace(*model, data, *device, findings.questions.measure, guide);
   for (std::size_t o = 0; o < study->outputs.size(); ++o) {
     const ErrorScale& scale = *study->last_read(o).scale;
-    findings.outputs.push_back({study->outputs[o], std::string(scale.name)});
+    findings.outputs.push_back({study->outputs[o], scale.relative_to});
     if (scale.nonfinite != 0)
       findings.notes.push_back(fmt::format("{} value(s) of {} are NaN or infinite in double too.",
                                            with_commas(scale.nonfinite), study->outputs[o]));
@@ -153,7 +153,8 @@ void PrecisionStudy::measure_errors() {
 void PrecisionStudy::set_scope() {
   std::set<std::string> by_median;
   for (const Study::Read& read : study->reads) {
-    if (read.scale->name == "median") by_median.insert(study->outputs[read.output]);
+    if (read.scale->relative_to == RelativeTo::median)
+      by_median.insert(study->outputs[read.output]);
   }
   if (!by_median.empty())
     findings.scope =
@@ -252,7 +253,7 @@ void PrecisionStudy::add_patch(const TypePlan& plan) {
                         fmt::join(at_most(findings.host_changes, 12), ", "));
   const auto trial =
       std::find_if(findings.trials.begin(), findings.trials.end(),
-                   [this](const TypeTrial& t) { return t.name == findings.recommendation; });
+                   [this](const TypeTrial& t) { return t.types == findings.recommendation; });
   if (!trial->seconds)
     findings.notes.emplace_back("The patch was not built, since it did not run on any device.");
   findings.patch = patch_for(plan);
@@ -285,7 +286,7 @@ void PrecisionStudy::answer(const std::vector<Array>& references) {
   const PrecisionQuestions& questions = findings.questions;
   for (const auto& [name, file] : questions.references) {
     if (study) choose("output", name, study->outputs);
-    findings.references.push_back({name, file, "unknown", findings.problem});
+    findings.references.push_back({name, file, ReferenceVerdict::unknown, findings.problem});
   }
   if (!study) return;
   try {
@@ -303,9 +304,10 @@ void PrecisionStudy::answer(const std::vector<Array>& references) {
       const std::size_t output = choose("output", findings.references[r].name, study->outputs);
       judge_reference(*study, output, references[r], tell_, findings.references[r],
                       findings.outputs[output]);
-      if (!inputs_.blind_spot.empty() && findings.references[r].verdict != "rounding")
+      if (!inputs_.blind_spot.empty() &&
+          findings.references[r].verdict != ReferenceVerdict::rounding)
         findings.references[r] = {
-            findings.references[r].name, findings.references[r].file, "unknown",
+            findings.references[r].name, findings.references[r].file, ReferenceVerdict::unknown,
             fmt::format("It cannot be judged, since {}.", inputs_.blind_spot)};
     }
     if (questions.ranks_lines) add_lines();

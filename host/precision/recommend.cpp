@@ -44,9 +44,9 @@ class Recommender {
       return std::nullopt;
     }
     std::optional<TypePlan> plan = doubt_ > tolerance_ / 2 ? beyond_the_reference() : cheapest();
-    if (misses_as_written() || findings_.recommendation == "none") {
+    if (misses_as_written() || findings_.recommendation == TypeChoice::none) {
       findings_.as_written = ToleranceVerdict::misses;
-    } else if (!findings_.recommendation.empty() && surely_meets(own_error_)) {
+    } else if (findings_.recommendation && surely_meets(own_error_)) {
       findings_.as_written = ToleranceVerdict::meets;
     }
     return plan;
@@ -69,7 +69,7 @@ class Recommender {
 
   /// Call it after float's trial.
   std::string why_not_float() const {
-    const double error = trial_named("float").error + doubt_;
+    const double error = trial_for(TypeChoice::f32).error + doubt_;
     std::string moves = fmt::format("the rounding of float arguments can move the results by {}",
                                     relative_text(from_arguments_));
     if (error <= tolerance_)
@@ -79,9 +79,9 @@ class Recommender {
     return surely_meets(0) ? "Float misses." : fmt::format("Float misses, and {}.", moves);
   }
 
-  const TypeTrial& trial_named(const std::string& name) const {
+  const TypeTrial& trial_for(TypeChoice choice) const {
     return *std::find_if(findings_.trials.begin(), findings_.trials.end(),
-                         [&name](const TypeTrial& t) { return t.name == name; });
+                         [choice](const TypeTrial& t) { return t.types == choice; });
   }
 
   std::optional<TypePlan> cheapest() {
@@ -89,27 +89,27 @@ class Recommender {
     const TypePlan in_float{model_.widest == &binary32 ? nullptr : &binary32};
     if (tolerance_ >= pow2(-binary16.precision - 1) || is_exact()) {
       const TypePlan in_half{model_.widest == &binary16 ? nullptr : &binary16};
-      if (meets("half", in_half)) return conclude("half", in_half, "Half meets");
+      if (meets(TypeChoice::f16, in_half)) return conclude(TypeChoice::f16, in_half, "Half meets");
     }
-    if (meets("float", in_float)) {
-      if (is_downward) trial_of("double", {});
-      return conclude("float", in_float, "Float meets");
+    if (meets(TypeChoice::f32, in_float)) {
+      if (is_downward) trial_of(TypeChoice::f64, {});
+      return conclude(TypeChoice::f32, in_float, "Float meets");
     }
     std::optional<TypePlan> mixed;
     if (tolerance_ >= pow2(-binary32.precision) && surely_meets(0)) mixed = search(in_float);
     // Code that has some double may need more of it.
     const TypePlan all{is_downward && surely_meets(own_error_) ? nullptr : &binary64};
-    const bool double_meets = meets("double", all);
+    const bool double_meets = meets(TypeChoice::f64, all);
     if (mixed)
       return conclude(
-          "mixed", *mixed,
+          TypeChoice::mixed, *mixed,
           fmt::format("{} With {} in double, the code meets", why_not_float(), named(*mixed)));
     if (double_meets)
-      return conclude("double", all,
+      return conclude(TypeChoice::f64, all,
                       why_not_float() + " No smaller change was found to do. Double meets");
     findings_.conclusion =
         "Float misses. Two ways of computing in double differ by more than the tolerance too.";
-    findings_.recommendation = "none";
+    findings_.recommendation = TypeChoice::none;
     return std::nullopt;
   }
 
@@ -117,7 +117,7 @@ class Recommender {
     bool has_real = false;
     for (const Study::Read& read : study_.reads) {
       if (read.scale->has_digits) return false;
-      has_real = has_real || read.scale->name != "exact";
+      has_real = has_real || read.scale->relative_to != RelativeTo::exact;
     }
     return has_real && std::all_of(findings_.outputs.begin(), findings_.outputs.end(),
                                    [](const OutputFinding& o) { return o.error.is_within(0); });
@@ -140,7 +140,7 @@ class Recommender {
           fmt::format("The reference is not accurate enough to tell: rounding in double{} {}.",
                       has_fixed ? ", and where the code must keep its type," : "", moves);
     } else {
-      findings_.recommendation = "none";
+      findings_.recommendation = TypeChoice::none;
       findings_.conclusion = fmt::format(
           "Not even double meets {:g}: rounding in double {}. It takes a better conditioned "
           "method.",
@@ -157,7 +157,7 @@ class Recommender {
   /// Runs the code with those types on each device that has them, and else simulates it.
   TypeTrial run_on(const Study& study, const TypePlan& plan, bool is_timed) {
     const bool is_own = plan.is_own();
-    TypeTrial trial{""};
+    TypeTrial trial{};
     for (const Target* device : inputs_.devices) {
       if (!can_run(*device, plan)) {
         trial.left_out.insert(device->info.name);
@@ -189,25 +189,26 @@ class Recommender {
     return trial;
   }
 
-  TypeTrial& trial_of(const std::string& name, const TypePlan& plan) {
-    progress_("trying " + name);
-    std::erase_if(findings_.trials, [&name](const TypeTrial& trial) { return trial.name == name; });
+  TypeTrial& trial_of(TypeChoice choice, const TypePlan& plan) {
+    progress_(fmt::format("trying {}", name_of(choice)));
+    std::erase_if(findings_.trials,
+                  [choice](const TypeTrial& trial) { return trial.types == choice; });
     TypeTrial& trial = findings_.trials.emplace_back(run_on(study_, plan, true));
-    trial.name = name;
+    trial.types = choice;
     return trial;
   }
 
   /// Fresh inputs on which the types miss are kept for the search.
-  bool meets(const std::string& name, const TypePlan& plan) {
-    TypeTrial& trial = trial_of(name, plan);
+  bool meets(TypeChoice choice, const TypePlan& plan) {
+    TypeTrial& trial = trial_of(choice, plan);
     if (plan.is_own()) trial.error = std::max(trial.error, own_error_);
-    if (name == "double") return trial.error + doubt_ <= tolerance_;
+    if (choice == TypeChoice::f64) return trial.error + doubt_ <= tolerance_;
     for (auto fresh = inputs_.fresh.begin();
          surely_meets(trial.error) && fresh != inputs_.fresh.end(); ++fresh) {
-      progress_("trying " + name + " on fresh inputs");
+      progress_(fmt::format("trying {} on fresh inputs", name_of(choice)));
       hard_.emplace_back(model_, *fresh, study_.target, findings_.questions.measure);
       trial.error = std::max(trial.error, run_on(hard_.back(), plan, false).error);
-      if (surely_meets(trial.error) || name == "half") hard_.pop_back();
+      if (surely_meets(trial.error) || choice == TypeChoice::f16) hard_.pop_back();
     }
     if (plan.is_own()) own_error_ = trial.error;
     return surely_meets(trial.error);
@@ -259,9 +260,10 @@ class Recommender {
       if (!of_host.empty() && std::all_of(of_host.begin(), of_host.end(), is_doubled) &&
           std::all_of(variables.begin(), variables.end(), is_doubled))
         break;
-      if (!plan.doubled.empty() && meets("mixed", plan)) return plan;
+      if (!plan.doubled.empty() && meets(TypeChoice::mixed, plan)) return plan;
     }
-    std::erase_if(findings_.trials, [](const TypeTrial& trial) { return trial.name == "mixed"; });
+    std::erase_if(findings_.trials,
+                  [](const TypeTrial& trial) { return trial.types == TypeChoice::mixed; });
     return std::nullopt;
   }
 
@@ -277,10 +279,10 @@ class Recommender {
     return fmt::format("{}", fmt::join(at_most(names, 12), ", "));
   }
 
-  std::optional<TypePlan> conclude(const std::string& name, const TypePlan& plan,
+  std::optional<TypePlan> conclude(TypeChoice choice, const TypePlan& plan,
                                    const std::string& claim) {
-    const TypeTrial& trial = trial_named(name);
-    const bool is_fresh = !inputs_.fresh.empty() && name != "double";
+    const TypeTrial& trial = trial_for(choice);
+    const bool is_fresh = !inputs_.fresh.empty() && choice != TypeChoice::f64;
     findings_.conclusion = fmt::format(
         "{} {:g} on these inputs{}{}{}.", claim, tolerance_,
         is_fresh ? fmt::format(" and on {} fresh draws", inputs_.fresh.size()) : "",
@@ -289,7 +291,7 @@ class Recommender {
         : trial.left_out.empty()
             ? ""
             : fmt::format(", but it did not run on {}", fmt::join(trial.left_out, " or ")));
-    findings_.recommendation = name;
+    findings_.recommendation = choice;
     for (const std::size_t c : plan.doubled) findings_.needs_double.push_back(model_.candidates[c]);
     return plan.is_own() ? std::nullopt : std::optional(plan);
   }

@@ -62,19 +62,12 @@ class Retyper {
   void respell_call(const SyntaxNode& node, std::span<const Element* const> now,
                     const Element& wanted, const Element& native) {
     const BuiltInCall call(node);
-    const bool converts = call.name.starts_with("convert_") && node.type->is_real();
+    const bool converts = call.has(Effect::converts) && node.type->is_real();
     for (std::size_t i = 0; !converts && i < call.arguments.size(); ++i) {
       if (call.arguments[i].type->is_real() && (now[i] != nullptr || &wanted != &native))
         convert(call.arguments[i], now[i], wanted);
     }
-    const std::vector<std::string> before = call.spelling(native);
-    const std::vector<std::string> after = call.spelling(wanted);
-    for (std::size_t i = 0; i < after.size(); ++i) {
-      // The last piece closes what the others open.
-      if (before[i] != after[i] || (i == call.arguments.size() && before != after))
-        edits_.replace(i == 0 ? node.begin : call.arguments[i - 1].end,
-                       i == call.arguments.size() ? node.end : call.arguments[i].begin, after[i]);
-    }
+    call.respell(native, wanted, edits_);
   }
 
   const Element* pass(const SyntaxNode& node, std::span<const Element* const> now,

@@ -136,7 +136,7 @@ double reordering_allowance(const PrecisionModel& model, std::size_t results) {
   bool shares = false;
   for (const PrecisionModel::Program& program : model.programs) {
     visit_built_in_calls(program.flow, [&shares](const BuiltInCall& call) {
-      shares = shares || call.joins_work_items();
+      shares = shares || call.has(Effect::joins_work_items);
     });
   }
   double terms = 0;
@@ -176,7 +176,7 @@ void judge_reference(const Study& study, std::size_t place, const Array& array,
   const std::string_view reordered =
       " Another order of the kernel's parallel sum may explain that.";
   if (found.largest > std::max(unexplained_distance, reordering)) {
-    finding.verdict = "not-rounding";
+    finding.verdict = ReferenceVerdict::not_rounding;
     finding.evidence = found.largest == infinity
                            ? element + ", where random rounding never leads."
                            : fmt::format("{}: {:.3g} times as far as random rounding moves it.",
@@ -193,7 +193,7 @@ void judge_reference(const Study& study, std::size_t place, const Array& array,
       "explains {:.2g}.",
       found.bias(), allowed);
   if (found.bias() > std::max(1.5 * allowed, reordering)) {
-    finding.verdict = "not-rounding";
+    finding.verdict = ReferenceVerdict::not_rounding;
     finding.evidence = bias;
   } else if (found.largest > explained_distance || found.bias() > allowed) {
     finding.evidence = found.bias() > allowed
@@ -205,7 +205,7 @@ void judge_reference(const Study& study, std::size_t place, const Array& array,
             ? reordered
             : " That is too little to rule rounding out.";
   } else {
-    finding.verdict = "rounding";
+    finding.verdict = ReferenceVerdict::rounding;
     finding.evidence = fmt::format(
         "No element is over {:.2g} times as far from double as random rounding moves it, and there "
         "is no bias beyond that of rounding.",

@@ -77,7 +77,6 @@ OutputErrors Study::errors_of(Encoding variant, const Target* device,
       std::move(variant),
       [&errors](const Read& read, std::size_t /*first*/, auto got, auto reference) {
         read.scale->add(got, reference, errors[read.output]);
-        add_differences(read.held, got, reference, errors[read.output]);
       },
       device, after);
   return errors;

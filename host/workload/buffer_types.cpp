@@ -22,7 +22,7 @@ void BufferTypes::note_signature(const Workload& workload, const step::Launch& l
     throw InputError(
         fmt::format("a launch of {} does not have the arguments of its source", launch.kernel));
   for (std::size_t a = 0; is_new && a < launch.arguments.size(); ++a) {
-    if (kernel == nullptr || may_write(*kernel, *signature.parameters[a]))
+    if (kernel == nullptr || may_write(*tree, *kernel, *signature.parameters[a]))
       signature.written.push_back(a);
   }
 }

@@ -3,19 +3,19 @@
 #include <fmt/format.h>
 
 #include "host/source/clang.hpp"
+#include "host/source/effects.hpp"
 #include "host/workload/device_macros.hpp"
 
 namespace clprec {
 namespace {
 
 /// How often the parameter is used, other than to load a number.
-int other_uses(const SyntaxNode& node, std::uint64_t parameter) {
+int other_uses(const SyntaxTree& tree, const SyntaxNode& node, std::uint64_t parameter) {
   const SyntaxNode* place =
       node.op == "LValueToRValue" && !node.type->inner ? node.children.data() : nullptr;
-  if (node.is("CallExpr") && node.children[0].bare().name.starts_with("vload"))
-    place = &node.children.back();
+  if (calls_built_in(tree, node, Effect::only_loads)) place = &node.children.back();
   int uses = node.is("DeclRefExpr") && node.target == parameter ? 1 : 0;
-  for (const SyntaxNode& child : node.children) uses += other_uses(child, parameter);
+  for (const SyntaxNode& child : node.children) uses += other_uses(tree, child, parameter);
   while (place != nullptr && !place->children.empty() && !place->is("CallExpr"))
     place = place->children.data();
   return uses -
@@ -38,10 +38,10 @@ void parse_for(const Target& target, WorkProgram& program) {
   }
 }
 
-bool may_write(const SyntaxNode& kernel, const SyntaxNode& parameter) {
+bool may_write(const SyntaxTree& tree, const SyntaxNode& kernel, const SyntaxNode& parameter) {
   const SourceType& item = parameter.type->base();
   return parameter.type->inner && item.space == "__global" && !item.is_const &&
-         other_uses(kernel, parameter.id) > 0;
+         other_uses(tree, kernel, parameter.id) > 0;
 }
 
 }  // namespace clprec

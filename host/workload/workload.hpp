@@ -65,6 +65,6 @@ struct Workload {
 void parse_for(const Target& target, WorkProgram& program);
 
 /// Whether a kernel may store through this parameter.
-bool may_write(const SyntaxNode& kernel, const SyntaxNode& parameter);
+bool may_write(const SyntaxTree& tree, const SyntaxNode& kernel, const SyntaxNode& parameter);
 
 }  // namespace clprec

@@ -177,3 +177,17 @@ def test_the_page_shows_the_source_and_keeps_text_as_text(kernel, page, tmp_path
     text = page.find_element(By.TAG_NAME, "body").text
     assert "mixed" in text and "a long sum" in text and "double sum" in text
     assert "<img src=x onerror=alert(1)>" in text and not page.find_elements(By.TAG_NAME, "img")
+
+
+def test_measure_chooses_what_an_error_is_relative_to(kernel, tmp_path):
+    x = np.linspace(-1, 1, 256, dtype=np.float32)
+    np.save(tmp_path / "x.npy", x)
+    exact = x.astype(float)
+    error = abs(((x + np.float32(8)) - np.float32(8)) - exact)
+    size = abs(exact)
+    for measure, name, scale in [("element", "element", size), ("norm", "largest", size.max()),
+                                 ("auto", "median", np.maximum(size, np.sort(size)[127]))]:
+        output = kernel("y[i] = (x[i] + 8) - 8;", f"--arg in:{tmp_path}/x.npy --arg out:float:256 "
+                        f"--local 64 --measure {measure}")["outputs"][0]
+        assert output["measure"] == name
+        assert output["error"] == pytest.approx((error / scale).max(), 1e-9)

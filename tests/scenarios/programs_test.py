@@ -13,13 +13,14 @@ def test_a_whole_solve_errs_as_a_separate_double_version_says(analyze):
     found, printed = analyze("lu", options="--tolerance 1e-6 --lines", status=1)
     assert found["launches"] == 11 and found["devices"][0]["replay"] == "same"
     assert 10 ** -found["outputs"][0]["digits"] == pytest.approx(float(printed), 1e-4)
-    assert found["recommendation"] in ("mixed", "double") and found["lines"]
+    assert found["recommendation"] == "mixed" and found["lines"]
+    assert found["precision"]["host_changes"] == ["a", "m", "b"]
 
 
 def test_double_follows_the_byte_offsets_of_pyopencls_arrays(analyze):
     found, printed = analyze("arrays", options="--tolerance 1e-6", status=1)
     assert 10 ** -found["outputs"][0]["digits"] == pytest.approx(float(printed), 1e-4)
-    assert found["recommendation"] in ("mixed", "double")
+    assert found["recommendation"] == "double"
     assert all(trial["seconds"] for trial in found["precision"]["trials"])
 
 
@@ -59,6 +60,28 @@ def test_round_trips_are_followed_and_host_arithmetic_cuts_the_chain(analyze):
     assert found["outputs"][0]["error"] > 0.1 and found["recommendation"] != "float"
     found, _ = analyze("through_host", 0.999, options="--tolerance 1e-5", status=3)
     assert found["cuts"][0]["launch"] == 1 and found["recommendation"] is None
+
+
+def test_independent_inputs_vouches_for_the_data_that_cuts_the_chain(trace):
+    record(trace, "late_input")
+    found = analysis_of(trace, "--tolerance 1e-5", status=3)
+    assert found["cuts"] and found["recommendation"] is None
+    found = analysis_of(trace, "--tolerance 1e-5 --independent-inputs")
+    assert found["cuts"] and found["recommendation"] == "float"
+
+
+def test_refuse_binaries_makes_a_program_with_a_cache_build_from_source(trace, tmp_path):
+    cache = tmp_path / "cache"
+    assert record(trace, "cached", cache).stdout == "from source\n"
+    done = record(tmp_path / "second.trace", "cached", cache)
+    assert done.stdout == "from the cache\n" and "--refuse-binaries" in done.stderr
+    assert record(trace, "cached", cache, options="--refuse-binaries").stdout == "from source\n"
+    assert analysis_of(trace)["whole"]
+
+
+def test_huge_doubles_have_the_norm_wise_error_of_small_ones(analyze):
+    small, huge = (analyze("scaled", exponent)[0]["outputs"][0]["digits"] for exponent in (0, 700))
+    assert 6 < small < 9 and huge == pytest.approx(small, 1e-12)
 
 
 def test_every_kind_of_transfer_replays(analyze):

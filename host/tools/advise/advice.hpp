@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/model/result.hpp"
+#include "host/model/type_choice.hpp"
 #include "reference/formula/exact_value.hpp"
 
 namespace clprec {
@@ -17,13 +18,32 @@ struct Tolerance {
   }
 };
 
+/// Why a type misses the tolerance.
+enum class MissKind : std::uint8_t {
+  inputs,
+  cancellation,
+  built_in,
+  sensitive_operation,
+  branch,
+  singularity,
+  contraction,
+  overflow,
+  underflow,
+  precision,
+  rounding
+};
+constexpr std::string_view name_of(MissKind kind) {
+  return name_in(
+      std::array{"inputs", "cancellation", "built-in", "sensitive-operation", "branch",
+                 "singularity", "contraction", "overflow", "underflow", "precision", "rounding"},
+      kind);
+}
+
 struct Cause {
-  /// inputs, cancellation, built-in, sensitive-operation, branch, singularity, contraction,
-  /// overflow, underflow, precision or rounding.
-  std::string kind;
+  MissKind kind;
   /// The part of the formula at fault, if one is.
   std::string operation;
-  /// By how much the operation magnifies errors. For kind `built-in`, its error in ulps.
+  /// By how much the operation magnifies errors. For a built-in, its error in ulps.
   std::optional<double> factor;
   std::string text;
   std::string cure;
@@ -54,7 +74,7 @@ struct WorstInput {
 
 /// One summation algorithm, and its result.
 struct Method {
-  std::string type;
+  TypeChoice type;
   std::string name;
   double value = 0;
   double rel_error = 0;
@@ -65,8 +85,7 @@ struct Method {
 };
 
 struct TypeAdvice {
-  /// half, float or double; for sums also compensated-float and double-accumulator.
-  std::string type;
+  TypeChoice type;
   /// Why the type could not be measured. Nothing else is set then.
   std::string problem{};
   bool meets = false;
@@ -109,17 +128,19 @@ struct DeviceAdvice {
   /// The narrowest first.
   std::vector<TypeAdvice> types{};
   std::vector<Method> methods{};
-  /// A type, or "none". Empty if that is unknown.
-  std::string recommendation{};
+  /// Empty if it is unknown.
+  std::optional<TypeChoice> recommendation{};
   std::string conclusion{};
 
   /// Null if the device lacks it.
-  const TypeAdvice* type(std::string_view name) const;
+  const TypeAdvice* type(TypeChoice choice) const;
 };
 
+enum class Question : std::uint8_t { formula, sum, dot };
+
 struct Advice {
-  /// formula, sum or dot; and the formula or the files.
-  std::string kind;
+  Question kind;
+  /// The formula, or the files.
   std::string subject;
   Tolerance tolerance;
   /// How many inputs the formula was tried on, or how many terms the sum has.

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "host/model/json_fields.hpp"
+#include "host/model/json_parts.hpp"
 #include "host/report/page.hpp"
 #include "host/tools/advise/advice.hpp"
 #include "pages/sources.hpp"
@@ -9,108 +9,94 @@
 namespace clprec {
 namespace {
 
-Json error_of(std::optional<double> error) {
-  return error && !std::isnan(*error) ? Json(std::min(*error, largest_double)) : Json();
-}
-
-Json list_of(const auto& items, auto to_item) {
-  Json list = Json::array();
-  for (const auto& item : items) list.push_back(to_item(item));
-  return list;
-}
-
 Json method_json(const Method& m) {
-  return {{"type", m.type},
+  return {{"type", name_of(m.type)},
           {"name", m.name},
           {"value", to_hex(m.value)},
-          {"rel_error", error_of(m.rel_error)},
-          {"abs_error", error_of(m.abs_error)},
+          {"rel_error", error_json(m.rel_error)},
+          {"abs_error", error_json(m.abs_error)},
           {"meets", m.meets},
           {"seconds", m.seconds}};
 }
 
 Json type_json(const Advice& advice, const TypeAdvice& t) {
   Json json{
-      {"meets", t.meets}, {"max_rel_error", error_of(t.max_rel_error)}, {"problem", t.problem}};
+      {"meets", t.meets}, {"max_rel_error", error_json(t.max_rel_error)}, {"problem", t.problem}};
   if (!t.problem.empty()) return json;
-  json.update({{"max_abs_error", error_of(t.max_abs_error)},
+  json.update({{"max_abs_error", error_json(t.max_abs_error)},
                {"kernel_ns", t.kernel_ns},
-               {"root_abs_tolerance", error_of(t.root_abs_tolerance)},
+               {"root_abs_tolerance", error_json(t.root_abs_tolerance)},
                {"causes", list_of(t.causes, [](const Cause& c) {
-                  return Json{{"kind", c.kind},
+                  return Json{{"kind", name_of(c.kind)},
                               {"operation", c.operation},
-                              {"factor", error_of(c.factor)},
+                              {"factor", error_json(c.factor)},
                               {"text", c.text},
                               {"cure", c.cure},
                               {"rewriting", c.rewriting.empty() ? Json() : Json(c.rewriting)}};
                 })}});
-  if (advice.kind != "formula") {
-    json.update({{"order_rel_spread", error_of(t.order_rel_spread)},
-                 {"order_abs_spread", error_of(t.order_abs_spread)}});
+  if (advice.kind != Question::formula) {
+    json.update({{"order_rel_spread", error_json(t.order_rel_spread)},
+                 {"order_abs_spread", error_json(t.order_abs_spread)}});
     return json;
   }
   const auto stretch_json = [](const InputInterval& s) {
     return Json{{"variable", s.variable},
                 {"low", s.low},
                 {"high", s.high},
-                {"max_rel_error", error_of(s.max_rel_error)}};
+                {"max_rel_error", error_json(s.max_rel_error)}};
   };
-  json.update(
-      {{"typical_rel_error", error_of(t.typical_rel_error)},
-       {"inputs", t.inputs},
-       {"misses", t.misses},
-       {"overflows", t.overflows},
-       {"underflows", t.underflows},
-       {"worst",
-        {{"args", list_of(t.worst->inputs, [](double input) { return to_hex(input); })},
-         {"got", to_hex(t.worst->got)},
-         {"exact", to_hex(t.worst->exact)}}},
-       {"missed", list_of(t.missed,
-                          [&](const InputInterval& s) {
-                            Json item = stretch_json(s);
-                            item["share"] = s.share;
-                            return item;
-                          })},
-       {"curve", list_of(t.curve, stretch_json)},
-       {"estimate", t.estimated_rel_error ? Json{{"max_rel_error", error_of(t.estimated_rel_error)},
-                                                 {"meets", t.estimated_to_meet},
-                                                 {"unbounded", t.unbounded}}
-                                          : Json()}});
+  json.update({{"typical_rel_error", error_json(t.typical_rel_error)},
+               {"inputs", t.inputs},
+               {"misses", t.misses},
+               {"overflows", t.overflows},
+               {"underflows", t.underflows},
+               {"worst",
+                {{"args", list_of(t.worst->inputs, [](double input) { return to_hex(input); })},
+                 {"got", to_hex(t.worst->got)},
+                 {"exact", to_hex(t.worst->exact)}}},
+               {"missed", list_of(t.missed,
+                                  [&](const InputInterval& s) {
+                                    Json item = stretch_json(s);
+                                    item["share"] = s.share;
+                                    return item;
+                                  })},
+               {"curve", list_of(t.curve, stretch_json)},
+               {"estimate", t.estimated_rel_error
+                                ? Json{{"max_rel_error", error_json(t.estimated_rel_error)},
+                                       {"meets", t.estimated_to_meet},
+                                       {"unbounded", t.unbounded}}
+                                : Json()}});
   return json;
 }
 
 Json json_of(const Advice& advice) {
-  Json json{{"kind", advice.kind},
+  Json json{{"kind", name_in(std::array{"formula", "sum", "dot"}, advice.kind)},
             {"subject", advice.subject},
-            {"tolerance", error_of(advice.tolerance.relative)},
-            {"abs_tolerance", error_of(advice.tolerance.absolute)},
+            {"tolerance", error_json(advice.tolerance.relative)},
+            {"abs_tolerance", error_json(advice.tolerance.absolute)},
             {"count", advice.count},
             {"sampled", advice.sampled},
             {"notes", advice.notes},
             {"conclusion", advice.conclusion},
-            {"absent", list_of(advice.unavailable, [](const UnavailableDriver& a) {
-               return Json{{"source", a.source}, {"reason", a.reason}, {"error", a.is_error}};
-             })}};
-  if (advice.kind == "formula") {
+            {"absent", advice.unavailable}};
+  if (advice.kind == Question::formula) {
     json.update({{"variables", advice.variables},
                  {"undefined", advice.undefined},
                  {"unsettled", advice.unsettled}});
   } else {
     json.update({{"exact", to_hex(*advice.exact)},
-                 {"condition", error_of(advice.condition)},
+                 {"condition", error_json(advice.condition)},
                  {"host", list_of(advice.host, method_json)}});
   }
   json["devices"] = list_of(advice.devices, [&advice](const DeviceAdvice& d) {
     Json types = Json::object();
-    for (const TypeAdvice& type : d.types) types[type.type] = type_json(advice, type);
-    return Json{{"id", d.device.id},
-                {"platform", d.device.platform},
-                {"name", d.device.name},
-                {"driver_version", d.device.driver_version},
-                {"recommendation", d.recommendation.empty() ? Json() : Json(d.recommendation)},
-                {"conclusion", d.conclusion},
-                {"types", types},
-                {"methods", list_of(d.methods, method_json)}};
+    for (const TypeAdvice& type : d.types)
+      types[std::string(name_of(type.type))] = type_json(advice, type);
+    return device_json({{"id", d.device.id}}, d.device,
+                       {{"recommendation", or_null(d.recommendation)},
+                        {"conclusion", d.conclusion},
+                        {"types", types},
+                        {"methods", list_of(d.methods, method_json)}});
   });
   return json;
 }

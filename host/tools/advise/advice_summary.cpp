@@ -20,6 +20,9 @@ std::string digits_text(std::optional<double> error) {
                        : fmt::format("{:.1f}", std::max(0.0, -std::log10(*error)));
 }
 
+/// How many decimal digits tell the values of a type apart.
+int digits_of(TypeChoice type) { return type >= TypeChoice::double_accumulator ? 17 : 9; }
+
 std::string share_text(double share) {
   return share == 0      ? "0"
          : share == 1    ? "all"
@@ -43,7 +46,7 @@ std::string formula_table(const Advice& advice, const DeviceAdvice& device) {
       return share_text(static_cast<double>(count) / static_cast<double>(type.inputs));
     };
     rows.push_back(
-        {type.type, type.meets ? "yes" : "NO", error_text(type.max_rel_error),
+        {std::string(name_of(type.type)), type.meets ? "yes" : "NO", error_text(type.max_rel_error),
          error_text(type.typical_rel_error),
          fmt::format("{}, typically {}", digits_text(type.max_rel_error),
                      digits_text(type.typical_rel_error)),
@@ -61,8 +64,8 @@ std::string sum_table(const Advice& advice, const DeviceAdvice& device) {
     for (const std::vector<Method>* methods : {&device.methods, &advice.host}) {
       for (const Method& one : *methods) {
         if (one.type != type.type) continue;
-        rows.push_back({rows.size() == first ? one.type : "", one.name,
-                        fmt::format("{:.{}g}", one.value, one.type.starts_with("double") ? 17 : 9),
+        rows.push_back({std::string(rows.size() == first ? name_of(one.type) : ""), one.name,
+                        fmt::format("{:.{}g}", one.value, digits_of(one.type)),
                         error_text(one.rel_error), one.meets ? "yes" : "NO",
                         fmt::format("{:.3f}", one.seconds * 1e3)});
       }
@@ -84,17 +87,16 @@ std::string miss_text(const Advice& advice, const TypeAdvice& type) {
                                       ? ""
                                       : fmt::format(" ({} of those)", share_text(stretch.share))));
   }
-  std::string text = fmt::format("  {} misses the tolerance:\n", type.type);
+  std::string text = fmt::format("  {} misses the tolerance:\n", name_of(type.type));
   if (!stretches.empty())
     text += point(fmt::format("Where: {}.", fmt::join(at_most(stretches, 8), "; ")));
   if (type.worst) {
     std::string inputs;
     for (std::size_t v = 0; v < advice.variables.size(); ++v)
       inputs += fmt::format("{} = {}, ", advice.variables[v], type.worst->inputs[v]);
-    text +=
-        point(fmt::format("Worst: {}{}it gives {:.{}g} for {:.{}g}.", inputs.empty() ? "" : "at ",
-                          inputs, type.worst->got, type.type == "double" ? 17 : 9,
-                          type.worst->exact, type.type == "double" ? 17 : 9));
+    text += point(fmt::format("Worst: {}{}it gives {:.{}g} for {:.{}g}.",
+                              inputs.empty() ? "" : "at ", inputs, type.worst->got,
+                              digits_of(type.type), type.worst->exact, digits_of(type.type)));
   }
   for (const Cause& cause : type.causes)
     text += point(fmt::format("Why: {}. {}", cause.text, cause.cure));
@@ -112,18 +114,18 @@ std::string portability_text(const TypeAdvice& type) {
   if (!type.jump.empty())
     return wrapped(fmt::format("{} is known to meet it on this device only: another may round the "
                                "argument of '{}' across a jump.",
-                               type.type, type.jump),
+                               name_of(type.type), type.jump),
                    "  ");
   if (!type.unbounded.empty()) {
     return wrapped(
         fmt::format(
             "{} is known to meet it on this device only: the specification sets no bound on {}.",
-            type.type, fmt::join(type.unbounded, ", ")),
+            name_of(type.type), fmt::join(type.unbounded, ", ")),
         "  ");
   }
   return wrapped(fmt::format("{} {}: with each built-in as wrong as the specification allows, the "
                              "estimated error is {}.",
-                             type.type,
+                             name_of(type.type),
                              type.estimated_to_meet ? "should meet it on any conformant device"
                                                     : "may meet it on this device only",
                              error_text(type.estimated_rel_error)),
@@ -133,25 +135,26 @@ std::string portability_text(const TypeAdvice& type) {
 std::string order_text(const TypeAdvice& type) {
   if (!type.order_abs_spread) return "";
   if (*type.order_abs_spread == 0)
-    return fmt::format("  In {}, every order tried gives the same result.\n", type.type);
+    return fmt::format("  In {}, every order tried gives the same result.\n", name_of(type.type));
   const double spread = type.order_rel_spread.value_or(*type.order_abs_spread);
   return wrapped(
       fmt::format("In {}, the order alone moves the result by {}; between CPU and GPU, allow {} "
                   "{:g} for this data.",
-                  type.type, error_text(spread),
+                  name_of(type.type), error_text(spread),
                   type.order_rel_spread ? "a relative" : "an absolute", rounded_up(2 * spread)),
       "  ");
 }
 
 std::string heading(const Advice& advice) {
-  if (advice.kind == "formula") {
+  if (advice.kind == Question::formula) {
     return indented(advice.subject, "") +
            fmt::format("Errors are relative, on {} {}.\n", with_commas(advice.count),
                        advice.sampled ? "sampled inputs and a search for the worst" : "input(s)");
   }
   return fmt::format("The {} of {}, {} terms, is {:.17g}. Its condition number is {}.\n",
-                     advice.kind == "sum" ? "sum" : "dot product", printable(advice.subject),
-                     with_commas(advice.count), *advice.exact, rough(*advice.condition));
+                     advice.kind == Question::sum ? "sum" : "dot product",
+                     printable(advice.subject), with_commas(advice.count), *advice.exact,
+                     rough(*advice.condition));
 }
 
 }  // namespace
@@ -161,11 +164,13 @@ std::string summary(const Advice& advice) {
   for (const std::string& note : advice.notes) text += wrapped(note);
   for (const DeviceAdvice& device : advice.devices) {
     text += "\n" + printable(device_name(device.device)) + "\n" +
-            (advice.kind == "formula" ? formula_table(advice, device) : sum_table(advice, device));
+            (advice.kind == Question::formula ? formula_table(advice, device)
+                                              : sum_table(advice, device));
     bool any_met = false;
     for (const TypeAdvice& type : device.types) {
       if (!type.problem.empty()) {
-        text += fmt::format("  ERROR in {}:\n{}", type.type, indented(type.problem, "    "));
+        text +=
+            fmt::format("  ERROR in {}:\n{}", name_of(type.type), indented(type.problem, "    "));
       } else if (!type.meets) {
         text += miss_text(advice, type);
       } else if (!any_met) {

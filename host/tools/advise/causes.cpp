@@ -43,7 +43,7 @@ class ErrorTracer {
     if (const auto cause = singularity_at(setting_, inputs_, computed_)) return {*cause};
     if (setting_.tolerance.relative < roundoff_of(type_) && setting_.tolerance.relative &&
         truth_.relative_error(got_) < 16 * roundoff_of(type_)) {
-      return {{"precision", "", std::nullopt,
+      return {{MissKind::precision, "", std::nullopt,
                fmt::format("the type holds only {:.1f} digits", type_.precision * std::log10(2)),
                "Use a wider type, or ask for less."}};
     }
@@ -52,7 +52,7 @@ class ErrorTracer {
     if (setting_.tolerance.admits(truth_, unfused) &&
         truth_.absolute_error(got_) > 16 * truth_.absolute_error(unfused) &&
         truth_.relative_error(got_) > 16 * roundoff_of(type_)) {
-      return {{"contraction", "", std::nullopt,
+      return {{MissKind::contraction, "", std::nullopt,
                "the compiler fuses a product and a sum, and the same operations one by one meet "
                "the tolerance",
                "Use #pragma OPENCL FP_CONTRACT OFF."}};
@@ -72,7 +72,7 @@ class ErrorTracer {
       const bool is_ordinary = truth_.relative_error(got_) <=
                                16 * static_cast<double>(parts_.size()) * roundoff_of(type_);
       found.push_back(
-          {"rounding", "", std::nullopt,
+          {MissKind::rounding, "", std::nullopt,
            is_ordinary ? "the ordinary rounding errors of the operations add up past the tolerance"
                        : "rounding errors grow past the tolerance, and no single operation was "
                          "found whose repair helps",
@@ -85,7 +85,7 @@ class ErrorTracer {
   std::string name_of(std::size_t p) const {
     return "'" + formula_.text_of(formula_.nodes[p]) + "'";
   }
-  Cause about(std::size_t p, const char* kind, std::optional<double> factor, std::string text,
+  Cause about(std::size_t p, MissKind kind, std::optional<double> factor, std::string text,
               const char* cure) const {
     return {kind, formula_.text_of(formula_.nodes[p]), factor, std::move(text), cure, p};
   }
@@ -100,13 +100,13 @@ class ErrorTracer {
           given_[p].weight * value.relative_error(std::isinf(computed_[p]) ? 0 : computed_[p]) >=
               0.1 * std::min(truth_.relative_error(got_), 1.0);
       if (matters && std::isinf(type_.round(value.value()))) {
-        return about(p, "overflow", std::nullopt,
+        return about(p, MissKind::overflow, std::nullopt,
                      fmt::format("{} overflows past {}", name_of(p), rough(type_.max())),
                      "Scale the values, or work with their logarithms.");
       }
       if (matters && !is_in_normal_range(type_, value) &&
           value.relative_error(computed_[p]) > 2 * roundoff_of(type_)) {
-        return about(p, "underflow", std::nullopt,
+        return about(p, MissKind::underflow, std::nullopt,
                      fmt::format("{} underflows below {}", name_of(p), rough(type_.min_normal())),
                      "Scale the values, or accept that with --abs-tolerance.");
       }
@@ -121,7 +121,7 @@ class ErrorTracer {
     const bool is_smooth =
         truth_.hi != 0 && truth_.relative_error(parts_[formula_.result].value.value()) <=
                               8 * condition * roundoff_of(type_);
-    return {"inputs", "", truth_.hi != 0 ? std::optional(condition) : std::nullopt,
+    return {MissKind::inputs, "", truth_.hi != 0 ? std::optional(condition) : std::nullopt,
             is_smooth ? fmt::format(
                             "rounding the inputs is already too much, at a condition number of {}",
                             rough(condition))
@@ -160,7 +160,7 @@ class ErrorTracer {
     }
     const double error = error_of(p);
     if (node.kind == Node::Kind::compare && error != 0) {
-      return {{infinity, about(p, "branch", std::nullopt,
+      return {{infinity, about(p, MissKind::branch, std::nullopt,
                                fmt::format("rounding changes the outcome of {}", name_of(p)),
                                "Make the branches agree where they meet.")}};
     }
@@ -171,7 +171,7 @@ class ErrorTracer {
          node.definition);
     if (has_jumped && exact_on(p, computed_).value() == computed_[p]) {
       return {{infinity,
-               about(p, "branch", std::nullopt,
+               about(p, MissKind::branch, std::nullopt,
                      fmt::format("rounding carries the argument of {} across a jump", name_of(p)),
                      "Calculate that argument exactly, as in integers, or keep it away from the "
                      "jumps.")}};
@@ -188,7 +188,7 @@ class ErrorTracer {
     if (!node.symbol.adds && ulps > 1 &&
         call_error * parts_[p].weight >= 0.4 * std::min(total, 1.0)) {
       const std::string& name = form_in(*node.symbol.function, type_).name;
-      return {{infinity, about(p, "built-in", ulps,
+      return {{infinity, about(p, MissKind::built_in, ulps,
                                fmt::format("the device's {} errs by {} ulp in {}", name,
                                            rough(ulps), name_of(p)),
                                "Use a more accurate form of it, or your own.")}};
@@ -199,13 +199,13 @@ class ErrorTracer {
         std::isfinite(factor) && truth_.hi != 0 ? " " + rough(factor) + " times" : " without limit";
     if (!node.symbol.adds) {
       return {{error / incoming,
-               about(p, "sensitive-operation", factor,
+               about(p, MissKind::sensitive_operation, factor,
                      fmt::format("{} magnifies the rounding of its argument{}", name_of(p), by),
                      "Calculate that argument more precisely, or write the formula without it.")}};
     }
     const std::string_view what = node.symbol.noun.empty() ? node.word : node.symbol.noun;
     return {{error / incoming,
-             about(p, "cancellation", factor,
+             about(p, MissKind::cancellation, factor,
                    fmt::format("the {} {} ({}) cancels, which magnifies earlier rounding{}", what,
                                name_of(p), formula_.place_of(node.at), by),
                    "Rewrite it so that no nearly equal values are subtracted.")}};

@@ -8,13 +8,9 @@
 namespace clprec {
 namespace {
 
-/// A double accumulator is shown, but needs all that double does.
-constexpr std::array<std::string_view, 5> recommendations{"half", "float", "compensated-float",
-                                                          "double", "none"};
-
-std::size_t rank_of(const std::string& recommendation) {
-  return std::find(recommendations.begin(), recommendations.end(), recommendation) -
-         recommendations.begin();
+/// An unknown recommendation counts as the gravest.
+bool needs_more(const DeviceAdvice& a, const DeviceAdvice& b) {
+  return b.recommendation && (!a.recommendation || a.recommendation > b.recommendation);
 }
 
 std::string tolerance_text(const Tolerance& tolerance) {
@@ -25,7 +21,7 @@ std::string tolerance_text(const Tolerance& tolerance) {
 }
 
 std::string inputs_judged_text(const Advice& advice) {
-  if (advice.kind != "formula") return " in a tree sum of this data";
+  if (advice.kind != Question::formula) return " in a tree sum of this data";
   if (advice.variables.empty()) return "";
   const std::uint64_t judged = advice.count - advice.undefined - advice.unsettled;
   if (judged != advice.count)
@@ -61,7 +57,7 @@ std::string why_not(const TypeAdvice& type) {
   if (type.causes.empty()) return "";
   const Cause& first = type.causes.front();
   std::string cause = fmt::format(
-      "in {}, {}", type.type,
+      "in {}, {}", name_of(type.type),
       first.point.empty() ? first.text : "rounding moves some inputs onto a singularity");
   for (const Cause& one : type.causes) {
     if (!one.rewriting.empty())
@@ -87,9 +83,10 @@ std::string singularity_text(const Advice& advice) {
 void recommend(const Advice& advice, DeviceAdvice& device) {
   const TypeAdvice* last = nullptr;
   for (const TypeAdvice& type : device.types) {
-    if (rank_of(type.type) == recommendations.size()) continue;
+    // It is shown, but never recommended: it needs all that double does.
+    if (type.type == TypeChoice::double_accumulator) continue;
     if (!type.problem.empty()) {
-      device.conclusion = fmt::format("No advice: {} could not be measured.", type.type);
+      device.conclusion = fmt::format("No advice: {} could not be measured.", name_of(type.type));
       return;
     }
     // Where the exact value is unsettled, a type is most likely to be wrong.
@@ -97,17 +94,17 @@ void recommend(const Advice& advice, DeviceAdvice& device) {
       device.conclusion = fmt::format(
           "No advice: {} meets {}{}, but is unknown at {} more, where the exact value is not "
           "settled.",
-          type.type, tolerance_text(advice.tolerance), scope_text(advice),
+          name_of(type.type), tolerance_text(advice.tolerance), scope_text(advice),
           with_commas(advice.unsettled));
       return;
     }
     if (type.meets) {
-      const TypeAdvice* single = device.type("float");
+      const TypeAdvice* single = device.type(TypeChoice::f32);
       const bool has_price =
-          single != nullptr && single->kernel_ns > 0 && rank_of(type.type) > rank_of("float");
+          single != nullptr && single->kernel_ns > 0 && type.type > TypeChoice::f32;
       device.recommendation = type.type;
       device.conclusion =
-          fmt::format("Use {}: it is the narrowest type that meets {}{}{}{}.", type.type,
+          fmt::format("Use {}: it is the narrowest type that meets {}{}{}{}.", name_of(type.type),
                       tolerance_text(advice.tolerance), scope_text(advice),
                       has_price ? fmt::format(", and takes {:.1f} times as long as float",
                                               type.kernel_ns / single->kernel_ns)
@@ -121,17 +118,17 @@ void recommend(const Advice& advice, DeviceAdvice& device) {
     device.conclusion = "No advice: " + device.device.unusable + ".";
     return;
   }
-  device.recommendation = "none";
+  device.recommendation = TypeChoice::none;
   device.conclusion = fmt::format(
       "No type meets {}{}{}: {}.", tolerance_text(advice.tolerance), scope_text(advice, false),
-      last->type == "double" ? "" : ", since the device has no double", why_not(*last));
+      last->type == TypeChoice::f64 ? "" : ", since the device has no double", why_not(*last));
 }
 
 }  // namespace
 
-const TypeAdvice* DeviceAdvice::type(std::string_view name) const {
+const TypeAdvice* DeviceAdvice::type(TypeChoice choice) const {
   const auto found = std::find_if(types.begin(), types.end(),
-                                  [name](const TypeAdvice& t) { return t.type == name; });
+                                  [choice](const TypeAdvice& t) { return t.type == choice; });
   return found != types.end() ? &*found : nullptr;
 }
 
@@ -140,20 +137,19 @@ void conclude(Advice& advice) {
   const DeviceAdvice* neediest = nullptr;
   for (DeviceAdvice& device : advice.devices) {
     recommend(advice, device);
-    if (neediest == nullptr || rank_of(device.recommendation) > rank_of(neediest->recommendation))
-      neediest = &device;
+    if (neediest == nullptr || needs_more(device, *neediest)) neediest = &device;
   }
   if (neediest == nullptr) return;
   const bool everywhere =
       std::all_of(advice.devices.begin(), advice.devices.end(), [&](const DeviceAdvice& device) {
-        const TypeAdvice* type = device.type(neediest->recommendation);
+        const TypeAdvice* type = device.type(neediest->recommendation.value_or(TypeChoice::none));
         return type != nullptr && type->meets;
       });
   advice.conclusion =
       advice.devices.size() == 1 ? neediest->conclusion
       : everywhere
           ? fmt::format("Use {}: it is the narrowest type that meets {}{} on every device tried.",
-                        neediest->recommendation, tolerance_text(advice.tolerance),
+                        name_of(neediest->recommendation.value()), tolerance_text(advice.tolerance),
                         scope_text(advice))
           : fmt::format("On {}: {}", device_name(neediest->device), neediest->conclusion);
   if (any_error(advice.unavailable))
@@ -164,8 +160,8 @@ void conclude(Advice& advice) {
 ExitStatus exit_status(const Advice& advice) {
   bool incomplete = advice.devices.empty() || any_error(advice.unavailable);
   for (const DeviceAdvice& device : advice.devices) {
-    if (device.recommendation == "none") return ExitStatus::violation;
-    incomplete = incomplete || device.recommendation.empty() ||
+    if (device.recommendation == TypeChoice::none) return ExitStatus::violation;
+    incomplete = incomplete || !device.recommendation ||
                  std::any_of(device.types.begin(), device.types.end(),
                              [](const TypeAdvice& t) { return !t.problem.empty(); });
   }

@@ -32,13 +32,15 @@ bool means_the_same(const FormulaQuestion& question, const Formula& rewritten) {
 void try_rewritings(const FormulaQuestion& question, const Target& target, const Format& type,
                     TypeAdvice& advice) {
   for (Cause& cause : advice.causes) {
-    const bool magnifies = cause.kind == "cancellation" || cause.kind == "sensitive-operation";
+    const bool magnifies =
+        cause.kind == MissKind::cancellation || cause.kind == MissKind::sensitive_operation;
     const auto rewriting =
         magnifies && cause.node ? rewriting_at(question.formula, *cause.node) : std::nullopt;
     if (!rewriting || !means_the_same(question, rewriting->formula)) continue;
     const TypeAdvice after =
         try_in_type(question, rewriting->formula, target, type, advice.hard_inputs);
-    const bool is_singular_only = after.causes.size() == 1 && after.causes[0].kind == "singularity";
+    const bool is_singular_only =
+        after.causes.size() == 1 && after.causes[0].kind == MissKind::singularity;
     if (!after.meets && !is_singular_only && 2 * after.misses >= advice.misses) continue;
     cause.rewriting = rewriting->replacement;
     cause.cure = fmt::format("Write it as {}: {}.", cause.rewriting,
@@ -46,7 +48,9 @@ void try_rewritings(const FormulaQuestion& question, const Target& target, const
                              : is_singular_only ? "that cures all but the singularity"
                                                 : fmt::format("the misses then fall from {} to {}",
                                                               advice.misses, after.misses));
-    const auto is_singularity = [](const Cause& other) { return other.kind == "singularity"; };
+    const auto is_singularity = [](const Cause& other) {
+      return other.kind == MissKind::singularity;
+    };
     if (is_singular_only &&
         std::none_of(advice.causes.begin(), advice.causes.end(), is_singularity)) {
       // Before the rewriting, the larger errors around that point may have hidden it.
@@ -90,7 +94,7 @@ const Node* division_of_whole_literals(const Formula& formula) {
 }  // namespace
 
 Advice describe_question(const FormulaQuestion& question) {
-  Advice advice{"formula", std::string(trimmed(question.formula.text)), question.tolerance,
+  Advice advice{Question::formula, std::string(trimmed(question.formula.text)), question.tolerance,
                 question.samples.size()};
   advice.variables = question.formula.variables;
   advice.sampled = question.sampler.has_value();
@@ -129,7 +133,7 @@ DeviceAdvice try_formula(const FormulaQuestion& question, const Target& target) 
       try_rewritings(question, target, *type, advice);
       device.types.push_back(std::move(advice));
     } catch (const WorkerLost& lost) {
-      device.types.push_back({std::string(type->name), lost.what()});
+      device.types.push_back({choice_of(*type), lost.what()});
     }
   }
   return device;

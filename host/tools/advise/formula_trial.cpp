@@ -45,7 +45,7 @@ class FormulaTrial {
       : question_(question),
         setting_{formula, type, target.info.traits(type), question.tolerance},
         kernel_(target, formula, type),
-        advice_{std::string(type.name)} {}
+        advice_{choice_of(type)} {}
 
   TypeAdvice run(const std::vector<double>& hard_inputs) {
     judge(question_.samples);
@@ -225,7 +225,7 @@ class FormulaTrial {
           return c.kind == cause.kind && (one != examples[0] || c.node == cause.node);
         };
         if (std::any_of(advice_.causes.begin(), advice_.causes.end(), is_same)) continue;
-        if (one != examples[0] && cause.kind != "singularity")
+        if (one != examples[0] && cause.kind != MissKind::singularity)
           cause.text =
               fmt::format("elsewhere, as at {}, {}",
                           inputs_text(setting_.formula, one->inputs(), binary64), cause.text);

@@ -137,7 +137,7 @@ std::optional<Cause> singularity_at(const FormulaContext& setting, std::span<con
   const std::string point = fmt::format("{} at {}", part_text(formula, *place, is_indeterminate),
                                         inputs_text(formula, inputs, setting.type));
   const double limit = ExactFormula(formula).at(inputs).result.value();
-  return Cause{.kind = "singularity",
+  return Cause{.kind = MissKind::singularity,
                .operation = formula.text_of(node),
                .factor = std::nullopt,
                .text = point + ", and rounding moves nearby inputs onto that point",

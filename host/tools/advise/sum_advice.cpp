@@ -8,13 +8,13 @@
 #include "host/measure/buffer_values.hpp"
 #include "host/model/kernel_source.hpp"
 #include "host/runner/script.hpp"
-#include "host/support/stopwatch.hpp"
+#include "host/tools/advise/host_sum.hpp"
 #include "kernels/sources.hpp"
 
 namespace clprec {
 
 struct SumQuestion::Accumulation {
-  const char* name;
+  TypeChoice choice;
   const Format& value;
   const Format& sum;
   bool is_compensated = false;
@@ -115,40 +115,21 @@ class DeviceSum {
   bool on_cpu_;
 };
 
-/// Returns the sum as stored in `Value`, and the seconds that the loop took.
-template <class Value, class Sum>
-std::pair<double, double> host_loop(const std::vector<double>& x, const std::vector<double>& y) {
-  const auto narrowed = [](const std::vector<double>& values) {
-    std::vector<Value> narrow(values.size());
-    std::transform(values.begin(), values.end(), narrow.begin(), [](double v) {
-      return static_cast<Value>(nearest_in(sizeof(Value) == 4 ? binary32 : binary64, v));
-    });
-    return narrow;
-  };
-  const std::vector<Value> a = narrowed(x);
-  const std::vector<Value> b = narrowed(y);
-  const Stopwatch stopwatch;
-  Sum sum = 0;
-  for (std::size_t i = 0; i < a.size(); ++i) sum += b.empty() ? Sum{a[i]} : Sum{a[i]} * Sum{b[i]};
-  const volatile auto stored = static_cast<Value>(sum);  // Before the clock is read.
-  return {stored, stopwatch.seconds()};
-}
-
 }  // namespace
 
 SumQuestion::SumQuestion(std::vector<double> x, std::vector<double> y, Tolerance tolerance)
     : x_(std::move(x)),
       y_(std::move(y)),
       exact_(exact_sum(x_, y_, binary64)),
-      advice_{y_.empty() ? "sum" : "dot", "", tolerance, x_.size()} {
+      advice_{y_.empty() ? Question::sum : Question::dot, "", tolerance, x_.size()} {
   advice_.exact = exact_.sum.value();
   advice_.condition = exact_.condition;
   add_host_loops();
 }
 
-Method SumQuestion::method(std::string type, std::string name, double value, double seconds) const {
+Method SumQuestion::method(TypeChoice type, std::string name, double value, double seconds) const {
   const ExactValue& exact = exact_.sum;
-  return {std::move(type),
+  return {type,
           std::move(name),
           value,
           exact.relative_error(value),
@@ -158,14 +139,14 @@ Method SumQuestion::method(std::string type, std::string name, double value, dou
 }
 
 void SumQuestion::add_host_loops() {
-  const auto add = [this](const char* type, const char* name, std::pair<double, double> found) {
+  const auto add = [this](TypeChoice type, const char* name, std::pair<double, double> found) {
     advice_.host.push_back(method(type, name, found.first, found.second));
   };
   constexpr bool has_x87 = std::numeric_limits<long double>::digits == 64;
-  add("float", "host loop", host_loop<float, float>(x_, y_));
-  if (has_x87) add("float", "host loop, x87", host_loop<float, long double>(x_, y_));
-  add("double", "host loop", host_loop<double, double>(x_, y_));
-  if (has_x87) add("double", "host loop, x87", host_loop<double, long double>(x_, y_));
+  add(TypeChoice::f32, "host loop", host_loop<float, float>(x_, y_));
+  if (has_x87) add(TypeChoice::f32, "host loop, x87", host_loop<float, long double>(x_, y_));
+  add(TypeChoice::f64, "host loop", host_loop<double, double>(x_, y_));
+  if (has_x87) add(TypeChoice::f64, "host loop, x87", host_loop<double, long double>(x_, y_));
 }
 
 std::vector<Method> SumQuestion::run(const Target& target, const Accumulation& way) const {
@@ -186,7 +167,7 @@ std::vector<Method> SumQuestion::run(const Target& target, const Accumulation& w
   std::vector<Method> methods;
   const auto add_method = [&](std::string name, const BufferRange& total) -> Method& {
     const double value = unpacked(way.sum, script.read(total))[0];
-    return methods.emplace_back(method(way.name, std::move(name), value, script.finish()));
+    return methods.emplace_back(method(way.choice, std::move(name), value, script.finish()));
   };
   for (const bool fused : {false, true}) {
     if (fused && !(is_dot && way.is_plain())) continue;
@@ -206,37 +187,37 @@ Cause SumQuestion::cause_of_miss(const Accumulation& way, const TypeAdvice& type
   const ExactValue& ideal = rounded_[&way.value];
   const double condition = exact_.condition;
   if (!std::isfinite(type.max_abs_error))
-    return {"overflow", "", std::nullopt,
+    return {MissKind::overflow, "", std::nullopt,
             fmt::format("a value or a sum overflows past {}", rough(way.value.max())),
             "Scale the values."};
   if (advice_.tolerance.relative && *advice_.tolerance.relative < pow2(-way.sum.precision) &&
       type.max_rel_error < pow2(4 - way.sum.precision))
-    return {"precision", "", std::nullopt,
+    return {MissKind::precision, "", std::nullopt,
             fmt::format("the type holds only {:.1f} digits", way.sum.precision * std::log10(2)),
             "Use a wider type, or ask for less."};
   if (way.value.narrow() && !advice_.tolerance.admits(exact_.sum, ideal.value()))
-    return {"inputs", "", condition,
+    return {MissKind::inputs, "", condition,
             fmt::format("rounding the data is already too much, at a condition number of {}",
                         rough(condition)),
             "No order helps: keep the data in a wider type."};
   if (exact_.sum.hi != 0 && exact_.sum.exponent <= way.sum.emin)
-    return {"underflow", "", std::nullopt,
+    return {MissKind::underflow, "", std::nullopt,
             fmt::format("the sum underflows below {}", rough(way.sum.min_normal())),
             "Scale the values."};
   if (condition >= 8) {
-    return {"cancellation", "", condition,
+    return {MissKind::cancellation, "", condition,
             exact_.sum.hi == 0
                 ? "the terms cancel to exactly zero"
                 : fmt::format("the terms cancel, at a condition number of {}", rough(condition)),
             "Add in more precision."};
   }
-  return {"rounding", "", std::nullopt,
+  return {MissKind::rounding, "", std::nullopt,
           "the rounding errors of the additions add up past the tolerance",
           "Add in more precision."};
 }
 
 TypeAdvice SumQuestion::judge(const Accumulation& way, const std::vector<Method>& methods) {
-  TypeAdvice type{.type = way.name, .meets = true, .kernel_ns = infinity};
+  TypeAdvice type{.type = way.choice, .meets = true, .kernel_ns = infinity};
   std::vector<double> values;
   for (const Method& one : methods) {
     values.push_back(one.value);
@@ -247,7 +228,7 @@ TypeAdvice SumQuestion::judge(const Accumulation& way, const std::vector<Method>
     type.kernel_ns = std::min(type.kernel_ns, one.seconds * 1e9 / static_cast<double>(x_.size()));
   }
   for (const Method& one : advice_.host) {
-    if (one.type == way.name) values.push_back(one.value);
+    if (one.type == way.choice) values.push_back(one.value);
   }
   if (way.is_plain() &&
       std::all_of(values.begin(), values.end(), [](double v) { return std::isfinite(v); })) {
@@ -266,17 +247,18 @@ TypeAdvice SumQuestion::judge(const Accumulation& way, const std::vector<Method>
 DeviceAdvice SumQuestion::try_on(const Target& target) {
   DeviceAdvice device{target.info};
   for (const Accumulation& way :
-       {Accumulation{"half", binary16, binary16}, Accumulation{"float", binary32, binary32},
-        Accumulation{"compensated-float", binary32, binary32, true},
-        Accumulation{"double-accumulator", binary32, binary64},
-        Accumulation{"double", binary64, binary64}}) {
+       {Accumulation{TypeChoice::f16, binary16, binary16},
+        Accumulation{TypeChoice::f32, binary32, binary32},
+        Accumulation{TypeChoice::compensated_float, binary32, binary32, true},
+        Accumulation{TypeChoice::double_accumulator, binary32, binary64},
+        Accumulation{TypeChoice::f64, binary64, binary64}}) {
     if (!target.info.unusable.empty() || !target.info.type(way.sum).supported) continue;
     try {
       const std::vector<Method> methods = run(target, way);
       device.methods.insert(device.methods.end(), methods.begin(), methods.end());
       device.types.push_back(judge(way, methods));
     } catch (const WorkerLost& lost) {
-      device.types.push_back({way.name, lost.what()});
+      device.types.push_back({way.choice, lost.what()});
     }
   }
   return device;

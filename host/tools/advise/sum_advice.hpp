@@ -19,7 +19,7 @@ class SumQuestion {
 
  private:
   struct Accumulation;
-  Method method(std::string type, std::string name, double value, double seconds) const;
+  Method method(TypeChoice type, std::string name, double value, double seconds) const;
   void add_host_loops();
   std::vector<Method> run(const Target& target, const Accumulation& way) const;
   TypeAdvice judge(const Accumulation& way, const std::vector<Method>& methods);

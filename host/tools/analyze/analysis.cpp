@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "host/model/json_types.hpp"
+#include "host/model/json_parts.hpp"
 #include "host/report/summary/summary.hpp"
 #include "host/support/terminal.hpp"
 
@@ -72,7 +72,7 @@ std::string events_text(const Analysis& analysis) {
                         fmt::join(event->values, " against "), with_commas(event->count)),
       event->remark));
   for (const DifferenceCause& cause : analysis.causes)
-    text += fmt::format("  Cause: {}\n{}{}", cause.kind, wrapped(cause.evidence, "    "),
+    text += fmt::format("  Cause: {}\n{}{}", name_of(cause.kind), wrapped(cause.evidence, "    "),
                         wrapped(cause.change, "    "));
   return text + (analysis.command.empty()
                      ? ""
@@ -83,9 +83,9 @@ std::string digits_table(const PrecisionFindings& precision) {
   std::vector<Row> rows{{"Read back", "norm-wise error", "largest error"}};
   for (const OutputFinding& output : precision.outputs) {
     rows.push_back({printable(output.name),
-                    output.measure == "exact" ? "-"
-                    : output.possible_error   ? "unknown"
-                                              : relative_text(output.error.normwise()),
+                    output.relative_to == RelativeTo::exact ? "-"
+                    : output.possible_error                 ? "unknown"
+                                            : relative_text(output.error.norms.relative()),
                     error_text(output)});
   }
   return fmt::format("{}", fmt::join(aligned(rows), ""));
@@ -141,10 +141,10 @@ Json growth_json(const std::optional<Growth>& growth) {
   Json points = Json::array();
   for (const GrowthPoint& point : growth->points)
     points.push_back({{"launch", point.launch},
-                      {"error", std::min(point.error, largest_double)},
+                      {"error", error_json(point.error)},
                       {"argument", point.argument}});
-  return {{"kind", growth->kind},
-          {"launch", growth->launch ? Json(*growth->launch) : Json()},
+  return {{"kind", name_of(growth->kind)},
+          {"launch", or_null(growth->launch)},
           {"text", growth->text},
           {"points", points}};
 }
@@ -209,7 +209,7 @@ std::string json_document(const Analysis& analysis) {
             {"first_nonfinite", event_json(analysis.first_nonfinite)},
             {"first_difference", event_json(analysis.first_difference)},
             {"command", analysis.command},
-            {"causes", causes_json(analysis.causes)},
+            {"causes", analysis.causes},
             {"growth", growth_json(analysis.growth)},
             {"round_trips", analysis.chain.round_trips},
             {"cuts", Json::array()},
@@ -220,24 +220,22 @@ std::string json_document(const Analysis& analysis) {
   for (const auto& [launch, what, step] : analysis.chain.cuts)
     body["cuts"].push_back({{"launch", launch}, {"what", what}});
   for (const OutputFinding& output : analysis.precision.outputs) {
-    const double error = std::clamp(output.error.normwise(), 0x1p-53, 1.0);
+    const double error = std::clamp(output.error.norms.relative(), 0x1p-53, 1.0);
     body["outputs"].push_back(
         {{"name", output.name},
-         {"digits", output.measure == "exact" ? Json() : Json(0 - std::log10(error))},
+         {"digits", output.relative_to == RelativeTo::exact ? Json() : Json(0 - std::log10(error))},
          {"changed_in_double", output.error.changed},
          {"tolerance", output.spread && output.spread->absolute < infinity
-                           ? Json{{"ulp", 0}, {"atol", at_least(2 * output.spread->absolute)}}
+                           ? Json(CompareTolerance{.atol = at_least(2 * output.spread->absolute)})
                            : Json()}});
   }
   for (const DeviceReplay& d : analysis.devices) {
-    body["devices"].push_back({{"label", device_label(body["devices"].size())},
-                               {"platform", d.device.platform},
-                               {"name", d.device.name},
-                               {"driver_version", d.device.driver_version},
-                               {"recorded_here", d.is_recorded_device},
-                               {"replay", name_in(replay_check_names, d.check)},
-                               {"text", d.text},
-                               {"seconds", d.seconds}});
+    body["devices"].push_back(device_json({{"label", device_label(body["devices"].size())}},
+                                          d.device,
+                                          {{"recorded_here", d.is_recorded_device},
+                                           {"replay", name_in(replay_check_names, d.check)},
+                                           {"text", d.text},
+                                           {"seconds", d.seconds}}));
   }
   add_to_json(analysis.precision, body);
   return document(body);

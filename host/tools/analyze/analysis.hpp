@@ -1,7 +1,8 @@
 // What `clprec analyze` found. docs/clprec.schema.json has the fields.
 #pragma once
 
-#include "host/diagnosis/diagnosis.hpp"
+#include "host/diagnosis/cause.hpp"
+#include "host/precision/findings.hpp"
 #include "host/tools/analyze/growth.hpp"
 #include "host/tools/analyze/host_chain.hpp"
 #include "host/tools/analyze/passes.hpp"

@@ -212,8 +212,9 @@ class Analyst {
       analysis_.command = kernel_command_line(alone);
       analysis_.causes = diagnose_kernel(alone).causes;
       // The trace has one work-group size, so another size explains nothing here.
-      std::erase_if(analysis_.causes,
-                    [](const DifferenceCause& cause) { return cause.kind == "work-group-size"; });
+      std::erase_if(analysis_.causes, [](const DifferenceCause& cause) {
+        return cause.kind == CauseKind::work_group_size;
+      });
       if (analysis_.causes.empty())
         event.remark = " Alone, the launch shows no cause, so why is unknown.";
     } catch (const InputError& error) {

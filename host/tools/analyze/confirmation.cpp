@@ -55,7 +55,6 @@ OutputErrors recorded_errors(const Study& study) {
     const std::vector<double> recorded = read.native->values_in(study.data(
         step, first / width * read.native->bytes, reference.size() / width * read.native->bytes));
     read.scale->add(recorded, reference, errors[read.output]);
-    add_differences(read.held, recorded, reference, errors[read.output]);
   });
   return errors;
 }

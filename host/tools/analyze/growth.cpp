@@ -48,7 +48,7 @@ void name_exponential(const std::vector<double>& decades, std::size_t start, Gro
       });
   const bool is_chaos =
       stays_bounded && decades.back() - decades[start] >= 3 && last.launch - first.launch >= 16;
-  growth.kind = is_chaos ? "chaos" : "exponential";
+  growth.kind = is_chaos ? GrowthKind::chaos : GrowthKind::exponential;
   growth.text = fmt::format(
       "The error grows tenfold every {:.3g} launches{}. If that goes on, double only postpones it, "
       "by about {:.0f} launches.",
@@ -63,13 +63,13 @@ void name_growth(const Recording& recording, Growth& growth) {
   const auto [at, jump] = largest_jump(decades);
   const GrowthPoint& point = growth.points[at];
   if (rise <= 1) {
-    growth.kind = "none";
+    growth.kind = GrowthKind::none;
     growth.text = "The error stays within a few roundings.";
     return;
   }
   const bool is_one_launch = point.launch == (at == 0 ? 0 : growth.points[at - 1].launch + 1);
   if (is_one_launch && jump >= 1.5 && jump >= rise / 2) {
-    growth.kind = "step";
+    growth.kind = GrowthKind::step;
     growth.launch = point.launch;
     growth.text =
         fmt::format("One bad step: launch {} ({}) raises the error {:.2g} times, to {} in {}.",
@@ -90,13 +90,13 @@ void name_growth(const Recording& recording, Growth& growth) {
   if (late_rise >= 1.3 && jump <= rise / 2 && decades[middle] - decades[start] >= late_rise / 4)
     return name_exponential(decades, start, growth);
   if (late_rise < 0.02) {
-    if (rise <= 1.5) growth.kind = "none";
+    if (rise <= 1.5) growth.kind = GrowthKind::none;
     growth.text = fmt::format("The error reaches {}, and grows no more in the later launches.",
                               relative_text(std::pow(10.0, decades.back())));
     return;
   }
   if (late_rise <= 0.8 && jump < 1.5 && decades.size() >= 8) {
-    growth.kind = "drift";
+    growth.kind = GrowthKind::drift;
     growth.text = fmt::format(
         "Slow drift: the error builds up over many launches, to {}. It grew {:.3g} times in the "
         "second half of them.",
@@ -152,14 +152,14 @@ void GrowthMeter::measure(Replay& reference, GrowthPoint& point) {
     const Packing& packing = recording_.buffers->of(buffer).packing;
     BufferRange range = written.first;
     range.bytes -= range.bytes % packing.bytes;
-    OutputError error;
+    Norms norms;
     for_each_part(range, packing.bytes, [&](const BufferRange& part) {
-      add_differences(packing, own_.values(part, packing), reference.values(part, packing), error);
+      norms.add(packing, own_.values(part, packing), reference.values(part, packing));
     });
     // What is zero in double is itself a rounding error, such as a residual.
-    const bool vanishes = error.normwise() > 0x1p20 && error.difference_squares != infinity;
-    if (!vanishes && error.normwise() >= point.error)
-      point = {point.launch, error.normwise(), written.second, std::sqrt(error.value_squares)};
+    const bool vanishes = norms.relative() > 0x1p20 && !norms.has_unmatched();
+    if (!vanishes && norms.relative() >= point.error)
+      point = {point.launch, norms.relative(), written.second, norms.size()};
   }
 }
 

@@ -13,14 +13,18 @@ struct GrowthPoint {
   double error = 0;
   std::string argument{};
   /// The norm of that buffer in double.
-  double size = 0;
+  long double size = 0;
 };
+
+enum class GrowthKind : std::uint8_t { unknown, none, drift, step, exponential, chaos };
+constexpr std::string_view name_of(GrowthKind kind) {
+  return name_in(std::array{"unknown", "none", "drift", "step", "exponential", "chaos"}, kind);
+}
 
 struct Growth {
   std::vector<GrowthPoint> points{};
-  /// none, drift, step, exponential, chaos or unknown.
-  std::string kind = "unknown";
-  /// For a step.
+  GrowthKind kind = GrowthKind::unknown;
+  /// For a step: the launch that makes it.
   std::optional<std::size_t> launch{};
   std::string text{};
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/source/effects.hpp"
 #include "host/source/packing.hpp"
 
 namespace clprec {
@@ -44,7 +45,7 @@ const SourceType& first_type_of(const SyntaxNode& pointer) {
 /// types alone, since a pointer may pass through any variable or function on its way.
 class Disguises {
  public:
-  void look_at(const SyntaxNode& node) {
+  void look_at(const SyntaxTree& tree, const SyntaxNode& node) {
     const SourceType& type = *node.type;
     if (type.base().record != nullptr) look_for_unions(type.base());
     if (node.children.empty()) return;
@@ -56,8 +57,7 @@ class Disguises {
         add(type, origin);
     }
     const bool is_as_type =
-        node.is("AsTypeExpr") ||
-        (node.is("CallExpr") && node.children[0].bare().name.starts_with("as_"));
+        node.is("AsTypeExpr") || calls_built_in(tree, node, Effect::reinterprets);
     if (!is_as_type) return;
     add(type, *node.children.back().type);
     add(*node.children.back().type, type);
@@ -104,7 +104,7 @@ std::map<const SyntaxNode*, const Element*> hidden_reals_of(const SyntaxTree& tr
                                                             const SyntaxNode& kernel) {
   Disguises disguises;
   for (const SyntaxNode* function : tree.reached_from({&kernel}))
-    function->visit([&disguises](const SyntaxNode& node) { disguises.look_at(node); });
+    function->visit([&](const SyntaxNode& node) { disguises.look_at(tree, node); });
   std::map<const SyntaxNode*, const Element*> hidden;
   for (const SyntaxNode* parameter : kernel.all("ParmVarDecl")) {
     if (!parameter->type->inner || packing_of_parameter(*parameter).has_reals()) continue;

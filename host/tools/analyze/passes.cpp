@@ -41,19 +41,16 @@ Packing packing_to_search(const Recording& recording, const step::Launch& launch
   return hidden != nullptr ? Packing::of(*hidden) : BufferFamily().packing;
 }
 
-bool is_same_number(double a, double b) {
-  return same_value(a, b) || (std::isnan(a) && std::isnan(b));
-}
-
-/// Zero if they differ only in padding, or in the bits of NaNs.
+/// The norm-wise difference. Zero if only padding or the bits of NaNs differ, and infinite if only
+/// integers or the signs of zeros do.
 double difference_of(const Packing& packing, const std::string& got, const std::string& recorded) {
   if (got == recorded) return 0;
   const std::vector<double> a = packing.values_in(got);
   const std::vector<double> b = packing.values_in(recorded);
-  if (std::equal(a.begin(), a.end(), b.begin(), is_same_number)) return 0;
-  OutputError error;
-  add_differences(packing, a, b, error);
-  return error.normwise() > 0 ? error.normwise() : infinity;
+  if (std::equal(a.begin(), a.end(), b.begin(), same_value)) return 0;
+  Norms norms;
+  norms.add(packing, a, b);
+  return norms.relative() > 0 ? norms.relative() : infinity;
 }
 
 std::vector<double> values_of(Replay& replay, const BufferRange& range, const Packing& packing) {
@@ -188,8 +185,8 @@ bool differs_only_in_garbage(const Recording& recording, const Target& target) {
       const std::vector<double> blank =
           packing.values_in(std::string(packing.bytes, poisoned.blank));
       for (std::size_t i = 0; i < a.size(); ++i)
-        holds = holds && (is_same_number(a[i], recorded[i]) ||
-                          (a[i] == 0 && b[i] == blank[i % blank.size()]));
+        holds = holds &&
+                (same_value(a[i], recorded[i]) || (a[i] == 0 && b[i] == blank[i % blank.size()]));
     });
   }
   return holds;
@@ -242,7 +239,7 @@ std::optional<LaunchEvent> first_nonfinite(const Recording& recording, const Tar
       };
       LaunchEvent event{.launch = launch, .argument = a};
       for (std::size_t i = 0; i < now.size(); ++i) {
-        const bool is_new = !is_same_number(now[i], old[i]) || is_made_in_twin(i);
+        const bool is_new = !same_value(now[i], old[i]) || is_made_in_twin(i);
         if (std::isfinite(now[i]) || !is_new || event.count++ != 0) continue;
         event.element = i;
         event.values = {number_text(packing, i, now[i])};
@@ -275,7 +272,7 @@ std::optional<LaunchEvent> first_difference(const Recording& recording,
     }
     LaunchEvent event{launch, argument};
     for (std::size_t i = 0; i < values[0].size(); ++i) {
-      if (is_same_number(values[0][i], values[1][i]) || event.count++ != 0) continue;
+      if (same_value(values[0][i], values[1][i]) || event.count++ != 0) continue;
       event.element = i;
       event.values = {number_text(packing, i, values[0][i]), number_text(packing, i, values[1][i])};
     }

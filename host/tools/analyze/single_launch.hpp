@@ -1,7 +1,7 @@
 // Takes one launch out of a trace, for `clprec kernel`.
 #pragma once
 
-#include "host/diagnosis/kernel_config.hpp"
+#include "host/diagnosis/diagnose_kernel.hpp"
 #include "host/tools/analyze/recording.hpp"
 
 namespace clprec {

@@ -102,38 +102,29 @@ const Format* format_for(const ArrayInfo& a, const ArrayInfo& b) {
   return format != nullptr || a.element != nullptr || b.element != nullptr ? format : &binary64;
 }
 
+/// Measures A and B, the first two streams, against the third.
 class ReferenceDistanceCounter {
  public:
   void add(const std::vector<Stream>& streams) {
-    for (std::size_t i = 0; i < streams[2].numbers.size(); ++i) {
-      const double truth = streams[2].numbers.values[i];
-      std::array<long double, 2> errors{};
-      for (std::size_t side = 0; side < 2; ++side) {
-        const double value = streams[side].numbers.values[i];
-        const bool is_finite = std::isfinite(value) && std::isfinite(truth);
-        errors.at(side) =
-            is_finite
-                ? std::abs((static_cast<long double>(value) - truth) +
-                           (streams[side].numbers.remainder(i) - streams[2].numbers.remainder(i)))
-            : same_value(value, truth) ? 0
-                                       : infinity;
-        squares_.at(side) += errors.at(side) * errors.at(side);
-      }
-      squares_[2] += std::isfinite(truth) ? static_cast<long double>(truth) * truth : 0;
-      if (errors[0] != errors[1]) ++closer_.at(errors[0] < errors[1] ? 0 : 1);
+    const Numbers& truth = streams[2].numbers;
+    for (std::size_t side = 0; side < 2; ++side) norms_.at(side).add(streams[side].numbers, truth);
+    for (std::size_t i = 0; i < truth.size(); ++i) {
+      const long double of_a = distance_between(streams[0].numbers, truth, i);
+      const long double of_b = distance_between(streams[1].numbers, truth, i);
+      if (of_a != of_b) ++closer_.at(of_a < of_b ? 0 : 1);
     }
   }
 
   ReferenceDistance result(std::string name) const {
-    const auto norm = [this](std::size_t side) {
-      return static_cast<double>(
-          std::sqrt(squares_.at(side) / (squares_[2] != 0 ? squares_[2] : 1)));
+    // Against a reference of zeros, the error is absolute.
+    const auto error = [](const Norms& norms) {
+      return norms.size() != 0 ? norms.relative() : static_cast<double>(norms.difference());
     };
-    return {std::move(name), {norm(0), norm(1)}, closer_};
+    return {std::move(name), {error(norms_[0]), error(norms_[1])}, closer_};
   }
 
  private:
-  std::array<long double, 3> squares_{};
+  std::array<Norms, 2> norms_{};
   std::array<std::uint64_t, 2> closer_{};
 };
 

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "host/model/json_fields.hpp"
+#include "host/model/json_parts.hpp"
 #include "host/support/arrays/array.hpp"
 #include "host/support/terminal.hpp"
 #include "host/tools/compare/comparison.hpp"
@@ -136,16 +136,13 @@ std::string nearness_text(const ReferenceDistance& n) {
       n.normwise[0], with_commas(n.closer[0]), n.normwise[1], with_commas(n.closer[1]));
 }
 
-Json capped(double error) { return std::min(error, largest_double); }
-
 Json place_json(const LogPlace& place) { return {{"line", place.line}, {"column", place.column}}; }
 
 Json text_differences_json(const LogDifferences& logs) {
   Json first = Json::array();
   for (const TextDifference& one : logs.texts) {
     first.push_back(place_json(one.place));
-    first.back().update(
-        {{"a", one.a ? Json(*one.a) : Json()}, {"b", one.b ? Json(*one.b) : Json()}});
+    first.back().update({{"a", or_null(one.a)}, {"b", or_null(one.b)}});
   }
   return {{"differing_lines", logs.differing_lines},
           {"ambiguous_lines", logs.ambiguous_lines},
@@ -200,9 +197,9 @@ std::string json_document(const ArrayComparison& c) {
             {"differences", d.differing},
             {"special", d.special},
             {"zero_signs", d.zero_signs},
-            {"max_rel_error", capped(d.max_relative)},
-            {"max_abs_error", capped(d.max_absolute)},
-            {"normwise_error", capped(d.normwise)},
+            {"max_rel_error", error_json(d.max_relative)},
+            {"max_abs_error", error_json(d.max_absolute)},
+            {"normwise_error", error_json(d.normwise)},
             {"pattern", pattern_names.at(static_cast<std::size_t>(d.pattern))},
             {"outliers", d.outliers},
             {"traits", d.traits},
@@ -214,14 +211,14 @@ std::string json_document(const ArrayComparison& c) {
             {"worst", Json::array()}};
   if (d.special == 0 && depends_on_tolerance(c)) {
     json["passing"] = {
-        {"ulp", capped(d.max_ulp)},
+        {"ulp", error_json(d.max_ulp)},
         {"rtol", std::isfinite(d.max_relative) ? Json(at_least(d.max_relative)) : Json()},
-        {"atol", capped(at_least(d.max_absolute))}};
+        {"atol", error_json(at_least(d.max_absolute))}};
   }
   if (const auto& n = c.reference) {
     json["reference"] = {{"closer", n->winner() ? Json(n->winner() == 0U ? "a" : "b") : Json()},
-                         {"a_normwise_error", capped(n->normwise[0])},
-                         {"b_normwise_error", capped(n->normwise[1])},
+                         {"a_normwise_error", error_json(n->normwise[0])},
+                         {"b_normwise_error", error_json(n->normwise[1])},
                          {"a_closer", n->closer[0]},
                          {"b_closer", n->closer[1]}};
   }
@@ -237,7 +234,7 @@ std::string json_document(const ArrayComparison& c) {
     Json item{{"index", one.index},
               {"a", exact(one.a, one.a_remainder)},
               {"b", exact(one.b, one.b_remainder)},
-              {"ulp", capped(one.ulp)}};
+              {"ulp", error_json(one.ulp)}};
     if (c.logs) item.update(place_json(c.logs->places.at(one.index)));
     json["worst"].push_back(item);
   }

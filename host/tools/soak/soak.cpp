@@ -34,7 +34,7 @@ void record(DeviceSoak& device, SoakFault fault) {
   if (device.faults.size() < DeviceSoak::most_listed) device.faults.push_back(std::move(fault));
 }
 
-SoakFault arithmetic_fault(const char* test, std::size_t i, std::uint32_t expected,
+SoakFault arithmetic_fault(SoakTest test, std::size_t i, std::uint32_t expected,
                            std::uint32_t got) {
   const std::size_t item = i / result_names.size();
   return {test,
@@ -141,7 +141,7 @@ class SoakLoop {
     const std::size_t listed = std::min<std::size_t>(faults[0], DeviceSoak::most_listed);
     for (std::size_t i = 4; i < 4 + 4 * listed; i += 4) {
       const std::uint64_t offset = faults[i] * buffer_bytes_ + std::uint64_t{4} * faults[i + 1];
-      add({"memory", fmt::format("the word at byte {:#x}", offset), offset, faults[i + 2],
+      add({SoakTest::memory, fmt::format("the word at byte {:#x}", offset), offset, faults[i + 2],
            faults[i + 3]});
     }
     soak_.fault_count += faults[0] - listed;
@@ -151,7 +151,7 @@ class SoakLoop {
 
   void check_arithmetic(std::vector<std::uint32_t> now) {
     for (std::size_t i = identity; i < now.size(); i += result_names.size()) {
-      if (now[i] != 0) add(arithmetic_fault("identity", i, 0, std::exchange(now[i], 0)));
+      if (now[i] != 0) add(arithmetic_fault(SoakTest::identity, i, 0, std::exchange(now[i], 0)));
     }
     std::vector<std::uint32_t>& known = soak_.results;
     if (known.empty()) known = now;
@@ -161,7 +161,7 @@ class SoakLoop {
     for (std::size_t i = 0; i < now.size(); ++i) {
       if (now[i] == known[i]) continue;
       if (third[i] == now[i]) std::swap(now[i], known[i]);
-      add(arithmetic_fault("repeat", i, known[i], now[i]));
+      add(arithmetic_fault(SoakTest::repeat, i, known[i], now[i]));
     }
   }
 
@@ -193,7 +193,7 @@ void compare_twins(std::vector<DeviceSoak>& devices) {
     device.twin = first - devices.begin();
     for (std::size_t i = 0; i < device.results.size(); ++i) {
       if (device.results[i] != first->results[i])
-        record(device, arithmetic_fault("twin", i, first->results[i], device.results[i]));
+        record(device, arithmetic_fault(SoakTest::twin, i, first->results[i], device.results[i]));
     }
   }
 }

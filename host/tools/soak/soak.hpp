@@ -5,9 +5,10 @@
 
 namespace clprec {
 
+enum class SoakTest : std::uint8_t { memory, identity, repeat, twin };
+
 struct SoakFault {
-  /// memory, identity, repeat or twin.
-  std::string test;
+  SoakTest test;
   /// Where the fault is, in words.
   std::string place;
   /// The byte's offset in the memory under test, or the work-item.

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "host/model/json_types.hpp"
+#include "host/model/json_parts.hpp"
 #include "host/report/summary/summary.hpp"
 #include "host/support/terminal.hpp"
 #include "host/tools/soak/soak.hpp"
@@ -16,9 +16,10 @@ std::vector<int> flipped_bits(const SoakFault& fault) {
 }
 
 std::string fault_text(const DeviceSoak& device, const SoakFault& fault) {
-  const std::string when = fault.test == "twin" ? "against " + device_label(*device.twin)
-                                                : fmt::format("in pass {}, after {}", fault.pass,
-                                                              duration_text(fault.seconds));
+  const std::string when =
+      fault.test == SoakTest::twin
+          ? "against " + device_label(*device.twin)
+          : fmt::format("in pass {}, after {}", fault.pass, duration_text(fault.seconds));
   return fmt::format("  FAULT {}: {}: {:#010x}, not {:#010x}; bit(s) {}\n", when, fault.place,
                      fault.got, fault.expected, fmt::join(flipped_bits(fault), ","));
 }
@@ -86,28 +87,26 @@ std::string json_document(const Soak& soak) {
   for (const DeviceSoak& d : soak.devices) {
     Json faults = Json::array();
     for (const SoakFault& f : d.faults) {
-      faults.push_back({{"test", f.test},
-                        {"place", f.place},
-                        {"position", f.position},
-                        {"expected", f.expected},
-                        {"got", f.got},
-                        {"bits", flipped_bits(f)},
-                        {"pass", f.pass},
-                        {"seconds", f.seconds}});
+      faults.push_back(
+          {{"test", name_in(std::array{"memory", "identity", "repeat", "twin"}, f.test)},
+           {"place", f.place},
+           {"position", f.position},
+           {"expected", f.expected},
+           {"got", f.got},
+           {"bits", flipped_bits(f)},
+           {"pass", f.pass},
+           {"seconds", f.seconds}});
     }
-    devices.push_back({{"id", d.device.id},
-                       {"platform", d.device.platform},
-                       {"name", d.device.name},
-                       {"driver_version", d.device.driver_version},
-                       {"memory_bytes", d.memory_bytes},
-                       {"tested_bytes", d.tested_bytes},
-                       {"passes", d.passes},
-                       {"launches", d.launches},
-                       {"seconds", d.seconds},
-                       {"twin", d.twin ? Json(*d.twin) : Json()},
-                       {"problem", d.problem},
-                       {"fault_count", d.fault_count},
-                       {"faults", faults}});
+    devices.push_back(device_json({{"id", d.device.id}}, d.device,
+                                  {{"memory_bytes", d.memory_bytes},
+                                   {"tested_bytes", d.tested_bytes},
+                                   {"passes", d.passes},
+                                   {"launches", d.launches},
+                                   {"seconds", d.seconds},
+                                   {"twin", or_null(d.twin)},
+                                   {"problem", d.problem},
+                                   {"fault_count", d.fault_count},
+                                   {"faults", faults}}));
   }
   return document({{"absent", soak.unavailable}, {"devices", devices}});
 }

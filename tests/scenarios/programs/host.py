@@ -288,6 +288,38 @@ def refused_launch(then):
     print(read(x, START)[0])
 
 
+def late_input():
+    """Sends data after a read. The data does not depend on what was read."""
+    x, step = stepper("v / 3", START)
+    for values in (START + F(1), START + F(2)):
+        step(0)
+        print(read(x, START)[0])
+        cl.enqueue_copy(queue, x, values)
+
+
+def cached(path):
+    """Takes its kernel from a binary in that file, or else builds it and saves the binary there."""
+    try:
+        with open(path, "rb") as cache:
+            program = cl.Program(context, context.devices, [cache.read()]).build()
+        print("from the cache")
+    except (OSError, cl.Error):
+        program = build("kernel void k(global float* x) { x[0] /= 3; }")
+        with open(path, "wb") as cache:
+            cache.write(program.binaries[0])
+        print("from source")
+    x = buffer(START)
+    program.k(queue, (1,), None, x)
+    read(x, START)
+
+
+def scaled(exponent):
+    """Computes in float, and stores the results as doubles times a power of two."""
+    x = buffer(START.astype(float))
+    launch("global double* x", f"x[i] = ((float)x[i] / 3) * 0x1p{exponent};", len(START), x)
+    print(read(x, START.astype(float))[0])
+
+
 def from_file():
     x = buffer(START)
     with open("k.cl") as source:

@@ -4,14 +4,13 @@
 #include <cstdint>
 #include <set>
 #include <string>
-#include <vector>
 
 #include "host/diagnosis/reach.hpp"
 
 namespace clprec {
 
 /// The built-ins that two devices may round differently, and that the code calls.
-std::vector<std::string> inexact_built_ins(const Reach& reach);
+std::set<std::string> inexact_built_ins(const Reach& reach);
 
 /// Whether a built-in stores a second result through a pointer. Such a built-in is always replaced
 /// by its argument.
@@ -19,7 +18,7 @@ bool has_second_result(const std::string& name);
 
 /// How a built-in is replaced, so that it gives the same result on any device.
 enum class Replacement : std::uint8_t {
-  /// By the same built-in in double, rounded to float. A call in double stays as it is.
+  /// By the same built-in in double, rounded to the call's type. A call in double stays as it is.
   wider,
   /// By its first argument.
   argument

@@ -1,4 +1,4 @@
-#include "host/diagnosis/precision.hpp"
+#include "host/diagnosis/against_double.hpp"
 
 #include <fmt/format.h>
 
@@ -190,7 +190,7 @@ void report_precision(Promotion promotion, std::size_t place, Diagnosis& diagnos
                              : fmt::format("not tried: {}", first_line(promotion.why_not_tried)));
   if (!losers.empty()) {
     diagnosis.sensitivities.push_back(
-        {"precision", device_label(place),
+        {CauseKind::precision, device_label(place),
          fmt::format("Against the same kernel in double, {}.", text),
          fmt::format("Double gives other values in {}, and any change of rounding may do so too. "
                      "If that matters, try double or a better conditioned method.",

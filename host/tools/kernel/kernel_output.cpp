@@ -1,9 +1,10 @@
+#include "host/tools/kernel/kernel_output.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "host/diagnosis/diagnosis.hpp"
-#include "host/model/json_types.hpp"
+#include "host/model/json_parts.hpp"
 #include "host/report/summary/summary.hpp"
 #include "host/support/terminal.hpp"
 
@@ -19,19 +20,20 @@ std::string steps_text(const DiagnosisSteps& steps, const char* indent) {
 std::string causes_text(const std::vector<DifferenceCause>& causes) {
   std::string text = causes.empty() ? "No cause of a difference was found.\n" : "";
   for (const DifferenceCause& cause : causes) {
-    text += fmt::format("Cause: {}{}{}{}\n{}{}", cause.kind, cause.device.empty() ? "" : ", on ",
-                        cause.device, cause.fails ? "" : " (within the tolerance)",
-                        wrapped(cause.evidence, "  "), wrapped(cause.change, "  "));
+    text += fmt::format("Cause: {}{}{}{}\n{}{}", name_of(cause.kind),
+                        cause.device.empty() ? "" : ", on ", cause.device,
+                        cause.fails ? "" : " (within the tolerance)", wrapped(cause.evidence, "  "),
+                        wrapped(cause.change, "  "));
   }
   return text;
 }
 
 /// The steps have the evidence already.
 std::string sensitivities_text(const std::vector<DifferenceCause>& causes) {
-  std::map<std::string, std::pair<std::vector<std::string>, std::string>> by_kind;
+  std::map<std::string_view, std::pair<std::vector<std::string>, std::string>> by_kind;
   for (const DifferenceCause& cause : causes) {
-    by_kind[cause.kind].first.push_back(cause.device);
-    by_kind[cause.kind].second = cause.change;
+    by_kind[name_of(cause.kind)].first.push_back(cause.device);
+    by_kind[name_of(cause.kind)].second = cause.change;
   }
   std::string text;
   for (const auto& [kind, found] : by_kind)
@@ -123,7 +125,7 @@ std::string verdict_text(const Diagnosis& diagnosis) {
   }
   const DifferenceCause& first = diagnosis.causes.front();
   return first.device.empty() ? "FAIL: the kernel has a fault"
-         : first.kind == "miscompilation"
+         : first.kind == CauseKind::miscompilation
              ? "FAIL: the kernel is miscompiled"
              : "FAIL: the results are not repeatable within the tolerance";
 }
@@ -132,12 +134,6 @@ Json steps_json(const DiagnosisSteps& steps) {
   Json list = Json::array();
   for (const auto& [what, found] : steps) list.push_back({{"varied", what}, {"found", found}});
   return list;
-}
-
-Json or_null(const auto& optional) { return optional ? Json(*optional) : Json(); }
-
-Json tolerance_json(const std::optional<CompareTolerance>& tolerance) {
-  return tolerance ? Json{{"ulp", tolerance->ulp}, {"atol", tolerance->atol}} : Json();
 }
 
 Json promotion_json(const Promotion& promotion) {
@@ -166,40 +162,12 @@ Json outputs_json(const Diagnosis& diagnosis) {
                     {"least_digits", or_null(precision.least_digits)},
                     {"changed_in_double", or_null(precision.changed)},
                     {"vanishes_in_double", precision.vanishes},
-                    {"tolerance", tolerance_json(output.tolerance)}});
+                    {"tolerance", or_null(output.tolerance)}});
   }
   return list;
 }
 
 }  // namespace
-
-Json causes_json(const std::vector<DifferenceCause>& causes) {
-  Json list = Json::array();
-  for (const DifferenceCause& cause : causes) {
-    Json item{{"kind", cause.kind},
-              {"device", cause.device},
-              {"evidence", cause.evidence},
-              {"change", cause.change},
-              {"fails", cause.fails},
-              {"gross", cause.device.empty() || cause.difference.is_gross()},
-              {"max_ulp", nullptr},
-              {"element", nullptr}};
-    if (cause.difference.differs()) {
-      const OutputDifference& output = cause.difference.outputs[0];
-      const Differences& d = output.differences;
-      const Mismatch one = output.worst_element();
-      if (output.format != nullptr) item["max_ulp"] = d.special != 0 ? largest_double : d.max_ulp;
-      item["element"] = {
-          {"output", output.name},
-          {"index", one.index},
-          {"changed", d.differing},
-          {"values", Json::array({value_text(output.format, one.a, one.a_remainder),
-                                  value_text(output.format, one.b, one.b_remainder)})}};
-    }
-    list.push_back(item);
-  }
-  return list;
-}
 
 std::string summary(const Diagnosis& diagnosis) {
   std::string text;
@@ -225,21 +193,18 @@ std::string summary(const Diagnosis& diagnosis) {
 std::string json_document(const Diagnosis& diagnosis) {
   Json devices = Json::array();
   for (const DeviceDiagnosis& d : diagnosis.devices) {
-    devices.push_back({{"label", device_label(devices.size())},
-                       {"id", d.device.id},
-                       {"platform", d.device.platform},
-                       {"name", d.device.name},
-                       {"driver_version", d.device.driver_version},
-                       {"local", d.local},
-                       {"problem", d.problem},
-                       {"steps", steps_json(d.steps)},
-                       {"precision", d.promotion ? promotion_json(*d.promotion) : Json()}});
+    devices.push_back(
+        device_json({{"label", device_label(devices.size())}, {"id", d.device.id}}, d.device,
+                    {{"local", d.local},
+                     {"problem", d.problem},
+                     {"steps", steps_json(d.steps)},
+                     {"precision", d.promotion ? promotion_json(*d.promotion) : Json()}}));
   }
   Json body{{"kernel", diagnosis.kernel},
             {"verdict", verdict_text(diagnosis)},
-            {"causes", causes_json(diagnosis.causes)},
-            {"sensitivities", causes_json(diagnosis.sensitivities)},
-            {"tolerance", tolerance_json(diagnosis.tolerance)},
+            {"causes", diagnosis.causes},
+            {"sensitivities", diagnosis.sensitivities},
+            {"tolerance", or_null(diagnosis.tolerance)},
             {"outputs", outputs_json(diagnosis)},
             {"steps", steps_json(diagnosis.steps)},
             {"notes", diagnosis.notes},

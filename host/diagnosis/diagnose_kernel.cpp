@@ -1,4 +1,4 @@
-#include "host/diagnosis/kernel_config.hpp"
+#include "host/diagnosis/diagnose_kernel.hpp"
 
 #include <algorithm>
 #include <filesystem>

@@ -1,0 +1,28 @@
+// Why the results of a kernel differ.
+#pragma once
+
+#include "host/diagnosis/run_difference.hpp"
+#include "host/model/json_fields.hpp"
+
+namespace clprec {
+
+/// A cause of a difference, or a switch that changes the result.
+struct DifferenceCause {
+  CauseKind kind;
+  /// A device's letter, such as "A", or "A and B" for a difference between two devices. Empty for
+  /// a fault that Oclgrind found in the kernel.
+  std::string device;
+  std::string evidence;
+  /// What the user should do about it.
+  std::string change;
+  /// It gives exit status 1.
+  bool fails = false;
+  RunDifference difference{};
+  /// It is a fault, or may be one, so that no tolerance should cover it.
+  bool bars_tolerance = false;
+};
+
+void to_json(Json& json, const DifferenceCause& cause);
+void to_json(Json& json, const CompareTolerance& tolerance);
+
+}  // namespace clprec

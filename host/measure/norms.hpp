@@ -1,0 +1,56 @@
+// How far two values, or two arrays, are apart. Every comparison of arrays builds on this, and none
+// of it overflows or underflows for finite data.
+#pragma once
+
+#include "host/source/packing.hpp"
+
+namespace clprec {
+
+/// Unlike &&, this has no branch, so a loop over it is vectorised.
+inline bool are_finite(double a, double b) {
+  return static_cast<bool>((std::abs(a) < infinity) & (std::abs(b) < infinity));
+}
+
+/// Zero for two NaNs or equal infinities, and infinite for any other pair that is not finite.
+long double distance_between(const Numbers& a, const Numbers& b, std::size_t index);
+
+/// That distance, in units of `size`.
+inline double relative_distance(double a, double b, double size) {
+  if (a == b || same_value(a, b)) return 0;
+  if (!are_finite(a, b)) return infinity;
+  const double distance = std::abs(a - b);
+  return distance < infinity ? distance / size : std::abs(a / 2 - b / 2) / (size / 2);
+}
+
+/// The Euclidean norms of a reference, and of the difference of other values from it. They are
+/// gathered piece by piece. A pair with a NaN or an infinity is unmatched, unless both are the
+/// same.
+class Norms {
+ public:
+  /// In each of these, both have one size.
+  void add(std::span<const double> values, std::span<const double> reference);
+  void add(const Numbers& values, const Numbers& reference);
+  /// For the numbers of whole items. Their integers are left out.
+  void add(const Packing& packing, std::span<const double> values,
+           std::span<const double> reference);
+
+  bool has_unmatched() const { return has_unmatched_; }
+  /// Of the reference's finite values.
+  long double size() const { return std::sqrt(squares_ + unmatched_squares_); }
+  /// Infinite if a pair is unmatched.
+  long double difference() const {
+    return has_unmatched_ ? infinity : std::sqrt(difference_squares_);
+  }
+  /// The norm-wise error: the difference over the size.
+  double relative() const { return has_unmatched_ ? infinity : relative_among_finite(); }
+  double relative_among_finite() const;
+
+ private:
+  // A long double has the range for the square of any double.
+  long double difference_squares_ = 0;
+  long double squares_ = 0;
+  long double unmatched_squares_ = 0;
+  bool has_unmatched_ = false;
+};
+
+}  // namespace clprec

@@ -1,0 +1,67 @@
+// What the built-in functions of OpenCL C do, as far as the analysis of a user's code needs to
+// know. No other code there tests how a built-in's name is spelled.
+#pragma once
+
+#include <set>
+
+#include "host/source/syntax.hpp"
+
+namespace clprec {
+
+enum class Effect : std::uint8_t {
+  // On other work-items.
+  atomic,
+  compares_and_swaps,
+  /// Work-items can pass numbers to each other through it.
+  joins_work_items,
+  /// It adds or multiplies the numbers of several work-items.
+  accumulates,
+  /// Its result may change with the size of the work-group.
+  depends_on_group,
+
+  // What OpenCL leaves to each device.
+  /// Two devices may round it differently.
+  inexact,
+  /// The order of its operations, or the number of work-items that take part.
+  open_order,
+  /// Its result for some ordinary arguments.
+  open_results,
+  /// Its result for a NaN, an infinity or a zero of either sign.
+  open_special_values,
+  /// Its result for a value that the integer type cannot hold.
+  open_out_of_range,
+  /// It exists for one compiler or vendor.
+  vendor_specific,
+
+  // On types and bits.
+  converts,
+  reinterprets,
+  /// Its result can show the sign or the payload of a NaN.
+  reads_bits,
+  /// It is about the bits or the neighbours of a number in its own type.
+  needs_own_type,
+  /// It rounds up, down or toward zero.
+  rounds_directed,
+  /// It picks lanes by a mask, whose integers must have the size of those lanes.
+  selects,
+  shuffles,
+  /// It never magnifies the relative error of an argument.
+  well_conditioned,
+
+  // On memory.
+  only_loads,
+  loads_any_type,
+  stores_any_type,
+  copies_any_type,
+  stores_as_half,
+};
+
+bool has_effect(const std::string& built_in, Effect effect);
+/// False unless the node is a call of such a built-in. The user's own functions may have any name.
+bool calls_built_in(const SyntaxTree& tree, const SyntaxNode& node, Effect effect);
+/// The name of the built-in that the node calls. Empty for any other node.
+std::string built_in_called(const SyntaxTree& tree, const SyntaxNode& node);
+/// One of the built-ins that has the effect. Empty if none has.
+std::string first_with_effect(const std::set<std::string>& built_ins, Effect effect);
+
+}  // namespace clprec

@@ -1,0 +1,227 @@
+// The rewriting of a user's code, as far as Clang can check it without a driver.
+#include <fmt/format.h>
+
+#include <random>
+
+#include "host/diagnosis/replacements.hpp"
+#include "host/precision/model.hpp"
+#include "host/source/clang.hpp"
+#include "tests/support/catch.hpp"
+
+namespace clprec {
+namespace {
+
+std::shared_ptr<const SyntaxTree> tree_of_kernel(const std::string& text) {
+  return std::make_shared<SyntaxTree>(UserSource{"k.cl", text});
+}
+
+/// One launch of the kernel k, with a buffer of its own for each parameter.
+struct ModelledKernel {
+  explicit ModelledKernel(const std::string& text)
+      : workload(workload_for(text)), buffers(workload), model(workload, buffers) {}
+
+  static Workload workload_for(const std::string& text) {
+    Workload one{{{{{text}}, {"k.cl", text}, tree_of_kernel(text)}}};
+    step::Launch launch{0, "k", {1}};
+    for (std::size_t a = 1; a <= one.programs[0].tree->kernel("k")->all("ParmVarDecl").size();
+         ++a) {
+      one.steps.emplace_back(step::Create{a, 1024});
+      launch.arguments.push_back({{a, 0, 1024}});
+    }
+    one.steps.emplace_back(launch);
+    return one;
+  }
+
+  std::set<std::set<std::string>> candidate_names(Candidate::Kind kind) const {
+    std::set<std::set<std::string>> all;
+    for (const Candidate& candidate : model.candidates) {
+      if (candidate.kind == kind) all.emplace(candidate.names.begin(), candidate.names.end());
+    }
+    return all;
+  }
+
+  std::string retyped_text(const TypePlan& plan) const {
+    return model.retyped(plan).programs[0][0].text;
+  }
+
+  Workload workload;
+  BufferTypes buffers;
+  PrecisionModel model;
+};
+
+/// The formats in which the kernel k computes. Throws ClangFailure if the text does not compile.
+std::set<const Format*> formats_computed_in(const std::string& text) {
+  const auto tree = tree_of_kernel(text);
+  std::set<const Format*> formats;
+  visit_reached(*tree, "k", [&formats](const SyntaxNode& node) {
+    if (node.type->is_real() && (node.kind.ends_with("Operator") || node.is("CallExpr")))
+      formats.insert(node.type->element->format);
+  });
+  return formats;
+}
+
+/// An expression of type float or float4, in which x and v are variables of those types.
+std::string random_expression(std::mt19937& random, bool is_vector, int depth) {
+  // In a form, S stands for a scalar and V for a vector.
+  static const std::array<std::vector<std::string>, 2> forms{
+      {{"(S + S)", "S * S", "(S - 0.1f)", "-(S)", "(S / (float)i)", "sin(S)", "native_recip(S)",
+        "mad(S, S, S)", "dot(V, V)", "(V).y", "(S < S ? S : S)", "twice(S)",
+        "convert_float((int)(S))"},
+       {"(V + V)", "V * S", "(float4)(S, 1.5f, S, M_PI_F)", "fmax(V, S)", "half_exp(V)",
+        "select(V, V, isless(V, V))", "(V).wzyx", "(V > V ? V : V)", "normalize(V)"}}};
+  if (depth == 0) return is_vector ? "v" : "x";
+  const std::vector<std::string>& some = forms.at(is_vector ? 1 : 0);
+  std::string text;
+  for (const char c : some[random() % some.size()])
+    text += c == 'S' || c == 'V'
+                ? random_expression(random, c == 'V', static_cast<int>(random() % depth))
+                : std::string(1, c);
+  return text;
+}
+
+std::string random_kernel(std::mt19937& random) {
+  std::string text =
+      "float twice(float a) { return a + a; }\n"
+      "kernel void k(global float* xs, global float4* vs) {\n"
+      "  int i = get_global_id(0);\n  float x = xs[i];\n  float4 v = vs[i];\n";
+  for (int line = 0; line < 12; ++line) {
+    const bool is_vector = line % 2 == 0;
+    text += fmt::format("  {} {} {};\n", is_vector ? "v" : "x",
+                        random() % 2 == 0 ? "=" : "+=", random_expression(random, is_vector, 4));
+  }
+  return text + "  xs[i] = x;\n  vs[i] = v;\n}\n";
+}
+
+}  // namespace
+
+TEST_CASE(
+    "Random kernels compile in every rewritten form, and compute in the types that are asked") {
+  std::mt19937 random(1);
+  for (int round = 0; round < 3; ++round) {
+    const std::string text = random_kernel(random);
+    CAPTURE(text);
+    const ModelledKernel kernel(text);
+    const SyntaxTree& tree = *kernel.workload.programs[0].tree;
+    CHECK(formats_computed_in(kernel.retyped_text({&binary64})) == std::set{&binary64});
+    CHECK(formats_computed_in(kernel.retyped_text({&binary16})) == std::set{&binary16});
+    TypePlan mixed;
+    for (std::size_t c = 0; c < kernel.model.candidates.size(); ++c) {
+      if (mixed.doubled.empty() || random() % 2 == 0) mixed.doubled.insert(c);
+    }
+    CHECK(formats_computed_in(kernel.retyped_text(mixed)).contains(&binary64));
+    CHECK(retyped(kernel.model.programs[0].flow, kernel.model.typing({}, 0)).sorted().empty());
+    CHECK_NOTHROW(tree_of_kernel(kernel.model.simulated({}).programs[0][0].text));
+    const std::set<std::string> inexact = inexact_built_ins(reach_of(tree, "k"));
+    REQUIRE_FALSE(inexact.empty());
+    const auto wider = tree_of_kernel(with_replacements(tree, "k", inexact, Replacement::wider));
+    visit_reached(*wider, "k", [&wider](const SyntaxNode& node) {
+      if (calls_built_in(*wider, node, Effect::inexact))
+        CHECK(node.type->element->format == &binary64);
+    });
+  }
+}
+
+TEST_CASE("Declarations that a pointer joins change their type together") {
+  const ModelledKernel kernel(R"(
+    float first(global float* p) { return p[0]; }
+    kernel void k(global float* x, global float* y) {
+      global float* row = x + 4;
+      float sum = first(row);
+      y[0] = sum;
+    })");
+  using Names = std::set<std::set<std::string>>;
+  CHECK(kernel.candidate_names(Candidate::Kind::host_data) == Names{{"p", "row", "x"}, {"y"}});
+  CHECK(kernel.candidate_names(Candidate::Kind::variable) == Names{{"first"}, {"sum"}});
+  CHECK_FALSE(kernel.model.rounds_in_reference());
+}
+
+TEST_CASE("Memory whose bits the code uses keeps its type, and the reference rounds there") {
+  const ModelledKernel kernel(R"(
+    kernel void k(global float* cast, global float* plain) {
+      union { float real; uint bits; } both;
+      both.real = plain[0] * 3;
+      cast[1] = both.real;
+      atomic_xchg((global uint*)cast, both.bits);
+    })");
+  CHECK(kernel.candidate_names(Candidate::Kind::host_data) ==
+        std::set<std::set<std::string>>{{"plain"}});
+  CHECK(kernel.model.rounds_in_reference());
+  const Encoding wide = kernel.model.retyped({&binary64});
+  CHECK(wide.of_buffer(1) == nullptr);
+  REQUIRE(wide.of_buffer(2) != nullptr);
+  CHECK(wide.of_buffer(2)->held_bytes(1024) == 2048);
+}
+
+TEST_CASE("Each rounding of the user's code has a site of its kind, on its line") {
+  const ModelledKernel kernel(
+      "kernel void k(global float* x, global int* n) {\n"
+      "  x[0] = x[1] + 0.1f;\n"
+      "  x[0] = sin(x[1]) * 2.0f;\n"
+      "  n[0] = x[0] < x[1];\n}\n");
+  std::multiset<std::pair<std::size_t, SiteKind>> sites;
+  for (const Site& site : kernel.model.programs[0].rewritten.sites)
+    sites.emplace(site.line.number, site.kind);
+  CHECK(sites == decltype(sites){{2, SiteKind::constant},
+                                 {2, SiteKind::sum},
+                                 {2, SiteKind::store},
+                                 {3, SiteKind::built_in},
+                                 {3, SiteKind::other},
+                                 {3, SiteKind::store},
+                                 {4, SiteKind::choice}});
+}
+
+TEST_CASE("Only a call of a built-in has its effect, not a name that looks like one") {
+  const std::string text = R"(
+    void vload_and_clear(global float* p) { p[0] = 0; }
+    float atomic_mass(float x) { return x; }
+    kernel void k(global float* cleared, global float* read, global int* count) {
+      float get_local_offset = atomic_mass(vload4(0, read).x);
+      vload_and_clear(cleared);
+      count[0] = convert_int_sat(fabs(get_local_offset));
+    })";
+  const ModelledKernel kernel(text);
+  const Reach reach = reach_of(*kernel.workload.programs[0].tree, "k");
+  CHECK(reach.built_ins == std::set<std::string>{"convert_int_sat", "fabs", "vload4"});
+  for (const Effect effect :
+       {Effect::atomic, Effect::depends_on_group, Effect::open_out_of_range, Effect::inexact})
+    CHECK_FALSE(reach.has(effect));
+  CHECK(kernel.buffers.written_by(*kernel.workload.all<step::Launch>()[0]) ==
+        std::vector<std::size_t>{0, 2});
+}
+
+TEST_CASE("Each effect holds for its built-ins, and not for their neighbours") {
+  const std::vector<std::tuple<Effect, const char*, const char*>> facts{
+      {Effect::atomic, "atom_inc", "atan"},
+      {Effect::compares_and_swaps, "atomic_cmpxchg", "atomic_xchg"},
+      {Effect::joins_work_items, "work_group_barrier", "mem_fence"},
+      {Effect::accumulates, "atomic_fetch_add_explicit", "atomic_fetch_max_explicit"},
+      {Effect::accumulates, "sub_group_scan_inclusive_add", "work_group_reduce_min"},
+      {Effect::depends_on_group, "get_local_id", "get_global_id"},
+      {Effect::inexact, "native_sqrt", "fma"},
+      {Effect::inexact, "mad", "floor"},
+      {Effect::open_order, "work_group_reduce_add", "work_group_broadcast"},
+      {Effect::open_results, "remquo", "remainder"},
+      {Effect::open_special_values, "max", "mix"},
+      {Effect::open_out_of_range, "convert_uchar4_rte", "convert_uchar4_sat_rte"},
+      {Effect::vendor_specific, "amd_bitalign", "mad"},
+      {Effect::converts, "convert_float4", "as_float4"},
+      {Effect::reinterprets, "as_uint", "asin"},
+      {Effect::reads_bits, "signbit", "sign"},
+      {Effect::needs_own_type, "nextafter", "isnan"},
+      {Effect::rounds_directed, "convert_float_rtz", "convert_float_rte"},
+      {Effect::selects, "select", "bitselect"},
+      {Effect::shuffles, "shuffle2", "sub_group_shuffle"},
+      {Effect::well_conditioned, "tanh", "atanh"},
+      {Effect::only_loads, "vloada_half4", "vstore4"},
+      {Effect::loads_any_type, "vload16", "vload_half16"},
+      {Effect::stores_any_type, "vstore3", "vstore_half3"},
+      {Effect::copies_any_type, "async_work_group_strided_copy", "wait_group_events"},
+      {Effect::stores_as_half, "vstorea_half2_rtz", "vstore2"}};
+  for (const auto& [effect, has, lacks] : facts) {
+    CAPTURE(has, lacks);
+    CHECK(has_effect(has, effect));
+    CHECK_FALSE(has_effect(lacks, effect));
+  }
+}
+
+}  // namespace clprec
