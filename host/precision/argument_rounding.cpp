@@ -8,11 +8,12 @@
 namespace clprec {
 namespace {
 
-/// Each run is a whole replay. With this many, each two of any 32 successive sizes move alike in
-/// one run and apart in another.
+// Each run is a whole replay, so there are few. With six, any two of 32 consecutive magnitudes move
+// in the same direction in one run and in opposite directions in another.
 constexpr int most_argument_runs = 6;
 
-/// Calls `visit` with the place, type and value of each number of an argument that may be rounded.
+// Calls `visit` with the index, format and value of each finite, nonzero float or half in
+// `argument`.
 void for_each_rounded(const Packing& packing, const std::string& argument,
                       const std::function<void(std::size_t, const Format&, double)>& visit) {
   if (!packing.has_reals()) return;
@@ -62,8 +63,8 @@ class ArgumentMover {
   }
 
  private:
-  /// Numbers of equal size are one number of the host's, and move together. In run 0 all grow; in
-  /// each later run, one bit of a size's number says whether it shrinks.
+  // Arguments of equal magnitude are taken to be one number on the host, so they move together. In
+  // run 0 all grow. In run r, those shrink whose number in `sizes_` has bit r - 1 set.
   void move(const step::Launch& launch, std::size_t a, const Recoding* recoding, int run,
             bool is_reversed, std::string& bytes) const {
     const Packing& native = packings_.at(study_.model.buffers.parameters_of(launch)[a]);
@@ -75,7 +76,7 @@ class ArgumentMover {
           if (!sizes_.contains(size)) return;
           const bool shrinks = (((sizes_.at(size) << 1 >> run) & 1) != 0) != is_reversed;
           const PackedNumber& number = held.numbers[i % width];
-          // An argument that keeps its type can only move to its neighbour.
+          // An argument that is held in a wider type moves by half an ulp, and any other by one.
           const int below_ulp = number.element->format == &format ? 0 : 1;
           const double step =
               pow2(std::max(std::ilogb(value), format.emin) - format.precision + 1 - below_ulp);

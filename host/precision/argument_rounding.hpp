@@ -1,5 +1,5 @@
-// A host that passes 1/n as a float has rounded it. The reference starts from that rounded value,
-// so comparing with the reference does not show the error that this rounding causes.
+// A host that passes 1/n as a float has rounded it. The reference run in double starts from that
+// rounded value, so comparing with it does not show the error that this rounding causes.
 #pragma once
 
 #include "host/precision/study.hpp"

@@ -74,7 +74,7 @@ void BuiltInCall::respell(const Element& native, const Element& wanted, Edits& e
   const std::vector<std::string> before = spelling(native);
   const std::vector<std::string> after = spelling(wanted);
   for (std::size_t i = 0; i < after.size(); ++i) {
-    // The last piece closes what the others open.
+    // If any piece changes, the last is replaced too, since it closes the others' parentheses.
     if (before[i] != after[i] || (i == arguments.size() && before != after))
       edits.replace(i == 0 ? node.begin : arguments[i - 1].end,
                     i == arguments.size() ? node.end : arguments[i].begin, after[i]);

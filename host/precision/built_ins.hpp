@@ -1,4 +1,4 @@
-// What becomes of a call of a built-in when the numbers around it change their type.
+// How a call of a built-in must be rewritten when the numbers around it change their type.
 #pragma once
 
 #include "host/source/edits.hpp"
@@ -8,11 +8,11 @@
 namespace clprec {
 
 enum class BuiltInRole : std::uint8_t {
-  /// It depends on its arguments' bits, or is unknown, so they keep their types.
+  // The built-in is unknown or depends on its arguments' bits, so they must keep their types.
   fixed,
-  /// It exists for every floating-point type.
+  // The built-in exists for every floating-point type.
   computes,
-  /// It reads, writes or copies memory of any type.
+  // These three read, write or copy memory of any type.
   loads,
   stores,
   copies,
@@ -21,8 +21,8 @@ enum class BuiltInRole : std::uint8_t {
 struct BuiltInCall {
   explicit BuiltInCall(const SyntaxNode& call);
 
-  /// What stands before the call's first argument, between the arguments and after the last, when
-  /// its floating-point numbers are of `element`.
+  // The pieces of text before the call's first argument, between its arguments and after the last,
+  // when its floating-point numbers have the type `element`.
   std::vector<std::string> spelling(const Element& element) const;
   /// Changes the call from its spelling in `native` to that in `wanted`. The arguments stay.
   void respell(const Element& native, const Element& wanted, Edits& edits) const;
@@ -32,19 +32,21 @@ struct BuiltInCall {
   std::string name;
   std::span<const SyntaxNode> arguments;
   BuiltInRole role = BuiltInRole::fixed;
-  /// Null for a conversion, and for a function that clprec does not test.
+  // The built-in's catalogue entry. Null for a conversion, or a function that clprec does not test.
   const Function* function = nullptr;
 };
 
-/// What must stand around a vector of integers whose top bits choose among lanes of `element`.
+// The text to put before and after an integer mask, as of select(), so that it can choose among
+// lanes of the type `element`.
 std::pair<std::string, std::string> around_mask(const SourceType& mask, const Element& element);
 
-/// Such as "convert_double4(" or "(double)(".
+// The text that opens a conversion, such as "convert_double4(" or "(double)(".
 std::string conversion_to(const Element& element, int lanes);
 
 const Element& element_of(const Format& format);
 
-/// A literal, or a macro such as M_PI_F, in another type. Empty if it exists in one type alone.
+// The text of a literal, or of a macro such as M_PI_F, in the type `element`. Empty for a macro
+// that exists in only one type.
 std::string respelled(const SyntaxTree& tree, const SyntaxNode& literal, const Element& element);
 
 }  // namespace clprec

@@ -17,7 +17,7 @@ bool has_real_child(const SyntaxNode& node) {
                      [](const SyntaxNode& child) { return child.type->is_real(); });
 }
 
-/// Whether two pointers agree on the numbers that they point to, in any lanes and address space.
+// Whether two pointers point to the same element type, ignoring vector width and address space.
 bool points_alike(const SourceType& a, const SourceType& b) {
   return a.inner && b.inner && a.base().form == b.base().form &&
          a.base().element == b.base().element && a.base().record == b.base().record;
@@ -248,7 +248,8 @@ void Dataflow::follow(const SyntaxNode& node, const SyntaxNode* function) {
   const std::vector<SyntaxNode>& children = node.children;
   if (const SyntaxNode* value = node.initializer()) {
     flow(storage_of(node), *value);
-    // Nothing can round the steps of a constant's arithmetic.
+    // A constant's initialiser cannot call the rounding functions, so one with arithmetic keeps its
+    // type.
     value->visit([&](const SyntaxNode& part) {
       if (!is_constant_variable(node) || !part.type->is_real() || !part.is("BinaryOperator"))
         return;
@@ -271,7 +272,7 @@ void Dataflow::follow(const SyntaxNode& node, const SyntaxNode* function) {
              children.back().type->inner && children.end()[-2].type->inner) {
     join(storage_at(children.back()), storage_at(children.end()[-2]), node);
   } else if (node.is("ForStmt") && children.at(0).is("DeclStmt")) {
-    // This declaration cannot be split.
+    // The declaration in a for statement cannot be split, so its variables share one type.
     for (const SyntaxNode& variable : children[0].children)
       join(storage_of(variable), storage_of(children[0].children[0]), node);
   }

@@ -15,7 +15,8 @@ std::function<std::vector<std::string>(const Element&)> spelled(std::vector<std:
   return [pieces = std::move(pieces)](const Element& /*element*/) { return pieces; };
 }
 
-/// Every floating-point value in the rewritten code is a double. Only fixed storage is not.
+// In the rewritten code, every floating-point value is a double, except in storage that must keep
+// its type.
 class Instrumenter {
  public:
   explicit Instrumenter(const Dataflow& flow)
@@ -29,7 +30,8 @@ class Instrumenter {
     }
     flow_.drop_other_code(edits_);
     flow_.scale_byte_offsets(choice_, edits_);
-    // A function that has grown may not be inlined, and an inline one would then be missing.
+    // `inline` is defined away: the compiler may no longer inline a function that has grown, and
+    // would then find no definition to call.
     return {
         fmt::format("#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
                     "#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif\n"
@@ -48,7 +50,8 @@ class Instrumenter {
 
   bool is_wide(int storage) const { return storage != no_storage && !flow_.is_fixed(storage); }
 
-  /// Overloads would clash once their types are the same.
+  // Gives each function but a kernel a unique name, since overloads would clash once all use
+  // double.
   std::string new_name(const SyntaxNode& definition) const {
     return definition.child("OpenCLKernelAttr") != nullptr
                ? definition.name
@@ -64,11 +67,11 @@ class Instrumenter {
     edits_.replace(open, text_.find(')', open), "CLPREC_TABLE");
   }
 
-  /// The start of a call of the operation's function, at a new site.
+  // Adds a site, and returns the text that opens the call of the operation's function there.
   std::string open_site(const Operation& operation, const SyntaxNode& node, SiteKind kind,
                         const SourceType& rounds_as, int storage = no_storage,
                         const std::string& name = "") {
-    // A formula may start some lines before its operator.
+    // An expression may span several lines. The site belongs to the line of its operator.
     const bool is_operator = node.is("BinaryOperator") && kind != SiteKind::store;
     const std::size_t at =
         is_operator ? text_.find_last_not_of(" \t\n", node.children[1].begin - 1) : node.begin;
@@ -84,7 +87,7 @@ class Instrumenter {
                      type, storage);
   }
 
-  /// What stands around a value that is stored.
+  // Adds a store site, and returns the text to put before and after the stored value.
   std::pair<std::string, std::string> around_store(const SyntaxNode& node, const SourceType& type,
                                                    int storage) {
     const std::string site = open_rounding(node, type, SiteKind::store, storage);
@@ -92,7 +95,7 @@ class Instrumenter {
     return {conversion_to(*type.element, type.lanes) + site, "))"};
   }
 
-  /// Puts the operands into a call, in place of the text around them.
+  // Replaces the node's text by a call that starts with `open` and has the operands as arguments.
   void call_with(const SyntaxNode& node, std::span<const SyntaxNode> operands,
                  const std::string& open) {
     if (node.begin != operands.front().begin)
@@ -152,7 +155,7 @@ class Instrumenter {
       if (node.op == "+" || node.op == "-") kind = SiteKind::sum;
     }
     if (node.op == "&&" || node.op == "||") {
-      // A function would evaluate both sides.
+      // These operators stay, since a function call would evaluate both sides.
       if (node.type->lanes > 1)
         edits_.wrap(node, conversion_to(*node.type->element, node.type->lanes), ")");
       return;
@@ -205,7 +208,7 @@ class Instrumenter {
                      assignment(std::string(tree_.text_of(place))));
       return edits_.wrap(node, "", ")" + after);
     }
-    // A vector's lanes have no address.
+    // A vector's lanes have no address, so the pointer is to the whole vector.
     const SyntaxNode* whole = &place;
     while (whole->is("ExtVectorElementExpr") && whole->children[0].type->is_real())
       whole = whole->children.data();
@@ -240,7 +243,8 @@ class Instrumenter {
     }
   }
 
-  /// A constant's value cannot call a function. Each use rounds it.
+  // A constant's initialiser cannot call a function, so it is only widened to double. The constant
+  // is rounded where it is used.
   void widen_constants(const SyntaxNode& node, int storage) {
     if (const auto found = flow_.destinations.find(&node); found != flow_.destinations.end())
       storage = found->second;
@@ -301,7 +305,7 @@ class Instrumenter {
     if (const auto found = flow_.destinations.find(&node); found != flow_.destinations.end()) {
       const auto [before, after] = around_store(node, *node.type, found->second);
       sites_.back().is_stored_as_half = flow_.stored_as_half.contains(&node);
-      // A list in braces is no argument by itself.
+      // A list in braces needs a cast before it can be a function's argument.
       const std::string cast =
           text_[node.begin] == '{' ? fmt::format("({})", vector_name(wide_, node.type->lanes)) : "";
       edits_.wrap(node, before + cast, after);

@@ -1,5 +1,5 @@
-// Rewrites a program in double, with a site at each place where the user's code rounds. A table
-// that each kernel takes as its first argument says how each site rounds.
+// Rewrites a program to compute in double. Each place where the user's code rounds becomes a
+// "site". Each kernel takes a table as its first argument, which says how each site rounds.
 #pragma once
 
 #include "host/precision/dataflow.hpp"
@@ -23,17 +23,18 @@ struct Site {
   SiteKind kind;
   /// The type in which the user's code rounds here.
   const Format* format;
+  // An index into `Dataflow::expressions`.
   std::size_t expression;
-  /// For a store: where to.
+  // For a store, the index of the storage that it writes.
   int storage = no_storage;
-  /// For a built-in.
+  // For a call of a built-in, that function's name.
   std::string name{};
-  /// For a store: a built-in then rounds the value to half.
+  // For a store, whether a built-in such as vstore_half then rounds the value to half.
   bool is_stored_as_half = false;
 };
 
 struct Instrumented {
-  /// It needs CLPREC_FULL to be defined.
+  // The rewritten program. It builds only once CLPREC_FULL is defined, as 0 or 1.
   std::string source;
   std::vector<Site> sites;
 };

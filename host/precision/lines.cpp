@@ -9,14 +9,15 @@
 namespace clprec {
 namespace {
 
-/// After this long, only the group of lines with the largest error is still split.
+// After this time, a group of lines is split only if it errs over twice as much as the worst line.
 constexpr double seconds_for_lines = 3;
 constexpr std::size_t most_explained = 4;
 
 using SiteTest = std::function<bool(const Site&)>;
 
-/// A line that cancels rounds its operands, so it errs about as much as the lines that supply them.
-/// It is the one to change, and takes over what they have beyond half of its share.
+// A line that cancels rounds its operands, so it errs about as much as the lines that supply them.
+// Since it is the line to change, those lines are cut to half of its share, and it gets the rest.
+// If no line cancels, the first whose error comes from a built-in is treated in that way.
 void blame_the_magnifier(std::vector<LineFinding>& lines) {
   const auto first_with = [&lines](LineCause how) {
     return std::find_if(lines.begin(), lines.end(),
@@ -36,7 +37,7 @@ void blame_the_magnifier(std::vector<LineFinding>& lines) {
                    [](const LineFinding& a, const LineFinding& b) { return a.share > b.share; });
 }
 
-/// A store of a value that has its type already. In the user's code, it rounds nothing.
+// Whether the site stores a value that already has the right type, and so rounds nothing.
 bool is_copy(const Dataflow& flow, const Site& site) {
   const SyntaxNode& value = *flow.expressions[site.expression].root;
   return site.kind == SiteKind::store && flow.role_of(value) == ValueRole::leaf &&
@@ -74,7 +75,8 @@ class LineRanker {
       };
       const OutputErrors errors = errors_with(is_among);
       double error = size_of(errors);
-      // A compensated sum loses more with one line rounded than with all.
+      // A compensated sum loses more with one line rounded than with all. Such a line is measured
+      // by how much the error falls when only the other lines round.
       if (some.size() == 1 && error > 32 * total_)
         error = std::max(0.0, total_ - size_of(errors_with(std::not_fn(is_among))));
       if (error > 0) (some.size() == 1 ? single : open).emplace(error, Group{some, errors});
@@ -114,7 +116,7 @@ class LineRanker {
   }
 
  private:
-  /// For each program, its table after a run.
+  // Each program's table of sites after a run, with the counts that the observed sites made.
   using Observations = std::vector<std::vector<std::uint32_t>>;
 
   void for_each_site(
@@ -125,7 +127,8 @@ class LineRanker {
     }
   }
 
-  /// A program in double is set against itself with other roundings, for lack of a wider type.
+  // The mode in which a site rounds as the user's code does. A site in double rounds at random
+  // instead, since there is no wider type to compare it with.
   unsigned rounded(const Site& site) const {
     return model_.widest == &binary64 && site.format == &binary64
                ? random_mode(binary64)
@@ -157,7 +160,7 @@ class LineRanker {
     return tables;
   }
 
-  /// The first choice that comes out otherwise if these sites round.
+  // The line of a comparison or other choice whose outcome changes when these sites round, if any.
   std::optional<SourceLine> flipped_by(const SiteTest& is_rounded) {
     const SiteTest is_choice = [](const Site& site) { return site.kind == SiteKind::choice; };
     bool has_choice = false;
@@ -218,7 +221,7 @@ class LineRanker {
     };
     if (worst.is_within(8 * unit))
       return say(LineCause::rounding, "ordinary rounding, of a few ulps");
-    // A flip moves a few elements by much, where rounding moves them all by a little.
+    // A flipped branch moves a few elements far, whereas rounding moves them all a little.
     const bool jumps = worst.changed != 0 ||
                        (worst.worst > 1024 * unit && worst.worst > 4 * worst.typical()) ||
                        worst.worst > 0.01;
@@ -256,7 +259,7 @@ class LineRanker {
   const Study& study_;
   const PrecisionModel& model_;
   const StudyProgress& progress_;
-  /// For each output, whether it counts.
+  // For each output, whether its error counts in the ranking.
   std::vector<bool> counts_;
   double total_ = 0;
   Observations choices_;

@@ -36,7 +36,7 @@ std::string without_contraction(std::string_view text) {
 std::string macros_for(const std::set<unsigned>& modes, std::size_t sites, std::size_t steps) {
   // PoCL takes 12 s to build 1,500 inlined sites, and ever longer for more.
   constexpr std::size_t most_inlined_sites = 2500;
-  // Over this many steps, a build of its own for one table pays.
+  // With more steps than this, it pays to build a program in which the mode is a constant.
   constexpr std::size_t many_steps = 1000;
   const bool is_full =
       !modes.empty() && *modes.rbegin() >= static_cast<unsigned>(SiteMode::like_half);
@@ -96,7 +96,7 @@ PrecisionModel::PrecisionModel(const Workload& work, const BufferTypes& buffer_t
   }
 }
 
-/// Storages of different kernels are one candidate if a buffer joins them.
+// Storages of different kernels form one candidate if the same buffer is passed to them.
 void PrecisionModel::find_candidates(const std::vector<std::vector<const SyntaxNode*>>& kernels) {
   std::vector<std::size_t> firsts{0};
   for (const Program& program : programs)
@@ -278,7 +278,8 @@ Encoding PrecisionModel::strict(const std::string& options) const {
   Encoding encoding;
   for (const WorkProgram& program : workload.programs) {
     const std::string& expanded = program.tree->expanded.text;
-    // The user's own text also shows whether Clang has read it as the driver does.
+    // The user's own text is built if possible, so that a comparison with the rewritten code also
+    // shows whether Clang read it as the driver does.
     const bool sets_contraction = expanded.find("FP_CONTRACT") != std::string::npos;
     BuildOptions kept = strict_options(program.source.options);
     if (sets_contraction) kept = {.flags = kept.flags};

@@ -11,7 +11,8 @@ const Format* written_format(const SyntaxNode& declaration) {
   return declaration.type->base().element->format;
 }
 
-/// `flow` covers more functions than `own`, and may join storages that are apart there.
+// Extends `typing`, which is for `own`, to `flow`. That covers more functions, and so may merge
+// storages that are separate in `own`.
 Typing extended(const Dataflow& own, const Typing& typing, const Dataflow& flow,
                 bool& has_conflict) {
   Typing all;

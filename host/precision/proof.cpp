@@ -5,7 +5,7 @@
 namespace clprec {
 namespace {
 
-/// Of every result that is read. All NaNs count as one, since OpenCL leaves their bits open.
+// A hash of every result that is read. All NaNs count as one, since OpenCL leaves their bits open.
 std::string results_of(const PrecisionModel& model, const StepData& data, const Target& target,
                        Encoding variant, bool runs_one_group) {
   variant.runs_one_group = runs_one_group;
@@ -29,7 +29,8 @@ std::string results_of(const PrecisionModel& model, const StepData& data, const 
 }  // namespace
 
 Proof prove_faithful(PrecisionModel& model, const StepData& data, const Target& target) {
-  // A compiler may divide by a constant, or fold a call, in another way than at run time.
+  // A compiler may divide by a constant, or fold a call, in another way than at run time. So
+  // several build options are tried. Each pair has those of the original and of the rewritten code.
   std::vector<std::pair<std::string, std::string>> option_pairs{{"", ""}, {" -cl-opt-disable", ""}};
   if (target.info.type(binary32).correctly_rounded_divide_sqrt) {
     const std::string rounded = " -cl-fp32-correctly-rounded-divide-sqrt";
@@ -54,7 +55,7 @@ Proof prove_faithful(PrecisionModel& model, const StepData& data, const Target& 
                   std::string("in one work-group, since whole runs differ from each other");
       return {true, remark};
     }
-    // Atomics in a changing order are the only excuse.
+    // Retry in one work-group only if the original is nondeterministic, as with atomics.
     bool repeats = true;
     for (int i = 0; i < 4 && repeats; ++i)
       repeats = results_of(model, data, target, model.strict(""), one_group) == first;

@@ -8,7 +8,7 @@ namespace clprec {
 
 struct Proof {
   bool holds = false;
-  /// What was compared, if not simply the whole run.
+  // The special conditions under which the bits agreed, or why they could not be compared.
   std::string remark{};
 };
 

@@ -64,10 +64,11 @@ class Recommender {
     return error > tolerance_ + doubt_;
   }
 
-  /// For code whose float arguments stay float.
+  // Whether `error` is within the tolerance even with the errors of the reference and of rounded
+  // float arguments added.
   bool surely_meets(double error) const { return error + doubt_ + from_arguments_ <= tolerance_; }
 
-  /// Call it after float's trial.
+  // The sentence that says why float is not enough. The trial of float must have run.
   std::string why_not_float() const {
     const double error = trial_for(TypeChoice::f32).error + doubt_;
     std::string moves = fmt::format("the rounding of float arguments can move the results by {}",
@@ -123,7 +124,8 @@ class Recommender {
                                    [](const OutputFinding& o) { return o.error.is_within(0); });
   }
 
-  /// The user's code has no error at all, so that a narrower type may have none either.
+  // Whether the user's code has no error at all, in which case a narrower type may have none
+  // either.
   bool is_exact() const {
     return model_.widest != &binary64 &&
            std::all_of(findings_.outputs.begin(), findings_.outputs.end(),
@@ -154,7 +156,8 @@ class Recommender {
     return needed == nullptr || device.info.type(*needed).supported;
   }
 
-  /// Runs the code with those types on each device that has them, and else simulates it.
+  // Runs the code with the plan's types on each device that has them. If it runs on none, the types
+  // are simulated.
   TypeTrial run_on(const Study& study, const TypePlan& plan, bool is_timed) {
     const bool is_own = plan.is_own();
     TypeTrial trial{};
@@ -198,7 +201,8 @@ class Recommender {
     return trial;
   }
 
-  /// Fresh inputs on which the types miss are kept for the search.
+  // Whether the plan meets the tolerance, on fresh inputs too. Inputs on which it misses are kept
+  // in `hard_`, for the search for mixed types.
   bool meets(TypeChoice choice, const TypePlan& plan) {
     TypeTrial& trial = trial_of(choice, plan);
     if (plan.is_own()) trial.error = std::max(trial.error, own_error_);
@@ -222,7 +226,8 @@ class Recommender {
     return error + doubt_ + from_arguments_;
   }
 
-  /// Takes out of the plan as many of `some` as it can do without.
+  // Removes from `plan.doubled` as many of `some` as it can while the error stays within `goal`.
+  // `is_hopeless` says that removing them all is already known to fail.
   void drop(TypePlan& plan, std::span<const std::size_t> some, double goal,
             bool is_hopeless = false) const {
     TypePlan fewer = plan;
@@ -238,7 +243,8 @@ class Recommender {
   }
 
   std::optional<TypePlan> search(const TypePlan& start) {
-    // The simulation rounds a little differently, and other inputs may be harder. So it aims lower.
+    // The simulation rounds a little differently from the real code, and other inputs may be
+    // harder. So the search aims below the tolerance, by a growing margin.
     for (const double margin : {2, 4, 16}) {
       TypePlan plan = start;
       std::map<Candidate::Kind, std::vector<std::size_t>> by_kind;

@@ -1,4 +1,4 @@
-// --tolerance: the cheapest types that meet it, and the change that gives them.
+// --tolerance: finds the cheapest types with which the code meets the tolerance.
 #pragma once
 
 #include "host/precision/lines.hpp"
@@ -10,20 +10,21 @@ struct RecommendInputs {
   std::vector<StepData> fresh;
   /// Where the user's code is to run.
   std::vector<const Target*> devices;
-  /// Null, or a device for the reference that is not among those.
+  // A device for the reference run that is not among `devices`. May be null.
   const Target* reference;
-  /// Why the reference may lack some of the error, as a clause. Then no type is recommended.
+  // Why the reference may miss some of the error, as a clause. If set, no type is recommended.
   std::string blind_spot;
-  /// The workload is a trace, which shows neither what its host computes nor what that rounds.
+  // Whether the workload is a trace, which does not show what its host program computes or rounds.
   bool has_host = false;
-  /// The reference is to run even for code that is all in double, and without a question.
+  // Whether to run the reference even if the code is all in double and no question was asked.
   bool needs_reference = false;
   /// The magnitudes of the float and half arguments that were rounded, if that is known.
   std::optional<std::set<double>> rounded_arguments{};
 };
 
-/// `findings` has the questions, and the outputs with both errors. Judges the code as written, and
-/// returns the types that it recommends, if they are not the user's own. Throws WorkerLost.
+// Judges the code as written, and returns the recommended types if they differ from the user's.
+// `findings` must hold the questions, and each output's `error` and `reference_error`. Throws
+// WorkerLost.
 std::optional<TypePlan> recommend(const Study& study, const RecommendInputs& inputs,
                                   const StudyProgress& progress, PrecisionFindings& findings);
 

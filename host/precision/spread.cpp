@@ -11,8 +11,8 @@ namespace {
 
 constexpr std::uint32_t runs_for_spread = 12;
 constexpr std::uint32_t runs_for_bias = 6;
-/// In the units of `explained_distance`. The gap leaves room for built-ins that err by as much as
-/// OpenCL allows.
+// Rounding does not explain a result that is more than this many spreads from double. The gap above
+// `explained_distance` leaves room for built-ins that err by as much as OpenCL allows.
 constexpr double unexplained_distance = 32;
 
 double spacing_at(const Format& format, double value) {
@@ -26,7 +26,7 @@ struct Deviation {
   std::size_t index = 0;
   double count = 0;
   double squares = 0;
-  /// Upward, and away from zero.
+  // The sum of the distances with upward as positive, and that with away from zero as positive.
   std::array<double, 2> sums{};
 
   double bias() const {
@@ -64,7 +64,7 @@ class SpreadMeter {
     return most;
   }
 
-  /// The file cannot be expected to be closer than it is printed or stored.
+  // Widens each spread to at least half a unit in the last place that the file prints or stores.
   void allow_for(const ArrayInfo& info) {
     const PrintedDigits& printed = info.printed;
     for (std::size_t i = 0; i < exact_.size(); ++i) {
@@ -95,7 +95,8 @@ class SpreadMeter {
     deviation.sums[1] += exact_[i] < 0 ? -distance : distance;
   }
 
-  /// Rounding has a bias too: a rounded constant errs alike in every element.
+  // The largest bias that rounding alone causes. A rounded constant, for one, errs alike
+  // everywhere.
   double bias_of_rounding() const {
     double most = 0;
     for (std::uint32_t i = 0; i <= runs_for_bias; ++i) {
@@ -108,7 +109,7 @@ class SpreadMeter {
   }
 
  private:
-  /// Seed 0 is the user's own code.
+  // Replays with random rounding, and passes each value to `take`. Seed 0 runs the user's own code.
   void run(std::uint32_t seed, const std::function<void(std::size_t, double)>& take) const {
     progress_("rounding at random");
     const Workload& workload = study_.model.workload;
@@ -130,8 +131,9 @@ class SpreadMeter {
   std::vector<double> spread_;
 };
 
-/// If work-items add their numbers up together, a host that adds them one by one may err by far
-/// more: by up to an ulp for every few terms.
+// The distance, in spreads, that another order of summation may explain. If work-items add their
+// numbers up together, a host that adds them one by one may err by up to an ulp for every few
+// terms.
 double reordering_allowance(const PrecisionModel& model, std::size_t results) {
   bool shares = false;
   for (const PrecisionModel::Program& program : model.programs) {
@@ -183,8 +185,8 @@ void judge_reference(const Study& study, std::size_t place, const Array& array,
                                          element, found.largest);
     return;
   }
-  // A mean of n errors strays by their size over the root of n. Each library's built-ins have a
-  // bias of their own.
+  // The allowed bias has three parts: that of rounding; five standard errors of the mean; and a
+  // constant, which is larger if the code calls built-ins, since each library's have a bias.
   const double allowed = 2.5 * meter.bias_of_rounding() +
                          (found.count == 0 ? 0 : 5 * std::sqrt(found.squares) / found.count) +
                          (has_inexact_built_in(study.model) ? 0.5 : 0.25);

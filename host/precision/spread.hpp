@@ -6,12 +6,14 @@
 
 namespace clprec {
 
-/// Rounding explains a result that is this many spreads from double. A spread is the largest move
-/// in some runs with random rounding: about two standard deviations.
+// Rounding explains a result that is within this many spreads of the result in double. An element's
+// spread is the most that it moves in several runs with random rounding: about two standard
+// deviations.
 inline constexpr double explained_distance = 4;
 
-/// Sets the verdict of `finding` for `array`, which stands for the output's last read, and the
-/// spread of `output`. Throws WorkerLost, and InputError if the array has another size.
+// Judges whether rounding explains `array` as the last values read from the output with the index
+// `place`. Sets the verdict of `finding` and the spread of `output`. Throws WorkerLost, and
+// InputError if the array has another size.
 void judge_reference(const Study& study, std::size_t place, const Array& array,
                      const StudyProgress& progress, ReferenceFinding& finding,
                      OutputFinding& output);

@@ -1,4 +1,4 @@
-// A workload on one set of inputs, with its results in double.
+// Runs a workload in double on one set of inputs, as the reference, and compares variants with it.
 #pragma once
 
 #include "host/measure/errors.hpp"
@@ -6,17 +6,17 @@
 
 namespace clprec {
 
-/// The most bytes of reads whose reference is kept, beside the last read of each output. For the
-/// other reads, the reference runs again beside each variant.
+// The reference values of each output's last read are always kept, and those of earlier reads up to
+// this many bytes. For the rest, the reference runs again beside each variant.
 inline constexpr std::size_t most_kept_bytes = std::size_t{64} << 20;
 
-/// For each output of a study.
+// One entry for each output of a study.
 using OutputErrors = std::vector<OutputError>;
 
-/// Of any output. Infinite if an integer changes.
+// The largest error of any output. Infinite if an integer changes.
 double largest_of(const OutputErrors& errors);
 
-/// Every function throws WorkerLost.
+// Every member function that runs the workload may throw WorkerLost.
 class Study {
  public:
   struct Read {
@@ -28,15 +28,16 @@ class Study {
     std::string reference{};
     std::optional<ErrorScale> scale{};
   };
-  /// Given a read, the place of the first of some of its numbers, those numbers and their
-  /// reference.
+  // Receives one part of a read: the index of its first number, a variant's values, and the
+  // reference's.
   using Visitor = std::function<void(const Read&, std::size_t first, std::span<const double> got,
                                      std::span<const double> reference)>;
 
-  /// Takes the reference up to the step at `end`.
+  // Advances the reference's replay to the step `end`, for a caller that wants to watch it.
   using Guide = std::function<void(Replay& reference, std::size_t end)>;
 
-  /// Runs the reference on `device`. A `guide` takes it through the whole workload.
+  // Runs the reference on `device`. If there is a `guide`, it advances that run, to the workload's
+  // end.
   Study(const PrecisionModel& of_model, StepData inputs, const Target& device, Measure measure,
         const Guide& guide = {});
 
@@ -46,8 +47,8 @@ class Study {
            const std::function<void(Replay&)>& after = {}) const;
   OutputErrors errors_of(Encoding variant, const Target* device = nullptr,
                          const std::function<void(Replay&)>& after = {}) const;
-  /// The errors of runs in which each rounding to fixed storage is random, and with `in_double_too`
-  /// each rounding in double.
+  // The largest errors in `runs` runs of the reference, in which each store to storage that keeps
+  // its type rounds at random. With `in_double_too`, so does each operation in double.
   OutputErrors reference_errors(std::uint32_t runs, bool in_double_too) const;
   const Read& last_read(std::size_t output) const;
 
