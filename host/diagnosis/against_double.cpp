@@ -11,7 +11,7 @@
 namespace clprec {
 namespace {
 
-/// Fewer digits than this are reported as a sensitivity.
+// An output with fewer correct digits than this is reported as sensitive to precision.
 constexpr double enough_digits = 6;
 
 constexpr std::uint64_t fresh_draws = 2;
@@ -20,7 +20,7 @@ std::size_t argument_of(const Study& study, const Study::Read& read) {
   return argument_of(study.model.workload.at<step::Read>(read.step));
 }
 
-/// The reference, in the form in which the diagnosis holds results.
+// The study's reference results, as a `KernelRun`.
 KernelRun run_in_double(const UserKernel& kernel, const Study& study) {
   KernelRun run;
   for (const Study::Read& read : study.reads) {
@@ -54,13 +54,13 @@ KernelRun run_in_double(const UserKernel& kernel, const Study& study) {
 
 OutputPrecision precision_of(const Element& element, const Differences& d) {
   if (element.format == nullptr) return {.changed = d.differing};
-  // Rounding to the output's type alone costs this much.
+  // The error is taken to be at least that of rounding to the output's type.
   const auto digits = [&](double error) {
     return d.special != 0
                ? 0
                : std::max(0.0, -std::log10(std::max(error, pow2(-element.format->precision))));
   };
-  // Rounding errors are 2^29 times as small in double.
+  // An output that is itself a rounding error is about 2^29 times smaller in double than in float.
   return {digits(d.normwise), digits(d.max_relative), std::nullopt,
           d.special == 0 && d.normwise > 0x1p20};
 }
@@ -83,8 +83,8 @@ Promotion promotion_of(KernelRun base, const KernelRun& wide) {
   return promotion;
 }
 
-/// The rewritten kernel is slower than one that is simply written in double. Zero if that does not
-/// run.
+// The time of the kernel with its types simply changed to double, since the instrumented reference
+// is slower. Zero if that kernel does not run.
 double seconds_in_double(const Study& study, const Target& target) {
   double least = infinity;
   try {
@@ -112,7 +112,8 @@ void study_precision(const UserKernel& kernel, const std::vector<Target>& target
     workload.steps.emplace_back(step::Read{{launch.arguments[place].range}});
   }
   BufferTypes buffers(workload);
-  // The runs have shown which buffers change. The source may not, if it casts a const away.
+  // The runs have shown which buffers change. The source alone can mislead, if it casts a const
+  // away.
   buffers.results = results;
   RecommendInputs inputs{};
   std::set<double>& rounded = inputs.rounded_arguments.emplace();

@@ -20,7 +20,7 @@ std::vector<std::string> fields_of(const std::string& spec) {
   return fields;
 }
 
-/// A parameter's element and lanes. Null for a struct, void and the like.
+// A parameter's element type and vector width. The type is null for a struct, void and the like.
 std::pair<const Element*, std::size_t> type_of(const KernelParameter& parameter,
                                                const SyntaxNode* declaration) {
   if (declaration != nullptr)
@@ -186,7 +186,8 @@ class Reader {
     const std::string name = spec_.substr(spec_.find(':') + 1);
     const Array array = load_array(name);
     for (const std::string& note : notes_on(name, array.info)) notes.push_back(note);
-    // A binary file of one type that is no table holds the structs' very bytes.
+    // For a struct parameter, text or a table with a column for each member gives the members in
+    // turn. Any other binary file is taken as the structs' raw bytes.
     if (record_.bytes != 0 &&
         (array.info.element == nullptr || record_.uniform_element() != array.info.element) &&
         (array.info.element == nullptr ||
@@ -278,7 +279,7 @@ class Reader {
   KernelArgument argument_;
   const Element* declared_ = nullptr;
   std::size_t lanes_ = 1;
-  /// Of a struct that Clang has read.
+  // The layout of the parameter's struct. Empty if it is no struct, or Clang did not read it.
   Packing record_;
 };
 

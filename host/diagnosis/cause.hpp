@@ -15,10 +15,10 @@ struct DifferenceCause {
   std::string evidence;
   /// What the user should do about it.
   std::string change;
-  /// It gives exit status 1.
+  // Whether this cause gives exit status 1.
   bool fails = false;
   RunDifference difference{};
-  /// It is a fault, or may be one, so that no tolerance should cover it.
+  // Whether this is or may be a fault, which no suggested tolerance should cover.
   bool bars_tolerance = false;
 };
 

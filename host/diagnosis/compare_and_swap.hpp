@@ -6,11 +6,11 @@
 
 namespace clprec {
 
-/// If the report is of the read that gives a compare-and-swap its expected value, that read.
+// Returns the read in the report, if that read only supplies a compare-and-swap's expected value.
 std::optional<OclgrindAccess> read_for_swap(const UserKernel& kernel, const OclgrindReport& report);
 
-/// The kernel with those reads made atomic. Oclgrind remembers one read of an address for each
-/// work-item, so they hide any other. The result need not compile.
+// The kernel with `reads` made atomic. Oclgrind remembers only one read of an address for each
+// work-item, so these harmless reads can hide one that races. The result may fail to compile.
 UserKernel with_atomic_reads(UserKernel kernel, const std::vector<OclgrindAccess>& reads);
 
 }  // namespace clprec

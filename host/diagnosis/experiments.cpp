@@ -64,7 +64,8 @@ class Experimenter {
                                 seen_.base);
     };
     const RunDifference found = change_with('\x41');
-    // A rare race must not be taken for this.
+    // A rare race could look like a read past the end, so the difference must follow the guard byte
+    // in two more runs.
     if (!found.differs() || change_with(usual_guard).differs() || !change_with('\x41').differs())
       return;
     throw KernelFailure(fmt::format("the kernel reads past the end of a buffer: {} depends on what "

@@ -1,4 +1,5 @@
-// What OpenCL leaves to a compiler or a device, and the variant of a kernel that leaves it nothing.
+// What OpenCL lets a compiler or a device decide (its "liberties"), and the strict variant of a
+// kernel, which removes as many of them as it can.
 #pragma once
 
 #include "host/diagnosis/run_difference.hpp"

@@ -37,7 +37,8 @@ std::string BuildJudge::name_of(const Build& build, const Build& other) const {
       build.local == other.local ? "" : " in work-groups of " + shape_text(build.local));
 }
 
-/// Looks at the strict variant, since without its built-ins a kernel may take other paths.
+// A clause that says why undefined behaviour cannot be ruled out, or nothing if it can. It checks
+// the strict variant, since with its built-ins replaced a kernel may take other paths.
 std::string BuildJudge::undefined_behaviour(const Sizes& local) const {
   const Variant optimised = strict_variant(kernel_, local, Replacement::argument);
   Variant plain = optimised;
@@ -94,7 +95,7 @@ std::optional<Build> BuildJudge::supporter_of(const KernelRun& result, const Bui
           !difference_between(run(other, Replacement::argument), result).differs())
         return other;
     } catch (const KernelFailure&) {
-      continue;  // It has no opinion.
+      continue;  // A compiler that cannot run the kernel supports neither side.
     }
   }
   return std::nullopt;

@@ -32,7 +32,7 @@ std::string macro_for_argument(const std::string& name) {
 
 void replace_by_argument(const BuiltInCall& call, Edits& edits) {
   edits.insert(call.node.children[0].bare().begin, "clprec_for_");
-  // The commas of a vector literal must not part a macro's arguments.
+  // Parentheses keep the commas of a vector literal from splitting the macro's arguments.
   for (const SyntaxNode& argument : call.arguments) edits.wrap(argument, "(", ")");
 }
 

@@ -19,7 +19,8 @@ Numbers numbers_of(const KernelOutput& output) {
   return numbers;
 }
 
-/// As a host would finish a reduction: in order, and in the output's type.
+// The sum, maximum and minimum, computed as a host would finish a reduction: in order, and in the
+// output's type.
 std::map<std::string, Numbers> reductions_of(const Numbers& numbers, const Element& element) {
   std::map<std::string, Numbers> found;
   if (element.format != nullptr) {
@@ -48,7 +49,9 @@ Differences differences_of(const Numbers& x, const Numbers& y, const Format* for
   DifferenceCounter counter(format, allowance);
   counter.add(x, y);
   Differences found = counter.result();
-  // A few outputs of many inputs are sums, whose rounding goes with the terms, however they cancel.
+  // If there are far fewer outputs than inputs, the outputs are probably sums. The rounding of a
+  // sum scales with its terms, even if they cancel, so a difference of that size is not called
+  // gross.
   if (format != nullptr && found.differing != 0 && found.special == 0 &&
       16 * x.size() <= run.inputs &&
       found.max_absolute <= run.input_size * pow2(2 - format->precision) && found.is_gross())
@@ -70,7 +73,8 @@ OutputDifference contrast_of(std::size_t place, const KernelOutput& ours,
     OutputDifference found{
         place, fmt::format("the {} of {}", way, ours.name), element.format,
         differences_of(first.at(way), second.at(way), element.format, run, allowance)};
-    found.differences.zero_signs = 0;  // Those would be the host's doing.
+    // A zero's sign here would come from this reduction, not the kernel.
+    found.differences.zero_signs = 0;
     return found;
   };
   const bool is_no_sum = by("sum").differences.is_gross();

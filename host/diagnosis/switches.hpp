@@ -6,7 +6,7 @@
 namespace clprec {
 
 enum class CauseKind : std::uint8_t {
-  // These have a switch, in this order.
+  // The first six each have an entry in `switches`, in this order.
   contraction,
   subnormals,
   division_sqrt,
@@ -36,9 +36,9 @@ struct BuildSwitch {
   CauseKind kind;
   /// A build option, or else a line of source.
   std::string_view text;
-  /// What it shows if the result depends on this switch.
+  // What it means if the switch changes the result, as a clause.
   std::string_view meaning;
-  /// Without being asked, another device may behave as the switch does.
+  // Whether a device may legally behave in this way without the switch.
   bool is_legal;
 };
 

@@ -6,7 +6,8 @@
 namespace clprec {
 namespace {
 
-/// A tolerance that admits errors in more than half the digits would pass a wrong result.
+// Gathers the differences that a tolerance must cover. It suggests no tolerance that admits errors
+// in more than half the digits, since that would pass a wrong result.
 class LargestDifference {
  public:
   void cover(const OutputDifference& output) {
@@ -18,7 +19,8 @@ class LargestDifference {
     absolute_ = std::max(absolute_, d.max_absolute);
     const double half_digits = pow2(output.format->precision / 2);
     most_ulp_ = std::min(most_ulp_, half_digits);
-    // A sum of terms that cancel is small, but its error goes with the terms.
+    // A single output may be a sum whose terms cancel. Its own size then sets no limit on its
+    // error.
     if (d.elements > 1) most_absolute_ = std::min(most_absolute_, d.typical_size / half_digits);
   }
 

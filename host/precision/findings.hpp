@@ -146,7 +146,7 @@ void add_to_json(const PrecisionFindings& findings, Json& body);
 // The HTML page of the findings. `json` is the command's whole JSON output.
 std::string precision_page(const PrecisionFindings& findings, const std::string& json);
 
-/// Such as "3.1e-07", or "inf".
+// A relative error as text, such as "3.1e-07" or "inf".
 std::string relative_text(double error);
 
 }  // namespace clprec
