@@ -30,7 +30,7 @@ using Binaries = Registry<std::pair<std::uint64_t, std::uint64_t>, std::shared_p
 
 struct Argument {
   LaunchArgument given{};
-  /// Why a launch with it cannot be replayed.
+  // Why a launch with this argument cannot be replayed. Null if it can.
   const char* foreign = "an argument that was set through an extension";
 };
 
@@ -136,7 +136,7 @@ Argument argument_of(std::size_t size, const void* value) {
   return {{{}, {static_cast<const char*>(value), size}}, nullptr};
 }
 
-/// A device is logged once.
+// Logs the queue's device, the first time that it is seen.
 void note_device(cl_command_queue queue) {
   const cl_icd_dispatch& driver = real(queue);
   cl_device_id device = nullptr;
@@ -184,14 +184,15 @@ void note_refusal(cl_kernel handle) {
   log_step(step::Refusal{Kernels::get().find(handle).value_or(Kernel()).name});
 }
 
-/// The functions of extensions that give a kernel a pointer, in place of any earlier argument.
+// Extension functions that set a kernel's argument to a pointer, and what each pointer is called in
+// messages.
 constexpr auto pointer_setters = std::to_array<std::pair<std::string_view, const char*>>({
     {"clSetKernelArgMemPointerINTEL", "unified shared memory (USM)"},
     {"clSetKernelArgSVMPointerARM", "shared virtual memory (SVM)"},
     {"clSetKernelArgDevicePointerEXT", "a device address"},
 });
-/// The drivers' own, by the driver and the place in `pointer_setters`. A null driver stands for
-/// any.
+// The drivers' own versions of those functions, keyed by the driver and the index in
+// `pointer_setters`. The entry with a null driver is the fallback for any driver.
 using PointerSetters = Registry<std::pair<const cl_icd_dispatch*, std::size_t>, void*>;
 
 template <std::size_t place>
@@ -218,7 +219,8 @@ void hook_builds(cl_icd_dispatch& table) {
   table.clCreateProgramWithBinary = create_from_binary;
   follow<&Table::clCreateProgramWithBuiltInKernels>(
       table, [](cl_program made, auto...) { Programs::get().set(made, {}); });
-  // A build's callback may make kernels before the call returns.
+  // The build is noted before the call, since its callback may create kernels before the call
+  // returns.
   table.clBuildProgram = [](cl_program program, auto count, auto devices, const char* options,
                             auto notify, void* data) {
     note_build(program, options, {});

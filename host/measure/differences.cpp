@@ -10,10 +10,11 @@
 namespace clprec {
 namespace {
 
-/// So many elements are worked on at a time, which keeps their columns in the cache.
+// This many elements are processed at a time, so that the vectors of `Candidates` stay in the
+// cache.
 constexpr std::size_t column_length = 1024;
 
-/// The steps between two values, from their bits. The zeros are one place.
+// The distance in ulps between two values, from their bits. +0 and -0 count as the same value.
 template <class Word>
 double steps(Word a, Word b, Word sign) {
   const Word x = a & (sign - 1);
@@ -38,7 +39,8 @@ double steps_in(const Format& format, double a, double b) {
   return steps(place(a), place(b), binary64.sign_bit());
 }
 
-/// The largest of values that are not negative. As integers, they are compared in vectors.
+// The maximum of values that are not negative. It compares their bits as integers, so that loops
+// with it are vectorised.
 class Largest {
  public:
   void add(double value) {
@@ -73,7 +75,8 @@ bool is_within(const CompareTolerance& allowance, double ulp, const Gap& gap) {
          (gap.distance <= allowance.atol * gap.scale + allowance.rtol * gap.size);
 }
 
-/// Where there are few bins, counting each in vectors is quicker than adding to them one by one.
+// Adds `bins` to the histogram. If few bins are in use, one vectorised pass for each is quicker
+// than incrementing them element by element.
 void count_bins(std::span<const std::uint32_t> bins, double max_ulp,
                 std::span<std::uint64_t> histogram) {
   if (max_ulp > 256) {
@@ -157,7 +160,7 @@ void DifferenceCounter::gather(const Numbers& a, const Numbers& b, std::size_t s
   c.count = count;
 }
 
-/// The distance is infinite wherever a value is not finite.
+// Sets each candidate's `ulp`, which is infinite wherever a value is not finite.
 void DifferenceCounter::measure_distances() {
   Candidates& c = candidates_;
   const auto measure = [&c](auto distance) {
@@ -183,7 +186,7 @@ void DifferenceCounter::measure_distances() {
     measure([bits](double a, double b, double /*difference*/) {
       return steps(bits(a), bits(b), std::uint32_t{1} << 31);
     });
-    // Rounded to infinity, all such values would be equal.
+    // Values beyond float's range all became infinity above, so they are measured again.
     for (std::size_t i = 0; i < c.count; ++i) {
       if (std::max(std::abs(c.a[i]), std::abs(c.b[i])) >= overflow && c.ulp[i] != infinity)
         c.ulp[i] = steps_in(binary32, c.a[i], c.b[i]);
@@ -287,7 +290,7 @@ void DifferenceCounter::count_finite(const Numbers& a, const Numbers& b) {
   for (std::size_t i = 0; i < c.count; ++i) note(mismatch_at(i, a, b));
 }
 
-/// Counts what depends on the order of the differences. It comes before `count_finite`.
+// Counts what depends on the order of the differences. It must be called before `count_finite`.
 void DifferenceCounter::count_order() {
   const Candidates& c = candidates_;
   const bool is_first = found_.differing == found_.special;
@@ -343,7 +346,7 @@ std::string value_text(const Format* format, double value, int remainder) {
 
 double at_least(double value) {
   if (value == 0 || !std::isfinite(value)) return value;
-  // A little more, since rtol * |b| is rounded too.
+  // The result is slightly above `value`, since the product rtol * |b| that uses it is rounded too.
   for (double more = 1 + 1e-12;; more *= 1.001) {
     const double round = std::strtod(fmt::format("{:.2e}", value * more).c_str(), nullptr);
     if (round >= value * (1 + 1e-12)) return round;

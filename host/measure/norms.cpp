@@ -13,7 +13,7 @@ static_assert(std::numeric_limits<long double>::max_exponent > 4 * 1024);
 
 template <class Sum>
 struct Squares {
-  /// Of a - b and of b, where both are finite.
+  // The sums of the squares of a - b and of b, over the pairs in which both are finite.
   Sum differences = 0;
   Sum sizes = 0;
   /// How many finite pairs differ, and how many pairs are not finite.
@@ -81,7 +81,7 @@ void Norms::add(std::span<const double> values, std::span<const double> referenc
 
 void Norms::add(const Numbers& values, const Numbers& reference) {
   add(values.values, reference.values);
-  // An integer beyond 2^53 was counted as its nearest double.
+  // Integers beyond 2^53 were counted above as their nearest doubles. This corrects the sum.
   for (std::size_t i = 0; i < std::max(values.remainders.size(), reference.remainders.size());
        ++i) {
     if (!are_finite(values.values[i], reference.values[i])) continue;

@@ -73,7 +73,7 @@ BufferRange Script::allocate(std::size_t bytes) {
 }
 
 BufferRange Script::create(std::size_t bytes, char blank) {
-  // A driver may store one pattern at a time, so most of the buffer gets a long one.
+  // A driver may store one copy of the pattern at a time, so a long pattern fills faster.
   constexpr std::size_t long_pattern = 16;
   const BufferRange range = allocate(bytes);
   const std::size_t rest = bytes % long_pattern;

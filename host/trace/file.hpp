@@ -1,4 +1,5 @@
-// The frame of a trace file, and how its writers are told of it. See docs/trace-format.md.
+// The headers of a trace file and of its records, and the environment variables that configure the
+// recorder. See docs/trace-format.md.
 #pragma once
 
 #include <array>
@@ -21,14 +22,14 @@ struct TraceHeader {
       "\x89"
       "clprec trace\r\n"};
   std::uint32_t version = trace_version;
-  /// It is set in place, so that a full disk cannot keep it from being written.
+  // This field is overwritten in place, so that it can be set even when the disk is full.
   TraceStop stop = TraceStop::none;
 };
 
-/// Stands before each step.
+// The header before each step's bytes.
 struct RecordHeader {
   std::uint32_t bytes = 0;
-  /// Of the other two fields. It tells a damaged length from a file that ends early.
+  // A checksum of the other two fields. It tells a damaged length from a file that ends early.
   std::uint32_t check = 0;
   std::uint64_t hash = 0;
 
@@ -37,7 +38,7 @@ struct RecordHeader {
   }
 };
 
-/// A step's bytes, after their header.
+// A `RecordHeader` followed by the step's bytes.
 std::string record_of(std::string_view step);
 std::string record_of(const Step& step);
 

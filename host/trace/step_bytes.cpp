@@ -7,7 +7,7 @@
 namespace clprec {
 namespace {
 
-// A field's place in its list is its number in a file, less one. So a new field goes last.
+// A field's number in a file is its index in these lists plus one, so a new field must go last.
 auto fields_of(BufferRange& v) { return std::tie(v.buffer, v.offset, v.bytes); }
 auto fields_of(LaunchArgument& v) { return std::tie(v.range, v.value, v.local_bytes); }
 auto fields_of(ProgramUnit& v) { return std::tie(v.text, v.options); }
@@ -49,7 +49,7 @@ void write_tagged(protozero::pbf_writer& writer, protozero::pbf_tag_type tag, co
   } else {
     protozero::pbf_writer inner(writer, tag);
     protozero::pbf_tag_type next = 0;
-    // The lists of fields take a mutable value for the sake of reading. Nothing is changed here.
+    // `fields_of` takes a mutable value because the reader uses it too. Nothing is changed here.
     std::apply([&](const auto&... field) { (write_tagged(inner, ++next, field), ...); },
                fields_of(const_cast<Value&>(value)));
   }

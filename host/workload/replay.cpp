@@ -66,7 +66,8 @@ std::string Replay::from_host(const Recoding* recoding, std::string bytes, std::
     ours = (recoding != nullptr ? recoding->held : either->native)
                .converted(source != nullptr ? source->held : either->native, ours);
   }
-  // Without a type, eight bytes make sure that no number is half replaced.
+  // Only items that the host left unchanged are replaced. If the type is unknown, an item is eight
+  // bytes, so that no number is half replaced.
   const std::size_t size = either != nullptr ? either->native.bytes : 8;
   const std::size_t held_size = recoding != nullptr ? recoding->held.bytes : size;
   for (std::size_t i = 0; i * size < bytes.size(); ++i) {
