@@ -7,7 +7,7 @@
 namespace clprec {
 
 struct OutputDifference {
-  /// The place of the output's parameter.
+  // The index of the output's parameter.
   std::size_t place = 0;
   /// Such as "y", or "the sum of y".
   std::string name;

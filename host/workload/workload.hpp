@@ -10,7 +10,7 @@ namespace clprec {
 struct WorkProgram {
   // The sources and options that the driver gets.
   std::vector<ProgramUnit> units;
-  /// As one text, for Clang.
+  // The same program as one text, for Clang.
   UserSource source;
   /// Null if Clang could not read it, and then `problem` says why.
   std::shared_ptr<const SyntaxTree> tree{};

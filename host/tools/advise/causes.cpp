@@ -20,7 +20,8 @@ bool is_in_normal_range(const Format& type, const ExactValue& value) {
   return value.hi == 0 || value.exponent > type.emin;
 }
 
-/// Follows the error through the device's own values, against the exact ones at the rounded inputs.
+// Finds where the error arises, by comparing the device's value of each node with its exact value
+// at the rounded inputs.
 class ErrorTracer {
  public:
   ErrorTracer(const FormulaContext& setting, std::span<const double> inputs, double got,
@@ -47,7 +48,7 @@ class ErrorTracer {
                fmt::format("the type holds only {:.1f} digits", type_.precision * std::log10(2)),
                "Use a wider type, or ask for less."}};
     }
-    // `computed_` has each operation by itself, which no compiler can fuse.
+    // `computed_` was calculated one operation at a time, so the compiler could fuse nothing.
     const double unfused = computed_[formula_.result];
     if (setting_.tolerance.admits(truth_, unfused) &&
         truth_.absolute_error(got_) > 16 * truth_.absolute_error(unfused) &&
@@ -94,7 +95,7 @@ class ErrorTracer {
     for (std::size_t p = 0; p < given_.size(); ++p) {
       const ExactValue& value = given_[p].value;
       if (!given_[p].is_used) continue;
-      // The reciprocal of an overflow is zero, which may be all that is wanted.
+      // An overflow may be harmless: its reciprocal is zero, which may be close enough.
       const bool matters =
           !std::isfinite(got_) ||
           given_[p].weight * value.relative_error(std::isinf(computed_[p]) ? 0 : computed_[p]) >=
@@ -149,7 +150,7 @@ class ErrorTracer {
     return exact_.operation(p, operands);
   }
 
-  /// A cause, and by what factor the error rises at that node.
+  // If the error arises at node `p`, returns the factor by which it rises there, and the cause.
   std::optional<std::pair<double, Cause>> blame(std::size_t p, double total) {
     const Node& node = formula_.nodes[p];
     double incoming = roundoff_of(type_);
@@ -176,7 +177,7 @@ class ErrorTracer {
                      "Calculate that argument exactly, as in integers, or keep it away from the "
                      "jumps.")}};
     }
-    // At a zero or a step, the weight says nothing.
+    // A node's weight is a derivative, which means nothing at a zero or a jump.
     const bool is_abrupt = parts_[p].value.hi == 0 || error >= 0.5;
     if (node.kind != Node::Kind::call || error == 0 ||
         (!is_abrupt && error * parts_[p].weight < 0.1 * std::min(total, 1.0)))
@@ -211,7 +212,7 @@ class ErrorTracer {
                    "Rewrite it so that no nearly equal values are subtracted.")}};
   }
 
-  /// One operation on `values`, correctly rounded.
+  // The correctly rounded result of node `p`, with its operands taken from `values`.
   double recomputed(std::size_t p, std::span<const double> values) {
     const Node& node = formula_.nodes[p];
     const auto operand = [&](std::size_t i) { return values[node.operands[i]]; };
@@ -222,7 +223,8 @@ class ErrorTracer {
     return value.is_known() ? type_.round(value.value()) : quiet_nan;
   }
 
-  /// The result if these operations were right for the rounded inputs, and the others as they are.
+  // The formula's result if the nodes of `causes` had their correctly rounded exact values, and the
+  // nodes that depend on them were computed again.
   double repaired(const std::vector<Cause>& causes) {
     std::vector<double> values(computed_.begin(), computed_.end());
     std::vector<bool> has_changed(values.size());
@@ -278,7 +280,8 @@ class ErrorTracer {
   double got_;
   std::span<const double> computed_;
   ExactValue truth_;
-  /// At the inputs as given, and as rounded.
+  // The exact parts at the inputs as given; those inputs rounded to the type; and the exact parts
+  // at those.
   std::vector<Part> given_;
   std::vector<double> rounded_;
   std::vector<Part> parts_;

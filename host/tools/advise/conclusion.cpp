@@ -8,7 +8,7 @@
 namespace clprec {
 namespace {
 
-/// An unknown recommendation counts as the gravest.
+// Whether device `a` needs a wider type than `b`. An unknown recommendation counts as the widest.
 bool needs_more(const DeviceAdvice& a, const DeviceAdvice& b) {
   return b.recommendation && (!a.recommendation || a.recommendation > b.recommendation);
 }
@@ -31,8 +31,8 @@ std::string inputs_judged_text(const Advice& advice) {
                         : fmt::format(" on all {} row(s)", with_commas(judged));
 }
 
-/// What the advice covers. Leaving inputs out limits only the claim that a type meets the
-/// tolerance.
+// A phrase that says which inputs the advice covers. The inputs that were left out are named only
+// if `is_met`, since they cannot undo a miss.
 std::string scope_text(const Advice& advice, bool is_met = true) {
   std::vector<std::string> limits;
   if (is_met && !advice.gaps.empty())
@@ -46,7 +46,8 @@ std::string scope_text(const Advice& advice, bool is_met = true) {
          (limits.empty() ? "" : fmt::format(" ({})", fmt::join(limits, "; ")));
 }
 
-/// Ends a recommendation that the specification's bounds do not carry over to other devices.
+// A warning to end the recommendation with, if the specification's bounds do not guarantee it on
+// other devices.
 std::string other_devices_text(const TypeAdvice& type) {
   return type.estimated_rel_error && !type.estimated_to_meet
              ? "; another device may miss the tolerance"
@@ -68,7 +69,8 @@ std::string why_not(const TypeAdvice& type) {
                      *type.root_abs_tolerance);
 }
 
-/// A narrower type may have met a singularity that a wider one came near.
+// A warning about a singularity that any type hit. It matters for the wider types too, whose
+// samples may only have come near it.
 std::string singularity_text(const Advice& advice) {
   for (const DeviceAdvice& device : advice.devices) {
     for (const TypeAdvice& type : device.types) {
@@ -83,13 +85,14 @@ std::string singularity_text(const Advice& advice) {
 void recommend(const Advice& advice, DeviceAdvice& device) {
   const TypeAdvice* last = nullptr;
   for (const TypeAdvice& type : device.types) {
-    // It is shown, but never recommended: it needs all that double does.
+    // A double accumulator is shown but never recommended, since it too needs a device with double.
     if (type.type == TypeChoice::double_accumulator) continue;
     if (!type.problem.empty()) {
       device.conclusion = fmt::format("No advice: {} could not be measured.", name_of(type.type));
       return;
     }
-    // Where the exact value is unsettled, a type is most likely to be wrong.
+    // Inputs whose exact value is unsettled were not judged, and a type is most likely to be wrong
+    // there.
     if (type.meets && advice.unsettled != 0) {
       device.conclusion = fmt::format(
           "No advice: {} meets {}{}, but is unknown at {} more, where the exact value is not "

@@ -10,7 +10,7 @@
 namespace clprec {
 namespace {
 
-/// PoCL compiles a kernel again for 2^16 work-items or more.
+// A launch on a CPU stays below 2^16 work-items, from which on PoCL compiles the kernel again.
 constexpr std::size_t cpu_launch = (1 << 16) - 256;
 
 constexpr std::size_t calls_per_item = 32;
@@ -34,7 +34,8 @@ class Writer {
   }
 
  private:
-  /// The chain of a long sum would nest too deeply for some compilers.
+  // Every hundredth node gets a statement too, since a long sum would nest too deeply for some
+  // compilers.
   bool has_statement(std::size_t p) const {
     return every_part_ || formula_.nodes[p].is_named || p % 100 == 99;
   }
@@ -48,7 +49,7 @@ class Writer {
     return type_.type == Type::f64 ? to_hex(value) : fmt::format("(REAL){}f", to_hex(value));
   }
 
-  /// Whole numbers have no type to be rounded to.
+  // An integer argument of a built-in is written as the user typed it, without rounding.
   std::string integer(std::size_t p) const {
     const Node& node = formula_.nodes[p];
     return node.kind == Node::Kind::negate ? fmt::format("(-{})", integer(node.operands[0]))
@@ -163,8 +164,8 @@ std::vector<double> FormulaKernel::parts_at(std::span<const double> inputs) cons
 }
 
 double FormulaKernel::nanoseconds(const Samples& samples) const {
-  // A GPU needs millions of values to hide the launch, but a long formula must not meet its
-  // watchdog.
+  // A GPU needs millions of values to hide the cost of a launch, but a long formula must not run
+  // into its watchdog.
   const bool on_cpu = target_.info.kind == "cpu";
   const std::size_t items =
       on_cpu ? cpu_launch : std::size_t{1} << (formula_.nodes.size() < 100 ? 20 : 16);

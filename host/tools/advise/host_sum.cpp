@@ -21,7 +21,8 @@ std::pair<double, double> host_loop(const std::vector<double>& x, const std::vec
   const Stopwatch stopwatch;
   Sum sum = 0;
   for (std::size_t i = 0; i < a.size(); ++i) sum += b.empty() ? Sum{a[i]} : Sum{a[i]} * Sum{b[i]};
-  const volatile auto stored = static_cast<Value>(sum);  // Before the clock is read.
+  // `volatile` forces the sum to be finished before the clock is read.
+  const volatile auto stored = static_cast<Value>(sum);
   return {stored, stopwatch.seconds()};
 }
 

@@ -1,4 +1,4 @@
-// A sum as a plain loop on the host makes it. It is timed, so it is compiled with the optimiser.
+// A sum computed by a plain loop on the host. It is timed, so it is compiled with the optimiser.
 #pragma once
 
 #include <utility>

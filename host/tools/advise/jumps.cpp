@@ -11,7 +11,8 @@ Formula ending_at(Formula formula, std::size_t node) {
   return formula;
 }
 
-/// Numbers the stretches between the jumps of one node.
+// Gives each interval between the jumps of one node its own value, so that a jump between two
+// inputs can be detected.
 class Stretches {
  public:
   Stretches(const Formula& formula, std::size_t node)
@@ -31,7 +32,7 @@ class Stretches {
   }
 
  private:
-  /// For the node, its first operand and its last.
+  // The formula cut off at the node, at its first operand and at its last.
   std::array<Formula, 3> formulas_;
   std::array<ExactFormula, 3> exact_;
   bool is_remainder_;

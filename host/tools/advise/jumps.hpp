@@ -1,5 +1,5 @@
-// Inputs beside the jumps of a formula. Rounding can carry them across, but errors do not grow
-// toward a jump, so neither sampling nor the search for the worst meets them.
+// Finds inputs beside the discontinuities of a formula. Rounding can carry an input across one, but
+// errors do not grow toward it, so neither sampling nor the worst-case search would find it.
 #pragma once
 
 #include "host/tools/advise/samples.hpp"
@@ -7,7 +7,7 @@
 namespace clprec {
 
 struct Jumps {
-  /// Row by row.
+  // Rows with one value for each variable.
   std::vector<double> inputs{};
   /// The text of each part that can jump, but for which no jump was found.
   std::vector<std::string> untried{};

@@ -31,7 +31,7 @@ std::array<std::vector<double>, 2> bisect(
   std::array ends{std::vector(first.begin(), first.end()),
                   std::vector(second.begin(), second.end())};
   std::vector<double> middle(first.size());
-  // Toward zero, the halving would go on for a thousand steps.
+  // The steps are limited, since halving toward zero could take a thousand.
   for (int step = 0; step < 100; ++step) {
     for (std::size_t v = 0; v < middle.size(); ++v)
       middle[v] = std::midpoint(ends[0][v], ends[1][v]);
@@ -51,7 +51,7 @@ double Sampler::by_magnitude(const Range& range) {
   const double largest = negative ? -range.low : range.high;
   const double least = std::max(least_magnitude(range), binary64.min_subnormal());
   if (largest <= least) return negative ? -largest : largest;
-  // A logarithm has too few digits to reach every double.
+  // The exponential alone cannot reach every double, so the low bits are randomised too.
   const double size = std::exp(std::lerp(std::log(least), std::log(largest), random_.unit())) *
                       (1 - random_.unit() * 0x1p-40);
   return negative ? -size : size;

@@ -30,7 +30,8 @@ LaunchArgument count_argument(std::size_t count) {
   return LaunchArgument::of(static_cast<std::uint32_t>(count));
 }
 
-/// The data on a device, and each way to add it there. Each way returns the buffer of its total.
+// Holds the data on a device, and adds it up there in several ways. Each returns the buffer with
+// its total.
 class DeviceSum {
  public:
   /// `y` is empty for a plain sum. `level_bytes` is the room for one level of a tree.
@@ -86,7 +87,7 @@ class DeviceSum {
  private:
   void add_level(std::size_t group, std::size_t count, bool fused, bool is_first,
                  const LaunchArgument& from, const LaunchArgument& to, bool atomically) {
-    // PoCL compiles a kernel again for 2^16 work-items or more.
+    // A launch on a CPU stays below 2^16 work-items, from which on PoCL compiles the kernel again.
     const std::size_t groups = std::min((count + 2 * group - 1) / (2 * group),
                                         on_cpu_ || atomically ? (1 << 15) / group : SIZE_MAX);
     script_.add(step::Repeat{{program_,

@@ -57,10 +57,12 @@ struct Analysis {
   /// Why nothing was concluded from the replays.
   std::string problem{};
   std::optional<NamedEvent> first_nonfinite{};
-  /// The same, in a buffer whose type does not say whether its bits are floating-point numbers.
+  // A value that may be the first NaN or infinity, in a buffer that is not declared as floating
+  // point.
   std::optional<NamedEvent> possible_nonfinite{};
   std::optional<NamedEvent> first_difference{};
-  /// For that difference: the command that repeats its launch, and what it finds.
+  // The `clprec kernel` command that repeats the launch of `first_difference`, and the causes that
+  // it finds.
   std::string command{};
   std::vector<DifferenceCause> causes{};
   HostChain chain{};

@@ -12,8 +12,8 @@ namespace {
 
 constexpr std::uint32_t confirming_runs = 4;
 
-/// The number of the first launch that takes one of the `shared` buffers, and whose results no
-/// captured read depends on.
+// The number of the first launch that uses one of the `shared` buffers, which the host can reach
+// directly, and whose results no captured read checks.
 std::optional<std::size_t> first_unchecked_launch(const Recording& recording,
                                                   const std::set<std::uint64_t>& shared) {
   const std::vector<Step>& steps = recording.workload.steps;
@@ -84,7 +84,7 @@ std::string why_inputs_are_unsure(const Recording& recording) {
 std::optional<OutputErrors> recorded_errors_if_rounding(const Study& study, OutputErrors replayed) {
   const OutputErrors recorded = recorded_errors(study);
   for (std::size_t o = 0; o < recorded.size(); ++o) {
-    // No multiple of an infinite error tells anything.
+    // An infinite error on only one side cannot be put down to rounding.
     if ((recorded[o].worst == infinity) != (replayed[o].worst == infinity)) return std::nullopt;
   }
   for (std::uint32_t seed = 1; seed <= confirming_runs; ++seed) {

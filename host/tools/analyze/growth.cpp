@@ -15,7 +15,8 @@ constexpr double float_roundoff = 0x1p-24;
 /// Beyond this, an error says little more than that the results are unrelated.
 constexpr double saturated_error = 0.1;
 
-/// The largest error so far at each point, in decades, from that of one rounding up to saturation.
+// The log10 of the largest error so far at each point. It starts from half of `float_roundoff`, and
+// ends once the error reaches `saturated_error`.
 std::vector<double> envelope_of(const std::vector<GrowthPoint>& points) {
   std::vector<double> decades;
   double largest = float_roundoff / 2;
@@ -41,7 +42,8 @@ void name_exponential(const std::vector<double>& decades, std::size_t start, Gro
   const GrowthPoint& last = growth.points[decades.size() - 1];
   const double launches_a_decade =
       static_cast<double>(last.launch - first.launch) / (decades.back() - decades[start]);
-  // An unstable scheme or an ill-conditioned solve changes the size of its values, or ends soon.
+  // Chaos keeps the size of its values for many launches. An unstable scheme or an ill-conditioned
+  // solve changes their size, or ends soon.
   const bool stays_bounded =
       std::all_of(growth.points.begin() + start, growth.points.end(), [&](const GrowthPoint& p) {
         return p.argument != last.argument || (p.size < 10 * last.size && 10 * p.size > last.size);
@@ -77,8 +79,8 @@ void name_growth(const Recording& recording, Growth& growth) {
                     std::pow(10.0, jump), relative_text(point.error), point.argument);
     return;
   }
-  // A power of the launch's number has made nearly all of its rise by half time. An exponential has
-  // half to go.
+  // On a log scale, an error that grows as a power of the launch's number has made nearly all of
+  // its rise halfway through the run. One that grows exponentially has made only half.
   std::size_t start = 0;
   while (start + 1 < decades.size() && decades[start + 1] <= std::log10(2 * float_roundoff))
     ++start;
@@ -114,7 +116,8 @@ GrowthMeter::GrowthMeter(const Recording& recording, const Target& target, std::
                          std::size_t last)
     : recording_(recording),
       own_(recording.workload, recording.data, as_recorded(recording.workload), target) {
-  // A quarter of the points lie ever denser toward the start, where an error changes fastest.
+  // Three quarters of the points are evenly spaced. The rest crowd toward the start, where an error
+  // changes fastest.
   const std::size_t span = last - first;
   std::set<std::size_t> launches{first};
   for (std::size_t i = 0; i <= most_points * 3 / 4; ++i)
@@ -156,7 +159,8 @@ void GrowthMeter::measure(Replay& reference, GrowthPoint& point) {
     for_each_part(range, packing.bytes, [&](const BufferRange& part) {
       norms.add(packing, own_.values(part, packing), reference.values(part, packing));
     });
-    // What is zero in double is itself a rounding error, such as a residual.
+    // A buffer that is almost zero in double is itself a rounding error, such as a residual, and is
+    // left out.
     const bool vanishes = norms.relative() > 0x1p20 && !norms.has_unmatched();
     if (!vanishes && norms.relative() >= point.error)
       point = {point.launch, norms.relative(), written.second, norms.size()};

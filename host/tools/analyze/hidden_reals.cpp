@@ -41,8 +41,8 @@ const SourceType& first_type_of(const SyntaxNode& pointer) {
   return passes_on && inner != pointer.children.end() ? first_type_of(*inner) : *pointer.type;
 }
 
-/// Which integer types the code takes for floating-point types, or the reverse. It goes by the
-/// types alone, since a pointer may pass through any variable or function on its way.
+// Finds the integer types that the code reinterprets as floating point, or the reverse. It goes by
+// types alone, since a pointer may pass through any variable or function on its way.
 class Disguises {
  public:
   void look_at(const SyntaxTree& tree, const SyntaxNode& node) {
@@ -52,7 +52,8 @@ class Disguises {
     if (node.kind.ends_with("CastExpr") && type.inner && node.children[0].type->inner) {
       const SourceType& origin = first_type_of(node);
       if (narrowest_real_in(origin) == nullptr) add(origin, type);
-      // Copying a variable's bytes. A float buffer that is offset in bytes stays a float buffer.
+      // This cast reads a floating-point variable as bytes. Global memory is left out, since a
+      // float buffer that is only offset in bytes is still a float buffer.
       if (narrowest_real_in(type) == nullptr && origin.base().space != "__global")
         add(type, origin);
     }
@@ -72,7 +73,8 @@ class Disguises {
   }
 
  private:
-  /// The sizes of a type's integers, which keep their bits if they change their sign. 0 for void.
+  // The sizes of the integers in a type, or 0 for void. Their signedness does not affect their
+  // bits.
   static std::set<int> widths_of(const SourceType& type) {
     std::set<int> widths;
     const std::set<const Element*> all = elements_in(type);

@@ -5,8 +5,9 @@
 
 namespace clprec {
 
-/// The kernel's pointers to no floating-point type through which it may still reach such numbers,
-/// by a cast, a union or as_int and its kin; each with the narrowest type of those numbers.
+// Finds the kernel's pointer parameters that are not declared as floating point, but through which
+// it may reach such numbers by a cast, a union or a built-in like as_int. Maps each to the
+// narrowest floating-point type that it may hold.
 std::map<const SyntaxNode*, const Element*> hidden_reals_of(const SyntaxTree& tree,
                                                             const SyntaxNode& kernel);
 

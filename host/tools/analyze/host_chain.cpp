@@ -24,7 +24,8 @@ bool repeats_every(std::string_view bytes, std::size_t period) {
   return bytes.size() <= period || bytes.substr(period) == bytes.substr(0, bytes.size() - period);
 }
 
-/// The bytes of the floating-point numbers in some items. Integers are the host's decisions.
+// The bytes of the floating-point numbers in some items. Integers are left out, since they count as
+// the host's decisions, which a replay keeps fixed.
 std::string reals_in(std::string_view items, const Packing& packing) {
   std::string reals;
   for (; items.size() >= packing.bytes; items.remove_prefix(packing.bytes)) {
@@ -106,8 +107,8 @@ class ChainFollower {
     return std::nullopt;
   }
 
-  /// Whether the host gave this parameter the same value before it could see any result. One
-  /// number, unlike an array, may well equal an earlier one of another meaning by chance.
+  // Whether the host gave this parameter the same value before it could see any result. The
+  // parameter must match too, since one number may equal an unrelated one by chance.
   bool had_before(const SyntaxNode* parameter, const std::string& value) {
     if (!has_read_) early_values_.emplace(parameter, value);
     return early_values_.contains({parameter, value});
@@ -121,7 +122,7 @@ class ChainFollower {
     return found;
   }
 
-  /// Its bytes may be numbers of any type.
+  // Whether the buffers' bytes may be numbers of any type.
   bool is_opaque(const BufferFamily& family) const {
     return !family.is_typed || std::any_of(family.parameters.begin(), family.parameters.end(),
                                            [this](const BoundParameter& p) {
@@ -174,7 +175,8 @@ class ChainFollower {
       if (value.empty()) continue;
       const Packing packing = packing_of_parameter(*parameter);
       if (!packing.has_reals() || had_before(parameter, reals_in(value, packing))) continue;
-      // A zero is what a difference of two results gives, so finding one in a read shows nothing.
+      // A zero may be the difference of two results, so finding one in a read does not show that it
+      // came from there.
       const auto source = !is_all_zeros(value) && value.size() % packing.bytes == 0
                               ? find_in_recent(value, packing, 1 << 16)
                               : std::nullopt;
@@ -194,7 +196,7 @@ class ChainFollower {
     std::string item;
     while (item.size() < std::lcm(step.pattern.size(), item_bytes(family))) item += step.pattern;
     if (repeats_every(item, item_bytes(family))) item.resize(item_bytes(family));
-    // A pattern of one byte is no floating-point number.
+    // A pattern of one byte is not taken for a floating-point number.
     if (!had_before(family, item) && step.pattern.size() > 1) cut_at(family, "a fill of");
   }
 
@@ -219,8 +221,8 @@ class ChainFollower {
     return true;
   }
 
-  /// The host may have changed a few elements of what it read, such as a boundary. Returns whether
-  /// that accounts for all of the write.
+  // Records the write as an echo of a recent read if at least half of it is unchanged: the host may
+  // have changed a few elements, such as a boundary. Returns whether all of its data is explained.
   bool echo_most(const step::Write& step, const std::string& bytes) {
     const BufferFamily& family = types_.of(step.range.buffer);
     const std::size_t size = family.packing.bytes;
@@ -239,7 +241,8 @@ class ChainFollower {
     return false;
   }
 
-  /// Returns whether reads account for all of the write.
+  // Records the write as an echo of an earlier read, if it is one. Returns whether all of its data
+  // is explained.
   bool echo_write(const step::Write& step, const std::string& bytes) {
     const Packing& packing = types_.of(step.range.buffer).packing;
     const auto same = reads_by_data_.find(step.pieces);
@@ -273,18 +276,18 @@ class ChainFollower {
   HostChain chain_;
   std::size_t at_ = 0;
   std::size_t launches_ = 0;
-  /// The host has read a result, or can see one in its own memory.
+  // Whether the host has read a result, or can see one in its own memory.
   bool has_read_ = false;
   std::set<std::uint64_t> in_host_memory_;
-  /// What the host had before it saw any result.
+  // The data, programs and argument values that the host used before it saw any result.
   std::set<std::vector<std::uint64_t>> early_data_;
   std::set<std::uint64_t> early_programs_;
   std::set<std::pair<const SyntaxNode*, std::string>> early_values_;
-  /// The places of those writes among the steps, by their buffer, offset and size.
+  // The step index of each write before the first result, keyed by its buffer, offset and size.
   std::map<std::array<std::uint64_t, 3>, std::size_t> early_writes_;
   std::map<std::vector<std::uint64_t>, std::size_t> reads_by_data_;
   std::deque<std::size_t> recent_;
-  /// The kernels of later programs that have been looked at.
+  // The kernels that `follow_constants` has already examined.
   std::set<std::pair<std::uint64_t, std::string>> late_kernels_;
 };
 
@@ -294,7 +297,7 @@ HostChain follow_host(Recording& recording) { return ChainFollower(recording).fo
 
 bool are_harmless(const std::vector<ChainCut>& cuts, const Recording& recording,
                   const Target& target) {
-  // As a number of any floating-point type, this is finite and not zero.
+  // Repeated, this byte is finite and not zero in every floating-point type.
   constexpr char other = '\x41';
   Workload changed = recording.workload;
   for (const ChainCut& cut : cuts) {
@@ -304,7 +307,7 @@ bool are_harmless(const std::vector<ChainCut>& cuts, const Recording& recording,
       return false;
     const BufferRange& range = write != nullptr ? write->range : fill->range;
     const Element* element = recording.buffers->of(range.buffer).packing.uniform_element();
-    // Other integers might be used as indices.
+    // Integers are not replaced, since they might be used as indices.
     if (element == nullptr || element->format == nullptr) return false;
     changed.steps[cut.step] = step::Fill{range, {other}};
   }

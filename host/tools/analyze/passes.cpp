@@ -11,7 +11,8 @@
 namespace clprec {
 namespace {
 
-/// Calls `visit` with the launch, the argument and the place of each digest, until it returns true.
+// Calls `visit` with the launch, the argument and the index in `Pass::digests` of each digest,
+// until it returns true.
 void for_each_digest(const Recording& recording,
                      const std::function<bool(std::size_t, std::size_t, std::size_t)>& visit) {
   std::size_t place = 0;
@@ -33,7 +34,8 @@ std::size_t scanned_bytes(const Packing& packing) {
   return least;
 }
 
-/// Bytes, unless the argument has floating-point numbers of that kind.
+// The layout in which to search an argument for NaNs and infinities. Plain bytes if it has no
+// floating-point numbers of the kind `reals`.
 Packing packing_to_search(const Recording& recording, const step::Launch& launch,
                           std::size_t argument, Reals reals) {
   if (reals == Reals::declared) return packing_in_launch(recording, launch, argument);
@@ -73,8 +75,8 @@ void make_finite(const Packing& packing, std::string& items) {
   }
 }
 
-/// The program as it would run if the host sent no NaN or infinity in a buffer. Hosts fill outputs
-/// with those to find unwritten elements, which hides the ones that a launch stores there.
+// The program as it would run if the host sent no NaN or infinity in a buffer. Some hosts fill
+// outputs with NaNs to find unwritten elements, which would hide a NaN that a launch stores there.
 class FiniteTwin {
  public:
   FiniteTwin(const Recording& recording, const Target& target)
@@ -92,7 +94,8 @@ class FiniteTwin {
     }
   }
 
-  /// The values of `range` just before the step at that place. Places must not go back.
+  // The values of `range` just before the step with that index. The index must not decrease between
+  // calls.
   std::vector<double> values_before(std::size_t step, const BufferRange& range,
                                     const Packing& packing) {
     if (!replay_) replay_.emplace(workload_, data_, as_recorded(workload_), target_);
@@ -166,7 +169,8 @@ Pass replay_with_digests(const Recording& recording, const Target& target,
 bool differs_only_in_garbage(const Recording& recording, const Target& target) {
   const Workload& workload = recording.workload;
   Encoding poisoned = as_recorded(workload);
-  // As a number of any type, this is finite, so arithmetic does not pass it on as it does a NaN.
+  // Repeated, this byte is finite in every type, so arithmetic does not pass it on unchanged as it
+  // would a NaN.
   poisoned.blank = '\x41';
   Replay zeroed(workload, recording.data, as_recorded(workload), target);
   Replay other(workload, recording.data, poisoned, target);
@@ -243,7 +247,8 @@ std::optional<LaunchEvent> first_nonfinite(const Recording& recording, const Tar
         if (std::isfinite(now[i]) || !is_new || event.count++ != 0) continue;
         event.element = i;
         event.values = {number_text(packing, i, now[i])};
-        // What the launch makes of finite values too came from no argument.
+        // If the launch makes this value from finite inputs too, it did not come from another
+        // argument.
         if (!sources.empty() && !is_made_in_twin(i)) event.source = sources.front();
       }
       if (event.count != 0) return event;
@@ -276,7 +281,7 @@ std::optional<LaunchEvent> first_difference(const Recording& recording,
       event.element = i;
       event.values = {number_text(packing, i, values[0][i]), number_text(packing, i, values[1][i])};
     }
-    // Two more runs on one device need not differ again, but those two passes did.
+    // On one device, the new replays may happen to agree. The two passes still differed here.
     if (event.count != 0 || targets[0] == targets[1]) found = event;
     return found.has_value();
   });

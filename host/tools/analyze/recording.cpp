@@ -10,7 +10,8 @@
 namespace clprec {
 namespace {
 
-/// A trace has the text of a kernel's source, but not the name of its file.
+// Keeps an output from overwriting a kernel's source file. A trace has the source's text but not
+// its file name, so the outputs are compared by content.
 void guard_source_file(const std::string& source) {
   for (const std::string& path : guarded_outputs()) {
     std::error_code error;
@@ -42,7 +43,8 @@ Recording::Recording(const std::string& path) : trace(path) {
 
 WorkProgram Recording::program_of(const step::Program& step) {
   namespace fs = std::filesystem;
-  // Normalised from the root, no name in a trace leads out of the folder.
+  // Each path is normalised from the root, so that ".." in a trace cannot lead out of the temporary
+  // folder.
   const auto inside = [&](const fs::path& path) {
     return (fs::path("/") / step.working_folder / path).lexically_normal().relative_path();
   };
@@ -54,7 +56,8 @@ WorkProgram Recording::program_of(const step::Program& step) {
   for (const auto& [text, typed] : step.units) {
     guard_source_file(text);
     BuildOptions options = parse_build_options(typed);
-    // The recorder cannot see a file that a macro names. It may still be where it was.
+    // The recorder misses a file whose #include uses a macro, so the original folders are searched
+    // too.
     std::vector<fs::path> originals;
     options.folders.emplace_back(".");
     for (fs::path& folder : options.folders) {
@@ -84,7 +87,8 @@ bool Recording::was_made_on(const DeviceInfo& device) const {
 const Element* Recording::hidden_real(const step::Launch& launch, std::size_t argument) const {
   const auto& parameters = buffers.value().parameters_of(launch);
   if (parameters.empty()) {
-    // A search for the NaNs of one type finds those of the wider types too.
+    // Without a syntax tree, the narrowest likely type is assumed. A search for its NaNs finds
+    // those of the wider types too.
     const std::string& text = workload.programs[launch.program].source.text;
     return find_element(text.find("half") != std::string::npos ? "half" : "float");
   }

@@ -30,15 +30,16 @@ class Recording {
   TraceFile trace;
   Workload workload;
   StepData data;
-  /// The place of each launch among the steps.
+  // The index of each launch among the steps.
   std::vector<std::size_t> launches;
   /// Set by `parse`.
   std::optional<BufferTypes> buffers;
-  /// The program read no result, so what its kernels left in the buffers stands for one.
+  // Whether the program read no result. What its kernels left in the buffers then counts as its
+  // results.
   bool reads_nothing = false;
   /// The parameters for which `hidden_real` is not null.
   std::map<const SyntaxNode*, const Element*> hidden_reals;
-  /// The first argument that points to memory which the trace does not have, in words.
+  // Names the first argument that points to memory which the trace lacks. Empty if there is none.
   std::string unknown_pointer;
 
  private:

@@ -50,7 +50,7 @@ std::string source_of_launch(const WorkProgram& program, const step::Launch& lau
          (stands_alone ? program.source.text : program.tree->expanded.text);
 }
 
-/// Returns the folder that it used, as `save_launch` chooses it.
+// Writes all files to one folder, chosen as `save_launch` describes, and returns that folder.
 SavedFiles save_together(const std::vector<NamedText>& files, std::string folder,
                          const std::string& spare) {
   for (int number = 2;; folder = fmt::format("{}-{}", spare, number++)) {
@@ -78,7 +78,7 @@ KernelConfig save_launch(const Recording& recording, std::size_t launch, const T
   KernelConfig config{.name = step.kernel, .global = step.global, .local = step.local};
   std::vector<NamedText> files{
       {program.source.path, source_of_launch(program, step, config.build)}};
-  // For each file after the source, the argument that lacks its path.
+  // For each file after the source, the index of the argument to which its path must be appended.
   std::vector<std::size_t> file_arguments;
   Replay replay(workload, recording.data, as_recorded(workload), target);
   replay.run_to(recording.launches[launch]);
