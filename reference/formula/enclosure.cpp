@@ -5,7 +5,7 @@
 namespace clprec {
 namespace {
 
-/// The sine of a larger number would take MPFR seconds.
+// Functions are not evaluated beyond this exponent, where a sine would take MPFR seconds.
 constexpr mpfr_exp_t largest_argument_exponent = 20000;
 
 /// The most bits in a fraction's numerator and denominator together.
@@ -174,7 +174,8 @@ const Interval& IntervalEvaluator::at(std::size_t place) {
   return result;
 }
 
-/// What the first operand rules out is not evaluated, so it may be undefined.
+// Evaluates ?:, && or ||. As in C, an operand that the first one rules out is not evaluated, so it
+// may be undefined.
 void IntervalEvaluator::choose(const Node& node, Interval& result) {
   const Interval& test = at(node.operands[0]);
   const std::optional<bool> truth =
@@ -214,7 +215,8 @@ void IntervalEvaluator::apply(std::size_t place, std::span<const Interval* const
   }
 }
 
-/// Returns false if the result need not be a fraction.
+// Computes the node exactly in fractions, if its operands and operation allow it. Returns whether
+// it did.
 bool IntervalEvaluator::apply_to_fractions(const Node& node,
                                            std::span<const Interval* const> operands,
                                            Interval& result) {
@@ -252,8 +254,8 @@ bool IntervalEvaluator::apply_to_fractions(const Node& node,
   return true;
 }
 
-/// Where to evaluate a function. Empty if the interval is too wide for those points to speak for
-/// it.
+// The points of `operand` at which to evaluate a function. Empty if the interval is too wide or too
+// large for a few points to bound the function on it.
 std::vector<mpfr_srcptr> IntervalEvaluator::points_in(std::size_t argument, const Interval& operand,
                                                       bool is_operator) {
   const mpfr_srcptr lo = raw(operand.lo);
@@ -261,7 +263,8 @@ std::vector<mpfr_srcptr> IntervalEvaluator::points_in(std::size_t argument, cons
     return {};
   if (operand.is_point()) return {lo};
   std::vector<mpfr_srcptr> points{lo, raw(operand.hi)};
-  if (operand.holds_zero()) points.push_back(zero_.get());  // Where poles and corners are.
+  // Poles and corners are usually at zero.
+  if (operand.holds_zero()) points.push_back(zero_.get());
   if (is_operator) return points;
   mpfr_sub(width_.get(), points[1], lo, MPFR_RNDU);
   if (mpfr_get_exp(width_.get()) >
@@ -274,9 +277,9 @@ std::vector<mpfr_srcptr> IntervalEvaluator::points_in(std::size_t argument, cons
   return points;
 }
 
-/// An operator has its extremes at the corners. Any other function is all but a parabola over so
-/// narrow an interval, or else jumps there. Either way it strays from its values at the ends and
-/// the middle by less than they differ, so that difference is added on both sides.
+// An operator has its extremes at the ends of its operands. Over so narrow an interval, any other
+// function is almost a parabola, or else jumps. Either way it strays from its values at the ends
+// and the middle by less than they differ, so the result is widened by that difference.
 void IntervalEvaluator::call(const Function& function, std::span<const Interval* const> operands,
                              Interval& result) {
   const auto xs = points_in(0, *operands[0], function.is_operator);

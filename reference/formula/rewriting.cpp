@@ -71,7 +71,7 @@ std::optional<Rewriting> rewriting_at(const Formula& formula, std::size_t node) 
       rewritten.variables = formula.variables;
       return Rewriting{replacement, std::move(rewritten)};
     } catch (const InputError&) {
-      continue;  // It is over a limit.
+      continue;  // The rewritten formula exceeds a limit of the parser.
     }
   }
   return std::nullopt;

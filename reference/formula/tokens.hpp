@@ -1,4 +1,4 @@
-// The words of a formula.
+// Splits a formula into tokens.
 #pragma once
 
 #include "reference/formula/formula.hpp"
@@ -15,7 +15,7 @@ struct Token {
   bool starts_line = false;
 };
 
-/// The last is of kind `end`. A number has lost its suffix. Throws InputError.
+// The last token has the kind `end`. A number's suffix, such as f, is dropped. Throws InputError.
 std::vector<Token> tokens_of(const Formula& formula);
 
 /// Throws an InputError that shows the line, with a caret under `at`.

@@ -10,8 +10,8 @@ namespace {
 
 using LegalRows = std::vector<LegalRow>;
 
-/// Makes a node an input or a literal that holds one of its legal values. False if it was one
-/// before.
+// Turns a node into `leaf`, an input or a literal, that holds one of its legal values. Returns
+// false if it was of that kind already.
 bool freeze(Program& program, int place, const LegalRows& legal, Op leaf) {
   Node& node = program.nodes[place];
   Node frozen{.op = leaf, .type = node.type, .follows_barrier = node.follows_barrier};
@@ -24,7 +24,8 @@ bool freeze(Program& program, int place, const LegalRows& legal, Op leaf) {
   return changes;
 }
 
-/// The node alone, with inputs in place of the operations more than `depth` steps before it.
+// The program with only this node as output, and inputs in place of the operations more than
+// `depth` steps before it.
 Program excerpt(Program program, int place, int depth, const LegalRows& legal) {
   std::vector<int> distances(program.nodes.size(), depth + 1);
   distances[place] = 0;
@@ -96,7 +97,7 @@ class Scalariser {
   std::map<Lane, int> places_;
 };
 
-/// With `by` in place of every use of the node.
+// The program with the node `by` in place of every use of the node `place`.
 Program bypassed(Program program, int place, int by) {
   for (Node& node : program.nodes)
     std::replace(node.operands.begin(), node.operands.end(), place, by);
@@ -125,7 +126,7 @@ void add_changes_of_node(const Program& program, int place, const LegalRows& leg
   for (const int operand : node.operands) {
     if (program.nodes[operand].type != node.type) continue;
     all.push_back(bypassed(program, place, operand));
-    // Compilers turn several operations into a negation, which then has the fault.
+    // Compilers rewrite several operations as a negation, so the fault may lie in that.
     change([operand](Node& n) {
       n = {.op = Op::negate,
            .type = n.type,

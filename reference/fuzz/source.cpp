@@ -58,8 +58,8 @@ class Printer {
     int variables = 0;
     for (std::size_t place = 0; place < names_.size(); ++place) {
       const Node& node = program.nodes[place];
-      // C lets a whole expression be contracted. So where that is on, only a product may stay
-      // inside one, as part of a sum.
+      // With FP_CONTRACT ON, a whole expression may be contracted. So each operation that rounds
+      // gets its own statement, except a product that feeds a sum.
       const bool must_round = program.may_contract && rounds(node) && uses[place] != 0 &&
                               !(node.op == Op::mul && feeds_sum[place]);
       const bool needs_name =
@@ -103,8 +103,8 @@ class Printer {
   }
 
  private:
-  /// In parentheses, unless it is a name, a call, a positive number, or a cast that nothing follows
-  /// which binds more tightly.
+  // A node's text as an operand. It gets parentheses unless it is a name, a call or a positive
+  // number. A cast gets them only with `binds_tightly`, as before a swizzle.
   std::string term(int place, bool binds_tightly = false) const {
     const Node& node = program_.nodes[place];
     std::string text = value(place);

@@ -8,7 +8,7 @@
 
 namespace clprec::fuzz {
 
-/// No program's source_of is longer.
+// The most lines that `source_of` gives for any generated or simplified program.
 inline constexpr std::ptrdiff_t most_lines = 25;
 
 /// Such as "float4".

@@ -26,7 +26,8 @@ double tie_maker(Random& random, const Format& format) {
   return 1 + static_cast<double>(random.next() >> (65 - bits) | 1) * pow2(1 - bits);
 }
 
-/// Beside a midpoint of a narrower format, where rounding twice goes wrong; or beside a half.
+// A value beside a midpoint of a narrower format, where rounding twice goes wrong, or beside an
+// integer plus a half.
 double beside_a_midpoint(Random& random, const Format& format) {
   const Format& narrower = *all_formats.at(random.between(0, static_cast<int>(format.type)));
   const double below = magnitude_between(random, narrower, -2, 4);
@@ -82,7 +83,8 @@ void draw_inputs(Random& random, Program& program) {
   }
   const std::vector<int> inputs = program.inputs();
   for (std::size_t row = 0; row < program.rows; ++row) {
-    // The rows that are left over hold special values too, since those combine in many ways.
+    // Each style gets seven rows. The rest also hold special values, since those combine in many
+    // ways.
     constexpr std::size_t rows_of_style = 7;
     const Style style = row / rows_of_style < style_count ? static_cast<Style>(row / rows_of_style)
                                                           : Style::special;

@@ -40,7 +40,7 @@ struct Stream {
   const ArrayInfo& info() const { return reader->info; }
 };
 
-/// A row, a column and a vector are alike.
+// The shape without dimensions of length 1, so that a row, a column and a vector compare equal.
 std::vector<std::size_t> squeezed(std::vector<std::size_t> shape) {
   std::erase(shape, 1);
   return shape;
@@ -76,7 +76,7 @@ void check_names(const Stream& a, const Stream& b, ArrayComparison& comparison) 
     for (std::string& name : names) name = lower_case(name);
     return names;
   };
-  // Names in other capitals are the same, unless only their capitals tell two columns apart.
+  // Names that differ only in case are the same, unless only their case tells two columns apart.
   if (std::multiset(first.begin(), first.end()) != std::multiset(second.begin(), second.end())) {
     first = in_lower_case(first);
     second = in_lower_case(second);
@@ -91,7 +91,8 @@ void check_names(const Stream& a, const Stream& b, ArrayComparison& comparison) 
   comparison.limits.insert("the headers differ, and columns are paired by position");
 }
 
-/// The narrower of two binary types. Text has none, and counts as double.
+// The format in which to count ulps: the narrower floating-point type of the two files. Null if
+// they have only integer types, and double if both are text.
 const Format* format_for(const ArrayInfo& a, const ArrayInfo& b) {
   const Format* format = nullptr;
   for (const Element* element : {a.element, b.element}) {
@@ -188,7 +189,7 @@ ArrayComparison compare_files(const std::array<std::string, 2>& names,
       totals[s] += streams[s].numbers.size();
     }
     if (std::count(totals.begin(), totals.end(), totals[0]) != std::ssize(totals))
-      continue;  // On, to learn the shapes.
+      continue;  // The sizes differ. Read to the end, so that the error can name the shapes.
     counter.add(streams[0].numbers, streams[1].numbers);
     if (reference) nearness.add(streams);
   }

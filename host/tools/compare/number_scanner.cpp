@@ -49,7 +49,7 @@ NumberScanner::Piece NumberScanner::next() {
   if (begin != 0) text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
   if (start < line_.size()) text = text.substr(0, text.find_last_not_of(blanks) + 1);
   const std::string_view number = line_.substr(start, at_ - start);
-  // The point of "2." may be the number's or the sentence's.
+  // The point of "2." may belong to the number or end a sentence, so it is skipped.
   if (at(at_) == '.' && !is_digit(at(at_ + 1))) ++at_;
   return {text, number, grouping_};
 }
@@ -67,7 +67,8 @@ bool NumberScanner::has_leading_zero(std::size_t body) const {
   return at(body) == '0' && is_digit(at(body + 1));
 }
 
-/// A whole number is never -0, but a log with points may print a float so.
+// Whether the text starts as "-0,5" does. No integer is printed as -0, so the comma marks decimals,
+// unless the log has decimal points and so may print a float as -0.
 bool NumberScanner::is_minus_zero_and_comma(std::size_t start, std::size_t body) const {
   return body > start && at(start) != '+' && at(body) == '0' && has_mark_and_digit(body + 1, ',') &&
          !style_.has_points;
@@ -75,7 +76,7 @@ bool NumberScanner::is_minus_zero_and_comma(std::size_t start, std::size_t body)
 
 std::size_t NumberScanner::end_of_text(std::size_t i) const {
   if (at(i) == '\x1b' && at(i + 1) == '[') {
-    // A terminal's colour code ends with a letter, which is no start of a word.
+    // A terminal's colour code ends with a letter, which must not be taken for the start of a word.
     return std::min(line_.find_first_not_of("0123456789;", i + 2), line_.size() - 1) + 1;
   }
   if (!is_word(at(i))) return i + 1;
@@ -100,7 +101,7 @@ std::size_t NumberScanner::end_of_exponent(std::size_t i, bool is_hex) const {
                              end_of_digits(i - 3, false) == i;
   if (is_of_fortran) return end;
   if (!has_letter || end == digits) return i;
-  // 3e5f7a is a hash.
+  // In a hash such as 3e5f7a, "e5" is not an exponent.
   return digits == sign && is_word(at(end)) && is_digit(at(end + 1)) ? i : end;
 }
 
@@ -156,7 +157,7 @@ std::size_t NumberScanner::end_of_plain_number(std::size_t start, std::size_t bo
   }
   if (end == digits || (at(end) == '.' && is_digit(at(end + 1)))) return start;
   const std::size_t whole = end_of_exponent(end, is_hex);
-  // Hex without an exponent is an address or a mask.
+  // Hex without an exponent is taken for an address or a mask, and so counts as text.
   return (is_hex && whole == end) || !number_in(line_.substr(start, whole - start)) ? start : whole;
 }
 

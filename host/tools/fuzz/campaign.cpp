@@ -17,8 +17,8 @@
 namespace clprec {
 namespace {
 
-/// Of these, the even programs share one build and the odd ones another, since they differ in
-/// FP_CONTRACT.
+// The programs of a round are built in two batches, the even and the odd ones, since those differ
+// in FP_CONTRACT.
 constexpr std::uint64_t programs_in_round = 128;
 
 struct Batch {
@@ -103,7 +103,7 @@ class Campaign {
   void work() {
     reset_floating_point_environment();
     TrialRunner runner(target_);
-    // A device may admit only so many processes, and the other workers then go on.
+    // A device may admit only so many processes. If this worker cannot use it, the others go on.
     if (const std::string why = runner.check_device(); !why.empty()) {
       const std::lock_guard lock(mutex_);
       why_unfit_ = why;
@@ -151,7 +151,8 @@ class Campaign {
     return take_trial(runner, programs, numbers, try_together(runner, programs));
   }
 
-  /// Returns whether no build crashed or was rejected. If one is, tries its halves.
+  // Counts the trial's results. If its build or launch failed, splits the programs to find the one
+  // at fault. Returns false after a crash or a rejected build, or if a single program hangs.
   bool take_trial(TrialRunner& runner, std::span<const fuzz::Program> programs,
                   std::span<const std::uint64_t> numbers, const Trial& trial) {
     if (!trial.judgements.empty()) {
@@ -165,8 +166,9 @@ class Campaign {
         examine(runner, {fuzz::with_rows(programs[0], {0}), trial}, numbers[0]);
       return false;
     }
-    // Each half that hangs would cost another deadline. And if no program hangs alone, the compiler
-    // was merely slow on a large kernel, which is no fault.
+    // After a hang the programs run one by one, since each half that hangs would cost another
+    // deadline. If none hangs alone, the compiler was merely slow on a large kernel, which is no
+    // fault.
     if (trial.failure == ProgramFailure::hang) {
       for (std::size_t i = 0; i < programs.size() && !hooks_.is_interrupted(); ++i)
         try_programs(runner, programs.subspan(i, 1), numbers.subspan(i, 1));
@@ -241,7 +243,8 @@ class Campaign {
   }
 
   void examine(TrialRunner& runner, const Failing& failing, std::uint64_t number) {
-    // A hang costs a deadline at each step.
+    // Each step in reducing a hang may wait for a whole deadline, so that stops when the time is
+    // up.
     const auto must_end = [&] {
       return hooks_.is_interrupted() || (failing.kind() == ProgramFailure::hang && is_over());
     };

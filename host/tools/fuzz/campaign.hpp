@@ -1,4 +1,4 @@
-// The random programs of one device.
+// Runs random programs on one device, and collects the findings.
 #pragma once
 
 #include <functional>
@@ -10,7 +10,7 @@ namespace clprec {
 
 struct CampaignHooks {
   std::function<bool()> is_interrupted;
-  /// Told the share that is done, and the counts so far in words. One thread calls it at a time.
+  // Called with the fraction that is done, and the counts so far as text. Calls never overlap.
   std::function<void(double share, const std::string& text)> progress;
 };
 

@@ -55,7 +55,7 @@ bool Causes::add(const Failing& reduced, const ProgramFinding& finding) {
   // A bare copy or constant is in nearly every program, and would hide all other causes.
   const bool is_bare = shape.nodes[shape.outputs[0]].is_leaf();
   auto entry = std::find_if(entries_.begin(), entries_.end(), [&](const Entry& other) {
-    // A reduction can end early, so one program may hold the other.
+    // A reduction can end early, so two programs have one cause if either contains the other.
     const bool is_nested = other.finding.harm == finding.harm && !is_bare &&
                            !other.shapes.empty() &&
                            (fuzz::contains_shape(shape, 0, other.shapes[0].program, true) ||

@@ -1,11 +1,12 @@
-// A reduced program, put into words.
+// Turns a reduced failing program into a finding for the report.
 #pragma once
 
 #include "host/tools/fuzz/reduce.hpp"
 
 namespace clprec {
 
-/// Sets all but the fields that say which programs it stands for, and what -cl-opt-disable does.
+// Sets every field except those that say which programs the finding stands for, and whether
+// -cl-opt-disable cures it.
 ProgramFinding finding_of(const Failing& failing);
 
 }  // namespace clprec

@@ -42,13 +42,14 @@ std::string TrialRunner::check_device() {
   const Stopwatch clock;
   const fuzz::Program copy{{{.op = fuzz::Op::input, .values = {1}}}, {0}, true, 1};
   try {
-    // Left to itself, a driver with many cores makes groups too small to show some faults.
+    // The size is set explicitly, since a driver with many cores would choose groups too small to
+    // show some faults.
     group_size_ = group_size_for(target_, fuzz::source_of(copy), fuzz::work_items);
   } catch (const WorkerLost& lost) {
     return lost.what();
   }
   const Trial trial = alone(copy);
-  // Many programs take longer than this one.
+  // A batch of programs takes longer than this trivial one.
   usual_seconds_ = 4 * clock.seconds();
   return !trial.failure         ? ""
          : trial.reason.empty() ? "it does not copy the number 1"
@@ -60,7 +61,8 @@ std::optional<std::string> TrialRunner::run(const ProgramUnit& unit,
                                             std::size_t group,
                                             const std::vector<std::string>& inputs,
                                             const std::vector<std::string>& outputs, Trial& trial) {
-  // A worker keeps every program that it has built, and compilers leak.
+  // A worker keeps every program that it has built, and compilers leak, so it is restarted after
+  // this many builds.
   constexpr std::size_t most_builds = 48;
   if (std::exchange(last_source_, unit.text) != unit.text && ++builds_ % most_builds == 0)
     worker_.stop();

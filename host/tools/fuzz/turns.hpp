@@ -1,4 +1,5 @@
-// Numbered turns, which threads work on side by side, and of which a part can run in order.
+// Numbered turns for threads. They run in parallel, but a turn can wait until all earlier ones have
+// ended.
 #pragma once
 
 #include <condition_variable>

@@ -12,7 +12,8 @@
 namespace clprec {
 namespace {
 
-/// As in signature_of: only what a pointer points to has an address space, and not the usual one.
+// A type's name, spelled as in signature_of: an address space is shown only behind a pointer, and
+// only if it is global or local.
 std::string plain_name(const SourceType& type, bool is_pointed_to = false) {
   if (type.inner) return plain_name(*type.inner, true) + "*";
   const bool has_space = is_pointed_to && (type.space == "__global" || type.space == "__local");

@@ -1,13 +1,13 @@
-// What it takes Clang to find in the file of --impl.
+// Uses Clang to find the functions and included files of the source that --impl names.
 #pragma once
 
 #include "host/runner/run_config.hpp"
 
 namespace clprec {
 
-/// Sets the outline of `config.impl`: of a pattern, as each selected device reads the file, and of
-/// a file whose includes need a preprocessor. Throws InputError, but without Clang only for a
-/// pattern.
+// Sets the outline of `config.impl`. For a pattern, that has the functions that each selected
+// device sees. For a single function, it is set only if the file's includes need a preprocessor.
+// Throws InputError; a missing Clang is an error only for a pattern.
 void add_outline(RunConfig& config);
 
 }  // namespace clprec

@@ -9,7 +9,7 @@
 namespace clprec {
 namespace {
 
-/// Works in `Wide` and stores as `Real`, as a compiler does for FLT_EVAL_METHOD 2.
+// Computes in `Wide` and stores as `Real`, as a compiler does for FLT_EVAL_METHOD 2.
 template <class Real, class Wide>
 Real on_host(Probe probe, const Arguments& call) {
   const Wide x = static_cast<Real>(call[0]);
@@ -39,7 +39,7 @@ TypeProfile host_type(const Format& format) {
   ProbeResults answers;
   for (const Probe probe : {Probe::add, Probe::mul, Probe::div, Probe::sqrt, Probe::fma,
                             Probe::mul_add, Probe::add_back}) {
-    if (probe == Probe::fma && !plain) continue;  // The x87 has none.
+    if (probe == Probe::fma && !plain) continue;  // The x87 has no fma.
     for (const Arguments& call : calls_of(probe, format))
       answers[probe].push_back(on_host<Real, Wide>(probe, call));
   }

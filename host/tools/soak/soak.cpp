@@ -17,6 +17,7 @@ namespace {
 constexpr std::size_t mebibyte = 1 << 20;
 constexpr std::size_t largest_buffer = 256 * mebibyte;
 constexpr std::array result_names{"integer", "float", "double", "built-in", "identity"};
+// The index of "identity" in `result_names`.
 constexpr std::size_t identity = 4;
 
 LaunchArgument word(std::size_t value) {
@@ -177,7 +178,7 @@ class SoakLoop {
   std::vector<BufferRange> memory_;
   std::size_t group_ = 1;
   std::uint64_t buffer_bytes_ = 0;
-  /// How often a pass calculates. Always odd.
+  // How many times a pass launches the arithmetic kernel. Always odd.
   unsigned repeats_ = 1;
   Stopwatch clock_;
 };
@@ -205,7 +206,8 @@ std::vector<DeviceSoak> soak(const std::vector<Target>& targets, const SoakOptio
   running.reserve(targets.size());
   for (const Target& target : targets) {
     running.push_back(std::async(std::launch::async, [copy = target, &options]() mutable {
-      WorkerProcess worker = copy.worker->sibling();  // Two cards may share a driver.
+      // Each device gets its own worker, even if two share a driver.
+      WorkerProcess worker = copy.worker->sibling();
       copy.worker = &worker;
       return SoakLoop(copy, options).run();
     }));

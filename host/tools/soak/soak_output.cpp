@@ -24,7 +24,7 @@ std::string fault_text(const DeviceSoak& device, const SoakFault& fault) {
                      fault.got, fault.expected, fmt::join(flipped_bits(fault), ","));
 }
 
-/// Only all of the memory is 100%.
+// The share of the memory that was tested. It is never rounded up to 100%.
 double percent_tested(const DeviceSoak& device) {
   return device.tested_bytes >= device.memory_bytes
              ? 100
@@ -32,9 +32,9 @@ double percent_tested(const DeviceSoak& device) {
                                   static_cast<double>(device.memory_bytes));
 }
 
-/// What every device has been through.
+// A phrase for the least time, memory and patterns that any device was tested with.
 std::string coverage_text(const std::vector<DeviceSoak>& devices) {
-  // kernels/soak.cl has four patterns, and gives each a pass and its inverse another.
+  // kernels/soak.cl has four patterns. Each takes two passes, one of them inverted.
   constexpr unsigned patterns = 4;
   unsigned patterns_done = patterns;
   double percent = 100;
