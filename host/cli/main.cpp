@@ -1,10 +1,11 @@
-#include <csignal>
 #include <cstdio>
 
 #include "host/cli/execute.hpp"
 #include "host/cli/manual.hpp"
 #include "host/cli/parse.hpp"
 #include "host/model/channel.hpp"
+#include "host/os/file.hpp"
+#include "host/os/signals.hpp"
 #include "host/support/output_file.hpp"
 #include "host/support/terminal.hpp"
 #include "host/worker/serve.hpp"
@@ -25,10 +26,8 @@ int main(int argc, char** argv) {
   try {
     const std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
     if (arguments.size() == 2 && arguments[0] == worker_flag) serve(arguments[1]);
-    // A limit on file size, or a closed pipe, then fails one write and does not end the program.
-    std::signal(SIGXFSZ, SIG_IGN);
-    std::signal(SIGPIPE, SIG_IGN);
-    reserve_standard_descriptors();
+    os::survive_failed_writes();
+    os::reserve_standard_descriptors();
     if (arguments.size() == 3 && arguments[0] == "--internal-manuals") {
       OutputFile(arguments[1]).write(man_page());
       OutputFile(arguments[2]).write(bash_completion());

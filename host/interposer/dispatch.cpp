@@ -1,12 +1,9 @@
 #include "host/interposer/dispatch.hpp"
 
-#include <dlfcn.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstring>
 
+#include "host/os/system.hpp"
 #include "host/trace/file.hpp"
 
 namespace clprec::record {
@@ -45,9 +42,7 @@ void patch(cl_platform_id platform) {
       : version >= 200 ? offsetof(cl_icd_dispatch, clCloneKernel)
                        : offsetof(cl_icd_dispatch, clCreateCommandQueueWithProperties);
   std::memcpy(&tables().emplace_back(table, cl_icd_dispatch{}).second, table, bytes);
-  const std::size_t into_page = reinterpret_cast<std::size_t>(table) % sysconf(_SC_PAGESIZE);
-  if (mprotect(reinterpret_cast<char*>(table) - into_page, into_page + bytes,
-               PROT_READ | PROT_WRITE) != 0)
+  if (!os::make_writable(table, bytes))
     return log_gap("a driver whose dispatch table cannot be changed");
   // A newer driver puts tags here, which ask the loader to pass its table by.
   table->clGetPlatformIDs = nullptr;
@@ -61,9 +56,8 @@ Drivers load_drivers() {
   for (std::string_view rest = setting != nullptr ? setting : ""; !rest.empty();) {
     const std::string name(rest.substr(0, rest.find('\n')));
     rest.remove_prefix(std::min(name.size() + 1, rest.size()));
-    void* library = dlopen(name.c_str(), RTLD_LAZY | RTLD_LOCAL);
-    const auto lookup = reinterpret_cast<Lookup>(
-        library != nullptr ? dlsym(library, "clGetExtensionFunctionAddress") : nullptr);
+    const auto lookup =
+        reinterpret_cast<Lookup>(os::SharedLibrary(name).symbol("clGetExtensionFunctionAddress"));
     const auto list = reinterpret_cast<cl_int (*)(cl_uint, cl_platform_id*, cl_uint*)>(
         lookup != nullptr ? lookup("clIcdGetPlatformIDsKHR") : nullptr);
     cl_uint count = 0;

@@ -1,11 +1,11 @@
 #include "host/model/case_pattern.hpp"
 
 #include <fmt/format.h>
-#include <fnmatch.h>
 
 #include <set>
 #include <sstream>
 
+#include "host/os/system.hpp"
 #include "reference/catalogue/catalogue.hpp"
 #include "reference/numbers/choices.hpp"
 #include "reference/numbers/text.hpp"
@@ -32,7 +32,7 @@ std::vector<std::string> mode_names() {
 }
 
 bool glob_matches(const std::string& glob, const std::string& name) {
-  return glob == "all" || fnmatch(glob.c_str(), name.c_str(), 0) == 0;
+  return glob == "all" || os::matches_glob(glob, name);
 }
 
 bool any_glob_matches(const std::vector<std::string>& globs, const std::string& name) {

@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "host/os/file.hpp"
+
 namespace clprec {
 
 /// The first argument that makes clprec a worker. The driver's library follows.
@@ -14,16 +16,12 @@ inline constexpr int worker_descriptor = 3;
 
 class Channel {
  public:
-  /// Takes over `descriptor`.
-  explicit Channel(int descriptor) : descriptor_(descriptor) {}
-  ~Channel();
-  Channel(const Channel&) = delete;
-  Channel& operator=(const Channel&) = delete;
+  explicit Channel(os::File socket) : socket_(std::move(socket)) {}
 
-  int descriptor() const { return descriptor_; }
+  const os::File& socket() const { return socket_; }
   /// False if the other end is gone.
-  bool send(std::string line) const;
-  bool send_bytes(std::string_view bytes) const;
+  bool send(std::string line) const { return socket_.send(line += '\n'); }
+  bool send_bytes(std::string_view bytes) const { return socket_.send(bytes); }
   /// Waits for this many bytes. Empty if the other end is gone.
   std::optional<std::string> receive_bytes(std::size_t count);
   /// Waits for more bytes. False if the other end is gone.
@@ -32,7 +30,7 @@ class Channel {
   std::optional<std::string> take_line();
 
  private:
-  int descriptor_;
+  os::File socket_;
   std::string buffer_;
   /// The length of the start of `buffer_` that is known to hold no line end.
   std::size_t searched_ = 0;

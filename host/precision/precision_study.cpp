@@ -1,7 +1,6 @@
 #include "host/precision/precision_study.hpp"
 
 #include <algorithm>
-#include <fstream>
 
 #include "host/precision/argument_rounding.hpp"
 #include "host/precision/other_users.hpp"
@@ -19,15 +18,6 @@ namespace {
 std::string line_of_text(std::string_view text, std::size_t number) {
   for (; number > 1; --number) take_line(text);
   return std::string(trimmed(take_line(text)));
-}
-
-/// The mark that reading the file as text took off. Empty if it is UTF-16, for which there is no
-/// patch.
-std::optional<std::string> byte_order_mark(const std::string& path) {
-  std::string start(3, '\0');
-  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
-  if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) return std::nullopt;
-  return start == "\xef\xbb\xbf" ? start : "";
 }
 
 void note_other_users(const WholeChange& change, std::vector<std::string>& notes) {
@@ -271,12 +261,8 @@ std::optional<std::string> PrecisionStudy::patch_for(const TypePlan& plan) {
     note_other_users(change, notes);
     const auto files = changed_files(flow.tree, change.edits, pragma_for_plan(plan, flow.tree));
     if (!files) return std::nullopt;
-    for (const ChangedFile& file : *files) {
-      const std::optional<std::string> mark = byte_order_mark(file.path);
-      if (!mark) return std::nullopt;
-      patch += unified_diff(patch_path(file.path, flow.tree.source), *mark + file.before,
-                            *mark + file.after);
-    }
+    for (const ChangedFile& file : *files)
+      patch += unified_diff(patch_path(file.path, flow.tree.source), file.before, file.after);
   }
   findings.notes.insert(findings.notes.end(), notes.begin(), notes.end());
   return patch;

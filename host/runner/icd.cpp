@@ -1,14 +1,12 @@
 #include "host/runner/icd.hpp"
 
 #include <algorithm>
-#include <cerrno>
 #include <cstdlib>
-#include <cstring>
 #include <filesystem>
 #include <fstream>
-#include <sstream>
 
 #include "host/support/file_guard.hpp"
+#include "host/support/text_file.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
@@ -28,23 +26,14 @@ std::string environment(const char* name) {
 /// An .icd file names its library on its first line that is neither blank nor a comment.
 Icd read_icd_file(const std::string& path, Origin origin) {
   guard_input(path, "a driver's .icd file");
-  std::ifstream file(path, std::ios::binary);
-  std::string text(longest_icd_file + 1, '\0');
-  file.read(text.data(), static_cast<std::streamsize>(text.size()));
-  if (!file.is_open() || file.bad())
-    return {path, "", origin, std::string("cannot read it: ") + std::strerror(errno)};
-  text.resize(file.gcount());
-  if (text.size() > longest_icd_file)
-    return {path, "", origin, "it is over 64 KiB, too long for an .icd file"};
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) {
-    return {path, "", origin, "it is saved as UTF-16; save it as UTF-8"};
+  std::string text;
+  try {
+    text = read_all(decoded(limited(ByteSource::of_file(path), longest_icd_file)));
+  } catch (const InputError& error) {
+    return {path, "", origin, error.what()};
   }
-  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
-  std::replace(text.begin(), text.end(), '\r', '\n');
-
-  std::istringstream lines(text);
-  for (std::string line; std::getline(lines, line);) {
-    const std::string library(trimmed(line));
+  for (std::string_view rest = text; !rest.empty();) {
+    const std::string library(trimmed(take_line(rest)));
     if (!library.empty() && library[0] != '#') return {path, library, origin};
   }
   return {path, "", origin, "it names no library"};

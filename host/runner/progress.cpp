@@ -1,9 +1,8 @@
 #include "host/runner/progress.hpp"
 
 #include <fmt/format.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
+#include "host/os/system.hpp"
 #include "host/support/terminal.hpp"
 
 namespace clprec {
@@ -13,12 +12,7 @@ constexpr double seconds_between_log_lines = 10;
 
 bool on_terminal() {
   const char* kind = std::getenv("TERM");
-  return isatty(STDERR_FILENO) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
-}
-
-std::size_t terminal_columns() {
-  winsize size{};
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+  return os::standard_error_is_terminal() && (kind == nullptr || std::string_view(kind) != "dumb");
 }
 
 constexpr std::string_view erase_line = "\r\x1b[K";
@@ -39,7 +33,7 @@ void ProgressLine::show(std::size_t device, const std::string& text) {
   parts_[device] = text;
   if (text.empty()) parts_.erase(device);
   constexpr std::string_view between = " | ";
-  const std::size_t room = terminal_columns() - 1;
+  const std::size_t room = os::terminal_columns() - 1;
   const std::size_t each = (room + between.size()) / std::max<std::size_t>(parts_.size(), 1);
   std::string line;
   for (const auto& [place, part] : parts_) {

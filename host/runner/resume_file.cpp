@@ -1,12 +1,5 @@
 #include "host/runner/resume_file.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
-#include <atomic>
-#include <csignal>
-#include <deque>
 #include <filesystem>
 #include <utility>
 
@@ -31,34 +24,6 @@ void tell(const std::string& text) { std::fputs(indented(text, "").c_str(), stde
 std::string how_to_go_on(const std::string& path) {
   return fmt::format("The finished cases are kept. To go on, run the same command with --resume {}",
                      shell_word(path));
-}
-
-/// What a signal leaves to do. Each is kept to the end, since a handler may be reading it.
-struct SignalCleanup {
-  std::string message;
-  std::string useless_file;
-};
-std::atomic<const SignalCleanup*> on_signal = nullptr;
-
-extern "C" void clean_up_and_raise(int signal) {
-  if (const SignalCleanup* last = on_signal) {
-    if (!last->useless_file.empty()) unlink(last->useless_file.c_str());
-    std::ignore = write(STDERR_FILENO, last->message.data(), last->message.size());
-  }
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
-
-bool announced() { return on_signal != nullptr && !on_signal.load()->message.empty(); }
-
-void set_signal_cleanup(SignalCleanup next) {
-  static std::deque<SignalCleanup> all;
-  on_signal = &all.emplace_back(std::move(next));
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    struct sigaction old {};
-    if (sigaction(signal, nullptr, &old) == 0 && old.sa_handler == SIG_DFL)
-      std::signal(signal, clean_up_and_raise);
-  }
 }
 
 bool is_file_or_absent(const std::string& path) {
@@ -94,43 +59,38 @@ ResumeFile::ResumeFile(const std::optional<std::string>& resume,
   } else if (json && is_file_or_absent(*json)) {
     start_beside(*json);
   }
-  if (descriptor_ < 0) open_temporary();
-  set_signal_cleanup({"", !removable_.empty() && !holds_cases_ ? path_ : ""});
+  if (!file_) open_temporary();
+  if (!removable_.empty() && !holds_cases_) on_signal_.emplace(path_);
   save();
 }
 
 ResumeFile::~ResumeFile() {
   if (!holds_cases_) discard();
-  on_signal = nullptr;
-  if (descriptor_ >= 0) close(descriptor_);
 }
 
-int ResumeFile::open_locked(const std::string& path) {
-  const int descriptor = open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
-  if (descriptor < 0) return errno;
-  // Some network file systems have no locks.
-  if (flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    close(descriptor);
-    return EWOULDBLOCK;
-  }
-  if (descriptor_ >= 0) close(descriptor_);
-  descriptor_ = descriptor;
+std::string ResumeFile::open_locked(const std::string& path) try {
+  os::File file(path, os::File::Mode::create);
+  if (!file.lock(false)) return "another run is using it";
+  file_ = std::move(file);
   path_ = path;
-  return 0;
+  return "";
+} catch (const std::system_error& error) {
+  return error.what();
 }
 
 bool ResumeFile::open_temporary() {
-  std::error_code error;
-  std::string path = fs::temp_directory_path(error) / ("clprec-XXXXXX" + std::string(suffix));
-  const int descriptor = error ? -1 : mkostemps(path.data(), suffix.size(), O_CLOEXEC);
-  if (descriptor < 0) return false;
-  if (write(descriptor, content_.data(), content_.size()) != std::ssize(content_)) {
-    close(descriptor);
-    unlink(path.c_str());
+  std::string path;
+  os::File file;
+  try {
+    path = fs::temp_directory_path() / ("clprec-XXXXXX" + std::string(suffix));
+    file = os::File::unique(path);
+    file.write_at(0, content_);
+  } catch (const std::system_error&) {
+    std::error_code error;
+    if (file) fs::remove(path, error);
     return false;
   }
-  if (descriptor_ >= 0) close(descriptor_);
-  descriptor_ = descriptor;
+  file_ = std::move(file);
   written_ = content_.size();
   removable_.push_back(path_ = path);
   return true;
@@ -163,11 +123,8 @@ void ResumeFile::resume_from(const std::string& resume, const std::optional<std:
     for (std::size_t d = 0; d < kept_.devices.size(); ++d)
       content_ += resume_line(d, kept_.seconds, kept_.devices[d]);
   }
-  if (const int failure = open_locked(path); failure != 0) {
-    throw InputError(
-        fmt::format("cannot write '{}': {}", path,
-                    failure == EWOULDBLOCK ? "another run is using it" : std::strerror(failure)));
-  }
+  if (const std::string failure = open_locked(path); !failure.empty())
+    throw InputError(fmt::format("cannot write '{}': {}", path, failure));
   // Without a JSON file to take its place, it is the only copy of the results.
   if (json && is_file_or_absent(*json) && (path == beside || path == resume_file_beside(*json)))
     removable_.push_back(path);
@@ -202,46 +159,43 @@ void ResumeFile::keep(Run earlier, const std::string& path, const Run& run) {
 
 void ResumeFile::start_beside(const std::string& json) {
   const std::string path = resume_file_beside(json);
-  if (!is_file_or_absent(path) || open_locked(path) != 0) return;
+  if (!is_file_or_absent(path) || !open_locked(path).empty()) return;
   std::error_code error;
   if (fs::file_size(path, error) != 0) {
     std::string aside;
     for (int n = 1; aside.empty() || fs::exists(aside, error); ++n)
       aside = fmt::format("{}.{}", path, n);
     fs::rename(path, aside, error);
-    close(std::exchange(descriptor_, -1));
-    if (error || open_locked(path) != 0) return;
+    file_ = {};
+    if (error || !open_locked(path).empty()) return;
     tell(fmt::format("Starting anew. The cases of an unfinished run are now in {}, for --resume.",
                      aside));
   }
   removable_.push_back(path);
 }
 
-int ResumeFile::write_out() {
-  for (std::size_t done = written_; done < content_.size();) {
-    const ssize_t count =
-        pwrite(descriptor_, &content_[done], content_.size() - done, static_cast<off_t>(done));
-    if (count < 0 && errno != EINTR) return errno;
-    done += std::max<ssize_t>(count, 0);
-  }
+std::string ResumeFile::write_out() try {
+  file_.write_at(written_, std::string_view(content_).substr(written_));
   written_ = content_.size();
-  // This drops the rest of a line that an earlier attempt left unfinished.
-  if (ftruncate(descriptor_, static_cast<off_t>(written_)) != 0) return errno;
-  if (clock_.seconds() < last_sync_ + seconds_between_syncs) return 0;
+  file_.resize(written_);  // This drops the rest of a line that an earlier attempt left unfinished.
+  if (clock_.seconds() < last_sync_ + seconds_between_syncs) return "";
   last_sync_ = clock_.seconds();
-  return fdatasync(descriptor_) == 0 ? 0 : errno;
+  file_.flush_to_disk();
+  return "";
+} catch (const std::system_error& error) {
+  return error.what();
 }
 
 void ResumeFile::save() {
   const std::string before = path_;
-  if (const int error = descriptor_ < 0 ? 0 : write_out();
-      error != 0 && !std::exchange(warned_, true)) {
-    tell(fmt::format("Cannot write '{}': {}. The run goes on, {}.", before, std::strerror(error),
+  if (const std::string failure = file_ ? write_out() : "";
+      !failure.empty() && !std::exchange(warned_, true)) {
+    tell(fmt::format("Cannot write '{}': {}. The run goes on, {}.", before, failure,
                      open_temporary() ? "and keeps its cases in " + path_
                                       : "but a kill would lose the cases from here on"));
   }
-  if (holds_cases_ && descriptor_ >= 0 && (path_ != before || !announced()))
-    set_signal_cleanup({"\n" + indented(how_to_go_on(path_), ""), ""});
+  if (holds_cases_ && file_ && std::exchange(announced_path_, path_) != path_)
+    on_signal_.emplace("", "\n" + indented(how_to_go_on(path_), ""));
 }
 
 void ResumeFile::add(std::size_t device, const DeviceResult& added) {
@@ -253,13 +207,14 @@ void ResumeFile::add(std::size_t device, const DeviceResult& added) {
   const std::lock_guard lock(mutex_);
   content_ += line;
   const bool judged = !lasting.results.empty() && lasting.results[0].status != Status::skip;
-  if (judged && !std::exchange(holds_cases_, true)) set_signal_cleanup({});
+  if (judged && !std::exchange(holds_cases_, true)) on_signal_.reset();
   save();
 }
 
 void ResumeFile::discard() {
-  on_signal = nullptr;
-  for (const std::string& path : std::exchange(removable_, {})) unlink(path.c_str());
+  on_signal_.reset();
+  std::error_code error;
+  for (const std::string& path : std::exchange(removable_, {})) fs::remove(path, error);
 }
 
 std::string ResumeFile::conclude(bool saved) {
@@ -267,8 +222,8 @@ std::string ResumeFile::conclude(bool saved) {
     discard();
     return "";
   }
-  const bool whole = (descriptor_ >= 0 && write_out() == 0) || open_temporary();
-  if (descriptor_ < 0) return "";
+  const bool whole = (file_ && write_out().empty()) || open_temporary();
+  if (!file_) return "";
   return how_to_go_on(path_) +
          (whole ? "" : "\nThere was no room for the last of them, which will run again.");
 }

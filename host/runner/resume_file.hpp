@@ -4,6 +4,8 @@
 #include <mutex>
 
 #include "host/model/result.hpp"
+#include "host/os/file.hpp"
+#include "host/os/signals.hpp"
 #include "host/support/stopwatch.hpp"
 
 namespace clprec {
@@ -36,20 +38,24 @@ class ResumeFile {
   std::string conclude(bool saved);
 
  private:
-  /// Returns 0, or the error.
-  int open_locked(const std::string& path);
+  /// This and `write_out` return why they failed, or nothing.
+  std::string open_locked(const std::string& path);
   bool open_temporary();
   void resume_from(const std::string& resume, const std::optional<std::string>& json,
                    const Run& run);
   void keep(Run earlier, const std::string& path, const Run& run);
   void start_beside(const std::string& json);
-  int write_out();
+  std::string write_out();
   void save();
 
   std::mutex mutex_;
   Run kept_;
   std::string path_;
-  int descriptor_ = -1;
+  os::File file_;
+  /// What Ctrl-C does: it removes a file without cases, or says how to resume from one with cases.
+  std::optional<os::SignalCleanup> on_signal_;
+  /// The file that `on_signal_` tells the user to resume from.
+  std::string announced_path_;
   /// The files whose names clprec chose, and which it may therefore delete.
   std::vector<std::string> removable_;
   /// All that the file should hold, and how many bytes of it are on disk.

@@ -1,10 +1,10 @@
 #include "host/runner/run_plan.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 
+#include "host/os/system.hpp"
 #include "host/runner/impl.hpp"
 #include "host/runner/replays.hpp"
 #include "host/runner/select_cases.hpp"
@@ -40,8 +40,7 @@ std::string driver_environment() {
   // These differ between the machines that run shards, and change no result.
   constexpr std::array harmless{"CACHE", "POCL_DEBUG", "THREAD", "AFFINITY", "_LOG", "DUMP"};
   std::set<std::string> settings;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    const std::string setting = *entry;
+  for (const std::string& setting : os::environment()) {
     const auto starts = [&](const char* prefix) { return setting.starts_with(prefix); };
     const auto has = [&](const char* word) { return setting.find(word) < setting.find('='); };
     if (std::any_of(prefixes.begin(), prefixes.end(), starts) &&

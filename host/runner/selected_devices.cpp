@@ -1,8 +1,8 @@
 #include "host/runner/selected_devices.hpp"
 
 #include <fmt/format.h>
-#include <fnmatch.h>
 
+#include "host/os/system.hpp"
 #include "host/report/summary/summary.hpp"
 #include "host/support/terminal.hpp"
 #include "reference/numbers/text.hpp"
@@ -21,8 +21,7 @@ void expect_driver(const std::string& pattern, const SelectedDevices& devices) {
     const std::string found =
         fmt::format("{}; {}; {}; {}; {}; {}", info.platform, info.name, info.driver_version,
                     info.version, target.library_as_named, target.library);
-    if (strcasestr(found.c_str(), pattern.c_str()) == nullptr &&
-        fnmatch(fmt::format("*{}*", pattern).c_str(), found.c_str(), FNM_CASEFOLD) != 0)
+    if (!os::holds_text_or_glob(found, pattern))
       throw Untestable(fmt::format("expected the driver '{}', but device {} is: {}", pattern,
                                    info.index, found));
   }

@@ -1,16 +1,9 @@
 #include "host/runner/worker_process.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <poll.h>
-#include <spawn.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <csignal>
+#include <array>
 #include <cstring>
-#include <system_error>
 #include <utility>
 
 #include "host/support/stopwatch.hpp"
@@ -18,45 +11,28 @@
 namespace clprec {
 namespace {
 
-void check(int error, const char* what) {
-  if (error != 0) throw std::system_error(error, std::generic_category(), what);
-}
-
 std::string describe_end(int status) {
-  if (WIFSIGNALED(status)) {
-    return fmt::format("crash: the driver's process ended with signal {} ({})", WTERMSIG(status),
-                       strsignal(WTERMSIG(status)));
+  if (const auto signal = os::ending_signal(status)) {
+    return fmt::format("crash: the driver's process ended with signal {} ({})", *signal,
+                       strsignal(*signal));
   }
-  return fmt::format("crash: the driver's process exited with status {}", WEXITSTATUS(status));
+  return fmt::format("crash: the driver's process exited with status {}", os::exit_code(status));
 }
 
 }  // namespace
 
 void WorkerProcess::start() {
-  std::array<int, 2> socket{};
-  std::array<int, 2> output{};
-  check(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, socket.data()) != 0 ? errno : 0,
-        "socketpair");
-  check(pipe2(output.data(), O_CLOEXEC) != 0 ? errno : 0, "pipe");
-  channel_ = std::make_unique<Channel>(socket[0]);
-  output_ = output[0];
-  fcntl(output_, F_SETFL, O_NONBLOCK);
+  auto [socket, their_socket] = os::File::socket_pair();
+  auto [output, their_output] = os::File::pipe();
+  channel_.emplace(std::move(socket));
+  output_ = std::move(output);
   output_tail_.clear();
-
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, output[1], STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, output[1], STDERR_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, socket[1], worker_descriptor);
-  std::string name = "clprec";
-  std::string flag(worker_flag);
-  const std::array<char*, 4> arguments{name.data(), flag.data(), library_.data(), nullptr};
-  const int error =
-      posix_spawn(&pid_, program_.c_str(), &actions, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  close(socket[1]);
-  close(output[1]);
-  check(error, "cannot start a worker");
+  process_.emplace(
+      os::ProcessSetup{.words = {"clprec", std::string(worker_flag), library_},
+                       .descriptors = {{os::standard_output, their_output.descriptor()},
+                                       {os::standard_error, their_output.descriptor()},
+                                       {worker_descriptor, their_socket.descriptor()}},
+                       .file = program_});
 }
 
 DriverInfo WorkerProcess::await_driver_info() {
@@ -65,7 +41,7 @@ DriverInfo WorkerProcess::await_driver_info() {
 }
 
 void WorkerProcess::send(const Request& request) {
-  if (pid_ == 0) {
+  if (!process_) {
     start();
     const DriverInfo driver = await_driver_info();
     if (driver.platforms.size() <= request.platform ||
@@ -97,11 +73,10 @@ std::optional<Event> WorkerProcess::receive_within(double timeout,
     if (waits && !waits(silence)) return std::nullopt;
     if (silence >= timeout)
       lose(WorkerLost::Kind::timeout, fmt::format("time-out: no progress for {} s", timeout));
-    std::array<pollfd, 2> watched{{{channel_->descriptor(), POLLIN, 0}, {output_, POLLIN, 0}}};
     const Stopwatch waited;
-    poll(watched.data(), watched.size(), 100);
-    if (watched[1].revents != 0) read_output();
-    if (watched[0].revents != 0) {
+    os::wait_for_input(channel_->socket(), output_, 100);
+    read_output();
+    if (channel_->socket().has_input()) {
       if (!channel_->fill()) lose(WorkerLost::Kind::crash);
     } else if (!is_suspended_) {
       silence += std::min(waited.seconds(), 0.2);  // Time spent suspended is not the driver's.
@@ -110,22 +85,19 @@ std::optional<Event> WorkerProcess::receive_within(double timeout,
 }
 
 bool WorkerProcess::read_output() {
+  if (!output_.has_input()) return false;
   std::array<char, 4096> bytes;
-  const ssize_t count = read(output_, bytes.data(), bytes.size());
-  if (count == 0) {
-    close(output_);
-    output_ = -1;
-  }
-  if (count <= 0) return false;
+  const std::size_t count = output_.read_some(bytes.data(), bytes.size());
+  if (count == 0) output_ = {};
   output_tail_.append(bytes.data(), count);
   constexpr std::size_t kept = 2048;
   if (output_tail_.size() > kept) output_tail_.erase(0, output_tail_.size() - kept);
-  return true;
+  return count > 0;
 }
 
 std::string WorkerProcess::with_last_output(std::string reason) {
   // A pipe holds 16 of these reads.
-  for (int reads = 0; reads < 16 && output_ >= 0 && read_output();) ++reads;
+  for (int reads = 0; reads < 16 && read_output();) ++reads;
   output_tail_.erase(output_tail_.find_last_not_of(" \n") + 1);
   if (!output_tail_.empty()) reason += "\nThe driver's last output:\n" + output_tail_;
   return reason;
@@ -139,21 +111,15 @@ void WorkerProcess::lose(WorkerLost::Kind kind, const std::string& reason) {
 }
 
 void WorkerProcess::suspend(bool suspends) {
-  if (pid_ != 0 && std::exchange(is_suspended_, suspends) != suspends)
-    kill(pid_, suspends ? SIGSTOP : SIGCONT);
+  if (process_ && std::exchange(is_suspended_, suspends) != suspends) process_->suspend(suspends);
 }
 
 int WorkerProcess::stop() {
   is_suspended_ = false;
-  int status = 0;
-  if (pid_ != 0) {
-    kill(pid_, SIGKILL);
-    waitpid(pid_, &status, 0);
-  }
-  pid_ = 0;
+  const int status = process_ ? process_->kill() : 0;
+  process_.reset();
   channel_.reset();
-  if (output_ >= 0) close(output_);
-  output_ = -1;
+  output_ = {};
   return status;
 }
 

@@ -1,13 +1,11 @@
 // The parent's handle on a worker process.
 #pragma once
 
-#include <sys/types.h>
-
 #include <functional>
-#include <memory>
 
 #include "host/model/channel.hpp"
 #include "host/model/protocol.hpp"
+#include "host/os/process.hpp"
 
 namespace clprec {
 
@@ -35,9 +33,6 @@ class WorkerProcess {
   /// `timeout` is how many seconds the worker may stay silent.
   WorkerProcess(std::string program, std::string library, double timeout)
       : program_(std::move(program)), library_(std::move(library)), timeout_(timeout) {}
-  ~WorkerProcess() { stop(); }
-  WorkerProcess(const WorkerProcess&) = delete;
-  WorkerProcess& operator=(const WorkerProcess&) = delete;
 
   /// Another worker for the same driver, not yet started.
   WorkerProcess sibling() const { return {program_, library_, timeout_}; }
@@ -68,7 +63,7 @@ class WorkerProcess {
 
  private:
   std::optional<Event> receive_within(double timeout, const std::function<bool(double)>& waits);
-  /// False at the end of the output.
+  /// Keeps the end of what the worker has printed. False if there was nothing new.
   bool read_output();
   /// Stops the worker and throws. The reason of a crash comes from the wait status.
   [[noreturn]] void lose(WorkerLost::Kind kind, const std::string& reason = "");
@@ -76,12 +71,12 @@ class WorkerProcess {
   std::string program_;
   std::string library_;
   double timeout_;
-  pid_t pid_ = 0;
   bool is_suspended_ = false;
-  std::unique_ptr<Channel> channel_;
+  std::optional<Channel> channel_;
   /// The worker's standard output and error, and the last bytes read from them.
-  int output_ = -1;
+  os::File output_;
   std::string output_tail_;
+  std::optional<os::Process> process_;
 };
 
 }  // namespace clprec

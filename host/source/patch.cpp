@@ -51,7 +51,7 @@ std::vector<Edit> carried_back(std::string_view expanded, std::span<const Edit> 
                                std::string_view own, bool is_coarse) {
   const std::vector<std::string_view> ours = atoms_of(expanded);
   const std::vector<std::string_view> theirs = atoms_of(own);
-  const auto pairs = common_items(ours, theirs, is_coarse ? 0 : 2000);
+  const auto pairs = common_items(ours, theirs, is_coarse);
   // A stretch is an atom that both texts have, or what lies between two such atoms.
   struct Stretch {
     std::size_t begin, end, own_begin, own_end;
@@ -109,6 +109,20 @@ std::vector<Edit> carried_back(std::string_view expanded, std::span<const Edit> 
   return carried;
 }
 
+/// A user's file as it was saved, and as text.
+struct SavedText {
+  std::string bytes;
+  std::string text;
+};
+
+SavedText saved_text(const UserSource& source, const std::string& file) {
+  if (file == source.path) return {source.bytes.empty() ? source.text : source.bytes, source.text};
+  SavedText saved;
+  saved.text =
+      about_file(file, [&] { return read_text(file, largest_included_file, &saved.bytes); });
+  return saved;
+}
+
 class Patcher {
  public:
   Patcher(const SyntaxTree& tree, const Edits& edits) : tree_(tree), text_(tree.expanded.text) {
@@ -123,12 +137,13 @@ class Patcher {
       const SourceLine& line = tree.expanded.lines.at(start);
       const std::string_view before = line_at(start);
       wanted_[line] = squeezed_lines(edited(before, 0, before.size(), of_line), {{0, line}})[line];
-      if (!texts_.contains(line.file)) texts_[line.file] = text_of_file(tree.source, line.file);
+      if (!texts_.contains(line.file)) texts_[line.file] = saved_text(tree.source, line.file);
     }
   }
 
-  /// Empty if Clang does not confirm them.
-  std::vector<ChangedFile> files() {
+  /// Empty unless Clang confirms that the files preprocess to the edited text. A line
+  /// that comes out wrong is tried once more, with its macros expanded.
+  std::optional<std::vector<ChangedFile>> files(const std::string& heading) {
     for (int round = 0; round < 2; ++round) {
       std::vector<ChangedFile> changed = attempt();
       std::map<SourceLine, std::string> got;
@@ -138,15 +153,32 @@ class Patcher {
       } catch (const ClangFailure&) {
         got.clear();
       }
-      if (joined(got) == joined(wanted_)) return changed;
+      if (joined(got) == joined(wanted_)) return as_bytes(changed, heading);
       for (const auto& [line, text] : wanted_) {
         if (got[line] != text) coarse_.insert(line);
       }
     }
-    return {};
+    return std::nullopt;
   }
 
  private:
+  /// Adds the heading to the source, and turns each file's texts into its bytes.
+  std::optional<std::vector<ChangedFile>> as_bytes(std::vector<ChangedFile> files,
+                                                   const std::string& heading) {
+    const UserSource& source = tree_.source;
+    if (texts_.emplace(source.path, saved_text(source, source.path)).second)
+      files.insert(files.begin(), {source.path, source.text, source.text});
+    for (ChangedFile& file : files) {
+      const std::string& bytes = texts_.at(file.path).bytes;
+      if (!bytes.ends_with(file.before)) return std::nullopt;
+      std::string start = bytes.substr(0, bytes.size() - file.before.size());  // A byte order mark.
+      if (file.path == source.path && !heading.empty())
+        start += heading + (bytes.find("\r\n") != std::string::npos ? "\r\n" : "\n");
+      file = {file.path, bytes, start + file.after};
+    }
+    return files;
+  }
+
   static std::string joined(const std::map<SourceLine, std::string>& lines) {
     std::string all;
     for (const auto& [line, text] : lines) all += text;
@@ -159,7 +191,8 @@ class Patcher {
 
   std::vector<ChangedFile> attempt() const {
     std::vector<ChangedFile> changed;
-    for (const auto& [file, text] : texts_) {
+    for (const auto& [file, saved] : texts_) {
+      const std::string& text = saved.text;
       std::vector<std::size_t> starts;
       for (std::string_view rest = text; !rest.empty(); take_line(rest))
         starts.push_back(text.size() - rest.size());
@@ -208,36 +241,24 @@ class Patcher {
   /// By the offset of their line, from which their own offsets count.
   std::map<std::size_t, std::vector<Edit>> by_line_;
   std::map<SourceLine, std::string> wanted_;
-  std::map<std::string, std::string> texts_;
+  std::map<std::string, SavedText> texts_;
   std::set<SourceLine> coarse_;
 };
 
 }  // namespace
 
 std::string text_of_file(const UserSource& source, const std::string& file) {
-  return file == source.path
-             ? source.text
-             : about_file(file, [&] { return read_text(file, largest_included_file); });
+  return saved_text(source, file).text;
 }
 
 std::optional<std::vector<ChangedFile>> changed_files(const SyntaxTree& tree, const Edits& edits,
                                                       const std::string& heading) {
-  const UserSource& source = tree.source;
   if (edits.sorted().empty()) return std::vector<ChangedFile>();
-  std::vector<ChangedFile> changed;
   try {
-    changed = Patcher(tree, edits).files();
+    return Patcher(tree, edits).files(heading);
   } catch (const InputError&) {
-    changed.clear();  // An edit spans lines, or #line names a file that is not there.
+    return std::nullopt;  // An edit spans lines, or #line names a file that is not there.
   }
-  if (changed.empty()) return std::nullopt;
-  auto own = std::find_if(changed.begin(), changed.end(),
-                          [&](const ChangedFile& file) { return file.path == source.path; });
-  if (own == changed.end())
-    own = changed.insert(changed.begin(), {source.path, source.text, source.text});
-  if (!heading.empty())
-    own->after.insert(0, heading + (source.text.find("\r\n") != std::string::npos ? "\r\n" : "\n"));
-  return changed;
 }
 
 }  // namespace clprec

@@ -88,8 +88,9 @@ std::string UserSource::named_text() const {
 UserSource read_source(const std::string& path, BuildOptions options) {
   const std::filesystem::path folder = std::filesystem::path(path).parent_path();
   options.folders.push_back(folder.empty() ? "." : folder);
-  return {path, about_file(path, [&] { return read_text(path, largest_source); }),
-          std::move(options)};
+  UserSource source{path, "", std::move(options)};
+  source.text = about_file(path, [&] { return read_text(path, largest_source, &source.bytes); });
+  return source;
 }
 
 Conditions::Conditions(const std::string& source, const IncludedFiles& included) {

@@ -22,6 +22,8 @@ struct UserSource {
   std::map<std::string, std::set<std::string>> device_features{};
   /// Files to read in place of included ones.
   std::map<std::string, std::string> stand_ins{};
+  /// The file as it was saved, of which `text` is the decoding. Empty if no file was read.
+  std::string bytes{};
 
   /// The text, after a directive that makes a compiler's messages name the user's file.
   std::string named_text() const;

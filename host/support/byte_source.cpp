@@ -1,10 +1,9 @@
 #include "host/support/byte_source.hpp"
 
 #include <fmt/format.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 
 #include <cstring>
+#include <filesystem>
 
 #include "reference/numbers/text.hpp"
 
@@ -16,25 +15,6 @@ namespace {
 }
 
 }  // namespace
-
-MappedBytes::MappedBytes(int descriptor, std::size_t start, std::size_t end)
-    : start_(start), end_(end) {
-  if (end == 0) return;
-  void* mapping = mmap(nullptr, end, PROT_READ, MAP_SHARED, descriptor, 0);
-  if (mapping == MAP_FAILED) fail_with_errno();
-  mapping_ = static_cast<char*>(mapping);
-}
-
-MappedBytes::~MappedBytes() {
-  if (mapping_ != nullptr) munmap(mapping_, end_);
-}
-
-void MappedBytes::copy(std::size_t offset, void* bytes, std::size_t count) {
-  std::memcpy(bytes, mapping_ + start_ + offset, count);
-  if ((copied_ += count) < 1 << 20) return;
-  madvise(mapping_, end_, MADV_DONTNEED);
-  copied_ = 0;
-}
 
 ByteSource::ByteSource(Fetch fetch, std::optional<std::uint64_t> size)
     : fetch_(std::move(fetch)), size_(size), ahead_(4096, '\0') {
@@ -51,9 +31,9 @@ ByteSource ByteSource::of_file(const std::string& path) {
     return got;
   });
   // The files of /proc claim to be regular and empty.
-  struct stat status {};
-  if (fstat(fileno(opened), &status) == 0 && S_ISREG(status.st_mode) && status.st_size != 0) {
-    source.size_ = status.st_size;
+  std::error_code error;
+  if (const std::uint64_t size = std::filesystem::file_size(path, error); !error && size != 0) {
+    source.size_ = size;
     source.file_ = file;
   }
   return source;
@@ -70,7 +50,7 @@ std::optional<std::uint64_t> ByteSource::remaining() const {
   return size_ ? std::optional(*size_ - std::min(position_, *size_)) : std::nullopt;
 }
 
-std::shared_ptr<MappedBytes> ByteSource::map() {
+std::shared_ptr<MappedBytes> ByteSource::map() try {
   if (file_ && size_) return std::make_shared<MappedBytes>(fileno(file_.get()), position_, *size_);
   constexpr const char* copying = "copy it to a temporary file";
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> copy(std::tmpfile(), std::fclose);
@@ -83,6 +63,8 @@ std::shared_ptr<MappedBytes> ByteSource::map() {
   }
   if (std::fflush(copy.get()) != 0) fail_with_errno(copying);
   return std::make_shared<MappedBytes>(fileno(copy.get()), 0, total);
+} catch (const std::system_error& error) {
+  throw InputError(fmt::format("cannot read it: {}", error.what()));
 }
 
 }  // namespace clprec

@@ -8,27 +8,11 @@
 #include <optional>
 #include <string>
 
+#include "host/os/file.hpp"
+
 namespace clprec {
 
-/// Bytes that can be read in any order.
-class MappedBytes {
- public:
-  /// The file's bytes from `start` to `end`.
-  MappedBytes(int descriptor, std::size_t start, std::size_t end);
-  ~MappedBytes();
-  MappedBytes(const MappedBytes&) = delete;
-  MappedBytes& operator=(const MappedBytes&) = delete;
-
-  std::size_t size() const { return end_ - start_; }
-  /// The bytes must exist. Pages that were read long ago stop counting as this process's memory.
-  void copy(std::size_t offset, void* bytes, std::size_t count);
-
- private:
-  char* mapping_ = nullptr;
-  std::size_t start_;
-  std::size_t end_;
-  std::size_t copied_ = 0;
-};
+using os::MappedBytes;
 
 class ByteSource {
  public:

@@ -1,23 +1,16 @@
 #pragma once
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <future>
-#include <thread>
 #include <vector>
 
+#include "host/os/system.hpp"
 #include "reference/numbers/big.hpp"
 
 namespace clprec {
 
-/// The cores that this process may use.
-inline unsigned available_cores() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-  return std::max(1U, std::thread::hardware_concurrency());
-}
+using os::available_cores;
 
 /// Calls body(begin, end) on parts of 0 to `count`, none much shorter than `least`, on every core.
 template <class Body>

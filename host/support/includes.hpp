@@ -6,18 +6,14 @@
 #include <string>
 #include <vector>
 
+#include "host/includes/scanner.hpp"
+
 namespace clprec {
 
 inline constexpr std::size_t largest_source = std::size_t{4} << 20;
-inline constexpr std::size_t largest_included_file = std::size_t{16} << 20;
 
 /// What follows `#word` in a line. Empty if the line is no such directive.
 std::string_view after_directive(std::string_view line, std::string_view word);
-
-/// The file that a line of `file` includes, from beside `file` or from one of `folders`. Empty if
-/// the line includes none that exists.
-std::filesystem::path included_by(const std::filesystem::path& file, std::string_view line,
-                                  const std::vector<std::filesystem::path>& folders);
 
 /// The files that a source may include, whatever the conditions around each #include. They are
 /// guarded as inputs, so the constructor and `add` throw InputError if one is an output.

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <system_error>
 
 namespace clprec {
 
@@ -21,9 +22,7 @@ class OutputFile {
   void write(std::string_view content) const;
 
  private:
-  /// Returns the descriptor of a new file beside the target, and sets `name`.
-  int open_temporary(std::string& name) const;
-  [[noreturn]] void fail(int error) const;
+  [[noreturn]] void fail(std::error_code error) const;
 
   std::string path_;
   std::optional<int> descriptor_;
@@ -34,10 +33,6 @@ class OutputFile {
 
 /// Prints to standard output, unless that is closed or its reader has gone. Throws InputError.
 void print_summary(std::string_view text);
-
-/// Keeps the numbers of closed standard descriptors from going to the files that are opened next.
-/// Reading or writing them still fails.
-void reserve_standard_descriptors();
 
 /// Creates the directory and checks that it can be written. Throws InputError.
 void prepare_directory(const std::string& directory);

@@ -1,19 +1,19 @@
 #pragma once
 
-#include <atomic>
 #include <filesystem>
+#include <optional>
 #include <string>
+
+#include "host/os/signals.hpp"
 
 namespace clprec {
 
-/// A new folder, which is removed with all that it holds, also if Ctrl-C or a like signal ends the
-/// process. Only one thread may make such folders. Throws InputError.
+/// A new folder, which is removed with all that it holds when the object goes, or when a signal
+/// such as Ctrl-C ends the process. Throws InputError.
 class TemporaryFolder {
  public:
   /// By default, it is in TMPDIR.
   explicit TemporaryFolder(const std::filesystem::path& parent = {});
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
   ~TemporaryFolder();
 
   /// `name` is relative, and may have folders. Returns the file's path.
@@ -22,11 +22,7 @@ class TemporaryFolder {
   std::filesystem::path path;
 
  private:
-  static void remove_all_and_end(int signal);
-
-  /// The folders that exist form a list, which a signal handler can read.
-  static inline std::atomic<TemporaryFolder*> newest_ = nullptr;
-  std::atomic<TemporaryFolder*> older_ = nullptr;
+  std::optional<os::SignalCleanup> cleanup_;
 };
 
 }  // namespace clprec

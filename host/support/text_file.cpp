@@ -8,58 +8,39 @@
 namespace clprec {
 namespace {
 
-/// Runs iconv over a stream.
-class FromUtf16 {
- public:
-  explicit FromUtf16(ByteSource source)
-      : source_(std::move(source)), converter_(iconv_open("UTF-8", "UTF-16")) {
-    if (reinterpret_cast<std::intptr_t>(converter_) == -1)
-      throw InputError("it is UTF-16, which this system's iconv lacks");
-  }
-  ~FromUtf16() { iconv_close(converter_); }
-  FromUtf16(const FromUtf16&) = delete;
-  FromUtf16& operator=(const FromUtf16&) = delete;
-
-  std::size_t read(char* bytes, std::size_t count) {
-    for (bool more = true; more && text_.size() < count;) more = convert_piece();
-    count = text_.copy(bytes, count);
-    text_.erase(0, count);
+/// iconv reads the byte order mark, and keeps the byte order from one piece to the next.
+ByteSource from_utf16(ByteSource source) {
+  const std::shared_ptr<void> converter(iconv_open("UTF-8", "UTF-16"), iconv_close);
+  return ByteSource([source = std::move(source), converter, raw = std::string(),
+                     text = std::string()](char* bytes, std::size_t count) mutable {
+    for (std::array<char, 4096> in; text.size() < count;) {
+      const std::size_t added = source.read(in.data(), in.size());
+      if (raw.append(in.data(), added).empty()) break;
+      std::array<char, 8192> out;
+      char* from = raw.data();
+      char* to = out.data();
+      std::size_t left = raw.size();
+      std::size_t room = out.size();
+      // EINVAL means that the piece ends within a character.
+      if (iconv(converter.get(), &from, &left, &to, &room) == SIZE_MAX &&
+          (errno != EINVAL || added == 0))
+        throw InputError(errno == EBADF ? "it is UTF-16, which this system's iconv lacks"
+                                        : "it is UTF-16, but damaged or cut short");
+      text.append(out.data(), to);
+      raw.erase(0, raw.size() - left);
+    }
+    count = text.copy(bytes, count);
+    text.erase(0, count);
     return count;
-  }
-
- private:
-  bool convert_piece() {
-    constexpr std::size_t piece = 4096;
-    const std::size_t kept = raw_.size();
-    raw_.resize(piece);
-    raw_.resize(kept + source_.read(&raw_[kept], piece - kept));
-    const bool is_last = raw_.size() < piece;
-    std::array<char, 2 * piece> converted;
-    char* from = raw_.data();
-    char* to = converted.data();
-    std::size_t left = raw_.size();
-    std::size_t room = converted.size();
-    if (iconv(converter_, &from, &left, &to, &room) == SIZE_MAX && (errno != EINVAL || is_last))
-      throw InputError("it is UTF-16, but damaged or cut short");
-    text_.append(converted.data(), to);
-    raw_.erase(0, raw_.size() - left);
-    return !is_last;
-  }
-
-  ByteSource source_;
-  iconv_t converter_;
-  std::string raw_;
-  std::string text_;
-};
+  });
+}
 
 }  // namespace
 
 ByteSource decoded(ByteSource source) {
   const std::string_view start = source.ahead();
-  if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) {
-    return ByteSource([text = std::make_shared<FromUtf16>(std::move(source))](
-                          char* bytes, std::size_t count) { return text->read(bytes, count); });
-  }
+  if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff"))
+    return from_utf16(std::move(source));
   std::array<char, 3> mark{};
   if (start.starts_with("\xef\xbb\xbf")) source.read(mark.data(), mark.size());
   return source;
@@ -68,7 +49,9 @@ ByteSource decoded(ByteSource source) {
 ByteSource limited(ByteSource source, std::size_t limit) {
   const auto check = [limit](std::uint64_t size) {
     if (size > limit)
-      throw InputError(fmt::format("it is larger than the limit of {} MiB", limit >> 20));
+      throw InputError("it is larger than the limit of " +
+                       (limit < 1 << 20 ? fmt::format("{} KiB", limit >> 10)
+                                        : fmt::format("{} MiB", limit >> 20)));
   };
   if (const auto size = source.remaining()) {
     check(*size);
@@ -82,12 +65,21 @@ ByteSource limited(ByteSource source, std::size_t limit) {
   });
 }
 
-std::string read_text(const std::string& path, std::size_t limit) {
-  ByteSource source = decoded(limited(ByteSource::of_file(path), limit));
-  std::string text;
+std::string read_all(ByteSource source) {
+  std::string bytes;
   std::array<char, 65536> piece;
   while (const std::size_t count = source.read(piece.data(), piece.size()))
-    text.append(piece.data(), count);
+    bytes.append(piece.data(), count);
+  return bytes;
+}
+
+std::string read_text(const std::string& path, std::size_t limit, std::string* bytes) {
+  ByteSource file = limited(ByteSource::of_file(path), limit);
+  std::string text = read_all(decoded(ByteSource([&](char* piece, std::size_t count) {
+    count = file.read(piece, count);
+    if (bytes != nullptr) bytes->append(piece, count);
+    return count;
+  })));
   if (text.find('\0') != std::string::npos) throw InputError("it is not text");
   return text;
 }

@@ -8,16 +8,19 @@
 
 namespace clprec {
 
-/// The text of `source` as UTF-8, without a byte order mark. That mark tells UTF-16 from UTF-8.
+/// The text of `source` as UTF-8, without a byte order mark. It is UTF-16 if that mark says so.
 ByteSource decoded(ByteSource source);
 
-/// `source`, but reading it throws after `limit` bytes, which is a multiple of 1 MiB.
+/// `source`, but reading more than `limit` bytes throws. The limit is a multiple of 1 KiB.
 ByteSource limited(ByteSource source, std::size_t limit);
 
-/// The whole of a file, decoded.
-std::string read_text(const std::string& path, std::size_t limit);
+/// All the bytes that are left in `source`.
+std::string read_all(ByteSource source);
 
-/// Removes the first line from `text`, with its end of any kind.
+/// The whole of a file, decoded. With `bytes`, also gives the file as it was saved.
+std::string read_text(const std::string& path, std::size_t limit, std::string* bytes = nullptr);
+
+/// Removes the first line from `text`, with its CR, LF or CRLF, and returns it without that end.
 inline std::string_view take_line(std::string_view& text) {
   const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
   text.remove_prefix(line.size());

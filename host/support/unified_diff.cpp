@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <dtl/dtl.hpp>
 
 namespace clprec {
 namespace {
@@ -18,28 +19,22 @@ std::vector<std::string_view> lines_with_ends(std::string_view text) {
 
 std::vector<std::pair<std::size_t, std::size_t>> common_items(
     const std::vector<std::string_view>& a, const std::vector<std::string_view>& b,
-    std::size_t most) {
+    bool only_ends) {
   const std::size_t head = std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first - a.begin();
   const std::size_t tail =
       std::mismatch(a.rbegin(), a.rend() - head, b.rbegin(), b.rend() - head).first - a.rbegin();
-  const std::size_t rows = a.size() - head - tail;
-  const std::size_t columns = b.size() - head - tail;
   std::vector<std::pair<std::size_t, std::size_t>> pairs;
   for (std::size_t i = 0; i < head; ++i) pairs.emplace_back(i, i);
-  if (std::max(rows, columns) <= most) {
-    std::vector<std::vector<std::uint16_t>> longest(rows + 1,
-                                                    std::vector<std::uint16_t>(columns + 1));
-    for (std::size_t i = rows; i-- > 0;) {
-      for (std::size_t j = columns; j-- > 0;)
-        longest[i][j] = a[head + i] == b[head + j] ? longest[i + 1][j + 1] + 1
-                                                   : std::max(longest[i + 1][j], longest[i][j + 1]);
-    }
-    for (std::size_t i = 0, j = 0; i < rows && j < columns;) {
-      if (a[head + i] == b[head + j]) {
-        pairs.emplace_back(head + i++, head + j++);
-      } else {
-        ++(longest[i + 1][j] >= longest[i][j + 1] ? i : j);
-      }
+  if (!only_ends) {
+    dtl::Diff<std::string_view> diff({a.begin() + head, a.end() - tail},
+                                     {b.begin() + head, b.end() - tail});
+    diff.compose();
+    // dtl's own indices, and so its hunks, go wrong once several thousand items differ.
+    std::pair next(head, head);
+    for (const auto& [item, step] : diff.getSes().getSequence()) {
+      if (step.type == dtl::SES_COMMON) pairs.push_back(next);
+      if (step.type != dtl::SES_ADD) ++next.first;
+      if (step.type != dtl::SES_DELETE) ++next.second;
     }
   }
   for (std::size_t i = tail; i > 0; --i) pairs.emplace_back(a.size() - i, b.size() - i);
@@ -56,7 +51,7 @@ std::string unified_diff(const std::string& path, std::string_view before, std::
     std::size_t old_number, new_number;
   };
   std::vector<Line> lines;
-  auto pairs = common_items(a, b, 5000);
+  auto pairs = common_items(a, b);
   pairs.emplace_back(a.size(), b.size());
   std::size_t i = 0;
   std::size_t j = 0;

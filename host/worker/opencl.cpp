@@ -1,12 +1,12 @@
 #include "host/worker/opencl.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
-#include <link.h>
 
 #include <filesystem>
 #include <fstream>
 
+#include "host/os/file.hpp"
+#include "host/os/system.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
@@ -155,10 +155,7 @@ void add_platform(const cl::Platform& platform, LoadedDriver& driver) {
 
 /// The Khronos loader and ocl-icd agree on one way to choose drivers: a directory of .icd files.
 std::vector<cl::Platform> platforms_of(const std::string& library) {
-  std::string directory = fs::temp_directory_path() / "clprec-XXXXXX";
-  if (mkdtemp(directory.data()) == nullptr) {
-    throw std::system_error(errno, std::generic_category(), "cannot create " + directory);
-  }
+  const std::string directory = os::make_unique_folder(fs::temp_directory_path() / "clprec-");
   std::ofstream(directory + "/only.icd") << library << '\n';
   setenv("OCL_ICD_VENDORS", (directory + "/").c_str(), 1);
   setenv("OPENCL_VENDOR_PATH", directory.c_str(), 1);
@@ -190,17 +187,15 @@ std::string describe(const cl::Error& error) {
 LoadedDriver load_driver(const std::string& library) {
   LoadedDriver driver;
   // The loader drops a driver without a word, so open it here first to learn why.
-  void* handle = dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL);
-  if (handle == nullptr) {
-    driver.info.problem = dlerror();
+  const os::SharedLibrary loaded(library);
+  if (!loaded.problem.empty()) {
+    driver.info.problem = loaded.problem;
     driver.info.missing = driver.info.problem.starts_with(library + ": cannot open");
     return driver;
   }
-  const link_map* loaded = nullptr;
   std::error_code error;
-  if (dlinfo(handle, RTLD_DI_LINKMAP, &loaded) == 0)
-    driver.info.library = fs::canonical(loaded->l_name, error);
-  if (dlsym(handle, "clGetExtensionFunctionAddress") == nullptr) {
+  driver.info.library = fs::canonical(loaded.path, error);
+  if (loaded.symbol("clGetExtensionFunctionAddress") == nullptr) {
     driver.info.problem =
         library + " is not an OpenCL driver: it lacks clGetExtensionFunctionAddress";
     return driver;

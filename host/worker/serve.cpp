@@ -221,7 +221,7 @@ class Server {
     send({.kind = Event::Kind::idle});
   }
 
-  Channel channel_{worker_descriptor};
+  Channel channel_{os::File(worker_descriptor)};
   std::mutex sending_;
   Stopwatch clock_;
   std::atomic<double> next_report_ = 0;

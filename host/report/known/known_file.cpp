@@ -1,11 +1,10 @@
 #include "host/report/known/known_file.hpp"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 #include <map>
 
 #include "host/model/program_finding.hpp"
+#include "host/os/system.hpp"
 #include "host/support/text_file.hpp"
 #include "reference/inputs/input_set.hpp"
 #include "reference/numbers/choices.hpp"
@@ -157,9 +156,7 @@ std::string KnownLine::text() const {
 }
 
 bool KnownSection::covers(const DeviceInfo& info) const {
-  const std::string names = fmt::format("{}; {}", info.platform, info.name);
-  return lower_case(names).find(lower_case(device)) != std::string::npos ||
-         fnmatch(fmt::format("*{}*", device).c_str(), names.c_str(), FNM_CASEFOLD) == 0;
+  return os::holds_text_or_glob(fmt::format("{}; {}", info.platform, info.name), device);
 }
 
 bool has_glob(const KnownEntry& entry) {

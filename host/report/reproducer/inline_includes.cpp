@@ -19,7 +19,7 @@ class Inliner {
     open_.insert(file);
     while (!source.empty()) {
       const std::string_view line = take_line(source);
-      const fs::path included = included_by(file, line, folders_);
+      const fs::path included = included_by(file, line);
       if (after_directive(line, "pragma") == "once") {
         once_.insert(file);
       } else if (included.empty()) {
@@ -37,6 +37,14 @@ class Inliner {
   std::string text;
 
  private:
+  /// The first file that a line of `file` may include. Empty if there is none.
+  fs::path included_by(const fs::path& file, std::string_view line) const {
+    for (const Include& include : find_includes(line, file.parent_path(), folders_)) {
+      if (include.is_plain && !include.files.empty()) return fs::canonical(include.files[0]);
+    }
+    return {};
+  }
+
   std::vector<fs::path> folders_;
   /// A file that includes itself can only be relying on its include guard.
   std::set<fs::path> open_;

@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <csignal>
-
+#include "host/os/signals.hpp"
 #include "host/report/faults/faults.hpp"
 #include "host/runner/progress.hpp"
 #include "host/runner/selected_devices.hpp"
@@ -13,25 +12,12 @@
 #include "reference/spec/rules.hpp"
 
 namespace clprec {
-namespace {
-
-std::atomic<bool> was_interrupted = false;
-
-/// The first signal ends the campaigns, and a second one the program.
-void catch_first_interrupt() {
-  struct sigaction action {};
-  action.sa_handler = [](int /*signal*/) { was_interrupted = true; };
-  action.sa_flags = SA_RESETHAND | SA_RESTART;
-  for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
-}
-
-}  // namespace
 
 Run fuzz_devices(const FuzzConfig& config) {
   const Stopwatch clock;
   SelectedDevices devices(config.devices);
   devices.drivers.keep_only({});  // Each thread starts a worker of its own.
-  catch_first_interrupt();
+  const std::atomic<bool>& was_interrupted = os::catch_first_interrupt();
   const std::vector<Target>& targets = devices.targets;
   const unsigned share = available_cores() / std::max<unsigned>(targets.size(), 1);
   const unsigned workers = config.workers != 0 ? config.workers : std::clamp(share, 1U, 8U);
@@ -45,7 +31,7 @@ Run fuzz_devices(const FuzzConfig& config) {
       Progress progress(line, d, label, 1);
       return run_campaign(
           targets[d], config, workers,
-          {[] { return was_interrupted.load(); },
+          {[&] { return was_interrupted.load(); },
            [&](double done, const std::string& text) { progress.update(done, text); }});
     }));
   }

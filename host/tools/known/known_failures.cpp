@@ -1,9 +1,6 @@
 #include "host/tools/known/known_failures.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
+#include "host/os/file.hpp"
 #include "host/report/known/gate.hpp"
 #include "host/report/known/update.hpp"
 #include "host/support/file_guard.hpp"
@@ -25,23 +22,14 @@ KnownFile read_known_file(const std::string& path) {
 }
 
 /// Shards that run side by side may update one file. The file itself is replaced, so its folder
-/// holds the lock.
-class FolderLock {
- public:
-  explicit FolderLock(const std::string& file)
-      : descriptor_(
-            open(std::filesystem::absolute(file).parent_path().c_str(), O_RDONLY | O_CLOEXEC)) {
-    if (descriptor_ >= 0) flock(descriptor_, LOCK_EX);
-  }
-  FolderLock(const FolderLock&) = delete;
-  FolderLock& operator=(const FolderLock&) = delete;
-  ~FolderLock() {
-    if (descriptor_ >= 0) close(descriptor_);
-  }
-
- private:
-  int descriptor_;
-};
+/// holds the lock. A folder that may be written but not read goes without.
+os::File locked_folder_of(const std::string& file) try {
+  os::File folder(std::filesystem::absolute(file).parent_path(), os::File::Mode::folder);
+  folder.lock(true);
+  return folder;
+} catch (const std::system_error&) {
+  return {};
+}
 
 }  // namespace
 
@@ -74,7 +62,7 @@ std::string KnownFailures::write(std::span<const Run> runs) const {
   const std::string& path = *config_.write_path;
   if (std::all_of(runs.begin(), runs.end(), is_idle))
     return fmt::format("{} is left as it was, since no case was judged.\n", printable(path));
-  const FolderLock lock(path);
+  const os::File lock = locked_folder_of(path);
   KnownFile file = start_of_update();
   update_known(file, runs);
   OutputFile(path, write_known_role).write(known_file_text(file));

@@ -1,0 +1,46 @@
+// This process and its surroundings: cores, limits, the terminal, shared libraries and globs.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace clprec::os {
+
+int process_id();
+/// Each variable, as NAME=VALUE.
+std::vector<std::string> environment();
+/// The cores that this process may use.
+unsigned available_cores();
+/// The size in bytes beyond which this process may not write to a file.
+std::uint64_t file_size_limit();
+/// Allows writes to a range of this process's memory. False if that is refused.
+bool make_writable(void* start, std::size_t bytes);
+
+bool standard_error_is_terminal();
+/// The width of the terminal of standard error, or 80 if it is unknown.
+std::size_t terminal_columns();
+
+/// Whether the whole text matches a shell's pattern.
+bool matches_glob(const std::string& glob, const std::string& text);
+/// Whether the text holds `part`, as it is or as a shell's pattern, in any case of letters.
+bool holds_text_or_glob(const std::string& text, const std::string& part);
+
+/// A shared library, which stays loaded until the process ends.
+class SharedLibrary {
+ public:
+  explicit SharedLibrary(const std::string& name);
+
+  /// Null if the library lacks it, or did not load.
+  void* symbol(const char* name) const;
+
+  /// The file that was loaded.
+  std::string path;
+  /// Why the library did not load. Empty if it did.
+  std::string problem;
+
+ private:
+  void* handle_;
+};
+
+}  // namespace clprec::os
