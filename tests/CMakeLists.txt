@@ -46,6 +46,7 @@ add_catch_tests(unit
   unit/profile_test.cpp
   unit/saved_test.cpp
   unit/screen_test.cpp
+  unit/source_test.cpp
   unit/trace_test.cpp
   unit/verdict_test.cpp)
 

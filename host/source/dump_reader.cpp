@@ -57,7 +57,7 @@ class DumpReader {
     SyntaxNode& node = open_.back();
     const std::string& parent = path_.back().key;
     if (key_ == "file") {
-      // A place names its file only if the last place was in another.
+      // Clang gives a place's file only if it differs from that of the place before.
       if (parent != "includedFrom") is_in_input_ = text == "<stdin>";
     } else if (parent.empty()) {
       take_field(node, text);
@@ -98,13 +98,15 @@ class DumpReader {
   std::vector<SyntaxNode> declarations() { return std::move(open_.at(0).children); }
 
  private:
-  /// An open object or list, with the key that it has in its parent. A node has none.
+  /// A JSON object or list that is being read, with its key in its parent. The key of a syntax node
+  /// is empty.
   struct Level {
     std::string key;
     bool is_list;
   };
 
-  /// For a place in a macro, the expansion comes last and so prevails.
+  /// A token's place in the source. For a token of a macro, Clang gives the spelling and then the
+  /// expansion, which overwrites it here.
   struct Place {
     std::size_t offset = 0;
     std::size_t length = 0;
@@ -143,7 +145,7 @@ class DumpReader {
     if (key_ == "storageClass") node.is_static = text == "static";
   }
 
-  /// Until `resolve_types`, a type is only a name.
+  /// Stores a type as its text alone, which `resolve_types` later parses.
   void take_type(SyntaxNode& node, const std::string& parent, const std::string& text) {
     const bool is_other = parent == "computeResultType" || parent == "argType";
     if ((parent != "type" && !is_other) || open_.size() > kept_depth_ + 1) return;
@@ -176,7 +178,8 @@ void resolve_types(SyntaxNode& node, TypeScope& scope) {
   node.type = scope.parse(text);
   if (node.other_type) node.other_type = scope.parse(node.other_type->name);
   const bool is_record = node.is("RecordDecl") && node.is_defined;
-  // A named record may point to its own type. An unnamed one must not be taken for a member's type.
+  // A named record is declared before its members, which may point to it. An unnamed one is
+  // declared after them, lest it be taken for the type of a member.
   if (is_record && !node.name.empty()) scope.add_record(node);
   bool declares_types = false;
   if (node.is("FunctionDecl")) {
@@ -186,7 +189,7 @@ void resolve_types(SyntaxNode& node, TypeScope& scope) {
   }
   TypeScope local = declares_types ? scope : TypeScope();
   for (SyntaxNode& child : node.children) resolve_types(child, declares_types ? local : scope);
-  // What is called has a function's type, which must not be taken for that of its result.
+  // The callee has a function type, which `parse` would read as the type of its result.
   for (SyntaxNode* callee = &node; node.is("CallExpr") && !callee->children.empty();)
     (callee = callee->children.data())->type = scope.parse("void");
   if (is_record && node.name.empty()) scope.add_record(node);

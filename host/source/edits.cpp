@@ -51,7 +51,7 @@ void retype_group(const SyntaxTree& tree, std::span<const SyntaxNode> group,
   if (std::all_of(group.begin(), group.end(),
                   [&](const auto& n) { return element_of(n) == native; }))
     return;
-  // Whether each declarator must be written anew.
+  // If a typedef hides the base type, each declarator must be written anew.
   Edits trial;
   const bool is_hidden = !replace_specifier(tree, first, *element_of(first), trial);
   if (!is_hidden && element_of(first) != native)
@@ -86,7 +86,8 @@ void Edits::wrap(const SyntaxNode& node, std::string before, std::string after) 
 }
 
 std::vector<Edit> Edits::sorted() const {
-  // At one place: closings, other insertions, openings from the outermost, and a replacement.
+  // Edits at the same offset go in this order: the ends of wrappings, other insertions, the starts
+  // of wrappings from the outermost, and a replacement.
   std::multimap<std::pair<std::size_t, int>, const Edit*> order;
   for (const Edit& edit : edits_)
     order.emplace(std::pair(edit.begin, edit.closes ? 0 : edit.begin == edit.end ? 1 : 3), &edit);

@@ -9,18 +9,18 @@ struct Edit {
   std::size_t begin;
   std::size_t end;
   std::string text;
-  /// An insertion belongs to what stands before it, as a closing parenthesis does.
+  /// True for an insertion that belongs to the text before it, as a closing parenthesis does.
   bool closes = false;
 };
 
 class Edits {
  public:
   void replace(std::size_t begin, std::size_t end, std::string text);
-  /// A later wrapping goes outside an earlier one.
+  /// Puts text before and after a node. A later wrapping goes outside an earlier one.
   void wrap(const SyntaxNode& node, std::string before, std::string after);
   void insert(std::size_t at, std::string text) { replace(at, at, std::move(text)); }
 
-  /// In the order in which their texts stand in the result.
+  /// The edits, in the order in which their texts stand in the result.
   std::vector<Edit> sorted() const;
   /// Throws ClangFailure if two edits overlap.
   std::string applied_to(std::string_view text) const;

@@ -14,31 +14,34 @@ struct PackedNumber {
   const SyntaxNode* declaration;
 };
 
-/// One item of a buffer. A vector without padding counts as several scalar items.
+/// The layout of one item of a buffer.
 struct Packing {
   /// Zero for a type whose size is unknown, such as void or an image.
   std::size_t bytes = 0;
   std::size_t alignment = 1;
-  /// A union counts as its first member.
+  /// Each scalar of the item. A union counts as its first member.
   std::vector<PackedNumber> numbers{};
 
   static Packing of(const Element& element);
 
   bool has_reals() const;
-  /// The element of every number, if they fill the item. Null otherwise.
+  /// The type of the numbers, if all have the same and there is no padding. Null otherwise.
   const Element* uniform_element() const;
   bool is_like(const Packing& other) const;
 
-  /// Every number of each whole item. A 64-bit integer beyond 2^53 becomes a hash of itself.
+  /// Every number of each whole item. A 64-bit integer beyond 2^53, which no double holds, becomes
+  /// a hash of itself, so that a change in its last bits still shows.
   std::vector<double> values_in(std::string_view items) const;
-  /// The items of `from`, in this packing, which has as many numbers. Padding is zero.
+  /// Converts items from the packing `from` to this one, which must have as many numbers. Padding
+  /// becomes zero.
   std::string converted(const Packing& from, std::string_view items) const;
 };
 
 /// The packing of `type`, in which `declaration` and the members have the chosen elements.
 Packing packing_of(const SourceType& type, const SyntaxNode* declaration = nullptr,
                    const ElementChoice& choice = {});
-/// That of a parameter's value, or of what it points to.
+/// The packing of a parameter's value, or of what it points to. Behind a pointer, a vector without
+/// padding counts as several scalar items.
 Packing packing_of_parameter(const SyntaxNode& parameter, const ElementChoice& choice = {});
 
 }  // namespace clprec

@@ -11,7 +11,8 @@
 namespace clprec {
 namespace {
 
-/// Words and single characters, without blanks and comments. They only serve to line two texts up.
+/// Splits C into words and single characters, without blanks and comments. These "atoms" serve only
+/// to line up a preprocessed line with the user's text.
 std::vector<std::string_view> atoms_of(std::string_view text) {
   std::vector<std::string_view> atoms;
   for (std::size_t at = 0, end = 0; at < text.size(); at = end) {
@@ -33,7 +34,7 @@ std::ptrdiff_t open_parentheses(std::string_view text) {
   return std::count(atoms.begin(), atoms.end(), "(") - std::count(atoms.begin(), atoms.end(), ")");
 }
 
-/// The text that each of the user's lines gives, without blanks.
+/// For each of the user's lines, the preprocessed text that it gives, without blanks.
 std::map<SourceLine, std::string> squeezed_lines(std::string_view text,
                                                  const std::map<std::size_t, SourceLine>& lines) {
   std::map<SourceLine, std::string> squeezed;
@@ -45,8 +46,8 @@ std::map<SourceLine, std::string> squeezed_lines(std::string_view text,
   return squeezed;
 }
 
-/// The edits of one preprocessed line, as edits of the text that it came from. With `is_coarse`,
-/// only the two ends of the texts are lined up.
+/// Turns the edits of a preprocessed line, `expanded`, into edits of the user's text, `own`. With
+/// `is_coarse`, only the start and the end of the two texts are lined up.
 std::vector<Edit> carried_back(std::string_view expanded, std::span<const Edit> edits,
                                std::string_view own, bool is_coarse) {
   const std::vector<std::string_view> ours = atoms_of(expanded);
@@ -211,7 +212,7 @@ class Patcher {
             break;
         }
         for (Edit edit : carried_back(line_at(start), edits, own, coarse_.contains(line))) {
-          // The lines keep their numbers.
+          // The replaced newlines are put back, so that later lines keep their numbers.
           const std::string_view replaced = own.substr(edit.begin, edit.end - edit.begin);
           edit.text.append(std::count(replaced.begin(), replaced.end(), '\n'), '\n');
           all.push_back({first + edit.begin, first + edit.end, edit.text});
@@ -238,7 +239,8 @@ class Patcher {
 
   const SyntaxTree& tree_;
   std::string_view text_;
-  /// By the offset of their line, from which their own offsets count.
+  /// The edits of each preprocessed line, by the line's offset. Their own offsets count from the
+  /// start of the line.
   std::map<std::size_t, std::vector<Edit>> by_line_;
   std::map<SourceLine, std::string> wanted_;
   std::map<std::string, SavedText> texts_;

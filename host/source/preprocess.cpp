@@ -12,13 +12,14 @@
 namespace clprec {
 namespace {
 
-/// Whether a line defines one of `names`, whose value may then be that of other macros.
+/// Whether a line is the #define of one of `names`.
 bool defines_one_of(std::string_view line, const std::set<std::string>& names) {
   const std::string_view rest = trimmed(after_directive(line, "define"));
   return names.contains({rest.begin(), std::find_if_not(rest.begin(), rest.end(), is_word)});
 }
 
-/// `pasted` gets the words of the lines that hold a ##.
+/// Adds to `names` the words in each #if, #ifdef and #elif, and in the #define of each name that it
+/// holds already. The words of a line with ## also go into `pasted`.
 void add_tested(std::string_view text, std::set<std::string>& names,
                 std::set<std::string>& pasted) {
   for (bool goes_on = false; !text.empty();) {
@@ -44,7 +45,8 @@ std::vector<std::string> preprocessor_options(const UserSource& source) {
   words.insert(words.end(), {"-E", "-cl-no-stdinc"});
   for (const auto& [name, value] : source.device_macros) {
     words.push_back("-U" + name);
-    // Only a number can be compared. Any other value stays behind its name.
+    // A macro whose value is no number is defined as itself: #if can compare only numbers, and the
+    // text keeps the name.
     if (value) words.push_back(fmt::format("-D{}={}", name, is_digit((*value)[0]) ? *value : name));
   }
   for (const auto& [test, names] : source.device_features) {
@@ -60,7 +62,7 @@ std::vector<std::string> preprocessor_options(const UserSource& source) {
   return words;
 }
 
-/// The inside of a string literal, as Clang escapes a file's name.
+/// Undoes the escapes with which Clang writes a file's name in a string literal.
 std::string unescaped(std::string_view literal) {
   std::string text;
   for (std::size_t i = 0; i < literal.size(); ++i) {
@@ -128,7 +130,7 @@ Preprocessed::Preprocessed(const UserSource& source) {
   SourceLine place;
   for (std::string_view rest = output.out; !rest.empty();) {
     const std::string_view line = take_line(rest);
-    // A marker is such as: # 12 "file" 2
+    // A line marker, such as # 12 "file" 2, gives the place of the next line.
     if (const std::size_t open = line.find('"'); line.starts_with("# ") && open < line.size()) {
       const std::size_t close = line.rfind('"');
       place = {unescaped(line.substr(open + 1, close - open - 1)),

@@ -13,14 +13,14 @@ namespace clprec {
 struct UserSource {
   std::string path;
   std::string text;
-  /// Their folders end with that of `path`.
+  /// The last of their include folders is the folder of `path`.
   BuildOptions options{};
   /// The value of each macro on the device, or nothing for a macro that it does not define.
   std::map<std::string, std::optional<std::string>> device_macros{};
   /// For each operator such as __has_builtin that the conditions use: the names that the device
   /// has.
   std::map<std::string, std::set<std::string>> device_features{};
-  /// Files to read in place of included ones.
+  /// For an included file's path, the path of a file to read in its place.
   std::map<std::string, std::string> stand_ins{};
   /// The file as it was saved, of which `text` is the decoding. Empty if no file was read.
   std::string bytes{};
@@ -36,7 +36,7 @@ UserSource read_source(const std::string& path, BuildOptions options);
 struct Conditions {
   Conditions(const std::string& source, const IncludedFiles& included);
 
-  /// With every name that one ## can make of them.
+  /// The tested macros, with every name that one ## can make of them.
   std::set<std::string> names;
   /// The operators that ask the compiler about a name, such as __has_builtin.
   std::set<std::string> feature_tests;
@@ -61,13 +61,14 @@ class Preprocessed {
   const SourceLine& line_at(std::size_t offset) const;
   std::set<std::string> files() const;
 
-  /// Its only directives are #line and #pragma.
+  /// The preprocessed text, whose only directives are #line and #pragma.
   std::string text;
-  /// By the offset in `text` at which each starts. Blank lines and #line are left out.
+  /// The user's line for each line of `text`, by the offset at which that starts. Blank lines and
+  /// #line are left out.
   std::map<std::size_t, SourceLine> lines;
 };
 
-/// Those of the options that bear on how Clang parses.
+/// Clang's arguments for those build options that change how it parses.
 std::vector<std::string> language_options(const BuildOptions& options);
 
 }  // namespace clprec

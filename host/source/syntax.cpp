@@ -10,8 +10,8 @@
 namespace clprec {
 namespace {
 
-/// Clang's header makes as_float and its kin macros, which would hide the place of their
-/// arguments. So those that `text` may use become functions.
+/// Declarations that turn as_float and the like into functions. Clang's header defines them as
+/// macros, which would hide the places of their arguments.
 std::string bit_casts_as_functions(const std::string& text) {
   std::map<std::string, int> sizes;
   for (const Element& element : elements) {
@@ -32,7 +32,8 @@ std::string bit_casts_as_functions(const std::string& text) {
   return prelude;
 }
 
-/// Clang ends a vector of one value, such as (float4)(x), before its last parenthesis.
+/// Mends the ends of nodes: Clang ends a vector literal of one value, such as (float4)(x), before
+/// its last parenthesis.
 void close_parentheses(SyntaxNode& node, std::string_view text) {
   for (SyntaxNode& child : node.children) {
     close_parentheses(child, text);
@@ -82,7 +83,8 @@ SyntaxTree::SyntaxTree(UserSource user_source, bool outline)
   if (output.out.empty() || (!output.succeeded && !outline))
     throw ClangFailure("Clang cannot read the source:\n" + errors);
   declarations = read_dump(output.out, prelude.size(), outline ? 2 : deepest_syntax);
-  // Types point to the records among them, so the others lose their kind and are not removed.
+  // Declarations that are not the user's are blanked and not removed, since types hold pointers
+  // into this vector.
   for (SyntaxNode& node : declarations) {
     close_parentheses(node, expanded.text);
     if ((node.end == 0 || node.is_implicit) && !node.is("RecordDecl")) {

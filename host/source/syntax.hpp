@@ -22,7 +22,7 @@ struct SyntaxNode {
   std::uint64_t id = 0;
   /// The id of the declaration that it refers to, or of an earlier declaration of the same thing.
   std::uint64_t target = 0;
-  /// Never null. For a function, the type of its result.
+  /// The node's type, which is never null. For a function, the type of its result.
   TypePointer type;
   /// The type in which a compound assignment computes, or the type that sizeof is given.
   TypePointer other_type;
@@ -31,7 +31,7 @@ struct SyntaxNode {
   std::size_t end = 0;
   /// Where a declaration has its name, or would have it.
   std::size_t name_begin = 0;
-  /// It is all or part of one of OpenCL's macros, such as FLT_MAX.
+  /// The node is all or part of one of OpenCL's macros, such as FLT_MAX.
   bool is_in_macro = false;
   bool is_implicit = false;
   bool is_postfix = false;
@@ -41,7 +41,7 @@ struct SyntaxNode {
   std::vector<SyntaxNode> children;
 
   bool is(std::string_view wanted) const { return kind == wanted; }
-  /// Null if it has no such child.
+  /// The first child of this kind, or null.
   const SyntaxNode* child(std::string_view of_kind) const;
   std::vector<const SyntaxNode*> all(std::string_view of_kind) const;
   /// What stands within any parentheses and implicit casts.
@@ -55,8 +55,8 @@ struct SyntaxNode {
 /// Its nodes point to each other, so it cannot be copied.
 class SyntaxTree {
  public:
-  /// With `outline`, functions have empty bodies, and errors are only kept in `errors`. Throws
-  /// ClangFailure.
+  /// With `outline`, function bodies are left empty, and a compile error goes into `errors` and
+  /// does not throw. Throws ClangFailure.
   explicit SyntaxTree(UserSource user_source, bool outline = false);
   SyntaxTree(const SyntaxTree&) = delete;
   SyntaxTree& operator=(const SyntaxTree&) = delete;
@@ -74,7 +74,7 @@ class SyntaxTree {
 
   UserSource source;
   Preprocessed expanded;
-  /// The declarations at the top of the user's source.
+  /// The declarations at file scope.
   std::vector<SyntaxNode> declarations;
   std::string errors;
 

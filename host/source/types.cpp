@@ -36,7 +36,8 @@ std::string take_words(std::string_view& text, SourceType& type) {
       const std::string attribute(take_parentheses(text));
       if (attribute.starts_with(vector)) type.lanes = std::atoi(&attribute[vector.size()]);
     } else if (text.starts_with("(unnamed") || text.starts_with("(anonymous")) {
-      // Only the place tells such types apart, and the rest of their names varies.
+      // An unnamed record is known by its place in the source, since Clang words the rest of its
+      // name in several ways.
       const std::string_view unnamed = take_parentheses(text);
       name = unnamed.substr(unnamed.find(" at "));
     } else if (text.starts_with("::")) {
@@ -63,7 +64,7 @@ std::string take_words(std::string_view& text, SourceType& type) {
   return name;
 }
 
-/// An array's qualifiers are those of its items.
+/// Adds `qualifiers` to a type. Those of an array go to its items.
 SourceType qualified(SourceType type, const SourceType& qualifiers) {
   if (type.form == Form::array) {
     type.inner = std::make_shared<SourceType>(qualified(*type.inner, qualifiers));
@@ -77,7 +78,8 @@ SourceType qualified(SourceType type, const SourceType& qualifiers) {
   return type;
 }
 
-/// A declaration that uses a typedef of a pointer or an array does not name the number behind it.
+/// Clears the name of the base type, which does not appear in a declaration that uses a typedef of
+/// a pointer or an array.
 void forget_base_name(SourceType& type) {
   if (type.form == Form::number) type.name.clear();
   if (!type.inner) return;
@@ -140,7 +142,8 @@ std::string declaration_text(const SourceType& type, const std::string& name,
 
 SourceType TypeScope::named(const std::string& name) {
   if (const auto meaning = typedefs_.find(name); meaning != typedefs_.end()) {
-    const std::string text = typedefs_.extract(meaning).mapped();  // It may name itself.
+    // The typedef is taken out while it is parsed, since its text may be its own name.
+    const std::string text = typedefs_.extract(meaning).mapped();
     SourceType type = *parse(text);
     typedefs_[name] = text;
     type.inner ? forget_base_name(type) : void(type.name = name);

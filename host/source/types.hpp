@@ -26,7 +26,7 @@ struct SourceType {
   /// What a pointer points to, or an array holds.
   TypePointer inner{};
   std::size_t count = 0;
-  /// Such as "__global". Empty if it is not stated.
+  /// The address space, such as "__global". Empty if it is not stated.
   std::string space{};
   bool is_enumeration = false;
   bool is_const = false;
@@ -51,7 +51,7 @@ std::string declaration_text(const SourceType& type, const std::string& name,
 /// The names of types that are visible at some place in a source.
 class TypeScope {
  public:
-  /// For a function's type, gives the type of its result.
+  /// Parses a type as Clang prints it. For a function's type, gives the type of its result.
   TypePointer parse(const std::string& text);
   void add_typedef(const std::string& name, const std::string& text);
   void add_record(const SyntaxNode& declaration);
@@ -61,7 +61,8 @@ class TypeScope {
 
   std::map<std::string, std::string> typedefs_;
   std::map<std::string, const SyntaxNode*> records_;
-  /// A record without a name, which the next declaration that mentions one must mean.
+  /// The last record declared without a name. The next type that mentions an unnamed record means
+  /// this one.
   const SyntaxNode* unnamed_ = nullptr;
   std::map<std::string, TypePointer> parsed_;
 };

@@ -64,13 +64,13 @@ void BuildOptions::add(std::string_view text) {
     if (*word == option && word + 1 == words.end())
       throw InputError(fmt::format("{} lacks its value in the options '{}'", option, text));
     const std::string value = *word == option ? *++word : word->substr(2);
-    // A macro's quotes are left to the driver.
+    // A macro keeps its quotes, which the driver interprets.
     option == "-D" ? macros.push_back(value) : add_folder(unquoted(value));
   }
 }
 
 void BuildOptions::add_macro(const std::string& macro) {
-  // Drivers do not agree on quoting.
+  // Drivers read quotes in options differently, so a macro that needs them is refused.
   if (macro.empty() || macro.find_first_of(" \t\r\n\"") != std::string::npos)
     throw InputError(fmt::format("-D '{}' must not be empty or hold a blank or a quote", macro));
   add("-D " + macro);

@@ -11,12 +11,12 @@ struct BuildOptions {
   /// Each is NAME or NAME=VALUE.
   std::vector<std::string> macros{};
   std::vector<std::filesystem::path> folders{};
-  /// The other words, as they were typed.
+  /// The words that are neither -D nor -I, as they were typed.
   std::vector<std::string> flags{};
 
   /// Appends the options in `text`. Quotes keep blanks within a word. Throws InputError.
   void add(std::string_view text);
-  /// Both throw InputError.
+  /// Add the value of one -D or -I. Both throw InputError.
   void add_macro(const std::string& macro);
   void add_folder(const std::string& folder);
 
@@ -24,9 +24,9 @@ struct BuildOptions {
   /// The 1.2 of the last -cl-std=CL1.2. Empty if there is no such option.
   std::string standard() const;
 
-  /// As a person would type them. `parse_build_options` reads that back.
+  /// The options as a person would type them, which `parse_build_options` reads back.
   std::string text() const;
-  /// In a form that every driver reads, which is valid while this process lives.
+  /// The options in a form that every driver reads. The text is valid while this process lives.
   std::string for_driver() const;
 };
 

@@ -30,7 +30,7 @@ ByteSource ByteSource::of_file(const std::string& path) {
     if (std::ferror(file.get()) != 0) fail_with_errno();
     return got;
   });
-  // The files of /proc claim to be regular and empty.
+  // A size of zero counts as unknown, since the files of /proc claim to be regular and empty.
   std::error_code error;
   if (const std::uint64_t size = std::filesystem::file_size(path, error); !error && size != 0) {
     source.size_ = size;

@@ -32,7 +32,8 @@ class ByteSource {
   std::optional<std::uint64_t> remaining() const;
 
   bool is_regular_file() const { return file_ != nullptr; }
-  /// The unread bytes. Any source but a regular file is used up, and copied to a temporary file.
+  /// The unread bytes, to be read in any order. Any source but a regular file is first read to its
+  /// end, into a temporary file.
   std::shared_ptr<MappedBytes> map();
 
  private:

@@ -12,7 +12,8 @@ namespace clprec {
 
 using os::available_cores;
 
-/// Calls body(begin, end) on parts of 0 to `count`, none much shorter than `least`, on every core.
+/// Cuts the range from 0 to `count` into parts of at least `least` items, apart from the last, and
+/// calls body(begin, end) for each, on all cores.
 template <class Body>
 void in_parallel(std::size_t count, std::size_t least, Body body) {
   const std::size_t cores = available_cores();

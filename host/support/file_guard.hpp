@@ -13,12 +13,12 @@ namespace clprec {
 /// Whether both paths lead to one regular file, or would once it is written.
 bool is_one_file(const std::string& a, const std::string& b);
 
-/// Both hold until the process ends. They throw InputError if the file has another role too, and
-/// one of the two is that of an output.
+/// Register a file as an input or an output until the process ends. Both throw InputError if that
+/// would make one file an output and also something else.
 void guard_input(const std::string& path, const std::string& role);
 void guard_output(const std::string& path, const std::string& role);
 
-/// Throws as `guard_output` does, but leaves the file free for other outputs.
+/// Throws as `guard_output` does, but does not register the file.
 void check_output(const std::string& path, const std::string& role);
 
 /// The paths that `guard_output` was given.

@@ -7,8 +7,7 @@
 
 namespace clprec {
 
-/// Tells texts apart that differ by chance, not by design. It is saved in files, so it must not
-/// change.
+/// A 64-bit hash in hex, which is not cryptographic. It is saved in files, so it must not change.
 inline std::string fingerprint(std::string_view text) {
   std::uint64_t hash = text.size();
   for (; !text.empty(); text.remove_prefix(std::min<std::size_t>(text.size(), 8))) {

@@ -44,7 +44,8 @@ void IncludedFiles::add(const fs::path& file) {
   try {
     text = read_text(file, largest_included_file);
   } catch (const InputError&) {
-    text = fingerprint_of_file(file);  // If the compiler cannot read it either, it will say so.
+    // The file still counts in the digest. If it is needed, the compiler will report the fault.
+    text = fingerprint_of_file(file);
   }
   scan(file, text);
 }

@@ -24,11 +24,12 @@ class IncludedFiles {
 
   /// Adds a file, and the files that it includes.
   void add(const std::filesystem::path& file);
-  /// Changes with the name or text of any file, but not with their folders. Empty without files.
+  /// A hash of the files' names and texts, but not of their folders. Empty if there is no file.
   std::string digest() const;
 
   std::map<std::filesystem::path, std::string> texts;
-  /// Some #include takes a preprocessor to read, as when a macro names its file.
+  /// Files may be missing from `texts`, since only a preprocessor could read some #include, as when
+  /// a macro names its file.
   bool has_unread_names = false;
 
  private:

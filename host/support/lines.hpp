@@ -12,17 +12,17 @@ inline constexpr std::size_t longest_line = std::size_t{64} << 20;
 /// Throws InputError.
 class Lines {
  public:
-  /// `text` is decoded, and is appended to any `transcript`. `advice` ends the error for a file
-  /// that is not text.
+  /// `text` must be decoded already. What is read is also appended to `transcript`, if there is
+  /// one. `advice` is added to the error for a file that is not text.
   Lines(ByteSource text, std::string advice, std::string* transcript = nullptr);
 
-  /// Valid until the next call. Empty at the end.
+  /// The next line without its end, valid until the next call. Empty after the last line.
   std::optional<std::string_view> next();
-  /// Of the line that `next` gave last, from 1.
+  /// The number of the line that `next` gave last, counted from 1.
   std::size_t number() const { return number_; }
 
-  /// The first lines, which `next` will still give, for as long as `wants_more` says so of each.
-  /// It must be called first. The lines are valid until the first call of `next`.
+  /// The first lines, up to one for which `wants_more` is false. `next` will still give them. Call
+  /// it before `next`, which makes the views invalid.
   std::vector<std::string_view> peek(const std::function<bool(std::string_view)>& wants_more);
 
  private:

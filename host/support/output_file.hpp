@@ -11,7 +11,7 @@ namespace clprec {
 class OutputFile {
  public:
   /// "-" is standard output. Throws InputError now, before any long work, if `path` cannot be
-  /// written, or if file_guard.hpp knows it in another role.
+  /// written, or is an input or another output of the command.
   explicit OutputFile(std::string path, const std::string& role = "an output");
 
   bool is_standard_output() const { return descriptor_ == 1; }

@@ -10,7 +10,8 @@
 namespace clprec {
 namespace {
 
-/// It is only appended to, so that commands which share the folder lose none of its lines.
+/// Lists the files that clprec wrote. It is only appended to, so that commands which share the
+/// folder lose none of its lines.
 constexpr const char* saved_list_name = ".clprec-files";
 
 std::string saved_list_line(const std::string& name, std::string_view content) {
@@ -47,7 +48,8 @@ void SavedFiles::write(const std::string& name, std::string_view content) const 
                     "since; move it, or name another folder",
                     path_of(name), role_));
   const OutputFile file(path_of(name), role_);
-  // The line comes first, so that a command which is stopped here leaves no file unlisted.
+  // The file is listed before it is written, so that a command which is stopped here leaves no file
+  // unlisted.
   if (!is_listed(name, content) && !(std::ofstream(path_of(saved_list_name), std::ios::app)
                                      << saved_list_line(name, content) + "\n"
                                      << std::flush))

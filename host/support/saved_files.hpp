@@ -19,7 +19,7 @@ class SavedFiles {
   /// wrote it. Throws InputError if the file is an input or another output of this command.
   bool may_write(const std::string& name, std::string_view content) const;
 
-  /// The folder must exist. Throws InputError, also unless `may_write`.
+  /// The folder must exist. Throws InputError if writing fails, or if `may_write` is false.
   void write(const std::string& name, std::string_view content) const;
 
   /// Writes STEM.ENDING, or the first of STEM-2.ENDING, STEM-3.ENDING and so on that may be

@@ -14,7 +14,7 @@ class Stopwatch {
   Clock::time_point start_ = Clock::now();
 };
 
-/// Drops digits that are only noise.
+/// Rounds a time in seconds to whole microseconds, since further digits are noise.
 inline double to_microseconds(double seconds) { return std::round(seconds * 1e6) / 1e6; }
 
 }  // namespace clprec

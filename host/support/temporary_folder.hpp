@@ -12,7 +12,7 @@ namespace clprec {
 /// such as Ctrl-C ends the process. Throws InputError.
 class TemporaryFolder {
  public:
-  /// By default, it is in TMPDIR.
+  /// Without a `parent`, the folder is made in TMPDIR.
   explicit TemporaryFolder(const std::filesystem::path& parent = {});
   ~TemporaryFolder();
 

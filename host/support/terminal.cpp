@@ -8,7 +8,8 @@
 namespace clprec {
 namespace {
 
-/// The length of the harmless UTF-8 character at the start of `text`, or 0.
+/// The length of the UTF-8 character at the start of `text`. Zero if it is invalid, a control
+/// character, or one that changes the direction of text.
 std::size_t harmless_length(std::string_view text) {
   const auto lead = static_cast<unsigned char>(text[0]);
   if (lead < 0x80) return lead >= 0x20 && lead != 0x7f ? 1 : 0;

@@ -30,11 +30,11 @@ std::string with_commas(std::uint64_t count);
 /// Such as "1 case" or "2,000 cases".
 std::string counted(std::uint64_t count, std::string_view noun);
 
-/// An error in ulps with `decimals` places, in exponent form if large, or "-". An error at the
-/// cap, which is the largest double, is ">1e308".
+/// An error in ulps with `decimals` places, in exponent form if large, or "-" if there is none.
+/// Errors are capped at the largest double, which is written as ">1e308".
 std::string ulp_text(std::optional<double> ulp, int decimals);
 
-/// Joined by commas, with each vector in parentheses.
+/// A call's arguments joined by commas, with each vector in parentheses.
 std::string arguments_text(std::vector<std::string> arguments);
 
 /// The arguments, with each vector cut to its first lane and "...".
@@ -51,10 +51,10 @@ using Row = std::vector<std::string>;
 /// One line for each row, with columns aligned on the left.
 std::vector<std::string> aligned(const std::vector<Row>& rows);
 
-/// At most `most` words, of which the last says how many more there are.
+/// The words, cut to `most`. If any are cut, the last becomes "and N more".
 std::vector<std::string> at_most(std::vector<std::string> words, std::size_t most);
 
-/// Made printable, and broken into lines that fit the screen.
+/// The paragraph made printable, and broken into lines that fit the screen.
 std::string wrapped(std::string_view paragraph, std::string_view indent = "");
 
 /// `head` and then `words`, with commas, folded to fit the screen.

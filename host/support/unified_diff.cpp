@@ -82,7 +82,7 @@ std::string unified_diff(const std::string& path, std::string_view before, std::
     hunks += fmt::format("@@ -{},{} +{},{} @@\n{}", lines[start].old_number + 1, old_count,
                          lines[start].new_number + 1, new_count, body);
   }
-  // A tab ends a name that has blanks.
+  // `patch` takes a file name with blanks only if a tab ends it.
   return hunks.empty() ? ""
                        : fmt::format("--- a/{0}{1}\n+++ b/{0}{1}\n{2}", path,
                                      path.find(' ') == std::string::npos ? "" : "\t", hunks);

@@ -61,7 +61,7 @@ constexpr std::array patch_commands{"patch -p1 --silent --binary --fuzz=0",
 
 std::string as_utf16(std::u16string_view text, bool is_big_endian = false) {
   std::string bytes;
-  for (const char16_t unit : u"\ufeff"s.append(text)) {
+  for (const char16_t unit : u"\ufeff" + std::u16string(text)) {
     bytes += static_cast<char>(is_big_endian ? unit >> 8 : unit);
     bytes += static_cast<char>(is_big_endian ? unit : unit >> 8);
   }
@@ -188,8 +188,12 @@ TEST_CASE("each line of a preprocessed text leads back to the user's file and li
   std::mt19937 random(3);
   std::map<std::string, SourceLine> places;
   const std::array names{"k \"1\".cl", "b\xc3\xa4r.h", "c.h"};
-  const std::array fillers{"", "// note", "/* one\ntwo */", "#if 0\nlost\n#endif",
-                           "#define LONG \\\n 1", "\n\n\n\n\n\n\n\n\n\n"};
+  const std::array fillers{"",
+                           "// note",
+                           "/* one\ntwo */",
+                           "#if 0\nlost\n#endif",
+                           "#define LONG \\\n 1",
+                           "\n\n\n\n\n\n\n\n\n\n"};
   for (std::size_t f = 0; f < names.size(); ++f) {
     std::string text = f == 0 ? "\xef\xbb\xbf" : "";
     for (int n = 0; n < 30; ++n) {

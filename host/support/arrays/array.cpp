@@ -66,7 +66,7 @@ class ColumnReader : public ArrayReader {
   std::size_t position_ = 0;
 };
 
-/// For a format that states its type and shape.
+/// Applies the suffixes of `name` to a file whose format states its own type and shape.
 std::unique_ptr<ArrayReader> with_suffixes(std::unique_ptr<ArrayReader> reader,
                                            const ArrayName& name) {
   const Element* element = reader->info.element;
@@ -119,7 +119,7 @@ std::unique_ptr<ArrayReader> reader_unless_table(ByteSource& source, const Array
     return with_suffixes(npy_reader(std::move(member)), rest);
   }
   if (name.element != nullptr) {
-    // Bytes may well be text.
+    // Raw bytes may look like text, so for a one-byte type only a text of numbers is refused.
     if (name.framing == ArrayName::Framing::unstated && looks_like_text(start) &&
         (name.element->bytes > 1 ||
          start.find_first_not_of("0123456789+-.,;eE \t\r\n") == std::string_view::npos))

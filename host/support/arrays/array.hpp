@@ -26,11 +26,11 @@ struct PrintedDigits {
 };
 
 struct ArrayInfo {
-  /// Null for text.
+  /// The type of the stored elements. Null for text.
   const Element* element = nullptr;
   /// For text and raw files, the shape is known only once the whole file is read.
   std::vector<std::size_t> shape{};
-  /// The file says nothing of its shape: it is raw.
+  /// The file is raw binary, and so says nothing of its shape.
   bool is_flat = false;
   /// The last dimension is 2: a real and an imaginary part.
   bool is_complex = false;
@@ -43,7 +43,7 @@ struct ArrayInfo {
   /// A first row that was read as data but may be a header, such as "line 1, '2024'". Else empty.
   std::string possible_header{};
   PrintedDigits printed{};
-  /// What was taken for a title or header, and the like.
+  /// Remarks for the user on how the file was read, such as which line was taken for a header.
   std::vector<std::string> notes{};
 };
 
@@ -67,7 +67,8 @@ struct TableUse {
   std::vector<std::string> columns{};
   /// A value's meaning depends on its row's position, so that an empty row cannot be left out.
   bool counts_rows = true;
-  /// How many columns there should be, if that is known. It settles what a comma is.
+  /// How many columns there should be, if that is known. It settles whether a comma separates cells
+  /// or marks decimals.
   std::size_t width = 0;
   /// A row may end in ERANGE or EDOM, as in CORE-MATH's files.
   bool has_errno = false;
@@ -84,7 +85,7 @@ struct Array : Numbers {
   ArrayInfo info{};
 };
 
-/// Both throw if the array is empty.
+/// Read a whole array into memory. Both throw if it is empty.
 Array load_array(const std::string& name, const TableUse& use = {});
 Array load_array(ArrayReader& reader);
 

@@ -8,8 +8,8 @@
 namespace clprec {
 namespace {
 
-/// Returns whether `suffix` is a keyword. Some are keywords only beside a type, since a column may
-/// have such a name.
+/// Stores `suffix` in the name if it is a keyword, and returns whether it is. Some words are
+/// keywords only beside a type, since they could also name a column.
 bool apply_keyword(const std::string& suffix, ArrayName& name) {
   const bool is_binary = name.element != nullptr;
   const auto skipped =

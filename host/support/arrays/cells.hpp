@@ -17,7 +17,7 @@ class CellCursor {
  public:
   CellCursor(std::string_view line, char separator) : line_(line), separator_(separator) {}
 
-  /// Without the blanks and quotes around it. Empty at the end.
+  /// The next cell, without the blanks and quotes around it. Empty after the last.
   std::optional<std::string_view> next();
 
  private:
@@ -32,10 +32,11 @@ inline constexpr std::size_t most_named_columns = std::size_t{1} << 18;
 std::size_t count_cells(std::string_view line, char separator);
 std::vector<std::string_view> first_cells(std::string_view line, char separator);
 
-/// A decimal comma as a point, and Fortran's exponents as C writes them.
+/// The cell with a point for a decimal comma, and with Fortran's exponents as C writes them.
 std::string in_c_syntax(std::string_view cell);
 
-/// Decimal, hex or Fortran's, with a point or a comma. Empty if it is no number.
+/// The number in a cell, in decimal, hex or Fortran's notation, with a point or a comma. Empty if
+/// the cell is no number.
 std::optional<double> number_in(std::string_view cell);
 
 /// The real and imaginary part of a cell such as 1+2j, 1+2i or (1,2). Empty if it is none.
@@ -44,10 +45,10 @@ std::optional<std::pair<std::string, std::string>> complex_parts(std::string_vie
 /// Appends the number in `cell` and updates `printed`. Returns false if it is no number.
 bool add_number(std::string_view cell, Numbers& numbers, PrintedDigits& printed);
 
-/// Such as 1,234: its mark could as well group thousands.
+/// Whether the decimal mark of a cell such as 1,234 could as well group thousands.
 bool could_be_thousands(std::string_view cell, char mark);
 
-/// Shortened, for a message.
+/// The text in quotes for a message, shortened if it is long.
 std::string in_quotes(std::string_view text);
 
 }  // namespace clprec

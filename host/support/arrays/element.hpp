@@ -15,7 +15,7 @@ struct Element {
   std::string_view name;
   std::string_view code;
   int bytes;
-  /// Null for an integer.
+  /// The floating-point format. Null for an integer.
   const Format* format = nullptr;
 
   bool is_signed() const { return code[0] != 'u'; }
@@ -41,9 +41,10 @@ __extension__ using WideInteger = __int128;
 
 /// A sequence of doubles and 64-bit integers.
 struct Numbers {
-  /// An integer that no double holds has its nearest double here.
+  /// The values. An integer that no double holds is rounded to the nearest one.
   std::vector<double> values{};
-  /// What each value lacks to be that integer. Missing entries at the end are zero.
+  /// For each value, the exact integer minus its nearest double. Missing entries at the end are
+  /// zero.
   std::vector<std::int16_t> remainders{};
 
   std::size_t size() const { return values.size(); }

@@ -9,7 +9,8 @@ namespace clprec {
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
 inline constexpr std::string_view matrix_market_magic = "%%matrixmarket";
 
-/// Null if `source` is a table in text. It then gives that text, decoded.
+/// The reader for any format but a table in text. For a table it returns null, and leaves the
+/// decoded text in `source`.
 std::unique_ptr<ArrayReader> reader_unless_table(ByteSource& source, const ArrayName& name);
 
 /// Reads the elements that `info` describes, and then expects the end. If `info` is flat, it reads

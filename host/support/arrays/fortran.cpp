@@ -22,7 +22,8 @@ class RecordFile {
   RecordFile(std::shared_ptr<MappedBytes> bytes, std::size_t marker_size, bool big_endian)
       : is_big_endian(big_endian), bytes_(std::move(bytes)), marker_size_(marker_size) {}
 
-  /// Empty at the end, or where the lengths do not fit.
+  /// Moves past the next segment. Empty at the end of the file, or if the lengths before and after
+  /// the segment disagree or exceed the file.
   std::optional<Segment> next_segment() {
     const std::size_t left = bytes_->size() - offset_;
     if (left < 2 * marker_size_) return std::nullopt;
@@ -34,7 +35,7 @@ class RecordFile {
     return Segment{start, size, !is_negative};
   }
 
-  /// The record's size. Empty as for `next_segment`.
+  /// Moves past the next record and returns its size. Empty if one of its segments is missing.
   std::optional<std::size_t> skip_record() {
     std::size_t size = 0;
     while (const auto segment = next_segment()) {
@@ -67,7 +68,7 @@ class RecordFile {
   bool is_big_endian;
 
  private:
-  /// The length, and whether it is negated.
+  /// The length that is stored at `offset`, and whether it is stored negated.
   std::pair<std::uint64_t, bool> marker_at(std::size_t offset) const {
     std::uint64_t bits = 0;
     bytes_->copy(offset, &bits, marker_size_);
@@ -91,8 +92,8 @@ struct RecordSurvey {
   std::vector<std::string> sizes{};
 };
 
-/// Empty unless the whole file is records, and the first is not empty: zeros are no sign of
-/// Fortran.
+/// Empty unless the whole file consists of records, and the first is not empty. A raw file of zeros
+/// would otherwise pass for empty records.
 std::optional<RecordSurvey> survey_records(const std::shared_ptr<MappedBytes>& bytes) {
   for (const std::size_t marker_size : {4, 8}) {
     for (const bool is_big_endian : {false, true}) {

@@ -13,7 +13,7 @@
 namespace clprec {
 namespace {
 
-/// Zeros included, since each is compared.
+/// The limit counts the zeros of a sparse matrix too, since each is compared.
 constexpr std::uint64_t most_matrix_elements = std::uint64_t{1} << 32;
 
 class MatrixMarketReader : public ArrayReader {
@@ -59,7 +59,7 @@ class MatrixMarketReader : public ArrayReader {
   enum class Symmetry : std::uint8_t { general, symmetric, skew, hermitian };
 
   struct Entry {
-    /// Row by row.
+    /// The entry's index in the matrix, counted row by row.
     std::uint64_t position;
     /// An index into `stored_`.
     std::uint32_t first_value;
@@ -68,7 +68,7 @@ class MatrixMarketReader : public ArrayReader {
 
   std::size_t lanes() const { return info.is_complex ? 2 : 1; }
 
-  /// Empty at the end.
+  /// The words of the next line that is neither blank nor a comment. Empty at the end.
   std::vector<std::string_view> next_words() {
     while (const auto line = lines_.next()) {
       if (!trimmed(*line).empty() && !trimmed(*line).starts_with('%'))

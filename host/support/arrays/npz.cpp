@@ -18,7 +18,7 @@ constexpr std::string_view npy_extension = ".npy";
   throw InputError("it is a zip archive that is damaged, cut short, encrypted or in a pipe");
 }
 
-/// Without their extension.
+/// The names of the archive's arrays, without .npy.
 std::vector<std::string> array_names(unzFile archive) {
   std::vector<std::string> names;
   int status = unzGoToFirstFile(archive);

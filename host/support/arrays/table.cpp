@@ -80,7 +80,8 @@ Table::Table(ByteSource text, const ArrayName& name, const TableUse& use)
     bytes += line.size() + 1;
     if (lines_.number() > name.skipped_lines && !is_empty_row(line) && has_free_digits(line))
       ++rows;
-    // A stated header may hold numbers. A file without any is not read to its end.
+    // A header that the user stated may hold numbers. The search for lines with a number is
+    // limited, so that a file without any is not read to its end.
     const bool has_row = rows > (name.has_header == true || line.starts_with(",0") ? 1U : 0U);
     return rows < layout_lines && bytes < (has_row ? layout_bytes : 2 * longest_line) &&
            lines_.number() < name.skipped_lines + 1000 * layout_lines;

@@ -8,18 +8,18 @@ namespace clprec {
 
 class Table {
  public:
-  /// `text` is decoded.
+  /// `text` must be decoded already.
   Table(ByteSource text, const ArrayName& name, const TableUse& use);
 
-  /// Its notes grow as rows are read.
+  /// The layout's notes grow as rows are read.
   const TableLayout& layout() const { return layout_; }
   std::size_t line_number() const { return lines_.number(); }
 
-  /// False at the end.
+  /// Moves to the next row. False after the last.
   bool next_row();
   /// The row's next chosen cell, which is not empty. Valid until the next row.
   std::string_view next_cell();
-  /// Throws unless the cell's decimal mark is the file's, beyond doubt.
+  /// Throws if the cell has another decimal mark than the file, or one that may group thousands.
   void check_mark(std::string_view cell) const;
 
   /// Both throw an error that names the line.
@@ -40,8 +40,8 @@ class Table {
   CellCursor cursor_{"", ' '};
   std::vector<std::string_view> chosen_cells_;
   std::size_t next_chosen_ = 0;
-  /// Since the last row: the first empty line, and the first that stands for missing values. Zero
-  /// if there is none.
+  /// The numbers of two lines since the last row: the first empty one, and the first that stands
+  /// for missing values. Zero if there is none.
   std::size_t empty_line_ = 0;
   std::size_t missing_line_ = 0;
   bool has_noted_empty_rows_ = false;

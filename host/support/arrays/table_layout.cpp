@@ -24,7 +24,7 @@ std::size_t numbers_among(const Cells& cells) {
 /// What programs and people write for a value that is missing or did not fit.
 bool marks_missing_value(std::string_view cell) {
   constexpr std::array words{"na", "n/a", "n.a.", "<na>", "nat", "null", "none", "nil", "missing"};
-  // Na is sodium, and a long run of dashes underlines a header.
+  // "Na" is sodium and no missing value. Nor is a long run of dashes, which underlines a header.
   return (cell != "Na" &&
           std::count(words.begin(), words.end(), lower_case(cell.substr(0, 8))) != 0) ||
          cell.starts_with('#') ||
@@ -68,7 +68,7 @@ class LayoutFinder {
   Cells cells_at(std::size_t line) const { return first_cells(lines_[line], layout_.separator); }
 
   void find_separator() {
-    // A line from the middle is data, whatever stands above and below.
+    // The separator is taken from a line in the middle, which is neither a title nor a footer.
     const std::size_t count = filled_.size();
     char& separator = layout_.separator;
     separator = separator_of(lines_[filled_[count < 20 ? count - 1 : count / 2]], name_.comma);
@@ -172,7 +172,7 @@ class LayoutFinder {
     layout_.leading_lines = first == filled_.begin() ? name_.skipped_lines : first[-1] + 1;
   }
 
-  /// Lines like 1,5 are one number or two.
+  /// Decides whether lines such as 1,5 hold one number or two.
   void settle_comma() {
     if (name_.comma == Comma::separates || use_.width == 2) return;
     bool is_decimal = false;
@@ -194,7 +194,7 @@ class LayoutFinder {
     layout_.separator = ' ';
   }
 
-  /// R quotes its names, and gives the column of row names none.
+  /// R quotes the names in its header, and has no name for the column of row names.
   bool is_header_of_r(std::string_view line, std::size_t names) const {
     const std::string_view row = trimmed(lines_[rows_[0]]);
     const std::string_view row_name = cells_at(rows_[0])[0];
@@ -381,7 +381,8 @@ bool is_empty_row(std::string_view line) {
   return first == nowhere || (line[first] == '#' && !CellCursor(line.substr(first), ' ').next());
 }
 
-/// The first that yields several cells with a number among them, and no cell with two numbers.
+/// The first separator that yields several cells with a number among them, and no cell with two
+/// numbers.
 char separator_of(std::string_view line, Comma comma) {
   line = line.substr(0, 1 << 16);
   for (const char separator : {';', '\t', ','}) {

@@ -20,7 +20,7 @@ struct TableLayout {
   /// The columns to read. If empty, all are read, apart from any first column of row names.
   std::vector<std::size_t> chosen{};
   bool has_row_names = false;
-  /// As in ArrayInfo.
+  /// These four have the meaning that they have in ArrayInfo.
   std::vector<std::string> names{};
   std::vector<std::string> titles_with_numbers{};
   std::string possible_header{};
