@@ -1,6 +1,7 @@
 // `record` and `analyze`.
 #include "host/cli/commands.hpp"
 #include "host/cli/shared_options.hpp"
+#include "host/os/process.hpp"
 #include "host/tools/analyze/analyze.hpp"
 
 namespace clprec {
@@ -37,7 +38,7 @@ Command record_command() {
     if (config.trace.empty()) throw InputError("the output file's name is empty");
     // Ending runs no destructor, so the temporary files must be gone by then.
     const int status = RecordedProgram(config).wait_status;
-    end_like(status);
+    os::end_like(status);
   };
   return command;
 }

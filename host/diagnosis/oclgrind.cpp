@@ -1,13 +1,11 @@
 #include "host/diagnosis/oclgrind.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <filesystem>
 #include <future>
 #include <sstream>
 
+#include "host/os/file.hpp"
 #include "host/support/text_file.hpp"
 #include "reference/numbers/characters.hpp"
 
@@ -93,13 +91,9 @@ class ReportCollector {
   std::vector<OclgrindReport> reports_;
 };
 
-std::vector<OclgrindReport> read_reports(int descriptor) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> log(fdopen(descriptor, "r"), std::fclose);
+std::vector<OclgrindReport> read_reports(const os::File& log) {
   ReportCollector collector;
-  char* line = nullptr;
-  std::size_t room = 0;
-  while (log && getline(&line, &room, log.get()) > 0) collector.add_line(line);
-  std::free(line);
+  log.read_lines([&collector](std::string_view line) { collector.add_line(line); });
   return collector.reports();
 }
 
@@ -120,9 +114,8 @@ OclgrindRun Oclgrind::run(Variant variant, Check check, bool is_whole) const {
     return {"beside a question about precision, it is left out for buffers of over 16 MiB"};
   // The log has no limit, so that a flood of one message hides no other. It is read as it is
   // written.
-  std::array<int, 2> log{};
-  if (pipe2(log.data(), O_CLOEXEC) != 0) return {"there is no pipe for its log"};
-  auto reports = std::async(std::launch::async, read_reports, log[0]);
+  auto [reader, log] = os::File::pipe();
+  auto reports = std::async(std::launch::async, read_reports, std::move(reader));
   // The first and the last work-group may be all that there are.
   const std::size_t items = product_of(kernel_.global);
   OclgrindRun run{.is_partial =
@@ -134,7 +127,7 @@ OclgrindRun Oclgrind::run(Variant variant, Check check, bool is_whole) const {
       {"OCLGRIND_DATA_RACES", check == Check::races ? "1" : "0"},
       {"OCLGRIND_UNINITIALIZED", check == Check::uninitialised ? "1" : "0"},
       {"OCLGRIND_BUILD_OPTIONS", check == Check::integers ? sanitizer_options : ""},
-      {"OCLGRIND_LOG", fmt::format("/proc/{}/fd/{}", getpid(), log[1])},
+      {"OCLGRIND_LOG", log.path_in_proc()},
       {"OCLGRIND_LOCAL_MEM_SIZE", no_limit},
       {"OCLGRIND_CONSTANT_MEM_SIZE", no_limit},
       {"OCLGRIND_GLOBAL_MEM_SIZE", no_limit},
@@ -173,7 +166,7 @@ OclgrindRun Oclgrind::run(Variant variant, Check check, bool is_whole) const {
     run.problem = error.what();
   }
   for (const auto& [name, value] : settings) unsetenv(name.c_str());
-  close(log[1]);
+  log = {};
   run.reports = reports.get();
   // After such an error, Oclgrind ends the launch as if all were well.
   for (const OclgrindReport& report : run.reports) {

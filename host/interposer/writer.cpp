@@ -1,11 +1,5 @@
 #include "host/interposer/writer.hpp"
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cstdio>
@@ -13,7 +7,10 @@
 #include <map>
 #include <mutex>
 #include <set>
+#include <system_error>
 
+#include "host/os/file.hpp"
+#include "host/os/system.hpp"
 #include "host/trace/file.hpp"
 
 namespace clprec::record {
@@ -21,35 +18,24 @@ namespace {
 
 /// The trace, open and locked for one record. The recorder keeps no descriptor for longer, since
 /// the program may close any descriptor, and give its number to a file of its own.
-class LockedTrace {
- public:
-  explicit LockedTrace(const std::string& path) : file(open(path.c_str(), O_RDWR | O_CLOEXEC)) {
-    struct flock whole {};
-    whole.l_type = F_WRLCK;
-    while (file >= 0 && fcntl(file, F_SETLKW, &whole) != 0 && errno == EINTR) {
+struct LockedTrace {
+  explicit LockedTrace(const std::string& path) {
+    try {
+      file = os::File(path, os::File::Mode::read_and_write);
+      file.lock_for_this_process();
+      size = file.size();
+      identity = file.identity();
+    } catch (const std::system_error&) {
+      return;
     }
-    is_trace = file >= 0 && fstat(file, &status) == 0 &&
-               pread(file, &header, sizeof header, 0) == sizeof header &&
-               header.magic == TraceHeader().magic;
-  }
-  LockedTrace(const LockedTrace&) = delete;
-  LockedTrace& operator=(const LockedTrace&) = delete;
-  ~LockedTrace() {
-    if (file >= 0) close(file);
+    const std::string start = file.read_at(0, sizeof header);
+    std::memcpy(static_cast<void*>(&header), start.data(), start.size());
+    is_trace = start.size() == sizeof header && header.magic == TraceHeader().magic;
   }
 
-  bool write_at(std::string_view bytes, off_t at) const {
-    while (!bytes.empty()) {
-      const ssize_t count = pwrite(file, bytes.data(), bytes.size(), at);
-      if (count < 0 && errno != EINTR) return false;
-      bytes.remove_prefix(std::max<ssize_t>(count, 0));
-      at += std::max<ssize_t>(count, 0);
-    }
-    return true;
-  }
-
-  int file;
-  struct stat status {};
+  os::File file;
+  std::uint64_t size = 0;
+  std::pair<std::uint64_t, std::uint64_t> identity;
   TraceHeader header;
   bool is_trace = false;
 };
@@ -63,16 +49,12 @@ class TraceWriter {
     path_ = path;
     const LockedTrace trace(path_);
     if (!trace.is_trace) return;
-    identity_ = {trace.status.st_dev, trace.status.st_ino};
-    void* header =
-        mmap(nullptr, sizeof(TraceHeader), PROT_READ | PROT_WRITE, MAP_SHARED, trace.file, 0);
-    if (header != MAP_FAILED) mapped_header_ = static_cast<TraceHeader*>(header);
+    identity_ = trace.identity;
+    mapped_header_ = static_cast<TraceHeader*>(trace.file.map_shared(sizeof(TraceHeader)));
     is_open_ = true;
-    may_have_seen_results = static_cast<std::size_t>(trace.status.st_size) > sizeof(TraceHeader);
-    limit_ = std::strtoull(limit, nullptr, 10);
-    // Passing this limit would kill the program.
-    if (rlimit most{}; getrlimit(RLIMIT_FSIZE, &most) == 0)
-      limit_ = std::min<std::uint64_t>(limit_, most.rlim_cur);
+    may_have_seen_results = trace.size > sizeof(TraceHeader);
+    // Passing the system's limit would kill the program.
+    limit_ = std::min<std::uint64_t>(std::strtoull(limit, nullptr, 10), os::file_size_limit());
   }
 
   /// Returns where the record starts. Hold `mutex`.
@@ -83,17 +65,21 @@ class TraceWriter {
       may_have_seen_results = true;
     const std::string record = record_of(step);
     const LockedTrace trace(path_);
-    const off_t end = trace.status.st_size;
-    if (trace.file < 0 || identity_ != std::pair(trace.status.st_dev, trace.status.st_ino)) {
+    const std::uint64_t end = trace.size;
+    if (identity_ != trace.identity) {
       if (mapped_header_ != nullptr) mapped_header_->stop = TraceStop::write_error;
       end_with("the trace can no longer be opened");
     } else if (!trace.is_trace || trace.header.stop != TraceStop::none) {
       is_open_ = false;  // The program has overwritten it, or another process has stopped.
     } else if (end + record.size() > limit_ || record.size() > longest_record) {
       stop(trace, TraceStop::size_limit, "the trace has reached its size limit");
-    } else if (!trace.write_at(record, end)) {
-      stop(trace, TraceStop::write_error,
-           std::string("the trace cannot be written: ") + std::strerror(errno));
+    } else {
+      try {
+        trace.file.write_at(end, record);
+      } catch (const std::system_error& error) {
+        stop(trace, TraceStop::write_error,
+             "the trace cannot be written: " + error.code().message());
+      }
     }
     return end;
   }
@@ -108,23 +94,27 @@ class TraceWriter {
 
  private:
   void stop(const LockedTrace& trace, TraceStop why, const std::string& message) {
-    std::ignore = ftruncate(trace.file, trace.status.st_size);
-    const TraceHeader header{.stop = why};
-    trace.write_at({reinterpret_cast<const char*>(&header), sizeof header}, 0);
     end_with(message);
+    try {
+      const TraceHeader header{.stop = why};
+      trace.file.write_at(0, {reinterpret_cast<const char*>(&header), sizeof header});
+      trace.file.resize(trace.size);
+    } catch (const std::system_error&) {
+      if (mapped_header_ != nullptr) mapped_header_->stop = why;
+    }
   }
 
   void end_with(const std::string& message) {
     is_open_ = false;
     // Unless it is a terminal, descriptor 2 may by now be a file of the program's. `record` gives
     // the reason too, once the program has ended.
-    if (isatty(STDERR_FILENO) != 0)
+    if (os::standard_error_is_terminal())
       std::fprintf(stderr, "clprec: recording stops, since %s. The program goes on.\n",
                    message.c_str());
   }
 
   std::string path_;
-  std::pair<dev_t, ino_t> identity_;
+  std::pair<std::uint64_t, std::uint64_t> identity_;
   /// Marks the trace as cut short even if the program has no descriptor left to open it with.
   TraceHeader* mapped_header_ = nullptr;
   std::atomic<bool> is_open_ = false;
@@ -167,7 +157,7 @@ bool may_have_seen_results() { return writer().may_have_seen_results; }
 
 std::uint64_t new_id() {
   static std::atomic<std::uint64_t> last = 0;
-  return static_cast<std::uint64_t>(getpid()) << 32 | ++last;
+  return static_cast<std::uint64_t>(os::process_id()) << 32 | ++last;
 }
 
 }  // namespace clprec::record

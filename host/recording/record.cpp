@@ -1,16 +1,8 @@
 #include "host/recording/record.hpp"
 
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <atomic>
-#include <csignal>
-#include <cstring>
 #include <fstream>
 
+#include "host/os/process.hpp"
 #include "host/recording/trace_file.hpp"
 #include "host/runner/icd.hpp"
 #include "host/support/file_guard.hpp"
@@ -20,9 +12,6 @@
 
 namespace clprec {
 namespace {
-
-std::atomic<pid_t> recorded_process = 0;
-std::atomic<int> received_stop_signal = 0;
 
 std::string recorder_library() {
   namespace fs = std::filesystem;
@@ -43,86 +32,35 @@ void check_runnable(const std::string& program) {
   std::string_view rest = folders;
   do {
     const std::filesystem::path file = std::filesystem::path(take_line(rest)) / program;
-    if (access(file.c_str(), X_OK) == 0 && !std::filesystem::is_directory(file)) return;
+    if (os::is_executable(file) && !std::filesystem::is_directory(file)) return;
   } while (!rest.empty());
   throw InputError(fmt::format("cannot run '{}': there is no such program", program));
 }
 
-std::vector<std::string> environment_for(const RecordConfig& config, const std::string& trace,
-                                         const std::string& vendors) {
+os::ProcessSetup setup_for(const RecordConfig& config, const std::string& trace,
+                           const std::string& vendors) {
   std::string drivers;
   for (const Icd& icd : find_icds(config.icds)) {
     if (icd.origin == Icd::Origin::given && !icd.problem.empty())
       throw InputError(icd.source + ": " + icd.problem);
     if (icd.origin != Icd::Origin::guessed && !icd.library.empty()) drivers += icd.library + "\n";
   }
-  // An empty value removes a variable. The last five keep libraries from loading cached binaries.
-  std::map<std::string, std::string> changes{
-      {trace_path_variable, std::filesystem::absolute(trace)},
-      {trace_limit_variable, std::to_string(config.most_mebibytes << 20)},
-      {trace_drivers_variable, drivers},
-      {trace_refuses_variable, config.refuses_binaries ? "1" : ""},
-      {"OCL_ICD_VENDORS", vendors + "/"},
-      {"OPENCL_VENDOR_PATH", vendors},
-      {"OCL_ICD_FILENAMES", ""},
-      {"PYOPENCL_NO_CACHE", "1"},
-      {"OPENCV_OPENCL_CACHE_ENABLE", "0"},
-      {"CLFFT_CACHE_PATH", ""},
-      {"VIENNACL_CACHE_PATH", ""},
-      {"LOOPY_NO_CACHE", "1"}};
-  std::vector<std::string> settings;
-  for (char** entry = environ; *entry != nullptr; ++entry) {
-    if (!changes.contains(std::string(*entry, std::strcspn(*entry, "="))))
-      settings.emplace_back(*entry);
-  }
-  for (const auto& [name, value] : changes) {
-    if (!value.empty()) settings.push_back(fmt::format("{}={}", name, value));
-  }
-  return settings;
-}
-
-std::vector<char*> pointers_to(std::vector<std::string>& texts) {
-  std::vector<char*> pointers(texts.size() + 1);
-  std::transform(texts.begin(), texts.end(), pointers.begin(),
-                 [](std::string& text) { return text.data(); });
-  return pointers;
-}
-
-int run_to_end(std::vector<std::string> words, std::vector<std::string> environment,
-               bool diverts_output) {
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigset_t ignored_here;
-  sigemptyset(&ignored_here);
-  for (const int signal : {SIGPIPE, SIGXFSZ}) sigaddset(&ignored_here, signal);
-  posix_spawnattr_setsigdefault(&attributes, &ignored_here);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  if (diverts_output) posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-  pid_t child = 0;
-  const int error = posix_spawnp(&child, words[0].c_str(), &actions, &attributes,
-                                 pointers_to(words).data(), pointers_to(environment).data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0)
-    throw InputError(fmt::format("cannot run '{}': {}", words[0], std::strerror(error)));
-  recorded_process = child;
-  // A terminal signals the program by itself. Any other sender means the program too.
-  struct sigaction forward {};
-  forward.sa_flags = SA_SIGINFO;
-  forward.sa_sigaction = [](int signal, siginfo_t* info, void* /*context*/) {
-    if (signal == SIGTERM || signal == SIGHUP) received_stop_signal = signal;
-    if (info->si_code != SI_KERNEL) kill(recorded_process, signal);
-  };
-  std::map<int, struct sigaction> before;
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2})
-    sigaction(signal, &forward, &before[signal]);
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
-  for (const auto& [signal, action] : before) sigaction(signal, &action, nullptr);
-  return status;
+  os::ProcessSetup setup{.words = config.program, .dies_of_failed_writes = true};
+  if (config.diverts_output) setup.descriptors[os::standard_output] = os::standard_error;
+  // The last five variables keep libraries from loading cached binaries.
+  setup.variables = {{trace_path_variable, std::filesystem::absolute(trace)},
+                     {trace_limit_variable, std::to_string(config.most_mebibytes << 20)},
+                     {trace_drivers_variable, drivers},
+                     {trace_refuses_variable, config.refuses_binaries ? "1" : ""},
+                     {"OCL_ICD_VENDORS", vendors + "/"},
+                     {"OPENCL_VENDOR_PATH", vendors},
+                     {"OCL_ICD_FILENAMES", ""},
+                     {"PYOPENCL_NO_CACHE", "1"},
+                     {"OPENCV_OPENCL_CACHE_ENABLE", "0"},
+                     {"CLFFT_CACHE_PATH", ""},
+                     {"VIENNACL_CACHE_PATH", ""},
+                     {"LOOPY_NO_CACHE", "1"}};
+  return setup;
 }
 
 /// Whether the path has a trace. Throws InputError if it has any other content.
@@ -183,18 +121,20 @@ RecordedProgram::RecordedProgram(const RecordConfig& config) : trace(config.trac
     trace = folder_.emplace(earlier.parent_path()).path / "trace";
   const TemporaryFolder vendors;
   vendors.write("clprec.icd", recorder_library() + "\n");
-  std::vector<std::string> environment = environment_for(config, trace, vendors.path);
+  os::ProcessSetup setup = setup_for(config, trace, vendors.path);
   std::string remark;
   try {
     const TraceHeader header;
     OutputFile(trace, "--output").write({reinterpret_cast<const char*>(&header), sizeof header});
   } catch (const InputError& error) {
     remark = fmt::format("nothing was recorded: {}.", error.what());
-    std::erase_if(environment,
-                  [](const std::string& s) { return s.starts_with(trace_path_variable); });
+    setup.variables[trace_path_variable] = "";
   }
-  wait_status = run_to_end(config.program, environment, config.diverts_output);
-  stop_signal = received_stop_signal;
+  try {
+    wait_status = os::Process(setup).wait_forwarding_signals(stop_signal);
+  } catch (const std::system_error& error) {
+    throw InputError(error.what());
+  }
   try {
     if (remark.empty()) {
       TraceFile recorded(trace, false);
@@ -210,17 +150,6 @@ RecordedProgram::RecordedProgram(const RecordConfig& config) : trace(config.trac
   if (!earlier.empty() && trace != config.trace)
     remark += fmt::format(" The earlier trace in '{}' is kept.", config.trace);
   std::fputs(indented("clprec: " + remark, "").c_str(), stderr);
-}
-
-void end_like(int wait_status) {
-  if (WIFSIGNALED(wait_status)) {
-    // The program's own core dump is the one to keep.
-    const rlimit no_core{0, 0};
-    setrlimit(RLIMIT_CORE, &no_core);
-    std::signal(WTERMSIG(wait_status), SIG_DFL);
-    std::raise(WTERMSIG(wait_status));
-  }
-  std::exit(WEXITSTATUS(wait_status));
 }
 
 }  // namespace clprec

@@ -41,7 +41,4 @@ class RecordedProgram {
   std::optional<TemporaryFolder> folder_;
 };
 
-/// Ends this process as the program ended.
-[[noreturn]] void end_like(int wait_status);
-
 }  // namespace clprec

@@ -1,14 +1,12 @@
 #include "host/recording/trace_file.hpp"
 
-#include <sys/wait.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <bit>
 #include <cstring>
 #include <filesystem>
 #include <utility>
 
+#include "host/os/process.hpp"
 #include "host/recording/version_1.hpp"
 #include "host/support/terminal.hpp"
 #include "host/support/text_file.hpp"
@@ -31,14 +29,15 @@ Header header_in(const std::string& bytes) {
 }  // namespace
 
 TraceFile::TraceFile(std::string file_path, bool checks_data)
-    : path(std::move(file_path)), checks_data_(checks_data), file_(nullptr, std::fclose) {
+    : path(std::move(file_path)), checks_data_(checks_data) {
   about_file(path, [&] {
-    std::error_code error;
-    const std::uint64_t size = std::filesystem::file_size(path, error);
-    if (!error) file_.reset(std::fopen(path.c_str(), "rbe"));
-    if (!file_)
-      throw InputError(
-          fmt::format("cannot read it: {}", error ? error.message() : std::strerror(errno)));
+    std::uint64_t size = 0;
+    try {
+      size = std::filesystem::file_size(path);
+      file_ = os::File(path, os::File::Mode::read);
+    } catch (const std::system_error& error) {
+      throw InputError("cannot read it: " + error.code().message());
+    }
     const char* foreign = "it is not a trace; clprec record writes one";
     expect_in_trace(size >= sizeof(TraceHeader), foreign);
     const auto header = header_in<TraceHeader>(bytes_at(0, sizeof(TraceHeader)));
@@ -69,10 +68,8 @@ TraceFile::TraceFile(std::string file_path, bool checks_data)
 }
 
 std::string TraceFile::bytes_at(std::uint64_t offset, std::size_t count) const {
-  std::string bytes(count, '\0');
-  expect_in_trace(pread(fileno(file_.get()), bytes.data(), count, static_cast<off_t>(offset)) ==
-                      std::ssize(bytes),
-                  "the trace has changed, or cannot be read");
+  std::string bytes = file_.read_at(offset, count);
+  expect_in_trace(bytes.size() == count, "the trace has changed, or cannot be read");
   return bytes;
 }
 
@@ -225,8 +222,8 @@ std::string TraceFile::why_partial() const {
                : "the recording stopped when the trace could not be written";
   if (!wait_status)
     return "the trace has no end: its recording was killed, or the file is cut short";
-  if (WIFSIGNALED(*wait_status))
-    return fmt::format("the program was ended by signal {}", WTERMSIG(*wait_status));
+  if (const auto signal = os::ending_signal(*wait_status))
+    return fmt::format("the program was ended by signal {}", *signal);
   if (refused_kernels.empty()) return "";
   const std::string& name = *refused_kernels.rbegin();
   return "the driver refused a launch of " + (name.empty() ? "an invalid kernel" : name);

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <map>
-#include <memory>
 #include <set>
 
+#include "host/os/file.hpp"
 #include "host/trace/file.hpp"
 
 namespace clprec {
@@ -62,7 +62,7 @@ class TraceFile {
   void check_transfer(Transfer& transfer) const;
 
   bool checks_data_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  os::File file_;
   /// Where the data of each piece is, by the offset of its record.
   std::map<std::uint64_t, Piece> pieces_;
   /// The live buffers, and the programs, by their ids in the file.

@@ -1,15 +1,12 @@
 #include "host/worker/serve.hpp"
 
-#include <fcntl.h>
-#include <sys/prctl.h>
-
-#include <csignal>
 #include <future>
 #include <numeric>
 
 #include "host/model/channel.hpp"
 #include "host/model/describe.hpp"
 #include "host/model/protocol.hpp"
+#include "host/os/signals.hpp"
 #include "host/support/cores.hpp"
 #include "host/support/stopwatch.hpp"
 #include "host/worker/facility.hpp"
@@ -234,10 +231,7 @@ class Server {
 }  // namespace
 
 void serve(const std::string& library) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  std::signal(SIGINT, SIG_IGN);  // Ctrl-C reaches every process, and the parent decides.
-  // A linker that the driver starts must not keep the socket open after a crash.
-  fcntl(worker_descriptor, F_SETFD, FD_CLOEXEC);
+  os::leave_ending_to_parent();
   Server().run(library);
 }
 

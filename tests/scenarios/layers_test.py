@@ -1,4 +1,7 @@
-"""Includes point one way: each folder uses only the layers that CMake links it with."""
+"""Includes point one way: each folder uses only the layers that CMake links it with.
+
+Only host/os includes the system's headers, and no command in host/tools includes another.
+"""
 
 import re
 import shutil
@@ -7,7 +10,10 @@ import pytest
 from support import BUILD, ROOT
 
 INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)[>"]', re.MULTILINE)
-INPUT_OUTPUT = {"cstdio", "stdio.h", "fstream", "iostream", "filesystem", "unistd.h", "fcntl.h"}
+INPUT_OUTPUT = {"cstdio", "stdio.h", "fstream", "iostream", "filesystem"}
+SYSTEM = re.compile(r"(sys|linux|asm|net|netinet|arpa)/.*|csignal|(unistd|fcntl|signal|spawn|poll"
+                    r"|dlfcn|link|sched|pthread|semaphore|dirent|fnmatch|glob|ftw|termios|pty|pwd"
+                    r"|netdb|syscall|wait)\.h")
 # The build runs this program to write a table. It is no part of a library.
 GENERATOR = "reference/screen/make_constants.cpp"
 
@@ -27,12 +33,14 @@ def wrong_includes(root):
     wrong = []
     for path in sorted([*root.glob("reference/**/*.?pp"), *root.glob("host/**/*.?pp")]):
         name = path.relative_to(root)
-        top, layer = name.parts[:2]
+        top, layer, command, *_ = *name.parts, ""
         for header in INCLUDE.findall(path.read_text()):
-            first, second, *_ = header.split("/") + [""]
+            first, second, third, *_ = header.split("/") + ["", ""]
             if (layer not in allowed
                     or first in ("reference", "host") and second not in allowed[layer]
                     or first in ("..", "tests", "bench")
+                    or SYSTEM.fullmatch(header) and layer != "os"
+                    or layer == second == "tools" and third != command
                     or first == "CL" and layer not in ("worker", "interposer")
                     or header in INPUT_OUTPUT and top == "reference" and str(name) != GENERATOR):
                 wrong.append(f"{name} includes {header}")
@@ -57,6 +65,12 @@ def test_only_the_command_line_can_reach_the_workers_code():
     ("host/runner/run.cpp", "host/worker/session.hpp"),
     ("host/runner/run.cpp", "CL/cl.h"),
     ("host/tools/eval/eval.cpp", "host/cli/command.hpp"),
+    ("host/tools/eval/eval.cpp", "host/tools/compare/comparison.hpp"),
+    ("host/support/output_file.cpp", "unistd.h"),
+    ("host/interposer/writer.cpp", "sys/mman.h"),
+    ("host/cli/main.cpp", "csignal"),
+    ("reference/check/tally.cpp", "sched.h"),
+    ("host/os/file.cpp", "host/support/terminal.hpp"),
     ("host/undeclared/new.cpp", "vector"),
 ])
 def test_a_planted_wrong_include_is_found(tmp_path, file, header):

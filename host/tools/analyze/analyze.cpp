@@ -1,10 +1,9 @@
 #include "host/tools/analyze/analyze.hpp"
 
-#include <sys/wait.h>
-
 #include <algorithm>
-#include <csignal>
 
+#include "host/os/process.hpp"
+#include "host/os/signals.hpp"
 #include "host/precision/precision_study.hpp"
 #include "host/source/clang.hpp"
 #include "host/support/terminal.hpp"
@@ -95,8 +94,8 @@ class Analyst {
       device.driver_version = trimmed(recorded.driver_version);
       analysis_.recorded_on.push_back(device_name(device));
     }
-    if (trace.wait_status && WIFEXITED(*trace.wait_status))
-      analysis_.program_status = WEXITSTATUS(*trace.wait_status);
+    if (trace.wait_status && !os::ending_signal(*trace.wait_status))
+      analysis_.program_status = os::exit_code(*trace.wait_status);
   }
 
   /// Says what it means that a replay differs from what the program read.
@@ -344,7 +343,7 @@ Analysis analyze(const AnalyzeConfig& config) {
   RecordConfig record = config.record;
   record.icds = config.devices.icds;
   const RecordedProgram recorded(record);
-  if (recorded.stop_signal != 0) std::raise(recorded.stop_signal);
+  if (recorded.stop_signal != 0) os::raise_signal(recorded.stop_signal);
   // The program may have written the files of --reference.
   return Analyst(config, recorded.trace).run(load_references(config.questions));
 }
