@@ -17,7 +17,7 @@ class Search {
          const RepeatNoise& noise)
       : kernel_(kernel), targets_{&first, &second}, noise_(noise) {}
 
-  // The smallest variant found with which the devices agree. Empty if there is none.
+  /// The smallest variant found with which the devices agree. Empty if there is none.
   std::optional<Variant> fewest_changes(const Sizes& local) const {
     Variant all{local};
     for (const BuildSwitch& change : switches) {
@@ -53,8 +53,8 @@ class Search {
     }
   }
 
-  // Drops each change that the devices agree without: the replaced built-ins first, and then the
-  // switches from last to first.
+  /// Drops each change that the devices agree without: the replaced built-ins first, and then the
+  /// switches from last to first.
   Variant reduced(Variant variant) const {
     const auto drop = [&](auto Variant::*set) {
       const auto members = variant.*set;
@@ -74,8 +74,8 @@ class Search {
   const RepeatNoise& noise_;
 };
 
-// A sentence on a built-in's error on each device in a quick run, in the type of the kernel's
-// buffers. Empty if it cannot be measured.
+/// A sentence on a built-in's error on each device in a quick run, in the type of the kernel's
+/// buffers. Empty if it cannot be measured.
 std::string accuracy_text(const UserKernel& kernel, const std::string& name,
                           const std::array<const Target*, 2>& targets) {
   const bool has_double =

@@ -11,7 +11,7 @@
 namespace clprec {
 namespace {
 
-// An output with fewer correct digits than this is reported as sensitive to precision.
+/// An output with fewer correct digits than this is reported as sensitive to precision.
 constexpr double enough_digits = 6;
 
 constexpr std::uint64_t fresh_draws = 2;
@@ -20,7 +20,7 @@ std::size_t argument_of(const Study& study, const Study::Read& read) {
   return argument_of(study.model.workload.at<step::Read>(read.step));
 }
 
-// The study's reference results, as a `KernelRun`.
+/// The study's reference results, as a `KernelRun`.
 KernelRun run_in_double(const UserKernel& kernel, const Study& study) {
   KernelRun run;
   for (const Study::Read& read : study.reads) {
@@ -83,8 +83,8 @@ Promotion promotion_of(KernelRun base, const KernelRun& wide) {
   return promotion;
 }
 
-// The time of the kernel with its types simply changed to double, since the instrumented reference
-// is slower. Zero if that kernel does not run.
+/// The time of the kernel with its types simply changed to double, since the instrumented reference
+/// is slower. Zero if that kernel does not run.
 double seconds_in_double(const Study& study, const Target& target) {
   double least = infinity;
   try {

@@ -5,15 +5,15 @@
 
 namespace clprec {
 
-// Compares each of `runs` with double, and answers the questions of `options`. `runs` has the
-// kernel's results in work-groups of `local`, by the device's index in `targets`. Throws
-// InputError.
+/// Compares each of `runs` with double, and answers the questions of `options`. `runs` has the
+/// kernel's results in work-groups of `local`, by the device's index in `targets`. Throws
+/// InputError.
 void study_precision(const UserKernel& kernel, const std::vector<Target>& targets,
                      const Sizes& local, std::map<std::size_t, KernelRun> runs,
                      const DiagnosisOptions& options, Diagnosis& diagnosis);
 
-// Adds the comparison with double on the device with the index `place` to the diagnosis: its line
-// of the report, the outputs' digits, and a sensitivity if too few digits remain.
+/// Adds the comparison with double on the device with the index `place` to the diagnosis: its line
+/// of the report, the outputs' digits, and a sensitivity if too few digits remain.
 void report_precision(Promotion promotion, std::size_t place, Diagnosis& diagnosis);
 
 }  // namespace clprec

@@ -20,7 +20,7 @@ std::vector<std::string> fields_of(const std::string& spec) {
   return fields;
 }
 
-// A parameter's element type and vector width. The type is null for a struct, void and the like.
+/// A parameter's element type and vector width. The type is null for a struct, void and the like.
 std::pair<const Element*, std::size_t> type_of(const KernelParameter& parameter,
                                                const SyntaxNode* declaration) {
   if (declaration != nullptr)
@@ -279,7 +279,7 @@ class Reader {
   KernelArgument argument_;
   const Element* declared_ = nullptr;
   std::size_t lanes_ = 1;
-  // The layout of the parameter's struct. Empty if it is no struct, or Clang did not read it.
+  /// The layout of the parameter's struct. Empty if it is no struct, or Clang did not read it.
   Packing record_;
 };
 

@@ -30,22 +30,22 @@ struct KernelArgument {
   const Element* element = nullptr;
   /// The number of an `out` buffer's elements, or of local memory's bytes.
   Count count{};
-  // The initial bytes of a buffer or scalar.
+  /// The initial bytes of a buffer or scalar.
   std::string content{};
-  // The shape of the array, for a buffer that comes from a file.
+  /// The shape of the array, for a buffer that comes from a file.
   std::optional<std::vector<std::size_t>> shape{};
   bool is_complex = false;
   /// The lanes of the parameter's vector type, or 1. Zero for a struct, void and the like.
   std::size_t lanes = 0;
-  // The layout of a struct that is given member by member. If this is set, `count` counts structs,
-  // and results are compared as one array of all members, converted to `element`.
+  /// The layout of a struct that is given member by member. If this is set, `count` counts structs,
+  /// and results are compared as one array of all members, converted to `element`.
   std::optional<Packing> members{};
 
-  // For a scalar, the magnitudes of the values that had to be rounded from what the user typed.
+  /// For a scalar, the magnitudes of the values that had to be rounded from what the user typed.
   std::set<double> rounded{};
 
   bool is_buffer() const { return role <= Role::random; }
-  // A buffer's size in a launch of `items` work-items, in work-groups of `group`.
+  /// A buffer's size in a launch of `items` work-items, in work-groups of `group`.
   std::size_t bytes(std::size_t items, std::size_t group) const {
     if (role != Role::out) return content.size();
     return count.among(items, items / group) * (members ? members->bytes : element->bytes);
@@ -54,8 +54,8 @@ struct KernelArgument {
 
 inline constexpr std::size_t largest_kernel_buffer = std::size_t{1} << 31;
 
-// Parses the text of each --arg in `specs`, and checks it against the kernel's parameter.
-// `definition` is null if Clang could not read the kernel.
+/// Parses the text of each --arg in `specs`, and checks it against the kernel's parameter.
+/// `definition` is null if Clang could not read the kernel.
 std::vector<KernelArgument> kernel_arguments(const std::vector<std::string>& specs,
                                              const KernelInfo& kernel, const SyntaxNode* definition,
                                              std::size_t items, std::uint64_t seed,

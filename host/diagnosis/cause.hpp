@@ -15,10 +15,10 @@ struct DifferenceCause {
   std::string evidence;
   /// What the user should do about it.
   std::string change;
-  // Whether this cause gives exit status 1.
+  /// Whether this cause gives exit status 1.
   bool fails = false;
   RunDifference difference{};
-  // Whether this is or may be a fault, which no suggested tolerance should cover.
+  /// Whether this is or may be a fault, which no suggested tolerance should cover.
   bool bars_tolerance = false;
 };
 

@@ -9,14 +9,14 @@
 namespace clprec {
 namespace {
 
-// The id of the variable in an lvalue such as `old` or `old.bits`. Zero for anything else.
+/// The id of the variable in an lvalue such as `old` or `old.bits`. Zero for anything else.
 std::uint64_t variable_of(const SyntaxNode& place) {
   const SyntaxNode& node = place.bare();
   if (node.is("MemberExpr") && !node.children[0].type->inner) return variable_of(node.children[0]);
   return node.is("DeclRefExpr") ? node.target : 0;
 }
 
-// The load from memory at the line and column of `access`, and the function that contains it.
+/// The load from memory at the line and column of `access`, and the function that contains it.
 std::pair<const SyntaxNode*, const SyntaxNode*> load_at(const UserKernel& kernel,
                                                         const OclgrindAccess& access) {
   const SyntaxTree& tree = *kernel.tree;

@@ -6,11 +6,11 @@
 
 namespace clprec {
 
-// Returns the read in the report, if that read only supplies a compare-and-swap's expected value.
+/// Returns the read in the report, if that read only supplies a compare-and-swap's expected value.
 std::optional<OclgrindAccess> read_for_swap(const UserKernel& kernel, const OclgrindReport& report);
 
-// The kernel with `reads` made atomic. Oclgrind remembers only one read of an address for each
-// work-item, so these harmless reads can hide one that races. The result may fail to compile.
+/// The kernel with `reads` made atomic. Oclgrind remembers only one read of an address for each
+/// work-item, so these harmless reads can hide one that races. The result may fail to compile.
 UserKernel with_atomic_reads(UserKernel kernel, const std::vector<OclgrindAccess>& reads);
 
 }  // namespace clprec

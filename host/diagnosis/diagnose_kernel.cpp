@@ -24,7 +24,7 @@ UserKernel kernel_of(const KernelConfig& config, const UserSource& source) {
           config.global};
 }
 
-// Parses the source with the macros of the first device that has double, which runs the reference.
+/// Parses the source with the macros of the first device that has double, which runs the reference.
 void parse_kernel(const UserSource& source, const std::vector<Target>& targets,
                   UserKernel& kernel) {
   const auto with_double = std::find_if(targets.begin(), targets.end(), [](const Target& t) {
@@ -57,7 +57,7 @@ void save_outputs(const UserKernel& kernel, const std::string& folder, const std
   }
 }
 
-// Throws if a file of --save would replace an input. Call it before any of them is written.
+/// Throws if a file of --save would replace an input. Call it before any of them is written.
 void check_saved_files(const UserKernel& kernel, const std::string& folder, std::size_t devices) {
   for (const KernelArgument& argument : kernel.arguments) {
     if (argument.role != KernelArgument::Role::out && argument.role != KernelArgument::Role::inout)

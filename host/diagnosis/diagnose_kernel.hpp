@@ -9,7 +9,7 @@ namespace clprec {
 
 struct KernelConfig {
   std::string path{};
-  // The kernel's name. It may be empty if the file has only one kernel.
+  /// The kernel's name. It may be empty if the file has only one kernel.
   std::string name{};
   Sizes global{};
   /// Empty to try several work-group sizes.

@@ -133,7 +133,7 @@ class Diagnostician {
         "clprec soak.");
   }
 
-  // Adds the judgement's cause, once, if it found a miscompilation. Returns whether it did.
+  /// Adds the judgement's cause, once, if it found a miscompilation. Returns whether it did.
   bool add_if_miscompiled(const BuildJudgement& judgement) {
     if (judgement.verdict != BuildVerdict::miscompiled) return false;
     const auto is_same = [&](const DifferenceCause& c) {
@@ -153,8 +153,8 @@ class Diagnostician {
                        });
   }
 
-  // Adds a difference that is within the noise of repeats to the causes of nondeterminism, so that
-  // it still counts against the tolerance.
+  /// Adds a difference that is within the noise of repeats to the causes of nondeterminism, so that
+  /// it still counts against the tolerance.
   void put_down_to_repeats(const RunDifference& found) {
     for (DifferenceCause& cause : diagnosis_.causes) {
       if (cause.kind != CauseKind::nondeterminism || cause.device.empty()) continue;
@@ -180,8 +180,8 @@ class Diagnostician {
     put_down_to_repeats(seen_.at(d).groups_within_noise);
   }
 
-  // Adds a cause if the change that -cl-opt-disable makes is a miscompilation, or is gross and
-  // unexplained. Returns whether it did; if not, the change is only a sensitivity.
+  /// Adds a cause if the change that -cl-opt-disable makes is a miscompilation, or is gross and
+  /// unexplained. Returns whether it did; if not, the change is only a sensitivity.
   bool blame_optimiser(std::size_t d, const Sizes& local, const RunDifference& found,
                        BuildJudge& judge) {
     if (faults_.are_found() || found.is_small()) return false;
@@ -213,8 +213,8 @@ class Diagnostician {
                     [d](const DifferenceCause& c) { return c.device == device_label(d); });
   }
 
-  // Looks for a miscompilation in work-groups of `local`, since a compiler may go wrong for one
-  // size only. Returns whether it found one.
+  /// Looks for a miscompilation in work-groups of `local`, since a compiler may go wrong for one
+  /// size only. Returns whether it found one.
   bool blame_optimiser_in(std::size_t d, const Sizes& local, BuildJudge& judge) {
     const CauseKind contraction = CauseKind::contraction;
     try {
@@ -307,8 +307,8 @@ class Diagnostician {
       add_cause(cure.kind, pair, found, evidence + " " + cure.evidence, cure.change);
   }
 
-  // With only one device, compares its results with Oclgrind's. That catches a compiler that is
-  // wrong however it builds the kernel.
+  /// With only one device, compares its results with Oclgrind's. That catches a compiler that is
+  /// wrong however it builds the kernel.
   void set_against_oclgrind(BuildJudge& judge) {
     if (seen_.size() != 1 || faults_.are_found()) return;
     const auto& [d, seen] = *seen_.begin();
@@ -356,7 +356,7 @@ class Diagnostician {
   Oclgrind oclgrind_;
   KernelFaults faults_;
   Sizes usual_group_;
-  // The observations on each device where the kernel ran, keyed by its index in `targets_`.
+  /// The observations on each device where the kernel ran, keyed by its index in `targets_`.
   std::map<std::size_t, Observations> seen_;
 };
 

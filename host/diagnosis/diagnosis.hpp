@@ -18,18 +18,18 @@ struct OutputPrecision {
   bool vanishes = false;
 };
 
-// The comparison of a float kernel with the same kernel in double, on one device.
+/// The comparison of a float kernel with the same kernel in double, on one device.
 struct Promotion {
   /// Empty if the kernel ran in double. Otherwise nothing else is set.
   std::string why_not_tried;
-  // Keyed by the index of the output's parameter.
+  /// Keyed by the index of the output's parameter.
   std::map<std::size_t, OutputPrecision> outputs{};
   RunDifference difference{};
   double float_seconds = 0;
   double double_seconds = 0;
 };
 
-// The lines of the report: each says what was varied, and what the result was.
+/// The lines of the report: each says what was varied, and what the result was.
 using DiagnosisSteps = std::vector<std::pair<std::string, std::string>>;
 
 struct DeviceDiagnosis {
@@ -47,7 +47,7 @@ struct DeviceDiagnosis {
 struct OutputDiagnosis {
   std::string name;
   bool is_integer = false;
-  // The precision on the device where it is worst.
+  /// The precision on the device where it is worst.
   OutputPrecision precision{};
   /// Twice the largest legal difference. Empty if there is a gross or unexplained difference.
   std::optional<CompareTolerance> tolerance{};
@@ -59,13 +59,13 @@ struct Diagnosis {
   /// The steps that belong to no single device.
   DiagnosisSteps steps{};
   std::vector<DifferenceCause> causes{};
-  // What would change the results if it were switched, though it caused no difference here.
+  /// What would change the results if it were switched, though it caused no difference here.
   std::vector<DifferenceCause> sensitivities{};
-  // The buffers that the kernel writes, keyed by the index of their parameter.
+  /// The buffers that the kernel writes, keyed by the index of their parameter.
   std::map<std::size_t, OutputDiagnosis> outputs{};
-  // One tolerance that covers all outputs. Empty if any output has none.
+  /// One tolerance that covers all outputs. Empty if any output has none.
   std::optional<CompareTolerance> tolerance{};
-  // Clauses that name the checks that were left out or sampled. The summary adds them to a PASS.
+  /// Clauses that name the checks that were left out or sampled. The summary adds them to a PASS.
   std::vector<std::string> unchecked{};
   /// The checks that ended without an answer, each as a clause. They give exit status 3.
   std::vector<std::string> unanswered{};
@@ -80,14 +80,14 @@ struct DiagnosisOptions {
   Sizes local;
   /// How many seconds a launch may take.
   double timeout;
-  // Called with each result that --save should write, and a label for its device and variant.
+  /// Called with each result that --save should write, and a label for its device and variant.
   std::function<void(const std::string& label, const KernelRun& run)> keep;
   PrecisionQuestions questions{};
   /// The arrays that `questions` names.
   std::vector<Array> references{};
-  // Returns the arguments with new values for the random ones. Unset if none is random.
+  /// Returns the arguments with new values for the random ones. Unset if none is random.
   std::function<std::vector<KernelArgument>(std::uint64_t draw)> redraw{};
-  // Finds a device with double, for use if no selected one has it. It may return null.
+  /// Finds a device with double, for use if no selected one has it. It may return null.
   std::function<const Target*()> spare_device{};
 };
 

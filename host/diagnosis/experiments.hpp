@@ -6,19 +6,19 @@
 namespace clprec {
 
 struct Observations {
-  // The run in the usual work-group size, with no switch.
+  /// The run in the usual work-group size, with no switch.
   KernelRun base{};
   RunDifference repeats{};
   RepeatNoise noise{};
-  // The worst difference beyond `noise` that another work-group size made, and that size.
+  /// The worst difference beyond `noise` that another work-group size made, and that size.
   RunDifference groups{};
   Sizes other_group{};
-  // The differences within `noise` that other work-group sizes made.
+  /// The differences within `noise` that other work-group sizes made.
   RunDifference groups_within_noise{};
-  // The switches that changed the result by more than `noise`.
+  /// The switches that changed the result by more than `noise`.
   std::map<CauseKind, RunDifference> switched{};
 
-  // Whether repeats differ so much that nothing else was tried.
+  /// Whether repeats differ so much that nothing else was tried.
   bool is_erratic() const { return repeats.is_gross() && repeats.exceeds_tolerance(); }
 };
 

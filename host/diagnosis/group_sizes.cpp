@@ -5,8 +5,8 @@
 namespace clprec {
 namespace {
 
-// A work-group shape of at most `items` work-items that divides `global`, and is as square as it
-// can be. Many kernels need powers of two, so other factors are used only for an odd length.
+/// A work-group shape of at most `items` work-items that divides `global`, and is as square as it
+/// can be. Many kernels need powers of two, so other factors are used only for an odd length.
 Sizes group_of(const Sizes& global, std::size_t items, const Sizes& longest_sides) {
   Sizes local(global.size(), 1);
   for (bool grew = true; grew;) {

@@ -30,7 +30,7 @@ class KernelFaults {
   Diagnosis& diagnosis_;
   std::map<Sizes, OclgrindRun> runs_;
   std::map<Sizes, std::string> close_checks_;
-  // The texts of the faults and the notes that were added so far, so that each is added once.
+  /// The texts of the faults and the notes that were added so far, so that each is added once.
   std::set<std::string> reported_;
   std::set<std::string> noted_;
 };

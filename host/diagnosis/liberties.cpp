@@ -10,8 +10,8 @@
 namespace clprec {
 namespace {
 
-// The name of a macro that the code tests, and that one compiler may define and another not. Empty
-// if there is none.
+/// The name of a macro that the code tests, and that one compiler may define and another not. Empty
+/// if there is none.
 std::string condition_on_device(const Reach& reach) {
   for (const std::string& word : reach.conditions) {
     if (word.starts_with("cl_") || word.starts_with("CL_") || word.starts_with("__") ||
@@ -21,7 +21,7 @@ std::string condition_on_device(const Reach& reach) {
   return "";
 }
 
-// A clause that names something in the source whose result a compiler may choose. Empty if none.
+/// A clause that names something in the source whose result a compiler may choose. Empty if none.
 std::string liberty_in_source(const UserKernel& kernel) {
   const Reach& reach = kernel.reach;
   if (!reach.is_complete) return "Clang has not read its source";
@@ -48,8 +48,8 @@ std::string liberty_in_source(const UserKernel& kernel) {
   return reach.turns_contraction_on ? "it turns contraction on itself" : "";
 }
 
-// A clause that says why OpenCL leaves the differing values of this output open. Empty if it does
-// not.
+/// A clause that says why OpenCL leaves the differing values of this output open. Empty if it does
+/// not.
 std::string liberty_in_values(const UserKernel& kernel, const OutputDifference& output) {
   const Reach& reach = kernel.reach;
   const Differences& d = output.differences;
@@ -63,8 +63,8 @@ std::string liberty_in_values(const UserKernel& kernel, const OutputDifference& 
   return "";
 }
 
-// Whether the device flushes subnormals with -cl-denorms-are-zero, and only then. Some always
-// flush, and some ignore the option.
+/// Whether the device flushes subnormals with -cl-denorms-are-zero, and only then. Some always
+/// flush, and some ignore the option.
 bool flushes_only_on_request(const Target& target) {
   const std::string tiny = packed(binary32, std::array{0x1p-70, 0x1p-140});
   const auto results = [&](std::string_view options) {

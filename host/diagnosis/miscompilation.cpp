@@ -37,8 +37,8 @@ std::string BuildJudge::name_of(const Build& build, const Build& other) const {
       build.local == other.local ? "" : " in work-groups of " + shape_text(build.local));
 }
 
-// A clause that says why undefined behaviour cannot be ruled out, or nothing if it can. It checks
-// the strict variant, since with its built-ins replaced a kernel may take other paths.
+/// A clause that says why undefined behaviour cannot be ruled out, or nothing if it can. It checks
+/// the strict variant, since with its built-ins replaced a kernel may take other paths.
 std::string BuildJudge::undefined_behaviour(const Sizes& local) const {
   const Variant optimised = strict_variant(kernel_, local, Replacement::argument);
   Variant plain = optimised;

@@ -22,7 +22,7 @@ struct BuildJudgement {
   BuildVerdict verdict;
   /// Why a wrong build could be neither shown nor ruled out, as a clause.
   std::string doubt{};
-  // Set only if the verdict is `miscompiled`.
+  /// Set only if the verdict is `miscompiled`.
   DifferenceCause cause{};
 };
 

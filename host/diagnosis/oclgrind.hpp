@@ -12,12 +12,12 @@ struct OclgrindAccess {
   /// Zero if unknown.
   std::size_t line = 0;
   std::size_t column = 0;
-  // The file's name, without its folder.
+  /// The file's name, without its folder.
   std::string file{};
 };
 
 struct OclgrindReport {
-  // The report's first line, cut off before any address.
+  /// The report's first line, cut off before any address.
   std::string heading;
   std::vector<OclgrindAccess> accesses{};
 };
@@ -25,13 +25,13 @@ struct OclgrindReport {
 struct OclgrindRun {
   /// Why the kernel did not run to its end. Empty if it did.
   std::string problem{};
-  // Whether Oclgrind began the launch, and then ran out of time or crashed.
+  /// Whether Oclgrind began the launch, and then ran out of time or crashed.
   bool is_cut_short = false;
   /// Only the first and the last work-group ran.
   bool is_partial = false;
   /// The first report of each kind at each place, up to 1,000.
   std::vector<OclgrindReport> reports{};
-  // Set only if the whole launch ran.
+  /// Set only if the whole launch ran.
   std::optional<KernelRun> result{};
 };
 

@@ -14,16 +14,16 @@ struct Reach {
   bool has_union = false;
   bool has_local_memory = false;
   bool has_assembly = false;
-  // The macros that its preprocessor conditions test, apart from those that the user defines.
+  /// The macros that its preprocessor conditions test, apart from those that the user defines.
   std::set<std::string> conditions{};
-  // Whether a variable, a cast or a conversion has the type double. A literal does not count.
+  /// Whether a variable, a cast or a conversion has the type double. A literal does not count.
   bool declares_double = false;
   bool divides_floats = false;
   bool turns_contraction_on = false;
-  // False if Clang could not read the kernel, in which case the other fields mean nothing.
+  /// False if Clang could not read the kernel, in which case the other fields mean nothing.
   bool is_complete = false;
 
-  // The name of a built-in with that effect that the kernel calls. Empty if there is none.
+  /// The name of a built-in with that effect that the kernel calls. Empty if there is none.
   std::string call_with(Effect effect) const { return first_with_effect(built_ins, effect); }
   bool has(Effect effect) const { return !call_with(effect).empty(); }
   bool uses(const Format& format) const { return scalar_types.contains(find_element(format.name)); }

@@ -19,8 +19,8 @@ Numbers numbers_of(const KernelOutput& output) {
   return numbers;
 }
 
-// The sum, maximum and minimum, computed as a host would finish a reduction: in order, and in the
-// output's type.
+/// The sum, maximum and minimum, computed as a host would finish a reduction: in order, and in the
+/// output's type.
 std::map<std::string, Numbers> reductions_of(const Numbers& numbers, const Element& element) {
   std::map<std::string, Numbers> found;
   if (element.format != nullptr) {

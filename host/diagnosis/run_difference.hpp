@@ -7,7 +7,7 @@
 namespace clprec {
 
 struct OutputDifference {
-  // The index of the output's parameter.
+  /// The index of the output's parameter.
   std::size_t place = 0;
   /// Such as "y", or "the sum of y".
   std::string name;
@@ -22,12 +22,12 @@ struct OutputDifference {
   std::string text() const;
 };
 
-// The norm-wise difference between repeated runs, keyed by the index of the output's parameter.
-// Outputs that never differ are absent.
+/// The norm-wise difference between repeated runs, keyed by the index of the output's parameter.
+/// Outputs that never differ are absent.
 using RepeatNoise = std::map<std::size_t, double>;
 
 struct RunDifference {
-  // The outputs that differ, if only in the sign of a zero. The worst is first.
+  /// The outputs that differ, if only in the sign of a zero. The worst is first.
   std::vector<OutputDifference> outputs{};
 
   bool differs() const { return !outputs.empty(); }
@@ -35,17 +35,17 @@ struct RunDifference {
   bool is_gross() const;
   bool is_small() const;
   bool is_milder_than(const RunDifference& other) const;
-  // Describes the worst output's difference.
+  /// Describes the worst output's difference.
   std::string text() const;
 
   /// The outputs that differ by far more than repeats do.
   RunDifference beyond(const RepeatNoise& noise) const;
-  // Merges `other` into this, keeping the worse difference of each output.
+  /// Merges `other` into this, keeping the worse difference of each output.
   void absorb(const RunDifference& other);
 };
 
-// Compares two runs. An output with one part for each work-group can have another size in each. It
-// is then compared by its sum, or by its maximum or minimum if only that agrees.
+/// Compares two runs. An output with one part for each work-group can have another size in each. It
+/// is then compared by its sum, or by its maximum or minimum if only that agrees.
 RunDifference difference_between(const KernelRun& a, const KernelRun& b,
                                  CompareTolerance allowance = {});
 

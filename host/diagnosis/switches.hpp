@@ -36,9 +36,9 @@ struct BuildSwitch {
   CauseKind kind;
   /// A build option, or else a line of source.
   std::string_view text;
-  // What it means if the switch changes the result, as a clause.
+  /// What it means if the switch changes the result, as a clause.
   std::string_view meaning;
-  // Whether a device may legally behave in this way without the switch.
+  /// Whether a device may legally behave in this way without the switch.
   bool is_legal;
 };
 

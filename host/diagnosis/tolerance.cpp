@@ -6,8 +6,8 @@
 namespace clprec {
 namespace {
 
-// Gathers the differences that a tolerance must cover. It suggests no tolerance that admits errors
-// in more than half the digits, since that would pass a wrong result.
+/// Gathers the differences that a tolerance must cover. It suggests no tolerance that admits errors
+/// in more than half the digits, since that would pass a wrong result.
 class LargestDifference {
  public:
   void cover(const OutputDifference& output) {

@@ -12,8 +12,8 @@ using Sizes = std::vector<std::size_t>;
 
 std::size_t product_of(const Sizes& sizes);
 
-// The byte that normally fills the guard area after each buffer. As a float, four of them are about
-// -3e-16, so that a stray addition changes them.
+/// The byte that normally fills the guard area after each buffer. As a float, four of them are
+/// about -3e-16, so that a stray addition changes them.
 inline constexpr char usual_guard = '\xa5';
 
 struct Variant {
@@ -22,7 +22,7 @@ struct Variant {
   /// The names of the built-ins that are replaced.
   std::set<std::string> replaced{};
   Replacement replacement = Replacement::wider;
-  // The byte that fills the 4 KiB guard area after each buffer. Empty for no guard area.
+  /// The byte that fills the 4 KiB guard area after each buffer. Empty for no guard area.
   std::optional<char> guard = usual_guard;
 };
 
@@ -35,10 +35,10 @@ struct KernelOutput {
 };
 
 struct KernelRun {
-  // Every global buffer, keyed by the index of its parameter.
+  /// Every global buffer, keyed by the index of its parameter.
   std::map<std::size_t, KernelOutput> outputs;
   double seconds = 0;
-  // How many floating-point values the input buffers held, and the sum of their magnitudes.
+  /// How many floating-point values the input buffers held, and the sum of their magnitudes.
   std::size_t inputs = 0;
   long double input_size = 0;
 };
@@ -53,9 +53,9 @@ class KernelFailure : public std::runtime_error {
   Kind kind;
 };
 
-// For a workload from `UserKernel::lowered`, the index of the argument that a transfer is for.
+/// For a workload from `UserKernel::lowered`, the index of the argument that a transfer is for.
 inline std::size_t argument_of(const Transfer& transfer) { return transfer.range.buffer - 1; }
-// Supplies the data of that workload's writes from `arguments`, which must outlive the result.
+/// Supplies the data of that workload's writes from `arguments`, which must outlive the result.
 StepData data_of(const std::vector<KernelArgument>& arguments);
 
 struct UserKernel {
@@ -63,16 +63,16 @@ struct UserKernel {
   std::string source;
   /// Empty while it is unknown which kernel is meant.
   std::string name;
-  // The build options. Those that name include folders are kept apart, in `include_options`.
+  /// The build options. Those that name include folders are kept apart, in `include_options`.
   std::string options;
   std::string include_options;
   Sizes global;
   /// Null if Clang did not read the source.
   std::shared_ptr<const SyntaxTree> tree{};
-  // Why Clang did not read it.
+  /// Why Clang did not read it.
   std::string unread{};
   Reach reach{};
-  // Preprocessed source. If it is set, it is built in place of `source`.
+  /// Preprocessed source. If it is set, it is built in place of `source`.
   std::string expanded{};
   std::vector<KernelArgument> arguments{};
 
@@ -84,7 +84,7 @@ struct UserKernel {
   /// `guard`, 4 KiB of that byte follow each global buffer.
   Workload lowered(const Sizes& local, std::optional<char> guard = {}) const;
 
-  // Whether the build switch of that kind can be tried for this kernel on this device.
+  /// Whether the build switch of that kind can be tried for this kernel on this device.
   bool can_switch(CauseKind kind, const DeviceInfo& device) const;
 };
 

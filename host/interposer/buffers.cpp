@@ -15,8 +15,8 @@ struct Mapping {
 };
 using Mappings = Registry<std::pair<cl_mem, void*>, std::vector<Mapping>>;
 
-// How many user events the program has yet to complete. While there are any, making a call block
-// could deadlock the program.
+/// How many user events the program has yet to complete. While there are any, making a call block
+/// could deadlock the program.
 std::atomic<int> open_user_events = 0;
 
 void forget_when_gone(cl_mem handle, const Memory& memory, bool owns_buffer) {
@@ -39,14 +39,14 @@ void add_buffer(cl_mem handle, cl_mem_flags flags, std::size_t bytes, const void
   forget_when_gone(handle, {range}, true);
 }
 
-// A part of a memory object, as a range of the trace. Its buffer is 0 if the object cannot be
-// replayed.
+/// A part of a memory object, as a range of the trace. Its buffer is 0 if the object cannot be
+/// replayed.
 BufferRange range_in(cl_mem handle, std::size_t offset, std::size_t bytes) {
   const BufferRange whole = memory_of(handle).value_or(Memory()).range;
   return {whole.buffer, whole.offset + offset, bytes};
 }
 
-// Here and in `log_write`, `data` is null if the call returned before the transfer was done.
+/// Here and in `log_write`, `data` is null if the call returned before the transfer was done.
 void log_read(const BufferRange& range, const void* data) {
   if (range.buffer == 0 || range.bytes == 0) return;
   log_step(step::Read{data != nullptr ? stored_transfer(range, data) : Transfer{range}});
@@ -77,8 +77,8 @@ struct Rectangle {
   }
 };
 
-// Calls `visit` with both offsets and the length of each run of rows that is contiguous in both
-// rectangles.
+/// Calls `visit` with both offsets and the length of each run of rows that is contiguous in both
+/// rectangles.
 void for_each_run(const Rectangle& a, const Rectangle& b, const std::size_t* region,
                   const auto& visit) {
   std::array<std::size_t, 3> run{};
@@ -96,8 +96,8 @@ void for_each_run(const Rectangle& a, const Rectangle& b, const std::size_t* reg
   visit(run[0], run[1], run[2]);
 }
 
-// Whether a transfer is to block. A read's data can be logged only once it has arrived, so reads
-// are made to block unless a user event is open.
+/// Whether a transfer is to block. A read's data can be logged only once it has arrived, so reads
+/// are made to block unless a user event is open.
 cl_bool may_block(cl_bool blocks) {
   return blocks == CL_TRUE || open_user_events == 0 ? CL_TRUE : CL_FALSE;
 }
@@ -137,8 +137,8 @@ cl_int read_rectangle(cl_command_queue queue, cl_mem buffer, cl_bool blocks,
   return status;
 }
 
-// Even a map for writing is logged as a read, since the host sees the old data unless it asks to
-// discard it.
+/// Even a map for writing is logged as a read, since the host sees the old data unless it asks to
+/// discard it.
 void* map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, cl_map_flags flags,
                  std::size_t offset, std::size_t bytes, cl_uint waits, const cl_event* list,
                  cl_event* event, cl_int* status) {

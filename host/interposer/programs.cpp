@@ -30,7 +30,7 @@ using Binaries = Registry<std::pair<std::uint64_t, std::uint64_t>, std::shared_p
 
 struct Argument {
   LaunchArgument given{};
-  // Why a launch with this argument cannot be replayed. Null if it can.
+  /// Why a launch with this argument cannot be replayed. Null if it can.
   const char* foreign = "an argument that was set through an extension";
 };
 
@@ -136,7 +136,7 @@ Argument argument_of(std::size_t size, const void* value) {
   return {{{}, {static_cast<const char*>(value), size}}, nullptr};
 }
 
-// Logs the queue's device, the first time that it is seen.
+/// Logs the queue's device, the first time that it is seen.
 void note_device(cl_command_queue queue) {
   const cl_icd_dispatch& driver = real(queue);
   cl_device_id device = nullptr;
@@ -184,15 +184,15 @@ void note_refusal(cl_kernel handle) {
   log_step(step::Refusal{Kernels::get().find(handle).value_or(Kernel()).name});
 }
 
-// Extension functions that set a kernel's argument to a pointer, and what each pointer is called in
-// messages.
+/// Extension functions that set a kernel's argument to a pointer, and what each pointer is called
+/// in messages.
 constexpr auto pointer_setters = std::to_array<std::pair<std::string_view, const char*>>({
     {"clSetKernelArgMemPointerINTEL", "unified shared memory (USM)"},
     {"clSetKernelArgSVMPointerARM", "shared virtual memory (SVM)"},
     {"clSetKernelArgDevicePointerEXT", "a device address"},
 });
-// The drivers' own versions of those functions, keyed by the driver and the index in
-// `pointer_setters`. The entry with a null driver is the fallback for any driver.
+/// The drivers' own versions of those functions, keyed by the driver and the index in
+/// `pointer_setters`. The entry with a null driver is the fallback for any driver.
 using PointerSetters = Registry<std::pair<const cl_icd_dispatch*, std::size_t>, void*>;
 
 template <std::size_t place>

@@ -10,11 +10,11 @@
 namespace clprec {
 namespace {
 
-// This many elements are processed at a time, so that the vectors of `Candidates` stay in the
-// cache.
+/// This many elements are processed at a time, so that the vectors of `Candidates` stay in the
+/// cache.
 constexpr std::size_t column_length = 1024;
 
-// The distance in ulps between two values, from their bits. +0 and -0 count as the same value.
+/// The distance in ulps between two values, from their bits. +0 and -0 count as the same value.
 template <class Word>
 double steps(Word a, Word b, Word sign) {
   const Word x = a & (sign - 1);
@@ -39,8 +39,8 @@ double steps_in(const Format& format, double a, double b) {
   return steps(place(a), place(b), binary64.sign_bit());
 }
 
-// The maximum of values that are not negative. It compares their bits as integers, so that loops
-// with it are vectorised.
+/// The maximum of values that are not negative. It compares their bits as integers, so that loops
+/// with it are vectorised.
 class Largest {
  public:
   void add(double value) {
@@ -75,8 +75,8 @@ bool is_within(const CompareTolerance& allowance, double ulp, const Gap& gap) {
          (gap.distance <= allowance.atol * gap.scale + allowance.rtol * gap.size);
 }
 
-// Adds `bins` to the histogram. If few bins are in use, one vectorised pass for each is quicker
-// than incrementing them element by element.
+/// Adds `bins` to the histogram. If few bins are in use, one vectorised pass for each is quicker
+/// than incrementing them element by element.
 void count_bins(std::span<const std::uint32_t> bins, double max_ulp,
                 std::span<std::uint64_t> histogram) {
   if (max_ulp > 256) {
@@ -160,7 +160,7 @@ void DifferenceCounter::gather(const Numbers& a, const Numbers& b, std::size_t s
   c.count = count;
 }
 
-// Sets each candidate's `ulp`, which is infinite wherever a value is not finite.
+/// Sets each candidate's `ulp`, which is infinite wherever a value is not finite.
 void DifferenceCounter::measure_distances() {
   Candidates& c = candidates_;
   const auto measure = [&c](auto distance) {
@@ -290,7 +290,7 @@ void DifferenceCounter::count_finite(const Numbers& a, const Numbers& b) {
   for (std::size_t i = 0; i < c.count; ++i) note(mismatch_at(i, a, b));
 }
 
-// Counts what depends on the order of the differences. It must be called before `count_finite`.
+/// Counts what depends on the order of the differences. It must be called before `count_finite`.
 void DifferenceCounter::count_order() {
   const Candidates& c = candidates_;
   const bool is_first = found_.differing == found_.special;

@@ -19,10 +19,10 @@ struct Mismatch {
   std::uint64_t index = 0;
   double a = 0;
   double b = 0;
-  // The distance in ulps. Infinite if only one is a NaN, or an infinity that the other is not.
+  /// The distance in ulps. Infinite if only one is a NaN, or an infinity that the other is not.
   double ulp = 0;
   bool passes = false;
-  // For 64-bit integers that a double cannot hold, the exact values minus `a` and `b`.
+  /// For 64-bit integers that a double cannot hold, the exact values minus `a` and `b`.
   int a_remainder = 0;
   int b_remainder = 0;
 
@@ -47,10 +47,10 @@ struct Differences : PatternFacts {
   double typical_size = 0;
   /// Bin i counts distances up to 2^i, and above half of that.
   std::array<std::uint64_t, 65> histogram{};
-  // The worst elements: those over the tolerance first, and then by falling distance.
+  /// The worst elements: those over the tolerance first, and then by falling distance.
   std::vector<Mismatch> worst;
   Pattern pattern = Pattern::identical;
-  // How many elements differ by far more than rounding explains.
+  /// How many elements differ by far more than rounding explains.
   std::uint64_t outliers = 0;
   /// What the tests for zeros, bias and structure found, a sentence each.
   std::vector<std::string> traits;
@@ -64,16 +64,16 @@ class DifferenceCounter {
   /// `keeps_integers`, two integers that round to one double are a step apart.
   DifferenceCounter(const Format* format, CompareTolerance allowance, bool keeps_integers = true);
 
-  // Compares the next pieces of the two arrays, which must have the same size.
+  /// Compares the next pieces of the two arrays, which must have the same size.
   void add(const Numbers& a, const Numbers& b);
   const std::vector<Mismatch>& worst() const { return found_.worst; }
   std::uint64_t mismatches() const { return found_.mismatches; }
   Differences result(Resolution resolution = {}) const;
 
  private:
-  // The elements of one piece that are not bit for bit the same, with one vector for each field.
-  // Each pass over them is a loop without branches, since which elements differ cannot be
-  // predicted.
+  /// The elements of one piece that are not bit for bit the same, with one vector for each field.
+  /// Each pass over them is a loop without branches, since which elements differ cannot be
+  /// predicted.
   struct Candidates {
     std::size_t count = 0;
     /// Each candidate's index in the compared arrays.

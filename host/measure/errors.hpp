@@ -47,8 +47,8 @@ class ErrorScale {
   /// `reference` holds items of `packing`.
   ErrorScale(const Packing& packing, std::string_view reference, Measure measure);
 
-  // Adds the errors of `got` against a part of the reference. Both must hold whole items of the
-  // packing.
+  /// Adds the errors of `got` against a part of the reference. Both must hold whole items of the
+  /// packing.
   void add(std::span<const double> got, std::span<const double> reference,
            OutputError& error) const;
 
@@ -61,8 +61,8 @@ class ErrorScale {
  private:
   struct Member {
     bool is_real = false;
-    // An error is divided by the reference's magnitude or `least`, whichever is larger. Where the
-    // reference is zero, it is divided by `at_zero`.
+    /// An error is divided by the reference's magnitude or `least`, whichever is larger. Where the
+    /// reference is zero, it is divided by `at_zero`.
     double least = 0;
     double at_zero = 0;
   };

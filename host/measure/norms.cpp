@@ -13,7 +13,7 @@ static_assert(std::numeric_limits<long double>::max_exponent > 4 * 1024);
 
 template <class Sum>
 struct Squares {
-  // The sums of the squares of a - b and of b, over the pairs in which both are finite.
+  /// The sums of the squares of a - b and of b, over the pairs in which both are finite.
   Sum differences = 0;
   Sum sizes = 0;
   /// How many finite pairs differ, and how many pairs are not finite.

@@ -11,11 +11,11 @@ inline bool are_finite(double a, double b) {
   return static_cast<bool>((std::abs(a) < infinity) & (std::abs(b) < infinity));
 }
 
-// |a - b| at `index`. It is zero for two NaNs or equal infinities, and infinite for any other pair
-// that is not finite.
+/// |a - b| at `index`. It is zero for two NaNs or equal infinities, and infinite for any other pair
+/// that is not finite.
 long double distance_between(const Numbers& a, const Numbers& b, std::size_t index);
 
-// The same distance between two values, divided by `size`.
+/// The same distance between two values, divided by `size`.
 inline double relative_distance(double a, double b, double size) {
   if (a == b || same_value(a, b)) return 0;
   if (!are_finite(a, b)) return infinity;
@@ -28,17 +28,17 @@ inline double relative_distance(double a, double b, double size) {
 /// same.
 class Norms {
  public:
-  // Each `add` takes the next pieces of both arrays, which must have the same size.
+  /// Each `add` takes the next pieces of both arrays, which must have the same size.
   void add(std::span<const double> values, std::span<const double> reference);
   void add(const Numbers& values, const Numbers& reference);
-  // This one takes whole items of `packing`, and leaves out their integer members.
+  /// This one takes whole items of `packing`, and leaves out their integer members.
   void add(const Packing& packing, std::span<const double> values,
            std::span<const double> reference);
 
   bool has_unmatched() const { return has_unmatched_; }
-  // The norm of the reference's finite values.
+  /// The norm of the reference's finite values.
   long double size() const { return std::sqrt(squares_ + unmatched_squares_); }
-  // The norm of the difference. Infinite if a pair is unmatched.
+  /// The norm of the difference. Infinite if a pair is unmatched.
   long double difference() const {
     return has_unmatched_ ? infinity : std::sqrt(difference_squares_);
   }

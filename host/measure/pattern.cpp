@@ -57,8 +57,8 @@ class PatternFinder {
   }
 
  private:
-  // Where terms cancel, an element is small but its rounding error is not. So each difference is
-  // measured against its element or the median element, whichever is larger.
+  /// Where terms cancel, an element is small but its rounding error is not. So each difference is
+  /// measured against its element or the median element, whichever is larger.
   void gather(const SizeCounts& sizes) {
     constexpr int exponents = SizeCounts::exponents;
     constexpr int finest = SizeCounts::relative_sizes - 1;
@@ -81,8 +81,8 @@ class PatternFinder {
     }
   }
 
-  // Counts the differences in which half the digits are wrong, and any few that are over 64 times
-  // as large as all the others.
+  /// Counts the differences in which half the digits are wrong, and any few that are over 64 times
+  /// as large as all the others.
   std::uint64_t outliers() const {
     if (!is_real_) return facts_.differing;
     int first_fine =
@@ -116,8 +116,8 @@ class PatternFinder {
            (magnified_ == 0 || is_cancellation);
   }
 
-  // A sentence on elements that are zero in only one array, if they stand out. Cancellation gives a
-  // zero now and then, but more often some other value that is wholly wrong.
+  /// A sentence on elements that are zero in only one array, if they stand out. Cancellation gives
+  /// a zero now and then, but more often some other value that is wholly wrong.
   std::string zeros_text() const {
     const std::size_t side = facts_.zeros[0] >= facts_.zeros[1] ? 0 : 1;
     const std::uint64_t count = facts_.zeros.at(side);
@@ -129,8 +129,8 @@ class PatternFinder {
         with_commas(count), "BA"[side], facts_.zeroed_size.at(side));
   }
 
-  // A sentence on the differences' bias, if they have one. With `is_mostly_tiny`, bias away from
-  // zero is not tested, since any error makes an almost zero value larger.
+  /// A sentence on the differences' bias, if they have one. With `is_mostly_tiny`, bias away from
+  /// zero is not tested, since any error makes an almost zero value larger.
   std::string bias_text(bool is_mostly_tiny) const {
     const auto majority = [this](std::uint64_t count) { return std::max(count, finite_ - count); };
     const bool is_scale = !is_mostly_tiny && majority(facts_.larger) >= majority(facts_.above);
@@ -168,14 +168,14 @@ class PatternFinder {
   bool is_real_;
   Resolution resolution_;
   int printed_bits_;
-  // The format's precision in bits, and that precision limited by the digits that were printed.
+  /// The format's precision in bits, and that precision limited by the digits that were printed.
   int full_precision_;
   int precision_;
 
   /// Entry s counts differences of about 2^-s of their element, or of the median element.
   std::array<std::uint64_t, SizeCounts::relative_sizes> scaled_{};
-  // How many differences are within the last printed decimal; how many are over half their element;
-  // and how many are over about 256 ulp.
+  /// How many differences are within the last printed decimal; how many are over half their
+  /// element; and how many are over about 256 ulp.
   std::uint64_t printing_ = 0;
   std::uint64_t wholly_wrong_ = 0;
   std::uint64_t magnified_ = 0;

@@ -26,14 +26,14 @@ enum class Pattern : std::uint8_t {
 inline constexpr std::array<std::string_view, 8> pattern_names{
     "identical", "noise", "outliers", "gross", "zeroed", "biased", "structured", "unknown"};
 
-// With fewer differences than this, a trend cannot be told from chance.
+/// With fewer differences than this, a trend cannot be told from chance.
 inline constexpr std::uint64_t enough_differences = 20;
 
-// The precision of values that were read from text: the step of the last printed digit.
+/// The precision of values that were read from text: the step of the last printed digit.
 struct Resolution {
   double relative = 0;
   double absolute = 0;
-  // Whether both texts hold only whole numbers. Those may be counts, which rounding cannot change.
+  /// Whether both texts hold only whole numbers. Those may be counts, which rounding cannot change.
   bool is_whole = false;
 };
 
@@ -51,7 +51,7 @@ struct PatternFacts {
   std::uint64_t larger = 0;
   /// How often a difference has the sign of the one before it.
   std::uint64_t like_last = 0;
-  // For A and for B: how often only that array is zero, and the other's largest magnitude there.
+  /// For A and for B: how often only that array is zero, and the other's largest magnitude there.
   std::array<std::uint64_t, 2> zeros{};
   std::array<double, 2> zeroed_size{};
   /// The first and last index, and the greatest common divisor of the steps between indices.
@@ -60,7 +60,7 @@ struct PatternFacts {
   std::uint64_t stride = 0;
 };
 
-// Histograms of the sizes of the differences and the elements, with a bin for each power of two.
+/// Histograms of the sizes of the differences and the elements, with a bin for each power of two.
 struct SizeCounts {
   static constexpr int exponents = 2048;
   static constexpr int exponent_bias = 1023;

@@ -8,12 +8,12 @@
 namespace clprec {
 namespace {
 
-// Each run is a whole replay, so there are few. With six, any two of 32 consecutive magnitudes move
-// in the same direction in one run and in opposite directions in another.
+/// Each run is a whole replay, so there are few. With six, any two of 32 consecutive magnitudes
+/// move in the same direction in one run and in opposite directions in another.
 constexpr int most_argument_runs = 6;
 
-// Calls `visit` with the index, format and value of each finite, nonzero float or half in
-// `argument`.
+/// Calls `visit` with the index, format and value of each finite, nonzero float or half in
+/// `argument`.
 void for_each_rounded(const Packing& packing, const std::string& argument,
                       const std::function<void(std::size_t, const Format&, double)>& visit) {
   if (!packing.has_reals()) return;
@@ -63,8 +63,8 @@ class ArgumentMover {
   }
 
  private:
-  // Arguments of equal magnitude are taken to be one number on the host, so they move together. In
-  // run 0 all grow. In run r, those shrink whose number in `sizes_` has bit r - 1 set.
+  /// Arguments of equal magnitude are taken to be one number on the host, so they move together. In
+  /// run 0 all grow. In run r, those shrink whose number in `sizes_` has bit r - 1 set.
   void move(const step::Launch& launch, std::size_t a, const Recoding* recoding, int run,
             bool is_reversed, std::string& bytes) const {
     const Packing& native = packings_.at(study_.model.buffers.parameters_of(launch)[a]);

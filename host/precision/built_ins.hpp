@@ -8,11 +8,11 @@
 namespace clprec {
 
 enum class BuiltInRole : std::uint8_t {
-  // The built-in is unknown or depends on its arguments' bits, so they must keep their types.
+  /// The built-in is unknown or depends on its arguments' bits, so they must keep their types.
   fixed,
-  // The built-in exists for every floating-point type.
+  /// The built-in exists for every floating-point type.
   computes,
-  // These three read, write or copy memory of any type.
+  /// These three read, write or copy memory of any type.
   loads,
   stores,
   copies,
@@ -21,8 +21,8 @@ enum class BuiltInRole : std::uint8_t {
 struct BuiltInCall {
   explicit BuiltInCall(const SyntaxNode& call);
 
-  // The pieces of text before the call's first argument, between its arguments and after the last,
-  // when its floating-point numbers have the type `element`.
+  /// The pieces of text before the call's first argument, between its arguments and after the last,
+  /// when its floating-point numbers have the type `element`.
   std::vector<std::string> spelling(const Element& element) const;
   /// Changes the call from its spelling in `native` to that in `wanted`. The arguments stay.
   void respell(const Element& native, const Element& wanted, Edits& edits) const;
@@ -32,21 +32,22 @@ struct BuiltInCall {
   std::string name;
   std::span<const SyntaxNode> arguments;
   BuiltInRole role = BuiltInRole::fixed;
-  // The built-in's catalogue entry. Null for a conversion, or a function that clprec does not test.
+  /// The built-in's catalogue entry. Null for a conversion, or a function that clprec does not
+  /// test.
   const Function* function = nullptr;
 };
 
-// The text to put before and after an integer mask, as of select(), so that it can choose among
-// lanes of the type `element`.
+/// The text to put before and after an integer mask, as of select(), so that it can choose among
+/// lanes of the type `element`.
 std::pair<std::string, std::string> around_mask(const SourceType& mask, const Element& element);
 
-// The text that opens a conversion, such as "convert_double4(" or "(double)(".
+/// The text that opens a conversion, such as "convert_double4(" or "(double)(".
 std::string conversion_to(const Element& element, int lanes);
 
 const Element& element_of(const Format& format);
 
-// The text of a literal, or of a macro such as M_PI_F, in the type `element`. Empty for a macro
-// that exists in only one type.
+/// The text of a literal, or of a macro such as M_PI_F, in the type `element`. Empty for a macro
+/// that exists in only one type.
 std::string respelled(const SyntaxTree& tree, const SyntaxNode& literal, const Element& element);
 
 }  // namespace clprec

@@ -17,7 +17,7 @@ bool has_real_child(const SyntaxNode& node) {
                      [](const SyntaxNode& child) { return child.type->is_real(); });
 }
 
-// Whether two pointers point to the same element type, ignoring vector width and address space.
+/// Whether two pointers point to the same element type, ignoring vector width and address space.
 bool points_alike(const SourceType& a, const SourceType& b) {
   return a.inner && b.inner && a.base().form == b.base().form &&
          a.base().element == b.base().element && a.base().record == b.base().record;

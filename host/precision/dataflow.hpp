@@ -13,20 +13,20 @@ struct Storage {
   const SyntaxNode* fixed_by = nullptr;
 };
 
-// Special values of a storage's index. `no_storage` means that there is none, and `foreign_storage`
-// stands for memory or a call whose type cannot change.
+/// Special values of a storage's index. `no_storage` means that there is none, and
+/// `foreign_storage` stands for memory or a call whose type cannot change.
 inline constexpr int no_storage = -1;
 inline constexpr int foreign_storage = -2;
 
 /// Operations that pass their results straight to each other.
 struct Expression {
-  // The indices of the storages that it reads.
+  /// The indices of the storages that it reads.
   const SyntaxNode* root;
   std::set<int> reads{};
   int destination = no_storage;
 };
 
-// What a node of the syntax tree does with floating-point values.
+/// What a node of the syntax tree does with floating-point values.
 enum class ValueRole : std::uint8_t {
   /// It neither takes nor gives a floating-point value.
   none,
@@ -46,33 +46,33 @@ class Dataflow {
  public:
   Dataflow(const SyntaxTree& syntax, const std::vector<const SyntaxNode*>& kernels);
 
-  // The index in `storages` of a variable, member, parameter or function's result.
+  /// The index in `storages` of a variable, member, parameter or function's result.
   int storage_of(const SyntaxNode& declaration) const;
-  // The index of the storage that an lvalue or a pointer refers to, or that a leaf is read from.
+  /// The index of the storage that an lvalue or a pointer refers to, or that a leaf is read from.
   int storage_at(const SyntaxNode& node) const;
-  // Whether the storage must keep the type that the user gave it.
+  /// Whether the storage must keep the type that the user gave it.
   bool is_fixed(int storage) const;
   void fix(int storage, const SyntaxNode& cause);
 
   ValueRole role_of(const SyntaxNode& node) const;
   /// The code of the kernels, and every declaration outside a function.
   std::vector<const SyntaxNode*> reached_code() const;
-  // Empties the functions that the kernels do not reach, since they may not compile with other
-  // types.
+  /// Empties the functions that the kernels do not reach, since they may not compile with other
+  /// types.
   void drop_other_code(Edits& edits) const;
-  // The host computes each `ByteOffset` for the user's element type. This scales it to the type
-  // that `choice` gives.
+  /// The host computes each `ByteOffset` for the user's element type. This scales it to the type
+  /// that `choice` gives.
   void scale_byte_offsets(const ElementChoice& choice, Edits& edits) const;
 
   const SyntaxTree& tree;
   std::vector<const SyntaxNode*> functions;
-  // A storage that was merged into another stays here, without declarations.
+  /// A storage that was merged into another stays here, without declarations.
   std::vector<Storage> storages;
   std::vector<Expression> expressions;
   std::map<const SyntaxNode*, std::size_t> expression_of;
-  // Each value that is stored, passed or returned, and the index of the storage that receives it.
+  /// Each value that is stored, passed or returned, and the index of the storage that receives it.
   std::map<const SyntaxNode*, int> destinations;
-  // The values among `destinations` that vstore_half or a similar built-in rounds to half.
+  /// The values among `destinations` that vstore_half or a similar built-in rounds to half.
   std::set<const SyntaxNode*> stored_as_half;
 
  private:
@@ -105,7 +105,7 @@ class Dataflow {
 void visit_built_in_calls(const Dataflow& flow,
                           const std::function<void(const BuiltInCall&)>& visit);
 
-// Whether the node declares a variable that is initialised before any kernel runs.
+/// Whether the node declares a variable that is initialised before any kernel runs.
 bool is_constant_variable(const SyntaxNode& node);
 /// Whether nothing below the node is computed at run time.
 bool is_unevaluated(const SyntaxNode& node);

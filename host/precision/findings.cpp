@@ -32,7 +32,7 @@ bool has_reference_that_is(const PrecisionFindings& findings, ReferenceVerdict v
                      [verdict](const ReferenceFinding& r) { return r.verdict == verdict; });
 }
 
-// A clause that names the first unanswered question. Empty if there is none.
+/// A clause that names the first unanswered question. Empty if there is none.
 std::string open_question(const PrecisionFindings& findings) {
   const PrecisionQuestions& questions = findings.questions;
   if (questions.are_asked() && !findings.problem.empty())

@@ -15,7 +15,7 @@ struct PrecisionQuestions {
   Measure measure = Measure::automatic;
   bool ranks_lines = false;
   bool wants_patch = false;
-  // For each --reference, the name of an output and the file of the array to compare it with.
+  /// For each --reference, the name of an output and the file of the array to compare it with.
   std::vector<std::pair<std::string, std::string>> references{};
 
   bool are_asked() const { return tolerance || ranks_lines || !references.empty(); }
@@ -32,14 +32,14 @@ struct Spread {
 struct OutputFinding {
   std::string name;
   RelativeTo relative_to;
-  // The error of the code as the user wrote it, on the device where that error is largest.
+  /// The error of the code as the user wrote it, on the device where that error is largest.
   OutputError error{};
   /// How far random rounding in double moves the reference.
   std::optional<OutputError> reference_error{};
   std::optional<Spread> spread{};
-  // Storage that must keep its type is rounded in the reference too. If that moves the output by
-  // more than `error`, the true error is unknown, and this is an estimate of its size. It is
-  // infinite if there is no estimate.
+  /// Storage that must keep its type is rounded in the reference too. If that moves the output by
+  /// more than `error`, the true error is unknown, and this is an estimate of its size. It is
+  /// infinite if there is no estimate.
   std::optional<double> possible_error{};
 };
 
@@ -62,12 +62,12 @@ constexpr std::string_view name_of(LineCause cause) {
 struct LineFinding {
   SourceLine line;
   std::string text;
-  // The line's share of the error of all lines, from 0 to 1.
+  /// The line's share of the error of all lines, from 0 to 1.
   double share = 0;
   /// Empty if the line was not examined.
   std::optional<LineCause> how{};
   std::string detail{};
-  // The name of the output in which the line causes the largest error.
+  /// The name of the output in which the line causes the largest error.
   std::string output{};
 };
 
@@ -84,12 +84,12 @@ struct ReferenceFinding {
   std::string evidence{};
 };
 
-// The result of running the code with one choice of types.
+/// The result of running the code with one choice of types.
 struct TypeTrial {
   TypeChoice types;
   /// The largest error of any output. Infinite if an integer changes.
   double error = 0;
-  // The running time. Empty if the types were only simulated.
+  /// The running time. Empty if the types were only simulated.
   std::optional<double> seconds{};
   /// The devices on which it did not run.
   std::set<std::string> left_out{};
@@ -102,9 +102,9 @@ inline constexpr std::array<std::string_view, 3> tolerance_verdict_names{"unknow
 
 struct PrecisionFindings {
   PrecisionQuestions questions{};
-  // Why nothing can be concluded. If this is set, the only other results are `notes`.
+  /// Why nothing can be concluded. If this is set, the only other results are `notes`.
   std::string problem{};
-  // Whether the rewritten code was shown to give the original's bits.
+  /// Whether the rewritten code was shown to give the original's bits.
   bool is_faithful = false;
   std::string reference_device{};
   std::vector<OutputFinding> outputs{};
@@ -112,9 +112,9 @@ struct PrecisionFindings {
   ToleranceVerdict as_written = ToleranceVerdict::unknown;
   /// How far the rounding of the kernels' float and half arguments can move any output.
   std::optional<double> argument_error{};
-  // The limits of the verdict, as a phrase that starts with a comma. Empty if there are none.
+  /// The limits of the verdict, as a phrase that starts with a comma. Empty if there are none.
   std::string scope{};
-  // Empty if no type can be recommended.
+  /// Empty if no type can be recommended.
   std::optional<TypeChoice> recommendation{};
   std::string conclusion{};
   std::vector<Candidate> needs_double{};
@@ -125,28 +125,28 @@ struct PrecisionFindings {
   /// says that nothing needs to change.
   std::optional<std::string> patch{};
   std::vector<ReferenceFinding> references{};
-  // Clauses that say what was not checked. The summary adds them to a PASS verdict.
+  /// Clauses that say what was not checked. The summary adds them to a PASS verdict.
   std::vector<std::string> unchecked{};
   std::vector<std::string> notes{};
   /// The text of each file that has a ranked line.
   std::map<std::string, std::string> sources{};
 };
 
-// Returns 1 if the code misses the tolerance or rounding does not explain a --reference array, and
-// otherwise 3 if a question has no answer.
+/// Returns 1 if the code misses the tolerance or rounding does not explain a --reference array, and
+/// otherwise 3 if a question has no answer.
 ExitStatus exit_status(const PrecisionFindings& findings);
 /// The reason for that status, for the summary's last line. Empty if there is nothing to say.
 std::string verdict_clause(const PrecisionFindings& findings);
 /// The output's largest error, or that it is unknown.
 std::string error_text(const OutputFinding& output);
-// The findings as text for the terminal. Empty unless a question was asked.
+/// The findings as text for the terminal. Empty unless a question was asked.
 std::string summary(const PrecisionFindings& findings);
 /// Adds the findings to a document, and to the objects of its list "outputs".
 void add_to_json(const PrecisionFindings& findings, Json& body);
-// The HTML page of the findings. `json` is the command's whole JSON output.
+/// The HTML page of the findings. `json` is the command's whole JSON output.
 std::string precision_page(const PrecisionFindings& findings, const std::string& json);
 
-// A relative error as text, such as "3.1e-07" or "inf".
+/// A relative error as text, such as "3.1e-07" or "inf".
 std::string relative_text(double error);
 
 }  // namespace clprec

@@ -15,8 +15,8 @@ std::function<std::vector<std::string>(const Element&)> spelled(std::vector<std:
   return [pieces = std::move(pieces)](const Element& /*element*/) { return pieces; };
 }
 
-// In the rewritten code, every floating-point value is a double, except in storage that must keep
-// its type.
+/// In the rewritten code, every floating-point value is a double, except in storage that must keep
+/// its type.
 class Instrumenter {
  public:
   explicit Instrumenter(const Dataflow& flow)
@@ -50,8 +50,8 @@ class Instrumenter {
 
   bool is_wide(int storage) const { return storage != no_storage && !flow_.is_fixed(storage); }
 
-  // Gives each function but a kernel a unique name, since overloads would clash once all use
-  // double.
+  /// Gives each function but a kernel a unique name, since overloads would clash once all use
+  /// double.
   std::string new_name(const SyntaxNode& definition) const {
     return definition.child("OpenCLKernelAttr") != nullptr
                ? definition.name
@@ -67,7 +67,7 @@ class Instrumenter {
     edits_.replace(open, text_.find(')', open), "CLPREC_TABLE");
   }
 
-  // Adds a site, and returns the text that opens the call of the operation's function there.
+  /// Adds a site, and returns the text that opens the call of the operation's function there.
   std::string open_site(const Operation& operation, const SyntaxNode& node, SiteKind kind,
                         const SourceType& rounds_as, int storage = no_storage,
                         const std::string& name = "") {
@@ -87,7 +87,7 @@ class Instrumenter {
                      type, storage);
   }
 
-  // Adds a store site, and returns the text to put before and after the stored value.
+  /// Adds a store site, and returns the text to put before and after the stored value.
   std::pair<std::string, std::string> around_store(const SyntaxNode& node, const SourceType& type,
                                                    int storage) {
     const std::string site = open_rounding(node, type, SiteKind::store, storage);
@@ -95,7 +95,7 @@ class Instrumenter {
     return {conversion_to(*type.element, type.lanes) + site, "))"};
   }
 
-  // Replaces the node's text by a call that starts with `open` and has the operands as arguments.
+  /// Replaces the node's text by a call that starts with `open` and has the operands as arguments.
   void call_with(const SyntaxNode& node, std::span<const SyntaxNode> operands,
                  const std::string& open) {
     if (node.begin != operands.front().begin)
@@ -243,8 +243,8 @@ class Instrumenter {
     }
   }
 
-  // A constant's initialiser cannot call a function, so it is only widened to double. The constant
-  // is rounded where it is used.
+  /// A constant's initialiser cannot call a function, so it is only widened to double. The constant
+  /// is rounded where it is used.
   void widen_constants(const SyntaxNode& node, int storage) {
     if (const auto found = flow_.destinations.find(&node); found != flow_.destinations.end())
       storage = found->second;

@@ -23,18 +23,18 @@ struct Site {
   SiteKind kind;
   /// The type in which the user's code rounds here.
   const Format* format;
-  // An index into `Dataflow::expressions`.
+  /// An index into `Dataflow::expressions`.
   std::size_t expression;
-  // For a store, the index of the storage that it writes.
+  /// For a store, the index of the storage that it writes.
   int storage = no_storage;
-  // For a call of a built-in, that function's name.
+  /// For a call of a built-in, that function's name.
   std::string name{};
-  // For a store, whether a built-in such as vstore_half then rounds the value to half.
+  /// For a store, whether a built-in such as vstore_half then rounds the value to half.
   bool is_stored_as_half = false;
 };
 
 struct Instrumented {
-  // The rewritten program. It builds only once CLPREC_FULL is defined, as 0 or 1.
+  /// The rewritten program. It builds only once CLPREC_FULL is defined, as 0 or 1.
   std::string source;
   std::vector<Site> sites;
 };

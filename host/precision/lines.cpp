@@ -9,15 +9,15 @@
 namespace clprec {
 namespace {
 
-// After this time, a group of lines is split only if it errs over twice as much as the worst line.
+/// After this time, a group of lines is split only if it errs over twice as much as the worst line.
 constexpr double seconds_for_lines = 3;
 constexpr std::size_t most_explained = 4;
 
 using SiteTest = std::function<bool(const Site&)>;
 
-// A line that cancels rounds its operands, so it errs about as much as the lines that supply them.
-// Since it is the line to change, those lines are cut to half of its share, and it gets the rest.
-// If no line cancels, the first whose error comes from a built-in is treated in that way.
+/// A line that cancels rounds its operands, so it errs about as much as the lines that supply them.
+/// Since it is the line to change, those lines are cut to half of its share, and it gets the rest.
+/// If no line cancels, the first whose error comes from a built-in is treated in that way.
 void blame_the_magnifier(std::vector<LineFinding>& lines) {
   const auto first_with = [&lines](LineCause how) {
     return std::find_if(lines.begin(), lines.end(),
@@ -37,7 +37,7 @@ void blame_the_magnifier(std::vector<LineFinding>& lines) {
                    [](const LineFinding& a, const LineFinding& b) { return a.share > b.share; });
 }
 
-// Whether the site stores a value that already has the right type, and so rounds nothing.
+/// Whether the site stores a value that already has the right type, and so rounds nothing.
 bool is_copy(const Dataflow& flow, const Site& site) {
   const SyntaxNode& value = *flow.expressions[site.expression].root;
   return site.kind == SiteKind::store && flow.role_of(value) == ValueRole::leaf &&
@@ -116,7 +116,7 @@ class LineRanker {
   }
 
  private:
-  // Each program's table of sites after a run, with the counts that the observed sites made.
+  /// Each program's table of sites after a run, with the counts that the observed sites made.
   using Observations = std::vector<std::vector<std::uint32_t>>;
 
   void for_each_site(
@@ -127,8 +127,8 @@ class LineRanker {
     }
   }
 
-  // The mode in which a site rounds as the user's code does. A site in double rounds at random
-  // instead, since there is no wider type to compare it with.
+  /// The mode in which a site rounds as the user's code does. A site in double rounds at random
+  /// instead, since there is no wider type to compare it with.
   unsigned rounded(const Site& site) const {
     return model_.widest == &binary64 && site.format == &binary64
                ? random_mode(binary64)
@@ -160,7 +160,7 @@ class LineRanker {
     return tables;
   }
 
-  // The line of a comparison or other choice whose outcome changes when these sites round, if any.
+  /// The line of a comparison or other choice whose outcome changes when these sites round, if any.
   std::optional<SourceLine> flipped_by(const SiteTest& is_rounded) {
     const SiteTest is_choice = [](const Site& site) { return site.kind == SiteKind::choice; };
     bool has_choice = false;
@@ -259,7 +259,7 @@ class LineRanker {
   const Study& study_;
   const PrecisionModel& model_;
   const StudyProgress& progress_;
-  // For each output, whether its error counts in the ranking.
+  /// For each output, whether its error counts in the ranking.
   std::vector<bool> counts_;
   double total_ = 0;
   Observations choices_;

@@ -96,7 +96,7 @@ PrecisionModel::PrecisionModel(const Workload& work, const BufferTypes& buffer_t
   }
 }
 
-// Storages of different kernels form one candidate if the same buffer is passed to them.
+/// Storages of different kernels form one candidate if the same buffer is passed to them.
 void PrecisionModel::find_candidates(const std::vector<std::vector<const SyntaxNode*>>& kernels) {
   std::vector<std::size_t> firsts{0};
   for (const Program& program : programs)

@@ -10,31 +10,31 @@
 
 namespace clprec {
 
-// A variable, host data or expression that can be made double independently of the others.
+/// A variable, host data or expression that can be made double independently of the others.
 struct Candidate {
-  // The search for mixed types tries to keep these kinds narrow in this order.
+  /// The search for mixed types tries to keep these kinds narrow in this order.
   enum class Kind : std::uint8_t { host_data, arithmetic, variable };
 
   Kind kind;
-  // The names of its declarations. For arithmetic, the name of its destination, or "line N".
+  /// The names of its declarations. For arithmetic, the name of its destination, or "line N".
   std::vector<std::string> names;
   SourceLine line;
 };
 
 struct TypePlan {
-  // The type of everything that is not in `doubled`. Null keeps the types that the user wrote.
+  /// The type of everything that is not in `doubled`. Null keeps the types that the user wrote.
   const Format* base = nullptr;
-  // The indices in `PrecisionModel::candidates` of what becomes double.
+  /// The indices in `PrecisionModel::candidates` of what becomes double.
   std::set<std::size_t> doubled{};
 
-  // Whether the plan leaves the user's code unchanged.
+  /// Whether the plan leaves the user's code unchanged.
   bool is_own() const { return base == nullptr && doubled.empty(); }
 };
 
-// Returns the `SiteMode` for a site of a program, perhaps with `observe_bit` added.
+/// Returns the `SiteMode` for a site of a program, perhaps with `observe_bit` added.
 using SiteChoice = std::function<unsigned(std::size_t program, const Site& site)>;
 
-// The `SiteMode` that makes a site compute in `format`, where the user's code computes in `own`.
+/// The `SiteMode` that makes a site compute in `format`, where the user's code computes in `own`.
 unsigned mode_for(const Format& format, const Format& own);
 unsigned random_mode(const Format& format);
 
@@ -43,7 +43,7 @@ class PrecisionModel {
   struct Program {
     Dataflow flow;
     Instrumented rewritten{};
-    // For each storage and each expression, its index in `candidates`, or `none`.
+    /// For each storage and each expression, its index in `candidates`, or `none`.
     std::vector<std::size_t> storage_candidates{};
     std::vector<std::size_t> expression_candidates{};
   };
@@ -64,8 +64,8 @@ class PrecisionModel {
   Typing typing(const TypePlan& plan, std::size_t program) const;
   /// What a site's value is rounded to in the reference: double, unless it goes to fixed storage.
   const Format& format_in_reference(std::size_t program, const Site& site) const;
-  // The built-ins, such as work_group_reduce_add, that add or multiply in a type narrower than
-  // double even in the reference. No site covers their rounding.
+  /// The built-ins, such as work_group_reduce_add, that add or multiply in a type narrower than
+  /// double even in the reference. No site covers their rounding.
   std::set<std::string> unfollowed_built_ins() const;
   /// Whether the code stores numbers in memory that must stay narrower than double.
   bool rounds_in_reference() const;
@@ -83,13 +83,13 @@ class PrecisionModel {
   void find_candidates(const std::vector<std::vector<const SyntaxNode*>>& kernels);
   void add_arithmetic(Program& program);
   ElementChoice elements_of(const Typing& types, std::size_t program) const;
-  // An encoding without programs, which converts buffers and arguments. They are rounded to the
-  // types of `plan`, and stored in the types that `held` gives for each program.
+  /// An encoding without programs, which converts buffers and arguments. They are rounded to the
+  /// types of `plan`, and stored in the types that `held` gives for each program.
   Encoding recoded(const TypePlan& plan, const std::function<Typing(std::size_t)>& held) const;
 };
 
-// The extension pragma that a program needs for the types of `plan`. Empty if it needs none, or has
-// it already.
+/// The extension pragma that a program needs for the types of `plan`. Empty if it needs none, or
+/// has it already.
 std::string pragma_for_plan(const TypePlan& plan, const SyntaxTree& tree);
 
 }  // namespace clprec

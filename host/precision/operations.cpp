@@ -17,7 +17,7 @@ SourceType plain_type(const SourceType& type, const Element& real) {
   return {SourceType::Form::number, element, type.lanes};
 }
 
-// OpenCL C that sets `r` to the operation's result, computed in the type `element`.
+/// OpenCL C that sets `r` to the operation's result, computed in the type `element`.
 std::string computation(const Operation& operation, const Element& element) {
   const std::vector<std::string> pieces = operation.spelling(element);
   const SourceType result = plain_type(operation.result, element_of(binary64));
@@ -60,7 +60,7 @@ std::string computation_by_mode(const Operation& operation, const std::string& r
   return fmt::format("if (mode == CLPREC_IN_FLOAT) {}{}\n  else {}", in_float, in_half, in_double);
 }
 
-// One copy of `form` for each lane, with {0} replaced by the lane's selector, such as ".s3".
+/// One copy of `form` for each lane, with {0} replaced by the lane's selector, such as ".s3".
 std::vector<std::string> for_lanes(int lanes, const std::string& form) {
   std::vector<std::string> texts;
   texts.reserve(lanes);
@@ -74,8 +74,8 @@ std::string lanewise(int lanes, const std::string& form) {
                      fmt::join(for_lanes(lanes, form), ", "));
 }
 
-// An OpenCL C expression with the sign of what the operation in double rounded away. It is NAN if
-// that is unknown.
+/// An OpenCL C expression with the sign of what the operation in double rounded away. It is NAN if
+/// that is unknown.
 std::string lost_part(const Operation& operation) {
   if (operation.sign == "+") return "(x{0} - (r{0} - (r{0} - x{0}))) + (y{0} - (r{0} - x{0}))";
   if (operation.sign == "-") return "(x{0} - (r{0} - (r{0} - x{0}))) - (y{0} + (r{0} - x{0}))";
@@ -84,7 +84,7 @@ std::string lost_part(const Operation& operation) {
   return operation.is_exact ? "0" : "NAN";
 }
 
-// The code that a site runs before and after its operation if CLPREC_FULL is 1.
+/// The code that a site runs before and after its operation if CLPREC_FULL is 1.
 std::pair<std::string, std::string> full_parts(const Operation& operation) {
   std::string before;
   for (std::size_t i = 0; i < operation.operands.size(); ++i) {

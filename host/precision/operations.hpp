@@ -5,43 +5,43 @@
 
 namespace clprec {
 
-// How a site of the rewritten kernel rounds. kernels/rounding.cl has the same numbers.
+/// How a site of the rewritten kernel rounds. kernels/rounding.cl has the same numbers.
 enum class SiteMode : std::uint8_t {
   in_double,
   /// The operands are rounded, and the device computes in that type.
   in_float,
   in_half,
-  // This mode and those below work only in a kernel that is built with CLPREC_FULL set to 1.
+  /// This mode and those below work only in a kernel that is built with CLPREC_FULL set to 1.
   like_half,
   random_half,
   random_float,
   random_double,
 };
-// Added to a mode, this makes the site record statistics of its sums or choices in the table.
+/// Added to a mode, this makes the site record statistics of its sums or choices in the table.
 inline constexpr unsigned observe_bit = 8;
-// A site's entry in the table is its mode and three words for those statistics.
+/// A site's entry in the table is its mode and three words for those statistics.
 inline constexpr std::size_t words_of_site = 4;
 
 struct Operation {
-  // The types of the result and operands in the user's code; floating-point ones will become
-  // double. A pointer already has its type in the rewritten kernel.
+  /// The types of the result and operands in the user's code; floating-point ones will become
+  /// double. A pointer already has its type in the rewritten kernel.
   SourceType result;
   std::vector<SourceType> operands;
-  // Returns the text before, between and after the operands, for computing in the given type.
+  /// Returns the text before, between and after the operands, for computing in the given type.
   std::function<std::vector<std::string>(const Element&)> spelling;
-  // For an arithmetic operator, its symbol, such as "+".
+  /// For an arithmetic operator, its symbol, such as "+".
   std::string sign{};
   bool is_exact = false;
   /// It multiplies its first two operands and adds the third.
   bool is_fused = false;
-  // Its result is an integer, or a discontinuous function of its operands.
+  /// Its result is an integer, or a discontinuous function of its operands.
   bool is_choice = false;
 };
 
 class OperationTable {
  public:
-  // Returns the name of the OpenCL C function for the operation, and adds it to `definitions` if it
-  // is new. The function takes the table and the site's number before the operands.
+  /// Returns the name of the OpenCL C function for the operation, and adds it to `definitions` if
+  /// it is new. The function takes the table and the site's number before the operands.
   std::string function_for(const Operation& operation);
 
   std::string definitions;

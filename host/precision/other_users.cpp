@@ -11,8 +11,8 @@ const Format* written_format(const SyntaxNode& declaration) {
   return declaration.type->base().element->format;
 }
 
-// Extends `typing`, which is for `own`, to `flow`. That covers more functions, and so may merge
-// storages that are separate in `own`.
+/// Extends `typing`, which is for `own`, to `flow`. That covers more functions, and so may merge
+/// storages that are separate in `own`.
 Typing extended(const Dataflow& own, const Typing& typing, const Dataflow& flow,
                 bool& has_conflict) {
   Typing all;

@@ -9,9 +9,9 @@ struct WholeChange {
   Edits edits;
   /// Functions that were not run, but use something whose type changes.
   std::vector<std::string> functions{};
-  // The parameters of the kernels among `functions` that the host must now pass in another type.
+  /// The parameters of the kernels among `functions` that the host must now pass in another type.
   std::vector<std::string> parameters{};
-  // Whether one of `functions` needs a variable in another type than the code that was run does.
+  /// Whether one of `functions` needs a variable in another type than the code that was run does.
   bool has_conflict = false;
 };
 

@@ -11,10 +11,10 @@ namespace clprec {
 /// Reads the arrays of --reference, so that a bad one is refused early. Throws InputError.
 std::vector<Array> load_references(const PrecisionQuestions& questions);
 
-// The first of `devices` that supports double. Null if none does.
+/// The first of `devices` that supports double. Null if none does.
 const Target* reference_device_among(const std::vector<const Target*>& devices);
 
-// Finds a device for the reference run in double among those that the user did not select.
+/// Finds a device for the reference run in double among those that the user did not select.
 class SpareDevice {
  public:
   explicit SpareDevice(DeviceSelection chosen) : chosen_(std::move(chosen)) {}
@@ -29,16 +29,16 @@ class SpareDevice {
 
 class PrecisionStudy {
  public:
-  // Rewrites the programs, checks that they still give the original's bits, and measures the
-  // errors. If that cannot be done, `findings.problem` says why, and `study` is empty.
+  /// Rewrites the programs, checks that they still give the original's bits, and measures the
+  /// errors. If that cannot be done, `findings.problem` says why, and `study` is empty.
   PrecisionStudy(const Workload& workload, const BufferTypes& buffers, const StepData& data,
                  RecommendInputs inputs, const PrecisionQuestions& questions,
                  const Study::Guide& guide = {});
 
-  // For each output, keeps the larger of its error so far and its entry in `errors`.
+  /// For each output, keeps the larger of its error so far and its entry in `errors`.
   void count_errors(const OutputErrors& errors);
-  // Answers the questions, in `findings`. `references` has the arrays of --reference. Throws
-  // InputError.
+  /// Answers the questions, in `findings`. `references` has the arrays of --reference. Throws
+  /// InputError.
   void answer(const std::vector<Array>& references);
 
   PrecisionFindings findings;

@@ -8,7 +8,7 @@ namespace clprec {
 
 struct Proof {
   bool holds = false;
-  // The special conditions under which the bits agreed, or why they could not be compared.
+  /// The special conditions under which the bits agreed, or why they could not be compared.
   std::string remark{};
 };
 

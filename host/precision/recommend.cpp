@@ -64,11 +64,11 @@ class Recommender {
     return error > tolerance_ + doubt_;
   }
 
-  // Whether `error` is within the tolerance even with the errors of the reference and of rounded
-  // float arguments added.
+  /// Whether `error` is within the tolerance even with the errors of the reference and of rounded
+  /// float arguments added.
   bool surely_meets(double error) const { return error + doubt_ + from_arguments_ <= tolerance_; }
 
-  // The sentence that says why float is not enough. The trial of float must have run.
+  /// The sentence that says why float is not enough. The trial of float must have run.
   std::string why_not_float() const {
     const double error = trial_for(TypeChoice::f32).error + doubt_;
     std::string moves = fmt::format("the rounding of float arguments can move the results by {}",
@@ -124,8 +124,8 @@ class Recommender {
                                    [](const OutputFinding& o) { return o.error.is_within(0); });
   }
 
-  // Whether the user's code has no error at all, in which case a narrower type may have none
-  // either.
+  /// Whether the user's code has no error at all, in which case a narrower type may have none
+  /// either.
   bool is_exact() const {
     return model_.widest != &binary64 &&
            std::all_of(findings_.outputs.begin(), findings_.outputs.end(),
@@ -156,8 +156,8 @@ class Recommender {
     return needed == nullptr || device.info.type(*needed).supported;
   }
 
-  // Runs the code with the plan's types on each device that has them. If it runs on none, the types
-  // are simulated.
+  /// Runs the code with the plan's types on each device that has them. If it runs on none, the
+  /// types are simulated.
   TypeTrial run_on(const Study& study, const TypePlan& plan, bool is_timed) {
     const bool is_own = plan.is_own();
     TypeTrial trial{};
@@ -201,8 +201,8 @@ class Recommender {
     return trial;
   }
 
-  // Whether the plan meets the tolerance, on fresh inputs too. Inputs on which it misses are kept
-  // in `hard_`, for the search for mixed types.
+  /// Whether the plan meets the tolerance, on fresh inputs too. Inputs on which it misses are kept
+  /// in `hard_`, for the search for mixed types.
   bool meets(TypeChoice choice, const TypePlan& plan) {
     TypeTrial& trial = trial_of(choice, plan);
     if (plan.is_own()) trial.error = std::max(trial.error, own_error_);
@@ -226,8 +226,8 @@ class Recommender {
     return error + doubt_ + from_arguments_;
   }
 
-  // Removes from `plan.doubled` as many of `some` as it can while the error stays within `goal`.
-  // `is_hopeless` says that removing them all is already known to fail.
+  /// Removes from `plan.doubled` as many of `some` as it can while the error stays within `goal`.
+  /// `is_hopeless` says that removing them all is already known to fail.
   void drop(TypePlan& plan, std::span<const std::size_t> some, double goal,
             bool is_hopeless = false) const {
     TypePlan fewer = plan;

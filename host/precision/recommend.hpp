@@ -10,21 +10,21 @@ struct RecommendInputs {
   std::vector<StepData> fresh;
   /// Where the user's code is to run.
   std::vector<const Target*> devices;
-  // A device for the reference run that is not among `devices`. May be null.
+  /// A device for the reference run that is not among `devices`. May be null.
   const Target* reference;
-  // Why the reference may miss some of the error, as a clause. If set, no type is recommended.
+  /// Why the reference may miss some of the error, as a clause. If set, no type is recommended.
   std::string blind_spot;
-  // Whether the workload is a trace, which does not show what its host program computes or rounds.
+  /// Whether the workload is a trace, which does not show what its host program computes or rounds.
   bool has_host = false;
-  // Whether to run the reference even if the code is all in double and no question was asked.
+  /// Whether to run the reference even if the code is all in double and no question was asked.
   bool needs_reference = false;
   /// The magnitudes of the float and half arguments that were rounded, if that is known.
   std::optional<std::set<double>> rounded_arguments{};
 };
 
-// Judges the code as written, and returns the recommended types if they differ from the user's.
-// `findings` must hold the questions, and each output's `error` and `reference_error`. Throws
-// WorkerLost.
+/// Judges the code as written, and returns the recommended types if they differ from the user's.
+/// `findings` must hold the questions, and each output's `error` and `reference_error`. Throws
+/// WorkerLost.
 std::optional<TypePlan> recommend(const Study& study, const RecommendInputs& inputs,
                                   const StudyProgress& progress, PrecisionFindings& findings);
 

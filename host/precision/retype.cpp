@@ -28,7 +28,7 @@ class Retyper {
     return format != nullptr ? &element_of(*format) : type.base().element;
   }
 
-  // Converts a value from the type `now`, which is null for an integer, to `wanted`.
+  /// Converts a value from the type `now`, which is null for an integer, to `wanted`.
   void convert(const SyntaxNode& node, const Element* now, const Element& wanted) {
     if (now == &wanted) return;
     const SyntaxNode* written = &node;
@@ -97,7 +97,7 @@ class Retyper {
     return node.op == "," ? now.back() : now.front();
   }
 
-  // Edits a node whose operands have the element types `now`. Returns the node's new element type.
+  /// Edits a node whose operands have the element types `now`. Returns the node's new element type.
   const Element* change(const SyntaxNode& node, ValueRole role,
                         std::span<const Element* const> now) {
     const auto real = std::find_if(node.children.begin(), node.children.end(),
@@ -140,8 +140,8 @@ class Retyper {
     return nullptr;
   }
 
-  // Edits the node and all below it, and returns its new element type. That is null for an integer,
-  // even one that C converts implicitly.
+  /// Edits the node and all below it, and returns its new element type. That is null for an
+  /// integer, even one that C converts implicitly.
   const Element* walk(const SyntaxNode& node, bool is_argument = false) {
     retype_declarations(tree_, node.children, choice_, edits_);
     // A scalar argument needs an explicit conversion only if the function is overloaded.
@@ -176,7 +176,7 @@ class Retyper {
     return stored_in(flow_.storage_of(declaration), *declaration.type);
   };
   Edits edits_;
-  // The type of each literal so far. It may change again, so literals are edited last.
+  /// The type of each literal so far. It may change again, so literals are edited last.
   std::map<const SyntaxNode*, const Element*> literals_;
 };
 

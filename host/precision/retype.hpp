@@ -6,7 +6,7 @@
 
 namespace clprec {
 
-// The new type of each storage and each expression of a `Dataflow`, by index. Null keeps the old.
+/// The new type of each storage and each expression of a `Dataflow`, by index. Null keeps the old.
 struct Typing {
   std::vector<const Format*> storages;
   std::vector<const Format*> expressions;

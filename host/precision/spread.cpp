@@ -11,8 +11,8 @@ namespace {
 
 constexpr std::uint32_t runs_for_spread = 12;
 constexpr std::uint32_t runs_for_bias = 6;
-// Rounding does not explain a result that is more than this many spreads from double. The gap above
-// `explained_distance` leaves room for built-ins that err by as much as OpenCL allows.
+/// Rounding does not explain a result that is more than this many spreads from double. The gap
+/// above `explained_distance` leaves room for built-ins that err by as much as OpenCL allows.
 constexpr double unexplained_distance = 32;
 
 double spacing_at(const Format& format, double value) {
@@ -26,7 +26,7 @@ struct Deviation {
   std::size_t index = 0;
   double count = 0;
   double squares = 0;
-  // The sum of the distances with upward as positive, and that with away from zero as positive.
+  /// The sum of the distances with upward as positive, and that with away from zero as positive.
   std::array<double, 2> sums{};
 
   double bias() const {
@@ -64,7 +64,7 @@ class SpreadMeter {
     return most;
   }
 
-  // Widens each spread to at least half a unit in the last place that the file prints or stores.
+  /// Widens each spread to at least half a unit in the last place that the file prints or stores.
   void allow_for(const ArrayInfo& info) {
     const PrintedDigits& printed = info.printed;
     for (std::size_t i = 0; i < exact_.size(); ++i) {
@@ -95,8 +95,8 @@ class SpreadMeter {
     deviation.sums[1] += exact_[i] < 0 ? -distance : distance;
   }
 
-  // The largest bias that rounding alone causes. A rounded constant, for one, errs alike
-  // everywhere.
+  /// The largest bias that rounding alone causes. A rounded constant, for one, errs alike
+  /// everywhere.
   double bias_of_rounding() const {
     double most = 0;
     for (std::uint32_t i = 0; i <= runs_for_bias; ++i) {
@@ -109,7 +109,8 @@ class SpreadMeter {
   }
 
  private:
-  // Replays with random rounding, and passes each value to `take`. Seed 0 runs the user's own code.
+  /// Replays with random rounding, and passes each value to `take`. Seed 0 runs the user's own
+  /// code.
   void run(std::uint32_t seed, const std::function<void(std::size_t, double)>& take) const {
     progress_("rounding at random");
     const Workload& workload = study_.model.workload;
@@ -131,9 +132,9 @@ class SpreadMeter {
   std::vector<double> spread_;
 };
 
-// The distance, in spreads, that another order of summation may explain. If work-items add their
-// numbers up together, a host that adds them one by one may err by up to an ulp for every few
-// terms.
+/// The distance, in spreads, that another order of summation may explain. If work-items add their
+/// numbers up together, a host that adds them one by one may err by up to an ulp for every few
+/// terms.
 double reordering_allowance(const PrecisionModel& model, std::size_t results) {
   bool shares = false;
   for (const PrecisionModel::Program& program : model.programs) {

@@ -6,17 +6,17 @@
 
 namespace clprec {
 
-// The reference values of each output's last read are always kept, and those of earlier reads up to
-// this many bytes. For the rest, the reference runs again beside each variant.
+/// The reference values of each output's last read are always kept, and those of earlier reads up
+/// to this many bytes. For the rest, the reference runs again beside each variant.
 inline constexpr std::size_t most_kept_bytes = std::size_t{64} << 20;
 
-// One entry for each output of a study.
+/// One entry for each output of a study.
 using OutputErrors = std::vector<OutputError>;
 
-// The largest error of any output. Infinite if an integer changes.
+/// The largest error of any output. Infinite if an integer changes.
 double largest_of(const OutputErrors& errors);
 
-// Every member function that runs the workload may throw WorkerLost.
+/// Every member function that runs the workload may throw WorkerLost.
 class Study {
  public:
   struct Read {
@@ -28,16 +28,16 @@ class Study {
     std::string reference{};
     std::optional<ErrorScale> scale{};
   };
-  // Receives one part of a read: the index of its first number, a variant's values, and the
-  // reference's.
+  /// Receives one part of a read: the index of its first number, a variant's values, and the
+  /// reference's.
   using Visitor = std::function<void(const Read&, std::size_t first, std::span<const double> got,
                                      std::span<const double> reference)>;
 
-  // Advances the reference's replay to the step `end`, for a caller that wants to watch it.
+  /// Advances the reference's replay to the step `end`, for a caller that wants to watch it.
   using Guide = std::function<void(Replay& reference, std::size_t end)>;
 
-  // Runs the reference on `device`. If there is a `guide`, it advances that run, to the workload's
-  // end.
+  /// Runs the reference on `device`. If there is a `guide`, it advances that run, to the workload's
+  /// end.
   Study(const PrecisionModel& of_model, StepData inputs, const Target& device, Measure measure,
         const Guide& guide = {});
 
@@ -47,8 +47,8 @@ class Study {
            const std::function<void(Replay&)>& after = {}) const;
   OutputErrors errors_of(Encoding variant, const Target* device = nullptr,
                          const std::function<void(Replay&)>& after = {}) const;
-  // The largest errors in `runs` runs of the reference, in which each store to storage that keeps
-  // its type rounds at random. With `in_double_too`, so does each operation in double.
+  /// The largest errors in `runs` runs of the reference, in which each store to storage that keeps
+  /// its type rounds at random. With `in_double_too`, so does each operation in double.
   OutputErrors reference_errors(std::uint32_t runs, bool in_double_too) const;
   const Read& last_read(std::size_t output) const;
 

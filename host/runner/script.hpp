@@ -13,9 +13,9 @@ class BuildRejected : public WorkerLost {
   explicit BuildRejected(const std::string& log) : WorkerLost(log, Kind::failure) {}
 };
 
-// Collects steps, and sends them to the worker when an answer is needed or they have grown large.
-// Any function may therefore throw WorkerLost or BuildRejected for an earlier step. Several scripts
-// can share a worker; each releases its buffers when it is destroyed.
+/// Collects steps, and sends them to the worker when an answer is needed or they have grown large.
+/// Any function may therefore throw WorkerLost or BuildRejected for an earlier step. Several
+/// scripts can share a worker; each releases its buffers when it is destroyed.
 class Script {
  public:
   /// Larger data travels in parts of this size.
@@ -34,21 +34,21 @@ class Script {
   BufferRange holding(std::string_view content);
   void release(std::uint64_t buffer);
   void write(const BufferRange& range, std::string_view content);
-  // Appends a step that needs no answer: a fill, a copy or a launch.
+  /// Appends a step that needs no answer: a fill, a copy or a launch.
   void add(const Step& step);
 
   std::string read(const BufferRange& range);
   Description describe(std::uint64_t program, bool with_parameters = false);
-  // Asks the worker for a digest of the range as it is at this step, without waiting for it.
+  /// Asks the worker for a digest of the range as it is at this step, without waiting for it.
   void ask_digest(const BufferRange& range, std::size_t number_bytes);
-  // Waits for the digests that were asked for since the last call, and returns them in order.
+  /// Waits for the digests that were asked for since the last call, and returns them in order.
   std::vector<RangeDigest> take_digests();
   /// Runs all steps so far, and returns the time of the launches since the last call.
   double finish();
 
  private:
   BufferRange allocate(std::size_t bytes);
-  // Sends the unsent steps and waits for them. If the last is a read, returns its data.
+  /// Sends the unsent steps and waits for them. If the last is a read, returns its data.
   std::string send();
 
   const Target& target_;

@@ -22,14 +22,14 @@ struct TraceHeader {
       "\x89"
       "clprec trace\r\n"};
   std::uint32_t version = trace_version;
-  // This field is overwritten in place, so that it can be set even when the disk is full.
+  /// This field is overwritten in place, so that it can be set even when the disk is full.
   TraceStop stop = TraceStop::none;
 };
 
-// The header before each step's bytes.
+/// The header before each step's bytes.
 struct RecordHeader {
   std::uint32_t bytes = 0;
-  // A checksum of the other two fields. It tells a damaged length from a file that ends early.
+  /// A checksum of the other two fields. It tells a damaged length from a file that ends early.
   std::uint32_t check = 0;
   std::uint64_t hash = 0;
 
@@ -38,7 +38,7 @@ struct RecordHeader {
   }
 };
 
-// A `RecordHeader` followed by the step's bytes.
+/// A `RecordHeader` followed by the step's bytes.
 std::string record_of(std::string_view step);
 std::string record_of(const Step& step);
 

@@ -20,7 +20,7 @@ struct BufferRange {
   bool operator==(const BufferRange&) const = default;
 };
 
-// Where a buffer's memory is. Trace files store these values, so they must not change.
+/// Where a buffer's memory is. Trace files store these values, so they must not change.
 enum class BufferHome : std::uint8_t {
   /// The trace does not say.
   unstated,
@@ -44,7 +44,7 @@ struct LaunchArgument {
   }
 };
 
-// A source that is compiled separately, with its build options.
+/// A source that is compiled separately, with its build options.
 struct ProgramUnit {
   std::string text{};
   std::string options{};
@@ -80,11 +80,11 @@ struct Device {
 
 struct Program {
   std::uint64_t id = 0;
-  // If there are several, they are compiled separately and then linked.
+  /// If there are several, they are compiled separately and then linked.
   std::vector<ProgramUnit> units{};
   std::vector<NamedText> included_files{};
   std::string working_folder{};
-  // Whether it was built before the host could see any result, so that none can be in its source.
+  /// Whether it was built before the host could see any result, so that none can be in its source.
   bool precedes_results = false;
 };
 
@@ -133,7 +133,7 @@ struct Refusal {
 };
 
 struct End {
-  // How the recorded program ended, as waitpid reports it.
+  /// How the recorded program ended, as waitpid reports it.
   std::uint64_t wait_status = 0;
 };
 
@@ -161,13 +161,13 @@ struct Digest {
 /// Asks for a program's kernels and the device's memory.
 struct Describe {
   std::uint64_t program = 0;
-  // Whether to describe the parameters too. The program must be built with -cl-kernel-arg-info.
+  /// Whether to describe the parameters too. The program must be built with -cl-kernel-arg-info.
   bool with_parameters = false;
 };
 
 }  // namespace step
 
-// A kind's number in a file is its index in this list plus one, so a new kind must go last.
+/// A kind's number in a file is its index in this list plus one, so a new kind must go last.
 using StepKinds =
     std::variant<step::Piece, step::Device, step::Program, step::Create, step::Release, step::Write,
                  step::Fill, step::Copy, step::Launch, step::Read, step::Gap, step::Refusal,

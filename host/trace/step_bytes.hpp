@@ -10,8 +10,8 @@ namespace clprec {
 inline constexpr std::size_t longest_step_list = 1 << 20;
 
 void append_step(const Step& step, std::string& bytes);
-// Decodes the first step and removes it from `bytes`. A Piece or an Upload points into the same
-// memory. Empty if `bytes` does not start with a whole step of a known kind.
+/// Decodes the first step and removes it from `bytes`. A Piece or an Upload points into the same
+/// memory. Empty if `bytes` does not start with a whole step of a known kind.
 std::optional<Step> take_step(std::string_view& bytes);
 /// Whether a step that starts with this byte is a Piece.
 bool starts_piece(char first);

@@ -7,7 +7,7 @@
 namespace clprec {
 namespace {
 
-// An empty list gives NullRange, which leaves the choice to the driver.
+/// An empty list gives NullRange, which leaves the choice to the driver.
 cl::NDRange range_of(const std::vector<std::uint64_t>& sizes) {
   if (sizes.empty()) return cl::NullRange;
   if (sizes.size() == 1) return {sizes[0]};

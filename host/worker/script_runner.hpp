@@ -14,8 +14,8 @@ class ScriptRunner {
  public:
   explicit ScriptRunner(Session& session) : session_(session) {}
 
-  // Runs the steps, and calls `alive` after each. Sets `data` to the bytes of their digests and
-  // reads. Throws cl::Error.
+  /// Runs the steps, and calls `alive` after each. Sets `data` to the bytes of their digests and
+  /// reads. Throws cl::Error.
   ScriptResult run(std::string_view script, std::string& data, const std::function<void()>& alive);
 
  private:
@@ -38,7 +38,7 @@ class ScriptRunner {
   Session& session_;
   std::map<std::uint64_t, cl::Buffer> buffers_;
   std::map<std::uint64_t, cl::Program> programs_;
-  // Keyed by the program's id and the kernel's name.
+  /// Keyed by the program's id and the kernel's name.
   std::map<std::pair<std::uint64_t, std::string>, cl::Kernel> kernels_;
   /// The answer to the running script so far.
   ScriptResult result_;

@@ -15,32 +15,32 @@ struct BoundParameter {
   }
 };
 
-// Buffers that are copied to one another, and so must hold the same type.
+/// Buffers that are copied to one another, and so must hold the same type.
 struct BufferFamily {
   std::set<BoundParameter> parameters{};
-  // The layout of their items. Plain bytes, unless `is_typed`.
+  /// The layout of their items. Plain bytes, unless `is_typed`.
   Packing packing = Packing::of(*find_element("uchar"));
-  // Whether all their parameters agree on the layout, and every step covers whole items.
+  /// Whether all their parameters agree on the layout, and every step covers whole items.
   bool is_typed = false;
 };
 
 /// A read of something that a kernel may have computed.
 struct ResultRead {
   std::size_t step;
-  // The name of the parameter through which the buffer was last written.
+  /// The name of the parameter through which the buffer was last written.
   std::string name;
 };
 
 class BufferTypes {
  public:
-  // A program that Clang could not read counts as writing all its buffers, and says nothing of
-  // their types.
+  /// A program that Clang could not read counts as writing all its buffers, and says nothing of
+  /// their types.
   explicit BufferTypes(const Workload& workload);
 
   const BufferFamily& of(std::uint64_t buffer) const { return families[family_of.at(buffer)]; }
-  // The indices of the arguments that a launch may write to.
+  /// The indices of the arguments that a launch may write to.
   const std::vector<std::size_t>& written_by(const step::Launch& launch) const;
-  // The declarations of the kernel's parameters. Empty if Clang could not read the program.
+  /// The declarations of the kernel's parameters. Empty if Clang could not read the program.
   const std::vector<const SyntaxNode*>& parameters_of(const step::Launch& launch) const;
   std::string argument_name(const step::Launch& launch, std::size_t argument) const;
 

@@ -9,7 +9,7 @@ namespace clprec {
 
 /// How a variant holds the items of a buffer or an argument.
 struct Recoding {
-  // The layout in the user's program, and that in the variant.
+  /// The layout in the user's program, and that in the variant.
   Packing native;
   Packing held;
   /// Data from the host is rounded to this packing on its way in.
@@ -21,25 +21,25 @@ struct Recoding {
 };
 using RecodingPointer = std::shared_ptr<const Recoding>;
 
-// One variant of a workload: the programs to build, and the layout of its buffers and arguments.
+/// One variant of a workload: the programs to build, and the layout of its buffers and arguments.
 struct Encoding {
   std::vector<std::vector<ProgramUnit>> programs{};
-  // For each program, the table of rounding modes that its kernels take as their first argument.
-  // Empty if they take none.
+  /// For each program, the table of rounding modes that its kernels take as their first argument.
+  /// Empty if they take none.
   std::vector<std::vector<std::uint32_t>> tables{};
-  // The recoding of each buffer, and of each argument of each program's kernels. One that is
-  // missing or null keeps its layout.
+  /// The recoding of each buffer, and of each argument of each program's kernels. One that is
+  /// missing or null keeps its layout.
   std::map<std::uint64_t, RecodingPointer> buffers{};
   std::map<std::pair<std::size_t, std::string>, std::vector<RecodingPointer>> parameters{};
   /// What a new buffer is filled with.
   char blank = 0;
-  // How many spare bytes follow each buffer. Some kernels read a little past the end, which is
-  // harmless on most devices.
+  /// How many spare bytes follow each buffer. Some kernels read a little past the end, which is
+  /// harmless on most devices.
   std::size_t slack_bytes = 8192;
   /// Each launch is cut down to its first work-group.
   bool runs_one_group = false;
-  // If set, this may change the bytes of each argument that is passed by value, after they are
-  // recoded. It is not called for an `Echo`.
+  /// If set, this may change the bytes of each argument that is passed by value, after they are
+  /// recoded. It is not called for an `Echo`.
   std::function<void(const step::Launch& launch, std::size_t argument, std::string& value)>
       change_value{};
 
@@ -48,21 +48,21 @@ struct Encoding {
 
 Encoding as_recorded(const Workload& workload);
 
-// Runs one variant of a workload. Several replays can share a worker. Every function may throw
-// WorkerLost, also if a program does not build.
+/// Runs one variant of a workload. Several replays can share a worker. Every function may throw
+/// WorkerLost, also if a program does not build.
 class Replay {
  public:
   Replay(const Workload& workload, StepData data, Encoding variant, const Target& target);
 
-  // Runs the remaining steps before the index `end`. Read steps return nothing; use `read` for
-  // that.
+  /// Runs the remaining steps before the index `end`. Read steps return nothing; use `read` for
+  /// that.
   void run_to(std::size_t end);
-  // The current bytes of a range of the workload's buffer, in the variant's layout.
+  /// The current bytes of a range of the workload's buffer, in the variant's layout.
   std::string read(const BufferRange& range);
-  // The current numbers in a range, whose layout in the user's program is `native`.
+  /// The current numbers in a range, whose layout in the user's program is `native`.
   std::vector<double> values(const BufferRange& range, const Packing& native);
   std::vector<std::uint32_t> table(std::size_t program);
-  // These two forward to `Script`, with the range translated by `held`.
+  /// These two forward to `Script`, with the range translated by `held`.
   void ask_digest(const BufferRange& range, std::size_t number_bytes) {
     script_.ask_digest(held(range), number_bytes);
   }
@@ -73,10 +73,10 @@ class Replay {
   const Encoding encoding;
 
  private:
-  // Translates a range of the workload into the script's buffer and the variant's layout.
+  /// Translates a range of the workload into the script's buffer and the variant's layout.
   BufferRange held(const BufferRange& range) const;
-  // Converts data from the host to the variant's layout. Where the data is an `Echo`, the variant's
-  // own results replace it.
+  /// Converts data from the host to the variant's layout. Where the data is an `Echo`, the
+  /// variant's own results replace it.
   std::string from_host(const Recoding* recoding, std::string bytes, std::size_t argument,
                         std::size_t offset);
   void perform(const step::Create& create);
@@ -96,17 +96,17 @@ class Replay {
   std::vector<std::uint64_t> programs_;
   std::map<std::uint64_t, std::uint64_t> buffers_;
   std::vector<BufferRange> tables_;
-  // The index of the next step to run.
+  /// The index of the next step to run.
   std::size_t next_ = 0;
   double seconds_ = 0;
-  // For each read that an `Echo` refers to: the last step that echoes it, and what this variant
-  // read.
+  /// For each read that an `Echo` refers to: the last step that echoes it, and what this variant
+  /// read.
   std::map<std::size_t, std::size_t> last_echoes_;
   std::map<std::size_t, std::string> echoed_;
 };
 
-// Splits `range` into parts of about 1 MiB, each a whole number of items of `bytes` bytes, and
-// calls `visit` with each.
+/// Splits `range` into parts of about 1 MiB, each a whole number of items of `bytes` bytes, and
+/// calls `visit` with each.
 void for_each_part(const BufferRange& range, std::size_t bytes,
                    const std::function<void(const BufferRange&)>& visit);
 

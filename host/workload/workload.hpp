@@ -8,9 +8,9 @@
 namespace clprec {
 
 struct WorkProgram {
-  // The sources and options that the driver gets.
+  /// The sources and options that the driver gets.
   std::vector<ProgramUnit> units;
-  // The same program as one text, for Clang.
+  /// The same program as one text, for Clang.
   UserSource source;
   /// Null if Clang could not read it, and then `problem` says why.
   std::shared_ptr<const SyntaxTree> tree{};
@@ -23,26 +23,26 @@ using StepData =
 
 /// An echo is data that the host has read, and hands back to the device. This is where it was read.
 struct Echo {
-  // The index of the read among the steps, and the offset in its data at which the echo starts.
+  /// The index of the read among the steps, and the offset in its data at which the echo starts.
   std::size_t read;
   std::size_t offset = 0;
 };
 
-// In a key of `Workload::echoes`, this stands for the data of a write instead of an argument's
-// index.
+/// In a key of `Workload::echoes`, this stands for the data of a write instead of an argument's
+/// index.
 inline constexpr std::size_t written_data = SIZE_MAX;
 
 struct Workload {
   std::vector<WorkProgram> programs{};
-  // A launch's `program` is an index into `programs`. Each range lies within its buffer.
+  /// A launch's `program` is an index into `programs`. Each range lies within its buffer.
   std::vector<Step> steps{};
-  // Keyed by the indices of a step and of its argument. Where the host hands a number back
-  // unchanged, a variant gets its own result there, with all its digits.
+  /// Keyed by the indices of a step and of its argument. Where the host hands a number back
+  /// unchanged, a variant gets its own result there, with all its digits.
   std::map<std::pair<std::size_t, std::size_t>, Echo> echoes{};
-  // A prefix that messages leave out of file names.
+  /// A prefix that messages leave out of file names.
   std::string file_prefix{};
 
-  // The step with that index, which must be of this kind.
+  /// The step with that index, which must be of this kind.
   template <class Kind>
   const Kind& at(std::size_t place) const {
     return std::get<Kind>(steps[place]);

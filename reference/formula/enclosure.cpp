@@ -5,7 +5,7 @@
 namespace clprec {
 namespace {
 
-// Functions are not evaluated beyond this exponent, where a sine would take MPFR seconds.
+/// Functions are not evaluated beyond this exponent, where a sine would take MPFR seconds.
 constexpr mpfr_exp_t largest_argument_exponent = 20000;
 
 /// The most bits in a fraction's numerator and denominator together.
@@ -174,8 +174,8 @@ const Interval& IntervalEvaluator::at(std::size_t place) {
   return result;
 }
 
-// Evaluates ?:, && or ||. As in C, an operand that the first one rules out is not evaluated, so it
-// may be undefined.
+/// Evaluates ?:, && or ||. As in C, an operand that the first one rules out is not evaluated, so it
+/// may be undefined.
 void IntervalEvaluator::choose(const Node& node, Interval& result) {
   const Interval& test = at(node.operands[0]);
   const std::optional<bool> truth =
@@ -215,8 +215,8 @@ void IntervalEvaluator::apply(std::size_t place, std::span<const Interval* const
   }
 }
 
-// Computes the node exactly in fractions, if its operands and operation allow it. Returns whether
-// it did.
+/// Computes the node exactly in fractions, if its operands and operation allow it. Returns whether
+/// it did.
 bool IntervalEvaluator::apply_to_fractions(const Node& node,
                                            std::span<const Interval* const> operands,
                                            Interval& result) {
@@ -254,8 +254,8 @@ bool IntervalEvaluator::apply_to_fractions(const Node& node,
   return true;
 }
 
-// The points of `operand` at which to evaluate a function. Empty if the interval is too wide or too
-// large for a few points to bound the function on it.
+/// The points of `operand` at which to evaluate a function. Empty if the interval is too wide or
+/// too large for a few points to bound the function on it.
 std::vector<mpfr_srcptr> IntervalEvaluator::points_in(std::size_t argument, const Interval& operand,
                                                       bool is_operator) {
   const mpfr_srcptr lo = raw(operand.lo);
@@ -277,9 +277,9 @@ std::vector<mpfr_srcptr> IntervalEvaluator::points_in(std::size_t argument, cons
   return points;
 }
 
-// An operator has its extremes at the ends of its operands. Over so narrow an interval, any other
-// function is almost a parabola, or else jumps. Either way it strays from its values at the ends
-// and the middle by less than they differ, so the result is widened by that difference.
+/// An operator has its extremes at the ends of its operands. Over so narrow an interval, any other
+/// function is almost a parabola, or else jumps. Either way it strays from its values at the ends
+/// and the middle by less than they differ, so the result is widened by that difference.
 void IntervalEvaluator::call(const Function& function, std::span<const Interval* const> operands,
                              Interval& result) {
   const auto xs = points_in(0, *operands[0], function.is_operator);

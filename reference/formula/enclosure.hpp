@@ -22,7 +22,7 @@ inline mpfr_ptr raw(auto& number) { return number.backend().data(); }
 inline mpfr_srcptr raw(const auto& number) { return number.backend().data(); }
 
 struct Interval {
-  // An `unknown` value may become known at a higher precision.
+  /// An `unknown` value may become known at a higher precision.
   enum class State : std::uint8_t { known, unknown, undefined };
 
   explicit Interval(mpfr_prec_t precision);
@@ -41,8 +41,8 @@ struct Interval {
   State state = State::known;
   Real lo;
   Real hi;
-  // The exact value as a fraction, where that is known. An interval alone could never show that 120
-  // * (500 / 480) is a whole number.
+  /// The exact value as a fraction, where that is known. An interval alone could never show that
+  /// 120 * (500 / 480) is a whole number.
   std::optional<Fraction> fraction;
 };
 
@@ -58,8 +58,8 @@ class IntervalEvaluator {
     return done_[node] ? &values_[node] : nullptr;
   }
 
-  // Applies the operation of the node `place` to the given operands. It must not be a choice,
-  // `both` or `either`.
+  /// Applies the operation of the node `place` to the given operands. It must not be a choice,
+  /// `both` or `either`.
   void apply(std::size_t place, std::span<const Interval* const> operands, Interval& result);
 
  private:

@@ -5,7 +5,7 @@
 namespace clprec {
 namespace {
 
-// The type for derivatives. It is wide, since their terms can cancel as the formula's do.
+/// The type for derivatives. It is wide, since their terms can cancel as the formula's do.
 using Wide = boost::multiprecision::number<boost::multiprecision::mpfr_float_backend<100>,
                                            boost::multiprecision::et_off>;
 

@@ -14,17 +14,17 @@ inline constexpr std::array formula_precisions{128, 384, 1280, 4096};
 
 struct FormulaTruth {
   ExactValue result;
-  // The exponents of the largest and of the smallest nonzero value of any node, inputs included.
+  /// The exponents of the largest and of the smallest nonzero value of any node, inputs included.
   int largest = 0;
   int smallest = 0;
 };
 
 struct Part {
-  // False for a part in a branch that was not taken.
+  /// False for a part in a branch that was not taken.
   bool is_used = false;
   ExactValue value;
-  // The result's relative change for a relative change of this part; for an input, that is its
-  // condition number. If the result is zero, its absolute change is used.
+  /// The result's relative change for a relative change of this part; for an input, that is its
+  /// condition number. If the result is zero, its absolute change is used.
   double weight = 0;
 };
 
@@ -44,7 +44,7 @@ class ExactFormula {
   /// One for each node. No part is used where the result is undefined or unsettled.
   std::vector<Part> parts_at(std::span<const double> inputs);
 
-  // The exact value of one call, negation or constant, on the given operands.
+  /// The exact value of one call, negation or constant, on the given operands.
   ExactValue operation(std::size_t node, std::span<const double> operands);
 
  private:

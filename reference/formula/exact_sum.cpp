@@ -7,7 +7,8 @@ namespace {
 
 __extension__ using Bin = unsigned __int128;
 
-// Bin i counts units of 2^(i + least_exponent). It can take 2^64 terms of 64 bits without overflow.
+/// Bin i counts units of 2^(i + least_exponent). It can take 2^64 terms of 64 bits without
+/// overflow.
 constexpr int least_exponent = 2 * binary64.least_ulp_exponent();
 constexpr std::size_t bin_count = 2 * binary64.emax + 64 - least_exponent;
 

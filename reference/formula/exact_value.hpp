@@ -28,7 +28,7 @@ struct ExactValue {
   /// The value as a double, which may overflow or underflow.
   double value() const { return std::ldexp(hi, exponent); }
 
-  // This and `absolute_error` are infinite if `got` is not finite.
+  /// This and `absolute_error` are infinite if `got` is not finite.
   double relative_error(double got) const {
     if (hi == 0 || !std::isfinite(got)) return got == 0 ? 0 : infinity;
     return std::abs(((std::ldexp(got, -exponent) - hi) - lo) / hi);

@@ -21,7 +21,7 @@ struct Node {
     constant,
     negate,
     call,
-    // These four give 0 or 1: a comparison, &&, || and !.
+    /// These four give 0 or 1: a comparison, &&, || and !.
     compare,
     both,
     either,
@@ -33,7 +33,7 @@ struct Node {
   Kind kind = Kind::literal;
   /// The name, digits or operator.
   std::string word{};
-  // The indices of earlier nodes in Formula::nodes.
+  /// The indices of earlier nodes in Formula::nodes.
   std::vector<std::size_t> operands{};
   FormulaSymbol symbol{};
   /// Parsed from symbol.definition.
@@ -56,7 +56,7 @@ struct Formula {
   std::size_t result = 0;
   /// In the order of their first use.
   std::vector<std::string> variables;
-  // Whether the text had a cast to a floating type. Such casts are ignored.
+  /// Whether the text had a cast to a floating type. Such casts are ignored.
   bool has_casts = false;
 
   /// A node's text on one line, shortened if it is long.

@@ -38,7 +38,7 @@ bool is_type(const std::string& word) {
 
 class Parser {
  public:
-  // `variables` are declared in advance, in this order.
+  /// `variables` are declared in advance, in this order.
   Parser(std::string text, std::vector<std::string> variables)
       : formula_{std::move(text), {}, 0, std::move(variables)} {}
 
@@ -63,8 +63,8 @@ class Parser {
   struct Value {
     std::size_t node;
     std::size_t begin;
-    // Whether C would give the value an integer type, because of a literal, or of a cast or a
-    // declaration.
+    /// Whether C would give the value an integer type, because of a literal, or of a cast or a
+    /// declaration.
     enum class Integer : std::uint8_t { no, literal, cast } integer = Integer::no;
   };
   using Integer = Value::Integer;
@@ -100,7 +100,7 @@ class Parser {
     return {formula_.nodes.size() - 1, begin};
   }
 
-  // Parses one statement. Returns true if it assigns to no name, and so must be the result.
+  /// Parses one statement. Returns true if it assigns to no name, and so must be the result.
   bool statement() {
     const bool is_integer = is_type(peek().text) && peek(1).text != "(" && take_type();
     const std::string sign = peek(1).text;
@@ -127,7 +127,7 @@ class Parser {
     return false;
   }
 
-  // Calls `parse` one nesting level deeper, and enforces the limit on depth.
+  /// Calls `parse` one nesting level deeper, and enforces the limit on depth.
   Value nested(auto parse) {
     if (depth_++ > deepest_formula)
       fail(fmt::format("the formula nests deeper than the limit of {}", deepest_formula));
@@ -148,7 +148,7 @@ class Parser {
     });
   }
 
-  // Skips the words of a type, and returns whether it is an integer type.
+  /// Skips the words of a type, and returns whether it is an integer type.
   bool take_type() {
     bool is_integer = false;
     bool is_real = false;

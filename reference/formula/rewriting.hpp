@@ -10,7 +10,7 @@ namespace clprec {
 struct Rewriting {
   /// What takes the place of the node's text.
   std::string replacement;
-  // The whole formula after the replacement, with the same variables in the same order.
+  /// The whole formula after the replacement, with the same variables in the same order.
   Formula formula;
 };
 

@@ -16,7 +16,7 @@ std::size_t line_start(const std::string& text, std::size_t at) {
   return at == 0 ? 0 : text.find_last_of("\r\n", at - 1) + 1;
 }
 
-// Reads a number as C does: letters, digits and points, and a sign after an exponent's letter.
+/// Reads a number as C does: letters, digits and points, and a sign after an exponent's letter.
 Token number_at(const Formula& formula, std::size_t begin) {
   const std::string& text = formula.text;
   const bool is_hex = text.compare(begin, 2, "0x") == 0 || text.compare(begin, 2, "0X") == 0;

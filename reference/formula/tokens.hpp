@@ -15,7 +15,7 @@ struct Token {
   bool starts_line = false;
 };
 
-// The last token has the kind `end`. A number's suffix, such as f, is dropped. Throws InputError.
+/// The last token has the kind `end`. A number's suffix, such as f, is dropped. Throws InputError.
 std::vector<Token> tokens_of(const Formula& formula);
 
 /// Throws an InputError that shows the line, with a caret under `at`.

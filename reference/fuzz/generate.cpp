@@ -66,7 +66,7 @@ class Generator {
     return add(node);
   }
 
-  // Picks or adds an operand that is not a literal. The latest value is the most likely.
+  /// Picks or adds an operand that is not a literal. The latest value is the most likely.
   int variable(ValueType type) {
     std::vector<int> places;
     for (int place = 0; place <= last(); ++place) {
@@ -122,8 +122,8 @@ class Generator {
     if (has_barriers_ && before >= 0 && chance(50)) nodes()[before + 1].follows_barrier = true;
   }
 
-  // Adds two operations, the second on the result of the first. Compilers fuse, reassociate or
-  // factor such pairs.
+  /// Adds two operations, the second on the result of the first. Compilers fuse, reassociate or
+  /// factor such pairs.
   void chain(ValueType type) {
     const int inner = apply(one_of({Op::mul, Op::mul, Op::add, Op::sub, Op::div}), type);
     Node outer{one_of({Op::add, Op::add, Op::sub, Op::sub, Op::mul, Op::div}), type};
@@ -138,8 +138,8 @@ class Generator {
     node.form = one_of({Form::plain, Form::call});
   }
 
-  // Repeats a recent operation with one change, which is what vectorisers and value numbering look
-  // for.
+  /// Repeats a recent operation with one change, which is what vectorisers and value numbering look
+  /// for.
   bool twin() {
     const int place = last() - one_of({0, 0, 0, 1, 2});
     if (place < 0 || nodes()[place].op < Op::add || nodes()[place].op > Op::fma) return false;
@@ -160,7 +160,7 @@ class Generator {
     return true;
   }
 
-  // Repeats the last few operations on some of their own results, as in an unrolled loop.
+  /// Repeats the last few operations on some of their own results, as in an unrolled loop.
   bool run_again() {
     const int end = last() + 1;
     int begin = end;

@@ -5,7 +5,7 @@
 
 namespace clprec::fuzz {
 
-// Raise this whenever a seed would give other programs than before.
+/// Raise this whenever a seed would give other programs than before.
 inline constexpr int generator_version = 1;
 
 /// Depends on nothing but its arguments. FP_CONTRACT is OFF if `index` is odd.

@@ -33,9 +33,9 @@ void add_product(Legal& legal, const Product& product) {
   if (legal.products.size() > Legal::most_values) legal.is_known = false;
 }
 
-// Compilers fuse across statements, and through an operation that they can see changes only a sign,
-// such as x * -1. So if the result may have the operand's magnitude, the operand's unrounded
-// products pass on to it.
+/// Compilers fuse across statements, and through an operation that they can see changes only a
+/// sign, such as x * -1. So if the result may have the operand's magnitude, the operand's unrounded
+/// products pass on to it.
 void pass_unrounded(const Legal& operand, Legal& legal) {
   if (operand.products.empty() && !operand.may_be_unrounded_quotient) return;
   for (const double sign : {1.0, -1.0}) {
@@ -47,7 +47,7 @@ void pass_unrounded(const Legal& operand, Legal& legal) {
   }
 }
 
-// Records the unrounded product that an operation is, or that a compiler may rewrite it to.
+/// Records the unrounded product that an operation is, or that a compiler may rewrite it to.
 void note_unrounded(Op op, const Arguments& a, Legal& legal) {
   if (op == Op::mul || (op == Op::fma && a[2] == 0)) add_product(legal, {a[0], a[1]});
   if ((op == Op::add && a[0] == a[1]) || (op == Op::sub && a[0] == -a[1]))
@@ -80,8 +80,8 @@ std::vector<double> Oracle::guises(const Format& format, double value) const {
   return {value, 0.0, -0.0};
 }
 
-// Adds the legal results of one call. It tries each value near the exact result, and keeps those
-// that the conformance rules accept.
+/// Adds the legal results of one call. It tries each value near the exact result, and keeps those
+/// that the conformance rules accept.
 void Oracle::add_results(const Rules& rules, const Arguments& arguments, Legal& legal) const {
   const Truth truth = exact_truth(rules, arguments);
   const auto offer = [&](double value) {

@@ -13,7 +13,7 @@
 
 namespace clprec::fuzz {
 
-// The legal values of one lane of one node.
+/// The legal values of one lane of one node.
 struct Legal {
   /// With more values than this, no claim is made.
   static constexpr std::size_t most_values = 32;
@@ -22,16 +22,16 @@ struct Legal {
   std::vector<double> values;
   /// False if there are too many values, or the specification leaves the result open.
   bool is_known = true;
-  // Where contraction is allowed, the factors of each product that may reach this node unrounded.
+  /// Where contraction is allowed, the factors of each product that may reach this node unrounded.
   std::vector<std::array<double, 2>> products{};
-  // Whether a quotient may reach this node unrounded. Its possible values cannot be listed.
+  /// Whether a quotient may reach this node unrounded. Its possible values cannot be listed.
   bool may_be_unrounded_quotient = false;
 
   bool holds(double value) const;
   void add(double value);
 };
 
-// The legal values for one row of inputs, indexed by node and then by lane.
+/// The legal values for one row of inputs, indexed by node and then by lane.
 using LegalRow = std::vector<std::vector<Legal>>;
 
 /// A stored value that is not legal.
@@ -42,7 +42,7 @@ struct Mismatch {
   double got = 0;
   std::vector<double> allowed;
 
-  // Whether only the sign of a zero is wrong.
+  /// Whether only the sign of a zero is wrong.
   bool is_zero_sign() const {
     return got == 0 && std::count(allowed.begin(), allowed.end(), 0.0) != 0;
   }
@@ -52,7 +52,7 @@ struct Judgement {
   std::uint64_t results = 0;
   /// The results about which no claim is made.
   std::uint64_t unjudged = 0;
-  // The first illegal value. One that is wrong in more than a zero's sign is preferred.
+  /// The first illegal value. One that is wrong in more than a zero's sign is preferred.
   std::optional<Mismatch> mismatch;
 };
 

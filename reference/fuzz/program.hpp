@@ -31,16 +31,16 @@ enum class Op : std::uint8_t {
   compare,
   /// The third operand if the first two are in a Relation, and otherwise the fourth.
   choose,
-  // A conversion to the node's format.
+  /// A conversion to the node's format.
   convert,
-  // A conversion to int and back.
+  /// A conversion to int and back.
   truncate,
   swizzle,
   /// The lanes of the operands, side by side.
   join,
 };
 
-// From `floor` to `fma`, these are also the functions' names in the catalogue.
+/// From `floor` to `fma`, these are also the functions' names in the catalogue.
 inline constexpr auto op_names =
     std::to_array<std::string_view>({"input",    "literal",       "negation",
                                      "fabs",     "floor",         "ceil",
@@ -57,7 +57,7 @@ constexpr std::string_view name_of(Op op) { return op_names.at(static_cast<std::
 inline constexpr std::array<std::string_view, 6> relation_signs{"<", "<=", ">", ">=", "==", "!="};
 
 struct Relation {
-  // An index into `relation_signs`.
+  /// An index into `relation_signs`.
   int sign = 0;
   bool is_negated = false;
 
@@ -90,14 +90,14 @@ struct ValueType {
 struct Node {
   Op op = Op::input;
   ValueType type{};
-  // The indices of earlier nodes in Program::nodes.
+  /// The indices of earlier nodes in Program::nodes.
   std::vector<int> operands{};
-  // For a literal, its lanes. For an input, the lanes of each row in turn.
+  /// For a literal, its lanes. For an input, the lanes of each row in turn.
   std::vector<double> values{};
   /// For a swizzle, the operand's lane for each lane.
   std::vector<int> lanes{};
   Relation relation{};
-  // The rounding mode of a conversion in Form::call.
+  /// The rounding mode of a conversion in Form::call.
   Rounding rounding = Rounding::nearest_even;
   Form form = Form::plain;
   /// Above 1, a loop applies the operation this often, each time with its result as first operand.
@@ -119,7 +119,7 @@ inline constexpr std::size_t work_items = 64;
 
 struct Program {
   std::vector<Node> nodes;
-  // The indices of the nodes that are stored.
+  /// The indices of the nodes that are stored.
   std::vector<int> outputs;
   /// FP_CONTRACT is ON, as by default.
   bool may_contract = true;
@@ -130,13 +130,13 @@ struct Program {
   bool stores_follow_barrier = false;
 
   std::size_t row_of(std::size_t item) const { return std::min(item, rows - 1); }
-  // The indices of the input nodes, in the order of the kernel's parameters.
+  /// The indices of the input nodes, in the order of the kernel's parameters.
   std::vector<int> inputs() const;
   bool uses(const Format& format) const;
   bool has_barrier() const;
 };
 
-// The program without the nodes that no output needs.
+/// The program without the nodes that no output needs.
 Program pruned(const Program& program);
 
 }  // namespace clprec::fuzz

@@ -9,7 +9,7 @@
 namespace clprec::fuzz {
 namespace {
 
-// Whether the first two operands can be swapped.
+/// Whether the first two operands can be swapped.
 bool commutes(Op op) {
   return op == Op::add || op == Op::mul || op == Op::fma || op == Op::fmin || op == Op::fmax;
 }

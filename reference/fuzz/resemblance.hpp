@@ -16,8 +16,8 @@ bool contains_shape(const Program& program, std::size_t output, const Program& r
 /// unless it has no others.
 std::vector<std::string> operations_in(const Program& program);
 
-// A key for grouping programs, such as "barrier+negation". It is equal for reduced programs that
-// differ only in type, width, order, a related operation or the value of a nonzero literal.
+/// A key for grouping programs, such as "barrier+negation". It is equal for reduced programs that
+/// differ only in type, width, order, a related operation or the value of a nonzero literal.
 std::string cause_of(const Program& reduced);
 
 /// The operations that lead to an output, as one word such as "float:div(x,0)". Each input is x,

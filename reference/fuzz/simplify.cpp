@@ -10,8 +10,8 @@ namespace {
 
 using LegalRows = std::vector<LegalRow>;
 
-// Turns a node into `leaf`, an input or a literal, that holds one of its legal values. Returns
-// false if it was of that kind already.
+/// Turns a node into `leaf`, an input or a literal, that holds one of its legal values. Returns
+/// false if it was of that kind already.
 bool freeze(Program& program, int place, const LegalRows& legal, Op leaf) {
   Node& node = program.nodes[place];
   Node frozen{.op = leaf, .type = node.type, .follows_barrier = node.follows_barrier};
@@ -24,8 +24,8 @@ bool freeze(Program& program, int place, const LegalRows& legal, Op leaf) {
   return changes;
 }
 
-// The program with only this node as output, and inputs in place of the operations more than
-// `depth` steps before it.
+/// The program with only this node as output, and inputs in place of the operations more than
+/// `depth` steps before it.
 Program excerpt(Program program, int place, int depth, const LegalRows& legal) {
   std::vector<int> distances(program.nodes.size(), depth + 1);
   distances[place] = 0;
@@ -97,7 +97,7 @@ class Scalariser {
   std::map<Lane, int> places_;
 };
 
-// The program with the node `by` in place of every use of the node `place`.
+/// The program with the node `by` in place of every use of the node `place`.
 Program bypassed(Program program, int place, int by) {
   for (Node& node : program.nodes)
     std::replace(node.operands.begin(), node.operands.end(), place, by);

@@ -5,10 +5,10 @@
 
 namespace clprec::fuzz {
 
-// The program with only these rows of inputs.
+/// The program with only these rows of inputs.
 Program with_rows(Program program, const std::vector<std::size_t>& rows);
 
-// A score that is lower for a program that is quicker to read.
+/// A score that is lower for a program that is quicker to read.
 int complexity_of(const Program& program);
 
 /// Distinct programs that are each simpler than `program`, the simplest first. `lane` is the lane

@@ -103,8 +103,8 @@ class Printer {
   }
 
  private:
-  // A node's text as an operand. It gets parentheses unless it is a name, a call or a positive
-  // number. A cast gets them only with `binds_tightly`, as before a swizzle.
+  /// A node's text as an operand. It gets parentheses unless it is a name, a call or a positive
+  /// number. A cast gets them only with `binds_tightly`, as before a swizzle.
   std::string term(int place, bool binds_tightly = false) const {
     const Node& node = program_.nodes[place];
     std::string text = value(place);

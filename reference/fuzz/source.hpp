@@ -8,7 +8,7 @@
 
 namespace clprec::fuzz {
 
-// The most lines that `source_of` gives for any generated or simplified program.
+/// The most lines that `source_of` gives for any generated or simplified program.
 inline constexpr std::ptrdiff_t most_lines = 25;
 
 /// Such as "float4".

@@ -26,8 +26,8 @@ double tie_maker(Random& random, const Format& format) {
   return 1 + static_cast<double>(random.next() >> (65 - bits) | 1) * pow2(1 - bits);
 }
 
-// A value beside a midpoint of a narrower format, where rounding twice goes wrong, or beside an
-// integer plus a half.
+/// A value beside a midpoint of a narrower format, where rounding twice goes wrong, or beside an
+/// integer plus a half.
 double beside_a_midpoint(Random& random, const Format& format) {
   const Format& narrower = *all_formats.at(random.between(0, static_cast<int>(format.type)));
   const double below = magnitude_between(random, narrower, -2, 4);

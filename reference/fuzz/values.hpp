@@ -8,7 +8,7 @@ namespace clprec::fuzz {
 
 double draw_literal(Random& random, const Format& format);
 
-// Gives each input of the program its rows. The first rows hold only ordinary values.
+/// Gives each input of the program its rows. The first rows hold only ordinary values.
 void draw_inputs(Random& random, Program& program);
 
 }  // namespace clprec::fuzz

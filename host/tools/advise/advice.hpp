@@ -95,7 +95,7 @@ struct TypeAdvice {
   /// The time to evaluate the formula once, or to add one term in the fastest tree sum.
   double kernel_ns = 0;
   std::vector<Cause> causes{};
-  // If the type misses only near a root of the formula, an absolute tolerance that it would meet.
+  /// If the type misses only near a root of the formula, an absolute tolerance that it would meet.
   std::optional<double> root_abs_tolerance{};
 
   // For a formula only.
@@ -105,18 +105,18 @@ struct TypeAdvice {
   std::uint64_t overflows = 0;
   std::uint64_t underflows = 0;
   std::optional<WorstInput> worst{};
-  // The worst few inputs that miss, as rows with a value for each variable. A rewriting of the
-  // formula is tested at these too.
+  /// The worst few inputs that miss, as rows with a value for each variable. A rewriting of the
+  /// formula is tested at these too.
   std::vector<double> hard_inputs{};
   std::vector<InputInterval> missed{};
   std::vector<InputInterval> curve{};
-  // The error if each operation is as wrong as the specification allows. Infinite if one has no
-  // bound.
+  /// The error if each operation is as wrong as the specification allows. Infinite if one has no
+  /// bound.
   std::optional<double> estimated_rel_error{};
   bool estimated_to_meet = false;
   std::vector<std::string> unbounded{};
-  // The text of a discontinuous part of the formula whose argument another device may round
-  // differently. The estimated error does not cover it.
+  /// The text of a discontinuous part of the formula whose argument another device may round
+  /// differently. The estimated error does not cover it.
   std::string jump{};
 
   // For a sum only: how far the order of its terms moves it, as a relative and an absolute amount.
@@ -126,14 +126,14 @@ struct TypeAdvice {
 
 struct DeviceAdvice {
   DeviceInfo device;
-  // The narrowest type comes first.
+  /// The narrowest type comes first.
   std::vector<TypeAdvice> types{};
   std::vector<Method> methods{};
-  // Empty if no advice can be given.
+  /// Empty if no advice can be given.
   std::optional<TypeChoice> recommendation{};
   std::string conclusion{};
 
-  // The advice for one type. Null if the device lacks that type.
+  /// The advice for one type. Null if the device lacks that type.
   const TypeAdvice* type(TypeChoice choice) const;
 };
 
@@ -147,8 +147,8 @@ struct Advice {
   /// How many inputs the formula was tried on, or how many terms the sum has.
   std::uint64_t count = 0;
   std::vector<std::string> notes{};
-  // Assumptions about the user's formula or files on which the advice depends. Each is a phrase
-  // that can follow "with".
+  /// Assumptions about the user's formula or files on which the advice depends. Each is a phrase
+  /// that can follow "with".
   std::vector<std::string> assumptions{};
   std::vector<DeviceAdvice> devices{};
   std::vector<UnavailableDriver> unavailable{};
@@ -157,12 +157,13 @@ struct Advice {
   // For a formula only.
   std::vector<std::string> variables{};
   bool sampled = false;
-  // The ranges in which inputs that overflow or underflow are left out, such as "0 < |x| < 1e-09".
+  /// The ranges in which inputs that overflow or underflow are left out, such as "0 < |x| < 1e-09".
   std::vector<std::string> gaps{};
-  // The discontinuous parts of the formula for which no samples were found on both sides of a jump.
+  /// The discontinuous parts of the formula for which no samples were found on both sides of a
+  /// jump.
   std::vector<std::string> untried_jumps{};
-  // How many inputs have no exact value: the formula is undefined there, or 4096 bits do not settle
-  // it.
+  /// How many inputs have no exact value: the formula is undefined there, or 4096 bits do not
+  /// settle it.
   std::uint64_t undefined = 0;
   std::uint64_t unsettled = 0;
 

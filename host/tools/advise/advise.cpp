@@ -14,7 +14,7 @@
 namespace clprec {
 namespace {
 
-// The notes and assumptions that arise from reading the arrays, to be added to an `Advice`.
+/// The notes and assumptions that arise from reading the arrays, to be added to an `Advice`.
 struct Remarks {
   std::vector<std::string> notes;
   std::vector<std::string> assumptions;

@@ -20,8 +20,8 @@ bool is_in_normal_range(const Format& type, const ExactValue& value) {
   return value.hi == 0 || value.exponent > type.emin;
 }
 
-// Finds where the error arises, by comparing the device's value of each node with its exact value
-// at the rounded inputs.
+/// Finds where the error arises, by comparing the device's value of each node with its exact value
+/// at the rounded inputs.
 class ErrorTracer {
  public:
   ErrorTracer(const FormulaContext& setting, std::span<const double> inputs, double got,
@@ -150,7 +150,7 @@ class ErrorTracer {
     return exact_.operation(p, operands);
   }
 
-  // If the error arises at node `p`, returns the factor by which it rises there, and the cause.
+  /// If the error arises at node `p`, returns the factor by which it rises there, and the cause.
   std::optional<std::pair<double, Cause>> blame(std::size_t p, double total) {
     const Node& node = formula_.nodes[p];
     double incoming = roundoff_of(type_);
@@ -212,7 +212,7 @@ class ErrorTracer {
                    "Rewrite it so that no nearly equal values are subtracted.")}};
   }
 
-  // The correctly rounded result of node `p`, with its operands taken from `values`.
+  /// The correctly rounded result of node `p`, with its operands taken from `values`.
   double recomputed(std::size_t p, std::span<const double> values) {
     const Node& node = formula_.nodes[p];
     const auto operand = [&](std::size_t i) { return values[node.operands[i]]; };
@@ -223,8 +223,8 @@ class ErrorTracer {
     return value.is_known() ? type_.round(value.value()) : quiet_nan;
   }
 
-  // The formula's result if the nodes of `causes` had their correctly rounded exact values, and the
-  // nodes that depend on them were computed again.
+  /// The formula's result if the nodes of `causes` had their correctly rounded exact values, and
+  /// the nodes that depend on them were computed again.
   double repaired(const std::vector<Cause>& causes) {
     std::vector<double> values(computed_.begin(), computed_.end());
     std::vector<bool> has_changed(values.size());
@@ -280,8 +280,8 @@ class ErrorTracer {
   double got_;
   std::span<const double> computed_;
   ExactValue truth_;
-  // The exact parts at the inputs as given; those inputs rounded to the type; and the exact parts
-  // at those.
+  /// The exact parts at the inputs as given; those inputs rounded to the type; and the exact parts
+  /// at those.
   std::vector<Part> given_;
   std::vector<double> rounded_;
   std::vector<Part> parts_;

@@ -16,8 +16,8 @@ struct FormulaContext {
   Tolerance tolerance;
 };
 
-// Explains why `got`, the device's result for `inputs`, misses the tolerance. `computed` has the
-// device's value of each node. The most important cause comes first.
+/// Explains why `got`, the device's result for `inputs`, misses the tolerance. `computed` has the
+/// device's value of each node. The most important cause comes first.
 std::vector<Cause> find_causes(const FormulaContext& setting, std::span<const double> inputs,
                                double got, std::span<const double> computed);
 

@@ -8,7 +8,7 @@
 namespace clprec {
 namespace {
 
-// Whether device `a` needs a wider type than `b`. An unknown recommendation counts as the widest.
+/// Whether device `a` needs a wider type than `b`. An unknown recommendation counts as the widest.
 bool needs_more(const DeviceAdvice& a, const DeviceAdvice& b) {
   return b.recommendation && (!a.recommendation || a.recommendation > b.recommendation);
 }
@@ -31,8 +31,8 @@ std::string inputs_judged_text(const Advice& advice) {
                         : fmt::format(" on all {} row(s)", with_commas(judged));
 }
 
-// A phrase that says which inputs the advice covers. The inputs that were left out are named only
-// if `is_met`, since they cannot undo a miss.
+/// A phrase that says which inputs the advice covers. The inputs that were left out are named only
+/// if `is_met`, since they cannot undo a miss.
 std::string scope_text(const Advice& advice, bool is_met = true) {
   std::vector<std::string> limits;
   if (is_met && !advice.gaps.empty())
@@ -46,8 +46,8 @@ std::string scope_text(const Advice& advice, bool is_met = true) {
          (limits.empty() ? "" : fmt::format(" ({})", fmt::join(limits, "; ")));
 }
 
-// A warning to end the recommendation with, if the specification's bounds do not guarantee it on
-// other devices.
+/// A warning to end the recommendation with, if the specification's bounds do not guarantee it on
+/// other devices.
 std::string other_devices_text(const TypeAdvice& type) {
   return type.estimated_rel_error && !type.estimated_to_meet
              ? "; another device may miss the tolerance"
@@ -69,8 +69,8 @@ std::string why_not(const TypeAdvice& type) {
                      *type.root_abs_tolerance);
 }
 
-// A warning about a singularity that any type hit. It matters for the wider types too, whose
-// samples may only have come near it.
+/// A warning about a singularity that any type hit. It matters for the wider types too, whose
+/// samples may only have come near it.
 std::string singularity_text(const Advice& advice) {
   for (const DeviceAdvice& device : advice.devices) {
     for (const TypeAdvice& type : device.types) {

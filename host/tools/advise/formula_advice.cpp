@@ -14,8 +14,8 @@
 namespace clprec {
 namespace {
 
-// Checks on some samples that the rewritten formula has the same exact values. It may not, if a
-// name is assigned twice.
+/// Checks on some samples that the rewritten formula has the same exact values. It may not, if a
+/// name is assigned twice.
 bool means_the_same(const FormulaQuestion& question, const Formula& rewritten) {
   ExactFormula exact(rewritten);
   const Samples& samples = question.samples;
@@ -73,7 +73,7 @@ std::string left_out_note(const FormulaQuestion& question, std::size_t count, st
       part.empty() ? "" : ": " + part);
 }
 
-// The first division of integer literals that has a remainder, such as 1/2. Null if there is none.
+/// The first division of integer literals that has a remainder, such as 1/2. Null if there is none.
 const Node* division_of_whole_literals(const Formula& formula) {
   const auto whole = [&formula](std::size_t place) {
     while (formula.nodes[place].kind == Node::Kind::negate)

@@ -14,7 +14,7 @@ struct FormulaQuestion {
   Samples samples;
   /// Draws further inputs for the worst-case search. Empty if the samples come from a file.
   std::optional<Sampler> sampler;
-  // Found only if there is a sampler.
+  /// Found only if there is a sampler.
   Jumps jumps{};
 };
 

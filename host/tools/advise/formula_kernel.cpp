@@ -10,7 +10,7 @@
 namespace clprec {
 namespace {
 
-// A launch on a CPU stays below 2^16 work-items, from which on PoCL compiles the kernel again.
+/// A launch on a CPU stays below 2^16 work-items, from which on PoCL compiles the kernel again.
 constexpr std::size_t cpu_launch = (1 << 16) - 256;
 
 constexpr std::size_t calls_per_item = 32;
@@ -34,8 +34,8 @@ class Writer {
   }
 
  private:
-  // Every hundredth node gets a statement too, since a long sum would nest too deeply for some
-  // compilers.
+  /// Every hundredth node gets a statement too, since a long sum would nest too deeply for some
+  /// compilers.
   bool has_statement(std::size_t p) const {
     return every_part_ || formula_.nodes[p].is_named || p % 100 == 99;
   }
@@ -49,7 +49,7 @@ class Writer {
     return type_.type == Type::f64 ? to_hex(value) : fmt::format("(REAL){}f", to_hex(value));
   }
 
-  // An integer argument of a built-in is written as the user typed it, without rounding.
+  /// An integer argument of a built-in is written as the user typed it, without rounding.
   std::string integer(std::size_t p) const {
     const Node& node = formula_.nodes[p];
     return node.kind == Node::Kind::negate ? fmt::format("(-{})", integer(node.operands[0]))

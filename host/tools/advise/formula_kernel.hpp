@@ -16,9 +16,9 @@ class FormulaKernel {
   double nanoseconds(const Samples& samples) const;
 
  private:
-  // A launch on `rows` samples from `first` on, wrapping around at the last sample. Its last
-  // argument has room for `outputs` values for each work-item. There is one work-item for each row,
-  // unless `items` asks for more.
+  /// A launch on `rows` samples from `first` on, wrapping around at the last sample. Its last
+  /// argument has room for `outputs` values for each work-item. There is one work-item for each
+  /// row, unless `items` asks for more.
   step::Launch launch_on(Script& script, const char* kernel, const Samples& samples,
                          std::size_t first, std::size_t rows, std::size_t outputs,
                          std::size_t items = 0) const;

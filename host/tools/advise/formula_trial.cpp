@@ -16,7 +16,7 @@ constexpr std::size_t search_centres = 8;
 constexpr std::size_t curve_points = 64;
 constexpr std::size_t most_stretches = 4;
 
-// A sample whose exact value is known, and the device's result for it.
+/// A sample whose exact value is known, and the device's result for it.
 struct JudgedSample {
   const Samples* samples;
   std::size_t place;
@@ -72,8 +72,8 @@ class FormulaTrial {
   }
 
  private:
-  // Whether a sample next to zero leaves the type's range. Such a sample is skipped, since every
-  // type underflows near enough to zero.
+  /// Whether a sample next to zero leaves the type's range. Such a sample is skipped, since every
+  /// type underflows near enough to zero.
   bool is_tiny_and_out_of_range(const Samples& samples, std::size_t i) const {
     const FormulaTruth& truth = samples.truths[i];
     return question_.sampler && question_.sampler->is_tiny(samples.row(i)) &&
@@ -113,8 +113,8 @@ class FormulaTrial {
     }
   }
 
-  // Counts misses, overflows and underflows. It runs before the search, which would bias the
-  // counts.
+  /// Counts misses, overflows and underflows. It runs before the search, which would bias the
+  /// counts.
   void count() {
     advice_.inputs = judged_.size();
     for (const JudgedSample& one : judged_) {
@@ -124,7 +124,7 @@ class FormulaTrial {
     }
   }
 
-  // The indices in `judged_` of the `count` samples with the largest finite `excess`.
+  /// The indices in `judged_` of the `count` samples with the largest finite `excess`.
   std::vector<std::size_t> worst_finite(std::size_t count) const {
     std::vector<std::size_t> places;
     for (std::size_t i = 0; i < judged_.size(); ++i) {
@@ -167,9 +167,9 @@ class FormulaTrial {
         [](const JudgedSample& a, const JudgedSample& b) { return a.excess < b.excess; });
   }
 
-  // Finds the error curve of variable `v`, and the intervals in which it misses. Its values are cut
-  // into parts with equally many of the first `spread` samples, and neighbouring parts with misses
-  // are joined.
+  /// Finds the error curve of variable `v`, and the intervals in which it misses. Its values are
+  /// cut into parts with equally many of the first `spread` samples, and neighbouring parts with
+  /// misses are joined.
   void locate(std::size_t v, std::size_t spread) {
     std::vector<std::pair<double, std::size_t>> order;
     order.reserve(judged_.size());
@@ -208,8 +208,8 @@ class FormulaTrial {
     }
   }
 
-  // Finds the causes of the misses. It also examines the worst finite error, since the very worst
-  // input may be an overflow that hides another cause.
+  /// Finds the causes of the misses. It also examines the worst finite error, since the very worst
+  /// input may be an overflow that hides another cause.
   void explain(double typical_size) {
     std::vector<const JudgedSample*> examples{&worst()};
     for (const std::size_t place : worst_finite(1)) {
@@ -258,8 +258,8 @@ class FormulaTrial {
     return std::isfinite(size) ? size : 0;
   }
 
-  // Estimates the error on any conformant device. Derivatives are slow, so it uses only the worst
-  // inputs and an even share of the rest.
+  /// Estimates the error on any conformant device. Derivatives are slow, so it uses only the worst
+  /// inputs and an even share of the rest.
   void estimate(std::size_t spread) {
     std::vector<std::size_t> places = worst_finite(32);
     for (std::size_t i = 0; i < spread;

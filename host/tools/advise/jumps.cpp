@@ -11,8 +11,8 @@ Formula ending_at(Formula formula, std::size_t node) {
   return formula;
 }
 
-// Gives each interval between the jumps of one node its own value, so that a jump between two
-// inputs can be detected.
+/// Gives each interval between the jumps of one node its own value, so that a jump between two
+/// inputs can be detected.
 class Stretches {
  public:
   Stretches(const Formula& formula, std::size_t node)
@@ -32,7 +32,7 @@ class Stretches {
   }
 
  private:
-  // The formula cut off at the node, at its first operand and at its last.
+  /// The formula cut off at the node, at its first operand and at its last.
   std::array<Formula, 3> formulas_;
   std::array<ExactFormula, 3> exact_;
   bool is_remainder_;

@@ -7,7 +7,7 @@
 namespace clprec {
 
 struct Jumps {
-  // Rows with one value for each variable.
+  /// Rows with one value for each variable.
   std::vector<double> inputs{};
   /// The text of each part that can jump, but for which no jump was found.
   std::vector<std::string> untried{};

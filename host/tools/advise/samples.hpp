@@ -11,7 +11,7 @@ namespace clprec {
 
 struct Samples {
   std::size_t variables = 0;
-  // One row of `variables` values for each sample.
+  /// One row of `variables` values for each sample.
   std::vector<double> inputs{};
   std::vector<FormulaTruth> truths{};
 
@@ -24,8 +24,8 @@ struct Samples {
 /// Works out the exact values, on every core.
 Samples samples_at(const Formula& formula, std::vector<double> inputs);
 
-// Bisects between two rows of inputs, where `holds` is true for the first and false for the second.
-// Returns two adjacent rows of which the same is true.
+/// Bisects between two rows of inputs, where `holds` is true for the first and false for the
+/// second. Returns two adjacent rows of which the same is true.
 std::array<std::vector<double>, 2> bisect(
     std::span<const double> first, std::span<const double> second,
     const std::function<bool(std::span<const double>)>& holds);
@@ -43,11 +43,11 @@ class Sampler {
   Sampler(std::vector<Range> ranges, std::uint64_t seed)
       : ranges_(std::move(ranges)), random_(seed) {}
 
-  // Draws `count` rows: first the ranges' ends and zeros, and then values that are uniform or
-  // log-uniform.
+  /// Draws `count` rows: first the ranges' ends and zeros, and then values that are uniform or
+  /// log-uniform.
   std::vector<double> spread(std::size_t count);
 
-  // Appends `count` rows near `centre` to `inputs`. A later `round` draws them closer.
+  /// Appends `count` rows near `centre` to `inputs`. A later `round` draws them closer.
   void near(std::span<const double> centre, int round, std::size_t count,
             std::vector<double>& inputs);
 

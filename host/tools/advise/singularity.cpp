@@ -62,8 +62,8 @@ std::optional<std::size_t> division_near_root(const FormulaContext& setting,
   return std::nullopt;
 }
 
-// Whether the formula seems to have a limit here: 8 to 16 ulps away in each variable, its value is
-// within 10% of that at `inputs`.
+/// Whether the formula seems to have a limit here: 8 to 16 ulps away in each variable, its value is
+/// within 10% of that at `inputs`.
 bool has_limit(const Formula& formula, std::span<const double> inputs, const Format& type) {
   ExactFormula exact(formula);
   const ExactValue here = exact.at(inputs).result;
@@ -76,8 +76,8 @@ bool has_limit(const Formula& formula, std::span<const double> inputs, const For
   return true;
 }
 
-// A root of the node, found by bisection between two samples at which its signs differ. Empty if
-// there are no such samples.
+/// A root of the node, found by bisection between two samples at which its signs differ. Empty if
+/// there are no such samples.
 std::vector<double> root_of(Formula formula, std::size_t node, const Samples& samples) {
   formula.result = node;
   ExactFormula exact(formula);

@@ -13,13 +13,13 @@ std::string inputs_text(const Formula& formula, std::span<const double> inputs, 
 /// finite.
 std::string undefined_part_text(const Formula& formula, std::span<const double> inputs);
 
-// Inputs beside a root of each divisor that changes its sign among `samples`. Errors need not grow
-// toward such a point, so the worst-case search would miss it.
+/// Inputs beside a root of each divisor that changes its sign among `samples`. Errors need not grow
+/// toward such a point, so the worst-case search would miss it.
 std::vector<double> inputs_near_singularities(const Formula& formula, const Samples& samples,
                                               Sampler sampler);
 
-// The cause of a miss, if rounding moves these inputs onto a point where the formula is undefined.
-// `computed` has the device's value of each node.
+/// The cause of a miss, if rounding moves these inputs onto a point where the formula is undefined.
+/// `computed` has the device's value of each node.
 std::optional<Cause> singularity_at(const FormulaContext& setting, std::span<const double> inputs,
                                     std::span<const double> computed);
 

@@ -30,8 +30,8 @@ LaunchArgument count_argument(std::size_t count) {
   return LaunchArgument::of(static_cast<std::uint32_t>(count));
 }
 
-// Holds the data on a device, and adds it up there in several ways. Each returns the buffer with
-// its total.
+/// Holds the data on a device, and adds it up there in several ways. Each returns the buffer with
+/// its total.
 class DeviceSum {
  public:
   /// `y` is empty for a plain sum. `level_bytes` is the room for one level of a tree.

@@ -11,7 +11,7 @@
 namespace clprec {
 namespace {
 
-// A text plot of the error against the launch's number, with one row for each power of ten.
+/// A text plot of the error against the launch's number, with one row for each power of ten.
 std::string growth_plot(const std::vector<GrowthPoint>& points) {
   constexpr std::size_t columns = 72;
   constexpr int lowest = -8;

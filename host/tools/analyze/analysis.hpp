@@ -57,12 +57,12 @@ struct Analysis {
   /// Why nothing was concluded from the replays.
   std::string problem{};
   std::optional<NamedEvent> first_nonfinite{};
-  // A value that may be the first NaN or infinity, in a buffer that is not declared as floating
-  // point.
+  /// A value that may be the first NaN or infinity, in a buffer that is not declared as floating
+  /// point.
   std::optional<NamedEvent> possible_nonfinite{};
   std::optional<NamedEvent> first_difference{};
-  // The `clprec kernel` command that repeats the launch of `first_difference`, and the causes that
-  // it finds.
+  /// The `clprec kernel` command that repeats the launch of `first_difference`, and the causes that
+  /// it finds.
   std::string command{};
   std::vector<DifferenceCause> causes{};
   HostChain chain{};

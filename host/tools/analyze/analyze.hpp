@@ -8,9 +8,9 @@
 namespace clprec {
 
 struct AnalyzeConfig {
-  // The trace file to analyse. Empty if `record` names a program to run instead.
+  /// The trace file to analyse. Empty if `record` names a program to run instead.
   std::string trace{};
-  // If this names no trace file, a temporary one is used.
+  /// If this names no trace file, a temporary one is used.
   RecordConfig record{};
   DeviceSelection devices{};
   PrecisionQuestions questions{};

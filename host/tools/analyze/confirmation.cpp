@@ -12,8 +12,8 @@ namespace {
 
 constexpr std::uint32_t confirming_runs = 4;
 
-// The number of the first launch that uses one of the `shared` buffers, which the host can reach
-// directly, and whose results no captured read checks.
+/// The number of the first launch that uses one of the `shared` buffers, which the host can reach
+/// directly, and whose results no captured read checks.
 std::optional<std::size_t> first_unchecked_launch(const Recording& recording,
                                                   const std::set<std::uint64_t>& shared) {
   const std::vector<Step>& steps = recording.workload.steps;

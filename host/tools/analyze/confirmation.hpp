@@ -6,8 +6,8 @@
 
 namespace clprec {
 
-// A clause that says why a launch may have had other inputs than those in the trace, without any
-// read that would reveal it. Empty if there is no such launch.
+/// A clause that says why a launch may have had other inputs than those in the trace, without any
+/// read that would reveal it. Empty if there is no such launch.
 std::string why_inputs_are_unsure(const Recording& recording);
 
 /// The errors of the values that the program itself read, if they are no larger than rounding

@@ -15,8 +15,8 @@ constexpr double float_roundoff = 0x1p-24;
 /// Beyond this, an error says little more than that the results are unrelated.
 constexpr double saturated_error = 0.1;
 
-// The log10 of the largest error so far at each point. It starts from half of `float_roundoff`, and
-// ends once the error reaches `saturated_error`.
+/// The log10 of the largest error so far at each point. It starts from half of `float_roundoff`,
+/// and ends once the error reaches `saturated_error`.
 std::vector<double> envelope_of(const std::vector<GrowthPoint>& points) {
   std::vector<double> decades;
   double largest = float_roundoff / 2;

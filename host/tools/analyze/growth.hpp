@@ -8,8 +8,8 @@ namespace clprec {
 
 struct GrowthPoint {
   std::size_t launch;
-  // The largest norm-wise error of any buffer written since the previous point, and that buffer's
-  // parameter name.
+  /// The largest norm-wise error of any buffer written since the previous point, and that buffer's
+  /// parameter name.
   double error = 0;
   std::string argument{};
   /// The norm of that buffer in double.
@@ -24,21 +24,21 @@ constexpr std::string_view name_of(GrowthKind kind) {
 struct Growth {
   std::vector<GrowthPoint> points{};
   GrowthKind kind = GrowthKind::unknown;
-  // For `GrowthKind::step`, the launch at which the error jumps.
+  /// For `GrowthKind::step`, the launch at which the error jumps.
   std::optional<std::size_t> launch{};
   std::string text{};
 };
 
-// Replays the program as recorded, in step with a replay in double, and measures the error between
-// them. Throws WorkerLost.
+/// Replays the program as recorded, in step with a replay in double, and measures the error between
+/// them. Throws WorkerLost.
 class GrowthMeter {
  public:
-  // Measures after each launch from `first` to `last`, or after about 128 of them if there are
-  // more.
+  /// Measures after each launch from `first` to `last`, or after about 128 of them if there are
+  /// more.
   GrowthMeter(const Recording& recording, const Target& target, std::size_t first,
               std::size_t last);
 
-  // Advances `reference` to the step `end`, and measures on the way.
+  /// Advances `reference` to the step `end`, and measures on the way.
   void advance(Replay& reference, std::size_t end);
 
   std::vector<GrowthPoint> points;
@@ -54,8 +54,8 @@ class GrowthMeter {
   std::map<std::uint64_t, std::pair<BufferRange, std::string>> written_;
 };
 
-// Classifies the growth that `points` show. It may measure again around a jump, to find the launch
-// that makes it. Throws WorkerLost.
+/// Classifies the growth that `points` show. It may measure again around a jump, to find the launch
+/// that makes it. Throws WorkerLost.
 Growth explain_growth(const Recording& recording, const Study& study, const Target& target,
                       std::vector<GrowthPoint> points);
 

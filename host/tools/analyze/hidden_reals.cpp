@@ -41,8 +41,8 @@ const SourceType& first_type_of(const SyntaxNode& pointer) {
   return passes_on && inner != pointer.children.end() ? first_type_of(*inner) : *pointer.type;
 }
 
-// Finds the integer types that the code reinterprets as floating point, or the reverse. It goes by
-// types alone, since a pointer may pass through any variable or function on its way.
+/// Finds the integer types that the code reinterprets as floating point, or the reverse. It goes by
+/// types alone, since a pointer may pass through any variable or function on its way.
 class Disguises {
  public:
   void look_at(const SyntaxTree& tree, const SyntaxNode& node) {
@@ -73,8 +73,8 @@ class Disguises {
   }
 
  private:
-  // The sizes of the integers in a type, or 0 for void. Their signedness does not affect their
-  // bits.
+  /// The sizes of the integers in a type, or 0 for void. Their signedness does not affect their
+  /// bits.
   static std::set<int> widths_of(const SourceType& type) {
     std::set<int> widths;
     const std::set<const Element*> all = elements_in(type);

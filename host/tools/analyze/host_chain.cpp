@@ -24,8 +24,8 @@ bool repeats_every(std::string_view bytes, std::size_t period) {
   return bytes.size() <= period || bytes.substr(period) == bytes.substr(0, bytes.size() - period);
 }
 
-// The bytes of the floating-point numbers in some items. Integers are left out, since they count as
-// the host's decisions, which a replay keeps fixed.
+/// The bytes of the floating-point numbers in some items. Integers are left out, since they count
+/// as the host's decisions, which a replay keeps fixed.
 std::string reals_in(std::string_view items, const Packing& packing) {
   std::string reals;
   for (; items.size() >= packing.bytes; items.remove_prefix(packing.bytes)) {
@@ -107,8 +107,8 @@ class ChainFollower {
     return std::nullopt;
   }
 
-  // Whether the host gave this parameter the same value before it could see any result. The
-  // parameter must match too, since one number may equal an unrelated one by chance.
+  /// Whether the host gave this parameter the same value before it could see any result. The
+  /// parameter must match too, since one number may equal an unrelated one by chance.
   bool had_before(const SyntaxNode* parameter, const std::string& value) {
     if (!has_read_) early_values_.emplace(parameter, value);
     return early_values_.contains({parameter, value});
@@ -122,7 +122,7 @@ class ChainFollower {
     return found;
   }
 
-  // Whether the buffers' bytes may be numbers of any type.
+  /// Whether the buffers' bytes may be numbers of any type.
   bool is_opaque(const BufferFamily& family) const {
     return !family.is_typed || std::any_of(family.parameters.begin(), family.parameters.end(),
                                            [this](const BoundParameter& p) {
@@ -221,8 +221,9 @@ class ChainFollower {
     return true;
   }
 
-  // Records the write as an echo of a recent read if at least half of it is unchanged: the host may
-  // have changed a few elements, such as a boundary. Returns whether all of its data is explained.
+  /// Records the write as an echo of a recent read if at least half of it is unchanged: the host
+  /// may have changed a few elements, such as a boundary. Returns whether all of its data is
+  /// explained.
   bool echo_most(const step::Write& step, const std::string& bytes) {
     const BufferFamily& family = types_.of(step.range.buffer);
     const std::size_t size = family.packing.bytes;
@@ -241,8 +242,8 @@ class ChainFollower {
     return false;
   }
 
-  // Records the write as an echo of an earlier read, if it is one. Returns whether all of its data
-  // is explained.
+  /// Records the write as an echo of an earlier read, if it is one. Returns whether all of its data
+  /// is explained.
   bool echo_write(const step::Write& step, const std::string& bytes) {
     const Packing& packing = types_.of(step.range.buffer).packing;
     const auto same = reads_by_data_.find(step.pieces);
@@ -276,18 +277,18 @@ class ChainFollower {
   HostChain chain_;
   std::size_t at_ = 0;
   std::size_t launches_ = 0;
-  // Whether the host has read a result, or can see one in its own memory.
+  /// Whether the host has read a result, or can see one in its own memory.
   bool has_read_ = false;
   std::set<std::uint64_t> in_host_memory_;
-  // The data, programs and argument values that the host used before it saw any result.
+  /// The data, programs and argument values that the host used before it saw any result.
   std::set<std::vector<std::uint64_t>> early_data_;
   std::set<std::uint64_t> early_programs_;
   std::set<std::pair<const SyntaxNode*, std::string>> early_values_;
-  // The step index of each write before the first result, keyed by its buffer, offset and size.
+  /// The step index of each write before the first result, keyed by its buffer, offset and size.
   std::map<std::array<std::uint64_t, 3>, std::size_t> early_writes_;
   std::map<std::vector<std::uint64_t>, std::size_t> reads_by_data_;
   std::deque<std::size_t> recent_;
-  // The kernels that `follow_constants` has already examined.
+  /// The kernels that `follow_constants` has already examined.
   std::set<std::pair<std::uint64_t, std::string>> late_kernels_;
 };
 

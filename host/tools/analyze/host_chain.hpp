@@ -5,14 +5,14 @@
 
 namespace clprec {
 
-// Floating-point data that the host may have computed from a result. The replay in double cannot
-// redo the host's arithmetic, so the chain from one launch's results to the next is cut there.
+/// Floating-point data that the host may have computed from a result. The replay in double cannot
+/// redo the host's arithmetic, so the chain from one launch's results to the next is cut there.
 struct ChainCut {
-  // The number of the first launch that can see the data.
+  /// The number of the first launch that can see the data.
   std::size_t launch;
   /// Such as "the argument alpha of axpy".
   std::string what;
-  // The index of the write, fill or launch among the steps.
+  /// The index of the write, fill or launch among the steps.
   std::size_t step;
 };
 
@@ -21,8 +21,8 @@ struct HostChain {
   std::vector<ChainCut> cuts;
 };
 
-// Finds the cuts, and the results that the host hands back unchanged, which it stores in the
-// workload's `echoes`. Throws InputError.
+/// Finds the cuts, and the results that the host hands back unchanged, which it stores in the
+/// workload's `echoes`. Throws InputError.
 HostChain follow_host(Recording& recording);
 
 /// Whether every cut only fills a buffer whose content does not matter, such as an output: a replay

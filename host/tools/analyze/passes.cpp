@@ -11,8 +11,8 @@
 namespace clprec {
 namespace {
 
-// Calls `visit` with the launch, the argument and the index in `Pass::digests` of each digest,
-// until it returns true.
+/// Calls `visit` with the launch, the argument and the index in `Pass::digests` of each digest,
+/// until it returns true.
 void for_each_digest(const Recording& recording,
                      const std::function<bool(std::size_t, std::size_t, std::size_t)>& visit) {
   std::size_t place = 0;
@@ -34,8 +34,8 @@ std::size_t scanned_bytes(const Packing& packing) {
   return least;
 }
 
-// The layout in which to search an argument for NaNs and infinities. Plain bytes if it has no
-// floating-point numbers of the kind `reals`.
+/// The layout in which to search an argument for NaNs and infinities. Plain bytes if it has no
+/// floating-point numbers of the kind `reals`.
 Packing packing_to_search(const Recording& recording, const step::Launch& launch,
                           std::size_t argument, Reals reals) {
   if (reals == Reals::declared) return packing_in_launch(recording, launch, argument);
@@ -75,8 +75,8 @@ void make_finite(const Packing& packing, std::string& items) {
   }
 }
 
-// The program as it would run if the host sent no NaN or infinity in a buffer. Some hosts fill
-// outputs with NaNs to find unwritten elements, which would hide a NaN that a launch stores there.
+/// The program as it would run if the host sent no NaN or infinity in a buffer. Some hosts fill
+/// outputs with NaNs to find unwritten elements, which would hide a NaN that a launch stores there.
 class FiniteTwin {
  public:
   FiniteTwin(const Recording& recording, const Target& target)
@@ -94,8 +94,8 @@ class FiniteTwin {
     }
   }
 
-  // The values of `range` just before the step with that index. The index must not decrease between
-  // calls.
+  /// The values of `range` just before the step with that index. The index must not decrease
+  /// between calls.
   std::vector<double> values_before(std::size_t step, const BufferRange& range,
                                     const Packing& packing) {
     if (!replay_) replay_.emplace(workload_, data_, as_recorded(workload_), target_);

@@ -11,25 +11,25 @@ struct LaunchEvent {
   std::size_t launch;
   std::size_t argument;
   std::size_t element = 0;
-  // The element's value, or for a difference its value in each of the two runs.
+  /// The element's value, or for a difference its value in each of the two runs.
   std::vector<std::string> values{};
-  // How many elements of the buffer show such an event.
+  /// How many elements of the buffer show such an event.
   std::size_t count = 0;
   /// For a NaN or infinity: another argument that held one before the launch.
   std::optional<std::size_t> source{};
 };
 
 struct ReadMismatch {
-  // The read's index in `BufferTypes::results`, and how many launches came before it.
+  /// The read's index in `BufferTypes::results`, and how many launches came before it.
   std::size_t result;
   std::size_t launches;
-  // The largest norm-wise difference in any read. Infinite if integers or bytes differ.
+  /// The largest norm-wise difference in any read. Infinite if integers or bytes differ.
   double difference;
 };
 
-// What one replay of the whole program showed.
+/// What one replay of the whole program showed.
 struct Pass {
-  // For each launch in turn, a digest of each buffer that it may have written.
+  /// For each launch in turn, a digest of each buffer that it may have written.
   std::vector<RangeDigest> digests;
   /// The first read that differs from the recorded one.
   std::optional<ReadMismatch> mismatch;
@@ -57,7 +57,7 @@ std::optional<LaunchEvent> first_difference(const Recording& recording,
                                             const std::array<const Target*, 2>& targets,
                                             const std::array<const Pass*, 2>& passes);
 
-// The layout that the launch's kernel declares for that argument. Plain bytes if it is unknown.
+/// The layout that the launch's kernel declares for that argument. Plain bytes if it is unknown.
 Packing packing_in_launch(const Recording& recording, const step::Launch& launch,
                           std::size_t argument);
 

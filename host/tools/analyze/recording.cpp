@@ -10,8 +10,8 @@
 namespace clprec {
 namespace {
 
-// Keeps an output from overwriting a kernel's source file. A trace has the source's text but not
-// its file name, so the outputs are compared by content.
+/// Keeps an output from overwriting a kernel's source file. A trace has the source's text but not
+/// its file name, so the outputs are compared by content.
 void guard_source_file(const std::string& source) {
   for (const std::string& path : guarded_outputs()) {
     std::error_code error;

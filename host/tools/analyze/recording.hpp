@@ -30,16 +30,16 @@ class Recording {
   TraceFile trace;
   Workload workload;
   StepData data;
-  // The index of each launch among the steps.
+  /// The index of each launch among the steps.
   std::vector<std::size_t> launches;
   /// Set by `parse`.
   std::optional<BufferTypes> buffers;
-  // Whether the program read no result. What its kernels left in the buffers then counts as its
-  // results.
+  /// Whether the program read no result. What its kernels left in the buffers then counts as its
+  /// results.
   bool reads_nothing = false;
   /// The parameters for which `hidden_real` is not null.
   std::map<const SyntaxNode*, const Element*> hidden_reals;
-  // Names the first argument that points to memory which the trace lacks. Empty if there is none.
+  /// Names the first argument that points to memory which the trace lacks. Empty if there is none.
   std::string unknown_pointer;
 
  private:

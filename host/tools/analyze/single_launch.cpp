@@ -50,7 +50,7 @@ std::string source_of_launch(const WorkProgram& program, const step::Launch& lau
          (stands_alone ? program.source.text : program.tree->expanded.text);
 }
 
-// Writes all files to one folder, chosen as `save_launch` describes, and returns that folder.
+/// Writes all files to one folder, chosen as `save_launch` describes, and returns that folder.
 SavedFiles save_together(const std::vector<NamedText>& files, std::string folder,
                          const std::string& spare) {
   for (int number = 2;; folder = fmt::format("{}-{}", spare, number++)) {

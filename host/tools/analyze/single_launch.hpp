@@ -6,9 +6,9 @@
 
 namespace clprec {
 
-// Saves the launch's source and inputs in `folder`. If that would replace a file of the user's, it
-// uses the first of `spare`-2, `spare`-3 and so on where it replaces none. Throws WorkerLost, and
-// InputError if `clprec kernel` cannot make such a launch.
+/// Saves the launch's source and inputs in `folder`. If that would replace a file of the user's, it
+/// uses the first of `spare`-2, `spare`-3 and so on where it replaces none. Throws WorkerLost, and
+/// InputError if `clprec kernel` cannot make such a launch.
 KernelConfig save_launch(const Recording& recording, std::size_t launch, const Target& target,
                          const std::string& folder, const std::string& spare);
 

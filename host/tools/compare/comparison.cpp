@@ -40,7 +40,7 @@ struct Stream {
   const ArrayInfo& info() const { return reader->info; }
 };
 
-// The shape without dimensions of length 1, so that a row, a column and a vector compare equal.
+/// The shape without dimensions of length 1, so that a row, a column and a vector compare equal.
 std::vector<std::size_t> squeezed(std::vector<std::size_t> shape) {
   std::erase(shape, 1);
   return shape;
@@ -91,8 +91,8 @@ void check_names(const Stream& a, const Stream& b, ArrayComparison& comparison) 
   comparison.limits.insert("the headers differ, and columns are paired by position");
 }
 
-// The format in which to count ulps: the narrower floating-point type of the two files. Null if
-// they have only integer types, and double if both are text.
+/// The format in which to count ulps: the narrower floating-point type of the two files. Null if
+/// they have only integer types, and double if both are text.
 const Format* format_for(const ArrayInfo& a, const ArrayInfo& b) {
   const Format* format = nullptr;
   for (const Element* element : {a.element, b.element}) {

@@ -16,7 +16,7 @@ struct ReferenceDistance {
   std::array<double, 2> normwise{};
   std::array<std::uint64_t, 2> closer{};
 
-  // Which array has the smaller norm-wise error: 0 for A, or 1 for B. Empty for a tie.
+  /// Which array has the smaller norm-wise error: 0 for A, or 1 for B. Empty for a tie.
   std::optional<std::size_t> winner() const {
     return normwise[0] == normwise[1]
                ? std::nullopt
@@ -32,7 +32,7 @@ struct LogPlace {
 
 struct TextDifference {
   LogPlace place;
-  // Each log's text from that place on. Empty if that log has no such line.
+  /// Each log's text from that place on. Empty if that log has no such line.
   std::optional<std::string> a;
   std::optional<std::string> b;
 };
@@ -41,7 +41,7 @@ struct LogDifferences {
   /// How many lines differ in their text, and the first few.
   std::uint64_t differing_lines = 0;
   std::vector<TextDifference> texts;
-  // Where the worst numbers are, keyed by their index among the compared numbers.
+  /// Where the worst numbers are, keyed by their index among the compared numbers.
   std::map<std::uint64_t, LogPlace> places;
   /// How many lines pass in one reading of their commas and fail in another, and the first.
   std::uint64_t ambiguous_lines = 0;
@@ -58,7 +58,7 @@ struct ArrayComparison {
   bool too_few_digits = false;
   std::optional<ReferenceDistance> reference{};
   std::vector<std::string> notes{};
-  // Clauses for the PASS line that say what was not compared in these files.
+  /// Clauses for the PASS line that say what was not compared in these files.
   std::set<std::string> limits{};
   /// Only with --numbers.
   std::optional<LogDifferences> logs{};
@@ -69,12 +69,12 @@ struct ArrayComparison {
   }
 };
 
-// If a text has too few digits to tell neighbouring values apart, adds a note and widens
-// `resolution` to match. Also adds a note if it is compared as double but holds only floats.
+/// If a text has too few digits to tell neighbouring values apart, adds a note and widens
+/// `resolution` to match. Also adds a note if it is compared as double but holds only floats.
 void check_digits(const std::string& name, const PrintedDigits& printed,
                   ArrayComparison& comparison, Resolution& resolution);
 
-// `type` is the format of --type, or null to take it from the files. Throws InputError.
+/// `type` is the format of --type, or null to take it from the files. Throws InputError.
 ArrayComparison compare_files(const std::array<std::string, 2>& names,
                               const std::optional<std::string>& reference, const Format* type,
                               CompareTolerance allowance);

@@ -72,7 +72,7 @@ std::string histogram_text(const Differences& d) {
   return fmt::format("{}", fmt::join(aligned(rows), ""));
 }
 
-// A sentence on gross differences, outliers or a lack of evidence. Empty for any other pattern.
+/// A sentence on gross differences, outliers or a lack of evidence. Empty for any other pattern.
 std::string extent_text(const ArrayComparison& c) {
   const Differences& d = c.differences;
   if (c.format == nullptr) return "";

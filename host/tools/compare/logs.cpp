@@ -20,8 +20,8 @@ std::size_t characters_between(const char* begin, const char* end) {
 
 using PiecePair = std::array<NumberScanner::Piece, 2>;
 
-// Calls `visit` with each pair of numbers in two lines. It stops where their text differs, since
-// later numbers need not match up, and returns the rest of each line from there.
+/// Calls `visit` with each pair of numbers in two lines. It stops where their text differs, since
+/// later numbers need not match up, and returns the rest of each line from there.
 template <class Visit>
 std::optional<LinePair> pair_numbers(const LinePair& lines, const std::array<LogStyle, 2>& styles,
                                      CommaReading reading, Visit visit) {
@@ -56,8 +56,8 @@ class LogComparer {
 
   DifferenceCounter counter;
   std::array<PrintedDigits, 2> printed{};
-  // The first line that fails however its commas are read, but in which the reading changes which
-  // numbers differ.
+  /// The first line that fails however its commas are read, but in which the reading changes which
+  /// numbers differ.
   std::optional<std::size_t> line_read_as_list;
 
   void add_lines(std::size_t number, const std::array<std::optional<std::string_view>, 2>& lines) {
@@ -150,7 +150,7 @@ class LogComparer {
       logs_.texts.push_back({place, excerpt(a), excerpt(b)});
   }
 
-  // A second counter for trying a reading on one line, so that the totals do not change.
+  /// A second counter for trying a reading on one line, so that the totals do not change.
   DifferenceCounter trial_counter_;
   std::array<LogStyle, 2> styles_;
   LogDifferences& logs_;

@@ -5,8 +5,8 @@
 
 namespace clprec {
 
-// A path may end in :csv or :decimal-comma. `type` is the format of --type, or null for double.
-// Throws InputError.
+/// A path may end in :csv or :decimal-comma. `type` is the format of --type, or null for double.
+/// Throws InputError.
 ArrayComparison compare_logs(const std::array<std::string, 2>& paths, const Format* type,
                              CompareTolerance allowance);
 

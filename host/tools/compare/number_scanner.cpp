@@ -67,8 +67,8 @@ bool NumberScanner::has_leading_zero(std::size_t body) const {
   return at(body) == '0' && is_digit(at(body + 1));
 }
 
-// Whether the text starts as "-0,5" does. No integer is printed as -0, so the comma marks decimals,
-// unless the log has decimal points and so may print a float as -0.
+/// Whether the text starts as "-0,5" does. No integer is printed as -0, so the comma marks
+/// decimals, unless the log has decimal points and so may print a float as -0.
 bool NumberScanner::is_minus_zero_and_comma(std::size_t start, std::size_t body) const {
   return body > start && at(start) != '+' && at(body) == '0' && has_mark_and_digit(body + 1, ',') &&
          !style_.has_points;

@@ -13,7 +13,7 @@ enum class CommaReading : std::uint8_t { separates, marks_decimals, groups_thous
 
 /// What is known of how a log writes its numbers.
 struct LogStyle {
-  // What a suffix of the log's name says that commas mean. It overrides any guess.
+  /// What a suffix of the log's name says that commas mean. It overrides any guess.
   ArrayName::Comma stated = ArrayName::Comma::unstated;
   /// Some number has a point that cannot group thousands.
   bool has_points = false;
@@ -21,17 +21,17 @@ struct LogStyle {
   bool has_decimal_commas = false;
 };
 
-// Infers the style from the first `lines` of a log.
+/// Infers the style from the first `lines` of a log.
 LogStyle style_of(std::span<const std::string_view> lines, ArrayName::Comma stated);
 
 bool has_comma_between_digits(std::string_view line);
 
-// Splits a line into text and numbers. Digits that end a name, as in x86, or that are part of a
-// version, as in 1.2.3, count as text.
+/// Splits a line into text and numbers. Digits that end a name, as in x86, or that are part of a
+/// version, as in 1.2.3, count as text.
 class NumberScanner {
  public:
   struct Piece {
-    // The text before the number. Blanks beside a number may be padding, so they are left out.
+    /// The text before the number. Blanks beside a number may be padding, so they are left out.
     std::string_view text;
     /// The number after that text. Empty at the line's end.
     std::string_view number;
@@ -47,7 +47,7 @@ class NumberScanner {
   Piece next();
 
  private:
-  // The line's character at `i` in lower case, or '\0' outside the line.
+  /// The line's character at `i` in lower case, or '\0' outside the line.
   char at(std::size_t i) const;
   bool has_mark_and_digit(std::size_t i, char mark) const;
   /// Whether the digits at `body` start as in 05, which no list of numbers does.

@@ -19,15 +19,15 @@ struct EvalConfig {
   /// How many work-items make the call.
   std::size_t launch_size = 256;
 
-  // A result to judge instead of running on a device. The next four fields describe the device that
-  // gave it.
+  /// A result to judge instead of running on a device. The next four fields describe the device
+  /// that gave it.
   std::optional<std::string> result{};
   bool may_flush = false;
   Rounding rounding = Rounding::nearest_even;
   bool is_embedded = false;
   int opencl = latest_opencl;
 
-  // Whether a result fails if it breaks a rule whose reading is disputed.
+  /// Whether a result fails if it breaks a rule whose reading is disputed.
   bool strict = false;
 };
 

@@ -17,8 +17,8 @@
 namespace clprec {
 namespace {
 
-// The programs of a round are built in two batches, the even and the odd ones, since those differ
-// in FP_CONTRACT.
+/// The programs of a round are built in two batches, the even and the odd ones, since those differ
+/// in FP_CONTRACT.
 constexpr std::uint64_t programs_in_round = 128;
 
 struct Batch {
@@ -151,8 +151,8 @@ class Campaign {
     return take_trial(runner, programs, numbers, try_together(runner, programs));
   }
 
-  // Counts the trial's results. If its build or launch failed, splits the programs to find the one
-  // at fault. Returns false after a crash or a rejected build, or if a single program hangs.
+  /// Counts the trial's results. If its build or launch failed, splits the programs to find the one
+  /// at fault. Returns false after a crash or a rejected build, or if a single program hangs.
   bool take_trial(TrialRunner& runner, std::span<const fuzz::Program> programs,
                   std::span<const std::uint64_t> numbers, const Trial& trial) {
     if (!trial.judgements.empty()) {

@@ -10,7 +10,7 @@ namespace clprec {
 
 struct CampaignHooks {
   std::function<bool()> is_interrupted;
-  // Called with the fraction that is done, and the counts so far as text. Calls never overlap.
+  /// Called with the fraction that is done, and the counts so far as text. Calls never overlap.
   std::function<void(double share, const std::string& text)> progress;
 };
 

@@ -10,9 +10,9 @@ namespace clprec {
 
 class Causes {
  public:
-  // Counts the program toward an existing finding, if it contains one of that finding's reduced
-  // programs and fails in the same way. Returns whether it did. `mismatch` is null unless a result
-  // was wrong.
+  /// Counts the program toward an existing finding, if it contains one of that finding's reduced
+  /// programs and fails in the same way. Returns whether it did. `mismatch` is null unless a result
+  /// was wrong.
   bool attribute(const fuzz::Program& program, ProgramFailure kind, const fuzz::Mismatch* mismatch);
   /// Whether `attribute` would succeed.
   bool explain(const Failing& failing);

@@ -8,13 +8,13 @@ namespace clprec {
 
 struct FuzzConfig {
   DeviceSelection devices;
-  // The time limit. It is ignored if `programs` is set.
+  /// The time limit. It is ignored if `programs` is set.
   double seconds = 60;
   std::optional<std::uint64_t> programs;
   /// The number of the first program.
   std::uint64_t first = 0;
   std::uint64_t seed = 0;
-  // The number of worker processes for each device. Zero divides the cores among the devices.
+  /// The number of worker processes for each device. Zero divides the cores among the devices.
   unsigned workers = 0;
   /// Find the cause of every failing program, even after the time is up.
   bool reduces_all = false;

@@ -5,8 +5,8 @@
 namespace clprec {
 namespace {
 
-// Whether `candidate` may replace the failing program. One with no fewer operations must have the
-// same symptom. Otherwise it may have hit another bug, which could be known and hide this one.
+/// Whether `candidate` may replace the failing program. One with no fewer operations must have the
+/// same symptom. Otherwise it may have hit another bug, which could be known and hide this one.
 bool may_stand_for(const Failing& failing, const fuzz::Program& candidate,
                    const fuzz::Mismatch* mismatch) {
   const auto operations = [](const fuzz::Program& program) {
@@ -17,7 +17,7 @@ bool may_stand_for(const Failing& failing, const fuzz::Program& candidate,
          symptom_of(candidate, failing.kind(), mismatch) == failing.symptom();
 }
 
-// Replaces `failing` by the candidate if that fails by itself, in the same way.
+/// Replaces `failing` by the candidate if that fails by itself, in the same way.
 bool take_if_failing(TrialRunner& runner, const fuzz::Program& candidate, Failing& failing) {
   Failing simpler{candidate, runner.alone(candidate)};
   if (simpler.trial.failure != failing.kind() ||
@@ -27,8 +27,8 @@ bool take_if_failing(TrialRunner& runner, const fuzz::Program& candidate, Failin
   return true;
 }
 
-// One step of reduction for a wrong result. Many candidates run in one kernel, and only those that
-// show a wrong result are run alone.
+/// One step of reduction for a wrong result. Many candidates run in one kernel, and only those that
+/// show a wrong result are run alone.
 bool step_together(TrialRunner& runner, std::span<const fuzz::Program> candidates,
                    Failing& failing) {
   constexpr std::size_t most_at_once = 32;
@@ -46,8 +46,8 @@ bool step_together(TrialRunner& runner, std::span<const fuzz::Program> candidate
   return false;
 }
 
-// One step of reduction for a crash or a failed build, which does not show which candidate caused
-// it. The candidates are therefore bisected.
+/// One step of reduction for a crash or a failed build, which does not show which candidate caused
+/// it. The candidates are therefore bisected.
 bool step_by_halves(TrialRunner& runner, std::span<const fuzz::Program> candidates,
                     Failing& failing) {
   while (candidates.size() > 1) {
@@ -58,8 +58,8 @@ bool step_by_halves(TrialRunner& runner, std::span<const fuzz::Program> candidat
   return !candidates.empty() && take_if_failing(runner, candidates[0], failing);
 }
 
-// One step of reduction for a hang. Each hang costs a whole deadline, so the candidates are tried
-// one by one.
+/// One step of reduction for a hang. Each hang costs a whole deadline, so the candidates are tried
+/// one by one.
 bool step_alone(TrialRunner& runner, std::span<const fuzz::Program> candidates, Failing& failing) {
   constexpr std::size_t most_tries = 40;
   return std::any_of(

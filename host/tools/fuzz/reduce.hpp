@@ -27,11 +27,11 @@ struct Failing {
   std::string_view symptom() const { return symptom_of(program, kind(), mismatch()); }
 };
 
-// Reruns by itself a program that gave a wrong result in a shared kernel, on as few rows of inputs
-// as show the fault. Empty if it gives no wrong result alone.
+/// Reruns by itself a program that gave a wrong result in a shared kernel, on as few rows of inputs
+/// as show the fault. Empty if it gives no wrong result alone.
 std::optional<Failing> isolate(TrialRunner& runner, const fuzz::Program& program, std::size_t row);
 
-// Simplifies the program for as long as it still fails, or until `is_done` returns true for it.
+/// Simplifies the program for as long as it still fails, or until `is_done` returns true for it.
 Failing reduce(TrialRunner& runner, Failing failing,
                const std::function<bool(const Failing&)>& is_done);
 

@@ -11,7 +11,7 @@ namespace clprec {
 struct Trial {
   /// One for each program. Empty after a crash, a hang or a build failure.
   std::vector<fuzz::Judgement> judgements;
-  // How the build or launch failed, or `wrong_result` if any of the judgements has a mismatch.
+  /// How the build or launch failed, or `wrong_result` if any of the judgements has a mismatch.
   std::optional<ProgramFailure> failure;
   std::string reason;
 };
@@ -27,14 +27,14 @@ class TrialRunner {
   /// Why the device cannot run the simplest kernel. Empty if it can. Call it first, since it also
   /// measures how long a build may take.
   std::string check_device();
-  // Runs one program, in the kernel that fuzz::source_of writes.
+  /// Runs one program, in the kernel that fuzz::source_of writes.
   Trial alone(const fuzz::Program& program, const std::string& options = "");
-  // Runs several programs, in the kernels that fuzz::shared_source_of writes.
+  /// Runs several programs, in the kernels that fuzz::shared_source_of writes.
   Trial together(std::span<const fuzz::Program> programs);
 
  private:
-  // Builds `unit` and launches each kernel, with a buffer for each input and then for each output.
-  // Returns the outputs' bytes, joined. On failure, it sets `trial` and returns nothing.
+  /// Builds `unit` and launches each kernel, with a buffer for each input and then for each output.
+  /// Returns the outputs' bytes, joined. On failure, it sets `trial` and returns nothing.
   std::optional<std::string> run(const ProgramUnit& unit, const std::vector<std::string>& kernels,
                                  std::size_t group, const std::vector<std::string>& inputs,
                                  const std::vector<std::string>& outputs, Trial& trial);

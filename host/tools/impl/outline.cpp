@@ -12,8 +12,8 @@
 namespace clprec {
 namespace {
 
-// A type's name, spelled as in signature_of: an address space is shown only behind a pointer, and
-// only if it is global or local.
+/// A type's name, spelled as in signature_of: an address space is shown only behind a pointer, and
+/// only if it is global or local.
 std::string plain_name(const SourceType& type, bool is_pointed_to = false) {
   if (type.inner) return plain_name(*type.inner, true) + "*";
   const bool has_space = is_pointed_to && (type.space == "__global" || type.space == "__local");

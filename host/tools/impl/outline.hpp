@@ -5,9 +5,9 @@
 
 namespace clprec {
 
-// Sets the outline of `config.impl`. For a pattern, that has the functions that each selected
-// device sees. For a single function, it is set only if the file's includes need a preprocessor.
-// Throws InputError; a missing Clang is an error only for a pattern.
+/// Sets the outline of `config.impl`. For a pattern, that has the functions that each selected
+/// device sees. For a single function, it is set only if the file's includes need a preprocessor.
+/// Throws InputError; a missing Clang is an error only for a pattern.
 void add_outline(RunConfig& config);
 
 }  // namespace clprec

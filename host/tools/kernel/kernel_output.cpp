@@ -28,7 +28,7 @@ std::string causes_text(const std::vector<DifferenceCause>& causes) {
   return text;
 }
 
-// One line for each kind of sensitivity. It leaves out the evidence, which the steps already show.
+/// One line for each kind of sensitivity. It leaves out the evidence, which the steps already show.
 std::string sensitivities_text(const std::vector<DifferenceCause>& causes) {
   std::map<std::string_view, std::pair<std::vector<std::string>, std::string>> by_kind;
   for (const DifferenceCause& cause : causes) {

@@ -9,7 +9,7 @@
 namespace clprec {
 namespace {
 
-// Computes in `Wide` and stores as `Real`, as a compiler does for FLT_EVAL_METHOD 2.
+/// Computes in `Wide` and stores as `Real`, as a compiler does for FLT_EVAL_METHOD 2.
 template <class Real, class Wide>
 Real on_host(Probe probe, const Arguments& call) {
   const Wide x = static_cast<Real>(call[0]);

@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t mebibyte = 1 << 20;
 constexpr std::size_t largest_buffer = 256 * mebibyte;
 constexpr std::array result_names{"integer", "float", "double", "built-in", "identity"};
-// The index of "identity" in `result_names`.
+/// The index of "identity" in `result_names`.
 constexpr std::size_t identity = 4;
 
 LaunchArgument word(std::size_t value) {
@@ -178,7 +178,7 @@ class SoakLoop {
   std::vector<BufferRange> memory_;
   std::size_t group_ = 1;
   std::uint64_t buffer_bytes_ = 0;
-  // How many times a pass launches the arithmetic kernel. Always odd.
+  /// How many times a pass launches the arithmetic kernel. Always odd.
   unsigned repeats_ = 1;
   Stopwatch clock_;
 };

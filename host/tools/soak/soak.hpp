@@ -32,7 +32,7 @@ struct DeviceSoak {
   std::vector<SoakFault> faults{};
   /// Why the test stopped early.
   std::string problem{};
-  // The index of the identical device that this one was compared with, if any.
+  /// The index of the identical device that this one was compared with, if any.
   std::optional<std::size_t> twin{};
   /// Each work-item's result in the arithmetic test, to compare with those of the twin.
   std::vector<std::uint32_t> results{};

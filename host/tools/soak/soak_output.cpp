@@ -24,7 +24,7 @@ std::string fault_text(const DeviceSoak& device, const SoakFault& fault) {
                      fault.got, fault.expected, fmt::join(flipped_bits(fault), ","));
 }
 
-// The share of the memory that was tested. It is never rounded up to 100%.
+/// The share of the memory that was tested. It is never rounded up to 100%.
 double percent_tested(const DeviceSoak& device) {
   return device.tested_bytes >= device.memory_bytes
              ? 100
@@ -32,7 +32,7 @@ double percent_tested(const DeviceSoak& device) {
                                   static_cast<double>(device.memory_bytes));
 }
 
-// A phrase for the least time, memory and patterns that any device was tested with.
+/// A phrase for the least time, memory and patterns that any device was tested with.
 std::string coverage_text(const std::vector<DeviceSoak>& devices) {
   // kernels/soak.cl has four patterns. Each takes two passes, one of them inverted.
   constexpr unsigned patterns = 4;
