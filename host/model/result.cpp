@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "host/model/profiles.hpp"
+#include "reference/catalogue/catalogue.hpp"
 
 namespace clprec {
 
@@ -14,10 +15,18 @@ std::map<CaseKey, const CaseResult*> by_key(const std::vector<CaseResult>& resul
   return cases;
 }
 
+const Function* function_of(const CaseKey& key) {
+  const Format* type = find_format(key.type);
+  return type != nullptr ? find_function(key.function, *type, key.width) : nullptr;
+}
+
+std::string mode_suffix(const std::string& mode) {
+  return mode == text_of(Mode::standard).name ? "" : " [" + mode + "]";
+}
+
 std::string case_name(const CaseKey& key) {
   return fmt::format("{} {}{}{}", key.function, key.type,
-                     key.width == 1 ? "" : std::to_string(key.width),
-                     key.mode == text_of(Mode::standard).name ? "" : " [" + key.mode + "]");
+                     key.width == 1 ? "" : std::to_string(key.width), mode_suffix(key.mode));
 }
 
 std::string device_name(const DeviceInfo& device) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "host/model/behaviour.hpp"
 #include "host/model/changes.hpp"
@@ -19,7 +20,7 @@ enum class UnjudgedCause : std::uint8_t { other, skip_list, build_failure, crash
 inline constexpr std::array<std::string_view, 5> unjudged_cause_names{
     "other", "skip-list", "build-failure", "crash", "hang"};
 
-/// Starts the `reason` of a case in a skip list. Earlier releases saved no `cause`.
+/// Starts the `reason` of a case in a skip list.
 inline constexpr std::string_view skip_list_prefix = "skip list: ";
 
 /// The exponents at which the bands of CaseResult::by_magnitude start. They are narrow near 1.
@@ -97,6 +98,20 @@ struct Folding {
   std::string run_time;
 };
 
+/// What has changed in the rules since a saved case was judged. Loading sets it; it is never saved.
+struct RuleChanges {
+  /// Some result of the function that passed then would fail now.
+  bool is_tightened = false;
+  /// The call now has other outputs, so the case's digest compares with no later one.
+  bool has_other_outputs = false;
+  /// None of the case's witnesses is still a certain violation.
+  bool is_false_alarm = false;
+  /// The same results could now get another verdict, so a resumed run cannot keep the case.
+  bool must_run_again = false;
+  /// Copies of the witnesses that were saved without a grade and still break a rule, now graded.
+  std::vector<Witness> graded{};
+};
+
 struct CaseResult {
   std::string function;
   std::string type;
@@ -150,6 +165,7 @@ struct CaseResult {
   std::vector<std::pair<int, double>> by_magnitude;
   /// The first output of each call of a work::Eval that is not judged. It is never saved.
   std::vector<Bits> returned;
+  RuleChanges since_saved{};
 
   CaseKey key() const { return {function, type, width, mode}; }
   auto& extra(ExtraInputs kind) { return extras.at(static_cast<std::size_t>(kind)); }
@@ -173,6 +189,11 @@ struct CaseResult {
 
 std::map<CaseKey, const CaseResult*> by_key(const std::vector<CaseResult>& results);
 
+/// The catalogue's entry for a case. Null if this version of clprec lacks it.
+const Function* function_of(const CaseKey& key);
+
+/// Such as " [ftz]". Empty for the default mode.
+std::string mode_suffix(const std::string& mode);
 /// Such as "sin float4 [ftz]".
 std::string case_name(const CaseKey& key);
 /// The device's name, with its platform and the driver's version.
@@ -242,7 +263,7 @@ struct Run {
   /// The version of clprec that made the run.
   std::string version;
   int generator = 0;
-  /// The `rules_version` that judged it. The first release did not record it.
+  /// The `rules_version` that judged it. A file that does not say has version 1.
   int rules = 1;
   /// Disputed results fail their cases.
   bool strict = false;
@@ -271,11 +292,17 @@ struct Run {
   /// The path and fingerprint of the file that the run was read from. Not saved.
   std::string path;
   std::string fingerprint;
+  /// The JSON fields and keys of `setup` that the run's version of clprec did not know. Not saved.
+  std::set<std::string> unrecorded;
   /// How many cases --resume took from an earlier run. Not saved.
   std::uint64_t resumed_cases = 0;
 
   bool is_of_fuzz() const { return input_source == fuzz_case_name; }
 };
+
+inline bool both_record(const std::string& name, const Run& one, const Run& other) {
+  return !one.unrecorded.contains(name) && !other.unrecorded.contains(name);
+}
 
 /// A line of a resume file.
 struct ResumeRecord {

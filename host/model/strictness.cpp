@@ -4,12 +4,15 @@
 
 namespace clprec {
 
+Status status_without_failure(const CaseResult& result) {
+  return result.bound == Bound{}.describe() ? Status::measured : Status::pass;
+}
+
 void set_strictness(CaseResult& result, bool strict) {
   const std::uint64_t disputed = result.count_of(Finding::disputed);
   if (std::erase_if(result.witnesses, [](const Witness& w) { return w.is_disputed(); }) != 0) {
     result.violations -= std::min(result.violations, disputed);
-    if (result.witnesses.empty())
-      result.status = result.bound == Bound{}.describe() ? Status::measured : Status::pass;
+    if (result.witnesses.empty()) result.status = status_without_failure(result);
   }
   if (!result.disputed.empty()) result.grade = Grade::disputed;
   if (!result.witnesses.empty()) result.grade = result.witnesses.front().grade;

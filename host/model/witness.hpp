@@ -48,7 +48,7 @@ struct Witness {
   std::optional<double> ulp;
   Status status = Status::pass;
   std::string rule;
-  /// These two are set if the result breaks `rule`, except in a file of rules_version 1.
+  /// These two are set if the result breaks `rule`, unless an old file lacks them.
   std::optional<Grade> grade;
   std::optional<Region> region;
   std::optional<Dispute> dispute;

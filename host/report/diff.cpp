@@ -54,7 +54,7 @@ void add_changes(const DeviceResult& before, const DeviceResult& after, InputsAl
     const CaseResult* old = found != old_cases.end() ? found->second : nullptr;
     if (auto change = inputs.old_rules == inputs.new_rules
                           ? compare_cases(old, &result, inputs, options)
-                          : compare_across_rules(before.device, old, result, inputs, options)) {
+                          : compare_across_rules(old, result, inputs, options)) {
       if (!change->replay.empty()) change->replay += after.selector;
       diff.changes.push_back(std::move(*change));
     } else if (result.status != Status::skip) {
@@ -105,7 +105,8 @@ Diff compare_runs(const Run& before, const Run& after, const DiffOptions& option
   const InputsAlike inputs{.same = difference.empty(),
                            .same_domain = user_inputs(before) == user_inputs(after),
                            .old_rules = before.rules,
-                           .new_rules = after.rules};
+                           .new_rules = after.rules,
+                           .both_know_disputes = both_record("disputed", before, after)};
   Diff diff{"", inputs.same, {}, {}};
   if (before.options != after.options)
     diff.notes.push_back(fmt::format("The build options were '{}', and are now '{}'.",

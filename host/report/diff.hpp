@@ -26,6 +26,8 @@ struct InputsAlike {
   /// The `rules_version` of the old run, and of the new one.
   int old_rules = rules_version;
   int new_rules = rules_version;
+  /// Both runs' rules tell disputed results from legal ones.
+  bool both_know_disputes = true;
   /// Both runs loaded the same build of the driver's library.
   bool same_driver = false;
 };
@@ -33,14 +35,16 @@ struct InputsAlike {
 /// Why the cases of two runs had different inputs. Empty if the inputs were the same.
 std::string why_inputs_differ(const Run& before, const Run& after);
 
+/// A change with no details yet. One of the two cases may be null.
+CaseChange change_of(ChangeKind kind, const CaseResult* before, const CaseResult* after);
+
 /// `before` or `after` is null if that run lacks the case. Empty if the case is unchanged.
 std::optional<CaseChange> compare_cases(const CaseResult* before, const CaseResult* after,
                                         InputsAlike inputs, const DiffOptions& options);
 
 /// As compare_cases, for two runs of which one was judged by older rules. What only the newer rules
 /// check is no regression, and no fix.
-std::optional<CaseChange> compare_across_rules(const DeviceInfo& old_device,
-                                               const CaseResult* before, const CaseResult& after,
+std::optional<CaseChange> compare_across_rules(const CaseResult* before, const CaseResult& after,
                                                InputsAlike inputs, const DiffOptions& options);
 
 /// The old run is read with the strictness of the new one. Throws InputError.

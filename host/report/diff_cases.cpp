@@ -300,18 +300,20 @@ std::optional<ChangeKind> without_verdict(const CaseResult* before, const CaseRe
   return old_status == Status::error ? ChangeKind::known_error : ChangeKind::new_error;
 }
 
-std::optional<CaseState> state_of(const CaseResult* c) {
-  return c != nullptr ? std::optional(CaseState{c->status, c->max_ulp, c->violations})
-                      : std::nullopt;
-}
-
 }  // namespace
+
+CaseChange change_of(ChangeKind kind, const CaseResult* before, const CaseResult* after) {
+  CaseChange change{.key = (after != nullptr ? after : before)->key(), .kind = kind};
+  if (before != nullptr) change.before = {before->status, before->max_ulp, before->violations};
+  if (after != nullptr) change.after = {after->status, after->max_ulp, after->violations};
+  return change;
+}
 
 std::optional<CaseChange> compare_cases(const CaseResult* before, const CaseResult* after,
                                         InputsAlike inputs, const DiffOptions& options) {
   const CaseResult* either = after != nullptr ? after : before;
   if (either == nullptr) return std::nullopt;
-  CaseChange change{.key = either->key(), .before = state_of(before), .after = state_of(after)};
+  CaseChange change = change_of({}, before, after);
   std::optional<ChangeKind> kind;
   bool grew = false;
   bool reports_nondeterminism = false;

@@ -8,6 +8,7 @@
 #include "host/report/diff.hpp"
 #include "host/report/faults/faults.hpp"
 #include "host/report/merge.hpp"
+#include "host/report/migration.hpp"
 #include "host/support/fingerprint.hpp"
 #include "host/support/terminal.hpp"
 #include "host/support/text_file.hpp"
@@ -117,14 +118,8 @@ void check(Run& run) {
     std::set<CaseKey> seen;
     for (CaseResult& result : device.results) {
       make_printable(result);
-      if (result.reason.starts_with(skip_list_prefix)) result.cause = UnjudgedCause::skip_list;
       if (!seen.insert(result.key()).second)
         throw InputError(fmt::format("a device has the case '{}' twice", case_name(result.key())));
-      for (Witness& witness : result.witnesses) {
-        if (!witness.vector.empty()) continue;
-        witness.vector = witness.hex.args;
-        witness.launch_size = 256;
-      }
     }
   }
   for (std::size_t d = 0; run.diff && d < run.diff->devices.size(); ++d) {
@@ -175,6 +170,7 @@ std::vector<Run> parse_runs(std::string_view text) {
   }
   if (runs.empty()) throw InputError(foreign);
   std::for_each(runs.begin(), runs.end(), check);
+  std::for_each(runs.begin(), runs.end(), migrate);
   return runs;
 }
 

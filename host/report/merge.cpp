@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "host/report/faults/faults.hpp"
 #include "host/support/terminal.hpp"
@@ -17,8 +16,7 @@ namespace {
 /// As plan_jobs orders them. Cases that this version lacks go last.
 auto order_of(const CaseKey& key) {
   const Format* format = find_format(key.type);
-  const Function* function =
-      format != nullptr ? find_function(key.function, *format, key.width) : nullptr;
+  const Function* function = function_of(key);
   const std::optional<Mode> mode = mode_named(key.mode);
   return std::tuple(mode ? static_cast<std::size_t>(*mode) : mode_texts.size(),
                     function != nullptr ? function - catalogue().data() : std::ssize(catalogue()),
@@ -45,6 +43,8 @@ void check_shards(const std::vector<Run>& parts) {
       throw InputError(fmt::format("{} is unfinished; go on with --resume", part.path));
     std::string problem = mismatch(part, parts[0]);
     if (part.strict != parts[0].strict) problem = "only one of them was made with --strict";
+    if (part.version != parts[0].version)
+      problem = fmt::format("it comes from clprec {}, not {}", part.version, parts[0].version);
     if (part.rules != parts[0].rules) problem = "another version of clprec judged it";
     if (part.shard->count != parts[0].shard->count)
       problem = fmt::format("it is one of {} shards, not of {}", part.shard->count,
@@ -120,11 +120,10 @@ void finish_run(Run& run) {
 }
 
 std::string mismatch(const Run& part, const Run& other) {
-  if (part.version != other.version || part.generator != other.generator)
-    return fmt::format("it comes from clprec {} with generator {}, not {} with {}", part.version,
-                       part.generator, other.version, other.generator);
-  // The first release did not record the layers.
-  if (part.opencl_layers != other.opencl_layers && std::min(part.rules, other.rules) > 1)
+  if (part.generator != other.generator || part.rules > other.rules)
+    return fmt::format("it comes from clprec {}, which has other inputs or newer rules",
+                       part.version);
+  if (part.opencl_layers != other.opencl_layers && both_record("opencl_layers", part, other))
     return fmt::format("its OPENCL_LAYERS is '{}', not '{}'", part.opencl_layers,
                        other.opencl_layers);
   if (part.effort != other.effort)
@@ -139,10 +138,9 @@ std::string mismatch(const Run& part, const Run& other) {
       {"options", "-D, -I or --options"},
       {"includes", "version of a file that --impl or --options includes"},
       {"environment", "value of a driver's environment variable"}};
-  const std::set<std::string> unknown_to_first_release{"newer_cases", "includes", "environment"};
   for (const auto& [one, another] : {std::tie(part, other), std::tie(other, part)}) {
     for (const auto& [name, value] : one.setup) {
-      if (unknown_to_first_release.contains(name) && another.rules == 1) continue;
+      if (another.unrecorded.contains(name)) continue;
       if (!another.setup.contains(name) || another.setup.at(name) != value)
         return fmt::format("it was made with another {}",
                            flags.contains(name) ? flags.at(name) : "--" + name);

@@ -2,7 +2,6 @@
 
 #include "host/model/describe.hpp"
 #include "host/model/lanes.hpp"
-#include "reference/catalogue/catalogue.hpp"
 #include "reference/numbers/choices.hpp"
 
 namespace clprec {
@@ -24,8 +23,7 @@ Witness SavedCall::judged() const { return describe_call(rules(), arguments, got
 std::optional<SavedCall> saved_call(const DeviceInfo& device, const CaseResult& result,
                                     const Witness& witness) {
   const Format* type = find_format(result.type);
-  const Function* function =
-      type != nullptr ? find_function(result.function, *type, result.width) : nullptr;
+  const Function* function = function_of(result.key());
   const std::optional<Mode> mode = mode_named(result.mode);
   if (function == nullptr || !mode) return std::nullopt;
   SavedCall call;

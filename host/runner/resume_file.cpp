@@ -6,7 +6,6 @@
 #include "host/model/json.hpp"
 #include "host/report/load.hpp"
 #include "host/report/merge.hpp"
-#include "host/report/older_rules.hpp"
 #include "host/support/terminal.hpp"
 #include "host/support/text_file.hpp"
 
@@ -136,10 +135,9 @@ void ResumeFile::keep(Run earlier, const std::string& path, const Run& run) {
   if (!problem.empty())
     throw InputError(
         fmt::format("cannot resume {}: {}. To start anew, name another file", path, problem));
-  // The first release did not record these two.
   const auto is_unchecked = [&](const char* name) {
     return run.setup.contains(name) &&
-           (earlier.rules == 1 || run.setup.at(name) == unknown_includes);
+           (earlier.unrecorded.contains(name) || run.setup.at(name) == unknown_includes);
   };
   const bool keeps_none = is_unchecked("includes") || is_unchecked("environment");
   if (keeps_none)
@@ -150,8 +148,7 @@ void ResumeFile::keep(Run earlier, const std::string& path, const Run& run) {
   kept_ = std::move(earlier);
   for (DeviceResult& device : kept_.devices) {
     std::erase_if(device.results, [&](const CaseResult& c) {
-      return keeps_none || c.status == Status::error ||
-             !holds_under_todays_rules(kept_, device.device, c);
+      return keeps_none || c.status == Status::error || c.since_saved.must_run_again;
     });
     holds_cases_ = holds_cases_ || !device.results.empty();
   }

@@ -175,6 +175,7 @@ TEST_CASE(
       result.status = Status::fail;
       result.findings["nan"] = 1;
       result.witnesses.emplace_back().rule = "nan";
+      result.witnesses.back().grade = Grade::certain;
     }
   }
   find_faults(run);

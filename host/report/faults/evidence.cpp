@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "host/report/saved_call.hpp"
-#include "reference/catalogue/catalogue.hpp"
 
 namespace clprec {
 namespace {
@@ -49,18 +48,6 @@ void refine_symptoms(const DeviceInfo& device, std::span<Evidence> of_case) {
   }
 }
 
-/// Returns false if the witness is legal by this version's rules.
-bool grade_anew(const DeviceInfo& device, const CaseResult& result, Witness& witness) {
-  const std::optional<SavedCall> call = saved_call(device, result, witness);
-  witness.grade = Grade::certain;
-  if (!call) return true;
-  const Witness judged = call->judged();
-  witness.grade = judged.grade;
-  witness.dispute = judged.dispute;
-  witness.region = judged.region;
-  return judged.grade.has_value();
-}
-
 }  // namespace
 
 Harm Evidence::harm() const {
@@ -73,17 +60,15 @@ std::vector<Evidence> gather_evidence(const DeviceResult& device) {
   std::vector<Evidence> all;
   for (const CaseResult& result : device.results) {
     if (result.witnesses.empty() && result.disputed.empty()) continue;
-    const Format* type = find_format(result.type);
-    const Function* function =
-        type != nullptr ? find_function(result.function, *type, result.width) : nullptr;
+    const Function* function = function_of(result.key());
     const std::size_t first = all.size();
     const auto add = [&](Witness witness) {
-      if (!witness.grade && !grade_anew(device.device, result, witness)) return;
       Evidence& evidence = all.emplace_back(Evidence{&result, function, std::move(witness)});
       evidence.symptom = symptom_of(evidence);
     };
+    std::for_each(result.since_saved.graded.begin(), result.since_saved.graded.end(), add);
     for (const Witness& witness : result.witnesses) {
-      if (!witness.is_disputed()) add(witness);
+      if (witness.grade == Grade::certain) add(witness);
     }
     std::for_each(result.disputed.begin(), result.disputed.end(), add);
     refine_symptoms(device.device, std::span(all).subspan(first));

@@ -39,8 +39,7 @@ struct Evidence {
   }
 };
 
-/// The witnesses of a device's broken rules. Those of a run from before grades are judged again,
-/// and left out if they are now legal.
+/// The witnesses of a device's broken rules.
 std::vector<Evidence> gather_evidence(const DeviceResult& device);
 
 /// Whether the CTS would fail on this witness's fault, as far as the witness shows.

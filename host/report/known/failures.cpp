@@ -91,9 +91,7 @@ using LikeFailures = std::vector<Failure*>;
 
 void share_limits(const LikeFailures& failures) {
   const CaseKey& key = failures.front()->key;
-  const Format* type = find_format(key.type);
-  const Function* function =
-      type != nullptr ? find_function(key.function, *type, key.width) : nullptr;
+  const Function* function = function_of(key);
   std::set<std::string> places;
   std::uint64_t count = 0;
   std::optional<double> error;
@@ -107,7 +105,7 @@ void share_limits(const LikeFailures& failures) {
     terms.places = places;
     if (count != 0 && failure->effort) terms.most_results = most_results_for(count);
     if (error && function != nullptr)
-      terms.ceiling = ceiling_for(*error, function->result_format(*type));
+      terms.ceiling = ceiling_for(*error, function->result_format(*find_format(key.type)));
   }
 }
 

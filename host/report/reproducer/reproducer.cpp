@@ -21,7 +21,7 @@ class ReproducerFiles {
   void add(const DeviceInfo& device, const CaseResult& result, const Witness& witness,
            bool must_show) {
     std::optional<SavedCall> call = saved_call(device, result, witness);
-    // A run from before grades has witnesses that are now legal or disputed.
+    // The program checks today's rules, so it needs a witness that they grade as the run did.
     if (!call || call->judged().grade != witness.grade.value_or(Grade::certain)) return;
     if (!result.impl.empty() && !user_code_)
       throw InputError(fmt::format("the results are those of {0}; add --impl {0}", result.impl));

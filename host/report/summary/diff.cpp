@@ -47,7 +47,7 @@ std::string kind_text(const DeviceDiff& device, ChangeKind kind, bool verbose) {
 std::string ChangeGroup::name() const {
   const CaseKey& key = first->key;
   return fmt::format("{} {} x{}{}", key.function, key.type, fmt::join(widths, ","),
-                     key.mode == "default" ? "" : " [" + key.mode + "]");
+                     mode_suffix(key.mode));
 }
 
 std::vector<ChangeGroup> grouped_changes(const DeviceDiff& device, ChangeKind kind) {

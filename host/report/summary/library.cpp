@@ -9,7 +9,7 @@ namespace clprec {
 namespace {
 
 /// The largest error and the gravest status of several widths, and the time of the narrowest.
-Row figures_of(const std::vector<BuiltIn>& widths) {
+BuiltIn joined_widths(const std::vector<BuiltIn>& widths) {
   BuiltIn all{Status::skip, {}, {}};
   for (const Status status : {Status::measured, Status::pass, Status::error, Status::fail}) {
     for (const BuiltIn& one : widths) {
@@ -18,27 +18,31 @@ Row figures_of(const std::vector<BuiltIn>& widths) {
       if (!all.kernel_ns) all.kernel_ns = one.kernel_ns;
     }
   }
-  return {"| " + ulp_text(all.max_ulp, 3),
-          all.status == Status::fail ? "FAIL" : std::string(name_of(all.status)),
-          all.kernel_ns ? fmt::format("{:.3g}", *all.kernel_ns) : "-"};
+  return all;
+}
+
+void add_figures(Row& row, const BuiltIn& figures, std::string_view status) {
+  row.insert(row.end(), {"| " + ulp_text(figures.max_ulp, 3), std::string(status),
+                         figures.kernel_ns ? fmt::format("{:.3g}", *figures.kernel_ns) : "-"});
 }
 
 Row library_row(const std::string& name, const Cases& cases) {
   std::vector<std::string> names;
   std::vector<int> widths;
-  std::array<std::vector<BuiltIn>, 2> sides;
+  std::vector<BuiltIn> users;
+  std::vector<BuiltIn> builtins;
   for (const CaseResult* result : cases) {
     const std::string own = printable(result->impl.substr(result->impl.rfind(':') + 1));
     if (std::count(names.begin(), names.end(), own) == 0) names.push_back(own);
     widths.push_back(result->width);
-    sides[0].push_back({result->status, result->max_ulp, result->cost.kernel_ns});
-    if (result->builtin) sides[1].push_back(*result->builtin);
+    users.push_back({result->status, result->max_ulp, result->cost.kernel_ns});
+    if (result->builtin) builtins.push_back(*result->builtin);
   }
   Row row{fmt::format("{}", fmt::join(at_most(names, 2), ", ")), name,
           fmt::format("{}", fmt::join(widths, ",")), short_bound(*cases.front())};
-  std::array figures{figures_of(sides[0]), figures_of(sides[1])};
-  figures[0].at(1) = status_word(cases);
-  for (const Row& side : figures) row.insert(row.end(), side.begin(), side.end());
+  add_figures(row, joined_widths(users), status_word(cases));
+  const BuiltIn builtin = joined_widths(builtins);
+  add_figures(row, builtin, builtin.status == Status::fail ? "FAIL" : name_of(builtin.status));
   return row;
 }
 

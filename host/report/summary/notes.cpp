@@ -26,8 +26,8 @@ std::string contraction_lines(const DeviceResult& device, const std::string& lab
     const auto usual = std::max_element(
         behaviours.begin(), behaviours.end(),
         [](const auto& a, const auto& b) { return a.second.size() < b.second.size(); });
-    const std::string head = fmt::format("Contraction on {}{}: {}", label,
-                                         is_default ? "" : " [" + mode + "]", usual->first);
+    const std::string head =
+        fmt::format("Contraction on {}{}: {}", label, mode_suffix(mode), usual->first);
     if (behaviours.size() == 1) text += head + "\n";
     for (const auto& [behaviour, names] : behaviours) {
       if (behaviour != usual->first)

@@ -17,15 +17,13 @@ std::vector<Group> grouped(const Run& run, bool by_type) {
   std::map<std::string, std::size_t> places;
   for (std::size_t d = 0; d < run.devices.size(); ++d) {
     for (const CaseResult& result : run.devices[d].results) {
-      const std::string mode =
-          result.mode == text_of(Mode::standard).name ? "" : " [" + result.mode + "]";
       // A geometric function has another bound at each width.
       const Function* function = find_function(result.function);
       const bool by_width =
           result.width > 1 && function != nullptr && function->spelling.lanes != 0;
       const std::string type = result.type + (by_width ? std::to_string(result.width) : "");
-      const std::string name =
-          fmt::format("{}{}{}", result.function, by_type ? " " + type : "", mode);
+      const std::string name = fmt::format("{}{}{}", result.function, by_type ? " " + type : "",
+                                           mode_suffix(result.mode));
       const auto [place, is_new] = places.emplace(name, groups.size());
       if (is_new) groups.push_back({name, std::vector<Cases>(run.devices.size()), &run});
       groups[place->second].by_device[d].push_back(&result);

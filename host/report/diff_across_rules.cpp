@@ -1,41 +1,22 @@
-#include "host/report/older_rules.hpp"
-
+// What became of a case between two runs that different versions of the rules judged.
 #include <algorithm>
+#include <utility>
 
 #include "host/model/strictness.hpp"
 #include "host/report/diff.hpp"
-#include "host/report/saved_call.hpp"
 #include "host/report/summary/summary.hpp"
-#include "reference/catalogue/catalogue.hpp"
+#include "reference/spec/function.hpp"
 
 namespace clprec {
 namespace {
 
-const Function* function_of(const CaseResult& result) {
-  const Format* type = find_format(result.type);
-  return type != nullptr ? find_function(result.function, *type, result.width) : nullptr;
-}
-
-bool is_tightened_since(int rules, const CaseResult& result) {
-  const Function* function = function_of(result);
-  return function != nullptr && function->tightened_in > rules;
-}
-
-/// How many of a case's witnesses today's rules call certain violations.
-std::size_t still_certain(const DeviceInfo& device, const CaseResult& result) {
-  return std::count_if(result.witnesses.begin(), result.witnesses.end(), [&](const Witness& w) {
-    const std::optional<SavedCall> call = saved_call(device, result, w);
-    return !call || call->judged().grade == Grade::certain;
-  });
-}
-
-/// The case as if it had not got these inputs. Any later kind must be gone already.
+/// Takes one kind of extra inputs out of a case. Kinds must be removed from the last to the first.
 void remove_extra(ExtraInputs kind, CaseResult& result) {
   const std::optional<ExtraResults> extra = std::exchange(result.extra(kind), std::nullopt);
   if (!extra) return;
   const auto is_of_kind = [kind](const Witness& w) { return w.found_by == found_by_of(kind); };
   if (std::erase_if(result.witnesses, is_of_kind) != 0 && result.witnesses.empty())
-    result.status = result.bound == Bound{}.describe() ? Status::measured : Status::pass;
+    result.status = status_without_failure(result);
   result.violations -= std::min(result.violations, extra->violations);
   for (const auto& [rule, count] : extra->findings) {
     if ((result.findings[rule] -= count) == 0) result.findings.erase(rule);
@@ -46,20 +27,19 @@ void remove_extra(ExtraInputs kind, CaseResult& result) {
   if (result.worst && result.worst->found_by >= found_by_of(kind)) result.worst.reset();
 }
 
-/// The case without what `other` did not check, or what `rules` checked in another way.
-CaseResult with_shared_checks(CaseResult result, const CaseResult* other, int rules) {
-  if (rules == 1) set_strictness(result, false);  // That version had no disputes.
+/// The case with only the checks that `other`, the same case in the other run, had too.
+CaseResult with_shared_checks(CaseResult result, const CaseResult* other, InputsAlike inputs) {
+  if (!inputs.both_know_disputes) set_strictness(result, false);
   std::for_each(all_extra_inputs.rbegin(), all_extra_inputs.rend(), [&](ExtraInputs kind) {
     if (other != nullptr && is_judged(other->status) && !other->extra(kind))
       remove_extra(kind, result);
   });
   result.regions.clear();
-  const Function* function = function_of(result);
-  if (function != nullptr && function->outputs_changed_in > rules) result.digest.clear();
+  if (result.since_saved.has_other_outputs) result.digest.clear();
   return result;
 }
 
-/// A witness whose kind of failure the old case cannot have shown. Null if there is none.
+/// A witness of `after` that fails a check which `before` did not have. Null if there is none.
 const Witness* unseen_witness(const CaseResult* before, const CaseResult& after,
                               bool is_tightened) {
   const bool failed_before = before != nullptr && before->status == Status::fail;
@@ -67,7 +47,7 @@ const Witness* unseen_witness(const CaseResult* before, const CaseResult& after,
     const auto is_new_kind = [&](ExtraInputs kind) {
       return witness.found_by == found_by_of(kind) && !before->extra(kind);
     };
-    // A larger error of a known failure is no other failure.
+    // An old witness of the same rule and region makes this a known failure, whatever its error.
     const auto is_known = [&](const Witness& old) {
       return old.rule == witness.rule && (!old.region || old.region == witness.region);
     };
@@ -80,51 +60,30 @@ const Witness* unseen_witness(const CaseResult* before, const CaseResult& after,
   return nullptr;
 }
 
-CaseChange change_of(ChangeKind kind, const CaseResult* before, const CaseResult& after) {
-  CaseChange change{.key = after.key(), .kind = kind};
-  if (before != nullptr) change.before = {before->status, before->max_ulp, before->violations};
-  change.after = {after.status, after.max_ulp, after.violations};
-  return change;
-}
-
 }  // namespace
 
-bool holds_under_todays_rules(const Run& run, const DeviceInfo& device, const CaseResult& result) {
-  if (run.rules == rules_version || !is_judged(result.status)) return true;
-  const std::optional<SavedCall> call =
-      result.worst ? saved_call(device, result, *result.worst) : std::nullopt;
-  const bool has_same_bound =
-      call ? call->rules().bound.describe() == result.bound : result.bound != Bound{}.describe();
-  return has_same_bound && !is_tightened_since(run.rules, result) &&
-         (run.rules > 1 || result.count_of(Finding::flushed) == 0) &&
-         still_certain(device, result) == result.witnesses.size();
-}
-
-std::optional<CaseChange> compare_across_rules(const DeviceInfo& old_device,
-                                               const CaseResult* before, const CaseResult& after,
+std::optional<CaseChange> compare_across_rules(const CaseResult* before, const CaseResult& after,
                                                InputsAlike inputs, const DiffOptions& options) {
-  const int older_rules = std::min(inputs.old_rules, inputs.new_rules);
-  const bool got_bound =
-      before != nullptr && before->bound == Bound{}.describe() && after.bound != before->bound;
-  const bool is_tightened = got_bound || is_tightened_since(older_rules, after);
+  const bool is_tightened =
+      before != nullptr && (before->since_saved.is_tightened || after.since_saved.is_tightened ||
+                            (before->bound == Bound{}.describe() && after.bound != before->bound));
   const std::optional<CaseResult> old =
-      before != nullptr ? std::optional(with_shared_checks(*before, &after, older_rules))
-                        : std::nullopt;
-  const CaseResult now = with_shared_checks(after, before, older_rules);
+      before != nullptr ? std::optional(with_shared_checks(*before, &after, inputs)) : std::nullopt;
+  const CaseResult now = with_shared_checks(after, before, inputs);
   std::optional<CaseChange> change = compare_cases(old ? &*old : nullptr, &now, inputs, options);
 
   const std::optional<Mode> mode = mode_named(after.mode);
-  const Function* function = function_of(after);
+  const Function* function = function_of(after.key());
   const bool is_new_case = (mode && text_of(*mode).added_in > inputs.old_rules) ||
                            (function != nullptr && function->added_in > inputs.old_rules);
   const bool are_judged = old && is_judged(old->status) && is_judged(now.status);
   const bool same_bits = are_judged && inputs.same && old->inputs == now.inputs &&
                          !old->digest.empty() && old->digest == now.digest &&
                          !(change && change->bits_changed == true);
-  // Where no digest tells, a tighter rule explains a failure only if the driver is the same.
+  // Without equal digests, a tighter rule explains a new failure only if the driver is the same.
   const bool may_be_the_rules =
       are_judged && is_tightened && inputs.same_driver && !(change && change->bits_changed == true);
-  // The search and the baseline's calls lie outside the digest.
+  // A digest does not cover the results of the search, or of the baseline's replayed calls.
   const bool has_other_finds =
       std::any_of(now.witnesses.begin(), now.witnesses.end(),
                   [](const Witness& w) { return w.found_by >= FoundBy::search; });
@@ -135,7 +94,7 @@ std::optional<CaseChange> compare_across_rules(const DeviceInfo& old_device,
   const Witness* unseen = unseen_witness(before, after, is_tightened);
   if (unseen != nullptr || (is_new_case && after.status == Status::error)) {
     const auto bits_changed = change ? change->bits_changed : std::nullopt;
-    change = change_of(ChangeKind::newly_checked, before, after);
+    change = change_of(ChangeKind::newly_checked, before, &after);
     change->bits_changed = same_bits ? false : bits_changed;
     change->detail = unseen != nullptr ? failure_text(after, *unseen) : "it ends in an error";
     if (unseen != nullptr) change->replay = unseen->replay;
@@ -143,7 +102,7 @@ std::optional<CaseChange> compare_across_rules(const DeviceInfo& old_device,
   }
   if (!change || !are_judged) return change;
   const bool was_false_alarm = before->status == Status::fail && after.status != Status::fail &&
-                               still_certain(old_device, *before) == 0;
+                               before->since_saved.is_false_alarm;
   const bool is_the_rules =
       is_explained && (same_bits || change->fails || change->kind == ChangeKind::grown);
   if (!was_false_alarm && !is_the_rules) return change;
@@ -151,7 +110,7 @@ std::optional<CaseChange> compare_across_rules(const DeviceInfo& old_device,
   if (before->status != Status::fail) return std::nullopt;
   const bool still_fails = after.status == Status::fail;
   change = change_of(still_fails ? ChangeKind::known_failure : ChangeKind::no_longer_failing,
-                     before, after);
+                     before, &after);
   if (same_bits) change->bits_changed = false;
   if (!still_fails) change->detail = after.disputed.empty() ? "legal" : "disputed";
   return change;

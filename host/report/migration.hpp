@@ -1,0 +1,12 @@
+// The one place that knows what earlier versions of clprec saved.
+#pragma once
+
+#include "host/model/result.hpp"
+
+namespace clprec {
+
+/// Fills in what a loaded run lacks, and sets `Run::unrecorded` and each case's `since_saved`.
+/// Verdicts and counts stay as they were saved.
+void migrate(Run& run);
+
+}  // namespace clprec
