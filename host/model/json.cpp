@@ -3,96 +3,100 @@
 #include "host/model/json_types.hpp"
 
 namespace clprec {
-namespace {
 
-Json evaluation_row(const DeviceResult& device) {
-  const CaseResult& result = device.results.front();
-  Json row{{"device", device.device.name}, {"value", nullptr}, {"ulp", nullptr},
-           {"status", result.status},      {"rule", nullptr},  {"bound", result.bound},
-           {"reason", result.reason},      {"grade", nullptr}, {"dispute", nullptr}};
-  write_field(row["ulp"], result.max_ulp);
-  if (const Witness* lane = notable_lane(result)) {
-    row["value"] = join_lanes(result, &Witness::hex, &CallText::got);
-    row["rule"] = lane->rule;
-    write_field(row["grade"], lane->grade);
-    write_field(row["dispute"], lane->dispute);
+/// What one device gave in `clprec eval`.
+struct EvaluationRow {
+  const DeviceResult* device;
+};
+
+void fields(EvaluationRow& v, auto field) {
+  const DeviceInfo& device = v.device->device;
+  const CaseResult& result = v.device->results.front();
+  const Witness* lane = notable_lane(result);
+  const bool ran = lane != nullptr;
+  field("device", device.name);
+  field("value", ran ? Json(join_lanes(result, &Witness::hex, &CallText::got)) : Json());
+  field("ulp", result.max_ulp);
+  field("status", result.status);
+  field("rule", ran ? Json(lane->rule) : Json());
+  field("bound", result.bound);
+  field("reason", result.reason);
+  field("grade", ran ? lane->grade : std::nullopt);
+  field("dispute", ran ? lane->dispute : std::nullopt);
+  if (device.id.empty()) return;
+  field("id", device.id);
+  field("platform", device.platform);
+}
+
+void fields(Evaluation& v, auto field) {
+  std::vector<std::string> arguments(v.reference.witnesses.front().hex.args.size());
+  for (std::size_t a = 0; a < arguments.size(); ++a)
+    arguments[a] = join_argument(v.reference, &Witness::hex, a);
+  Json rows = Json::array();
+  for (const DeviceResult& device : v.run.devices) rows.push_back(EvaluationRow{&device});
+  field("function", v.reference.function);
+  field("type", v.reference.type);
+  field("mode", v.reference.mode);
+  field("args", arguments);
+  field("rounded", join_lanes(v.reference, &Witness::hex, &CallText::rounded));
+  field("results", rows);
+  field("absent", v.run.unavailable);
+}
+
+void fields(ListedPlatform& v, auto field) {
+  field("index", v.index);
+  field("name", v.info.name);
+  field("vendor", v.info.vendor);
+  field("version", v.info.version);
+  field("icd", v.icd);
+  field("problem", v.info.problem);
+}
+
+void fields(Listing& v, auto field) {
+  Json devices = Json::array();
+  for (const ListedPlatform& platform : v.platforms) {
+    for (const DeviceInfo& device : platform.info.devices)
+      devices.push_back(followed_by({{"platform_index", platform.index}}, device));
   }
-  if (!device.device.id.empty())
-    row.update({{"id", device.device.id}, {"platform", device.device.platform}});
-  return row;
+  field("absent", v.unavailable);
+  field("platforms", v.platforms);
+  field("devices", devices);
 }
 
-}  // namespace
-
-std::string json_document(const Profiles& profiles) {
-  const auto row = [](const Profile& profile) {
-    Json json{{"name", profile.name}};
-    if (profile.device) json.update(Json(*profile.device));
-    json["behaviour"] = profile.types;
-    return json;
-  };
-  Json body{{"absent", profiles.unavailable}, {"devices", Json::array()}, {"host", Json::array()}};
-  for (const Profile& profile : profiles.rows)
-    body[profile.device ? "devices" : "host"].push_back(row(profile));
-  return document(body);
+void fields(Profile& v, auto field) {
+  field("name", v.name);
+  const Json device = v.device ? Json(*v.device) : Json::object();
+  for (const auto& item : device.items()) field(item.key().c_str(), item.value());
+  field("behaviour", v.types);
 }
 
+void fields(Profiles& v, auto field) {
+  Json devices = Json::array();
+  Json host = Json::array();
+  for (const Profile& profile : v.rows) (profile.device ? devices : host).push_back(profile);
+  field("absent", v.unavailable);
+  field("devices", devices);
+  field("host", host);
+}
+
+std::string json_document(const Evaluation& evaluation) { return document(evaluation); }
+std::string json_document(const Listing& listing) { return document(listing); }
+std::string json_document(const Profiles& profiles) { return document(profiles); }
 std::string json_document(const Run& run) { return document(run); }
 std::string json_document(const Diff& diff) { return document(diff); }
 
 std::string json_document(const std::vector<Run>& runs) {
   Json all = Json::array();
-  for (const Run& run : runs) {
-    all.push_back({{"format", format_version}});
-    all.back().update(Json(run));
-  }
+  for (const Run& run : runs) all.push_back(followed_by({{"format", format_version}}, run));
   return document({{"runs", all}});
 }
 
 std::string resume_header(const Run& run) {
-  Json json{{"resume", true}, {"format", format_version}};
-  json.update(Json(run));
-  return dump(json) + "\n";
+  return dump(followed_by({{"resume", true}, {"format", format_version}}, run)) + "\n";
 }
 
 std::string resume_line(std::size_t device, double seconds, const DeviceResult& added) {
   return dump(ResumeRecord{device, seconds, added.results, added.incidents}) + "\n";
-}
-
-std::string json_document(const Evaluation& evaluation) {
-  const CaseResult& reference = evaluation.reference;
-  Json arguments = Json::array();
-  for (std::size_t a = 0; a < reference.witnesses.front().hex.args.size(); ++a) {
-    arguments.push_back(join_argument(reference, &Witness::hex, a));
-  }
-  Json rows = Json::array();
-  for (const DeviceResult& device : evaluation.run.devices) rows.push_back(evaluation_row(device));
-  return document({{"function", reference.function},
-                   {"type", reference.type},
-                   {"mode", reference.mode},
-                   {"args", arguments},
-                   {"rounded", join_lanes(reference, &Witness::hex, &CallText::rounded)},
-                   {"results", rows},
-                   {"absent", evaluation.run.unavailable}});
-}
-
-std::string json_document(const Listing& listing) {
-  Json platforms = Json::array();
-  Json devices = Json::array();
-  for (const ListedPlatform& platform : listing.platforms) {
-    platforms.push_back({{"index", platform.index},
-                         {"name", platform.info.name},
-                         {"vendor", platform.info.vendor},
-                         {"version", platform.info.version},
-                         {"icd", platform.icd},
-                         {"problem", platform.info.problem}});
-    for (const DeviceInfo& device : platform.info.devices) {
-      devices.push_back({{"platform_index", platform.index}});
-      devices.back().update(Json(device));
-    }
-  }
-  return document(
-      {{"absent", listing.unavailable}, {"platforms", platforms}, {"devices", devices}});
 }
 
 }  // namespace clprec

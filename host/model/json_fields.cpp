@@ -31,11 +31,14 @@ std::string dump(const Json& json) {
 
 Json parse_json(std::string_view text) { return Json::parse(text); }
 
+Json followed_by(Json first, const Json& rest) {
+  first.update(rest);
+  return first;
+}
+
 std::string document(const Json& body) {
-  Json json{{"format", format_version}, {"clprec", CLPREC_VERSION}};
-  json.update(body);
   std::string out;
-  print(json, 4, "", out);
+  print(followed_by({{"format", format_version}, {"clprec", CLPREC_VERSION}}, body), 4, "", out);
   return out + "\n";
 }
 

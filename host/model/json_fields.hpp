@@ -1,11 +1,22 @@
 // Structs to and from JSON. A type's fields are listed once, by a function `fields(value, field)`
 // that calls field(name, member) for each. Reading and writing both follow that list.
+// The list of a type that is only written may also pass computed values.
 #pragma once
 
+#include <boost/preprocessor/seq/for_each.hpp>
+#include <boost/preprocessor/stringize.hpp>
+#include <boost/preprocessor/variadic/to_seq.hpp>
 #include <nlohmann/json.hpp>
 #include <optional>
 
 #include "reference/numbers/text.hpp"
+
+/// Defines `fields` for a type whose members have the same names in JSON.
+#define CLPREC_FIELDS(Type, ...)                                                      \
+  void fields(Type& v, auto field) {                                                  \
+    BOOST_PP_SEQ_FOR_EACH(CLPREC_ONE_FIELD, v, BOOST_PP_VARIADIC_TO_SEQ(__VA_ARGS__)) \
+  }
+#define CLPREC_ONE_FIELD(unused, value, member) field(BOOST_PP_STRINGIZE(member), (value).member);
 
 namespace clprec {
 
@@ -16,6 +27,9 @@ std::string dump(const Json& json);
 
 /// Throws Json::exception.
 Json parse_json(std::string_view text);
+
+/// One object with the members of `first`, and then those of `rest`.
+Json followed_by(Json first, const Json& rest);
 
 /// A whole document: `body` after the format and version, with each case on a line of its own.
 std::string document(const Json& body);
@@ -34,7 +48,7 @@ void write_field(Json& json, const std::optional<T>& value) {
   if (value) json = *value;
 }
 
-/// The library would cast any number to any other.
+/// Refuses a number that an integer cannot hold, which nlohmann would silently cast.
 template <class T>
 void read_field(const Json& json, T& value) {
   if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
@@ -65,8 +79,8 @@ void read_field(const Json& json, std::vector<T>& values) {
   for (const Json& item : json) read_field(item, values.emplace_back());
 }
 
-/// Has `read` read a member, if there is one: a file of an earlier release lacks the newer fields.
-/// Throws an InputError that names it.
+/// Calls `read` on the member `name`. A missing member is no error, so that fields can be added.
+/// Throws an InputError that names the member.
 void read_member_by(const Json& json, const char* name,
                     const std::function<void(const Json&)>& read);
 
@@ -75,7 +89,7 @@ void read_member(const Json& json, const char* name, T& value) {
   read_member_by(json, name, [&value](const Json& member) { read_field(member, value); });
 }
 
-/// The place of the item that has this name. Throws InputError.
+/// The index in `items` of the one that has this name. Throws InputError.
 std::size_t place_among(const Json& name, const auto& items, auto name_of_item) {
   for (std::size_t i = 0; name.is_string() && i < items.size(); ++i) {
     if (name_of_item(items[i]) == name.get<std::string>()) return i;

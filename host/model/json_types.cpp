@@ -23,36 +23,23 @@ CLPREC_JSON_ENUM(UnjudgedCause, unjudged_cause_names, row)
 CLPREC_JSON_ENUM(Harm, harm_names, row)
 CLPREC_JSON_ENUM(ProgramFailure, program_failure_names, row)
 
-void fields(ArithmeticTrait& v, auto field) {
-  field("claimed", v.claimed);
-  field("measured", v.measured);
-  field("contradicts", v.contradicts);
-}
+CLPREC_FIELDS(ArithmeticTrait, claimed, measured, contradicts)
 
-void to_json(Json& json, const TypeProfile& type) {
-  json = {{"type", type.type}, {"problem", type.problem}};
-  for (const ArithmeticTrait& trait : type.traits) json[trait.key] = trait;
+void fields(TypeProfile& v, auto field) {
+  field("type", v.type);
+  field("problem", v.problem);
+  for (ArithmeticTrait& trait : v.traits) field(trait.key.c_str(), trait);
 }
 
 void from_json(const Json& json, TypeProfile& type) {
-  read_member(json, "type", type.type);
-  read_member(json, "problem", type.problem);
   for (const auto& item : json.items()) {
-    if (item.value().is_object())
-      read_member(json, item.key().c_str(),
-                  type.traits.emplace_back(ArithmeticTrait{item.key(), item.key()}));
+    if (item.value().is_object()) type.traits.push_back({item.key(), item.key()});
   }
+  read_fields(json, type);
 }
 
-void fields(TypeInfo& v, auto field) {
-  field("supported", v.supported);
-  field("subnormals", v.subnormals);
-  field("inf_nan", v.inf_nan);
-  field("round_to_nearest", v.round_to_nearest);
-  field("fma", v.fma);
-  field("correctly_rounded_divide_sqrt", v.correctly_rounded_divide_sqrt);
-  field("soft_float", v.soft_float);
-}
+CLPREC_FIELDS(TypeInfo, supported, subnormals, inf_nan, round_to_nearest, fma,
+              correctly_rounded_divide_sqrt, soft_float)
 
 void fields(DeviceInfo& v, auto field) {
   field("index", v.index);
@@ -76,11 +63,7 @@ void fields(DeviceInfo& v, auto field) {
   field("sub_group_functions", v.has_sub_group_functions);
 }
 
-void fields(CallText& v, auto field) {
-  field("args", v.args);
-  field("got", v.got);
-  field("rounded", v.rounded);
-}
+CLPREC_FIELDS(CallText, args, got, rounded)
 
 void fields(Witness& v, auto field) {
   fields(v.hex, field);
@@ -101,60 +84,15 @@ void fields(Witness& v, auto field) {
   field("replay", v.replay);
 }
 
-void fields(HistogramBin& v, auto field) {
-  field("up_to", v.up_to);
-  field("count", v.count);
-}
-
-void fields(Cost& v, auto field) {
-  field("sweep_seconds", v.sweep_seconds);
-  field("device_seconds", v.device_seconds);
-  field("mpfr_judgements", v.mpfr_judgements);
-  field("audited", v.audited);
-  field("kernel_seconds", v.kernel_seconds);
-  field("kernel_ns", v.kernel_ns);
-}
-
-void fields(BuiltIn& v, auto field) {
-  field("status", v.status);
-  field("max_ulp", v.max_ulp);
-  field("kernel_ns", v.kernel_ns);
-}
-
-void fields(RegionCount& v, auto field) {
-  field("rule", v.rule);
-  field("region", v.region);
-  field("count", v.count);
-  field("max_ulp", v.max_ulp);
-}
-
-void fields(ExtraResults& v, auto field) {
-  field("inputs", v.inputs);
-  field("violations", v.violations);
-  field("findings", v.findings);
-  field("digest", v.digest);
-  field("sweep_max_ulp", v.sweep_max_ulp);
-}
-
-void fields(SearchStats& v, auto field) {
-  field("evaluations", v.evaluations);
-  field("seconds", v.seconds);
-  field("max_ulp", v.max_ulp);
-  field("sweep_max_ulp", v.sweep_max_ulp);
-}
-
-void fields(BaselineReplay& v, auto field) {
-  field("calls", v.calls);
-  field("failing", v.failing);
-  field("sweep_max_ulp", v.sweep_max_ulp);
-}
-
-void fields(Folding& v, auto field) {
-  field("differences", v.differences);
-  field("args", v.args);
-  field("folded", v.folded);
-  field("run_time", v.run_time);
-}
+CLPREC_FIELDS(HistogramBin, up_to, count)
+CLPREC_FIELDS(Cost, sweep_seconds, device_seconds, mpfr_judgements, audited, kernel_seconds,
+              kernel_ns)
+CLPREC_FIELDS(BuiltIn, status, max_ulp, kernel_ns)
+CLPREC_FIELDS(RegionCount, rule, region, count, max_ulp)
+CLPREC_FIELDS(ExtraResults, inputs, violations, findings, digest, sweep_max_ulp)
+CLPREC_FIELDS(SearchStats, evaluations, seconds, max_ulp, sweep_max_ulp)
+CLPREC_FIELDS(BaselineReplay, calls, failing, sweep_max_ulp)
+CLPREC_FIELDS(Folding, differences, args, folded, run_time)
 
 void fields(CaseResult& v, auto field) {
   field("function", v.function);
@@ -196,81 +134,41 @@ void fields(CaseResult& v, auto field) {
   field("cost", v.cost);
 }
 
-void to_json(Json& json, const Fault& fault) {
-  const auto& [key, bound, witness] = fault.shown;
-  Json shown{{"function", key.function},
-             {"type", key.type},
-             {"width", key.width},
-             {"mode", key.mode},
-             {"bound", bound}};
-  shown.update(Json(witness));
-  json = {{"title", fault.title},
-          {"grade", fault.grade},
-          {"why_disputed", fault.why_disputed},
-          {"harm", fault.harm},
-          {"section", fault.section},
-          {"region", fault.region},
-          {"functions", fault.functions},
-          {"types", fault.types},
-          {"widths", fault.widths},
-          {"modes", fault.modes},
-          {"cases", fault.cases.size()},
-          {"nondeterministic", fault.is_nondeterministic},
-          {"cts", name_in(cts_claim_names, fault.cts)},
-          {"witness", shown},
-          {"program", fault.program}};
+CLPREC_FIELDS(CaseKey, function, type, width, mode)
+
+void fields(CaseWitness& v, auto field) {
+  fields(v.key, field);
+  field("bound", v.bound);
+  fields(v.witness, field);
+}
+
+void fields(Fault& v, auto field) {
+  field("title", v.title);
+  field("grade", v.grade);
+  field("why_disputed", v.why_disputed);
+  field("harm", v.harm);
+  field("section", v.section);
+  field("region", v.region);
+  field("functions", v.functions);
+  field("types", v.types);
+  field("widths", v.widths);
+  field("modes", v.modes);
+  field("cases", v.cases.size());
+  field("nondeterministic", v.is_nondeterministic);
+  field("cts", name_in(cts_claim_names, v.cts));
+  field("witness", v.shown);
+  field("program", v.program);
 }
 
 /// Nothing is read: loading a run derives its faults from its results.
 void read_field(const Json& /*json*/, std::vector<Fault>& /*faults*/) {}
 
-void fields(BufferType& v, auto field) {
-  field("type", v.type);
-  field("width", v.width);
-}
-
-void fields(WrongBehaviour& v, auto field) {
-  field("name", v.name);
-  field("title", v.title);
-  field("program", v.program);
-  field("replay", v.replay);
-}
-
-void fields(ProgramFinding& v, auto field) {
-  field("kind", v.kind);
-  field("title", v.title);
-  field("harm", v.harm);
-  field("operations", v.operations);
-  field("causes", v.causes);
-  field("behaviours", v.behaviours);
-  field("source", v.source);
-  field("options", v.options);
-  field("args", v.args);
-  field("other_args", v.other_args);
-  field("item", v.item);
-  field("group_size", v.group_size);
-  field("inputs", v.inputs);
-  field("outputs", v.outputs);
-  field("output", v.output);
-  field("lane", v.lane);
-  field("got", v.got);
-  field("allowed", v.allowed);
-  field("reason", v.reason);
-  field("cured_by_opt_disable", v.cured_by_opt_disable);
-  field("program", v.program);
-  field("programs", v.programs);
-  field("replay", v.replay);
-}
-
-void fields(FuzzCounts& v, auto field) {
-  field("first", v.first);
-  field("end", v.end);
-  field("skipped", v.skipped);
-  field("failing", v.failing);
-  field("ungrouped", v.ungrouped);
-  field("results", v.results);
-  field("unjudged", v.unjudged);
-}
+CLPREC_FIELDS(BufferType, type, width)
+CLPREC_FIELDS(WrongBehaviour, name, title, program, replay)
+CLPREC_FIELDS(ProgramFinding, kind, title, harm, operations, causes, behaviours, source, options,
+              args, other_args, item, group_size, inputs, outputs, output, lane, got, allowed,
+              reason, cured_by_opt_disable, program, programs, replay)
+CLPREC_FIELDS(FuzzCounts, first, end, skipped, failing, ungrouped, results, unjudged)
 
 void fields(DeviceResult& v, auto field) {
   fields(v.device, field);
@@ -291,17 +189,10 @@ void fields(UnavailableDriver& v, auto field) {
   field("error", v.is_error);
 }
 
-void fields(CaseState& v, auto field) {
-  field("status", v.status);
-  field("max_ulp", v.max_ulp);
-  field("violations", v.violations);
-}
+CLPREC_FIELDS(CaseState, status, max_ulp, violations)
 
 void fields(CaseChange& v, auto field) {
-  field("function", v.key.function);
-  field("type", v.key.type);
-  field("width", v.key.width);
-  field("mode", v.key.mode);
+  fields(v.key, field);
   field("kind", v.kind);
   field("fails", v.fails);
   field("bits_changed", v.bits_changed);
@@ -320,30 +211,10 @@ void fields(DeviceDiff& v, auto field) {
   field("changes", v.changes);
 }
 
-void fields(Diff& v, auto field) {
-  field("known", v.known);
-  field("same_inputs", v.same_inputs);
-  field("limits", v.limits);
-  field("notes", v.notes);
-  field("devices", v.devices);
-}
-
-void fields(Shard& v, auto field) {
-  field("index", v.index);
-  field("count", v.count);
-}
-
-void fields(UnmatchedFunction& v, auto field) {
-  field("name", v.name);
-  field("signature", v.signature);
-  field("reason", v.reason);
-}
-
-void fields(Library& v, auto field) {
-  field("pattern", v.pattern);
-  field("unmatched", v.unmatched);
-  field("problem", v.problem);
-}
+CLPREC_FIELDS(Diff, known, same_inputs, limits, notes, devices)
+CLPREC_FIELDS(Shard, index, count)
+CLPREC_FIELDS(UnmatchedFunction, name, signature, reason)
+CLPREC_FIELDS(Library, pattern, unmatched, problem)
 
 void fields(Run& v, auto field) {
   field("clprec", v.version);
@@ -368,13 +239,11 @@ void fields(Run& v, auto field) {
   field("diff", v.diff);
 }
 
-void fields(ResumeRecord& v, auto field) {
-  field("device", v.device);
-  field("seconds", v.seconds);
-  field("results", v.results);
-  field("incidents", v.incidents);
-}
+CLPREC_FIELDS(ResumeRecord, device, seconds, results, incidents)
 
+// These let other files convert a type without compiling its list of fields.
+void to_json(Json& json, const Fault& value) { write_fields(json, value); }
+void to_json(Json& json, const TypeProfile& value) { write_fields(json, value); }
 void to_json(Json& json, const CaseResult& value) { write_fields(json, value); }
 void from_json(const Json& json, CaseResult& value) { read_fields(json, value); }
 void to_json(Json& json, const DeviceInfo& value) { write_fields(json, value); }

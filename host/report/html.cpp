@@ -89,12 +89,11 @@ std::string html_document(const std::vector<Run>& runs) {
                {"first_device", data["devices"].size()}};
     write_field(about["diff"], run.diff);
     for (const DeviceResult& device : run.devices) {
-      Json json = device.device;
-      json.update({{"run", data["runs"].size()},
-                   {"selector", device.selector},
-                   {"faults", device.faults},
-                   {"incidents", device.incidents},
-                   {"behaviour", device.behaviour}});
+      Json json = followed_by(device.device, {{"run", data["runs"].size()},
+                                              {"selector", device.selector},
+                                              {"faults", device.faults},
+                                              {"incidents", device.incidents},
+                                              {"behaviour", device.behaviour}});
       Json& cases = json["cases"] = Json::array();
       for (const CaseResult& result : device.results) cases.push_back(case_of(result, pool));
       data["devices"].push_back(std::move(json));
