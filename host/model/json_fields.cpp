@@ -31,6 +31,11 @@ std::string dump(const Json& json) {
 
 Json parse_json(std::string_view text) { return Json::parse(text); }
 
+std::string message_of(const Json::exception& error) {
+  const std::string_view message = error.what();
+  return std::string(message.substr(message.find(' ') + 1, 200));
+}
+
 Json followed_by(Json first, const Json& rest) {
   first.update(rest);
   return first;
@@ -49,8 +54,7 @@ void read_member_by(const Json& json, const char* name,
   try {
     if (member != json.end()) read(*member);
   } catch (const Json::exception& error) {
-    const std::string_view message = error.what();  // After the library's own code for it.
-    throw InputError(fmt::format("'{}': {}", name, message.substr(message.find(' ') + 1)));
+    throw InputError(fmt::format("'{}': {}", name, message_of(error)));
   } catch (const InputError& error) {
     throw InputError(fmt::format("'{}': {}", name, error.what()));
   }

@@ -28,6 +28,9 @@ std::string dump(const Json& json);
 /// Throws Json::exception.
 Json parse_json(std::string_view text);
 
+/// An error's text, without nlohmann's code for it and cut to 200 characters.
+std::string message_of(const Json::exception& error);
+
 /// One object with the members of `first`, and then those of `rest`.
 Json followed_by(Json first, const Json& rest);
 

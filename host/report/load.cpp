@@ -4,6 +4,7 @@
 #include <set>
 
 #include "host/model/json_types.hpp"
+#include "host/model/limited_json.hpp"
 #include "host/model/strictness.hpp"
 #include "host/report/diff.hpp"
 #include "host/report/faults/faults.hpp"
@@ -18,43 +19,12 @@ namespace {
 
 constexpr const char* foreign = "it is not the JSON of a clprec run";
 
-/// Refuses what would cost the parser much time, stack or memory: it looks members up one by one,
-/// and takes 16 bytes for each value.
-void check_shape(std::string_view text) {
-  std::vector<std::size_t> members;
-  std::size_t values = 0;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const char c = text[i];
-    if (c == '"') {
-      for (++i; i < text.size() && text[i] != '"';) i += text[i] == '\\' ? 2 : 1;
-    } else if (c == '{' || c == '[') {
-      members.push_back(0);
-      ++values;
-      if (members.size() > deepest_saved_run)
-        throw InputError(fmt::format("it nests deeper than the limit of {}", deepest_saved_run));
-    } else if ((c == '}' || c == ']') && !members.empty()) {
-      members.pop_back();
-    } else if (c == ':' && !members.empty() && ++members.back() > most_members) {
-      throw InputError(
-          fmt::format("an object in it has more than the limit of {} members", most_members));
-    } else if (c == ',') {
-      ++values;
-    }
-  }
-  if (values > largest_saved_run / 8)
-    throw InputError(fmt::format("it has more than the limit of {} values", largest_saved_run / 8));
-  if (!members.empty() && text.find("\"format\"") != std::string_view::npos)
-    throw InputError("it is not the whole JSON of a run: it is cut short");
-}
-
-Json parse(std::string_view text) {
-  check_shape(text);
+Json parse(std::string_view text, bool names_format = true) {
   try {
-    return parse_json(text);
-  } catch (const Json::exception& error) {
-    const std::string_view message = error.what();  // After the library's own code for it.
-    throw InputError(fmt::format("it is not the whole JSON of a run: {}",
-                                 message.substr(message.find(' ') + 1, 200)));
+    return parse_limited_json(text);
+  } catch (const JsonSyntaxError& error) {
+    if (!names_format) throw InputError(foreign);
+    throw InputError(fmt::format("it is not the whole JSON of a run: {}", error.what()));
   }
 }
 
@@ -157,7 +127,7 @@ Run parse_resume_file(std::string_view text) {
 std::vector<Run> parse_runs(std::string_view text) {
   if (trimmed(text).empty()) throw InputError("it is empty");
   if (text.find("\"format\"") == std::string_view::npos) {
-    check_shape(text.substr(0, 1 << 20));
+    parse(text.substr(0, 1 << 20), false);  // Names any limit that its start exceeds.
     throw InputError(foreign);
   }
   std::vector<Run> runs;

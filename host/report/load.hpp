@@ -6,8 +6,6 @@
 namespace clprec {
 
 inline constexpr std::size_t largest_saved_run = std::size_t{256} << 20;
-inline constexpr std::size_t deepest_saved_run = 32;
-inline constexpr std::size_t most_members = 256;
 
 /// A resume file is a run without results on one line, and then a ResumeRecord on each line.
 inline constexpr std::string_view resume_start = R"({"resume":true,)";
