@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(clprec VERSION 0.1.0 LANGUAGES CXX
+project(clprec VERSION 0.2.0 LANGUAGES CXX
   DESCRIPTION "floating-point precision tests for OpenCL devices")
 
 option(CLPREC_TESTS "Build the tests" ON)

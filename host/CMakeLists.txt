@@ -61,6 +61,14 @@ target_link_libraries(clprec_source PRIVATE nlohmann_json::nlohmann_json)
 target_link_libraries(clprec_worker PRIVATE OpenCL::OpenCL)
 target_link_libraries(clprec_cli PRIVATE CLI11::CLI11)
 
+# The commit has a library of its own, so that a new commit compiles one tiny file.
+add_custom_target(find_commit BYPRODUCTS ${GENERATED_DIR}/commit.cpp VERBATIM
+  COMMAND ${CMAKE_COMMAND} -D SOURCE=${PROJECT_SOURCE_DIR} -D OUTPUT=${GENERATED_DIR}/commit.cpp
+    -P ${PROJECT_SOURCE_DIR}/cmake/commit.cmake)
+add_library(clprec_commit STATIC ${GENERATED_DIR}/commit.cpp)
+add_dependencies(clprec_commit find_commit)
+target_link_libraries(clprec_cli PRIVATE clprec_commit)
+
 # The recorder is loaded into other people's programs, so it brings no library and shows one symbol.
 target_include_directories(clprec_interposer SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 set_target_properties(clprec_os clprec_includes clprec_trace PROPERTIES POSITION_INDEPENDENT_CODE ON)

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "host/cli/commands.hpp"
+#include "host/cli/commit.hpp"
 #include "reference/catalogue/catalogue.hpp"
 #include "reference/numbers/choices.hpp"
 #include "reference/numbers/text.hpp"
@@ -124,7 +125,8 @@ std::optional<Command> parse_arguments(std::vector<std::string> arguments) {
   std::vector<Command> commands = make_commands();
   Command& run = commands.front();
   CLI::App app(run.help, "clprec");
-  app.set_version_flag("--version", "clprec " CLPREC_VERSION);
+  app.set_version_flag("--version",
+                       fmt::format("clprec {} (commit {})", CLPREC_VERSION, source_commit));
   app.require_subcommand(0, 1);
   for (Command& command : commands) {
     if (&command != &run) describe(*app.add_subcommand(command.name, command.help), command);

@@ -24,7 +24,7 @@ def prefix(tmp_path_factory):
 def check_works_alone(prefix, folder):
     program = prefix / "bin/clprec"
     assert str(ROOT).encode() + b"/" not in program.read_bytes()
-    assert re.fullmatch(r"clprec \d+\.\d+\.\d+\n", output(program, "--version"))
+    assert re.fullmatch(r"clprec \d+\.\d+\.\d+ \(commit \w+\)\n", output(program, "--version"))
     output(program, *POCL, *"--function ceil --type float --width 1 --effort quick".split(),
            "--html", "page.html", cwd=folder)
     assert "function showReport" in (folder / "page.html").read_text()
