@@ -26,7 +26,8 @@ void Command::add_bisect() {
 
 void Command::add_outputs(const std::vector<Document>& documents) {
   const std::map<Document, OptionText> texts{
-      {Document::json, {"--json", "FILE", "Write JSON to this file; - is standard output"}},
+      {Document::json,
+       {"--json", "FILE", "Write JSON to this file, gzipped if named *.gz; - is standard output"}},
       {Document::html, {"--html", "FILE", "Write a self-contained page"}},
       {Document::junit, {"--junit", "FILE", "Write JUnit XML for a CI server"}},
       {Document::csv, {"--csv", "FILE", "Write a row for each case"}},

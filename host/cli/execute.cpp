@@ -5,6 +5,7 @@
 
 #include "host/runner/resume_file.hpp"
 #include "host/support/file_guard.hpp"
+#include "host/support/gzip.hpp"
 #include "host/support/output_file.hpp"
 #include "host/support/terminal.hpp"
 #include "reference/numbers/text.hpp"
@@ -66,8 +67,11 @@ ExitStatus execute(const Command& command) {
   };
   bool saved = true;
   for (const auto& file : files) {
-    if (outcome.documents.contains(file.first))
-      saved = attempt([&] { file.second.write(outcome.documents.at(file.first)()); }) && saved;
+    if (!outcome.documents.contains(file.first)) continue;
+    const auto& content = outcome.documents.at(file.first);
+    const bool packs = file.first != Document::patch &&
+                       command.outputs.at(file.first)->given.back().ends_with(".gz");
+    saved = attempt([&] { file.second.write(packs ? gzipped(content()) : content()); }) && saved;
   }
   const std::string text = indented(outcome.text, "");
   if (output_is_taken) {

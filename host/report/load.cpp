@@ -11,6 +11,7 @@
 #include "host/report/merge.hpp"
 #include "host/report/migration.hpp"
 #include "host/support/fingerprint.hpp"
+#include "host/support/gzip.hpp"
 #include "host/support/terminal.hpp"
 #include "host/support/text_file.hpp"
 
@@ -165,7 +166,7 @@ Run joined(std::vector<Run> runs) {
 
 std::vector<Run> runs_in(const std::string& path) {
   return about_file(path, [&] {
-    const std::string text = read_text(path, largest_saved_run);
+    const std::string text = read_unpacked_text(path, largest_saved_run);
     std::vector<Run> runs = parse_runs(text);
     for (Run& run : runs) {
       run.path = path;

@@ -6,6 +6,7 @@
 #include "host/model/json.hpp"
 #include "host/report/load.hpp"
 #include "host/report/merge.hpp"
+#include "host/support/gzip.hpp"
 #include "host/support/terminal.hpp"
 #include "host/support/text_file.hpp"
 
@@ -40,7 +41,7 @@ bool is_unbegun(std::string_view text) {
 std::string text_of_file(const std::string& path) {
   std::error_code error;
   return fs::exists(path, error)
-             ? about_file(path, [&] { return read_text(path, largest_saved_run); })
+             ? about_file(path, [&] { return read_unpacked_text(path, largest_saved_run); })
              : "";
 }
 

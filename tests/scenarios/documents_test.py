@@ -1,6 +1,7 @@
 """Each output is read back by a parser of its format, and no text in it becomes markup."""
 
 import csv
+import gzip
 import json
 import subprocess
 from xml.etree import ElementTree
@@ -10,7 +11,7 @@ import pytest
 from support import FAULTY, POCL, ROOT, clprec, hostile_run, planted, schema, valid
 
 SAVED = ROOT / "tests/data/run-format-1.json"
-REPORTS = sorted((ROOT / "reports").glob("*.json"))
+REPORTS = sorted((ROOT / "reports").glob("*.json*"))
 assert REPORTS, "reports/ holds no saved run"
 
 
@@ -41,11 +42,20 @@ def test_every_command_writes_what_the_schema_says(tmp_path):
 
 
 @pytest.mark.parametrize("path", REPORTS, ids=lambda p: p.name)
-def test_the_reports_open_and_serve_as_baselines(path):
-    run = json.loads(path.read_text())
-    run["devices"][0]["results"] = run["devices"][0]["results"][::25]
+def test_the_reports_open_and_serve_as_baselines(path, tmp_path):
+    run = json.load((gzip.open if path.suffix == ".gz" else open)(path))
+    results = run["devices"][0]["results"]
+    changed, removed = [case for case in results if case["status"] == "pass"][:2]
+    changed["digest"] = changed["digest"][::-1]
+    results.remove(removed)
+    (tmp_path / "new.json").write_text(json.dumps(run))
+    diff = valid(clprec("diff", path, tmp_path / "new.json", "--fail-on bits --json -", status=1),
+                 "diff")
+    assert [(c["kind"], c["function"], c["width"]) for c in diff["devices"][0]["changes"]
+            if c["fails"]] == [("lost", removed["function"], removed["width"]),
+                               ("bits", changed["function"], changed["width"])]
+    run["devices"][0]["results"] = results[::25]
     schema("run").validate(run)
-    clprec("diff", path, path, "--fail-on bits")
 
 
 def test_the_reports_of_random_programs_open():
@@ -125,3 +135,27 @@ def test_bad_files_are_refused_by_name(tmp_path):
     for encoding in ("utf-8-sig", "utf-16"):
         path.write_bytes(text.replace("\n", "\r\n").encode(encoding))
         clprec("diff", SAVED, path, "--fail-on bits")
+
+
+def test_a_gzipped_run_serves_wherever_a_plain_one_does(tmp_path):
+    cases = POCL + "--function floor --type float --width 1 --effort quick".split()
+    packed, plain = tmp_path / "run.json.gz", tmp_path / "run.json"
+    clprec(cases, "--shard 1/1 --json", packed)
+    plain.write_bytes(gzip.decompress(packed.read_bytes()))
+    assert valid(plain)["devices"][0]["results"][0]["function"] == "floor"
+    for command in ("report", "merge", ["diff", plain]):
+        assert clprec(command, packed, "--csv -").stdout == clprec(command, plain, "--csv -").stdout
+    assert "Unchanged: 1 case" in clprec(cases, "--baseline", packed).stdout
+    assert "PASS" in clprec(POCL, "--replay", packed).stdout
+    assert "resuming after 1 case" in clprec(cases, "--shard 1/1 --resume", packed).stderr
+
+
+def test_a_bad_gzipped_file_is_refused_by_its_cause(tmp_path):
+    path = tmp_path / "bad.json.gz"
+    packed = gzip.compress(SAVED.read_bytes())
+    for content, cause in [(packed[:len(packed) // 2], "gzipped, but cut short"),
+                           (packed[:-2], "gzipped, but cut short"),
+                           (packed[:-8] + bytes(4) + packed[-4:], "gzipped, but damaged"),
+                           (gzip.compress(b" " * 2**20) * 257, "more than the limit of 256 MiB")]:
+        path.write_bytes(content)
+        assert cause in clprec("report", path, status=2).stderr

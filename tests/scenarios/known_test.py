@@ -134,7 +134,8 @@ def test_shards_merge_report_and_junit_follow_the_file(known, tmp_path):
 
 
 def test_one_devices_failures_are_not_waived_on_another(tmp_path):
-    path, runs = tmp_path / "known.txt", [ROOT / f"reports/{n}.json" for n in ("pocl", "nvidia")]
+    path = tmp_path / "known.txt"
+    runs = [ROOT / f"reports/{n}.json.gz" for n in ("pocl", "nvidia")]
     clprec("report", runs, "--write-known", path)
     clprec("report", runs, "--fail-on fixed --known", path)
     path.write_text(path.read_text().replace("[NVIDIA CUDA]", "[other]"))
@@ -146,11 +147,10 @@ def test_one_devices_failures_are_not_waived_on_another(tmp_path):
 def test_each_drivers_file_passes_its_reports_and_needs_no_update(path, tmp_path):
     copy = tmp_path / "known.txt"
     copy.write_text(path.read_text())
-    runs = [p for p in (path.with_suffix(".json"), path.parent / f"fuzz/{path.stem}.json")
-            if p.exists()]
+    runs = [path.with_suffix(".json.gz"), *path.parent.glob(f"fuzz/{path.stem}.json")]
     for run in runs:
         clprec("report", run, "--fail-on fixed --known", path, "--write-known", copy)
-    assert runs and copy.read_text() == path.read_text()
+    assert copy.read_text() == path.read_text()
 
 
 @pytest.mark.parametrize("driver, library", [

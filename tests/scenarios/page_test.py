@@ -113,7 +113,7 @@ def wide_report(tmp_path_factory):
     """A page of five real devices, with hundreds of rows."""
     path = tmp_path_factory.mktemp("wide") / "page.html"
     names = ("nvidia", "intel", "pocl", "pocl-7.1", "rusticl")
-    clprec("report", [ROOT / f"reports/{name}.json" for name in names], "--html", path)
+    clprec("report", [ROOT / f"reports/{name}.json.gz" for name in names], "--html", path)
     return path.as_uri()
 
 
