@@ -69,3 +69,24 @@ def test_completion(prefix, line, offers):
               '_clprec; echo "${COMPREPLY[@]}"')
     path = prefix / "share/bash-completion/completions/clprec"
     assert output("bash", "-c", script, "bash", path).split() == offers
+
+
+def test_the_commit_comes_from_git_or_from_an_archive(tmp_path):
+    def written(source):
+        output("cmake", f"-DSOURCE={source}", f"-DOUTPUT={tmp_path}/commit.cpp",
+               "-P", source / "cmake/commit.cmake")
+        return re.search(r'= "(.*)";', (tmp_path / "commit.cpp").read_text())[1]
+
+    source = tmp_path / "source"
+    (source / "cmake").mkdir(parents=True)
+    script = (ROOT / "cmake/commit.cmake").read_text()
+    if "$Format:" not in script:
+        pytest.skip("these sources are an archive")
+    (source / "cmake/commit.cmake").write_text(script)
+    shutil.copy(ROOT / ".gitattributes", source)
+    assert written(source) == "unknown"
+    git = ("git", "-C", source, "-c", "user.name=test", "-c", "user.email=test@example.invalid")
+    for words in ("init", "add .", "commit -m first", "archive -o ../source.tar HEAD"):
+        output(*git, *words.split())
+    output("tar", "xf", "source.tar", cwd=tmp_path)
+    assert written(source) == written(tmp_path) == output(*git, "log", "--format=%h").strip()

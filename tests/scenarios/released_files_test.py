@@ -163,3 +163,12 @@ def test_a_resumed_case_of_a_release_gets_the_inputs_that_it_lacks(tmp_path):
     (tmp_path / "old.json").write_text(json.dumps({**old, "rules": 2}))
     done = clprec(*cases, "--resume", tmp_path / "old.json", faults=at_threshold, status=1)
     assert "resuming after 1 case" in done.stderr and "sqrt(0x1.38p+1) = 0x0p+0" in done.stdout
+
+
+def test_a_run_resumes_from_an_earlier_release_but_not_from_newer_rules(tmp_path):
+    cases = (POCL, "--function floor --type float --width 1 --effort quick")
+    run = valid(clprec(*cases, "--json -"))
+    (tmp_path / "old.json").write_text(json.dumps({**run, "clprec": "0.1.0"}))
+    assert "resuming after 1 case" in clprec(*cases, "--resume", tmp_path / "old.json").stderr
+    (tmp_path / "new.json").write_text(json.dumps({**run, "rules": run["rules"] + 1}))
+    assert "newer rules" in clprec(*cases, "--resume", tmp_path / "new.json", status=2).stderr

@@ -197,6 +197,12 @@ TEST_CASE("a file that is no whole run is refused by its cause") {
   CHECK(contains(load_error(R"({"format": 1, "devices": [{"name": "x"}]})"),
                  "not the JSON of a clprec run"));
   CHECK(contains(load_error(wide + "}"), "256 members"));
+  const auto nested = [&](std::size_t lists) {
+    return edited("{", "{\"x\":" + std::string(lists, '[') + std::string(lists, ']') + ",");
+  };
+  CHECK(load_error(nested(31)).empty());
+  CHECK(contains(load_error(nested(32)), "nests deeper than the limit of 32"));
+  CHECK(contains(load_error(edited("\"format\": 1", "\"format\" 1")), "at line 2"));
   CHECK(contains(load_error(edited("\"format\": 1", "\"format\": 2")), "use a newer clprec"));
   CHECK(contains(load_error(edited("\"violations\":", "\"violations\":-1,\"x\":")),
                  "'violations': it must be a whole number"));
