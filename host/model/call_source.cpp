@@ -157,7 +157,7 @@ std::string call_source(const Job& job) {
   std::string first = fmt::format("{0}CLPREC_PUT##N({2}##N, {1}, AT, CLPREC_OUT({2}, 0));{3}",
                                   preamble, call, type, epilogue);
   if (function.outputs.size() == 1) return first;
-  // `second` starts from the poisoned column, so a built-in that fails to store it is caught.
+  // `second` starts as the marker value in its output buffer, so a missing store shows.
   return fmt::format(
       "{0}##N second = CLPREC_GET##N({0}##N, AT, CLPREC_OUT({0}, 1)); {1} "
       "CLPREC_PUT##N({0}##N, second, AT, CLPREC_OUT({0}, 1));",

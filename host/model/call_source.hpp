@@ -7,7 +7,7 @@ namespace clprec {
 
 /// The call at the job's first width, without macros. It reads x, y and z, and may set `second`.
 struct PlainCall {
-  /// Statements to go before it.
+  /// Statements that must precede the call.
   std::string preamble;
   std::string expression;
   std::string epilogue;

@@ -89,10 +89,10 @@ struct DeviceDiff {
   /// The device's name in the old run and in the new one. Empty if that run lacks the device.
   std::string before;
   std::string after;
-  /// The place of the new device in its run.
+  /// The device's index in the new run's `devices`. Empty if that run lacks the device.
   std::optional<std::size_t> place;
   std::vector<std::string> notes{};
-  /// The cases that have no entry in `changes`, skipped ones apart.
+  /// How many cases have no entry in `changes` and were not skipped.
   std::uint64_t unchanged = 0;
   std::vector<CaseChange> changes{};
 

@@ -8,7 +8,7 @@
 namespace clprec {
 namespace {
 
-/// The usual constants for a sweep, and otherwise those of the job's calls.
+/// The constants to compile: the standard list for a sweep, and otherwise those in the job's calls.
 std::vector<Constant> constants_of(const Job& job) {
   std::vector<Constant> all;
   const auto add_those_in = [&](std::span<const ArgumentBits> lanes) {

@@ -15,8 +15,8 @@ struct Constant {
   Bits bits;
 };
 
-/// The constants that the lanes of this call hold: at most one for each argument, and at least one.
-/// If no argument holds a usual one, it is the first lane of the last argument.
+/// The arguments of this call whose lanes all equal a constant that mode `literal` sweeps. If there
+/// is none, the first lane of the last argument serves as the constant.
 std::vector<Constant> constants_in(const Job& job, std::span<const ArgumentBits> lanes);
 
 /// The statements of the job's case, which use the macros of kernels/sweep.cl.

@@ -94,7 +94,7 @@ Witness describe_sample(const Rules& rules, const InputSet& inputs, int width, c
 
 namespace {
 
-/// Only the generated inputs are sure to tell the two apart.
+/// Whether the device fused a*b+c or rounded it twice. A user's inputs may not show which.
 std::optional<std::string> contraction_of(const Rules& rules, const Tally& tally) {
   if (rules.bound.form != Bound::Form::fused_or_twice_rounded) return std::nullopt;
   if (tally.count(Finding::rounded_twice) != 0) return "rounded twice";
@@ -109,7 +109,8 @@ bool shows_more(const Witness& witness, const std::vector<Witness>& witnesses) {
   });
 }
 
-/// What was found after the sweep has an index past its inputs.
+/// Adds the worst case and witnesses of a stage after the sweep. Their index is one past the
+/// sweep's.
 void add_found(CaseResult& result, const CaseResult& found, FoundBy stage) {
   const auto placed = [&](Witness witness) {
     witness.index = result.inputs;

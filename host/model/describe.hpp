@@ -20,8 +20,8 @@ Folding describe_folding(const Rules& rules, std::span<const ArgumentBits> calls
 Witness describe_call(const Rules& rules, const ArgumentBits& argument_bits, const OutputBits& got,
                       bool unwritten);
 
-/// The witness of a sweep's sample, which MPFR confirms, as it does the error's `rank` if that is
-/// given. Throws AuditError.
+/// Makes a witness of a sweep's sample. Throws AuditError if MPFR disagrees with the sample's
+/// finding, or with `rank`, its rounded error.
 Witness describe_sample(const Rules& rules, const InputSet& inputs, int width, const Sample& sample,
                         std::optional<double> rank);
 

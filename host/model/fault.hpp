@@ -28,7 +28,7 @@ struct Fault {
   /// Empty for a certain fault.
   std::string why_disputed;
   Harm harm = Harm::wrong_value;
-  /// Of the OpenCL C specification.
+  /// The section of the OpenCL C specification that the fault breaks.
   std::string section;
   /// The inputs at which it was seen, in words.
   std::string region;

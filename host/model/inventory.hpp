@@ -23,7 +23,7 @@ struct TypeInfo {
 struct DeviceInfo {
   /// The device's number in `clprec list`, counted across all platforms.
   std::size_t index = 0;
-  /// The UUID or PCI address, or else `index`.
+  /// The device's UUID or PCI address. If it has neither, its `index` as text.
   std::string id;
   std::string platform;
   std::string name;
@@ -52,7 +52,7 @@ struct DeviceInfo {
 
   bool has_relaxed_bounds() const { return c_version >= "2.0"; }
 
-  /// The version in `version`, such as 120 for "OpenCL 1.2 ...". The latest if it has none.
+  /// The device's OpenCL version, such as 120 for "OpenCL 1.2 ...". The latest if it states none.
   int opencl() const {
     int major = 0;
     int minor = 0;

@@ -45,7 +45,7 @@ struct LaunchedInputs {
   std::uint64_t first = 0;
   std::size_t count = 0;
   int width = 1;
-  /// Empty if they are the sweep's own.
+  /// The kind of extra inputs that the indices refer to. Empty for the main sweep.
   std::optional<ExtraInputs> extra{};
 
   bool operator==(const LaunchedInputs&) const = default;
@@ -58,7 +58,7 @@ namespace work {
 struct Sweep {
   /// The failing calls of --baseline, to make after the sweep.
   std::vector<RepeatedLaunch> known_failures{};
-  /// Judges just these inputs, for a resumed case that lacks them.
+  /// If set, only this kind of extra inputs is judged, for a resumed case that lacks it.
   std::optional<ExtraInputs> only{};
 };
 
@@ -88,10 +88,10 @@ struct Bisect {
   std::vector<LaunchedInputs> parts;
 };
 
-/// Runs on no device.
+/// Reports the job's cases as skipped, without running them.
 struct Skip {
   std::string reason;
-  /// A file of --skips asked for it.
+  /// The case is in a skip list that --skips named.
   bool is_listed = false;
 };
 
@@ -100,7 +100,7 @@ struct Skip {
 using Work =
     std::variant<work::Sweep, work::Eval, work::Replay, work::Fold, work::Bisect, work::Skip>;
 
-/// Those of a user's build options that change the rules.
+/// The flags among a user's build options that change which results are legal.
 MathOptions math_options_in(const std::string& options);
 
 struct Job {

@@ -7,7 +7,8 @@
 namespace clprec {
 namespace {
 
-/// Indents down to `depth`, so that each case has a line of its own and files diff well.
+/// Indents `depth` levels and prints deeper values on one line, so that each case has a line of its
+/// own and files diff well.
 void print(const Json& json, int depth, const std::string& indent, std::string& out) {
   if (depth == 0 || !json.is_structured() || json.empty()) {
     out += dump(json);

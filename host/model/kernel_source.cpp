@@ -13,8 +13,8 @@
 namespace clprec {
 namespace {
 
-/// A job's choices are its widths. This far on come the choices that make a folded job's calls on
-/// loaded arguments.
+/// A kernel's first argument selects a job and a width. For a job in mode `folded`, adding this to
+/// it selects the same call on arguments loaded at run time.
 constexpr int run_time_choice_offset = 32;
 
 /// Sharing a program saves parsing the built-ins' header again, and sharing a kernel saves linking.

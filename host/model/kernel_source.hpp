@@ -18,9 +18,9 @@ std::string pragma_for(const Format& format);
 /// The pragmas that a program of these jobs starts with.
 std::string pragmas(std::span<const Job> jobs);
 
-/// As a person would type them, for a witness.
+/// The job's build options as a person would type them, to show in a witness.
 std::string build_options(const Job& job, const DeviceInfo& device);
-/// The same options in a form that every driver reads, which is valid while this process lives.
+/// The job's build options in a form that every driver reads. It is valid only in this process.
 std::string options_for_driver(const Job& job, const DeviceInfo& device);
 
 /// What a facility adds to a kernel: after its other parameters, and at the start of its body.
@@ -38,14 +38,14 @@ constexpr std::size_t image_width_for(std::size_t items) { return std::gcd(items
 /// One buffer follows for each input, and then one for each output.
 struct KernelEntry {
   std::string kernel;
-  /// Add the width to get the choice.
+  /// The choice that runs this job at width w is first_choice + w.
   int first_choice = 0;
   /// How many buffers the kernel takes, which may be more than the job uses.
   std::size_t inputs = 0;
   std::size_t outputs = 0;
   /// The kernel serves other jobs too.
   bool shared = false;
-  /// Choice 0 does nothing.
+  /// A launch with choice 0 does no work.
   bool can_idle = false;
   /// How many calls on literals each work-item makes. Zero if it loads its arguments.
   std::size_t literal_calls = 0;

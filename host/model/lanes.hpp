@@ -8,7 +8,7 @@
 
 namespace clprec {
 
-/// Told of each number that its format cannot hold.
+/// Called for each number that had to be rounded to fit its format.
 using RoundingSink = std::function<void(const std::string& text, const Format& format, Bits used)>;
 
 /// The inputs of one call at the job's first width. Commas join the lanes of each argument, and a

@@ -5,7 +5,7 @@
 
 namespace clprec {
 
-/// The function of a fuzz run's cases, of which each type has one.
+/// A run of `clprec fuzz` has one case for each type, with this as its function's name.
 inline constexpr std::string_view fuzz_case_name = "fuzz";
 
 /// A device gets no more findings than this.
@@ -42,14 +42,14 @@ struct ProgramFinding {
   std::vector<std::string> operations;
   /// The names by which a file of known failures can mean this finding, in order.
   std::vector<std::string> causes;
-  /// Those of all reduced programs that it stands for. A file of known failures must list each.
+  /// How the programs grouped under this finding go wrong. A file of known failures must list each.
   std::vector<WrongBehaviour> behaviours;
   std::string source;
   std::string options;
   /// For each input, its lanes as hex strings joined by commas.
   std::vector<std::string> args;
-  /// Empty if every work-item has `args`. Otherwise the first work-item differs from the rest, and
-  /// these are the arguments of the side whose result is not shown.
+  /// Empty if every work-item has `args`. Otherwise work-item 0 has one list of arguments and the
+  /// rest have another; `args` gave the result that is shown, and this is the other list.
   std::vector<std::string> other_args;
   /// The first work-item that has `args`: 0 or 1.
   std::size_t item = 0;
@@ -78,9 +78,9 @@ struct FuzzCounts {
   /// Programs that need a type which the device lacks.
   std::uint64_t skipped = 0;
   std::uint64_t failing = 0;
-  /// Failing programs that belong to no finding, for lack of time or of room.
+  /// Failing programs that were not reduced, because time ran out or `most_findings` was reached.
   std::uint64_t ungrouped = 0;
-  /// Stored values, and those of them about which no claim is made.
+  /// How many values the programs stored, and how many of those had too many legal values to judge.
   std::uint64_t results = 0;
   std::uint64_t unjudged = 0;
 };

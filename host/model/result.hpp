@@ -57,11 +57,11 @@ struct RegionCount {
 /// What one kind of ExtraInputs showed, at one width.
 struct ExtraResults {
   std::uint64_t inputs = 0;
-  /// These two are part of the case's counts too. Only violations are among the findings.
+  /// The case's own totals include these two. `findings` counts only violations.
   std::uint64_t violations = 0;
   std::map<std::string, std::uint64_t> findings;
   std::string digest;
-  /// The largest error before them.
+  /// The case's largest error before these inputs were added.
   std::optional<double> sweep_max_ulp;
 };
 
@@ -69,16 +69,16 @@ struct ExtraResults {
 struct SearchStats {
   std::uint64_t evaluations = 0;
   double seconds = 0;
-  /// The largest error of the search, and that of the sweep before it.
+  /// The largest error that the search found, and the case's largest error before the search.
   std::optional<double> max_ulp;
   std::optional<double> sweep_max_ulp;
 };
 
-/// How the baseline's failing calls did, at one width.
+/// The outcome of repeating the baseline's failing calls, at one width.
 struct BaselineReplay {
   std::uint64_t calls = 0;
   std::uint64_t failing = 0;
-  /// The largest error before them.
+  /// The case's largest error before these calls were added.
   std::optional<double> sweep_max_ulp;
 };
 
@@ -139,7 +139,8 @@ struct CaseResult {
   std::vector<Witness> warnings;
   /// How many results had each finding, by the finding's name.
   std::map<std::string, std::uint64_t> findings;
-  /// Where the rules are broken. A long sweep that is often wrong may count more in `findings`.
+  /// Counts by broken rule and region. In a long sweep with many failures, they may add up to less
+  /// than `findings`.
   std::vector<RegionCount> regions;
   std::vector<HistogramBin> histogram;
   std::string digest;
@@ -152,7 +153,7 @@ struct CaseResult {
   /// For an expression that may be contracted: "fused", or "rounded twice" if any result was.
   std::optional<std::string> contraction;
   std::optional<Folding> folding;
-  /// device, host or off.
+  /// Where results were screened: "device", "host" or "off".
   std::string screen = "off";
   /// Why the screen on the device was wanted and not used.
   std::string screen_note;
@@ -276,7 +277,8 @@ struct Run {
   std::uint64_t seed = 0;
   std::string screen;
   std::string input_source = "generated";
-  /// The other options that bear on the results, or their fingerprints.
+  /// The other options that affect results, as values or fingerprints. The shards of a run, and a
+  /// run and its resume file, must agree in them.
   std::map<std::string, std::string> setup;
   /// How many cases each device has: in all shards together, and in this shard.
   std::uint64_t cases = 0;
@@ -307,7 +309,7 @@ inline bool both_record(const std::string& name, const Run& one, const Run& othe
 /// A line of a resume file.
 struct ResumeRecord {
   std::size_t device = 0;
-  /// How long the run has taken.
+  /// How long the run had taken when the line was written.
   double seconds = 0;
   std::vector<CaseResult> results;
   std::vector<std::string> incidents;
@@ -316,9 +318,10 @@ struct ResumeRecord {
 /// Nothing was judged, though something should have been.
 bool is_idle(const Run& run);
 
-/// If the run has a diff, only what is new counts.
+/// If the run has a diff, only its changes decide, and not the failures that were known.
 ExitStatus exit_status(const Run& run);
-/// The same under --bisect: `untested`, unless the run is complete or a device gave a bad result.
+/// The exit status under --bisect. A run that is incomplete or lacks a device is `untested`, unless
+/// some case failed.
 ExitStatus bisect_status(const Run& run);
 
 }  // namespace clprec

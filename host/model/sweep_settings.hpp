@@ -32,7 +32,7 @@ struct SweepSettings {
   std::string input_lines{};
   std::vector<std::string> ranges{};
 
-  /// The clock bears on the results, so other work on the device would change them.
+  /// Whether the results depend on timing, so that nothing else should use the device.
   bool needs_quiet() const { return timed || search_seconds > 0.0; }
   bool uses_screen() const { return screen != ScreenChoice::off; }
   /// Under --screen auto, only a long sweep or a search on a GPU is screened on the device.
@@ -41,7 +41,7 @@ struct SweepSettings {
     return screen == ScreenChoice::device ||
            (screen == ScreenChoice::automatic && device.kind != "cpu" && may_be_long);
   }
-  /// A shared kernel runs a little slower, which an exhaustive sweep would notice.
+  /// Whether several jobs may share a kernel. That compiles faster, but slows an exhaustive sweep.
   bool shares_kernels() const { return effort != Effort::exhaustive; }
   bool generates_inputs() const { return input_lines.empty() && ranges.empty(); }
 

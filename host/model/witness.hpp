@@ -17,7 +17,7 @@ namespace clprec {
 enum class Grade : std::uint8_t { certain, disputed };
 inline constexpr std::array<std::string_view, 2> grade_names{"certain", "disputed"};
 
-/// The stage of a case that met an input.
+/// The stage of a case's test in which a witness was found.
 enum class FoundBy : std::uint8_t { sweep, range_edges, short_significands, search, baseline };
 inline constexpr std::array<std::string_view, 5> found_by_names{
     "sweep", "range-edges", "short-significands", "search", "baseline"};
@@ -29,8 +29,9 @@ constexpr FoundBy found_by_of(ExtraInputs kind) {
   return kind == ExtraInputs::range_edges ? FoundBy::range_edges : FoundBy::short_significands;
 }
 
-/// What a wrong lane needs beside it to go wrong. `other`: it is right if every lane has its
-/// arguments. `distant`: it is right beside the adjacent values of its argument too.
+/// Whether a lane's wrong result depends on the vector's other lanes. `other`: the result is right
+/// if all lanes have this lane's arguments. `distant`: it is also right if the other lanes hold the
+/// values next to them.
 enum class NeedsLanes : std::uint8_t { none, other, distant };
 inline constexpr std::array<std::string_view, 3> needs_lanes_names{"none", "other", "distant"};
 

@@ -1,4 +1,4 @@
-// RFC 4180, in UTF-8.
+// Runs as CSV, with a row for each case: RFC 4180, in UTF-8.
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -11,7 +11,7 @@
 namespace clprec {
 namespace {
 
-/// Empty for generated inputs.
+/// Text that identifies the inputs which the user gave. Empty for generated inputs.
 std::string user_inputs(const Run& run) {
   if (run.input_source == "generated") return "";
   // Without a fingerprint, two files of one name may still differ.

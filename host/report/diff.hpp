@@ -12,7 +12,8 @@ struct DiffOptions {
   Pairs pairs{};
   /// Leave out the devices that only one of the runs has.
   bool matched_only = false;
-  /// The new run was asked for with this effort, so a lower one loses nothing.
+  /// The user chose the new run's effort, so trying fewer inputs than the baseline is no lost
+  /// coverage.
   bool effort_is_chosen = false;
 };
 

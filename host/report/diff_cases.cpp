@@ -12,7 +12,7 @@
 namespace clprec {
 namespace {
 
-/// Each maximum may be short by the resolution of the device's screen.
+/// Whether one largest error is above another by more than the device screen can resolve.
 bool exceeds(std::optional<double> error, std::optional<double> other) {
   return error && other && *error - *other > std::max(1e-4, 1e-9 * *other);
 }
@@ -69,7 +69,7 @@ class Comparison {
            old_.extra(kind)->inputs == new_.extra(kind)->inputs;
   }
 
-  /// Over all inputs, a maximum does not depend on their order or on the sample beside them.
+  /// Whether the largest errors can be compared: the inputs were the same, or both runs tried all.
   bool maxima_compare() const {
     return same_ || (old_.exhaustive && new_.exhaustive && same_domain_);
   }
@@ -80,7 +80,7 @@ class Comparison {
     if (grew()) return maxima();
     if (same_ && count_of(new_, "gross-error") > count_of(old_, "gross-error"))
       return counts("gross error(s)", count_of(old_, "gross-error"), count_of(new_, "gross-error"));
-    // A failure's error hides the rest from the maximum.
+    // In a failing case the failure sets the maximum, so legal errors are compared by histogram.
     for (double edge = 0x1p12;
          same_ && old_.status == Status::fail && new_.status == Status::fail && edge >= 1;
          edge /= 2) {
@@ -215,7 +215,7 @@ class Comparison {
         return say(ChangeKind::worse, counts(fmt::format("of rule '{}'", rule),
                                              count_of(old_, rule), count_of(new_, rule)));
     }
-    // The errors past the bound can grow without passing the largest.
+    // Errors over the bound can grow while the largest stays the same, so compare the histograms.
     for (const HistogramBin& bin : new_.histogram) {
       const double edge = bin.up_to.value_or(0x1p31) / 2;
       if (count_of(new_, "bound") != 0 && new_.bound_ulp && edge >= *new_.bound_ulp &&
@@ -227,7 +227,7 @@ class Comparison {
     return std::nullopt;
   }
 
-  /// A failure may shrink in one region and hide a new one in another.
+  /// Compares each region by itself, since fewer failures in one could hide new ones in another.
   std::optional<ChangeKind> by_regions() {
     for (const RegionCount& now : new_.regions) {
       if (!same_ || !is_violation(finding_named(now.rule)) || !old_.has_every_region(now.rule))
@@ -246,7 +246,7 @@ class Comparison {
     return std::nullopt;
   }
 
-  /// One failure can take another's place and leave every count alone.
+  /// Compares the witnesses, since a new failure can replace an old one without changing any count.
   std::optional<ChangeKind> by_witnesses() {
     for (const Witness& witness : new_.witnesses) {
       std::set<std::uint64_t> listed;
@@ -283,7 +283,7 @@ class Comparison {
   bool reports_nondeterminism_ = false;
 };
 
-/// Where one side or both have no verdict.
+/// The change of a case that is missing, skipped or in error in at least one of the runs.
 std::optional<ChangeKind> without_verdict(const CaseResult* before, const CaseResult* after,
                                           std::string& detail) {
   const Status old_status = before != nullptr ? before->status : Status::skip;

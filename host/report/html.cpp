@@ -13,7 +13,8 @@
 namespace clprec {
 namespace {
 
-/// Widths and devices mostly have the same figures and witnesses, so each is written once.
+/// Stores each distinct JSON value once, since widths and devices mostly share their figures and
+/// witnesses. The page refers to a value by its index.
 class Pool {
  public:
   std::size_t place_of(const Json& value) {

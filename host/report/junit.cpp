@@ -1,4 +1,4 @@
-// The dialect that Jenkins, GitLab and the GitHub actions share.
+// Runs as JUnit XML, in the dialect that Jenkins, GitLab and the GitHub actions share.
 #include <fmt/format.h>
 
 #include "host/report/documents.hpp"
@@ -98,7 +98,7 @@ Suite suite_of(const Run& run, std::size_t place) {
   return suite;
 }
 
-/// What fails a run and belongs to no device of it.
+/// The problems that belong to none of the run's devices, such as a driver that did not load.
 Suite run_level_suite(const Run& run) {
   Suite suite{"clprec"};
   for (const UnavailableDriver& missing : run.unavailable) {
@@ -127,7 +127,7 @@ std::string counts_of(const std::vector<Test>& tests) {
 }
 
 std::string xml_of(const Suite& suite) {
-  // Servers split a class name at its dots.
+  // CI servers split a class name at its dots.
   std::string package = printable(suite.name);
   std::replace(package.begin(), package.end(), '.', '_');
   std::string xml = fmt::format("  <testsuite name=\"{}\" {}>\n",
@@ -157,7 +157,7 @@ std::string junit_document(const std::vector<Run>& runs) {
     for (std::size_t d = 0; d <= run.devices.size(); ++d) {
       Suite suite = d < run.devices.size() ? suite_of(run, d) : run_level_suite(run);
       if (suite.tests.empty()) continue;
-      // Servers keep one test of each name, and two cards can have the same.
+      // CI servers keep one suite of each name, and two devices can have the same name.
       if (const int count = ++names[suite.name]; count > 1)
         suite.name += fmt::format(" #{}", count);
       xml += xml_of(suite);

@@ -49,7 +49,7 @@ Run run_of(const Json& json) {
                                  dump(json["format"]), format_version));
   }
   const Json& devices = json.contains("devices") ? json["devices"] : json;
-  // The other commands' documents have devices too.
+  // The JSON of other commands has "devices" too, but without results.
   if (!devices.is_array() ||
       !(devices.empty() ? json.contains("effort") : devices[0].contains("results")))
     throw InputError(foreign);
@@ -60,7 +60,8 @@ Run run_of(const Json& json) {
   return json.get<Run>();
 }
 
-/// The summaries print what clprec itself wrote as it is, but a file may have been edited.
+/// Escapes control characters in the fields that summaries print unescaped. clprec writes none
+/// there, but a file may have been edited.
 void make_printable(CaseResult& result) {
   std::vector<std::string*> texts{&result.function, &result.type, &result.mode, &result.bound};
   const auto add_call = [&texts](std::vector<std::string>& args, std::string& first,

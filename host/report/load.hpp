@@ -10,7 +10,7 @@ inline constexpr std::size_t largest_saved_run = std::size_t{256} << 20;
 /// A resume file is a run without results on one line, and then a ResumeRecord on each line.
 inline constexpr std::string_view resume_start = R"({"resume":true,)";
 
-/// A last line of a resume file that was cut short is left out.
+/// Parses a run or a resume file. If a resume file's last line is cut short, that line is ignored.
 Run parse_run(std::string_view text);
 
 /// Errors name the path. Of a file from `clprec report --json`, `load_run` makes one run with all
@@ -18,8 +18,8 @@ Run parse_run(std::string_view text);
 Run load_run(const std::string& path);
 std::vector<Run> load_runs(const std::vector<std::string>& paths);
 
-/// Throws InputError. A fuzz run has a case for each type, so a comparison would miss a new
-/// finding.
+/// Throws InputError for a run of `clprec fuzz`. Such a run has just one case for each type, so
+/// comparing cases would miss a new finding.
 void reject_fuzz(const Run& run);
 
 }  // namespace clprec

@@ -10,7 +10,7 @@
 namespace clprec {
 namespace {
 
-/// Zero for different devices.
+/// A score of how much two records of one model have in common. Zero for different models.
 int likeness(const DeviceInfo& a, const DeviceInfo& b) {
   if (a.platform != b.platform) return 0;
   // A PCI address may hold another card by now, but a UUID is one card's.

@@ -13,7 +13,7 @@
 namespace clprec {
 namespace {
 
-/// As plan_jobs orders them. Cases that this version lacks go last.
+/// A sort key that orders cases as plan_jobs does. Cases that this version lacks go last.
 auto order_of(const CaseKey& key) {
   const Format* format = find_format(key.type);
   const Function* function = function_of(key);

@@ -8,7 +8,7 @@ namespace clprec {
 /// Adds the results and incidents of `added`. A new result for a case replaces the old one.
 void absorb(DeviceResult& device, DeviceResult added);
 
-/// Puts the cases in the catalogue's order, notes which screen served, and finds the faults.
+/// Puts the cases in the catalogue's order, sets `run.screen`, and finds the faults.
 void finish_run(Run& run);
 
 /// Why `part` and `other` cannot be parts of one run, such as "--seed is 1, not 0", where 1 is the

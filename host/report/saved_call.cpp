@@ -34,7 +34,8 @@ std::optional<SavedCall> saved_call(const DeviceInfo& device, const CaseResult& 
     call.traits = call.job.traits_on(device);
     call.arguments = parse_lanes(call.job, witness.hex.args).front();
     call.got = parse_outputs(call.job, witness.hex.got);
-    // A run does not save the device's macros, but where one matters it is the wanted result.
+    // A run does not save the device's FP_ILOGB0 and FP_ILOGBNAN. If the call depends on one, the
+    // witness's expected result is its value.
     if (function->reads_ilogb_macros)
       call.traits.ilogb_zero = call.traits.ilogb_nan =
           static_cast<int>(parse_outputs(call.job, witness.hex.rounded)[0]);

@@ -7,16 +7,16 @@
 namespace clprec {
 
 struct SavedCall {
-  /// At the case's width and mode.
+  /// A job for the case's function, type, width and mode.
   Job job;
   Traits traits;
-  /// Of the witness's lane.
+  /// The arguments and outputs of the witness's lane.
   ArgumentBits arguments{};
   OutputBits got{};
   bool is_unwritten = false;
 
   Rules rules() const { return {*job.function, *job.format, traits}; }
-  /// By this version's rules. Has no field that tells where the call was made.
+  /// The call as today's rules judge it. Its index, lane and launch size are not set.
   Witness judged() const;
 };
 

@@ -41,7 +41,7 @@ const char* failure_words(const Run& run) {
   return "FAIL: some results break the OpenCL specification";
 }
 
-/// The clauses that narrow a PASS.
+/// Collects the clauses that say what a PASS does not cover.
 class PassLimits {
  public:
   explicit PassLimits(const Run& run) : run_(run) {
@@ -57,7 +57,7 @@ class PassLimits {
   std::vector<std::string> clauses;
 
  private:
-  /// `fact` is in the past tense, so that it suits one and many.
+  /// `fact` is in the past tense, so that it fits both a singular and a plural noun.
   void add(std::uint64_t count, std::string_view noun, std::string_view fact) {
     if (count != 0) clauses.push_back(fmt::format("{} {}", counted(count, noun), fact));
   }

@@ -10,7 +10,7 @@
 namespace clprec {
 namespace {
 
-/// The sweep takes a zero of the other sign for no error, and gives a prescribed value the bound.
+/// The CTS's sweep ignores the sign of zero, and lets a prescribed result err by the usual bound.
 bool is_within_sweeps_tolerance(const Evidence& evidence) {
   const std::optional<double> bound = evidence.result->bound_ulp;
   const std::optional<double> error = evidence.witness.ulp;
@@ -44,7 +44,7 @@ bool is_plainly_wrong(const DeviceInfo& device, const Evidence& evidence) {
          witness.ulp > evidence.result->bound_ulp.value_or(0) + 1;
 }
 
-/// The doubles that it sweeps have 33 middle bits that are all zeros or all ones.
+/// The CTS sweeps the doubles whose 33 middle bits are all zeros or all ones.
 bool is_swept_double(Bits bits) {
   constexpr Bits middle = ((Bits{1} << 33) - 1) << 11;
   return (bits & middle) == 0 || (bits & middle) == middle;

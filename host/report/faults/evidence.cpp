@@ -26,14 +26,14 @@ bool is_legal_if_flushing(const DeviceInfo& device, const Evidence& evidence) {
   return call->judged().grade != Grade::certain;
 }
 
-/// Reads the witnesses of one case together.
+/// Corrects the symptom of each witness by what the other witnesses of its case show.
 void refine_symptoms(const DeviceInfo& device, std::span<Evidence> of_case) {
   const auto has = [&](auto test) { return std::any_of(of_case.begin(), of_case.end(), test); };
   const bool flushes = !has([&](const Evidence& e) {
     return e.symptom == Symptom::small && !is_legal_if_flushing(device, e);
   });
   for (Evidence& evidence : of_case) {
-    // A function that is wrong at ordinary inputs needs no second fault to be wrong elsewhere.
+    // If a function is wrong at ordinary inputs, its like failures elsewhere are the same fault.
     const CaseResult& result = *evidence.result;
     const bool is_part_of_ordinary = has([&](const Evidence& e) {
       return e.symptom == Symptom::ordinary && e.witness.region == Region::ordinary &&

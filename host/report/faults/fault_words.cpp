@@ -18,7 +18,8 @@ std::string listed(std::vector<std::string> words, std::string_view last_joint =
   return fmt::format("{} {} {}", fmt::join(words, ", "), last_joint, last);
 }
 
-/// What one witness got. `largest` is the largest error over a bound in the whole fault.
+/// A witness's wrong result in words, such as "errors of 3 ulp". `largest` is the fault's largest
+/// error among the results that exceed a bound.
 std::string wrong_result(const Evidence& evidence, std::optional<double> largest) {
   const std::string& got = evidence.witness.hex.got;
   switch (evidence.rule()) {
@@ -42,7 +43,7 @@ std::string wrong_result(const Evidence& evidence, std::optional<double> largest
   }
 }
 
-/// A fault at ordinary inputs is described by those alone.
+/// A fault's wrong results in words. If it fails at ordinary inputs, only those results are named.
 std::string wrong_results(std::vector<const Evidence*> evidence) {
   if (evidence.front()->witness.region == Region::ordinary)
     std::erase_if(evidence,

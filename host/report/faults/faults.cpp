@@ -76,7 +76,8 @@ bool in_the_same_vectors(const Cause& a, const Cause& b) {
           (symptom <= Symptom::ordinary && a.types == b.types && !a.widths.contains(1)));
 }
 
-/// One family that flushes may have a fault of its own. Several point to the device's arithmetic.
+/// Whether so many families of functions flush subnormals that the device's arithmetic is the
+/// likely cause, and not each function.
 bool flushes_throughout(const std::vector<Evidence>& all) {
   std::set<std::string_view> families;
   for (const Evidence& one : all) {
@@ -139,7 +140,7 @@ std::vector<Fault> faults_of(const DeviceResult& device) {
   join(causes, [](const Cause& a, const Cause& b) {
     return a.first().symptom == Symptom::flushed || in_the_same_vectors(a, b);
   });
-  // Sorting small keys keeps the build short.
+  // A multimap compiles faster than std::sort on Fault would.
   std::multimap<std::tuple<Harm, Grade, std::ptrdiff_t>, Fault> sorted;
   for (Cause& cause : causes) {
     const Fault fault = fault_of(device.device, cause);

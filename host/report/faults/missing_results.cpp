@@ -10,7 +10,8 @@
 namespace clprec {
 namespace {
 
-/// A call that hangs, or else what the worker said of the case.
+/// A witness for a hang or crash. It shows the call that hangs if that is known, and otherwise the
+/// case's `reason`.
 Witness witness_without_result(const CaseResult& result) {
   const bool has_call = !result.hanging_call.empty();
   Witness witness;

@@ -12,8 +12,8 @@
 namespace clprec {
 namespace {
 
-/// A line of the file stays within one kind of region, so that a function which often fails at the
-/// edges of its range gets no room at ordinary arguments.
+/// Groups the regions into three kinds. A line of the file covers only one kind, so that frequent
+/// failures at the edges of a function's range do not raise its limits at ordinary arguments.
 Harm kind_of_region(Region region) {
   return region == Region::ordinary       ? Harm::wrong_value
          : region < Region::zero_argument ? Harm::edge_of_range
@@ -65,7 +65,8 @@ BreachesByKind breaches_of(const CaseResult& result) {
   return all;
 }
 
-/// What the likeliest of a case's faults says after its functions and types.
+/// The comment for a new line: the title of the case's fault that best fits this rule and region,
+/// without its list of functions and types.
 std::string symptom_for(const std::vector<const Fault*>& faults, const std::string& rule,
                         std::optional<Region> region) {
   const auto unlikeness = [&](const Fault* fault) {

@@ -19,9 +19,10 @@ struct Failure {
   std::uint64_t count = 0;
   /// The effort of the inputs that were counted. Empty for the user's own inputs.
   std::optional<Effort> effort;
-  /// What a ceiling limits. Empty if the wrong results have no error in ulps.
+  /// The largest error, which a line's ceiling limits. Empty if the wrong results have no error in
+  /// ulps.
   std::optional<double> error;
-  /// What a new line would say.
+  /// The terms that --write-known would give a new line for this failure.
   KnownTerms terms;
   std::string detail;
   std::string replay;
@@ -37,14 +38,14 @@ struct Failure {
   }
   /// A greater effort than the line's has more inputs, and so may fail more often.
   bool is_too_frequent(const KnownTerms& line) const;
-  /// For a line that names its case and rule.
+  /// Whether the terms cover this failure, given that their line names its case and rule.
   bool is_waived_by(const KnownTerms& line) const {
     return (line.places.empty() || line.places.contains(place)) && !is_over_ceiling(line) &&
            !is_too_frequent(line);
   }
 };
 
-/// What a run shows of one entry of a line. On several devices, the last of these prevails.
+/// What a run shows of one entry of a line. If devices differ, the state that is later here wins.
 enum class EntryState : std::uint8_t { not_run, skipped, fixed, unconfirmed, failing };
 
 struct EntryEvidence {
@@ -78,7 +79,7 @@ class DeviceFailures {
 
   const Run& run_;
   std::map<CaseKey, const CaseResult*> cases_;
-  /// Places in `failures`, by the first field of their names.
+  /// Indices into `failures`, by the name of the function.
   std::multimap<std::string, std::size_t> by_function_;
 };
 

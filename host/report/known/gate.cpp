@@ -16,7 +16,8 @@ class DeviceGate {
     for (const Failure& failure : found.failures) {
       if (failure.fails_case) judge(failure);
     }
-    // The programs of a finding may store other types than its reduced program does.
+    // A case of `clprec fuzz` can fail with no finding of its own, since reducing a program may
+    // change the type that it stores.
     const std::uint64_t ungrouped = found.device.fuzz.value_or(FuzzCounts()).ungrouped;
     for (const CaseResult& result : found.device.results) {
       if (!found.device.fuzz || (result.status != Status::fail && result.status != Status::error))
@@ -52,7 +53,7 @@ class DeviceGate {
 
   /// The numbers of the lines that waived a failure without saying where it may be.
   std::set<std::size_t> lines_without_places;
-  /// Those whose count is for other inputs than this run's.
+  /// The numbers of the lines whose limit on the count was set for other inputs than this run's.
   std::set<std::size_t> lines_of_other_inputs;
 
   DeviceDiff diff(const std::string& path, std::size_t place, bool fail_on_fixed) {
@@ -74,7 +75,7 @@ class DeviceGate {
   }
 
  private:
-  /// A case keeps its gravest change.
+  /// Records a change of a case, unless the case already has one that is as grave.
   void note(const CaseKey& key, ChangeKind kind, const std::string& detail,
             const std::string& replay = "") {
     if (kind == ChangeKind::fixed) fixed_.insert(key);
@@ -156,7 +157,7 @@ struct NotRun {
   }
 };
 
-/// Tells the gates of the entries of `line` that did not fail.
+/// Finds the entries of `line` that did not fail, and reports them to each device's gate.
 void find_stale(const KnownSection& section, const KnownLine& line,
                 const std::vector<DeviceFailures>& devices, std::vector<DeviceGate>& gates,
                 NotRun& not_run) {

@@ -18,7 +18,7 @@ struct EntryPool {
   std::string remarks;
 };
 
-/// As few lines as joining one field at a time gives. They name no case beyond the entries.
+/// Joins entries into lines with lists, one field at a time. The lines name exactly those entries.
 std::vector<KnownLine> lines_for(const EntryPool& pool) {
   using Fields = std::array<std::vector<std::string>, 5>;
   std::vector<Fields> lines;
@@ -59,7 +59,8 @@ class SectionUpdate {
   }
 
   void finish() {
-    // So that updating from one shard after another gives the lines of the whole run.
+    // Join old lines with new entries that have the same terms, so that updating from one shard
+    // after another gives the same lines as the whole run.
     std::erase_if(section_.lines, [this](const KnownLine& line) {
       const std::vector<KnownEntry> entries = line.entries();
       const auto pool = pools_.find(line.terms.text(line.is_of_fuzz()));
@@ -80,8 +81,8 @@ class SectionUpdate {
         .first->second;
   }
 
-  /// A limit follows a failure that has passed it, or that would now get less than a fifth of it.
-  /// On the line's own inputs, a region that no longer fails goes.
+  /// Raises a limit that a failure exceeds. If the run had the line's inputs, also lowers a limit
+  /// that is over five times what is needed, and drops the regions that no longer fail.
   static KnownTerms revised(KnownTerms terms, const EntryEvidence& seen) {
     KnownTerms wanted;
     bool needs_no_ceiling = false;
@@ -109,8 +110,8 @@ class SectionUpdate {
     return terms;
   }
 
-  /// The terms of the lines that an entry now needs. One that waived its rule anywhere gets those
-  /// of its failures, and keeps its comment.
+  /// The terms of the lines that an entry now needs. An entry that waived its rule at any input is
+  /// narrowed to where it fails, and keeps its comment.
   static std::vector<KnownTerms> terms_for(const KnownEntry& entry, const KnownTerms& terms,
                                            const EntryEvidence& seen) {
     if (has_glob(entry) || seen.failures.empty()) return {terms};
@@ -165,7 +166,8 @@ class SectionUpdate {
   std::set<const Failure*> waived_;
 };
 
-/// What tells the device from the others: its platform, if that is enough.
+/// The heading of a device's section: its platform, and its model too if the platform has other
+/// devices.
 std::string section_name(const DeviceInfo& info, const std::vector<DeviceFailures>& devices) {
   const auto plain = [](const std::string& text) {
     std::string glob = printable(text);

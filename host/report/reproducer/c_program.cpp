@@ -37,7 +37,8 @@ struct Buffer {
                              : fmt::format("{}[i] = {};", name, value);
   }
 
-  /// C has no literal for a half or a signalling NaN.
+  /// The buffer as a C array. It holds bits if a value is a half or a signalling NaN, since C has
+  /// no literal for those.
   std::string definition(std::string_view remark) const {
     const auto is_plain = [this](Bits bits) { return !is_signalling(format->decode(bits)); };
     const bool as_reals = kind == Kind::real && format->type != Type::f16 &&

@@ -12,7 +12,7 @@
 namespace clprec {
 namespace {
 
-/// The place of a real among the values of its format: 0 for +0, and -1 for -0.
+/// A value's index among the sorted values of its format: 0 for +0, and -1 for -0.
 using Ordinal = std::int64_t;
 
 Ordinal ordinal_of(const Format& format, double value) {
@@ -48,8 +48,9 @@ class Prober {
     return finding == Finding::flushed ? Legality::by_flushing : Legality::legal;
   }
 
-  /// The legal ones among: the correctly rounded outputs, those with subnormal arguments taken for
-  /// zeros, and the arguments themselves, which some functions may return.
+  /// Legal outputs from which to search for others. The candidates are the correctly rounded
+  /// outputs, the same with subnormal arguments flushed, and the arguments, which some functions
+  /// may return.
   std::vector<OutputBits> centres() const {
     const Function& function = rules_.function;
     std::vector<Arguments> variants{arguments_};
@@ -96,7 +97,7 @@ class Prober {
     const Format& format = rules_.format;
     std::vector<double> values{centre, 0, format.min_normal(), format.max(), infinity};
     values.insert(values.end(), arguments_.begin(), arguments_.begin() + 3);
-    // What rounding twice can give.
+    // The results of a*b+c if the product is rounded before the sum.
     for (const Rounding mode : {Rounding::upward, Rounding::downward}) {
       const double product = rules_.operand.round(arguments_[0] * arguments_[1], mode);
       values.insert(values.end(), {product + arguments_[2], product - arguments_[2]});

@@ -17,7 +17,8 @@ class ReproducerFiles {
   ReproducerFiles(const std::string& directory, const std::optional<UserCode>& user_code)
       : files_(directory, "a file of --reproducer"), user_code_(user_code) {}
 
-  /// If a file has the name already, a witness that `must_show` gets a number after that name.
+  /// Writes a witness's program. If an earlier witness took its file name, it gets a numbered name
+  /// if `must_show`, and is otherwise left out.
   void add(const DeviceInfo& device, const CaseResult& result, const Witness& witness,
            bool must_show) {
     std::optional<SavedCall> call = saved_call(device, result, witness);

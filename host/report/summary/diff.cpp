@@ -57,7 +57,7 @@ std::vector<ChangeGroup> grouped_changes(const DeviceDiff& device, ChangeKind ki
     const auto joins = [&change](const CaseChange& first) {
       CaseKey key = first.key;
       key.width = change.key.width;
-      // A failure's witness differs from width to width.
+      // Failures are grouped even if their details differ, since each width has its own witness.
       return key == change.key && first.fails == change.fails &&
              (first.detail == change.detail || !first.replay.empty());
     };

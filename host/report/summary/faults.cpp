@@ -138,7 +138,7 @@ class WitnessPrinter {
     const bool has_decimal = shown.witness.status != Status::error;
     if (has_decimal && hex.size() + decimal.size() + 3 <= screen_columns)
       return hex + " | " + decimal + "\n";
-    // The lanes of a geometric function all count.
+    // A geometric function's result depends on all lanes, so its call is never cut.
     const bool may_cut = !has_decimal || shown.witness.vector != shown.witness.hex.args;
     if (!has_room && may_cut && hex.size() > screen_columns)
       return fmt::format("{}{}{}\n", indent, head, short_call(shown));
@@ -205,7 +205,7 @@ std::string faults_text(const Run& run, std::ptrdiff_t room) {
         return with_unnamed_functions(run, text);
     }
   }
-  // A fault says little without its witness, so these may take more than the room.
+  // Nothing fitted. A fault says little without its witness, so list both and exceed `room`.
   const std::size_t most_listed =
       std::clamp<std::size_t>(40 / std::max<std::size_t>(run.devices.size(), 1), 5, 20);
   return with_unnamed_functions(run, printer.faults(Detail::witness, SIZE_MAX, most_listed));

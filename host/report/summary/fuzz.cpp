@@ -38,7 +38,7 @@ std::string fuzz_summary(const Run& run, bool verbose) {
     const DeviceResult& device = run.devices[d];
     const std::string label = device_label(d);
     const FuzzCounts counts = device.fuzz.value_or(FuzzCounts{});
-    // Beside known failures, the kernels are of interest only if something is new.
+    // With --known, the failing kernels are shown only if the run does not pass.
     if (!run.diff || verbose || exit_status(run) != ExitStatus::good)
       text += findings_text(device, label, verbose);
     for (const std::string& incident : device.incidents)

@@ -119,7 +119,8 @@ std::string largest_errors(const Run& run) {
                         name_of(worst.builtin->status), *worst.builtin->kernel_ns);
       }
       if (worst.status != Status::skip) bounds.insert(worst.bound);
-      // A failing function's witness follows, and a passing input would be taken for the cause.
+      // A failing case shows no input here: its largest error may be legal, and would be mistaken
+      // for the failure.
       if (run.devices.size() == 1 && worst.worst && worst.max_ulp > 0.0 && status != "FAIL")
         row.push_back("at " + arguments_text(worst.worst->hex.args));
     }

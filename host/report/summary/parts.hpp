@@ -18,9 +18,9 @@ struct Group {
 
 std::vector<Group> grouped(const Run& run, bool by_type);
 Cases having(Cases cases, Status status);
-/// The status of cases of which none failed.
+/// The joint status of cases that did not fail: error, pass, measured or skip, in that priority.
 Status calm_status(const Cases& cases);
-/// FAIL if any case fails; else the calm status, but "disputed" for a pass with a disputed result.
+/// FAIL if any case fails; else calm_status, but "disputed" for a pass with a disputed result.
 std::string status_word(const Cases& cases);
 /// Which of a function's cases these are: "float x2,4 double" means every width of double.
 std::string which(const Cases& some, const Cases& all);

@@ -51,8 +51,8 @@ std::vector<ChangeGroup> grouped_changes(const DeviceDiff& device, ChangeKind ki
 /// Each mode's error and speed beside the default mode's. Empty if the run lacks either.
 std::string modes_text(const Run& run);
 
-/// Which screen served, which expressions each device fuses, and where folding gives another legal
-/// result.
+/// Where results were screened, which expressions each device fuses, and where constant folding
+/// gives another legal result.
 std::string notes_text(const Run& run, bool verbose);
 
 /// A line for each driver or platform that gave no device.
