@@ -11,11 +11,12 @@
 
 #include "reference/numbers/text.hpp"
 
-/// Defines `fields` for a type whose members have the same names in JSON.
-#define CLPREC_FIELDS(Type, ...)                                                      \
-  void fields(Type& v, auto field) {                                                  \
-    BOOST_PP_SEQ_FOR_EACH(CLPREC_ONE_FIELD, v, BOOST_PP_VARIADIC_TO_SEQ(__VA_ARGS__)) \
-  }
+/// Defines `fields` for a type whose members all have the same names in JSON.
+#define CLPREC_FIELDS(Type, ...) \
+  void fields(Type& v, auto field) { CLPREC_MEMBERS(__VA_ARGS__); }
+/// In the body of `fields(v, field)`: lists some members of `v` under their own names.
+#define CLPREC_MEMBERS(...) \
+  BOOST_PP_SEQ_FOR_EACH(CLPREC_ONE_FIELD, v, BOOST_PP_VARIADIC_TO_SEQ(__VA_ARGS__))
 #define CLPREC_ONE_FIELD(unused, value, member) field(BOOST_PP_STRINGIZE(member), (value).member);
 
 namespace clprec {
