@@ -11,7 +11,7 @@ constexpr std::string_view argument_names = "xyz";
 constexpr std::string_view loaded_halves = "CLPREC_IN(half, 0)";
 constexpr std::string_view stored_halves = "CLPREC_OUT(half, 0)";
 
-/// A half in memory needs no cl_khr_fp16, so the user's function sees its bits.
+/// A buffer's element type. A half that is only loaded or stored is a ushort, needing no extension.
 std::string_view column_type(const Job& job, Kind kind, const Format& format) {
   const bool as_bits = job.function->spelling.half_in_memory && format.type == Type::f16;
   return as_bits ? "ushort" : type_name(kind, format);

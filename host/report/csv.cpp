@@ -36,15 +36,14 @@ std::string or_empty(const std::optional<Value>& value) {
 /// The case's grade, the titles of its faults, and the facts of the gravest.
 Row fault_cells(const CaseView& view) {
   if (view.faults.empty()) return Row(5);
-  std::vector<std::string> titles;
-  titles.reserve(view.faults.size());
+  std::string titles;
   Grade grade = Grade::disputed;
   for (const Fault* fault : view.faults) {
-    titles.push_back(fault->title);
+    titles += (titles.empty() ? "" : " | ") + fault->title;
     grade = std::min(grade, fault->grade);
   }
   const Fault& gravest = *view.faults.front();
-  return {std::string(name_in(grade_names, grade)), fmt::format("{}", fmt::join(titles, " | ")),
+  return {std::string(name_in(grade_names, grade)), titles,
           std::string(name_in(harm_names, gravest.harm)), gravest.section,
           std::string(name_in(cts_claim_names, gravest.cts))};
 }

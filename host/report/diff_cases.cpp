@@ -12,6 +12,8 @@
 namespace clprec {
 namespace {
 
+constexpr const char* now_nondeterministic = "now nondeterministic";
+
 /// Whether one largest error is above another by more than the device screen can resolve.
 bool exceeds(std::optional<double> error, std::optional<double> other) {
   return error && other && *error - *other > std::max(1e-4, 1e-9 * *other);
@@ -20,11 +22,6 @@ bool exceeds(std::optional<double> error, std::optional<double> other) {
 /// The largest error of the sweep alone. The search and the baseline's calls differ between runs.
 std::optional<double> sweep_max(const CaseResult& c) {
   return c.search ? c.search->sweep_max_ulp : c.replayed ? c.replayed->sweep_max_ulp : c.max_ulp;
-}
-
-std::uint64_t count_of(const CaseResult& c, const std::string& rule) {
-  const auto found = c.findings.find(rule);
-  return found == c.findings.end() ? 0 : found->second;
 }
 
 std::set<std::string> broken_rules(const CaseResult& c) {
@@ -78,14 +75,15 @@ class Comparison {
   /// How errors grew, where that breaks no rule. Empty if they did not.
   std::string growth() const {
     if (grew()) return maxima();
-    if (same_ && count_of(new_, "gross-error") > count_of(old_, "gross-error"))
-      return counts("gross error(s)", count_of(old_, "gross-error"), count_of(new_, "gross-error"));
+    if (same_ && new_.count_of(Finding::gross_error) > old_.count_of(Finding::gross_error))
+      return counts("gross error(s)", old_.count_of(Finding::gross_error),
+                    new_.count_of(Finding::gross_error));
     // In a failing case the failure sets the maximum, so legal errors are compared by histogram.
     for (double edge = 0x1p12;
          same_ && old_.status == Status::fail && new_.status == Status::fail && edge >= 1;
          edge /= 2) {
       const auto legal_above = [edge](const CaseResult& c) {
-        return errors_above(c, edge) - std::min(errors_above(c, edge), count_of(c, "bound"));
+        return errors_above(c, edge) - std::min(errors_above(c, edge), c.count_of(Finding::bound));
       };
       if (errors_above(new_, edge) > errors_above(old_, edge) &&
           legal_above(new_) > legal_above(old_))
@@ -99,8 +97,8 @@ class Comparison {
     const bool rules_alone_changed =
         old_.violations > new_.violations && change_.bits_changed == false;
     const bool flushes_more =
-        same_ ? count_of(new_, "flushed") > count_of(old_, "flushed")
-              : count_of(new_, "flushed") != 0 && count_of(old_, "flushed") == 0;
+        same_ ? new_.count_of(Finding::flushed) > old_.count_of(Finding::flushed)
+              : new_.count_of(Finding::flushed) != 0 && old_.count_of(Finding::flushed) == 0;
     const bool is_new_failure = new_.status == Status::fail && old_.status != Status::fail;
     if (laxer_ && !is_new_failure &&
         (rules_alone_changed || flushes_more || old_.bound != new_.bound))
@@ -120,13 +118,10 @@ class Comparison {
     if (!growth().empty()) return say(ChangeKind::grown, growth());
     if (change_.bits_changed != true) return std::nullopt;
     if (exceeds(sweep_max(old_), sweep_max(new_))) return say(ChangeKind::bits, maxima());
-    return say(ChangeKind::bits, count_of(new_, "outside-domain") != 0
+    return say(ChangeKind::bits, new_.count_of(Finding::outside_domain) != 0
                                      ? "perhaps only outside the domain, where any result is legal"
                                      : "the largest error is the same");
   }
-
-  /// Whether the change that kind() found is that the case became nondeterministic.
-  bool reports_nondeterminism() const { return reports_nondeterminism_; }
 
  private:
   ChangeKind say(ChangeKind kind, std::string detail, const Witness* witness = nullptr) {
@@ -171,10 +166,8 @@ class Comparison {
       if (!known.contains(witness.is_disputed() ? "disputed" : witness.rule))
         return say(ChangeKind::worse, "now also " + failure_text(new_, witness), &witness);
     }
-    if (new_.nondeterministic == true && old_.nondeterministic == false) {
-      reports_nondeterminism_ = true;
-      return say(ChangeKind::worse, "now nondeterministic");
-    }
+    if (new_.nondeterministic == true && old_.nondeterministic == false)
+      return say(ChangeKind::worse, now_nondeterministic);
     if (new_.nondeterministic == true && old_.nondeterministic == true)
       return say(ChangeKind::known_failure, "its figures vary, and are not compared");
     if (const auto kind = by_counts()) return *kind;
@@ -211,14 +204,15 @@ class Comparison {
                    old_.extra(kind)->violations, new_.extra(kind)->violations));
     }
     for (const std::string& rule : broken_rules(new_)) {
-      if (count_of(new_, rule) > count_of(old_, rule))
+      const Finding finding = finding_named(rule);
+      if (new_.count_of(finding) > old_.count_of(finding))
         return say(ChangeKind::worse, counts(fmt::format("of rule '{}'", rule),
-                                             count_of(old_, rule), count_of(new_, rule)));
+                                             old_.count_of(finding), new_.count_of(finding)));
     }
     // Errors over the bound can grow while the largest stays the same, so compare the histograms.
     for (const HistogramBin& bin : new_.histogram) {
       const double edge = bin.up_to.value_or(0x1p31) / 2;
-      if (count_of(new_, "bound") != 0 && new_.bound_ulp && edge >= *new_.bound_ulp &&
+      if (new_.count_of(Finding::bound) != 0 && new_.bound_ulp && edge >= *new_.bound_ulp &&
           errors_above(new_, edge) > errors_above(old_, edge)) {
         return say(ChangeKind::worse, counts(fmt::format("errors above {} ulp", edge),
                                              errors_above(old_, edge), errors_above(new_, edge)));
@@ -280,7 +274,6 @@ class Comparison {
   bool laxer_;
   bool effort_is_chosen_;
   CaseChange& change_;
-  bool reports_nondeterminism_ = false;
 };
 
 /// The change of a case that is missing, skipped or in error in at least one of the runs.
@@ -316,12 +309,10 @@ std::optional<CaseChange> compare_cases(const CaseResult* before, const CaseResu
   CaseChange change = change_of({}, before, after);
   std::optional<ChangeKind> kind;
   bool grew = false;
-  bool reports_nondeterminism = false;
   if (before != nullptr && after != nullptr && is_judged(before->status) &&
       is_judged(after->status)) {
     Comparison comparison(*before, *after, inputs, options.effort_is_chosen, change);
     kind = comparison.kind();
-    reports_nondeterminism = comparison.reports_nondeterminism();
     grew = !comparison.growth().empty();
   } else {
     kind = without_verdict(before, after, change.detail);
@@ -332,7 +323,7 @@ std::optional<CaseChange> compare_cases(const CaseResult* before, const CaseResu
     change.detail = failure_text(*either, either->witnesses.front());
     change.replay = either->witnesses.front().replay;
   }
-  if (after != nullptr && after->nondeterministic == true && !reports_nondeterminism)
+  if (after != nullptr && after->nondeterministic == true && change.detail != now_nondeterministic)
     change.detail += change.detail.empty() ? "nondeterministic" : " (nondeterministic)";
   change.fails = kind <= ChangeKind::lost || (options.fail_on_growth && grew) ||
                  (options.fail_on_fixed && kind == ChangeKind::fixed) ||

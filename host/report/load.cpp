@@ -42,8 +42,8 @@ void require_of_results(const Json& device) {
 }
 
 Run run_of(const Json& json) {
-  if (!json.is_object() || !json.contains("format")) throw InputError(foreign);
-  if (!json["format"].is_number_unsigned() || json["format"] == 0) throw InputError(foreign);
+  if (!json.contains("format") || !json["format"].is_number_unsigned() || json["format"] == 0)
+    throw InputError(foreign);
   if (json["format"] != format_version) {
     throw InputError(fmt::format("it has format {}, and this version reads {}; use a newer clprec",
                                  dump(json["format"]), format_version));
@@ -63,25 +63,20 @@ Run run_of(const Json& json) {
 /// Escapes control characters in the fields that summaries print unescaped. clprec writes none
 /// there, but a file may have been edited.
 void make_printable(CaseResult& result) {
-  std::vector<std::string*> texts{&result.function, &result.type, &result.mode, &result.bound};
-  const auto add_call = [&texts](std::vector<std::string>& args, std::string& first,
-                                 std::string& second) {
-    for (std::string& argument : args) texts.push_back(&argument);
-    texts.insert(texts.end(), {&first, &second});
+  const auto escape = [](auto&... texts) { ((texts = printable(texts)), ...); };
+  const auto escape_witness = [&](Witness& w) {
+    escape(w.hex.got, w.hex.rounded, w.decimal.got, w.decimal.rounded);
+    for (auto* list : {&w.hex.args, &w.decimal.args, &w.vector})
+      std::for_each(list->begin(), list->end(), escape);
   };
-  const auto add_witness = [&](Witness& witness) {
-    for (CallText* call : {&witness.hex, &witness.decimal})
-      add_call(call->args, call->got, call->rounded);
-    for (std::string& lanes : witness.vector) texts.push_back(&lanes);
-  };
-  std::for_each(result.disputed.begin(), result.disputed.end(), add_witness);
-  std::for_each(result.witnesses.begin(), result.witnesses.end(), add_witness);
-  std::for_each(result.warnings.begin(), result.warnings.end(), add_witness);
-  if (result.worst) add_witness(*result.worst);
-  if (result.folding)
-    add_call(result.folding->args, result.folding->folded, result.folding->run_time);
-  if (result.contraction) texts.push_back(&*result.contraction);
-  for (std::string* text : texts) *text = printable(*text);
+  escape(result.function, result.type, result.mode, result.bound);
+  for (auto* list : {&result.disputed, &result.witnesses, &result.warnings})
+    std::for_each(list->begin(), list->end(), escape_witness);
+  if (result.worst) escape_witness(*result.worst);
+  if (result.contraction) escape(*result.contraction);
+  if (!result.folding) return;
+  escape(result.folding->folded, result.folding->run_time);
+  for (std::string& argument : result.folding->args) escape(argument);
 }
 
 void check(Run& run) {
@@ -115,10 +110,9 @@ Run parse_resume_file(std::string_view text) {
       ResumeRecord entry = json.get<ResumeRecord>();
       if (entry.device >= added.size()) throw InputError("it names a device that the run lacks");
       run.seconds = entry.seconds;
-      for (CaseResult& result : entry.results)
-        added[entry.device].results.push_back(std::move(result));
-      for (std::string& incident : entry.incidents)
-        added[entry.device].incidents.push_back(std::move(incident));
+      DeviceResult& all = added[entry.device];
+      std::move(entry.results.begin(), entry.results.end(), std::back_inserter(all.results));
+      std::move(entry.incidents.begin(), entry.incidents.end(), std::back_inserter(all.incidents));
     });
   }
   for (std::size_t d = 0; d < added.size(); ++d) absorb(run.devices[d], std::move(added[d]));

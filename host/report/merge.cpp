@@ -8,7 +8,6 @@
 #include "host/support/terminal.hpp"
 #include "reference/catalogue/catalogue.hpp"
 #include "reference/numbers/text.hpp"
-#include "reference/spec/function.hpp"
 
 namespace clprec {
 namespace {
@@ -67,15 +66,19 @@ void check_shards(const std::vector<Run>& parts) {
     throw InputError(fmt::format("{}", fmt::join(at_most(problems, 40), "\n")));
 }
 
+template <class T>
+void add_missing(std::vector<T>& all, const std::vector<T>& more) {
+  for (const T& item : more) {
+    if (std::count(all.begin(), all.end(), item) == 0) all.push_back(item);
+  }
+}
+
 void join_diffs(Diff& diff, const Run& part) {
   if (!part.diff || part.diff->known != diff.known ||
       part.diff->devices.size() != diff.devices.size())
     throw InputError(fmt::format(
         "{} was compared with its baseline in another way than the first shard", part.path));
-  std::copy_if(part.diff->limits.begin(), part.diff->limits.end(), std::back_inserter(diff.limits),
-               [known = diff.limits](const std::string& limit) {
-                 return std::count(known.begin(), known.end(), limit) == 0;
-               });
+  add_missing(diff.limits, part.diff->limits);
   for (std::size_t d = 0; d < diff.devices.size(); ++d) {
     DeviceDiff& all = diff.devices[d];
     const DeviceDiff& more = part.diff->devices[d];
@@ -86,10 +89,7 @@ void join_diffs(Diff& diff, const Run& part) {
       sorted.emplace(std::pair(change.kind, order_of(change.key)), change);
     std::transform(sorted.begin(), sorted.end(), all.changes.begin(),
                    [](const auto& entry) { return entry.second; });
-    std::copy_if(more.notes.begin(), more.notes.end(), std::back_inserter(all.notes),
-                 [known = all.notes](const std::string& note) {
-                   return std::count(known.begin(), known.end(), note) == 0;
-                 });
+    add_missing(all.notes, more.notes);
   }
 }
 
@@ -163,10 +163,7 @@ Run merge_shards(std::vector<Run> parts) {
   for (std::size_t i = 1; i < parts.size(); ++i) {
     run.seconds += parts[i].seconds;
     if (run.diff) join_diffs(*run.diff, parts[i]);
-    for (const UnavailableDriver& missing : parts[i].unavailable) {
-      if (std::count(run.unavailable.begin(), run.unavailable.end(), missing) == 0)
-        run.unavailable.push_back(missing);
-    }
+    add_missing(run.unavailable, parts[i].unavailable);
     for (std::size_t d = 0; d < run.devices.size(); ++d) {
       if (run.devices[d].behaviour.empty())
         run.devices[d].behaviour = parts[i].devices[d].behaviour;

@@ -8,7 +8,6 @@
 #include "host/support/fingerprint.hpp"
 #include "host/support/terminal.hpp"
 #include "host/support/text_file.hpp"
-#include "reference/catalogue/catalogue.hpp"
 
 namespace clprec {
 namespace {
@@ -32,9 +31,7 @@ std::vector<RepeatedLaunch> replays_of(Job job, int width, const std::vector<Wit
 }
 
 void check_replayable(const CaseResult& result, bool has_impl) {
-  const Format* type = find_format(result.type);
-  if (type == nullptr || find_function(result.function, *type, result.width) == nullptr ||
-      !mode_named(result.mode)) {
+  if (function_of(result.key()) == nullptr || !mode_named(result.mode)) {
     throw InputError(fmt::format("this version has no case '{} {} {} {}'", result.function,
                                  result.type, result.width, result.mode));
   }

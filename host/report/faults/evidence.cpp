@@ -60,10 +60,9 @@ std::vector<Evidence> gather_evidence(const DeviceResult& device) {
   std::vector<Evidence> all;
   for (const CaseResult& result : device.results) {
     if (result.witnesses.empty() && result.disputed.empty()) continue;
-    const Function* function = function_of(result.key());
     const std::size_t first = all.size();
-    const auto add = [&](Witness witness) {
-      Evidence& evidence = all.emplace_back(Evidence{&result, function, std::move(witness)});
+    const auto add = [&](const Witness& witness) {
+      Evidence& evidence = all.emplace_back(Evidence{&result, function_of(result.key()), witness});
       evidence.symptom = symptom_of(evidence);
     };
     std::for_each(result.since_saved.graded.begin(), result.since_saved.graded.end(), add);

@@ -16,9 +16,8 @@ std::string findings_text(const DeviceResult& device, const std::string& label, 
       verbose || device.faults.size() <= shown_whole ? "" : ". --verbose shows every kernel.");
   for (std::size_t i = 0; i < device.faults.size(); ++i) {
     const Fault& fault = device.faults[i];
-    const std::uint64_t programs = device.findings.at(i).programs;
-    text += fmt::format("{:<5}{} ({} program{})\n", fmt::format("{}{}", label, i + 1),
-                        printable(fault.title), with_commas(programs), programs == 1 ? "" : "s");
+    text += fmt::format("{:<5}{} ({})\n", fmt::format("{}{}", label, i + 1), printable(fault.title),
+                        counted(device.findings.at(i).programs, "program"));
     text += indented(vector_call_text(fault.shown, &Witness::hex), margin);
     if (!verbose && i >= shown_whole) continue;
     text += indented(fault.program, fmt::format("{}| ", margin));

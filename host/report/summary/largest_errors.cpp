@@ -151,7 +151,7 @@ std::string headline_errors(const Run& run) {
     rows.push_back({function.name});
   }
   if (functions.empty()) return "--verbose shows the largest error of every function.\n\n";
-  if (mode_named(mode) != Mode::standard) rows[0][0] += " [" + mode + "]";
+  rows[0][0] += mode_suffix(mode);
   std::vector<std::string> hidden;
   for (const Format* type : all_formats) add_type_columns(run, *type, functions, rows, hidden);
   return fmt::format(
