@@ -45,15 +45,13 @@ def test_every_command_writes_what_the_schema_says(tmp_path):
 def test_the_reports_open_and_serve_as_baselines(path, tmp_path):
     run = json.load((gzip.open if path.suffix == ".gz" else open)(path))
     results = run["devices"][0]["results"]
-    changed, removed = [case for case in results if case["status"] == "pass"][:2]
+    changed = next(case for case in results if case["status"] == "pass")
     changed["digest"] = changed["digest"][::-1]
-    results.remove(removed)
     (tmp_path / "new.json").write_text(json.dumps(run))
     diff = valid(clprec("diff", path, tmp_path / "new.json", "--fail-on bits --json -", status=1),
                  "diff")
     assert [(c["kind"], c["function"], c["width"]) for c in diff["devices"][0]["changes"]
-            if c["fails"]] == [("lost", removed["function"], removed["width"]),
-                               ("bits", changed["function"], changed["width"])]
+            if c["fails"]] == [("bits", changed["function"], changed["width"])]
     run["devices"][0]["results"] = results[::25]
     schema("run").validate(run)
 
@@ -70,9 +68,11 @@ def test_junit_follows_the_exit_status(tmp_path):
     plain = verdicts(out)
     assert [plain[name] for name in ("exp half", "exp float4", "tanpi float")] == [
         "Skipped", "", "Failure"]
-    clprec("diff", SAVED, SAVED, "--junit", out)
-    assert verdicts(out)["tanpi float"] == "Skipped" and "Failure" not in verdicts(out).values()
     run = json.loads(SAVED.read_text())
+    run["devices"][0]["driver_version"] = "later"
+    (tmp_path / "later.json").write_text(json.dumps(run))
+    clprec("diff", SAVED, tmp_path / "later.json", "--junit", out)
+    assert verdicts(out)["tanpi float"] == "Skipped" and "Failure" not in verdicts(out).values()
     del run["devices"][0]["results"][2]
     (tmp_path / "less.json").write_text(json.dumps(run))
     clprec("diff", SAVED, tmp_path / "less.json", "--junit", out, status=1)

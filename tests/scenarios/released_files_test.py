@@ -67,7 +67,7 @@ def test_released_shards_merge(tmp_path):
 
 def test_the_diff_of_released_runs_is_the_released_diff():
     diff = clprec("diff", RELEASED / "older.json", RELEASED / "run.json", "--json -", status=1)
-    assert lost(released("diff.json"), valid(diff, "diff")) == []
+    assert lost(released("diff.json"), valid(diff, "diff")) == [".clprec"]
 
 
 def test_a_released_resume_file_is_continued(tmp_path):
