@@ -9,7 +9,7 @@
 namespace clprec {
 
 enum class Effect : std::uint8_t {
-  // On other work-items.
+  // Effects on other work-items.
   atomic,
   compares_and_swaps,
   /// Work-items can pass numbers to each other through it.
@@ -22,23 +22,23 @@ enum class Effect : std::uint8_t {
   // What OpenCL leaves to each device.
   /// Two devices may round it differently.
   inexact,
-  /// The order of its operations, or the number of work-items that take part.
+  /// The device chooses the order of its operations, or how many work-items take part.
   open_order,
-  /// Its result for some ordinary arguments.
+  /// The device chooses its result for some ordinary arguments.
   open_results,
-  /// Its result for a NaN, an infinity or a zero of either sign.
+  /// The device chooses its result for a NaN, an infinity or a zero of either sign.
   open_special_values,
-  /// Its result for a value that the integer type cannot hold.
+  /// The device chooses its result for a value that the integer type cannot hold.
   open_out_of_range,
   /// It exists for one compiler or vendor.
   vendor_specific,
 
-  // On types and bits.
+  // Effects on types and bits.
   converts,
   reinterprets,
   /// Its result can show the sign or the payload of a NaN.
   reads_bits,
-  /// It is about the bits or the neighbours of a number in its own type.
+  /// It depends on the bits or the neighbours of a number, so it means something else in double.
   needs_own_type,
   /// It rounds up, down or toward zero.
   rounds_directed,
@@ -48,7 +48,7 @@ enum class Effect : std::uint8_t {
   /// It never magnifies the relative error of an argument.
   well_conditioned,
 
-  // On memory.
+  // Effects on memory.
   only_loads,
   loads_any_type,
   stores_any_type,
