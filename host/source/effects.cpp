@@ -1,9 +1,8 @@
 #include "host/source/effects.hpp"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 
+#include "host/os/system.hpp"
 #include "reference/catalogue/catalogue.hpp"
 
 namespace clprec {
@@ -60,7 +59,7 @@ const EffectRow& row_of(Effect effect) {
 }
 
 bool fits_pattern(const char* pattern, const std::string& name) {
-  return !name.empty() && fnmatch(pattern, name.c_str(), 0) == 0;
+  return !name.empty() && os::matches_glob(pattern, name);
 }
 
 bool is_inexact(const std::string& built_in) {
