@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "host/diagnosis/shared_json.hpp"
 #include "host/model/json.hpp"
 #include "host/report/documents.hpp"
 #include "host/report/summary/summary.hpp"

@@ -18,11 +18,11 @@ class Search {
       : kernel_(kernel), targets_{&first, &second}, noise_(noise) {}
 
   /// The smallest variant found with which the devices agree. Empty if there is none.
-  std::optional<Variant> fewest_changes(const Sizes& local) const {
-    Variant all{local};
+  std::optional<KernelVariant> fewest_changes(const Sizes& local) const {
+    KernelVariant all{local};
     for (const BuildSwitch& change : switches) {
       if (!change.is_legal || !applies(change.kind)) continue;
-      if (const Variant one{local, {change.kind}}; agree(one)) return one;
+      if (const KernelVariant one{local, {change.kind}}; agree(one)) return one;
       all.switched.insert(change.kind);
     }
     if (agree(all)) return reduced(all);
@@ -30,7 +30,8 @@ class Search {
     for (const Replacement how : {Replacement::wider, Replacement::argument}) {
       all.replacement = how;
       if (all.replaced.empty()) break;
-      if (const Variant alone{local, {}, all.replaced, how}; agree(alone)) return reduced(alone);
+      if (const KernelVariant alone{local, {}, all.replaced, how}; agree(alone))
+        return reduced(alone);
       if (agree(all)) return reduced(all);
     }
     return std::nullopt;
@@ -42,7 +43,7 @@ class Search {
            kernel_.can_switch(kind, targets_[1]->info);
   }
 
-  bool agree(const Variant& variant) const {
+  bool agree(const KernelVariant& variant) const {
     try {
       return !difference_between(kernel_.run(*targets_[0], variant),
                                  kernel_.run(*targets_[1], variant))
@@ -55,17 +56,17 @@ class Search {
 
   /// Drops each change that the devices agree without: the replaced built-ins first, and then the
   /// switches from last to first.
-  Variant reduced(Variant variant) const {
-    const auto drop = [&](auto Variant::*set) {
+  KernelVariant reduced(KernelVariant variant) const {
+    const auto drop = [&](auto KernelVariant::*set) {
       const auto members = variant.*set;
       for (auto member = members.rbegin(); member != members.rend(); ++member) {
-        Variant fewer = variant;
+        KernelVariant fewer = variant;
         (fewer.*set).erase(*member);
         if (!(fewer.switched.empty() && fewer.replaced.empty()) && agree(fewer)) variant = fewer;
       }
     };
-    drop(&Variant::replaced);
-    drop(&Variant::switched);
+    drop(&KernelVariant::replaced);
+    drop(&KernelVariant::switched);
     return variant;
   }
 
@@ -103,7 +104,8 @@ std::string accuracy_text(const UserKernel& kernel, const std::string& name,
 std::vector<DifferenceCause> explain_difference(const UserKernel& kernel, const Target& first,
                                                 const Target& second, const Sizes& local,
                                                 const RepeatNoise& noise, bool is_gross) {
-  const std::optional<Variant> cure = Search(kernel, first, second, noise).fewest_changes(local);
+  const std::optional<KernelVariant> cure =
+      Search(kernel, first, second, noise).fewest_changes(local);
   if (!cure) return {};
   const char* company = cure->switched.size() + cure->replaced.size() > 1
                             ? ", together with the other changes named here"

@@ -60,27 +60,26 @@ OutputPrecision precision_of(const Element& element, const Differences& d) {
                ? 0
                : std::max(0.0, -std::log10(std::max(error, pow2(-element.format->precision))));
   };
-  // An output that is itself a rounding error is about 2^29 times smaller in double than in float.
   return {digits(d.normwise), digits(d.max_relative), std::nullopt,
-          d.special == 0 && d.normwise > 0x1p20};
+          d.special == 0 && d.normwise > vanishing_error};
 }
 
 bool is_less_precise(const OutputPrecision& a, const OutputPrecision& b) {
   return a.digits ? !b.digits || a.digits < b.digits : a.changed > b.changed;
 }
 
-Promotion promotion_of(KernelRun base, const KernelRun& wide) {
+DoubleComparison compared_with_double(KernelRun base, const KernelRun& wide) {
   std::erase_if(base.outputs,
                 [&wide](const auto& output) { return !wide.outputs.contains(output.first); });
-  Promotion promotion{.why_not_tried = "",
-                      .difference = difference_between(base, wide),
-                      .float_seconds = base.seconds};
+  DoubleComparison against_double{.why_not_tried = "",
+                                  .difference = difference_between(base, wide),
+                                  .float_seconds = base.seconds};
   for (const auto& [place, output] : base.outputs)
-    promotion.outputs[place] = precision_of(*output.element, {});
-  for (const OutputDifference& found : promotion.difference.outputs)
-    promotion.outputs[found.place] =
+    against_double.outputs[place] = precision_of(*output.element, {});
+  for (const OutputDifference& found : against_double.difference.outputs)
+    against_double.outputs[found.place] =
         precision_of(*base.outputs.at(found.place).element, found.differences);
-  return promotion;
+  return against_double;
 }
 
 /// The time of the kernel with its types simply changed to double, since the instrumented reference
@@ -145,14 +144,14 @@ void study_precision(const UserKernel& kernel, const std::vector<Target>& target
       continue;
     }
     options.keep(device_label(d) + "-double", wide);
-    Promotion promotion = promotion_of(std::move(entry.mapped()), wide);
+    DoubleComparison against_double = compared_with_double(std::move(entry.mapped()), wide);
     for (const Study::Read& read : precision.study->reads) {
       if (precision.findings.outputs[read.output].possible_error)
-        promotion.outputs[argument_of(*precision.study, read)] = {};
+        against_double.outputs[argument_of(*precision.study, read)] = {};
     }
     if (targets[d].info.type(binary64).supported)
-      promotion.double_seconds = seconds_in_double(*precision.study, targets[d]);
-    report_precision(std::move(promotion), d, diagnosis);
+      against_double.double_seconds = seconds_in_double(*precision.study, targets[d]);
+    report_precision(std::move(against_double), d, diagnosis);
   }
   wide = {};
   precision.answer(options.references);
@@ -162,10 +161,10 @@ void study_precision(const UserKernel& kernel, const std::vector<Target>& target
                            diagnosis.precision.notes.end());
 }
 
-void report_precision(Promotion promotion, std::size_t place, Diagnosis& diagnosis) {
+void report_precision(DoubleComparison against_double, std::size_t place, Diagnosis& diagnosis) {
   std::vector<std::string> findings;
   std::vector<std::string> losers;
-  for (const auto& [parameter, precision] : promotion.outputs) {
+  for (const auto& [parameter, precision] : against_double.outputs) {
     if (!diagnosis.outputs.contains(parameter)) continue;
     OutputDiagnosis& output = diagnosis.outputs.at(parameter);
     if (is_less_precise(precision, output.precision)) output.precision = precision;
@@ -180,15 +179,16 @@ void report_precision(Promotion promotion, std::size_t place, Diagnosis& diagnos
       losers.push_back(output.name);
   }
   const std::string text = fmt::format(
-      "{}; float takes {:.3g} ms{}", fmt::join(findings, "; "), promotion.float_seconds * 1e3,
-      promotion.double_seconds == 0
+      "{}; float takes {:.3g} ms{}", fmt::join(findings, "; "), against_double.float_seconds * 1e3,
+      against_double.double_seconds == 0
           ? ""
-          : fmt::format(", and double {:.3g} ms", promotion.double_seconds * 1e3));
+          : fmt::format(", and double {:.3g} ms", against_double.double_seconds * 1e3));
   DeviceDiagnosis& device = diagnosis.devices[place];
   device.steps.emplace_back(
-      "Float as double", promotion.why_not_tried.empty()
-                             ? text
-                             : fmt::format("not tried: {}", first_line(promotion.why_not_tried)));
+      "Float as double",
+      against_double.why_not_tried.empty()
+          ? text
+          : fmt::format("not tried: {}", first_line(against_double.why_not_tried)));
   if (!losers.empty()) {
     diagnosis.sensitivities.push_back(
         {CauseKind::precision, device_label(place),
@@ -196,9 +196,9 @@ void report_precision(Promotion promotion, std::size_t place, Diagnosis& diagnos
          fmt::format("Double gives other values in {}, and any change of rounding may do so too. "
                      "If that matters, try double or a better conditioned method.",
                      fmt::join(losers, ", ")),
-         false, promotion.difference});
+         false, against_double.difference});
   }
-  device.promotion = std::move(promotion);
+  device.against_double = std::move(against_double);
 }
 
 }  // namespace clprec

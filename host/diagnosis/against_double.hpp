@@ -14,6 +14,6 @@ void study_precision(const UserKernel& kernel, const std::vector<Target>& target
 
 /// Adds the comparison with double on the device with the index `place` to the diagnosis: its line
 /// of the report, the outputs' digits, and a sensitivity if too few digits remain.
-void report_precision(Promotion promotion, std::size_t place, Diagnosis& diagnosis);
+void report_precision(DoubleComparison against_double, std::size_t place, Diagnosis& diagnosis);
 
 }  // namespace clprec

@@ -5,7 +5,6 @@
 #include "host/measure/buffer_values.hpp"
 #include "host/support/arrays/cells.hpp"
 #include "host/support/text_file.hpp"
-#include "reference/formula/exact_value.hpp"
 #include "reference/inputs/random.hpp"
 #include "reference/numbers/choices.hpp"
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "host/diagnosis/run_difference.hpp"
-#include "host/model/json_fields.hpp"
 
 namespace clprec {
 
@@ -21,8 +20,5 @@ struct DifferenceCause {
   /// Whether this is or may be a fault, which no suggested tolerance should cover.
   bool bars_tolerance = false;
 };
-
-void to_json(Json& json, const DifferenceCause& cause);
-void to_json(Json& json, const CompareTolerance& tolerance);
 
 }  // namespace clprec

@@ -27,11 +27,8 @@ UserKernel kernel_of(const KernelConfig& config, const UserSource& source) {
 /// Parses the source with the macros of the first device that has double, which runs the reference.
 void parse_kernel(const UserSource& source, const std::vector<Target>& targets,
                   UserKernel& kernel) {
-  const auto with_double = std::find_if(targets.begin(), targets.end(), [](const Target& t) {
-    return t.info.type(binary64).supported;
-  });
   WorkProgram program{{}, source};
-  parse_for(with_double != targets.end() ? *with_double : targets.front(), program);
+  parse_for(device_to_parse_for(targets), program);
   kernel.tree = program.tree;
   kernel.unread = program.problem;
   if (kernel.tree) kernel.reach = reach_of(*kernel.tree, kernel.name);

@@ -19,7 +19,7 @@ struct OutputPrecision {
 };
 
 /// The comparison of a float kernel with the same kernel in double, on one device.
-struct Promotion {
+struct DoubleComparison {
   /// Empty if the kernel ran in double. Otherwise nothing else is set.
   std::string why_not_tried;
   /// Keyed by the index of the output's parameter.
@@ -30,7 +30,7 @@ struct Promotion {
 };
 
 /// The lines of the report: each says what was varied, and what the result was.
-using DiagnosisSteps = std::vector<std::pair<std::string, std::string>>;
+using ExperimentLog = std::vector<std::pair<std::string, std::string>>;
 
 struct DeviceDiagnosis {
   DeviceInfo device;
@@ -38,8 +38,8 @@ struct DeviceDiagnosis {
   /// The other work-group sizes whose results were compared, and those in which the launch failed.
   std::vector<Sizes> other_groups{};
   std::vector<Sizes> failed_groups{};
-  DiagnosisSteps steps{};
-  std::optional<Promotion> promotion{};
+  ExperimentLog steps{};
+  std::optional<DoubleComparison> against_double{};
   /// Why the kernel could not run there.
   std::string problem{};
 };
@@ -57,7 +57,7 @@ struct Diagnosis {
   std::string kernel;
   std::vector<DeviceDiagnosis> devices{};
   /// The steps that belong to no single device.
-  DiagnosisSteps steps{};
+  ExperimentLog steps{};
   std::vector<DifferenceCause> causes{};
   /// What would change the results if it were switched, though it caused no difference here.
   std::vector<DifferenceCause> sensitivities{};

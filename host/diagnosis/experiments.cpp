@@ -6,6 +6,7 @@
 
 #include "host/support/stopwatch.hpp"
 #include "host/support/terminal.hpp"
+#include "host/workload/replay.hpp"
 
 namespace clprec {
 namespace {
@@ -63,10 +64,11 @@ class Experimenter {
       return difference_between(kernel_.run(target_, {.local = report_.local, .guard = guard}),
                                 seen_.base);
     };
-    const RunDifference found = change_with('\x41');
+    const RunDifference found = change_with(poison_byte);
     // A rare race could look like a read past the end, so the difference must follow the guard byte
     // in two more runs.
-    if (!found.differs() || change_with(usual_guard).differs() || !change_with('\x41').differs())
+    if (!found.differs() || change_with(usual_guard).differs() ||
+        !change_with(poison_byte).differs())
       return;
     throw KernelFailure(fmt::format("the kernel reads past the end of a buffer: {} depends on what "
                                     "follows one, at index {}",
@@ -105,7 +107,7 @@ class Experimenter {
                                                  : "not offered by the device";
     // Without the optimiser a compiler may start or stop contracting, which has its own switch.
     const bool is_apart = kind == CauseKind::optimisation && uncontracted_;
-    Variant variant{report_.local, {kind}};
+    KernelVariant variant{report_.local, {kind}};
     if (is_apart) variant.switched.insert(CauseKind::contraction);
     const KernelRun run = kernel_.run(target_, variant);
     if (kind == CauseKind::contraction) uncontracted_ = run;

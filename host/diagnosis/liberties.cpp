@@ -82,10 +82,10 @@ bool flushes_only_on_request(const Target& target) {
 
 }  // namespace
 
-Variant strict_variant(const UserKernel& kernel, const Sizes& local,
-                       std::optional<Replacement> replaced) {
-  Variant variant{local,
-                  {CauseKind::contraction, CauseKind::division_sqrt, CauseKind::double_constants}};
+KernelVariant strict_variant(const UserKernel& kernel, const Sizes& local,
+                             std::optional<Replacement> replaced) {
+  KernelVariant variant{
+      local, {CauseKind::contraction, CauseKind::division_sqrt, CauseKind::double_constants}};
   if (!replaced) return variant;
   variant.replaced = inexact_built_ins(kernel.reach);
   variant.replacement = *replaced;
@@ -127,8 +127,8 @@ std::string remaining_liberty(const UserKernel& kernel, const std::vector<const 
 
 std::optional<bool> flushing_matters(const UserKernel& kernel,
                                      const std::vector<const Target*>& devices,
-                                     const Variant& variant) {
-  Variant flushing = variant;
+                                     const KernelVariant& variant) {
+  KernelVariant flushing = variant;
   flushing.switched.insert(CauseKind::subnormals);
   for (const Target* target : devices) {
     try {

@@ -8,8 +8,8 @@ namespace clprec {
 
 /// The kernel without contraction, and with correctly rounded division and float constants. With
 /// `replaced`, its inexact built-ins are replaced too.
-Variant strict_variant(const UserKernel& kernel, const Sizes& local,
-                       std::optional<Replacement> replaced);
+KernelVariant strict_variant(const UserKernel& kernel, const Sizes& local,
+                             std::optional<Replacement> replaced);
 
 /// The user's build option that lets results differ by more than rounding. Empty if there is none.
 std::string relaxing_option(const UserKernel& kernel);
@@ -26,6 +26,6 @@ std::string remaining_liberty(const UserKernel& kernel, const std::vector<const 
 /// ways.
 std::optional<bool> flushing_matters(const UserKernel& kernel,
                                      const std::vector<const Target*>& devices,
-                                     const Variant& variant);
+                                     const KernelVariant& variant);
 
 }  // namespace clprec

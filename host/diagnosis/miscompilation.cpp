@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "host/diagnosis/liberties.hpp"
+#include "host/measure/value_text.hpp"
 #include "host/support/terminal.hpp"
 
 namespace clprec {
@@ -19,7 +20,7 @@ std::vector<const Target*> devices_of(const Build& a, const Build& b) {
 }  // namespace
 
 KernelRun BuildJudge::run(const Build& build, std::optional<Replacement> replaced) const {
-  Variant variant = strict_variant(kernel_, build.local, replaced);
+  KernelVariant variant = strict_variant(kernel_, build.local, replaced);
   if (!build.is_optimised) variant.switched.insert(CauseKind::optimisation);
   if (build.target != nullptr) return kernel_.run(*build.target, variant);
   OclgrindRun simulated = oclgrind_.run(variant, Oclgrind::Check::none, true);
@@ -40,8 +41,8 @@ std::string BuildJudge::name_of(const Build& build, const Build& other) const {
 /// A clause that says why undefined behaviour cannot be ruled out, or nothing if it can. It checks
 /// the strict variant, since with its built-ins replaced a kernel may take other paths.
 std::string BuildJudge::undefined_behaviour(const Sizes& local) const {
-  const Variant optimised = strict_variant(kernel_, local, Replacement::argument);
-  Variant plain = optimised;
+  const KernelVariant optimised = strict_variant(kernel_, local, Replacement::argument);
+  KernelVariant plain = optimised;
   plain.switched.insert(CauseKind::optimisation);
   const OclgrindRun first = oclgrind_.run(plain, Oclgrind::Check::none, true);
   if (!first.problem.empty() || !first.reports.empty())

@@ -105,18 +105,19 @@ Oclgrind::Oclgrind(const UserKernel& kernel, double timeout, bool saves_memory)
       saves_memory_(saves_memory),
       library_(find_library()) {}
 
-OclgrindRun Oclgrind::run(Variant variant, Check check, bool is_whole) const {
+OclgrindRun Oclgrind::run(KernelVariant variant, Check check, bool is_whole) const {
   if (!is_installed()) return {"it is not installed"};
   std::size_t bytes = 0;
   for (const KernelArgument& argument : kernel_.arguments)
     bytes += argument.is_buffer() ? argument.bytes(product_of(kernel_.global), 64) : 0;
   if (saves_memory_ && bytes > std::size_t{16} << 20)
     return {"beside a question about precision, it is left out for buffers of over 16 MiB"};
-  // The log has no limit, so that a flood of one message hides no other. It is read as it is
-  // written.
+  // The number of messages is not limited, so that a flood of one cannot hide another. The log is
+  // therefore read through a pipe while it is written.
   auto [reader, log] = os::File::pipe();
   auto reports = std::async(std::launch::async, read_reports, std::move(reader));
-  // The first and the last work-group may be all that there are.
+  // A large launch runs only its first and last work-group. That is partial only if it has more
+  // than two.
   const std::size_t items = product_of(kernel_.global);
   OclgrindRun run{.is_partial =
                       !is_whole && items > most_items && items > 2 * product_of(variant.local)};
@@ -146,7 +147,8 @@ OclgrindRun Oclgrind::run(Variant variant, Check check, bool is_whole) const {
     lacks_half = has_half && !drivers.targets()[0].info.type(binary16).supported;
     variant.guard.reset();
     UserKernel checked = kernel_;
-    // The columns in its reports are then those of the syntax tree.
+    // Oclgrind builds the preprocessed text, so that the columns in its reports match the syntax
+    // tree.
     if (checked.tree && checked.expanded.empty()) checked.expanded = checked.tree->expanded.text;
     if (!variant.replaced.empty())
       checked.expanded = with_replacements(

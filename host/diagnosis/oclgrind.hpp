@@ -51,7 +51,7 @@ class Oclgrind {
   bool is_installed() const { return !library_.empty(); }
   /// Oclgrind is slow, so of a launch of over 16,384 work-items it runs only two work-groups,
   /// unless `is_whole`.
-  OclgrindRun run(Variant variant, Check check, bool is_whole = false) const;
+  OclgrindRun run(KernelVariant variant, Check check, bool is_whole = false) const;
 
  private:
   const UserKernel& kernel_;

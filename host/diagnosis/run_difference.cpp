@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "host/measure/value_text.hpp"
 #include "host/support/terminal.hpp"
-#include "reference/formula/exact_value.hpp"
 
 namespace clprec {
 namespace {
@@ -59,9 +59,9 @@ Differences differences_of(const Numbers& x, const Numbers& y, const Format* for
   return found;
 }
 
-OutputDifference contrast_of(std::size_t place, const KernelOutput& ours,
-                             const KernelOutput& theirs, const KernelRun& run,
-                             CompareTolerance allowance) {
+OutputDifference output_difference(std::size_t place, const KernelOutput& ours,
+                                   const KernelOutput& theirs, const KernelRun& run,
+                                   CompareTolerance allowance) {
   const Numbers x = numbers_of(ours);
   const Numbers y = numbers_of(theirs);
   const Element& element = *(ours.element->bytes < theirs.element->bytes ? ours : theirs).element;
@@ -180,7 +180,7 @@ RunDifference difference_between(const KernelRun& a, const KernelRun& b,
   for (const auto& [place, ours] : a.outputs) {
     const KernelOutput& theirs = b.outputs.at(place);
     if (!(ours.is_written || theirs.is_written) || theirs.content == ours.content) continue;
-    const OutputDifference found = contrast_of(place, ours, theirs, a, allowance);
+    const OutputDifference found = output_difference(place, ours, theirs, a, allowance);
     if (found.differences.differing + found.differences.zero_signs != 0) all.absorb({{found}});
   }
   return all;

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "host/diagnosis/diagnosis.hpp"
+#include "host/measure/value_text.hpp"
 
 namespace clprec {
 namespace {

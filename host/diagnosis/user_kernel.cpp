@@ -16,7 +16,8 @@ using Role = KernelArgument::Role;
 
 constexpr std::size_t guard_bytes = 4096;
 
-ProgramUnit unit_for(const UserKernel& kernel, const Variant& variant, const DeviceInfo& device) {
+ProgramUnit unit_for(const UserKernel& kernel, const KernelVariant& variant,
+                     const DeviceInfo& device) {
   std::string prelude;
   std::string source = kernel.expanded;
   if (!variant.replaced.empty())
@@ -58,7 +59,7 @@ auto with_kernel_failures(Work work) {
 
 /// What a buffer holds after the launch. `content` ends with the guard, if there is one.
 KernelOutput output_of(const KernelArgument& argument, std::size_t size, std::string content,
-                       const Variant& variant) {
+                       const KernelVariant& variant) {
   const std::size_t bytes = argument.element->bytes;
   if (const std::size_t stray = content.find_first_not_of(variant.guard.value_or(0), size);
       stray != std::string::npos) {
@@ -151,7 +152,7 @@ Workload UserKernel::lowered(const Sizes& local, std::optional<char> guard) cons
   return workload;
 }
 
-KernelRun UserKernel::run(const Target& target, const Variant& variant) const {
+KernelRun UserKernel::run(const Target& target, const KernelVariant& variant) const {
   const Workload workload = lowered(variant.local, variant.guard);
   const auto& launch = std::get<step::Launch>(workload.steps.back());
   KernelRun done;

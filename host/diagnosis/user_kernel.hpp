@@ -16,7 +16,7 @@ std::size_t product_of(const Sizes& sizes);
 /// about -3e-16, so that a stray addition changes them.
 inline constexpr char usual_guard = '\xa5';
 
-struct Variant {
+struct KernelVariant {
   Sizes local;
   std::set<CauseKind> switched{};
   /// The names of the built-ins that are replaced.
@@ -78,7 +78,7 @@ struct UserKernel {
 
   /// Both throw KernelFailure. Without a name, `describe` gives the only kernel.
   KernelInfo describe(const Target& target) const;
-  KernelRun run(const Target& target, const Variant& variant) const;
+  KernelRun run(const Target& target, const KernelVariant& variant) const;
 
   /// The launch as a workload without reads, in which argument `a` has buffer `a + 1`. With a
   /// `guard`, 4 KiB of that byte follow each global buffer.

@@ -1,6 +1,5 @@
 #include "host/measure/buffer_values.hpp"
 
-#include "reference/formula/exact_value.hpp"
 #include "reference/numbers/column.hpp"
 
 namespace clprec {

@@ -1,7 +1,5 @@
 #include "host/measure/differences.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <numeric>
 
@@ -333,24 +331,8 @@ Differences DifferenceCounter::result(Resolution resolution) const {
   PatternFinding finding = find_pattern(found, sizes_, format_, resolution);
   found.pattern = finding.pattern;
   found.outliers = finding.outliers;
-  found.traits = std::move(finding.traits);
+  found.remarks = std::move(finding.remarks);
   return found;
-}
-
-std::string value_text(const Format* format, double value, int remainder) {
-  if (remainder != 0 || (format == nullptr && is_integer(value) && std::abs(value) <= 0x1p64))
-    return fmt::format("{}", static_cast<WideInteger>(value) + remainder);
-  if (format == nullptr || format->type == Type::f64) return fmt::format("{}", value);
-  return fmt::format("{:.{}g}", value, 2 + static_cast<int>(format->precision * std::log10(2)));
-}
-
-double at_least(double value) {
-  if (value == 0 || !std::isfinite(value)) return value;
-  // The result is slightly above `value`, since the product rtol * |b| that uses it is rounded too.
-  for (double more = 1 + 1e-12;; more *= 1.001) {
-    const double round = std::strtod(fmt::format("{:.2e}", value * more).c_str(), nullptr);
-    if (round >= value * (1 + 1e-12)) return round;
-  }
 }
 
 }  // namespace clprec

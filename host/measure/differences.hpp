@@ -53,7 +53,7 @@ struct Differences : PatternFacts {
   /// How many elements differ by far more than rounding explains.
   std::uint64_t outliers = 0;
   /// What the tests for zeros, bias and structure found, a sentence each.
-  std::vector<std::string> traits;
+  std::vector<std::string> remarks;
 
   bool is_gross() const { return pattern == Pattern::outliers || pattern == Pattern::gross; }
 };
@@ -105,12 +105,5 @@ class DifferenceCounter {
   /// Whether A was above B at the last element that differed.
   bool was_above_ = false;
 };
-
-/// A value with enough digits to tell it from its neighbours in `format`, which is null for
-/// integers.
-std::string value_text(const Format* format, double value, int remainder = 0);
-
-/// `value` rounded up to three significant digits.
-double at_least(double value);
 
 }  // namespace clprec

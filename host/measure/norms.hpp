@@ -23,6 +23,11 @@ inline double relative_distance(double a, double b, double size) {
   return distance < infinity ? distance / size : std::abs(a / 2 - b / 2) / (size / 2);
 }
 
+/// Rounding errors are 2^29 times as small in double as in float. So an output whose norm-wise
+/// error against double is larger than this is almost zero in double: it is itself a rounding
+/// error, as a residual is.
+inline constexpr double vanishing_error = 0x1p20;
+
 /// The Euclidean norms of a reference, and of the difference of other values from it. They are
 /// gathered piece by piece. A pair with a NaN or an infinity is unmatched, unless both are the
 /// same.

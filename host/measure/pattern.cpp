@@ -49,7 +49,7 @@ class PatternFinder {
                                         {Pattern::structured, bias.empty() ? runs_text() : ""}}) {
       if (text.empty()) continue;
       if (found.pattern == Pattern::unknown) found.pattern = pattern;
-      found.traits.push_back(text);
+      found.remarks.push_back(text);
     }
     if (found.pattern == Pattern::unknown && has_size_of_rounding(is_mostly_tiny))
       found.pattern = Pattern::noise;

@@ -91,7 +91,7 @@ struct PatternFinding {
   Pattern pattern = Pattern::identical;
   std::uint64_t outliers = 0;
   /// What the tests for zeros, bias and structure found, a sentence each.
-  std::vector<std::string> traits{};
+  std::vector<std::string> remarks{};
 };
 
 /// `format` is null for integers.

@@ -50,7 +50,7 @@ class ArgumentMover {
     for (int run = 0; run < runs; ++run) {
       // A comparison may flip in one direction alone, so each run is also made the other way round.
       for (const bool is_reversed : {false, true}) {
-        Encoding moved = in_double(study_.model);
+        WorkloadVariant moved = in_double(study_.model);
         moved.change_value = [&, held = moved.parameters](const step::Launch& launch, std::size_t a,
                                                           std::string& value) {
           move(launch, a, held.at({launch.program, launch.kernel})[a].get(), run, is_reversed,
@@ -77,9 +77,8 @@ class ArgumentMover {
           const bool shrinks = (((sizes_.at(size) << 1 >> run) & 1) != 0) != is_reversed;
           const PackedNumber& number = held.numbers[i % width];
           // An argument that is held in a wider type moves by half an ulp, and any other by one.
-          const int below_ulp = number.element->format == &format ? 0 : 1;
           const double step =
-              pow2(std::max(std::ilogb(value), format.emin) - format.precision + 1 - below_ulp);
+              format.spacing_at(value) / (number.element->format == &format ? 1 : 2);
           const std::array moved{std::copysign(shrinks ? size - step : size + step, value)};
           bytes.replace(i / width * held.bytes + number.offset, number.element->bytes,
                         packed(*number.element->format, moved));

@@ -9,7 +9,7 @@ namespace clprec {
 
 enum class BuiltInRole : std::uint8_t {
   /// The built-in is unknown or depends on its arguments' bits, so they must keep their types.
-  fixed,
+  keeps_types,
   /// The built-in exists for every floating-point type.
   computes,
   /// These three read, write or copy memory of any type.
@@ -31,7 +31,7 @@ struct BuiltInCall {
   const SyntaxNode& node;
   std::string name;
   std::span<const SyntaxNode> arguments;
-  BuiltInRole role = BuiltInRole::fixed;
+  BuiltInRole role = BuiltInRole::keeps_types;
   /// The built-in's catalogue entry. Null for a conversion, or a function that clprec does not
   /// test.
   const Function* function = nullptr;

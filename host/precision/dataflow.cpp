@@ -113,7 +113,7 @@ std::optional<Dataflow::ByteOffset> Dataflow::byte_offset_in(const SyntaxNode& c
 void Dataflow::scale_byte_offsets(const ElementChoice& choice, Edits& edits) const {
   for (const auto& [pointer, offset] : byte_offsets_) {
     const int storage = storage_at(*pointer);
-    if (storage < 0 || is_fixed(storage)) continue;
+    if (storage < 0 || keeps_type(storage)) continue;
     if (const Element* element = choice(*storages[storage].declarations.at(0)))
       edits.wrap(*offset, "(",
                  fmt::format(") / {} * {}", pointer->type->base().element->bytes, element->bytes));
@@ -147,9 +147,9 @@ int Dataflow::storage_at(const SyntaxNode& node) const {
     if (const SyntaxNode* callee = tree.callee(node)) return storage_of(*callee);
     const BuiltInCall call(node);
     const SyntaxNode* pointer = real_pointer_in(call.arguments);
-    return call.role == BuiltInRole::fixed ? foreign_storage
-           : pointer != nullptr            ? storage_at(*pointer)
-                                           : no_storage;
+    return call.role == BuiltInRole::keeps_types ? foreign_storage
+           : pointer != nullptr                  ? storage_at(*pointer)
+                                                 : no_storage;
   }
   if (const auto moved = byte_offset_in(node)) return storage_at(*moved->pointer);
   if (is_cast(node) && node.type->inner && !points_alike(*node.type, *node.children.at(0).type))
@@ -167,16 +167,16 @@ int Dataflow::storage_at(const SyntaxNode& node) const {
   return no_storage;
 }
 
-bool Dataflow::is_fixed(int storage) const {
-  return storage == foreign_storage || (storage >= 0 && storages[storage].fixed_by != nullptr);
+bool Dataflow::keeps_type(int storage) const {
+  return storage == foreign_storage || (storage >= 0 && storages[storage].kept_by != nullptr);
 }
 
-void Dataflow::fix(int storage, const SyntaxNode& cause) {
-  if (storage >= 0 && !is_fixed(storage)) storages[storage].fixed_by = &cause;
+void Dataflow::keep_type(int storage, const SyntaxNode& cause) {
+  if (storage >= 0 && !keeps_type(storage)) storages[storage].kept_by = &cause;
 }
 
 void Dataflow::join(int a, int b, const SyntaxNode& cause) {
-  if (a == foreign_storage || b == foreign_storage) fix(std::max(a, b), cause);
+  if (a == foreign_storage || b == foreign_storage) keep_type(std::max(a, b), cause);
   if (a < 0 || b < 0 || a == b) return;
   Storage& kept = storages[std::min(a, b)];
   const Storage gone = std::exchange(storages[std::max(a, b)], {});
@@ -184,14 +184,14 @@ void Dataflow::join(int a, int b, const SyntaxNode& cause) {
     kept.declarations.push_back(declaration);
     by_id_[declaration->id] = std::min(a, b);
   }
-  if (kept.fixed_by == nullptr) kept.fixed_by = gone.fixed_by;
+  if (kept.kept_by == nullptr) kept.kept_by = gone.kept_by;
 }
 
-void Dataflow::fix_members(const SourceType& type, const SyntaxNode& cause) {
+void Dataflow::keep_member_types(const SourceType& type, const SyntaxNode& cause) {
   if (type.record == nullptr) return;
   for (const SyntaxNode* member : type.record->all("FieldDecl")) {
-    fix(storage_of(*member), cause);
-    fix_members(member->type->item(), cause);
+    keep_type(storage_of(*member), cause);
+    keep_member_types(member->type->item(), cause);
   }
 }
 
@@ -217,9 +217,9 @@ void Dataflow::follow_cast(const SyntaxNode& cast) {
   if (cast.op == "NullToPointer" || cast.op == "PointerToBoolean" || cast.op == "ToVoid" ||
       points_alike(*cast.type, *operand.type) || cast.op == "FunctionToPointerDecay")
     return;
-  if (operand.type->inner) fix(storage_at(operand), cast);
+  if (operand.type->inner) keep_type(storage_at(operand), cast);
   for (const SourceType* type : {cast.type.get(), operand.type.get()}) {
-    if (type->inner) fix_members(type->base(), cast);
+    if (type->inner) keep_member_types(type->base(), cast);
   }
 }
 
@@ -233,10 +233,10 @@ void Dataflow::follow_call(const SyntaxNode& node) {
   const BuiltInCall call(node);
   const SyntaxNode* pointer = real_pointer_in(call.arguments);
   if (call.has(Effect::stores_as_half)) stored_as_half.insert(call.arguments.data());
-  if (call.role != BuiltInRole::fixed && pointer == nullptr) return;
+  if (call.role != BuiltInRole::keeps_types && pointer == nullptr) return;
   // A function such as sincos has the type of the memory that it stores to.
   for (const SyntaxNode& argument : call.arguments)
-    flow(call.role == BuiltInRole::fixed ? foreign_storage : storage_at(*pointer), argument);
+    flow(call.role == BuiltInRole::keeps_types ? foreign_storage : storage_at(*pointer), argument);
 }
 
 void Dataflow::follow(const SyntaxNode& node, const SyntaxNode* function) {
@@ -253,11 +253,11 @@ void Dataflow::follow(const SyntaxNode& node, const SyntaxNode* function) {
     value->visit([&](const SyntaxNode& part) {
       if (!is_constant_variable(node) || !part.type->is_real() || !part.is("BinaryOperator"))
         return;
-      fix(storage_of(node), part);
-      fix_members(node.type->item(), part);
+      keep_type(storage_of(node), part);
+      keep_member_types(node.type->item(), part);
     });
   } else if (node.is("RecordDecl") && node.op == "union") {
-    fix_members({.record = &node}, node);
+    keep_member_types({.record = &node}, node);
   } else if (node.is("ReturnStmt") && !children.empty()) {
     flow(storage_of(*function), children[0]);
   } else if (node.is("CompoundLiteralExpr") && !node.type->is_real()) {

@@ -10,7 +10,7 @@ namespace clprec {
 struct Storage {
   std::vector<const SyntaxNode*> declarations{};
   /// The first code that depends on the bits of its numbers, which must therefore keep their type.
-  const SyntaxNode* fixed_by = nullptr;
+  const SyntaxNode* kept_by = nullptr;
 };
 
 /// Special values of a storage's index. `no_storage` means that there is none, and
@@ -51,8 +51,8 @@ class Dataflow {
   /// The index of the storage that an lvalue or a pointer refers to, or that a leaf is read from.
   int storage_at(const SyntaxNode& node) const;
   /// Whether the storage must keep the type that the user gave it.
-  bool is_fixed(int storage) const;
-  void fix(int storage, const SyntaxNode& cause);
+  bool keeps_type(int storage) const;
+  void keep_type(int storage, const SyntaxNode& cause);
 
   ValueRole role_of(const SyntaxNode& node) const;
   /// The code of the kernels, and every declaration outside a function.
@@ -87,7 +87,7 @@ class Dataflow {
   void declare(const SyntaxNode& node);
   int storage_by_id(std::uint64_t id) const;
   void join(int a, int b, const SyntaxNode& cause);
-  void fix_members(const SourceType& type, const SyntaxNode& cause);
+  void keep_member_types(const SourceType& type, const SyntaxNode& cause);
   void flow(int storage, const SyntaxNode& value);
   void follow(const SyntaxNode& node, const SyntaxNode* function);
   void follow_call(const SyntaxNode& node);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "host/measure/errors.hpp"
-#include "host/model/json_fields.hpp"
 #include "host/model/type_choice.hpp"
 #include "host/precision/model.hpp"
 #include "host/support/exit_status.hpp"
@@ -137,16 +136,7 @@ struct PrecisionFindings {
 ExitStatus exit_status(const PrecisionFindings& findings);
 /// The reason for that status, for the summary's last line. Empty if there is nothing to say.
 std::string verdict_clause(const PrecisionFindings& findings);
-/// The output's largest error, or that it is unknown.
-std::string error_text(const OutputFinding& output);
-/// The findings as text for the terminal. Empty unless a question was asked.
-std::string summary(const PrecisionFindings& findings);
-/// Adds the findings to a document, and to the objects of its list "outputs".
-void add_to_json(const PrecisionFindings& findings, Json& body);
-/// The HTML page of the findings. `json` is the command's whole JSON output.
-std::string precision_page(const PrecisionFindings& findings, const std::string& json);
-
-/// A relative error as text, such as "3.1e-07" or "inf".
-std::string relative_text(double error);
+/// Whether any output's true error is unknown.
+bool has_unknown_error(const PrecisionFindings& findings);
 
 }  // namespace clprec

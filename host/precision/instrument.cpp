@@ -48,7 +48,7 @@ class Instrumenter {
         fmt::format("{}:{} has {}, which clprec cannot rewrite", line.file, line.number, what));
   }
 
-  bool is_wide(int storage) const { return storage != no_storage && !flow_.is_fixed(storage); }
+  bool is_wide(int storage) const { return storage != no_storage && !flow_.keeps_type(storage); }
 
   /// Gives each function but a kernel a unique name, since overloads would clash once all use
   /// double.
@@ -91,7 +91,7 @@ class Instrumenter {
   std::pair<std::string, std::string> around_store(const SyntaxNode& node, const SourceType& type,
                                                    int storage) {
     const std::string site = open_rounding(node, type, SiteKind::store, storage);
-    if (!flow_.is_fixed(storage)) return {site, ")"};
+    if (!flow_.keeps_type(storage)) return {site, ")"};
     return {conversion_to(*type.element, type.lanes) + site, "))"};
   }
 
@@ -263,7 +263,7 @@ class Instrumenter {
                      fmt::format("{}(clprec_table{}", new_name(*callee),
                                  node.children.size() > 1 ? ", " : ""));
     } else if (node.is("CStyleCastExpr") && node.type->inner && node.type->base().is_real() &&
-               !flow_.is_fixed(flow_.storage_at(node))) {
+               !flow_.keeps_type(flow_.storage_at(node))) {
       retype_cast(tree_, node, wide_, edits_);
     } else if (node.is("UnaryExprOrTypeTraitExpr") && node.name == "sizeof" && !node.is_in_macro) {
       const SourceType& type = node.other_type ? *node.other_type : *node.children.at(0).type;
@@ -300,7 +300,7 @@ class Instrumenter {
       operate(node, role == ValueRole::decides);
     if (role == ValueRole::updates) update(node);
     const bool is_read = (role == ValueRole::leaf || role == ValueRole::updates) && !is_place;
-    if (is_read && flow_.is_fixed(flow_.storage_at(node)))
+    if (is_read && flow_.keeps_type(flow_.storage_at(node)))
       edits_.wrap(node, conversion_to(wide_, node.type->lanes), ")");
     if (const auto found = flow_.destinations.find(&node); found != flow_.destinations.end()) {
       const auto [before, after] = around_store(node, *node.type, found->second);

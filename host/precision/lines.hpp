@@ -6,9 +6,6 @@
 
 namespace clprec {
 
-/// A callback that is told, before each run, what the study is doing.
-using StudyProgress = std::function<void(const std::string& activity)>;
-
 /// Returns the lines by falling share of the error, with `text` left empty. Adds a clause to
 /// `unchecked` if the ranking is cut short. Throws WorkerLost.
 std::vector<LineFinding> rank_lines(const Study& study, const StudyProgress& progress,

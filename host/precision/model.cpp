@@ -133,7 +133,7 @@ void PrecisionModel::find_candidates(const std::vector<std::vector<const SyntaxN
       }
     }
     for (std::size_t s = 0; s < programs[p].flow.storages.size(); ++s) {
-      if (programs[p].flow.is_fixed(static_cast<int>(s)) || untyped.contains(firsts[p] + s))
+      if (programs[p].flow.keeps_type(static_cast<int>(s)) || untyped.contains(firsts[p] + s))
         fixed.insert(sets.find_set(firsts[p] + s));
     }
   }
@@ -154,7 +154,7 @@ void PrecisionModel::find_candidates(const std::vector<std::vector<const SyntaxN
       const Format* format = declarations[0]->type->base().element->format;
       if (widest == nullptr || format->bytes > widest->bytes) widest = format;
       if (fixed.contains(set)) {
-        flow.fix(static_cast<int>(s), *declarations[0]);
+        flow.keep_type(static_cast<int>(s), *declarations[0]);
         continue;
       }
       if (by_set.emplace(set, candidates.size()).second)
@@ -199,9 +199,9 @@ Typing PrecisionModel::typing(const TypePlan& plan, std::size_t program) const {
   };
   Typing types;
   for (int s = 0; s < std::ssize(own.flow.storages); ++s)
-    types.storages.push_back(own.flow.is_fixed(s) ? nullptr
-                             : is_doubled(s)      ? &binary64
-                                                  : plan.base);
+    types.storages.push_back(own.flow.keeps_type(s) ? nullptr
+                             : is_doubled(s)        ? &binary64
+                                                    : plan.base);
   for (std::size_t e = 0; e < own.flow.expressions.size(); ++e) {
     const Expression& expression = own.flow.expressions[e];
     const bool is_wide = plan.doubled.contains(own.expression_candidates[e]) ||
@@ -214,7 +214,7 @@ Typing PrecisionModel::typing(const TypePlan& plan, std::size_t program) const {
 
 const Format& PrecisionModel::format_in_reference(std::size_t program, const Site& site) const {
   if (site.is_stored_as_half) return binary16;
-  return programs[program].flow.is_fixed(site.storage) ? *site.format : binary64;
+  return programs[program].flow.keeps_type(site.storage) ? *site.format : binary64;
 }
 
 bool PrecisionModel::rounds_in_reference() const {
@@ -245,17 +245,16 @@ ElementChoice PrecisionModel::elements_of(const Typing& types, std::size_t progr
   };
 }
 
-Encoding PrecisionModel::recoded(const TypePlan& plan,
-                                 const std::function<Typing(std::size_t)>& held) const {
-  Encoding encoding;
+WorkloadVariant PrecisionModel::recoded(const TypePlan& plan,
+                                        const std::function<Typing(std::size_t)>& held) const {
+  WorkloadVariant variant;
   std::vector<std::array<ElementChoice, 2>> choices;
   for (std::size_t p = 0; p < programs.size(); ++p)
     choices.push_back({elements_of(held(p), p), elements_of(typing(plan, p), p)});
   std::map<const SyntaxNode*, RecodingPointer> by_parameter;
   for (const auto* launch : workload.all<step::Launch>()) {
-    if (encoding.parameters.contains({launch->program, launch->kernel})) continue;
-    std::vector<RecodingPointer>& recodings =
-        encoding.parameters[{launch->program, launch->kernel}];
+    if (variant.parameters.contains({launch->program, launch->kernel})) continue;
+    std::vector<RecodingPointer>& recodings = variant.parameters[{launch->program, launch->kernel}];
     for (const SyntaxNode* parameter : buffers.parameters_of(*launch)) {
       const Recoding recoding{packing_of_parameter(*parameter),
                               packing_of_parameter(*parameter, choices[launch->program][0]),
@@ -269,13 +268,13 @@ Encoding PrecisionModel::recoded(const TypePlan& plan,
   for (const auto& [buffer, place] : buffers.family_of) {
     const BufferFamily& family = buffers.families[place];
     if (family.is_typed)
-      encoding.buffers[buffer] = by_parameter.at(family.parameters.begin()->declaration);
+      variant.buffers[buffer] = by_parameter.at(family.parameters.begin()->declaration);
   }
-  return encoding;
+  return variant;
 }
 
-Encoding PrecisionModel::strict(const std::string& options) const {
-  Encoding encoding;
+WorkloadVariant PrecisionModel::strict(const std::string& options) const {
+  WorkloadVariant variant;
   for (const WorkProgram& program : workload.programs) {
     const std::string& expanded = program.tree->expanded.text;
     // The user's own text is built if possible, so that a comparison with the rewritten code also
@@ -283,20 +282,20 @@ Encoding PrecisionModel::strict(const std::string& options) const {
     const bool sets_contraction = expanded.find("FP_CONTRACT") != std::string::npos;
     BuildOptions kept = strict_options(program.source.options);
     if (sets_contraction) kept = {.flags = kept.flags};
-    encoding.programs.push_back(
+    variant.programs.push_back(
         {{without_contraction(sets_contraction ? expanded : program.source.named_text()),
           kept.for_driver() + options}});
   }
-  return encoding;
+  return variant;
 }
 
-Encoding PrecisionModel::rewritten(const SiteChoice& choice, std::uint32_t seed,
-                                   const TypePlan& plan) const {
-  Encoding encoding = recoded(plan, [this](std::size_t p) { return typing({&binary64}, p); });
+WorkloadVariant PrecisionModel::rewritten(const SiteChoice& choice, std::uint32_t seed,
+                                          const TypePlan& plan) const {
+  WorkloadVariant variant = recoded(plan, [this](std::size_t p) { return typing({&binary64}, p); });
   for (std::size_t p = 0; p < programs.size(); ++p) {
     const Instrumented& code = programs[p].rewritten;
     std::vector<std::uint32_t>& table =
-        encoding.tables.emplace_back(1 + words_of_site * code.sites.size());
+        variant.tables.emplace_back(1 + words_of_site * code.sites.size());
     table[0] = seed;
     std::set<unsigned> modes;
     for (std::size_t s = 0; s < code.sites.size(); ++s)
@@ -304,14 +303,14 @@ Encoding PrecisionModel::rewritten(const SiteChoice& choice, std::uint32_t seed,
     BuildOptions options = strict_options({.flags = workload.programs[p].source.options.flags});
     std::erase(options.flags, "-cl-single-precision-constant");
     std::erase(options.flags, "-Werror");
-    encoding.programs.push_back(
+    variant.programs.push_back(
         {{macros_for(modes, code.sites.size(), workload.steps.size()) + code.source,
           options.for_driver() + rewritten_options}});
   }
-  return encoding;
+  return variant;
 }
 
-Encoding PrecisionModel::simulated(const TypePlan& plan) const {
+WorkloadVariant PrecisionModel::simulated(const TypePlan& plan) const {
   std::vector<Typing> types;
   for (std::size_t p = 0; p < programs.size(); ++p) types.push_back(typing(plan, p));
   return rewritten(
@@ -323,18 +322,18 @@ Encoding PrecisionModel::simulated(const TypePlan& plan) const {
       0, plan);
 }
 
-Encoding PrecisionModel::retyped(const TypePlan& plan) const {
-  Encoding encoding = recoded(plan, [&](std::size_t p) { return typing(plan, p); });
+WorkloadVariant PrecisionModel::retyped(const TypePlan& plan) const {
+  WorkloadVariant variant = recoded(plan, [&](std::size_t p) { return typing(plan, p); });
   for (std::size_t p = 0; p < programs.size(); ++p) {
     const SyntaxTree& tree = programs[p].flow.tree;
     Edits edits = clprec::retyped(programs[p].flow, typing(plan, p));
     programs[p].flow.drop_other_code(edits);
     programs[p].flow.scale_byte_offsets(elements_of(typing(plan, p), p), edits);
-    encoding.programs.push_back(
+    variant.programs.push_back(
         {{fmt::format("{}\n{}", pragma_for_plan(plan, tree), edits.applied_to(tree.expanded.text)),
           BuildOptions{.flags = workload.programs[p].source.options.flags}.for_driver()}});
   }
-  return encoding;
+  return variant;
 }
 
 }  // namespace clprec

@@ -53,16 +53,16 @@ class PrecisionModel {
   PrecisionModel(const Workload& work, const BufferTypes& buffer_types);
 
   /// The user's programs without contraction or fast math, and with `options`.
-  Encoding strict(const std::string& options) const;
+  WorkloadVariant strict(const std::string& options) const;
   /// The rewritten programs. What comes from the host is rounded to the types of `plan`.
-  Encoding rewritten(const SiteChoice& choice, std::uint32_t seed = 0,
-                     const TypePlan& plan = {}) const;
+  WorkloadVariant rewritten(const SiteChoice& choice, std::uint32_t seed = 0,
+                            const TypePlan& plan = {}) const;
   /// The rewritten programs, rounding as those of `retyped` would.
-  Encoding simulated(const TypePlan& plan) const;
+  WorkloadVariant simulated(const TypePlan& plan) const;
   /// The user's programs with the types of `plan`.
-  Encoding retyped(const TypePlan& plan) const;
+  WorkloadVariant retyped(const TypePlan& plan) const;
   Typing typing(const TypePlan& plan, std::size_t program) const;
-  /// What a site's value is rounded to in the reference: double, unless it goes to fixed storage.
+  /// What a site's value is rounded to in the reference: double, unless its storage keeps its type.
   const Format& format_in_reference(std::size_t program, const Site& site) const;
   /// The built-ins, such as work_group_reduce_add, that add or multiply in a type narrower than
   /// double even in the reference. No site covers their rounding.
@@ -83,9 +83,10 @@ class PrecisionModel {
   void find_candidates(const std::vector<std::vector<const SyntaxNode*>>& kernels);
   void add_arithmetic(Program& program);
   ElementChoice elements_of(const Typing& types, std::size_t program) const;
-  /// An encoding without programs, which converts buffers and arguments. They are rounded to the
+  /// An variant without programs, which converts buffers and arguments. They are rounded to the
   /// types of `plan`, and stored in the types that `held` gives for each program.
-  Encoding recoded(const TypePlan& plan, const std::function<Typing(std::size_t)>& held) const;
+  WorkloadVariant recoded(const TypePlan& plan,
+                          const std::function<Typing(std::size_t)>& held) const;
 };
 
 /// The extension pragma that a program needs for the types of `plan`. Empty if it needs none, or

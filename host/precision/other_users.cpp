@@ -20,7 +20,7 @@ Typing extended(const Dataflow& own, const Typing& typing, const Dataflow& flow,
     std::set<const Format*> wanted;
     for (const SyntaxNode* declaration : storage.declarations) {
       const Format* format = typing.of_storage(own.storage_of(*declaration));
-      if (own.storage_of(*declaration) >= 0 || storage.fixed_by != nullptr)
+      if (own.storage_of(*declaration) >= 0 || storage.kept_by != nullptr)
         wanted.insert(format != nullptr ? format : written_format(*declaration));
     }
     has_conflict = has_conflict || wanted.size() > 1;

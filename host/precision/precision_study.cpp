@@ -46,6 +46,13 @@ const Target* reference_device_among(const std::vector<const Target*>& devices) 
   return found == devices.end() ? nullptr : *found;
 }
 
+const Target& device_to_parse_for(const std::vector<Target>& targets) {
+  for (const Target& target : targets) {
+    if (target.info.type(binary64).supported) return target;
+  }
+  return targets.at(0);
+}
+
 const Target* SpareDevice::with_double() {
   chosen_.platform = chosen_.device = "all";
   chosen_.expected_drivers.clear();
@@ -103,7 +110,7 @@ void PrecisionStudy::start(const BufferTypes& buffers, const StepData& data,
   }
   if (!proof.remark.empty())
     findings.notes.push_back(fmt::format("The bits were compared {}.", proof.remark));
-  note_fixed_code();
+  note_kept_types();
   study.emplace(*model, data, *device, findings.questions.measure, guide);
   for (std::size_t o = 0; o < study->outputs.size(); ++o) {
     const ErrorScale& scale = *study->last_read(o).scale;
@@ -160,7 +167,7 @@ void PrecisionStudy::set_scope() {
     findings.scope += ", apart from the values that are NaN or infinite in double too";
 }
 
-void PrecisionStudy::note_fixed_code() {
+void PrecisionStudy::note_kept_types() {
   std::vector<std::string> places;
   for (const PrecisionModel::Program& program : model->programs) {
     std::set<int> written;
@@ -168,10 +175,10 @@ void PrecisionStudy::note_fixed_code() {
     for (const int place : written) {
       if (place < 0) continue;
       const Storage& storage = program.flow.storages[place];
-      if (storage.fixed_by == nullptr || storage.declarations.empty() ||
+      if (storage.kept_by == nullptr || storage.declarations.empty() ||
           storage.declarations[0]->name.empty())
         continue;
-      const SourceLine& line = program.flow.tree.line_of(*storage.fixed_by);
+      const SourceLine& line = program.flow.tree.line_of(*storage.kept_by);
       places.push_back(fmt::format("{} ({}:{})", storage.declarations[0]->name,
                                    workload_.shown_name(line.file), line.number));
     }
@@ -217,7 +224,8 @@ void PrecisionStudy::add_lines() {
   }
 }
 
-/// Relative to the current folder if the source lies below it, and else to the source's folder.
+/// A file's path in the patch. It is relative to the current folder if the source lies below that,
+/// and otherwise to the source's folder.
 std::string PrecisionStudy::patch_path(const std::string& file, const UserSource& source) const {
   namespace fs = std::filesystem;
   const auto whole = [](const std::string& path) { return fs::absolute(path).lexically_normal(); };
@@ -227,7 +235,7 @@ std::string PrecisionStudy::patch_path(const std::string& file, const UserSource
 }
 
 void PrecisionStudy::add_patch(const TypePlan& plan) {
-  const Encoding changed = model->retyped(plan);
+  const WorkloadVariant changed = model->retyped(plan);
   for (const auto* launch : workload_.all<step::Launch>()) {
     for (std::size_t a = 0; a < launch->arguments.size(); ++a) {
       if (!changed.parameters.at({launch->program, launch->kernel})[a]) continue;

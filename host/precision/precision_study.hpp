@@ -13,6 +13,8 @@ std::vector<Array> load_references(const PrecisionQuestions& questions);
 
 /// The first of `devices` that supports double. Null if none does.
 const Target* reference_device_among(const std::vector<const Target*>& devices);
+/// The device whose macros Clang should read the code with: that one, or else the first.
+const Target& device_to_parse_for(const std::vector<Target>& targets);
 
 /// Finds a device for the reference run in double among those that the user did not select.
 class SpareDevice {
@@ -47,7 +49,7 @@ class PrecisionStudy {
 
  private:
   void start(const BufferTypes& buffers, const StepData& data, const Study::Guide& guide);
-  void note_fixed_code();
+  void note_kept_types();
   void measure_errors();
   void set_scope();
   void add_lines();

@@ -7,7 +7,7 @@ namespace {
 
 /// A hash of every result that is read. All NaNs count as one, since OpenCL leaves their bits open.
 std::string results_of(const PrecisionModel& model, const StepData& data, const Target& target,
-                       Encoding variant, bool runs_one_group) {
+                       WorkloadVariant variant, bool runs_one_group) {
   variant.runs_one_group = runs_one_group;
   Replay replay(model.workload, data, std::move(variant), target);
   std::string hash;

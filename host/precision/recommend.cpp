@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <list>
 
+#include "host/precision/findings_text.hpp"
 #include "host/support/stopwatch.hpp"
 #include "host/support/terminal.hpp"
 
@@ -23,7 +24,7 @@ class Recommender {
         tolerance_(findings.questions.tolerance.value()),
         from_arguments_(findings.argument_error.value_or(0)) {
     for (const OutputFinding& output : findings.outputs) {
-      doubt_ = std::max(doubt_, output.reference_error.value().largest());
+      reference_error_ = std::max(reference_error_, output.reference_error.value().largest());
       own_error_ = std::max(own_error_, output.error.largest());
     }
   }
@@ -43,7 +44,8 @@ class Recommender {
           "Every floating-point result is zero, infinite or NaN, so these inputs show nothing.";
       return std::nullopt;
     }
-    std::optional<TypePlan> plan = doubt_ > tolerance_ / 2 ? beyond_the_reference() : cheapest();
+    std::optional<TypePlan> plan =
+        reference_error_ > tolerance_ / 2 ? beyond_the_reference() : cheapest();
     if (misses_as_written() || findings_.recommendation == TypeChoice::none) {
       findings_.as_written = ToleranceVerdict::misses;
     } else if (findings_.recommendation && surely_meets(own_error_)) {
@@ -61,16 +63,18 @@ class Recommender {
       for (const OutputFinding& output : findings_.outputs)
         error = std::max(error, output.error.worst);
     }
-    return error > tolerance_ + doubt_;
+    return error > tolerance_ + reference_error_;
   }
 
   /// Whether `error` is within the tolerance even with the errors of the reference and of rounded
   /// float arguments added.
-  bool surely_meets(double error) const { return error + doubt_ + from_arguments_ <= tolerance_; }
+  bool surely_meets(double error) const {
+    return error + reference_error_ + from_arguments_ <= tolerance_;
+  }
 
   /// The sentence that says why float is not enough. The trial of float must have run.
   std::string why_not_float() const {
-    const double error = trial_for(TypeChoice::f32).error + doubt_;
+    const double error = trial_for(TypeChoice::f32).error + reference_error_;
     std::string moves = fmt::format("the rounding of float arguments can move the results by {}",
                                     relative_text(from_arguments_));
     if (error <= tolerance_)
@@ -133,14 +137,14 @@ class Recommender {
   }
 
   std::optional<TypePlan> beyond_the_reference() {
-    const bool has_fixed = model_.rounds_in_reference();
-    const std::string moves = doubt_ == infinity
+    const bool keeps_types = model_.rounds_in_reference();
+    const std::string moves = reference_error_ == infinity
                                   ? "changes an integer, or a result that is zero or not finite"
-                                  : "moves the results by " + relative_text(doubt_);
-    if (has_fixed || doubt_ <= tolerance_) {
+                                  : "moves the results by " + relative_text(reference_error_);
+    if (keeps_types || reference_error_ <= tolerance_) {
       findings_.conclusion =
           fmt::format("The reference is not accurate enough to tell: rounding in double{} {}.",
-                      has_fixed ? ", and where the code must keep its type," : "", moves);
+                      keeps_types ? ", and where the code must keep its type," : "", moves);
     } else {
       findings_.recommendation = TypeChoice::none;
       findings_.conclusion = fmt::format(
@@ -167,7 +171,8 @@ class Recommender {
         continue;
       }
       try {
-        const Encoding variant = is_own ? as_recorded(model_.workload) : model_.retyped(plan);
+        const WorkloadVariant variant =
+            is_own ? as_recorded(model_.workload) : model_.retyped(plan);
         const bool is_first = !trial.seconds;
         const Stopwatch clock;
         // The first launch of a kernel may compile it.
@@ -202,17 +207,17 @@ class Recommender {
   }
 
   /// Whether the plan meets the tolerance, on fresh inputs too. Inputs on which it misses are kept
-  /// in `hard_`, for the search for mixed types.
+  /// in `missed_draws_`, for the search for mixed types.
   bool meets(TypeChoice choice, const TypePlan& plan) {
     TypeTrial& trial = trial_of(choice, plan);
     if (plan.is_own()) trial.error = std::max(trial.error, own_error_);
-    if (choice == TypeChoice::f64) return trial.error + doubt_ <= tolerance_;
+    if (choice == TypeChoice::f64) return trial.error + reference_error_ <= tolerance_;
     for (auto fresh = inputs_.fresh.begin();
          surely_meets(trial.error) && fresh != inputs_.fresh.end(); ++fresh) {
       progress_(fmt::format("trying {} on fresh inputs", name_of(choice)));
-      hard_.emplace_back(model_, *fresh, study_.target, findings_.questions.measure);
-      trial.error = std::max(trial.error, run_on(hard_.back(), plan, false).error);
-      if (surely_meets(trial.error) || choice == TypeChoice::f16) hard_.pop_back();
+      missed_draws_.emplace_back(model_, *fresh, study_.target, findings_.questions.measure);
+      trial.error = std::max(trial.error, run_on(missed_draws_.back(), plan, false).error);
+      if (surely_meets(trial.error) || choice == TypeChoice::f16) missed_draws_.pop_back();
     }
     if (plan.is_own()) own_error_ = trial.error;
     return surely_meets(trial.error);
@@ -221,9 +226,9 @@ class Recommender {
   double simulated_error(const TypePlan& plan) const {
     progress_(fmt::format("trying {} in double", plan.doubled.size()));
     double error = largest_of(study_.errors_of(model_.simulated(plan)));
-    for (const Study& other : hard_)
+    for (const Study& other : missed_draws_)
       error = std::max(error, largest_of(other.errors_of(model_.simulated(plan))));
-    return error + doubt_ + from_arguments_;
+    return error + reference_error_ + from_arguments_;
   }
 
   /// Removes from `plan.doubled` as many of `some` as it can while the error stays within `goal`.
@@ -311,10 +316,10 @@ class Recommender {
   /// How far the rounding of float arguments can move any output.
   double from_arguments_;
   /// The largest error of the reference.
-  double doubt_ = 0;
+  double reference_error_ = 0;
   /// The largest error of the code as written.
   double own_error_ = 0;
-  std::list<Study> hard_;
+  std::list<Study> missed_draws_;
 };
 
 }  // namespace

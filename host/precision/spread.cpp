@@ -15,11 +15,6 @@ constexpr std::uint32_t runs_for_bias = 6;
 /// above `explained_distance` leaves room for built-ins that err by as much as OpenCL allows.
 constexpr double unexplained_distance = 32;
 
-double spacing_at(const Format& format, double value) {
-  return pow2(std::max(value == 0 ? format.emin : std::ilogb(value), format.emin) -
-              format.precision + 1);
-}
-
 /// How far some results lie from the reference, in units of each element's spread.
 struct Deviation {
   double largest = 0;
@@ -56,9 +51,9 @@ class SpreadMeter {
         const double move = std::isfinite(got - exact_[i]) ? std::abs(got - exact_[i]) : infinity;
         spread_[i] = std::max(spread_[i], move);
         most.absolute = std::max(most.absolute, move);
-        most.ulps = std::max(most.ulps, format_at(i) != nullptr
-                                            ? move / spacing_at(*format_at(i), exact_[i])
-                                            : infinity);
+        most.ulps =
+            std::max(most.ulps, format_at(i) != nullptr ? move / format_at(i)->spacing_at(exact_[i])
+                                                        : infinity);
       });
     }
     return most;
@@ -69,9 +64,9 @@ class SpreadMeter {
     const PrintedDigits& printed = info.printed;
     for (std::size_t i = 0; i < exact_.size(); ++i) {
       if (format_at(i) == nullptr || !std::isfinite(exact_[i])) continue;
-      double step = spacing_at(*format_at(i), exact_[i]);
+      double step = format_at(i)->spacing_at(exact_[i]);
       if (info.element != nullptr && info.element->format != nullptr)
-        step = std::max(step, spacing_at(*info.element->format, exact_[i]));
+        step = std::max(step, info.element->format->spacing_at(exact_[i]));
       if (info.element == nullptr && !printed.are_all_whole()) {
         step = std::max(
             {step, std::pow(10.0, std::floor(std::log10(std::abs(exact_[i]))) + 1 - printed.digits),

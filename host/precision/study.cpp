@@ -4,11 +4,11 @@
 
 namespace clprec {
 
-Encoding in_double(const PrecisionModel& model) {
+WorkloadVariant in_double(const PrecisionModel& model) {
   return model.rewritten([](std::size_t /*program*/, const Site& /*site*/) { return 0U; });
 }
 
-Encoding rounded_at_random(const PrecisionModel& model, std::uint32_t seed) {
+WorkloadVariant rounded_at_random(const PrecisionModel& model, std::uint32_t seed) {
   return model.rewritten(
       [](std::size_t /*program*/, const Site& site) { return random_mode(*site.format); }, seed);
 }
@@ -30,7 +30,7 @@ Study::Study(const PrecisionModel& of_model, StepData inputs, const Target& devi
   Replay replay(model.workload, data, in_double(model), target);
   for (const auto& [step, name] : model.buffers.results) {
     const BufferRange& range = model.workload.at<step::Read>(step).range;
-    const Recoding* recoding = replay.encoding.of_buffer(range.buffer);
+    const Recoding* recoding = replay.variant.of_buffer(range.buffer);
     const auto output =
         static_cast<std::size_t>(std::find(outputs.begin(), outputs.end(), name) - outputs.begin());
     Read& read = reads.emplace_back(Read{step, output, &model.buffers.of(range.buffer).packing});
@@ -46,7 +46,7 @@ Study::Study(const PrecisionModel& of_model, StepData inputs, const Target& devi
   if (guide) guide(replay, model.workload.steps.size());
 }
 
-void Study::run(Encoding variant, const Visitor& visit, const Target* device,
+void Study::run(WorkloadVariant variant, const Visitor& visit, const Target* device,
                 const std::function<void(Replay&)>& after) const {
   Replay replay(model.workload, data, std::move(variant), device != nullptr ? *device : target);
   std::optional<Replay> again;
@@ -70,7 +70,7 @@ void Study::run(Encoding variant, const Visitor& visit, const Target* device,
   if (after) after(replay);
 }
 
-OutputErrors Study::errors_of(Encoding variant, const Target* device,
+OutputErrors Study::errors_of(WorkloadVariant variant, const Target* device,
                               const std::function<void(Replay&)>& after) const {
   OutputErrors errors(outputs.size());
   run(

@@ -6,6 +6,9 @@
 
 namespace clprec {
 
+/// A callback that is told, before each run, what the study is doing.
+using StudyProgress = std::function<void(const std::string& activity)>;
+
 /// The reference values of each output's last read are always kept, and those of earlier reads up
 /// to this many bytes. For the rest, the reference runs again beside each variant.
 inline constexpr std::size_t most_kept_bytes = std::size_t{64} << 20;
@@ -43,9 +46,9 @@ class Study {
 
   /// Runs a variant. `after` gets the replay once it has ended. Without a `device`, it runs where
   /// the reference did.
-  void run(Encoding variant, const Visitor& visit, const Target* device = nullptr,
+  void run(WorkloadVariant variant, const Visitor& visit, const Target* device = nullptr,
            const std::function<void(Replay&)>& after = {}) const;
-  OutputErrors errors_of(Encoding variant, const Target* device = nullptr,
+  OutputErrors errors_of(WorkloadVariant variant, const Target* device = nullptr,
                          const std::function<void(Replay&)>& after = {}) const;
   /// The largest errors in `runs` runs of the reference, in which each store to storage that keeps
   /// its type rounds at random. With `in_double_too`, so does each operation in double.
@@ -60,8 +63,8 @@ class Study {
 };
 
 /// Every site stays in double.
-Encoding in_double(const PrecisionModel& model);
+WorkloadVariant in_double(const PrecisionModel& model);
 /// Every site rounds at random, in the user's type.
-Encoding rounded_at_random(const PrecisionModel& model, std::uint32_t seed);
+WorkloadVariant rounded_at_random(const PrecisionModel& model, std::uint32_t seed);
 
 }  // namespace clprec

@@ -6,15 +6,15 @@
 
 namespace clprec {
 
-const Recoding* Encoding::of_buffer(std::uint64_t buffer) const {
+const Recoding* WorkloadVariant::of_buffer(std::uint64_t buffer) const {
   const auto found = buffers.find(buffer);
   return found == buffers.end() ? nullptr : found->second.get();
 }
 
-Encoding as_recorded(const Workload& workload) {
-  Encoding encoding;
-  for (const WorkProgram& program : workload.programs) encoding.programs.push_back(program.units);
-  return encoding;
+WorkloadVariant as_recorded(const Workload& workload) {
+  WorkloadVariant variant;
+  for (const WorkProgram& program : workload.programs) variant.programs.push_back(program.units);
+  return variant;
 }
 
 void for_each_part(const BufferRange& range, std::size_t bytes,
@@ -24,18 +24,19 @@ void for_each_part(const BufferRange& range, std::size_t bytes,
     visit({range.buffer, range.offset + done, std::min(most, range.bytes - done)});
 }
 
-Replay::Replay(const Workload& workload, StepData data, Encoding variant, const Target& target)
-    : encoding(std::move(variant)), workload_(workload), data_(std::move(data)), script_(target) {
-  for (const std::vector<ProgramUnit>& units : encoding.programs)
+Replay::Replay(const Workload& workload, StepData data, WorkloadVariant wanted,
+               const Target& target)
+    : variant(std::move(wanted)), workload_(workload), data_(std::move(data)), script_(target) {
+  for (const std::vector<ProgramUnit>& units : variant.programs)
     programs_.push_back(script_.build(units));
-  for (const std::vector<std::uint32_t>& words : encoding.tables)
+  for (const std::vector<std::uint32_t>& words : variant.tables)
     tables_.push_back(script_.holding(
         {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(std::uint32_t)}));
   for (const auto& [place, echo] : workload.echoes) last_echoes_[echo.read] = place.first;
 }
 
 BufferRange Replay::held(const BufferRange& range) const {
-  const Recoding* recoding = encoding.of_buffer(range.buffer);
+  const Recoding* recoding = variant.of_buffer(range.buffer);
   const std::uint64_t buffer = buffers_.at(range.buffer);
   if (recoding == nullptr) return {buffer, range.offset, range.bytes};
   return {buffer, recoding->held_bytes(range.offset), recoding->held_bytes(range.bytes)};
@@ -53,7 +54,7 @@ std::string Replay::from_host(const Recoding* recoding, std::string bytes, std::
                                      recoding->through.converted(recoding->native, bytes));
   if (!is_echo) return items;
   const auto& read = workload_.at<step::Read>(echo->second.read);
-  const Recoding* source = encoding.of_buffer(read.range.buffer);
+  const Recoding* source = variant.of_buffer(read.range.buffer);
   const std::size_t start = echo->second.offset + offset;
   const std::string recorded = data_(read, start, bytes.size());
   const BufferRange part = held({read.range.buffer, start, bytes.size()});
@@ -78,13 +79,13 @@ std::string Replay::from_host(const Recoding* recoding, std::string bytes, std::
 }
 
 void Replay::perform(const step::Create& create) {
-  const Recoding* recoding = encoding.of_buffer(create.buffer);
+  const Recoding* recoding = variant.of_buffer(create.buffer);
   const std::size_t bytes = recoding != nullptr ? recoding->held_bytes(create.bytes) : create.bytes;
-  buffers_[create.buffer] = script_.create(bytes + encoding.slack_bytes, encoding.blank).buffer;
+  buffers_[create.buffer] = script_.create(bytes + variant.slack_bytes, variant.blank).buffer;
 }
 
 void Replay::perform(const step::Write& write) {
-  const Recoding* recoding = encoding.of_buffer(write.range.buffer);
+  const Recoding* recoding = variant.of_buffer(write.range.buffer);
   for_each_part(
       write.range, recoding != nullptr ? recoding->native.bytes : 8, [&](const BufferRange& part) {
         const std::size_t offset = part.offset - write.range.offset;
@@ -95,7 +96,7 @@ void Replay::perform(const step::Write& write) {
 
 void Replay::perform(const step::Fill& fill) {
   constexpr std::size_t longest_pattern = 128;
-  const Recoding* recoding = encoding.of_buffer(fill.range.buffer);
+  const Recoding* recoding = variant.of_buffer(fill.range.buffer);
   const std::size_t period =
       std::lcm(fill.pattern.size(), recoding != nullptr ? recoding->native.bytes : 1);
   const auto repeated = [&](std::size_t bytes) {
@@ -112,16 +113,16 @@ void Replay::perform(const step::Fill& fill) {
 }
 
 void Replay::perform(const step::Launch& launch) {
-  const auto recodings = encoding.parameters.find({launch.program, launch.kernel});
+  const auto recodings = variant.parameters.find({launch.program, launch.kernel});
   step::Launch changed = launch;
   for (std::size_t a = 0; a < changed.arguments.size(); ++a) {
     auto& [range, value, local_bytes] = changed.arguments[a];
     const Recoding* recoding =
-        recodings != encoding.parameters.end() ? recodings->second.at(a).get() : nullptr;
+        recodings != variant.parameters.end() ? recodings->second.at(a).get() : nullptr;
     if (!value.empty()) {
       value = from_host(recoding, value, a, 0);
-      if (encoding.change_value && !workload_.echoes.contains({next_, a}))
-        encoding.change_value(launch, a, value);
+      if (variant.change_value && !workload_.echoes.contains({next_, a}))
+        variant.change_value(launch, a, value);
     } else if (range.buffer != 0) {
       range = held(range);
     } else if (recoding != nullptr) {
@@ -130,7 +131,7 @@ void Replay::perform(const step::Launch& launch) {
   }
   if (!tables_.empty())
     changed.arguments.insert(changed.arguments.begin(), {tables_[launch.program]});
-  if (encoding.runs_one_group)
+  if (variant.runs_one_group)
     changed.global =
         launch.local.empty() ? std::vector<std::uint64_t>(launch.global.size(), 1) : launch.local;
   changed.program = programs_.at(launch.program);
@@ -152,13 +153,13 @@ void Replay::run_to(std::size_t end) {
 std::string Replay::read(const BufferRange& range) { return script_.read(held(range)); }
 
 std::vector<double> Replay::values(const BufferRange& range, const Packing& native) {
-  const Recoding* recoding = encoding.of_buffer(range.buffer);
+  const Recoding* recoding = variant.of_buffer(range.buffer);
   return (recoding != nullptr ? recoding->held : native).values_in(read(range));
 }
 
 std::vector<std::uint32_t> Replay::table(std::size_t program) {
   const std::string bytes = script_.read(tables_[program]);
-  std::vector<std::uint32_t> words(encoding.tables[program].size());
+  std::vector<std::uint32_t> words(variant.tables[program].size());
   std::memcpy(words.data(), bytes.data(), bytes.size());
   return words;
 }

@@ -7,6 +7,10 @@
 
 namespace clprec {
 
+/// Fills memory to learn whether a result depends on it. Repeated, it is a finite number of any
+/// type, and not zero. A NaN would not do, since arithmetic passes it on unchanged.
+inline constexpr char poison_byte = '\x41';
+
 /// How a variant holds the items of a buffer or an argument.
 struct Recoding {
   /// The layout in the user's program, and that in the variant.
@@ -22,7 +26,7 @@ struct Recoding {
 using RecodingPointer = std::shared_ptr<const Recoding>;
 
 /// One variant of a workload: the programs to build, and the layout of its buffers and arguments.
-struct Encoding {
+struct WorkloadVariant {
   std::vector<std::vector<ProgramUnit>> programs{};
   /// For each program, the table of rounding modes that its kernels take as their first argument.
   /// Empty if they take none.
@@ -46,13 +50,13 @@ struct Encoding {
   const Recoding* of_buffer(std::uint64_t buffer) const;
 };
 
-Encoding as_recorded(const Workload& workload);
+WorkloadVariant as_recorded(const Workload& workload);
 
 /// Runs one variant of a workload. Several replays can share a worker. Every function may throw
 /// WorkerLost, also if a program does not build.
 class Replay {
  public:
-  Replay(const Workload& workload, StepData data, Encoding variant, const Target& target);
+  Replay(const Workload& workload, StepData data, WorkloadVariant wanted, const Target& target);
 
   /// Runs the remaining steps before the index `end`. Read steps return nothing; use `read` for
   /// that.
@@ -70,7 +74,7 @@ class Replay {
   /// Waits for all launches so far, and returns their time.
   double seconds() { return seconds_ += script_.finish(); }
 
-  const Encoding encoding;
+  const WorkloadVariant variant;
 
  private:
   /// Translates a range of the workload into the script's buffer and the variant's layout.

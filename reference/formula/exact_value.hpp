@@ -41,11 +41,4 @@ struct ExactValue {
 
 ExactValue to_exact_value(mpfr_srcptr number);
 
-/// Format::round, quick enough for millions of values.
-inline double nearest_in(const Format& format, double value) {
-  return format.type == Type::f64                                      ? value
-         : format.type == Type::f32 && std::abs(value) <= format.max() ? static_cast<float>(value)
-                                                                       : format.round(value);
-}
-
 }  // namespace clprec

@@ -1,6 +1,7 @@
 // The three binary formats, and how their values travel: as raw bits or, exactly, as doubles.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
@@ -71,6 +72,11 @@ struct Format {
 
   bool is_subnormal(double value) const { return value != 0 && std::abs(value) < min_normal(); }
 
+  /// The gap from a finite value to its neighbour away from zero, as if the exponent had no limit.
+  double spacing_at(double value) const {
+    return pow2(std::max(value == 0 ? emin : std::ilogb(value), emin) - precision + 1);
+  }
+
   /// Exact. A NaN keeps its sign, its payload and whether it signals.
   double decode(Bits bits) const;
   /// The inverse of decode. The format must hold `value`.
@@ -84,6 +90,13 @@ inline constexpr Format binary16{Type::f16, "half", 2, 11, -14, 15};
 inline constexpr Format binary32{Type::f32, "float", 4, 24, -126, 127};
 inline constexpr Format binary64{Type::f64, "double", 8, 53, -1022, 1023};
 inline constexpr std::array<const Format*, 3> all_formats{&binary16, &binary32, &binary64};
+
+/// Format::round, quick enough for millions of values.
+inline double nearest_in(const Format& format, double value) {
+  return format.type == Type::f64                                      ? value
+         : format.type == Type::f32 && std::abs(value) <= format.max() ? static_cast<float>(value)
+                                                                       : format.round(value);
+}
 
 /// Null if no format has this name.
 const Format* find_format(std::string_view name);

@@ -146,7 +146,7 @@ TEST_CASE("Memory whose bits the code uses keeps its type, and the reference rou
   CHECK(kernel.candidate_names(Candidate::Kind::host_data) ==
         std::set<std::set<std::string>>{{"plain"}});
   CHECK(kernel.model.rounds_in_reference());
-  const Encoding wide = kernel.model.retyped({&binary64});
+  const WorkloadVariant wide = kernel.model.retyped({&binary64});
   CHECK(wide.of_buffer(1) == nullptr);
   REQUIRE(wide.of_buffer(2) != nullptr);
   CHECK(wide.of_buffer(2)->held_bytes(1024) == 2048);

@@ -39,7 +39,7 @@ constexpr std::string_view name_of(MissKind kind) {
       kind);
 }
 
-struct Cause {
+struct MissCause {
   MissKind kind;
   /// The part of the formula at fault, if one is.
   std::string operation;
@@ -94,7 +94,7 @@ struct TypeAdvice {
   double max_abs_error = 0;
   /// The time to evaluate the formula once, or to add one term in the fastest tree sum.
   double kernel_ns = 0;
-  std::vector<Cause> causes{};
+  std::vector<MissCause> causes{};
   /// If the type misses only near a root of the formula, an absolute tolerance that it would meet.
   std::optional<double> root_abs_tolerance{};
 
@@ -176,11 +176,6 @@ struct Advice {
 /// Sets the recommendations and conclusions.
 void conclude(Advice& advice);
 ExitStatus exit_status(const Advice& advice);
-
-/// `value` to two significant digits, such as 1.5e-07 or 320.
-std::string rough(double value);
-/// `value` rounded up to 1, 2 or 5 times a power of ten.
-double rounded_up(double value);
 
 std::string summary(const Advice& advice);
 std::string json_document(const Advice& advice);

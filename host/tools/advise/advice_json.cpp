@@ -26,7 +26,7 @@ Json type_json(const Advice& advice, const TypeAdvice& t) {
   json.update({{"max_abs_error", error_json(t.max_abs_error)},
                {"kernel_ns", t.kernel_ns},
                {"root_abs_tolerance", error_json(t.root_abs_tolerance)},
-               {"causes", list_of(t.causes, [](const Cause& c) {
+               {"causes", list_of(t.causes, [](const MissCause& c) {
                   return Json{{"kind", name_of(c.kind)},
                               {"operation", c.operation},
                               {"factor", error_json(c.factor)},

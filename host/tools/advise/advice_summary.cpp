@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "host/measure/value_text.hpp"
 #include "host/report/summary/summary.hpp"
 #include "host/support/terminal.hpp"
 #include "host/tools/advise/advice.hpp"
@@ -21,7 +22,9 @@ std::string digits_text(std::optional<double> error) {
 }
 
 /// How many decimal digits tell the values of a type apart.
-int digits_of(TypeChoice type) { return type >= TypeChoice::double_accumulator ? 17 : 9; }
+int digits_of(TypeChoice type) {
+  return distinct_digits(type >= TypeChoice::double_accumulator ? binary64 : binary32);
+}
 
 std::string share_text(double share) {
   return share == 0      ? "0"
@@ -98,7 +101,7 @@ std::string miss_text(const Advice& advice, const TypeAdvice& type) {
                               inputs.empty() ? "" : "at ", inputs, type.worst->got,
                               digits_of(type.type), type.worst->exact, digits_of(type.type)));
   }
-  for (const Cause& cause : type.causes)
+  for (const MissCause& cause : type.causes)
     text += point(fmt::format("Why: {}. {}", cause.text, cause.cure));
   if (type.root_abs_tolerance) {
     text +=

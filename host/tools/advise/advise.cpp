@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/measure/value_text.hpp"
 #include "host/runner/selected_devices.hpp"
 #include "host/support/arrays/array.hpp"
 #include "host/support/text_file.hpp"

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "host/measure/value_text.hpp"
 #include "host/tools/advise/singularity.hpp"
 #include "reference/spec/rules.hpp"
 
@@ -39,7 +40,7 @@ class ErrorTracer {
     parts_ = exact_.parts_at(rounded_);
   }
 
-  std::vector<Cause> causes() {
+  std::vector<MissCause> causes() {
     if (const auto cause = out_of_range()) return {*cause};
     if (const auto cause = singularity_at(setting_, inputs_, computed_)) return {*cause};
     if (setting_.tolerance.relative < roundoff_of(type_) && setting_.tolerance.relative &&
@@ -58,7 +59,7 @@ class ErrorTracer {
                "the tolerance",
                "Use #pragma OPENCL FP_CONTRACT OFF."}};
     }
-    std::vector<Cause> found;
+    std::vector<MissCause> found;
     const ExactValue& ideal = parts_[formula_.result].value;
     const bool is_defined = parts_[formula_.result].is_used;
     const bool inputs_miss = !is_defined || !setting_.tolerance.admits(truth_, ideal.value());
@@ -86,12 +87,12 @@ class ErrorTracer {
   std::string name_of(std::size_t p) const {
     return "'" + formula_.text_of(formula_.nodes[p]) + "'";
   }
-  Cause about(std::size_t p, MissKind kind, std::optional<double> factor, std::string text,
-              const char* cure) const {
+  MissCause about(std::size_t p, MissKind kind, std::optional<double> factor, std::string text,
+                  const char* cure) const {
     return {kind, formula_.text_of(formula_.nodes[p]), factor, std::move(text), cure, p};
   }
 
-  std::optional<Cause> out_of_range() const {
+  std::optional<MissCause> out_of_range() const {
     for (std::size_t p = 0; p < given_.size(); ++p) {
       const ExactValue& value = given_[p].value;
       if (!given_[p].is_used) continue;
@@ -115,7 +116,7 @@ class ErrorTracer {
     return std::nullopt;
   }
 
-  Cause of_inputs() const {
+  MissCause of_inputs() const {
     double condition = 0;
     for (std::size_t p = 0; p < given_.size(); ++p)
       condition += formula_.nodes[p].kind == Node::Kind::variable ? given_[p].weight : 0;
@@ -151,7 +152,7 @@ class ErrorTracer {
   }
 
   /// If the error arises at node `p`, returns the factor by which it rises there, and the cause.
-  std::optional<std::pair<double, Cause>> blame(std::size_t p, double total) {
+  std::optional<std::pair<double, MissCause>> blame(std::size_t p, double total) {
     const Node& node = formula_.nodes[p];
     double incoming = roundoff_of(type_);
     double sizes = 0;
@@ -225,13 +226,13 @@ class ErrorTracer {
 
   /// The formula's result if the nodes of `causes` had their correctly rounded exact values, and
   /// the nodes that depend on them were computed again.
-  double repaired(const std::vector<Cause>& causes) {
+  double repaired(const std::vector<MissCause>& causes) {
     std::vector<double> values(computed_.begin(), computed_.end());
     std::vector<bool> has_changed(values.size());
     for (std::size_t p = 0; p < values.size(); ++p) {
       const std::vector<std::size_t>& operands = formula_.nodes[p].operands;
       if (std::any_of(causes.begin(), causes.end(),
-                      [p](const Cause& cause) { return cause.node == p; })) {
+                      [p](const MissCause& cause) { return cause.node == p; })) {
         values[p] = type_.round(parts_[p].value.value());
       } else if (std::any_of(operands.begin(), operands.end(),
                              [&](std::size_t source) { return has_changed[source]; })) {
@@ -250,20 +251,20 @@ class ErrorTracer {
   }
 
   /// The operations whose repair helps, alone or together.
-  std::vector<Cause> of_operations() {
+  std::vector<MissCause> of_operations() {
     std::multimap<double, Cause, std::greater<>> ranked;
     for (std::size_t p = 0; p < parts_.size(); ++p) {
       if (!parts_[p].is_used) continue;
       if (const auto found = blame(p, error_of(formula_.result))) ranked.insert(*found);
     }
-    std::vector<Cause> found;
+    std::vector<MissCause> found;
     for (const auto& [rise, cause] : ranked) {
       if (found.size() < 8) found.push_back(cause);
     }
     const double best = repaired(found);
     if (!is_better(best, got_)) return {};
     for (std::size_t i = found.size(); i-- > 0 && found.size() > 1;) {
-      std::vector<Cause> fewer = found;
+      std::vector<MissCause> fewer = found;
       fewer.erase(fewer.begin() + i);
       if (const double result = repaired(fewer);
           !is_better(best, result) && is_better(result, got_))
@@ -310,8 +311,8 @@ std::optional<double> allowed_ulps(const FormulaContext& setting, const Node& no
 
 }  // namespace
 
-std::vector<Cause> find_causes(const FormulaContext& setting, std::span<const double> inputs,
-                               double got, std::span<const double> computed) {
+std::vector<MissCause> find_causes(const FormulaContext& setting, std::span<const double> inputs,
+                                   double got, std::span<const double> computed) {
   return ErrorTracer(setting, inputs, got, computed).causes();
 }
 

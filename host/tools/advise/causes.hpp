@@ -18,8 +18,8 @@ struct FormulaContext {
 
 /// Explains why `got`, the device's result for `inputs`, misses the tolerance. `computed` has the
 /// device's value of each node. The most important cause comes first.
-std::vector<Cause> find_causes(const FormulaContext& setting, std::span<const double> inputs,
-                               double got, std::span<const double> computed);
+std::vector<MissCause> find_causes(const FormulaContext& setting, std::span<const double> inputs,
+                                   double got, std::span<const double> computed);
 
 /// The error to first order, if each input and literal is rounded by half an ulp and each operation
 /// errs as far as the specification allows, all in the worst direction. It is relative, unless the

@@ -56,11 +56,11 @@ std::string other_devices_text(const TypeAdvice& type) {
 
 std::string why_not(const TypeAdvice& type) {
   if (type.causes.empty()) return "";
-  const Cause& first = type.causes.front();
+  const MissCause& first = type.causes.front();
   std::string cause = fmt::format(
       "in {}, {}", name_of(type.type),
       first.point.empty() ? first.text : "rounding moves some inputs onto a singularity");
-  for (const Cause& one : type.causes) {
+  for (const MissCause& one : type.causes) {
     if (!one.rewriting.empty())
       return fmt::format("{}. {}", cause, one.cure.substr(0, one.cure.size() - 1));
   }
@@ -74,7 +74,7 @@ std::string why_not(const TypeAdvice& type) {
 std::string singularity_text(const Advice& advice) {
   for (const DeviceAdvice& device : advice.devices) {
     for (const TypeAdvice& type : device.types) {
-      for (const Cause& cause : type.causes) {
+      for (const MissCause& cause : type.causes) {
         if (!cause.point.empty()) return fmt::format(" Mind the singularity: {}.", cause.point);
       }
     }
@@ -169,22 +169,6 @@ ExitStatus exit_status(const Advice& advice) {
                              [](const TypeAdvice& t) { return !t.problem.empty(); });
   }
   return incomplete ? ExitStatus::incomplete : ExitStatus::good;
-}
-
-std::string rough(double value) {
-  const double size = std::abs(value);
-  return size >= 100 && size < 1e5 ? fmt::format("{:.0f}", value) : fmt::format("{:.2g}", value);
-}
-
-double rounded_up(double value) {
-  if (value <= 0 || !std::isfinite(value)) return value;
-  const int exponent = static_cast<int>(std::floor(std::log10(value)));
-  for (const int digit : {1, 2, 5}) {
-    if (const double round = std::strtod(fmt::format("{}e{}", digit, exponent).c_str(), nullptr);
-        round >= value)
-      return round;
-  }
-  return std::strtod(fmt::format("1e{}", exponent + 1).c_str(), nullptr);
 }
 
 }  // namespace clprec

@@ -32,7 +32,7 @@ bool means_the_same(const FormulaQuestion& question, const Formula& rewritten) {
 /// Runs the known rewritings of the operations at fault, and names those that help.
 void try_rewritings(const FormulaQuestion& question, const Target& target, const Format& type,
                     TypeAdvice& advice) {
-  for (Cause& cause : advice.causes) {
+  for (MissCause& cause : advice.causes) {
     const bool magnifies =
         cause.kind == MissKind::cancellation || cause.kind == MissKind::sensitive_operation;
     const auto rewriting =
@@ -49,7 +49,7 @@ void try_rewritings(const FormulaQuestion& question, const Target& target, const
                              : is_singular_only ? "that cures all but the singularity"
                                                 : fmt::format("the misses then fall from {} to {}",
                                                               advice.misses, after.misses));
-    const auto is_singularity = [](const Cause& other) {
+    const auto is_singularity = [](const MissCause& other) {
       return other.kind == MissKind::singularity;
     };
     if (is_singular_only &&

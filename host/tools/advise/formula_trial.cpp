@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "host/measure/value_text.hpp"
 #include "host/tools/advise/formula_kernel.hpp"
 #include "host/tools/advise/singularity.hpp"
 
@@ -223,9 +224,9 @@ class FormulaTrial {
     keep(worst());
     for (const std::size_t place : worst_finite(256)) keep(judged_[place]);
     for (const JudgedSample* one : examples) {
-      for (Cause& cause :
+      for (MissCause& cause :
            find_causes(setting_, one->inputs(), one->got, kernel_.parts_at(one->inputs()))) {
-        const auto is_same = [&](const Cause& c) {
+        const auto is_same = [&](const MissCause& c) {
           return c.kind == cause.kind && (one != examples[0] || c.node == cause.node);
         };
         if (std::any_of(advice_.causes.begin(), advice_.causes.end(), is_same)) continue;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "host/support/stopwatch.hpp"
-#include "reference/formula/exact_value.hpp"
+#include "reference/numbers/format.hpp"
 
 namespace clprec {
 

@@ -125,8 +125,9 @@ std::string undefined_part_text(const Formula& formula, std::span<const double> 
   return place ? part_text(formula, *place, is_zero_by_zero(formula, *place, inputs)) : "";
 }
 
-std::optional<Cause> singularity_at(const FormulaContext& setting, std::span<const double> inputs,
-                                    std::span<const double> computed) {
+std::optional<MissCause> singularity_at(const FormulaContext& setting,
+                                        std::span<const double> inputs,
+                                        std::span<const double> computed) {
   const Formula& formula = setting.formula;
   std::vector<double> rounded;
   for (const double input : inputs) rounded.push_back(setting.type.round(input));
@@ -139,16 +140,16 @@ std::optional<Cause> singularity_at(const FormulaContext& setting, std::span<con
   const std::string point = fmt::format("{} at {}", part_text(formula, *place, is_indeterminate),
                                         inputs_text(formula, inputs, setting.type));
   const double limit = ExactFormula(formula).at(inputs).result.value();
-  return Cause{.kind = MissKind::singularity,
-               .operation = formula.text_of(node),
-               .factor = std::nullopt,
-               .text = point + ", and rounding moves nearby inputs onto that point",
-               .cure = is_removable
-                           ? fmt::format("Give that point a branch of its own, with the formula's "
+  return MissCause{
+      .kind = MissKind::singularity,
+      .operation = formula.text_of(node),
+      .factor = std::nullopt,
+      .text = point + ", and rounding moves nearby inputs onto that point",
+      .cure = is_removable ? fmt::format("Give that point a branch of its own, with the formula's "
                                          "limit there, about {:.4g}.",
                                          limit)
                            : "Keep the inputs away from that point, or pass their offset from it.",
-               .point = point};
+      .point = point};
 }
 
 }  // namespace clprec

@@ -20,7 +20,8 @@ std::vector<double> inputs_near_singularities(const Formula& formula, const Samp
 
 /// The cause of a miss, if rounding moves these inputs onto a point where the formula is undefined.
 /// `computed` has the device's value of each node.
-std::optional<Cause> singularity_at(const FormulaContext& setting, std::span<const double> inputs,
-                                    std::span<const double> computed);
+std::optional<MissCause> singularity_at(const FormulaContext& setting,
+                                        std::span<const double> inputs,
+                                        std::span<const double> computed);
 
 }  // namespace clprec

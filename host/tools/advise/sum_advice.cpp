@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "host/measure/buffer_values.hpp"
+#include "host/measure/value_text.hpp"
 #include "host/model/kernel_source.hpp"
 #include "host/runner/script.hpp"
 #include "host/tools/advise/host_sum.hpp"
@@ -183,7 +184,7 @@ std::vector<Method> SumQuestion::run(const Target& target, const Accumulation& w
   return methods;
 }
 
-Cause SumQuestion::cause_of_miss(const Accumulation& way, const TypeAdvice& type) {
+MissCause SumQuestion::cause_of_miss(const Accumulation& way, const TypeAdvice& type) {
   if (!rounded_.contains(&way.value)) rounded_[&way.value] = exact_sum(x_, y_, way.value).sum;
   const ExactValue& ideal = rounded_[&way.value];
   const double condition = exact_.condition;

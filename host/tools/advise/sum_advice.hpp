@@ -23,7 +23,7 @@ class SumQuestion {
   void add_host_loops();
   std::vector<Method> run(const Target& target, const Accumulation& way) const;
   TypeAdvice judge(const Accumulation& way, const std::vector<Method>& methods);
-  Cause cause_of_miss(const Accumulation& way, const TypeAdvice& type);
+  MissCause cause_of_miss(const Accumulation& way, const TypeAdvice& type);
 
   std::vector<double> x_;
   std::vector<double> y_;

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
-#include "host/model/json_parts.hpp"
+#include "host/diagnosis/shared_json.hpp"
+#include "host/measure/value_text.hpp"
+#include "host/precision/findings_text.hpp"
 #include "host/report/summary/summary.hpp"
 #include "host/support/terminal.hpp"
 

@@ -4,6 +4,7 @@
 
 #include "host/os/process.hpp"
 #include "host/os/signals.hpp"
+#include "host/precision/findings_text.hpp"
 #include "host/precision/precision_study.hpp"
 #include "host/source/clang.hpp"
 #include "host/support/terminal.hpp"
@@ -26,12 +27,9 @@ class Analyst {
     describe_trace();
     if (recording_.launches.empty())
       return declined("the trace has no launch that can be replayed");
-    std::vector<const Target*> all;
-    for (const Target& target : devices_.targets) all.push_back(&target);
-    if (all.empty()) return declined("there is no device");
-    const Target* with_double = reference_device_among(all);
+    if (devices_.targets.empty()) return declined("there is no device");
     tell_("reading the programs");
-    recording_.parse(with_double != nullptr ? *with_double : *all[0]);
+    recording_.parse(device_to_parse_for(devices_.targets));
     if (const std::string why = why_inputs_are_unsure(recording_); !why.empty())
       return declined(why);
     if (recording_.reads_nothing)
@@ -39,12 +37,13 @@ class Analyst {
           "The trace reads no result, so what the last launch leaves in the buffers stands for "
           "one.");
     analysis_.chain = follow_host(recording_);
-    for (std::size_t d = 0; d < all.size(); ++d) replay_on(d);
+    for (std::size_t d = 0; d < devices_.targets.size(); ++d) replay_on(d);
     if (passes_.empty()) return declined("the replay ran on no device");
     analysis_.confirmation = has_replay(ReplayCheck::same)        ? Confirmation::bits
                              : has_replay(ReplayCheck::unchecked) ? Confirmation::unchecked
                                                                   : Confirmation::none;
-    // Two drivers may have one name.
+    // A driver that only shares the recorded device's name may differ, so one matching replay is
+    // enough.
     if (is_unfaithful_ && analysis_.confirmation == Confirmation::none)
       return declined(
           "the trace does not give what the program read, on the device that it ran on");
@@ -222,7 +221,8 @@ class Analyst {
     }
   }
 
-  /// Empty if no cut counts.
+  /// Why the host's own arithmetic may hide some error, as a clause. Empty if the chain has no cut,
+  /// or the user gave --independent-inputs.
   std::string why_chain_is_cut() const {
     const std::vector<ChainCut>& cuts = analysis_.chain.cuts;
     if (cuts.empty() || config_.has_independent_inputs) return "";
@@ -244,8 +244,8 @@ class Analyst {
     return why_chain_is_cut();
   }
 
-  /// A replay on another device, or one with atomics, may round in another way than the program
-  /// did.
+  /// Confirms a replay whose bits differ from what the program read, if rounding explains that. A
+  /// replay on another device, or one with atomics, may round differently.
   void confirm_by_rounding(PrecisionStudy& precision) {
     OutputErrors replayed;
     for (const OutputFinding& output : precision.findings.outputs) replayed.push_back(output.error);
@@ -323,7 +323,7 @@ class Analyst {
   Recording recording_;
   SelectedDevices devices_;
   Analysis analysis_;
-  /// For each device on which the replay ran.
+  /// The pass on each device where the replay ran, keyed by the device's index.
   std::map<std::size_t, Pass> passes_;
   bool is_unfaithful_ = false;
   std::size_t device_of_difference_ = 0;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "host/precision/findings.hpp"
+#include "host/precision/findings_text.hpp"
 #include "host/support/terminal.hpp"
 
 namespace clprec {
@@ -159,9 +159,7 @@ void GrowthMeter::measure(Replay& reference, GrowthPoint& point) {
     for_each_part(range, packing.bytes, [&](const BufferRange& part) {
       norms.add(packing, own_.values(part, packing), reference.values(part, packing));
     });
-    // A buffer that is almost zero in double is itself a rounding error, such as a residual, and is
-    // left out.
-    const bool vanishes = norms.relative() > 0x1p20 && !norms.has_unmatched();
+    const bool vanishes = norms.relative() > vanishing_error && !norms.has_unmatched();
     if (!vanishes && norms.relative() >= point.error)
       point = {point.launch, norms.relative(), written.second, norms.size()};
   }

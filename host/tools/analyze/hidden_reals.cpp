@@ -43,7 +43,7 @@ const SourceType& first_type_of(const SyntaxNode& pointer) {
 
 /// Finds the integer types that the code reinterprets as floating point, or the reverse. It goes by
 /// types alone, since a pointer may pass through any variable or function on its way.
-class Disguises {
+class HiddenRealFinder {
  public:
   void look_at(const SyntaxTree& tree, const SyntaxNode& node) {
     const SourceType& type = *node.type;
@@ -104,13 +104,13 @@ class Disguises {
 
 std::map<const SyntaxNode*, const Element*> hidden_reals_of(const SyntaxTree& tree,
                                                             const SyntaxNode& kernel) {
-  Disguises disguises;
+  HiddenRealFinder finder;
   for (const SyntaxNode* function : tree.reached_from({&kernel}))
-    function->visit([&](const SyntaxNode& node) { disguises.look_at(tree, node); });
+    function->visit([&](const SyntaxNode& node) { finder.look_at(tree, node); });
   std::map<const SyntaxNode*, const Element*> hidden;
   for (const SyntaxNode* parameter : kernel.all("ParmVarDecl")) {
     if (!parameter->type->inner || packing_of_parameter(*parameter).has_reals()) continue;
-    const Element* element = disguises.hidden_in(*parameter->type);
+    const Element* element = finder.hidden_in(*parameter->type);
     if (element != nullptr) hidden[parameter] = element;
   }
   return hidden;

@@ -298,8 +298,6 @@ HostChain follow_host(Recording& recording) { return ChainFollower(recording).fo
 
 bool are_harmless(const std::vector<ChainCut>& cuts, const Recording& recording,
                   const Target& target) {
-  // Repeated, this byte is finite and not zero in every floating-point type.
-  constexpr char other = '\x41';
   Workload changed = recording.workload;
   for (const ChainCut& cut : cuts) {
     const auto* write = recording.workload.steps[cut.step].as<step::Write>();
@@ -310,7 +308,7 @@ bool are_harmless(const std::vector<ChainCut>& cuts, const Recording& recording,
     const Element* element = recording.buffers->of(range.buffer).packing.uniform_element();
     // Integers are not replaced, since they might be used as indices.
     if (element == nullptr || element->format == nullptr) return false;
-    changed.steps[cut.step] = step::Fill{range, {other}};
+    changed.steps[cut.step] = step::Fill{range, {poison_byte}};
   }
   try {
     return result_hashes(recording, changed, target) ==

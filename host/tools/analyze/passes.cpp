@@ -6,6 +6,7 @@
 
 #include "host/measure/buffer_values.hpp"
 #include "host/measure/differences.hpp"
+#include "host/measure/value_text.hpp"
 #include "host/support/terminal.hpp"
 
 namespace clprec {
@@ -77,9 +78,9 @@ void make_finite(const Packing& packing, std::string& items) {
 
 /// The program as it would run if the host sent no NaN or infinity in a buffer. Some hosts fill
 /// outputs with NaNs to find unwritten elements, which would hide a NaN that a launch stores there.
-class FiniteTwin {
+class FiniteReplay {
  public:
-  FiniteTwin(const Recording& recording, const Target& target)
+  FiniteReplay(const Recording& recording, const Target& target)
       : workload_(recording.workload),
         data_([&recording](const Transfer& step, std::size_t offset, std::size_t bytes) {
           std::string items = recording.data(step, offset, bytes);
@@ -168,10 +169,8 @@ Pass replay_with_digests(const Recording& recording, const Target& target,
 
 bool differs_only_in_garbage(const Recording& recording, const Target& target) {
   const Workload& workload = recording.workload;
-  Encoding poisoned = as_recorded(workload);
-  // Repeated, this byte is finite in every type, so arithmetic does not pass it on unchanged as it
-  // would a NaN.
-  poisoned.blank = '\x41';
+  WorkloadVariant poisoned = as_recorded(workload);
+  poisoned.blank = poison_byte;
   Replay zeroed(workload, recording.data, as_recorded(workload), target);
   Replay other(workload, recording.data, poisoned, target);
   bool holds = true;
@@ -210,7 +209,7 @@ std::optional<LaunchEvent> first_nonfinite(const Recording& recording, const Tar
   });
   if (suspects.empty()) return std::nullopt;
   Replay replay(workload, recording.data, as_recorded(workload), target);
-  FiniteTwin twin(recording, target);
+  FiniteReplay twin(recording, target);
   for (const auto& [launch, arguments] : suspects) {
     const std::size_t place = recording.launches[launch];
     const step::Launch& step = recording.launch(launch);

@@ -1,7 +1,7 @@
 // Replays of the program as it was recorded. Every function throws WorkerLost.
 #pragma once
 
-#include "host/precision/lines.hpp"
+#include "host/precision/study.hpp"
 #include "host/tools/analyze/recording.hpp"
 
 namespace clprec {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/measure/value_text.hpp"
 #include "host/support/file_guard.hpp"
 #include "host/support/output_file.hpp"
 #include "host/support/saved_files.hpp"

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <future>
 
+#include "host/measure/value_text.hpp"
 #include "host/support/arrays/cells.hpp"
 #include "reference/numbers/choices.hpp"
 #include "reference/numbers/text.hpp"
@@ -142,7 +143,7 @@ void check_digits(const std::string& name, const PrintedDigits& printed,
                     "they are floats, add --type float.",
                     name));
   }
-  const int needed = 2 + static_cast<int>(comparison.format->precision * std::log10(2));
+  const int needed = distinct_digits(*comparison.format);
   // NumPy's savetxt prints a double with 19 digits.
   if (printed.digits > 19 && printed.digits < 99 && comparison.format == &binary64)
     comparison.limits.insert("digits beyond those of a double are not compared");

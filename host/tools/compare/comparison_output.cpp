@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "host/measure/value_text.hpp"
 #include "host/model/json_parts.hpp"
 #include "host/support/arrays/array.hpp"
 #include "host/support/terminal.hpp"
@@ -101,7 +102,7 @@ std::string pattern_text(const ArrayComparison& c) {
                            ? " Large distances in ulps are those of elements near zero."
                            : "");
   }
-  std::vector<std::string> sentences = d.traits;
+  std::vector<std::string> sentences = d.remarks;
   sentences.insert(sentences.begin(), extent_text(c));
   std::erase(sentences, "");
   sentences.push_back(fmt::format(
@@ -202,7 +203,7 @@ std::string json_document(const ArrayComparison& c) {
             {"normwise_error", error_json(d.normwise)},
             {"pattern", pattern_names.at(static_cast<std::size_t>(d.pattern))},
             {"outliers", d.outliers},
-            {"traits", d.traits},
+            {"traits", d.remarks},
             {"too_few_digits", c.too_few_digits},
             {"passing", nullptr},
             {"reference", nullptr},

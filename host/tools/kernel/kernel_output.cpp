@@ -4,14 +4,15 @@
 
 #include <algorithm>
 
-#include "host/model/json_parts.hpp"
+#include "host/diagnosis/shared_json.hpp"
+#include "host/precision/findings_text.hpp"
 #include "host/report/summary/summary.hpp"
 #include "host/support/terminal.hpp"
 
 namespace clprec {
 namespace {
 
-std::string steps_text(const DiagnosisSteps& steps, const char* indent) {
+std::string steps_text(const ExperimentLog& steps, const char* indent) {
   std::vector<Row> rows;
   for (const auto& [what, found] : steps) rows.push_back({indent + what, printable(found)});
   return fmt::format("{}", fmt::join(aligned(rows), ""));
@@ -130,26 +131,26 @@ std::string verdict_text(const Diagnosis& diagnosis) {
              : "FAIL: the results are not repeatable within the tolerance";
 }
 
-Json steps_json(const DiagnosisSteps& steps) {
+Json steps_json(const ExperimentLog& steps) {
   Json list = Json::array();
   for (const auto& [what, found] : steps) list.push_back({{"varied", what}, {"found", found}});
   return list;
 }
 
-Json promotion_json(const Promotion& promotion) {
-  Json json{{"obstacle", promotion.why_not_tried}};
-  if (!promotion.why_not_tried.empty()) return json;
-  const auto fewest = [&promotion](std::optional<double> OutputPrecision::*field) {
+Json double_comparison_json(const DoubleComparison& against_double) {
+  Json json{{"obstacle", against_double.why_not_tried}};
+  if (!against_double.why_not_tried.empty()) return json;
+  const auto fewest = [&against_double](std::optional<double> OutputPrecision::*field) {
     std::optional<double> digits;
-    for (const auto& [place, output] : promotion.outputs) {
+    for (const auto& [place, output] : against_double.outputs) {
       if (output.*field && (!digits || output.*field < digits)) digits = output.*field;
     }
     return or_null(digits);
   };
   json.update({{"digits", fewest(&OutputPrecision::digits)},
                {"least_digits", fewest(&OutputPrecision::least_digits)},
-               {"float_seconds", promotion.float_seconds},
-               {"double_seconds", promotion.double_seconds}});
+               {"float_seconds", against_double.float_seconds},
+               {"double_seconds", against_double.double_seconds}});
   return json;
 }
 
@@ -193,12 +194,12 @@ std::string summary(const Diagnosis& diagnosis) {
 std::string json_document(const Diagnosis& diagnosis) {
   Json devices = Json::array();
   for (const DeviceDiagnosis& d : diagnosis.devices) {
-    devices.push_back(
-        device_json({{"label", device_label(devices.size())}, {"id", d.device.id}}, d.device,
-                    {{"local", d.local},
-                     {"problem", d.problem},
-                     {"steps", steps_json(d.steps)},
-                     {"precision", d.promotion ? promotion_json(*d.promotion) : Json()}}));
+    devices.push_back(device_json(
+        {{"label", device_label(devices.size())}, {"id", d.device.id}}, d.device,
+        {{"local", d.local},
+         {"problem", d.problem},
+         {"steps", steps_json(d.steps)},
+         {"precision", d.against_double ? double_comparison_json(*d.against_double) : Json()}}));
   }
   Json body{{"kernel", diagnosis.kernel},
             {"verdict", verdict_text(diagnosis)},
