@@ -252,7 +252,7 @@ class ErrorTracer {
 
   /// The operations whose repair helps, alone or together.
   std::vector<MissCause> of_operations() {
-    std::multimap<double, Cause, std::greater<>> ranked;
+    std::multimap<double, MissCause, std::greater<>> ranked;
     for (std::size_t p = 0; p < parts_.size(); ++p) {
       if (!parts_[p].is_used) continue;
       if (const auto found = blame(p, error_of(formula_.result))) ranked.insert(*found);
