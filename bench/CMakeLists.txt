@@ -1,5 +1,5 @@
 add_executable(check_screens check_screens.cpp)
-target_link_libraries(check_screens PRIVATE clprec_catalogue Threads::Threads)
+target_link_libraries(check_screens PRIVATE clprec_catalogue clprec_os Threads::Threads)
 
 add_executable(kernel_alone kernel_alone.cpp)
 target_link_libraries(kernel_alone PRIVATE clprec_catalogue OpenCL::OpenCL)
