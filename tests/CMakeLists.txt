@@ -63,6 +63,7 @@ add_catch_tests(system
   system/recovery_test.cpp
   system/run_config_test.cpp
   system/screen_and_search_test.cpp
+  system/script_test.cpp
   system/sweep_test.cpp
   system/user_code_test.cpp)
 add_dependencies(system clprec faulty_driver)

@@ -123,10 +123,8 @@ std::vector<DifferenceCause> explain_difference(const UserKernel& kernel, const 
     causes.push_back(
         {CauseKind::built_in, "",
          fmt::format("They agree when {} is replaced by {}{}.{}", name,
-                     cure->replacement == Replacement::wider && !has_second_result(name)
-                         ? "its double form"
-                         : "its argument",
-                     company, accuracy_text(kernel, name, {&first, &second})),
+                     replacement_text(name, cure->replacement), company,
+                     accuracy_text(kernel, name, {&first, &second})),
          is_gross ? fmt::format("The difference is too large for a tolerance: the kernel magnifies "
                                 "the error of {0}, or a device's {0} is wrong at these arguments.",
                                 name)

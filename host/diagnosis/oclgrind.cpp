@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <filesystem>
 #include <future>
-#include <sstream>
 
 #include "host/os/file.hpp"
+#include "host/os/system.hpp"
 #include "host/support/text_file.hpp"
 #include "reference/numbers/characters.hpp"
 
@@ -31,10 +31,8 @@ void __ubsan_handle_divrem_overflow_minimal(void) { *(volatile global char*)0 = 
 
 /// Oclgrind's driver library, found beside its program on the PATH. Empty if there is none.
 std::string find_library() {
-  const char* path = std::getenv("PATH");
-  std::istringstream folders(path != nullptr ? path : "");
   std::error_code error;
-  for (std::string folder; std::getline(folders, folder, ':');) {
+  for (const std::string& folder : os::path_folders()) {
     if (!fs::path(folder).is_absolute() || !fs::exists(fs::path(folder) / "oclgrind", error))
       continue;
     for (const char* below : {"../lib/oclgrind", "../lib", "../lib64"}) {
@@ -135,11 +133,10 @@ OclgrindRun Oclgrind::run(KernelVariant variant, Check check, bool is_whole) con
       {"OCLGRIND_MAX_WGSIZE", no_limit},
       {"OCLGRIND_MAX_ERRORS", "2000000000"},
       {"OCLGRIND_QUICK", run.is_partial ? "1" : "0"}};
-  for (const auto& [name, value] : settings) setenv(name.c_str(), value.c_str(), 1);
   bool lacks_half = false;
   try {
     DriverPool drivers({{.source = library_, .library = library_, .origin = Icd::Origin::given}},
-                       timeout_);
+                       timeout_, this_program, settings);
     if (drivers.targets().empty()) throw std::runtime_error("it did not load");
     const bool has_half =
         std::any_of(kernel_.arguments.begin(), kernel_.arguments.end(),
@@ -167,7 +164,6 @@ OclgrindRun Oclgrind::run(KernelVariant variant, Check check, bool is_whole) con
   } catch (const std::exception& error) {
     run.problem = error.what();
   }
-  for (const auto& [name, value] : settings) unsetenv(name.c_str());
   log = {};
   run.reports = reports.get();
   // After such an error, Oclgrind ends the launch as if all were well.

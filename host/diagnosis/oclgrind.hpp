@@ -1,5 +1,4 @@
 // Oclgrind, the simulator, where it is installed: its checks, and its results as a second opinion.
-// No other thread may be running, since the checks are chosen through the environment.
 #pragma once
 
 #include "host/diagnosis/user_kernel.hpp"

@@ -11,29 +11,36 @@
 namespace clprec {
 namespace {
 
-/// Defines clprec_for_NAME, which gives its first argument in the type of the built-in's result.
-std::string macro_for_argument(const std::string& name) {
-  const Function& function = *find_function(name);
-  std::vector<std::string> parameters{"x", "y", "z"};
-  parameters.resize(function.arguments.size() / function.spelling.group());
-  const std::string list = fmt::format("{}", fmt::join(parameters, ", "));
-  if (has_second_result(name))
-    return fmt::format("#define clprec_for_{}({}, second) (*(second) = 1, (x))\n", name, list);
-  if (function.spelling.lanes == 0)
-    return fmt::format("#define clprec_for_{0}({1}) ((__typeof__({0}({1})))(x))\n", name, list);
-  // A geometric function may give a scalar for a vector: that is then the vector's first lane.
-  return fmt::format(
-      "#define clprec_for_{0}({1}) "
-      "({{ typedef __typeof__(-(x)) clprec_all; typedef __typeof__({0}({1})) clprec_part; "
-      "union {{ clprec_all all; clprec_part part; }} clprec_lanes; "
-      "clprec_lanes.all = (x); clprec_lanes.part; }})\n",
-      name, list);
+/// The variable that holds an argument, as a term of the type of the call's result.
+std::string term_of(const std::string& variable, const SourceType& type, const SourceType& result) {
+  if (type.lanes <= result.lanes)
+    return conversion_to(*result.element, type.lanes) + variable + ")";
+  std::string lanes = variable + ".s0";
+  for (int lane = 1; lane < type.lanes; ++lane) lanes += fmt::format(" + {}.s{:x}", variable, lane);
+  return "(" + lanes + ")";
 }
 
-void replace_by_argument(const BuiltInCall& call, Edits& edits) {
-  edits.insert(call.node.children[0].bare().begin, "clprec_for_");
-  // Parentheses keep the commas of a vector literal from splitting the macro's arguments.
-  for (const SyntaxNode& argument : call.arguments) edits.wrap(argument, "(", ")");
+/// Each argument is evaluated once, and counts in the result. Otherwise the replacement would hide
+/// a difference in that argument, or lose its side effect.
+void replace_by_arguments(const BuiltInCall& call, Edits& edits) {
+  const SourceType& result = *call.node.type;
+  const bool is_alone = call.arguments.size() == 1 && call.arguments[0].type->lanes == result.lanes;
+  std::vector<std::string> terms;
+  std::string text = "({ ";
+  std::size_t done = call.node.begin;
+  for (const SyntaxNode& argument : call.arguments) {
+    const SourceType& type = *argument.type;
+    const std::string variable = fmt::format("clprec_term{}", terms.size());
+    // Being volatile keeps a product in the argument from being contracted with the sum.
+    text += type.inner ? "*("
+                       : fmt::format("{}{} {} = ", is_alone ? "" : "volatile ",
+                                     vector_name(*type.element, type.lanes), variable);
+    edits.replace(done, argument.begin, text);
+    text = type.inner ? ") = 1; " : "; ";
+    if (!type.inner) terms.push_back(term_of(variable, type, result));
+    done = argument.end;
+  }
+  edits.replace(done, call.node.end, fmt::format("{}{}; }})", text, fmt::join(terms, " + ")));
 }
 
 void compute_in_double(const BuiltInCall& call, Edits& edits) {
@@ -48,11 +55,17 @@ void compute_in_double(const BuiltInCall& call, Edits& edits) {
   edits.wrap(call.node, conversion_to(*result.element, result.lanes), ")");
 }
 
-}  // namespace
-
+/// Whether a built-in stores a second result through a pointer.
 bool has_second_result(const std::string& name) {
   const Function& function = *find_function(name);
   return function.outputs.size() > 1 && function.spelling.lanes == 0;
+}
+
+}  // namespace
+
+std::string replacement_text(const std::string& name, Replacement how) {
+  if (how == Replacement::wider && !has_second_result(name)) return "its double form";
+  return find_function(name)->arguments.size() == 1 ? "its argument" : "the sum of its arguments";
 }
 
 std::set<std::string> inexact_built_ins(const Reach& reach) {
@@ -67,14 +80,13 @@ std::string with_replacements(const SyntaxTree& tree, const std::string& kernel,
   visit_reached(tree, kernel, [&](const SyntaxNode& node) {
     if (names.contains(built_in_called(tree, node))) calls.push_back(&node);
   });
-  std::string prelude = how == Replacement::wider ? pragma_for(binary64) : "";
-  for (const std::string& name : names) prelude += macro_for_argument(name);
+  const std::string prelude = how == Replacement::wider ? pragma_for(binary64) : "";
   Edits edits;
   // A call within an argument must be wrapped before that argument is.
   for (auto node = calls.rbegin(); node != calls.rend(); ++node) {
     const BuiltInCall call(**node);
     how == Replacement::wider && !has_second_result(call.name) ? compute_in_double(call, edits)
-                                                               : replace_by_argument(call, edits);
+                                                               : replace_by_arguments(call, edits);
   }
   return prelude + edits.applied_to(tree.expanded.text);
 }

@@ -4,7 +4,7 @@
 
 #include "host/interposer/dispatch.hpp"
 
-namespace clprec::record {
+namespace clprec::interposer {
 namespace {
 
 using Memories = Registry<cl_mem, Memory>;
@@ -253,4 +253,4 @@ void hook_buffers(cl_icd_dispatch& table, int version) {
       });
 }
 
-}  // namespace clprec::record
+}  // namespace clprec::interposer

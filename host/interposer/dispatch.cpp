@@ -6,7 +6,7 @@
 #include "host/os/system.hpp"
 #include "host/trace/file.hpp"
 
-namespace clprec::record {
+namespace clprec::interposer {
 namespace {
 
 using Lookup = void* (*)(const char*);
@@ -101,10 +101,10 @@ const cl_icd_dispatch& real(const void* object) {
   return tables().front().second;
 }
 
-}  // namespace clprec::record
+}  // namespace clprec::interposer
 
 extern "C" void* clGetExtensionFunctionAddress(const char* func_name) {
-  using namespace clprec::record;
+  using namespace clprec::interposer;
   const std::string_view name = func_name;
   if (name == "clIcdGetPlatformIDsKHR") return reinterpret_cast<void*>(list_platforms);
   if (name == "clGetPlatformInfo") return reinterpret_cast<void*>(describe_platform);

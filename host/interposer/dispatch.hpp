@@ -15,7 +15,7 @@
 
 #include "host/interposer/writer.hpp"
 
-namespace clprec::record {
+namespace clprec::interposer {
 
 /// The driver's own functions, for any of its objects.
 const cl_icd_dispatch& real(const void* object);
@@ -98,4 +98,4 @@ std::string text_of(Query query, Object object, cl_uint name) {
   return text.substr(0, text.find('\0'));
 }
 
-}  // namespace clprec::record
+}  // namespace clprec::interposer

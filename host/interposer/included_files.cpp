@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
-#include <iomanip>
-#include <sstream>
 
+#include "host/includes/option_words.hpp"
 #include "host/includes/scanner.hpp"
 
-namespace clprec::record {
+namespace clprec::interposer {
 namespace {
 
 namespace fs = std::filesystem;
@@ -36,15 +35,13 @@ void scan(std::string_view text, const fs::path& own_folder, const std::vector<f
 void add_included_files(std::string_view source, const std::string& options,
                         std::vector<NamedText>& files) {
   std::vector<fs::path> folders;
-  std::istringstream words(options);
-  for (std::string word; words >> std::quoted(word);) {
-    if (!word.starts_with("-I")) continue;
-    word.erase(0, 2);
-    if (word.empty()) words >> std::quoted(word);
-    std::erase(word, '"');
-    folders.emplace_back(word);
+  const auto words = option_words(options).value_or(std::vector<std::string>());
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    if (word->starts_with("-I"))
+      folders.emplace_back(
+          unquoted(*word == "-I" && word + 1 != words.end() ? *++word : word->substr(2)));
   }
   scan(source, ".", folders, files);
 }
 
-}  // namespace clprec::record
+}  // namespace clprec::interposer

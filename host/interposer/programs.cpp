@@ -10,7 +10,7 @@
 #include "host/interposer/included_files.hpp"
 #include "host/trace/file.hpp"
 
-namespace clprec::record {
+namespace clprec::interposer {
 namespace {
 
 /// A program as it was built. It is logged before its first launch.
@@ -174,7 +174,8 @@ void note_launch(cl_command_queue queue, cl_kernel handle, cl_uint dimensions,
     if (foreign == nullptr) foreign = argument.foreign;
   }
   note_device(queue);
-  if (foreign != nullptr) return log_gap("the kernel " + kernel.name + " uses " + foreign);
+  if (foreign != nullptr)
+    return log_gap("the kernel " + kernel.name + " uses " + foreign, !kernel.program);
   std::call_once(kernel.program->logged, [&kernel] { log_step(kernel.program->step); });
   step.program = kernel.program->step.id;
   log_step(step);
@@ -309,4 +310,4 @@ void hook_programs(cl_icd_dispatch& table, int version) {
   });
 }
 
-}  // namespace clprec::record
+}  // namespace clprec::interposer

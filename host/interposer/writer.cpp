@@ -13,7 +13,7 @@
 #include "host/os/system.hpp"
 #include "host/trace/file.hpp"
 
-namespace clprec::record {
+namespace clprec::interposer {
 namespace {
 
 /// The trace, open and locked for one record. The recorder keeps no descriptor for longer, since
@@ -148,9 +148,9 @@ Transfer stored_transfer(const BufferRange& range, const void* data) {
   return transfer;
 }
 
-void log_gap(const std::string& what) {
+void log_gap(const std::string& what, bool lacks_source) {
   const std::lock_guard lock(writer().mutex);
-  if (writer().gaps.insert(what).second) writer().append(step::Gap{what});
+  if (writer().gaps.insert(what).second) writer().append(step::Gap{what, lacks_source});
 }
 
 bool may_have_seen_results() { return writer().may_have_seen_results; }
@@ -160,4 +160,4 @@ std::uint64_t new_id() {
   return static_cast<std::uint64_t>(os::process_id()) << 32 | ++last;
 }
 
-}  // namespace clprec::record
+}  // namespace clprec::interposer

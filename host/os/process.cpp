@@ -23,6 +23,8 @@ std::vector<char*> pointers_to(std::vector<std::string>& texts) {
 }  // namespace
 
 Process::Process(ProcessSetup setup) {
+  // If this process was started with SIGCHLD ignored, the system would discard the wait status.
+  std::signal(SIGCHLD, SIG_DFL);
   std::vector<std::string> settings = environment();
   for (const auto& [name, value] : setup.variables) {
     const std::string start = name + "=";

@@ -21,6 +21,14 @@ std::vector<std::string> environment() {
   return settings;
 }
 
+std::vector<std::string> path_folders() {
+  const char* path = std::getenv("PATH");
+  std::vector<std::string> folders(1);
+  for (const char c : std::string_view(path != nullptr ? path : "/usr/bin:/bin"))
+    c == ':' ? folders.emplace_back() : folders.back() += c;
+  return folders;
+}
+
 unsigned available_cores() {
   cpu_set_t allowed;
   if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);

@@ -10,6 +10,8 @@ namespace clprec::os {
 int process_id();
 /// Each variable, as NAME=VALUE.
 std::vector<std::string> environment();
+/// The folders in which a program is looked for. An empty one is the current folder.
+std::vector<std::string> path_folders();
 /// The cores that this process may use.
 unsigned available_cores();
 /// The size in bytes beyond which this process may not write to a file.

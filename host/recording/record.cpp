@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "host/os/process.hpp"
+#include "host/os/system.hpp"
 #include "host/recording/trace_file.hpp"
 #include "host/runner/icd.hpp"
 #include "host/support/file_guard.hpp"
@@ -24,16 +25,11 @@ std::string recorder_library() {
 }
 
 void check_runnable(const std::string& program) {
-  const char* path = std::getenv("PATH");
-  std::string folders = program.find('/') != std::string::npos ? ""
-                        : path != nullptr                      ? path
-                                                               : "/usr/bin:/bin";
-  std::replace(folders.begin(), folders.end(), ':', '\n');
-  std::string_view rest = folders;
-  do {
-    const std::filesystem::path file = std::filesystem::path(take_line(rest)) / program;
-    if (os::is_executable(file) && !std::filesystem::is_directory(file)) return;
-  } while (!rest.empty());
+  const bool is_path = program.find('/') != std::string::npos;
+  for (const std::filesystem::path folder :
+       is_path ? std::vector<std::string>(1) : os::path_folders()) {
+    if (os::is_executable(folder / program) && !is_directory(folder / program)) return;
+  }
   throw InputError(fmt::format("cannot run '{}': there is no such program", program));
 }
 
@@ -88,9 +84,12 @@ std::string finish_trace(TraceFile& trace, int wait_status) {
   if (trace.launches == 0 && trace.why_partial().empty())
     return "no launch was recorded. The program launched no kernel, or reached its driver without "
            "an ICD loader.";
+  const bool is_small = trace.whole_bytes < 1 << 20;
   return fmt::format(
-      "recorded {} launch(es) in {:.1f} MiB.{}", with_commas(trace.launches),
-      static_cast<double>(trace.whole_bytes) / 0x1p20,
+      "recorded {} launch{}, {:.1f} {}.{}", with_commas(trace.launches),
+      trace.launches == 1 ? "" : "es",
+      static_cast<double>(trace.whole_bytes) / (is_small ? 0x1p10 : 0x1p20),
+      is_small ? "KiB" : "MiB",
       trace.why_partial().empty()
           ? ""
           : fmt::format(" That is not the whole program, since {}.", trace.why_partial()));

@@ -179,6 +179,7 @@ void TraceFile::take(Step step) {
   if (const auto* end = step.as<step::End>()) {
     wait_status = static_cast<int>(end->wait_status);
   } else if (const auto* gap = step.as<step::Gap>()) {
+    if (gaps.empty()) first_gap_lacks_source_ = gap->lacks_source;
     gaps.push_back(gap->what);
   } else if (const auto* refusal = step.as<step::Refusal>()) {
     refused_kernels.insert(refusal->kernel);
@@ -212,7 +213,7 @@ std::string TraceFile::data(const Transfer& transfer, std::size_t offset, std::s
 std::string TraceFile::why_partial() const {
   if (!gaps.empty()) {
     return fmt::format("this cannot be replayed: {}{}", fmt::join(at_most(gaps, 5), "; "),
-                       gaps[0].find("binary") == std::string::npos
+                       !first_gap_lacks_source_
                            ? ""
                            : ". Clear the program's cache, or record it with --refuse-binaries");
   }

@@ -71,6 +71,7 @@ class TraceFile {
   /// Equal programs share a place.
   std::map<std::uint64_t, std::size_t> places_by_hash_;
   std::uint64_t last_buffer_ = 0;
+  bool first_gap_lacks_source_ = false;
 };
 
 }  // namespace clprec

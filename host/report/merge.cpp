@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "host/report/faults/faults.hpp"
+#include "host/report/migration.hpp"
 #include "host/support/terminal.hpp"
 #include "reference/catalogue/catalogue.hpp"
 #include "reference/numbers/text.hpp"
@@ -130,14 +131,13 @@ std::string mismatch(const Run& part, const Run& other) {
     return fmt::format("its --effort is {}, not {}", part.effort, other.effort);
   if (part.seed != other.seed)
     return fmt::format("its --seed is {}, not {}", part.seed, other.seed);
-  const std::string selection = "--function, --type, --width or --mode";
-  const std::map<std::string, std::string> flags{
-      {"cases", selection},
-      {"newer_cases", selection},
+  std::map<std::string, std::string> flags{
       {"inputs", "--inputs, --range or --replay"},
       {"options", "-D, -I or --options"},
       {"includes", "version of a file that --impl or --options includes"},
       {"environment", "value of a driver's environment variable"}};
+  for (int version = 1; version <= rules_version; ++version)
+    flags[cases_key(version)] = "--function, --type, --width or --mode";
   for (const auto& [one, another] : {std::tie(part, other), std::tie(other, part)}) {
     for (const auto& [name, value] : one.setup) {
       if (another.unrecorded.contains(name)) continue;

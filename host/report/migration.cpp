@@ -39,9 +39,16 @@ RuleChanges changes_since(int rules, const DeviceInfo& device, const CaseResult&
 
 }  // namespace
 
+std::string cases_key(int added_in) {
+  return added_in == 1   ? "cases"
+         : added_in == 2 ? "newer_cases"
+                         : "cases_" + std::to_string(added_in);
+}
+
 void migrate(Run& run) {
-  if (run.rules == 1)
-    run.unrecorded = {"disputed", "opencl_layers", "newer_cases", "includes", "environment"};
+  if (run.rules == 1) run.unrecorded = {"disputed", "opencl_layers", "includes", "environment"};
+  for (int later = rules_version; later > std::max(run.rules, 1); --later)
+    run.unrecorded.insert(cases_key(later));
   for (DeviceResult& device : run.devices) {
     for (CaseResult& result : device.results) {
       // Early files lack a case's `cause`, and a witness's `vector` and `launch_size`.

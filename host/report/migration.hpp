@@ -9,4 +9,7 @@ namespace clprec {
 /// Verdicts and counts stay as they were saved.
 void migrate(Run& run);
 
+/// The key in `Run::setup` of the selected cases that this version of the rules added.
+std::string cases_key(int added_in);
+
 }  // namespace clprec

@@ -5,9 +5,10 @@
 namespace clprec {
 
 DriverPool::DriverPool(const std::vector<Icd>& icds, double timeout,
-                       const std::string& worker_program) {
+                       const std::string& worker_program,
+                       const std::map<std::string, std::string>& variables) {
   for (const Icd& icd : icds) {
-    workers_.emplace_back(worker_program, icd.library, timeout);
+    workers_.emplace_back(worker_program, icd.library, timeout, variables);
     if (icd.problem.empty()) workers_.back().start();
   }
   for (std::size_t i = 0; i < icds.size(); ++i) add(icds[i], workers_[i]);

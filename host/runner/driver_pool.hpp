@@ -26,7 +26,8 @@ struct Target {
 class DriverPool {
  public:
   DriverPool(const std::vector<Icd>& icds, double timeout,
-             const std::string& worker_program = this_program);
+             const std::string& worker_program = this_program,
+             const std::map<std::string, std::string>& variables = {});
 
   const Listing& listing() const { return listing_; }
   /// In the order of the listing.

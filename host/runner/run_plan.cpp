@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "host/os/system.hpp"
+#include "host/report/migration.hpp"
 #include "host/runner/impl.hpp"
 #include "host/runner/replays.hpp"
 #include "host/runner/select_cases.hpp"
@@ -53,14 +54,14 @@ std::string driver_environment() {
 /// Saved runs hold these fingerprints, so the texts that they are made from must not change.
 void describe_plan(const BuildOptions& options, RunPlan& plan) {
   Run& run = plan.run;
-  std::string cases;
-  // Those that the first release lacked stand apart, so that its runs can still be resumed.
-  std::string newer_cases;
+  // The cases are listed by the version of the rules that added them, so that a run from before
+  // that version can be resumed.
+  std::map<int, std::string> cases{{1, ""}};
   std::string skips;
   for (const Job& job : plan.jobs) {
     for (const int width : job.widths) {
-      const bool is_newer = job.function->added_in > 1 || text_of(job.mode).added_in > 1;
-      (is_newer ? newer_cases : cases) += fmt::format("{} {};", job.name(), width);
+      cases[std::max(job.function->added_in, text_of(job.mode).added_in)] +=
+          fmt::format("{} {};", job.name(), width);
       if (const auto* skip = job.as<work::Skip>(); skip != nullptr && skip->is_listed)
         skips += fmt::format("{} {} {}{};", job.name(), width, skip_list_prefix, skip->reason);
       ++run.cases;
@@ -73,8 +74,7 @@ void describe_plan(const BuildOptions& options, RunPlan& plan) {
   run.rules = rules_version;
   if (const char* layers = std::getenv("OPENCL_LAYERS")) run.opencl_layers = layers;
   run.screen = plan.settings.uses_screen() ? "host" : "off";
-  run.setup["cases"] = fingerprint(cases);
-  if (!newer_cases.empty()) run.setup["newer_cases"] = fingerprint(newer_cases);
+  for (const auto& [added_in, names] : cases) run.setup[cases_key(added_in)] = fingerprint(names);
   run.setup["screen"] = screen_names.at(static_cast<std::size_t>(plan.settings.screen));
   if (!skips.empty()) run.setup["skips"] = fingerprint(skips);
   if (plan.user_code)

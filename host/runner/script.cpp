@@ -14,6 +14,7 @@ Script::~Script() {
   try {
     unsent_.clear();
     asked_digests_ = 0;
+    buffers_.insert(released_.begin(), released_.end());
     for (const std::uint64_t buffer : buffers_) append_step(step::Release{buffer}, unsent_);
     send();
   } catch (const std::exception&) {
@@ -38,6 +39,7 @@ std::string Script::send() {
   is_lost_ = false;
   const std::size_t digests = std::exchange(asked_digests_, 0);
   if (!result->build_error.empty()) throw BuildRejected(result->build_error);
+  released_.clear();
   seconds_ += result->seconds;
   description_ = std::move(result->description);
   for (std::size_t i = 0; i < digests; ++i)
@@ -92,6 +94,7 @@ BufferRange Script::holding(std::string_view content) {
 void Script::release(std::uint64_t buffer) {
   add(step::Release{buffer});
   buffers_.erase(buffer);
+  released_.push_back(buffer);
 }
 
 void Script::write(const BufferRange& range, std::string_view content) {

@@ -53,7 +53,9 @@ class Script {
 
   const Target& target_;
   std::string unsent_;
+  /// The live buffers, and those whose release the worker has not yet run.
   std::set<std::uint64_t> buffers_;
+  std::vector<std::uint64_t> released_;
   std::size_t asked_digests_ = 0;
   std::vector<RangeDigest> digests_;
   Description description_;

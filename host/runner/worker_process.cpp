@@ -32,6 +32,7 @@ void WorkerProcess::start() {
                        .descriptors = {{os::standard_output, their_output.descriptor()},
                                        {os::standard_error, their_output.descriptor()},
                                        {worker_descriptor, their_socket.descriptor()}},
+                       .variables = variables_,
                        .file = program_});
 }
 

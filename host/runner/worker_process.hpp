@@ -30,12 +30,16 @@ class WorkerLost : public std::runtime_error {
 
 class WorkerProcess {
  public:
-  /// `timeout` is how many seconds the worker may stay silent.
-  WorkerProcess(std::string program, std::string library, double timeout)
-      : program_(std::move(program)), library_(std::move(library)), timeout_(timeout) {}
+  /// `timeout` is how many seconds the worker may stay silent. `variables` change its environment.
+  WorkerProcess(std::string program, std::string library, double timeout,
+                std::map<std::string, std::string> variables = {})
+      : program_(std::move(program)),
+        library_(std::move(library)),
+        timeout_(timeout),
+        variables_(std::move(variables)) {}
 
   /// Another worker for the same driver, not yet started.
-  WorkerProcess sibling() const { return {program_, library_, timeout_}; }
+  WorkerProcess sibling() const { return {program_, library_, timeout_, variables_}; }
 
   /// Returns at once, so that several drivers can load at the same time.
   void start();
@@ -71,6 +75,7 @@ class WorkerProcess {
   std::string program_;
   std::string library_;
   double timeout_;
+  std::map<std::string, std::string> variables_;
   bool is_suspended_ = false;
   std::optional<Channel> channel_;
   /// The worker's standard output and error, and the last bytes read from them.

@@ -1,5 +1,5 @@
 // What the built-in functions of OpenCL C do, as far as the analysis of a user's code needs to
-// know. No other code there tests how a built-in's name is spelled.
+// know.
 #pragma once
 
 #include <set>

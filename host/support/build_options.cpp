@@ -10,26 +10,6 @@
 namespace clprec {
 namespace {
 
-constexpr std::string_view option_blanks = " \t\r\n";
-
-bool is_quote(char c) { return c == '"' || c == '\''; }
-
-std::vector<std::string> option_words(std::string_view text) {
-  std::vector<std::string> words(1);
-  char quote = 0;
-  for (const char c : text) {
-    if (c == quote || (quote == 0 && is_quote(c))) quote = c == quote ? '\0' : c;
-    if (quote == 0 && option_blanks.find(c) != std::string_view::npos) {
-      words.emplace_back();
-    } else {
-      words.back() += c;
-    }
-  }
-  if (quote != 0) throw InputError(fmt::format("a quote is not closed in the options '{}'", text));
-  std::erase(words, "");
-  return words;
-}
-
 /// The macros and the flags, each after a blank.
 std::string without_folders(const BuildOptions& options) {
   std::string text;
@@ -40,28 +20,16 @@ std::string without_folders(const BuildOptions& options) {
 
 }  // namespace
 
-std::string unquoted(std::string_view word) {
-  std::string plain;
-  char quote = 0;
-  for (const char c : word) {
-    if (c == quote || (quote == 0 && is_quote(c))) {
-      quote = c == quote ? '\0' : c;
-    } else {
-      plain += c;
-    }
-  }
-  return plain;
-}
-
 void BuildOptions::add(std::string_view text) {
-  const std::vector<std::string> words = option_words(text);
-  for (auto word = words.begin(); word != words.end(); ++word) {
+  const auto words = option_words(text);
+  if (!words) throw InputError(fmt::format("a quote is not closed in the options '{}'", text));
+  for (auto word = words->begin(); word != words->end(); ++word) {
     if (!word->starts_with("-D") && !word->starts_with("-I")) {
       flags.push_back(*word);
       continue;
     }
     const std::string option = word->substr(0, 2);
-    if (*word == option && word + 1 == words.end())
+    if (*word == option && word + 1 == words->end())
       throw InputError(fmt::format("{} lacks its value in the options '{}'", option, text));
     const std::string value = *word == option ? *++word : word->substr(2);
     // A macro keeps its quotes, which the driver interprets.

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "host/includes/option_words.hpp"
+
 namespace clprec {
 
 struct BuildOptions {
@@ -35,8 +37,5 @@ inline BuildOptions parse_build_options(std::string_view text) {
   options.add(text);
   return options;
 }
-
-/// `word` without the quotes that group its parts.
-std::string unquoted(std::string_view word);
 
 }  // namespace clprec

@@ -24,9 +24,7 @@ std::string read_unpacked_text(const std::string& path, std::size_t limit) {
       throw InputError(fmt::format("it unpacks to more than the limit of {} MiB", limit >> 20));
     return count;
   };
-  std::string text = read_all(decoded(limited(ByteSource(fetch), limit)));
-  if (text.find('\0') != std::string::npos) throw InputError("it is not text");
-  return text;
+  return read_text(ByteSource(fetch), limit);
 }
 
 std::string gzipped(std::string text) {
@@ -40,7 +38,8 @@ std::string gzipped(std::string text) {
   stream.avail_in = text.size();
   stream.next_out = reinterpret_cast<Bytef*>(packed.data());
   stream.avail_out = packed.size();
-  const bool is_whole = deflate(&stream, Z_FINISH) == Z_STREAM_END;
+  const bool is_whole =
+      deflate(&stream, Z_FINISH) == Z_STREAM_END && stream.total_in == text.size();
   deflateEnd(&stream);
   if (!is_whole) throw InputError("cannot compress the output");
   return packed.substr(0, stream.total_out);

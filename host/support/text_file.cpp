@@ -73,8 +73,8 @@ std::string read_all(ByteSource source) {
   return bytes;
 }
 
-std::string read_text(const std::string& path, std::size_t limit, std::string* bytes) {
-  ByteSource file = limited(ByteSource::of_file(path), limit);
+std::string read_text(ByteSource source, std::size_t limit, std::string* bytes) {
+  ByteSource file = limited(std::move(source), limit);
   std::string text = read_all(decoded(ByteSource([&](char* piece, std::size_t count) {
     count = file.read(piece, count);
     if (bytes != nullptr) bytes->append(piece, count);

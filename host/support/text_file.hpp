@@ -18,7 +18,11 @@ ByteSource limited(ByteSource source, std::size_t limit);
 std::string read_all(ByteSource source);
 
 /// The whole of a file, decoded. With `bytes`, also gives the file as it was saved.
-std::string read_text(const std::string& path, std::size_t limit, std::string* bytes = nullptr);
+std::string read_text(ByteSource source, std::size_t limit, std::string* bytes = nullptr);
+inline std::string read_text(const std::string& path, std::size_t limit,
+                             std::string* bytes = nullptr) {
+  return read_text(ByteSource::of_file(path), limit, bytes);
+}
 
 /// Removes the first line from `text`, with its CR, LF or CRLF, and returns it without that end.
 inline std::string_view take_line(std::string_view& text) {

@@ -125,6 +125,8 @@ struct Launch {
 /// Something that cannot be replayed, and so neither can any later step.
 struct Gap {
   std::string what{};
+  /// It is a launch of a program that came without its source.
+  bool lacks_source = false;
 };
 
 /// A launch that the driver refused. An invalid kernel has no name.
@@ -137,7 +139,7 @@ struct End {
   std::uint64_t wait_status = 0;
 };
 
-// The kinds from here on occur only in scripts.
+// These four occur only in scripts.
 
 /// A write that carries its data.
 struct Upload {

@@ -25,7 +25,7 @@ auto fields_of(step::Copy& v) { return std::tie(v.from, v.to); }
 auto fields_of(step::Launch& v) {
   return std::tie(v.program, v.kernel, v.global, v.local, v.arguments, v.first_item);
 }
-auto fields_of(step::Gap& v) { return std::tie(v.what); }
+auto fields_of(step::Gap& v) { return std::tie(v.what, v.lacks_source); }
 auto fields_of(step::Refusal& v) { return std::tie(v.kernel); }
 auto fields_of(step::End& v) { return std::tie(v.wait_status); }
 auto fields_of(step::Upload& v) { return std::tie(v.range, v.bytes); }
@@ -41,12 +41,17 @@ concept IsList = std::is_same_v<Value, std::vector<typename Value::value_type>>;
 template <class Value>
 void write_tagged(protozero::pbf_writer& writer, protozero::pbf_tag_type tag, const Value& value) {
   if constexpr (std::is_scalar_v<Value>) {
+    static_assert(!std::is_signed_v<Value> && !std::is_pointer_v<Value>,
+                  "a field holds no sign and no fraction");
     writer.add_uint64(tag, static_cast<std::uint64_t>(value));
   } else if constexpr (IsText<Value>) {
     writer.add_bytes(tag, value.data(), value.size());
   } else if constexpr (IsList<Value>) {
     for (const auto& item : value) write_tagged(writer, tag, item);
   } else {
+    using Fields = decltype(fields_of(std::declval<Value&>()));
+    static_assert(!IsList<std::remove_cvref_t<std::tuple_element_t<0, Fields>>>,
+                  "protozero drops an empty message, so the first field must always be written");
     protozero::pbf_writer inner(writer, tag);
     protozero::pbf_tag_type next = 0;
     // `fields_of` takes a mutable value because the reader uses it too. Nothing is changed here.
@@ -69,8 +74,8 @@ void read_tagged(protozero::pbf_reader& reader, Value& value) {
   } else if constexpr (std::is_scalar_v<Value>) {
     expect_in_step(reader.wire_type() == Wire::varint);
     const std::uint64_t number = reader.get_uint64();
-    expect_in_step(sizeof value == sizeof number || number <= UINT8_MAX);
     value = static_cast<Value>(number);
+    expect_in_step(static_cast<std::uint64_t>(value) == number);
   } else if constexpr (IsText<Value>) {
     expect_in_step(reader.wire_type() == Wire::length_delimited);
     const protozero::data_view text = reader.get_view();

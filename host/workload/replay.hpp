@@ -90,8 +90,9 @@ class Replay {
   void perform(const step::Copy& copy) { script_.add(step::Copy{held(copy.from), held(copy.to)}); }
   void perform(const step::Launch& launch);
   void perform(const step::Read& step);
-  /// A workload has no other kinds.
-  void perform(const auto& /*step*/) {}
+  void perform(const auto& /*step*/) {
+    throw std::logic_error("a workload has a kind of step that cannot be replayed");
+  }
 
   const Workload& workload_;
   StepData data_;

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import CLPREC, FAULTY, POCL, ROOT, X_TO_Y, clprec, kinds, needs_oclgrind, valid
+from support import (CLPREC, FAULTY, POCL, ROOT, X_TO_Y, clprec, kinds, macro, needs_oclgrind,
+                     valid)
 
 OCLGRIND = ["--icd", "/usr/lib/oclgrind/liboclgrind-rt-icd.so"]
 # On an x86 processor without fused multiply-add, PoCL has nothing to contract to.
@@ -88,6 +89,18 @@ def test_a_built_in_behind_a_macro_is_named(kernel):
                    faults=replaced_in_float("exp", "(float)(exp((double)x) * (1 + 0x1p-22))"))
     [cause] = found["causes"]
     assert cause["kind"] == "built-in" and "when exp is replaced" in cause["evidence"]
+
+
+@pytest.mark.parametrize("body", [
+    "y[i] = exp(log(x[i] + 2));",
+    "y[i] = mix(0.0, 1.0, log(x[i] + 2));",
+    "int k = 0; while (k < 3) y[i] += hypot(log(x[i] + 2), (double)k++);"])
+def test_a_built_in_is_named_inside_any_argument_of_another(kernel, body):
+    other = macro("log", "(x) (real_log(x) * (1 + 0x1p-50))", "double real_log(double x)")
+    [cause] = kernel(body, X_TO_Y.replace("float", "double") + " --local 64", 1,
+                     "global const double* x, global double* y", driver=POCL + FAULTY,
+                     faults=other)["causes"]
+    assert cause["kind"] == "built-in" and "when log is replaced" in cause["evidence"]
 
 
 def test_double_fixes_an_ill_conditioned_solve(tmp_path):

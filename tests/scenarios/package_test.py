@@ -28,7 +28,7 @@ def check_works_alone(prefix, folder):
     output(program, *POCL, *"--function ceil --type float --width 1 --effort quick".split(),
            "--html", "page.html", cwd=folder)
     assert "function showReport" in (folder / "page.html").read_text()
-    assert "recorded 11 launch(es)" in output(
+    assert "recorded 11 launches" in output(
         program, "record", *POCL, "--output", "lu.trace", "--", sys.executable,
         ROOT / "tests/scenarios/programs/host.py", "lu", cwd=folder)
     assert "MIT License" in (prefix / "share/doc/clprec/copyright").read_text()

@@ -94,6 +94,7 @@ def test_every_kind_of_transfer_replays(analyze):
 def test_what_cannot_be_replayed_is_named(analyze, kind, name):
     found, _ = analyze("with_memory", kind, options="--tolerance 1e-6", status=3)
     assert not found["whole"] and name in found["partial"] and found["recommendation"] is None
+    assert "cache" not in found["partial"]
 
 
 @pytest.mark.parametrize("ending, status", [
@@ -103,6 +104,11 @@ def test_the_program_ends_as_it_would_and_leaves_its_launches(trace, ending, sta
     assert done.stdout == "1.0\n" and done.stderr.startswith("to the error stream\n")
     found = analysis_of(trace, status=3)
     assert found["launches"] == 5 and found["whole"] == (status > 0)
+
+
+def test_the_programs_status_survives_an_ignored_sigchld(trace):
+    record(trace, "iterate", "1", 1, "7", status=7,
+           preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
 
 
 @pytest.mark.parametrize("options, file_limit", [("--max-size 5", None), ("", 5 << 20)])

@@ -3,7 +3,8 @@
 
 #include <set>
 
-#include "reference/spec/function.hpp"
+#include "host/support/fingerprint.hpp"
+#include "reference/spec/rules.hpp"
 #include "tests/support/catch.hpp"
 
 using namespace clprec;
@@ -20,6 +21,13 @@ std::string cell_of(const Bound& bound) {
 }
 
 }  // namespace
+
+// If the bounds have changed on purpose, raise rules_version, and set the function's `tightened_in`
+// or `added_in`. Otherwise an unchanged driver could fail a baseline that a release saved.
+TEST_CASE("the bounds change only with the version of the rules") {
+  CHECK(fmt::format("{} {}", rules_version, fingerprint_of_file(TEST_DATA "/bounds.csv")) ==
+        "3 d850b87fd8b692ff");
+}
 
 TEST_CASE("every function has the bounds and the signature of the specification") {
   for (auto row : read_table("bounds.csv", ',')) {

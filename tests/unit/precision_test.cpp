@@ -68,7 +68,8 @@ std::string random_expression(std::mt19937& random, bool is_vector, int depth) {
         "mad(S, S, S)", "dot(V, V)", "(V).y", "(S < S ? S : S)", "twice(S)",
         "convert_float((int)(S))"},
        {"(V + V)", "V * S", "(float4)(S, 1.5f, S, M_PI_F)", "fmax(V, S)", "half_exp(V)",
-        "select(V, V, isless(V, V))", "(V).wzyx", "(V > V ? V : V)", "normalize(V)"}}};
+        "select(V, V, isless(V, V))", "(V).wzyx", "(V > V ? V : V)", "normalize(V)", "mix(V, V, S)",
+        "pown(V, (int4)(i))", "sincos(V, &v)"}}};
   if (depth == 0) return is_vector ? "v" : "x";
   const std::vector<std::string>& some = forms.at(is_vector ? 1 : 0);
   std::string text;
@@ -113,6 +114,8 @@ TEST_CASE(
     CHECK_NOTHROW(tree_of_kernel(kernel.model.simulated({}).programs[0][0].text));
     const std::set<std::string> inexact = inexact_built_ins(reach_of(tree, "k"));
     REQUIRE_FALSE(inexact.empty());
+    const auto plain = tree_of_kernel(with_replacements(tree, "k", inexact, Replacement::argument));
+    CHECK_FALSE(reach_of(*plain, "k").has(Effect::inexact));
     const auto wider = tree_of_kernel(with_replacements(tree, "k", inexact, Replacement::wider));
     visit_reached(*wider, "k", [&wider](const SyntaxNode& node) {
       if (calls_built_in(*wider, node, Effect::inexact))

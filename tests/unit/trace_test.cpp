@@ -116,6 +116,17 @@ TEST_CASE("Each kind of step of version 1 becomes today's") {
   }
 }
 
+TEST_CASE("Every kind of step reads back with all its fields empty") {
+  []<std::size_t... kinds>(std::index_sequence<kinds...>) {
+    for (const Step& step : {Step(std::in_place_index<kinds>)...}) {
+      const std::string bytes = bytes_of_steps({step});
+      std::string_view rest = bytes;
+      CHECK(take_step(rest).value().index() == step.index());
+    }
+  }
+  (std::make_index_sequence<std::variant_size_v<StepKinds>>());
+}
+
 TEST_CASE("A trace cannot hold the steps of a script") {
   CHECK_FALSE(fuzz::trace_steps(bytes_of_steps({step::Create{5, 16}, step::Digest{{5, 0, 16}}})));
   CHECK(fuzz::trace_steps(bytes_of_steps({step::Create{5, 16}, step::Read{{{5, 0, 16}}}})));

@@ -56,10 +56,6 @@ double difference_of(const Packing& packing, const std::string& got, const std::
   return norms.relative() > 0 ? norms.relative() : infinity;
 }
 
-std::vector<double> values_of(Replay& replay, const BufferRange& range, const Packing& packing) {
-  return packing.values_in(replay.read(range));
-}
-
 std::string number_text(const Packing& packing, std::size_t element, double value) {
   return value_text(packing.numbers[element % packing.numbers.size()].element->format, value);
 }
@@ -101,7 +97,7 @@ class FiniteReplay {
                                     const Packing& packing) {
     if (!replay_) replay_.emplace(workload_, data_, as_recorded(workload_), target_);
     replay_->run_to(step);
-    return values_of(*replay_, range, packing);
+    return replay_->values(range, packing);
   }
 
  private:
@@ -181,8 +177,8 @@ bool differs_only_in_garbage(const Recording& recording, const Target& target) {
     other.run_to(result.step);
     const Packing& packing = recording.buffers->of(step.range.buffer).packing;
     for_each_part(step.range, packing.bytes, [&](const BufferRange& part) {
-      const std::vector<double> a = values_of(zeroed, part, packing);
-      const std::vector<double> b = values_of(other, part, packing);
+      const std::vector<double> a = zeroed.values(part, packing);
+      const std::vector<double> b = other.values(part, packing);
       const std::vector<double> recorded =
           packing.values_in(recording.data(step, part.offset - step.range.offset, part.bytes));
       const std::vector<double> blank =
@@ -222,7 +218,7 @@ std::optional<LaunchEvent> first_nonfinite(const Recording& recording, const Tar
       const auto& [range, value, local_bytes] = step.arguments[a];
       if (!packing.has_reals()) continue;
       std::vector<double> values =
-          range.buffer != 0 ? values_of(replay, range, packing) : packing.values_in(value);
+          range.buffer != 0 ? replay.values(range, packing) : packing.values_in(value);
       const bool is_finite = are_all_finite(values);
       if (!is_finite) sources.push_back(a);
       if (std::count(arguments.begin(), arguments.end(), a) == 0) continue;
@@ -233,7 +229,7 @@ std::optional<LaunchEvent> first_nonfinite(const Recording& recording, const Tar
     for (const auto& [a, old] : before) {
       const Packing packing = packing_to_search(recording, step, a, reals);
       const BufferRange& range = step.arguments[a].range;
-      const std::vector<double> now = values_of(replay, range, packing);
+      const std::vector<double> now = replay.values(range, packing);
       const std::vector<double> twin_now = twin_before.contains(a)
                                                ? twin.values_before(place + 1, range, packing)
                                                : std::vector<double>();
@@ -272,7 +268,7 @@ std::optional<LaunchEvent> first_difference(const Recording& recording,
         replays.at(side).emplace(workload, recording.data, as_recorded(workload),
                                  *targets.at(side));
       replays.at(side)->run_to(recording.launches[launch] + 1);
-      values.at(side) = values_of(*replays.at(side), step.arguments[argument].range, packing);
+      values.at(side) = replays.at(side)->values(step.arguments[argument].range, packing);
     }
     LaunchEvent event{launch, argument};
     for (std::size_t i = 0; i < values[0].size(); ++i) {

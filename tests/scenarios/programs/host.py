@@ -181,8 +181,8 @@ def with_memory(kind):
     step(1)
     if kind == "image":
         image = cl.image_from_array(context, START.reshape(16, 16), 1)
-        build("kernel void look(read_only image2d_t i, global float* x) {"
-              "  x[0] = get_image_width(i); }").look(queue, (1,), None, image, x)
+        build("kernel void binary(read_only image2d_t i, global float* x) {"
+              "  x[0] = get_image_width(i); }").binary(queue, (1,), None, image, x)
     else:
         shared = cl.SVM(cl.csvm_empty(context, 4, F))
         build("kernel void put(global float* s) { s[0] = 1; }").put(queue, (1,), None, shared)
