@@ -8,7 +8,9 @@ namespace clprec {
 
 /// Unlike &&, this has no branch, so a loop over it is vectorised.
 inline bool are_finite(double a, double b) {
-  return static_cast<bool>((std::abs(a) < infinity) & (std::abs(b) < infinity));
+  const bool first = std::abs(a) < infinity;
+  const bool second = std::abs(b) < infinity;
+  return first & second;
 }
 
 /// |a - b| at `index`. It is zero for two NaNs or equal infinities, and infinite for any other pair
