@@ -33,7 +33,7 @@ pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef)
 
 set(GENERATED_DIR ${PROJECT_BINARY_DIR}/generated)
 include_directories(${PROJECT_SOURCE_DIR} ${GENERATED_DIR})
-add_compile_options(-Wall -Wextra -Wshadow $<$<BOOL:${CLPREC_WERROR}>:-Werror>)
+add_compile_options(-pipe -Wall -Wextra -Wshadow $<$<BOOL:${CLPREC_WERROR}>:-Werror>)
 # From GCC 13 these two give false alarms: for a reference returned by a call that also takes a
 # temporary, and for std::optional::emplace.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)

@@ -17,7 +17,7 @@ namespace {
 
 /// CLI11 would take -inf, -.5 or -(x) for a flag, and [a,b] for a list. This in front makes it a
 /// plain value.
-constexpr char guard = '\x01';
+constexpr char value_guard = '\x01';
 
 void protect_values(std::vector<std::string>& arguments) {
   const bool has_formula = std::count(arguments.begin(), arguments.end(), "advise") != 0;
@@ -29,12 +29,12 @@ void protect_values(std::vector<std::string>& arguments) {
     const bool is_value =
         !is_flag && (has_formula || std::isalpha(static_cast<unsigned char>(word[1])) == 0 ||
                      starts("-inf") || starts("-nan") || starts("-snan"));
-    if (is_value || word.starts_with('[')) word.insert(0, 1, guard);
+    if (is_value || word.starts_with('[')) word.insert(0, 1, value_guard);
   }
 }
 
 std::string unprotected(std::string text) {
-  std::erase(text, guard);
+  std::erase(text, value_guard);
   return text;
 }
 

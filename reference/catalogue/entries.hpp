@@ -142,24 +142,25 @@ inline Function copy_of(const std::vector<Function>& functions, std::string_view
                        [&](const Function& f) { return f.name == name; });
 }
 
-std::vector<Function> arithmetic_functions();
-std::vector<Function> exponential_functions();
-std::vector<Function> trigonometric_functions();
-std::vector<Function> special_functions();
-std::vector<Function> exact_functions();
-std::vector<Function> common_functions();
-std::vector<Function> geometric_functions();
-std::vector<Function> relational_functions();
-std::vector<Function> contractions();
-std::vector<Function> conversions();
+// Each of these runs once. Marking it cold spares the compiler from optimising its long list.
+[[gnu::cold]] std::vector<Function> arithmetic_functions();
+[[gnu::cold]] std::vector<Function> exponential_functions();
+[[gnu::cold]] std::vector<Function> trigonometric_functions();
+[[gnu::cold]] std::vector<Function> special_functions();
+[[gnu::cold]] std::vector<Function> exact_functions();
+[[gnu::cold]] std::vector<Function> common_functions();
+[[gnu::cold]] std::vector<Function> geometric_functions();
+[[gnu::cold]] std::vector<Function> relational_functions();
+[[gnu::cold]] std::vector<Function> contractions();
+[[gnu::cold]] std::vector<Function> conversions();
 /// The overloads that take a scalar beside vectors, which take their values from the `plain`
 /// entries.
-std::vector<Function> scalar_overloads(const std::vector<Function>& plain);
-std::vector<Function> collectives();
+[[gnu::cold]] std::vector<Function> scalar_overloads(const std::vector<Function>& plain);
+[[gnu::cold]] std::vector<Function> collectives();
 /// These two take their values from the `plain` entries too.
-std::vector<Function> variants(const std::vector<Function>& plain);
-std::vector<Function> image_functions(const std::vector<Function>& plain);
+[[gnu::cold]] std::vector<Function> variants(const std::vector<Function>& plain);
+[[gnu::cold]] std::vector<Function> image_functions(const std::vector<Function>& plain);
 /// The half_ and native_ functions, which take their values from the `accurate` entries.
-std::vector<Function> reduced_functions(const std::vector<Function>& accurate);
+[[gnu::cold]] std::vector<Function> reduced_functions(const std::vector<Function>& accurate);
 
 }  // namespace clprec

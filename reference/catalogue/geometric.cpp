@@ -1,5 +1,7 @@
 // The geometric functions (OpenCL C 6.15.5). Each has an overload for every length of its vectors,
 // whose arguments are the lanes of p and then those of q.
+#include <list>
+
 #include "reference/catalogue/entries.hpp"
 #include "reference/screen/sum_of_products.hpp"
 
@@ -412,7 +414,7 @@ bool normalize_overlooked(const Call& c, Finding rule) {
 }  // namespace
 
 std::vector<Function> geometric_functions() {
-  std::vector<Function> functions{cross(3), cross(4)};
+  std::list<Function> functions{cross(3), cross(4)};
   for (std::size_t lanes = 1; lanes <= 4; ++lanes) {
     const auto n = static_cast<double>(lanes);
     functions.insert(
@@ -434,9 +436,8 @@ std::vector<Function> geometric_functions() {
     const bool normalizes = function.arguments.size() == function.outputs.size();
     function.reporting.cts.overlooks = normalizes ? normalize_overlooked : geometric_overlooked;
   }
-  std::stable_sort(functions.begin(), functions.end(),
-                   [](const Function& a, const Function& b) { return a.name < b.name; });
-  return functions;
+  functions.sort([](const Function& a, const Function& b) { return a.name < b.name; });
+  return {functions.begin(), functions.end()};
 }
 
 }  // namespace clprec

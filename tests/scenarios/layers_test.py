@@ -5,6 +5,7 @@ Only host/os includes the system's headers, and no command in host/tools include
 
 import re
 import shutil
+from graphlib import TopologicalSorter
 
 import pytest
 from support import BUILD, ROOT
@@ -20,11 +21,12 @@ GENERATOR = "reference/screen/make_constants.cpp"
 
 def allowed_layers():
     """For each layer, the layers that it may include: itself, those it uses, and so on."""
+    lines = (BUILD / "layers.txt").read_text().splitlines()
+    uses = {layer: used for layer, *used in map(str.split, lines)}
     allowed = {}
-    for line in (BUILD / "layers.txt").read_text().splitlines():
-        layer, *uses = line.split()
-        # A layer that is used before it is declared raises KeyError, so there can be no cycle.
-        allowed[layer] = {layer}.union(*(allowed[used] for used in uses))
+    # A cycle raises CycleError.
+    for layer in TopologicalSorter(uses).static_order():
+        allowed[layer] = {layer}.union(*(allowed[used] for used in uses[layer]))
     return allowed
 
 
