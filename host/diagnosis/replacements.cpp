@@ -83,8 +83,9 @@ std::string with_replacements(const SyntaxTree& tree, const std::string& kernel,
   const std::string prelude = how == Replacement::wider ? pragma_for(binary64) : "";
   Edits edits;
   // A call within an argument must be wrapped before that argument is.
-  for (auto node = calls.rbegin(); node != calls.rend(); ++node) {
-    const BuiltInCall call(**node);
+  std::reverse(calls.begin(), calls.end());
+  for (const SyntaxNode* node : calls) {
+    const BuiltInCall call(*node);
     how == Replacement::wider && !has_second_result(call.name) ? compute_in_double(call, edits)
                                                                : replace_by_arguments(call, edits);
   }
