@@ -67,7 +67,8 @@ add_custom_target(find_commit BYPRODUCTS ${GENERATED_DIR}/commit.cpp VERBATIM
     -P ${PROJECT_SOURCE_DIR}/cmake/commit.cmake)
 add_library(clprec_commit STATIC ${GENERATED_DIR}/commit.cpp)
 add_dependencies(clprec_commit find_commit)
-target_link_libraries(clprec_cli PRIVATE clprec_commit)
+# As an interface, it does not hold up the start of the largest file.
+target_link_libraries(clprec_cli INTERFACE clprec_commit)
 
 # The recorder is loaded into other people's programs, so it brings no library and shows one symbol.
 target_include_directories(clprec_interposer SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
