@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view suffix = ".resume";
+constexpr std::string_view resume_suffix = ".resume";
 /// A crash of the machine, unlike one of clprec, can lose this much.
 constexpr double seconds_between_syncs = 5;
 
@@ -48,7 +48,7 @@ std::string text_of_file(const std::string& path) {
 }  // namespace
 
 std::string resume_file_beside(const std::string& json_file) {
-  return json_file + std::string(suffix);
+  return json_file + std::string(resume_suffix);
 }
 
 ResumeFile::ResumeFile(const std::optional<std::string>& resume,
@@ -82,7 +82,7 @@ bool ResumeFile::open_temporary() {
   std::string path;
   os::File file;
   try {
-    path = fs::temp_directory_path() / ("clprec-XXXXXX" + std::string(suffix));
+    path = fs::temp_directory_path() / ("clprec-XXXXXX" + std::string(resume_suffix));
     file = os::File::unique(path);
     file.write_at(0, content_);
   } catch (const std::system_error&) {
