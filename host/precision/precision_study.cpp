@@ -3,13 +3,11 @@
 #include <algorithm>
 
 #include "host/precision/argument_rounding.hpp"
-#include "host/precision/other_users.hpp"
+#include "host/precision/plan_patch.hpp"
 #include "host/precision/proof.hpp"
 #include "host/source/clang.hpp"
-#include "host/source/patch.hpp"
 #include "host/support/terminal.hpp"
 #include "host/support/text_file.hpp"
-#include "host/support/unified_diff.hpp"
 #include "reference/numbers/choices.hpp"
 
 namespace clprec {
@@ -18,17 +16,6 @@ namespace {
 std::string line_of_text(std::string_view text, std::size_t number) {
   for (; number > 1; --number) take_line(text);
   return std::string(trimmed(take_line(text)));
-}
-
-void note_other_users(const WholeChange& change, std::vector<std::string>& notes) {
-  if (change.functions.empty()) return;
-  notes.push_back(fmt::format("The patch also reaches {}, which did not run.",
-                              fmt::join(at_most(change.functions, 12), ", ")));
-  if (!change.parameters.empty())
-    notes.back() += fmt::format(" The host must pass {} in the new type.",
-                                fmt::join(at_most(change.parameters, 12), ", "));
-  if (change.has_conflict)
-    notes.back() += " That code needs other types than the code that ran, so check it by hand.";
 }
 
 }  // namespace
@@ -208,72 +195,11 @@ void PrecisionStudy::add_lines() {
   }
   for (LineFinding& line : findings.lines) {
     const std::string shown = workload_.shown_name(line.line.file);
-    const auto own =
-        std::find_if(workload_.programs.begin(), workload_.programs.end(),
-                     [&](const WorkProgram& p) { return p.source.path == line.line.file; });
-    try {
-      if (!findings.sources.contains(shown))
-        findings.sources[shown] =
-            text_of_file((own != workload_.programs.end() ? *own : workload_.programs[0]).source,
-                         line.line.file);
-    } catch (const InputError&) {
-      findings.sources[shown] = "";  // A #line names a file that is not there.
-    }
+    if (!findings.sources.contains(shown))
+      findings.sources[shown] = workload_.text_of(line.line.file);
     line.text = line_of_text(findings.sources[shown], line.line.number);
     line.line.file = shown;
   }
-}
-
-/// A file's path in the patch. It is relative to the current folder if the source lies below that,
-/// and otherwise to the source's folder.
-std::string PrecisionStudy::patch_path(const std::string& file, const UserSource& source) const {
-  namespace fs = std::filesystem;
-  const auto whole = [](const std::string& path) { return fs::absolute(path).lexically_normal(); };
-  const bool is_below = *whole(source.path).lexically_relative(fs::current_path()).begin() != "..";
-  return whole(workload_.shown_name(file))
-      .lexically_relative(is_below ? fs::current_path() : whole(source.path).parent_path());
-}
-
-void PrecisionStudy::add_patch(const TypePlan& plan) {
-  const WorkloadVariant changed = model->retyped(plan);
-  for (const auto* launch : workload_.all<step::Launch>()) {
-    for (std::size_t a = 0; a < launch->arguments.size(); ++a) {
-      if (!changed.parameters.at({launch->program, launch->kernel})[a]) continue;
-      const std::string name = model->buffers.argument_name(*launch, a);
-      if (std::count(findings.host_changes.begin(), findings.host_changes.end(), name) == 0)
-        findings.host_changes.push_back(name);
-    }
-  }
-  findings.conclusion +=
-      findings.host_changes.empty()
-          ? " The host program stays as it is."
-          : fmt::format(" The host program must change too: it passes {} in the new type.",
-                        fmt::join(at_most(findings.host_changes, 12), ", "));
-  const auto trial =
-      std::find_if(findings.trials.begin(), findings.trials.end(),
-                   [this](const TypeTrial& t) { return t.types == findings.recommendation; });
-  if (!trial->seconds)
-    findings.notes.emplace_back("The patch was not built, since it did not run on any device.");
-  findings.patch = patch_for(plan);
-  if (!findings.patch)
-    findings.conclusion +=
-        " That change cannot be written as a patch of your own text, so make it by hand.";
-}
-
-std::optional<std::string> PrecisionStudy::patch_for(const TypePlan& plan) {
-  std::string patch;
-  std::vector<std::string> notes;
-  for (std::size_t p = 0; p < model->programs.size(); ++p) {
-    const Dataflow& flow = model->programs[p].flow;
-    const WholeChange change = retyped_with_other_users(flow, model->typing(plan, p));
-    note_other_users(change, notes);
-    const auto files = changed_files(flow.tree, change.edits, pragma_for_plan(plan, flow.tree));
-    if (!files) return std::nullopt;
-    for (const ChangedFile& file : *files)
-      patch += unified_diff(patch_path(file.path, flow.tree.source), file.before, file.after);
-  }
-  findings.notes.insert(findings.notes.end(), notes.begin(), notes.end());
-  return patch;
 }
 
 void PrecisionStudy::answer(const std::vector<Array>& references) {
@@ -307,7 +233,7 @@ void PrecisionStudy::answer(const std::vector<Array>& references) {
     if (questions.ranks_lines) add_lines();
     if (const auto plan =
             questions.tolerance ? recommend(*study, inputs_, tell_, findings) : std::nullopt) {
-      add_patch(*plan);
+      add_patch(*model, *plan, findings);
     } else if (findings.as_written == ToleranceVerdict::meets) {
       findings.patch = "";
     }

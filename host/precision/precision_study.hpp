@@ -53,9 +53,6 @@ class PrecisionStudy {
   void measure_errors();
   void set_scope();
   void add_lines();
-  void add_patch(const TypePlan& plan);
-  std::optional<std::string> patch_for(const TypePlan& plan);
-  std::string patch_path(const std::string& file, const UserSource& source) const;
 
   const Workload& workload_;
   RecommendInputs inputs_;

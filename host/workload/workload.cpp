@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "host/source/clang.hpp"
 #include "host/source/effects.hpp"
+#include "host/source/patch.hpp"
 #include "host/workload/device_macros.hpp"
 
 namespace clprec {
@@ -23,6 +26,14 @@ int other_uses(const SyntaxTree& tree, const SyntaxNode& node, std::uint64_t par
 }
 
 }  // namespace
+
+std::string Workload::text_of(const std::string& file) const try {
+  const auto own = std::find_if(programs.begin(), programs.end(),
+                                [&file](const WorkProgram& p) { return p.source.path == file; });
+  return text_of_file((own != programs.end() ? *own : programs.at(0)).source, file);
+} catch (const InputError&) {
+  return "";
+}
 
 void parse_for(const Target& target, WorkProgram& program) {
   UserSource source = program.source;

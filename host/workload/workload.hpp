@@ -60,6 +60,8 @@ struct Workload {
   std::string shown_name(const std::string& file) const {
     return file.starts_with(file_prefix) ? file.substr(file_prefix.size()) : file;
   }
+  /// The text of a file that a `SourceLine` names. Empty if a #line names one that is not there.
+  std::string text_of(const std::string& file) const;
 };
 
 /// Sets the program's tree or its problem. The source is read with the macros of `target`.

@@ -65,6 +65,12 @@ struct Formula {
   std::string place_of(std::size_t at) const;
 };
 
+/// The part of a formula that computes one of its nodes.
+inline Formula ending_at(Formula formula, std::size_t node) {
+  formula.result = node;
+  return formula;
+}
+
 /// Throws an InputError that points at the column.
 Formula parse_formula(std::string text);
 

@@ -6,11 +6,6 @@
 namespace clprec {
 namespace {
 
-Formula ending_at(Formula formula, std::size_t node) {
-  formula.result = node;
-  return formula;
-}
-
 /// Gives each interval between the jumps of one node its own value, so that a jump between two
 /// inputs can be detected.
 class Stretches {

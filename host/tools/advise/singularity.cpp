@@ -10,9 +10,8 @@ namespace {
 bool is_division(const Node& node) { return node.kind == Node::Kind::call && node.word == "/"; }
 
 /// The exact value of one node.
-ExactValue value_at(Formula formula, std::size_t node, std::span<const double> inputs) {
-  formula.result = node;
-  return ExactFormula(formula).at(inputs).result;
+ExactValue value_at(const Formula& formula, std::size_t node, std::span<const double> inputs) {
+  return ExactFormula(ending_at(formula, node)).at(inputs).result;
 }
 
 std::string part_text(const Formula& formula, std::size_t place, bool is_zero_by_zero) {
@@ -78,9 +77,9 @@ bool has_limit(const Formula& formula, std::span<const double> inputs, const For
 
 /// A root of the node, found by bisection between two samples at which its signs differ. Empty if
 /// there are no such samples.
-std::vector<double> root_of(Formula formula, std::size_t node, const Samples& samples) {
-  formula.result = node;
-  ExactFormula exact(formula);
+std::vector<double> root_of(const Formula& formula, std::size_t node, const Samples& samples) {
+  const Formula part = ending_at(formula, node);
+  ExactFormula exact(part);
   std::array<std::vector<double>, 2> ends;
   for (std::size_t i = 0;
        i < std::min<std::size_t>(samples.size(), 512) && (ends[0].empty() || ends[1].empty());

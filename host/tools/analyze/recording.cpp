@@ -1,37 +1,15 @@
 #include "host/tools/analyze/recording.hpp"
 
 #include <algorithm>
-#include <fstream>
 
-#include "host/support/file_guard.hpp"
 #include "host/support/text_file.hpp"
 #include "host/tools/analyze/hidden_reals.hpp"
+#include "host/tools/analyze/programs.hpp"
 
 namespace clprec {
-namespace {
-
-/// Keeps an output from overwriting a kernel's source file. A trace has the source's text but not
-/// its file name, so the outputs are compared by content.
-void guard_source_file(const std::string& source) {
-  for (const std::string& path : guarded_outputs()) {
-    std::error_code error;
-    const std::uintmax_t size = std::filesystem::file_size(path, error);
-    if (error || size == 0 || size > source.size()) continue;
-    std::string text(size, '\0');
-    std::ifstream(path, std::ios::binary).read(text.data(), std::ssize(text));
-    if (!trimmed(text).empty() && source.find(text) != std::string::npos)
-      guard_input(path, "the source of one of the program's kernels");
-  }
-}
-
-}  // namespace
 
 Recording::Recording(const std::string& path) : trace(path) {
-  workload.file_prefix = files_.path;
-  about_file(path, [this] {
-    for (const step::Program& program : trace.programs)
-      workload.programs.push_back(program_of(program));
-  });
+  about_file(path, [this] { add_programs(trace.programs, files_, workload); });
   workload.steps = std::move(trace.steps);
   for (std::size_t s = 0; s < workload.steps.size(); ++s) {
     if (workload.steps[s].as<step::Launch>() != nullptr) launches.push_back(s);
@@ -39,42 +17,6 @@ Recording::Recording(const std::string& path) : trace(path) {
   data = [this](const Transfer& transfer, std::size_t offset, std::size_t bytes) {
     return trace.data(transfer, offset, bytes);
   };
-}
-
-WorkProgram Recording::program_of(const step::Program& step) {
-  namespace fs = std::filesystem;
-  // Each path is normalised from the root, so that ".." in a trace cannot lead out of the temporary
-  // folder.
-  const auto inside = [&](const fs::path& path) {
-    return (fs::path("/") / step.working_folder / path).lexically_normal().relative_path();
-  };
-  for (const auto& [name, text] : step.included_files) {
-    guard_input("/" / inside(name), "a file that the program's kernels include");
-    files_.write(inside(name), text);
-  }
-  WorkProgram program{{}, {fmt::format("program{}.cl", workload.programs.size()), ""}};
-  for (const auto& [text, typed] : step.units) {
-    guard_source_file(text);
-    BuildOptions options = parse_build_options(typed);
-    // The recorder misses a file whose #include uses a macro, so the original folders are searched
-    // too.
-    std::vector<fs::path> originals;
-    options.folders.emplace_back(".");
-    for (fs::path& folder : options.folders) {
-      originals.push_back("/" / inside(folder));
-      folder = files_.path / inside(folder);
-      std::error_code error;
-      fs::create_directories(folder, error);
-    }
-    options.folders.insert(options.folders.end(), originals.begin(), originals.end());
-    program.units.push_back({text, options.for_driver()});
-    BuildOptions& all = program.source.options;
-    all.folders.insert(all.folders.end(), options.folders.begin(), options.folders.end());
-    all.macros.insert(all.macros.end(), options.macros.begin(), options.macros.end());
-    all.flags.insert(all.flags.end(), options.flags.begin(), options.flags.end());
-    program.source.text += program.source.text.empty() ? text : "\n" + text;
-  }
-  return program;
 }
 
 bool Recording::was_made_on(const DeviceInfo& device) const {

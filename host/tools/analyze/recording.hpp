@@ -43,7 +43,6 @@ class Recording {
   std::string unknown_pointer;
 
  private:
-  WorkProgram program_of(const step::Program& step);
   void find_null_pointers(const BufferTypes& types);
   void read_what_is_left(const BufferTypes& types);
 
