@@ -157,6 +157,15 @@ void wait_for_input(const File& a, const File& b, int milliseconds) {
   poll(watched.data(), watched.size(), milliseconds);
 }
 
+std::string first_bytes(const std::string& path, std::size_t count) {
+  try {
+    return std::filesystem::is_regular_file(path) ? File(path, File::Mode::read).read_at(0, count)
+                                                  : "";
+  } catch (const std::system_error&) {
+    return "";
+  }
+}
+
 void write_all(int descriptor, std::string_view bytes) {
   while (!bytes.empty())
     bytes.remove_prefix(checked(TEMP_FAILURE_RETRY(write(descriptor, bytes.data(), bytes.size()))));

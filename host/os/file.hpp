@@ -71,6 +71,9 @@ class File {
 /// Returns once either file has input, or the time has passed.
 void wait_for_input(const File& a, const File& b, int milliseconds);
 
+/// Gives fewer bytes if the file is shorter, and none if it is no regular file or cannot be read.
+std::string first_bytes(const std::string& path, std::size_t count);
+
 void write_all(int descriptor, std::string_view bytes);
 void check_open(int descriptor);
 void check_writable(const std::string& path);

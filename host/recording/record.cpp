@@ -64,9 +64,9 @@ bool holds_earlier_trace(const std::string& path) {
   std::error_code error;
   if (!std::filesystem::is_regular_file(path, error) || std::filesystem::is_empty(path, error))
     return false;
-  decltype(TraceHeader::magic) start{};
-  std::ifstream(path, std::ios::binary).read(start.data(), start.size());
-  if (start == TraceHeader().magic) return true;
+  constexpr auto magic = TraceHeader().magic;
+  if (os::first_bytes(path, magic.size()) == std::string_view(magic.data(), magic.size()))
+    return true;
   throw InputError(fmt::format(
       "'{}' is not a trace, and --output replaces nothing else; name another file", path));
 }

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
-#include <fstream>
+#include <sstream>
 
+#include "host/os/file.hpp"
 #include "host/support/file_guard.hpp"
 #include "host/support/text_file.hpp"
 #include "reference/numbers/text.hpp"
@@ -44,11 +45,9 @@ Icd from_path(const std::string& path, Origin origin) {
   if (fs::is_directory(path, error)) {
     return {path, "", origin, "it is a directory; name an .icd file in it, or a driver library"};
   }
-  const bool exists = fs::is_regular_file(path, error);
-  std::string magic(4, '\0');
-  if (exists) std::ifstream(path, std::ios::binary).read(magic.data(), 4);
-  if (magic == "\177ELF") return {path, fs::absolute(path), origin};
-  if (exists || path.ends_with(".icd")) return read_icd_file(path, origin);
+  if (os::first_bytes(path, 4) == "\177ELF") return {path, fs::absolute(path), origin};
+  if (fs::is_regular_file(path, error) || path.ends_with(".icd"))
+    return read_icd_file(path, origin);
   return {path, path, origin};  // dlopen searches for it, and says so if that fails.
 }
 

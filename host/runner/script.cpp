@@ -14,7 +14,6 @@ Script::~Script() {
   try {
     unsent_.clear();
     asked_digests_ = 0;
-    buffers_.insert(released_.begin(), released_.end());
     for (const std::uint64_t buffer : buffers_) append_step(step::Release{buffer}, unsent_);
     send();
   } catch (const std::exception&) {
@@ -39,7 +38,6 @@ std::string Script::send() {
   is_lost_ = false;
   const std::size_t digests = std::exchange(asked_digests_, 0);
   if (!result->build_error.empty()) throw BuildRejected(result->build_error);
-  released_.clear();
   seconds_ += result->seconds;
   description_ = std::move(result->description);
   for (std::size_t i = 0; i < digests; ++i)
@@ -68,7 +66,7 @@ std::uint64_t Script::build(std::string source, std::string options) {
 
 BufferRange Script::allocate(std::size_t bytes) {
   static std::atomic<std::uint64_t> last_buffer = 0;
-  const std::uint64_t buffer = *buffers_.insert(++last_buffer).first;
+  const std::uint64_t buffer = buffers_.emplace_back(++last_buffer);
   // OpenCL has no empty buffer.
   add(step::Create{buffer, std::max<std::size_t>(bytes, 1)});
   return {buffer, 0, bytes};
@@ -89,12 +87,6 @@ BufferRange Script::holding(std::string_view content) {
   const BufferRange range = allocate(content.size());
   write(range, content);
   return range;
-}
-
-void Script::release(std::uint64_t buffer) {
-  add(step::Release{buffer});
-  buffers_.erase(buffer);
-  released_.push_back(buffer);
 }
 
 void Script::write(const BufferRange& range, std::string_view content) {

@@ -32,7 +32,7 @@ class Script {
   /// A new buffer in which each byte is `blank`, or one that holds `content`.
   BufferRange create(std::size_t bytes, char blank = 0);
   BufferRange holding(std::string_view content);
-  void release(std::uint64_t buffer);
+  void release(std::uint64_t buffer) { add(step::Release{buffer}); }
   void write(const BufferRange& range, std::string_view content);
   /// Appends a step that needs no answer: a fill, a copy or a launch.
   void add(const Step& step);
@@ -53,9 +53,8 @@ class Script {
 
   const Target& target_;
   std::string unsent_;
-  /// The live buffers, and those whose release the worker has not yet run.
-  std::set<std::uint64_t> buffers_;
-  std::vector<std::uint64_t> released_;
+  /// Every buffer that was made. The worker ignores a second release of one.
+  std::vector<std::uint64_t> buffers_;
   std::size_t asked_digests_ = 0;
   std::vector<RangeDigest> digests_;
   Description description_;

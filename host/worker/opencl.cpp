@@ -3,10 +3,9 @@
 #include <fmt/format.h>
 
 #include <filesystem>
-#include <fstream>
 
-#include "host/os/file.hpp"
 #include "host/os/system.hpp"
+#include "host/support/temporary_folder.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
@@ -155,14 +154,13 @@ void add_platform(const cl::Platform& platform, LoadedDriver& driver) {
 
 /// The Khronos loader and ocl-icd agree on one way to choose drivers: a directory of .icd files.
 std::vector<cl::Platform> platforms_of(const std::string& library) {
-  const std::string directory = os::make_unique_folder(fs::temp_directory_path() / "clprec-");
-  std::ofstream(directory + "/only.icd") << library << '\n';
-  setenv("OCL_ICD_VENDORS", (directory + "/").c_str(), 1);
-  setenv("OPENCL_VENDOR_PATH", directory.c_str(), 1);
+  const TemporaryFolder vendors;
+  vendors.write("only.icd", library + "\n");
+  setenv("OCL_ICD_VENDORS", (vendors.path / "").c_str(), 1);
+  setenv("OPENCL_VENDOR_PATH", vendors.path.c_str(), 1);
   unsetenv("OCL_ICD_FILENAMES");
   cl_uint count = 0;
   clGetPlatformIDs(0, nullptr, &count);
-  fs::remove_all(directory);
   std::vector<cl::Platform> platforms;
   if (count != 0) cl::Platform::get(&platforms);
   return platforms;

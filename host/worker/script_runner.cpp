@@ -67,6 +67,7 @@ void ScriptRunner::perform(const step::Create& create) {
 }
 
 void ScriptRunner::perform(const step::Release& release) {
+  if (!buffers_.contains(release.buffer)) return;
   session_.queue().finish();
   buffers_.erase(release.buffer);
 }

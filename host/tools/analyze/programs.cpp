@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <fstream>
-
+#include "host/os/file.hpp"
 #include "host/support/file_guard.hpp"
 #include "host/support/text_file.hpp"
 
@@ -17,8 +16,7 @@ void guard_source_file(const std::string& source) {
     std::error_code error;
     const std::uintmax_t size = std::filesystem::file_size(path, error);
     if (error || size == 0 || size > source.size()) continue;
-    std::string text(size, '\0');
-    std::ifstream(path, std::ios::binary).read(text.data(), std::ssize(text));
+    const std::string text = os::first_bytes(path, size);
     if (!trimmed(text).empty() && source.find(text) != std::string::npos)
       guard_input(path, "the source of one of the program's kernels");
   }
