@@ -227,7 +227,7 @@ void write_known(const KnownFailures& known, std::span<const Run> runs, Outcome&
 }
 
 std::string reproducers_line(std::size_t count, const std::string& directory) {
-  return fmt::format("Wrote {} reproducer(s) to {}\n", count, printable(directory));
+  return fmt::format("Wrote {} to {}\n", counted(count, "reproducer"), printable(directory));
 }
 
 Outcome with_documents(std::vector<Run> runs, Outcome outcome) {

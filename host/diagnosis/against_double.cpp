@@ -169,8 +169,8 @@ void report_precision(DoubleComparison against_double, std::size_t place, Diagno
     OutputDiagnosis& output = diagnosis.outputs.at(parameter);
     if (is_less_precise(precision, output.precision)) output.precision = precision;
     findings.push_back(
-        precision.changed    ? fmt::format("in {}, {} integer(s) change", output.name,
-                                           with_commas(*precision.changed))
+        precision.changed    ? fmt::format("in {}, {}", output.name,
+                                           counted(*precision.changed, "integer", "changes", "change"))
         : precision.vanishes ? fmt::format("{} is almost zero in double", output.name)
         : precision.digits   ? fmt::format("{} keeps {:.1f} digits", output.name, *precision.digits)
                              : fmt::format("the error of {} is unknown", output.name));

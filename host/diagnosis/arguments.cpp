@@ -7,6 +7,7 @@
 #include "host/support/text_file.hpp"
 #include "reference/inputs/random.hpp"
 #include "reference/numbers/choices.hpp"
+#include "reference/numbers/counts.hpp"
 
 namespace clprec {
 namespace {
@@ -256,8 +257,8 @@ class Reader {
     if (names_struct(fields_[0])) {
       use_struct();
       if (lanes.size() != record_.numbers.size())
-        throw InputError(
-            fmt::format("it has {} value(s), not {}", lanes.size(), record_.numbers.size()));
+        throw InputError(fmt::format("it has {}, not {}", counted(lanes.size(), "value"),
+                                     record_.numbers.size()));
       argument_.content.resize(record_.bytes);
       for (std::size_t n = 0; n < lanes.size(); ++n) {
         const auto& [offset, element, member] = record_.numbers[n];
@@ -267,7 +268,7 @@ class Reader {
     }
     use(element_named(fields_[0].substr(0, fields_[0].find_first_of("0123456789"))));
     if (declared_ != nullptr && lanes.size() != lanes_)
-      throw InputError(fmt::format("it has {} value(s), not {}", lanes.size(), lanes_));
+      throw InputError(fmt::format("it has {}, not {}", counted(lanes.size(), "value"), lanes_));
     for (const std::string& lane : lanes) argument_.content += typed_lane(*argument_.element, lane);
     if (lanes.size() == 3) argument_.content.append(argument_.element->bytes, '\0');
   }

@@ -144,7 +144,8 @@ bool RunDifference::is_milder_than(const RunDifference& other) const {
 std::string RunDifference::text() const {
   if (!differs()) return "identical";
   return outputs[0].text() +
-         (outputs.size() > 1 ? fmt::format("; {} more output(s) too", outputs.size() - 1) : "");
+         (outputs.size() > 1 ? fmt::format("; {} too", counted(outputs.size() - 1, "more output"))
+                             : "");
 }
 
 RunDifference RunDifference::beyond(const RepeatNoise& noise) const {

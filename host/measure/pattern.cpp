@@ -124,9 +124,9 @@ class PatternFinder {
     const bool stands_out =
         count >= 4 ? 3 * count > 2 * wholly_wrong_ : count != 0 && count == finite_;
     if (!stands_out || facts_.zeroed_size.at(side) <= resolution_.absolute) return "";
-    return fmt::format(
-        "{} is zero at {} element(s) where {} is not, and has magnitudes up to {:.3g}.", "AB"[side],
-        with_commas(count), "BA"[side], facts_.zeroed_size.at(side));
+    return fmt::format("{} is zero at {} where {} is not, and has magnitudes up to {:.3g}.",
+                       "AB"[side], counted(count, "element"), "BA"[side],
+                       facts_.zeroed_size.at(side));
   }
 
   /// A sentence on the differences' bias, if they have one. With `is_mostly_tiny`, bias away from

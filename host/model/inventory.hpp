@@ -20,6 +20,13 @@ struct TypeInfo {
   bool soft_float = false;
 };
 
+enum class DeviceKind : std::uint8_t { cpu, gpu, accelerator, custom };
+inline constexpr std::array<std::string_view, 4> device_kind_names{"cpu", "gpu", "accelerator",
+                                                                   "custom"};
+
+enum class OpenClProfile : std::uint8_t { full, embedded };
+inline constexpr std::array<std::string_view, 2> opencl_profile_names{"full", "embedded"};
+
 struct DeviceInfo {
   /// The device's number in `clprec list`, counted across all platforms.
   std::size_t index = 0;
@@ -32,10 +39,8 @@ struct DeviceInfo {
   std::string driver_version;
   /// The highest version of OpenCL C that the device compiles, such as 1.2.
   std::string c_version;
-  /// cpu, gpu, accelerator or custom.
-  std::string kind;
-  /// full or embedded.
-  std::string profile;
+  DeviceKind kind = DeviceKind::custom;
+  OpenClProfile profile = OpenClProfile::full;
   std::string icd;
   /// Why the device can run no kernel. Empty if it is usable.
   std::string unusable;
@@ -63,7 +68,7 @@ struct DeviceInfo {
   /// The traits to judge by. A device cannot disclaim what the specification requires of it.
   Traits traits(const Format& format, Mode mode = Mode::standard) const {
     const TypeInfo& info = type(format);
-    const bool embedded = profile == "embedded";
+    const bool embedded = profile == OpenClProfile::embedded;
     const bool lax = format.type == Type::f16 || (format.type == Type::f32 && embedded);
     const bool toward_zero = lax && !info.round_to_nearest;
     const bool needs_inf_nan = !lax || (format.type == Type::f16 && !embedded && !toward_zero);

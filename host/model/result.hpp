@@ -15,6 +15,10 @@ namespace clprec {
 
 inline constexpr int format_version = 1;
 
+/// Where a fast estimate screened the results. With `off`, MPFR judged them all.
+enum class ScreenPlace : std::uint8_t { off, host, device };
+inline constexpr std::array<std::string_view, 3> screen_place_names{"off", "host", "device"};
+
 /// Why a case has no verdict, where the code must tell one cause from another.
 enum class UnjudgedCause : std::uint8_t { other, skip_list, build_failure, crash, hang };
 inline constexpr std::array<std::string_view, 5> unjudged_cause_names{
@@ -153,8 +157,7 @@ struct CaseResult {
   /// For an expression that may be contracted: "fused", or "rounded twice" if any result was.
   std::optional<std::string> contraction;
   std::optional<Folding> folding;
-  /// Where results were screened: "device", "host" or "off".
-  std::string screen = "off";
+  ScreenPlace screen = ScreenPlace::off;
   /// Why the screen on the device was wanted and not used.
   std::string screen_note;
   std::array<std::optional<ExtraResults>, all_extra_inputs.size()> extras;
@@ -275,7 +278,7 @@ struct Run {
   std::optional<Library> library;
   std::string effort;
   std::uint64_t seed = 0;
-  std::string screen;
+  ScreenPlace screen = ScreenPlace::off;
   std::string input_source = "generated";
   /// The other options that affect results, as values or fingerprints. The shards of a run, and a
   /// run and its resume file, must agree in them.
@@ -299,6 +302,7 @@ struct Run {
   /// How many cases --resume took from an earlier run. Not saved.
   std::uint64_t resumed_cases = 0;
 
+  bool has_generated_inputs() const { return input_source == "generated"; }
   bool is_of_fuzz() const { return input_source == fuzz_case_name; }
 };
 

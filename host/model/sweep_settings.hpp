@@ -39,7 +39,7 @@ struct SweepSettings {
   bool may_screen_on(const DeviceInfo& device) const {
     const bool may_be_long = effort == Effort::exhaustive || search_seconds > 0.0;
     return screen == ScreenChoice::device ||
-           (screen == ScreenChoice::automatic && device.kind != "cpu" && may_be_long);
+           (screen == ScreenChoice::automatic && device.kind != DeviceKind::cpu && may_be_long);
   }
   /// Whether several jobs may share a kernel. That compiles faster, but slows an exhaustive sweep.
   bool shares_kernels() const { return effort != Effort::exhaustive; }

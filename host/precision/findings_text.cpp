@@ -9,7 +9,7 @@ namespace clprec {
 namespace {
 
 std::string figure_of(const OutputError& error, RelativeTo relative_to) {
-  std::string changed = fmt::format("{} integer(s) change", with_commas(error.changed));
+  std::string changed = counted(error.changed, "integer", "changes", "change");
   if (relative_to == RelativeTo::exact) return changed;
   return relative_text(error.worst) + (error.changed != 0 ? ", and " + changed : "");
 }

@@ -103,8 +103,9 @@ void PrecisionStudy::start(const BufferTypes& buffers, const StepData& data,
     const ErrorScale& scale = *study->last_read(o).scale;
     findings.outputs.push_back({study->outputs[o], scale.relative_to});
     if (scale.nonfinite != 0)
-      findings.notes.push_back(fmt::format("{} value(s) of {} are NaN or infinite in double too.",
-                                           with_commas(scale.nonfinite), study->outputs[o]));
+      findings.notes.push_back(fmt::format("In {}, {} NaN or infinite in double too.",
+                                           study->outputs[o],
+                                           counted(scale.nonfinite, "value", "is", "are")));
   }
   measure_errors();
   set_scope();

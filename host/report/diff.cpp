@@ -6,6 +6,7 @@
 
 #include "host/model/job.hpp"
 #include "host/model/strictness.hpp"
+#include "reference/numbers/counts.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
@@ -13,7 +14,7 @@ namespace {
 
 /// Text that identifies the inputs which the user gave. Empty for generated inputs.
 std::string user_inputs(const Run& run) {
-  if (run.input_source == "generated") return "";
+  if (run.has_generated_inputs()) return "";
   // Without a fingerprint, two files of one name may still differ.
   return run.setup.contains("inputs") ? run.setup.at("inputs") : run.input_source + run.fingerprint;
 }
@@ -26,7 +27,7 @@ std::string impl_of(const DeviceResult& device) {
 /// What the old device claims and the new one does not, as far as the rules depend on it.
 std::vector<std::string> dropped_claims(const DeviceInfo& before, const DeviceInfo& after) {
   std::vector<std::string> claims;
-  if (before.profile == "full" && after.profile == "embedded")
+  if (before.profile == OpenClProfile::full && after.profile == OpenClProfile::embedded)
     claims.emplace_back("the full profile");
   if (after.opencl() < before.opencl())
     claims.push_back(fmt::format("OpenCL {:.1f}", before.opencl() / 100.0));
@@ -71,8 +72,8 @@ void add_changes(const DeviceResult& before, const DeviceResult& after, InputsAl
   }
   if (other_counts != 0)
     diff.notes.push_back(
-        fmt::format("{} case(s) had another number of inputs, so only their verdicts are compared.",
-                    other_counts));
+        fmt::format("{} had another number of inputs, so only the verdicts are compared.",
+                    counted(other_counts, "case")));
   std::stable_sort(diff.changes.begin(), diff.changes.end(),
                    [](const CaseChange& a, const CaseChange& b) { return a.kind < b.kind; });
 }

@@ -76,7 +76,7 @@ class Comparison {
   std::string growth() const {
     if (grew()) return maxima();
     if (same_ && new_.count_of(Finding::gross_error) > old_.count_of(Finding::gross_error))
-      return counts("gross error(s)", old_.count_of(Finding::gross_error),
+      return counts("gross errors", old_.count_of(Finding::gross_error),
                     new_.count_of(Finding::gross_error));
     // In a failing case the failure sets the maximum, so legal errors are compared by histogram.
     for (double edge = 0x1p12;
@@ -156,7 +156,7 @@ class Comparison {
                  "a run with --baseline would make its failing calls again");
     if (new_.status == Status::measured && old_.bound != new_.bound)
       return say(ChangeKind::lost, fmt::format("the bound of {} no longer applies", old_.bound));
-    return say(ChangeKind::fixed, met_again ? counts("violation(s)", old_.violations, 0)
+    return say(ChangeKind::fixed, met_again ? counts("violations", old_.violations, 0)
                                             : "the baseline's witnesses now pass");
   }
 
@@ -180,7 +180,7 @@ class Comparison {
     if (!growth().empty())
       return say(ChangeKind::grown, growth() + "; it still has its known failure");
     if (same_ && new_.violations < old_.violations)
-      return say(ChangeKind::improved, counts("violation(s)", old_.violations, new_.violations));
+      return say(ChangeKind::improved, counts("violations", old_.violations, new_.violations));
     if (maxima_compare() && exceeds(sweep_max(old_), sweep_max(new_)) && old_.worst &&
         old_.worst->status == Status::fail)
       return say(ChangeKind::improved, maxima());
@@ -195,13 +195,12 @@ class Comparison {
         same_domain_ && old_.inputs == new_.inputs && new_.violations / 2 > old_.violations + 30;
     if (!same_ && !is_far_more) return std::nullopt;
     if (new_.violations > old_.violations)
-      return say(ChangeKind::worse, counts("violation(s)", old_.violations, new_.violations));
+      return say(ChangeKind::worse, counts("violations", old_.violations, new_.violations));
     for (const ExtraInputs kind : all_extra_inputs) {
       if (extras_compare(kind) && new_.extra(kind)->violations > old_.extra(kind)->violations)
-        return say(
-            ChangeKind::worse,
-            counts(fmt::format("violation(s) {}", name_in(found_by_texts, found_by_of(kind))),
-                   old_.extra(kind)->violations, new_.extra(kind)->violations));
+        return say(ChangeKind::worse,
+                   counts(fmt::format("violations {}", name_in(found_by_texts, found_by_of(kind))),
+                          old_.extra(kind)->violations, new_.extra(kind)->violations));
     }
     for (const std::string& rule : broken_rules(new_)) {
       const Finding finding = finding_named(rule);

@@ -19,11 +19,14 @@ std::string xml_escaped(std::string_view text) {
   return out;
 }
 
+enum class TestOutcome : std::uint8_t { passed, failure, error, skipped };
+/// The element that holds a test's text.
+constexpr std::array<std::string_view, 4> outcome_tags{"system-out", "failure", "error", "skipped"};
+
 struct Test {
   std::string group;
   std::string name;
-  /// failure, error, skipped, or empty for a pass.
-  std::string verdict{};
+  TestOutcome verdict = TestOutcome::passed;
   std::string message{};
   std::string text{};
   double seconds = 0;
@@ -49,8 +52,9 @@ Test test_of(const CaseView& view, bool is_compared) {
   const CaseKey key = view.key();
   Test test{key.function, case_name(key)};
   if (const CaseResult* result = view.result) {
-    test.verdict = std::array{"", "failure", "", "skipped", "error"}.at(
-        static_cast<std::size_t>(result->status));
+    test.verdict = std::array{TestOutcome::passed, TestOutcome::failure, TestOutcome::passed,
+                              TestOutcome::skipped, TestOutcome::error}
+                       .at(static_cast<std::size_t>(result->status));
     test.message = result->status == Status::fail ? failure_text(*result)
                                                   : std::string(first_line(result->reason));
     for (const Fault* fault : view.faults)
@@ -59,16 +63,17 @@ Test test_of(const CaseView& view, bool is_compared) {
     test.text += evidence(*result);
   }
   if (const CaseChange* change = view.change) {
-    const bool is_known = test.verdict == "failure" || change->kind == ChangeKind::known_error;
-    test.verdict = change->fails                     ? "failure"
-                   : leaves_no_verdict(change->kind) ? "error"
-                   : is_known                        ? "skipped"
+    const bool is_known =
+        test.verdict == TestOutcome::failure || change->kind == ChangeKind::known_error;
+    test.verdict = change->fails                     ? TestOutcome::failure
+                   : leaves_no_verdict(change->kind) ? TestOutcome::error
+                   : is_known                        ? TestOutcome::skipped
                                                      : test.verdict;
     test.message = fmt::format("{}: {}", text_of(change->kind).title,
                                change->detail.empty() ? test.message : change->detail);
     test.text = test.message + "\n" + test.text;
-  } else if (is_compared && !test.verdict.empty()) {
-    test.verdict = "skipped";  // --pair left its device out.
+  } else if (is_compared && test.verdict != TestOutcome::passed) {
+    test.verdict = TestOutcome::skipped;  // --pair left its device out.
   }
   return test;
 }
@@ -92,7 +97,7 @@ Suite suite_of(const Run& run, std::size_t place) {
       test.seconds = view.result->cost.sweep_seconds / widths[job_of(*view.result)];
   }
   for (std::size_t i = 0; i < device.incidents.size(); ++i) {
-    suite.tests.push_back({"driver", fmt::format("incident {}", i + 1), "error",
+    suite.tests.push_back({"driver", fmt::format("incident {}", i + 1), TestOutcome::error,
                            std::string(first_line(device.incidents[i])), device.incidents[i]});
   }
   return suite;
@@ -103,27 +108,29 @@ Suite run_level_suite(const Run& run) {
   Suite suite{"clprec"};
   for (const UnavailableDriver& missing : run.unavailable) {
     if (missing.is_error)
-      suite.tests.push_back({"driver", missing.source, "error",
+      suite.tests.push_back({"driver", missing.source, TestOutcome::error,
                              std::string(first_line(missing.reason)), missing.reason});
   }
   for (std::size_t d = 0; run.diff && d < run.diff->devices.size(); ++d) {
     if (run.diff->devices[d].is_missing())
-      suite.tests.push_back({"device", run.diff->devices[d].before, "failure", "Device missing"});
+      suite.tests.push_back(
+          {"device", run.diff->devices[d].before, TestOutcome::failure, "Device missing"});
   }
   if (run.unfinished || (suite.tests.empty() && is_idle(run)))
-    suite.tests.push_back({"run", "complete", "error", verdict_line(run)});
+    suite.tests.push_back({"run", "complete", TestOutcome::error, verdict_line(run)});
   return suite;
 }
 
 std::string counts_of(const std::vector<Test>& tests) {
-  std::map<std::string, std::size_t> counts;
+  std::map<TestOutcome, std::size_t> counts;
   double seconds = 0;
   for (const Test& test : tests) {
     ++counts[test.verdict];
     seconds += test.seconds;
   }
   return fmt::format(R"(tests="{}" failures="{}" errors="{}" skipped="{}" time="{:.3f}")",
-                     tests.size(), counts["failure"], counts["error"], counts["skipped"], seconds);
+                     tests.size(), counts[TestOutcome::failure], counts[TestOutcome::error],
+                     counts[TestOutcome::skipped], seconds);
 }
 
 std::string xml_of(const Suite& suite) {
@@ -134,9 +141,9 @@ std::string xml_of(const Suite& suite) {
                                 xml_escaped(printable(suite.name)), counts_of(suite.tests));
   for (const Test& test : suite.tests) {
     const std::string body =
-        test.verdict.empty()
+        test.verdict == TestOutcome::passed
             ? fmt::format("<system-out>{}</system-out>", xml_escaped(test.text))
-            : fmt::format("<{0} message=\"{1}\">{2}</{0}>", test.verdict,
+            : fmt::format("<{0} message=\"{1}\">{2}</{0}>", name_in(outcome_tags, test.verdict),
                           xml_escaped(printable(test.message)), xml_escaped(test.text));
     xml +=
         fmt::format("    <testcase classname=\"{}.{}\" name=\"{}\" time=\"{:.3f}\">{}</testcase>\n",

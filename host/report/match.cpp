@@ -14,7 +14,7 @@ namespace {
 int likeness(const DeviceInfo& a, const DeviceInfo& b) {
   if (a.platform != b.platform) return 0;
   // A PCI address may hold another card by now, but a UUID is one card's.
-  const bool same_card = a.id == b.id && a.id.size() >= 32 && a.kind == "gpu";
+  const bool same_card = a.id == b.id && a.id.size() >= 32 && a.kind == DeviceKind::gpu;
   if (model_of(a.name) != model_of(b.name) && !same_card) return 0;
   return 1 + (a.name == b.name ? 8 : 0) + (a.driver_version == b.driver_version ? 4 : 0) +
          (a.id == b.id ? 2 : 0);

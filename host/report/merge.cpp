@@ -110,7 +110,7 @@ void finish_run(Run& run) {
   for (DeviceResult& device : run.devices) {
     std::map<decltype(order_of({})), CaseResult> sorted;
     for (CaseResult& result : device.results) {
-      if (result.screen == "device") run.screen = "device";
+      if (result.screen == ScreenPlace::device) run.screen = ScreenPlace::device;
       auto order = order_of(result.key());
       sorted.emplace(std::move(order), std::move(result));
     }
@@ -147,7 +147,8 @@ std::string mismatch(const Run& part, const Run& other) {
     }
   }
   if (part.devices.size() != other.devices.size())
-    return fmt::format("it has {} device(s), not {}", part.devices.size(), other.devices.size());
+    return fmt::format("it has {}, not {}", counted(part.devices.size(), "device"),
+                       other.devices.size());
   for (std::size_t d = 0; d < part.devices.size(); ++d) {
     if (std::string problem = device_mismatch(part.devices[d], other.devices[d]); !problem.empty())
       return problem;

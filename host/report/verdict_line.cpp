@@ -122,7 +122,7 @@ std::string pass_words(const Run& run) {
                           : "no result breaks the OpenCL specification";
   const bool tried_all = std::all_of(run.devices.begin(), run.devices.end(), [&](const auto& d) {
     return std::all_of(d.results.begin(), d.results.end(), [&](const CaseResult& c) {
-      return !is_judged(c.status) || (c.exhaustive && run.input_source == "generated");
+      return !is_judged(c.status) || (c.exhaustive && run.has_generated_inputs());
     });
   });
   const std::vector<std::string> limits = PassLimits(run).clauses;

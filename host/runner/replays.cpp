@@ -62,10 +62,9 @@ void use_saved_run(const std::string& path, bool has_impl, RunPlan& plan) {
       plan.notes.push_back(
           fmt::format("{}: that run had --options {}", path, shell_word(saved.options)));
     if (!errors.empty()) {
-      plan.notes.push_back(
-          fmt::format("{}: {} case(s) ended in an error and have no call to replay; run these "
-                      "functions again: {}",
-                      path, errors.size(), fmt::join(std::set(errors.begin(), errors.end()), ",")));
+      plan.notes.push_back(fmt::format(
+          "{}: {} ended in an error, with no call to replay; run these functions again: {}", path,
+          counted(errors.size(), "case"), fmt::join(std::set(errors.begin(), errors.end()), ",")));
     }
     std::vector<Job> jobs;
     std::string inputs;

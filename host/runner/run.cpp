@@ -44,7 +44,7 @@ std::vector<std::vector<std::size_t>> rounds_of(const std::vector<Target>& targe
   for (std::size_t i = 0; i < targets.size(); ++i) {
     const DeviceInfo& info = targets[i].info;
     const bool is_first =
-        !settings.needs_quiet() || (info.kind == "gpu" && cards.insert(info.id).second);
+        !settings.needs_quiet() || (info.kind == DeviceKind::gpu && cards.insert(info.id).second);
     (is_first ? rounds[0] : rounds.emplace_back()).push_back(i);
   }
   return rounds;
@@ -137,9 +137,9 @@ class Runner {
     for (std::size_t i = 0; i < targets.size(); ++i) {
       left.push_back(take_finished(i));
       const std::size_t kept = run_.devices[i].results.size();
-      line_.note(fmt::format("Testing {}{} ({}){}", label_of(i), targets[i].info.name,
-                             targets[i].info.platform,
-                             kept == 0 ? "" : fmt::format(", resuming after {} case(s)", kept)));
+      line_.note(fmt::format(
+          "Testing {}{} ({}){}", label_of(i), targets[i].info.name, targets[i].info.platform,
+          kept == 0 ? "" : fmt::format(", resuming after {}", counted(kept, "case"))));
     }
     const auto run_one = [&](std::size_t i) {
       // The first device of each driver takes the worker that listed it.

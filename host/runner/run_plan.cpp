@@ -73,7 +73,7 @@ void describe_plan(const BuildOptions& options, RunPlan& plan) {
   run.generator = generator_version;
   run.rules = rules_version;
   if (const char* layers = std::getenv("OPENCL_LAYERS")) run.opencl_layers = layers;
-  run.screen = plan.settings.uses_screen() ? "host" : "off";
+  run.screen = plan.settings.uses_screen() ? ScreenPlace::host : ScreenPlace::off;
   for (const auto& [added_in, names] : cases) run.setup[cases_key(added_in)] = fingerprint(names);
   run.setup["screen"] = screen_names.at(static_cast<std::size_t>(plan.settings.screen));
   if (!skips.empty()) run.setup["skips"] = fingerprint(skips);

@@ -78,7 +78,8 @@ SelectedPlaces select_devices(const Listing& listing, const DeviceSelection& sel
   for (const auto& [index, icd, info] : listing.platforms) {
     candidates.push_back(
         {index, info.name, fmt::format("{}\n{}\n{}", info.name, info.vendor, info.version), {}});
-    for (const DeviceInfo& device : info.devices) candidates.back().kinds.push_back(device.kind);
+    for (const DeviceInfo& device : info.devices)
+      candidates.back().kinds.emplace_back(name_in(device_kind_names, device.kind));
   }
   const std::string platform = lower_case(trimmed(selection.platform));
   SelectedPlaces selected{matching("platform", platform, candidates), {}};
@@ -90,8 +91,8 @@ SelectedPlaces select_devices(const Listing& listing, const DeviceSelection& sel
           device.index,
           device.name,
           fmt::format("{}\n{}\n{}\n{}", device.name, device.vendor, device.version, device.id),
-          {device.kind}};
-      if (!is_kind(platform) || device.kind == platform) candidates.push_back(candidate);
+          {std::string(name_in(device_kind_names, device.kind))}};
+      if (!is_kind(platform) || candidate.kinds[0] == platform) candidates.push_back(candidate);
     }
   }
   selected.devices = matching("device", lower_case(trimmed(selection.device)), candidates);

@@ -66,7 +66,7 @@ bool may_screen_itself(const SweepSettings& settings, const DeviceInfo& device) 
 /// fills its cores anyway.
 unsigned workers_for(const SweepSettings& settings, const DeviceInfo& device) {
   if (settings.workers != 0) return settings.workers;
-  const bool judges_itself = device.kind != "cpu" && may_screen_itself(settings, device);
+  const bool judges_itself = device.kind != DeviceKind::cpu && may_screen_itself(settings, device);
   const bool alone =
       settings.needs_quiet() || (settings.effort == Effort::exhaustive && !judges_itself);
   return alone ? 1 : std::min(available_cores(), 8U);

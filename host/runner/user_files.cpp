@@ -7,6 +7,7 @@
 
 #include "host/runner/inputs_file.hpp"
 #include "host/support/text_file.hpp"
+#include "reference/numbers/counts.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
@@ -24,8 +25,9 @@ void use_inputs_file(const std::string& path, RunPlan& plan) {
       const GivenInputs inputs =
           parse_inputs(*job.function, *job.format, plan.settings.input_lines);
       if (inputs.rounded != 0) {
-        plan.notes.push_back(fmt::format("{}: {} number(s) rounded to the nearest {}", path,
-                                         inputs.rounded, job.operand_format().name));
+        plan.notes.push_back(fmt::format("{}: {} rounded to the nearest {}", path,
+                                         counted(inputs.rounded, "number"),
+                                         job.operand_format().name));
       }
     }
   });

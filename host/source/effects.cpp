@@ -56,10 +56,6 @@ const std::vector<EffectRow>& effect_table() {
   return table;
 }
 
-bool fits_pattern(const char* pattern, const std::string& name) {
-  return !name.empty() && os::matches_glob(pattern, name);
-}
-
 /// This effect has no row, since the catalogue has the bound of each function.
 bool is_inexact(const std::string& built_in) {
   const Function* function = find_function(built_in);
@@ -73,7 +69,14 @@ bool is_inexact(const std::string& built_in) {
 }  // namespace
 
 bool has_effect(const std::string& built_in, Effect effect) {
-  return !first_with_effect({built_in}, effect).empty();
+  if (effect == Effect::inexact) return is_inexact(built_in);
+  const auto fits = [&built_in](const char* pattern) {
+    return !built_in.empty() && os::matches_glob(pattern, built_in);
+  };
+  return std::any_of(effect_table().begin(), effect_table().end(), [&](const EffectRow& row) {
+    return row.effects.contains(effect) && std::any_of(row.names.begin(), row.names.end(), fits) &&
+           !fits(row.except);
+  });
 }
 
 std::string built_in_called(const SyntaxTree& tree, const SyntaxNode& node) {
@@ -85,17 +88,8 @@ bool calls_built_in(const SyntaxTree& tree, const SyntaxNode& node, Effect effec
 }
 
 std::string first_with_effect(const std::set<std::string>& built_ins, Effect effect) {
-  if (effect == Effect::inexact) {
-    const auto found = std::find_if(built_ins.begin(), built_ins.end(), is_inexact);
-    return found != built_ins.end() ? *found : "";
-  }
-  for (const auto& [names, effects, except] : effect_table()) {
-    if (!effects.contains(effect)) continue;
-    for (const char* pattern : names) {
-      for (const std::string& name : built_ins) {
-        if (fits_pattern(pattern, name) && !fits_pattern(except, name)) return name;
-      }
-    }
+  for (const std::string& name : built_ins) {
+    if (has_effect(name, effect)) return name;
   }
   return "";
 }

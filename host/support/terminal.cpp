@@ -67,12 +67,6 @@ std::string indented(std::string_view text, std::string_view indent) {
   return out;
 }
 
-std::string with_commas(std::uint64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
-
-std::string counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", with_commas(count), noun, count == 1 ? "" : "s");
-}
-
 std::string ulp_text(std::optional<double> ulp, int decimals) {
   if (!ulp) return "-";
   if (*ulp >= std::numeric_limits<double>::max()) return ">1e308";

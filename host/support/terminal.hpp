@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "reference/numbers/counts.hpp"
+
 namespace clprec {
 
 inline constexpr std::ptrdiff_t screen_lines = 60;
@@ -23,12 +25,6 @@ std::string indented(std::string_view text, std::string_view indent);
 std::string shell_word(const std::string& word);
 
 std::string_view first_line(std::string_view text);
-
-/// 1234567 as 1,234,567.
-std::string with_commas(std::uint64_t count);
-
-/// Such as "1 case" or "2,000 cases".
-std::string counted(std::uint64_t count, std::string_view noun);
 
 /// An error in ulps with `decimals` places, in exponent form if large, or "-" if there is none.
 /// Errors are capped at the largest double, which is written as ">1e308".

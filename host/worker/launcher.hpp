@@ -27,7 +27,7 @@ class Launcher {
            std::size_t largest_group = SIZE_MAX);
 
   bool on_cpu() const { return session_.is_cpu(); }
-  bool on_gpu() const { return session_.info().kind == "gpu"; }
+  bool on_gpu() const { return session_.info().kind == DeviceKind::gpu; }
   const Rules& rules() const { return rules_; }
   /// The bytes of input and output that one input takes, over all widths.
   std::size_t bytes_per_input() const;

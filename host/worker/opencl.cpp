@@ -75,10 +75,10 @@ std::string highest_c_version(const cl::Device& device) {
   return fmt::format("{}.{}", major, minor);
 }
 
-std::string kind_of(cl_device_type type) {
-  if ((type & CL_DEVICE_TYPE_GPU) != 0) return "gpu";
-  if ((type & CL_DEVICE_TYPE_CPU) != 0) return "cpu";
-  return (type & CL_DEVICE_TYPE_ACCELERATOR) != 0 ? "accelerator" : "custom";
+DeviceKind kind_of(cl_device_type type) {
+  if ((type & CL_DEVICE_TYPE_GPU) != 0) return DeviceKind::gpu;
+  if ((type & CL_DEVICE_TYPE_CPU) != 0) return DeviceKind::cpu;
+  return (type & CL_DEVICE_TYPE_ACCELERATOR) != 0 ? DeviceKind::accelerator : DeviceKind::custom;
 }
 
 std::string why_unusable(const cl::Device& device) {
@@ -100,7 +100,9 @@ DeviceInfo device_info(const cl::Device& device, const std::string& platform) {
   info.version = trimmed(device.getInfo<CL_DEVICE_VERSION>());
   info.driver_version = trimmed(device.getInfo<CL_DRIVER_VERSION>());
   info.kind = kind_of(device.getInfo<CL_DEVICE_TYPE>());
-  info.profile = device.getInfo<CL_DEVICE_PROFILE>().starts_with("EMBEDDED") ? "embedded" : "full";
+  info.profile = device.getInfo<CL_DEVICE_PROFILE>().starts_with("EMBEDDED")
+                     ? OpenClProfile::embedded
+                     : OpenClProfile::full;
   if (info.opencl() < 120) {  // Such a device may refuse the queries that follow.
     info.unusable = fmt::format("the device has OpenCL {:.1f}, and clprec needs 1.2 or later",
                                 info.opencl() / 100.0);
@@ -108,7 +110,7 @@ DeviceInfo device_info(const cl::Device& device, const std::string& platform) {
   }
   info.c_version = highest_c_version(device);
   info.unusable = why_unusable(device);
-  info.int64 = info.profile == "full" || has_extension(device, "cles_khr_int64");
+  info.int64 = info.profile == OpenClProfile::full || has_extension(device, "cles_khr_int64");
   info.has_images = device.getInfo<CL_DEVICE_IMAGE_SUPPORT>() != CL_FALSE;
   // OpenCL 3.0 made both kinds of collective optional, and added these queries.
   constexpr cl_device_info work_group_functions = 0x1068;  // CL_DEVICE_WORK_GROUP_COLLECTIVE_...

@@ -44,7 +44,9 @@ std::vector<CaseResult> sweep_and_search(Launcher& launcher, DeviceJudge* on_dev
   for (std::size_t slot = 0; slot < job.widths.size(); ++slot) {
     CaseResult& result = results.emplace_back(
         describe_sweep(launcher.rules(), inputs, job.widths[slot], total.tallies[slot]));
-    result.screen = on_device != nullptr ? "device" : settings.uses_screen() ? "host" : "off";
+    result.screen = on_device != nullptr     ? ScreenPlace::device
+                    : settings.uses_screen() ? ScreenPlace::host
+                                             : ScreenPlace::off;
     result.cost.sweep_seconds = to_microseconds(seconds);
     result.cost.device_seconds = to_microseconds(total.device_seconds[slot]);
     if (total.kernel_seconds[slot] > 0)

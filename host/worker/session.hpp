@@ -80,7 +80,7 @@ class Session {
   const DeviceInfo& info() const { return info_; }
   const cl::Device& device() const { return device_; }
   const cl::Context& context() const { return context_; }
-  bool is_cpu() const { return info_.kind == "cpu"; }
+  bool is_cpu() const { return info_.kind == DeviceKind::cpu; }
 
   /// Safe to call from any thread. Throws BuildFailure.
   cl::Program build(const std::string& source, const std::string& options) const;

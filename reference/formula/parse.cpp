@@ -6,6 +6,7 @@
 #include "reference/catalogue/catalogue.hpp"
 #include "reference/formula/tokens.hpp"
 #include "reference/numbers/choices.hpp"
+#include "reference/numbers/counts.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
@@ -295,7 +296,7 @@ class Parser {
     expect(")");
     if (node.operands.size() != kinds.size())
       syntax_error(formula_, name.begin,
-                   fmt::format("{} takes {} argument(s), not {}", name.text, kinds.size(),
+                   fmt::format("{} takes {}, not {}", name.text, counted(kinds.size(), "argument"),
                                node.operands.size()));
     return add(std::move(node), name.begin, name.begin);
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "reference/numbers/counts.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
@@ -20,7 +21,7 @@ void add_call(const Function& function, const Format& format, std::string_view l
   const std::size_t arity = function.arguments.size();
   if (words.size() != arity) {
     throw InputError(fmt::format(
-        "it has {} value(s), but {} takes {}{}", words.size(), function.name, arity,
+        "it has {}, but {} takes {}{}", counted(words.size(), "value"), function.name, arity,
         function.spelling.lanes != 0
             ? fmt::format(" at width {}; choose the width with --width", function.spelling.lanes)
             : ""));
@@ -76,8 +77,8 @@ std::vector<Range> parse_ranges(const Function& function, const Format& format,
   const std::size_t group = function.spelling.group();
   const std::size_t arity = function.arguments.size() / group;
   if (texts.size() != 1 && texts.size() != arity) {
-    throw InputError(fmt::format("{} takes {} argument(s), but --range was given {} times",
-                                 function.name, arity, texts.size()));
+    throw InputError(fmt::format("{} takes {}, but --range was given {} times", function.name,
+                                 counted(arity, "argument"), texts.size()));
   }
   std::vector<Range> ranges;
   for (std::size_t a = 0; a < function.arguments.size(); ++a) {

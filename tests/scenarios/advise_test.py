@@ -225,7 +225,7 @@ def test_the_advice_says_what_it_does_not_cover(formula, limit):
 def test_advice_that_covers_all_is_plain_and_a_failed_driver_leaves_it_open(tmp_path):
     (tmp_path / "x").write_text("1.5\n2.5\n")
     options = f"--data {tmp_path}/x --tolerance 1e-3"
-    plain = "Use float: it is the narrowest type that meets 0.001 on all 2 row(s)."
+    plain = "Use float: it is the narrowest type that meets 0.001 on all 2 rows."
     assert advise("x * 3", options)[0]["conclusion"] == plain
     document, _ = advise("x * 3", f"{options} --icd {tmp_path}/x", 3)
     assert document["conclusion"].startswith("Unknown") and plain in document["conclusion"]

@@ -68,7 +68,7 @@ def test_every_command_reads_the_same_values_however_they_were_saved(form, tmp_p
     ("1.234;2,5\n", "decimal mark is ','"),
     ("NA,NA\n1.5,2.5\n", "line 1: 'NA' is not a number"),
     ("x,y\nabout 1.5,2\n3,4\n", "line 2: 'about 1.5' is not a number"),
-    ("-1.5000-2.5000\n1.5 3.5\n2.5 3.5\n", "line 1: it has 1 value(s)")])
+    ("-1.5000-2.5000\n1.5 3.5\n2.5 3.5\n", "line 1: it has 1 value")])
 def test_every_command_refuses_the_same_damage(content, cause, tmp_path):
     (tmp_path / "t").write_text(content)
     (tmp_path / "k.cl").write_text(COPY)

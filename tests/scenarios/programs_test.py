@@ -87,7 +87,7 @@ def test_huge_doubles_have_the_norm_wise_error_of_small_ones(analyze):
 def test_every_kind_of_transfer_replays(analyze):
     found, _ = analyze("transfers")
     assert found["whole"] and found["launches"] == 20 and found["devices"][0]["replay"] == "same"
-    assert found["precision"]["faithful"] and "22 read(s)" in found["devices"][0]["text"]
+    assert found["precision"]["faithful"] and "22 reads" in found["devices"][0]["text"]
 
 
 @pytest.mark.parametrize("kind, name", [("image", "an image"), ("svm", "SVM")])

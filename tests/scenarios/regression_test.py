@@ -89,7 +89,7 @@ def test_missing_cases_and_devices_fail_unless_they_were_left_out_on_purpose(tmp
         device["platform"] = "Another"
     one.write_text(json.dumps(other))
     assert "--pair" in clprec("diff", both, one, status=1).stdout
-    assert "Unchanged: 2 case(s)" in clprec("diff", both, one, "--pair 0=1").stdout
+    assert "Unchanged: 2 cases" in clprec("diff", both, one, "--pair 0=1").stdout
     assert "matches 2 devices" in clprec("diff", both, one, "--pair 0=another", status=2).stderr
 
 

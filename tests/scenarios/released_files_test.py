@@ -80,7 +80,7 @@ def test_a_released_resume_file_is_continued(tmp_path):
     unfinished.write_text("".join(json.dumps(line, separators=(",", ":")) + "\n"
                                   for line in [header, *records[:-1]]))
     done = clprec(OPTIONS, "--resume", unfinished, "--json -", status=1)
-    assert "resuming after 4 case(s)" in done.stderr
+    assert "resuming after 4 cases" in done.stderr
     kept = {(c["function"], c["width"]): c for record in records[:-1] for c in record["results"]}
     assert lost(kept, cases(valid(done))) == []
     assert cases(valid(done))["floor", 2]["status"] == "pass"

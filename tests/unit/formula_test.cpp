@@ -121,7 +121,7 @@ TEST_CASE("a syntax error names its cause and points at its column") {
       {"x; y", "only the last statement"},
       {"t = x\n-x", "end each statement with ';'"},
       {"0 < x < 1", "join two with &&"},
-      {"pow(x)", "takes 2 argument(s)"},
+      {"pow(x)", "takes 2 arguments"},
       {"pown(x, y)", "whole number"},
       {"(int)x / 2", "C would divide integers"},
       {"frexp(x, y)", "cannot use it"},

@@ -72,8 +72,8 @@ TEST_CASE("a bad or ambiguous line is named, never skipped") {
   CHECK(contains(complaint("exp", "1,5\n"), ":decimal-comma"));
   CHECK(contains(complaint("pow", "1,234;2\n"), "decimals or thousands"));
   CHECK(contains(complaint("pow", "1.234,5;2\n"), "line 1"));
-  CHECK(contains(complaint("pow", "1 2\n3\n"), "line 2: it has 1 value(s)"));
-  CHECK(contains(complaint("pow", "# x\n\n3\n"), "line 3: it has 1 value(s), but pow takes 2"));
+  CHECK(contains(complaint("pow", "1 2\n3\n"), "line 2: it has 1 value"));
+  CHECK(contains(complaint("pow", "# x\n\n3\n"), "line 3: it has 1 value, but pow takes 2"));
   CHECK(contains(complaint("pow", "1,,2\n"), "line 1"));
   CHECK(contains(complaint("pown", "1 2.5\n"), "not an integer"));
   CHECK(contains(complaint("exp", "\"1\n"), "quote"));

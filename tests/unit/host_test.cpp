@@ -24,7 +24,7 @@ namespace {
 
 /// PoCL on an AMD processor, an empty platform, and an AMD platform with two cards.
 Listing three_platforms() {
-  const auto device = [](std::size_t index, const char* name, const char* kind) {
+  const auto device = [](std::size_t index, const char* name, DeviceKind kind) {
     DeviceInfo info;
     info.index = index;
     info.name = name;
@@ -36,7 +36,7 @@ Listing three_platforms() {
             {"Portable Computing Language",
              "The pocl project",
              "",
-             {device(0, "cpu-AMD EPYC", "cpu")},
+             {device(0, "cpu-AMD EPYC", DeviceKind::cpu)},
              ""}},
            {1, "", {"Clover", "Mesa", "", {}, "no device"}},
            {2,
@@ -44,7 +44,7 @@ Listing three_platforms() {
             {"AMD Accelerated Parallel Processing",
              "",
              "",
-             {device(1, "gfx90a", "gpu"), device(2, "gfx1100", "gpu")},
+             {device(1, "gfx90a", DeviceKind::gpu), device(2, "gfx1100", DeviceKind::gpu)},
              ""}}},
           {}};
 }
@@ -80,13 +80,13 @@ TEST_CASE("selectors read the strings of their own level") {
 
 TEST_CASE("a device cannot disclaim what the specification requires") {
   DeviceInfo device;
-  device.profile = "full";
+  device.profile = OpenClProfile::full;
   CHECK(device.traits(binary32).rounding == Rounding::nearest_even);
   CHECK(device.traits(binary32).inf_nan);
   CHECK_FALSE(device.traits(binary32).subnormals);
   CHECK(device.traits(binary64).subnormals);
   CHECK(device.traits(binary16).rounding == Rounding::toward_zero);
-  device.profile = "embedded";
+  device.profile = OpenClProfile::embedded;
   CHECK(device.traits(binary32).rounding == Rounding::toward_zero);
   CHECK_FALSE(device.traits(binary32).inf_nan);
   CHECK(device.traits(binary64).rounding == Rounding::nearest_even);

@@ -70,8 +70,8 @@ CtsClaim cts_claim(const DeviceInfo& device, const Evidence& evidence) {
   if (is_within_sweeps_tolerance(evidence)) return by_edge_case_test(evidence, arguments[0]);
   if (coverage.sweep != CtsCoverage::Sweep::values) return CtsClaim::unknown;
 
-  const bool has_one_argument =
-      evidence.function->arguments == std::vector{Kind::real} && device.profile == "full";
+  const bool has_one_argument = evidence.function->arguments == std::vector{Kind::real} &&
+                                device.profile == OpenClProfile::full;
   const bool sweeps_every_input = has_one_argument && rules.type.narrow();
   const bool sweeps_this_input =
       sweeps_every_input || (has_one_argument && is_swept_double(call->arguments[0]));

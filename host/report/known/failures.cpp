@@ -182,7 +182,7 @@ void DeviceFailures::add_cases() {
           {result.function, result.type, std::to_string(result.width), result.mode, rule}};
       if (region) failure.place = text_of(*region).name;
       failure.count = breach.count;
-      if (run_.input_source == "generated") failure.effort = effort_named(run_.effort);
+      if (run_.has_generated_inputs()) failure.effort = effort_named(run_.effort);
       failure.error = breach.error;
       failure.fails_case = rule != disputed_rule || run_.strict;
       const bool is_unstable = result.nondeterministic == true;
@@ -244,7 +244,7 @@ void DeviceFailures::add_findings() {
 void DeviceFailures::look_at_cases(const KnownEntry& entry, const KnownTerms& terms,
                                    EntryEvidence& evidence) const {
   evidence.has_same_inputs =
-      run_.input_source == "generated" && run_.effort == terms.effort && run_.seed == terms.seed;
+      run_.has_generated_inputs() && run_.effort == terms.effort && run_.seed == terms.seed;
   if (!evidence.has_same_inputs)
     evidence.doubt = fmt::format("it was seen at effort={} seed={}, and this run has other inputs",
                                  terms.effort, terms.seed);
@@ -260,7 +260,7 @@ void DeviceFailures::look_at_cases(const KnownEntry& entry, const KnownTerms& te
       evidence.cases.push_back(key);
       evidence.doubt = "the case is skipped, since " + result->reason;
       // Some cases cannot take the user's own inputs.
-      if (run_.input_source == "generated") evidence.state = EntryState::skipped;
+      if (run_.has_generated_inputs()) evidence.state = EntryState::skipped;
     }
   }
 }

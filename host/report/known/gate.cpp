@@ -26,7 +26,7 @@ class DeviceGate {
         note(result.key(), ChangeKind::known_failure, "its programs resemble known findings");
       } else {
         note(result.key(), ChangeKind::new_error,
-             fmt::format("the cause of {} failing program(s) is unknown", ungrouped));
+             fmt::format("the cause of {} is unknown", counted(ungrouped, "failing program")));
       }
     }
   }

@@ -17,8 +17,8 @@ std::string kind_text(const DeviceDiff& device, ChangeKind kind, bool verbose) {
     cases += group.widths.size();
     fails = fails || group.first->fails;
   }
-  const std::string head = fmt::format("{}{}: {} case(s)", fails ? "FAIL  " : "",
-                                       text_of(kind).title, with_commas(cases));
+  const std::string head =
+      fmt::format("{}{}: {}", fails ? "FAIL  " : "", text_of(kind).title, counted(cases, "case"));
   const bool is_listed = fails || kind <= ChangeKind::unconfirmed;
   const std::size_t shown =
       verbose ? groups.size() : std::min<std::size_t>(groups.size(), is_listed ? 8 : 0);
@@ -92,11 +92,11 @@ std::string summary(const Diff& diff, bool verbose) {
     for (const std::string& note : device.notes) text += wrapped(note);
     for (std::size_t kind = 0; kind < change_texts.size(); ++kind)
       text += kind_text(device, static_cast<ChangeKind>(kind), verbose);
-    text += fmt::format("{}: {} case(s)\n\n",
+    text += fmt::format("{}: {}\n\n",
                         !diff.known.empty() ? "No failure"
                         : diff.same_inputs  ? "Unchanged"
                                             : "No change seen",
-                        with_commas(device.unchanged));
+                        counted(device.unchanged, "case"));
   }
   return text;
 }

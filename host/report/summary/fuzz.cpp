@@ -53,8 +53,8 @@ std::string fuzz_summary(const Run& run, bool verbose) {
     }
     if (counts.ungrouped != 0) {
       notes +=
-          fmt::format("On {}, {} failing program(s) were not reduced, for lack of {}.\n", label,
-                      with_commas(counts.ungrouped),
+          fmt::format("On {}, {} not reduced, for lack of {}.\n", label,
+                      counted(counts.ungrouped, "failing program", "was", "were"),
                       device.findings.size() < most_findings ? "time" : "room among the faults");
     }
   }

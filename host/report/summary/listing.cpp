@@ -19,8 +19,9 @@ std::string traits_text(const TypeInfo& type) {
 std::string device_text(const DeviceInfo& device) {
   std::string text =
       fmt::format("  Device {}: {}\n    {}, {} profile, OpenCL C {}, driver {}, id {}\n",
-                  device.index, printable(device.name), device.kind, device.profile,
-                  device.c_version, printable(device.driver_version), device.id);
+                  device.index, printable(device.name), name_in(device_kind_names, device.kind),
+                  name_in(opencl_profile_names, device.profile), device.c_version,
+                  printable(device.driver_version), device.id);
   if (!device.unusable.empty()) text += fmt::format("    Cannot be tested: {}\n", device.unusable);
   for (const Format* format : all_formats) {
     text += fmt::format("    {:<7} {}\n", format->name, traits_text(device.type(*format)));

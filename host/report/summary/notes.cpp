@@ -62,15 +62,15 @@ std::string screen_lines_of(const DeviceResult& device, const std::string& label
   std::map<std::string, int> reasons;
   int on_device = 0;
   for (const CaseResult& result : device.results) {
-    on_device += result.screen == "device" ? 1 : 0;
+    on_device += result.screen == ScreenPlace::device ? 1 : 0;
     if (!result.screen_note.empty()) ++reasons[printable(first_line(result.screen_note))];
   }
   std::vector<std::string> lines;
   if (on_device != 0)
-    lines.push_back(fmt::format("Screened on device {}: {} case(s)", label, on_device));
+    lines.push_back(fmt::format("Screened on device {}: {}", label, counted(on_device, "case")));
   for (const auto& [reason, cases] : reasons)
-    lines.push_back(
-        fmt::format("Screened on the host, not on {}: {} case(s); {}", label, cases, reason));
+    lines.push_back(fmt::format("Screened on the host, not on {}: {}; {}", label,
+                                counted(cases, "case"), reason));
   return lines.empty()
              ? ""
              : fmt::format("{}\n", fmt::join(at_most(lines, verbose ? SIZE_MAX : 4), "\n"));

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "host/support/arrays/formats.hpp"
+#include "reference/numbers/counts.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
@@ -136,10 +137,10 @@ std::unique_ptr<ArrayReader> record_reader(const RecordSurvey& survey, const Arr
   }
   check_whole_elements(name.parts.empty() ? size / survey.count : size, info, "a record's");
   if (name.framing == ArrayName::Framing::unstated && name.parts.empty()) {
-    info.notes.push_back(fmt::format(
-        "it is read as {} unformatted Fortran record(s), in which a matrix goes column by column; "
-        "add :raw if it is not from Fortran",
-        survey.count));
+    info.notes.push_back(
+        fmt::format("it is read as {}, in which a matrix goes column by column; add :raw if it is "
+                    "not from Fortran",
+                    counted(survey.count, "unformatted Fortran record")));
   }
   return binary_reader(file.content(size), std::move(info), file.is_big_endian);
 }

@@ -8,6 +8,7 @@
 #include "host/support/arrays/formats.hpp"
 #include "host/support/lines.hpp"
 #include "reference/numbers/choices.hpp"
+#include "reference/numbers/counts.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
@@ -136,7 +137,7 @@ class MatrixMarketReader : public ArrayReader {
         throw InputError(fmt::format("it is cut short after {} of its {} entries", done, count));
       if (const std::size_t wanted = indices + (is_pattern_ ? 0 : lanes()); words.size() != wanted)
         throw InputError(
-            fmt::format("it has {} value(s), but an entry has {}", words.size(), wanted));
+            fmt::format("it has {}, but an entry has {}", counted(words.size(), "value"), wanted));
       if (is_sparse_) {
         row = number_up_to(words[0], 1, rows_) - 1;
         column = number_up_to(words[1], 1, columns_) - 1;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "host/support/arrays/formats.hpp"
+#include "reference/numbers/counts.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
@@ -134,8 +135,8 @@ char Table::separator_for(std::string_view line) const {
   if (count == 1 && layout_.mark != ',' && !may_be_decimal_comma &&
       line.find(layout_.separator) >= line.find('#') && count_cells(line, other) == layout_.width)
     return other;
-  fail(fmt::format("it has {} value(s), but the table has {} column(s): {}", count, layout_.width,
-                   in_quotes(trimmed(line))));
+  fail(fmt::format("it has {}, but the table has {}: {}", counted(count, "value"),
+                   counted(layout_.width, "column"), in_quotes(trimmed(line))));
 }
 
 bool Table::next_row() {

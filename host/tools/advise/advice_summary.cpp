@@ -151,8 +151,9 @@ std::string order_text(const TypeAdvice& type) {
 std::string heading(const Advice& advice) {
   if (advice.kind == Question::formula) {
     return indented(advice.subject, "") +
-           fmt::format("Errors are relative, on {} {}.\n", with_commas(advice.count),
-                       advice.sampled ? "sampled inputs and a search for the worst" : "input(s)");
+           fmt::format("Errors are relative, on {}{}.\n",
+                       counted(advice.count, advice.sampled ? "sampled input" : "input"),
+                       advice.sampled ? " and a search for the worst" : "");
   }
   return fmt::format("The {} of {}, {} terms, is {:.17g}. Its condition number is {}.\n",
                      advice.kind == Question::sum ? "sum" : "dot product",

@@ -28,7 +28,8 @@ std::string inputs_judged_text(const Advice& advice) {
     return fmt::format(" on the {} of {} {} that have an exact value", with_commas(judged),
                        with_commas(advice.count), advice.sampled ? "sampled inputs" : "rows");
   return advice.sampled ? " on the sampled inputs"
-                        : fmt::format(" on all {} row(s)", with_commas(judged));
+         : judged == 1  ? " on the one row"
+                        : " on all " + counted(judged, "row");
 }
 
 /// A phrase that says which inputs the advice covers. The inputs that were left out are named only

@@ -166,7 +166,7 @@ std::vector<double> FormulaKernel::parts_at(std::span<const double> inputs) cons
 double FormulaKernel::nanoseconds(const Samples& samples) const {
   // A GPU needs millions of values to hide the cost of a launch, but a long formula must not run
   // into its watchdog.
-  const bool on_cpu = target_.info.kind == "cpu";
+  const bool on_cpu = target_.info.kind == DeviceKind::cpu;
   const std::size_t items =
       on_cpu ? cpu_launch : std::size_t{1} << (formula_.nodes.size() < 100 ? 20 : 16);
   Script script(target_);

@@ -165,7 +165,7 @@ std::vector<Method> SumQuestion::run(const Target& target, const Accumulation& w
   Script script(target);
   DeviceSum sum(script, script.build(source), way.value, x_, y_, way.total_bytes(),
                 (x_.size() / (2 * *groups.begin()) + 1) * way.total_bytes(),
-                target.info.kind == "cpu");
+                target.info.kind == DeviceKind::cpu);
   std::vector<Method> methods;
   const auto add_method = [&](std::string name, const BufferRange& total) -> Method& {
     const double value = unpacked(way.sum, script.read(total))[0];

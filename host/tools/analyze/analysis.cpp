@@ -162,10 +162,10 @@ ExitStatus exit_status(const Analysis& analysis) {
 }
 
 std::string summary(const Analysis& analysis) {
-  std::string text =
-      wrapped(fmt::format("{} launch(es) of {} program(s){}{}.", with_commas(analysis.launches),
-                          analysis.programs, analysis.recorded_on.empty() ? "" : ", recorded on ",
-                          fmt::join(analysis.recorded_on, " and ")));
+  std::string text = wrapped(fmt::format("{} of {}{}{}.", counted(analysis.launches, "launch"),
+                                         counted(analysis.programs, "program"),
+                                         analysis.recorded_on.empty() ? "" : ", recorded on ",
+                                         fmt::join(analysis.recorded_on, " and ")));
   if (!analysis.partial.empty())
     text += wrapped(fmt::format("That is not the whole program, since {}.", analysis.partial));
   if (analysis.program_status != 0)

@@ -102,8 +102,8 @@ class Analyst {
     const Target& target = devices_.targets[d];
     report.check = ReplayCheck::differs;
     report.text = fmt::format(
-        "The replay differs from what the program read, first in {} after {} launch(es){}.",
-        recording_.buffers->results[mismatch.result].name, with_commas(mismatch.launches),
+        "The replay differs from what the program read, first in {} after {}{}.",
+        recording_.buffers->results[mismatch.result].name, counted(mismatch.launches, "launch"),
         mismatch.difference == infinity
             ? ""
             : fmt::format(", by up to {} norm-wise", relative_text(mismatch.difference)));
@@ -140,11 +140,10 @@ class Analyst {
           passes_.emplace(d, replay_with_digests(recording_, target, tell_)).first->second;
       report.seconds = pass.seconds;
       report.check = pass.checked_reads == 0 ? ReplayCheck::unchecked : ReplayCheck::same;
-      report.text =
-          pass.checked_reads == 0
-              ? "The trace has no read to check the replay against."
-              : fmt::format("The replay gives what the program read, bit for bit, in {} read(s).",
-                            with_commas(pass.checked_reads));
+      report.text = pass.checked_reads == 0
+                        ? "The trace has no read to check the replay against."
+                        : fmt::format("The replay gives what the program read, bit for bit, in {}.",
+                                      counted(pass.checked_reads, "read"));
       if (pass.mismatch) explain_mismatch(d, *pass.mismatch, report);
     } catch (const WorkerLost& lost) {
       passes_.erase(d);
@@ -227,10 +226,10 @@ class Analyst {
     const std::vector<ChainCut>& cuts = analysis_.chain.cuts;
     if (cuts.empty() || config_.has_independent_inputs) return "";
     return fmt::format(
-        "the host may have computed new data from results in {} place(s), first {} before launch "
-        "{}, and double cannot follow the host's arithmetic. If that data does not depend on "
-        "results, give --independent-inputs",
-        with_commas(cuts.size()), cuts[0].what, with_commas(cuts[0].launch));
+        "the host may have computed new data from results in {}, first {} before launch {}, and "
+        "double cannot follow the host's arithmetic. If that data does not depend on results, give "
+        "--independent-inputs",
+        counted(cuts.size(), "place"), cuts[0].what, with_commas(cuts[0].launch));
   }
 
   /// Why the program may have more error than the replay can show. Empty if nothing says so.
@@ -292,8 +291,9 @@ class Analyst {
       analysis_.notes.push_back(
           fmt::format("The true error may be larger, since {}.", why_chain_is_cut()));
     if (analysis_.chain.round_trips != 0)
-      analysis_.notes.push_back(fmt::format("{} round trip(s) through the host are followed.",
-                                            with_commas(analysis_.chain.round_trips)));
+      analysis_.notes.push_back(
+          fmt::format("{} followed.", counted(analysis_.chain.round_trips, "round trip",
+                                              "through the host is", "through the host are")));
     const Target& own = *inputs.devices[0];
     std::optional<GrowthMeter> meter;
     PrecisionStudy precision(recording_.workload, *recording_.buffers, recording_.data, inputs,

@@ -44,9 +44,8 @@ std::string text_differences_text(const LogDifferences& logs) {
   for (const TextDifference& one : logs.texts)
     rows.push_back({place_text(one.place), shown(one.a), shown(one.b)});
   return fmt::format(
-      "The text differs in {} line(s). The numbers after such a place in its line are not "
-      "compared.\n\n{}",
-      with_commas(logs.differing_lines), fmt::join(aligned(rows), ""));
+      "The text differs in {}. The numbers after such a place in its line are not compared.\n\n{}",
+      counted(logs.differing_lines, "line"), fmt::join(aligned(rows), ""));
 }
 
 std::string histogram_text(const Differences& d) {
@@ -78,11 +77,11 @@ std::string extent_text(const ArrayComparison& c) {
   const Differences& d = c.differences;
   if (c.format == nullptr) return "";
   if (d.pattern == Pattern::gross)
-    return fmt::format("{} element(s) differ in more than half of their digits.",
-                       with_commas(d.outliers));
+    return fmt::format("More than half of the digits differ in {}.",
+                       counted(d.outliers, "element"));
   if (d.pattern == Pattern::outliers) {
     return fmt::format(
-        "{} outlier(s) stand far above the {}.", with_commas(d.outliers),
+        "{} far above the {}.", counted(d.outliers, "outlier", "stands", "stand"),
         d.outliers == d.differing ? "other elements, which are equal" : "other differences");
   }
   return d.pattern == Pattern::unknown
@@ -128,13 +127,12 @@ std::string tolerances_text(const Differences& d) {
 
 std::string nearness_text(const ReferenceDistance& n) {
   return fmt::format(
-      "Against {}, {}: A errs by {:.1e} norm-wise and is closer at {} element(s), B by {:.1e} and "
-      "at {}.",
+      "Against {}, {}: A errs by {:.1e} norm-wise and is closer at {}, B by {:.1e} and at {}.",
       n.name,
       !n.winner()        ? "neither is closer"
       : n.winner() == 0U ? "A is closer"
                          : "B is closer",
-      n.normwise[0], with_commas(n.closer[0]), n.normwise[1], with_commas(n.closer[1]));
+      n.normwise[0], counted(n.closer[0], "element"), n.normwise[1], with_commas(n.closer[1]));
 }
 
 Json place_json(const LogPlace& place) { return {{"line", place.line}, {"column", place.column}}; }

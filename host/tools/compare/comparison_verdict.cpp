@@ -14,14 +14,16 @@ std::string allowed_text(const CompareTolerance& allowance) {
 }
 
 std::string failure_text(const ArrayComparison& c) {
-  const std::string count = with_commas(c.differences.mismatches);
   const std::string allowed = allowed_text(c.allowance);
   if (!c.logs || c.logs->differing_lines == 0)
-    return fmt::format("{} are not within {}", count, allowed);
-  return fmt::format("the text of {} line(s) differs{}", with_commas(c.logs->differing_lines),
-                     c.differences.mismatches == 0
-                         ? ""
-                         : fmt::format(", and {} number(s) are not within {}", count, allowed));
+    return fmt::format("{} not within {}", counted(c.differences.mismatches, "number", "is", "are"),
+                       allowed);
+  return fmt::format(
+      "the text of {} differs{}", counted(c.logs->differing_lines, "line"),
+      c.differences.mismatches == 0
+          ? ""
+          : fmt::format(", and {} not within {}",
+                        counted(c.differences.mismatches, "number", "is", "are"), allowed));
 }
 
 /// Why files without a mismatch still do not pass. Empty if they do.
@@ -31,9 +33,9 @@ std::string doubt_text(const ArrayComparison& c) {
   if (d.elements == d.both_nan) return "every value is NaN, so no number was compared";
   if (!c.logs || c.logs->ambiguous_lines == 0) return "";
   return fmt::format(
-      "{} line(s), the first at line {}, pass or fail depending on whether a comma is part of a "
-      "number; add :decimal-comma or :csv to the logs' names",
-      with_commas(c.logs->ambiguous_lines), c.logs->first_ambiguous_line);
+      "the verdict on {}, first on line {}, depends on whether a comma is part of a number; add "
+      ":decimal-comma or :csv to the logs' names",
+      counted(c.logs->ambiguous_lines, "line"), c.logs->first_ambiguous_line);
 }
 
 std::string success_text(const ArrayComparison& c) {

@@ -8,6 +8,7 @@
 #include "host/runner/select_cases.hpp"
 #include "reference/catalogue/catalogue.hpp"
 #include "reference/numbers/choices.hpp"
+#include "reference/numbers/counts.hpp"
 
 namespace clprec {
 namespace {
@@ -62,10 +63,10 @@ ParsedCall parse_call(const std::string& function, const Format& format,
 
   const std::vector<std::string> values = split_lists("--result", {*result});
   if (values.size() != width * called.outputs.size()) {
-    throw InputError(fmt::format(
-        "--result needs {} value(s) joined by commas, not {}: {} has {} output(s) and this call {} "
-        "lane(s)",
-        width * called.outputs.size(), values.size(), function, called.outputs.size(), width));
+    throw InputError(
+        fmt::format("--result needs {} joined by commas, not {}: {} has {} and this call {}",
+                    counted(width * called.outputs.size(), "value"), values.size(), function,
+                    counted(called.outputs.size(), "output"), counted(width, "lane")));
   }
   call.given.emplace(width);
   for (std::size_t i = 0; i < values.size(); ++i) {

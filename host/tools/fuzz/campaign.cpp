@@ -82,7 +82,7 @@ class Campaign {
                           ? fmt::format("no program that ran stores a {}", format.name)
                           : fmt::format("the device has no {}", format.name);
     } else if (result.status != Status::pass) {
-      result.reason = fmt::format("{} program(s) failed", tally.wrong + tally.lost);
+      result.reason = fmt::format("{} failed", counted(tally.wrong + tally.lost, "program"));
     }
     for (const ProgramFinding& finding : findings) {
       if (finding.outputs[finding.output].type != format.name) continue;

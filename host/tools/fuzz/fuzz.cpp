@@ -43,7 +43,7 @@ Run fuzz_devices(const FuzzConfig& config) {
   run.rules = rules_version;
   run.effort = "standard";
   run.seed = config.seed;
-  run.screen = "off";
+  run.screen = ScreenPlace::off;
   run.input_source = fuzz_case_name;
   run.cases = run.shard_cases = all_formats.size();
   run.unavailable = devices.all_unavailable();

@@ -49,8 +49,7 @@ std::string option_text(const CompareTolerance& tolerance) {
 }
 
 std::string precision_text(const OutputPrecision& precision) {
-  if (precision.changed)
-    return fmt::format("{} integer(s) change", with_commas(*precision.changed));
+  if (precision.changed) return counted(*precision.changed, "integer", "changes", "change");
   if (precision.vanishes) return "almost zero in double: it is itself a rounding error";
   if (!precision.digits || !precision.least_digits) return "not measured";
   return fmt::format("{:.1f} digits norm-wise, {:.1f} at worst", *precision.digits,

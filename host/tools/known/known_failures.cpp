@@ -68,7 +68,7 @@ std::string KnownFailures::write(std::span<const Run> runs) const {
   OutputFile(path, write_known_role).write(known_file_text(file));
   std::size_t lines = 0;
   for (const KnownSection& section : file) lines += section.lines.size();
-  return fmt::format("Wrote {} line(s) of known failures to {}\n", lines, printable(path));
+  return fmt::format("Wrote {} of known failures to {}\n", counted(lines, "line"), printable(path));
 }
 
 }  // namespace clprec

@@ -49,7 +49,7 @@ class SoakLoop {
   SoakLoop(const Target& target, const SoakOptions& options)
       : target_(target),
         options_(options),
-        on_cpu_(target.info.kind == "cpu"),
+        on_cpu_(target.info.kind == DeviceKind::cpu),
         soak_{target.info},
         script_(target) {}
 

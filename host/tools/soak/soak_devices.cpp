@@ -32,7 +32,7 @@ Soak soak_devices(const DeviceSelection& selection, const SoakOptions& options) 
   SelectedDevices devices(selection);
   for (const Target& target : devices.targets) reject_excess_memory(target, options);
   devices.drivers.keep_only({});  // soak() starts a worker for each device.
-  std::fputs(fmt::format("Soaking {} device(s) for {}\n", devices.targets.size(),
+  std::fputs(fmt::format("Soaking {} for {}\n", counted(devices.targets.size(), "device"),
                          duration_text(options.seconds))
                  .c_str(),
              stderr);

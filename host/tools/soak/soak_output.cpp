@@ -20,8 +20,8 @@ std::string fault_text(const DeviceSoak& device, const SoakFault& fault) {
       fault.test == SoakTest::twin
           ? "against " + device_label(*device.twin)
           : fmt::format("in pass {}, after {}", fault.pass, duration_text(fault.seconds));
-  return fmt::format("  FAULT {}: {}: {:#010x}, not {:#010x}; bit(s) {}\n", when, fault.place,
-                     fault.got, fault.expected, fmt::join(flipped_bits(fault), ","));
+  return fmt::format("  FAULT {}: {}: {:#010x}, not {:#010x}; flipped bits: {}\n", when,
+                     fault.place, fault.got, fault.expected, fmt::join(flipped_bits(fault), ","));
 }
 
 /// The share of the memory that was tested. It is never rounded up to 100%.
@@ -64,11 +64,11 @@ std::string summary(const Soak& soak) {
     if (device.passes != 0) {
       text += fmt::format(
           "  {} passes over {} MiB ({:.3g}% of its memory) and {} launches of arithmetic in {}{}: "
-          "{} fault(s)\n",
+          "{}\n",
           with_commas(device.passes), with_commas(device.tested_bytes >> 20),
           percent_tested(device), with_commas(device.launches), duration_text(device.seconds),
           device.twin ? ", compared with " + device_label(*device.twin) : "",
-          with_commas(device.fault_count));
+          counted(device.fault_count, "fault"));
     }
     for (const SoakFault& fault : device.faults) text += fault_text(device, fault);
     if (!device.problem.empty()) text += indented("ERROR: " + device.problem, "  ");
