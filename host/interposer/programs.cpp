@@ -182,7 +182,7 @@ void note_launch(cl_command_queue queue, cl_kernel handle, cl_uint dimensions,
 }
 
 void note_refusal(cl_kernel handle) {
-  log_step(step::Refusal{Kernels::get().find(handle).value_or(Kernel()).name});
+  log_step(step::Refusal{{.kernel = Kernels::get().find(handle).value_or(Kernel()).name}});
 }
 
 /// Extension functions that set a kernel's argument to a pointer, and what each pointer is called

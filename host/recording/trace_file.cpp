@@ -182,7 +182,7 @@ void TraceFile::take(Step step) {
     if (gaps.empty()) first_gap_lacks_source_ = gap->lacks_source;
     gaps.push_back(gap->what);
   } else if (const auto* refusal = step.as<step::Refusal>()) {
-    refused_kernels.insert(refusal->kernel);
+    refused_kernels.insert(refusal->launch.kernel);
   } else if (const auto* device = step.as<step::Device>()) {
     if (std::count(devices.begin(), devices.end(), *device) == 0) devices.push_back(*device);
   } else if (!gaps.empty()) {

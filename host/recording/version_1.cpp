@@ -84,7 +84,7 @@ std::optional<Step> read_untagged(UntaggedReader reader) {
     case 9:
       return step::Read{{range, pieces}};
     case 10:
-      if (id == 1) return step::Refusal{std::string(text)};
+      if (id == 1) return step::Refusal{{.kernel = std::string(text)}};
       return step::Gap{std::string(text),
                        text.find("a program without source") != std::string_view::npos};
     case 11:

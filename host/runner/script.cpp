@@ -51,8 +51,8 @@ void Script::add(const Step& step) {
   append_step(step, unsent_);
 }
 
-std::uint64_t Script::build(std::vector<ProgramUnit> units) {
-  step::Program program{.units = std::move(units)};
+std::uint64_t Script::build(std::vector<ProgramUnit> units, std::string link_options) {
+  step::Program program{.units = std::move(units), .link_options = std::move(link_options)};
   std::string bytes;
   append_step(program, bytes);
   program.id = short_hash(bytes);

@@ -27,7 +27,7 @@ class Script {
   ~Script();
 
   /// Returns the program's id. A worker builds the same units only once.
-  std::uint64_t build(std::vector<ProgramUnit> units);
+  std::uint64_t build(std::vector<ProgramUnit> units, std::string link_options = "");
   std::uint64_t build(std::string source, std::string options = "");
   /// A new buffer in which each byte is `blank`, or one that holds `content`.
   BufferRange create(std::size_t bytes, char blank = 0);

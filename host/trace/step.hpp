@@ -26,8 +26,11 @@ enum class BufferHome : std::uint8_t {
   unstated,
   /// Only OpenCL's commands reach it.
   driver,
-  /// With CL_MEM_USE_HOST_PTR, the program can read and change it without any call.
+  /// With CL_MEM_USE_HOST_PTR, the program can read and change it without any call, and the trace
+  /// does not show that.
   host,
+  /// The program can reach it without any call, and the trace has `is_direct` transfers for that.
+  watched,
 };
 
 /// A buffer or sub-buffer, a value, or local memory. With none of these, a null pointer.
@@ -42,6 +45,38 @@ struct LaunchArgument {
     std::memcpy(argument.value.data(), &number, sizeof number);
     return argument;
   }
+};
+
+/// The size and format of an image, whose pixels lie in a buffer. host/trace/image.hpp explains the
+/// values.
+struct ImageShape {
+  /// OpenCL's cl_mem_object_type, cl_channel_order and cl_channel_type.
+  std::uint32_t type = 0;
+  std::uint32_t order = 0;
+  std::uint32_t channel_type = 0;
+  std::uint64_t width = 1;
+  std::uint64_t height = 1;
+  /// The depth, or the number of layers of an array.
+  std::uint64_t slices = 1;
+  /// The distance in bytes between the starts of two rows in the buffer. Slices have no gaps.
+  std::uint64_t row_pitch = 0;
+
+  bool operator==(const ImageShape&) const = default;
+};
+
+/// Says that the range of a launch's argument is passed as an image.
+struct ImageArgument {
+  std::uint64_t argument = 0;
+  ImageShape shape{};
+};
+
+/// Says that a launch's argument, which is itself empty, is a sampler.
+struct SamplerArgument {
+  std::uint64_t argument = 0;
+  bool has_normalized_coordinates = false;
+  /// OpenCL's cl_addressing_mode and cl_filter_mode.
+  std::uint32_t addressing = 0;
+  std::uint32_t filter = 0;
 };
 
 /// A source that is compiled separately, with its build options.
@@ -60,6 +95,10 @@ struct Transfer {
   BufferRange range{};
   /// Where the trace has each piece of the data. Empty for a read that was not captured.
   std::vector<std::uint64_t> pieces{};
+  /// If not zero, the data was not yet there, and the `step::Arrival` with this ticket has it.
+  std::uint64_t ticket = 0;
+  /// The program made no call: it changed memory that it shares with the device, or could read it.
+  bool is_direct = false;
 };
 
 namespace step {
@@ -86,6 +125,8 @@ struct Program {
   std::string working_folder{};
   /// Whether it was built before the host could see any result, so that none can be in its source.
   bool precedes_results = false;
+  /// If there are any, even a single unit is compiled and then linked.
+  std::string link_options{};
 };
 
 struct Create {
@@ -120,6 +161,16 @@ struct Launch {
   std::vector<LaunchArgument> arguments{};
   /// The global offset. Empty for none.
   std::vector<std::uint64_t> first_item{};
+  std::vector<ImageArgument> images{};
+  std::vector<SamplerArgument> samplers{};
+
+  /// Null if that argument is no image.
+  const ImageShape* image_at(std::size_t argument) const {
+    for (const ImageArgument& image : images) {
+      if (image.argument == argument) return &image.shape;
+    }
+    return nullptr;
+  }
 };
 
 /// Something that cannot be replayed, and so neither can any later step.
@@ -129,14 +180,30 @@ struct Gap {
   bool lacks_source = false;
 };
 
-/// A launch that the driver refused. An invalid kernel has no name.
+/// A launch that the driver refused. An invalid kernel has no name, and an old trace has only the
+/// name.
 struct Refusal {
-  std::string kernel{};
+  Launch launch{};
 };
 
 struct End {
   /// How the recorded program ended, as waitpid reports it.
   std::uint64_t wait_status = 0;
+  /// The id of its first process.
+  std::uint64_t process = 0;
+};
+
+/// The data of the earlier transfer with this ticket.
+struct Arrival {
+  std::uint64_t ticket = 0;
+  std::vector<std::uint64_t> pieces{};
+};
+
+/// A process makes its first launch, or one that made a launch exits.
+struct Process {
+  std::uint64_t id = 0;
+  bool exits = false;
+  std::uint64_t exit_status = 0;
 };
 
 // These four occur only in scripts.
@@ -173,7 +240,8 @@ struct Describe {
 using StepKinds =
     std::variant<step::Piece, step::Device, step::Program, step::Create, step::Release, step::Write,
                  step::Fill, step::Copy, step::Launch, step::Read, step::Gap, step::Refusal,
-                 step::End, step::Upload, step::Repeat, step::Digest, step::Describe>;
+                 step::End, step::Upload, step::Repeat, step::Digest, step::Describe, step::Arrival,
+                 step::Process>;
 
 struct Step : StepKinds {
   using StepKinds::StepKinds;

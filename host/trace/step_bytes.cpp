@@ -12,22 +12,33 @@ auto fields_of(BufferRange& v) { return std::tie(v.buffer, v.offset, v.bytes); }
 auto fields_of(LaunchArgument& v) { return std::tie(v.range, v.value, v.local_bytes); }
 auto fields_of(ProgramUnit& v) { return std::tie(v.text, v.options); }
 auto fields_of(NamedText& v) { return std::tie(v.name, v.text); }
-auto fields_of(Transfer& v) { return std::tie(v.range, v.pieces); }
+auto fields_of(Transfer& v) { return std::tie(v.range, v.pieces, v.ticket, v.is_direct); }
+auto fields_of(ImageShape& v) {
+  return std::tie(v.type, v.order, v.channel_type, v.width, v.height, v.slices, v.row_pitch);
+}
+auto fields_of(ImageArgument& v) { return std::tie(v.argument, v.shape); }
+auto fields_of(SamplerArgument& v) {
+  return std::tie(v.argument, v.has_normalized_coordinates, v.addressing, v.filter);
+}
 auto fields_of(step::Piece& v) { return std::tie(v.bytes); }
 auto fields_of(step::Device& v) { return std::tie(v.platform, v.name, v.driver_version); }
 auto fields_of(step::Program& v) {
-  return std::tie(v.id, v.units, v.included_files, v.working_folder, v.precedes_results);
+  return std::tie(v.id, v.units, v.included_files, v.working_folder, v.precedes_results,
+                  v.link_options);
 }
 auto fields_of(step::Create& v) { return std::tie(v.buffer, v.bytes, v.home); }
 auto fields_of(step::Release& v) { return std::tie(v.buffer); }
 auto fields_of(step::Fill& v) { return std::tie(v.range, v.pattern); }
 auto fields_of(step::Copy& v) { return std::tie(v.from, v.to); }
 auto fields_of(step::Launch& v) {
-  return std::tie(v.program, v.kernel, v.global, v.local, v.arguments, v.first_item);
+  return std::tie(v.program, v.kernel, v.global, v.local, v.arguments, v.first_item, v.images,
+                  v.samplers);
 }
 auto fields_of(step::Gap& v) { return std::tie(v.what, v.lacks_source); }
-auto fields_of(step::Refusal& v) { return std::tie(v.kernel); }
-auto fields_of(step::End& v) { return std::tie(v.wait_status); }
+auto fields_of(step::Refusal& v) { return std::tie(v.launch); }
+auto fields_of(step::End& v) { return std::tie(v.wait_status, v.process); }
+auto fields_of(step::Arrival& v) { return std::tie(v.ticket, v.pieces); }
+auto fields_of(step::Process& v) { return std::tie(v.id, v.exits, v.exit_status); }
 auto fields_of(step::Upload& v) { return std::tie(v.range, v.bytes); }
 auto fields_of(step::Repeat& v) { return std::tie(v.launch, v.times); }
 auto fields_of(step::Digest& v) { return std::tie(v.range, v.number_bytes); }

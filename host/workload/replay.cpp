@@ -12,7 +12,7 @@ const Recoding* WorkloadVariant::of_buffer(std::uint64_t buffer) const {
 }
 
 WorkloadVariant as_recorded(const Workload& workload) {
-  WorkloadVariant variant;
+  WorkloadVariant variant{.link_options = workload.link_options};
   for (const WorkProgram& program : workload.programs) variant.programs.push_back(program.units);
   return variant;
 }
@@ -27,8 +27,11 @@ void for_each_part(const BufferRange& range, std::size_t bytes,
 Replay::Replay(const Workload& workload, StepData data, WorkloadVariant wanted,
                const Target& target)
     : variant(std::move(wanted)), workload_(workload), data_(std::move(data)), script_(target) {
-  for (const std::vector<ProgramUnit>& units : variant.programs)
-    programs_.push_back(script_.build(units));
+  for (const std::vector<ProgramUnit>& units : variant.programs) {
+    const auto options = variant.link_options.find(programs_.size());
+    programs_.push_back(
+        script_.build(units, options != variant.link_options.end() ? options->second : ""));
+  }
   for (const std::vector<std::uint32_t>& words : variant.tables)
     tables_.push_back(script_.holding(
         {reinterpret_cast<const char*>(words.data()), words.size() * sizeof(std::uint32_t)}));

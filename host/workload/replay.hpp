@@ -46,6 +46,8 @@ struct WorkloadVariant {
   /// recoded. It is not called for an `Echo`.
   std::function<void(const step::Launch& launch, std::size_t argument, std::string& value)>
       change_value{};
+  /// As in `Workload`.
+  std::map<std::size_t, std::string> link_options{};
 
   const Recoding* of_buffer(std::uint64_t buffer) const;
 };

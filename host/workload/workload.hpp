@@ -41,6 +41,8 @@ struct Workload {
   std::map<std::pair<std::size_t, std::size_t>, Echo> echoes{};
   /// A prefix that messages leave out of file names.
   std::string file_prefix{};
+  /// The options with which a program was linked, by its index. It may be missing or empty.
+  std::map<std::size_t, std::string> link_options{};
 
   /// The step with that index, which must be of this kind.
   template <class Kind>

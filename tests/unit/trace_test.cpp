@@ -27,7 +27,7 @@ std::vector<Step> steps_of_a_trace() {
       step::Write{{{5, 0, 8}, {sizeof(TraceHeader)}}},
       step::Fill{{5, 8, 8}, "abcd"},
       step::Copy{{5, 8, 4}, {5, 0, 4}},
-      step::Refusal{"k"},
+      step::Refusal{{.kernel = "k"}},
       step::Launch{
           1, "k", {4, 6}, {2, 3}, {{{5, 0, 16}}, {}, {.value = "ab"}, {.local_bytes = 9}}, {7, 0}},
       step::Read{{{5, 0, 8}, {sizeof(TraceHeader)}}},

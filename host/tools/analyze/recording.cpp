@@ -10,6 +10,8 @@ namespace clprec {
 
 Recording::Recording(const std::string& path) : trace(path) {
   about_file(path, [this] { add_programs(trace.programs, files_, workload); });
+  for (std::size_t p = 0; p < trace.programs.size(); ++p)
+    workload.link_options[p] = trace.programs[p].link_options;
   workload.steps = std::move(trace.steps);
   for (std::size_t s = 0; s < workload.steps.size(); ++s) {
     if (workload.steps[s].as<step::Launch>() != nullptr) launches.push_back(s);
