@@ -18,6 +18,13 @@
 #define CLPREC_RANDOM_FLOAT 5
 #define CLPREC_RANDOM_DOUBLE 6
 #define CLPREC_OBSERVE 8
+#define CLPREC_OTHER_DEVICE 16
+#define CLPREC_STRAYING 32
+#define CLPREC_CONTRACTION 64
+
+// As in ProductTerm.
+#define CLPREC_ONLY_TERM 1
+#define CLPREC_FIRST_TERM 2
 
 #if CLPREC_FULL
 #define CLPREC_TABLE global uint* clprec_table
@@ -59,6 +66,51 @@ double clprec_round(double x, double lost, int mode, ulong salt, int is_arithmet
   if (is_arithmetic && steps == floor(steps) && steps * 0x1p-8 != floor(steps * 0x1p-8))
     return x + spacing * (unit < 0.125 ? -1 : unit > 0.875 ? 1 : 0);
   return floor(steps + unit) * spacing;
+}
+
+// The next four functions imagine another device, whose number is the table's seed. Devices 1 and 2
+// follow pattern 0, devices 3 and 4 pattern 1, and so on; the two of a pair make opposite choices.
+
+double clprec_nearest(double x, int mode) {
+  return mode == CLPREC_RANDOM_HALF    ? clprec_to_half(x)
+         : mode == CLPREC_RANDOM_FLOAT ? (float)x
+                                       : x;
+}
+
+// Whether the device fuses this product with its sum. Of two products in one sum, the even patterns
+// may fuse the first, and the odd ones the second.
+int clprec_fuses(uint device, uint site, uint term) {
+  const ulong pattern = (device - 1) / 2;
+  if (term != CLPREC_ONLY_TERM && term != CLPREC_FIRST_TERM + pattern % 2) return 0;
+  return ((pattern < 2 ? 0 : clprec_mix(pattern << 32 | site)) ^ device) & 1;
+}
+
+// Whether the device errs upward. In pattern 0 all results err one way, in pattern 1 all
+// magnitudes, and up to pattern 5 all of one site. In the rest, each value has its own direction.
+int clprec_errs_upward(uint device, uint site, double x) {
+  const ulong pattern = (device - 1) / 2;
+  const ulong value = pattern <= 5 ? 0 : clprec_mix(as_ulong(x));
+  const ulong choice = pattern == 0   ? 0
+                       : pattern == 1 ? x < 0
+                                      : clprec_mix(value + (pattern << 32 | site)) >> 1;
+  return (choice ^ device) & 1;
+}
+
+// The furthest value of the site's type within `ulps` and `absolute` of x. It marks the site in the
+// table.
+double clprec_stray(CLPREC_TABLE, uint site, double x, double ulps, double absolute) {
+  const int mode = CLPREC_MODE(site) % CLPREC_OBSERVE;
+  const int is_half = mode == CLPREC_RANDOM_HALF;
+  const double nearest = clprec_nearest(x, mode);
+  if ((CLPREC_MODE(site) & CLPREC_STRAYING) == 0) return nearest;
+  if (!isfinite(nearest) || (absolute == 0 && (ulps == 0 || x == 0))) return nearest;
+  (&CLPREC_MODE(site))[1] = 1;
+  const double side = clprec_errs_upward(clprec_table[0], site, x) ? 1 : -1;
+  if (mode == CLPREC_RANDOM_DOUBLE)
+    return x + side * (ulps * as_double(as_ulong(x) & 0x7ffUL << 52) * 0x1p-52 + absolute);
+  const double edge = side * x + ulps * clprec_spacing(x, is_half) + absolute;
+  const double spacing = clprec_spacing(edge, is_half);
+  return clprec_nearest(side * fmax(floor(edge / spacing) * spacing, side * nearest), mode);
 }
 
 // Counts the sums, those that lose four bits, and those with a term below an eighth of the result.

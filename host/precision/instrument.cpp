@@ -60,6 +60,10 @@ class Instrumenter {
   }
 
   void add_table_parameter(const SyntaxNode& function) {
+    // PoCL 3.1 can give all work-groups the same local array, if that goes to a static function.
+    const std::size_t keyword = text_.find("static", function.begin);
+    if (function.is_static && keyword < function.name_begin)
+      edits_.replace(keyword, keyword + std::string_view("static").size(), "");
     edits_.replace(function.name_begin, function.name_begin + function.name.size(),
                    new_name(*tree_.definition(function.id)));
     const std::size_t open = text_.find('(', function.name_begin) + 1;
@@ -142,6 +146,7 @@ class Instrumenter {
              : operation.is_exact ? SiteKind::other
                                   : SiteKind::built_in;
       name = call.name;
+      operation.function = function;
     } else if (is_conversion) {
       operation.is_exact = true;
       operation.spelling = [result = node.type](const Element& element) {
@@ -152,6 +157,7 @@ class Instrumenter {
       operation.spelling =
           operands.size() == 1 ? spelled({node.op, ""}) : spelled({"", " " + node.op + " ", ""});
       operation.sign = decides ? "" : node.op;
+      operation.term = product_terms_[&node];
       if (node.op == "+" || node.op == "-") kind = SiteKind::sum;
     }
     if (node.op == "&&" || node.op == "||") {
@@ -282,6 +288,7 @@ class Instrumenter {
     retype_declarations(tree_, node.children, choice_, edits_);
     if (is_constant_variable(node)) return widen_constants(node, no_storage);
     const ValueRole role = flow_.role_of(node);
+    note_product_terms(node, product_terms_);
     for (std::size_t i = 0; !is_unevaluated(node) && i < node.children.size(); ++i) {
       const bool takes_place = node.op == "=" || node.op == "&" || node.op == "LValueToRValue" ||
                                role == ValueRole::updates ||
@@ -321,6 +328,7 @@ class Instrumenter {
   };
   Edits edits_;
   OperationTable operations_;
+  std::map<const SyntaxNode*, ProductTerm> product_terms_;
   std::vector<Site> sites_;
 };
 

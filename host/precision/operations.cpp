@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "host/precision/built_ins.hpp"
+#include "host/precision/latitude.hpp"
+#include "reference/catalogue/catalogue.hpp"
 
 namespace clprec {
 namespace {
@@ -84,6 +86,62 @@ std::string lost_part(const Operation& operation) {
   return operation.is_exact ? "0" : "NAN";
 }
 
+/// An OpenCL C expression for the absolute error that `latitude` allows.
+std::string absolute_error(const Operation& operation, const Latitude& latitude) {
+  if (latitude.factor == 0) return fmt::format("{:a}", latitude.least_absolute);
+  std::string largest = "0.0";
+  for (std::size_t i = 0; i < operation.operands.size(); ++i) {
+    for (const std::string& lane :
+         for_lanes(operation.operands[i].lanes, fmt::format("{}{{0}}", operand_names.at(i))))
+      largest = fmt::format("fmax({}, fabs({}))", largest, lane);
+  }
+  return fmt::format("fmax({:a}, {:a} * pown({}, {}))", latitude.least_absolute, latitude.factor,
+                     largest, latitude.degree);
+}
+
+/// Statements that move the results of a division or a built-in to the edge of its bound.
+std::string straying(const Operation& operation, const Function& function,
+                     const Latitude& latitude) {
+  // OpenCL prescribes results such as exp(0) = 1.
+  const bool keeps_one = function.prescribed != nullptr && !function.rounded_on_request;
+  const auto moved = [&](const std::string& value, int lanes) {
+    return lanewise(
+        lanes, fmt::format("clprec_stray(clprec_table, site, {0}{{0}}, {1}, absolute)", value,
+                           keeps_one ? fmt::format("{}{{0}} == 1 ? 0.0 : ulps", value) : "ulps"));
+  };
+  std::string code =
+      fmt::format("const double ulps = {:a}, absolute = {}; r = {};", latitude.ulps,
+                  absolute_error(operation, latitude), moved("r", operation.result.lanes));
+  if (const SourceType& last = operation.operands.back(); last.inner && last.base().is_real()) {
+    const int lanes = last.base().lanes;
+    code += fmt::format(
+        " const {0} second = {1}*{2}); *{2} = {3}{4});", vector_name(element_of(binary64), lanes),
+        conversion_to(element_of(binary64), lanes), operand_names.at(operation.operands.size() - 1),
+        conversion_to(*last.base().element, lanes), moved("second", lanes));
+  }
+  return code;
+}
+
+/// Statements that turn `r`, the result in double, into one that another device may give.
+std::string on_another_device(const Operation& operation) {
+  const int lanes = operation.result.lanes;
+  const Function* function = operation.sign == "/" ? find_function("div") : operation.function;
+  const std::string rounding =
+      fmt::format("r = {};", lanewise(lanes, "clprec_nearest(r{0}, mode)"));
+  if (operation.term != ProductTerm::none)
+    return fmt::format(
+        "if ((CLPREC_MODE(site) & CLPREC_CONTRACTION) == 0 || !clprec_fuses(clprec_table[0], site, "
+        "{})) {}",
+        static_cast<int>(operation.term), rounding);
+  if (function == nullptr) return rounding;
+  if (may_round_twice(*function))
+    return fmt::format("if (!clprec_fuses(clprec_table[0], site, CLPREC_ONLY_TERM)) r = {} + z; {}",
+                       lanewise(lanes, "clprec_nearest(x{0} * y{0}, mode)"), rounding);
+  const Latitude latitude =
+      latitude_of(*function, *operation.result.element->format, operation.operands[0].lanes);
+  return latitude.is_none() ? rounding : straying(operation, *function, latitude);
+}
+
 /// The code that a site runs before and after its operation if CLPREC_FULL is 1.
 std::pair<std::string, std::string> full_parts(const Operation& operation) {
   std::string before;
@@ -107,7 +165,9 @@ std::pair<std::string, std::string> full_parts(const Operation& operation) {
                                         fmt::join(for_lanes(lanes, seen), " "));
   if (operation.result.is_real()) {
     after += fmt::format(
-        "  if (mode >= CLPREC_LIKE_HALF) r = {};\n",
+        "  if (CLPREC_MODE(site) & CLPREC_OTHER_DEVICE) {{ {} }}\n"
+        "  else if (mode >= CLPREC_LIKE_HALF) r = {};\n",
+        on_another_device(operation),
         lanewise(
             lanes,
             fmt::format("clprec_round(r{{0}}, {}, mode, (ulong)clprec_table[0] << 32 | site, {:d})",
@@ -117,6 +177,20 @@ std::pair<std::string, std::string> full_parts(const Operation& operation) {
 }
 
 }  // namespace
+
+void note_product_terms(const SyntaxNode& node, std::map<const SyntaxNode*, ProductTerm>& terms) {
+  const bool adds = node.op == "+" || node.op == "-" || node.op == "+=" || node.op == "-=";
+  if (!adds || node.children.size() != 2 || !node.type->is_real()) return;
+  const auto is_product = [&node](const SyntaxNode& term) {
+    return term.is("BinaryOperator") && term.op == "*" && term.type->element == node.type->element;
+  };
+  const SyntaxNode& first = node.children[0].bare();
+  const SyntaxNode& second = node.children[1].bare();
+  if (is_product(first))
+    terms[&first] = is_product(second) ? ProductTerm::first : ProductTerm::only;
+  if (is_product(second))
+    terms[&second] = is_product(first) ? ProductTerm::second : ProductTerm::only;
+}
 
 std::string OperationTable::function_for(const Operation& operation) {
   const Element& wide = element_of(binary64);

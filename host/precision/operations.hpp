@@ -1,7 +1,8 @@
 // The functions that stand for a user's operations in the rewritten kernel.
 #pragma once
 
-#include "host/source/types.hpp"
+#include "host/source/syntax.hpp"
+#include "reference/spec/function.hpp"
 
 namespace clprec {
 
@@ -19,8 +20,21 @@ enum class SiteMode : std::uint8_t {
 };
 /// Added to a mode, this makes the site record statistics of its sums or choices in the table.
 inline constexpr unsigned observe_bit = 8;
+/// Added to a random mode, this makes the site compute as another device may. Alone, it rounds to
+/// nearest. With the next, a division or a built-in errs by its whole bound, and with the last, a
+/// product may be fused with its sum.
+inline constexpr unsigned other_device_bit = 16;
+inline constexpr unsigned straying_bit = 32;
+inline constexpr unsigned contraction_bit = 64;
 /// A site's entry in the table is its mode and three words for those statistics.
 inline constexpr std::size_t words_of_site = 4;
+
+/// Whether a product is a term of a sum, and so may be fused with it. If both terms are products,
+/// only one can be. kernels/rounding.cl has the same numbers.
+enum class ProductTerm : std::uint8_t { none, only, first, second };
+
+/// If `node` is a sum or a difference, notes those of its terms that are products.
+void note_product_terms(const SyntaxNode& node, std::map<const SyntaxNode*, ProductTerm>& terms);
 
 struct Operation {
   /// The types of the result and operands in the user's code; floating-point ones will become
@@ -36,6 +50,9 @@ struct Operation {
   bool is_fused = false;
   /// Its result is an integer, or a discontinuous function of its operands.
   bool is_choice = false;
+  /// The catalogue's entry, if it calls a built-in that has one.
+  const Function* function = nullptr;
+  ProductTerm term = ProductTerm::none;
 };
 
 class OperationTable {

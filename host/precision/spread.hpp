@@ -1,4 +1,5 @@
-// --reference: whether rounding can explain another program's results.
+// --reference: whether rounding, or the errors that OpenCL allows another device, can explain
+// another program's results.
 #pragma once
 
 #include "host/precision/lines.hpp"
