@@ -4,12 +4,18 @@
 
 #include <algorithm>
 
+#include "host/diagnosis/fast_math.hpp"
+#include "host/diagnosis/liberties.hpp"
 #include "host/runner/supervise.hpp"
 #include "host/support/terminal.hpp"
 #include "reference/catalogue/catalogue.hpp"
 
 namespace clprec {
 namespace {
+
+std::size_t count_of_changes(const KernelVariant& variant) {
+  return variant.switched.size() + variant.replaced.size() + variant.dropped.size();
+}
 
 class Search {
  public:
@@ -19,18 +25,22 @@ class Search {
 
   /// The smallest variant found with which the devices agree. Empty if there is none.
   std::optional<KernelVariant> fewest_changes(const Sizes& local) const {
-    KernelVariant all{local};
+    const std::set<std::string> relaxing = relaxing_options(kernel_);
+    // The user's options come first, since a switch may cure their effect by chance.
+    KernelVariant all{.local = local, .dropped = relaxing};
+    if (!relaxing.empty() && agree(all)) return reduced(all);
     for (const BuildSwitch& change : switches) {
       if (!change.is_legal || !applies(change.kind)) continue;
-      if (const KernelVariant one{local, {change.kind}}; agree(one)) return one;
+      const KernelVariant one{.local = local, .switched = {change.kind}, .dropped = relaxing};
+      if (agree(one)) return reduced(one);
       all.switched.insert(change.kind);
     }
     if (agree(all)) return reduced(all);
-    all.replaced = inexact_built_ins(kernel_.reach);
+    all.replaced = replaceable_built_ins(kernel_.reach);
     for (const Replacement how : {Replacement::wider, Replacement::argument}) {
       all.replacement = how;
       if (all.replaced.empty()) break;
-      if (const KernelVariant alone{local, {}, all.replaced, how}; agree(alone))
+      if (const KernelVariant alone{local, {}, all.replaced, how, relaxing}; agree(alone))
         return reduced(alone);
       if (agree(all)) return reduced(all);
     }
@@ -54,19 +64,20 @@ class Search {
     }
   }
 
-  /// Drops each change that the devices agree without: the replaced built-ins first, and then the
-  /// switches from last to first.
+  /// Drops each change that the devices agree without: the replaced built-ins first, then the
+  /// switches from last to first, and then the dropping of the user's options.
   KernelVariant reduced(KernelVariant variant) const {
     const auto drop = [&](auto KernelVariant::*set) {
       const auto members = variant.*set;
       for (auto member = members.rbegin(); member != members.rend(); ++member) {
         KernelVariant fewer = variant;
         (fewer.*set).erase(*member);
-        if (!(fewer.switched.empty() && fewer.replaced.empty()) && agree(fewer)) variant = fewer;
+        if (count_of_changes(fewer) != 0 && agree(fewer)) variant = fewer;
       }
     };
     drop(&KernelVariant::replaced);
     drop(&KernelVariant::switched);
+    drop(&KernelVariant::dropped);
     return variant;
   }
 
@@ -75,28 +86,53 @@ class Search {
   const RepeatNoise& noise_;
 };
 
-/// A sentence on a built-in's error on each device in a quick run, in the type of the kernel's
-/// buffers. Empty if it cannot be measured.
+/// A sentence on a built-in's error on each device in a quick run, in the type and width of the
+/// kernel's first call of it. Empty if it cannot be measured.
 std::string accuracy_text(const UserKernel& kernel, const std::string& name,
                           const std::array<const Target*, 2>& targets) {
-  const bool has_double =
-      std::any_of(kernel.arguments.begin(), kernel.arguments.end(),
-                  [](const KernelArgument& a) { return a.element == find_element("double"); });
-  const Format& type = has_double ? binary64 : binary32;
-  const Function* function = find_function(name, type, 1);
+  const SourceType* operand = nullptr;
+  visit_reached(*kernel.tree, kernel.name, [&](const SyntaxNode& node) {
+    if (operand == nullptr && built_in_called(*kernel.tree, node) == name &&
+        node.children.at(1).type->is_real())
+      operand = node.children[1].type.get();
+  });
+  if (operand == nullptr || !has_effect(name, Effect::inexact)) return "";
+  const Format& type = *operand->element->format;
+  const int width = operand->lanes;
+  const Function* function = find_function(name, type, width);
   if (function == nullptr) return "";
   std::vector<std::string> verdicts;
   std::string bound;
   for (const Target* target : targets) {
     const CaseResult result =
-        supervise(*target, {.effort = Effort::quick}, {{function, &type, {1}}}).results.front();
+        supervise(*target, {.effort = Effort::quick}, {{function, &type, {width}}}).results.front();
     if (!is_judged(result.status)) return "";
     verdicts.push_back(
         fmt::format("{} ulp ({})", ulp_text(result.max_ulp, 2), name_of(result.status)));
     bound = result.bound;
   }
-  return fmt::format(" In a quick run, scalar {} {} errs on them by up to {}; the bound is {}.",
-                     type.name, name, fmt::join(verdicts, " and "), bound);
+  return fmt::format(" In a quick run, {}{} {} errs on them by up to {}; the bound is {}.",
+                     width == 1 ? "scalar " : "", vector_name(*operand->element, width), name,
+                     fmt::join(verdicts, " and "), bound);
+}
+
+std::string built_in_advice(const std::string& name, bool is_gross, bool is_alone) {
+  if (has_effect(name, Effect::open_results))
+    return fmt::format("OpenCL leaves some results of {} to each device. Do not rely on those.",
+                       name);
+  if (has_effect(name, Effect::open_special_values))
+    return fmt::format(
+        "Devices may differ in what {} gives for a NaN, or for zeros of both signs. Test for them "
+        "yourself.",
+        name);
+  if (!is_gross) return fmt::format("Use a tolerance, or write your own {}.", name);
+  if (!is_alone)
+    return "The difference is too large for a tolerance: the kernel magnifies one of the causes "
+           "named here, or a device's built-in is wrong at these arguments.";
+  return fmt::format(
+      "The difference is too large for a tolerance: the kernel magnifies the error of {0}, or a "
+      "device's {0} is wrong at these arguments.",
+      name);
 }
 
 }  // namespace
@@ -107,10 +143,15 @@ std::vector<DifferenceCause> explain_difference(const UserKernel& kernel, const 
   const std::optional<KernelVariant> cure =
       Search(kernel, first, second, noise).fewest_changes(local);
   if (!cure) return {};
-  const char* company = cure->switched.size() + cure->replaced.size() > 1
-                            ? ", together with the other changes named here"
-                            : "";
+  const bool is_alone = count_of_changes(*cure) == std::max<std::size_t>(cure->dropped.size(), 1);
+  const char* company = is_alone ? "" : ", together with the other changes named here";
   std::vector<DifferenceCause> causes;
+  if (!cure->dropped.empty()) {
+    causes.push_back(
+        {CauseKind::fast_math, "",
+         fmt::format("They agree without {}{}.", fmt::join(cure->dropped, " and "), company),
+         advice_to_drop(cure->dropped) + (is_gross ? "" : " Or use a tolerance.")});
+  }
   for (const CauseKind kind : cure->switched) {
     const BuildSwitch& one = switch_for(kind);
     causes.push_back(
@@ -122,13 +163,9 @@ std::vector<DifferenceCause> explain_difference(const UserKernel& kernel, const 
   for (const std::string& name : cure->replaced) {
     causes.push_back(
         {CauseKind::built_in, "",
-         fmt::format("They agree when {} is replaced by {}{}.{}", name,
-                     replacement_text(name, cure->replacement), company,
+         fmt::format("They agree when {}{}.{}", replacement_text(name, cure->replacement), company,
                      accuracy_text(kernel, name, {&first, &second})),
-         is_gross ? fmt::format("The difference is too large for a tolerance: the kernel magnifies "
-                                "the error of {0}, or a device's {0} is wrong at these arguments.",
-                                name)
-                  : fmt::format("Use a tolerance, or write your own {}.", name)});
+         built_in_advice(name, is_gross, is_alone)});
   }
   return causes;
 }

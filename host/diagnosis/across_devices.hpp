@@ -5,9 +5,9 @@
 
 namespace clprec {
 
-/// Finds the fewest build switches and replaced built-ins that make the two devices agree, within
-/// the `noise` of repeated runs. Returns a cause for each, with only `kind`, `evidence` and
-/// `change` set. Empty if nothing makes the devices agree.
+/// Finds the fewest dropped options, build switches and replaced built-ins that make the two
+/// devices agree, within the `noise` of repeated runs. Returns a cause for each, with only `kind`,
+/// `evidence` and `change` set. Empty if nothing makes the devices agree.
 std::vector<DifferenceCause> explain_difference(const UserKernel& kernel, const Target& first,
                                                 const Target& second, const Sizes& local,
                                                 const RepeatNoise& noise, bool is_gross);

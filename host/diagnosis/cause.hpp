@@ -9,7 +9,7 @@ namespace clprec {
 struct DifferenceCause {
   CauseKind kind;
   /// A device's letter, such as "A", or "A and B" for a difference between two devices. Empty for
-  /// a fault that Oclgrind found in the kernel.
+  /// a fault of the kernel itself.
   std::string device;
   std::string evidence;
   /// What the user should do about it.

@@ -8,6 +8,7 @@
 #include "host/diagnosis/across_devices.hpp"
 #include "host/diagnosis/against_double.hpp"
 #include "host/diagnosis/experiments.hpp"
+#include "host/diagnosis/fast_math.hpp"
 #include "host/diagnosis/group_sizes.hpp"
 #include "host/diagnosis/liberties.hpp"
 #include "host/diagnosis/miscompilation.hpp"
@@ -17,6 +18,8 @@
 
 namespace clprec {
 namespace {
+
+constexpr const char* mend_first = "Mend the kernel's fault, and try again.";
 
 class Diagnostician {
  public:
@@ -34,13 +37,15 @@ class Diagnostician {
   Diagnosis run() {
     observe();
     if (!targets_.empty()) note_what_oclgrind_missed(faults_.check(usual_group_));
+    for (const auto& [d, seen] : seen_) note_outputs(d);
+    look_for_faults_on_devices();
     std::vector<Build> builds;
     for (const auto& [d, seen] : seen_) builds.push_back(build_on(d));
     BuildJudge judge(kernel_, oclgrind_, faults_, builds);
     for (const auto& [d, seen] : seen_) {
-      note_outputs(d);
-      explain_repeats(d);
+      explain_repeats(d, judge);
       explain_switches(d, judge);
+      explain_options(d);
       explain_groups(d, judge);
     }
     for (const auto& [d, seen] : seen_) {
@@ -100,6 +105,16 @@ class Diagnostician {
     }
   }
 
+  void look_for_faults_on_devices() {
+    if (seen_.empty()) return;
+    const auto& [first, observed] = *seen_.begin();
+    if (!observed.is_erratic())
+      faults_.check_initialisation(targets_[first], usual_group_, observed);
+    for (const auto& [d, seen] : seen_) {
+      if (!seen.is_erratic()) faults_.check_cast_ranges(targets_[d], usual_group_);
+    }
+  }
+
   void note_outputs(std::size_t d) {
     for (const auto& [place, output] : seen_.at(d).base.outputs) {
       if (!output.is_written) continue;
@@ -144,13 +159,20 @@ class Diagnostician {
     return true;
   }
 
+  /// The causes of this kind that name the device, alone or with another.
+  std::vector<const DifferenceCause*> causes_on(std::size_t d, CauseKind kind) const {
+    const std::string label = device_label(d);
+    std::vector<const DifferenceCause*> found;
+    for (const DifferenceCause& c : diagnosis_.causes) {
+      if (c.kind == kind && (c.device == label || c.device.starts_with(label + " ") ||
+                             c.device.ends_with(" " + label)))
+        found.push_back(&c);
+    }
+    return found;
+  }
+
   bool is_miscompiled(std::size_t d) const {
-    return std::any_of(diagnosis_.causes.begin(), diagnosis_.causes.end(),
-                       [label = device_label(d)](const DifferenceCause& c) {
-                         return c.kind == CauseKind::miscompilation &&
-                                (c.device == label || c.device.starts_with(label + " ") ||
-                                 c.device.ends_with(" " + label));
-                       });
+    return !causes_on(d, CauseKind::miscompilation).empty();
   }
 
   /// Adds a difference that is within the noise of repeats to the causes of nondeterminism, so that
@@ -163,14 +185,18 @@ class Diagnostician {
     }
   }
 
-  void explain_repeats(std::size_t d) {
+  void explain_repeats(std::size_t d, BuildJudge& judge) {
     const RunDifference& found = seen_.at(d).repeats;
     if (!found.differs()) return;
+    if (const auto cause = judge.judge_repeats(build_on(d), found)) {
+      diagnosis_.causes.push_back(*cause);
+      return put_down_to_repeats(seen_.at(d).groups_within_noise);
+    }
     const bool has_atomics = kernel_.reach.has(Effect::atomic);
     if (!has_atomics || found.is_gross()) faults_.check_closely(usual_group_);
     add_cause(CauseKind::nondeterminism, device_label(d), found,
               fmt::format("Repeats on the same inputs differ: {}.", found.text()),
-              faults_.are_found() ? "Mend what Oclgrind reports, and try again."
+              faults_.are_found() ? mend_first
               : !has_atomics      ? "Why is unknown. If the kernel has no race and reads nothing "
                                     "uninitialised, run clprec soak."
               : found.is_gross()  ? "The kernel has atomics, which run in any order. Check whether "
@@ -213,6 +239,28 @@ class Diagnostician {
                     [d](const DifferenceCause& c) { return c.device == device_label(d); });
   }
 
+  /// The change that the user's own relaxing options make is a cause if it is gross, and otherwise
+  /// a sensitivity.
+  void explain_options(std::size_t d) {
+    const Observations& seen = seen_.at(d);
+    if (!seen.relaxed.differs() || is_miscompiled(d) || faults_.are_found()) return;
+    const std::string label = device_label(d);
+    std::erase_if(diagnosis_.sensitivities, [&label](const DifferenceCause& c) {
+      return c.device == label && c.kind == CauseKind::fast_math;
+    });
+    if (auto cause = blame_options(kernel_, targets_[d], usual_group_, seen)) {
+      cause->device = label;
+      // With such options, any switch may change the results.
+      std::erase_if(diagnosis_.sensitivities,
+                    [&label](const DifferenceCause& c) { return c.device == label; });
+      return diagnosis_.causes.push_back(*cause);
+    }
+    const std::string options = fmt::format("{}", fmt::join(relaxing_options(kernel_), " and "));
+    diagnosis_.sensitivities.push_back(
+        {CauseKind::fast_math, label, fmt::format("Without {}, {}.", options, seen.relaxed.text()),
+         fmt::format("The results change without {}.", options), false, seen.relaxed});
+  }
+
   /// Looks for a miscompilation in work-groups of `local`, since a compiler may go wrong for one
   /// size only. Returns whether it found one.
   bool blame_optimiser_in(std::size_t d, const Sizes& local, BuildJudge& judge) {
@@ -244,8 +292,7 @@ class Diagnostician {
         fmt::format("With work-groups of {} and of {}, {}.", shape_text(seen.other_group),
                     shape_text(usual_group_), found.text());
     if (faults_.are_found())
-      return add_cause(CauseKind::work_group_size, label, found, evidence,
-                       "Mend what Oclgrind reports, and try again.");
+      return add_cause(CauseKind::work_group_size, label, found, evidence, mend_first);
     if (knows_its_group(kernel_)) {
       return add_cause(
           CauseKind::work_group_size, label, found, evidence,
@@ -294,13 +341,11 @@ class Diagnostician {
       const BuildJudgement judgement = judge.judge(build_on(second), build_on(first), found, noise);
       if (add_if_miscompiled(judgement) || faults_.are_found()) return;
       if (cures.empty()) {
-        const std::string option = relaxing_option(kernel_);
         return add_unexplained(
             pair, found,
             evidence + " No switch makes them agree, nor does replacing the built-ins.",
-            !option.empty()           ? fmt::format("the option {} lets results differ", option)
-            : judgement.doubt.empty() ? "they agree only when all rounding is fixed at once"
-                                      : judgement.doubt);
+            judgement.doubt.empty() ? "they agree only when all rounding is fixed at once"
+                                    : judgement.doubt);
       }
     }
     for (const DifferenceCause& cure : cures)
@@ -327,18 +372,29 @@ class Diagnostician {
           device_label(d), judgement.doubt));
   }
 
+  /// Why the device's results say nothing about the precision of a type. Empty if they do.
+  std::string obstacle_on(std::size_t d) const {
+    if (faults_.make_results_random()) return "the kernel has a fault";
+    if (is_miscompiled(d)) return "the kernel is miscompiled";
+    if (seen_.at(d).is_erratic()) return "the kernel's results change grossly from run to run";
+    for (const DifferenceCause* cause : causes_on(d, CauseKind::unexplained)) {
+      if (cause->difference.is_gross()) return "the kernel may be miscompiled";
+    }
+    for (const DifferenceCause* cause : causes_on(d, CauseKind::fast_math)) {
+      if (cause->fails && cause->bars_tolerance) return "a build option spoils the results";
+    }
+    return "";
+  }
+
   void measure_precision() {
     std::map<std::size_t, KernelRun> sound;
     std::string obstacle = "the kernel did not run";
     for (auto& [d, seen] : seen_) {
-      obstacle = faults_.are_found() ? "the kernel has a fault"
-                 : is_miscompiled(d) ? "the kernel is miscompiled"
-                                     : "the kernel's results change grossly from run to run";
-      if (seen.is_erratic()) continue;
-      if (faults_.are_found() || is_miscompiled(d)) {
-        report_precision({obstacle}, d, diagnosis_);
-      } else {
+      obstacle = obstacle_on(d);
+      if (obstacle.empty()) {
         sound.emplace(d, std::move(seen.base));
+      } else if (!seen.is_erratic()) {
+        report_precision({obstacle}, d, diagnosis_);
       }
     }
     if (!sound.empty())

@@ -4,12 +4,18 @@
 
 #include <algorithm>
 
+#include "host/diagnosis/liberties.hpp"
 #include "host/support/stopwatch.hpp"
 #include "host/support/terminal.hpp"
 #include "host/workload/replay.hpp"
 
 namespace clprec {
 namespace {
+
+/// A fault that needs two work-groups to meet can be rare. PoCL 3.1 can give them the same local
+/// array, and on two cores that spoilt 11 short launches in 3,000.
+constexpr std::size_t many_repeats = 2000;
+constexpr double seconds_for_many_repeats = 3;
 
 class Experimenter {
  public:
@@ -39,6 +45,9 @@ class Experimenter {
     }
     for (const BuildSwitch& one : switches)
       add_step(std::string(one.text), [&] { return try_switch(one.kind); });
+    if (const std::set<std::string> options = relaxing_options(kernel_); !options.empty())
+      add_step(fmt::format("Without {}", fmt::join(options, " ")),
+               [&] { return try_without(options); });
     return std::move(seen_);
   }
 
@@ -78,7 +87,15 @@ class Experimenter {
 
   void repeat() {
     std::size_t count = 1;
-    for (const Stopwatch clock; count < 3 || (count < 30 && clock.seconds() < 2); ++count) {
+    const bool groups_may_clash =
+        kernel_.reach.has_local_memory && product_of(kernel_.global) > product_of(report_.local);
+    const Stopwatch clock;
+    const auto goes_on = [&] {
+      return count < 3 || (count < 30 && clock.seconds() < 2) ||
+             (groups_may_clash && !seen_.repeats.differs() && count < many_repeats &&
+              clock.seconds() < seconds_for_many_repeats);
+    };
+    for (; goes_on(); ++count) {
       const KernelRun again = kernel_.run(target_, {report_.local});
       seen_.base.seconds = std::min(seen_.base.seconds, again.seconds);
       const RunDifference found = difference_between(again, seen_.base, options_.allowance);
@@ -87,7 +104,7 @@ class Experimenter {
             std::max(seen_.noise[output.place], output.differences.normwise);
       seen_.repeats.absorb(found);
     }
-    report_.steps.emplace_back(fmt::format("{} repeats", count), seen_.repeats.text());
+    report_.steps.emplace_back(fmt::format("{} repeats", with_commas(count)), seen_.repeats.text());
     if (!seen_.repeats.differs()) check_reads();
   }
 
@@ -120,6 +137,14 @@ class Experimenter {
     return text_of(found);
   }
 
+  std::string try_without(const std::set<std::string>& options) {
+    const KernelRun run = kernel_.run(target_, {.local = report_.local, .dropped = options});
+    const RunDifference found = difference_between(seen_.base, run, options_.allowance);
+    seen_.relaxed = found.beyond(seen_.noise);
+    if (seen_.relaxed.differs()) options_.keep(label_ + "-no-fast-math", run);
+    return text_of(found);
+  }
+
   const UserKernel& kernel_;
   const Target& target_;
   const std::string& label_;
@@ -135,6 +160,16 @@ Observations experiment(const UserKernel& kernel, const Target& target, const st
                         const std::vector<Sizes>& sizes, const DiagnosisOptions& options,
                         DeviceDiagnosis& report) {
   return Experimenter(kernel, target, label, options, report).run(sizes);
+}
+
+bool varies(const UserKernel& kernel, const Target& target, const KernelVariant& variant) {
+  const KernelRun first = kernel.run(target, variant);
+  const Stopwatch clock;
+  for (std::size_t count = 1;
+       count < 3 || (count < many_repeats && clock.seconds() < seconds_for_many_repeats); ++count) {
+    if (difference_between(kernel.run(target, variant), first).differs()) return true;
+  }
+  return false;
 }
 
 }  // namespace clprec

@@ -17,6 +17,8 @@ struct Observations {
   RunDifference groups_within_noise{};
   /// The switches that changed the result by more than `noise`.
   std::map<CauseKind, RunDifference> switched{};
+  /// The change beyond `noise` that the user's own relaxing options make.
+  RunDifference relaxed{};
 
   /// Whether repeats differ so much that nothing else was tried.
   bool is_erratic() const { return repeats.is_gross() && repeats.exceeds_tolerance(); }
@@ -27,5 +29,9 @@ struct Observations {
 Observations experiment(const UserKernel& kernel, const Target& target, const std::string& label,
                         const std::vector<Sizes>& sizes, const DiagnosisOptions& options,
                         DeviceDiagnosis& report);
+
+/// Launches `variant` again and again, and returns whether its results ever change. Throws
+/// KernelFailure.
+bool varies(const UserKernel& kernel, const Target& target, const KernelVariant& variant);
 
 }  // namespace clprec

@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "host/diagnosis/casts.hpp"
 #include "host/diagnosis/compare_and_swap.hpp"
+#include "host/diagnosis/uninitialised.hpp"
 #include "host/support/terminal.hpp"
 
 namespace clprec {
@@ -21,16 +23,19 @@ struct FaultKind {
 constexpr const char* stay_in_bounds =
     "Keep each index within its array or buffer: what lies outside can change at any time.";
 
+constexpr std::string_view uninitialised_heading = "ninitialized";
+
 constexpr auto fault_kinds = std::to_array<FaultKind>({
     {"data race", CauseKind::nondeterminism,
      "Give each work-item its own element, or use barriers or atomics."},
     {"divergence", CauseKind::barrier_divergence,
      "Every work-item of a group must reach each barrier or group copy. Move it out of the branch "
      "or loop, and do not return before it."},
+    {"Invalid wait event", CauseKind::nondeterminism,
+     "Wait only for the event that a group copy returns, and pass 0 to a copy that starts one."},
     {"Invalid ", CauseKind::nondeterminism, stay_in_bounds},
     {"exceeds static array size", CauseKind::nondeterminism, stay_in_bounds},
-    {"ninitialized", CauseKind::nondeterminism,
-     "Give each private variable and each element of local memory a value before it is read."},
+    {uninitialised_heading, CauseKind::nondeterminism, advice_to_initialise},
 });
 
 std::string report_text(const UserKernel& kernel, const OclgrindReport& report) {
@@ -144,16 +149,60 @@ std::string KernelFaults::check_closely(const Sizes& local) {
   }
   if (problem.empty() && !are_found()) {
     // The optimiser would give an uninitialised variable a value of its choice.
-    const OclgrindRun values =
+    OclgrindRun values =
         oclgrind_.run({local, {CauseKind::optimisation}}, Oclgrind::Check::uninitialised, true);
-    add_findings(values, local);
     problem = values.problem;
+    // Oclgrind also reports values that reach no result, such as a vector's unused lane.
+    const auto is_of_value = [](const OclgrindReport& report) {
+      return report.heading.find(uninitialised_heading) != std::string::npos;
+    };
+    const auto first = std::ranges::find_if(values.reports, is_of_value);
+    if (ignores_filling_ && first != values.reports.end()) {
+      problem = fmt::format("it reports '{}', though filling such memory changes no result",
+                            report_text(kernel_, *first));
+      std::erase_if(values.reports, is_of_value);
+    }
+    add_findings(values, local);
   }
   return close_checks_[local] =
              are_found() ? "the kernel has a fault"
              : problem.empty()
                  ? ""
                  : "Oclgrind did not rule out a race or an uninitialised value, since " + problem;
+}
+
+void KernelFaults::check_initialisation(const Target& target, const Sizes& local,
+                                        const Observations& seen) {
+  if (are_found()) return;
+  const std::string unchecked = "reads of uninitialised memory were not looked for";
+  if (!kernel_.reach.is_complete)
+    return diagnosis_.unchecked.push_back(unchecked + ", since Clang has not read the source");
+  try {
+    if (const auto cause = find_uninitialised(kernel_, target, local, seen)) {
+      reported_.insert(cause->evidence);
+      diagnosis_.causes.push_back(*cause);
+    } else {
+      ignores_filling_ = true;
+    }
+  } catch (const KernelFailure& failure) {
+    diagnosis_.unchecked.push_back(fmt::format("{}: {}", unchecked, first_line(failure.what())));
+  }
+}
+
+void KernelFaults::check_cast_ranges(const Target& target, const Sizes& local) {
+  if (are_found()) return;
+  Workload workload = kernel_.lowered(local);
+  const auto launch = std::get<step::Launch>(workload.steps.back());
+  for (const auto& [place, output] : diagnosis_.outputs)
+    workload.steps.emplace_back(step::Read{{launch.arguments[place].range}});
+  const CastFindings found = check_casts(workload, data_of(kernel_.arguments), target);
+  has_bad_cast_ = !found.causes.empty();
+  diagnosis_.causes.insert(diagnosis_.causes.end(), found.causes.begin(), found.causes.end());
+  for (const std::string& note : found.notes) {
+    if (noted_.insert(note).second) diagnosis_.notes.push_back(note);
+  }
+  if (!found.unchecked.empty() && noted_.insert(found.unchecked).second)
+    diagnosis_.unchecked.push_back(found.unchecked);
 }
 
 }  // namespace clprec

@@ -1,7 +1,7 @@
-// The faults that Oclgrind finds in a kernel itself.
+// The faults of a kernel itself, as Oclgrind or an experiment on a device finds them.
 #pragma once
 
-#include "host/diagnosis/diagnosis.hpp"
+#include "host/diagnosis/experiments.hpp"
 #include "host/diagnosis/oclgrind.hpp"
 
 namespace clprec {
@@ -19,7 +19,14 @@ class KernelFaults {
   /// a fault of the kernel cannot be ruled out, or nothing if it can.
   std::string check_closely(const Sizes& local);
 
-  bool are_found() const { return !reported_.empty(); }
+  /// Looks for results that depend on uninitialised memory, on the device that gave `seen`.
+  void check_initialisation(const Target& target, const Sizes& local, const Observations& seen);
+  /// Looks for casts whose value is out of range on that device.
+  void check_cast_ranges(const Target& target, const Sizes& local);
+
+  /// Whether there is a fault, which can explain any difference.
+  bool are_found() const { return make_results_random() || has_bad_cast_; }
+  bool make_results_random() const { return !reported_.empty(); }
 
  private:
   void add_findings(const OclgrindRun& run, const Sizes& local);
@@ -33,6 +40,9 @@ class KernelFaults {
   /// The texts of the faults and the notes that were added so far, so that each is added once.
   std::set<std::string> reported_;
   std::set<std::string> noted_;
+  bool has_bad_cast_ = false;
+  /// The results were shown not to change when uninitialised memory is filled.
+  bool ignores_filling_ = false;
 };
 
 }  // namespace clprec

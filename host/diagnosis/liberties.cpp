@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "host/measure/buffer_values.hpp"
+#include "host/model/job.hpp"
 #include "host/runner/script.hpp"
 
 namespace clprec {
@@ -53,9 +54,7 @@ std::string liberty_in_source(const UserKernel& kernel) {
 std::string liberty_in_values(const UserKernel& kernel, const OutputDifference& output) {
   const Reach& reach = kernel.reach;
   const Differences& d = output.differences;
-  const std::size_t lanes = kernel.arguments[output.place].lanes;
-  if ((lanes == 0 && reach.has_record) ||
-      (lanes != 3 && output.worst_element().index % 4 == 3 && reach.has_vector_of_three))
+  if (may_be_padding(kernel, output))
     return fmt::format("{} may hold the padding of a struct or of a vector of three", output.name);
   const std::string chooser = reach.call_with(Effect::open_special_values);
   if (!chooser.empty() && (d.special != 0 || d.differing == 0))
@@ -86,19 +85,37 @@ KernelVariant strict_variant(const UserKernel& kernel, const Sizes& local,
                              std::optional<Replacement> replaced) {
   KernelVariant variant{
       local, {CauseKind::contraction, CauseKind::division_sqrt, CauseKind::double_constants}};
+  variant.dropped = relaxing_options(kernel);
   if (!replaced) return variant;
-  variant.replaced = inexact_built_ins(kernel.reach);
+  variant.replaced = replaceable_built_ins(kernel.reach);
   variant.replacement = *replaced;
   return variant;
 }
 
-std::string relaxing_option(const UserKernel& kernel) {
-  for (const char* option :
-       {"-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations", "-cl-finite-math-only",
-        "-cl-mad-enable", "-cl-no-signed-zeros", "-cl-denorms-are-zero"}) {
-    if (kernel.options.find(option) != std::string::npos) return option;
+std::set<std::string> relaxing_options(const UserKernel& kernel) {
+  std::set<std::string> options;
+  for (const std::string& flag : parse_build_options(kernel.options).flags) {
+    if (math_options_in(flag).are_laxer_than({})) options.insert(flag);
   }
-  return "";
+  return options;
+}
+
+bool may_be_padding(const UserKernel& kernel, const OutputDifference& output) {
+  const KernelArgument& argument = kernel.arguments[output.place];
+  if (argument.lanes == 0 && !argument.members && kernel.reach.has_record) return true;
+  const auto is_fourth = [](const Mismatch& one) { return one.index % 4 == 3; };
+  return argument.lanes != 3 && kernel.reach.has_vector_of_three &&
+         is_fourth(output.worst_element()) &&
+         std::ranges::all_of(output.differences.worst, is_fourth);
+}
+
+bool may_vary(const UserKernel& kernel, const RunDifference& found) {
+  const Reach& reach = kernel.reach;
+  return !reach.is_complete || reach.has(Effect::open_order) ||
+         reach.has(Effect::vendor_specific) || reach.has_assembly ||
+         std::ranges::all_of(found.outputs, [&kernel](const OutputDifference& output) {
+           return may_be_padding(kernel, output);
+         });
 }
 
 bool knows_its_group(const UserKernel& kernel) {

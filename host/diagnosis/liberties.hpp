@@ -6,13 +6,21 @@
 
 namespace clprec {
 
-/// The kernel without contraction, and with correctly rounded division and float constants. With
-/// `replaced`, its inexact built-ins are replaced too.
+/// The kernel without contraction or relaxing options, and with correctly rounded division and
+/// float constants. With `replaced`, the built-ins whose results a device may choose are replaced
+/// too.
 KernelVariant strict_variant(const UserKernel& kernel, const Sizes& local,
                              std::optional<Replacement> replaced);
 
-/// The user's build option that lets results differ by more than rounding. Empty if there is none.
-std::string relaxing_option(const UserKernel& kernel);
+/// The user's build options that allow results which OpenCL otherwise forbids.
+std::set<std::string> relaxing_options(const UserKernel& kernel);
+
+/// Whether the values of `output` that differ may be padding, which can hold anything.
+bool may_be_padding(const UserKernel& kernel, const OutputDifference& output);
+
+/// Whether OpenCL lets two launches of one build differ as `found` does, if the kernel has no
+/// fault.
+bool may_vary(const UserKernel& kernel, const RunDifference& found);
 
 /// Whether results may depend on the work-group size by design.
 bool knows_its_group(const UserKernel& kernel);

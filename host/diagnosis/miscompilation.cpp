@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/diagnosis/experiments.hpp"
 #include "host/diagnosis/liberties.hpp"
 #include "host/measure/value_text.hpp"
 #include "host/support/terminal.hpp"
@@ -32,9 +33,10 @@ KernelRun BuildJudge::run(const Build& build, std::optional<Replacement> replace
 std::string BuildJudge::name_of(const Build& build, const Build& other) const {
   return fmt::format(
       "{}{}{}", build.label,
-      !build.is_optimised  ? " with -cl-opt-disable"
-      : other.is_optimised ? ""
-                           : " with the optimiser",
+      build.target != other.target ? ""
+      : !build.is_optimised        ? " with -cl-opt-disable"
+      : other.is_optimised         ? ""
+                                   : " with the optimiser",
       build.local == other.local ? "" : " in work-groups of " + shape_text(build.local));
 }
 
@@ -53,10 +55,15 @@ std::string BuildJudge::undefined_behaviour(const Sizes& local) const {
   if (!checked.reports.empty())
     return "on Oclgrind, a float does not fit the integer that it is cast to, or an integer is "
            "divided by zero";
-  const OclgrindRun second = oclgrind_.run(optimised, Oclgrind::Check::none, true);
-  if (first.result && second.result && difference_between(*first.result, *second.result).differs())
-    return "Oclgrind's optimiser changes the results too, as a signed overflow or other undefined "
-           "behaviour would let it";
+  // Oclgrind's optimiser is LLVM's, and may share a driver's fault. So it is compared only with
+  // itself, with and without the assumptions that undefined behaviour breaks.
+  const OclgrindRun assuming = oclgrind_.run(optimised, Oclgrind::Check::none, true);
+  const OclgrindRun forgiving = oclgrind_.run(optimised, Oclgrind::Check::forgiving, true);
+  if (!assuming.result || !forgiving.result)
+    return "Oclgrind cannot run the kernel with its optimiser";
+  if (difference_between(*assuming.result, *forgiving.result).differs())
+    return "on Oclgrind, the results depend on a signed overflow, or on pointers that alias where "
+           "they must not";
   return "";
 }
 
@@ -88,7 +95,7 @@ std::string BuildJudge::doubt_about(const Build& a, const Build& b, const RunDif
 std::optional<Build> BuildJudge::supporter_of(const KernelRun& result, const Build& a,
                                               const Build& b) const {
   std::vector<Build> others = devices_;
-  others.push_back({nullptr, "Oclgrind", {}});
+  others.push_back({nullptr, "Oclgrind", {}, false});
   for (Build& other : others) {
     other.local = a.local;
     try {
@@ -160,25 +167,54 @@ BuildJudgement BuildJudge::judge_strictly(const Build& a, const Build& b, const 
 
 BuildJudgement BuildJudge::judge(const Build& a, const Build& b, const RunDifference& seen,
                                  const RepeatNoise& noise) {
-  if (!relaxing_option(kernel_).empty()) return {BuildVerdict::legal};
   const auto agree = [&](std::optional<Replacement> replaced) {
     return !difference_between(run(a, replaced), run(b, replaced)).beyond(noise).differs();
   };
   const auto agree_in_double = [&] {
     try {
-      return kernel_.reach.has(Effect::inexact) && agree(Replacement::wider);
+      return !replaceable_built_ins(kernel_.reach).empty() && agree(Replacement::wider);
     } catch (const KernelFailure&) {
       return false;  // A device may lack double.
     }
   };
   try {
-    return agree(std::nullopt) || agree_in_double() ? BuildJudgement{BuildVerdict::legal}
-                                                    : judge_strictly(a, b, seen, noise);
+    if (agree(std::nullopt) || agree_in_double()) return {BuildVerdict::legal};
+    // The fault may be that of Oclgrind's optimiser.
+    if (b.target == nullptr && b.is_optimised)
+      return judge(a, {nullptr, b.label, b.local, false}, seen, noise);
+    return judge_strictly(a, b, seen, noise);
   } catch (const KernelFailure& failure) {
     return {BuildVerdict::unknown,
             fmt::format("the kernel does not run without its rounding freedoms: {}",
                         first_line(failure.what()))};
   }
+}
+
+std::optional<DifferenceCause> BuildJudge::judge_repeats(const Build& build,
+                                                         const RunDifference& seen) {
+  if (may_vary(kernel_, seen) || !faults_.check_closely(build.local).empty()) return std::nullopt;
+  DifferenceCause cause{
+      .kind = CauseKind::nondeterminism,
+      .device = build.label,
+      .evidence = fmt::format("Repeats on the same inputs differ: {}. The kernel has no atomics, "
+                              "and Oclgrind finds no fault in it.",
+                              seen.text()),
+      .change = fmt::format("Suspect {} or its driver, and test them with clprec soak.",
+                            build.target->info.name),
+      .fails = seen.exceeds_tolerance(),
+      .difference = seen};
+  try {
+    if (varies(kernel_, *build.target, {build.local, {CauseKind::optimisation}}) ||
+        !varies(kernel_, *build.target, {build.local}))
+      return cause;
+  } catch (const KernelFailure&) {
+    return cause;
+  }
+  cause.kind = CauseKind::miscompilation;
+  cause.evidence += " With -cl-opt-disable they are identical, and without it they differ again.";
+  cause.change = fmt::format("Report it to the vendor of {}.", build.target->info.platform);
+  cause.fails = cause.bars_tolerance = true;
+  return cause;
 }
 
 }  // namespace clprec

@@ -34,8 +34,13 @@ class BuildJudge {
       : kernel_(kernel), oclgrind_(oclgrind), faults_(faults), devices_(std::move(devices)) {}
 
   /// `seen` is how `a` differs from `b` on the user's own kernel, beyond the `noise` of repeats.
+  /// Only `b` may be Oclgrind.
   BuildJudgement judge(const Build& a, const Build& b, const RunDifference& seen,
                        const RepeatNoise& noise);
+
+  /// `seen` is how repeats of `build` differ. If the kernel is shown not to be the cause, returns
+  /// a cause that names the device.
+  std::optional<DifferenceCause> judge_repeats(const Build& build, const RunDifference& seen);
 
  private:
   /// Throws KernelFailure.

@@ -29,6 +29,9 @@ void __ubsan_handle_float_cast_overflow_minimal(void) { *(volatile global char*)
 void __ubsan_handle_divrem_overflow_minimal(void) { *(volatile global char*)0 = 0; }
 )";
 
+constexpr const char* forgiving_options =
+    "-fwrapv -relaxed-aliasing -Drestrict= -D__restrict= -D__restrict__=";
+
 /// Oclgrind's driver library, found beside its program on the PATH. Empty if there is none.
 std::string find_library() {
   std::error_code error;
@@ -125,7 +128,9 @@ OclgrindRun Oclgrind::run(KernelVariant variant, Check check, bool is_whole) con
   const std::map<std::string, std::string> settings{
       {"OCLGRIND_DATA_RACES", check == Check::races ? "1" : "0"},
       {"OCLGRIND_UNINITIALIZED", check == Check::uninitialised ? "1" : "0"},
-      {"OCLGRIND_BUILD_OPTIONS", check == Check::integers ? sanitizer_options : ""},
+      {"OCLGRIND_BUILD_OPTIONS", check == Check::integers    ? sanitizer_options
+                                 : check == Check::forgiving ? forgiving_options
+                                                             : ""},
       {"OCLGRIND_LOG", log.path_in_proc()},
       {"OCLGRIND_LOCAL_MEM_SIZE", no_limit},
       {"OCLGRIND_CONSTANT_MEM_SIZE", no_limit},
@@ -156,7 +161,8 @@ OclgrindRun Oclgrind::run(KernelVariant variant, Check check, bool is_whole) con
     if (!run.is_partial) run.result = std::move(result);
   } catch (const KernelFailure& failure) {
     std::string_view reason = failure.what();
-    run.is_cut_short = failure.kind != KernelFailure::Kind::users_mistake && !lacks_half;
+    run.is_cut_short = !lacks_half && (failure.kind == KernelFailure::Kind::hang ||
+                                       failure.kind == KernelFailure::Kind::crash);
     run.problem = failure.kind == KernelFailure::Kind::hang
                       ? fmt::format("it needs more than {:g} s for a launch of this size", timeout_)
                   : lacks_half ? "it cannot calculate in half"
@@ -166,9 +172,10 @@ OclgrindRun Oclgrind::run(KernelVariant variant, Check check, bool is_whole) con
   }
   log = {};
   run.reports = reports.get();
-  // After such an error, Oclgrind ends the launch as if all were well.
-  for (const OclgrindReport& report : run.reports) {
-    if (report.heading.find("FATAL ERROR") == std::string::npos) continue;
+  // After an error of its own, Oclgrind ends the launch as if all were well.
+  if (std::erase_if(run.reports, [](const OclgrindReport& report) {
+        return report.heading.find("FATAL ERROR") != std::string::npos;
+      }) != 0) {
     run.problem = "it cannot simulate this kernel";
     run.is_cut_short = false;
   }

@@ -37,8 +37,9 @@ struct OclgrindRun {
 class Oclgrind {
  public:
   /// Under `integers`, a report is made where a float does not fit the integer that it is cast to,
-  /// or an integer is divided by zero.
-  enum class Check : std::uint8_t { none, races, uninitialised, integers };
+  /// or an integer is divided by zero. Under `forgiving`, nothing is checked, and the optimiser may
+  /// not assume that the kernel is free of signed overflows and of aliasing.
+  enum class Check : std::uint8_t { none, races, uninitialised, integers, forgiving };
 
   /// A run stops after `timeout` seconds, or 20 at most. Oclgrind takes 40 times the memory of the
   /// buffers, so with `saves_memory` it does not run on large ones.

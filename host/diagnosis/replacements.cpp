@@ -43,10 +43,28 @@ void replace_by_arguments(const BuiltInCall& call, Edits& edits) {
   edits.replace(done, call.node.end, fmt::format("{}{}; }})", text, fmt::join(terms, " + ")));
 }
 
+/// For a built-in such as sincos, whose last argument points to a second floating-point result.
+void compute_both_in_double(const BuiltInCall& call, Edits& edits) {
+  const SourceType& result = *call.node.type;
+  const Element& wide = element_of(binary64);
+  const std::string narrowed = conversion_to(*result.element, result.lanes);
+  const SyntaxNode& value = call.arguments.front();
+  const SyntaxNode& pointer = call.arguments.back();
+  edits.replace(
+      call.node.begin, value.begin,
+      fmt::format("({{ {0} clprec_second; const {0} clprec_first = {1}({2}",
+                  vector_name(wide, result.lanes), call.name, conversion_to(wide, result.lanes)));
+  edits.replace(value.end, pointer.begin, "), &clprec_second); *(");
+  edits.replace(pointer.end, call.node.end,
+                fmt::format(") = {0}clprec_second); {0}clprec_first); }})", narrowed));
+}
+
 void compute_in_double(const BuiltInCall& call, Edits& edits) {
   const SourceType& result = *call.node.type;
   const Element& wide = element_of(binary64);
   if (!result.is_real() || result.element == &wide) return;
+  const SourceType& last = *call.arguments.back().type;
+  if (last.inner && last.base().is_real()) return compute_both_in_double(call, edits);
   for (const SyntaxNode& argument : call.arguments) {
     if (argument.type->is_real())
       edits.wrap(argument, conversion_to(wide, argument.bare().type->lanes), ")");
@@ -55,22 +73,42 @@ void compute_in_double(const BuiltInCall& call, Edits& edits) {
   edits.wrap(call.node, conversion_to(*result.element, result.lanes), ")");
 }
 
-/// Whether a built-in stores a second result through a pointer.
-bool has_second_result(const std::string& name) {
-  const Function& function = *find_function(name);
-  return function.outputs.size() > 1 && function.spelling.lanes == 0;
+/// Makes each argument that is a NaN or a zero +0.
+void remove_special_values(const BuiltInCall& call, Edits& edits) {
+  for (const SyntaxNode& argument : call.arguments) {
+    if (!argument.type->is_real()) continue;
+    const std::string type = vector_name(*argument.type->element, argument.type->lanes);
+    edits.wrap(
+        argument, fmt::format("({{ const {} clprec_value = ", type),
+        fmt::format("; clprec_value < 0 || clprec_value > 0 ? clprec_value : ({})0; }})", type));
+  }
 }
 
 }  // namespace
 
 std::string replacement_text(const std::string& name, Replacement how) {
-  if (how == Replacement::wider && !has_second_result(name)) return "its double form";
-  return find_function(name)->arguments.size() == 1 ? "its argument" : "the sum of its arguments";
+  if (has_effect(name, Effect::open_special_values))
+    return name + " gets +0 in place of any NaN or -0";
+  if (how == Replacement::wider) return name + " is replaced by its double form";
+  const Function& function = *find_function(name);
+  // A geometric function has an output for each lane of its result.
+  const Function* of_vectors = find_function(name, binary32, 4);
+  const bool sums_lanes = function.spelling.lanes != 0 && of_vectors->outputs.size() == 1;
+  return fmt::format("{} is replaced by {}", name,
+                     function.arguments.size() > function.spelling.group()
+                         ? "the sum of its arguments"
+                     : sums_lanes ? "the sum of its argument's lanes"
+                                  : "its argument");
 }
 
-std::set<std::string> inexact_built_ins(const Reach& reach) {
+std::set<std::string> replaceable_built_ins(const Reach& reach) {
   std::set<std::string> names = reach.built_ins;
-  std::erase_if(names, [](const std::string& name) { return !has_effect(name, Effect::inexact); });
+  std::erase_if(names, [](const std::string& name) {
+    const Function* function = find_function(name);
+    const bool takes_reals = function != nullptr && function->arguments.front() == Kind::real;
+    return !has_effect(name, Effect::inexact) && !has_effect(name, Effect::open_special_values) &&
+           !(has_effect(name, Effect::open_results) && takes_reals);
+  });
   return names;
 }
 
@@ -86,8 +124,13 @@ std::string with_replacements(const SyntaxTree& tree, const std::string& kernel,
   std::reverse(calls.begin(), calls.end());
   for (const SyntaxNode* node : calls) {
     const BuiltInCall call(*node);
-    how == Replacement::wider && !has_second_result(call.name) ? compute_in_double(call, edits)
-                                                               : replace_by_arguments(call, edits);
+    if (call.has(Effect::open_special_values)) {
+      remove_special_values(call, edits);
+    } else if (how == Replacement::wider) {
+      compute_in_double(call, edits);
+    } else {
+      replace_by_arguments(call, edits);
+    }
   }
   return prelude + edits.applied_to(tree.expanded.text);
 }

@@ -1,4 +1,4 @@
-// The variant of a user's kernel with its inexact built-ins replaced.
+// The variant of a user's kernel with built-ins replaced by what every device computes alike.
 #pragma once
 
 #include <cstdint>
@@ -9,19 +9,19 @@
 
 namespace clprec {
 
-/// The built-ins that two devices may round differently, and that the code calls.
-std::set<std::string> inexact_built_ins(const Reach& reach);
+/// The built-ins that the code calls, and whose results two devices may choose differently.
+std::set<std::string> replaceable_built_ins(const Reach& reach);
 
-/// How a built-in is replaced, so that it gives the same result on any device.
+/// How a built-in is replaced, so that it gives the same result on any device. A built-in
+/// such as fmax, whose result is open only for special values, stays and gets none of them.
 enum class Replacement : std::uint8_t {
-  /// By the same built-in in double, rounded to the call's type. A call in double stays as it is. A
-  /// built-in that stores a second result through a pointer is replaced as below.
+  /// By the same built-in in double, rounded to the call's type. A call in double stays as it is.
   wider,
   /// By the sum of its arguments, or its only one.
   argument
 };
 
-/// What takes the place of a built-in, such as "its double form".
+/// A clause that says what is done to a built-in, such as "sin is replaced by its double form".
 std::string replacement_text(const std::string& name, Replacement how);
 
 /// The preprocessed source, in which the kernel calls replacements in place of `names`.

@@ -21,13 +21,14 @@ enum class CauseKind : std::uint8_t {
   miscompilation,
   unexplained,
   precision,
+  out_of_range_cast,
 };
 
 constexpr std::string_view name_of(CauseKind kind) {
   return name_in(
       std::array{"contraction", "subnormals", "division-sqrt", "double-constants", "optimisation",
                  "fast-math", "nondeterminism", "barrier-divergence", "work-group-size", "built-in",
-                 "miscompilation", "unexplained", "precision"},
+                 "miscompilation", "unexplained", "precision", "out-of-range-cast"},
       kind);
 }
 

@@ -22,9 +22,10 @@ ProgramUnit unit_for(const UserKernel& kernel, const KernelVariant& variant,
   std::string source = kernel.expanded;
   if (!variant.replaced.empty())
     source = with_replacements(*kernel.tree, kernel.name, variant.replaced, variant.replacement);
-  std::string options = source.empty()
-                            ? kernel.options + kernel.include_options
-                            : BuildOptions{.flags = kernel.tree->source.options.flags}.for_driver();
+  BuildOptions own = source.empty() ? parse_build_options(kernel.options)
+                                    : BuildOptions{.flags = kernel.tree->source.options.flags};
+  std::erase_if(own.flags, [&](const std::string& flag) { return variant.dropped.contains(flag); });
+  std::string options = own.for_driver() + (source.empty() ? kernel.include_options : "");
   if (source.empty()) source = UserSource{kernel.path, kernel.source}.named_text();
   for (const CauseKind kind : variant.switched) {
     const std::string_view text = switch_for(kind).text;
@@ -47,12 +48,13 @@ auto with_kernel_failures(Work work) {
           fmt::format("the kernel hangs, or needs a longer --timeout: {}", lost.what()),
           KernelFailure::Kind::hang);
     }
-    throw KernelFailure(fmt::format("{}: {}",
-                                    lost.kind == WorkerLost::Kind::crash
-                                        ? "the kernel or its compiler crashed, as an access far "
-                                          "outside a buffer would make it"
-                                        : "the launch failed",
-                                    lost.what()),
+    if (lost.kind == WorkerLost::Kind::crash) {
+      throw KernelFailure(fmt::format("the kernel or its compiler crashed, as an access far "
+                                      "outside a buffer would make it: {}",
+                                      lost.what()),
+                          KernelFailure::Kind::crash);
+    }
+    throw KernelFailure(fmt::format("the launch failed: {}", lost.what()),
                         KernelFailure::Kind::other);
   }
 }

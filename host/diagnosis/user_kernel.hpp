@@ -22,6 +22,8 @@ struct KernelVariant {
   /// The names of the built-ins that are replaced.
   std::set<std::string> replaced{};
   Replacement replacement = Replacement::wider;
+  /// The user's own build options that are left out.
+  std::set<std::string> dropped{};
   /// The byte that fills the 4 KiB guard area after each buffer. Empty for no guard area.
   std::optional<char> guard = usual_guard;
 };
@@ -46,7 +48,7 @@ struct KernelRun {
 /// The kernel did not build, crashed, hung or wrote past a buffer.
 class KernelFailure : public std::runtime_error {
  public:
-  enum class Kind : std::uint8_t { users_mistake, hang, other };
+  enum class Kind : std::uint8_t { users_mistake, hang, crash, other };
 
   KernelFailure(const std::string& what, Kind why) : std::runtime_error(what), kind(why) {}
 

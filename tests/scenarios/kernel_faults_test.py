@@ -57,7 +57,7 @@ def test_a_lost_nan_is_a_wrong_build_on_a_device_that_may_flush(kernel, tmp_path
 @pytest.mark.parametrize("body, faults, doubt", [
     ("y[i] = x[i] / 3;", LAX, "may divide floats"),
     ("y[i] = x[i] * (i ? 1 : 1e-40f);", LAX, "if subnormals are flushed"),
-    ("y[i] = (uchar)(x[i] * 1000) + x[i];", {}, "does not fit the integer"),
+    ("y[i] = (uchar)(1.5f * tanh(x[i] + 300)) + x[i];", {}, "does not fit the integer"),
     ("const int n = i + 2147483600; y[i] = (n + 100 > n) + x[i];", {}, "signed overflow"),
     ("y[i] = x[i]; half* unused;", {}, "uses half"),
     ("local int n; if (i > 999) atomic_inc(&n); y[i] = x[i];", {}, "atomic_inc"),

@@ -1,0 +1,17 @@
+// Whether the user's own build options, such as -cl-fast-relaxed-math, spoil a kernel's results.
+#pragma once
+
+#include "host/diagnosis/experiments.hpp"
+
+namespace clprec {
+
+/// A sentence that tells the user to drop these options.
+std::string advice_to_drop(const std::set<std::string>& options);
+
+/// Judges `seen.relaxed`, the change that the user's relaxing options make on one device. If it is
+/// gross, and far more than contraction makes, returns a cause that names the fewest options to
+/// drop. Its `device` is not set.
+std::optional<DifferenceCause> blame_options(const UserKernel& kernel, const Target& target,
+                                             const Sizes& local, const Observations& seen);
+
+}  // namespace clprec
