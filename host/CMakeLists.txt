@@ -71,7 +71,7 @@ add_dependencies(clprec_commit find_commit)
 # As an interface, it does not hold up the start of the largest file.
 target_link_libraries(clprec_cli INTERFACE clprec_commit)
 
-# The recorder is loaded into other people's programs, so it brings no library and shows one symbol.
+# The recorder is loaded into other people's programs, so it brings no library and shows only its entries.
 target_include_directories(clprec_interposer SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 set_target_properties(clprec_os clprec_includes clprec_trace PROPERTIES POSITION_INDEPENDENT_CODE ON)
 target_link_options(clprec_interposer PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,nodelete

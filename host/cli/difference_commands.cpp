@@ -34,7 +34,8 @@ Sizes read_sizes(const std::string& option, const std::string& text) {
 ValueType<std::string> kernel_argument() {
   ValueType<std::string> type = file_name(FileUse::input);
   type.facts.path_in = [](const std::string& text) {
-    const bool names_file = text.starts_with("in:") || text.starts_with("inout:");
+    const bool names_file =
+        text.starts_with("in:") || text.starts_with("inout:") || text.starts_with("image:");
     return names_file ? array_path(text.substr(text.find(':') + 1)) : "";
   };
   return type;
@@ -98,10 +99,11 @@ Command kernel_command() {
   command.add({"--global", "N[,N[,N]]", "Its work-items"}, config.global, sizes).is_required = true;
   command.add({"--local", "N[,N[,N]]", "Its work-group size, which is otherwise varied"},
               config.local, sizes);
-  command.add_list({"--arg", "SPEC",
-                    "For each parameter: in:FILE, inout:FILE, out:TYPE:COUNT, "
-                    "random:TYPE:COUNT:LO:HI, local:BYTES or TYPE:VALUE"},
-                   config.arguments, kernel_argument());
+  command.add_list(
+      {"--arg", "SPEC",
+       "For each parameter: in:FILE, inout:FILE, out:TYPE:COUNT, "
+       "random:TYPE:COUNT:LO:HI, local:BYTES, image:FILE, sampler:SETTINGS or TYPE:VALUE"},
+      config.arguments, kernel_argument());
   add_build_options(command, config.build);
   command.add({"--seed", "N", "Seed of the random buffers (default 0)"}, config.seed,
               whole_number(0));

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "host/diagnosis/image_arguments.hpp"
 #include "host/measure/buffer_values.hpp"
 #include "host/support/arrays/cells.hpp"
 #include "host/support/text_file.hpp"
+#include "host/workload/images.hpp"
 #include "reference/inputs/random.hpp"
 #include "reference/numbers/choices.hpp"
 #include "reference/numbers/counts.hpp"
@@ -129,8 +131,6 @@ class Reader {
   void check_space() const {
     const AddressSpace space = argument_.parameter.space;
     const bool is_written = argument_.role == Role::inout || argument_.role == Role::out;
-    if (argument_.parameter.type.starts_with("image") || argument_.parameter.type == "sampler_t")
-      throw InputError("images and samplers cannot be passed");
     if ((space == AddressSpace::private_) != (argument_.role == Role::scalar) ||
         (space == AddressSpace::local) != (argument_.role == Role::local) ||
         (space == AddressSpace::constant && is_written)) {
@@ -283,6 +283,64 @@ class Reader {
   Packing record_;
 };
 
+KernelArgument sampler_argument(const std::string& spec, const KernelParameter& parameter) {
+  const std::vector<std::string> fields = fields_of(spec);
+  if (fields.size() != 2 || fields[0] != "sampler")
+    throw InputError("that takes a sampler, such as sampler:nearest,clamp-to-edge");
+  return {.role = Role::scalar, .parameter = parameter, .sampler = sampler_from(fields[1])};
+}
+
+/// The zeros that image:TYPE:SHAPE gives.
+Array blank_image(const Element& element, std::string shape) {
+  Array array{{}, {.element = &element}};
+  std::replace(shape.begin(), shape.end(), 'x', ':');
+  std::size_t count = 1;
+  for (const std::string& field : fields_of(shape)) {
+    const std::size_t size = whole_text_as<std::size_t>(field).value_or(0);
+    if (size == 0 || size > most_loaded_values / count)
+      throw InputError("write its shape as in 480x640x4, with up to 2^28 values");
+    count *= array.info.shape.emplace_back(size);
+  }
+  array.values.resize(count);
+  return array;
+}
+
+/// Where a kernel declares a parameter. `parameter` is null if Clang did not read it.
+struct ParameterSite {
+  const SyntaxTree* tree;
+  const SyntaxNode* kernel;
+  const SyntaxNode* parameter;
+};
+
+KernelArgument image_argument(const std::string& spec, const KernelParameter& parameter,
+                              const ParameterSite& site, std::vector<std::string>& notes) {
+  const std::vector<std::string> fields = fields_of(spec);
+  if (fields.size() < 2 || fields[0] != "image")
+    throw InputError("that takes image:FILE, or zeros such as image:float:480x640x4");
+  const std::string name = spec.substr(spec.find(':') + 1);
+  const Element* blank = fields.size() == 3 ? find_element(fields[1]) : nullptr;
+  const Array array = blank != nullptr ? blank_image(*blank, fields[2]) : load_array(name);
+  for (const std::string& note : notes_on(name, array.info)) notes.push_back(note);
+  const Element& element =
+      array.info.element != nullptr ? *array.info.element : *find_element("float");
+  if (element.format != nullptr) reject_overflow(*element.format, array.values);
+  if (site.parameter == nullptr && element.format == nullptr)
+    throw InputError(
+        "without Clang, it is unknown whether the kernel takes its integers as floats");
+  const bool is_normalized =
+      element.format == nullptr && uses_real_pixels(*site.tree, *site.kernel, *site.parameter);
+  const bool is_written = site.parameter == nullptr || is_writable_image(*site.parameter->type);
+  return {.role = is_written ? Role::inout : Role::in,
+          .parameter = {parameter.name, parameter.type, AddressSpace::global},
+          .element = &element,
+          .content = packed_as(element, array),
+          .shape = array.info.shape,
+          .lanes = 1,
+          .image = image_shape_for(
+              site.parameter != nullptr ? site.parameter->type->name : parameter.type,
+              array.info.shape, element, is_normalized)};
+}
+
 std::string declaration_of(const KernelParameter& parameter) {
   constexpr std::array spaces{"global ", "constant ", "local ", ""};
   return fmt::format("{}{} {}", spaces.at(static_cast<std::size_t>(parameter.space)),
@@ -292,7 +350,7 @@ std::string declaration_of(const KernelParameter& parameter) {
 }  // namespace
 
 std::vector<KernelArgument> kernel_arguments(const std::vector<std::string>& specs,
-                                             const KernelInfo& kernel, const SyntaxNode* definition,
+                                             const KernelInfo& kernel, const SyntaxTree* tree,
                                              std::size_t items, std::uint64_t seed,
                                              std::vector<std::string>& notes) {
   if (specs.size() != kernel.parameters.size()) {
@@ -302,6 +360,7 @@ std::vector<KernelArgument> kernel_arguments(const std::vector<std::string>& spe
     throw InputError(fmt::format("{}({}) needs {} --arg, not {}", kernel.name,
                                  fmt::join(declarations, ", "), declarations.size(), specs.size()));
   }
+  const SyntaxNode* definition = tree != nullptr ? tree->kernel(kernel.name) : nullptr;
   std::vector<const SyntaxNode*> declared;
   if (definition != nullptr) declared = definition->all("ParmVarDecl");
   if (declared.size() != specs.size()) declared.assign(specs.size(), nullptr);
@@ -309,6 +368,12 @@ std::vector<KernelArgument> kernel_arguments(const std::vector<std::string>& spe
   for (std::size_t i = 0; i < specs.size(); ++i) {
     arguments.push_back(about_file(
         fmt::format("--arg {} for '{}'", specs[i], declaration_of(kernel.parameters[i])), [&] {
+          const KernelParameter& parameter = kernel.parameters[i];
+          const std::string type =
+              declared[i] != nullptr ? declared[i]->type->name : parameter.type;
+          if (type == "sampler_t") return sampler_argument(specs[i], parameter);
+          if (declared[i] != nullptr ? is_image(*declared[i]->type) : type.starts_with("image"))
+            return image_argument(specs[i], parameter, {tree, definition, declared[i]}, notes);
           return Reader(specs[i], kernel.parameters[i], declared[i], items)
               .read(Random(seed, i), notes);
         }));

@@ -6,6 +6,7 @@
 #include "host/model/script_result.hpp"
 #include "host/source/packing.hpp"
 #include "host/support/arrays/array.hpp"
+#include "host/trace/step.hpp"
 
 namespace clprec {
 
@@ -44,6 +45,10 @@ struct KernelArgument {
   /// For a scalar, the magnitudes of the values that had to be rounded from what the user typed.
   std::set<double> rounded{};
 
+  /// An image has the role `in` or `inout`, and a sampler is a `scalar` without content.
+  std::optional<ImageShape> image{};
+  std::optional<SamplerArgument> sampler{};
+
   bool is_buffer() const { return role <= Role::random; }
   /// A buffer's size in a launch of `items` work-items, in work-groups of `group`.
   std::size_t bytes(std::size_t items, std::size_t group) const {
@@ -55,9 +60,9 @@ struct KernelArgument {
 inline constexpr std::size_t largest_kernel_buffer = std::size_t{1} << 31;
 
 /// Parses the text of each --arg in `specs`, and checks it against the kernel's parameter.
-/// `definition` is null if Clang could not read the kernel.
+/// `tree` is null if Clang could not read the kernel.
 std::vector<KernelArgument> kernel_arguments(const std::vector<std::string>& specs,
-                                             const KernelInfo& kernel, const SyntaxNode* definition,
+                                             const KernelInfo& kernel, const SyntaxTree* tree,
                                              std::size_t items, std::uint64_t seed,
                                              std::vector<std::string>& notes);
 

@@ -109,9 +109,9 @@ Diagnosis diagnose_kernel(const KernelConfig& config) {
       notes.push_back(
           fmt::format("The steps that need the source are left out: {}", kernel.unread));
     const auto draw = [&, signature](std::uint64_t number, std::vector<std::string>& remarks) {
-      return kernel_arguments(
-          config.arguments, *signature, kernel.tree ? kernel.tree->kernel(kernel.name) : nullptr,
-          product_of(kernel.global), config.seed + number * 0x9e3779b97f4a7c15, remarks);
+      return kernel_arguments(config.arguments, *signature, kernel.tree.get(),
+                              product_of(kernel.global), config.seed + number * 0x9e3779b97f4a7c15,
+                              remarks);
     };
     kernel.arguments = draw(0, notes);
     if (std::any_of(kernel.arguments.begin(), kernel.arguments.end(), [](const KernelArgument& a) {

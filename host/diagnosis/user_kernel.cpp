@@ -134,6 +134,8 @@ Workload UserKernel::lowered(const Sizes& local, std::optional<char> guard) cons
   step::Launch launch{0, name, global, local};
   for (std::size_t a = 0; a < arguments.size(); ++a) {
     const KernelArgument& argument = arguments[a];
+    if (argument.image) launch.images.push_back({a, *argument.image});
+    if (argument.sampler) launch.samplers.emplace_back(*argument.sampler).argument = a;
     if (!argument.is_buffer()) {
       launch.arguments.push_back({.value = argument.content,
                                   .local_bytes = argument.role == Role::local

@@ -1,6 +1,11 @@
+// The two ways in. An ICD loader that has layers takes the recorder as one, and finds its drivers
+// as ever. Otherwise the recorder is loaded as a driver, and changes the real drivers' tables.
 #include "host/interposer/dispatch.hpp"
 
+#include <CL/cl_layer.h>
+
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "host/os/system.hpp"
@@ -16,38 +21,59 @@ struct Drivers {
   std::vector<cl_platform_id> platforms;
 };
 
-/// Each patched table, with a copy from before. It is complete before any hook can run.
-std::vector<std::pair<const cl_icd_dispatch*, cl_icd_dispatch>>& tables() {
-  static auto* const all = new std::vector<std::pair<const cl_icd_dispatch*, cl_icd_dispatch>>;
-  return *all;
+/// Each changed table, with a copy from before. A layer has one copy, for any table. The list is
+/// complete before any hook can run.
+using Originals = std::vector<std::pair<const Table*, Table>>;
+
+/// Returns the first `bytes` of `original` with the recorder's entries in it.
+Table hooked_copy(const Table* original, std::size_t bytes) {
+  Table& kept = only<Originals>().emplace_back(original, Table{}).second;
+  std::memcpy(&kept, original, std::min(bytes, sizeof kept));
+  Table table = kept;
+  for (const auto hook : {hook_memory, hook_buffer_commands, hook_image_commands, hook_svm_commands,
+                          hook_events, hook_programs, hook_kernels, hook_extensions})
+    hook(table);
+  return table;
 }
 
-cl_icd_dispatch* table_of(const void* object) {
-  return *static_cast<cl_icd_dispatch* const*>(object);
+/// An entry that is null leaves the call to the loader.
+Table layer_table(const Table* target, std::size_t entries) {
+  using Entries = std::array<void*, sizeof(Table) / sizeof(void*)>;
+  if (!only<Originals>().empty()) return {};  // The drivers' own tables are changed already.
+  auto hooked = std::bit_cast<Entries>(hooked_copy(target, entries * sizeof(void*)));
+  const auto kept = std::bit_cast<Entries>(real(nullptr));
+  for (std::size_t i = 0; i < hooked.size(); ++i) {
+    if (hooked.at(i) == kept.at(i)) hooked.at(i) = nullptr;
+  }
+  return std::bit_cast<Table>(hooked);
 }
 
-void patch(cl_platform_id platform) {
-  cl_icd_dispatch* table = table_of(platform);
-  if (std::any_of(tables().begin(), tables().end(),
-                  [table](const auto& known) { return known.first == table; }))
-    return;
-  const std::string text = text_of(table->clGetPlatformInfo, platform, CL_PLATFORM_VERSION);
+/// A driver's table ends with the functions of its version of OpenCL.
+std::size_t table_bytes(cl_platform_id platform) {
+  const std::string text =
+      text_of(table_of(platform)->clGetPlatformInfo, platform, CL_PLATFORM_VERSION);
   int major = 1;
   int minor = 2;
   std::sscanf(text.c_str(), "OpenCL %d.%d", &major, &minor);
   const int version = 100 * major + 10 * minor;
-  const std::size_t bytes =
-      version >= 300   ? sizeof *table
-      : version >= 210 ? offsetof(cl_icd_dispatch, clSetProgramReleaseCallback)
-      : version >= 200 ? offsetof(cl_icd_dispatch, clCloneKernel)
-                       : offsetof(cl_icd_dispatch, clCreateCommandQueueWithProperties);
-  std::memcpy(&tables().emplace_back(table, cl_icd_dispatch{}).second, table, bytes);
+  return version >= 300   ? sizeof(Table)
+         : version >= 210 ? offsetof(Table, clSetProgramReleaseCallback)
+         : version >= 200 ? offsetof(Table, clCloneKernel)
+                          : offsetof(Table, clCreateCommandQueueWithProperties);
+}
+
+void patch(cl_platform_id platform) {
+  Table* table = table_of(platform);
+  if (std::any_of(only<Originals>().begin(), only<Originals>().end(),
+                  [table](const auto& known) { return known.first == table; }))
+    return;
+  const std::size_t bytes = table_bytes(platform);
+  Table hooked = hooked_copy(table, bytes);
   if (!os::make_writable(table, bytes))
     return log_gap("a driver whose dispatch table cannot be changed");
-  // A newer driver puts tags here, which ask the loader to pass its table by.
-  table->clGetPlatformIDs = nullptr;
-  hook_buffers(*table, version);
-  hook_programs(*table, version);
+  // With cl_khr_icd 2.0, a tag here asks the loader to pass the table by. No loader calls it.
+  hooked.clGetPlatformIDs = nullptr;
+  std::memcpy(table, &hooked, bytes);
 }
 
 Drivers load_drivers() {
@@ -94,18 +120,49 @@ cl_int describe_platform(cl_platform_id platform, cl_platform_info name, std::si
 
 }  // namespace
 
-const cl_icd_dispatch& real(const void* object) {
-  for (const auto& [table, original] : tables()) {
-    if (table == table_of(object)) return original;
+const Table& real(const void* object) {
+  const Originals& all = only<Originals>();
+  for (std::size_t i = 1; i < all.size(); ++i) {
+    if (all[i].first == table_of(object)) return all[i].second;
   }
-  return tables().front().second;
+  return all.front().second;
 }
 
 }  // namespace clprec::interposer
 
+using namespace clprec::interposer;
+
+extern "C" cl_int clGetLayerInfo(cl_layer_info param_name, std::size_t param_value_size,
+                                 void* param_value, std::size_t* param_value_size_ret) {
+  constexpr cl_layer_api_version version = CL_LAYER_API_VERSION_100;
+  if (param_name != CL_LAYER_API_VERSION ||
+      (param_value != nullptr && param_value_size < sizeof version))
+    return CL_INVALID_VALUE;
+  if (param_value != nullptr) std::memcpy(param_value, &version, sizeof version);
+  if (param_value_size_ret != nullptr) *param_value_size_ret = sizeof version;
+  return CL_SUCCESS;
+}
+
+extern "C" cl_int clInitLayer(cl_uint num_entries, const Table* target_dispatch,
+                              cl_uint* num_entries_ret, const Table** layer_dispatch_ret) {
+  // Later loaders of this process share the table, so the first must stay loaded.
+  static const clprec::os::SharedLibrary loader(
+      clprec::os::library_at(__builtin_return_address(0)));
+  static const Table table = layer_table(target_dispatch, num_entries);
+  *num_entries_ret = sizeof(Table) / sizeof(void*);
+  *layer_dispatch_ret = &table;
+  return CL_SUCCESS;
+}
+
 extern "C" void* clGetExtensionFunctionAddress(const char* func_name) {
-  using namespace clprec::interposer;
   const std::string_view name = func_name;
+  if (std::getenv(clprec::trace_replaces_variable) == nullptr) {
+    // The loader will load the real drivers itself, so the recorder offers no platform.
+    if (!clprec::os::library_mentions(clprec::os::library_at(__builtin_return_address(0)),
+                                      clprec::layer_entry_name))
+      drivers();
+    return nullptr;
+  }
   if (name == "clIcdGetPlatformIDsKHR") return reinterpret_cast<void*>(list_platforms);
   if (name == "clGetPlatformInfo") return reinterpret_cast<void*>(describe_platform);
   for (const Lookup lookup : drivers().lookups) {

@@ -1,5 +1,5 @@
-// The recorder is a driver that offers the real drivers' own platforms. It replaces entries of
-// their dispatch tables, through which every ICD loader makes its calls.
+// The recorder replaces entries of a dispatch table: its own as a layer of the ICD loader, or else
+// those of the real drivers. dispatch.cpp has both ways in.
 //
 // A step is logged after its call has succeeded and before the program learns of that. So whatever
 // depends on it is logged later, on any queue and in any thread. No lock is held during a call of a
@@ -17,34 +17,41 @@
 
 namespace clprec::interposer {
 
-/// The driver's own functions, for any of its objects.
-const cl_icd_dispatch& real(const void* object);
+using Table = cl_icd_dispatch;
 
-/// `version` is the platform's, such as 120. A table ends with the functions of that version.
-void hook_buffers(cl_icd_dispatch& table, int version);
-void hook_programs(cl_icd_dispatch& table, int version);
+/// The functions that the recorder stands in front of, for any OpenCL object.
+const Table& real(const void* object);
+/// The dispatch table that an object points to. It tells one driver's objects from another's.
+inline Table* table_of(const void* object) {
+  return object != nullptr ? *static_cast<Table* const*>(object) : nullptr;
+}
+
+/// Each replaces those of its entries that are not null.
+void hook_memory(Table& table);
+void hook_buffer_commands(Table& table);
+void hook_image_commands(Table& table);
+void hook_svm_commands(Table& table);
+void hook_events(Table& table);
+void hook_programs(Table& table);
+void hook_kernels(Table& table);
+void hook_extensions(Table& table);
 
 /// What to give the program for a driver's function of an extension. `platform` may be null.
 void* hooked_extension(cl_platform_id platform, std::string_view name, void* function);
 
-/// A buffer, or something else that a kernel can take as a cl_mem.
-struct Memory {
-  BufferRange range{};
-  /// What it is, if it cannot be replayed.
-  const char* foreign = nullptr;
-};
-
-std::optional<Memory> memory_of(cl_mem handle);
+/// The one object of this type. It is never destroyed, since drivers call back while the program
+/// exits.
+template <class State>
+State& only() {
+  static auto* const state = new State;
+  return *state;
+}
 
 /// What is known of each object. A driver may give a new object the address of an old one.
 template <class Key, class Value>
 class Registry {
  public:
-  /// It is never destroyed, since drivers call back while the program exits.
-  static Registry& get() {
-    static auto* const only = new Registry;
-    return *only;
-  }
+  static Registry& get() { return only<Registry>(); }
 
   void set(const Key& key, Value value) {
     change(key, [&value](Value& old) { old = std::move(value); });
@@ -84,7 +91,7 @@ void follow_with(Result (*&slot)(Object, Rest...), After /*after*/) {
 }
 
 template <auto entry, class After>
-void follow(cl_icd_dispatch& table, After after) {
+void follow(Table& table, After after) {
   if (table.*entry != nullptr) follow_with<entry>(table.*entry, after);
 }
 

@@ -60,9 +60,7 @@ class TraceWriter {
   /// Returns where the record starts. Hold `mutex`.
   std::uint64_t append(const Step& step) {
     if (!is_open_) return 0;
-    const auto* create = step.as<step::Create>();
-    if (step.as<step::Read>() != nullptr || (create != nullptr && create->home == BufferHome::host))
-      may_have_seen_results = true;
+    if (step.as<step::Read>() != nullptr) may_have_seen_results = true;
     const std::string record = record_of(step);
     const LockedTrace trace(path_);
     const std::uint64_t end = trace.size;
@@ -134,18 +132,17 @@ void log_step(const Step& step) {
   writer().append(step);
 }
 
-Transfer stored_transfer(const BufferRange& range, const void* data) {
-  Transfer transfer{range};
-  const std::string_view all(static_cast<const char*>(data), range.bytes);
-  for (std::size_t at = 0; at < all.size() && writer().is_open(); at += piece_bytes) {
-    const std::string_view piece = all.substr(at, piece_bytes);
+std::vector<std::uint64_t> stored_pieces(std::string_view data) {
+  std::vector<std::uint64_t> places;
+  for (std::size_t at = 0; at < data.size() && writer().is_open(); at += piece_bytes) {
+    const std::string_view piece = data.substr(at, piece_bytes);
     const auto hash = long_hash(piece);
     const std::lock_guard lock(writer().mutex);
     const auto [known, is_new] = writer().pieces.emplace(hash, 0);
     if (is_new) known->second = writer().append(step::Piece{piece});
-    transfer.pieces.push_back(known->second);
+    places.push_back(known->second);
   }
-  return transfer;
+  return places;
 }
 
 void log_gap(const std::string& what, bool lacks_source) {

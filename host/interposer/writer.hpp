@@ -6,15 +6,16 @@
 namespace clprec::interposer {
 
 void log_step(const Step& step);
-/// Cuts the data of a write or a read into pieces, and stores those that the trace lacks.
-Transfer stored_transfer(const BufferRange& range, const void* data);
+/// Cuts the data of a write or a read into pieces, and stores those that the trace lacks. Returns
+/// where each is.
+std::vector<std::uint64_t> stored_pieces(std::string_view data);
 /// Notes something that cannot be replayed. The same text is noted once.
 void log_gap(const std::string& what, bool lacks_source = false);
 
-/// Whether this process has read a buffer or shares one's memory, or another has run before it.
+/// Whether this process has read a buffer, or another has run before it.
 bool may_have_seen_results();
 
-/// For a buffer or a program. No other process of the trace has it.
+/// For a buffer, a program or a ticket. No other process of the trace has it.
 std::uint64_t new_id();
 
 }  // namespace clprec::interposer

@@ -5,10 +5,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <atomic>
 #include <csignal>
 #include <system_error>
 
+#include "host/os/signal_forwarder.hpp"
+#include "host/os/signals.hpp"
 #include "host/os/system.hpp"
 
 namespace clprec::os {
@@ -33,7 +34,7 @@ Process::Process(ProcessSetup setup) {
   }
   sigset_t restored;
   sigemptyset(&restored);
-  for (const int signal : {SIGPIPE, SIGXFSZ}) sigaddset(&restored, signal);
+  for (const int signal : signals_survived()) sigaddset(&restored, signal);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setsigdefault(&attributes, &restored);
@@ -63,23 +64,9 @@ int Process::kill() {
 }
 
 int Process::wait_forwarding_signals(int& stop_signal) {
-  static std::atomic<pid_t> child;
-  static std::atomic<int> received;
-  child = id_;
-  received = 0;
-  struct sigaction forward {};
-  forward.sa_flags = SA_SIGINFO;
-  forward.sa_sigaction = [](int signal, siginfo_t* info, void* /*context*/) {
-    if (signal == SIGTERM || signal == SIGHUP) received = signal;
-    // A signal from the terminal has reached the child already.
-    if (info->si_code != SI_KERNEL) ::kill(child, signal);
-  };
-  std::map<int, struct sigaction> before;
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2})
-    sigaction(signal, &forward, &before[signal]);
+  const SignalForwarder forwarder(id_);
   wait();
-  for (const auto& [signal, action] : before) sigaction(signal, &action, nullptr);
-  stop_signal = received;
+  stop_signal = SignalForwarder::stop_signal();
   return wait_status_;
 }
 

@@ -34,14 +34,15 @@ class Process {
   /// Both return the wait status.
   int wait();
   int kill();
-  /// Waits as `wait` does, and passes on to the child the signals that this process is sent. Sets
-  /// `stop_signal` to the last SIGTERM or SIGHUP among them, or to 0.
+  /// Waits as `wait` does, and passes on to the child the signals that only this process is sent.
+  /// Sets `stop_signal` to the last SIGTERM or SIGHUP that this process got, or to 0.
   int wait_forwarding_signals(int& stop_signal);
   /// Stops the child, or lets it go on.
   void suspend(bool suspends) const;
+  /// Zero once the child has been waited for.
+  int id() const { return id_; }
 
  private:
-  /// Zero once the child has been waited for.
   int id_ = 0;
   int wait_status_ = 0;
 };

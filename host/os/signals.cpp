@@ -23,6 +23,8 @@ struct Cleanup {
 };
 std::atomic<Cleanup*> newest_cleanup = nullptr;
 
+std::vector<int> newly_ignored;
+
 /// Unlike std::filesystem, it allocates nothing, so a signal handler may call it.
 void remove_tree(int parent, const char* name) {
   if (unlinkat(parent, name, 0) == 0) return;
@@ -86,8 +88,12 @@ const std::atomic<bool>& catch_first_interrupt() {
 }
 
 void survive_failed_writes() {
-  for (const int signal : {SIGPIPE, SIGXFSZ}) std::signal(signal, SIG_IGN);
+  for (const int signal : {SIGPIPE, SIGXFSZ}) {
+    if (std::signal(signal, SIG_IGN) != SIG_IGN) newly_ignored.push_back(signal);
+  }
 }
+
+const std::vector<int>& signals_survived() { return newly_ignored; }
 
 void leave_ending_to_parent() {
   prctl(PR_SET_PDEATHSIG, SIGKILL);

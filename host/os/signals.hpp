@@ -5,6 +5,7 @@
 #include <atomic>
 #include <memory>
 #include <string>
+#include <vector>
 
 namespace clprec::os {
 
@@ -36,6 +37,8 @@ class SignalCleanup {
 const std::atomic<bool>& catch_first_interrupt();
 /// Makes a closed pipe, or a limit on file size, fail one write and not end the process.
 void survive_failed_writes();
+/// The signals that it has made this process ignore, and that were not ignored from the start.
+const std::vector<int>& signals_survived();
 /// Makes this process ignore Ctrl-C, and be killed when the thread that started it ends.
 void leave_ending_to_parent();
 void raise_signal(int signal);

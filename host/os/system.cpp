@@ -10,10 +10,27 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <filesystem>
+
+#include "host/os/file.hpp"
 
 namespace clprec::os {
 
 int process_id() { return getpid(); }
+
+bool is_only_forked() {
+  constexpr unsigned forked_without_exec = 0x40;  // The kernel's PF_FORKNOEXEC
+  const std::string status = first_bytes("/proc/self/stat", 1024);
+  unsigned flags = 0;
+  // The flags are the seventh field after the program's name, as proc(5) says.
+  std::sscanf(status.c_str() + (status.rfind(')') + 1), "%*s %*s %*s %*s %*s %*s %u", &flags);
+  return (flags & forked_without_exec) != 0;
+}
+
+void call_at_exit(void (*action)(int)) {
+  on_exit([](int status, void* own) { reinterpret_cast<void (*)(int)>(own)(status); },
+          reinterpret_cast<void*>(action));
+}
 
 std::vector<std::string> environment() {
   std::vector<std::string> settings;
@@ -46,6 +63,12 @@ bool make_writable(void* start, std::size_t bytes) {
   return mprotect(page, into_page + bytes, PROT_READ | PROT_WRITE) == 0;
 }
 
+bool is_mapped(const void* start, std::size_t bytes) {
+  const std::size_t into_page = reinterpret_cast<std::size_t>(start) % sysconf(_SC_PAGESIZE);
+  char* page = const_cast<char*>(static_cast<const char*>(start)) - into_page;
+  return msync(page, into_page + bytes, MS_ASYNC) == 0 || errno != ENOMEM;
+}
+
 bool standard_error_is_terminal() { return isatty(STDERR_FILENO) != 0; }
 
 std::size_t terminal_columns() {
@@ -60,6 +83,17 @@ bool matches_glob(const std::string& glob, const std::string& text) {
 bool holds_text_or_glob(const std::string& text, const std::string& part) {
   return strcasestr(text.c_str(), part.c_str()) != nullptr ||
          fnmatch(("*" + part + "*").c_str(), text.c_str(), FNM_CASEFOLD) == 0;
+}
+
+std::string library_at(const void* address) {
+  Dl_info info{};
+  return dladdr(address, &info) != 0 && info.dli_fname != nullptr ? info.dli_fname : "";
+}
+
+bool library_mentions(const std::string& path, std::string_view text) {
+  std::error_code error;
+  const std::uintmax_t size = std::filesystem::file_size(path, error);
+  return !error && first_bytes(path, size).find(text) != std::string::npos;
 }
 
 SharedLibrary::SharedLibrary(const std::string& name)

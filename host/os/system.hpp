@@ -8,6 +8,10 @@
 namespace clprec::os {
 
 int process_id();
+/// Whether this process was forked and has not started a program since.
+bool is_only_forked();
+/// Has `action` called with the exit status when this process returns from main or calls exit.
+void call_at_exit(void (*action)(int status));
 /// Each variable, as NAME=VALUE.
 std::vector<std::string> environment();
 /// The folders in which a program is looked for. An empty one is the current folder.
@@ -18,6 +22,8 @@ unsigned available_cores();
 std::uint64_t file_size_limit();
 /// Allows writes to a range of this process's memory. False if that is refused.
 bool make_writable(void* start, std::size_t bytes);
+/// Whether the whole range is still part of this process's memory.
+bool is_mapped(const void* start, std::size_t bytes);
 
 bool standard_error_is_terminal();
 /// The width of the terminal of standard error, or 80 if it is unknown.
@@ -27,6 +33,11 @@ std::size_t terminal_columns();
 bool matches_glob(const std::string& glob, const std::string& text);
 /// Whether the text holds `part`, as it is or as a shell's pattern, in any case of letters.
 bool holds_text_or_glob(const std::string& text, const std::string& part);
+
+/// The file of the loaded library that holds this address. Empty if none does.
+std::string library_at(const void* address);
+/// Whether a library's file holds this text, such as the name of a symbol that it looks up.
+bool library_mentions(const std::string& path, std::string_view text);
 
 /// A shared library, which stays loaded until the process ends.
 class SharedLibrary {

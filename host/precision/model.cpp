@@ -8,6 +8,7 @@
 #include "host/model/kernel_source.hpp"
 #include "host/source/clang.hpp"
 #include "host/support/text_file.hpp"
+#include "host/workload/images.hpp"
 
 namespace clprec {
 namespace {
@@ -88,6 +89,8 @@ PrecisionModel::PrecisionModel(const Workload& work, const BufferTypes& buffer_t
   }
   for (std::size_t p = 0; p < kernels.size(); ++p)
     programs.push_back({{*workload.programs[p].tree, kernels[p]}});
+  for (std::size_t p = 0; p < kernels.size(); ++p)
+    programs[p].flow.stored_as_half.merge(values_for_half_images(workload, buffers, p));
   find_candidates(kernels);
   for (Program& program : programs) {
     program.rewritten = instrument(program.flow);
@@ -227,7 +230,7 @@ bool PrecisionModel::rounds_in_reference() const {
 }
 
 std::set<std::string> PrecisionModel::unfollowed_built_ins() const {
-  std::set<std::string> names;
+  std::set<std::string> names = unfollowed_image_rounding(workload, buffers);
   for (const Program& program : programs) {
     visit_built_in_calls(program.flow, [&names](const BuiltInCall& call) {
       if (call.has(Effect::accumulates) && call.node.type->is_real() &&

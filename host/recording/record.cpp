@@ -24,19 +24,46 @@ std::string recorder_library() {
       "the recorder, libclprec_record.so, is neither in {} nor in ../lib/clprec", folder.string()));
 }
 
-void check_runnable(const std::string& program) {
+std::filesystem::path find_program(const std::string& program) {
   const bool is_path = program.find('/') != std::string::npos;
   for (const std::filesystem::path folder :
        is_path ? std::vector<std::string>(1) : os::path_folders()) {
-    if (os::is_executable(folder / program) && !is_directory(folder / program)) return;
+    if (os::is_executable(folder / program) && !is_directory(folder / program))
+      return folder / program;
   }
   throw InputError(fmt::format("cannot run '{}': there is no such program", program));
 }
 
-os::ProcessSetup setup_for(const RecordConfig& config, const std::string& trace,
-                           const std::string& vendors) {
+/// The ICD loader beside the program, as in a conda environment, or else the system's.
+std::string likely_loader(const std::filesystem::path& program) {
+  constexpr const char* name = "libOpenCL.so.1";
+  std::error_code error;
+  const std::filesystem::path own =
+      std::filesystem::canonical(program, error).parent_path() / "../lib" / name;
+  return exists(own, error) ? own.string() : os::SharedLibrary(name).path;
+}
+
+/// The variables that make an ICD loader load the recorder. They name no temporary file, since a
+/// child may start after the program has ended.
+std::map<std::string, std::string> loader_variables(const RecordConfig& config) {
+  const std::string recorder = recorder_library();
+  if (!config.icds.empty() ||
+      !os::library_mentions(likely_loader(find_program(config.program[0])), layer_entry_name))
+    return {{"OCL_ICD_VENDORS", recorder},
+            {"OCL_ICD_FILENAMES", recorder},
+            {trace_replaces_variable, "1"}};
+  // The second variable is for a program that brings a Khronos loader without layers.
+  std::map<std::string, std::string> variables{{trace_replaces_variable, ""}};
+  for (const char* name : {"OPENCL_LAYERS", "OCL_ICD_FILENAMES"}) {
+    const char* others = std::getenv(name);
+    variables[name] = others != nullptr && *others != '\0' ? recorder + ":" + others : recorder;
+  }
+  return variables;
+}
+
+os::ProcessSetup setup_for(const RecordConfig& config, const std::string& trace) {
   std::string drivers;
-  for (const Icd& icd : find_icds(config.icds)) {
+  for (const Icd& icd : find_icds(config.icds, IcdOrder::as_listed)) {
     if (icd.origin == Icd::Origin::given && !icd.problem.empty())
       throw InputError(icd.source + ": " + icd.problem);
     if (icd.origin != Icd::Origin::guessed && !icd.library.empty()) drivers += icd.library + "\n";
@@ -48,14 +75,12 @@ os::ProcessSetup setup_for(const RecordConfig& config, const std::string& trace,
                      {trace_limit_variable, std::to_string(config.most_mebibytes << 20)},
                      {trace_drivers_variable, drivers},
                      {trace_refuses_variable, config.refuses_binaries ? "1" : ""},
-                     {"OCL_ICD_VENDORS", vendors + "/"},
-                     {"OPENCL_VENDOR_PATH", vendors},
-                     {"OCL_ICD_FILENAMES", ""},
                      {"PYOPENCL_NO_CACHE", "1"},
                      {"OPENCV_OPENCL_CACHE_ENABLE", "0"},
                      {"CLFFT_CACHE_PATH", ""},
                      {"VIENNACL_CACHE_PATH", ""},
                      {"LOOPY_NO_CACHE", "1"}};
+  setup.variables.merge(loader_variables(config));
   return setup;
 }
 
@@ -71,16 +96,26 @@ bool holds_earlier_trace(const std::string& path) {
       "'{}' is not a trace, and --output replaces nothing else; name another file", path));
 }
 
+/// Keeps the recorder from appending until the file is closed. Does nothing if it cannot be opened.
+os::File locked(const std::string& path) {
+  try {
+    os::File file(path, os::File::Mode::read_and_write);
+    file.lock_for_this_process();
+    return file;
+  } catch (const std::system_error&) {
+    return {};
+  }
+}
+
 /// Drops a record that the program left half written, and adds the end. Returns what to tell the
 /// user.
-std::string finish_trace(TraceFile& trace, int wait_status) {
+std::string finish_trace(TraceFile& trace, const step::End& end) {
   const std::string& path = trace.path;
   std::error_code error;
   std::filesystem::resize_file(path, trace.whole_bytes, error);
   if (trace.stop == TraceStop::none)
-    std::ofstream(path, std::ios::binary | std::ios::app)
-        << record_of(step::End{static_cast<std::uint64_t>(wait_status)});
-  trace.wait_status = wait_status;
+    std::ofstream(path, std::ios::binary | std::ios::app) << record_of(end);
+  trace.take_end(end);
   if (trace.launches == 0 && trace.why_partial().empty())
     return "no launch was recorded. The program launched no kernel, or reached its driver without "
            "an ICD loader.";
@@ -109,7 +144,7 @@ RecordedProgram::RecordedProgram(const RecordConfig& config) : trace(config.trac
   if (config.program.empty())
     throw InputError("give the program after --, as in: -- python3 simulate.py");
   for (const std::string& word : config.program) guard_input(word, "the program or its argument");
-  check_runnable(config.program[0]);
+  find_program(config.program[0]);
   if (!trace.empty() && OutputFile(trace, "--output").is_descriptor())
     throw InputError("--output takes a file, since the program keeps its own streams");
   // An earlier trace stays until the new one is known to have a launch. Both are on one file
@@ -118,9 +153,7 @@ RecordedProgram::RecordedProgram(const RecordConfig& config) : trace(config.trac
       holds_earlier_trace(trace) ? std::filesystem::absolute(link_chain(trace).back()) : "";
   if (trace.empty() || !earlier.empty())
     trace = folder_.emplace(earlier.parent_path()).path / "trace";
-  const TemporaryFolder vendors;
-  vendors.write("clprec.icd", recorder_library() + "\n");
-  os::ProcessSetup setup = setup_for(config, trace, vendors.path);
+  os::ProcessSetup setup = setup_for(config, trace);
   std::string remark;
   try {
     const TraceHeader header;
@@ -129,15 +162,20 @@ RecordedProgram::RecordedProgram(const RecordConfig& config) : trace(config.trac
     remark = fmt::format("nothing was recorded: {}.", error.what());
     setup.variables[trace_path_variable] = "";
   }
+  step::End end;
   try {
-    wait_status = os::Process(setup).wait_forwarding_signals(stop_signal);
+    os::Process program(setup);
+    end.process = program.id();
+    end.wait_status = wait_status = program.wait_forwarding_signals(stop_signal);
   } catch (const std::system_error& error) {
     throw InputError(error.what());
   }
   try {
     if (remark.empty()) {
+      // A process that outlives the program may still be writing.
+      const os::File held = locked(trace);
       TraceFile recorded(trace, false);
-      remark = finish_trace(recorded, wait_status);
+      remark = finish_trace(recorded, end);
       if (!earlier.empty() && recorded.launches != 0) {
         replace_earlier_trace(trace, earlier);
         trace = config.trace;

@@ -1,4 +1,4 @@
-// `clprec record`: runs a program with the recorder in place of its drivers.
+// `clprec record`: runs a program with the recorder in front of its drivers.
 #pragma once
 
 #include <cstdint>

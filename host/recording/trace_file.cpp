@@ -10,6 +10,7 @@
 #include "host/recording/version_1.hpp"
 #include "host/support/terminal.hpp"
 #include "host/support/text_file.hpp"
+#include "host/trace/image.hpp"
 #include "host/trace/step_bytes.hpp"
 
 namespace clprec {
@@ -24,6 +25,23 @@ Header header_in(const std::string& bytes) {
   Header header;
   std::memcpy(&header, bytes.data(), sizeof header);
   return header;
+}
+
+/// Whether a launch does the work of one that was refused: it has the same kernel and arguments,
+/// and no fewer work-items but for rounding to whole groups.
+bool is_retry(const step::Launch& launch, const step::Launch& refused) {
+  const auto is_same = [](const LaunchArgument& a, const LaunchArgument& b) {
+    return a.range == b.range && a.value == b.value;
+  };
+  bool covers = launch.global.size() == refused.global.size();
+  for (std::size_t d = 0; covers && d < refused.global.size(); ++d) {
+    const std::uint64_t group = d < refused.local.size() ? refused.local[d] : 1;
+    const bool was_rounded = group != 0 && refused.global[d] % group == 0;
+    covers = launch.global[d] + (was_rounded ? group : 1) > refused.global[d];
+  }
+  return covers && launch.kernel == refused.kernel && launch.first_item == refused.first_item &&
+         std::equal(launch.arguments.begin(), launch.arguments.end(), refused.arguments.begin(),
+                    refused.arguments.end(), is_same);
 }
 
 }  // namespace
@@ -64,6 +82,8 @@ TraceFile::TraceFile(std::string file_path, bool checks_data)
         throw InputError(
             fmt::format("it has more than the limit of {} steps", with_commas(most_trace_steps)));
     }
+    take_arrivals();
+    for (const step::Launch& refused : refusals_) refused_kernels.insert(refused.kernel);
   });
 }
 
@@ -120,12 +140,31 @@ void TraceFile::check(step::Launch& launch) const {
         "a launch has an impossible argument");
     if (has_range) check(range);
   }
+  check_images(launch);
+}
+
+void TraceFile::check_images(const step::Launch& launch) {
+  for (const auto& [argument, shape] : launch.images) {
+    expect_in_trace(
+        argument < launch.arguments.size() && image_type_of(shape) != nullptr && pixel_bytes(shape) != 0,
+        "a launch has an unknown kind of image");
+    const std::uint64_t room = launch.arguments[argument].range.bytes;
+    const ByteBox pixels = pixels_of(shape);
+    // The divisions keep the sizes from overflowing.
+    expect_in_trace(
+        shape.width != 0 && shape.width <= room && shape.height != 0 && shape.slices != 0 &&
+            pixels.row_pitch >= pixels.size[0] && pixels.row_pitch <= largest_trace_buffer &&
+            shape.height <= (room / pixels.row_pitch + 1) / shape.slices && pixels.end() <= room,
+        "an image reaches outside its buffer");
+  }
+  for (const SamplerArgument& sampler : launch.samplers)
+    expect_in_trace(sampler.argument < launch.arguments.size(), "a sampler is no argument");
 }
 
 void TraceFile::check(step::Create& create) {
   expect_in_trace(create.buffer != 0 && create.bytes != 0 && create.bytes <= largest_trace_buffer,
                   "a buffer has an impossible size");
-  expect_in_trace(create.home <= BufferHome::host, "a buffer has an unknown kind of memory");
+  expect_in_trace(create.home <= BufferHome::watched, "a buffer has an unknown kind of memory");
   buffers_[create.buffer] = {++last_buffer_, 0, create.bytes};
   create.buffer = last_buffer_;
 }
@@ -144,12 +183,16 @@ void TraceFile::check(step::Copy& copy) const {
 }
 
 void TraceFile::check(step::Write& write) const {
-  expect_in_trace(!write.pieces.empty(), "a write has no data");
+  expect_in_trace(!write.pieces.empty() || write.ticket != 0, "a write has no data");
   check_transfer(write);
 }
 
 void TraceFile::check_transfer(Transfer& transfer) const {
   check(transfer.range);
+  check_pieces(transfer);
+}
+
+void TraceFile::check_pieces(Transfer& transfer) const {
   if (!checks_data_) transfer.pieces.clear();
   std::uint64_t left = transfer.pieces.empty() ? 0 : transfer.range.bytes;
   for (const std::uint64_t piece : transfer.pieces) {
@@ -172,17 +215,65 @@ void TraceFile::take_program(step::Program program) {
   if (precedes_results) programs[place->second].precedes_results = true;
 }
 
+void TraceFile::take_arrivals() {
+  for (auto next = steps.begin(); next != steps.end(); ++next) {
+    Transfer* transfer = next->as<step::Write>();
+    if (transfer == nullptr) transfer = next->as<step::Read>();
+    if (transfer == nullptr || transfer->ticket == 0) continue;
+    const auto arrival = arrivals_.find(transfer->ticket);
+    if (arrival != arrivals_.end() && !arrival->second.empty()) {
+      transfer->pieces = arrival->second;
+      check_pieces(*transfer);
+    } else if (next->as<step::Write>() != nullptr) {
+      const auto is_launch = [](const Step& step) { return step.as<step::Launch>() != nullptr; };
+      const auto is_read = [](const Step& step) { return step.as<step::Read>() != nullptr; };
+      const std::size_t lost = std::count_if(next, steps.end(), is_launch);
+      if (stop == TraceStop::none && (lost != 0 || std::any_of(next, steps.end(), is_read)))
+        gaps.emplace_back("a write that the program did not wait for");
+      launches -= lost;
+      return void(steps.erase(next, steps.end()));
+    }
+  }
+}
+
+void TraceFile::take_process(const step::Process& process) {
+  if (!process.exits) {
+    processes_[process.id].reset();
+  } else if (process.exit_status == 0) {
+    processes_.erase(process.id);
+  } else if (processes_.contains(process.id)) {
+    processes_[process.id] = process.exit_status;
+  }
+}
+
+void TraceFile::take_end(const step::End& end) {
+  wait_status = static_cast<int>(end.wait_status);
+  processes_.erase(end.process);
+}
+
+/// A program may try sizes until one is accepted. Any other launch ends the chance of that.
+void TraceFile::settle_refusals(const step::Launch& accepted) {
+  std::erase_if(refusals_, [&](const step::Launch& refused) {
+    if (refused.global.empty()) return refused.kernel == accepted.kernel;
+    if (!is_retry(accepted, refused)) refused_kernels.insert(refused.kernel);
+    return true;
+  });
+}
+
 void TraceFile::take(Step step) {
   const auto* launch = step.as<step::Launch>();
-  // A program may try sizes until one is accepted.
-  if (launch != nullptr) refused_kernels.erase(launch->kernel);
+  if (launch != nullptr) settle_refusals(*launch);
   if (const auto* end = step.as<step::End>()) {
-    wait_status = static_cast<int>(end->wait_status);
+    take_end(*end);
+  } else if (const auto* process = step.as<step::Process>()) {
+    take_process(*process);
+  } else if (auto* arrival = step.as<step::Arrival>()) {
+    arrivals_[arrival->ticket] = std::move(arrival->pieces);
   } else if (const auto* gap = step.as<step::Gap>()) {
     if (gaps.empty()) first_gap_lacks_source_ = gap->lacks_source;
     gaps.push_back(gap->what);
   } else if (const auto* refusal = step.as<step::Refusal>()) {
-    refused_kernels.insert(refusal->launch.kernel);
+    refusals_.push_back(refusal->launch);
   } else if (const auto* device = step.as<step::Device>()) {
     if (std::count(devices.begin(), devices.end(), *device) == 0) devices.push_back(*device);
   } else if (!gaps.empty()) {
@@ -217,6 +308,12 @@ std::string TraceFile::why_partial() const {
                            ? ""
                            : ". Clear the program's cache, or record it with --refuse-binaries");
   }
+  if (std::string why = why_cut_short(); !why.empty() || refused_kernels.empty()) return why;
+  const std::string& name = *refused_kernels.rbegin();
+  return "the driver refused a launch of " + (name.empty() ? "an invalid kernel" : name);
+}
+
+std::string TraceFile::why_cut_short() const {
   if (stop != TraceStop::none)
     return stop == TraceStop::size_limit
                ? "the recording stopped at its size limit, which --max-size raises"
@@ -225,9 +322,15 @@ std::string TraceFile::why_partial() const {
     return "the trace has no end: its recording was killed, or the file is cut short";
   if (const auto signal = os::ending_signal(*wait_status))
     return fmt::format("the program was ended by signal {}", *signal);
-  if (refused_kernels.empty()) return "";
-  const std::string& name = *refused_kernels.rbegin();
-  return "the driver refused a launch of " + (name.empty() ? "an invalid kernel" : name);
+  // A pipeline or a script may hide how one of its processes ended.
+  for (const auto& [id, status] : processes_) {
+    if (!status)
+      return "a process that launched kernels was killed, ended without exit(), or outlived the "
+             "program";
+    if (os::exit_code(*wait_status) == 0)
+      return fmt::format("a process that launched kernels failed with exit status {}", *status);
+  }
+  return "";
 }
 
 }  // namespace clprec

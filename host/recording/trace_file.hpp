@@ -22,6 +22,9 @@ class TraceFile {
   /// Why the steps are not the whole of what the program did. Empty if they are.
   std::string why_partial() const;
 
+  /// Notes how the program ended.
+  void take_end(const step::End& end);
+
   std::string path;
   /// Those before the first gap that touch a buffer. Buffers are numbered from 1, and a launch's
   /// `program` is a place in `programs`.
@@ -29,7 +32,8 @@ class TraceFile {
   std::vector<step::Program> programs;
   std::vector<step::Device> devices;
   std::vector<std::string> gaps;
-  /// The kernels whose last launch the driver refused. An invalid kernel has an empty name.
+  /// The kernels of the launches that the driver refused, and that no retry made up for. An invalid
+  /// kernel has an empty name.
   std::set<std::string> refused_kernels;
   /// How many of `steps` are launches.
   std::size_t launches = 0;
@@ -49,17 +53,24 @@ class TraceFile {
   void read_record(const RecordHeader& record, std::uint32_t version);
   void take(Step step);
   void take_program(step::Program program);
+  void take_process(const step::Process& process);
+  void settle_refusals(const step::Launch& accepted);
+  /// Gives each transfer that has a ticket its data.
+  void take_arrivals();
+  std::string why_cut_short() const;
   /// Each of these checks a step, and gives its buffers and program their new numbers.
   void check(BufferRange& range) const;
   void check(step::Create& create);
   void check(step::Fill& fill) const;
   void check(step::Copy& copy) const;
   void check(step::Launch& launch) const;
+  static void check_images(const step::Launch& launch);
   void check(step::Write& write) const;
   void check(step::Read& read) const { check_transfer(read); }
   /// Refuses a step that only a script may have.
   static void check(const auto& step);
   void check_transfer(Transfer& transfer) const;
+  void check_pieces(Transfer& transfer) const;
 
   bool checks_data_;
   os::File file_;
@@ -70,6 +81,12 @@ class TraceFile {
   std::map<std::uint64_t, std::size_t> program_places_;
   /// Equal programs share a place.
   std::map<std::uint64_t, std::size_t> places_by_hash_;
+  std::map<std::uint64_t, std::vector<std::uint64_t>> arrivals_;
+  /// The refused launches that a retry may still make up for.
+  std::vector<step::Launch> refusals_;
+  /// The processes that launched kernels, apart from the first once that has ended. Each has its
+  /// exit status if it exited.
+  std::map<std::uint64_t, std::optional<std::uint64_t>> processes_;
   std::uint64_t last_buffer_ = 0;
   bool first_gap_lacks_source_ = false;
 };

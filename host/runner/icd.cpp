@@ -51,13 +51,13 @@ Icd from_path(const std::string& path, Origin origin) {
   return {path, path, origin};  // dlopen searches for it, and says so if that fails.
 }
 
-void add_directory(const fs::path& directory, std::vector<Icd>& icds) {
+void add_directory(const fs::path& directory, IcdOrder order, std::vector<Icd>& icds) {
   std::vector<fs::path> files;
   std::error_code error;
   for (const auto& entry : fs::directory_iterator(directory, error)) {
     if (entry.path().extension() == ".icd") files.push_back(entry.path());
   }
-  std::sort(files.begin(), files.end());
+  if (order == IcdOrder::by_name) std::sort(files.begin(), files.end());
   for (const auto& file : files) icds.push_back(read_icd_file(file, Origin::registered));
 }
 
@@ -75,7 +75,7 @@ void add_unregistered_nvidia(std::vector<Icd>& icds) {
 }
 
 /// Follows the variables that the Khronos loader and ocl-icd read.
-std::vector<Icd> registered_icds() {
+std::vector<Icd> registered_icds(IcdOrder order) {
   std::vector<Icd> icds;
   std::istringstream libraries(environment("OCL_ICD_FILENAMES"));
   for (std::string library; std::getline(libraries, library, ':');) {
@@ -86,10 +86,10 @@ std::vector<Icd> registered_icds() {
   const fs::path directory = other_directory.empty() ? system_vendors : other_directory;
   std::error_code error;
   if (vendors.empty()) {
-    add_directory(directory, icds);
+    add_directory(directory, order, icds);
     if (other_directory.empty()) add_unregistered_nvidia(icds);
   } else if (fs::is_directory(vendors, error)) {
-    add_directory(vendors, icds);
+    add_directory(vendors, order, icds);
   } else {
     const bool in_directory = fs::exists(directory / vendors, error);
     icds.push_back(
@@ -100,8 +100,8 @@ std::vector<Icd> registered_icds() {
 
 }  // namespace
 
-std::vector<Icd> find_icds(const std::vector<std::string>& given) {
-  std::vector<Icd> found = given.empty() ? registered_icds() : std::vector<Icd>{};
+std::vector<Icd> find_icds(const std::vector<std::string>& given, IcdOrder order) {
+  std::vector<Icd> found = given.empty() ? registered_icds(order) : std::vector<Icd>{};
   for (const std::string& path : given) found.push_back(from_path(path, Origin::given));
   return found;
 }

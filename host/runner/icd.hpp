@@ -21,7 +21,11 @@ struct Icd {
   std::string problem{};
 };
 
+/// The order of the .icd files of a folder. ICD loaders take them as the system lists them.
+enum class IcdOrder : unsigned char { by_name, as_listed };
+
 /// The `given` .icd files and libraries, or without any, every driver of this machine.
-std::vector<Icd> find_icds(const std::vector<std::string>& given);
+std::vector<Icd> find_icds(const std::vector<std::string>& given,
+                           IcdOrder order = IcdOrder::by_name);
 
 }  // namespace clprec

@@ -43,11 +43,16 @@ std::string record_of(std::string_view step);
 std::string record_of(const Step& step);
 
 /// The recorder's environment: the trace's path, its limit in bytes, the real drivers with one on
-/// each line, and whether to refuse a binary whose source is unknown.
+/// each line, whether it is the loader's only driver, and whether to refuse a binary whose source
+/// is unknown.
 inline constexpr const char* trace_path_variable = "CLPREC_RECORD_TRACE";
 inline constexpr const char* trace_limit_variable = "CLPREC_RECORD_LIMIT";
 inline constexpr const char* trace_drivers_variable = "CLPREC_RECORD_DRIVERS";
+inline constexpr const char* trace_replaces_variable = "CLPREC_RECORD_REPLACES_DRIVERS";
 inline constexpr const char* trace_refuses_variable = "CLPREC_RECORD_REFUSES_BINARIES";
+
+/// An ICD loader that has layers looks for this function in each.
+inline constexpr std::string_view layer_entry_name = "clInitLayer";
 
 /// The headers that clCompileProgram is given count as files in this folder.
 inline constexpr std::string_view given_headers_folder = "/clprec-headers";

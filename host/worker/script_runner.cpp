@@ -2,6 +2,7 @@
 
 #include "host/support/stopwatch.hpp"
 #include "host/trace/step_bytes.hpp"
+#include "host/worker/bound_arguments.hpp"
 #include "host/worker/digest.hpp"
 
 namespace clprec {
@@ -45,21 +46,28 @@ ScriptResult ScriptRunner::run(std::string_view script, std::string& data,
   return std::exchange(result_, {});
 }
 
-cl::Program ScriptRunner::build(const std::vector<ProgramUnit>& units) {
-  if (units.size() == 1) return session_.build(units[0].text, units[0].options);
+cl::Program ScriptRunner::build(const step::Program& program) {
+  if (program.units.size() == 1 && program.link_options.empty())
+    return session_.build(program.units[0].text, program.units[0].options);
   std::vector<cl::Program> parts;
   try {
-    for (const auto& [text, options] : units)
-      parts.emplace_back(session_.context(), text).compile(options.c_str());
-    return cl::linkProgram(parts);
+    for (const ProgramUnit& unit : program.units)
+      parts.emplace_back(session_.context(), unit.text).compile(unit.options.c_str());
+    return cl::linkProgram(parts, program.link_options.c_str());
   } catch (const cl::Error& error) {
+    if (error.err() == CL_INVALID_LINKER_OPTIONS && !program.link_options.empty()) {
+      // Not every linker takes them, but each is a compiler's option too.
+      std::vector<ProgramUnit> units = program.units;
+      for (ProgramUnit& unit : units) unit.options += " " + program.link_options;
+      return build({.units = units});
+    }
     throw BuildFailure(describe(error) + "\n" +
                        parts.back().getBuildInfo<CL_PROGRAM_BUILD_LOG>(session_.device()));
   }
 }
 
 void ScriptRunner::perform(const step::Program& program) {
-  if (!programs_.contains(program.id)) programs_.emplace(program.id, build(program.units));
+  if (!programs_.contains(program.id)) programs_.emplace(program.id, build(program));
 }
 
 void ScriptRunner::perform(const step::Create& create) {
@@ -94,23 +102,7 @@ void ScriptRunner::perform(const step::Copy& copy) {
 void ScriptRunner::perform(const step::Launch& launch, std::uint64_t times) {
   cl::Kernel& kernel = kernels_[{launch.program, launch.kernel}];
   if (kernel() == nullptr) kernel = cl::Kernel(programs_.at(launch.program), launch.kernel.c_str());
-  std::vector<cl::Buffer> sub_buffers;
-  for (cl_uint i = 0; i < launch.arguments.size(); ++i) {
-    const auto& [range, value, local_bytes] = launch.arguments[i];
-    if (!value.empty()) {
-      kernel.setArg(i, value.size(), value.data());
-    } else if (range.buffer == 0) {
-      kernel.setArg(i, local_bytes != 0 ? local_bytes : sizeof(cl_mem), nullptr);
-    } else if (range.offset == 0) {
-      kernel.setArg(i, buffers_.at(range.buffer));
-    } else {
-      const cl_buffer_region region{range.offset, range.bytes};
-      kernel.setArg(
-          i, sub_buffers.emplace_back(
-                 buffers_.at(range.buffer)
-                     .createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region)));
-    }
-  }
+  BoundArguments arguments(session_, buffers_, launch, kernel);
   double least = infinity;
   for (std::uint64_t i = 0; i < times; ++i) {
     const Stopwatch stopwatch;
@@ -123,6 +115,7 @@ void ScriptRunner::perform(const step::Launch& launch, std::uint64_t times) {
     least = std::min(least, seconds > 0 ? seconds : stopwatch.seconds());
   }
   result_.seconds += least;
+  arguments.copy_back();
 }
 
 void ScriptRunner::perform(const step::Read& read) {

@@ -33,7 +33,7 @@ class ScriptRunner {
   /// The other kinds occur only in traces.
   void perform(const auto& /*step*/) { throw std::logic_error("a script has a step of a trace"); }
 
-  cl::Program build(const std::vector<ProgramUnit>& units);
+  cl::Program build(const step::Program& program);
 
   Session& session_;
   std::map<std::uint64_t, cl::Buffer> buffers_;

@@ -4,11 +4,14 @@
 
 #include <boost/pending/disjoint_sets.hpp>
 
+#include "host/workload/images.hpp"
+
 namespace clprec {
 
 BufferTypes::BufferTypes(const Workload& workload) {
   for (const auto* launch : workload.all<step::Launch>()) note_signature(workload, *launch);
   find_types(workload);
+  find_image_types(workload);
   find_results(workload);
 }
 
@@ -22,7 +25,8 @@ void BufferTypes::note_signature(const Workload& workload, const step::Launch& l
     throw InputError(
         fmt::format("a launch of {} does not have the arguments of its source", launch.kernel));
   for (std::size_t a = 0; is_new && a < launch.arguments.size(); ++a) {
-    if (kernel == nullptr || may_write(*tree, *kernel, *signature.parameters[a]))
+    if (kernel == nullptr || may_write(*tree, *kernel, *signature.parameters[a]) ||
+        is_writable_image(*signature.parameters[a]->type))
       signature.written.push_back(a);
   }
 }
@@ -74,6 +78,26 @@ void BufferTypes::find_types(const Workload& workload) {
   }
   for (BufferFamily& family : families) {
     if (!family.is_typed) family.packing = BufferFamily().packing;
+  }
+}
+
+void BufferTypes::find_image_types(const Workload& workload) {
+  std::map<std::size_t, std::set<const Element*>> channels;
+  for (const auto* launch : workload.all<step::Launch>()) {
+    for (const auto& [argument, shape] : launch->images)
+      channels[family_of.at(launch->arguments[argument].range.buffer)].insert(
+          packing_of_channels(shape).uniform_element());
+  }
+  for (const auto* read : workload.all<step::Read>()) {
+    const auto found = channels.find(family_of.at(read->range.buffer));
+    if (found != channels.end() &&
+        (read->range.offset | read->range.bytes) % (*found->second.begin())->bytes != 0)
+      found->second.insert(find_element("uchar"));
+  }
+  for (const auto& [family, found] : channels) {
+    families[family].is_typed = false;
+    families[family].packing =
+        found.size() == 1 ? Packing::of(**found.begin()) : BufferFamily().packing;
   }
 }
 

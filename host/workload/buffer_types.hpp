@@ -18,9 +18,10 @@ struct BoundParameter {
 /// Buffers that are copied to one another, and so must hold the same type.
 struct BufferFamily {
   std::set<BoundParameter> parameters{};
-  /// The layout of their items. Plain bytes, unless `is_typed`.
+  /// The layout of their items. Plain bytes, unless `is_typed` or they hold images.
   Packing packing = Packing::of(*find_element("uchar"));
-  /// Whether all their parameters agree on the layout, and every step covers whole items.
+  /// Whether all their parameters agree on the layout, and every step covers whole items. It is
+  /// false for images, whose type cannot change.
   bool is_typed = false;
 };
 
@@ -56,6 +57,7 @@ class BufferTypes {
 
   void note_signature(const Workload& workload, const step::Launch& launch);
   void find_types(const Workload& workload);
+  void find_image_types(const Workload& workload);
   void find_results(const Workload& workload);
 
   std::map<std::pair<std::size_t, std::string>, Signature> signatures_;

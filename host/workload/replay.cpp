@@ -132,8 +132,11 @@ void Replay::perform(const step::Launch& launch) {
       local_bytes = recoding->held_bytes(local_bytes);
     }
   }
-  if (!tables_.empty())
+  if (!tables_.empty()) {
     changed.arguments.insert(changed.arguments.begin(), {tables_[launch.program]});
+    for (ImageArgument& image : changed.images) ++image.argument;
+    for (SamplerArgument& sampler : changed.samplers) ++sampler.argument;
+  }
   if (variant.runs_one_group)
     changed.global =
         launch.local.empty() ? std::vector<std::uint64_t>(launch.global.size(), 1) : launch.local;

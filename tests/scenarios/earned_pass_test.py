@@ -26,17 +26,19 @@ def test_new_zeros_cut_the_chain_only_if_results_depend_on_them(analyze):
     assert "a write to the buffer of y" in reason_for_no_type(found)
 
 
-@pytest.mark.parametrize("expression, default", [("1 - cos(v)", 1), ("sin(v) / v", 0)])
-def test_host_memory_that_no_read_checks_gives_no_conclusion(analyze, expression, default):
+@pytest.mark.parametrize("expression, default, status",
+                         [("1 - cos(v)", 1, 1), ("sin(v) / v", 0, 0)])
+def test_host_memory_is_judged_as_the_kernel_found_it(analyze, expression, default, status):
     found, _ = analyze("host_memory", expression, default, "in-place", options="--tolerance 1e-6",
-                       status=3)
-    assert "CL_MEM_USE_HOST_PTR" in reason_for_no_type(found) and not found["first_nonfinite"]
+                       status=status)
+    assert found["confirmed"] == "bits" and not found["first_nonfinite"]
 
 
 def test_a_replay_on_another_device_counts_only_if_rounding_explains_its_difference(trace):
-    record(trace, "host_memory", "sin(v) / v", 0, "read")
-    found = analysis_of(trace, "--tolerance 1e-2", status=3, driver=FAULTY, faults=ELSEWHERE)
-    assert "differs from what the program read" in reason_for_no_type(found)
+    wrong = {"FAULT_REPLACE": "v / 3;", "FAULT_BY": "v / 4;", **ELSEWHERE}
+    record(trace, "iterate", "v / 3", 1, driver=FAULTY, faults=wrong)
+    found = analysis_of(trace, "--tolerance 1e-2", status=3)
+    assert "differs from what the program read" in found["precision"]["problem"]
     assert found["confirmed"] == "none" and not found["first_nonfinite"]
     by_reciprocal = {"FAULT_REPLACE": "v / 3;", "FAULT_BY": "v * (1.0f / 3);", **ELSEWHERE}
     record(trace, "iterate", "v / 3", 1, driver=FAULTY, faults=by_reciprocal)

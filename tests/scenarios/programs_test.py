@@ -90,10 +90,9 @@ def test_every_kind_of_transfer_replays(analyze):
     assert found["precision"]["faithful"] and "22 reads" in found["devices"][0]["text"]
 
 
-@pytest.mark.parametrize("kind, name", [("image", "an image"), ("svm", "SVM")])
-def test_what_cannot_be_replayed_is_named(analyze, kind, name):
-    found, _ = analyze("with_memory", kind, options="--tolerance 1e-6", status=3)
-    assert not found["whole"] and name in found["partial"] and found["recommendation"] is None
+def test_what_cannot_be_replayed_is_named(analyze):
+    found, _ = analyze("with_atomic_svm", options="--tolerance 1e-6", status=3)
+    assert not found["whole"] and "SVM" in found["partial"] and found["recommendation"] is None
     assert "cache" not in found["partial"]
 
 

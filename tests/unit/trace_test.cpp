@@ -2,6 +2,7 @@
 
 #include "host/recording/trace_file.hpp"
 #include "host/recording/version_1.hpp"
+#include "host/trace/box.hpp"
 #include "host/trace/step_bytes.hpp"
 #include "tests/fuzz/targets.hpp"
 #include "tests/support/catch.hpp"
@@ -130,6 +131,43 @@ TEST_CASE("Every kind of step reads back with all its fields empty") {
 TEST_CASE("A trace cannot hold the steps of a script") {
   CHECK_FALSE(fuzz::trace_steps(bytes_of_steps({step::Create{5, 16}, step::Digest{{5, 0, 16}}})));
   CHECK(fuzz::trace_steps(bytes_of_steps({step::Create{5, 16}, step::Read{{{5, 0, 16}}}})));
+}
+
+TEST_CASE("An image must lie within its buffer") {
+  const auto accepts = [](const ImageShape& shape) {
+    return fuzz::trace_steps(
+        bytes_of_steps({step::Program{1, {{"kernel void k() {}"}}}, step::Create{5, 56},
+                        step::Launch{.program = 1,
+                                     .kernel = "k",
+                                     .global = {1},
+                                     .arguments = {{{5, 0, 56}}},
+                                     .images = {{0, shape}}}}));
+  };
+  // Two-dimensional, with one float in a pixel.
+  const auto floats = [](std::uint64_t width, std::uint64_t height, std::uint64_t pitch) {
+    return ImageShape{0x10F1, 0x10B0, 0x10DE, width, height, 1, pitch};
+  };
+  CHECK(accepts(floats(7, 2, 0)));
+  CHECK(accepts(floats(6, 2, 32)));
+  CHECK_FALSE(accepts(floats(7, 2, 32)));
+  CHECK_FALSE(accepts(floats(7, 2, 4)));
+  CHECK_FALSE(accepts(floats(0, 2, 0)));
+  CHECK_FALSE(accepts(floats(4, (std::uint64_t{1} << 60) + 1, 0)));
+  CHECK_FALSE(accepts({0x10F1, 0x10B0, 7, 1, 1}));
+}
+
+TEST_CASE("Rows that adjoin in both boxes are one run") {
+  const auto runs = [](const ByteBox& a, const ByteBox& b) {
+    std::vector<std::array<std::size_t, 3>> all;
+    for_each_run(a, b, [&all](auto... run) { all.push_back({run...}); });
+    return all;
+  };
+  using Runs = std::vector<std::array<std::size_t, 3>>;
+  const ByteBox slices = ByteBox::at({0, 1, 0}, {2, 2, 2}, 2, 8);
+  CHECK(runs(slices, slices.packed()) == Runs{{2, 0, 4}, {10, 4, 4}});
+  CHECK(runs(slices.packed(), slices.packed()) == Runs{{0, 0, 8}});
+  CHECK(gathered("abcdefghijklmn", slices) == "cdefklmn");
+  CHECK(slices.end() == 14);
 }
 
 TEST_CASE("Changed steps of a trace are read or refused") {

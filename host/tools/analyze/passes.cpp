@@ -8,6 +8,7 @@
 #include "host/measure/differences.hpp"
 #include "host/measure/value_text.hpp"
 #include "host/support/terminal.hpp"
+#include "host/workload/images.hpp"
 
 namespace clprec {
 namespace {
@@ -115,6 +116,7 @@ bool are_all_finite(const std::vector<double>& values) {
 
 Packing packing_in_launch(const Recording& recording, const step::Launch& launch,
                           std::size_t argument) {
+  if (const ImageShape* shape = launch.image_at(argument)) return packing_of_channels(*shape);
   const auto& parameters = recording.buffers->parameters_of(launch);
   const Packing packing =
       parameters.empty() ? Packing() : packing_of_parameter(*parameters[argument]);

@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "host/support/text_file.hpp"
+#include "host/tools/analyze/direct_reads.hpp"
 #include "host/tools/analyze/hidden_reals.hpp"
 #include "host/tools/analyze/programs.hpp"
+#include "host/workload/images.hpp"
 
 namespace clprec {
 
@@ -13,12 +15,17 @@ Recording::Recording(const std::string& path) : trace(path) {
   for (std::size_t p = 0; p < trace.programs.size(); ++p)
     workload.link_options[p] = trace.programs[p].link_options;
   workload.steps = std::move(trace.steps);
-  for (std::size_t s = 0; s < workload.steps.size(); ++s) {
-    if (workload.steps[s].as<step::Launch>() != nullptr) launches.push_back(s);
-  }
+  find_launches();
   data = [this](const Transfer& transfer, std::size_t offset, std::size_t bytes) {
     return trace.data(transfer, offset, bytes);
   };
+}
+
+void Recording::find_launches() {
+  launches.clear();
+  for (std::size_t s = 0; s < workload.steps.size(); ++s) {
+    if (workload.steps[s].as<step::Launch>() != nullptr) launches.push_back(s);
+  }
 }
 
 bool Recording::was_made_on(const DeviceInfo& device) const {
@@ -29,6 +36,7 @@ bool Recording::was_made_on(const DeviceInfo& device) const {
 }
 
 const Element* Recording::hidden_real(const step::Launch& launch, std::size_t argument) const {
+  if (launch.image_at(argument) != nullptr) return nullptr;
   const auto& parameters = buffers.value().parameters_of(launch);
   if (parameters.empty()) {
     // Without a syntax tree, the narrowest likely type is assumed. A search for its NaNs finds
@@ -53,6 +61,14 @@ void Recording::find_null_pointers(const BufferTypes& types) {
     auto& launch = std::get<step::Launch>(workload.steps[s]);
     for (std::size_t a = 0; a < types.parameters_of(launch).size(); ++a) {
       const SourceType& type = *types.parameters_of(launch)[a]->type;
+      const auto is_here = [a](const SamplerArgument& sampler) { return sampler.argument == a; };
+      const bool is_missing =
+          is_image(type) ? launch.image_at(a) == nullptr
+                         : is_sampler(type) && std::none_of(launch.samplers.begin(),
+                                                            launch.samplers.end(), is_here);
+      if (unknown_pointer.empty() && is_missing)
+        unknown_pointer =
+            fmt::format("the argument {} of {}", types.argument_name(launch, a), launch.kernel);
       if (!type.inner || type.base().space == "__local" || launch.arguments[a].range.buffer != 0)
         continue;
       if (unknown_pointer.empty() &&
@@ -86,6 +102,10 @@ void Recording::parse(const Target& target) {
   for (WorkProgram& program : workload.programs) parse_for(target, program);
   about_file(trace.path, [this] { buffers.emplace(workload); });
   find_null_pointers(*buffers);
+  if (drop_idle_reads(workload, *buffers)) {
+    find_launches();
+    buffers.emplace(workload);
+  }
   std::set<const SyntaxNode*> kernels;
   for (const auto* launch : workload.all<step::Launch>()) {
     const auto& tree = workload.programs[launch->program].tree;

@@ -43,6 +43,7 @@ class Recording {
   std::string unknown_pointer;
 
  private:
+  void find_launches();
   void find_null_pointers(const BufferTypes& types);
   void read_what_is_left(const BufferTypes& types);
 

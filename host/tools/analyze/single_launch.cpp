@@ -4,12 +4,14 @@
 
 #include <algorithm>
 
+#include "host/diagnosis/image_arguments.hpp"
 #include "host/measure/value_text.hpp"
 #include "host/support/file_guard.hpp"
 #include "host/support/output_file.hpp"
 #include "host/support/saved_files.hpp"
 #include "host/support/terminal.hpp"
 #include "host/tools/analyze/passes.hpp"
+#include "host/trace/image.hpp"
 
 namespace clprec {
 namespace {
@@ -51,6 +53,18 @@ std::string source_of_launch(const WorkProgram& program, const step::Launch& lau
          (stands_alone ? program.source.text : program.tree->expanded.text);
 }
 
+/// The --arg for an argument that is no buffer and no image.
+std::string plain_spec(const step::Launch& launch, std::size_t argument,
+                       const SyntaxNode& parameter) {
+  for (const SamplerArgument& sampler : launch.samplers) {
+    if (sampler.argument == argument) return "sampler:" + sampler_words(sampler);
+  }
+  const auto& [range, value, local_bytes] = launch.arguments[argument];
+  if (value.empty() && local_bytes == 0)
+    throw InputError(fmt::format("'{}' is a null pointer", parameter.name));
+  return value.empty() ? fmt::format("local:{}", local_bytes) : value_spec(parameter, value);
+}
+
 /// Writes all files to one folder, chosen as `save_launch` describes, and returns that folder.
 SavedFiles save_together(const std::vector<NamedText>& files, std::string folder,
                          const std::string& spare) {
@@ -79,28 +93,34 @@ KernelConfig save_launch(const Recording& recording, std::size_t launch, const T
   KernelConfig config{.name = step.kernel, .global = step.global, .local = step.local};
   std::vector<NamedText> files{
       {program.source.path, source_of_launch(program, step, config.build)}};
+  // A launch alone is built in one step, which takes the linker's options too.
+  for (const std::string& flag : parse_build_options(workload.link_options.at(step.program)).flags)
+    config.build.flags.push_back(flag);
   // For each file after the source, the index of the argument to which its path must be appended.
   std::vector<std::size_t> file_arguments;
   Replay replay(workload, recording.data, as_recorded(workload), target);
   replay.run_to(recording.launches[launch]);
   for (std::size_t a = 0; a < parameters.size(); ++a) {
-    const auto& [range, value, local_bytes] = step.arguments[a];
+    const BufferRange& range = step.arguments[a].range;
     if (range.buffer == 0) {
-      if (value.empty() && local_bytes == 0)
-        throw InputError(fmt::format("'{}' is a null pointer", parameters[a]->name));
-      config.arguments.push_back(value.empty() ? fmt::format("local:{}", local_bytes)
-                                               : value_spec(*parameters[a], value));
+      config.arguments.push_back(plain_spec(step, a, *parameters[a]));
       continue;
     }
     const Element* element = parameters[a]->type->base().element;
     if (element == nullptr) element = packing_in_launch(recording, step, a).uniform_element();
     if (element == nullptr) element = find_element("uchar");
     const std::size_t count = range.bytes / element->bytes;
-    const std::string bytes = replay.read({range.buffer, range.offset, count * element->bytes});
-    config.arguments.emplace_back(std::count(written.begin(), written.end(), a) != 0 ? "inout:"
-                                                                                     : "in:");
-    files.push_back({parameters[a]->name + ".npy",
-                     npy_document({.element = element, .shape = {count}}, bytes)});
+    std::string bytes = replay.read({range.buffer, range.offset, count * element->bytes});
+    const ImageShape* image = step.image_at(a);
+    if (image != nullptr) bytes = gathered(bytes.data(), pixels_of(*image));
+    config.arguments.emplace_back(image != nullptr                                     ? "image:"
+                                  : std::count(written.begin(), written.end(), a) != 0 ? "inout:"
+                                                                                       : "in:");
+    files.push_back(
+        {parameters[a]->name + ".npy",
+         npy_document({.element = element,
+                       .shape = image != nullptr ? array_sizes_of(*image) : Sizes{count}},
+                      bytes)});
     file_arguments.push_back(a);
   }
   const SavedFiles saved = save_together(files, folder, spare);

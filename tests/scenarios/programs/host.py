@@ -174,18 +174,15 @@ def arrays():
     report_error(((x + F(1e3)) - F(1e3)).get(), START[16:].astype(float))
 
 
-def with_memory(kind):
-    """Two plain launches, then one that takes an image or shared virtual memory."""
+def with_atomic_svm():
+    """Two plain launches, then one on memory that the host may change while it runs."""
     x, step = stepper("v / 3", START)
     step(0)
     step(1)
-    if kind == "image":
-        image = cl.image_from_array(context, START.reshape(16, 16), 1)
-        build("kernel void binary(read_only image2d_t i, global float* x) {"
-              "  x[0] = get_image_width(i); }").binary(queue, (1,), None, image, x)
-    else:
-        shared = cl.SVM(cl.csvm_empty(context, 4, F))
-        build("kernel void put(global float* s) { s[0] = 1; }").put(queue, (1,), None, shared)
+    flags = cl.svm_mem_flags
+    shared = cl.svm_empty(context, flags.READ_WRITE | flags.SVM_FINE_GRAIN_BUFFER
+                          | flags.SVM_ATOMICS, 4, F)
+    launch("global float* s", "s[0] = 1;", 1, cl.SVM(shared))
     print(read(x, START)[0])
 
 
@@ -412,4 +409,5 @@ def wait_after_launch():
     time.sleep(60)
 
 
-globals()[sys.argv[1]](*sys.argv[2:])
+if __name__ == "__main__":
+    globals()[sys.argv[1]](*sys.argv[2:])
