@@ -21,6 +21,9 @@
 #define CLPREC_OTHER_DEVICE 16
 #define CLPREC_STRAYING 32
 #define CLPREC_CONTRACTION 64
+#define CLPREC_WATCH 128
+#define CLPREC_STAY_FINITE 256
+#define CLPREC_ZERO 512
 
 // As in ProductTerm.
 #define CLPREC_ONLY_TERM 1
@@ -118,6 +121,19 @@ void clprec_see_sum(global uint* counts, double a, double b, double sum) {
   atomic_inc(counts + 1);
   if (16 * fabs(sum) < fmax(fabs(a), fabs(b))) atomic_inc(counts + 2);
   if (8 * fmin(fabs(a), fabs(b)) < fabs(sum)) atomic_inc(counts + 3);
+}
+
+// Does what CLPREC_WATCH, CLPREC_STAY_FINITE and CLPREC_ZERO ask for with a site's result.
+// `can_underflow` is set if only a zero operand gives an exact zero.
+double clprec_check_range(global uint* counts, double result, int are_finite, int has_zero, int can_underflow) {
+  const uint flags = counts[0];
+  if ((flags & CLPREC_ZERO) != 0) return 0;
+  if (!are_finite) return result;
+  if ((flags & CLPREC_STAY_FINITE) != 0) return isfinite(result) ? result : 1;
+  if (isnan(result) || (isinf(result) && has_zero)) atomic_or(counts + 1, isnan(result) ? 2 : 1);
+  if (isinf(result) && !has_zero) counts[2] = 1;
+  if (result == 0 && !has_zero && can_underflow) counts[3] = 1;
+  return result;
 }
 
 // Adds to a checksum of who decided what.

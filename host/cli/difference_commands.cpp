@@ -111,6 +111,8 @@ Command kernel_command() {
               file_name(FileUse::output));
   add_allowance_options(command, config.allowance);
   add_device_options(command, config.devices);
+  command.add_list({"--output", "NAME", "Judge only the precision of this parameter; may repeat"},
+                   config.questions.choice.names, any_text());
   add_precision_options(command, config.questions);
   command.run = [&config, &outputs = command.output_paths()] {
     prepare_precision_documents(outputs, config.questions);

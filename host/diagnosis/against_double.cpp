@@ -54,11 +54,8 @@ KernelRun run_in_double(const UserKernel& kernel, const Study& study) {
 
 OutputPrecision precision_of(const Element& element, const Differences& d) {
   if (element.format == nullptr) return {.changed = d.differing};
-  // The error is taken to be at least that of rounding to the output's type.
   const auto digits = [&](double error) {
-    return d.special != 0
-               ? 0
-               : std::max(0.0, -std::log10(std::max(error, pow2(-element.format->precision))));
+    return d.special != 0 ? 0 : digits_for(error, *element.format);
   };
   return {digits(d.normwise), digits(d.max_relative), std::nullopt,
           d.special == 0 && d.normwise > vanishing_error};
@@ -71,6 +68,11 @@ bool is_less_precise(const OutputPrecision& a, const OutputPrecision& b) {
 DoubleComparison compared_with_double(KernelRun base, const KernelRun& wide) {
   std::erase_if(base.outputs,
                 [&wide](const auto& output) { return !wide.outputs.contains(output.first); });
+  for (auto& [place, output] : base.outputs) {
+    // The reference has doubles for bytes or integers only where those carry floats.
+    if (output.element->format == nullptr && wide.outputs.at(place).element->format != nullptr)
+      output.element = &element_of(binary32);
+  }
   DoubleComparison against_double{.why_not_tried = "",
                                   .difference = difference_between(base, wide),
                                   .float_seconds = base.seconds};
@@ -107,13 +109,14 @@ void study_precision(const UserKernel& kernel, const std::vector<Target>& target
   const auto launch = std::get<step::Launch>(workload.steps.back());
   std::vector<ResultRead> results;
   for (const auto& [place, output] : diagnosis.outputs) {
-    results.push_back({workload.steps.size(), output.name});
+    results.push_back({workload.steps.size(), kernel.name, output.name, launch.arguments[place].range.buffer});
     workload.steps.emplace_back(step::Read{{launch.arguments[place].range}});
   }
   BufferTypes buffers(workload);
   // The runs have shown which buffers change. The source alone can mislead, if it casts a const
   // away.
   buffers.results = results;
+  options.questions.choice.apply(buffers.results);
   RecommendInputs inputs{};
   std::set<double>& rounded = inputs.rounded_arguments.emplace();
   for (const KernelArgument& argument : kernel.arguments)
@@ -146,8 +149,11 @@ void study_precision(const UserKernel& kernel, const std::vector<Target>& target
     options.keep(device_label(d) + "-double", wide);
     DoubleComparison against_double = compared_with_double(std::move(entry.mapped()), wide);
     for (const Study::Read& read : precision.study->reads) {
-      if (precision.findings.outputs[read.output].possible_error)
-        against_double.outputs[argument_of(*precision.study, read)] = {};
+      const OutputFinding& output = precision.findings.outputs[read.output];
+      OutputPrecision& kept = against_double.outputs[argument_of(*precision.study, read)];
+      if (output.low_parts != LowPartUse::none)
+        kept = {digits_for(output.error.norms.relative(), binary64), digits_for(output.error.worst, binary64)};
+      if (output.possible_error) kept = {};
     }
     if (targets[d].info.type(binary64).supported)
       against_double.double_seconds = seconds_in_double(*precision.study, targets[d]);

@@ -35,31 +35,62 @@ void to_json(Json& json, const CompareTolerance& tolerance) {
   json = {{"ulp", tolerance.ulp}, {"atol", tolerance.atol}};
 }
 
+void to_json(Json& json, const SourceLine& line) {
+  json = {{"file", line.file}, {"line", line.number}};
+}
+
+void to_json(Json& json, const Statement& statement) {
+  json = followed_by(
+      statement.line,
+      {{"function", statement.function}, {"kernels", statement.kernels}, {"text", statement.text}});
+}
+
+void to_json(Json& json, const NonfiniteTrace& trace) {
+  json = Json::array();
+  for (const NonfiniteOrigin& origin : trace.origins)
+    json.push_back(followed_by(static_cast<const Statement&>(origin),
+                               {{"operation", origin.operation},
+                                {"makes", origin.gives_nan ? "nan" : "infinity"},
+                                {"in_double_too", trace.count_in_double != 0}}));
+}
+
 void add_to_json(const PrecisionFindings& findings, Json& body) {
+  const auto verdict_json = [&findings](ToleranceVerdict verdict) {
+    return findings.questions.tolerance ? Json(name_in(tolerance_verdict_names, verdict)) : Json();
+  };
   for (Json& item : body["outputs"]) {
-    item.update({{"error", nullptr}, {"measure", nullptr}, {"reference_error", nullptr}});
+    item.update({{"error", nullptr},
+                 {"measure", nullptr},
+                 {"reference_error", nullptr},
+                 {"as_written", nullptr},
+                 {"low_parts", false},
+                 {"nonfinite_origins", Json::array()}});
     for (const OutputFinding& output : findings.outputs) {
       if (item["name"] != output.name) continue;
       item.update({{"error", error_json(output.error.worst)},
-                   {"measure", name_in(relative_to_names, output.relative_to)}});
+                   {"measure", name_in(relative_to_names, output.relative_to)},
+                   {"as_written", verdict_json(output.as_written)},
+                   {"low_parts", output.low_parts != LowPartUse::none},
+                   {"nonfinite_origins", output.nonfinite}});
       if (output.possible_error) item.update({{"error", nullptr}, {"digits", nullptr}});
       if (const auto& error = output.reference_error)
         item["reference_error"] = error_json(error->largest());
     }
   }
-  for (const char* list : {"lines", "needs_double", "reference"}) body[list] = Json::array();
+  for (const char* list : {"lines", "needs_double", "needs_float", "reference"})
+    body[list] = Json::array();
   for (const LineFinding& line : findings.lines) {
-    body["lines"].push_back({{"file", line.line.file},
-                             {"line", line.line.number},
-                             {"share", line.share},
-                             {"text", line.text},
-                             {"how", or_null(line.how)},
-                             {"detail", line.detail},
-                             {"output", line.output}});
+    body["lines"].push_back(followed_by(static_cast<const Statement&>(line),
+                                        {{"share", line.share},
+                                         {"mended_error", error_json(line.mended_error)},
+                                         {"needs", line.needs},
+                                         {"how", or_null(line.how)},
+                                         {"detail", line.detail},
+                                         {"output", line.output}}));
   }
   Json changes = Json::array();
-  Json& names = body["needs_double"];
-  for (const Candidate& candidate : findings.needs_double) {
+  Json& names = body[findings.wide == &binary64 ? "needs_double" : "needs_float"];
+  for (const Candidate& candidate : findings.widened) {
     for (const std::string& name : candidate.names) {
       if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
     }
@@ -78,20 +109,18 @@ void add_to_json(const PrecisionFindings& findings, Json& body) {
                       {"error", error_json(trial.error)},
                       {"seconds", or_null(trial.seconds)}});
   body["recommendation"] = or_null(findings.recommendation);
-  body["precision"] = {
-      {"problem", findings.problem},
-      {"faithful", findings.is_faithful},
-      {"reference_device", findings.reference_device},
-      {"conclusion", findings.conclusion},
-      {"changes", changes},
-      {"host_changes", findings.host_changes},
-      {"trials", trials},
-      {"patch", findings.patch.value_or("")},
-      {"as_written", findings.questions.tolerance
-                         ? Json(name_in(tolerance_verdict_names, findings.as_written))
-                         : Json()},
-      {"argument_error", error_json(findings.argument_error)},
-      {"notes", findings.notes}};
+  body["precision"] = {{"problem", findings.problem},
+                       {"faithful", findings.is_faithful},
+                       {"reference_device", findings.reference_device},
+                       {"conclusion", findings.conclusion},
+                       {"changes", changes},
+                       {"host_changes", findings.host_changes},
+                       {"trials", trials},
+                       {"patch", findings.patch.value_or("")},
+                       {"as_written", verdict_json(findings.as_written)},
+                       {"differs_from_itself", differs_from_itself(findings)},
+                       {"argument_error", error_json(findings.argument_error)},
+                       {"notes", findings.notes}};
 }
 
 std::string precision_page(const PrecisionFindings& findings, const std::string& json) {

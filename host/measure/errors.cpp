@@ -5,12 +5,27 @@
 namespace clprec {
 namespace {
 
-/// Keeps one wrong infinity from drowning all other errors in a sum of squares.
-constexpr double largest_counted_error = 1e6;
+/// Beyond 1, an error leaves no digit, and its size says little more. So it counts by its
+/// logarithm, which keeps a few such elements from drowning all others. A wrong NaN or infinity
+/// counts as 1e6.
+double counted_error(double relative) {
+  return relative <= 1 ? relative : 1 + std::log(std::min(relative, 1e6));
+}
+
+/// Both parts of a complex number count as one member, and have the size of that number.
+const SyntaxNode* member_of(const Packing& packing, const PackedNumber& number) {
+  return packing.is_complex ? nullptr : number.declaration;
+}
+
+double size_at(const Packing& packing, std::span<const double> values, std::size_t i) {
+  return packing.is_complex && std::isfinite(values[i ^ 1]) ? std::hypot(values[i], values[i ^ 1])
+                                                            : std::abs(values[i]);
+}
 
 }  // namespace
 
-ErrorScale::ErrorScale(const Packing& packing, std::string_view reference, Measure measure)
+ErrorScale::ErrorScale(const Packing& packing, std::string_view reference, Measure measure,
+                       const std::vector<bool>& left_out)
     : packing_(packing) {
   constexpr std::size_t sample_size = 4096;
   constexpr std::size_t items_at_once = 1 << 14;
@@ -25,17 +40,21 @@ ErrorScale::ErrorScale(const Packing& packing, std::string_view reference, Measu
   std::map<const SyntaxNode*, Seen> seen;
   const std::size_t stride = (reference.size() / packing.bytes / sample_size) | 1;
   for (std::size_t at = 0; at < reference.size(); at += items_at_once * packing.bytes) {
-    const std::vector<double> values =
+    std::vector<double> values =
         packing.values_in(reference.substr(at, items_at_once * packing.bytes));
+    for (std::size_t i = 0; !left_out.empty() && i < values.size(); ++i) {
+      if (left_out[at / packing.bytes * width + i]) values[i] = 0;
+    }
     for (std::size_t n = 0; n < width; ++n) {
-      Seen& member = seen[packing.numbers[n].declaration];
+      Seen& member = seen[member_of(packing, packing.numbers[n])];
       for (std::size_t i = n; i < values.size(); i += width) {
         nonfinite += std::isfinite(values[i]) ? 0 : 1;
         if (values[i] == 0 || !std::isfinite(values[i])) continue;
         has_digits = has_digits || packing.numbers[n].element->format != nullptr;
         (values[i] > 0 ? member.is_positive : member.is_negative) = true;
-        member.largest = std::max(member.largest, std::abs(values[i]));
-        if (member.nonzero++ % stride == 0) member.sample.push_back(std::abs(values[i]));
+        const double size = size_at(packing, values, i);
+        member.largest = std::max(member.largest, size);
+        if (member.nonzero++ % stride == 0) member.sample.push_back(size);
       }
     }
   }
@@ -44,7 +63,7 @@ ErrorScale::ErrorScale(const Packing& packing, std::string_view reference, Measu
     std::sort(member.sample.begin(), member.sample.end());
   }
   for (const PackedNumber& number : packing.numbers) {
-    const Seen& member = seen[number.declaration];
+    const Seen& member = seen[member_of(packing, number)];
     const double median = member.sample[(member.sample.size() - 1) / 2];
     // A value near a zero crossing has no relative accuracy in any type.
     const bool crosses_zero =
@@ -66,11 +85,13 @@ void ErrorScale::add(std::span<const double> got, std::span<const double> refere
     const Member member = members_[n];
     for (std::size_t i = n; i < got.size(); i += members_.size()) {
       if (got[i] == reference[i] || same_value(got[i], reference[i])) continue;
-      const double size =
-          reference[i] == 0 ? member.at_zero : std::max(std::abs(reference[i]), member.least);
-      const double relative = member.is_real ? relative_distance(got[i], reference[i], size) : 1;
+      const double own_size = size_at(packing_, reference, i);
+      const double size = own_size == 0 ? member.at_zero : std::max(own_size, member.least);
+      double relative = member.is_real ? relative_distance(got[i], reference[i], size) : 1;
+      if (packing_.is_complex)
+        relative = std::hypot(relative, relative_distance(got[i ^ 1], reference[i ^ 1], size));
       member.is_real ? void(error.worst = std::max(error.worst, relative)) : void(++error.changed);
-      const double counted = std::min(relative, largest_counted_error);
+      const double counted = counted_error(relative);
       error.squares += counted * counted;
     }
   }

@@ -16,7 +16,8 @@ struct OutputError {
   /// How many integers differ.
   std::uint64_t changed = 0;
   std::uint64_t numbers = 0;
-  /// The sum of squared relative errors. A changed integer counts as 1.
+  /// The sum of squared relative errors. A changed integer counts as 1, and an error
+  /// e above 1 as 1 + ln e.
   double squares = 0;
   Norms norms{};
 
@@ -28,6 +29,11 @@ struct OutputError {
   double largest() const { return changed != 0 ? infinity : worst; }
   bool is_within(double tolerance) const { return changed == 0 && worst <= tolerance; }
 };
+
+/// The correct decimal digits of a number with this relative error. They cannot exceed its format's.
+inline double digits_for(double error, const Format& format) {
+  return std::max(0.0, -std::log10(std::max(error, pow2(-format.precision))));
+}
 
 /// What the errors of an output are relative to.
 enum class RelativeTo : std::uint8_t {
@@ -44,8 +50,9 @@ enum class RelativeTo : std::uint8_t {
 /// Measures errors against one reference. Each member of a struct has a scale of its own.
 class ErrorScale {
  public:
-  /// `reference` holds items of `packing`.
-  ErrorScale(const Packing& packing, std::string_view reference, Measure measure);
+  /// `reference` holds items of `packing`. The numbers that are set in `left_out` count as zero.
+  ErrorScale(const Packing& packing, std::string_view reference, Measure measure,
+             const std::vector<bool>& left_out = {});
 
   /// Adds the errors of `got` against a part of the reference. Both must hold whole items of the
   /// packing.

@@ -42,11 +42,11 @@ class ArgumentMover {
     }
   }
 
-  double largest_error() const {
-    if (sizes_.empty()) return 0;
+  OutputErrors largest_errors() const {
+    OutputErrors largest(study_.outputs.size());
+    if (sizes_.empty()) return largest;
     const int runs =
         std::min(1 + static_cast<int>(std::bit_width(sizes_.size() - 1)), most_argument_runs);
-    double largest = 0;
     for (int run = 0; run < runs; ++run) {
       // A comparison may flip in one direction alone, so each run is also made the other way round.
       for (const bool is_reversed : {false, true}) {
@@ -56,7 +56,7 @@ class ArgumentMover {
           move(launch, a, held.at({launch.program, launch.kernel})[a].get(), run, is_reversed,
                value);
         };
-        largest = std::max(largest, largest_of(study_.errors_of(std::move(moved))));
+        keep_largest(study_.errors_of(std::move(moved)), largest);
       }
     }
     return largest;
@@ -93,8 +93,8 @@ class ArgumentMover {
 
 }  // namespace
 
-double error_from_arguments(const Study& study, const std::optional<std::set<double>>& only) {
-  return ArgumentMover(study, only).largest_error();
+OutputErrors errors_from_arguments(const Study& study, const std::optional<std::set<double>>& only) {
+  return ArgumentMover(study, only).largest_errors();
 }
 
 }  // namespace clprec

@@ -55,7 +55,7 @@ BuiltInCall::BuiltInCall(const SyntaxNode& call)
       has(Effect::needs_own_type) || (node.type->is_real() && has(Effect::rounds_directed));
   if (has(Effect::loads_any_type)) {
     role = BuiltInRole::loads;
-  } else if (has(Effect::stores_any_type)) {
+  } else if (has(Effect::stores_any_type) || (has(Effect::exchanges) && node.type->is_real())) {
     role = BuiltInRole::stores;
   } else if (has(Effect::copies_any_type)) {
     role = BuiltInRole::copies;

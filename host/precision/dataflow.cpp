@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "host/source/carriers.hpp"
+
 namespace clprec {
 namespace {
 
@@ -21,6 +23,15 @@ bool has_real_child(const SyntaxNode& node) {
 bool points_alike(const SourceType& a, const SourceType& b) {
   return a.inner && b.inner && a.base().form == b.base().form &&
          a.base().element == b.base().element && a.base().record == b.base().record;
+}
+
+/// Whether a cast between pointers leads to the same floating-point numbers, as one from a struct
+/// of two floats to float2 does.
+bool keeps_numbers(const SyntaxNode& cast) {
+  const auto numbers_of = [](const SyntaxNode& pointer) {
+    return !pointer.type->inner ? nullptr : pointer.carrier != 0 ? &element_of(binary32) : only_real_in(*pointer.type);
+  };
+  return numbers_of(cast) != nullptr && numbers_of(cast) == numbers_of(cast.children.at(0));
 }
 
 /// The argument through which a built-in reads or stores floating-point numbers. Null if none.
@@ -40,6 +51,10 @@ void visit_built_in_calls(const Dataflow& flow,
       if (!built_in_called(flow.tree, node).empty()) visit(BuiltInCall(node));
     });
   }
+}
+
+const Format& declared_format(const SyntaxNode& declaration) {
+  return declaration.carrier != 0 ? binary32 : *declaration.type->base().element->format;
 }
 
 bool is_constant_variable(const SyntaxNode& node) {
@@ -70,9 +85,8 @@ Dataflow::Dataflow(const SyntaxTree& syntax, const std::vector<const SyntaxNode*
     if (definition != nullptr) join(storage_of(*definition), storage_of(*code), *code);
     follow(*code, code);
   }
-  for (auto& [value, storage] : destinations) {
-    if (storage >= 0) storage = by_id_.at(first_ids_.at(storage));
-  }
+  join_copies_to_swaps();
+  for (auto& [value, storage] : destinations) storage = merged(storage);
   for (const SyntaxNode* code : reached_code()) group(*code, std::nullopt);
 }
 
@@ -97,7 +111,7 @@ void Dataflow::drop_other_code(Edits& edits) const {
 }
 
 std::optional<Dataflow::ByteOffset> Dataflow::byte_offset_in(const SyntaxNode& cast) const {
-  if (!cast.is("CStyleCastExpr") || !cast.type->inner || !cast.type->base().is_real())
+  if (!cast.is("CStyleCastExpr") || !cast.type->inner || only_real_in(*cast.type) == nullptr)
     return std::nullopt;
   const SyntaxNode& sum = cast.children.at(0).bare();
   if (!sum.is("BinaryOperator") || sum.op != "+") return std::nullopt;
@@ -112,32 +126,52 @@ std::optional<Dataflow::ByteOffset> Dataflow::byte_offset_in(const SyntaxNode& c
 
 void Dataflow::scale_byte_offsets(const ElementChoice& choice, Edits& edits) const {
   for (const auto& [pointer, offset] : byte_offsets_) {
-    const int storage = storage_at(*pointer);
+    const int storage = storage_behind(*pointer);
     if (storage < 0 || keeps_type(storage)) continue;
     if (const Element* element = choice(*storages[storage].declarations.at(0)))
       edits.wrap(*offset, "(",
-                 fmt::format(") / {} * {}", pointer->type->base().element->bytes, element->bytes));
+                 fmt::format(") / {} * {}", only_real_in(*pointer->type)->bytes, element->bytes));
   }
 }
 
 void Dataflow::declare(const SyntaxNode& node) {
-  if (!node.kind.ends_with("Decl") || node.is("TypedefDecl") || !node.type->base().is_real())
-    return;
-  by_id_[node.id] = static_cast<int>(storages.size());
-  first_ids_.push_back(node.id);
-  storages.push_back({{&node}});
+  const bool is_declaration = node.kind.ends_with("Decl") && !node.is("TypedefDecl");
+  if (node.carrier == 0 && (!is_declaration || !node.type->base().is_real())) return;
+  int storage = static_cast<int>(storages.size());
+  if (node.carrier != 0) storage = by_carrier_.emplace(node.carrier, storage).first->second;
+  if (storage == std::ssize(storages)) {
+    storages.emplace_back();
+    merged_into_.push_back(storage);
+  }
+  if (!is_declaration) return;
+  by_id_[node.id] = storage;
+  storages[storage].declarations.push_back(&node);
+}
+
+int Dataflow::merged(int storage) const {
+  while (storage >= 0 && merged_into_[storage] != storage) storage = merged_into_[storage];
+  return storage;
 }
 
 int Dataflow::storage_by_id(std::uint64_t id) const {
   const auto found = by_id_.find(id);
-  return found == by_id_.end() ? foreign_storage : found->second;
+  return found == by_id_.end() ? foreign_storage : merged(found->second);
 }
 
 int Dataflow::storage_of(const SyntaxNode& declaration) const {
-  return declaration.type->base().is_real() ? storage_by_id(declaration.id) : no_storage;
+  return declaration.carrier != 0 || declaration.type->base().is_real() ? storage_by_id(declaration.id) : no_storage;
+}
+
+int Dataflow::storage_behind(const SyntaxNode& pointer) const {
+  const SyntaxNode* record = pointer.type->base().record;
+  return record != nullptr ? storage_of(*innermost_members(*record).at(0)) : storage_at(pointer);
 }
 
 int Dataflow::storage_at(const SyntaxNode& node) const {
+  if (node.carrier != 0) {
+    const auto found = by_carrier_.find(node.carrier);
+    return found == by_carrier_.end() ? foreign_storage : merged(found->second);
+  }
   if (!node.type->base().is_real()) return no_storage;
   if (node.is("DeclRefExpr") || node.is("MemberExpr")) return storage_by_id(node.target);
   if (node.is_in_macro && !node.is("ImplicitCastExpr"))
@@ -146,14 +180,18 @@ int Dataflow::storage_at(const SyntaxNode& node) const {
   if (node.is("CallExpr")) {
     if (const SyntaxNode* callee = tree.callee(node)) return storage_of(*callee);
     const BuiltInCall call(node);
+    if (node.children.back().carrier != 0) return storage_at(node.children.back());
     const SyntaxNode* pointer = real_pointer_in(call.arguments);
     return call.role == BuiltInRole::keeps_types ? foreign_storage
            : pointer != nullptr                  ? storage_at(*pointer)
                                                  : no_storage;
   }
   if (const auto moved = byte_offset_in(node)) return storage_at(*moved->pointer);
-  if (is_cast(node) && node.type->inner && !points_alike(*node.type, *node.children.at(0).type))
-    return node.op == "NullToPointer" ? no_storage : foreign_storage;
+  if (is_cast(node) && node.type->inner && !points_alike(*node.type, *node.children.at(0).type)) {
+    return node.op == "NullToPointer" ? no_storage
+           : keeps_numbers(node)      ? storage_behind(node.children[0])
+                                      : foreign_storage;
+  }
   if (node.op == ",") return node.type->inner ? storage_at(node.children.at(1)) : no_storage;
   const bool is_access = node.is("ArraySubscriptExpr") || node.is("ExtVectorElementExpr") ||
                          node.is("ParenExpr") || node.op == "LValueToRValue" || node.op == "=" ||
@@ -172,19 +210,54 @@ bool Dataflow::keeps_type(int storage) const {
 }
 
 void Dataflow::keep_type(int storage, const SyntaxNode& cause) {
+  storage = merged(storage);
   if (storage >= 0 && !keeps_type(storage)) storages[storage].kept_by = &cause;
 }
 
 void Dataflow::join(int a, int b, const SyntaxNode& cause) {
+  a = merged(a);
+  b = merged(b);
   if (a == foreign_storage || b == foreign_storage) keep_type(std::max(a, b), cause);
   if (a < 0 || b < 0 || a == b) return;
   Storage& kept = storages[std::min(a, b)];
   const Storage gone = std::exchange(storages[std::max(a, b)], {});
-  for (const SyntaxNode* declaration : gone.declarations) {
-    kept.declarations.push_back(declaration);
-    by_id_[declaration->id] = std::min(a, b);
-  }
+  merged_into_[std::max(a, b)] = std::min(a, b);
+  kept.declarations.insert(kept.declarations.end(), gone.declarations.begin(), gone.declarations.end());
+  if (kept.byte_pointer == nullptr) kept.byte_pointer = gone.byte_pointer;
+  kept.is_swapped = kept.is_swapped || gone.is_swapped;
   if (kept.kept_by == nullptr) kept.kept_by = gone.kept_by;
+}
+
+void Dataflow::join_members(int storage, const SourceType& type, const SyntaxNode& cause) {
+  if (type.record == nullptr) return;
+  for (const SyntaxNode* member : innermost_members(*type.record))
+    join(storage, storage_of(*member), cause);
+}
+
+/// A compare-and-swap loop never ends unless the value that it expects has the bits of the memory.
+/// So each variable from which that value is copied must have the memory's type.
+void Dataflow::join_copies_to_swaps() {
+  for (bool has_joined = true; std::exchange(has_joined, false);) {
+    for (const auto& [value, destination] : destinations) {
+      const int to = merged(destination);
+      if (to < 0 || !storages[to].is_swapped) continue;
+      const int from = storage_at(*value);
+      if (from < 0 || from == to) continue;
+      join(from, to, *value);
+      has_joined = true;
+    }
+  }
+}
+
+void Dataflow::follow_union(const SyntaxNode& record) {
+  const std::vector<const SyntaxNode*> members = innermost_members(record);
+  const SourceType type{.record = &record};
+  const auto is_float = [](const SyntaxNode* member) {
+    return member->carrier != 0 || member->type->item().element == &element_of(binary32);
+  };
+  if (members.empty() || (only_real_in(type) == nullptr && !std::all_of(members.begin(), members.end(), is_float)))
+    return keep_member_types(type, record);
+  join_members(storage_of(*members[0]), type, record);
 }
 
 void Dataflow::keep_member_types(const SourceType& type, const SyntaxNode& cause) {
@@ -203,7 +276,9 @@ void Dataflow::flow(int storage, const SyntaxNode& value) {
   } else if (value.is("InitListExpr") && type.record != nullptr) {
     const std::vector<const SyntaxNode*> members = type.record->all("FieldDecl");
     for (std::size_t i = 0; i < std::min(members.size(), value.children.size()); ++i)
-      flow(type.record->op == "union" ? foreign_storage : storage_of(*members[i]),
+      flow(type.record->op != "union"      ? storage_of(*members[i])
+           : only_real_in(type) != nullptr ? storage_behind(value)
+                                           : foreign_storage,
            value.children[i]);
   } else if (value.is("InitListExpr")) {
     for (const SyntaxNode& item : value.children) flow(storage, item);
@@ -214,6 +289,17 @@ void Dataflow::flow(int storage, const SyntaxNode& value) {
 
 void Dataflow::follow_cast(const SyntaxNode& cast) {
   const SyntaxNode& operand = cast.children.at(0);
+  if (cast.carrier != 0 && cast.is("CStyleCastExpr") && !cast.is_in_macro) carrying_code.push_back(&cast);
+  if (keeps_numbers(cast) && !points_alike(*cast.type, *operand.type)) {
+    const int storage = storage_behind(operand);
+    if (cast.carrier != 0) join(storage, storage_at(cast), cast);
+    for (const SyntaxNode* pointer : {&cast, &operand}) {
+      const Element* unit = pointer->type->base().element;
+      if (storage >= 0 && unit != nullptr && unit->bytes == 1) storages[merged(storage)].byte_pointer = &cast;
+    }
+    join_members(storage, cast.type->base(), cast);
+    return join_members(storage, operand.type->base(), cast);
+  }
   if (cast.op == "NullToPointer" || cast.op == "PointerToBoolean" || cast.op == "ToVoid" ||
       points_alike(*cast.type, *operand.type) || cast.op == "FunctionToPointerDecay")
     return;
@@ -221,6 +307,17 @@ void Dataflow::follow_cast(const SyntaxNode& cast) {
   for (const SourceType* type : {cast.type.get(), operand.type.get()}) {
     if (type->inner) keep_member_types(type->base(), cast);
   }
+}
+
+/// Returns false unless the built-in takes or gives a carrier.
+bool Dataflow::follow_carrier_call(const BuiltInCall& call) {
+  const SyntaxNode& node = call.node;
+  const bool carries = node.carrier != 0 || node.children.back().carrier != 0;
+  const bool swaps = call.has(Effect::exchanges) && (carries || node.type->is_real());
+  if (carries || swaps) carrying_code.push_back(&node);
+  if (swaps && storage_at(node) >= 0) storages[storage_at(node)].is_swapped = true;
+  if (carries && node.children.back().type->is_real()) flow(storage_at(node), node.children.back());
+  return carries;
 }
 
 void Dataflow::follow_call(const SyntaxNode& node) {
@@ -231,6 +328,7 @@ void Dataflow::follow_call(const SyntaxNode& node) {
     return;
   }
   const BuiltInCall call(node);
+  if (follow_carrier_call(call)) return;
   const SyntaxNode* pointer = real_pointer_in(call.arguments);
   if (call.has(Effect::stores_as_half)) stored_as_half.insert(call.arguments.data());
   if (call.role != BuiltInRole::keeps_types && pointer == nullptr) return;
@@ -243,6 +341,7 @@ void Dataflow::follow(const SyntaxNode& node, const SyntaxNode* function) {
   if (is_unevaluated(node)) return;
   if (const auto moved = byte_offset_in(node)) {
     byte_offsets_.push_back(*moved);
+    join_members(storage_behind(*moved->pointer), node.type->base(), node);
     return follow(*moved->pointer, function);
   }
   const std::vector<SyntaxNode>& children = node.children;
@@ -257,7 +356,7 @@ void Dataflow::follow(const SyntaxNode& node, const SyntaxNode* function) {
       keep_member_types(node.type->item(), part);
     });
   } else if (node.is("RecordDecl") && node.op == "union") {
-    keep_member_types({.record = &node}, node);
+    follow_union(node);
   } else if (node.is("ReturnStmt") && !children.empty()) {
     flow(storage_of(*function), children[0]);
   } else if (node.is("CompoundLiteralExpr") && !node.type->is_real()) {

@@ -11,7 +11,14 @@ struct Storage {
   std::vector<const SyntaxNode*> declarations{};
   /// The first code that depends on the bits of its numbers, which must therefore keep their type.
   const SyntaxNode* kept_by = nullptr;
+  /// A cast to or from a pointer through which the code counts in bytes, if there is one.
+  const SyntaxNode* byte_pointer = nullptr;
+  /// An atomic swaps its numbers.
+  bool is_swapped = false;
 };
+
+/// The type that the user's code gives the numbers of a storage's declaration.
+const Format& declared_format(const SyntaxNode& declaration);
 
 /// Special values of a storage's index. `no_storage` means that there is none, and
 /// `foreign_storage` stands for memory or a call whose type cannot change.
@@ -20,8 +27,8 @@ inline constexpr int foreign_storage = -2;
 
 /// Operations that pass their results straight to each other.
 struct Expression {
-  /// The indices of the storages that it reads.
   const SyntaxNode* root;
+  /// The indices of the storages that it reads.
   std::set<int> reads{};
   int destination = no_storage;
 };
@@ -74,9 +81,11 @@ class Dataflow {
   std::map<const SyntaxNode*, int> destinations;
   /// The values among `destinations` that vstore_half or a similar built-in rounds to half.
   std::set<const SyntaxNode*> stored_as_half;
+  /// The casts and built-ins whose text depends on the type of a carrier or of a swapped storage.
+  std::vector<const SyntaxNode*> carrying_code;
 
  private:
-  /// The parts of `(T*)((char*)pointer + offset)`, where `pointer` is a T* too and `offset` a
+  /// The parts of `(T*)((char*)pointer + offset)`, where `pointer` is a T* too, T has only one kind of floating-point number, and `offset` a
   /// kernel's parameter. PyOpenCL passes its arrays in that way.
   struct ByteOffset {
     const SyntaxNode* pointer;
@@ -86,6 +95,14 @@ class Dataflow {
   std::optional<ByteOffset> byte_offset_in(const SyntaxNode& cast) const;
   void declare(const SyntaxNode& node);
   int storage_by_id(std::uint64_t id) const;
+  /// The storage into which this one was merged, or else itself.
+  int merged(int storage) const;
+  /// The storage of the numbers that a pointer leads to. For a record, that of its first member.
+  int storage_behind(const SyntaxNode& pointer) const;
+  void join_members(int storage, const SourceType& type, const SyntaxNode& cause);
+  void follow_union(const SyntaxNode& record);
+  bool follow_carrier_call(const BuiltInCall& call);
+  void join_copies_to_swaps();
   void join(int a, int b, const SyntaxNode& cause);
   void keep_member_types(const SourceType& type, const SyntaxNode& cause);
   void flow(int storage, const SyntaxNode& value);
@@ -97,8 +114,9 @@ class Dataflow {
   std::set<std::uint64_t> kernel_parameters_;
   std::vector<ByteOffset> byte_offsets_;
   std::map<std::uint64_t, int> by_id_;
-  /// The id of the declaration that each storage started with.
-  std::vector<std::uint64_t> first_ids_;
+  std::map<std::size_t, int> by_carrier_;
+  /// For each storage, the one into which it was merged, or else itself.
+  std::vector<int> merged_into_;
 };
 
 /// Calls `visit` for each call of a built-in in the code that the kernels reach.

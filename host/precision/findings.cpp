@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "host/support/terminal.hpp"
+
 namespace clprec {
 namespace {
 
@@ -23,7 +25,9 @@ std::string open_question(const PrecisionFindings& findings) {
   if (has_reference_that_is(findings, ReferenceVerdict::unknown))
     return "whether rounding explains a reference is unknown";
   if (questions.ranks_lines && has_unknown_error(findings))
-    return "the ranking lacks the rounding to memory that keeps its type, which may matter most";
+    return differs_from_itself(findings)
+               ? "the results change from run to run, so the lines cannot be ranked"
+               : "the ranking lacks the rounding to memory that keeps its type, which may matter most";
   return questions.wants_patch && !findings.patch ? "no patch could be written" : "";
 }
 
@@ -32,6 +36,21 @@ std::string open_question(const PrecisionFindings& findings) {
 bool has_unknown_error(const PrecisionFindings& findings) {
   return std::any_of(findings.outputs.begin(), findings.outputs.end(),
                      [](const OutputFinding& output) { return output.possible_error.has_value(); });
+}
+
+bool differs_from_itself(const PrecisionFindings& findings) {
+  return std::any_of(findings.outputs.begin(), findings.outputs.end(),
+                     [](const OutputFinding& output) { return output.repeat_error != 0; });
+}
+
+std::vector<std::string> outputs_that(const PrecisionFindings& findings,
+                                      const std::function<bool(const OutputFinding&)>& test) {
+  constexpr std::size_t most_named = 6;
+  std::vector<std::string> names;
+  for (const OutputFinding& output : findings.outputs) {
+    if (test(output)) names.push_back(output.name);
+  }
+  return at_most(names, most_named);
 }
 
 ExitStatus exit_status(const PrecisionFindings& findings) {
@@ -43,8 +62,11 @@ ExitStatus exit_status(const PrecisionFindings& findings) {
 
 std::string verdict_clause(const PrecisionFindings& findings) {
   const std::optional<double>& tolerance = findings.questions.tolerance;
-  if (tolerance && findings.as_written == ToleranceVerdict::misses)
-    return fmt::format("as written, the code misses {:g}", *tolerance);
+  if (tolerance && findings.as_written == ToleranceVerdict::misses) {
+    const auto missing = outputs_that(findings, [](const OutputFinding& o) { return o.as_written == ToleranceVerdict::misses; });
+    const bool names_them = findings.outputs.size() > 1 && !missing.empty();
+    return fmt::format("as written, the code misses {:g}{}", *tolerance, names_them ? fmt::format(" in {}", fmt::join(missing, ", ")) : "");
+  }
   if (has_reference_that_is(findings, ReferenceVerdict::not_rounding))
     return "rounding does not explain a reference";
   if (std::string open = open_question(findings); !open.empty()) return open;

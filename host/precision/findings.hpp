@@ -3,7 +3,7 @@
 
 #include "host/measure/errors.hpp"
 #include "host/model/type_choice.hpp"
-#include "host/precision/model.hpp"
+#include "host/precision/nonfinite.hpp"
 #include "host/support/exit_status.hpp"
 
 namespace clprec {
@@ -16,6 +16,7 @@ struct PrecisionQuestions {
   bool wants_patch = false;
   /// For each --reference, the name of an output and the file of the array to compare it with.
   std::vector<std::pair<std::string, std::string>> references{};
+  OutputChoice choice{};
 
   bool are_asked() const { return tolerance || ranks_lines || !references.empty(); }
 };
@@ -28,9 +29,28 @@ struct Spread {
   const Format* format = nullptr;
 };
 
+/// Whether the code, as the user wrote it, keeps to --tolerance.
+enum class ToleranceVerdict : std::uint8_t { unknown, meets, misses };
+inline constexpr std::array<std::string_view, 3> tolerance_verdict_names{"unknown", "meets",
+                                                                         "misses"};
+
+/// How the low parts of compensated arithmetic count in an output's error.
+enum class LowPartUse : std::uint8_t {
+  /// It has none.
+  none,
+  /// Each is added to its high part.
+  added,
+  /// They are left out, since their high parts are not beside them.
+  left_out
+};
+
 struct OutputFinding {
   std::string name;
+  /// The kernel that wrote it last.
+  std::string kernel;
   RelativeTo relative_to;
+  /// The widest type of its floating-point numbers. Null if it has none.
+  const Format* format = nullptr;
   /// The error of the code as the user wrote it, on the device where that error is largest.
   OutputError error{};
   /// How far random rounding in double moves the reference.
@@ -40,6 +60,15 @@ struct OutputFinding {
   /// more than `error`, the true error is unknown, and this is an estimate of its size. It is
   /// infinite if there is no estimate.
   std::optional<double> possible_error{};
+  /// How far the reference differs from itself when it runs again. Zero if no further than another
+  /// order of sums in double explains.
+  double repeat_error = 0;
+  /// How far the rounding of the kernels' float and half arguments can move it.
+  double argument_error = 0;
+  LowPartUse low_parts = LowPartUse::none;
+  ToleranceVerdict as_written = ToleranceVerdict::unknown;
+  /// Where its NaNs and infinities start. Traced only for --lines.
+  NonfiniteTrace nonfinite{};
 };
 
 /// How a line makes its error.
@@ -50,19 +79,23 @@ enum class LineCause : std::uint8_t {
   constant,
   branch,
   range,
-  rounding
+  rounding,
+  compensation
 };
 constexpr std::string_view name_of(LineCause cause) {
   return name_in(
-      std::array{"cancellation", "long-sum", "built-in", "constant", "branch", "range", "rounding"},
+      std::array{"cancellation", "long-sum", "built-in", "constant", "branch", "range", "rounding", "compensation"},
       cause);
 }
 
-struct LineFinding {
-  SourceLine line;
-  std::string text;
-  /// The line's share of the error of all lines, from 0 to 1.
+struct LineFinding : Statement {
+  /// What mending the line gains, as a share of that of all lines, from 0 to 1.
   double share = 0;
+  /// The largest error that is left when the line and its `needs` compute in double. Empty if that
+  /// was not run.
+  std::optional<double> mended_error{};
+  /// The lines that supply operands which it needs in double.
+  std::vector<SourceLine> needs{};
   /// Empty if the line was not examined.
   std::optional<LineCause> how{};
   std::string detail{};
@@ -94,11 +127,6 @@ struct TypeTrial {
   std::set<std::string> left_out{};
 };
 
-/// Whether the code, as the user wrote it, keeps to --tolerance.
-enum class ToleranceVerdict : std::uint8_t { unknown, meets, misses };
-inline constexpr std::array<std::string_view, 3> tolerance_verdict_names{"unknown", "meets",
-                                                                         "misses"};
-
 struct PrecisionFindings {
   PrecisionQuestions questions{};
   /// Why nothing can be concluded. If this is set, the only other results are `notes`.
@@ -116,7 +144,9 @@ struct PrecisionFindings {
   /// Empty if no type can be recommended.
   std::optional<TypeChoice> recommendation{};
   std::string conclusion{};
-  std::vector<Candidate> needs_double{};
+  /// What a recommendation of mixed types widens, and to which type.
+  std::vector<Candidate> widened{};
+  const Format* wide = &binary64;
   /// The kernels' parameters whose type the recommendation changes.
   std::vector<std::string> host_changes{};
   std::vector<TypeTrial> trials{};
@@ -138,5 +168,10 @@ ExitStatus exit_status(const PrecisionFindings& findings);
 std::string verdict_clause(const PrecisionFindings& findings);
 /// Whether any output's true error is unknown.
 bool has_unknown_error(const PrecisionFindings& findings);
+/// Whether the reference changes from run to run in any output.
+bool differs_from_itself(const PrecisionFindings& findings);
+/// The names of the outputs that pass the test, cut to a few.
+std::vector<std::string> outputs_that(const PrecisionFindings& findings,
+                                      const std::function<bool(const OutputFinding&)>& test);
 
 }  // namespace clprec

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "host/support/terminal.hpp"
 
 namespace clprec {
@@ -18,36 +20,66 @@ std::string errors_table(const PrecisionFindings& findings) {
   constexpr std::array explanations{"each element",
                                     "each element, or the median size if that is larger",
                                     "the largest element", "-"};
+  const auto& tolerance = findings.questions.tolerance;
   std::vector<Row> rows{{"Output", "largest error", "of double itself", "relative to"}};
+  if (tolerance) rows[0].insert(rows[0].begin() + 1, fmt::format("at {:g}", *tolerance));
   for (const OutputFinding& output : findings.outputs) {
-    rows.push_back({printable(output.name), error_text(output),
-                    output.reference_error ? figure_of(*output.reference_error, output.relative_to)
-                                           : "not measured",
-                    std::string(name_in(explanations, output.relative_to))});
+    Row& row = rows.emplace_back(Row{output_label(findings, output), error_text(output),
+                                     output.reference_error
+                                         ? figure_of(*output.reference_error, output.relative_to)
+                                         : "not measured",
+                                     std::string(name_in(explanations, output.relative_to))});
+    if (tolerance)
+      row.emplace(row.begin() + 1, name_in(tolerance_verdict_names, output.as_written));
   }
   return fmt::format("{}\n", fmt::join(aligned(rows), ""));
 }
 
+std::string line_text(const LineFinding& line) {
+  constexpr std::size_t longest_text = 400;
+  constexpr std::string_view indent = "       ";
+  std::string text =
+      printable(fmt::format("{:<7}{}", fmt::format("{:.0f}%", 100 * line.share), line.place())) +
+      "\n";
+  text += wrapped(
+      line.text.size() > longest_text ? line.text.substr(0, longest_text) + "..." : line.text,
+      indent);
+  if (!line.detail.empty()) text += wrapped("^ " + line.detail, indent);
+  if (!line.mended_error || line.detail.empty()) return text;
+  std::vector<std::string> needs;
+  for (const SourceLine& other : line.needs)
+    needs.push_back(other.file == line.line.file ? std::to_string(other.number)
+                                                 : short_place(other));
+  return text +
+         wrapped(fmt::format("Computing it in double{} leaves {}.",
+                             needs.empty() ? ""
+                                           : fmt::format(", with its operands from line{} {},",
+                                                         needs.size() == 1 ? "" : "s",
+                                                         fmt::join(at_most(needs, 8), ", ")),
+                             *line.mended_error == infinity
+                                 ? "a wrong NaN, infinity or integer"
+                                 : "a largest error of " + relative_text(*line.mended_error)),
+                 indent);
+}
+
 std::string lines_table(const PrecisionFindings& findings) {
   constexpr std::size_t most_shown = 8;
-  constexpr std::size_t longest_text = 80;
   if (!findings.questions.ranks_lines) return "";
-  if (findings.lines.empty())
-    return has_unknown_error(findings) ? "Which lines lose the digits is unknown.\n\n"
-                                       : "No line changes a result by its rounding.\n\n";
-  std::vector<Row> rows{{"Share", "line", ""}};
-  for (const LineFinding& line : findings.lines) {
-    if (rows.size() > 1 && (line.share < 0.01 || &line - findings.lines.data() == most_shown))
-      break;
-    rows.push_back(
-        {fmt::format("{:.0f}%", 100 * line.share),
-         printable(fmt::format("{}:{}", std::filesystem::path(line.line.file).filename().string(),
-                               line.line.number)),
-         printable(line.text.size() > longest_text ? line.text.substr(0, longest_text) + "..."
-                                                   : line.text)});
-    if (!line.detail.empty()) rows.push_back({"", "", "^ " + printable(line.detail)});
+  std::string text;
+  for (const OutputFinding& output : findings.outputs) {
+    if (!output.nonfinite.origins.empty())
+      text += wrapped(fmt::format("{} holds NaNs or infinities. {}", output.name,
+                                  origins_text(output.nonfinite))) +
+              "\n";
   }
-  return fmt::format("{}\n", fmt::join(aligned(rows), ""));
+  if (findings.lines.empty())
+    return text + (has_unknown_error(findings) ? "Which lines lose the digits is unknown.\n\n"
+                                               : "No line changes a result by its rounding.\n\n");
+  text += "Share  line\n";
+  for (std::size_t i = 0; i < std::min(findings.lines.size(), most_shown); ++i) {
+    if (i == 0 || findings.lines[i].share >= 0.01) text += line_text(findings.lines[i]);
+  }
+  return text + "\n";
 }
 
 std::string trials_table(const PrecisionFindings& findings) {
@@ -62,6 +94,14 @@ std::string trials_table(const PrecisionFindings& findings) {
 }  // namespace
 
 std::string relative_text(double error) { return error == 0 ? "0" : fmt::format("{:.1e}", error); }
+
+std::string output_label(const PrecisionFindings& findings, const OutputFinding& output) {
+  const bool has_other_kernel =
+      std::any_of(findings.outputs.begin(), findings.outputs.end(),
+                  [&output](const OutputFinding& other) { return other.kernel != output.kernel; });
+  return printable(has_other_kernel ? fmt::format("{} (of {})", output.name, output.kernel)
+                                    : output.name);
+}
 
 std::string error_text(const OutputFinding& output) {
   if (!output.possible_error) return figure_of(output.error, output.relative_to);

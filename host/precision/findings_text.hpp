@@ -5,6 +5,8 @@
 
 namespace clprec {
 
+/// The output's name, with its kernel if the outputs come from several.
+std::string output_label(const PrecisionFindings& findings, const OutputFinding& output);
 /// The output's largest error, or that it is unknown.
 std::string error_text(const OutputFinding& output);
 /// The findings as text for the terminal. Empty unless a question was asked.

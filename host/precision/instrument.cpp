@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "host/precision/carrier_edits.hpp"
+#include "host/precision/compensation.hpp"
 #include "host/source/clang.hpp"
 #include "host/source/packing.hpp"
 #include "kernels/sources.hpp"
@@ -26,8 +28,10 @@ class Instrumenter {
     retype_declarations(tree_, tree_.declarations, choice_, edits_);
     for (const SyntaxNode* node : flow_.reached_code()) {
       if (node->is("FunctionDecl")) add_table_parameter(*node);
+      function_ = statement_ = node;
       walk(*node);
     }
+    widen_carriers(flow_, [](int /*storage*/) { return &binary64; }, edits_);
     flow_.drop_other_code(edits_);
     flow_.scale_byte_offsets(choice_, edits_);
     // `inline` is defined away: the compiler may no longer inline a function that has grown, and
@@ -35,6 +39,8 @@ class Instrumenter {
     return {
         fmt::format("#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
                     "#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif\n"
+                    "#ifdef cl_khr_int64_base_atomics\n"
+                    "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n#endif\n"
                     "#pragma OPENCL FP_CONTRACT OFF\n#undef inline\n#define inline\n"
                     "#define __inline\n#define __inline__\n{}{}{}",
                     kernels::rounding, operations_.definitions, edits_.applied_to(text_)),
@@ -71,16 +77,30 @@ class Instrumenter {
     edits_.replace(open, text_.find(')', open), "CLPREC_TABLE");
   }
 
+  /// In `float a = 1, b = 2;` each variable counts as a statement, and that of b starts at its name.
+  std::size_t start_of_statement() const {
+    if (!statement_->is("VarDecl")) return statement_->begin;
+    const std::size_t comma = text_.find(',', statement_->begin);
+    return comma < statement_->name_begin ? statement_->name_begin : statement_->begin;
+  }
+
   /// Adds a site, and returns the text that opens the call of the operation's function there.
   std::string open_site(const Operation& operation, const SyntaxNode& node, SiteKind kind,
                         const SourceType& rounds_as, int storage = no_storage,
                         const std::string& name = "") {
-    // An expression may span several lines. The site belongs to the line of its operator.
-    const bool is_operator = node.is("BinaryOperator") && kind != SiteKind::store;
-    const std::size_t at =
-        is_operator ? text_.find_last_not_of(" \t\n", node.children[1].begin - 1) : node.begin;
-    sites_.push_back({tree_.expanded.line_at(at), kind, rounds_as.element->format,
-                      flow_.expression_of.at(&node), storage, name});
+    const SourceLine& first = tree_.expanded.line_at(start_of_statement());
+    const SourceLine& last = tree_.expanded.line_at(statement_->end - 1);
+    const bool computes = kind != SiteKind::store;
+    sites_.push_back({.line = first,
+                      .kind = kind,
+                      .format = rounds_as.element->format,
+                      .expression = flow_.expression_of.at(&node),
+                      .storage = storage,
+                      .name = name.empty() ? operation.sign : name,
+                      .last_line = last.file == first.file ? std::max(last.number, first.number) : first.number,
+                      .function = function_,
+                      .is_compensated = computes && compensation_.operations.contains(&node),
+                      .recovers_error = computes && compensation_.recoveries.contains(&node)});
     return fmt::format("{}(clprec_table, {}, ", operations_.function_for(operation),
                        sites_.size() - 1);
   }
@@ -282,6 +302,11 @@ class Instrumenter {
     }
   }
 
+  /// Such a copy gets no site: if it rounded, a compare-and-swap loop would never end.
+  bool copies_swapped_bits(const SyntaxNode& value, int storage) const {
+    return is_wide(storage) && flow_.storages[storage].is_swapped && flow_.storage_at(value) == storage;
+  }
+
   /// `is_place` is set for an lvalue that is not read here.
   void walk(const SyntaxNode& node, bool is_place = false) {
     if (node.end == 0 && !node.is("InitListExpr")) return;
@@ -293,7 +318,10 @@ class Instrumenter {
       const bool takes_place = node.op == "=" || node.op == "&" || node.op == "LValueToRValue" ||
                                role == ValueRole::updates ||
                                (is_place && !node.is("CompoundLiteralExpr"));
+      const SyntaxNode* const outer = statement_;
+      if (node.kind.ends_with("Stmt") && !node.is("ReturnStmt")) statement_ = &node.children[i];
       walk(node.children[i], takes_place && i == 0 && node.children[0].type->is_real());
+      statement_ = outer;
     }
     rewrite_other(node);
     if (role == ValueRole::literal) {
@@ -309,7 +337,8 @@ class Instrumenter {
     const bool is_read = (role == ValueRole::leaf || role == ValueRole::updates) && !is_place;
     if (is_read && flow_.keeps_type(flow_.storage_at(node)))
       edits_.wrap(node, conversion_to(wide_, node.type->lanes), ")");
-    if (const auto found = flow_.destinations.find(&node); found != flow_.destinations.end()) {
+    if (const auto found = flow_.destinations.find(&node);
+        found != flow_.destinations.end() && !copies_swapped_bits(node, found->second)) {
       const auto [before, after] = around_store(node, *node.type, found->second);
       sites_.back().is_stored_as_half = flow_.stored_as_half.contains(&node);
       // A list in braces needs a cast before it can be a function's argument.
@@ -326,6 +355,10 @@ class Instrumenter {
   const ElementChoice choice_ = [this](const SyntaxNode& declaration) {
     return is_wide(flow_.storage_of(declaration)) ? &wide_ : nullptr;
   };
+  const Compensation compensation_ = compensation_in(flow_);
+  /// Where the walk is.
+  const SyntaxNode* function_ = nullptr;
+  const SyntaxNode* statement_ = nullptr;
   Edits edits_;
   OperationTable operations_;
   std::map<const SyntaxNode*, ProductTerm> product_terms_;

@@ -19,6 +19,7 @@ enum class SiteKind : std::uint8_t {
 };
 
 struct Site {
+  /// The line on which the site's statement starts.
   SourceLine line;
   SiteKind kind;
   /// The type in which the user's code rounds here.
@@ -27,10 +28,16 @@ struct Site {
   std::size_t expression;
   /// For a store, the index of the storage that it writes.
   int storage = no_storage;
-  /// For a call of a built-in, that function's name.
+  /// The name of its built-in, or its operator.
   std::string name{};
   /// For a store, whether a built-in such as vstore_half then rounds the value to half.
   bool is_stored_as_half = false;
+  /// The number of the statement's last line, and the function that it is in.
+  std::size_t last_line = 0;
+  const SyntaxNode* function = nullptr;
+  /// Whether it is among `Compensation::operations`, and among the recoveries.
+  bool is_compensated = false;
+  bool recovers_error = false;
 };
 
 struct Instrumented {

@@ -1,275 +1,195 @@
+// Errors from different roundings add as squares, so every weight and gain here is a sum of squares.
 #include "host/precision/lines.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "host/support/stopwatch.hpp"
+#include "host/precision/line_cause.hpp"
 
 namespace clprec {
 namespace {
 
-/// After this time, a group of lines is split only if it errs over twice as much as the worst line.
-constexpr double seconds_for_lines = 3;
+/// The search starts with this many groups of lines. Its limits count runs, and never time, so a
+/// slow machine gives the same ranking.
+constexpr std::size_t first_groups = 12;
+constexpr std::size_t most_splits = 40;
+constexpr std::size_t most_mended = 12;
 constexpr std::size_t most_explained = 4;
+/// The share below which a line is not shown, and that which may stay in groups without a remark.
+constexpr double least_share = 0.01;
+constexpr double ignored_share = 0.05;
 
-using SiteTest = std::function<bool(const Site&)>;
-
-/// A line that cancels rounds its operands, so it errs about as much as the lines that supply them.
-/// Since it is the line to change, those lines are cut to half of its share, and it gets the rest.
-/// If no line cancels, the first whose error comes from a built-in is treated in that way.
-void blame_the_magnifier(std::vector<LineFinding>& lines) {
-  const auto first_with = [&lines](LineCause how) {
-    return std::find_if(lines.begin(), lines.end(),
-                        [how](const LineFinding& line) { return line.how == how; });
-  };
-  auto magnifier = first_with(LineCause::cancellation);
-  if (magnifier == lines.end()) magnifier = first_with(LineCause::built_in);
-  if (magnifier == lines.end()) return;
-  const double own = magnifier->share;
-  for (auto line = lines.begin(); line != magnifier; ++line) {
-    if ((line->how != LineCause::rounding && line->how != LineCause::built_in) ||
-        line->share > 6 * own || line->output != magnifier->output)
-      continue;
-    magnifier->share += std::exchange(line->share, own / 2) - own / 2;
-  }
-  std::stable_sort(lines.begin(), lines.end(),
-                   [](const LineFinding& a, const LineFinding& b) { return a.share > b.share; });
-}
-
-/// Whether the site stores a value that already has the right type, and so rounds nothing.
-bool is_copy(const Dataflow& flow, const Site& site) {
-  const SyntaxNode& value = *flow.expressions[site.expression].root;
-  return site.kind == SiteKind::store && flow.role_of(value) == ValueRole::leaf &&
-         value.type->element->format == site.format;
-}
+constexpr double ordinary_squares = ordinary_roundings * ordinary_roundings;
 
 class LineRanker {
  public:
   LineRanker(const Study& study, const StudyProgress& progress)
-      : study_(study), model_(study.model), progress_(progress) {
-    const OutputErrors all = errors_with([](const Site& /*site*/) { return true; });
-    // An output that is itself a rounding error, such as a residual, would drown the others.
-    for (const OutputError& error : all)
-      counts_.push_back(error.norms.size() != 0 || error.norms.difference() == 0);
-    if (std::count(counts_.begin(), counts_.end(), true) == 0) counts_.flip();
-    total_ = size_of(all);
-  }
+      : trials_(study), graph_(study.model), progress_(progress), total_(trials_.squares_of(trials_.as_written)) {}
 
-  std::vector<LineFinding> rank(std::vector<std::string>& unchecked) {
-    std::set<SourceLine> all;
-    for_each_site([&](std::size_t program, std::size_t /*place*/, const Site& site) {
-      if (!is_copy(model_.programs[program].flow, site)) all.insert(site.line);
-    });
-    std::vector<SourceLine> lines(all.begin(), all.end());
-    struct Group {
-      std::span<const SourceLine> lines;
-      OutputErrors errors;
-    };
-    std::multimap<double, Group, std::greater<>> open;
-    std::multimap<double, Group, std::greater<>> single;
-    const auto measure = [&](std::span<const SourceLine> some) {
-      progress_("ranking lines");
-      const SiteTest is_among = [some](const Site& site) {
-        return !(site.line < some.front()) && !(some.back() < site.line);
-      };
-      const OutputErrors errors = errors_with(is_among);
-      double error = size_of(errors);
-      // A compensated sum loses more with one line rounded than with all. Such a line is measured
-      // by how much the error falls when only the other lines round.
-      if (some.size() == 1 && error > 32 * total_)
-        error = std::max(0.0, total_ - size_of(errors_with(std::not_fn(is_among))));
-      if (error > 0) (some.size() == 1 ? single : open).emplace(error, Group{some, errors});
-    };
-    const std::size_t step = lines.size() / 24 + 1;
-    for (std::size_t first = 0; total_ > 0 && first < lines.size(); first += step)
-      measure(std::span(lines).subspan(first, std::min(step, lines.size() - first)));
-    for (const Stopwatch clock; !open.empty();) {
-      const double top = single.empty() ? 0 : single.begin()->first;
-      const double next = open.begin()->first;
-      if (next < top / 200 || (clock.seconds() > seconds_for_lines && next <= 2 * top)) break;
-      const std::span<const SourceLine> some = open.extract(open.begin()).mapped().lines;
-      measure(some.first(some.size() / 2));
-      measure(some.subspan(some.size() / 2));
-    }
-    double sum = 0;
-    for (const auto& [error, group] : single) sum += error;
-    const double ranked = sum;
-    for (const auto& [error, group] : open) sum += error;
-    if (ranked < 0.95 * sum)
+  std::vector<LineFinding> rank(std::map<std::string, std::string>& sources, std::vector<std::string>& unchecked) {
+    if (total_ == 0) return {};
+    find_lines();
+    measure_gains();
+    const double in_groups = squares_in(groups_);
+    const double listed = squares_in(lines_);
+    if (in_groups > ignored_share * (in_groups + listed))
       unchecked.push_back(fmt::format(
           "lines with {:.0f}% of the error were measured only in groups, and are not listed",
-          100 * (1 - ranked / sum)));
+          100 * in_groups / (in_groups + listed)));
+    double sum = 0;
+    for (const Group& line : lines_) sum += line.weight;
     std::vector<LineFinding> found;
-    for (const auto& [error, group] : single) {
-      LineFinding& line = found.emplace_back(LineFinding{group.lines[0], "", error / sum});
-      const auto worst = std::max_element(
-          group.errors.begin(), group.errors.end(),
-          [](const OutputError& a, const OutputError& b) { return a.typical() < b.typical(); });
-      line.output = study_.outputs.at(worst - group.errors.begin());
-      if (found.size() == 1 || (found.size() <= most_explained && line.share >= 0.05))
-        explain(line, error, *worst);
+    for (const Group& line : lines_) {
+      if (line.weight == 0) break;
+      found.push_back(finding_for(line, line.weight / sum, found.size()));
+      const std::string& file = graph_.first_site(line.first).line.file;
+      if (!sources.contains(found.back().line.file))
+        sources[found.back().line.file] = trials_.study.model.workload.text_of(file);
     }
-    blame_the_magnifier(found);
-
     return found;
   }
 
  private:
-  /// Each program's table of sites after a run, with the counts that the observed sites made.
-  using Observations = std::vector<std::vector<std::uint32_t>>;
-
-  void for_each_site(
-      const std::function<void(std::size_t, std::size_t, const Site&)>& visit) const {
-    for (std::size_t p = 0; p < model_.programs.size(); ++p) {
-      const std::vector<Site>& sites = model_.programs[p].rewritten.sites;
-      for (std::size_t s = 0; s < sites.size(); ++s) visit(p, 1 + words_of_site * s, sites[s]);
-    }
-  }
-
-  /// The mode in which a site rounds as the user's code does. A site in double rounds at random
-  /// instead, since there is no wider type to compare it with.
-  unsigned rounded(const Site& site) const {
-    return model_.widest == &binary64 && site.format == &binary64
-               ? random_mode(binary64)
-               : mode_for(*site.format, *site.format);
-  }
-
-  OutputErrors errors_with(const SiteTest& is_rounded) const {
-    return study_.errors_of(model_.rewritten([&](std::size_t /*program*/, const Site& site) {
-      return is_rounded(site) ? rounded(site) : 0;
-    }));
-  }
-
-  double size_of(const OutputErrors& errors) const {
+  /// The lines of the graph from `first` to before `end`.
+  struct Group {
+    std::size_t first;
+    std::size_t end;
+    /// The errors when only these lines round, and their squares.
+    OutputErrors alone{};
     double squares = 0;
-    for (std::size_t o = 0; o < errors.size(); ++o)
-      squares += counts_[o] ? std::pow(errors[o].typical(), 2) : 0;
-    return std::sqrt(squares);
-  }
-
-  Observations observe(const SiteTest& is_rounded, const SiteTest& is_observed) const {
-    Observations tables;
-    study_.errors_of(model_.rewritten([&](std::size_t /*program*/, const Site& site) {
-      return (is_rounded(site) ? rounded(site) : 0) | (is_observed(site) ? observe_bit : 0);
-    }),
-                     nullptr, [&](Replay& replay) {
-                       for (std::size_t p = 0; p < model_.programs.size(); ++p)
-                         tables.push_back(replay.table(p));
-                     });
-    return tables;
-  }
-
-  /// The line of a comparison or other choice whose outcome changes when these sites round, if any.
-  std::optional<SourceLine> flipped_by(const SiteTest& is_rounded) {
-    const SiteTest is_choice = [](const Site& site) { return site.kind == SiteKind::choice; };
-    bool has_choice = false;
-    for_each_site([&](std::size_t /*program*/, std::size_t /*place*/, const Site& site) {
-      has_choice = has_choice || is_choice(site);
-    });
-    if (!has_choice) return std::nullopt;
-    if (choices_.empty()) choices_ = observe([](const Site& /*site*/) { return false; }, is_choice);
-    const Observations seen = observe(is_rounded, is_choice);
-    std::optional<SourceLine> line;
-    for_each_site([&](std::size_t p, std::size_t at, const Site& site) {
-      if (is_choice(site) && seen[p][at + 1] != choices_[p][at + 1] && (!line || is_rounded(site)))
-        line = site.line;
-    });
-    return line;
-  }
-
-  struct SumFacts {
-    bool cancels = false;
-    bool accumulates = false;
+    /// What mending gains. Until that is measured, `squares` stands for it.
+    double weight = 0;
+    std::optional<double> mended_error{};
+    LineGraph::Lines needs{};
   };
 
-  SumFacts facts_of_sums(const SiteTest& is_own) const {
-    const SiteTest is_sum = [&](const Site& site) {
-      return is_own(site) && site.kind == SiteKind::sum;
-    };
-    const Observations seen = observe([](const Site& /*site*/) { return false; }, is_sum);
-    SumFacts facts;
-    for_each_site([&](std::size_t p, std::size_t at, const Site& site) {
-      if (!is_sum(site)) return;
-      const Expression& expression = model_.programs[p].flow.expressions[site.expression];
-      const auto [sums, cancelling, lopsided] =
-          std::tie(seen[p][at + 1], seen[p][at + 2], seen[p][at + 3]);
-      const bool is_running = (expression.reads.contains(expression.destination) &&
-                               lopsided > sums / 4 && cancelling < sums / 10);
-      facts.accumulates = facts.accumulates || is_running;
-      facts.cancels = facts.cancels || (!is_running && cancelling != 0);
-    });
-    return facts;
+  static double squares_in(const std::vector<Group>& groups) {
+    double sum = 0;
+    for (const Group& group : groups) sum += group.squares;
+    return sum;
   }
 
-  void explain(LineFinding& line, double error, const OutputError& worst) {
-    progress_(fmt::format("examining line {}", line.line.number));
-    const SiteTest is_own = [&line](const Site& site) { return site.line == line.line; };
-    std::map<SiteKind, double> parts;
-    std::set<std::string> built_ins;
-    double unit = 0;
-    for_each_site([&](std::size_t /*program*/, std::size_t /*place*/, const Site& site) {
-      if (!is_own(site)) return;
-      unit = std::max(unit, pow2(-site.format->precision));
-      if (site.kind == SiteKind::built_in && !has_effect(site.name, Effect::well_conditioned))
-        built_ins.insert(site.name);
-      parts[site.kind] = 0;
-    });
-    const auto say = [&line](LineCause how, std::string detail) {
-      line.how = how;
-      line.detail = std::move(detail);
+  static void sort_by_weight(std::vector<Group>& groups) {
+    std::stable_sort(groups.begin(), groups.end(), [](const Group& a, const Group& b) { return a.weight > b.weight; });
+  }
+
+  SiteTest sites_of(const Group& group) const {
+    return [this, first = group.first, end = group.end](const Site& site) {
+      return graph_.line_of(site) >= first && graph_.line_of(site) < end;
     };
-    if (worst.is_within(8 * unit))
-      return say(LineCause::rounding, "ordinary rounding, of a few ulps");
-    // A flipped branch moves a few elements far, whereas rounding moves them all a little.
-    const bool jumps = worst.changed != 0 ||
-                       (worst.worst > 1024 * unit && worst.worst > 4 * worst.typical()) ||
-                       worst.worst > 0.01;
-    if (const auto flip = jumps ? flipped_by(is_own) : std::nullopt)
-      return say(LineCause::branch,
-                 *flip == line.line
-                     ? "a branch that flips: rounding changes a comparison or an integer here"
-                     : fmt::format("a branch that flips: rounding here changes a comparison or an "
-                                   "integer in line {}",
-                                   flip->number));
-    for (auto& [kind, part] : parts) {
-      if (kind == SiteKind::constant || kind == SiteKind::sum || kind == SiteKind::built_in)
-        part = size_of(errors_with([&, wanted = kind](const Site& site) {
-                 return is_own(site) && site.kind == wanted;
-               })) /
-               error;
+  }
+
+  void round_alone(Group group) {
+    progress_("ranking lines");
+    group.alone = trials_.errors_with(sites_of(group));
+    group.weight = group.squares = trials_.squares_of(group.alone);
+    std::vector<Group>& kept = group.end == group.first + 1 ? lines_ : groups_;
+    if (group.squares > 0) kept.push_back(std::move(group));
+    sort_by_weight(kept);
+  }
+
+  /// Finds the lines that err when they alone round, by halving groups of them.
+  void find_lines() {
+    const std::size_t step = (graph_.size() + first_groups - 1) / first_groups;
+    for (std::size_t first = 0; first < graph_.size(); first += step)
+      round_alone({first, std::min(first + step, graph_.size())});
+    for (std::size_t splits = 0; !groups_.empty(); ++splits) {
+      const double top = lines_.empty() ? 0 : lines_[0].squares;
+      const double next = groups_[0].squares;
+      const bool may_show = next >= least_share * top || squares_in(groups_) > ignored_share * squares_in(lines_);
+      if (splits < most_splits ? !may_show : next <= top) break;
+      const std::size_t first = groups_[0].first;
+      const std::size_t end = groups_[0].end;
+      groups_.erase(groups_.begin());
+      round_alone({first, (first + end) / 2});
+      round_alone({(first + end) / 2, end});
     }
-    if (parts[SiteKind::constant] >= 0.7 && parts[SiteKind::constant] <= 2)
-      return say(LineCause::constant, "a rounded constant: the type cannot hold its value");
-    const SumFacts sums = parts[SiteKind::sum] >= 0.25 ? facts_of_sums(is_own) : SumFacts();
-    if (sums.accumulates && !(sums.cancels && parts[SiteKind::built_in] > 0.5))
-      return say(LineCause::long_sum, "a long sum: each term is rounded to the size of the total");
-    if (sums.cancels)
-      return say(LineCause::cancellation, "cancellation: nearly equal numbers are subtracted");
-    if (worst.norms.has_unmatched())
-      return say(LineCause::range,
-                 "a value overflows or underflows, and a result becomes infinite or NaN");
-    if (parts[SiteKind::built_in] >= 0.5 && !built_ins.empty())
-      return say(LineCause::built_in,
-                 fmt::format("a built-in: {} errs, or magnifies the rounding of its argument",
-                             fmt::join(built_ins, " or ")));
-    say(LineCause::rounding, "rounding here, which adds up or which later code magnifies");
   }
 
-  const Study& study_;
-  const PrecisionModel& model_;
+  OutputErrors errors_after(const LineGraph::Lines& mended) const {
+    return trials_.errors_with(graph_.rounding_after(mended));
+  }
+
+  /// The fall in the squares when a line is mended. By chance, it can exceed the error that the line
+  /// makes alone. That part does not count.
+  double gain(const Group& line, double before, const OutputErrors& after) const {
+    return std::clamp(std::min(before, total_) - trials_.squares_of(after), 0.0, line.squares);
+  }
+
+  /// A line that cancels gains little until its operands are in double too. That gain is its own.
+  /// So is the error of those operands, as far as it is ordinary rounding: only this line makes it
+  /// large.
+  void add_operands(Group& line) const {
+    const double ordinary = ordinary_squares * std::pow(roundoff_among(trials_.study.model, sites_of(line)), 2);
+    LineGraph::Lines mended = graph_.suppliers_of(line.first);
+    if (mended.empty() || line.squares - line.weight <= ordinary) return;
+    const double before = trials_.squares_of(errors_after(mended));
+    const LineGraph::Lines suppliers = mended;
+    mended.insert(line.first);
+    const double own = gain(line, before, errors_after(mended));
+    const double from_rounded_operands = own - line.weight;
+    if (from_rounded_operands <= ordinary) return;
+    line.weight = own + std::clamp(total_ - before, 0.0, ordinary_squares * from_rounded_operands);
+    for (const Group& other : lines_) {
+      if (suppliers.contains(other.first) && ordinary_squares * other.squares >= from_rounded_operands)
+        line.needs.insert(other.first);
+    }
+    mended = line.needs;
+    mended.insert(line.first);
+    line.mended_error = trials_.largest_in(errors_after(mended));
+  }
+
+  void measure_gains() {
+    double top = 0;
+    for (std::size_t i = 0; i < std::min(lines_.size(), most_mended); ++i) {
+      Group& line = lines_[i];
+      if (line.squares < least_share * top) break;
+      progress_(fmt::format("mending line {}", graph_.first_site(line.first).line.number));
+      const OutputErrors after = errors_after({line.first});
+      line.weight = gain(line, total_, after);
+      line.mended_error = trials_.largest_in(after);
+      add_operands(line);
+      top = std::max(top, line.weight);
+    }
+    // Lines mask each other if their errors cancel, or if each alone leaves no digit. No mending
+    // then gains anything, so they are ranked by the errors that they make alone.
+    if (top < least_share * total_) {
+      for (Group& line : lines_) line.weight = line.squares;
+    }
+    sort_by_weight(lines_);
+  }
+
+  LineFinding finding_for(const Group& line, double share, std::size_t rank) const {
+    const PrecisionModel& model = trials_.study.model;
+    LineFinding finding{statement_of(model, graph_.first_site(line.first)), share, line.mended_error};
+    for (const std::size_t other : line.needs) {
+      const SourceLine& place = graph_.first_site(other).line;
+      finding.needs.push_back({model.workload.shown_name(place.file), place.number});
+    }
+    finding.output = trials_.study.outputs.at(most_harmed(line.alone));
+    if (rank == 0 || (rank < most_explained && share >= ignored_share)) {
+      progress_(fmt::format("examining line {}", finding.line.number));
+      explain_line(trials_, sites_of(line), line.alone, finding);
+    }
+    return finding;
+  }
+
+  const LineTrials trials_;
+  const LineGraph graph_;
   const StudyProgress& progress_;
-  /// For each output, whether its error counts in the ranking.
-  std::vector<bool> counts_;
-  double total_ = 0;
-  Observations choices_;
+  double total_;
+  /// The single lines that err alone, and the groups that are not yet split. The largest is first.
+  std::vector<Group> lines_;
+  std::vector<Group> groups_;
 };
 
 }  // namespace
 
 std::vector<LineFinding> rank_lines(const Study& study, const StudyProgress& progress,
+                                    std::map<std::string, std::string>& sources,
                                     std::vector<std::string>& unchecked) {
-  return LineRanker(study, progress).rank(unchecked);
+  return LineRanker(study, progress).rank(sources, unchecked);
 }
 
 }  // namespace clprec

@@ -61,10 +61,17 @@ unsigned random_mode(const Format& format) {
   return static_cast<unsigned>(SiteMode::random_half) + static_cast<unsigned>(format.type);
 }
 
-std::string pragma_for_plan(const TypePlan& plan, const SyntaxTree& tree) {
-  const Format* added = plan.doubled.empty() ? plan.base : &binary64;
-  const std::string pragma(trimmed(added == nullptr ? "" : pragma_for(*added)));
-  return tree.expanded.text.find(pragma) == std::string::npos ? pragma : "";
+std::string pragma_for_plan(const TypePlan& plan, const Dataflow& flow) {
+  std::vector<std::string> pragmas;
+  if (const Format* added = plan.added_type()) pragmas.emplace_back(trimmed(pragma_for(*added)));
+  if (plan.added_type() == &binary64 &&
+      std::any_of(flow.storages.begin(), flow.storages.end(),
+                  [](const Storage& s) { return s.is_swapped && s.kept_by == nullptr; }))
+    pragmas.emplace_back("#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable");
+  std::erase_if(pragmas, [&flow](const std::string& pragma) {
+    return flow.tree.expanded.text.find(pragma) != std::string::npos;
+  });
+  return fmt::format("{}", fmt::join(pragmas, "\n"));
 }
 
 PrecisionModel::PrecisionModel(const Workload& work, const BufferTypes& buffer_types)
@@ -88,10 +95,10 @@ PrecisionModel::PrecisionModel(const Workload& work, const BufferTypes& buffer_t
     }
   }
   for (std::size_t p = 0; p < kernels.size(); ++p)
-    programs.push_back({{*workload.programs[p].tree, kernels[p]}});
+    programs.push_back({{*workload.programs[p].tree, kernels[p]}, kernels[p]});
   for (std::size_t p = 0; p < kernels.size(); ++p)
     programs[p].flow.stored_as_half.merge(values_for_half_images(workload, buffers, p));
-  find_candidates(kernels);
+  find_candidates();
   for (Program& program : programs) {
     program.rewritten = instrument(program.flow);
     program.rewritten.source = without_contraction(program.rewritten.source);
@@ -100,7 +107,7 @@ PrecisionModel::PrecisionModel(const Workload& work, const BufferTypes& buffer_t
 }
 
 /// Storages of different kernels form one candidate if the same buffer is passed to them.
-void PrecisionModel::find_candidates(const std::vector<std::vector<const SyntaxNode*>>& kernels) {
+void PrecisionModel::find_candidates() {
   std::vector<std::size_t> firsts{0};
   for (const Program& program : programs)
     firsts.push_back(firsts.back() + program.flow.storages.size());
@@ -129,7 +136,7 @@ void PrecisionModel::find_candidates(const std::vector<std::vector<const SyntaxN
   std::set<std::size_t> of_host;
   std::set<std::size_t> fixed;
   for (std::size_t p = 0; p < programs.size(); ++p) {
-    for (const SyntaxNode* kernel : kernels[p]) {
+    for (const SyntaxNode* kernel : programs[p].kernels) {
       for (const SyntaxNode* parameter : kernel->all("ParmVarDecl")) {
         for (const std::size_t place : reals_of({p, parameter}))
           of_host.insert(sets.find_set(place));
@@ -154,7 +161,7 @@ void PrecisionModel::find_candidates(const std::vector<std::vector<const SyntaxN
       const std::size_t set = sets.find_set(firsts[p] + s);
       if (declarations.empty() || (!used.contains(static_cast<int>(s)) && !of_host.contains(set)))
         continue;
-      const Format* format = declarations[0]->type->base().element->format;
+      const Format* format = &declared_format(*declarations[0]);
       if (widest == nullptr || format->bytes > widest->bytes) widest = format;
       if (fixed.contains(set)) {
         flow.keep_type(static_cast<int>(s), *declarations[0]);
@@ -164,11 +171,15 @@ void PrecisionModel::find_candidates(const std::vector<std::vector<const SyntaxN
         candidates.push_back(
             {of_host.contains(set) ? Candidate::Kind::host_data : Candidate::Kind::variable,
              {},
-             flow.tree.expanded.line_at(declarations[0]->name_begin)});
+             flow.tree.expanded.line_at(declarations[0]->name_begin),
+             format});
       std::vector<std::string>& names =
           candidates[programs[p].storage_candidates[s] = by_set[set]].names;
       for (const SyntaxNode* declaration : declarations) {
-        if (!declaration->name.empty() &&
+        // A local integer that only carries the bits is no name for the numbers.
+        const bool is_bits = declaration->carrier != 0 && !declaration->type->inner &&
+                             !declaration->is("ParmVarDecl");
+        if (!declaration->name.empty() && !is_bits &&
             std::count(names.begin(), names.end(), declaration->name) == 0)
           names.push_back(declaration->name);
       }
@@ -189,28 +200,38 @@ void PrecisionModel::add_arithmetic(Program& program) {
     program.expression_candidates[site.expression] = candidates.size();
     candidates.push_back(
         {Candidate::Kind::arithmetic,
-         {destination >= 0 ? program.flow.storages[destination].declarations.at(0)->name
-                           : fmt::format("line {}", site.line.number)},
-         site.line});
+         {destination >= 0 && !program.flow.storages[destination].declarations.empty()
+              ? program.flow.storages[destination].declarations[0]->name
+              : fmt::format("line {}", site.line.number)},
+         site.line,
+         site.format});
   }
+}
+
+std::vector<const Site*> PrecisionModel::all_sites() const {
+  std::vector<const Site*> sites;
+  for (const Program& program : programs) {
+    for (const Site& site : program.rewritten.sites) sites.push_back(&site);
+  }
+  return sites;
 }
 
 Typing PrecisionModel::typing(const TypePlan& plan, std::size_t program) const {
   const Program& own = programs[program];
-  const auto is_doubled = [&](int storage) {
-    return storage >= 0 && plan.doubled.contains(own.storage_candidates[storage]);
+  const auto is_widened = [&](int storage) {
+    return storage >= 0 && plan.widened.contains(own.storage_candidates[storage]);
   };
   Typing types;
   for (int s = 0; s < std::ssize(own.flow.storages); ++s)
     types.storages.push_back(own.flow.keeps_type(s) ? nullptr
-                             : is_doubled(s)        ? &binary64
+                             : is_widened(s)        ? plan.wide
                                                     : plan.base);
   for (std::size_t e = 0; e < own.flow.expressions.size(); ++e) {
     const Expression& expression = own.flow.expressions[e];
-    const bool is_wide = plan.doubled.contains(own.expression_candidates[e]) ||
-                         is_doubled(expression.destination) ||
-                         std::any_of(expression.reads.begin(), expression.reads.end(), is_doubled);
-    types.expressions.push_back(is_wide ? &binary64 : plan.base);
+    const bool is_wide = plan.widened.contains(own.expression_candidates[e]) ||
+                         is_widened(expression.destination) ||
+                         std::any_of(expression.reads.begin(), expression.reads.end(), is_widened);
+    types.expressions.push_back(is_wide ? plan.wide : plan.base);
   }
   return types;
 }
@@ -325,15 +346,41 @@ WorkloadVariant PrecisionModel::simulated(const TypePlan& plan) const {
       0, plan);
 }
 
+WorkloadVariant PrecisionModel::relaid(const TypePlan& plan) const {
+  return recoded(plan, [&](std::size_t p) { return typing(plan, p); });
+}
+
+std::string PrecisionModel::why_unpatchable(const TypePlan& plan) const {
+  for (std::size_t p = 0; p < programs.size(); ++p) {
+    const Dataflow& flow = programs[p].flow;
+    const Typing types = typing(plan, p);
+    for (const SyntaxNode* node : flow.carrying_code) {
+      const Format* format = types.of_storage(flow.storage_at(*node));
+      if (format == &binary16) return "half cannot pass through integers as the code's floats do";
+    }
+    for (std::size_t s = 0; s < flow.storages.size(); ++s) {
+      const Format* format = types.storages[s];
+      if (const SyntaxNode* pointer = flow.storages[s].byte_pointer;
+          pointer != nullptr && format != nullptr && format != &binary32)
+        return fmt::format(
+            "the code counts in bytes at {}:{}, and each of its sizes and offsets must change too",
+            workload.shown_name(flow.tree.line_of(*pointer).file),
+            flow.tree.line_of(*pointer).number);
+    }
+  }
+  return "";
+}
+
 WorkloadVariant PrecisionModel::retyped(const TypePlan& plan) const {
-  WorkloadVariant variant = recoded(plan, [&](std::size_t p) { return typing(plan, p); });
+  WorkloadVariant variant = relaid(plan);
   for (std::size_t p = 0; p < programs.size(); ++p) {
     const SyntaxTree& tree = programs[p].flow.tree;
     Edits edits = clprec::retyped(programs[p].flow, typing(plan, p));
     programs[p].flow.drop_other_code(edits);
     programs[p].flow.scale_byte_offsets(elements_of(typing(plan, p), p), edits);
     variant.programs.push_back(
-        {{fmt::format("{}\n{}", pragma_for_plan(plan, tree), edits.applied_to(tree.expanded.text)),
+        {{fmt::format("{}\n{}", pragma_for_plan(plan, programs[p].flow),
+                      edits.applied_to(tree.expanded.text)),
           BuildOptions{.flags = workload.programs[p].source.options.flags}.for_driver()}});
   }
   return variant;

@@ -10,7 +10,7 @@
 
 namespace clprec {
 
-/// A variable, host data or expression that can be made double independently of the others.
+/// A variable, host data or expression that can be widened independently of the others.
 struct Candidate {
   /// The search for mixed types tries to keep these kinds narrow in this order.
   enum class Kind : std::uint8_t { host_data, arithmetic, variable };
@@ -19,16 +19,21 @@ struct Candidate {
   /// The names of its declarations. For arithmetic, the name of its destination, or "line N".
   std::vector<std::string> names;
   SourceLine line;
+  /// The type that the user gave it.
+  const Format* format;
 };
 
 struct TypePlan {
-  /// The type of everything that is not in `doubled`. Null keeps the types that the user wrote.
+  /// The type of everything that is not in `widened`. Null keeps the types that the user wrote.
   const Format* base = nullptr;
-  /// The indices in `PrecisionModel::candidates` of what becomes double.
-  std::set<std::size_t> doubled{};
+  /// The indices in `PrecisionModel::candidates` of what gets the type `wide`.
+  std::set<std::size_t> widened{};
+  const Format* wide = &binary64;
 
   /// Whether the plan leaves the user's code unchanged.
-  bool is_own() const { return base == nullptr && doubled.empty(); }
+  bool is_own() const { return base == nullptr && widened.empty(); }
+  /// The widest type that the plan brings in. Null if it brings none.
+  const Format* added_type() const { return widened.empty() ? base : wide; }
 };
 
 /// Returns the `SiteMode` for a site of a program, perhaps with `observe_bit` added.
@@ -42,6 +47,8 @@ class PrecisionModel {
  public:
   struct Program {
     Dataflow flow;
+    /// Those that were launched.
+    std::vector<const SyntaxNode*> kernels;
     Instrumented rewritten{};
     /// For each storage and each expression, its index in `candidates`, or `none`.
     std::vector<std::size_t> storage_candidates{};
@@ -61,6 +68,11 @@ class PrecisionModel {
   WorkloadVariant simulated(const TypePlan& plan) const;
   /// The user's programs with the types of `plan`.
   WorkloadVariant retyped(const TypePlan& plan) const;
+  /// The same without its programs: only the layout of the buffers and arguments.
+  WorkloadVariant relaid(const TypePlan& plan) const;
+  /// Why no edit of the code alone gives the types of `plan`, as a clause. Empty if one may.
+  std::string why_unpatchable(const TypePlan& plan) const;
+  std::vector<const Site*> all_sites() const;
   Typing typing(const TypePlan& plan, std::size_t program) const;
   /// What a site's value is rounded to in the reference: double, unless its storage keeps its type.
   const Format& format_in_reference(std::size_t program, const Site& site) const;
@@ -80,17 +92,16 @@ class PrecisionModel {
   std::string rewritten_options;
 
  private:
-  void find_candidates(const std::vector<std::vector<const SyntaxNode*>>& kernels);
+  void find_candidates();
   void add_arithmetic(Program& program);
   ElementChoice elements_of(const Typing& types, std::size_t program) const;
-  /// An variant without programs, which converts buffers and arguments. They are rounded to the
+  /// A variant without programs, which converts buffers and arguments. They are rounded to the
   /// types of `plan`, and stored in the types that `held` gives for each program.
   WorkloadVariant recoded(const TypePlan& plan,
                           const std::function<Typing(std::size_t)>& held) const;
 };
 
-/// The extension pragma that a program needs for the types of `plan`. Empty if it needs none, or
-/// has it already.
-std::string pragma_for_plan(const TypePlan& plan, const SyntaxTree& tree);
+/// The lines of extension pragmas that a program needs for the types of `plan`, and lacks.
+std::string pragma_for_plan(const TypePlan& plan, const Dataflow& flow);
 
 }  // namespace clprec

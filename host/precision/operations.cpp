@@ -142,6 +142,25 @@ std::string on_another_device(const Operation& operation) {
   return latitude.is_none() ? rounding : straying(operation, *function, latitude);
 }
 
+/// A call of clprec_check_range for one lane of the result.
+std::string range_check(const Operation& operation) {
+  std::string are_finite = "1";
+  std::string has_zero = "0";
+  for (std::size_t i = 0; i < operation.operands.size(); ++i) {
+    const SourceType& type = operation.operands[i];
+    if (!type.is_real()) continue;
+    const bool is_whole = type.lanes != operation.result.lanes;
+    const std::string operand = operand_names.at(i) + std::string(is_whole ? "" : "{0}");
+    const bool is_vector = is_whole && type.lanes > 1;
+    are_finite += fmt::format(" && {}(isfinite({}))", is_vector ? "all" : "", operand);
+    has_zero += fmt::format(" || {}({} == 0)", is_vector ? "any" : "", operand);
+  }
+  const bool only_rounds = operation.operands[0].is_real() && operation.operands.size() == 1 &&
+                           operation.spelling(element_of(binary64))[0].empty();
+  return fmt::format("clprec_check_range(&CLPREC_MODE(site), r{{0}}, {}, {}, {:d})", are_finite, has_zero,
+                     only_rounds || operation.sign == "*" || operation.sign == "/");
+}
+
 /// The code that a site runs before and after its operation if CLPREC_FULL is 1.
 std::pair<std::string, std::string> full_parts(const Operation& operation) {
   std::string before;
@@ -172,6 +191,7 @@ std::pair<std::string, std::string> full_parts(const Operation& operation) {
             lanes,
             fmt::format("clprec_round(r{{0}}, {}, mode, (ulong)clprec_table[0] << 32 | site, {:d})",
                         lost_part(operation), adds)));
+    after += fmt::format("  if (CLPREC_MODE(site) >= CLPREC_WATCH) r = {};\n", lanewise(lanes, range_check(operation)));
   }
   return {before, after};
 }

@@ -26,6 +26,22 @@ inline constexpr unsigned observe_bit = 8;
 inline constexpr unsigned other_device_bit = 16;
 inline constexpr unsigned straying_bit = 32;
 inline constexpr unsigned contraction_bit = 64;
+/// Added to a mode, this makes the site record each `RangeEvent`.
+inline constexpr unsigned watch_bit = 128;
+/// With these two, a site gives 1 for a NaN or an infinity that it would make from finite operands,
+/// or always gives 0.
+inline constexpr unsigned stay_finite_bit = 256;
+inline constexpr unsigned zero_bit = 512;
+
+/// What a site did with finite operands. Each event has a word of the site's record, in this order.
+enum class RangeEvent : std::uint8_t {
+  /// It made a NaN, which sets `made_nan_bit`, or an infinity from a zero.
+  invalid,
+  overflow,
+  underflow
+};
+inline constexpr unsigned made_nan_bit = 2;
+
 /// A site's entry in the table is its mode and three words for those statistics.
 inline constexpr std::size_t words_of_site = 4;
 

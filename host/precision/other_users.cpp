@@ -7,10 +7,6 @@
 namespace clprec {
 namespace {
 
-const Format* written_format(const SyntaxNode& declaration) {
-  return declaration.type->base().element->format;
-}
-
 /// Extends `typing`, which is for `own`, to `flow`. That covers more functions, and so may merge
 /// storages that are separate in `own`.
 Typing extended(const Dataflow& own, const Typing& typing, const Dataflow& flow,
@@ -21,13 +17,13 @@ Typing extended(const Dataflow& own, const Typing& typing, const Dataflow& flow,
     for (const SyntaxNode* declaration : storage.declarations) {
       const Format* format = typing.of_storage(own.storage_of(*declaration));
       if (own.storage_of(*declaration) >= 0 || storage.kept_by != nullptr)
-        wanted.insert(format != nullptr ? format : written_format(*declaration));
+        wanted.insert(format != nullptr ? format : &declared_format(*declaration));
     }
     has_conflict = has_conflict || wanted.size() > 1;
     const auto widest =
         std::max_element(wanted.begin(), wanted.end(),
                          [](const Format* a, const Format* b) { return a->bytes < b->bytes; });
-    const bool stays = wanted.empty() || *widest == written_format(*storage.declarations[0]);
+    const bool stays = wanted.empty() || *widest == &declared_format(*storage.declarations[0]);
     all.storages.push_back(stays ? nullptr : *widest);
   }
   for (const Expression& expression : flow.expressions) {

@@ -41,7 +41,7 @@ std::optional<std::string> patch_for(const PrecisionModel& model, const TypePlan
     const Dataflow& flow = model.programs[p].flow;
     const WholeChange change = retyped_with_other_users(flow, model.typing(plan, p));
     note_other_users(change, notes);
-    const auto files = changed_files(flow.tree, change.edits, pragma_for_plan(plan, flow.tree));
+    const auto files = changed_files(flow.tree, change.edits, pragma_for_plan(plan, flow));
     if (!files) return std::nullopt;
     for (const ChangedFile& file : *files)
       patch += unified_diff(patch_path(model.workload.shown_name(file.path), flow.tree.source),
@@ -54,7 +54,7 @@ std::optional<std::string> patch_for(const PrecisionModel& model, const TypePlan
 }  // namespace
 
 void add_patch(const PrecisionModel& model, const TypePlan& plan, PrecisionFindings& findings) {
-  const WorkloadVariant changed = model.retyped(plan);
+  const WorkloadVariant changed = model.relaid(plan);
   for (const auto* launch : model.workload.all<step::Launch>()) {
     for (std::size_t a = 0; a < launch->arguments.size(); ++a) {
       if (!changed.parameters.at({launch->program, launch->kernel})[a]) continue;
@@ -73,6 +73,10 @@ void add_patch(const PrecisionModel& model, const TypePlan& plan, PrecisionFindi
                    [&findings](const TypeTrial& t) { return t.types == findings.recommendation; });
   if (!trial->seconds)
     findings.notes.emplace_back("The patch was not built, since it did not run on any device.");
+  if (const std::string why = model.why_unpatchable(plan); !why.empty()) {
+    findings.conclusion += fmt::format(" There is no patch, since {}.", why);
+    return;
+  }
   findings.patch = patch_for(model, plan, findings);
   if (!findings.patch)
     findings.conclusion +=

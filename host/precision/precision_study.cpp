@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/precision/argument_rounding.hpp"
+#include "host/precision/findings_text.hpp"
 #include "host/precision/plan_patch.hpp"
 #include "host/precision/proof.hpp"
 #include "host/source/clang.hpp"
@@ -11,11 +12,16 @@
 #include "reference/numbers/choices.hpp"
 
 namespace clprec {
+
 namespace {
 
-std::string line_of_text(std::string_view text, std::size_t number) {
-  for (; number > 1; --number) take_line(text);
-  return std::string(trimmed(take_line(text)));
+const Format* widest_format_in(const Packing& packing) {
+  const Format* widest = nullptr;
+  for (const PackedNumber& number : packing.numbers) {
+    const Format* format = number.element->format;
+    if (format != nullptr && (widest == nullptr || format->bytes > widest->bytes)) widest = format;
+  }
+  return widest;
 }
 
 }  // namespace
@@ -74,6 +80,7 @@ void PrecisionStudy::start(const BufferTypes& buffers, const StepData& data,
     return;
   }
   findings.reference_device = device->info.name;
+  reference_device = device;
   tell_("checking the rewritten code");
   model.emplace(workload_, buffers);
   if (model->widest == nullptr) findings.problem = "the code has no floating point";
@@ -99,16 +106,54 @@ void PrecisionStudy::start(const BufferTypes& buffers, const StepData& data,
     findings.notes.push_back(fmt::format("The bits were compared {}.", proof.remark));
   note_kept_types();
   study.emplace(*model, data, *device, findings.questions.measure, guide);
-  for (std::size_t o = 0; o < study->outputs.size(); ++o) {
-    const ErrorScale& scale = *study->last_read(o).scale;
-    findings.outputs.push_back({study->outputs[o], scale.relative_to});
-    if (scale.nonfinite != 0)
-      findings.notes.push_back(fmt::format("In {}, {} NaN or infinite in double too.",
-                                           study->outputs[o],
-                                           counted(scale.nonfinite, "value", "is", "are")));
-  }
+  list_outputs();
   measure_errors();
   set_scope();
+}
+
+void PrecisionStudy::list_outputs() {
+  std::map<std::string, std::string> kernels;
+  for (const ResultRead& result : model->buffers.results) kernels[result.name] = result.kernel;
+  for (std::size_t o = 0; o < study->outputs.size(); ++o) {
+    const std::string& name = study->outputs[o];
+    const ErrorScale& scale = *study->last_read(o).scale;
+    findings.outputs.push_back({name, kernels[name], scale.relative_to, widest_format_in(*study->last_read(o).native)});
+    if (scale.nonfinite != 0)
+      findings.notes.push_back(fmt::format("In {}, {} NaN or infinite in double too.", name,
+                                           counted(scale.nonfinite, "value", "is", "are")));
+    const auto pairing = study->low_parts.pairings.find(o);
+    if (pairing == study->low_parts.pairings.end()) continue;
+    const auto [partner, sign] = pairing->second;
+    findings.outputs[o].low_parts = partner != 0 ? LowPartUse::added : LowPartUse::left_out;
+    findings.notes.push_back(fmt::format(
+        "{} holds low parts of compensated arithmetic. {}", name,
+        partner == 0 ? "They are not judged, since their high parts are not beside them."
+                     : fmt::format("Each is {} the number {} it, and that pair is judged.", sign > 0 ? "added to" : "subtracted from", partner < 0 ? "before" : "after")));
+  }
+}
+
+/// A race, or a read of memory that was never written, changes the reference as no rounding does.
+void PrecisionStudy::repeat_reference(int runs) {
+  // Atomics may add a million terms in another order. In double, that moves a sum by less than this.
+  constexpr double from_order = 0x1p-36;
+  tell_("running the reference again");
+  const OutputErrors errors = study->repeat_errors(runs);
+  const bool was_known = differs_from_itself(findings);
+  double largest = 0;
+  for (std::size_t o = 0; o < errors.size(); ++o) {
+    OutputFinding& output = findings.outputs[o];
+    const double error = errors[o].largest();
+    if (error <= from_order) continue;
+    output.repeat_error = std::max(output.repeat_error, error);
+    largest = std::max(largest, error);
+    if (explained_distance * error > output.error.largest()) output.possible_error = error + output.error.largest();
+  }
+  if (was_known || largest == 0) return;
+  findings.notes.push_back(fmt::format(
+      "The reference differs from itself: two runs in double give other values in {}{}. Look for a race, a "
+      "read of memory that was never written, or a result that depends on the order of atomics.",
+      fmt::join(outputs_that(findings, [](const OutputFinding& o) { return o.repeat_error != 0; }), ", "),
+      largest == infinity ? "" : ", by up to " + relative_text(largest)));
 }
 
 void PrecisionStudy::count_errors(const OutputErrors& errors) {
@@ -145,6 +190,15 @@ void PrecisionStudy::set_scope() {
     findings.scope =
         fmt::format(", where the small values of {} are judged against the median size",
                     fmt::join(at_most({by_median.begin(), by_median.end()}, 4), ", "));
+  for (const LowPartUse use : {LowPartUse::added, LowPartUse::left_out}) {
+    const auto names = outputs_that(findings, [use](const OutputFinding& o) { return o.low_parts == use; });
+    if (!names.empty())
+      findings.scope += fmt::format(", with the low parts in {} {}", fmt::join(names, ", "),
+                                    use == LowPartUse::added ? "added to their high parts" : "left out");
+  }
+  if (!findings.questions.choice.names.empty())
+    findings.scope += fmt::format(", in {} alone", fmt::join(at_most(study->outputs, 4), ", "));
+  if (!findings.questions.choice.skipped_kernels.empty()) findings.scope += ", apart from the skipped kernels";
   if (inputs_.has_host)
     findings.scope +=
         ", only for the values that the program reads back, with the host's decisions and data "
@@ -179,7 +233,8 @@ void PrecisionStudy::note_kept_types() {
     const std::string why = fmt::format("the reference cannot follow the rounding inside {}",
                                         fmt::join(names, " and "));
     findings.notes.push_back(fmt::format("The true error may be larger, since {}.", why));
-    if (inputs_.blind_spot.empty()) inputs_.blind_spot = why;
+    if (inputs_.blind_spot.empty() || !inputs_.clear_outputs.empty()) inputs_.blind_spot = why;
+    inputs_.clear_outputs.clear();
   }
   if (!places.empty())
     findings.notes.push_back(fmt::format(
@@ -188,49 +243,69 @@ void PrecisionStudy::note_kept_types() {
 }
 
 void PrecisionStudy::add_lines() {
+  for (std::size_t o = 0; o < findings.outputs.size(); ++o) {
+    const Study::Read& read = study->last_read(o);
+    OutputFinding& output = findings.outputs[o];
+    if (!output.error.norms.has_unmatched() && read.scale->nonfinite == 0) continue;
+    tell_("tracing NaNs and infinities");
+    output.nonfinite = trace_nonfinite(*model, study->data, study->target, read.step, workload_.at<step::Read>(read.step).range);
+  }
+  // Each run of a ranking would differ from the last by more than any line's rounding.
+  if (differs_from_itself(findings) && has_unknown_error(findings)) return;
   std::vector<std::string> unranked;
-  findings.lines = rank_lines(*study, tell_, unranked);
+  findings.lines = rank_lines(*study, tell_, findings.sources, unranked);
   for (const std::string& clause : unranked) {
     findings.unchecked.push_back(clause);
     findings.notes.push_back(fmt::format("The ranking is not whole: {}.", clause));
   }
-  for (LineFinding& line : findings.lines) {
-    const std::string shown = workload_.shown_name(line.line.file);
-    if (!findings.sources.contains(shown))
-      findings.sources[shown] = workload_.text_of(line.line.file);
-    line.text = line_of_text(findings.sources[shown], line.line.number);
-    line.line.file = shown;
+}
+
+void PrecisionStudy::measure_margins() {
+  tell_("measuring the reference's own error");
+  const OutputErrors errors = study->reference_errors(2, true);
+  for (std::size_t o = 0; o < errors.size(); ++o) findings.outputs[o].reference_error = errors[o];
+  // Two runs of a race can agree by chance. It takes more before rounding in double is blamed.
+  constexpr int further_runs = 6;
+  if (largest_of(errors) > findings.questions.tolerance.value() / 2) repeat_reference(further_runs);
+  if (!inputs_.blind_spot.empty() && inputs_.clear_outputs.empty()) return;
+  tell_("moving the float arguments");
+  const OutputErrors moved = errors_from_arguments(*study, inputs_.rounded_arguments);
+  for (std::size_t o = 0; o < moved.size(); ++o) findings.outputs[o].argument_error = moved[o].largest();
+  findings.argument_error = largest_of(moved);
+}
+
+/// Of several buffers with one parameter name, that name means the last that is read.
+std::size_t PrecisionStudy::output_named(const std::string& name) const {
+  const std::vector<ResultRead>& results = model->buffers.results;
+  const auto last = std::find_if(results.rbegin(), results.rend(), [&name](const ResultRead& r) { return r.is_chosen && r.is_named(name); });
+  return choose("output", last != results.rend() ? last->name : name, study->outputs);
+}
+
+void PrecisionStudy::judge_references(const std::vector<Array>& references) {
+  for (std::size_t r = 0; r < references.size(); ++r) {
+    ReferenceFinding& finding = findings.references[r];
+    const std::size_t o = output_named(finding.name);
+    OutputFinding& output = findings.outputs[o];
+    judge_reference(*study, o, references[r], tell_, finding, output);
+    const std::string why = output.repeat_error != 0 ? "the code's own results change from run to run"
+                            : finding.verdict == ReferenceVerdict::rounding ? ""
+                                                                            : inputs_.blind_spot_of(output.name);
+    if (!why.empty())
+      finding = {finding.name, finding.file, ReferenceVerdict::unknown, fmt::format("It cannot be judged, since {}.", why)};
   }
 }
 
 void PrecisionStudy::answer(const std::vector<Array>& references) {
   const PrecisionQuestions& questions = findings.questions;
   for (const auto& [name, file] : questions.references) {
-    if (study) choose("output", name, study->outputs);
+    if (study) output_named(name);
     findings.references.push_back({name, file, ReferenceVerdict::unknown, findings.problem});
   }
-  if (!study) return;
+  if (!study || !questions.are_asked()) return;
   try {
-    if (questions.tolerance) {
-      tell_("measuring the reference's own error");
-      const OutputErrors errors = study->reference_errors(2, true);
-      for (std::size_t o = 0; o < errors.size(); ++o)
-        findings.outputs[o].reference_error = errors[o];
-      if (inputs_.blind_spot.empty()) {
-        tell_("moving the float arguments");
-        findings.argument_error = error_from_arguments(*study, inputs_.rounded_arguments);
-      }
-    }
-    for (std::size_t r = 0; r < references.size(); ++r) {
-      const std::size_t output = choose("output", findings.references[r].name, study->outputs);
-      judge_reference(*study, output, references[r], tell_, findings.references[r],
-                      findings.outputs[output]);
-      if (!inputs_.blind_spot.empty() &&
-          findings.references[r].verdict != ReferenceVerdict::rounding)
-        findings.references[r] = {
-            findings.references[r].name, findings.references[r].file, ReferenceVerdict::unknown,
-            fmt::format("It cannot be judged, since {}.", inputs_.blind_spot)};
-    }
+    repeat_reference(1);
+    if (questions.tolerance) measure_margins();
+    judge_references(references);
     if (questions.ranks_lines) add_lines();
     if (const auto plan =
             questions.tolerance ? recommend(*study, inputs_, tell_, findings) : std::nullopt) {
@@ -238,7 +313,7 @@ void PrecisionStudy::answer(const std::vector<Array>& references) {
     } else if (findings.as_written == ToleranceVerdict::meets) {
       findings.patch = "";
     }
-    for (Candidate& candidate : findings.needs_double)
+    for (Candidate& candidate : findings.widened)
       candidate.line.file = workload_.shown_name(candidate.line.file);
   } catch (const WorkerLost& lost) {
     findings = {.questions = questions,

@@ -44,13 +44,20 @@ class PrecisionStudy {
   void answer(const std::vector<Array>& references);
 
   PrecisionFindings findings;
+  /// Where the rewritten code runs. Null if no device has double.
+  const Target* reference_device = nullptr;
   std::optional<PrecisionModel> model;
   std::optional<Study> study;
 
  private:
   void start(const BufferTypes& buffers, const StepData& data, const Study::Guide& guide);
   void note_kept_types();
+  void list_outputs();
   void measure_errors();
+  void repeat_reference(int runs);
+  void measure_margins();
+  std::size_t output_named(const std::string& name) const;
+  void judge_references(const std::vector<Array>& references);
   void set_scope();
   void add_lines();
 

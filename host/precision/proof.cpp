@@ -5,13 +5,14 @@
 namespace clprec {
 namespace {
 
-/// A hash of every result that is read. All NaNs count as one, since OpenCL leaves their bits open.
+/// A hash of every chosen result. All NaNs count as one, since OpenCL leaves their bits open.
 std::string results_of(const PrecisionModel& model, const StepData& data, const Target& target,
                        WorkloadVariant variant, bool runs_one_group) {
   variant.runs_one_group = runs_one_group;
   Replay replay(model.workload, data, std::move(variant), target);
   std::string hash;
   for (const ResultRead& result : model.buffers.results) {
+    if (!result.is_chosen) continue;
     const BufferRange& range = model.workload.at<step::Read>(result.step).range;
     const Packing& packing = model.buffers.of(range.buffer).packing;
     replay.run_to(result.step);

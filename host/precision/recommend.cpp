@@ -12,6 +12,10 @@
 namespace clprec {
 namespace {
 
+/// A simulation rounds a little differently from the real code, and other inputs may be harder. So
+/// the search for mixed types aims below the tolerance, by each of these factors in turn.
+constexpr std::array search_margins{2.0, 4.0, 16.0};
+
 class Recommender {
  public:
   Recommender(const Study& study, const RecommendInputs& inputs, const StudyProgress& progress,
@@ -24,46 +28,78 @@ class Recommender {
         tolerance_(findings.questions.tolerance.value()),
         from_arguments_(findings.argument_error.value_or(0)) {
     for (const OutputFinding& output : findings.outputs) {
-      reference_error_ = std::max(reference_error_, output.reference_error.value().largest());
+      reference_error_ = std::max(reference_error_, reference_error_of(output));
       own_error_ = std::max(own_error_, output.error.largest());
+      own_errors_.push_back(output.error);
     }
   }
 
   std::optional<TypePlan> run() {
-    if (!inputs_.blind_spot.empty()) {
-      // The error that was seen is real, but the whole may be larger.
-      if (misses_as_written()) findings_.as_written = ToleranceVerdict::misses;
-      findings_.conclusion = fmt::format(
-          "{}No type can be said to meet {:g}, since {}.",
-          misses_as_written() ? "The error that can be seen is too large already. " : "",
-          tolerance_, inputs_.blind_spot);
-      return std::nullopt;
-    }
-    if (shows_nothing()) {
-      findings_.conclusion =
-          "Every floating-point result is zero, infinite or NaN, so these inputs show nothing.";
-      return std::nullopt;
-    }
-    std::optional<TypePlan> plan =
-        reference_error_ > tolerance_ / 2 ? beyond_the_reference() : cheapest();
-    if (misses_as_written() || findings_.recommendation == TypeChoice::none) {
+    const std::string obstacle = why_no_type();
+    std::optional<TypePlan> plan;
+    if (obstacle.empty()) plan = reference_error_ > tolerance_ / 2 ? beyond_the_reference() : cheapest();
+    for (std::size_t o = 0; o < findings_.outputs.size(); ++o) findings_.outputs[o].as_written = verdict_of(o);
+    const bool misses = !names_that(ToleranceVerdict::misses).empty();
+    if (misses || findings_.recommendation == TypeChoice::none) {
       findings_.as_written = ToleranceVerdict::misses;
     } else if (findings_.recommendation && surely_meets(own_error_)) {
       findings_.as_written = ToleranceVerdict::meets;
     }
+    // The error that was seen is real, but the whole may be larger.
+    if (!obstacle.empty())
+      findings_.conclusion = (misses ? "The error that can be seen is too large already. " : "") + obstacle;
+    const std::vector<std::string> meeting = names_that(ToleranceVerdict::meets);
+    if (findings_.as_written != ToleranceVerdict::meets && !meeting.empty())
+      findings_.conclusion = fmt::format(
+          "As written, the code meets {:g} in {}. If only that matters, change nothing; --output chooses outputs. For all of them: {}",
+          tolerance_, fmt::join(meeting, ", "), findings_.conclusion);
     return plan;
   }
 
  private:
-  bool misses_as_written() const {
-    double error = own_error_;
-    if (error == infinity && model_.rounds_in_reference()) {
-      // An integer that changes may hold the bits of a float, which one rounding changes.
-      error = 0;
-      for (const OutputFinding& output : findings_.outputs)
-        error = std::max(error, output.error.worst);
-    }
-    return error > tolerance_ + reference_error_;
+  static double reference_error_of(const OutputFinding& output) {
+    return std::max(output.reference_error.value().largest(), output.repeat_error);
+  }
+
+  std::vector<std::string> names_that(ToleranceVerdict verdict) const {
+    return outputs_that(findings_, [verdict](const OutputFinding& o) { return o.as_written == verdict; });
+  }
+
+  /// Whether low parts that could not be added to their high parts may make up for some error.
+  bool lacks_low_parts() const {
+    return std::any_of(findings_.outputs.begin(), findings_.outputs.end(),
+                       [](const OutputFinding& o) { return o.low_parts == LowPartUse::left_out; });
+  }
+
+  /// A sentence that says why no type can be recommended. Empty if one may be.
+  std::string why_no_type() const {
+    const auto since = [this](const std::string& why) {
+      return fmt::format("No type can be said to meet {:g}, since {}.", tolerance_, why);
+    };
+    if (std::any_of(findings_.outputs.begin(), findings_.outputs.end(),
+                    [this](const OutputFinding& o) { return o.repeat_error > tolerance_ / 2; }))
+      return since("the results change from run to run even in double, which no type cures");
+    if (!inputs_.blind_spot.empty()) return since(inputs_.blind_spot);
+    if (lacks_low_parts() && own_error_ > tolerance_)
+      return since("the high parts alone miss it, and which low part belongs to each is unknown");
+    return shows_nothing() ? "Every floating-point result is zero, infinite or NaN, so these inputs show nothing." : "";
+  }
+
+  ToleranceVerdict verdict_of(std::size_t place) const {
+    const OutputFinding& output = findings_.outputs[place];
+    const OutputError& error = own_errors_[place];
+    const double margin = reference_error_of(output);
+    // An integer that changes may hold the bits of a float, which one rounding changes.
+    const double sure_error = model_.rounds_in_reference() ? error.worst : error.largest();
+    const bool misses_in_double = findings_.recommendation == TypeChoice::none && margin > tolerance_;
+    if ((sure_error > tolerance_ + margin || misses_in_double) && !lacks_low_parts() && output.repeat_error <= tolerance_ / 2)
+      return ToleranceVerdict::misses;
+    const ErrorScale& scale = *study_.last_read(place).scale;
+    const bool is_judged = inputs_.blind_spot_of(output.name).empty() && !shows_nothing() &&
+                           (scale.has_digits || (scale.nonfinite == 0 && output.low_parts == LowPartUse::none));
+    return is_judged && margin <= tolerance_ / 2 && error.largest() + margin + output.argument_error <= tolerance_
+               ? ToleranceVerdict::meets
+               : ToleranceVerdict::unknown;
   }
 
   /// Whether `error` is within the tolerance even with the errors of the reference and of rounded
@@ -92,10 +128,14 @@ class Recommender {
   std::optional<TypePlan> cheapest() {
     const bool is_downward = model_.widest == &binary64;
     const TypePlan in_float{model_.widest == &binary32 ? nullptr : &binary32};
-    if (tolerance_ >= pow2(-binary16.precision - 1) || is_exact()) {
-      const TypePlan in_half{model_.widest == &binary16 ? nullptr : &binary16};
-      if (meets(TypeChoice::f16, in_half)) return conclude(TypeChoice::f16, in_half, "Half meets");
-    }
+    const TypePlan in_half{model_.widest == &binary16 ? nullptr : &binary16};
+    // Where results are NaN or infinite, the few that are left are no ground for a narrower type.
+    const bool may_try_half = tolerance_ >= pow2(-binary16.precision - 1) || is_exact();
+    if ((in_half.is_own() || (may_try_half && !has_nonfinite())) && meets(TypeChoice::f16, in_half))
+      return conclude(TypeChoice::f16, in_half, "Half meets");
+    if (const auto accumulating = with_float_inside())
+      return conclude(TypeChoice::mixed, *accumulating,
+                      fmt::format("Half misses. With {} in float, the code meets", named(*accumulating)));
     if (meets(TypeChoice::f32, in_float)) {
       if (is_downward) trial_of(TypeChoice::f64, {});
       return conclude(TypeChoice::f32, in_float, "Float meets");
@@ -115,6 +155,32 @@ class Recommender {
     findings_.conclusion =
         "Float misses. Two ways of computing in double differ by more than the tolerance too.";
     findings_.recommendation = TypeChoice::none;
+    return std::nullopt;
+  }
+
+  bool has_nonfinite() const {
+    return std::any_of(study_.reads.begin(), study_.reads.end(), [](const Study::Read& read) { return read.scale->nonfinite != 0; });
+  }
+
+  /// A plan that makes some of the code's half variables float, and leaves the host's data as it is.
+  std::optional<TypePlan> with_float_inside() {
+    if (model_.widest == &binary64 || surely_meets(own_error_)) return std::nullopt;
+    std::map<Candidate::Kind, std::vector<std::size_t>> by_kind;
+    TypePlan all{.wide = &binary32};
+    for (std::size_t c = 0; c < model_.candidates.size(); ++c) {
+      const Candidate& candidate = model_.candidates[c];
+      if (candidate.format != &binary16 || candidate.kind == Candidate::Kind::host_data) continue;
+      by_kind[candidate.kind].push_back(c);
+      all.widened.insert(c);
+    }
+    const double attainable = all.widened.empty() ? infinity : simulated_error(all);
+    if (attainable > tolerance_) return std::nullopt;
+    for (const double margin : search_margins) {
+      TypePlan plan = all;
+      for (const auto& [kind, some] : by_kind) drop(plan, some, goal_for(attainable, margin));
+      if (!plan.widened.empty() && meets(TypeChoice::mixed, plan)) return plan;
+    }
+    forget_mixed_trial();
     return std::nullopt;
   }
 
@@ -156,7 +222,8 @@ class Recommender {
   }
 
   bool can_run(const Target& device, const TypePlan& plan) const {
-    const Format* needed = plan.doubled.empty() ? plan.base : &binary64;
+    const Format* needed = plan.added_type();
+    if (needed == &binary16 && !model_.why_unpatchable(plan).empty()) return false;
     return needed == nullptr || device.info.type(*needed).supported;
   }
 
@@ -179,11 +246,11 @@ class Recommender {
         for (int i = 0; i == 0 || (is_timed && is_first && i < 5 &&
                                    (i < 2 ? trial.seconds < 1.0 : clock.seconds() < 1));
              ++i) {
-          trial.error = std::max(
-              trial.error, largest_of(study.errors_of(variant, device, [&](Replay& replay) {
-                if (is_first)
-                  trial.seconds = std::min(trial.seconds.value_or(infinity), replay.seconds());
-              })));
+          const OutputErrors errors = study.errors_of(variant, device, [&](Replay& replay) {
+            if (is_first) trial.seconds = std::min(trial.seconds.value_or(infinity), replay.seconds());
+          });
+          trial.error = std::max(trial.error, largest_of(errors));
+          if (is_own) keep_largest(errors, own_errors_);
         }
       } catch (const std::runtime_error& failure) {
         if (is_own) throw;
@@ -224,68 +291,72 @@ class Recommender {
   }
 
   double simulated_error(const TypePlan& plan) const {
-    progress_(fmt::format("trying {} in double", plan.doubled.size()));
+    progress_(fmt::format("trying {} in {}", plan.widened.size(), plan.wide->name));
     double error = largest_of(study_.errors_of(model_.simulated(plan)));
     for (const Study& other : missed_draws_)
       error = std::max(error, largest_of(other.errors_of(model_.simulated(plan))));
     return error + reference_error_ + from_arguments_;
   }
 
-  /// Removes from `plan.doubled` as many of `some` as it can while the error stays within `goal`.
+  /// Removes from `plan.widened` as many of `some` as it can while the error stays within `goal`.
   /// `is_hopeless` says that removing them all is already known to fail.
   void drop(TypePlan& plan, std::span<const std::size_t> some, double goal,
             bool is_hopeless = false) const {
     TypePlan fewer = plan;
-    for (const std::size_t candidate : some) fewer.doubled.erase(candidate);
+    for (const std::size_t candidate : some) fewer.widened.erase(candidate);
     if (some.empty() || (!is_hopeless && simulated_error(fewer) <= goal)) {
       plan = fewer;
     } else if (some.size() > 1) {
-      const std::size_t before = plan.doubled.size();
+      const std::size_t before = plan.widened.size();
       drop(plan, some.first(some.size() / 2), goal);
       drop(plan, some.subspan(some.size() / 2), goal,
-           before - plan.doubled.size() == some.size() / 2);
+           before - plan.widened.size() == some.size() / 2);
     }
   }
 
+  /// `attainable` is the least error without a change to the host, which is worth a smaller margin.
+  double goal_for(double attainable, double margin) const {
+    return attainable > tolerance_ ? tolerance_ / margin
+                                   : std::min(std::max(tolerance_ / margin, 1.01 * attainable), tolerance_);
+  }
+
+  void forget_mixed_trial() {
+    std::erase_if(findings_.trials, [](const TypeTrial& trial) { return trial.types == TypeChoice::mixed; });
+  }
+
   std::optional<TypePlan> search(const TypePlan& start) {
-    // The simulation rounds a little differently from the real code, and other inputs may be
-    // harder. So the search aims below the tolerance, by a growing margin.
-    for (const double margin : {2, 4, 16}) {
+    for (const double margin : search_margins) {
       TypePlan plan = start;
       std::map<Candidate::Kind, std::vector<std::size_t>> by_kind;
       for (std::size_t c = 0; c < model_.candidates.size(); ++c) {
         by_kind[model_.candidates[c].kind].push_back(c);
-        plan.doubled.insert(c);
+        plan.widened.insert(c);
       }
       TypePlan inside = plan;
-      for (const std::size_t c : by_kind[Candidate::Kind::host_data]) inside.doubled.erase(c);
-      const double attainable = simulated_error(inside);
-      const double goal =
-          attainable > tolerance_
-              ? tolerance_ / margin
-              : std::min(std::max(tolerance_ / margin, 1.01 * attainable), tolerance_);
+      for (const std::size_t c : by_kind[Candidate::Kind::host_data]) inside.widened.erase(c);
+      const double goal = goal_for(simulated_error(inside), margin);
       for (const auto& [kind, some] : by_kind) drop(plan, some, goal);
-      const auto is_doubled = [&plan](std::size_t c) { return plan.doubled.contains(c); };
+      const auto is_widened = [&plan](std::size_t c) { return plan.widened.contains(c); };
       const std::vector<std::size_t>& of_host = by_kind[Candidate::Kind::host_data];
       const std::vector<std::size_t>& variables = by_kind[Candidate::Kind::variable];
-      if (!of_host.empty() && std::all_of(of_host.begin(), of_host.end(), is_doubled) &&
-          std::all_of(variables.begin(), variables.end(), is_doubled))
+      if (!of_host.empty() && std::all_of(of_host.begin(), of_host.end(), is_widened) &&
+          std::all_of(variables.begin(), variables.end(), is_widened))
         break;
-      if (!plan.doubled.empty() && meets(TypeChoice::mixed, plan)) return plan;
+      if (!plan.widened.empty() && meets(TypeChoice::mixed, plan)) return plan;
     }
-    std::erase_if(findings_.trials,
-                  [](const TypeTrial& trial) { return trial.types == TypeChoice::mixed; });
+    forget_mixed_trial();
     return std::nullopt;
   }
 
   std::string named(const TypePlan& plan) const {
     std::vector<std::string> names;
-    for (const std::size_t c : plan.doubled) {
-      const auto& [kind, own, line] = model_.candidates[c];
+    for (const std::size_t c : plan.widened) {
+      const Candidate& candidate = model_.candidates[c];
+      const std::string place = short_place({model_.workload.shown_name(candidate.line.file), candidate.line.number});
       names.push_back(
-          kind == Candidate::Kind::arithmetic
-              ? fmt::format("the arithmetic of line {}", line.number)
-              : fmt::format("{} (line {})", fmt::join(at_most(own, 4), "/"), line.number));
+          candidate.kind == Candidate::Kind::arithmetic
+              ? "the arithmetic at " + place
+              : fmt::format("{} ({})", fmt::join(at_most(candidate.names, 4), "/"), place));
     }
     return fmt::format("{}", fmt::join(at_most(names, 12), ", "));
   }
@@ -303,7 +374,8 @@ class Recommender {
             ? ""
             : fmt::format(", but it did not run on {}", fmt::join(trial.left_out, " or ")));
     findings_.recommendation = choice;
-    for (const std::size_t c : plan.doubled) findings_.needs_double.push_back(model_.candidates[c]);
+    for (const std::size_t c : plan.widened) findings_.widened.push_back(model_.candidates[c]);
+    findings_.wide = plan.wide;
     return plan.is_own() ? std::nullopt : std::optional(plan);
   }
 
@@ -319,6 +391,7 @@ class Recommender {
   double reference_error_ = 0;
   /// The largest error of the code as written.
   double own_error_ = 0;
+  OutputErrors own_errors_;
   std::list<Study> missed_draws_;
 };
 

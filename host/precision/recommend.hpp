@@ -20,6 +20,12 @@ struct RecommendInputs {
   bool needs_reference = false;
   /// The magnitudes of the float and half arguments that were rounded, if that is known.
   std::optional<std::set<double>> rounded_arguments{};
+  /// The names of the outputs that `blind_spot` cannot reach.
+  std::set<std::string> clear_outputs{};
+
+  std::string blind_spot_of(const std::string& output) const {
+    return clear_outputs.contains(output) ? "" : blind_spot;
+  }
 };
 
 /// Judges the code as written, and returns the recommended types if they differ from the user's.

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "host/precision/carrier_edits.hpp"
+
 namespace clprec {
 namespace {
 
@@ -15,6 +17,7 @@ class Retyper {
   Edits run() {
     retype_declarations(tree_, tree_.declarations, choice_, edits_);
     for (const SyntaxNode* code : flow_.reached_code()) walk(*code);
+    widen_carriers(flow_, [this](int storage) { return typing_.of_storage(storage); }, edits_);
     for (const auto& [literal, element] : literals_) {
       if (element != literal->type->element)
         edits_.replace(literal->begin, literal->end, respelled(tree_, *literal, *element));
@@ -152,7 +155,7 @@ class Retyper {
     std::vector<const Element*> now;
     for (std::size_t i = 0; !is_unevaluated(node) && i < node.children.size(); ++i)
       now.push_back(walk(node.children[i], is_overloaded));
-    if (node.is("CStyleCastExpr") && node.type->inner) {
+    if (node.is("CStyleCastExpr") && node.type->inner && node.carrier == 0) {
       const Element* element = stored_in(flow_.storage_at(node), *node.type);
       if (element != node.type->base().element) retype_cast(tree_, node, *element, edits_);
     }

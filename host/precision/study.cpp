@@ -19,28 +19,53 @@ double largest_of(const OutputErrors& errors) {
   return largest;
 }
 
+std::size_t most_harmed(const OutputErrors& errors) {
+  return std::max_element(errors.begin(), errors.end(),
+                          [](const OutputError& a, const OutputError& b) { return a.typical() < b.typical(); }) -
+         errors.begin();
+}
+
+void keep_largest(const OutputErrors& more, OutputErrors& largest) {
+  largest.resize(more.size());
+  for (std::size_t o = 0; o < more.size(); ++o) {
+    largest[o].worst = std::max(largest[o].worst, more[o].worst);
+    largest[o].changed = std::max(largest[o].changed, more[o].changed);
+  }
+}
+
 Study::Study(const PrecisionModel& of_model, StepData inputs, const Target& device, Measure measure,
              const Guide& guide)
-    : model(of_model), data(std::move(inputs)), target(device) {
-  std::map<std::string, std::size_t> later_reads;
-  for (const auto& [step, name] : model.buffers.results) {
-    if (later_reads[name]++ == 0) outputs.push_back(name);
+    : model(of_model), data(std::move(inputs)), target(device), outputs(output_names(model.buffers.results)), last_reads_(outputs.size()) {
+  for (const ResultRead& result : model.buffers.results) {
+    if (!result.is_chosen) continue;
+    const auto output = static_cast<std::size_t>(std::find(outputs.begin(), outputs.end(), result.name) - outputs.begin());
+    const BufferRange& range = model.workload.at<step::Read>(result.step).range;
+    last_reads_[output] = reads.size();
+    reads.push_back({result.step, output, &model.buffers.of(range.buffer).packing});
   }
+  run_reference(measure, guide);
+  const std::vector<const Site*> sites = model.all_sites();
+  if (std::none_of(sites.begin(), sites.end(), [](const Site* site) { return site->recovers_error; })) return;
+  low_parts = find_low_parts(*this);
+  // The low parts must not count in the scale of the errors.
+  if (!low_parts.masks.empty()) run_reference(measure, {});
+}
+
+void Study::run_reference(Measure measure, const Guide& guide) {
   std::size_t earlier_bytes = 0;
   Replay replay(model.workload, data, in_double(model), target);
-  for (const auto& [step, name] : model.buffers.results) {
-    const BufferRange& range = model.workload.at<step::Read>(step).range;
+  for (Read& read : reads) {
+    const BufferRange& range = model.workload.at<step::Read>(read.step).range;
     const Recoding* recoding = replay.variant.of_buffer(range.buffer);
-    const auto output =
-        static_cast<std::size_t>(std::find(outputs.begin(), outputs.end(), name) - outputs.begin());
-    Read& read = reads.emplace_back(Read{step, output, &model.buffers.of(range.buffer).packing});
     read.held = recoding != nullptr ? recoding->held : *read.native;
+    read.reference.clear();
     read.reference.reserve(range.bytes / read.native->bytes * read.held.bytes);
-    guide ? guide(replay, step) : replay.run_to(step);
+    guide ? guide(replay, read.step) : replay.run_to(read.step);
     for_each_part(range, read.native->bytes,
                   [&](const BufferRange& part) { read.reference += replay.read(part); });
-    read.scale.emplace(read.held, read.reference, measure);
-    if (--later_reads[name] != 0 && (earlier_bytes += range.bytes) > most_kept_bytes)
+    const auto mask = low_parts.masks.find(read.step);
+    read.scale.emplace(read.held, read.reference, measure, mask != low_parts.masks.end() ? mask->second : std::vector<bool>());
+    if (&read != &last_read(read.output) && (earlier_bytes += range.bytes) > most_kept_bytes)
       std::string().swap(read.reference);
   }
   if (guide) guide(replay, model.workload.steps.size());
@@ -70,13 +95,21 @@ void Study::run(WorkloadVariant variant, const Visitor& visit, const Target* dev
   if (after) after(replay);
 }
 
+void Study::add_errors(const Read& read, std::size_t first, std::span<const double> got,
+                       std::span<const double> reference, OutputErrors& errors) const {
+  if (!low_parts.masks.contains(read.step)) return read.scale->add(got, reference, errors[read.output]);
+  std::array<std::vector<double>, 2> sums{{{got.begin(), got.end()}, {reference.begin(), reference.end()}}};
+  for (std::vector<double>& values : sums) low_parts.fold(read.step, read.output, first, values);
+  read.scale->add(sums[0], sums[1], errors[read.output]);
+}
+
 OutputErrors Study::errors_of(WorkloadVariant variant, const Target* device,
                               const std::function<void(Replay&)>& after) const {
   OutputErrors errors(outputs.size());
   run(
       std::move(variant),
-      [&errors](const Read& read, std::size_t /*first*/, auto got, auto reference) {
-        read.scale->add(got, reference, errors[read.output]);
+      [&](const Read& read, std::size_t first, auto got, auto reference) {
+        add_errors(read, first, got, reference, errors);
       },
       device, after);
   return errors;
@@ -88,19 +121,14 @@ OutputErrors Study::reference_errors(std::uint32_t runs, bool in_double_too) con
     return kept.narrow() || in_double_too ? random_mode(kept) : mode_for(binary64, *site.format);
   };
   OutputErrors all(outputs.size());
-  for (std::uint32_t seed = 1; seed <= runs; ++seed) {
-    const OutputErrors errors = errors_of(model.rewritten(at_random, seed));
-    for (std::size_t o = 0; o < all.size(); ++o) {
-      all[o].worst = std::max(all[o].worst, errors[o].worst);
-      all[o].changed = std::max(all[o].changed, errors[o].changed);
-    }
-  }
+  for (std::uint32_t seed = 1; seed <= runs; ++seed) keep_largest(errors_of(model.rewritten(at_random, seed)), all);
   return all;
 }
 
-const Study::Read& Study::last_read(std::size_t output) const {
-  return *std::find_if(reads.rbegin(), reads.rend(),
-                       [output](const Read& read) { return read.output == output; });
+OutputErrors Study::repeat_errors(int runs) const {
+  OutputErrors all;
+  for (int i = 0; i < runs; ++i) keep_largest(errors_of(in_double(model)), all);
+  return all;
 }
 
 }  // namespace clprec

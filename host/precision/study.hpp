@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/measure/errors.hpp"
+#include "host/precision/low_parts.hpp"
 #include "host/precision/model.hpp"
 
 namespace clprec {
@@ -18,6 +19,10 @@ using OutputErrors = std::vector<OutputError>;
 
 /// The largest error of any output. Infinite if an integer changes.
 double largest_of(const OutputErrors& errors);
+/// The index of the output with the largest typical error.
+std::size_t most_harmed(const OutputErrors& errors);
+/// For each output, raises the largest error and the count of changed integers to those of `more`.
+void keep_largest(const OutputErrors& more, OutputErrors& largest);
 
 /// Every member function that runs the workload may throw WorkerLost.
 class Study {
@@ -53,13 +58,26 @@ class Study {
   /// The largest errors in `runs` runs of the reference, in which each store to storage that keeps
   /// its type rounds at random. With `in_double_too`, so does each operation in double.
   OutputErrors reference_errors(std::uint32_t runs, bool in_double_too) const;
-  const Read& last_read(std::size_t output) const;
+  /// The largest errors in `runs` more runs of the reference, which should have none.
+  OutputErrors repeat_errors(int runs) const;
+  /// Adds the errors of a part of a read, as `Visitor` gets it.
+  void add_errors(const Read& read, std::size_t first, std::span<const double> got,
+                  std::span<const double> reference, OutputErrors& errors) const;
+  const Read& last_read(std::size_t output) const { return reads[last_reads_.at(output)]; }
 
   const PrecisionModel& model;
   StepData data;
   const Target& target;
+  /// The names of the chosen outputs, and their reads.
   std::vector<std::string> outputs;
   std::vector<Read> reads;
+  LowParts low_parts;
+
+ private:
+  void run_reference(Measure measure, const Guide& guide);
+
+  /// For each output, the index in `reads` of its last.
+  std::vector<std::size_t> last_reads_;
 };
 
 /// Every site stays in double.

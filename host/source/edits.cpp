@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/source/carriers.hpp"
 #include "host/source/clang.hpp"
 #include "host/support/terminal.hpp"
 #include "reference/numbers/characters.hpp"
@@ -44,7 +45,10 @@ void retype_group(const SyntaxTree& tree, std::span<const SyntaxNode> group,
                   const ElementChoice& choice, Edits& edits) {
   const auto element_of = [&choice](const SyntaxNode& node) {
     const Element* chosen = choice(node);
-    return chosen != nullptr ? chosen : node.type->base().element;
+    const Element* own = node.type->base().element;
+    if (chosen != nullptr && chosen->format != nullptr && node.carrier != 0)
+      chosen = carrier_element(*own, *chosen);
+    return chosen != nullptr ? chosen : own;
   };
   const SyntaxNode& first = group.front();
   const Element* native = first.type->base().element;
@@ -125,7 +129,7 @@ void retype_declarations(const SyntaxTree& tree, const std::vector<SyntaxNode>& 
     const auto last = std::find_if(first + 1, nodes.end(), [&first](const SyntaxNode& node) {
       return node.kind != first->kind || node.begin != first->begin;
     });
-    if (is_declaration(*first) && first->type->base().is_real())
+    if (is_declaration(*first) && first->type->base().element != nullptr)
       retype_group(tree, {first, last}, choice, edits);
     first = last;
   }

@@ -34,7 +34,8 @@ class Edits {
 std::string edited(std::string_view text, std::size_t begin, std::size_t end,
                    std::span<const Edit> edits);
 
-/// The element that a declaration is to have. Null leaves it as it is.
+/// The element that a declaration is to have. Null leaves it as it is. For a carrier, it is that of
+/// the floats that it carries.
 using ElementChoice = std::function<const Element*(const SyntaxNode& declaration)>;
 
 /// Changes the types of the variables, members, parameters and functions among `nodes`. A

@@ -28,6 +28,8 @@ const std::vector<EffectRow>& effect_table() {
       {{"work_group_reduce*", "work_group_scan*"}, {open_order}},
       {{"get_local_*", "get_group_id", "get_num_groups", "get_enqueued_*"}, {depends_on_group}},
       {{"*barrier"}, {joins_work_items}},
+      {{"atom_xchg", "atomic_xchg", "atom_cmpxchg", "atomic_cmpxchg"}, {exchanges}},
+      {{"fma", "mad"}, {multiplies_and_adds}},
       {{"*_cmpxchg"}, {compares_and_swaps}},
       {{"atom*_add", "atom*_sub", "atom*_mul", "atom*_add_explicit", "atom*_sub_explicit",
         "atom*_mul_explicit", "*_group_*_add", "*_group_*_mul"},

@@ -12,6 +12,8 @@ enum class Effect : std::uint8_t {
   // Effects on other work-items.
   atomic,
   compares_and_swaps,
+  /// It atomically swaps a value into memory, and computes nothing with it.
+  exchanges,
   /// Work-items can pass numbers to each other through it.
   joins_work_items,
   /// It adds or multiplies the numbers of several work-items.
@@ -45,6 +47,7 @@ enum class Effect : std::uint8_t {
   /// It picks lanes by a mask, whose integers must have the size of those lanes.
   selects,
   shuffles,
+  multiplies_and_adds,
   /// It never magnifies the relative error of an argument.
   well_conditioned,
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "host/source/carriers.hpp"
+#include "reference/numbers/choices.hpp"
 #include "reference/numbers/column.hpp"
 
 namespace clprec {
@@ -45,6 +47,13 @@ Packing packing_of_record(const SyntaxNode& record, const ElementChoice& choice)
     whole.alignment = std::max(whole.alignment, alignment);
   }
   whole.bytes = aligned_up(whole.bytes, whole.alignment);
+  const std::vector<const SyntaxNode*> members = innermost_members(record);
+  whole.is_complex = whole.numbers.size() == 2 && whole.has_reals() &&
+                     whole.uniform_element() != nullptr &&
+                     std::any_of(members.begin(), members.end(), [](const SyntaxNode* member) {
+                       const std::string name = lower_case(member->name);
+                       return name == "im" || name == "imag" || name == "imaginary";
+                     });
   return whole;
 }
 
@@ -159,9 +168,9 @@ Packing packing_of(const SourceType& type, const SyntaxNode* declaration,
 
 Packing packing_of_parameter(const SyntaxNode& parameter, const ElementChoice& choice) {
   const SourceType& type = *parameter.type;
-  if (!type.inner) return packing_of(type, &parameter, choice);
-  SourceType item = type.inner->item();
-  if (item.lanes != 3) item.lanes = 1;
+  SourceType item = type.inner ? type.inner->item() : type;
+  if (parameter.carrier != 0) item = {SourceType::Form::number, find_element("float"), item.lanes};
+  if (type.inner && item.lanes != 3) item.lanes = 1;
   return packing_of(item, &parameter, choice);
 }
 

@@ -21,6 +21,8 @@ struct Packing {
   std::size_t alignment = 1;
   /// Each scalar of the item. A union counts as its first member.
   std::vector<PackedNumber> numbers{};
+  /// Whether it is a struct or union of a real and an imaginary part, as its members' names say.
+  bool is_complex = false;
 
   static Packing of(const Element& element);
 
@@ -41,7 +43,7 @@ struct Packing {
 Packing packing_of(const SourceType& type, const SyntaxNode* declaration = nullptr,
                    const ElementChoice& choice = {});
 /// The packing of a parameter's value, or of what it points to. Behind a pointer, a vector without
-/// padding counts as several scalar items.
+/// padding counts as several scalar items. A carrier has the packing of its floats.
 Packing packing_of_parameter(const SyntaxNode& parameter, const ElementChoice& choice = {});
 
 }  // namespace clprec

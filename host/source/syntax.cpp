@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/source/carriers.hpp"
 #include "host/source/clang.hpp"
 #include "host/source/dump_reader.hpp"
 
@@ -101,6 +102,7 @@ SyntaxTree::SyntaxTree(UserSource user_source, bool outline)
     if (node.child("CompoundStmt") != nullptr) by_first[first] = &node;
   }
   for (const auto& [id, first] : firsts) definitions_[id] = by_first[first];
+  if (!outline) mark_carriers(*this);
 }
 
 std::string_view SyntaxTree::text_of(const SyntaxNode& node) const {

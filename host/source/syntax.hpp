@@ -38,6 +38,9 @@ struct SyntaxNode {
   bool is_static = false;
   /// A variable has an initializer, or a record has its members.
   bool is_defined = false;
+  /// Not zero if it only carries floats, as carriers.hpp explains. Nodes that pass them to each
+  /// other have the same number.
+  std::size_t carrier = 0;
   std::vector<SyntaxNode> children;
 
   bool is(std::string_view wanted) const { return kind == wanted; }

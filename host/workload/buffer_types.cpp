@@ -102,22 +102,27 @@ void BufferTypes::find_image_types(const Workload& workload) {
 }
 
 void BufferTypes::find_results(const Workload& workload) {
-  std::map<std::uint64_t, std::string> names;
+  std::map<std::uint64_t, ResultRead> written;
   for (std::size_t s = 0; s < workload.steps.size(); ++s) {
     const Step& step = workload.steps[s];
     if (const auto* launch = step.as<step::Launch>()) {
-      for (const std::size_t a : written_by(*launch))
-        names[launch->arguments.at(a).range.buffer] = argument_name(*launch, a);
+      for (const std::size_t a : written_by(*launch)) {
+        const std::uint64_t buffer = launch->arguments[a].range.buffer;
+        written.insert_or_assign(buffer, ResultRead{s, launch->kernel, argument_name(*launch, a), buffer});
+      }
     } else if (const auto* copy = step.as<step::Copy>()) {
-      if (names.contains(copy->from.buffer)) names[copy->to.buffer] = names[copy->from.buffer];
-    } else if (const auto* read = step.as<step::Read>()) {
-      if (names.contains(read->range.buffer)) results.push_back({s, names[read->range.buffer]});
+      if (written.contains(copy->from.buffer)) written.insert_or_assign(copy->to.buffer, written.at(copy->from.buffer));
+    } else if (const auto* read = step.as<step::Read>(); read != nullptr && written.contains(read->range.buffer)) {
+      results.emplace_back(written.at(read->range.buffer)).step = s;
     }
   }
+  name_outputs(results);
 }
 
-const std::vector<std::size_t>& BufferTypes::written_by(const step::Launch& launch) const {
-  return signatures_.at({launch.program, launch.kernel}).written;
+std::vector<std::size_t> BufferTypes::written_by(const step::Launch& launch) const {
+  std::vector<std::size_t> written = signatures_.at({launch.program, launch.kernel}).written;
+  std::erase_if(written, [&launch](std::size_t a) { return launch.arguments.at(a).range.buffer == 0; });
+  return written;
 }
 
 const std::vector<const SyntaxNode*>& BufferTypes::parameters_of(const step::Launch& launch) const {

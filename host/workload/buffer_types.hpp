@@ -2,6 +2,7 @@
 #pragma once
 
 #include "host/source/packing.hpp"
+#include "host/workload/outputs.hpp"
 #include "host/workload/workload.hpp"
 
 namespace clprec {
@@ -25,13 +26,6 @@ struct BufferFamily {
   bool is_typed = false;
 };
 
-/// A read of something that a kernel may have computed.
-struct ResultRead {
-  std::size_t step;
-  /// The name of the parameter through which the buffer was last written.
-  std::string name;
-};
-
 class BufferTypes {
  public:
   /// A program that Clang could not read counts as writing all its buffers, and says nothing of
@@ -39,8 +33,8 @@ class BufferTypes {
   explicit BufferTypes(const Workload& workload);
 
   const BufferFamily& of(std::uint64_t buffer) const { return families[family_of.at(buffer)]; }
-  /// The indices of the arguments that a launch may write to.
-  const std::vector<std::size_t>& written_by(const step::Launch& launch) const;
+  /// The indices of the arguments that are buffers which the launch may write to.
+  std::vector<std::size_t> written_by(const step::Launch& launch) const;
   /// The declarations of the kernel's parameters. Empty if Clang could not read the program.
   const std::vector<const SyntaxNode*>& parameters_of(const step::Launch& launch) const;
   std::string argument_name(const step::Launch& launch, std::size_t argument) const;

@@ -111,22 +111,23 @@ def test_no_type_is_recommended_from_a_program_that_failed(analyze):
     assert "failed with exit status 1" in reason_for_no_type(found)
 
 
-def test_the_error_of_an_atomic_sum_is_unknown(analyze):
-    found, printed = analyze("atomic_sum", options="--tolerance 1e-5", status=3)
-    [total] = found["outputs"]
-    assert total["error"] is None and total["digits"] is None and found["growth"] is None
-    assert total["reference_error"] == pytest.approx(float(printed), 0.5)
-    assert "must keep its type" in reason_for_no_type(found)
+def test_the_error_of_an_atomic_sum_is_measured(analyze):
+    found, printed = analyze("atomic_sum", options="--tolerance 1e-5 --lines", status=1)
+    assert found["outputs"][0]["error"] == pytest.approx(float(printed), 1e-4)
+    assert found["recommendation"] in ("mixed", "double") and found["lines"][0]["how"] == "long-sum"
+    assert "atom_cmpxchg" in found["precision"]["patch"]
 
 
 @pytest.mark.parametrize("parameter, body, status", [
-    ("global uchar* p", "global float* x = (global float*)p; x[i] = sqrt(x[i] - 2);", 3),
-    ("global uint* p", "p[i] = as_uint(sqrt(as_float(p[i]) - 2));", 3),
+    ("global uchar* p", "global float* x = (global float*)p; x[i] = sqrt(x[i] - 2);", 1),
+    ("global uint* p", "p[i] = as_uint(sqrt(as_float(p[i]) - 2));", 1),
+    ("global uint* p", "p[i] = 1 | as_uint(sqrt(as_float(p[i]) - 2));", 3),
     ("global uchar* p", "global float* x = (global float*)p; x[i] = sqrt(x[i]);", 0),
     ("global int* p", "p[i] = -1;", 0)])
 def test_floats_behind_another_type_are_searched_for_nans(analyze, parameter, body, status):
     found, _ = analyze("on_start", parameter, body, status=status)
     assert bool(found["possible_nonfinite"]) == (status == 3)
+    assert bool(found["first_nonfinite"]) == (status == 1)
 
 
 def test_an_argument_that_an_extension_sets_is_a_gap(analyze):

@@ -4,7 +4,7 @@
 #include <random>
 
 #include "host/diagnosis/replacements.hpp"
-#include "host/precision/model.hpp"
+#include "host/precision/line_graph.hpp"
 #include "host/source/clang.hpp"
 #include "tests/support/catch.hpp"
 
@@ -107,7 +107,7 @@ TEST_CASE(
     CHECK(formats_computed_in(kernel.retyped_text({&binary16})) == std::set{&binary16});
     TypePlan mixed;
     for (std::size_t c = 0; c < kernel.model.candidates.size(); ++c) {
-      if (mixed.doubled.empty() || random() % 2 == 0) mixed.doubled.insert(c);
+      if (mixed.widened.empty() || random() % 2 == 0) mixed.widened.insert(c);
     }
     CHECK(formats_computed_in(kernel.retyped_text(mixed)).contains(&binary64));
     CHECK(retyped(kernel.model.programs[0].flow, kernel.model.typing({}, 0)).sorted().empty());
@@ -144,7 +144,7 @@ TEST_CASE("Memory whose bits the code uses keeps its type, and the reference rou
       union { float real; uint bits; } both;
       both.real = plain[0] * 3;
       cast[1] = both.real;
-      atomic_xchg((global uint*)cast, both.bits);
+      atomic_xchg((global uint*)cast, both.bits & 0x7fffffff);
     })");
   CHECK(kernel.candidate_names(Candidate::Kind::host_data) ==
         std::set<std::set<std::string>>{{"plain"}});
@@ -153,6 +153,125 @@ TEST_CASE("Memory whose bits the code uses keeps its type, and the reference rou
   CHECK(wide.of_buffer(1) == nullptr);
   REQUIRE(wide.of_buffer(2) != nullptr);
   CHECK(wide.of_buffer(2)->held_bytes(1024) == 2048);
+}
+
+TEST_CASE("Floats are followed through bytes, integers and unions that only carry them") {
+  const std::string parameters =
+      "kernel void k(global float* x, global uchar* p, global uint* n) { ";
+  const std::string complex = "typedef union { struct { float re, im; }; float2 both; } Complex;";
+  for (const char* body :
+       {"*(global float*)(p + 8 * n[0]) = x[0] * 3;",
+        "global uchar* row = &p[n[0]]; row += 16; vstore2(x[0] * 3, 0, (global float*)row);",
+        "n[0] = as_uint(as_float(n[1]) * 3);",
+        "union { uint u; float f; } a, b; do { a.f = *x; b.f = a.f + 1; } while "
+        "(atomic_cmpxchg((global uint*)x, a.u, b.u) != a.u);",
+        "float a; do a = *x; while (atomic_cmpxchg((global int*)x, as_int(a), as_int(a + 1)) != "
+        "as_int(a));",
+        "for (float v = x[1] * 3; v != 0;) v = atomic_xchg(x, atomic_xchg(x, 0.0f) + v);",
+        "global Complex* z = (global Complex*)x; z->re = z[1].both.y * 3;"}) {
+    CAPTURE(body);
+    const ModelledKernel kernel(complex + parameters + body + " }");
+    CHECK_FALSE(kernel.model.rounds_in_reference());
+    const ModelledKernel wide(kernel.retyped_text({&binary64}));
+    for (const Site* site : wide.model.all_sites()) CHECK(site->format == &binary64);
+    CHECK_NOTHROW(tree_of_kernel(kernel.model.simulated({}).programs[0][0].text));
+  }
+  for (const char* body :
+       {"*(global float*)p = x[0] * 3; p[9] = 1;", "*(global float*)p = x[0] * 3; n[0] = p[9];",
+        "*(global float*)p = x[0] * 3; n[0] = *(global uint*)p + 1;",
+        "*(global float*)p = x[0] * 3; n[0] = (size_t)p % 8;", "n[0] = as_uint(x[0] * 3) >> 1;",
+        "n[0] = as_uint(x[0] * 3); n[1] = 7;", "n[0] = as_uint(x[0] * 3) == 0x3f800000;",
+        "uint2 two; two.x = as_uint(x[0] * 3); n[0] = two.x + 1;",
+        "uint bits = as_uint(x[0] * 3); x[bits] = 0;",
+        "union { ushort u[2]; float f; } a; a.f = x[0] * 3; n[0] = a.u[0];"}) {
+    CAPTURE(body);
+    CHECK(ModelledKernel(parameters + body + " }").model.rounds_in_reference());
+  }
+}
+
+TEST_CASE("A half variable can become float while the host's data stays half") {
+  const ModelledKernel kernel(
+      "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
+      "kernel void k(global half* x) { half sum = 0; for (int i = 0; i < 9; ++i) sum += x[i]; x[0] "
+      "= sum; }");
+  TypePlan plan{.wide = &binary32};
+  for (std::size_t c = 0; c < kernel.model.candidates.size(); ++c) {
+    if (kernel.model.candidates[c].kind == Candidate::Kind::variable) plan.widened.insert(c);
+  }
+  CHECK(kernel.model.retyped(plan).of_buffer(1) == nullptr);
+  CHECK(kernel.retyped_text(plan).find("(global half* x) { float sum = 0;") != std::string::npos);
+}
+
+TEST_CASE("Compensated arithmetic is told from ordinary cancellation") {
+  const auto lines_that = [](const std::string& body, bool Site::*fact) {
+    const ModelledKernel kernel(
+        "kernel void k(global float* x) { float a = x[0], b = x[1], s = 0, c = 0;\n" + body + " }");
+    std::set<std::size_t> lines;
+    for (const Site* site : kernel.model.all_sites()) {
+      if (site->*fact) lines.insert(site->line.number - 1);
+    }
+    return lines;
+  };
+  using Lines = std::set<std::size_t>;
+  const std::string kahan =
+      "for (int i = 0; i < 9; ++i) { float y = x[i] * 3 - c;\nfloat t = s + y;\nc = (t - s) - "
+      "y;\ns = t; }";
+  CHECK(lines_that(kahan, &Site::recovers_error) == Lines{3});
+  CHECK(lines_that(kahan, &Site::is_compensated) == Lines{2, 3});
+  for (const char* body :
+       {"s = a + b;\nif (a > b) c += (a - s) + b; else c += (b - s) + a;",
+        "s = a * b;\nc = fma(a, b, -s);", "s = 4097 * a; b = s - (s - a);\nc = a - b;",
+        "s = a / b;\nc = mad(-s, b, a);",
+        "float2 r; r.x = a + b; r.y = r.x - a;\nr.y = (a - (r.x - r.y)) + (b - r.y);",
+        "s = x[2] + b;\nx[3] = (s - x[2]) - b;"}) {
+    CAPTURE(body);
+    CHECK(lines_that(body, &Site::recovers_error) == Lines{2});
+  }
+  for (const char* body :
+       {"s = (a + 300) - 300;", "s = a - a;", "s = a + b; a = 2; c = (s - a) - b;",
+        "s = a + b; if (a > 0) b *= 2; c = (s - a) - b;", "s = a * a - b * b;",
+        "s = a + b; for (int i = 0; i < 9; ++i) { c += (s - a) - b; b *= 2; }",
+        "int i = 0; s = x[i] + b; ++i; c = (s - x[i]) - b;"}) {
+    CAPTURE(body);
+    CHECK(lines_that(body, &Site::recovers_error).empty());
+  }
+}
+
+TEST_CASE("A line's suppliers are found through copies and calls, and stop at its own users") {
+  const ModelledKernel kernel(
+      "float root(float v) { return sqrt(v); }\n"
+      "kernel void k(global float* x) { float unused = x[1] * 5;\n"
+      "  float big = root(x[0]), copy = big;\n"
+      "  float step = copy - 1;\n"
+      "  x[0] = step\n * 2; }");
+  const LineGraph graph(kernel.model);
+  std::map<std::size_t, std::set<std::size_t>> suppliers;
+  for (std::size_t line = 0; line < graph.size(); ++line) {
+    std::set<std::size_t>& numbers = suppliers[graph.first_site(line).line.number];
+    for (const std::size_t other : graph.suppliers_of(line))
+      numbers.insert(graph.first_site(other).line.number);
+  }
+  CHECK(suppliers == decltype(suppliers){{1, {5}}, {2, {1, 4, 5}}, {4, {1}}, {5, {4}}});
+}
+
+TEST_CASE("Buffers with one parameter name are separate outputs, unless they are a long series") {
+  std::vector<ResultRead> results{
+      {0, "a", "x", 1}, {1, "b", "x", 2}, {2, "a", "x", 1}, {3, "a", "y", 3}};
+  for (std::uint64_t buffer = 10; buffer < 30; ++buffer)
+    results.push_back({buffer, "sum", "out", buffer});
+  name_outputs(results);
+  using Names = std::vector<std::string>;
+  CHECK(output_names(results) == Names{"x#1", "x#2", "y", "out"});
+  const auto choose_by = [&results](const OutputChoice& choice) {
+    std::vector<ResultRead> left = results;
+    choice.apply(left);
+    return output_names(left);
+  };
+  CHECK(choose_by({{"x"}}) == Names{"x#1", "x#2"});
+  CHECK(choose_by({{"x#2", "out"}}) == Names{"x#2", "out"});
+  CHECK(choose_by({{}, {"[as]*"}}) == Names{"x#2"});
+  CHECK_THROWS_AS(choose_by({{"z"}}), InputError);
+  CHECK_THROWS_AS(choose_by({{}, {"*"}}), InputError);
 }
 
 TEST_CASE("Each rounding of the user's code has a site of its kind, on its line") {

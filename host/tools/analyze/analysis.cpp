@@ -43,6 +43,23 @@ std::string place_text(const NamedEvent& event) {
                      event.argument_name);
 }
 
+std::string nonfinite_text(const std::vector<NamedEvent>& events) {
+  constexpr std::size_t most_shown = 8;
+  std::string text;
+  for (const NamedEvent& event : std::span(events).first(std::min(events.size(), most_shown))) {
+    text += wrapped(fmt::format("{}, on {}: {}. Element {} becomes {}, as {} in all do.{}",
+                                text.empty() ? "First NaN or infinity" : "First in another kernel",
+                                event.where, place_text(event), event.element, event.values.at(0),
+                                with_commas(event.count), event.remark));
+    if (!event.trace.origins.empty()) text += wrapped(origins_text(event.trace), "  ");
+  }
+  if (events.size() > most_shown)
+    text += fmt::format("The JSON lists {}.\n", counted(events.size() - most_shown, "more kernel"));
+  return text + (events.size() > 1
+                     ? "--skip-kernel leaves out a kernel that makes them on purpose.\n"
+                     : "");
+}
+
 std::string events_text(const Analysis& analysis) {
   std::string text = analysis.partial.empty() && analysis.program_status == 0
                          ? "No launch turns a value in a buffer into a NaN or an infinity.\n"
@@ -54,12 +71,7 @@ std::string events_text(const Analysis& analysis) {
         "point, but may be used so. Element {} then becomes {}, as {} in all do.",
         place_text(*event), event->element, event->values.at(0), with_commas(event->count)));
   }
-  if (const auto& event = analysis.first_nonfinite) {
-    text = wrapped(
-        fmt::format("First NaN or infinity, on {}: {}. Element {} becomes {}, as {} in all do.{}",
-                    event->where, place_text(*event), event->element, event->values.at(0),
-                    with_commas(event->count), event->remark));
-  }
+  if (!analysis.nonfinite.empty()) text = nonfinite_text(analysis.nonfinite);
   const auto& event = analysis.first_difference;
   const auto replayed =
       std::count_if(analysis.devices.begin(), analysis.devices.end(),
@@ -84,7 +96,7 @@ std::string events_text(const Analysis& analysis) {
 std::string digits_table(const PrecisionFindings& precision) {
   std::vector<Row> rows{{"Read back", "norm-wise error", "largest error"}};
   for (const OutputFinding& output : precision.outputs) {
-    rows.push_back({printable(output.name),
+    rows.push_back({output_label(precision, output),
                     output.relative_to == RelativeTo::exact ? "-"
                     : output.possible_error                 ? "unknown"
                                             : relative_text(output.error.norms.relative()),
@@ -110,15 +122,22 @@ std::string why_incomplete(const Analysis& analysis) {
 }
 
 std::string closing_line(const Analysis& analysis) {
-  if (analysis.first_nonfinite) return "FAIL: a launch makes a NaN or an infinity";
+  if (!analysis.nonfinite.empty()) {
+    std::vector<std::string> kernels;
+    for (const NamedEvent& event : analysis.nonfinite) kernels.push_back(event.kernel);
+    return fmt::format("FAIL: a launch makes a NaN or an infinity, in {}",
+                       fmt::join(at_most(kernels, 4), ", "));
+  }
   if (analysis.first_difference) return "FAIL: the results differ between devices or runs";
   const ExitStatus status = exit_status(analysis);
   const std::string precision = verdict_clause(analysis.precision);
   if (status == ExitStatus::violation) return "FAIL: " + precision;
   const std::string why = why_incomplete(analysis);
+  const OutputChoice& choice = analysis.precision.questions.choice;
   if (status == ExitStatus::incomplete) return "INCOMPLETE: " + (why.empty() ? precision : why);
   return fmt::format(
-      "PASS: no launch stores a new NaN or infinity in a half, float or double, {}{}{}",
+      "PASS: no launch stores a new NaN or infinity in a half, float or double{}, {}{}{}",
+      choice.names.empty() && choice.skipped_kernels.empty() ? "" : " that you chose",
       analysis.confirmation == Confirmation::bits ? "and the replay gives what the program read"
       : analysis.confirmation == Confirmation::rounding
           ? "and the replay gives what the program read up to rounding, though not its bits"
@@ -135,18 +154,24 @@ Json event_json(const std::optional<NamedEvent>& event) {
           {"values", event->values},
           {"count", event->count},
           {"where", event->where},
-          {"remark", std::string(trimmed(event->remark))}};
+          {"remark", std::string(trimmed(event->remark))},
+          {"origins", event->trace}};
+}
+
+Json point_json(const GrowthPoint& point) {
+  return {{"launch", point.launch},
+          {"kernel", point.kernel},
+          {"error", error_json(point.error)},
+          {"argument", point.argument}};
 }
 
 Json growth_json(const std::optional<Growth>& growth) {
   if (!growth) return nullptr;
   Json points = Json::array();
-  for (const GrowthPoint& point : growth->points)
-    points.push_back({{"launch", point.launch},
-                      {"error", error_json(point.error)},
-                      {"argument", point.argument}});
+  for (const GrowthPoint& point : growth->points) points.push_back(point_json(point));
   return {{"kind", name_of(growth->kind)},
           {"launch", or_null(growth->launch)},
+          {"onset", growth->onset ? point_json(*growth->onset) : Json()},
           {"text", growth->text},
           {"points", points}};
 }
@@ -155,7 +180,7 @@ Json growth_json(const std::optional<Growth>& growth) {
 
 ExitStatus exit_status(const Analysis& analysis) {
   const ExitStatus of_precision = exit_status(analysis.precision);
-  if (analysis.first_nonfinite || analysis.first_difference ||
+  if (!analysis.nonfinite.empty() || analysis.first_difference ||
       of_precision == ExitStatus::violation)
     return ExitStatus::violation;
   return why_incomplete(analysis).empty() ? of_precision : ExitStatus::incomplete;
@@ -199,33 +224,38 @@ std::string summary(const Analysis& analysis) {
 }
 
 std::string json_document(const Analysis& analysis) {
-  Json body{{"launches", analysis.launches},
-            {"recorded_on", analysis.recorded_on},
-            {"whole", analysis.partial.empty()},
-            {"partial", analysis.partial},
-            {"gaps", analysis.gaps},
-            {"verdict", closing_line(analysis)},
-            {"confirmed", name_in(confirmation_names, analysis.confirmation)},
-            {"possible_nonfinite", event_json(analysis.possible_nonfinite)},
-            {"problem", analysis.problem},
-            {"first_nonfinite", event_json(analysis.first_nonfinite)},
-            {"first_difference", event_json(analysis.first_difference)},
-            {"command", analysis.command},
-            {"causes", analysis.causes},
-            {"growth", growth_json(analysis.growth)},
-            {"round_trips", analysis.chain.round_trips},
-            {"cuts", Json::array()},
-            {"outputs", Json::array()},
-            {"notes", analysis.notes},
-            {"absent", analysis.unavailable},
-            {"devices", Json::array()}};
+  Json body{
+      {"launches", analysis.launches},
+      {"recorded_on", analysis.recorded_on},
+      {"whole", analysis.partial.empty()},
+      {"partial", analysis.partial},
+      {"gaps", analysis.gaps},
+      {"verdict", closing_line(analysis)},
+      {"confirmed", name_in(confirmation_names, analysis.confirmation)},
+      {"possible_nonfinite", event_json(analysis.possible_nonfinite)},
+      {"problem", analysis.problem},
+      {"first_nonfinite", analysis.nonfinite.empty() ? Json() : event_json(analysis.nonfinite[0])},
+      {"nonfinite", Json::array()},
+      {"first_difference", event_json(analysis.first_difference)},
+      {"command", analysis.command},
+      {"causes", analysis.causes},
+      {"growth", growth_json(analysis.growth)},
+      {"round_trips", analysis.chain.round_trips},
+      {"cuts", Json::array()},
+      {"outputs", Json::array()},
+      {"notes", analysis.notes},
+      {"absent", analysis.unavailable},
+      {"devices", Json::array()}};
+  for (const NamedEvent& event : analysis.nonfinite) body["nonfinite"].push_back(event_json(event));
   for (const auto& [launch, what, step] : analysis.chain.cuts)
     body["cuts"].push_back({{"launch", launch}, {"what", what}});
   for (const OutputFinding& output : analysis.precision.outputs) {
-    const double error = std::clamp(output.error.norms.relative(), 0x1p-53, 1.0);
+    const Format* format = output.low_parts == LowPartUse::added ? &binary64 : output.format;
     body["outputs"].push_back(
         {{"name", output.name},
-         {"digits", output.relative_to == RelativeTo::exact ? Json() : Json(0 - std::log10(error))},
+         {"kernel", output.kernel},
+         {"digits",
+          format == nullptr ? Json() : Json(digits_for(output.error.norms.relative(), *format))},
          {"changed_in_double", output.error.changed},
          {"tolerance", output.spread && output.spread->absolute < infinity
                            ? Json(CompareTolerance{.atol = at_least(2 * output.spread->absolute)})

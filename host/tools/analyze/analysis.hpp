@@ -40,6 +40,8 @@ struct NamedEvent : LaunchEvent {
   /// Such as "A", "A and B" or "two runs on A".
   std::string where{};
   std::string remark{};
+  /// For a NaN or an infinity, where it starts.
+  NonfiniteTrace trace{};
 };
 
 struct Analysis {
@@ -56,7 +58,8 @@ struct Analysis {
   std::vector<DeviceReplay> devices{};
   /// Why nothing was concluded from the replays.
   std::string problem{};
-  std::optional<NamedEvent> first_nonfinite{};
+  /// For each kernel that stores a new NaN or infinity, the first launch that does, earliest first.
+  std::vector<NamedEvent> nonfinite{};
   /// A value that may be the first NaN or infinity, in a buffer that is not declared as floating
   /// point.
   std::optional<NamedEvent> possible_nonfinite{};

@@ -10,7 +10,11 @@
 #include "host/support/terminal.hpp"
 #include "host/support/text_file.hpp"
 #include "host/tools/analyze/confirmation.hpp"
+#include "host/tools/analyze/influence.hpp"
+#include "host/tools/analyze/nonfinite_events.hpp"
 #include "host/tools/analyze/single_launch.hpp"
+#include "host/tools/analyze/whole_numbers.hpp"
+#include "reference/numbers/choices.hpp"
 
 namespace clprec {
 namespace {
@@ -36,7 +40,7 @@ class Analyst {
       analysis_.notes.emplace_back(
           "The trace reads no result, so what the last launch leaves in the buffers stands for "
           "one.");
-    analysis_.chain = follow_host(recording_);
+    choose_outputs();
     for (std::size_t d = 0; d < devices_.targets.size(); ++d) replay_on(d);
     if (passes_.empty()) return declined("the replay ran on no device");
     analysis_.confirmation = has_replay(ReplayCheck::same)        ? Confirmation::bits
@@ -48,6 +52,8 @@ class Analyst {
       return declined(
           "the trace does not give what the program read, on the device that it ran on");
     std::vector<ChainCut>& cuts = analysis_.chain.cuts;
+    drop_writes_of_whole_numbers(recording_, cuts);
+    clear_outputs_ = keep_cuts_that_matter(recording_, cuts);
     if (!cuts.empty() && are_harmless(cuts, recording_, devices_.targets[passes_.begin()->first]))
       cuts.clear();
     try {
@@ -60,7 +66,8 @@ class Analyst {
     if (analysis_.confirmation == Confirmation::none && !recording_.sees_all_memory() &&
         !analysis_.first_difference) {
       // The replay's NaNs may come from inputs that the program never had.
-      analysis_.first_nonfinite = analysis_.possible_nonfinite = std::nullopt;
+      analysis_.nonfinite.clear();
+      analysis_.possible_nonfinite.reset();
       return declined(std::string(unconfirmed_replay) +
                       "; the program may have changed CL_MEM_USE_HOST_PTR memory without a map");
     }
@@ -77,6 +84,22 @@ class Analyst {
     analysis_.problem = why;
     analysis_.precision = {.questions = config_.questions, .problem = why};
     return std::move(analysis_);
+  }
+
+  void choose_outputs() {
+    const OutputChoice& choice = config_.questions.choice;
+    std::set<std::string> kernels;
+    for (const auto* launch : recording_.workload.all<step::Launch>())
+      kernels.insert(launch->kernel);
+    for (const std::string& glob : choice.skipped_kernels) {
+      if (std::none_of(kernels.begin(), kernels.end(), [&glob](const std::string& k) {
+            return OutputChoice{{}, {glob}}.skips(k);
+          }))
+        reject("kernel", glob, {kernels.begin(), kernels.end()});
+    }
+    choice.apply(recording_.buffers->results);
+    analysis_.chain = follow_host(recording_);
+    recording_.watched = arguments_that_matter(recording_, choice);
   }
 
   void describe_trace() {
@@ -169,18 +192,50 @@ class Analyst {
     device_of_difference_ = device;
   }
 
+  /// Keeps the earliest event of each kernel, on any device.
+  void keep_nonfinite(const NamedEvent& event) {
+    std::vector<NamedEvent>& events = analysis_.nonfinite;
+    std::erase_if(events, [&event](const NamedEvent& e) {
+      return e.kernel == event.kernel && e.launch > event.launch;
+    });
+    if (std::any_of(events.begin(), events.end(),
+                    [&event](const NamedEvent& e) { return e.kernel == event.kernel; }))
+      return;
+    events.insert(std::find_if(events.begin(), events.end(),
+                               [&event](const NamedEvent& e) { return e.launch > event.launch; }),
+                  event);
+  }
+
+  void trace_nonfinite_events(const PrecisionStudy& precision) {
+    // Each takes several replays.
+    constexpr std::size_t most_traced = 4;
+    if (!precision.model) return;
+    try {
+      for (NamedEvent& event : std::span(analysis_.nonfinite)
+                                   .first(std::min(analysis_.nonfinite.size(), most_traced))) {
+        event.trace =
+            trace_nonfinite(*precision.model, recording_.data, *precision.reference_device,
+                            recording_.launches[event.launch] + 1,
+                            recording_.launch(event.launch).arguments[event.argument].range);
+      }
+    } catch (const WorkerLost& lost) {
+      analysis_.notes.push_back(
+          fmt::format("The line that makes a NaN or an infinity is unknown: {}", lost.what()));
+    }
+  }
+
   void find_events() {
     const auto& [first, first_pass] = *passes_.begin();
     for (const auto& [d, pass] : passes_) {
       const Target& target = devices_.targets[d];
       tell_("looking for NaNs and differences");
-      for (const Reals reals : {Reals::declared, Reals::hidden}) {
-        auto& first_seen =
-            reals == Reals::declared ? analysis_.first_nonfinite : analysis_.possible_nonfinite;
-        const auto event = first_nonfinite(recording_, target, pass, reals);
-        if (event && (!first_seen || event->launch < first_seen->launch))
-          first_seen = named(*event, device_label(d));
-      }
+      for (const LaunchEvent& event : nonfinite_events(recording_, target, pass, Reals::declared))
+        keep_nonfinite(named(event, device_label(d)));
+      const std::vector<LaunchEvent> hidden =
+          nonfinite_events(recording_, target, pass, Reals::hidden);
+      auto& possible = analysis_.possible_nonfinite;
+      if (!hidden.empty() && (!possible || hidden[0].launch < possible->launch))
+        possible = named(hidden[0], device_label(d));
       if (d == first) continue;
       if (const auto event = first_difference(recording_, {&devices_.targets[first], &target},
                                               {&first_pass, &pass}))
@@ -232,15 +287,15 @@ class Analyst {
         counted(cuts.size(), "place"), cuts[0].what, with_commas(cuts[0].launch));
   }
 
-  /// Why the program may have more error than the replay can show. Empty if nothing says so.
-  std::string blind_spot() const {
+  /// Why any output may have more error than the replay can show. Empty if nothing says so.
+  std::string why_trace_falls_short() const {
     if (!analysis_.partial.empty()) return "the trace is not the whole program";
     if (analysis_.program_status != 0)
       return fmt::format("the program failed with exit status {}, perhaps before its work was done",
                          analysis_.program_status);
     if (analysis_.confirmation == Confirmation::unchecked)
       return "the trace has no read to confirm the replay";
-    return why_chain_is_cut();
+    return "";
   }
 
   /// Confirms a replay whose bits differ from what the program read, if rounding explains that. A
@@ -281,8 +336,13 @@ class Analyst {
   }
 
   void compare_with_double(const std::vector<Array>& references) {
-    RecommendInputs inputs{{},           {},   nullptr,
-                           blind_spot(), true, analysis_.confirmation == Confirmation::none};
+    RecommendInputs inputs{{},      {},
+                           nullptr, why_trace_falls_short(),
+                           true,    analysis_.confirmation == Confirmation::none};
+    if (inputs.blind_spot.empty()) {
+      inputs.blind_spot = why_chain_is_cut();
+      inputs.clear_outputs = clear_outputs_;
+    }
     if (config_.has_exact_arguments) inputs.rounded_arguments.emplace();
     for (const auto& [d, pass] : passes_) inputs.devices.push_back(&devices_.targets[d]);
     SpareDevice spare(config_.devices);
@@ -304,6 +364,7 @@ class Analyst {
                              });
     std::vector<GrowthPoint> points = meter ? std::move(meter->points) : std::vector<GrowthPoint>();
     meter.reset();
+    trace_nonfinite_events(precision);
     if (precision.study && analysis_.confirmation == Confirmation::none) {
       confirm_by_rounding(precision);
       if (analysis_.confirmation == Confirmation::none) {
@@ -325,6 +386,8 @@ class Analyst {
   Analysis analysis_;
   /// The pass on each device where the replay ran, keyed by the device's index.
   std::map<std::size_t, Pass> passes_;
+  /// The outputs that no cut of the chain reaches.
+  std::set<std::string> clear_outputs_;
   bool is_unfaithful_ = false;
   std::size_t device_of_difference_ = 0;
   ProgressLine line_;
@@ -337,6 +400,9 @@ class Analyst {
 Analysis analyze(const AnalyzeConfig& config) {
   if (config.trace.empty() == config.record.program.empty())
     throw InputError("give either a trace, or a program after --; see --help");
+  if (!config.trace.empty() && !config.record.trace.empty())
+    throw InputError(fmt::format("--output {} names a file for a new trace, but a trace is given",
+                                 config.record.trace));
   if (config.questions.are_asked()) run_clang({"-fsyntax-only"}, "", false);
   if (!config.trace.empty())
     return Analyst(config, config.trace).run(load_references(config.questions));

@@ -54,7 +54,7 @@ OutputErrors recorded_errors(const Study& study) {
     const std::size_t width = read.native->numbers.size();
     const std::vector<double> recorded = read.native->values_in(study.data(
         step, first / width * read.native->bytes, reference.size() / width * read.native->bytes));
-    read.scale->add(recorded, reference, errors[read.output]);
+    study.add_errors(read, first, recorded, reference, errors);
   });
   return errors;
 }

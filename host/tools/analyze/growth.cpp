@@ -28,6 +28,14 @@ std::vector<double> envelope_of(const std::vector<GrowthPoint>& points) {
   return decades;
 }
 
+/// The index of the first point whose error is ten times the envelope's start, or the count of
+/// points.
+std::size_t onset_of(const std::vector<GrowthPoint>& points) {
+  return std::find_if(points.begin(), points.end(),
+                      [](const GrowthPoint& p) { return p.error > 10 * float_roundoff / 2; }) -
+         points.begin();
+}
+
 /// The point at which the envelope rises most, and by how many decades.
 std::pair<std::size_t, double> largest_jump(const std::vector<double>& decades) {
   std::pair<std::size_t, double> jump{0, decades[0] - std::log10(float_roundoff / 2)};
@@ -59,7 +67,7 @@ void name_exponential(const std::vector<double>& decades, std::size_t start, Gro
       launches_a_decade * std::log10(0x1p29));
 }
 
-void name_growth(const Recording& recording, Growth& growth) {
+void name_growth(Growth& growth) {
   const std::vector<double> decades = envelope_of(growth.points);
   const double rise = decades.back() - std::log10(float_roundoff / 2);
   const auto [at, jump] = largest_jump(decades);
@@ -75,8 +83,8 @@ void name_growth(const Recording& recording, Growth& growth) {
     growth.launch = point.launch;
     growth.text =
         fmt::format("One bad step: launch {} ({}) raises the error {:.2g} times, to {} in {}.",
-                    with_commas(point.launch), recording.launch(point.launch).kernel,
-                    std::pow(10.0, jump), relative_text(point.error), point.argument);
+                    with_commas(point.launch), point.kernel, std::pow(10.0, jump),
+                    relative_text(point.error), point.argument);
     return;
   }
   // On a log scale, an error that grows as a power of the launch's number has made nearly all of
@@ -127,7 +135,8 @@ GrowthMeter::GrowthMeter(const Recording& recording, const Target& target, std::
                                                static_cast<double>(span),
                                                4.0 * static_cast<double>(i) / most_points))));
   for (std::size_t i = 0; span < most_points && i <= span; ++i) launches.insert(first + i);
-  for (const std::size_t launch : launches) points.push_back({launch});
+  for (const std::size_t launch : launches)
+    points.push_back({launch, recording.launch(launch).kernel});
 }
 
 void GrowthMeter::advance(Replay& reference, std::size_t end) {
@@ -137,9 +146,9 @@ void GrowthMeter::advance(Replay& reference, std::size_t end) {
     if (const auto* release = step.as<step::Release>()) written_.erase(release->buffer);
     const auto* launch = step.as<step::Launch>();
     if (launch == nullptr) continue;
-    for (const std::size_t a : types.written_by(*launch)) {
+    for (const std::size_t a : recording_.watched[next_launch_++]) {
       const BufferRange& range = launch->arguments[a].range;
-      if (range.buffer != 0 && types.of(range.buffer).packing.has_reals())
+      if (types.of(range.buffer).packing.has_reals())
         written_[range.buffer] = {range, types.argument_name(*launch, a)};
     }
     if (next_step_ == recording_.launches[points[measured_].launch])
@@ -161,23 +170,39 @@ void GrowthMeter::measure(Replay& reference, GrowthPoint& point) {
     });
     const bool vanishes = norms.relative() > vanishing_error && !norms.has_unmatched();
     if (!vanishes && norms.relative() >= point.error)
-      point = {point.launch, norms.relative(), written.second, norms.size()};
+      point = {point.launch, point.kernel, norms.relative(), written.second, norms.size()};
   }
 }
 
 Growth explain_growth(const Recording& recording, const Study& study, const Target& target,
                       std::vector<GrowthPoint> points) {
-  for (int round = 0; round < 3; ++round) {
-    const auto [at, jump] = largest_jump(envelope_of(points));
-    if (at == 0 || jump < 1.5 || points[at].launch == points[at - 1].launch + 1) break;
+  const auto has_gap_before = [&points](std::size_t at) {
+    return at != 0 && at < points.size() && points[at].launch != points[at - 1].launch + 1;
+  };
+  const auto measure_before = [&](std::size_t at) {
     GrowthMeter closer(recording, target, points[at - 1].launch, points[at].launch);
     Replay reference(recording.workload, recording.data, in_double(study.model), study.target);
     closer.advance(reference, recording.launches[points[at].launch] + 1);
     points.insert(points.erase(points.begin() + static_cast<std::ptrdiff_t>(at)),
                   closer.points.begin() + 1, closer.points.end());
+  };
+  constexpr int most_rounds = 3;
+  for (int round = 0; round < most_rounds; ++round) {
+    const auto [at, jump] = largest_jump(envelope_of(points));
+    if (jump < 1.5 || !has_gap_before(at)) break;
+    measure_before(at);
   }
+  for (int round = 0; round < most_rounds && has_gap_before(onset_of(points)); ++round)
+    measure_before(onset_of(points));
   Growth growth{std::move(points)};
-  name_growth(recording, growth);
+  name_growth(growth);
+  const std::size_t onset = onset_of(growth.points);
+  if (onset == growth.points.size()) return growth;
+  const GrowthPoint& point = growth.onset.emplace(growth.points[onset]);
+  if (growth.launch != point.launch)
+    growth.text += fmt::format(
+        " It first exceeds a few roundings at launch {} ({}), with {} in {}.",
+        with_commas(point.launch), point.kernel, relative_text(point.error), point.argument);
   return growth;
 }
 

@@ -8,6 +8,7 @@ namespace clprec {
 
 struct GrowthPoint {
   std::size_t launch;
+  std::string kernel;
   /// The largest norm-wise error of any buffer written since the previous point, and that buffer's
   /// parameter name.
   double error = 0;
@@ -26,6 +27,8 @@ struct Growth {
   GrowthKind kind = GrowthKind::unknown;
   /// For `GrowthKind::step`, the launch at which the error jumps.
   std::optional<std::size_t> launch{};
+  /// The first point at which the error exceeds a few roundings.
+  std::optional<GrowthPoint> onset{};
   std::string text{};
 };
 
@@ -50,6 +53,7 @@ class GrowthMeter {
   Replay own_;
   std::size_t measured_ = 0;
   std::size_t next_step_ = 0;
+  std::size_t next_launch_ = 0;
   /// The live buffers that were written since the last point, with their arguments' names.
   std::map<std::uint64_t, std::pair<BufferRange, std::string>> written_;
 };

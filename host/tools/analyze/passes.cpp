@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "host/measure/buffer_values.hpp"
 #include "host/measure/differences.hpp"
 #include "host/measure/value_text.hpp"
 #include "host/support/terminal.hpp"
@@ -12,19 +11,6 @@
 
 namespace clprec {
 namespace {
-
-/// Calls `visit` with the launch, the argument and the index in `Pass::digests` of each digest,
-/// until it returns true.
-void for_each_digest(const Recording& recording,
-                     const std::function<bool(std::size_t, std::size_t, std::size_t)>& visit) {
-  std::size_t place = 0;
-  for (std::size_t launch = 0; launch < recording.launches.size(); ++launch) {
-    const step::Launch& step = recording.launch(launch);
-    for (const std::size_t a : recording.buffers->written_by(step)) {
-      if (step.arguments[a].range.buffer != 0 && visit(launch, a, place++)) return;
-    }
-  }
-}
 
 /// The size of the narrowest floating-point number. A scan for those finds the wider ones too.
 std::size_t scanned_bytes(const Packing& packing) {
@@ -34,15 +20,6 @@ std::size_t scanned_bytes(const Packing& packing) {
     if (number.element->format != nullptr && (least == 0 || bytes < least)) least = bytes;
   }
   return least;
-}
-
-/// The layout in which to search an argument for NaNs and infinities. Plain bytes if it has no
-/// floating-point numbers of the kind `reals`.
-Packing packing_to_search(const Recording& recording, const step::Launch& launch,
-                          std::size_t argument, Reals reals) {
-  if (reals == Reals::declared) return packing_in_launch(recording, launch, argument);
-  const Element* hidden = recording.hidden_real(launch, argument);
-  return hidden != nullptr ? Packing::of(*hidden) : BufferFamily().packing;
 }
 
 /// The norm-wise difference. Zero if only padding or the bits of NaNs differ, and infinite if only
@@ -57,62 +34,21 @@ double difference_of(const Packing& packing, const std::string& got, const std::
   return norms.relative() > 0 ? norms.relative() : infinity;
 }
 
+}  // namespace
+
+void for_each_digest(const Recording& recording,
+                     const std::function<bool(std::size_t, std::size_t, std::size_t)>& visit) {
+  std::size_t place = 0;
+  for (std::size_t launch = 0; launch < recording.launches.size(); ++launch) {
+    for (const std::size_t a : recording.watched[launch]) {
+      if (visit(launch, a, place++)) return;
+    }
+  }
+}
+
 std::string number_text(const Packing& packing, std::size_t element, double value) {
   return value_text(packing.numbers[element % packing.numbers.size()].element->format, value);
 }
-
-/// Replaces each NaN and infinity among these items by 1.
-void make_finite(const Packing& packing, std::string& items) {
-  const std::vector<double> values = packing.values_in(items);
-  const std::size_t width = packing.numbers.size();
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    const PackedNumber& number = packing.numbers[i % width];
-    if (!std::isfinite(values[i]))
-      items.replace(i / width * packing.bytes + number.offset, number.element->bytes,
-                    packed(*number.element->format, std::array{1.0}));
-  }
-}
-
-/// The program as it would run if the host sent no NaN or infinity in a buffer. Some hosts fill
-/// outputs with NaNs to find unwritten elements, which would hide a NaN that a launch stores there.
-class FiniteReplay {
- public:
-  FiniteReplay(const Recording& recording, const Target& target)
-      : workload_(recording.workload),
-        data_([&recording](const Transfer& step, std::size_t offset, std::size_t bytes) {
-          std::string items = recording.data(step, offset, bytes);
-          const Packing& packing = recording.buffers->of(step.range.buffer).packing;
-          if ((step.range.offset + offset) % packing.bytes == 0) make_finite(packing, items);
-          return items;
-        }),
-        target_(target) {
-    for (Step& step : workload_.steps) {
-      if (auto* fill = step.as<step::Fill>())
-        make_finite(recording.buffers->of(fill->range.buffer).packing, fill->pattern);
-    }
-  }
-
-  /// The values of `range` just before the step with that index. The index must not decrease
-  /// between calls.
-  std::vector<double> values_before(std::size_t step, const BufferRange& range,
-                                    const Packing& packing) {
-    if (!replay_) replay_.emplace(workload_, data_, as_recorded(workload_), target_);
-    replay_->run_to(step);
-    return replay_->values(range, packing);
-  }
-
- private:
-  Workload workload_;
-  StepData data_;
-  const Target& target_;
-  std::optional<Replay> replay_;
-};
-
-bool are_all_finite(const std::vector<double>& values) {
-  return std::all_of(values.begin(), values.end(), [](double v) { return std::isfinite(v); });
-}
-
-}  // namespace
 
 Packing packing_in_launch(const Recording& recording, const step::Launch& launch,
                           std::size_t argument) {
@@ -121,6 +57,13 @@ Packing packing_in_launch(const Recording& recording, const step::Launch& launch
   const Packing packing =
       parameters.empty() ? Packing() : packing_of_parameter(*parameters[argument]);
   return packing.bytes != 0 ? packing : BufferFamily().packing;
+}
+
+Packing packing_to_search(const Recording& recording, const step::Launch& launch,
+                          std::size_t argument, Reals reals) {
+  if (reals == Reals::declared) return packing_in_launch(recording, launch, argument);
+  const Element* hidden = recording.hidden_real(launch, argument);
+  return hidden != nullptr ? Packing::of(*hidden) : BufferFamily().packing;
 }
 
 Pass replay_with_digests(const Recording& recording, const Target& target,
@@ -134,8 +77,7 @@ Pass replay_with_digests(const Recording& recording, const Target& target,
   for (std::size_t s = 0; s < workload.steps.size(); ++s) {
     replay.run_to(s + 1);
     if (const auto* launch = workload.steps[s].as<step::Launch>()) {
-      for (const std::size_t a : types.written_by(*launch)) {
-        if (launch->arguments[a].range.buffer == 0) continue;
+      for (const std::size_t a : recording.watched[launches]) {
         const Reals reals =
             recording.hidden_real(*launch, a) != nullptr ? Reals::hidden : Reals::declared;
         replay.ask_digest(launch->arguments[a].range,
@@ -191,67 +133,6 @@ bool differs_only_in_garbage(const Recording& recording, const Target& target) {
     });
   }
   return holds;
-}
-
-std::optional<LaunchEvent> first_nonfinite(const Recording& recording, const Target& target,
-                                           const Pass& pass, Reals reals) {
-  const Workload& workload = recording.workload;
-  std::map<std::size_t, std::vector<std::size_t>> suspects;
-  std::set<std::uint64_t> seen;
-  for_each_digest(recording, [&](std::size_t launch, std::size_t argument, std::size_t place) {
-    const bool is_hidden = recording.hidden_real(recording.launch(launch), argument) != nullptr;
-    if (is_hidden == (reals == Reals::hidden) && pass.digests[place].nonfinite != 0 &&
-        seen.insert(pass.digests[place].hash).second)
-      suspects[launch].push_back(argument);
-    return false;
-  });
-  if (suspects.empty()) return std::nullopt;
-  Replay replay(workload, recording.data, as_recorded(workload), target);
-  FiniteReplay twin(recording, target);
-  for (const auto& [launch, arguments] : suspects) {
-    const std::size_t place = recording.launches[launch];
-    const step::Launch& step = recording.launch(launch);
-    replay.run_to(place);
-    std::map<std::size_t, std::vector<double>> before;
-    std::map<std::size_t, std::vector<double>> twin_before;
-    std::vector<std::size_t> sources;
-    for (std::size_t a = 0; a < step.arguments.size(); ++a) {
-      const Packing packing = packing_to_search(recording, step, a, reals);
-      const auto& [range, value, local_bytes] = step.arguments[a];
-      if (!packing.has_reals()) continue;
-      std::vector<double> values =
-          range.buffer != 0 ? replay.values(range, packing) : packing.values_in(value);
-      const bool is_finite = are_all_finite(values);
-      if (!is_finite) sources.push_back(a);
-      if (std::count(arguments.begin(), arguments.end(), a) == 0) continue;
-      before[a] = std::move(values);
-      if (!is_finite) twin_before[a] = twin.values_before(place, range, packing);
-    }
-    replay.run_to(place + 1);
-    for (const auto& [a, old] : before) {
-      const Packing packing = packing_to_search(recording, step, a, reals);
-      const BufferRange& range = step.arguments[a].range;
-      const std::vector<double> now = replay.values(range, packing);
-      const std::vector<double> twin_now = twin_before.contains(a)
-                                               ? twin.values_before(place + 1, range, packing)
-                                               : std::vector<double>();
-      const auto is_made_in_twin = [&, &twin_old = twin_before[a]](std::size_t i) {
-        return !twin_now.empty() && std::isfinite(twin_old[i]) && !std::isfinite(twin_now[i]);
-      };
-      LaunchEvent event{.launch = launch, .argument = a};
-      for (std::size_t i = 0; i < now.size(); ++i) {
-        const bool is_new = !same_value(now[i], old[i]) || is_made_in_twin(i);
-        if (std::isfinite(now[i]) || !is_new || event.count++ != 0) continue;
-        event.element = i;
-        event.values = {number_text(packing, i, now[i])};
-        // If the launch makes this value from finite inputs too, it did not come from another
-        // argument.
-        if (!sources.empty() && !is_made_in_twin(i)) event.source = sources.front();
-      }
-      if (event.count != 0) return event;
-    }
-  }
-  return std::nullopt;
 }
 
 std::optional<LaunchEvent> first_difference(const Recording& recording,

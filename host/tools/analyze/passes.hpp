@@ -29,7 +29,7 @@ struct ReadMismatch {
 
 /// What one replay of the whole program showed.
 struct Pass {
-  /// For each launch in turn, a digest of each buffer that it may have written.
+  /// For each launch in turn, a digest of each of its `Recording::watched` arguments.
   std::vector<RangeDigest> digests;
   /// The first read that differs from the recorded one.
   std::optional<ReadMismatch> mismatch;
@@ -48,9 +48,18 @@ bool differs_only_in_garbage(const Recording& recording, const Target& target);
 /// hide some behind another type.
 enum class Reals : std::uint8_t { declared, hidden };
 
-/// The first element that a launch turns into a NaN or an infinity.
-std::optional<LaunchEvent> first_nonfinite(const Recording& recording, const Target& target,
-                                           const Pass& pass, Reals reals);
+/// The layout in which to search an argument for NaNs and infinities. Plain bytes if it has no
+/// floating-point numbers of the kind `reals`.
+Packing packing_to_search(const Recording& recording, const step::Launch& launch,
+                          std::size_t argument, Reals reals);
+
+/// Calls `visit` with the launch, the argument and the index in `Pass::digests` of each digest,
+/// until it returns true.
+void for_each_digest(const Recording& recording,
+                     const std::function<bool(std::size_t, std::size_t, std::size_t)>& visit);
+
+/// The value of the number with the index `element` in a buffer of this packing.
+std::string number_text(const Packing& packing, std::size_t element, double value);
 
 /// The first launch after which two passes differ by more than the bits of NaNs.
 std::optional<LaunchEvent> first_difference(const Recording& recording,

@@ -32,6 +32,8 @@ class Recording {
   StepData data;
   /// The index of each launch among the steps.
   std::vector<std::size_t> launches;
+  /// For each launch, the arguments in which NaNs, differences and errors are looked for.
+  std::vector<std::vector<std::size_t>> watched;
   /// Set by `parse`.
   std::optional<BufferTypes> buffers;
   /// Whether the program read no result. What its kernels left in the buffers then counts as its

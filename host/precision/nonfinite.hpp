@@ -1,0 +1,31 @@
+// Traces a NaN or an infinity to the operation that first makes it from finite operands.
+#pragma once
+
+#include "host/precision/statement.hpp"
+
+namespace clprec {
+
+struct NonfiniteOrigin : Statement {
+  /// Such as "rsqrt", "the operator /" or "a conversion".
+  std::string operation;
+  /// Otherwise it gives an infinity.
+  bool gives_nan;
+};
+
+struct NonfiniteTrace {
+  /// Empty if the values come from an input or a constant, or if the rewritten code makes none.
+  std::vector<NonfiniteOrigin> origins{};
+  /// How many such values the code makes there as written, and in double.
+  std::size_t count = 0;
+  std::size_t count_in_double = 0;
+};
+
+/// Traces the values that are not finite in `range`, before the step with the index `step`. Throws
+/// WorkerLost.
+NonfiniteTrace trace_nonfinite(const PrecisionModel& model, const StepData& data,
+                               const Target& target, std::size_t step, const BufferRange& range);
+
+/// Sentences that name the origins. Empty if there are none.
+std::string origins_text(const NonfiniteTrace& trace);
+
+}  // namespace clprec

@@ -1,0 +1,68 @@
+#include "host/precision/statement.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "host/support/terminal.hpp"
+#include "host/support/text_file.hpp"
+
+namespace clprec {
+namespace {
+
+/// The lines from `first` to `last`, joined. A macro's arguments count as on the line of its name,
+/// so further lines are taken while a parenthesis is open.
+std::string joined_lines(std::string_view text, std::size_t first, std::size_t last) {
+  constexpr std::size_t most_further_lines = 40;
+  for (std::size_t number = 1; number < first; ++number) take_line(text);
+  std::string joined;
+  std::ptrdiff_t open = 0;
+  for (std::size_t number = first; !text.empty(); ++number) {
+    const std::string_view line = take_line(text);
+    const std::string_view code = line.substr(0, line.find("//"));
+    open += std::count(code.begin(), code.end(), '(') - std::count(code.begin(), code.end(), ')');
+    const bool ends = number >= last && (open <= 0 || number >= last + most_further_lines);
+    const std::string_view part = trimmed(ends ? line : code);
+    if (!joined.empty() && !part.empty()) joined += ' ';
+    joined += part;
+    if (ends) break;
+  }
+  return joined;
+}
+
+}  // namespace
+
+std::string short_place(const SourceLine& line) {
+  return fmt::format("{}:{}", std::filesystem::path(line.file).filename().string(), line.number);
+}
+
+std::string Statement::place() const {
+  const bool is_in_kernel = kernels.size() == 1 && kernels[0] == function;
+  return fmt::format("{}, in {}{}{}", short_place(line), function, is_in_kernel ? "" : ", called by ",
+                     fmt::join(is_in_kernel ? std::vector<std::string>() : at_most(kernels, 3), ", "));
+}
+
+Statement statement_of(const PrecisionModel& model, const Site& site) {
+  Statement statement{{model.workload.shown_name(site.line.file), site.line.number}, "", site.function->name};
+  std::size_t last = site.last_line;
+  for (const PrecisionModel::Program& program : model.programs) {
+    // Several programs may include the statement's file.
+    std::set<const SyntaxNode*> holders;
+    for (const Site& other : program.rewritten.sites) {
+      if (other.line != site.line) continue;
+      last = std::max(last, other.last_line);
+      holders.insert(other.function);
+    }
+    for (const SyntaxNode* kernel : program.kernels) {
+      if (holders.empty() || std::count(statement.kernels.begin(), statement.kernels.end(), kernel->name) != 0) continue;
+      const std::vector<const SyntaxNode*> reached = program.flow.tree.reached_from({kernel});
+      if (std::any_of(reached.begin(), reached.end(), [&](const SyntaxNode* f) { return holders.contains(f); }))
+        statement.kernels.push_back(kernel->name);
+    }
+  }
+  statement.text = joined_lines(model.workload.text_of(site.line.file), site.line.number, last);
+  return statement;
+}
+
+}  // namespace clprec

@@ -1,0 +1,26 @@
+// A statement of the user's code, as a report names it.
+#pragma once
+
+#include "host/precision/model.hpp"
+
+namespace clprec {
+
+struct Statement {
+  /// Where it starts, with the file's name as it is shown.
+  SourceLine line;
+  /// The user's text of the whole statement, on one line.
+  std::string text{};
+  /// The function that it is in, and the launched kernels that reach that function.
+  std::string function{};
+  std::vector<std::string> kernels{};
+
+  /// Such as "sum.h:4, in add_up, called by total".
+  std::string place() const;
+};
+
+Statement statement_of(const PrecisionModel& model, const Site& site);
+
+/// Such as "sum.h:4", without the file's folder.
+std::string short_place(const SourceLine& line);
+
+}  // namespace clprec

@@ -1,0 +1,42 @@
+// A workload's outputs: their names, and which of them the user asks about.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace clprec {
+
+/// A read of something that a kernel may have computed.
+struct ResultRead {
+  std::size_t step;
+  /// The kernel, parameter and buffer through which the data was last written.
+  std::string kernel;
+  std::string parameter;
+  std::uint64_t buffer;
+  /// The output that it belongs to: the parameter's name, or x#1 and x#2 for two buffers.
+  std::string name = parameter;
+  bool is_chosen = true;
+
+  /// Whether an option that gives this name means it. A parameter's name means all its buffers.
+  bool is_named(const std::string& given) const { return given == name || given == parameter; }
+};
+
+/// Sets each result's `name`.
+void name_outputs(std::vector<ResultRead>& results);
+
+/// --output and --skip-kernel.
+struct OutputChoice {
+  std::vector<std::string> names{};
+  std::vector<std::string> skipped_kernels{};
+
+  bool skips(const std::string& kernel) const;
+  /// Removes what skipped kernels wrote, and sets `is_chosen` of the rest. Throws InputError if a
+  /// name is unknown, or if no result is left.
+  void apply(std::vector<ResultRead>& results) const;
+};
+
+/// The names of the chosen outputs, in the order of their first reads.
+std::vector<std::string> output_names(const std::vector<ResultRead>& results);
+
+}  // namespace clprec

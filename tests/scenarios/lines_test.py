@@ -1,0 +1,64 @@
+"""The ranking of lines, against kernels in which a line is really mended."""
+import pytest
+from support import FAULTY, macro
+
+ARGUMENTS = "--local 64 --arg random:float:256:1:2 --arg out:float:256"
+
+
+def test_a_line_ranks_by_what_mending_it_gains(kernel):
+    body = """float v = x[i];
+        float wave = 3 + sin(v * 1000.0f);
+        float same = (v + 300.0f) - 300.0f;
+        y[i] = wave + same;"""
+    found = kernel(body, ARGUMENTS + " --lines")
+    mends = {4: ("1000.0f", "1000.0"), 5: ("300.0f", "300.0")}
+    assert [line["line"] for line in found["lines"][:2]] == list(mends)
+    for line in found["lines"][:2]:
+        mended = kernel(body.replace(*mends[line["line"]]), ARGUMENTS)["outputs"][0]["error"]
+        assert line["mended_error"] == pytest.approx(mended, 0.01) and line["needs"] == []
+
+
+def test_a_variance_that_goes_negative_is_traced_to_its_two_lines(kernel):
+    found = kernel("""float sum = 0, squares = 0;
+        for (int j = 0; j < 16; ++j) sum += x[16 * i + j];
+        for (int j = 0; j < 16; ++j) squares += x[16 * i + j] * x[16 * i + j];
+        float mean = sum / 16;
+        float variance = squares / 16 -
+                         mean * mean;
+        y[i] = rsqrt(variance + 1e-5f);""",
+                   "--local 64 --arg random:float:16/item:1448:1450 --arg out:float:256 --lines",
+                   (0, 1))
+    first = found["lines"][0]
+    assert (first["line"], first["how"], first["function"]) == (7, "cancellation", "k")
+    assert first["text"] == "float variance = squares / 16 - mean * mean;"
+    assert [line["line"] for line in first["needs"]] == [4, 5, 6] and first["mended_error"] < 1e-6
+    [origin] = found["outputs"][0]["nonfinite_origins"]
+    assert (origin["line"], origin["operation"], origin["in_double_too"]) == (9, "rsqrt", False)
+
+
+def test_huge_doubles_do_not_overflow(kernel):
+    found = kernel("y[i] = 1e200 * (2 + sin(x[i] * 1e4));",
+                   ARGUMENTS.replace("float", "double") + " --lines",
+                   parameters="global const double* x, global double* y")
+    assert found["lines"][0]["how"] == "built-in"
+
+
+def test_a_compensated_sum_is_not_blamed_for_the_error_of_its_terms(kernel):
+    found = kernel("""float sum = 0, lost = 0;
+        for (int k = 0; k < 4000; ++k) {
+          float term = 1 - cos(x[i] * 0.01f);
+          float corrected = term - lost;
+          float next = sum + corrected;
+          lost = (next - sum) - corrected;
+          sum = next;
+        }
+        y[i] = sum;""", ARGUMENTS + " --lines")
+    assert found["lines"][0]["line"] == 5 and found["lines"][0]["share"] > 0.99
+
+
+def test_a_reference_that_differs_from_itself_is_the_finding(kernel):
+    unsteady = macro("erf", "(x) ((x) + (sizeof(x) == 8) * (__builtin_readcyclecounter() % 997))")
+    found = kernel("y[i] = erf(x[i]);", ARGUMENTS + " --tolerance 1e-5 --lines", 3,
+                   driver=FAULTY, faults=unsteady)
+    assert found["precision"]["differs_from_itself"] and found["recommendation"] is None
+    assert "from run to run" in found["precision"]["conclusion"] and found["lines"] == []

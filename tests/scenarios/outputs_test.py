@@ -1,0 +1,72 @@
+"""`analyze` on programs as scientists write them, against errors that NumPy computes."""
+import sys
+
+import pytest
+from support import POCL, ROOT, analysis_of, clprec
+
+
+@pytest.fixture
+def science(trace):
+    """Records a program of science.py, and returns the numbers that it printed."""
+    def run(*program):
+        script = ROOT / "tests/scenarios/programs/science.py"
+        done = clprec("record --output", trace, POCL, ["--", sys.executable, script, *program])
+        return [float(word) for word in done.stdout.split()]
+    return run
+
+
+def verdicts(found):
+    return {output["name"]: output["as_written"] for output in found["outputs"]}
+
+
+def test_a_self_test_does_not_drown_the_real_work(science, trace):
+    assert science("self_test", 2) == [0, 0]
+    found = analysis_of(trace, "--tolerance 1e-5", status=1)
+    assert verdicts(found) == {"v": "misses", "x": "meets"}
+    assert [event["kernel"] for event in found["nonfinite"]] == ["probe"]
+    for choice in ("--output x", "--skip-kernel pr*"):
+        found = analysis_of(trace, "--tolerance 1e-5", choice)
+        assert verdicts(found) == {"x": "meets"} and found["recommendation"] == "float"
+    for choice in ("--output y", "--skip-kernel prob", "--skip-kernel *"):
+        clprec("analyze", trace, POCL, choice, status=2)
+
+
+def test_each_kernel_that_makes_a_nan_is_listed_with_the_statement_that_starts_it(science, trace):
+    assert science("self_test", 0) == [0, 2]
+    events = analysis_of(trace, status=1)["nonfinite"]
+    assert [(event["kernel"], [(o["operation"], o["makes"], o["in_double_too"])
+                               for o in event["origins"]]) for event in events] == [
+        ("probe", [("exp", "infinity", False)]), ("work", [("sqrt", "nan", True)])]
+    assert events[1]["origins"][0]["text"] == (
+        "x[i] = sqrt(x[i] - 1.5f) + (isfinite(harmless) ? 0 : 1);")
+
+
+def test_two_buffers_with_one_name_are_two_outputs(science, trace):
+    errors = science("two_results")
+    found = analysis_of(trace, "--tolerance 1e-5 --exact-arguments", status=1)
+    assert verdicts(found) == {"x#1": "meets", "x#2": "misses"}
+    assert [output["error"] for output in found["outputs"]] == pytest.approx(errors, 1e-6)
+    assert (found["growth"]["onset"]["launch"], found["growth"]["onset"]["kernel"]) == (1, "shift")
+
+
+def test_a_high_and_a_low_part_are_judged_as_one_number_and_left_alone(science, trace):
+    assert science("pairs", "beside")[0] < 1e-13
+    found = analysis_of(trace, "--tolerance 1e-11 --lines")
+    assert found["recommendation"] == "float" and found["precision"]["patch"] == ""
+    assert found["outputs"][0]["low_parts"] and found["outputs"][0]["error"] < 1e-13
+
+
+def test_low_parts_in_a_buffer_of_their_own_never_make_a_miss(science, trace):
+    assert science("pairs", "apart")[0] < 1e-13
+    assert analysis_of(trace, "--tolerance 1e-6")["precision"]["patch"] == ""
+    assert analysis_of(trace, "--tolerance 1e-11", status=3)["recommendation"] is None
+
+
+@pytest.mark.parametrize("program, has_patch", [("complex_steps", True), ("rows_of_bytes", False)])
+def test_floats_are_followed_through_other_types(science, trace, program, has_patch):
+    [error] = science(program)
+    found = analysis_of(trace, "--tolerance 1e-12", status=1)
+    assert found["outputs"][0]["error"] == pytest.approx(error, 1e-4)
+    assert found["recommendation"] == "double"
+    assert all(trial["seconds"] for trial in found["precision"]["trials"])
+    assert bool(found["precision"]["patch"]) == has_patch

@@ -1,0 +1,90 @@
+"""Programs with a known true error, which each prints: science.py NAME [ARGUMENT...]."""
+import sys
+
+import numpy as np
+from host import F, START, buffer, build, queue, read
+from pyopencl import array
+
+
+def self_test(first):
+    """A start-up test that overflows on purpose, and then the real work on whole numbers."""
+    program = build("""
+kernel void probe(global float* v) { v[get_global_id(0)] = exp(v[get_global_id(0)]); }
+kernel void work(global float* x) {
+  int i = get_global_id(0);
+  float harmless = log(x[i] - 3);
+  x[i] = sqrt(x[i] -
+              1.5f) + (isfinite(harmless) ? 0 : 1);
+}""")
+    for kernel, values in [(program.probe, np.array([1, 100], F)),
+                           (program.work, np.arange(float(first), 64, dtype=F))]:
+        data = buffer(values)
+        kernel(queue, values.shape, None, data)
+        print(np.isnan(read(data, values)).sum())
+
+
+def two_results():
+    """One kernel keeps the digits of one buffer, and loses those of another."""
+    shift = build("kernel void shift(global float* x, float by) {\n"
+                  "  x[get_global_id(0)] = (x[get_global_id(0)] + by) - by;\n}").shift
+    buffers = [buffer(START), buffer(START)]
+    for data, by in zip(buffers, (0.5, 4096)):
+        shift(queue, START.shape, None, data, F(by))
+    print(*(abs(read(data, START) / START.astype(float) - 1).max() for data in buffers))
+
+
+def pairs(layout):
+    """Sums into a high and a low part, beside an ordinary value or in a buffer each."""
+    store = {"beside": "high[g] = (float4)(largest, 0, sum);",
+             "apart": "high[g] = sum.x; low[g] = sum.y;"}[layout]
+    program = build(f"""
+#pragma OPENCL FP_CONTRACT OFF
+float2 renormalised(float a, float b) {{
+  float s = a + b;
+  return (float2)(s, b - (s - a));
+}}
+kernel void total(global const float* x, global float4* high, global float4* low) {{
+  int g = get_global_id(0);
+  float2 sum = 0;
+  float largest = 0;
+  for (int i = 0; i < 1000; ++i) {{
+    float v = x[1000 * g + i], s = sum.x + v, t = s - sum.x;
+    sum = renormalised(s, (sum.x - (s - t)) + (v - t) + sum.y);
+    largest = fmax(largest, v);
+  }}
+  {store}
+}}""")
+    terms = np.random.default_rng(0).uniform(1, 2, (16, 1000)).astype(F)
+    blank = np.zeros(64, F)
+    high, low = buffer(blank), buffer(blank)
+    program.total(queue, (16,), None, buffer(terms), high, low)
+    got = read(high, blank).astype(float)
+    sums = got[2::4] + got[3::4] if layout == "beside" else (got + read(low, blank))[::4]
+    print(abs(sums / terms.astype(float).sum(axis=1) - 1).max())
+
+
+def complex_steps():
+    """PyOpenCL's complex numbers are unions, which it reaches through offsets in bytes."""
+    turn = np.exp(1j * START).astype(np.complex64)
+    factor = array.to_device(queue, turn)
+    product = factor
+    for _ in range(100):
+        product = product * factor
+    print(abs(product.get() / turn.astype(complex) ** 101 - 1).max())
+
+
+def rows_of_bytes():
+    """Passes floats as OpenCV does: as bytes, with the size of a row."""
+    program = build("""
+kernel void spread(global const uchar* source, int step, global uchar* target) {
+  int column = get_global_id(0), row = get_global_id(1);
+  int at = mad24(row, step, column * (int)sizeof(float));
+  float v = *(global const float*)(source + at);
+  *(global float*)(target + at) = (v * v + 100) - 100;
+}""")
+    target = buffer(0 * START)
+    program.spread(queue, (16, 16), None, buffer(START), np.int32(64), target)
+    print(abs(read(target, START) / START.astype(float) ** 2 - 1).max())
+
+
+globals()[sys.argv[1]](*sys.argv[2:])
