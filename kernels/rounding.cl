@@ -29,15 +29,6 @@
 #define CLPREC_ONLY_TERM 1
 #define CLPREC_FIRST_TERM 2
 
-#if CLPREC_FULL
-#define CLPREC_TABLE global uint* clprec_table
-
-ulong clprec_mix(ulong bits) {
-  bits = (bits ^ bits >> 32) * 0x9e3779b97f4a7c15UL;
-  bits = (bits ^ bits >> 29) * 0xbf58476d1ce4e5b9UL;
-  return bits ^ bits >> 32;
-}
-
 // The distance between neighbours at x, in half or in float.
 double clprec_spacing(double x, int is_half) {
   const int exponent = max((int)(as_ulong(x) >> 52 & 0x7ff), is_half ? 1023 - 14 : 1023 - 126);
@@ -48,6 +39,15 @@ double clprec_to_half(double x) {
   if (!(fabs(x) < 65520.0)) return x * INFINITY;
   const double spacing = clprec_spacing(x, 1);
   return rint(x / spacing) * spacing;
+}
+
+#if CLPREC_FULL
+#define CLPREC_TABLE global uint* clprec_table
+
+ulong clprec_mix(ulong bits) {
+  bits = (bits ^ bits >> 32) * 0x9e3779b97f4a7c15UL;
+  bits = (bits ^ bits >> 29) * 0xbf58476d1ce4e5b9UL;
+  return bits ^ bits >> 32;
 }
 
 // `lost` is what the operation's own rounding in double left out, or NaN if that is unknown. The
@@ -125,7 +125,8 @@ void clprec_see_sum(global uint* counts, double a, double b, double sum) {
 
 // Does what CLPREC_WATCH, CLPREC_STAY_FINITE and CLPREC_ZERO ask for with a site's result.
 // `can_underflow` is set if only a zero operand gives an exact zero.
-double clprec_check_range(global uint* counts, double result, int are_finite, int has_zero, int can_underflow) {
+double clprec_check_range(global uint* counts, double result, int are_finite, int has_zero,
+                          int can_underflow) {
   const uint flags = counts[0];
   if ((flags & CLPREC_ZERO) != 0) return 0;
   if (!are_finite) return result;

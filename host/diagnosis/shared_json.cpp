@@ -40,9 +40,10 @@ void to_json(Json& json, const SourceLine& line) {
 }
 
 void to_json(Json& json, const Statement& statement) {
-  json = followed_by(
-      statement.line,
-      {{"function", statement.function}, {"kernels", statement.kernels}, {"text", statement.text}});
+  json = followed_by(statement.line, {{"function", statement.function},
+                                      {"kernels", statement.kernels},
+                                      {"text", statement.text},
+                                      {"expansion", statement.expansion}});
 }
 
 void to_json(Json& json, const NonfiniteTrace& trace) {

@@ -53,7 +53,9 @@ BuiltInCall::BuiltInCall(const SyntaxNode& call)
       arguments(std::span(call.children).subspan(1)) {
   const bool is_of_bits =
       has(Effect::needs_own_type) || (node.type->is_real() && has(Effect::rounds_directed));
-  if (has(Effect::loads_any_type)) {
+  if (has(Effect::converts_plain_halves)) {
+    role = has(Effect::stores_as_half) ? BuiltInRole::stores : BuiltInRole::loads;
+  } else if (has(Effect::loads_any_type)) {
     role = BuiltInRole::loads;
   } else if (has(Effect::stores_any_type) || (has(Effect::exchanges) && node.type->is_real())) {
     role = BuiltInRole::stores;

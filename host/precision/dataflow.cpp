@@ -29,7 +29,9 @@ bool points_alike(const SourceType& a, const SourceType& b) {
 /// of two floats to float2 does.
 bool keeps_numbers(const SyntaxNode& cast) {
   const auto numbers_of = [](const SyntaxNode& pointer) {
-    return !pointer.type->inner ? nullptr : pointer.carrier != 0 ? &element_of(binary32) : only_real_in(*pointer.type);
+    return !pointer.type->inner   ? nullptr
+           : pointer.carrier != 0 ? &element_of(binary32)
+                                  : only_real_in(*pointer.type);
   };
   return numbers_of(cast) != nullptr && numbers_of(cast) == numbers_of(cast.children.at(0));
 }
@@ -159,7 +161,9 @@ int Dataflow::storage_by_id(std::uint64_t id) const {
 }
 
 int Dataflow::storage_of(const SyntaxNode& declaration) const {
-  return declaration.carrier != 0 || declaration.type->base().is_real() ? storage_by_id(declaration.id) : no_storage;
+  return declaration.carrier != 0 || declaration.type->base().is_real()
+             ? storage_by_id(declaration.id)
+             : no_storage;
 }
 
 int Dataflow::storage_behind(const SyntaxNode& pointer) const {
@@ -205,6 +209,11 @@ int Dataflow::storage_at(const SyntaxNode& node) const {
   return no_storage;
 }
 
+int Dataflow::storage_reached_by(const SyntaxNode& code) const {
+  return storage_at(calls_built_in(tree, code, Effect::converts_plain_halves) ? code.children.back()
+                                                                              : code);
+}
+
 bool Dataflow::keeps_type(int storage) const {
   return storage == foreign_storage || (storage >= 0 && storages[storage].kept_by != nullptr);
 }
@@ -222,7 +231,8 @@ void Dataflow::join(int a, int b, const SyntaxNode& cause) {
   Storage& kept = storages[std::min(a, b)];
   const Storage gone = std::exchange(storages[std::max(a, b)], {});
   merged_into_[std::max(a, b)] = std::min(a, b);
-  kept.declarations.insert(kept.declarations.end(), gone.declarations.begin(), gone.declarations.end());
+  kept.declarations.insert(kept.declarations.end(), gone.declarations.begin(),
+                           gone.declarations.end());
   if (kept.byte_pointer == nullptr) kept.byte_pointer = gone.byte_pointer;
   kept.is_swapped = kept.is_swapped || gone.is_swapped;
   if (kept.kept_by == nullptr) kept.kept_by = gone.kept_by;
@@ -255,7 +265,8 @@ void Dataflow::follow_union(const SyntaxNode& record) {
   const auto is_float = [](const SyntaxNode* member) {
     return member->carrier != 0 || member->type->item().element == &element_of(binary32);
   };
-  if (members.empty() || (only_real_in(type) == nullptr && !std::all_of(members.begin(), members.end(), is_float)))
+  if (members.empty() ||
+      (only_real_in(type) == nullptr && !std::all_of(members.begin(), members.end(), is_float)))
     return keep_member_types(type, record);
   join_members(storage_of(*members[0]), type, record);
 }
@@ -289,13 +300,15 @@ void Dataflow::flow(int storage, const SyntaxNode& value) {
 
 void Dataflow::follow_cast(const SyntaxNode& cast) {
   const SyntaxNode& operand = cast.children.at(0);
-  if (cast.carrier != 0 && cast.is("CStyleCastExpr") && !cast.is_in_macro) carrying_code.push_back(&cast);
+  if (cast.carrier != 0 && cast.is("CStyleCastExpr") && !cast.is_in_macro)
+    memory_code.push_back(&cast);
   if (keeps_numbers(cast) && !points_alike(*cast.type, *operand.type)) {
     const int storage = storage_behind(operand);
     if (cast.carrier != 0) join(storage, storage_at(cast), cast);
     for (const SyntaxNode* pointer : {&cast, &operand}) {
       const Element* unit = pointer->type->base().element;
-      if (storage >= 0 && unit != nullptr && unit->bytes == 1) storages[merged(storage)].byte_pointer = &cast;
+      if (storage >= 0 && unit != nullptr && unit->bytes == 1)
+        storages[merged(storage)].byte_pointer = &cast;
     }
     join_members(storage, cast.type->base(), cast);
     return join_members(storage, operand.type->base(), cast);
@@ -314,7 +327,7 @@ bool Dataflow::follow_carrier_call(const BuiltInCall& call) {
   const SyntaxNode& node = call.node;
   const bool carries = node.carrier != 0 || node.children.back().carrier != 0;
   const bool swaps = call.has(Effect::exchanges) && (carries || node.type->is_real());
-  if (carries || swaps) carrying_code.push_back(&node);
+  if (carries || swaps || call.has(Effect::converts_plain_halves)) memory_code.push_back(&node);
   if (swaps && storage_at(node) >= 0) storages[storage_at(node)].is_swapped = true;
   if (carries && node.children.back().type->is_real()) flow(storage_at(node), node.children.back());
   return carries;

@@ -81,12 +81,16 @@ class Dataflow {
   std::map<const SyntaxNode*, int> destinations;
   /// The values among `destinations` that vstore_half or a similar built-in rounds to half.
   std::set<const SyntaxNode*> stored_as_half;
-  /// The casts and built-ins whose text depends on the type of a carrier or of a swapped storage.
-  std::vector<const SyntaxNode*> carrying_code;
+  /// The casts and built-ins whose text depends on the type of the memory that they reach: those of
+  /// carriers, atomic exchanges, and vload_half and its like.
+  std::vector<const SyntaxNode*> memory_code;
+  /// The storage that one of `memory_code` reaches.
+  int storage_reached_by(const SyntaxNode& code) const;
 
  private:
-  /// The parts of `(T*)((char*)pointer + offset)`, where `pointer` is a T* too, T has only one kind of floating-point number, and `offset` a
-  /// kernel's parameter. PyOpenCL passes its arrays in that way.
+  /// The parts of `(T*)((char*)pointer + offset)`, where `pointer` is a T* too, T has only one kind
+  /// of floating-point number, and `offset` a kernel's parameter. PyOpenCL passes its arrays in
+  /// that way.
   struct ByteOffset {
     const SyntaxNode* pointer;
     const SyntaxNode* offset;

@@ -41,20 +41,19 @@ std::string line_text(const LineFinding& line) {
   std::string text =
       printable(fmt::format("{:<7}{}", fmt::format("{:.0f}%", 100 * line.share), line.place())) +
       "\n";
-  text += wrapped(
-      line.text.size() > longest_text ? line.text.substr(0, longest_text) + "..." : line.text,
-      indent);
+  const auto cut = [](const std::string& code) {
+    return code.size() > longest_text ? code.substr(0, longest_text) + "..." : code;
+  };
+  text += wrapped(cut(line.text), indent);
+  if (!line.expansion.empty()) text += wrapped("which expands to: " + cut(line.expansion), indent);
   if (!line.detail.empty()) text += wrapped("^ " + line.detail, indent);
   if (!line.mended_error || line.detail.empty()) return text;
   std::vector<std::string> needs;
-  for (const SourceLine& other : line.needs)
-    needs.push_back(other.file == line.line.file ? std::to_string(other.number)
-                                                 : short_place(other));
+  for (const SourceLine& other : line.needs) needs.push_back(short_place(other));
   return text +
          wrapped(fmt::format("Computing it in double{} leaves {}.",
                              needs.empty() ? ""
-                                           : fmt::format(", with its operands from line{} {},",
-                                                         needs.size() == 1 ? "" : "s",
+                                           : fmt::format(", with its operands from {},",
                                                          fmt::join(at_most(needs, 8), ", ")),
                              *line.mended_error == infinity
                                  ? "a wrong NaN, infinity or integer"

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "host/precision/carrier_edits.hpp"
 #include "host/precision/compensation.hpp"
+#include "host/precision/memory_edits.hpp"
 #include "host/source/clang.hpp"
 #include "host/source/packing.hpp"
 #include "kernels/sources.hpp"
@@ -31,7 +31,8 @@ class Instrumenter {
       function_ = statement_ = node;
       walk(*node);
     }
-    widen_carriers(flow_, [](int /*storage*/) { return &binary64; }, edits_);
+    widen_memory_code(
+        flow_, [](int /*storage*/) { return &binary64; }, edits_);
     flow_.drop_other_code(edits_);
     flow_.scale_byte_offsets(choice_, edits_);
     // `inline` is defined away: the compiler may no longer inline a function that has grown, and
@@ -77,7 +78,8 @@ class Instrumenter {
     edits_.replace(open, text_.find(')', open), "CLPREC_TABLE");
   }
 
-  /// In `float a = 1, b = 2;` each variable counts as a statement, and that of b starts at its name.
+  /// In `float a = 1, b = 2;` each variable counts as a statement, and that of b starts at its
+  /// name.
   std::size_t start_of_statement() const {
     if (!statement_->is("VarDecl")) return statement_->begin;
     const std::size_t comma = text_.find(',', statement_->begin);
@@ -88,16 +90,14 @@ class Instrumenter {
   std::string open_site(const Operation& operation, const SyntaxNode& node, SiteKind kind,
                         const SourceType& rounds_as, int storage = no_storage,
                         const std::string& name = "") {
-    const SourceLine& first = tree_.expanded.line_at(start_of_statement());
-    const SourceLine& last = tree_.expanded.line_at(statement_->end - 1);
     const bool computes = kind != SiteKind::store;
-    sites_.push_back({.line = first,
+    sites_.push_back({.line = tree_.expanded.line_at(start_of_statement()),
                       .kind = kind,
                       .format = rounds_as.element->format,
                       .expression = flow_.expression_of.at(&node),
                       .storage = storage,
                       .name = name.empty() ? operation.sign : name,
-                      .last_line = last.file == first.file ? std::max(last.number, first.number) : first.number,
+                      .statement = statement_,
                       .function = function_,
                       .is_compensated = computes && compensation_.operations.contains(&node),
                       .recovers_error = computes && compensation_.recoveries.contains(&node)});
@@ -117,6 +117,18 @@ class Instrumenter {
     const std::string site = open_rounding(node, type, SiteKind::store, storage);
     if (!flow_.keeps_type(storage)) return {site, ")"};
     return {conversion_to(*type.element, type.lanes) + site, "))"};
+  }
+
+  /// The same for the value of a vstore_half, which works on a device without half too.
+  std::pair<std::string, std::string> around_half_store(const SyntaxNode& node, int storage) {
+    SourceType half = *node.type;
+    half.element = &element_of(binary16);
+    const Operation rounding{.result = *node.type,
+                             .operands = {*node.type},
+                             .spelling = spelled({"", ""}),
+                             .is_exact = true,
+                             .can_round_to_half = true};
+    return {open_site(rounding, node, SiteKind::store, half, storage), ")"};
   }
 
   /// Replaces the node's text by a call that starts with `open` and has the operands as arguments.
@@ -304,7 +316,8 @@ class Instrumenter {
 
   /// Such a copy gets no site: if it rounded, a compare-and-swap loop would never end.
   bool copies_swapped_bits(const SyntaxNode& value, int storage) const {
-    return is_wide(storage) && flow_.storages[storage].is_swapped && flow_.storage_at(value) == storage;
+    return is_wide(storage) && flow_.storages[storage].is_swapped &&
+           flow_.storage_at(value) == storage;
   }
 
   /// `is_place` is set for an lvalue that is not read here.
@@ -339,8 +352,11 @@ class Instrumenter {
       edits_.wrap(node, conversion_to(wide_, node.type->lanes), ")");
     if (const auto found = flow_.destinations.find(&node);
         found != flow_.destinations.end() && !copies_swapped_bits(node, found->second)) {
-      const auto [before, after] = around_store(node, *node.type, found->second);
-      sites_.back().is_stored_as_half = flow_.stored_as_half.contains(&node);
+      const bool becomes_half = flow_.stored_as_half.contains(&node);
+      const auto [before, after] = becomes_half && is_wide(found->second)
+                                       ? around_half_store(node, found->second)
+                                       : around_store(node, *node.type, found->second);
+      sites_.back().is_stored_as_half = becomes_half && !is_wide(found->second);
       // A list in braces needs a cast before it can be a function's argument.
       const std::string cast =
           text_[node.begin] == '{' ? fmt::format("({})", vector_name(wide_, node.type->lanes)) : "";

@@ -30,10 +30,10 @@ struct Site {
   int storage = no_storage;
   /// The name of its built-in, or its operator.
   std::string name{};
-  /// For a store, whether a built-in such as vstore_half then rounds the value to half.
+  /// For a store, whether vstore_half or its like then rounds the value to half in every variant.
   bool is_stored_as_half = false;
-  /// The number of the statement's last line, and the function that it is in.
-  std::size_t last_line = 0;
+  /// The statement, or the part of one such as a condition, and the function that it is in.
+  const SyntaxNode* statement = nullptr;
   const SyntaxNode* function = nullptr;
   /// Whether it is among `Compensation::operations`, and among the recoveries.
   bool is_compensated = false;

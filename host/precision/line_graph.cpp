@@ -4,6 +4,17 @@
 
 namespace clprec {
 
+namespace {
+
+/// Whether the site is a store that rounds by itself, as vstore_half does.
+bool narrows(const Dataflow& flow, const Site& site) {
+  const SourceType& value = *flow.expressions[site.expression].root->type;
+  return site.kind == SiteKind::store && value.is_real() &&
+         value.element->bytes > site.format->bytes;
+}
+
+}  // namespace
+
 void LineGraph::number_lines(const PrecisionModel& model) {
   std::map<SourceLine, std::vector<const Site*>> by_line;
   std::set<SourceLine> compensated;
@@ -11,7 +22,8 @@ void LineGraph::number_lines(const PrecisionModel& model) {
   for (const PrecisionModel::Program& program : model.programs) {
     std::set<std::size_t> computing;
     for (const Site& site : program.rewritten.sites) {
-      if (site.kind != SiteKind::store) computing.insert(site.expression);
+      if (site.kind != SiteKind::store || narrows(program.flow, site))
+        computing.insert(site.expression);
       if (site.is_compensated) compensated.insert(site.line);
       if (site.recovers_error && recovery == nullptr) recovery = &site;
     }
@@ -43,11 +55,14 @@ LineGraph::LineGraph(const PrecisionModel& model) {
     for (const Site& site : program.rewritten.sites) {
       SiteFacts& facts = sites_[&site];
       if (site.kind == SiteKind::store) facts.stores_to = holder_of(site.storage);
-      Holders& reads = facts.line != no_line ? lines_[facts.line].reads : copied_from_[facts.stores_to.value()];
+      facts.narrows = narrows(program.flow, site);
+      Holders& reads =
+          facts.line != no_line ? lines_[facts.line].reads : copied_from_[facts.stores_to.value()];
       for (const int storage : program.flow.expressions[site.expression].reads) {
         if (storage != no_storage) reads.insert(holder_of(storage));
       }
-      if (facts.line != no_line && facts.stores_to) lines_[facts.line].writes.insert(*facts.stores_to);
+      if (facts.line != no_line && facts.stores_to)
+        lines_[facts.line].writes.insert(*facts.stores_to);
     }
     first += program.flow.storages.size();
   }
@@ -82,7 +97,8 @@ LineGraph::Lines LineGraph::suppliers_of(std::size_t line) const {
     const std::size_t user = open.back();
     open.pop_back();
     for (std::size_t other = 0; other < lines_.size(); ++other) {
-      if (supplies(other, user) && !is_user(other) && found.insert(other).second) open.push_back(other);
+      if (supplies(other, user) && !is_user(other) && found.insert(other).second)
+        open.push_back(other);
     }
   }
   return found;
@@ -90,11 +106,12 @@ LineGraph::Lines LineGraph::suppliers_of(std::size_t line) const {
 
 SiteTest LineGraph::rounding_after(const Lines& mended) const {
   Holders wide;
-  for (const std::size_t line : mended) wide.insert(lines_[line].reads.begin(), lines_[line].reads.end());
+  for (const std::size_t line : mended)
+    wide.insert(lines_[line].reads.begin(), lines_[line].reads.end());
   return [this, mended, wide](const Site& site) {
-    const auto& [line, stores_to] = sites_.at(&site);
-    if (line != no_line && !mended.contains(line)) return true;
-    return stores_to && !wide.contains(*stores_to);
+    const SiteFacts& facts = sites_.at(&site);
+    if (facts.line != no_line && !mended.contains(facts.line)) return true;
+    return facts.stores_to && !facts.narrows && !wide.contains(*facts.stores_to);
   };
 }
 

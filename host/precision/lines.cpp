@@ -1,4 +1,5 @@
-// Errors from different roundings add as squares, so every weight and gain here is a sum of squares.
+// Errors from different roundings add as squares, so every weight and gain here is a sum of
+// squares.
 #include "host/precision/lines.hpp"
 
 #include <fmt/format.h>
@@ -25,12 +26,19 @@ constexpr double ordinary_squares = ordinary_roundings * ordinary_roundings;
 class LineRanker {
  public:
   LineRanker(const Study& study, const StudyProgress& progress)
-      : trials_(study), graph_(study.model), progress_(progress), total_(trials_.squares_of(trials_.as_written)) {}
+      : trials_(study),
+        graph_(study.model),
+        progress_(progress),
+        total_(trials_.squares_of(trials_.as_written)) {}
 
-  std::vector<LineFinding> rank(std::map<std::string, std::string>& sources, std::vector<std::string>& unchecked) {
+  std::vector<LineFinding> rank(std::map<std::string, std::string>& sources,
+                                std::vector<std::string>& unchecked) {
     if (total_ == 0) return {};
     find_lines();
-    measure_gains();
+    if (!measure_gains())
+      unchecked.emplace_back(
+          "mending no single line gains anything, so each is ranked by the error that it makes "
+          "alone");
     const double in_groups = squares_in(groups_);
     const double listed = squares_in(lines_);
     if (in_groups > ignored_share * (in_groups + listed))
@@ -71,7 +79,8 @@ class LineRanker {
   }
 
   static void sort_by_weight(std::vector<Group>& groups) {
-    std::stable_sort(groups.begin(), groups.end(), [](const Group& a, const Group& b) { return a.weight > b.weight; });
+    std::stable_sort(groups.begin(), groups.end(),
+                     [](const Group& a, const Group& b) { return a.weight > b.weight; });
   }
 
   SiteTest sites_of(const Group& group) const {
@@ -97,7 +106,8 @@ class LineRanker {
     for (std::size_t splits = 0; !groups_.empty(); ++splits) {
       const double top = lines_.empty() ? 0 : lines_[0].squares;
       const double next = groups_[0].squares;
-      const bool may_show = next >= least_share * top || squares_in(groups_) > ignored_share * squares_in(lines_);
+      const bool may_show =
+          next >= least_share * top || squares_in(groups_) > ignored_share * squares_in(lines_);
       if (splits < most_splits ? !may_show : next <= top) break;
       const std::size_t first = groups_[0].first;
       const std::size_t end = groups_[0].end;
@@ -111,8 +121,8 @@ class LineRanker {
     return trials_.errors_with(graph_.rounding_after(mended));
   }
 
-  /// The fall in the squares when a line is mended. By chance, it can exceed the error that the line
-  /// makes alone. That part does not count.
+  /// The fall in the squares when a line is mended. By chance, it can exceed the error that the
+  /// line makes alone. That part does not count.
   double gain(const Group& line, double before, const OutputErrors& after) const {
     return std::clamp(std::min(before, total_) - trials_.squares_of(after), 0.0, line.squares);
   }
@@ -121,7 +131,8 @@ class LineRanker {
   /// So is the error of those operands, as far as it is ordinary rounding: only this line makes it
   /// large.
   void add_operands(Group& line) const {
-    const double ordinary = ordinary_squares * std::pow(roundoff_among(trials_.study.model, sites_of(line)), 2);
+    const double ordinary =
+        ordinary_squares * std::pow(roundoff_among(trials_.study.model, sites_of(line)), 2);
     LineGraph::Lines mended = graph_.suppliers_of(line.first);
     if (mended.empty() || line.squares - line.weight <= ordinary) return;
     const double before = trials_.squares_of(errors_after(mended));
@@ -132,7 +143,8 @@ class LineRanker {
     if (from_rounded_operands <= ordinary) return;
     line.weight = own + std::clamp(total_ - before, 0.0, ordinary_squares * from_rounded_operands);
     for (const Group& other : lines_) {
-      if (suppliers.contains(other.first) && ordinary_squares * other.squares >= from_rounded_operands)
+      if (suppliers.contains(other.first) &&
+          ordinary_squares * other.squares >= from_rounded_operands)
         line.needs.insert(other.first);
     }
     mended = line.needs;
@@ -140,7 +152,9 @@ class LineRanker {
     line.mended_error = trials_.largest_in(errors_after(mended));
   }
 
-  void measure_gains() {
+  /// False if the lines mask each other, as when their errors cancel or each alone leaves no digit.
+  /// Their weights are then the errors that they make alone.
+  bool measure_gains() {
     double top = 0;
     for (std::size_t i = 0; i < std::min(lines_.size(), most_mended); ++i) {
       Group& line = lines_[i];
@@ -152,17 +166,16 @@ class LineRanker {
       add_operands(line);
       top = std::max(top, line.weight);
     }
-    // Lines mask each other if their errors cancel, or if each alone leaves no digit. No mending
-    // then gains anything, so they are ranked by the errors that they make alone.
-    if (top < least_share * total_) {
-      for (Group& line : lines_) line.weight = line.squares;
-    }
+    const bool gains = top >= least_share * total_;
+    for (Group& line : lines_) line.weight = gains ? line.weight : line.squares;
     sort_by_weight(lines_);
+    return gains;
   }
 
   LineFinding finding_for(const Group& line, double share, std::size_t rank) const {
     const PrecisionModel& model = trials_.study.model;
-    LineFinding finding{statement_of(model, graph_.first_site(line.first)), share, line.mended_error};
+    LineFinding finding{statement_of(model, graph_.first_site(line.first)), share,
+                        line.mended_error};
     for (const std::size_t other : line.needs) {
       const SourceLine& place = graph_.first_site(other).line;
       finding.needs.push_back({model.workload.shown_name(place.file), place.number});

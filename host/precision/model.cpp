@@ -354,9 +354,13 @@ std::string PrecisionModel::why_unpatchable(const TypePlan& plan) const {
   for (std::size_t p = 0; p < programs.size(); ++p) {
     const Dataflow& flow = programs[p].flow;
     const Typing types = typing(plan, p);
-    for (const SyntaxNode* node : flow.carrying_code) {
-      const Format* format = types.of_storage(flow.storage_at(*node));
-      if (format == &binary16) return "half cannot pass through integers as the code's floats do";
+    for (const SyntaxNode* node : flow.memory_code) {
+      const Format* format = types.of_storage(flow.storage_reached_by(*node));
+      const bool is_of_halves = calls_built_in(flow.tree, *node, Effect::converts_plain_halves);
+      if (format == nullptr || (format == &binary16) == is_of_halves) continue;
+      return is_of_halves ? "each vload_half and vstore_half of that memory must become a plain "
+                            "load or store"
+                          : "half cannot pass through integers as the code's floats do";
     }
     for (std::size_t s = 0; s < flow.storages.size(); ++s) {
       const Format* format = types.storages[s];

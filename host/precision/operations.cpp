@@ -157,8 +157,8 @@ std::string range_check(const Operation& operation) {
   }
   const bool only_rounds = operation.operands[0].is_real() && operation.operands.size() == 1 &&
                            operation.spelling(element_of(binary64))[0].empty();
-  return fmt::format("clprec_check_range(&CLPREC_MODE(site), r{{0}}, {}, {}, {:d})", are_finite, has_zero,
-                     only_rounds || operation.sign == "*" || operation.sign == "/");
+  return fmt::format("clprec_check_range(&CLPREC_MODE(site), r{{0}}, {}, {}, {:d})", are_finite,
+                     has_zero, only_rounds || operation.sign == "*" || operation.sign == "/");
 }
 
 /// The code that a site runs before and after its operation if CLPREC_FULL is 1.
@@ -191,7 +191,8 @@ std::pair<std::string, std::string> full_parts(const Operation& operation) {
             lanes,
             fmt::format("clprec_round(r{{0}}, {}, mode, (ulong)clprec_table[0] << 32 | site, {:d})",
                         lost_part(operation), adds)));
-    after += fmt::format("  if (CLPREC_MODE(site) >= CLPREC_WATCH) r = {};\n", lanewise(lanes, range_check(operation)));
+    after += fmt::format("  if (CLPREC_MODE(site) >= CLPREC_WATCH) r = {};\n",
+                         lanewise(lanes, range_check(operation)));
   }
   return {before, after};
 }
@@ -224,6 +225,10 @@ std::string OperationTable::function_for(const Operation& operation) {
   }
   const std::string result = declaration_text(plain_type(operation.result, wide), "");
   const auto [before, after] = full_parts(operation);
+  std::string computed = computation_by_mode(operation, result, has_half);
+  if (operation.can_round_to_half)
+    computed += fmt::format("\n  if (mode == CLPREC_IN_HALF) r = {};",
+                            lanewise(operation.result.lanes, "clprec_to_half(x{0})"));
   const std::string body = fmt::format(
       R"((CLPREC_TABLE, uint site{}) {{
   const uint mode = CLPREC_MODE(site) % CLPREC_OBSERVE;
@@ -236,7 +241,7 @@ std::string OperationTable::function_for(const Operation& operation) {
   return r;
 }}
 )",
-      parameters, result, before, computation_by_mode(operation, result, has_half), after);
+      parameters, result, before, computed, after);
   const auto [entry, is_new] = names_.emplace(body, fmt::format("clprec_{}", names_.size()));
   if (is_new) definitions += fmt::format("CLPREC_SITE {} {}{}", result, entry->second, body);
   return entry->second;

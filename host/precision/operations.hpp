@@ -69,6 +69,8 @@ struct Operation {
   /// The catalogue's entry, if it calls a built-in that has one.
   const Function* function = nullptr;
   ProductTerm term = ProductTerm::none;
+  /// In the mode `in_half`, it rounds its operand to half without the device's type for that.
+  bool can_round_to_half = false;
 };
 
 class OperationTable {

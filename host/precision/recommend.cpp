@@ -37,8 +37,10 @@ class Recommender {
   std::optional<TypePlan> run() {
     const std::string obstacle = why_no_type();
     std::optional<TypePlan> plan;
-    if (obstacle.empty()) plan = reference_error_ > tolerance_ / 2 ? beyond_the_reference() : cheapest();
-    for (std::size_t o = 0; o < findings_.outputs.size(); ++o) findings_.outputs[o].as_written = verdict_of(o);
+    if (obstacle.empty())
+      plan = reference_error_ > tolerance_ / 2 ? beyond_the_reference() : cheapest();
+    for (std::size_t o = 0; o < findings_.outputs.size(); ++o)
+      findings_.outputs[o].as_written = verdict_of(o);
     const bool misses = !names_that(ToleranceVerdict::misses).empty();
     if (misses || findings_.recommendation == TypeChoice::none) {
       findings_.as_written = ToleranceVerdict::misses;
@@ -47,11 +49,13 @@ class Recommender {
     }
     // The error that was seen is real, but the whole may be larger.
     if (!obstacle.empty())
-      findings_.conclusion = (misses ? "The error that can be seen is too large already. " : "") + obstacle;
+      findings_.conclusion =
+          (misses ? "The error that can be seen is too large already. " : "") + obstacle;
     const std::vector<std::string> meeting = names_that(ToleranceVerdict::meets);
     if (findings_.as_written != ToleranceVerdict::meets && !meeting.empty())
       findings_.conclusion = fmt::format(
-          "As written, the code meets {:g} in {}. If only that matters, change nothing; --output chooses outputs. For all of them: {}",
+          "As written, the code meets {:g} in {}. If only that matters, change nothing; --output "
+          "chooses outputs. For all of them: {}",
           tolerance_, fmt::join(meeting, ", "), findings_.conclusion);
     return plan;
   }
@@ -62,7 +66,8 @@ class Recommender {
   }
 
   std::vector<std::string> names_that(ToleranceVerdict verdict) const {
-    return outputs_that(findings_, [verdict](const OutputFinding& o) { return o.as_written == verdict; });
+    return outputs_that(findings_,
+                        [verdict](const OutputFinding& o) { return o.as_written == verdict; });
   }
 
   /// Whether low parts that could not be added to their high parts may make up for some error.
@@ -82,7 +87,9 @@ class Recommender {
     if (!inputs_.blind_spot.empty()) return since(inputs_.blind_spot);
     if (lacks_low_parts() && own_error_ > tolerance_)
       return since("the high parts alone miss it, and which low part belongs to each is unknown");
-    return shows_nothing() ? "Every floating-point result is zero, infinite or NaN, so these inputs show nothing." : "";
+    return shows_nothing() ? "Every floating-point result is zero, infinite or NaN, so these "
+                             "inputs show nothing."
+                           : "";
   }
 
   ToleranceVerdict verdict_of(std::size_t place) const {
@@ -91,13 +98,17 @@ class Recommender {
     const double margin = reference_error_of(output);
     // An integer that changes may hold the bits of a float, which one rounding changes.
     const double sure_error = model_.rounds_in_reference() ? error.worst : error.largest();
-    const bool misses_in_double = findings_.recommendation == TypeChoice::none && margin > tolerance_;
-    if ((sure_error > tolerance_ + margin || misses_in_double) && !lacks_low_parts() && output.repeat_error <= tolerance_ / 2)
+    const bool misses_in_double =
+        findings_.recommendation == TypeChoice::none && margin > tolerance_;
+    if ((sure_error > tolerance_ + margin || misses_in_double) && !lacks_low_parts() &&
+        output.repeat_error <= tolerance_ / 2)
       return ToleranceVerdict::misses;
     const ErrorScale& scale = *study_.last_read(place).scale;
-    const bool is_judged = inputs_.blind_spot_of(output.name).empty() && !shows_nothing() &&
-                           (scale.has_digits || (scale.nonfinite == 0 && output.low_parts == LowPartUse::none));
-    return is_judged && margin <= tolerance_ / 2 && error.largest() + margin + output.argument_error <= tolerance_
+    const bool is_judged =
+        inputs_.blind_spot_of(output.name).empty() && !shows_nothing() &&
+        (scale.has_digits || (scale.nonfinite == 0 && output.low_parts == LowPartUse::none));
+    return is_judged && margin <= tolerance_ / 2 &&
+                   error.largest() + margin + output.argument_error <= tolerance_
                ? ToleranceVerdict::meets
                : ToleranceVerdict::unknown;
   }
@@ -127,18 +138,24 @@ class Recommender {
 
   std::optional<TypePlan> cheapest() {
     const bool is_downward = model_.widest == &binary64;
-    const TypePlan in_float{model_.widest == &binary32 ? nullptr : &binary32};
+    // Code in float may keep some data in half. If it misses, that data must become float too.
+    const bool has_half = std::any_of(model_.candidates.begin(), model_.candidates.end(),
+                                      [](const Candidate& c) { return c.format == &binary16; });
+    const bool stays = model_.widest == &binary32 && (!has_half || surely_meets(own_error_));
+    const TypePlan in_float{stays ? nullptr : &binary32};
     const TypePlan in_half{model_.widest == &binary16 ? nullptr : &binary16};
     // Where results are NaN or infinite, the few that are left are no ground for a narrower type.
     const bool may_try_half = tolerance_ >= pow2(-binary16.precision - 1) || is_exact();
     if ((in_half.is_own() || (may_try_half && !has_nonfinite())) && meets(TypeChoice::f16, in_half))
       return conclude(TypeChoice::f16, in_half, "Half meets");
     if (const auto accumulating = with_float_inside())
-      return conclude(TypeChoice::mixed, *accumulating,
-                      fmt::format("Half misses. With {} in float, the code meets", named(*accumulating)));
+      return conclude(
+          TypeChoice::mixed, *accumulating,
+          fmt::format("Half misses. With {} in float, the code meets", named(*accumulating)));
     if (meets(TypeChoice::f32, in_float)) {
       if (is_downward) trial_of(TypeChoice::f64, {});
-      return conclude(TypeChoice::f32, in_float, "Float meets");
+      return conclude(TypeChoice::f32, in_float,
+                      has_half && !stays ? "Half misses. Float meets" : "Float meets");
     }
     std::optional<TypePlan> mixed;
     if (tolerance_ >= pow2(-binary32.precision) && surely_meets(0)) mixed = search(in_float);
@@ -159,10 +176,12 @@ class Recommender {
   }
 
   bool has_nonfinite() const {
-    return std::any_of(study_.reads.begin(), study_.reads.end(), [](const Study::Read& read) { return read.scale->nonfinite != 0; });
+    return std::any_of(study_.reads.begin(), study_.reads.end(),
+                       [](const Study::Read& read) { return read.scale->nonfinite != 0; });
   }
 
-  /// A plan that makes some of the code's half variables float, and leaves the host's data as it is.
+  /// A plan that makes some of the code's half variables float, and leaves the host's data as it
+  /// is.
   std::optional<TypePlan> with_float_inside() {
     if (model_.widest == &binary64 || surely_meets(own_error_)) return std::nullopt;
     std::map<Candidate::Kind, std::vector<std::size_t>> by_kind;
@@ -247,7 +266,8 @@ class Recommender {
                                    (i < 2 ? trial.seconds < 1.0 : clock.seconds() < 1));
              ++i) {
           const OutputErrors errors = study.errors_of(variant, device, [&](Replay& replay) {
-            if (is_first) trial.seconds = std::min(trial.seconds.value_or(infinity), replay.seconds());
+            if (is_first)
+              trial.seconds = std::min(trial.seconds.value_or(infinity), replay.seconds());
           });
           trial.error = std::max(trial.error, largest_of(errors));
           if (is_own) keep_largest(errors, own_errors_);
@@ -316,12 +336,14 @@ class Recommender {
 
   /// `attainable` is the least error without a change to the host, which is worth a smaller margin.
   double goal_for(double attainable, double margin) const {
-    return attainable > tolerance_ ? tolerance_ / margin
-                                   : std::min(std::max(tolerance_ / margin, 1.01 * attainable), tolerance_);
+    return attainable > tolerance_
+               ? tolerance_ / margin
+               : std::min(std::max(tolerance_ / margin, 1.01 * attainable), tolerance_);
   }
 
   void forget_mixed_trial() {
-    std::erase_if(findings_.trials, [](const TypeTrial& trial) { return trial.types == TypeChoice::mixed; });
+    std::erase_if(findings_.trials,
+                  [](const TypeTrial& trial) { return trial.types == TypeChoice::mixed; });
   }
 
   std::optional<TypePlan> search(const TypePlan& start) {
@@ -352,7 +374,8 @@ class Recommender {
     std::vector<std::string> names;
     for (const std::size_t c : plan.widened) {
       const Candidate& candidate = model_.candidates[c];
-      const std::string place = short_place({model_.workload.shown_name(candidate.line.file), candidate.line.number});
+      const std::string place =
+          short_place({model_.workload.shown_name(candidate.line.file), candidate.line.number});
       names.push_back(
           candidate.kind == Candidate::Kind::arithmetic
               ? "the arithmetic at " + place

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "host/precision/carrier_edits.hpp"
+#include "host/precision/memory_edits.hpp"
 
 namespace clprec {
 namespace {
@@ -17,7 +17,8 @@ class Retyper {
   Edits run() {
     retype_declarations(tree_, tree_.declarations, choice_, edits_);
     for (const SyntaxNode* code : flow_.reached_code()) walk(*code);
-    widen_carriers(flow_, [this](int storage) { return typing_.of_storage(storage); }, edits_);
+    widen_memory_code(
+        flow_, [this](int storage) { return typing_.of_storage(storage); }, edits_);
     for (const auto& [literal, element] : literals_) {
       if (element != literal->type->element)
         edits_.replace(literal->begin, literal->end, respelled(tree_, *literal, *element));

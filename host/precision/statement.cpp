@@ -22,8 +22,9 @@ std::string joined_lines(std::string_view text, std::size_t first, std::size_t l
     const std::string_view line = take_line(text);
     const std::string_view code = line.substr(0, line.find("//"));
     open += std::count(code.begin(), code.end(), '(') - std::count(code.begin(), code.end(), ')');
-    const bool ends = number >= last && (open <= 0 || number >= last + most_further_lines);
+    const bool ends = number >= last && (open <= 0 || number - last >= most_further_lines);
     const std::string_view part = trimmed(ends ? line : code);
+    if (part.starts_with('#') && !ends) continue;
     if (!joined.empty() && !part.empty()) joined += ' ';
     joined += part;
     if (ends) break;
@@ -39,29 +40,43 @@ std::string short_place(const SourceLine& line) {
 
 std::string Statement::place() const {
   const bool is_in_kernel = kernels.size() == 1 && kernels[0] == function;
-  return fmt::format("{}, in {}{}{}", short_place(line), function, is_in_kernel ? "" : ", called by ",
-                     fmt::join(is_in_kernel ? std::vector<std::string>() : at_most(kernels, 3), ", "));
+  return fmt::format(
+      "{}, in {}{}{}", short_place(line), function, is_in_kernel ? "" : ", called by ",
+      fmt::join(is_in_kernel ? std::vector<std::string>() : at_most(kernels, 3), ", "));
 }
 
 Statement statement_of(const PrecisionModel& model, const Site& site) {
-  Statement statement{{model.workload.shown_name(site.line.file), site.line.number}, "", site.function->name};
-  std::size_t last = site.last_line;
+  Statement statement{
+      {model.workload.shown_name(site.line.file), site.line.number}, "", "", site.function->name};
+  std::size_t last = site.line.number;
+  std::vector<std::pair<const Site*, std::string_view>> operations;
   for (const PrecisionModel::Program& program : model.programs) {
     // Several programs may include the statement's file.
     std::set<const SyntaxNode*> holders;
     for (const Site& other : program.rewritten.sites) {
       if (other.line != site.line) continue;
-      last = std::max(last, other.last_line);
+      const SourceLine& end = program.flow.tree.expanded.line_at(other.statement->end - 1);
+      if (end.file == site.line.file) last = std::max(last, end.number);
+      if (!other.name.empty())
+        operations.emplace_back(&other, program.flow.tree.text_of(*other.statement));
       holders.insert(other.function);
     }
     for (const SyntaxNode* kernel : program.kernels) {
-      if (holders.empty() || std::count(statement.kernels.begin(), statement.kernels.end(), kernel->name) != 0) continue;
+      if (holders.empty() ||
+          std::count(statement.kernels.begin(), statement.kernels.end(), kernel->name) != 0)
+        continue;
       const std::vector<const SyntaxNode*> reached = program.flow.tree.reached_from({kernel});
-      if (std::any_of(reached.begin(), reached.end(), [&](const SyntaxNode* f) { return holders.contains(f); }))
+      if (std::any_of(reached.begin(), reached.end(),
+                      [&](const SyntaxNode* f) { return holders.contains(f); }))
         statement.kernels.push_back(kernel->name);
     }
   }
   statement.text = joined_lines(model.workload.text_of(site.line.file), site.line.number, last);
+  for (const auto& [other, expanded] : operations) {
+    if (statement.text.find(other->name) != std::string::npos) continue;
+    statement.expansion = joined_lines(expanded, 1, SIZE_MAX);
+    break;
+  }
   return statement;
 }
 

@@ -10,6 +10,8 @@ struct Statement {
   SourceLine line;
   /// The user's text of the whole statement, on one line.
   std::string text{};
+  /// The statement with its macros expanded, if they hide the arithmetic. Otherwise empty.
+  std::string expansion{};
   /// The function that it is in, and the launched kernels that reach that function.
   std::string function{};
   std::vector<std::string> kernels{};

@@ -53,6 +53,9 @@ const std::vector<EffectRow>& effect_table() {
       {{"vload[0-9]*"}, {loads_any_type}},
       {{"vstore[0-9]*"}, {stores_any_type}},
       {{"vstore_half*", "vstorea_half*"}, {stores_as_half}},
+      {{"vload_half*", "vstore_half*", "vloada_half[1248]*", "vstorea_half[1248]*"},
+       {converts_plain_halves},
+       "*_rt[pnz]"},
       {{"async_work_group_*", "prefetch"}, {copies_any_type}},
   };
   return table;

@@ -57,6 +57,8 @@ enum class Effect : std::uint8_t {
   stores_any_type,
   copies_any_type,
   stores_as_half,
+  /// It loads or stores halves that lie side by side, and rounds to nearest.
+  converts_plain_halves,
 };
 
 bool has_effect(const std::string& built_in, Effect effect);

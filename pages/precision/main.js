@@ -2,11 +2,13 @@
 "use strict";
 
 /**
- * @typedef {{file: string, line: number, share: number, text: string, detail: string}} Line
+ * @typedef {{file: string, line: number, function: string, share: number, text: string,
+ *   detail: string, mended_error: number | null}} Line
+ * @typedef {{file: string, line: number, operation: string, makes: string, text: string}} Origin
  * @typedef {{name: string, digits: number | null, error: number | null, measure: string | null,
- *   reference_error: number | null}} Output
+ *   reference_error: number | null, as_written: string | null, nonfinite_origins: Origin[]}} Output
  * @typedef {{launch: number, kernel: string, argument: string, element: number | null,
- *   values: string[], where: string}} LaunchEvent
+ *   values: string[], where: string, origins: Origin[]}} LaunchEvent
  * @typedef {{launch: number, error: number}} GrowthPoint
  */
 
@@ -15,7 +17,7 @@
  *   outputs: Output[], recommendation: string | null, sources: Record<string, string>, notes: string[],
  *   reference: {name: string, verdict: string, evidence: string}[],
  *   causes: {kind: string, evidence: string, change: string}[],
- *   first_nonfinite?: LaunchEvent | null, first_difference?: LaunchEvent | null,
+ *   nonfinite?: LaunchEvent[], first_difference?: LaunchEvent | null,
  *   growth?: {text: string, points: GrowthPoint[]} | null,
  *   precision: {problem: string, conclusion: string, patch: string, notes: string[],
  *     trials: {types: string, error: number, seconds: number | null}[]}}}
@@ -87,6 +89,12 @@ function growthPlot(points) {
   return h("figure", { class: "growth" }, frame.root);
 }
 
+/** @param {Origin} origin */
+function originView({ file, line, operation, makes, text }) {
+  const value = makes === "nan" ? "a NaN" : "an infinity";
+  return [` At ${file}:${line}, ${operation} makes ${value}: `, h("code", {}, text)];
+}
+
 /**
  * @param {string} title
  * @param {LaunchEvent | null | undefined} event
@@ -99,7 +107,8 @@ function eventView(title, event) {
     "p",
     {},
     h("b", {}, title),
-    ` (${where}): launch ${launch}, kernel ${kernel}, argument ${argument}${value}`,
+    ` (${where}): launch ${launch}, kernel ${kernel}, argument ${argument}${value}.`,
+    event.origins.map(originView),
   );
 }
 
@@ -138,7 +147,10 @@ function showPrecision() {
         precision.conclusion,
       ),
     [...found.notes, ...precision.notes].map((note) => h("p", { class: "quiet" }, note)),
-    eventView("First NaN or infinity", found.first_nonfinite),
+    found.nonfinite?.map((event, i) =>
+      eventView(i === 0 ? "First NaN or infinity" : "First in another kernel", event),
+    ) ??
+      found.outputs.flatMap((o) => o.nonfinite_origins.map((from) => h("p", {}, originView(from)))),
     eventView("First difference", found.first_difference),
     found.causes.map((cause) =>
       h("p", {}, h("b", {}, `Cause: ${cause.kind}. `), `${cause.evidence} ${cause.change}`),
@@ -149,9 +161,10 @@ function showPrecision() {
     ),
     !precision.problem &&
       table(
-        ["Output", "Largest error", "Of double itself", "Relative to"],
+        ["Output", "Verdict", "Largest error", "Of double itself", "Relative to"],
         found.outputs.map((o) => [
           o.name,
+          o.as_written ?? "–",
           errorText(o.error),
           errorText(o.reference_error),
           measures[o.measure ?? ""],
@@ -176,12 +189,14 @@ function showPrecision() {
     top.length > 0 && [
       h("h3", {}, "Lines by their share of the error"),
       table(
-        ["Share", "Line", "Code", "How"],
+        ["Share", "Line", "Function", "Code", "How", "Error once mended"],
         top.map((l) => [
           shareText(l.share),
           h("a", { href: `#${anchorOf(l)}` }, `${l.file.split("/").pop()}:${l.line}`),
+          l.function,
           h("code", {}, l.text),
           l.detail,
+          errorText(l.mended_error),
         ]),
       ),
     ],

@@ -157,11 +157,16 @@ def test_a_pass_names_what_was_left_out(kernel, without_oclgrind):
     assert "not installed" in kernel("y[i] = x[i];", ONE_SIZE, faults=without_oclgrind)["verdict"]
 
 
-def test_the_rounding_of_vstore_half_is_not_taken_for_no_error(kernel):
-    found = kernel("vstore_half(x[i], i, (global half*)y);",
-                   "--arg random:float:256:1:2 --arg out:half:256 --local 64 --tolerance 1e-6", 3,
-                   "global const float* x, global half* y")
-    assert found["recommendation"] is None and found["outputs"][0]["reference_error"] > 1e-4
+@pytest.mark.parametrize("store, status", [
+    ("vstore_half(x[i], i, y);", 1), ("if (i < 64) vstore_half4_rte(vload4(i, x), i, y);", 1),
+    ("vstore_half_rtz(x[i], i, y);", 3)])
+def test_the_rounding_of_vstore_half_is_not_taken_for_no_error(kernel, store, status):
+    found = kernel(store,
+                   "--arg random:float:256:1:2 --arg out:half:256 --local 64 --tolerance 1e-6",
+                   status, "global const float* x, global half* y")
+    [output] = found["outputs"]
+    assert 2 ** -12 < output["error" if status == 1 else "reference_error"] <= 2 ** -10
+    assert found["recommendation"] == ("float" if status == 1 else None)
 
 
 @pytest.mark.parametrize("barrier, verdict, status", [

@@ -1,6 +1,6 @@
 """The ranking of lines, against kernels in which a line is really mended."""
 import pytest
-from support import FAULTY, macro
+from support import FAULTY
 
 ARGUMENTS = "--local 64 --arg random:float:256:1:2 --arg out:float:256"
 
@@ -40,7 +40,7 @@ def test_huge_doubles_do_not_overflow(kernel):
     found = kernel("y[i] = 1e200 * (2 + sin(x[i] * 1e4));",
                    ARGUMENTS.replace("float", "double") + " --lines",
                    parameters="global const double* x, global double* y")
-    assert found["lines"][0]["how"] == "built-in"
+    assert (found["lines"][0]["how"], found["lines"][0]["mended_error"]) == ("rounding", None)
 
 
 def test_a_compensated_sum_is_not_blamed_for_the_error_of_its_terms(kernel):
@@ -57,8 +57,13 @@ def test_a_compensated_sum_is_not_blamed_for_the_error_of_its_terms(kernel):
 
 
 def test_a_reference_that_differs_from_itself_is_the_finding(kernel):
-    unsteady = macro("erf", "(x) ((x) + (sizeof(x) == 8) * (__builtin_readcyclecounter() % 997))")
-    found = kernel("y[i] = erf(x[i]);", ARGUMENTS + " --tolerance 1e-5 --lines", 3,
+    # Only the reference, whose table holds zeros, reads what earlier launches left in local memory.
+    unsteady = {"FAULT_REPLACE": "#define __inline__",
+                "FAULT_BY": "#undef FLT_RADIX\n"
+                            "#define FLT_RADIX (clprec_table[1] == 0 ? ++left[0] % 997 : 2)"}
+    found = kernel("y[i] = x[i] * FLT_RADIX;",
+                   ARGUMENTS + " --arg local:4 --tolerance 1e-5 --lines", 3,
+                   "global const float* x, global float* y, local uint* left",
                    driver=FAULTY, faults=unsteady)
     assert found["precision"]["differs_from_itself"] and found["recommendation"] is None
     assert "from run to run" in found["precision"]["conclusion"] and found["lines"] == []

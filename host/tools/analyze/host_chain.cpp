@@ -68,7 +68,8 @@ class ChainFollower {
         in_host_memory_.insert(create->buffer);
       if (result->step != at_) continue;
       ++result;
-      has_read_ = true;
+      // Integers must not change in double, so neither can what the host computes from them.
+      has_read_ = has_read_ || may_hold_reals(types_.of(read_at(at_).range.buffer));
       if (read_at(at_).pieces.empty()) continue;
       reads_by_data_[read_at(at_).pieces] = at_;
       recent_.push_front(at_);
