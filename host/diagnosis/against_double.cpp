@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/diagnosis/fast_math.hpp"
 #include "host/measure/buffer_values.hpp"
 #include "host/precision/precision_study.hpp"
 #include "host/support/terminal.hpp"
@@ -106,12 +107,7 @@ void study_precision(const UserKernel& kernel, const std::vector<Target>& target
                      const Sizes& local, std::map<std::size_t, KernelRun> runs,
                      const DiagnosisOptions& options, Diagnosis& diagnosis) {
   Workload workload = kernel.lowered(local);
-  const auto launch = std::get<step::Launch>(workload.steps.back());
-  std::vector<ResultRead> results;
-  for (const auto& [place, output] : diagnosis.outputs) {
-    results.push_back({workload.steps.size(), kernel.name, output.name, launch.arguments[place].range.buffer});
-    workload.steps.emplace_back(step::Read{{launch.arguments[place].range}});
-  }
+  const std::vector<ResultRead> results = read_outputs(diagnosis, workload);
   BufferTypes buffers(workload);
   // The runs have shown which buffers change. The source alone can mislead, if it casts a const
   // away.
@@ -121,7 +117,11 @@ void study_precision(const UserKernel& kernel, const std::vector<Target>& target
   std::set<double>& rounded = inputs.rounded_arguments.emplace();
   for (const KernelArgument& argument : kernel.arguments)
     rounded.insert(argument.rounded.begin(), argument.rounded.end());
-  for (const auto& [d, run] : runs) inputs.devices.push_back(&targets[d]);
+  std::vector<std::string> labels;
+  for (const auto& [d, run] : runs) {
+    inputs.devices.push_back(&targets[d]);
+    labels.push_back(device_label(d));
+  }
   if (reference_device_among(inputs.devices) == nullptr && options.questions.are_asked())
     inputs.reference = options.spare_device();
   // Only one fresh draw is held at a time.
@@ -152,7 +152,8 @@ void study_precision(const UserKernel& kernel, const std::vector<Target>& target
       const OutputFinding& output = precision.findings.outputs[read.output];
       OutputPrecision& kept = against_double.outputs[argument_of(*precision.study, read)];
       if (output.low_parts != LowPartUse::none)
-        kept = {digits_for(output.error.norms.relative(), binary64), digits_for(output.error.worst, binary64)};
+        kept = {digits_for(output.error.norms.relative(), binary64),
+                digits_for(output.error.worst, binary64)};
       if (output.possible_error) kept = {};
     }
     if (targets[d].info.type(binary64).supported)
@@ -161,6 +162,13 @@ void study_precision(const UserKernel& kernel, const std::vector<Target>& target
   }
   wide = {};
   precision.answer(options.references);
+  if (options.questions.tolerance && precision.findings.problem.empty()) {
+    if (auto cause =
+            blame_options_for_error(*precision.study, inputs.devices, precision.findings)) {
+      cause->device = fmt::format("{}", fmt::join(labels, " and "));
+      diagnosis.causes.push_back(*cause);
+    }
+  }
   diagnosis.precision = std::move(precision.findings);
   if (!options.questions.are_asked())
     diagnosis.notes.insert(diagnosis.notes.end(), diagnosis.precision.notes.begin(),

@@ -14,7 +14,7 @@ namespace {
 
 /// What a replay with checked casts gave.
 struct CastRun {
-  /// The hash of each read.
+  /// The hash of each chosen result.
   std::vector<std::uint64_t> results{};
   /// For each line with a cast that was out of range, a phrase for one such cast.
   std::map<SourceLine, std::string> misfits{};
@@ -30,8 +30,13 @@ std::string misfit_text(const CastSite& site, float value) {
 class CastExperiment {
  public:
   /// Throws ClangFailure.
-  CastExperiment(const Workload& workload, const StepData& data, const Target& target)
-      : workload_(workload), data_(data), target_(target), sites_(workload.programs.size()) {
+  CastExperiment(const Workload& workload, const std::vector<ResultRead>& results,
+                 const StepData& data, const Target& target)
+      : workload_(workload),
+        results_(results),
+        data_(data),
+        target_(target),
+        sites_(workload.programs.size()) {
     std::map<std::size_t, std::vector<const SyntaxNode*>> launched;
     std::set<std::pair<std::size_t, std::string>> seen;
     for (const auto* launch : workload.all<step::Launch>()) {
@@ -88,10 +93,12 @@ class CastExperiment {
       }
     }
     Replay replay(workload_, data_, std::move(variant), target_);
-    for (std::size_t s = 0; s < workload_.steps.size(); ++s) {
-      replay.run_to(s + 1);
-      if (const auto* read = workload_.steps[s].as<step::Read>()) replay.ask_digest(read->range, 0);
+    for (const ResultRead& read : results_) {
+      if (!read.is_chosen) continue;
+      replay.run_to(read.step);
+      replay.ask_digest(workload_.at<step::Read>(read.step).range, 0);
     }
+    replay.run_to(workload_.steps.size());
     CastRun done;
     for (const RangeDigest& digest : replay.take_digests()) done.results.push_back(digest.hash);
     for (std::size_t p = 0; p < sites_.size(); ++p) {
@@ -117,6 +124,7 @@ class CastExperiment {
   }
 
   const Workload& workload_;
+  const std::vector<ResultRead>& results_;
   const StepData& data_;
   const Target& target_;
   /// The sites of each program. One that is never launched has none, and is built as it was.
@@ -126,13 +134,14 @@ class CastExperiment {
 
 }  // namespace
 
-CastFindings check_casts(const Workload& workload, const StepData& data, const Target& target) {
+CastFindings check_casts(const Workload& workload, const std::vector<ResultRead>& results,
+                         const StepData& data, const Target& target) {
   const auto unchecked = [](const std::exception& error) {
     return CastFindings{.unchecked = fmt::format("the range of casts was not checked: {}",
                                                  first_line(error.what()))};
   };
   try {
-    return CastExperiment(workload, data, target).findings();
+    return CastExperiment(workload, results, data, target).findings();
   } catch (const ClangFailure& failure) {
     return unchecked(failure);
   } catch (const WorkerLost& lost) {

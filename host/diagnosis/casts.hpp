@@ -3,6 +3,7 @@
 #pragma once
 
 #include "host/diagnosis/cause.hpp"
+#include "host/workload/outputs.hpp"
 #include "host/workload/replay.hpp"
 
 namespace clprec {
@@ -17,8 +18,9 @@ struct CastFindings {
 };
 
 /// Replays the workload with a check of the value that each cast gets. Where one is out of range,
-/// it replays with other results for that line's casts, to learn whether the workload's reads
-/// change.
-CastFindings check_casts(const Workload& workload, const StepData& data, const Target& target);
+/// it replays with other results for that line's casts, to learn whether any chosen one of
+/// `results` changes.
+CastFindings check_casts(const Workload& workload, const std::vector<ResultRead>& results,
+                         const StepData& data, const Target& target);
 
 }  // namespace clprec

@@ -423,6 +423,17 @@ Diagnosis diagnose(const UserKernel& kernel, const std::vector<Target>& targets,
   return Diagnostician(kernel, targets, options).run();
 }
 
+std::vector<ResultRead> read_outputs(const Diagnosis& diagnosis, Workload& workload) {
+  const auto launch = std::get<step::Launch>(workload.steps.back());
+  std::vector<ResultRead> results;
+  for (const auto& [place, output] : diagnosis.outputs) {
+    const BufferRange& range = launch.arguments[place].range;
+    results.push_back({workload.steps.size(), launch.kernel, output.name, range.buffer});
+    workload.steps.emplace_back(step::Read{{range}});
+  }
+  return results;
+}
+
 ExitStatus exit_status(const Diagnosis& diagnosis) {
   if (std::any_of(diagnosis.causes.begin(), diagnosis.causes.end(),
                   [](const DifferenceCause& c) { return c.fails; }))

@@ -95,6 +95,9 @@ struct DiagnosisOptions {
 Diagnosis diagnose(const UserKernel& kernel, const std::vector<Target>& targets,
                    const DiagnosisOptions& options);
 
+/// Adds a read of each output to a workload from `UserKernel::lowered`, and returns those reads.
+std::vector<ResultRead> read_outputs(const Diagnosis& diagnosis, Workload& workload);
+
 /// Sets the tolerances from the causes, the sensitivities and any spread under random rounding.
 void justify_tolerances(Diagnosis& diagnosis);
 

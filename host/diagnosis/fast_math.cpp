@@ -3,8 +3,48 @@
 #include <fmt/format.h>
 
 #include "host/diagnosis/liberties.hpp"
+#include "host/precision/findings_text.hpp"
 
 namespace clprec {
+namespace {
+
+/// Calls `visit` with each text of options with which the variant is compiled or linked.
+void visit_options(WorkloadVariant& variant, const std::function<void(std::string&)>& visit) {
+  for (std::vector<ProgramUnit>& units : variant.programs) {
+    for (ProgramUnit& unit : units) visit(unit.options);
+  }
+  for (auto& [program, options] : variant.link_options) visit(options);
+}
+
+/// The largest error of any output on any device, without the options `dropped`.
+double error_without(const Study& study, const std::vector<const Target*>& devices,
+                     const std::set<std::string>& dropped) {
+  WorkloadVariant variant = as_recorded(study.model.workload);
+  visit_options(variant, [&dropped](std::string& options) {
+    if (relaxing_options(options).empty()) return;
+    std::vector<std::string> words = option_words(options).value();
+    std::erase_if(words, [&dropped](const std::string& word) { return dropped.contains(word); });
+    options = fmt::format("{}", fmt::join(words, " "));
+  });
+  double error = 0;
+  for (const Target* device : devices)
+    error = std::max(error, largest_of(study.errors_of(variant, device)));
+  return error;
+}
+
+/// Of `options`, which are enough to drop together, the fewest that are still enough.
+std::set<std::string> fewest_to_drop(
+    const std::set<std::string>& options,
+    const std::function<bool(const std::set<std::string>&)>& is_enough) {
+  std::set<std::string> dropped = options;
+  for (const std::string& option : options) {
+    dropped.erase(option);
+    if (dropped.empty() || !is_enough(dropped)) dropped.insert(option);
+  }
+  return dropped;
+}
+
+}  // namespace
 
 std::string advice_to_drop(const std::set<std::string>& options) {
   return fmt::format("Drop {} from the build options.", fmt::join(options, " and "));
@@ -27,14 +67,11 @@ std::optional<DifferenceCause> blame_options(const UserKernel& kernel, const Tar
     for (const OutputDifference& output : rounding.outputs)
       noise[output.place] = std::max(noise[output.place], output.differences.normwise);
     if (!seen.relaxed.beyond(noise).is_gross()) return std::nullopt;
-    for (const std::string& option : all) {
-      KernelVariant fewer{.local = local, .dropped = dropped};
-      fewer.dropped.erase(option);
-      if (!fewer.dropped.empty() && !change_with(fewer).beyond(noise).is_gross())
-        dropped = fewer.dropped;
-    }
+    dropped = fewest_to_drop(all, [&](const std::set<std::string>& fewer) {
+      return !change_with({.local = local, .dropped = fewer}).beyond(noise).is_gross();
+    });
   } catch (const KernelFailure&) {
-    // The options that are left stay suspects together.
+    // The options stay suspects together.
   }
   const RunDifference found = seen.relaxed.beyond(noise);
   return DifferenceCause{
@@ -46,6 +83,49 @@ std::optional<DifferenceCause> blame_options(const UserKernel& kernel, const Tar
       .fails = found.exceeds_tolerance(),
       .difference = found,
       .bars_tolerance = true};
+}
+
+std::optional<DifferenceCause> blame_options_for_error(const Study& study,
+                                                       const std::vector<const Target*>& devices,
+                                                       PrecisionFindings& findings) try {
+  const std::optional<double> tolerance = findings.questions.tolerance;
+  WorkloadVariant recorded = as_recorded(study.model.workload);
+  std::set<std::string> all;
+  visit_options(recorded, [&all](const std::string& text) { all.merge(relaxing_options(text)); });
+  double error = 0;
+  for (const OutputFinding& output : findings.outputs)
+    error = std::max(error, output.error.largest());
+  if (all.empty() || error <= tolerance.value_or(0) || has_unknown_error(findings))
+    return std::nullopt;
+  const double least = error_without(study, devices, all);
+  const bool meets = tolerance && least <= *tolerance;
+  const bool is_far_less = noise_margin * least < error;
+  if (!meets && !is_far_less) return std::nullopt;
+  const std::set<std::string> dropped = fewest_to_drop(all, [&](const auto& fewer) {
+    const double rest = error_without(study, devices, fewer);
+    return (!meets || rest <= *tolerance) && (!is_far_less || noise_margin * rest < error);
+  });
+  const std::string evidence =
+      fmt::format("The largest error is {} with {}, and {} without.", relative_text(error),
+                  fmt::join(dropped, " and "),
+                  relative_text(dropped == all ? least : error_without(study, devices, dropped)));
+  if (!meets || !is_far_less || findings.as_written != ToleranceVerdict::misses) {
+    findings.notes.push_back(evidence);
+    return std::nullopt;
+  }
+  findings.conclusion = fmt::format("{} {} The types can stay.", evidence, advice_to_drop(dropped));
+  // If double is the widest type, some of the code may be in float.
+  const Format& widest = *study.model.widest;
+  findings.recommendation = widest.narrow() ? std::optional(choice_of(widest)) : std::nullopt;
+  findings.patch.reset();
+  findings.widened.clear();
+  findings.host_changes.clear();
+  findings.trials.clear();
+  return DifferenceCause{CauseKind::fast_math, "", evidence, advice_to_drop(dropped), true};
+} catch (const WorkerLost& lost) {
+  findings.notes.push_back(
+      fmt::format("The code does not run without its relaxing options: {}", lost.what()));
+  return std::nullopt;
 }
 
 }  // namespace clprec

@@ -1,7 +1,8 @@
-// Whether the user's own build options, such as -cl-fast-relaxed-math, spoil a kernel's results.
+// Whether the user's own build options, such as -cl-fast-relaxed-math, spoil the results.
 #pragma once
 
 #include "host/diagnosis/experiments.hpp"
+#include "host/precision/study.hpp"
 
 namespace clprec {
 
@@ -13,5 +14,12 @@ std::string advice_to_drop(const std::set<std::string>& options);
 /// drop. Its `device` is not set.
 std::optional<DifferenceCause> blame_options(const UserKernel& kernel, const Target& target,
                                              const Sizes& local, const Observations& seen);
+
+/// Measures the error without the user's relaxing options. If it is far smaller, and only then
+/// meets the tolerance, replaces the recommendation of `findings` and returns a cause, whose
+/// `device` is not set. A lesser gain gets a note.
+std::optional<DifferenceCause> blame_options_for_error(const Study& study,
+                                                       const std::vector<const Target*>& devices,
+                                                       PrecisionFindings& findings);
 
 }  // namespace clprec

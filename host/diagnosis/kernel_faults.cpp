@@ -192,10 +192,8 @@ void KernelFaults::check_initialisation(const Target& target, const Sizes& local
 void KernelFaults::check_cast_ranges(const Target& target, const Sizes& local) {
   if (are_found()) return;
   Workload workload = kernel_.lowered(local);
-  const auto launch = std::get<step::Launch>(workload.steps.back());
-  for (const auto& [place, output] : diagnosis_.outputs)
-    workload.steps.emplace_back(step::Read{{launch.arguments[place].range}});
-  const CastFindings found = check_casts(workload, data_of(kernel_.arguments), target);
+  const std::vector<ResultRead> results = read_outputs(diagnosis_, workload);
+  const CastFindings found = check_casts(workload, results, data_of(kernel_.arguments), target);
   has_bad_cast_ = !found.causes.empty();
   diagnosis_.causes.insert(diagnosis_.causes.end(), found.causes.begin(), found.causes.end());
   for (const std::string& note : found.notes) {

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "host/measure/buffer_values.hpp"
-#include "host/model/job.hpp"
 #include "host/runner/script.hpp"
 
 namespace clprec {
@@ -92,12 +91,14 @@ KernelVariant strict_variant(const UserKernel& kernel, const Sizes& local,
   return variant;
 }
 
-std::set<std::string> relaxing_options(const UserKernel& kernel) {
-  std::set<std::string> options;
-  for (const std::string& flag : parse_build_options(kernel.options).flags) {
-    if (math_options_in(flag).are_laxer_than({})) options.insert(flag);
+std::set<std::string> relaxing_options(const std::string& options) {
+  std::set<std::string> relaxing;
+  for (const std::string& word : option_words(options).value_or(std::vector<std::string>())) {
+    MathOptions math;
+    math.add(word);
+    if (math.are_laxer_than({})) relaxing.insert(word);
   }
-  return options;
+  return relaxing;
 }
 
 bool may_be_padding(const UserKernel& kernel, const OutputDifference& output) {

@@ -13,7 +13,10 @@ KernelVariant strict_variant(const UserKernel& kernel, const Sizes& local,
                              std::optional<Replacement> replaced);
 
 /// The user's build options that allow results which OpenCL otherwise forbids.
-std::set<std::string> relaxing_options(const UserKernel& kernel);
+std::set<std::string> relaxing_options(const std::string& options);
+inline std::set<std::string> relaxing_options(const UserKernel& kernel) {
+  return relaxing_options(kernel.options);
+}
 
 /// Whether the values of `output` that differ may be padding, which can hold anything.
 bool may_be_padding(const UserKernel& kernel, const OutputDifference& output);

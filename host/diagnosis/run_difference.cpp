@@ -10,9 +10,6 @@
 namespace clprec {
 namespace {
 
-/// A change counts only if it is this many times what repeats differ by.
-constexpr double noise_margin = 8;
-
 Numbers numbers_of(const KernelOutput& output) {
   Numbers numbers;
   numbers.add_elements(*output.element, output.content);

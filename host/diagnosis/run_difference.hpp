@@ -26,6 +26,9 @@ struct OutputDifference {
 /// Outputs that never differ are absent.
 using RepeatNoise = std::map<std::size_t, double>;
 
+/// A change counts only if it is this many times what chance could make of it, as between repeats.
+inline constexpr double noise_margin = 8;
+
 struct RunDifference {
   /// The outputs that differ, if only in the sign of a zero. The worst is first.
   std::vector<OutputDifference> outputs{};

@@ -68,8 +68,9 @@ class Instrumenter {
 
   void add_table_parameter(const SyntaxNode& function) {
     // PoCL 3.1 can give all work-groups the same local array, if that goes to a static function.
+    // The head of one that returns a pointer may be written anew, with the word.
     const std::size_t keyword = text_.find("static", function.begin);
-    if (function.is_static && keyword < function.name_begin)
+    if (function.is_static && !function.type->inner && keyword < function.name_begin)
       edits_.replace(keyword, keyword + std::string_view("static").size(), "");
     edits_.replace(function.name_begin, function.name_begin + function.name.size(),
                    new_name(*tree_.definition(function.id)));

@@ -1,10 +1,11 @@
 """clprec kernel suspects the user's options, casts and uninitialised memory, and the driver."""
 
 import re
+import sys
 
 import numpy as np
 import pytest
-from support import FAULTY, POCL, X_TO_Y, kinds, needs_oclgrind
+from support import FAULTY, POCL, ROOT, X_TO_Y, clprec, kinds, needs_oclgrind, valid
 
 ONE_SIZE = X_TO_Y + " --local 64"
 FAST = "-cl-fast-relaxed-math"
@@ -53,6 +54,17 @@ def test_each_line_whose_cast_is_out_of_range_and_matters_is_named(kernel):
     assert list(named) == [1] + [4 + n for n, is_bad in enumerate(lines.values()) if is_bad]
     assert re.search("a negative float, -[45].*, to uint", named[4]) and "a NaN" in named[10]
     assert any(note.startswith("Line 11 ") and "No result" in note for note in found["notes"])
+
+
+def test_analyze_names_a_cast_and_the_option_that_spoils_a_compensated_sum(tmp_path):
+    clprec("analyze", POCL, "--tolerance 1e-6 --json found.json",
+           ["--", sys.executable, "-B", ROOT / "tests/scenarios/programs/suspects.py"], status=1,
+           cwd=tmp_path)
+    found = valid(tmp_path / "found.json", "analyze")
+    cast, option = found["causes"]
+    assert cast["kind"] == "out-of-range-cast" and "float 312.5 to uchar" in cast["evidence"]
+    assert option["change"] == "Drop -cl-unsafe-math-optimizations from the build options."
+    assert found["recommendation"] == "float" and not found["needs_double"]
 
 
 @pytest.mark.parametrize("body, name", [

@@ -129,6 +129,8 @@ std::string closing_line(const Analysis& analysis) {
                        fmt::join(at_most(kernels, 4), ", "));
   }
   if (analysis.first_difference) return "FAIL: the results differ between devices or runs";
+  if (!analysis.faults.empty() && analysis.faults[0].kind == CauseKind::out_of_range_cast)
+    return "FAIL: a cast gets a value that is out of range";
   const ExitStatus status = exit_status(analysis);
   const std::string precision = verdict_clause(analysis.precision);
   if (status == ExitStatus::violation) return "FAIL: " + precision;
@@ -180,7 +182,7 @@ Json growth_json(const std::optional<Growth>& growth) {
 
 ExitStatus exit_status(const Analysis& analysis) {
   const ExitStatus of_precision = exit_status(analysis.precision);
-  if (!analysis.nonfinite.empty() || analysis.first_difference ||
+  if (!analysis.nonfinite.empty() || analysis.first_difference || !analysis.faults.empty() ||
       of_precision == ExitStatus::violation)
     return ExitStatus::violation;
   return why_incomplete(analysis).empty() ? of_precision : ExitStatus::incomplete;
@@ -207,6 +209,9 @@ std::string summary(const Analysis& analysis) {
                        wrapped(fmt::format("Nothing is concluded, since {}.", analysis.problem)),
                        wrapped(closing_line(analysis)));
   text += "\n" + events_text(analysis);
+  for (const DifferenceCause& fault : analysis.faults)
+    text += fmt::format("Cause: {}\n{}{}", name_of(fault.kind), wrapped(fault.evidence, "  "),
+                        wrapped(fault.change, "  "));
   const PrecisionFindings& precision = analysis.precision;
   if (analysis.growth)
     text += "\n" + growth_plot(analysis.growth->points) + wrapped(analysis.growth->text);
@@ -247,6 +252,7 @@ std::string json_document(const Analysis& analysis) {
       {"absent", analysis.unavailable},
       {"devices", Json::array()}};
   for (const NamedEvent& event : analysis.nonfinite) body["nonfinite"].push_back(event_json(event));
+  for (const DifferenceCause& fault : analysis.faults) body["causes"].push_back(fault);
   for (const auto& [launch, what, step] : analysis.chain.cuts)
     body["cuts"].push_back({{"launch", launch}, {"what", what}});
   for (const OutputFinding& output : analysis.precision.outputs) {

@@ -68,6 +68,8 @@ struct Analysis {
   /// it finds.
   std::string command{};
   std::vector<DifferenceCause> causes{};
+  /// The casts that are out of range, and the build options that make the code miss the tolerance.
+  std::vector<DifferenceCause> faults{};
   HostChain chain{};
   std::optional<Growth> growth{};
   PrecisionFindings precision{};

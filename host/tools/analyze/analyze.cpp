@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "host/diagnosis/casts.hpp"
+#include "host/diagnosis/fast_math.hpp"
 #include "host/os/process.hpp"
 #include "host/os/signals.hpp"
 #include "host/precision/findings_text.hpp"
@@ -63,6 +65,7 @@ class Analyst {
     }
     progress_.reset();
     compare_with_double(references);
+    if (analysis_.confirmation != Confirmation::none) look_at_casts();
     if (analysis_.confirmation == Confirmation::none && !recording_.sees_all_memory() &&
         !analysis_.first_difference) {
       // The replay's NaNs may come from inputs that the program never had.
@@ -335,6 +338,15 @@ class Analyst {
     }
   }
 
+  void look_at_casts() {
+    const CastFindings found =
+        check_casts(recording_.workload, recording_.buffers->results, recording_.data,
+                    devices_.targets[passes_.begin()->first]);
+    analysis_.faults.insert(analysis_.faults.begin(), found.causes.begin(), found.causes.end());
+    analysis_.notes.insert(analysis_.notes.end(), found.notes.begin(), found.notes.end());
+    if (!found.unchecked.empty()) analysis_.precision.unchecked.push_back(found.unchecked);
+  }
+
   void compare_with_double(const std::vector<Array>& references) {
     RecommendInputs inputs{{},      {},
                            nullptr, why_trace_falls_short(),
@@ -377,6 +389,11 @@ class Analyst {
       precision.findings.unchecked.emplace_back(
           "the error against double leaves out what the host computes");
     precision.answer(references);
+    if (precision.findings.problem.empty()) {
+      if (const auto cause =
+              blame_options_for_error(*precision.study, inputs.devices, precision.findings))
+        analysis_.faults.push_back(*cause);
+    }
     analysis_.precision = std::move(precision.findings);
   }
 

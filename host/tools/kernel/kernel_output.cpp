@@ -124,9 +124,10 @@ std::string verdict_text(const Diagnosis& diagnosis) {
                : "INCOMPLETE: the kernel did not run on every device";
   }
   const DifferenceCause& first = diagnosis.causes.front();
-  return first.device.empty() ? "FAIL: the kernel has a fault"
-         : first.kind == CauseKind::miscompilation
-             ? "FAIL: the kernel is miscompiled"
+  if (first.device.empty()) return "FAIL: the kernel has a fault";
+  if (first.kind == CauseKind::miscompilation) return "FAIL: the kernel is miscompiled";
+  return first.kind == CauseKind::fast_math && first.fails
+             ? "FAIL: a build option changes the results by more than the tolerance"
              : "FAIL: the results are not repeatable within the tolerance";
 }
 
