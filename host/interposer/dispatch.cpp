@@ -71,8 +71,9 @@ void patch(cl_platform_id platform) {
   Table hooked = hooked_copy(table, bytes);
   if (!os::make_writable(table, bytes))
     return log_gap("a driver whose dispatch table cannot be changed");
-  // With cl_khr_icd 2.0, a tag here asks the loader to pass the table by. No loader calls it.
+  // With cl_khr_icd 2.0, tags here ask the loader to pass the table by. No loader calls these.
   hooked.clGetPlatformIDs = nullptr;
+  hooked.clUnloadCompiler = nullptr;
   std::memcpy(table, &hooked, bytes);
 }
 

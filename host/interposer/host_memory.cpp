@@ -55,6 +55,13 @@ struct Watch {
 
   void store() { log_arrivals(std::exchange(unstored, {}), seen); }
 
+  /// The program may have waited in a way that the recorder does not see, such as by releasing its
+  /// queue. The memory may be gone by now, so that read has no data.
+  void close() {
+    store();
+    if (std::exchange(was_written, false)) log_all<step::Read>(awaited_transfers(region), true);
+  }
+
   void settle() {
     const bool is_read = std::exchange(was_written, false);
     const bool is_transferred = std::exchange(was_transferred, false);
@@ -123,7 +130,7 @@ void stop_watching(std::uint64_t buffer, const void* start) {
   for (auto [at, end] = all.by_buffer.equal_range(buffer); at != end;) {
     const auto entry = at++;
     if (start != nullptr && entry->second->host.begin() != start) continue;
-    entry->second->store();
+    entry->second->close();
     all.by_buffer.erase(entry);
   }
   if (start == nullptr)
@@ -164,9 +171,9 @@ void settle_watches() {
   }
 }
 
-void store_watched_data() {
+void close_watches() {
   const std::lock_guard lock(only<Watches>().mutex);
-  for (const auto& [buffer, watched] : only<Watches>().by_buffer) watched->store();
+  for (const auto& [buffer, watched] : only<Watches>().by_buffer) watched->close();
 }
 
 void note_mapping(cl_mem handle, const Mapping& mapping) {

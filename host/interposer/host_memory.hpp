@@ -28,8 +28,8 @@ enum class Use : std::uint8_t {
 void note_use(Command& command, std::uint64_t buffer, Use use, const HostData& sent = {});
 /// Logs a read of each watched memory that kernels may have changed, if they have ended.
 void settle_watches();
-/// Stores the data of the latest such reads, where that was put off.
-void store_watched_data();
+/// When the process exits: logs what `stop_watching` would, for every watch.
+void close_watches();
 
 /// An open mapping. `take_mapping` finds and forgets one by its memory object and its address.
 struct Mapping {

@@ -99,7 +99,7 @@ void note_process() {
   os::call_at_exit([](int status) {
     if (noted != os::process_id()) return;
     collect_snapshots();
-    store_watched_data();
+    close_watches();
     log_step(step::Process{static_cast<std::uint64_t>(noted), true, status & 0xffU});
   });
 }

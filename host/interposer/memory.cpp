@@ -28,8 +28,7 @@ void remember(cl_mem handle, const Memory& memory, bool owns_buffer) {
 
 BufferRange created_buffer(std::size_t bytes, bool is_watched) {
   const BufferRange range{new_id(), 0, bytes};
-  log_step(
-      step::Create{range.buffer, bytes, is_watched ? BufferHome::watched : BufferHome::driver});
+  log_step(step::Create{range.buffer, bytes, is_watched ? BufferHome::host : BufferHome::driver});
   return range;
 }
 
@@ -76,8 +75,9 @@ void note_image(cl_mem handle, cl_mem_flags flags, const cl_image_format& format
             forbids_writes(flags)},
            true);
   const ByteBox::Size all = with_layers_swapped(shape, {shape.width, shape.height, shape.slices});
-  take_host_data(image_region(handle, ByteBox::Size{}.data(), all.data()), flags,
-                 {host, ByteBox::at({}, pixels.size, given.image_row_pitch, given.image_slice_pitch)});
+  take_host_data(
+      image_region(handle, ByteBox::Size{}.data(), all.data()), flags,
+      {host, ByteBox::at({}, pixels.size, given.image_row_pitch, given.image_slice_pitch)});
 }
 
 cl_image_desc description_of(cl_mem_object_type type, const ByteBox::Size& size, std::size_t rows,
@@ -184,22 +184,23 @@ void note_buffer(cl_mem handle, const cl_mem_properties* properties, cl_mem_flag
   remember(handle,
            {.range = created_buffer(bytes, uses_host), .is_read_only = forbids_writes(flags)},
            true);
-  take_host_data(buffer_region(handle, ByteBox::flat(0, bytes)), flags, {host, ByteBox::flat(0, bytes)});
+  take_host_data(buffer_region(handle, ByteBox::flat(0, bytes)), flags,
+                 {host, ByteBox::flat(0, bytes)});
 }
 
 void note_foreign_memory(cl_mem handle, const char* what) { remember(handle, {{}, what}, false); }
 
 Region buffer_region(cl_mem handle, const ByteBox& box) {
-  return region_in(memory_of(handle), box,
-                   [handle, box](cl_command_queue queue, void* data, auto... events) {
-                     if (!box.has_gaps())
-                       return real(queue).clEnqueueReadBuffer(queue, handle, CL_FALSE, box.first,
-                                                              box.bytes(), data, events...);
-                     const ByteBox::Size origin{box.first % box.row_pitch, box.first / box.row_pitch};
-                     return real(queue).clEnqueueReadBufferRect(
-                         queue, handle, CL_FALSE, origin.data(), ByteBox::Size{}.data(),
-                         box.size.data(), box.row_pitch, box.slice_pitch, 0, 0, data, events...);
-                   });
+  return region_in(
+      memory_of(handle), box, [handle, box](cl_command_queue queue, void* data, auto... events) {
+        if (!box.has_gaps())
+          return real(queue).clEnqueueReadBuffer(queue, handle, CL_FALSE, box.first, box.bytes(),
+                                                 data, events...);
+        const ByteBox::Size origin{box.first % box.row_pitch, box.first / box.row_pitch};
+        return real(queue).clEnqueueReadBufferRect(
+            queue, handle, CL_FALSE, origin.data(), ByteBox::Size{}.data(), box.size.data(),
+            box.row_pitch, box.slice_pitch, 0, 0, data, events...);
+      });
 }
 
 Region image_region(cl_mem handle, const std::size_t* origin, const std::size_t* size) {

@@ -105,7 +105,7 @@ void log_write_by_snapshot(Command& command, const Region& region) {
   command.with_event([&command, region](const Event& event) {
     cl_event written = event.get();
     const SnapshotPointer snapshot = take_snapshot(command.queue, region, 1, &written);
-    if (!snapshot) return command.log(step::Gap{"a write to memory that the host may not read"});
+    if (!snapshot) return log_gap("a write to memory that the host may not read");
     command.in_turn([transfers = snapshot->transfers] { log_all<step::Write>(transfers); });
     real(command.queue).clFlush(command.queue);
   });

@@ -34,7 +34,7 @@ void copy_region(Command& command, const Region& from, const Region& to) {
   note_use(command, from.buffer, Use::reads);
   note_use(command, to.buffer, Use::writes);
   if (!command.send() || to.buffer == 0) return;
-  if (from.buffer == 0) return command.log(step::Gap{"a copy from memory that cannot be replayed"});
+  if (from.buffer == 0) return log_gap("a copy from memory that cannot be replayed");
   for_each_run(from.box, to.box, [&](std::size_t source, std::size_t offset, std::size_t bytes) {
     command.log(step::Copy{{from.buffer, source, bytes}, {to.buffer, offset, bytes}});
   });
@@ -75,7 +75,7 @@ void unmap_region(Command& command, cl_mem handle, const void* address) {
 }
 
 ByteBox rectangle(const std::size_t* origin, const std::size_t* size, std::size_t rows,
-              std::size_t slices) {
+                  std::size_t slices) {
   if (origin == nullptr || size == nullptr) return {};
   return ByteBox::at({origin[0], origin[1], origin[2]}, {size[0], size[1], size[2]}, rows, slices);
 }
@@ -110,16 +110,18 @@ void release_svm(std::uint64_t buffer) {
 }  // namespace
 
 void hook_buffer_commands(Table& table) {
-  take_over<&Table::clEnqueueReadBuffer>(table, [](Command& command, cl_mem buffer, cl_bool blocks,
-                                                   auto offset, auto bytes, const void* data,
-                                                   auto...) {
-    read_region(command, blocks, flat_region(buffer, offset, bytes), {data, ByteBox::flat(0, bytes)});
-  });
-  take_over<&Table::clEnqueueWriteBuffer>(table, [](Command& command, cl_mem buffer, cl_bool blocks,
-                                                    auto offset, auto bytes, const void* data,
-                                                    auto...) {
-    write_region(command, blocks, flat_region(buffer, offset, bytes), {data, ByteBox::flat(0, bytes)});
-  });
+  take_over<&Table::clEnqueueReadBuffer>(
+      table, [](Command& command, cl_mem buffer, cl_bool blocks, auto offset, auto bytes,
+                const void* data, auto...) {
+        read_region(command, blocks, flat_region(buffer, offset, bytes),
+                    {data, ByteBox::flat(0, bytes)});
+      });
+  take_over<&Table::clEnqueueWriteBuffer>(
+      table, [](Command& command, cl_mem buffer, cl_bool blocks, auto offset, auto bytes,
+                const void* data, auto...) {
+        write_region(command, blocks, flat_region(buffer, offset, bytes),
+                     {data, ByteBox::flat(0, bytes)});
+      });
   take_over<&Table::clEnqueueReadBufferRect>(
       table,
       [](Command& command, cl_mem buffer, cl_bool blocks, auto origin, auto host_origin, auto size,

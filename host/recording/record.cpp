@@ -117,8 +117,8 @@ std::string finish_trace(TraceFile& trace, const step::End& end) {
     std::ofstream(path, std::ios::binary | std::ios::app) << record_of(end);
   trace.take_end(end);
   if (trace.launches == 0 && trace.why_partial().empty())
-    return "no launch was recorded. The program launched no kernel, or reached its driver without "
-           "an ICD loader.";
+    return "no launch was recorded. The program launched no kernel, reached its driver without an "
+           "ICD loader, or brings an old loader of its own, for which it needs --icd.";
   const bool is_small = trace.whole_bytes < 1 << 20;
   return fmt::format(
       "recorded {} launch{}, {:.1f} {}.{}", with_commas(trace.launches),

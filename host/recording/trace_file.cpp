@@ -145,9 +145,9 @@ void TraceFile::check(step::Launch& launch) const {
 
 void TraceFile::check_images(const step::Launch& launch) {
   for (const auto& [argument, shape] : launch.images) {
-    expect_in_trace(
-        argument < launch.arguments.size() && image_type_of(shape) != nullptr && pixel_bytes(shape) != 0,
-        "a launch has an unknown kind of image");
+    expect_in_trace(argument < launch.arguments.size() && image_type_of(shape) != nullptr &&
+                        pixel_bytes(shape) != 0,
+                    "a launch has an unknown kind of image");
     const std::uint64_t room = launch.arguments[argument].range.bytes;
     const ByteBox pixels = pixels_of(shape);
     // The divisions keep the sizes from overflowing.
@@ -164,7 +164,7 @@ void TraceFile::check_images(const step::Launch& launch) {
 void TraceFile::check(step::Create& create) {
   expect_in_trace(create.buffer != 0 && create.bytes != 0 && create.bytes <= largest_trace_buffer,
                   "a buffer has an impossible size");
-  expect_in_trace(create.home <= BufferHome::watched, "a buffer has an unknown kind of memory");
+  expect_in_trace(create.home <= BufferHome::host, "a buffer has an unknown kind of memory");
   buffers_[create.buffer] = {++last_buffer_, 0, create.bytes};
   create.buffer = last_buffer_;
 }

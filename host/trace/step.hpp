@@ -26,11 +26,8 @@ enum class BufferHome : std::uint8_t {
   unstated,
   /// Only OpenCL's commands reach it.
   driver,
-  /// With CL_MEM_USE_HOST_PTR, the program can read and change it without any call, and the trace
-  /// does not show that.
-  host,
   /// The program can reach it without any call, and the trace has `is_direct` transfers for that.
-  watched,
+  host,
 };
 
 /// A buffer or sub-buffer, a value, or local memory. With none of these, a null pointer.

@@ -124,6 +124,12 @@ def test_a_change_without_a_map_is_replayed_and_cuts_the_chain(trace):
     assert [cut["launch"] for cut in confirmed(trace)["cuts"]] == [1, 2, 3, 4]
 
 
+def test_a_buffer_that_is_released_before_the_wait_still_has_results(trace):
+    recorded(trace, "direct_steps", "host", "release")
+    found = analysis_of(trace)
+    assert found["outputs"] and not any("reads no result" in note for note in found["notes"])
+
+
 @pytest.mark.parametrize("program", ["image_transfers", "coarse_svm"])
 def test_images_and_svm_err_as_a_separate_double_version_says(trace, program):
     done = recorded(trace, program)
@@ -142,11 +148,11 @@ def test_the_rounding_of_an_image_is_not_taken_for_no_error(trace, between, mode
 
 
 def test_a_launch_with_images_can_be_repeated_alone(trace):
-    recorded(trace, "one_filter", "v + 1")
+    recorded(trace, "image_width")
     found = analysis_of(trace, FAULTY, status=1,
-                        faults={"FAULT_REPLACE": "v + 1", "FAULT_BY": "v + 2"})
+                        faults={"FAULT_REPLACE": "(from) + 1", "FAULT_BY": "(from) + 2"})
     assert found["causes"] and np.load(f"{trace}-launch-0/from.npy").shape == (8, 8, 4)
-    assert "sampler:nearest,clamp-to-edge" in found["command"]
+    assert "sampler:linear,repeat,normalized" in found["command"]
 
 
 def test_kernel_takes_images_and_samplers(kernel, tmp_path):

@@ -63,9 +63,6 @@ class ChainFollower {
       if (const auto* write = step.as<step::Write>()) follow_write(*write);
       if (const auto* fill = step.as<step::Fill>()) follow_fill(*fill);
       if (const auto* launch = step.as<step::Launch>()) follow_launch(*launch);
-      if (const auto* create = step.as<step::Create>();
-          create != nullptr && create->home == BufferHome::host)
-        in_host_memory_.insert(create->buffer);
       if (result->step != at_) continue;
       ++result;
       // Integers must not change in double, so neither can what the host computes from them.
@@ -187,8 +184,6 @@ class ChainFollower {
                     at_});
     }
     ++launches_;
-    for (const std::size_t a : types_.written_by(step))
-      has_read_ = has_read_ || in_host_memory_.contains(step.arguments[a].range.buffer);
   }
 
   void follow_fill(const step::Fill& step) {
@@ -280,7 +275,6 @@ class ChainFollower {
   std::size_t launches_ = 0;
   /// Whether the host has read a result, or can see one in its own memory.
   bool has_read_ = false;
-  std::set<std::uint64_t> in_host_memory_;
   /// The data, programs and argument values that the host used before it saw any result.
   std::set<std::vector<std::uint64_t>> early_data_;
   std::set<std::uint64_t> early_programs_;

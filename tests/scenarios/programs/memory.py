@@ -19,7 +19,10 @@ def handle(thing):
 
 
 def direct_steps(home, change):
-    """Fills shared memory and reads results there with no map, and may change it between steps."""
+    """Fills shared memory and reads results there with no map.
+
+    It may change the memory between steps, or release the buffer before it waits for the first.
+    """
     room = np.zeros(4096, F)
     shared = room[-room.ctypes.data % 4096 // 4:][:len(START)]
     if home == "host":
@@ -34,6 +37,10 @@ def direct_steps(home, change):
     step = build("kernel void k(global float* x) { x[get_global_id(0)] *= 0.7f; }").k
     for _ in range(5):
         step(queue, START.shape, None, x)
+        if change == "release":
+            x.release()
+            queue.finish()
+            break
         queue.finish()
         if change == "halve":
             shared[0] /= 2
@@ -95,7 +102,7 @@ def image_filter(expression):
 
     def apply(source, target, mode=cl.filter_mode.NEAREST):
         how = cl.Sampler(context, False, cl.addressing_mode.CLAMP_TO_EDGE, mode)
-        kernel(queue, (8, 8), None, source, how, target)
+        kernel(queue, (8, 8), (8, 8), source, how, target)
     return apply
 
 
@@ -125,10 +132,13 @@ def two_filters(between, mode):
     report_error(pixels(last), PIXELS.astype(float) * 0.49)
 
 
-def one_filter(expression):
-    result = image(CHANNEL.FLOAT)
-    image_filter(expression)(image(CHANNEL.UNORM_INT8, hostbuf=(PIXELS * 255).astype("u1")), result)
-    print(pixels(result)[0, 0, 0])
+def image_width():
+    """Reads no pixel, since PoCL takes long to build each variant of a kernel that does."""
+    x = buffer(F([0]))
+    launch("read_only image2d_t from, sampler_t how, global float* x",
+           "x[0] = get_image_width(from) + 1;", 1, image(CHANNEL.FLOAT, hostbuf=PIXELS),
+           cl.Sampler(context, True, cl.addressing_mode.REPEAT, cl.filter_mode.LINEAR), x)
+    print(read(x, F([0]))[0])
 
 
 def coarse_svm():
