@@ -48,8 +48,9 @@ class CastExperiment {
     for (const auto& [p, kernels] : launched) {
       const SyntaxTree& tree = *workload.programs[p].tree;
       CheckedCasts checked = with_checked_casts(tree, kernels);
+      // A warning about the added code must not stop a build with -Werror.
       variant_.programs[p] = {
-          {checked.source, BuildOptions{.flags = tree.source.options.flags}.for_driver()}};
+          {checked.source, BuildOptions{.flags = tree.source.options.flags}.for_driver() + " -w"}};
       sites_[p] = std::move(checked.sites);
     }
   }

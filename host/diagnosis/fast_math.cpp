@@ -8,6 +8,14 @@
 namespace clprec {
 namespace {
 
+/// Whether an output changes grossly. An integer that moves by 1 may just be rounded the other way.
+bool is_spoilt(const RunDifference& found) {
+  return std::ranges::any_of(found.outputs, [](const OutputDifference& output) {
+    return output.differences.is_gross() &&
+           (output.format != nullptr || output.differences.max_absolute > 1);
+  });
+}
+
 /// Calls `visit` with each text of options with which the variant is compiled or linked.
 void visit_options(WorkloadVariant& variant, const std::function<void(std::string&)>& visit) {
   for (std::vector<ProgramUnit>& units : variant.programs) {
@@ -52,7 +60,7 @@ std::string advice_to_drop(const std::set<std::string>& options) {
 
 std::optional<DifferenceCause> blame_options(const UserKernel& kernel, const Target& target,
                                              const Sizes& local, const Observations& seen) {
-  if (!seen.relaxed.is_gross()) return std::nullopt;
+  if (!is_spoilt(seen.relaxed)) return std::nullopt;
   const std::set<std::string> all = relaxing_options(kernel);
   std::set<std::string> dropped = all;
   RepeatNoise noise = seen.noise;
@@ -66,9 +74,9 @@ std::optional<DifferenceCause> blame_options(const UserKernel& kernel, const Tar
         change_with({.local = local, .switched = {CauseKind::contraction}, .dropped = all});
     for (const OutputDifference& output : rounding.outputs)
       noise[output.place] = std::max(noise[output.place], output.differences.normwise);
-    if (!seen.relaxed.beyond(noise).is_gross()) return std::nullopt;
+    if (!is_spoilt(seen.relaxed.beyond(noise))) return std::nullopt;
     dropped = fewest_to_drop(all, [&](const std::set<std::string>& fewer) {
-      return !change_with({.local = local, .dropped = fewer}).beyond(noise).is_gross();
+      return !is_spoilt(change_with({.local = local, .dropped = fewer}).beyond(noise));
     });
   } catch (const KernelFailure&) {
     // The options stay suspects together.

@@ -60,6 +60,8 @@ def test_a_lost_nan_is_a_wrong_build_on_a_device_that_may_flush(kernel, tmp_path
     ("y[i] = (uchar)(1.5f * tanh(x[i] + 300)) + x[i];", {}, "does not fit the integer"),
     ("const int n = i + 2147483600; y[i] = (n + 100 > n) + x[i];", {}, "signed overflow"),
     ("y[i] = x[i]; half* unused;", {}, "uses half"),
+    # Oclgrind 21.10 stops with an error of its own here, which is no fault of the kernel.
+    ("int q; y[i] = remquo(x[i], 0.3f, &q) + q;", {}, "uses remquo"),
     ("local int n; if (i > 999) atomic_inc(&n); y[i] = x[i];", {}, "atomic_inc"),
     ("y[i] = x[i];\n#ifdef cl_khr_fp16\n#endif\n", {}, "tests cl_khr_fp16")])
 def test_no_compiler_is_blamed_while_something_legal_could_explain_the_difference(

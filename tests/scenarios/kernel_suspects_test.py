@@ -1,5 +1,6 @@
 """clprec kernel suspects the user's options, casts and uninitialised memory, and the driver."""
 
+import platform
 import re
 import sys
 
@@ -104,6 +105,17 @@ def test_a_lost_sign_of_zero_is_a_wrong_build_though_oclgrinds_optimiser_loses_i
     assert cause["kind"] == "miscompilation"
     assert "A with the optimiser is wrong" in cause["evidence"]
     assert found["recommendation"] is None
+
+
+@needs_oclgrind
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="it reads the processor's clock")
+def test_an_optimised_build_that_is_wrong_now_and_then_is_a_miscompilation(kernel):
+    glitch = {"FAULT_PRELUDE": "uint ticks(void) { uint low, high; "
+                               '__asm__ volatile("rdtsc" : "=a"(low), "=d"(high)); return low; }',
+              **replacing("y[i] = ", "y[i] = (IS_OPTIMISED && !i && ticks() / 999 % 9 == 0) + ")}
+    found = kernel("local float t[64]; t[i % 64] = x[i]; y[i] = t[i % 64];",
+                   ONE_SIZE + " --tolerance 1e-6", 1, driver=FAULTY, faults=glitch)
+    assert kinds(found) == {"miscompilation"} and found["recommendation"] is None
 
 
 def test_no_type_is_advised_after_a_gross_difference_that_is_unexplained(kernel, without_oclgrind):
