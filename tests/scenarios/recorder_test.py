@@ -86,6 +86,14 @@ def test_a_pipeline_does_not_hide_how_its_program_ended(trace, ending, remark):
     assert remark in " ".join(done.stderr.split()) + "\n"
 
 
+def test_a_forked_child_may_end_without_exit(trace):
+    script = ("import os, runpy, sys\nif os.fork(): sys.exit(os.wait()[1])\n"
+              "runpy.run_path(sys.argv.pop(1), run_name='__main__'); os._exit(0)")
+    done = clprec("record --output", trace, POCL,
+                  ["--", sys.executable, "-c", script, HOST[-1], "on_start", "global int* p", ""])
+    assert "recorded 1 launch" in done.stderr and "not the whole" not in done.stderr
+
+
 def test_a_later_step_does_not_make_up_for_a_refused_one(trace):
     assert "refused a launch of k" in recorded(trace, "refused_step").stderr
 
@@ -147,10 +155,11 @@ def test_the_rounding_of_an_image_is_not_taken_for_no_error(trace, between, mode
     assert (float(done.stdout) < 1e-6) == (between == "FLOAT")
 
 
-def test_a_launch_with_images_can_be_repeated_alone(trace):
+def test_a_launch_with_images_can_be_repeated_alone(trace, without_oclgrind):
     recorded(trace, "image_width")
     found = analysis_of(trace, FAULTY, status=1,
-                        faults={"FAULT_REPLACE": "(from) + 1", "FAULT_BY": "(from) + 2"})
+                        faults={"FAULT_REPLACE": "(from) + 1", "FAULT_BY": "(from) + 2",
+                                **without_oclgrind})
     assert found["causes"] and np.load(f"{trace}-launch-0/from.npy").shape == (8, 8, 4)
     assert "sampler:linear,repeat,normalized" in found["command"]
 
