@@ -51,6 +51,8 @@ class PatternFinder {
       if (found.pattern == Pattern::unknown) found.pattern = pattern;
       found.remarks.push_back(text);
     }
+    if (found.pattern != Pattern::zeroed && has_float_accuracy())
+      return {Pattern::float_accuracy, 0, found.remarks};
     if (found.pattern == Pattern::unknown && has_size_of_rounding(is_mostly_tiny))
       found.pattern = Pattern::noise;
     return found;
@@ -93,6 +95,19 @@ class PatternFinder {
       if (scaled_.at(s) != 0) last = s;
     }
     return std::accumulate(scaled_.begin(), scaled_.begin() + first_fine, facts_.special);
+  }
+
+  /// Whether doubles differ as floats do: the largest difference is from a sixteenth of float's
+  /// roundoff to 256 roundoffs, and more than a few differences are over 1/256 of one.
+  bool has_float_accuracy() const {
+    const int bits = binary32.precision;
+    if (!resolution_.may_come_from_float || resolution_.is_whole || facts_.special != 0 ||
+        precision_ <= bits + 8)
+      return false;
+    const auto over = [this](int s) {
+      return std::accumulate(scaled_.begin(), scaled_.begin() + s + 1, std::uint64_t{0});
+    };
+    return over(bits - 8) == 0 && over(bits + 4) != 0 && over(bits + 8) > few_;
   }
 
   bool has_size_of_rounding(bool is_mostly_tiny) const {

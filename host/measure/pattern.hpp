@@ -21,10 +21,12 @@ enum class Pattern : std::uint8_t {
   zeroed,
   biased,
   structured,
+  float_accuracy,
   unknown
 };
-inline constexpr std::array<std::string_view, 8> pattern_names{
-    "identical", "noise", "outliers", "gross", "zeroed", "biased", "structured", "unknown"};
+inline constexpr std::array<std::string_view, 9> pattern_names{
+    "identical", "noise",      "outliers",       "gross",  "zeroed",
+    "biased",    "structured", "float-accuracy", "unknown"};
 
 /// With fewer differences than this, a trend cannot be told from chance.
 inline constexpr std::uint64_t enough_differences = 20;
@@ -35,6 +37,8 @@ struct Resolution {
   double absolute = 0;
   /// Whether both texts hold only whole numbers. Those may be counts, which rounding cannot change.
   bool is_whole = false;
+  /// Whether doubles may have been computed in float, as far as the caller knows.
+  bool may_come_from_float = false;
 };
 
 /// All but `elements`, `differing` and `special` are about the finite elements that differ.

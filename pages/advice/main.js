@@ -196,7 +196,7 @@ function remarks(type) {
       `Worst input: ${input?.join(", ")} gives ${decimalOf(worst.got)}, and the exact value is ${decimalOf(worst.exact)}.`,
     ...(causes ?? []).map((cause) => `Why: ${cause.text}. ${cause.cure}`),
     root_abs_tolerance &&
-      `It misses only near a root, and meets --abs-tolerance ${root_abs_tolerance}.`,
+      `It misses only where the result is near zero, and meets --abs-tolerance ${root_abs_tolerance}.`,
     estimate &&
       `${estimate.meets ? "Should hold on any conformant device" : "May hold on this device only"}: the estimate from the specification's bounds is ${errorText(estimate.max_rel_error)}.`,
     order_rel_spread && `The order alone moves the result by ${errorText(order_rel_spread)}.`,

@@ -56,7 +56,7 @@ def test_no_type_is_enough_for_one_minus_cosine_near_zero():
     shown = clprec("advise (1-cos(x))/(x*x) --range x=1e-12:1e-9 --tolerance 1e-6", FAULTY,
                    status=1)
     last = shown.stdout.splitlines()[-1]
-    assert last.startswith("No type meets") and "'1-cos(x)'" in last
+    assert last.endswith("As written, no type meets it.") and "'1-cos(x)' as 2 *" in last
 
 
 def exactly(formula, values):

@@ -131,13 +131,16 @@ def test_fortran_records_lose_their_markers(compare, tmp_path):
     halves = (struct.pack("<i", -8000) + x[:1000].tobytes() + struct.pack("<ii", 8000, 16000)
               + x[1000:].tobytes() + struct.pack("<i", -16000))
     for content in (records(x), records(*x.reshape(30, 100)), records(x, marker="<q"), halves,
-                    records(x.astype(">f8"), marker=">i")):
+                    records(x.astype(">f8"), marker=">i"), records(x[:0], x),
+                    records(x[:0], x[:1500], x[:0], x[1500:], marker="<q")):
         (tmp_path / "f").write_bytes(content)
         assert "Fortran record" in compare("f:double", x)["notes"][0]
     (tmp_path / "f").write_bytes(records(np.int32([3000]), x))
     assert "2 records of 4, 24000 bytes" in compare("f:double", x, 2)
     compare("f:double:2", x)
     compare("f:int:1", np.int32([3000]))
+    (tmp_path / "f").write_bytes(records(x[:0], np.int32([3000]), x))
+    compare("f:double:3", x)
     # Integers may look like markers by chance, and zeros always do.
     np.int32([4, 7, 4]).tofile(tmp_path / "f")
     assert "add :fortran" in compare("f:int", np.int32([4, 7, 4]))["notes"][0]

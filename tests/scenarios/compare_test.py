@@ -181,3 +181,25 @@ def test_a_pass_names_the_text_that_it_left_out(compare, tmp_path, a, b, limit):
     (tmp_path / "a").write_text(a)
     (tmp_path / "b").write_text(b)
     assert limit in compare(tmp_path / "a", tmp_path / "b", status=0)["conclusion"]
+
+
+def test_doubles_with_the_accuracy_of_float_are_recognised(compare):
+    x = np.linspace(-3, 8, 200)
+    exact = 1 / (1 + np.exp(-x))
+    for spoilt in (1 / (1 + np.exp(-x.astype("f4")).astype("f8")), exact.astype("f4").astype("f8"),
+                   exact * float(np.float32(0.1)) * 10):
+        found = compare(spoilt, exact)
+        assert (found["pattern"], found["outliers"]) == ("float-accuracy", 0)
+    one_off, one_wrong = exact.copy(), exact.astype("f4").astype("f8")
+    one_off[7] *= 1 + 1e-7
+    one_wrong[7] *= 1.01
+    for other in (one_off, one_wrong, exact * (1 + 1e-12), exact * 1.001, exact.astype("f4") * 1):
+        assert compare(other, exact)["pattern"] != "float-accuracy"
+
+
+def test_against_a_reference_of_zeros_the_error_is_called_absolute(compare, tmp_path):
+    np.save(tmp_path / "zeros.npy", np.zeros(2))
+    found = compare(np.array([3.0, 4]), np.array([0, 1.0]), f"--reference {tmp_path}/zeros.npy")
+    assert (found["reference"]["absolute"], found["reference"]["a_normwise_error"]) == (True, 5)
+    shown = clprec("compare a.npy zeros.npy --reference zeros.npy", cwd=tmp_path, status=1).stdout
+    assert "5.0e+00 absolute" in shown and "norm-wise" not in shown

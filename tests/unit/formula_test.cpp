@@ -188,19 +188,39 @@ TEST_CASE("a formula may be pasted from C") {
 
 TEST_CASE("each known rewriting has the value of what it replaces") {
   for (const auto& [before, after] : known_rewritings()) {
-    const Formula formula =
-        parse_formula(fmt::format("X = a / 2 + 0.125; Y = 1 - b; 3 / ({})", before));
-    const auto rewriting = rewriting_at(formula, formula.nodes[formula.result].operands[1]);
-    INFO(before);
-    REQUIRE(rewriting);
-    if (!rewriting) continue;
-    const std::vector inputs{0.3, 0.7};
-    CHECK(rewriting->formula.text != formula.text);
-    CHECK(ExactFormula(rewriting->formula).at(inputs).result.value() ==
-          ExactFormula(formula).at(inputs).result.value());
+    // Each form is defined at one of these, and each branch of a form is taken at one.
+    int defined = 0;
+    for (const double a : {0.3, -0.9, -1.8}) {
+      const Formula formula = parse_formula(fmt::format("X = a / 2; Y = 1 - b; 3 / ({})", before));
+      const auto rewritings = rewritings_of(formula, formula.nodes[formula.result].operands[1]);
+      INFO(before);
+      CHECK_FALSE(rewritings.empty());
+      const std::vector inputs{a, 0.7};
+      const ExactValue wanted = ExactFormula(formula).at(inputs).result;
+      if (!wanted.is_known()) continue;
+      ++defined;
+      for (const Rewriting& rewriting : rewritings) {
+        CHECK(rewriting.formula.text != formula.text);
+        CHECK(ExactFormula(rewriting.formula).at(inputs).result.value() == wanted.value());
+      }
+    }
+    CHECK(defined != 0);
   }
-  const Formula other = parse_formula("exp(x) - 1.00000000000000000001");
-  CHECK_FALSE(rewriting_at(other, other.result));
+}
+
+TEST_CASE("a rewriting fits in either order, times a factor, and through a name") {
+  const auto rewritten = [](const char* text) {
+    const Formula formula = parse_formula(text);
+    const std::vector<Rewriting> found = rewritings_of(formula, formula.result);
+    return found.empty() ? "" : found[0].formula.text;
+  };
+  CHECK(rewritten("erf(-x) + 1.0f") == "erfc(x)");
+  CHECK(rewritten("0.5*x + 0.5*x*erf(x)") == "(0.5*x) * (erfc(-x))");
+  CHECK(rewritten("0.5 - erf(x)/2") == "0.5 * (erfc(x))");
+  CHECK(rewritten("t = tanh(2*x); 1 - t*t") == "t = tanh(2*x); 1 / pown(cosh(2*x), 2)");
+  CHECK(rewritten("x + y*erf(x)").empty());
+  CHECK(rewritten("1 - tanh(x)*tanh(2*x)").empty());
+  CHECK(rewritten("exp(x) - 1.00000000000000000001").empty());
 }
 
 TEST_CASE("mangled formulas are evaluated or refused, and nothing else") {

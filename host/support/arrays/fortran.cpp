@@ -88,25 +88,28 @@ struct RecordSurvey {
   RecordFile file;
   std::size_t count = 0;
   std::size_t total_size = 0;
+  /// The size of the first record that is not empty, and whether all such records have it.
+  std::size_t first_size = 0;
   bool are_alike = true;
   /// The sizes of the first records.
   std::vector<std::string> sizes{};
 };
 
-/// Empty unless the whole file consists of records, and the first is not empty. A raw file of zeros
-/// would otherwise pass for empty records.
+/// Empty unless the whole file consists of records, and one of the first is not empty. A raw file
+/// of zeros would otherwise pass for empty records.
 std::optional<RecordSurvey> survey_records(const std::shared_ptr<MappedBytes>& bytes) {
+  constexpr std::size_t most_leading_empty = 1000;
   for (const std::size_t marker_size : {4, 8}) {
     for (const bool is_big_endian : {false, true}) {
       RecordFile file(bytes, marker_size, is_big_endian);
       RecordSurvey survey{file};
-      auto size = file.skip_record();
-      if (size.value_or(0) == 0) continue;
-      for (const std::size_t first = size.value_or(0); size; size = file.skip_record()) {
-        survey.are_alike = survey.are_alike && *size == first;
+      while (const auto size = file.skip_record()) {
+        if (survey.first_size == 0) survey.first_size = *size;
+        if (survey.first_size == 0 && survey.count == most_leading_empty) break;
+        survey.are_alike = survey.are_alike && (*size == 0 || *size == survey.first_size);
         survey.total_size += *size;
         if (++survey.count <= 8) survey.sizes.push_back(std::to_string(*size));
-        if (file.has_ended()) return survey;
+        if (file.has_ended() && survey.first_size != 0) return survey;
       }
     }
   }
@@ -135,7 +138,7 @@ std::unique_ptr<ArrayReader> record_reader(const RecordSurvey& survey, const Arr
                     survey.count, fmt::join(survey.sizes, ", "),
                     survey.count > survey.sizes.size() ? ", ..." : "", info.element->name));
   }
-  check_whole_elements(name.parts.empty() ? size / survey.count : size, info, "a record's");
+  check_whole_elements(name.parts.empty() ? survey.first_size : size, info, "a record's");
   if (name.framing == ArrayName::Framing::unstated && name.parts.empty()) {
     info.notes.push_back(
         fmt::format("it is read as {}, in which a matrix goes column by column; add :raw if it is "

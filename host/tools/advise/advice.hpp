@@ -84,6 +84,15 @@ struct Method {
   bool is_tree = false;
 };
 
+/// Another form of the formula, in which a type meets the tolerance.
+struct RewrittenFormula {
+  std::string text;
+  /// Such as "'1 - erf(x)' as erfc(x)".
+  std::string changes;
+  /// Whether it is estimated to meet the tolerance on any conformant device.
+  bool is_portable = false;
+};
+
 struct TypeAdvice {
   TypeChoice type;
   /// Why the type could not be measured. Nothing else is set then.
@@ -95,7 +104,7 @@ struct TypeAdvice {
   /// The time to evaluate the formula once, or to add one term in the fastest tree sum.
   double kernel_ns = 0;
   std::vector<MissCause> causes{};
-  /// If the type misses only near a root of the formula, an absolute tolerance that it would meet.
+  /// If the type misses only near a root or in a tail, an absolute tolerance that it would meet.
   std::optional<double> root_abs_tolerance{};
 
   // For a formula only.
@@ -105,6 +114,9 @@ struct TypeAdvice {
   std::uint64_t overflows = 0;
   std::uint64_t underflows = 0;
   std::optional<WorstInput> worst{};
+  /// Whether the worst input lies where the formula dies away without reaching zero.
+  bool misses_in_tail = false;
+  std::optional<RewrittenFormula> rewritten{};
   /// The worst few inputs that miss, as rows with a value for each variable. A rewriting of the
   /// formula is tested at these too.
   std::vector<double> hard_inputs{};

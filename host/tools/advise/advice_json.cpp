@@ -46,6 +46,8 @@ Json type_json(const Advice& advice, const TypeAdvice& t) {
                 {"max_rel_error", error_json(s.max_rel_error)}};
   };
   json.update({{"typical_rel_error", error_json(t.typical_rel_error)},
+               {"tail", t.misses_in_tail},
+               {"rewritten", t.rewritten ? Json(t.rewritten->text) : Json()},
                {"inputs", t.inputs},
                {"misses", t.misses},
                {"overflows", t.overflows},

@@ -104,10 +104,12 @@ std::string miss_text(const Advice& advice, const TypeAdvice& type) {
   for (const MissCause& cause : type.causes)
     text += point(fmt::format("Why: {}. {}", cause.text, cause.cure));
   if (type.root_abs_tolerance) {
-    text +=
-        point(fmt::format("It misses only where the result is near zero, so that a relative error "
-                          "says little. Adding --abs-tolerance {:g} would admit that.",
-                          *type.root_abs_tolerance));
+    text += point(
+        fmt::format("It misses only {}. Adding --abs-tolerance {:g} would admit that.",
+                    type.misses_in_tail
+                        ? "where the result is near zero, and worst in a tail, where it dies away"
+                        : "where the result is near zero, so that a relative error says little",
+                    *type.root_abs_tolerance));
   }
   return text;
 }

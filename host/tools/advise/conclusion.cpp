@@ -59,14 +59,15 @@ std::string why_not(const TypeAdvice& type) {
   if (type.causes.empty()) return "";
   const MissCause& first = type.causes.front();
   std::string cause = fmt::format(
-      "in {}, {}", name_of(type.type),
+      "in {}, {}{}", name_of(type.type), type.misses_in_tail ? "in a tail of the formula, " : "",
       first.point.empty() ? first.text : "rounding moves some inputs onto a singularity");
   for (const MissCause& one : type.causes) {
     if (!one.rewriting.empty())
       return fmt::format("{}. {}", cause, one.cure.substr(0, one.cure.size() - 1));
   }
   if (!type.root_abs_tolerance) return cause;
-  return fmt::format("{}, but only near a root, where --abs-tolerance {:g} would be met", cause,
+  return fmt::format("{}, but only {}--abs-tolerance {:g} would be met", cause,
+                     type.misses_in_tail ? "by so little that " : "near a root, where ",
                      *type.root_abs_tolerance);
 }
 
@@ -81,6 +82,31 @@ std::string singularity_text(const Advice& advice) {
     }
   }
   return "";
+}
+
+/// The narrowest type that misses the tolerance as the formula is written but meets it in another
+/// form, unless a narrower one meets it anyway. Null if there is none.
+const TypeAdvice* cured_type(const DeviceAdvice& device) {
+  for (const TypeAdvice& type : device.types) {
+    if (type.meets || type.rewritten) return type.meets ? nullptr : &type;
+  }
+  return nullptr;
+}
+
+/// Replaces the conclusion of a device on which a rewriting lets a narrower type pass.
+void lead_with_rewriting(const Advice& advice, DeviceAdvice& device) {
+  const TypeAdvice* cured = cured_type(device);
+  if (cured == nullptr || !device.recommendation || advice.unsettled != 0) return;
+  std::string name(name_of(cured->type));
+  name[0] = static_cast<char>(std::toupper(name[0]));
+  device.conclusion =
+      fmt::format("{} meets {}{} if you write {}{}. As written, {}{}.", name,
+                  tolerance_text(advice.tolerance), scope_text(advice), cured->rewritten->changes,
+                  cured->rewritten->is_portable ? "" : ", though another device may miss it",
+                  device.recommendation == TypeChoice::none
+                      ? "no type meets it"
+                      : fmt::format("the formula needs {}", name_of(*device.recommendation)),
+                  cured->misses_in_tail ? ", since it loses its digits in a tail" : "");
 }
 
 void recommend(const Advice& advice, DeviceAdvice& device) {
@@ -141,16 +167,28 @@ void conclude(Advice& advice) {
   const DeviceAdvice* neediest = nullptr;
   for (DeviceAdvice& device : advice.devices) {
     recommend(advice, device);
+    lead_with_rewriting(advice, device);
     if (neediest == nullptr || needs_more(device, *neediest)) neediest = &device;
   }
   if (neediest == nullptr) return;
+  const TypeAdvice* cured = cured_type(*neediest);
+  const bool is_cured_everywhere =
+      cured != nullptr && neediest->recommendation &&
+      std::all_of(advice.devices.begin(), advice.devices.end(), [&](const DeviceAdvice& device) {
+        const TypeAdvice* type = device.type(cured->type);
+        return type != nullptr && type->rewritten &&
+               type->rewritten->text == cured->rewritten->text;
+      });
   const bool everywhere =
+      cured == nullptr &&
       std::all_of(advice.devices.begin(), advice.devices.end(), [&](const DeviceAdvice& device) {
         const TypeAdvice* type = device.type(neediest->recommendation.value_or(TypeChoice::none));
         return type != nullptr && type->meets;
       });
   advice.conclusion =
       advice.devices.size() == 1 ? neediest->conclusion
+      : is_cured_everywhere
+          ? neediest->conclusion + " The rewritten formula meets it on every device tried."
       : everywhere
           ? fmt::format("Use {}: it is the narrowest type that meets {}{} on every device tried.",
                         name_of(neediest->recommendation.value()), tolerance_text(advice.tolerance),

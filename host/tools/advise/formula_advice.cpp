@@ -5,61 +5,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "host/tools/advise/cures.hpp"
 #include "host/tools/advise/formula_trial.hpp"
 #include "host/tools/advise/singularity.hpp"
-#include "reference/formula/rewriting.hpp"
 #include "reference/numbers/choices.hpp"
 #include "reference/numbers/text.hpp"
 
 namespace clprec {
 namespace {
-
-/// Checks on some samples that the rewritten formula has the same exact values. It may not, if a
-/// name is assigned twice.
-bool means_the_same(const FormulaQuestion& question, const Formula& rewritten) {
-  ExactFormula exact(rewritten);
-  const Samples& samples = question.samples;
-  for (std::size_t i = 0; i < samples.size(); i += samples.size() / 32 + 1) {
-    const ExactValue& wanted = samples.truths[i].result;
-    const ExactValue found = exact.at(samples.row(i)).result;
-    if (wanted.is_known() && (!found.is_known() || std::abs(found.value() - wanted.value()) >
-                                                       1e-12 * std::abs(wanted.value())))
-      return false;
-  }
-  return true;
-}
-
-/// Runs the known rewritings of the operations at fault, and names those that help.
-void try_rewritings(const FormulaQuestion& question, const Target& target, const Format& type,
-                    TypeAdvice& advice) {
-  for (MissCause& cause : advice.causes) {
-    const bool magnifies =
-        cause.kind == MissKind::cancellation || cause.kind == MissKind::sensitive_operation;
-    const auto rewriting =
-        magnifies && cause.node ? rewriting_at(question.formula, *cause.node) : std::nullopt;
-    if (!rewriting || !means_the_same(question, rewriting->formula)) continue;
-    const TypeAdvice after =
-        try_in_type(question, rewriting->formula, target, type, advice.hard_inputs);
-    const bool is_singular_only =
-        after.causes.size() == 1 && after.causes[0].kind == MissKind::singularity;
-    if (!after.meets && !is_singular_only && 2 * after.misses >= advice.misses) continue;
-    cause.rewriting = rewriting->replacement;
-    cause.cure = fmt::format("Write it as {}: {}.", cause.rewriting,
-                             after.meets ? fmt::format("{} then meets the tolerance", type.name)
-                             : is_singular_only ? "that cures all but the singularity"
-                                                : fmt::format("the misses then fall from {} to {}",
-                                                              advice.misses, after.misses));
-    const auto is_singularity = [](const MissCause& other) {
-      return other.kind == MissKind::singularity;
-    };
-    if (is_singular_only &&
-        std::none_of(advice.causes.begin(), advice.causes.end(), is_singularity)) {
-      // Before the rewriting, the larger errors around that point may have hidden it.
-      advice.causes.push_back(after.causes[0]);
-      return;
-    }
-  }
-}
 
 std::string left_out_note(const FormulaQuestion& question, std::size_t count, std::size_t first,
                           bool is_undefined) {

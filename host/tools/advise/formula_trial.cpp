@@ -8,6 +8,7 @@
 #include "host/measure/value_text.hpp"
 #include "host/tools/advise/formula_kernel.hpp"
 #include "host/tools/advise/singularity.hpp"
+#include "host/tools/advise/tails.hpp"
 
 namespace clprec {
 namespace {
@@ -245,8 +246,12 @@ class FormulaTrial {
       negative = negative || one.truth().result.hi <= 0;
       positive = positive || one.truth().result.hi >= 0;
     }
-    const bool has_root =
-        (negative && positive) || std::abs(worst().truth().result.value()) < 1e-6 * typical_size;
+    // A formula may also just fall with some variable, where its misses have nothing to do with
+    // that.
+    advice_.misses_in_tail = std::abs(worst().truth().result.value()) < 0.01 * largest_size() &&
+                             is_in_tail(setting_.formula, worst().inputs());
+    const bool has_root = advice_.misses_in_tail || (negative && positive) ||
+                          std::abs(worst().truth().result.value()) < 1e-6 * typical_size;
     if (has_root && !question_.tolerance.absolute && missed_by > 0 &&
         missed_by <= *question_.tolerance.relative * std::max(typical_size, 1e-3 * largest_size()))
       advice_.root_abs_tolerance = rounded_up(2 * missed_by);

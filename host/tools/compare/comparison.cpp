@@ -118,11 +118,11 @@ class ReferenceDistanceCounter {
   }
 
   ReferenceDistance result(std::string name) const {
-    // Against a reference of zeros, the error is absolute.
-    const auto error = [](const Norms& norms) {
-      return norms.size() != 0 ? norms.relative() : static_cast<double>(norms.difference());
+    const bool is_absolute = norms_[0].size() == 0;
+    const auto error = [is_absolute](const Norms& norms) {
+      return is_absolute ? static_cast<double>(norms.difference()) : norms.relative();
     };
-    return {std::move(name), {error(norms_[0]), error(norms_[1])}, closer_};
+    return {std::move(name), {error(norms_[0]), error(norms_[1])}, closer_, is_absolute};
   }
 
  private:
@@ -195,7 +195,8 @@ ArrayComparison compare_files(const std::array<std::string, 2>& names,
     if (reference) nearness.add(streams);
   }
   Resolution resolution{.is_whole = streams[0].info().printed.are_all_whole() &&
-                                    streams[1].info().printed.are_all_whole()};
+                                    streams[1].info().printed.are_all_whole(),
+                        .may_come_from_float = true};
   for (std::size_t s = 0; s < streams.size(); ++s) {
     if (totals[s] == 0) throw InputError(streams[s].name + ": it holds no numbers");
     check_shapes(streams[0], streams[s], totals[s] == totals[0]);

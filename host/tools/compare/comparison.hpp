@@ -15,6 +15,8 @@ struct ReferenceDistance {
   std::string name;
   std::array<double, 2> normwise{};
   std::array<std::uint64_t, 2> closer{};
+  /// The third array is all zeros, so `normwise` has the norms of the differences themselves.
+  bool is_absolute = false;
 
   /// Which array has the smaller norm-wise error: 0 for A, or 1 for B. Empty for a tie.
   std::optional<std::size_t> winner() const {

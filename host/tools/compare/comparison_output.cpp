@@ -102,6 +102,13 @@ std::string pattern_text(const ArrayComparison& c) {
                            : "");
   }
   std::vector<std::string> sentences = d.remarks;
+  if (d.pattern == Pattern::float_accuracy) {
+    sentences.insert(
+        sentences.begin(),
+        "These doubles agree only to float's accuracy. Look for a variable, a function "
+        "or a constant such as 0.1f that is float in one of the two programs.");
+    return fmt::format("{}", fmt::join(sentences, " "));
+  }
   sentences.insert(sentences.begin(), extent_text(c));
   std::erase(sentences, "");
   sentences.push_back(fmt::format(
@@ -127,12 +134,13 @@ std::string tolerances_text(const Differences& d) {
 
 std::string nearness_text(const ReferenceDistance& n) {
   return fmt::format(
-      "Against {}, {}: A errs by {:.1e} norm-wise and is closer at {}, B by {:.1e} and at {}.",
-      n.name,
+      "Against {}{}, {}: A errs by {:.1e} {} and is closer at {}, B by {:.1e} and at {}.", n.name,
+      n.is_absolute ? ", which is all zeros" : "",
       !n.winner()        ? "neither is closer"
       : n.winner() == 0U ? "A is closer"
                          : "B is closer",
-      n.normwise[0], counted(n.closer[0], "element"), n.normwise[1], with_commas(n.closer[1]));
+      n.normwise[0], n.is_absolute ? "absolute, in the Euclidean norm," : "norm-wise",
+      counted(n.closer[0], "element"), n.normwise[1], with_commas(n.closer[1]));
 }
 
 Json place_json(const LogPlace& place) { return {{"line", place.line}, {"column", place.column}}; }
@@ -169,11 +177,10 @@ std::string summary(const ArrayComparison& c) {
   if (c.logs && d.elements + c.logs->differing_lines != 0) text += text_differences_text(*c.logs);
   if (d.differing != 0) {
     text += fmt::format(
-        "\n{}\n{}\nLargest error: {} ulp, {:.2e} relative, {:.2e} absolute; {:.2e} "
-        "norm-wise.\n{}{}",
+        "\n{}\n{}\nLargest error: {} ulp, {:.2e} relative, {:.2e} absolute{}.\n{}{}",
         histogram_text(d), worst_text(c), ulp_text(d.max_ulp, 0), d.max_relative, d.max_absolute,
-        d.normwise, wrapped(pattern_text(c)),
-        depends_on_tolerance(c) ? wrapped(tolerances_text(d)) : "");
+        std::isfinite(d.normwise) ? fmt::format("; {:.2e} norm-wise", d.normwise) : "",
+        wrapped(pattern_text(c)), depends_on_tolerance(c) ? wrapped(tolerances_text(d)) : "");
   }
   if (c.reference) text += wrapped(nearness_text(*c.reference));
   for (const std::string& note : c.notes) text += wrapped(note);
@@ -218,6 +225,7 @@ std::string json_document(const ArrayComparison& c) {
     json["reference"] = {{"closer", n->winner() ? Json(n->winner() == 0U ? "a" : "b") : Json()},
                          {"a_normwise_error", error_json(n->normwise[0])},
                          {"b_normwise_error", error_json(n->normwise[1])},
+                         {"absolute", n->is_absolute},
                          {"a_closer", n->closer[0]},
                          {"b_closer", n->closer[1]}};
   }

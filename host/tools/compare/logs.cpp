@@ -209,8 +209,9 @@ ArrayComparison compare_logs(const std::array<std::string, 2>& paths, const Form
                     "it marks decimals, add :decimal-comma to the logs' names.",
                     *comparer.line_read_as_list));
   }
-  Resolution resolution{.is_whole = comparer.printed[0].are_all_whole() &&
-                                    comparer.printed[1].are_all_whole()};
+  Resolution resolution{
+      .is_whole = comparer.printed[0].are_all_whole() && comparer.printed[1].are_all_whole(),
+      .may_come_from_float = true};
   for (std::size_t side = 0; side < 2; ++side)
     check_digits(paths.at(side), comparer.printed.at(side), comparison, resolution);
   comparison.differences = comparer.counter.result(resolution);
