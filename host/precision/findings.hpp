@@ -83,9 +83,9 @@ enum class LineCause : std::uint8_t {
   compensation
 };
 constexpr std::string_view name_of(LineCause cause) {
-  return name_in(
-      std::array{"cancellation", "long-sum", "built-in", "constant", "branch", "range", "rounding", "compensation"},
-      cause);
+  return name_in(std::array{"cancellation", "long-sum", "built-in", "constant", "branch", "range",
+                            "rounding", "compensation"},
+                 cause);
 }
 
 struct LineFinding : Statement {
@@ -153,6 +153,8 @@ struct PrecisionFindings {
   /// Unset if there is no recommendation, or its change cannot be written as a patch. An empty text
   /// says that nothing needs to change.
   std::optional<std::string> patch{};
+  /// The lines of the patch that no file on disk has, before and after, as text for the summary.
+  std::string change_by_hand{};
   std::vector<ReferenceFinding> references{};
   /// Clauses that say what was not checked. The summary adds them to a PASS verdict.
   std::vector<std::string> unchecked{};

@@ -126,6 +126,7 @@ std::string summary(const PrecisionFindings& findings) {
         wrapped(fmt::format("Recommendation: {}. {}",
                             findings.recommendation ? name_of(*findings.recommendation) : "unknown",
                             findings.conclusion));
+  if (!findings.change_by_hand.empty()) text += indented(findings.change_by_hand, "  ");
   if (findings.questions.wants_patch && !findings.patch)
     text += "No patch was written, so the file of --patch is as it was.\n";
   return text;

@@ -300,15 +300,19 @@ WorkloadVariant PrecisionModel::recoded(const TypePlan& plan,
 WorkloadVariant PrecisionModel::strict(const std::string& options) const {
   WorkloadVariant variant;
   for (const WorkProgram& program : workload.programs) {
-    const std::string& expanded = program.tree->expanded.text;
-    // The user's own text is built if possible, so that a comparison with the rewritten code also
-    // shows whether Clang read it as the driver does.
-    const bool sets_contraction = expanded.find("FP_CONTRACT") != std::string::npos;
-    BuildOptions kept = strict_options(program.source.options);
-    if (sets_contraction) kept = {.flags = kept.flags};
-    variant.programs.push_back(
-        {{without_contraction(sets_contraction ? expanded : program.source.named_text()),
-          kept.for_driver() + options}});
+    std::vector<ProgramUnit>& units = variant.programs.emplace_back();
+    for (const SyntaxTree* unit : program.unit_trees()) {
+      const std::string& expanded = unit->expanded.text;
+      // The user's own text is built if possible, so that a comparison with the rewritten code also
+      // shows whether Clang read it as the driver does.
+      const bool sets_contraction = expanded.find("FP_CONTRACT") != std::string::npos;
+      const UserSource& source =
+          program.linked ? program.unit_sources[units.size()] : program.source;
+      BuildOptions kept = strict_options(source.options);
+      if (sets_contraction) kept = {.flags = kept.flags};
+      units.push_back({without_contraction(sets_contraction ? expanded : source.named_text()),
+                       kept.for_driver() + options});
+    }
   }
   return variant;
 }

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "host/precision/other_users.hpp"
-#include "host/source/patch.hpp"
+#include "host/precision/patch_writer.hpp"
+#include "host/source/clang.hpp"
 #include "host/support/terminal.hpp"
-#include "host/support/unified_diff.hpp"
 
 namespace clprec {
 namespace {
@@ -23,37 +23,98 @@ void note_other_users(const WholeChange& change, std::vector<std::string>& notes
     notes.back() += " That code needs other types than the code that ran, so check it by hand.";
 }
 
-/// A file's path in the patch. It is relative to the current folder if the source lies below that,
-/// and otherwise to the source's folder.
-std::string patch_path(const std::string& file, const UserSource& source) {
-  namespace fs = std::filesystem;
-  const auto whole = [](const std::string& path) { return fs::absolute(path).lexically_normal(); };
-  const bool is_below = *whole(source.path).lexically_relative(fs::current_path()).begin() != "..";
-  return whole(file).lexically_relative(is_below ? fs::current_path()
-                                                 : whole(source.path).parent_path());
+/// For each program that has some code of the user's, the candidates that the code belongs to.
+using SharedCode = std::map<std::size_t, std::set<std::size_t>>;
+
+/// The declarations and expressions that several programs have, as from one header.
+std::vector<SharedCode> shared_code(const PrecisionModel& model) {
+  std::map<std::pair<SourceLine, std::string_view>, SharedCode> by_place;
+  for (std::size_t p = 0; p < model.programs.size(); ++p) {
+    const PrecisionModel::Program& program = model.programs[p];
+    const SyntaxTree& tree = program.flow.tree;
+    const auto add = [&](SourceLine line, std::string_view text, std::size_t candidate) {
+      line.file = model.workload.shown_name(line.file);
+      if (candidate != PrecisionModel::none) by_place[{line, text}][p].insert(candidate);
+    };
+    for (std::size_t s = 0; s < program.flow.storages.size(); ++s) {
+      for (const SyntaxNode* node : program.flow.storages[s].declarations)
+        add(tree.expanded.line_at(node->name_begin), node->name, program.storage_candidates[s]);
+    }
+    for (std::size_t e = 0; e < program.flow.expressions.size(); ++e)
+      add(tree.line_of(*program.flow.expressions[e].root), "", program.expression_candidates[e]);
+  }
+  std::vector<SharedCode> shared;
+  for (const auto& [place, code] : by_place) {
+    if (code.size() > 1) shared.push_back(code);
+  }
+  return shared;
 }
 
-std::optional<std::string> patch_for(const PrecisionModel& model, const TypePlan& plan,
-                                     PrecisionFindings& findings) {
-  std::string patch;
-  std::vector<std::string> notes;
-  for (std::size_t p = 0; p < model.programs.size(); ++p) {
-    const Dataflow& flow = model.programs[p].flow;
-    const WholeChange change = retyped_with_other_users(flow, model.typing(plan, p));
-    note_other_users(change, notes);
-    const auto files = changed_files(flow.tree, change.edits, pragma_for_plan(plan, flow));
-    if (!files) return std::nullopt;
-    for (const ChangedFile& file : *files)
-      patch += unified_diff(patch_path(model.workload.shown_name(file.path), flow.tree.source),
-                            file.before, file.after);
+/// A file has one text for all programs, so what is widened in one is widened in all.
+TypePlan for_shared_files(const PrecisionModel& model, TypePlan plan) {
+  const std::vector<SharedCode> shared = shared_code(model);
+  for (std::size_t known = 0; std::exchange(known, plan.widened.size()) != plan.widened.size();) {
+    for (const SharedCode& code : shared) {
+      std::set<std::size_t> all;
+      for (const auto& [program, candidates] : code)
+        all.insert(candidates.begin(), candidates.end());
+      if (std::any_of(all.begin(), all.end(), [&](auto c) { return plan.widened.contains(c); }))
+        plan.widened.merge(all);
+    }
   }
+  return plan;
+}
+
+/// False if the change cannot be written as a patch.
+bool write_changes(const PrecisionModel& model, const TypePlan& plan, PatchWriter& writer,
+                   std::vector<std::string>& notes) try {
+  for (std::size_t p = 0; p < model.programs.size(); ++p) {
+    const WorkProgram& program = model.workload.programs[p];
+    const WholeChange change =
+        retyped_with_other_users(model.programs[p].flow, model.typing(plan, p));
+    note_other_users(change, notes);
+    const std::vector<const SyntaxTree*> units = program.unit_trees();
+    for (std::size_t u = 0; u < units.size(); ++u) {
+      const std::vector<Edit> edits =
+          program.linked ? program.linked->edits_of(u, program.tree->expanded.text, change.edits)
+                         : change.edits.sorted();
+      if (!writer.add(*units[u], edits, pragma_for_plan(plan, model.programs[p].flow)))
+        return false;
+    }
+  }
+  return true;
+} catch (const ClangFailure&) {
+  return false;
+}
+
+void set_patch(const PrecisionModel& model, const TypePlan& plan, PrecisionFindings& findings) {
+  PatchWriter writer(model.workload);
+  std::vector<std::string> notes;
+  if (!write_changes(model, plan, writer, notes)) {
+    findings.conclusion +=
+        " That change cannot be written as a patch of your own text, so make it by hand.";
+    return;
+  }
+  findings.patch = writer.diff();
+  findings.change_by_hand = writer.change_by_hand();
   findings.notes.insert(findings.notes.end(), notes.begin(), notes.end());
-  return patch;
+  for (const std::string& doubt : writer.doubts()) findings.notes.push_back(doubt);
+  if (!writer.obstacles.empty()) {
+    findings.conclusion +=
+        fmt::format(" Make the change by hand: a patch cannot be applied, since {}.",
+                    fmt::join(writer.obstacles, ", and "));
+  } else if (findings.questions.wants_patch && writer.folder() != std::filesystem::current_path()) {
+    findings.conclusion += fmt::format(" Apply the patch in {}.", writer.folder().string());
+  }
 }
 
 }  // namespace
 
-void add_patch(const PrecisionModel& model, const TypePlan& plan, PrecisionFindings& findings) {
+void add_patch(const PrecisionModel& model, const TypePlan& measured, PrecisionFindings& findings) {
+  const TypePlan plan = for_shared_files(model, measured);
+  if (plan.widened != measured.widened)
+    findings.notes.emplace_back(
+        "The patch also widens types in other programs, since they share the changed lines.");
   const WorkloadVariant changed = model.relaid(plan);
   for (const auto* launch : model.workload.all<step::Launch>()) {
     for (std::size_t a = 0; a < launch->arguments.size(); ++a) {
@@ -77,10 +138,7 @@ void add_patch(const PrecisionModel& model, const TypePlan& plan, PrecisionFindi
     findings.conclusion += fmt::format(" There is no patch, since {}.", why);
     return;
   }
-  findings.patch = patch_for(model, plan, findings);
-  if (!findings.patch)
-    findings.conclusion +=
-        " That change cannot be written as a patch of your own text, so make it by hand.";
+  set_patch(model, plan, findings);
 }
 
 }  // namespace clprec

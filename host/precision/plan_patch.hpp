@@ -5,8 +5,8 @@
 
 namespace clprec {
 
-/// Sets the `patch` and `host_changes` of `findings`, whose recommendation is `plan`, and tells of
-/// them in its conclusion and notes.
-void add_patch(const PrecisionModel& model, const TypePlan& plan, PrecisionFindings& findings);
+/// Sets the `patch` and `host_changes` of `findings`, whose recommendation is `measured`, and tells
+/// of them in its conclusion and notes.
+void add_patch(const PrecisionModel& model, const TypePlan& measured, PrecisionFindings& findings);
 
 }  // namespace clprec

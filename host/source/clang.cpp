@@ -11,26 +11,34 @@ namespace {
 constexpr std::size_t largest_output = std::size_t{512} << 20;
 constexpr std::size_t longest_messages = 4096;
 constexpr int oldest_clang = 14;
-constexpr int newest_clang = 30;
+constexpr int newest_clang = 40;
 
-std::vector<std::string> clang_names() {
-  if (const char* chosen = std::getenv("CLPREC_CLANG")) return {chosen};
-  std::vector<std::string> names{"clang"};
-  for (int version = newest_clang; version >= oldest_clang; --version)
-    names.push_back(fmt::format("clang-{}", version));
-  return names;
+/// The major version of the Clang of this name, or 0 if there is none.
+int version_of_clang(const std::string& name) try {
+  const os::File answer = os::File::in_memory();
+  os::Process({{name, "-dumpversion"}, {{os::standard_output, answer.descriptor()}}}).wait();
+  return std::atoi(answer.read_at(0, 16).c_str());
+} catch (const std::system_error&) {
+  return 0;
 }
 
-/// Starts the first Clang that is installed, with its name as the first of `setup.words`.
-os::Process start_clang(os::ProcessSetup setup) {
-  for (const std::string& name : clang_names()) {
-    setup.words[0] = name;
-    try {
-      return os::Process(setup);
-    } catch (const std::system_error&) {
-      continue;
-    }
+/// `clang` if that is new enough, or else the newest of `clang-16` and the like. Empty if none is.
+std::string installed_clang() {
+  if (version_of_clang("clang") >= oldest_clang) return "clang";
+  for (int version = newest_clang; version >= oldest_clang; --version) {
+    if (std::string name = fmt::format("clang-{}", version); version_of_clang(name) != 0)
+      return name;
   }
+  return "";
+}
+
+/// Starts Clang, with its name as the first of `setup.words`.
+os::Process start_clang(os::ProcessSetup setup) try {
+  static const std::string installed = installed_clang();
+  const char* chosen = std::getenv("CLPREC_CLANG");
+  setup.words[0] = chosen != nullptr ? chosen : installed;
+  return os::Process(setup);
+} catch (const std::system_error&) {
   throw ClangFailure(fmt::format(
       "Clang is needed to read the source; install version {} or later, such as Debian's "
       "package clang, or name the program in CLPREC_CLANG",

@@ -135,7 +135,8 @@ class DumpReader {
   }
 
   void take_field(SyntaxNode& node, const std::string& text) const {
-    if (key_ == "kind") node.kind = text;
+    // From version 21, Clang has one attribute for the kernels of all languages.
+    if (key_ == "kind") node.kind = text == "DeviceKernelAttr" ? "OpenCLKernelAttr" : text;
     if (key_ == "id") node.id = id_in(text);
     if (key_ == "name") node.name = text;
     if (key_ == "value") node.value = text;

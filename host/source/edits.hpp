@@ -1,6 +1,8 @@
 // Changes to a preprocessed source, by offset.
 #pragma once
 
+#include <span>
+
 #include "host/source/syntax.hpp"
 
 namespace clprec {

@@ -3,31 +3,13 @@
 #include <algorithm>
 
 #include "host/source/clang.hpp"
+#include "host/source/tokens.hpp"
 #include "host/support/temporary_folder.hpp"
 #include "host/support/text_file.hpp"
 #include "host/support/unified_diff.hpp"
-#include "reference/numbers/characters.hpp"
 
 namespace clprec {
 namespace {
-
-/// Splits C into words and single characters, without blanks and comments. These "atoms" serve only
-/// to line up a preprocessed line with the user's text.
-std::vector<std::string_view> atoms_of(std::string_view text) {
-  std::vector<std::string_view> atoms;
-  for (std::size_t at = 0, end = 0; at < text.size(); at = end) {
-    const std::string_view rest = text.substr(at);
-    if (rest.starts_with("//") || rest.starts_with("/*")) {
-      end = std::min(text.find(rest[1] == '/' ? "\n" : "*/", at + 2), text.size()) +
-            (rest[1] == '/' ? 0 : 2);
-      continue;
-    }
-    for (end = at + 1; is_word(text[at]) && end < text.size() && is_word(text[end]);) ++end;
-    if (std::isspace(static_cast<unsigned char>(text[at])) == 0)
-      atoms.push_back(text.substr(at, end - at));
-  }
-  return atoms;
-}
 
 std::ptrdiff_t open_parentheses(std::string_view text) {
   const std::vector<std::string_view> atoms = atoms_of(text);
@@ -57,17 +39,14 @@ std::vector<Edit> carried_back(std::string_view expanded, std::span<const Edit> 
   struct Stretch {
     std::size_t begin, end, own_begin, own_end;
   };
-  const auto begin_of = [](std::string_view atom, std::string_view text) {
-    return static_cast<std::size_t>(atom.data() - text.data());
-  };
   std::vector<Stretch> stretches;
   std::pair<std::size_t, std::size_t> next{0, 0};
   const auto add_until = [&](std::size_t a, std::size_t b) {
     if (a != next.first && b != next.second) {
-      stretches.push_back({begin_of(ours[next.first], expanded),
-                           begin_of(ours[a - 1], expanded) + ours[a - 1].size(),
-                           begin_of(theirs[next.second], own),
-                           begin_of(theirs[b - 1], own) + theirs[b - 1].size()});
+      stretches.push_back({offset_in(expanded, ours[next.first]),
+                           offset_in(expanded, ours[a - 1]) + ours[a - 1].size(),
+                           offset_in(own, theirs[next.second]),
+                           offset_in(own, theirs[b - 1]) + theirs[b - 1].size()});
     }
     next = {a, b};
   };
@@ -110,24 +89,11 @@ std::vector<Edit> carried_back(std::string_view expanded, std::span<const Edit> 
   return carried;
 }
 
-/// A user's file as it was saved, and as text.
-struct SavedText {
-  std::string bytes;
-  std::string text;
-};
-
-SavedText saved_text(const UserSource& source, const std::string& file) {
-  if (file == source.path) return {source.bytes.empty() ? source.text : source.bytes, source.text};
-  SavedText saved;
-  saved.text =
-      about_file(file, [&] { return read_text(file, largest_included_file, &saved.bytes); });
-  return saved;
-}
-
 class Patcher {
  public:
-  Patcher(const SyntaxTree& tree, const Edits& edits) : tree_(tree), text_(tree.expanded.text) {
-    for (Edit edit : edits.sorted()) {
+  Patcher(const SyntaxTree& tree, std::span<const Edit> edits)
+      : tree_(tree), text_(tree.expanded.text) {
+    for (Edit edit : edits) {
       const std::size_t start = std::prev(tree.expanded.lines.upper_bound(edit.begin))->first;
       edit.begin -= start;
       edit.end -= start;
@@ -138,15 +104,15 @@ class Patcher {
       const SourceLine& line = tree.expanded.lines.at(start);
       const std::string_view before = line_at(start);
       wanted_[line] = squeezed_lines(edited(before, 0, before.size(), of_line), {{0, line}})[line];
-      if (!texts_.contains(line.file)) texts_[line.file] = saved_text(tree.source, line.file);
+      if (!texts_.contains(line.file)) texts_[line.file] = text_of_file(tree.source, line.file);
     }
   }
 
   /// Empty unless Clang confirms that the files preprocess to the edited text. A line
   /// that comes out wrong is tried once more, with its macros expanded.
-  std::optional<std::vector<ChangedFile>> files(const std::string& heading) {
+  std::optional<std::vector<ChangedLine>> lines() {
     for (int round = 0; round < 2; ++round) {
-      std::vector<ChangedFile> changed = attempt();
+      std::vector<ChangedText> changed = attempt();
       std::map<SourceLine, std::string> got;
       try {
         const Preprocessed again = preprocess(changed);
@@ -154,7 +120,7 @@ class Patcher {
       } catch (const ClangFailure&) {
         got.clear();
       }
-      if (joined(got) == joined(wanted_)) return as_bytes(changed, heading);
+      if (joined(got) == joined(wanted_)) return lines_of(changed);
       for (const auto& [line, text] : wanted_) {
         if (got[line] != text) coarse_.insert(line);
       }
@@ -163,21 +129,24 @@ class Patcher {
   }
 
  private:
-  /// Adds the heading to the source, and turns each file's texts into its bytes.
-  std::optional<std::vector<ChangedFile>> as_bytes(std::vector<ChangedFile> files,
-                                                   const std::string& heading) {
-    const UserSource& source = tree_.source;
-    if (texts_.emplace(source.path, saved_text(source, source.path)).second)
-      files.insert(files.begin(), {source.path, source.text, source.text});
-    for (ChangedFile& file : files) {
-      const std::string& bytes = texts_.at(file.path).bytes;
-      if (!bytes.ends_with(file.before)) return std::nullopt;
-      std::string start = bytes.substr(0, bytes.size() - file.before.size());  // A byte order mark.
-      if (file.path == source.path && !heading.empty())
-        start += heading + (bytes.find("\r\n") != std::string::npos ? "\r\n" : "\n");
-      file = {file.path, bytes, start + file.after};
+  struct ChangedText {
+    std::string path;
+    std::string text;
+  };
+
+  std::vector<ChangedLine> lines_of(const std::vector<ChangedText>& files) const {
+    std::vector<ChangedLine> changed;
+    for (const auto& [path, text] : files) {
+      std::string_view before = texts_.at(path);
+      std::string_view after = text;
+      for (std::size_t number = 1; !before.empty(); ++number) {
+        const ChangedLine line{
+            {path, number}, std::string(take_line(before)), std::string(take_line(after))};
+        if (line.before != line.after) changed.push_back(line);
+      }
+      if (!after.empty()) throw ClangFailure("a change adds a line");
     }
-    return files;
+    return changed;
   }
 
   static std::string joined(const std::map<SourceLine, std::string>& lines) {
@@ -190,10 +159,9 @@ class Patcher {
     return text_.substr(start, text_.find('\n', start) - start);
   }
 
-  std::vector<ChangedFile> attempt() const {
-    std::vector<ChangedFile> changed;
-    for (const auto& [file, saved] : texts_) {
-      const std::string& text = saved.text;
+  std::vector<ChangedText> attempt() const {
+    std::vector<ChangedText> changed;
+    for (const auto& [file, text] : texts_) {
       std::vector<std::size_t> starts;
       for (std::string_view rest = text; !rest.empty(); take_line(rest))
         starts.push_back(text.size() - rest.size());
@@ -218,20 +186,20 @@ class Patcher {
           all.push_back({first + edit.begin, first + edit.end, edit.text});
         }
       }
-      changed.push_back({file, text, edited(text, 0, text.size(), all)});
+      changed.push_back({file, edited(text, 0, text.size(), all)});
     }
     return changed;
   }
 
-  Preprocessed preprocess(const std::vector<ChangedFile>& changed) const {
+  Preprocessed preprocess(const std::vector<ChangedText>& changed) const {
     const TemporaryFolder folder;
     UserSource source = tree_.source;
-    for (const ChangedFile& file : changed) {
+    for (const ChangedText& file : changed) {
       if (file.path == source.path) {
-        source.text = file.after;
+        source.text = file.text;
       } else {
         source.stand_ins[file.path] =
-            folder.write(std::to_string(source.stand_ins.size()), file.after);
+            folder.write(std::to_string(source.stand_ins.size()), file.text);
       }
     }
     return Preprocessed(source);
@@ -243,24 +211,46 @@ class Patcher {
   /// start of the line.
   std::map<std::size_t, std::vector<Edit>> by_line_;
   std::map<SourceLine, std::string> wanted_;
-  std::map<std::string, SavedText> texts_;
+  std::map<std::string, std::string> texts_;
   std::set<SourceLine> coarse_;
 };
 
 }  // namespace
 
 std::string text_of_file(const UserSource& source, const std::string& file) {
-  return saved_text(source, file).text;
+  if (file == source.path) return source.text;
+  return about_file(file, [&] { return read_text(file, largest_included_file); });
 }
 
-std::optional<std::vector<ChangedFile>> changed_files(const SyntaxTree& tree, const Edits& edits,
-                                                      const std::string& heading) {
-  if (edits.sorted().empty()) return std::vector<ChangedFile>();
+std::optional<std::vector<ChangedLine>> changed_lines(const SyntaxTree& tree,
+                                                      std::span<const Edit> edits) {
+  if (edits.empty()) return std::vector<ChangedLine>();
   try {
-    return Patcher(tree, edits).files(heading);
+    return Patcher(tree, edits).lines();
   } catch (const InputError&) {
     return std::nullopt;  // An edit spans lines, or #line names a file that is not there.
   }
+}
+
+bool FileChange::replace(std::size_t number, std::string_view before, const std::string& after) {
+  std::string_view rest = without_byte_order_mark(bytes);
+  for (std::size_t n = 1; n < number; ++n) take_line(rest);
+  return take_line(rest) == before && lines_.emplace(number, after).first->second == after;
+}
+
+std::string FileChange::changed() const {
+  std::string_view rest = without_byte_order_mark(bytes);
+  std::string result = bytes.substr(0, offset_in(bytes, rest));
+  const char* line_end = rest.find("\r\n") != std::string::npos ? "\r\n" : "\n";
+  for (std::string_view lines = heading; !lines.empty();)
+    result.append(take_line(lines)).append(line_end);
+  for (std::size_t number = 1; !rest.empty(); ++number) {
+    const std::string_view line = take_line(rest);
+    const auto found = lines_.find(number);
+    result += found != lines_.end() ? found->second : line;
+    result.append(line.data() + line.size(), rest.data());
+  }
+  return result;
 }
 
 }  // namespace clprec

@@ -10,18 +10,35 @@ namespace clprec {
 /// The text of a file that the source includes, or of the source itself. Throws InputError.
 std::string text_of_file(const UserSource& source, const std::string& file);
 
-/// `before` and `after` are the bytes of the whole file.
-struct ChangedFile {
-  std::string path;
+/// `before` and `after` lack the line's end.
+struct ChangedLine {
+  SourceLine line;
   std::string before;
   std::string after;
 };
 
-/// The user's files, changed so that they preprocess to the edited text, which Clang confirms. A
-/// macro is expanded where an edit falls within it. `heading` goes before the source's first line.
-/// Empty if no change of those files gives the edited text, as when a header is included twice and
-/// only one of its copies is edited, or if a file is UTF-16, which `patch` cannot change.
-std::optional<std::vector<ChangedFile>> changed_files(const SyntaxTree& tree, const Edits& edits,
-                                                      const std::string& heading);
+/// The changes of the user's lines with which they preprocess to the edited text, which Clang
+/// confirms. `edits` are sorted. A macro is expanded where an edit falls within it. Empty if no
+/// change gives the edited text, as when a header is included twice and only one copy is edited.
+std::optional<std::vector<ChangedLine>> changed_lines(const SyntaxTree& tree,
+                                                      std::span<const Edit> edits);
+
+/// Collects the changes that any programs need in one file, and keeps its mark and its line ends.
+class FileChange {
+ public:
+  explicit FileChange(std::string saved) : bytes(std::move(saved)) {}
+
+  /// False if the file's line is not `before`, as in UTF-16, or is to change in another way.
+  bool replace(std::size_t number, std::string_view before, const std::string& after);
+  std::string changed() const;
+
+  /// The file as it was saved.
+  std::string bytes;
+  /// Lines to put before the first.
+  std::string heading;
+
+ private:
+  std::map<std::size_t, std::string> lines_;
+};
 
 }  // namespace clprec

@@ -41,7 +41,7 @@ void add_tested(std::string_view text, std::set<std::string>& names,
 }
 
 std::vector<std::string> preprocessor_options(const UserSource& source) {
-  std::vector<std::string> words = language_options(source.options);
+  std::vector<std::string> words = language_options(source);
   words.insert(words.end(), {"-E", "-cl-no-stdinc"});
   for (const auto& [name, value] : source.device_macros) {
     words.push_back("-U" + name);
@@ -78,13 +78,26 @@ std::string unescaped(std::string_view literal) {
   return text;
 }
 
+/// A #line directive. The file's punctuation is escaped, so that a search of the text for a
+/// parenthesis or a comma finds only those of the code.
+std::string line_directive(const SourceLine& line) {
+  std::string name;
+  for (const char c : line.file) {
+    const bool is_plain = is_word(c) || std::string_view("/.- ").find(c) != std::string_view::npos;
+    name += is_plain ? std::string(1, c) : fmt::format("\\{:03o}", static_cast<unsigned char>(c));
+  }
+  return fmt::format("#line {} \"{}\"\n", line.number, name);
+}
+
 }  // namespace
 
-std::string UserSource::named_text() const {
-  std::string name;
-  for (const unsigned char c : path)
-    name += c < ' ' || c == '"' || c == '\\' ? fmt::format("\\{:03o}", c) : std::string(1, c);
-  return fmt::format("#line 1 \"{}\"\n{}\n", name, text);
+std::string UserSource::named_text() const { return line_directive({path, 1}) + text + "\n"; }
+
+const Origin* UserSource::origin_of(const SourceLine& line) const {
+  const auto found = origins.find(line.file);
+  if (found == origins.end() || line.number - 1 >= found->second.size()) return nullptr;
+  const Origin& origin = found->second[line.number - 1];
+  return origin.line.file.empty() ? nullptr : &origin;
 }
 
 UserSource read_source(const std::string& path, BuildOptions options) {
@@ -114,10 +127,18 @@ Conditions::Conditions(const std::string& source, const IncludedFiles& included)
   }
 }
 
-std::vector<std::string> language_options(const BuildOptions& options) {
-  const std::string standard = options.standard();
-  std::vector<std::string> words{
-      "-cl-std=CL" + (standard.empty() ? "1.2" : std::min<std::string>(standard, "3.0"))};
+std::vector<std::string> language_options(const UserSource& source) {
+  const BuildOptions& options = source.options;
+  const int version =
+      source.language ? source.language->version : 100 * std::atoi(options.standard().c_str());
+  // Clang 14 knows no later version than 3.0, and drivers accept much of 1.2 in earlier ones.
+  std::vector<std::string> words{version >= 300   ? "-cl-std=CL3.0"
+                                 : version >= 200 ? "-cl-std=CL2.0"
+                                                  : "-cl-std=CL1.2"};
+  for (const std::string feature : language_features) {
+    if (version >= 300 && source.language && !source.language->features.contains(feature))
+      words.insert(words.end(), {"-Xclang", "-cl-ext=-" + feature});
+  }
   for (const char* flag : {"-cl-single-precision-constant", "-cl-fast-relaxed-math"}) {
     if (options.has(flag)) words.emplace_back(flag);
   }
@@ -135,10 +156,11 @@ Preprocessed::Preprocessed(const UserSource& source) {
       const std::size_t close = line.rfind('"');
       place = {unescaped(line.substr(open + 1, close - open - 1)),
                std::strtoull(line.data() + 2, nullptr, 10)};
-      if (!place.file.starts_with('<')) text += fmt::format("#line{}\n", line.substr(1, close));
+      if (!place.file.starts_with('<')) text += line_directive(place);
       continue;
     }
     if (!trimmed(line).empty()) lines[text.size()] = place;
+    if (const Origin* origin = source.origin_of(place)) origins_[text.size()] = origin->line;
     ++place.number;
     text.append(line).append("\n");
   }
@@ -146,7 +168,9 @@ Preprocessed::Preprocessed(const UserSource& source) {
 
 const SourceLine& Preprocessed::line_at(std::size_t offset) const {
   const auto next = lines.upper_bound(offset);
-  return (next == lines.begin() ? next : std::prev(next))->second;
+  const auto& [start, line] = *(next == lines.begin() ? next : std::prev(next));
+  const auto origin = origins_.find(start);
+  return origin != origins_.end() ? origin->second : line;
 }
 
 std::set<std::string> Preprocessed::files() const {

@@ -6,6 +6,7 @@
 
 #include "host/source/carriers.hpp"
 #include "host/source/clang.hpp"
+#include "host/source/declarations.hpp"
 #include "host/source/dump_reader.hpp"
 
 namespace clprec {
@@ -76,10 +77,16 @@ void SyntaxNode::visit(const std::function<void(const SyntaxNode&)>& action) con
 
 SyntaxTree::SyntaxTree(UserSource user_source, bool outline)
     : source(std::move(user_source)), expanded(source) {
-  const std::string prelude = bit_casts_as_functions(expanded.text);
-  std::vector<std::string> options = language_options(source.options);
+  std::string prelude = bit_casts_as_functions(expanded.text);
+  std::vector<std::string> options = language_options(source);
   options.insert(options.end(), {"-fsyntax-only", "-Xclang", "-ast-dump=json"});
-  const ClangOutput output = run_clang(options, prelude + expanded.text, true);
+  ClangOutput output = run_clang(options, prelude + expanded.text, true);
+  if (const std::string missing =
+          output.succeeded ? "" : missing_declarations(source, prelude, expanded.text);
+      !missing.empty()) {
+    prelude += missing;
+    output = run_clang(options, prelude + expanded.text, true);
+  }
   if (!output.succeeded) errors = output.messages;
   if (output.out.empty() || (!output.succeeded && !outline))
     throw ClangFailure("Clang cannot read the source:\n" + errors);

@@ -106,8 +106,10 @@ SourceType declared(SourceType type, std::string_view text) {
 }
 
 std::string qualifiers_text(const SourceType& type, bool is_pointed_to) {
-  // Older compilers reject a stated private space in some places where it is implied.
-  const bool has_space = !type.space.empty() && (is_pointed_to || type.space != "__private");
+  // The generic space is always implied, and not every compiler has it. Older ones reject a stated
+  // private space in some places where it is implied.
+  const bool has_space = !type.space.empty() && type.space != "__generic" &&
+                         (is_pointed_to || type.space != "__private");
   return fmt::format("{}{}{}{}", has_space ? type.space + " " : "", type.is_const ? "const " : "",
                      type.is_volatile ? "volatile " : "", type.is_restrict ? "restrict " : "");
 }

@@ -27,9 +27,10 @@ class SavedFiles {
   int write_numbered(const std::string& stem, const std::string& ending, std::string_view content,
                      int number = 1) const;
 
- private:
+  /// Whether clprec wrote this content to that file.
   bool is_listed(const std::string& name, std::string_view content) const;
 
+ private:
   std::string folder_;
   std::string role_;
 };

@@ -2,15 +2,21 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "host/runner/script.hpp"
 #include "host/support/text_file.hpp"
 
 namespace clprec {
+namespace {
 
-void ask_for_macros(const Target& target, UserSource& source) {
-  const auto [names, feature_tests] =
-      Conditions(source.text, IncludedFiles(source.path, source.text, source.options.folders));
-  if (names.empty()) return;
+constexpr const char* version_macro = "__OPENCL_C_VERSION__";
+
+/// Runs a kernel that gives a line for each name: "=(VALUE)" if it is a macro. Then, for each
+/// feature test, it gives a line for each name: "=" if the test holds.
+std::string answers_of(const Target& target, const std::vector<std::string>& flags,
+                       const std::set<std::string>& names,
+                       const std::set<std::string>& feature_tests) {
   constexpr std::size_t room = 1 << 16;
   std::string probe =
       "#define CLPREC_QUOTE(x) #x\n#define CLPREC_TEXT(x) CLPREC_QUOTE(x)\nconstant char "
@@ -27,16 +33,31 @@ void ask_for_macros(const Target& target, UserSource& source) {
       "  for (int i = 0; i < sizeof clprec_text && i < {}; ++i) out[i] = clprec_text[i];\n}}\n",
       room);
   Script script(target);
-  const std::uint64_t program =
-      script.build(probe, BuildOptions{.flags = source.options.flags}.for_driver());
+  const std::uint64_t program = script.build(probe, BuildOptions{.flags = flags}.for_driver());
   const BufferRange out = script.create(room);
   script.add(step::Launch{program, "clprec_macros", {1}, {}, {{out}}});
-  const std::string answers = script.read(out);
+  return script.read(out);
+}
+
+}  // namespace
+
+void ask_for_macros(const Target& target, UserSource& source) {
+  const auto [tested, feature_tests] =
+      Conditions(source.text, IncludedFiles(source.path, source.text, source.options.folders));
+  std::set<std::string> names = tested;
+  names.insert(version_macro);
+  names.insert(language_features.begin(), language_features.end());
+  const std::string answers = answers_of(target, source.options.flags, names, feature_tests);
   std::string_view lines = answers;
+  Language& language = source.language.emplace();
   for (const std::string& name : names) {
     const std::string_view line = take_line(lines);
-    std::optional<std::string>& value = source.device_macros[name];
+    std::optional<std::string> value;
     if (line.starts_with("=(")) value = line.substr(2, line.size() - 3);
+    if (tested.contains(name)) source.device_macros[name] = value;
+    if (value && name == version_macro) language.version = std::atoi(value->c_str());
+    if (value && std::count(language_features.begin(), language_features.end(), name) != 0)
+      language.features.insert(name);
   }
   for (const std::string& test : feature_tests) {
     std::set<std::string>& present = source.device_features[test];

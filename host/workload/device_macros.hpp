@@ -6,8 +6,8 @@
 
 namespace clprec {
 
-/// Sets the `device_macros` and `device_features` that the conditions of `source` test. Throws
-/// WorkerLost.
+/// Sets the `language` of `source`, and the `device_macros` and `device_features` that its
+/// conditions test. Throws WorkerLost.
 void ask_for_macros(const Target& target, UserSource& source);
 
 }  // namespace clprec

@@ -7,6 +7,7 @@
 #include "host/source/clang.hpp"
 #include "host/source/effects.hpp"
 #include "host/source/patch.hpp"
+#include "host/source/tokens.hpp"
 #include "host/workload/device_macros.hpp"
 
 namespace clprec {
@@ -25,9 +26,44 @@ int other_uses(const SyntaxTree& tree, const SyntaxNode& node, std::uint64_t par
          (place != nullptr && place->is("DeclRefExpr") && place->target == parameter ? 1 : 0);
 }
 
+UserSource as_read_by(const Target& target, UserSource source) {
+  if (!target.info.type(binary64).supported)
+    source.options.flags.emplace_back("-cl-single-precision-constant");
+  ask_for_macros(target, source);
+  return source;
+}
+
+void join_units(const Target& target, WorkProgram& program) {
+  std::vector<UserSource> sources;
+  for (const UserSource& source : program.unit_sources)
+    sources.push_back(as_read_by(target, source));
+  program.linked = std::make_shared<LinkedUnits>(sources);
+  program.source.text = program.linked->text;
+}
+
 }  // namespace
 
+std::vector<const SyntaxTree*> WorkProgram::unit_trees() const {
+  if (!linked) return {tree.get()};
+  std::vector<const SyntaxTree*> trees;
+  for (const SyntaxTree& unit : linked->units) trees.push_back(&unit);
+  return trees;
+}
+
+std::string Workload::shown_name(const std::string& file) const {
+  if (file_prefix.empty() || !file.starts_with(file_prefix + "/")) return file;
+  const std::size_t start = std::min(file.find('/', file_prefix.size() + 1), file.size());
+  return std::filesystem::path(file.substr(start)).lexically_normal();
+}
+
+const std::string* Workload::saved_file(const std::string& file) const {
+  const auto found = files.find(std::filesystem::path(file).lexically_normal());
+  return found != files.end() ? &found->second : nullptr;
+}
+
 std::string Workload::text_of(const std::string& file) const try {
+  if (const std::string* saved = saved_file(file))
+    return std::string(without_byte_order_mark(*saved));
   const auto own = std::find_if(programs.begin(), programs.end(),
                                 [&file](const WorkProgram& p) { return p.source.path == file; });
   return text_of_file((own != programs.end() ? *own : programs.at(0)).source, file);
@@ -36,12 +72,9 @@ std::string Workload::text_of(const std::string& file) const try {
 }
 
 void parse_for(const Target& target, WorkProgram& program) {
-  UserSource source = program.source;
-  if (!target.info.type(binary64).supported)
-    source.options.flags.emplace_back("-cl-single-precision-constant");
   try {
-    ask_for_macros(target, source);
-    program.tree = std::make_shared<SyntaxTree>(std::move(source));
+    if (!program.unit_sources.empty()) join_units(target, program);
+    program.tree = std::make_shared<SyntaxTree>(as_read_by(target, program.source));
   } catch (const ClangFailure& failure) {
     program.problem = failure.what();
   } catch (const WorkerLost& lost) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/runner/driver_pool.hpp"
-#include "host/source/syntax.hpp"
+#include "host/source/linking.hpp"
 #include "host/trace/step.hpp"
 
 namespace clprec {
@@ -10,11 +10,17 @@ namespace clprec {
 struct WorkProgram {
   /// The sources and options that the driver gets.
   std::vector<ProgramUnit> units;
-  /// The same program as one text, for Clang.
+  /// The same program as one text, for Clang. Of several units, `parse_for` makes that text.
   UserSource source;
   /// Null if Clang could not read it, and then `problem` says why.
   std::shared_ptr<const SyntaxTree> tree{};
   std::string problem{};
+  /// The source of each unit if there are several, and how `source` was joined from them.
+  std::vector<UserSource> unit_sources{};
+  std::shared_ptr<const LinkedUnits> linked{};
+
+  /// The trees of the user's own texts: one for each unit.
+  std::vector<const SyntaxTree*> unit_trees() const;
 };
 
 /// Gives some of the data of a write or a read. Throws InputError.
@@ -39,10 +45,14 @@ struct Workload {
   /// Keyed by the indices of a step and of its argument. Where the host hands a number back
   /// unchanged, a variant gets its own result there, with all its digits.
   std::map<std::pair<std::size_t, std::size_t>, Echo> echoes{};
-  /// A prefix that messages leave out of file names.
+  /// A trace's included files lie in numbered folders in this one, each under the path that it had.
   std::string file_prefix{};
   /// The options with which a program was linked, by its index. It may be missing or empty.
   std::map<std::size_t, std::string> link_options{};
+  /// The user's files and generated sources as the program had them, by their paths here.
+  std::map<std::string, std::string> files{};
+  /// For a file that a source seems to come from, another that has the same text.
+  std::map<std::string, std::string> twin_files{};
 
   /// The step with that index, which must be of this kind.
   template <class Kind>
@@ -59,9 +69,10 @@ struct Workload {
     return found;
   }
 
-  std::string shown_name(const std::string& file) const {
-    return file.starts_with(file_prefix) ? file.substr(file_prefix.size()) : file;
-  }
+  /// The path by which the user knows a file that a `SourceLine` names.
+  std::string shown_name(const std::string& file) const;
+  /// That file's entry in `files`, or null.
+  const std::string* saved_file(const std::string& file) const;
   /// The text of a file that a `SourceLine` names. Empty if a #line names one that is not there.
   std::string text_of(const std::string& file) const;
 };

@@ -88,9 +88,9 @@ def test_a_saved_launch_goes_where_it_replaces_nothing(trace, tmp_path, without_
 
     source = saved_source()
     source.write_text("// edited")
-    assert saved_source() == tmp_path / "program.trace-launch-0-2/program0.cl"
+    assert saved_source() == tmp_path / "program.trace-launch-0-2/advance.cl"
     np.save(tmp_path / "x.npy", [1, 2])
-    assert saved_source("--save .") == tmp_path / "launch-0-2/program0.cl"
+    assert saved_source("--save .") == tmp_path / "launch-0-2/advance.cl"
     assert source.read_text() == "// edited" and list(np.load(tmp_path / "x.npy")) == [1, 2]
 
 

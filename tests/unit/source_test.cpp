@@ -6,6 +6,8 @@
 
 #include "host/os/process.hpp"
 #include "host/source/clang.hpp"
+#include "host/source/linking.hpp"
+#include "host/source/origins.hpp"
 #include "host/source/packing.hpp"
 #include "host/source/patch.hpp"
 #include "host/support/text_file.hpp"
@@ -276,30 +278,151 @@ TEST_CASE("a text reads alike in UTF-8 and in UTF-16 of either byte order") {
 TEST_CASE("a patch keeps a file's mark, line ends, comments and untouched macros") {
   const TemporaryDirectory directory;
   const std::string header = "\xef\xbb\xbf#define SQUARE(x) ((x) * (x))\r\nstruct S { ";
-  directory.write("s.h", header + "float m; };\r\n");
+  const std::string header_path = directory.write("s.h", header + "float m; };\r\n");
   const std::string start = "#include \"s.h\"\r\n#define REAL float\r\nvoid f(REAL a, ";
   const std::string path = directory.write(
       "k.cl", "\xef\xbb\xbf" + start + "REAL b) { float c = SQUARE(a), d; /* float */ }");
   const SyntaxTree tree(read_source(path, {}));
-  const std::string saved = read_file(path);
+  std::map<std::string, FileChange> files;
+  for (const std::string& file : {path, header_path}) files.emplace(file, read_file(file));
   std::filesystem::remove(path);  // The source is not read again.
-  const auto files = changed_files(tree, widening(tree, {"b", "d", "m"}), "// new").value();
-  REQUIRE(files.size() == 2);
-  CHECK(files[0].before == saved);
-  CHECK(files[0].after == "\xef\xbb\xbf// new\r\n" + start +
-                              "double b) { float c = SQUARE(a); double d; /* float */ }");
-  CHECK(files[1].after == header + "double m; };\r\n");
+  const auto lines = changed_lines(tree, widening(tree, {"b", "d", "m"}).sorted()).value();
+  for (const auto& [line, before, after] : lines)
+    CHECK(files.at(line.file).replace(line.number, before, after));
+  files.at(path).heading = "// new";
+  CHECK(files.at(path).changed() == "\xef\xbb\xbf// new\r\n" + start +
+                                        "double b) { float c = SQUARE(a); double d; /* float */ }");
+  CHECK(files.at(header_path).changed() == header + "double m; };\r\n");
 }
 
-TEST_CASE("there is no patch of UTF-16, or of one of two copies of a header") {
+TEST_CASE(
+    "there is no patch of UTF-16, of one of two copies of a header, or of a line in two ways") {
+  CHECK_FALSE(FileChange(as_utf16(u"float x;")).replace(1, "float x;", "double x;"));
   const TemporaryDirectory directory;
-  const SyntaxTree wide(read_source(directory.write("a.cl", as_utf16(u"void f(float x);")), {}));
-  CHECK_FALSE(changed_files(wide, widening(wide, {"x"}), ""));
   directory.write("x.h", "void f(float NAME);\n");
   const SyntaxTree twice(read_source(
       directory.write("b.cl", "#define NAME x\n#include \"x.h\"\n#undef NAME\n#include \"x.h\"\n"),
       {}));
-  CHECK_FALSE(changed_files(twice, widening(twice, {"x"}), ""));
+  CHECK_FALSE(changed_lines(twice, widening(twice, {"x"}).sorted()));
+  FileChange shared("float x;\n");
+  CHECK(shared.replace(1, "float x;", "double x;"));
+  CHECK(shared.replace(1, "float x;", "double x;"));
+  CHECK_FALSE(shared.replace(1, "float x;", "half x;"));
+}
+
+TEST_CASE("Clang reads the language and the features that the device has") {
+  const auto pointed_space = [](Language language) {
+    const SyntaxTree tree({.path = "k.cl", .text = "void f(float* p) {}", .language = language});
+    return declaration_named(tree, "p").type->inner->space;
+  };
+  CHECK(pointed_space({120}) == "__private");
+  CHECK(pointed_space({200}) == "__generic");
+  CHECK(pointed_space({300}) == "__private");
+  CHECK(pointed_space({310, {language_features.begin(), language_features.end()}}) == "__generic");
+  const SyntaxTree tree({.path = "k.cl", .text = "kernel void k() {}", .language = {{300}}});
+  CHECK(tree.kernel("k")->child("OpenCLKernelAttr") != nullptr);
+}
+
+TEST_CASE("built-ins of vendors and of later versions have their types") {
+  const std::map<std::string, std::string> types{{"intel_sub_group_shuffle(v, 1)", "float2"},
+                                                 {"sub_group_shuffle_xor(v.x, 1)", "float"},
+                                                 {"work_group_reduce_add(v.x)", "float"},
+                                                 {"amd_median3(v, v, v)", "float2"},
+                                                 {"arm_dot((char4)(1), (char4)(1))", "int"},
+                                                 {"get_global_linear_id()", "ulong"},
+                                                 {"sub_group_reduce_max((short)1)", "short"},
+                                                 {"sizeof v", "ulong"},
+                                                 {"&v - &v", "long"}};
+  std::string text = "void f(float2 v) {";
+  for (const auto& [call, type] : types) text += call + ";";
+  for (const int version : {120, 300}) {
+    const SyntaxTree tree({.path = "k.cl", .text = text + "}", .language = {{version}}});
+    for (const SyntaxNode& call : tree.kernel("f")->child("CompoundStmt")->children) {
+      REQUIRE(call.type->element != nullptr);
+      CHECK(declaration_text(*call.type, "") == types.at(std::string(tree.text_of(call))));
+    }
+  }
+  CHECK_THROWS_AS(SyntaxTree({"k.cl", "void f() { no_such_function(1); }"}), ClangFailure);
+}
+
+TEST_CASE("linked units share what they define alike, and keep apart what they do not") {
+  const std::string shared =
+      "typedef struct { float h; } Pair;\n"
+      "inline float one(Pair p) { return p.h; }\n";
+  const LinkedUnits linked(
+      {{"a.cl", shared +
+                    "struct S { float m; }; enum { N = 2 }; static float h(float a) { return a; }\n"
+                    "static float twice(float b) { return h(b) * N; }\n"
+                    "float third(Pair p) { return twice(one(p)); }\n"
+                    "static float last(void) { return 1; }"},
+       {"b.cl", shared +
+                    "struct S { int m; }; enum { N = 3 }; static float h(float c) { return -c; }\n"
+                    "static float twice(float b) { return h(b) * N; }\n"
+                    "float third(Pair p); float last(void) { return 2; }\n"
+                    "float k(struct S s, Pair p) { float d = twice(p.h), N = 1; return third(p) * "
+                    "d * N; }"}});
+  const SyntaxTree tree({"all", linked.text});
+  std::string reached;
+  for (const SyntaxNode* function : tree.reached_from({tree.kernel("k")}))
+    reached += fmt::format("{}@{} ", function->name, tree.line_of(*function).file);
+  CHECK(reached == "one@a.cl h@a.cl twice@a.cl third@a.cl h_2@b.cl twice_2@b.cl k@b.cl ");
+  CHECK(contains(linked.text, "h_2(b) * N_2"));
+  CHECK(contains(linked.text, "struct S_2 s, Pair p) { float d = twice_2(p.h), N = 1;"));
+  CHECK(tree.line_of(*tree.kernel("last")).file == "b.cl");
+
+  Edits edits = widening(tree, {"c"});
+  retype_declarations(
+      tree, tree.kernel("k")->all("ParmVarDecl")[1]->type->record->children,
+      [](const SyntaxNode&) { return double_element; }, edits);
+  const auto changes = [&](std::size_t unit) {
+    std::string all;
+    const auto lines =
+        changed_lines(linked.units[unit], linked.edits_of(unit, tree.expanded.text, edits));
+    for (const ChangedLine& line : lines.value()) all += line.after + "\n";
+    return all;
+  };
+  CHECK(changes(0) == "typedef struct { double h; } Pair;\n");
+  CHECK(changes(1) ==
+        changes(0) +
+            "struct S { int m; }; enum { N = 3 }; static float h(double c) { return -c; }\n");
+}
+
+TEST_CASE("each unit keeps its own static variable") {
+  const UserSource unit{.path = "a.cl", .text = "static global int count;", .language = {{200}}};
+  CHECK(contains(LinkedUnits({unit, unit}).text, "count_2"));
+}
+
+TEST_CASE(
+    "a source's lines are traced to whole files, templates and scripts, but not to lookalikes") {
+  const std::string helper = "float half_of(float v) {\n  return v / 2;\n}";
+  const std::string kernel =
+      "kernel void scale(global float* x) {\n"
+      "  const size_t i = get_global_id(0);\n  x[i] = x[i] * 3 + x[i] * x[i];\n}\n";
+  const auto traced = [](const std::string& text, std::vector<NearbyFile> files) {
+    std::string places;
+    for (const auto& [line, is_copy] : OriginFinder(std::move(files)).origins_of(text))
+      places += line.file.empty()
+                    ? "? "
+                    : fmt::format("{}{}{} ", line.file, is_copy ? "=" : "~", line.number);
+    return places;
+  };
+  const auto with = [](std::string text, const std::string& from, const std::string& to) {
+    for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
+      text.replace(at, from.size(), to);
+    return text;
+  };
+  CHECK(traced("#define N 4\n" + helper + "\n" + kernel,
+               {{"k.cl", "\xef\xbb\xbf" + with(kernel, "\n", "\r\n")}, {"h", "\n" + helper}}) ==
+        "? h=2 h=3 h=4 k.cl=1 k.cl=2 k.cl=3 k.cl=4 ");
+  CHECK(traced(kernel, {{"k.cl", "// scaled\n" + with(kernel, "3", "%(factor)d")}}) ==
+        "k.cl~2 k.cl~3 k.cl~4 k.cl~5 ");
+  CHECK(traced(kernel, {{"m.c", "char* s =\n\"" + with(kernel, "\n", "\\n\"\n\"") + "\";"}}) ==
+        "m.c~2 m.c~3 m.c~4 m.c~5 ");
+  CHECK(traced(with(helper, " ", "\n"), {{"m.cl", "\n\nR(" + helper + ")"}}) ==
+        "m.cl~3 m.cl~3 m.cl~3 m.cl~3 ? ? m.cl~4 m.cl~4 m.cl~4 m.cl~4 m.cl~5 ");
+  CHECK(traced(kernel, {{"run.py", "s = `" + kernel + "`", true}, {"k.cl", kernel}}) ==
+        "run.py~1 run.py~2 run.py~3 run.py~4 ");
+  CHECK(traced(kernel, {{"other.cl", with(kernel, "scale", "stretch")}}) == "? ? ? ? ");
 }
 
 TEST_CASE("two distant changes to 10,000 lines make a short patch, and many changes a right one") {

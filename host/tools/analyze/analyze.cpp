@@ -27,7 +27,7 @@ constexpr const char* unconfirmed_replay =
 class Analyst {
  public:
   Analyst(const AnalyzeConfig& config, const std::string& trace)
-      : config_(config), recording_(trace), devices_(config.devices) {}
+      : config_(config), recording_(trace, config.record.program), devices_(config.devices) {}
 
   Analysis run(const std::vector<Array>& references) {
     describe_trace();

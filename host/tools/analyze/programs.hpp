@@ -1,14 +1,15 @@
 // The programs of a trace: their sources, their options and their names.
 #pragma once
 
+#include "host/recording/trace_file.hpp"
 #include "host/support/temporary_folder.hpp"
 #include "host/workload/workload.hpp"
 
 namespace clprec {
 
-/// Adds a trace's programs to `workload`. The files that they include are written into `files`,
-/// each under the path that it had. Throws InputError.
-void add_programs(const std::vector<step::Program>& programs, const TemporaryFolder& files,
-                  Workload& workload);
+/// Adds a trace's programs to `workload`. The files that they include are written into `files`.
+/// `command` has the words that started the recorded program, if they are known. Throws InputError.
+void add_programs(const TraceFile& trace, const std::vector<std::string>& command,
+                  const TemporaryFolder& files, Workload& workload);
 
 }  // namespace clprec

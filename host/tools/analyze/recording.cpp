@@ -10,8 +10,9 @@
 
 namespace clprec {
 
-Recording::Recording(const std::string& path) : trace(path) {
-  about_file(path, [this] { add_programs(trace.programs, files_, workload); });
+Recording::Recording(const std::string& path, const std::vector<std::string>& command)
+    : trace(path) {
+  about_file(path, [&] { add_programs(trace, command, files_, workload); });
   for (std::size_t p = 0; p < trace.programs.size(); ++p)
     workload.link_options[p] = trace.programs[p].link_options;
   workload.steps = std::move(trace.steps);

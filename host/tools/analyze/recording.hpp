@@ -9,8 +9,8 @@ namespace clprec {
 
 class Recording {
  public:
-  /// Throws InputError.
-  explicit Recording(const std::string& path);
+  /// `command` started the program, if that is known. Throws InputError.
+  explicit Recording(const std::string& path, const std::vector<std::string>& command = {});
 
   /// Reads the programs with the macros of `target`, and finds what the buffers hold.
   void parse(const Target& target);

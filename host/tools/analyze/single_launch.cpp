@@ -35,7 +35,7 @@ std::string value_spec(const SyntaxNode& parameter, const std::string& bytes) {
 
 std::string source_of_launch(const WorkProgram& program, const step::Launch& launch,
                              BuildOptions& options) {
-  const bool stands_alone = program.tree->expanded.files().size() == 1;
+  const bool stands_alone = !program.linked && program.tree->expanded.files().size() == 1;
   options = {stands_alone ? program.source.options.macros : std::vector<std::string>(),
              {},
              program.source.options.flags};
@@ -92,7 +92,7 @@ KernelConfig save_launch(const Recording& recording, std::size_t launch, const T
   if (parameters.empty()) throw InputError(program.problem);
   KernelConfig config{.name = step.kernel, .global = step.global, .local = step.local};
   std::vector<NamedText> files{
-      {program.source.path, source_of_launch(program, step, config.build)}};
+      {step.kernel + ".cl", source_of_launch(program, step, config.build)}};
   // A launch alone is built in one step, which takes the linker's options too.
   for (const std::string& flag : parse_build_options(workload.link_options.at(step.program)).flags)
     config.build.flags.push_back(flag);

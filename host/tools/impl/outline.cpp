@@ -65,7 +65,7 @@ class LibraryReader {
 
   const std::vector<DefinedFunction>& read(const UserSource& source) {
     const auto [entry, is_new] = by_macros_.try_emplace(
-        {source.device_macros, source.device_features, language_options(source.options)});
+        {source.device_macros, source.device_features, language_options(source)});
     if (!is_new) return entry->second;
     const SyntaxTree tree(source, true);
     for (const std::string& file : included_files(tree.expanded, source.path))

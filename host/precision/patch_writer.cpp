@@ -1,0 +1,139 @@
+#include "host/precision/patch_writer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/os/file.hpp"
+#include "host/source/nearby_files.hpp"
+#include "host/support/terminal.hpp"
+#include "host/support/text_file.hpp"
+#include "host/support/unified_diff.hpp"
+
+namespace clprec {
+namespace {
+
+/// The line of a file in which a change of a source's line is made.
+SourceLine line_to_patch(const UserSource& source, const SourceLine& line) {
+  const Origin* origin = source.origin_of(line);
+  return origin != nullptr && origin->is_copy ? origin->line : line;
+}
+
+bool lies_below(const std::filesystem::path& file, const std::filesystem::path& folder) {
+  return *file.lexically_relative(folder).begin() != "..";
+}
+
+std::string last_name(const std::string& path) { return std::filesystem::path(path).filename(); }
+
+/// Joins the lines that come from one line of the user's. Lines between them are left out.
+std::string joined_change(const std::vector<ChangedLine>& lines, std::string ChangedLine::*text) {
+  std::string all;
+  for (const ChangedLine& line : lines) {
+    if (!all.empty()) all += (&line - 1)->line.number + 1 == line.line.number ? " " : " ... ";
+    all += trimmed(line.*text);
+  }
+  return all;
+}
+
+}  // namespace
+
+PatchWriter::File& PatchWriter::file_at(const UserSource& source, const std::string& path) {
+  const std::string shown = workload_.shown_name(path);
+  if (const auto known = files_.find(shown); known != files_.end()) return known->second;
+  std::error_code error;
+  const std::filesystem::path real = std::filesystem::canonical(shown, error);
+  const std::string present =
+      is_regular_file(real, error) ? os::first_bytes(real, largest_included_file) : "";
+  const std::string* saved = workload_.saved_file(path);
+  if (saved == nullptr) saved = path == source.path ? &source.bytes : &present;
+  return files_.emplace(shown, File{FileChange(*saved), *saved == present ? real : ""})
+      .first->second;
+}
+
+bool PatchWriter::add(const SyntaxTree& unit, std::span<const Edit> edits,
+                      const std::string& heading) {
+  const UserSource& source = unit.source;
+  const auto lines = changed_lines(unit, edits);
+  if (!lines) return false;
+  for (const ChangedLine& line : *lines) {
+    const SourceLine target = line_to_patch(source, line.line);
+    File& file = file_at(source, target.file);
+    if (!file.change.replace(target.number, line.before, line.after)) return false;
+    if (file.on_disk.empty()) add_by_hand(source, line);
+  }
+  if (lines->empty() || heading.empty()) return true;
+  // A generated source cannot take the heading, so it goes into the file of the first change.
+  File* headed = &file_at(source, source.path);
+  const SourceLine& first = std::prev(unit.expanded.lines.upper_bound(edits[0].begin))->second;
+  if (headed->on_disk.empty()) headed = &file_at(source, line_to_patch(source, first).file);
+  // The longer of two programs' headings has all lines of the shorter.
+  if (heading.size() > headed->change.heading.size()) headed->change.heading = heading;
+  return true;
+}
+
+void PatchWriter::add_by_hand(const UserSource& source, const ChangedLine& line) {
+  const Origin* origin = source.origin_of(line.line);
+  SourceLine place = origin != nullptr ? origin->line : line.line;
+  const bool is_generated = origin == nullptr && source.origins.contains(place.file);
+  place.file = workload_.shown_name(place.file);
+  const std::string name = last_name(place.file);
+  obstacles.insert(is_generated ? "the source is generated, or its file was not found"
+                   : origin == nullptr || origin->is_copy   ? name + " is gone or has changed"
+                   : kind_of_file(name) == FileKind::opencl ? "the source is generated from " + name
+                                                            : "the source is inside " + name);
+  by_hand_[{place, source.path}].push_back(line);
+}
+
+std::filesystem::path PatchWriter::folder() const {
+  const auto holds_all = [this](const std::filesystem::path& folder) {
+    return std::all_of(files_.begin(), files_.end(), [&folder](const auto& entry) {
+      return entry.second.on_disk.empty() || lies_below(entry.second.on_disk, folder);
+    });
+  };
+  std::filesystem::path folder = std::filesystem::current_path();
+  if (holds_all(folder)) return folder;
+  for (const auto& [path, file] : files_) {
+    if (!file.on_disk.empty()) folder = file.on_disk.parent_path();
+  }
+  while (!holds_all(folder)) folder = folder.parent_path();
+  return folder;
+}
+
+std::string PatchWriter::diff() const {
+  const std::filesystem::path top = folder();
+  std::string all;
+  for (const auto& [path, file] : files_) {
+    const std::string name =
+        file.on_disk.empty() ? last_name(path) : file.on_disk.lexically_relative(top).string();
+    all += unified_diff(name, file.change.bytes, file.change.changed());
+  }
+  return all;
+}
+
+std::string PatchWriter::change_by_hand() const {
+  constexpr std::size_t most_shown = 12;
+  std::vector<std::string> places;
+  for (const auto& [key, lines] : by_hand_) {
+    const std::string text = fmt::format(
+        "{}:{}\n- {}\n+ {}", last_name(key.first.file), key.first.number,
+        joined_change(lines, &ChangedLine::before), joined_change(lines, &ChangedLine::after));
+    if (std::count(places.begin(), places.end(), text) == 0) places.push_back(text);
+  }
+  const bool is_cut = places.size() > most_shown;
+  return fmt::format("{}{}", fmt::join(at_most(places, most_shown), "\n"),
+                     is_cut ? " lines, which --patch writes" : "");
+}
+
+std::vector<std::string> PatchWriter::doubts() const {
+  std::vector<std::string> sentences;
+  for (const auto& [path, file] : files_) {
+    const auto twin = workload_.twin_files.find(path);
+    if (twin != workload_.twin_files.end() && file.change.changed() != file.change.bytes)
+      sentences.push_back(fmt::format(
+          "The patch changes {}, but the program may have read {}, which has the same text.", path,
+          twin->second));
+  }
+  return sentences;
+}
+
+}  // namespace clprec

@@ -1,0 +1,45 @@
+// Gathers the changes that a workload's programs need into one patch of the user's files.
+#pragma once
+
+#include "host/source/patch.hpp"
+#include "host/workload/workload.hpp"
+
+namespace clprec {
+
+class PatchWriter {
+ public:
+  explicit PatchWriter(const Workload& workload) : workload_(workload) {}
+
+  /// Adds sorted edits of a unit's preprocessed text, and `heading` as lines before them. False if
+  /// no change of the user's text gives them, or if another unit needs a line in another form.
+  bool add(const SyntaxTree& unit, std::span<const Edit> edits, const std::string& heading);
+
+  /// The folder in which the patch applies: the current one, if all changed files lie below it.
+  std::filesystem::path folder() const;
+  std::string diff() const;
+
+  /// Why the patch cannot be applied, as clauses. Empty if it can.
+  std::set<std::string> obstacles;
+  /// The changed lines that no file on disk has, with their places, before and after.
+  std::string change_by_hand() const;
+  /// A sentence for each changed file that may be the wrong one of two with the same text.
+  std::vector<std::string> doubts() const;
+
+ private:
+  struct File {
+    FileChange change;
+    /// Its real path, if it is on disk as the program had it. Otherwise empty.
+    std::filesystem::path on_disk;
+  };
+
+  File& file_at(const UserSource& source, const std::string& path);
+  void add_by_hand(const UserSource& source, const ChangedLine& line);
+
+  const Workload& workload_;
+  /// By the paths that the user knows.
+  std::map<std::string, File> files_;
+  /// For a line that the user knows and a source's path, its changed lines that come from there.
+  std::map<std::pair<SourceLine, std::string>, std::vector<ChangedLine>> by_hand_;
+};
+
+}  // namespace clprec
