@@ -111,7 +111,7 @@ Command kernel_command() {
               file_name(FileUse::output));
   add_allowance_options(command, config.allowance);
   add_device_options(command, config.devices);
-  command.add_list({"--output", "NAME", "Judge only the precision of this parameter; may repeat"},
+  command.add_list({"--output", "NAME", "Judge only the buffer of this parameter; may repeat"},
                    config.questions.choice.names, any_text());
   add_precision_options(command, config.questions);
   command.run = [&config, &outputs = command.output_paths()] {

@@ -112,7 +112,6 @@ void study_precision(const UserKernel& kernel, const std::vector<Target>& target
   // The runs have shown which buffers change. The source alone can mislead, if it casts a const
   // away.
   buffers.results = results;
-  options.questions.choice.apply(buffers.results);
   RecommendInputs inputs{};
   std::set<double>& rounded = inputs.rounded_arguments.emplace();
   for (const KernelArgument& argument : kernel.arguments)

@@ -10,6 +10,7 @@
 #include "host/support/output_file.hpp"
 #include "host/support/saved_files.hpp"
 #include "host/support/terminal.hpp"
+#include "reference/numbers/choices.hpp"
 
 namespace clprec {
 namespace {
@@ -32,6 +33,18 @@ void parse_kernel(const UserSource& source, const std::vector<Target>& targets,
   kernel.tree = program.tree;
   kernel.unread = program.problem;
   if (kernel.tree) kernel.reach = reach_of(*kernel.tree, kernel.name);
+}
+
+void choose_outputs(const OutputChoice& choice, UserKernel& kernel) {
+  if (choice.skips(kernel.name)) throw InputError("--skip-kernel leaves no output");
+  std::vector<std::string> buffers;
+  for (const KernelArgument& argument : kernel.arguments) {
+    if (argument.is_buffer()) buffers.push_back(argument.parameter.name);
+  }
+  for (const std::string& name : choice.names) {
+    if (buffers.empty()) throw InputError("the kernel has no buffer for --output to choose");
+    kernel.chosen_outputs.insert(buffers[choose("output", name, buffers)]);
+  }
 }
 
 constexpr const char* save_role = "a file of --save";
@@ -114,6 +127,7 @@ Diagnosis diagnose_kernel(const KernelConfig& config) {
                               remarks);
     };
     kernel.arguments = draw(0, notes);
+    choose_outputs(config.questions.choice, kernel);
     if (std::any_of(kernel.arguments.begin(), kernel.arguments.end(), [](const KernelArgument& a) {
           return a.role == KernelArgument::Role::random;
         })) {
@@ -128,6 +142,9 @@ Diagnosis diagnose_kernel(const KernelConfig& config) {
   if (folder) check_saved_files(kernel, *folder, devices.targets.size());
   Diagnosis diagnosis = diagnose(kernel, devices.targets, options);
   diagnosis.notes.insert(diagnosis.notes.begin(), notes.begin(), notes.end());
+  if (!kernel.chosen_outputs.empty())
+    diagnosis.unchecked.push_back(
+        fmt::format("no output but {} was judged", fmt::join(kernel.chosen_outputs, " and ")));
   diagnosis.unavailable = devices.all_unavailable();
   return diagnosis;
 }

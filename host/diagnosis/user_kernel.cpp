@@ -172,6 +172,8 @@ KernelRun UserKernel::run(const Target& target, const KernelVariant& variant) co
       done.outputs[a] =
           output_of(arguments[a], size,
                     replay.read({buffer, 0, size + (variant.guard ? guard_bytes : 0)}), variant);
+      if (!chosen_outputs.empty() && !chosen_outputs.contains(arguments[a].parameter.name))
+        done.outputs[a].is_written = false;
     }
   });
   for (const KernelArgument& argument : arguments) {

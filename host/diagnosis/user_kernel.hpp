@@ -73,6 +73,8 @@ struct UserKernel {
   std::shared_ptr<const SyntaxTree> tree{};
   /// Why Clang did not read it.
   std::string unread{};
+  /// The names of --output. If there are any, no other buffer counts as written.
+  std::set<std::string> chosen_outputs{};
   Reach reach{};
   /// Preprocessed source. If it is set, it is built in place of `source`.
   std::string expanded{};

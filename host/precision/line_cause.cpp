@@ -12,7 +12,10 @@ bool no_site(const Site& /*site*/) { return false; }
 class LineExaminer {
  public:
   LineExaminer(const LineTrials& trials, const SiteTest& is_own, const OutputErrors& alone)
-      : trials_(trials), model_(trials.study.model), is_own_(is_own), squares_(trials.squares_of(alone)) {
+      : trials_(trials),
+        model_(trials.study.model),
+        is_own_(is_own),
+        squares_(trials.squares_of(alone)) {
     for (const Site* site : model_.all_sites()) {
       if (is_own(*site)) sites_.push_back(site);
     }
@@ -20,13 +23,17 @@ class LineExaminer {
 
   /// `worst` is the error in the output that the line harms most.
   std::pair<LineCause, std::string> cause(const OutputError& worst) const {
-    const double roundoff = roundoff_among(model_, is_own_);
+    const double roundoff = pow2(-coarsest_format(model_, is_own_).precision);
     if (has([](const Site& site) { return site.recovers_error; }))
-      return {LineCause::compensation, "compensated arithmetic, of which all lines count as this one: change all of it or none"};
+      return {
+          LineCause::compensation,
+          "compensated arithmetic, of which all lines count as this one: change all of it or none"};
     if (worst.is_within(ordinary_roundings * roundoff))
-      return {LineCause::rounding, "ordinary rounding, of a few ulps"};
+      return {LineCause::rounding, fmt::format("ordinary rounding to {}, of a few ulps",
+                                               coarsest_format(model_, is_own_).name)};
     if (worst.norms.has_unmatched() && leaves_range())
-      return {LineCause::range, "a value overflows or underflows here, and a result becomes infinite or NaN"};
+      return {LineCause::range,
+              "a value overflows or underflows here, and a result becomes infinite or NaN"};
     // A flipped branch moves a few elements far, whereas rounding moves them all a little.
     const bool jumps = worst.changed != 0 || worst.worst > 0.01 ||
                        (worst.worst > 1024 * roundoff && worst.worst > 4 * worst.typical());
@@ -34,21 +41,26 @@ class LineExaminer {
     const double of_constants = part_of(SiteKind::constant);
     if (const Site* flip = jumps ? flipped_choice() : nullptr)
       return {LineCause::branch,
-              is_own_(*flip) ? "a branch that flips: rounding changes a comparison or an integer here"
-                             : "a branch that flips: rounding here changes a comparison or an integer at " + short_place(flip->line)};
+              is_own_(*flip)
+                  ? "a branch that flips: rounding changes a comparison or an integer here"
+                  : "a branch that flips: rounding here changes a comparison or an integer at " +
+                        short_place(flip->line)};
     if (of_constants >= 0.7 && of_constants <= 2)
       return {LineCause::constant, "a rounded constant: the type cannot hold its value"};
     const SumFacts sums = part_of(SiteKind::sum) >= 0.25 ? facts_of_sums() : SumFacts();
     if (sums.accumulates && !(sums.cancels && of_built_ins > 0.5))
       return {LineCause::long_sum, "a long sum: each term is rounded to the size of the total"};
-    if (sums.cancels) return {LineCause::cancellation, "cancellation: nearly equal numbers are subtracted"};
+    if (sums.cancels)
+      return {LineCause::cancellation, "cancellation: nearly equal numbers are subtracted"};
     std::set<std::string> built_ins;
     for (const Site* site : sites_) {
       if (site->kind == SiteKind::built_in && !has_effect(site->name, Effect::well_conditioned))
         built_ins.insert(site->name);
     }
     if (of_built_ins >= 0.5 && !built_ins.empty())
-      return {LineCause::built_in, fmt::format("a built-in: {} errs, or magnifies the rounding of its argument", fmt::join(built_ins, " or "))};
+      return {LineCause::built_in,
+              fmt::format("a built-in: {} errs, or magnifies the rounding of its argument",
+                          fmt::join(built_ins, " or "))};
     return {LineCause::rounding, "rounding here, which adds up or which later code magnifies"};
   }
 
@@ -59,7 +71,8 @@ class LineExaminer {
   };
 
   bool has(const SiteTest& test) const {
-    return std::any_of(sites_.begin(), sites_.end(), [&test](const Site* site) { return test(*site); });
+    return std::any_of(sites_.begin(), sites_.end(),
+                       [&test](const Site* site) { return test(*site); });
   }
 
   SiteTest own_of_kind(SiteKind kind) const {
@@ -68,7 +81,9 @@ class LineExaminer {
 
   /// The error when only the line's sites of this kind round, over that when all of them do.
   double part_of(SiteKind kind) const {
-    return has(own_of_kind(kind)) ? std::sqrt(trials_.squares_of(trials_.errors_with(own_of_kind(kind))) / squares_) : 0;
+    return has(own_of_kind(kind))
+               ? std::sqrt(trials_.squares_of(trials_.errors_with(own_of_kind(kind))) / squares_)
+               : 0;
   }
 
   /// Whether a site of the line overflows or underflows when the line rounds, and not in double.
@@ -101,7 +116,8 @@ class LineExaminer {
   }
 
   SumFacts facts_of_sums() const {
-    const SiteRecords records = trials_.records_with(no_site, own_of_kind(SiteKind::sum), observe_bit);
+    const SiteRecords records =
+        trials_.records_with(no_site, own_of_kind(SiteKind::sum), observe_bit);
     SumFacts facts;
     for (const PrecisionModel::Program& program : model_.programs) {
       for (const Site& site : program.rewritten.sites) {
@@ -128,7 +144,8 @@ class LineExaminer {
 
 void explain_line(const LineTrials& trials, const SiteTest& is_own, const OutputErrors& alone,
                   LineFinding& finding) {
-  std::tie(finding.how, finding.detail) = LineExaminer(trials, is_own, alone).cause(alone[most_harmed(alone)]);
+  std::tie(finding.how, finding.detail) =
+      LineExaminer(trials, is_own, alone).cause(alone[most_harmed(alone)]);
 }
 
 }  // namespace clprec

@@ -17,12 +17,12 @@ SiteRecords records_of(const PrecisionModel& model, Replay& replay) {
   return records;
 }
 
-double roundoff_among(const PrecisionModel& model, const SiteTest& is_among) {
-  double roundoff = 0;
+const Format& coarsest_format(const PrecisionModel& model, const SiteTest& is_among) {
+  const Format* coarsest = &binary64;
   for (const Site* site : model.all_sites()) {
-    if (is_among(*site)) roundoff = std::max(roundoff, pow2(-site->format->precision));
+    if (is_among(*site) && site->format->bytes < coarsest->bytes) coarsest = site->format;
   }
-  return roundoff;
+  return *coarsest;
 }
 
 LineTrials::LineTrials(const Study& of_study)
@@ -47,7 +47,8 @@ OutputErrors LineTrials::errors_with(const SiteTest& is_rounded) const {
   }));
 }
 
-SiteRecords LineTrials::records_with(const SiteTest& is_rounded, const SiteTest& is_flagged, unsigned flag) const {
+SiteRecords LineTrials::records_with(const SiteTest& is_rounded, const SiteTest& is_flagged,
+                                     unsigned flag) const {
   Replay replay(study.model.workload, study.data,
                 study.model.rewritten([&](std::size_t /*program*/, const Site& site) {
                   return (is_rounded(site) ? rounded(site) : 0) | (is_flagged(site) ? flag : 0);
@@ -59,13 +60,15 @@ SiteRecords LineTrials::records_with(const SiteTest& is_rounded, const SiteTest&
 
 double LineTrials::squares_of(const OutputErrors& errors) const {
   double squares = 0;
-  for (std::size_t o = 0; o < errors.size(); ++o) squares += counts_[o] ? std::pow(errors[o].typical(), 2) : 0;
+  for (std::size_t o = 0; o < errors.size(); ++o)
+    squares += counts_[o] ? std::pow(errors[o].typical(), 2) : 0;
   return squares;
 }
 
 double LineTrials::largest_in(const OutputErrors& errors) const {
   double largest = 0;
-  for (std::size_t o = 0; o < errors.size(); ++o) largest = std::max(largest, counts_[o] ? errors[o].largest() : 0);
+  for (std::size_t o = 0; o < errors.size(); ++o)
+    largest = std::max(largest, counts_[o] ? errors[o].largest() : 0);
   return largest;
 }
 

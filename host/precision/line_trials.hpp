@@ -19,7 +19,8 @@ class LineTrials {
 
   OutputErrors errors_with(const SiteTest& is_rounded) const;
   /// Runs with `flag` added to the mode of each site that `is_flagged`.
-  SiteRecords records_with(const SiteTest& is_rounded, const SiteTest& is_flagged, unsigned flag) const;
+  SiteRecords records_with(const SiteTest& is_rounded, const SiteTest& is_flagged,
+                           unsigned flag) const;
   /// The sum of the outputs' mean squared errors, by which lines are ranked.
   double squares_of(const OutputErrors& errors) const;
   /// The largest error of any output that counts in `squares_of`.
@@ -36,8 +37,7 @@ class LineTrials {
   std::vector<bool> counts_;
 };
 
-/// The relative error of one rounding in the coarsest type among the sites.
-double roundoff_among(const PrecisionModel& model, const SiteTest& is_among);
+const Format& coarsest_format(const PrecisionModel& model, const SiteTest& is_among);
 
 /// An error of up to this many roundings is what any short formula has, so it needs no cause.
 inline constexpr double ordinary_roundings = 8;

@@ -132,7 +132,8 @@ class LineRanker {
   /// large.
   void add_operands(Group& line) const {
     const double ordinary =
-        ordinary_squares * std::pow(roundoff_among(trials_.study.model, sites_of(line)), 2);
+        ordinary_squares *
+        pow2(-2 * coarsest_format(trials_.study.model, sites_of(line)).precision);
     LineGraph::Lines mended = graph_.suppliers_of(line.first);
     if (mended.empty() || line.squares - line.weight <= ordinary) return;
     const double before = trials_.squares_of(errors_after(mended));
@@ -176,6 +177,8 @@ class LineRanker {
     const PrecisionModel& model = trials_.study.model;
     LineFinding finding{statement_of(model, graph_.first_site(line.first)), share,
                         line.mended_error};
+    // A line in double was mended only by leaving out its random rounding.
+    if (!coarsest_format(model, sites_of(line)).narrow()) finding.mended_error.reset();
     for (const std::size_t other : line.needs) {
       const SourceLine& place = graph_.first_site(other).line;
       finding.needs.push_back({model.workload.shown_name(place.file), place.number});

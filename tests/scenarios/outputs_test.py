@@ -2,15 +2,16 @@
 import sys
 
 import pytest
-from support import POCL, ROOT, analysis_of, clprec
+from support import POCL, ROOT, X_TO_Y, analysis_of, clprec
 
 
 @pytest.fixture
 def science(trace):
     """Records a program of science.py, and returns the numbers that it printed."""
-    def run(*program):
+    def run(*program, **more):
         script = ROOT / "tests/scenarios/programs/science.py"
-        done = clprec("record --output", trace, POCL, ["--", sys.executable, script, *program])
+        done = clprec("record --output", trace, POCL, ["--", sys.executable, script, *program],
+                      **more)
         return [float(word) for word in done.stdout.split()]
     return run
 
@@ -47,6 +48,24 @@ def test_two_buffers_with_one_name_are_two_outputs(science, trace):
     assert verdicts(found) == {"x#1": "meets", "x#2": "misses"}
     assert [output["error"] for output in found["outputs"]] == pytest.approx(errors, 1e-6)
     assert (found["growth"]["onset"]["launch"], found["growth"]["onset"]["kernel"]) == (1, "shift")
+
+
+def test_an_output_from_unwritten_memory_is_set_aside_and_invents_no_infinity(science, trace):
+    assert science("unwritten", faults={"MALLOC_PERTURB_": "190"}) == [0]
+    found = analysis_of(trace, "--tolerance 1e-6", status=3)
+    assert verdicts(found) == {"y": "meets"} and found["nonfinite"] == []
+    assert "compute z from memory that the program never wrote" in found["verdict"]
+    analysis_of(trace, "--tolerance 1e-6 --output y")
+
+
+def test_output_chooses_among_a_kernels_buffers(kernel):
+    def run(more, status):
+        return kernel("y[i] = x[i] / 3; z[i] = (x[i] + 4096) - 4096;",
+                      f"--local 64 {X_TO_Y} --arg out:float:256 --tolerance 1e-6 {more}", status,
+                      "global const float* x, global float* y, global float* z")
+    assert verdicts(run("", 1)) == {"y": "meets", "z": "misses"}
+    assert verdicts(run("--output y", 0)) == {"y": "meets"}
+    assert "unknown output" in run("--output w", 2)
 
 
 def test_a_high_and_a_low_part_are_judged_as_one_number_and_left_alone(science, trace):

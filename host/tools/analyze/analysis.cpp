@@ -110,6 +110,7 @@ std::string why_incomplete(const Analysis& analysis) {
   if (!analysis.partial.empty()) return "the trace is not the whole program";
   if (analysis.program_status != 0)
     return fmt::format("the program failed with exit status {}", analysis.program_status);
+  if (!analysis.from_garbage.empty()) return garbage_clause(analysis);
   if (!analysis.problem.empty()) return "nothing could be concluded from the replay";
   if (any_error(analysis.unavailable) ||
       std::any_of(analysis.devices.begin(), analysis.devices.end(),
@@ -179,6 +180,12 @@ Json growth_json(const std::optional<Growth>& growth) {
 }
 
 }  // namespace
+
+std::string garbage_clause(const Analysis& analysis) {
+  const std::set<std::string>& names = analysis.from_garbage;
+  return fmt::format("the kernels compute {} from memory that the program never wrote",
+                     fmt::join(at_most({names.begin(), names.end()}, 6), ", "));
+}
 
 ExitStatus exit_status(const Analysis& analysis) {
   const ExitStatus of_precision = exit_status(analysis.precision);

@@ -56,6 +56,8 @@ struct Analysis {
   int program_status = 0;
   Confirmation confirmation = Confirmation::none;
   std::vector<DeviceReplay> devices{};
+  /// The outputs that are computed from memory which the program never wrote.
+  std::set<std::string> from_garbage{};
   /// Why nothing was concluded from the replays.
   std::string problem{};
   /// For each kernel that stores a new NaN or infinity, the first launch that does, earliest first.
@@ -77,6 +79,8 @@ struct Analysis {
   std::vector<UnavailableDriver> unavailable{};
 };
 
+/// A clause that names `from_garbage`.
+std::string garbage_clause(const Analysis& analysis);
 ExitStatus exit_status(const Analysis& analysis);
 std::string summary(const Analysis& analysis);
 std::string json_document(const Analysis& analysis);

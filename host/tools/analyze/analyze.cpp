@@ -43,7 +43,11 @@ class Analyst {
           "The trace reads no result, so what the last launch leaves in the buffers stands for "
           "one.");
     choose_outputs();
-    for (std::size_t d = 0; d < devices_.targets.size(); ++d) replay_on(d);
+    replay_on_each();
+    if (!analysis_.from_garbage.empty()) {
+      if (!set_garbage_aside()) return declined(garbage_clause(analysis_));
+      replay_on_each();
+    }
     if (passes_.empty()) return declined("the replay ran on no device");
     analysis_.confirmation = has_replay(ReplayCheck::same)        ? Confirmation::bits
                              : has_replay(ReplayCheck::unchecked) ? Confirmation::unchecked
@@ -142,10 +146,13 @@ class Analyst {
         return keep_difference(*event, "two runs on " + device_label(d), d);
       }
     }
-    if (differs_only_in_garbage(recording_, target)) {
+    const auto from_garbage = outputs_from_garbage(recording_, target);
+    if (from_garbage && from_garbage->empty()) {
       report.check = ReplayCheck::same;
       report.text =
           "The replay gives what the program read, apart from memory which it never initialised.";
+    } else if (from_garbage && analysis_.from_garbage.empty()) {
+      analysis_.from_garbage = *from_garbage;
     } else if (report.is_recorded_device) {
       is_unfaithful_ = true;
       report.text +=
@@ -177,6 +184,27 @@ class Analyst {
       report.text = fmt::format("The replay failed: {}", lost.what());
       std::replace(report.text.begin(), report.text.end(), '\n', ' ');
     }
+  }
+
+  void replay_on_each() {
+    passes_.clear();
+    analysis_.devices.clear();
+    is_unfaithful_ = false;
+    for (std::size_t d = 0; d < devices_.targets.size(); ++d) replay_on(d);
+  }
+
+  /// No replay can have the values that the program found in memory which it never wrote. So the
+  /// outputs that are computed from them are not judged. False if no other is left.
+  bool set_garbage_aside() {
+    std::vector<ResultRead>& results = recording_.buffers->results;
+    for (ResultRead& result : results)
+      result.is_chosen = result.is_chosen && !analysis_.from_garbage.contains(result.name);
+    if (output_names(results).empty()) return false;
+    recording_.watched = arguments_that_matter(recording_, config_.questions.choice);
+    analysis_.first_difference.reset();
+    analysis_.notes.push_back(
+        fmt::format("Only the other outputs are judged, since {}.", garbage_clause(analysis_)));
+    return true;
   }
 
   NamedEvent named(const LaunchEvent& event, std::string where) const {

@@ -84,6 +84,10 @@ std::set<std::size_t> reads_after_cuts(const Recording& recording,
 std::vector<std::vector<std::size_t>> arguments_that_matter(const Recording& recording,
                                                             const OutputChoice& choice) {
   std::vector<std::vector<std::size_t>> arguments(recording.launches.size());
+  const std::vector<ResultRead>& results = recording.buffers->results;
+  const bool is_narrowed =
+      !choice.names.empty() ||
+      std::any_of(results.begin(), results.end(), [](const ResultRead& r) { return !r.is_chosen; });
   std::size_t launch = arguments.size();
   std::set<std::uint64_t> needed;
   walk_back(recording, needed, [&](std::size_t s, bool /*is_needed*/) {
@@ -91,7 +95,7 @@ std::vector<std::vector<std::size_t>> arguments_that_matter(const Recording& rec
     if (step == nullptr) return;
     std::vector<std::size_t>& own = arguments[--launch];
     if (!choice.skips(step->kernel)) own = recording.buffers->written_by(*step);
-    if (!choice.names.empty())
+    if (is_narrowed)
       std::erase_if(
           own, [&](std::size_t a) { return !needed.contains(step->arguments[a].range.buffer); });
   });

@@ -6,7 +6,8 @@
 namespace clprec {
 
 /// For each launch, the arguments that it may write and that matter to the user. Those of a skipped
-/// kernel do not. With --output, only those do from which values can reach a chosen output.
+/// kernel do not. If only some outputs are chosen, only those do from which values can reach a
+/// chosen output.
 std::vector<std::vector<std::size_t>> arguments_that_matter(const Recording& recording,
                                                             const OutputChoice& choice);
 

@@ -90,7 +90,7 @@ Pass replay_with_digests(const Recording& recording, const Target& target,
     if (result == types.results.end() || result->step != s) continue;
     const std::size_t place = result++ - types.results.begin();
     const auto& step = workload.at<step::Read>(s);
-    if (step.pieces.empty()) continue;
+    if (step.pieces.empty() || !types.results[place].is_chosen) continue;
     ++pass.checked_reads;
     const Packing& packing = types.of(step.range.buffer).packing;
     for_each_part(step.range, packing.bytes, [&](const BufferRange& part) {
@@ -107,16 +107,18 @@ Pass replay_with_digests(const Recording& recording, const Target& target,
   return pass;
 }
 
-bool differs_only_in_garbage(const Recording& recording, const Target& target) {
+std::optional<std::set<std::string>> outputs_from_garbage(const Recording& recording,
+                                                          const Target& target) {
   const Workload& workload = recording.workload;
   WorkloadVariant poisoned = as_recorded(workload);
   poisoned.blank = poison_byte;
   Replay zeroed(workload, recording.data, as_recorded(workload), target);
   Replay other(workload, recording.data, poisoned, target);
-  bool holds = true;
+  std::set<std::string> differing;
+  std::set<std::string> computed;
   for (const ResultRead& result : recording.buffers->results) {
     const auto& step = workload.at<step::Read>(result.step);
-    if (step.pieces.empty() || !holds) continue;
+    if (step.pieces.empty() || !result.is_chosen) continue;
     zeroed.run_to(result.step);
     other.run_to(result.step);
     const Packing& packing = recording.buffers->of(step.range.buffer).packing;
@@ -127,12 +129,16 @@ bool differs_only_in_garbage(const Recording& recording, const Target& target) {
           packing.values_in(recording.data(step, part.offset - step.range.offset, part.bytes));
       const std::vector<double> blank =
           packing.values_in(std::string(packing.bytes, poisoned.blank));
-      for (std::size_t i = 0; i < a.size(); ++i)
-        holds = holds &&
-                (same_value(a[i], recorded[i]) || (a[i] == 0 && b[i] == blank[i % blank.size()]));
+      for (std::size_t i = 0; i < a.size(); ++i) {
+        if (a[i] == 0 && b[i] == blank[i % blank.size()]) continue;
+        if (!same_value(a[i], recorded[i])) differing.insert(result.name);
+        if (!same_value(a[i], b[i])) computed.insert(result.name);
+      }
     });
   }
-  return holds;
+  return std::includes(computed.begin(), computed.end(), differing.begin(), differing.end())
+             ? std::optional(computed)
+             : std::nullopt;
 }
 
 std::optional<LaunchEvent> first_difference(const Recording& recording,

@@ -40,9 +40,11 @@ struct Pass {
 Pass replay_with_digests(const Recording& recording, const Target& target,
                          const StudyProgress& progress);
 
-/// Whether the reads differ from the recorded ones only where they hold memory that the program
-/// never initialised. A value that is computed from such memory does not count as that.
-bool differs_only_in_garbage(const Recording& recording, const Target& target);
+/// Empty unless the reads differ from the recorded ones only through memory that the program never
+/// wrote. Then it has the names of the outputs that are computed from such memory. Those that
+/// merely still hold some are not among them.
+std::optional<std::set<std::string>> outputs_from_garbage(const Recording& recording,
+                                                          const Target& target);
 
 /// Which buffers to search: those that are declared with floating-point numbers, or those that may
 /// hide some behind another type.

@@ -2,7 +2,8 @@
 import sys
 
 import numpy as np
-from host import F, START, buffer, build, queue, read
+import pyopencl as cl
+from host import F, MEM, START, buffer, build, context, queue, read
 from pyopencl import array
 
 
@@ -31,6 +32,21 @@ def two_results():
     for data, by in zip(buffers, (0.5, 4096)):
         shift(queue, START.shape, None, data, F(by))
     print(*(abs(read(data, START) / START.astype(float) - 1).max() for data in buffers))
+
+
+def unwritten():
+    """Computes one output from a buffer that it never wrote, and which holds what malloc left there."""
+    scale = build("""
+kernel void scale(global const float* x, global const float* unset,
+                  global float* y, global float* z) {
+  int i = get_global_id(0);
+  y[i] = x[i] / 3;
+  z[i] = x[i] / unset[i];
+}""").scale
+    x, y, z = (buffer(START) for _ in range(3))
+    scale(queue, START.shape, None, x, cl.Buffer(context, MEM.READ_WRITE, START.nbytes), y, z)
+    read(y, START)
+    print(np.isinf(read(z, START)).sum())
 
 
 def pairs(layout):
