@@ -112,7 +112,7 @@ TEST_CASE(
     CHECK(formats_computed_in(kernel.retyped_text(mixed)).contains(&binary64));
     CHECK(retyped(kernel.model.programs[0].flow, kernel.model.typing({}, 0)).sorted().empty());
     CHECK_NOTHROW(tree_of_kernel(kernel.model.simulated({}).programs[0][0].text));
-    const std::set<std::string> inexact = inexact_built_ins(reach_of(tree, "k"));
+    const std::set<std::string> inexact = replaceable_built_ins(reach_of(tree, "k"));
     REQUIRE_FALSE(inexact.empty());
     const auto plain = tree_of_kernel(with_replacements(tree, "k", inexact, Replacement::argument));
     CHECK_FALSE(reach_of(*plain, "k").has(Effect::inexact));
