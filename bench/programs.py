@@ -97,5 +97,17 @@ def programs(runner: Runner) -> None:
     check_growth(runner, "1,000 and 10,000 launches", *runs)
 
 
+def memory(runner: Runner) -> None:
+    peaks = []
+    for items in (1 << 12, 1 << 24):
+        trace = str(runner.scratch / f"{items}.trace")
+        timed([runner.programs["clprec"], "record", "--output", trace, "--", sys.executable, "-c",
+               STEPPER, "2", str(items)], runner.environment, {0})
+        peaks.append(runner.clprec(f"analyze {trace} --tolerance 1e-4").peak_mib)
+    ratio = (peaks[1] - peaks[0]) / 64
+    runner.check("analyze's memory for a buffer of 64 MiB, less the constant", f"{ratio:.1f} x",
+                 "5", ratio <= 5)
+
+
 if __name__ == "__main__":
-    sys.exit(run_parts(__doc__, [gate, lines, programs]))
+    sys.exit(run_parts(__doc__, [gate, lines, programs, memory]))

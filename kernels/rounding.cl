@@ -131,7 +131,8 @@ double clprec_check_range(global uint* counts, double result, int are_finite, in
   if ((flags & CLPREC_ZERO) != 0) return 0;
   if (!are_finite) return result;
   if ((flags & CLPREC_STAY_FINITE) != 0) return isfinite(result) ? result : 1;
-  if (isnan(result) || (isinf(result) && has_zero)) atomic_or(counts + 1, isnan(result) ? 2 : 1);
+  const uint invalid = isnan(result) ? 2 : isinf(result) && has_zero;
+  if ((invalid & ~counts[1]) != 0) atomic_or(counts + 1, invalid);
   if (isinf(result) && !has_zero) counts[2] = 1;
   if (result == 0 && !has_zero && can_underflow) counts[3] = 1;
   return result;

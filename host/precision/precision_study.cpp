@@ -106,6 +106,7 @@ void PrecisionStudy::start(const BufferTypes& buffers, const StepData& data,
     findings.notes.push_back(fmt::format("The bits were compared {}.", proof.remark));
   note_kept_types();
   study.emplace(*model, data, *device, findings.questions.measure, guide);
+  if (inputs_.has_host && findings.questions.references.empty()) study->free_references_if_rerun();
   list_outputs();
   measure_errors();
   set_scope();
@@ -117,7 +118,8 @@ void PrecisionStudy::list_outputs() {
   for (std::size_t o = 0; o < study->outputs.size(); ++o) {
     const std::string& name = study->outputs[o];
     const ErrorScale& scale = *study->last_read(o).scale;
-    findings.outputs.push_back({name, kernels[name], scale.relative_to, widest_format_in(*study->last_read(o).native)});
+    findings.outputs.push_back(
+        {name, kernels[name], scale.relative_to, widest_format_in(*study->last_read(o).native)});
     if (scale.nonfinite != 0)
       findings.notes.push_back(fmt::format("In {}, {} NaN or infinite in double too.", name,
                                            counted(scale.nonfinite, "value", "is", "are")));
@@ -128,13 +130,16 @@ void PrecisionStudy::list_outputs() {
     findings.notes.push_back(fmt::format(
         "{} holds low parts of compensated arithmetic. {}", name,
         partner == 0 ? "They are not judged, since their high parts are not beside them."
-                     : fmt::format("Each is {} the number {} it, and that pair is judged.", sign > 0 ? "added to" : "subtracted from", partner < 0 ? "before" : "after")));
+                     : fmt::format("Each is {} the number {} it, and that pair is judged.",
+                                   sign > 0 ? "added to" : "subtracted from",
+                                   partner < 0 ? "before" : "after")));
   }
 }
 
 /// A race, or a read of memory that was never written, changes the reference as no rounding does.
 void PrecisionStudy::repeat_reference(int runs) {
-  // Atomics may add a million terms in another order. In double, that moves a sum by less than this.
+  // Atomics may add a million terms in another order. In double, that moves a sum by less than
+  // this.
   constexpr double from_order = 0x1p-36;
   tell_("running the reference again");
   const OutputErrors errors = study->repeat_errors(runs);
@@ -146,13 +151,16 @@ void PrecisionStudy::repeat_reference(int runs) {
     if (error <= from_order) continue;
     output.repeat_error = std::max(output.repeat_error, error);
     largest = std::max(largest, error);
-    if (explained_distance * error > output.error.largest()) output.possible_error = error + output.error.largest();
+    if (explained_distance * error > output.error.largest())
+      output.possible_error = error + output.error.largest();
   }
   if (was_known || largest == 0) return;
   findings.notes.push_back(fmt::format(
-      "The reference differs from itself: two runs in double give other values in {}{}. Look for a race, a "
+      "The reference differs from itself: two runs in double give other values in {}{}. Look for a "
+      "race, a "
       "read of memory that was never written, or a result that depends on the order of atomics.",
-      fmt::join(outputs_that(findings, [](const OutputFinding& o) { return o.repeat_error != 0; }), ", "),
+      fmt::join(outputs_that(findings, [](const OutputFinding& o) { return o.repeat_error != 0; }),
+                ", "),
       largest == infinity ? "" : ", by up to " + relative_text(largest)));
 }
 
@@ -191,14 +199,17 @@ void PrecisionStudy::set_scope() {
         fmt::format(", where the small values of {} are judged against the median size",
                     fmt::join(at_most({by_median.begin(), by_median.end()}, 4), ", "));
   for (const LowPartUse use : {LowPartUse::added, LowPartUse::left_out}) {
-    const auto names = outputs_that(findings, [use](const OutputFinding& o) { return o.low_parts == use; });
+    const auto names =
+        outputs_that(findings, [use](const OutputFinding& o) { return o.low_parts == use; });
     if (!names.empty())
-      findings.scope += fmt::format(", with the low parts in {} {}", fmt::join(names, ", "),
-                                    use == LowPartUse::added ? "added to their high parts" : "left out");
+      findings.scope +=
+          fmt::format(", with the low parts in {} {}", fmt::join(names, ", "),
+                      use == LowPartUse::added ? "added to their high parts" : "left out");
   }
   if (!findings.questions.choice.names.empty())
     findings.scope += fmt::format(", in {} alone", fmt::join(at_most(study->outputs, 4), ", "));
-  if (!findings.questions.choice.skipped_kernels.empty()) findings.scope += ", apart from the skipped kernels";
+  if (!findings.questions.choice.skipped_kernels.empty())
+    findings.scope += ", apart from the skipped kernels";
   if (inputs_.has_host)
     findings.scope +=
         ", only for the values that the program reads back, with the host's decisions and data "
@@ -248,7 +259,8 @@ void PrecisionStudy::add_lines() {
     OutputFinding& output = findings.outputs[o];
     if (!output.error.norms.has_unmatched() && read.scale->nonfinite == 0) continue;
     tell_("tracing NaNs and infinities");
-    output.nonfinite = trace_nonfinite(*model, study->data, study->target, read.step, workload_.at<step::Read>(read.step).range);
+    output.nonfinite = trace_nonfinite(*model, study->data, study->target, read.step,
+                                       workload_.at<step::Read>(read.step).range);
   }
   // Each run of a ranking would differ from the last by more than any line's rounding.
   if (differs_from_itself(findings) && has_unknown_error(findings)) return;
@@ -270,14 +282,17 @@ void PrecisionStudy::measure_margins() {
   if (!inputs_.blind_spot.empty() && inputs_.clear_outputs.empty()) return;
   tell_("moving the float arguments");
   const OutputErrors moved = errors_from_arguments(*study, inputs_.rounded_arguments);
-  for (std::size_t o = 0; o < moved.size(); ++o) findings.outputs[o].argument_error = moved[o].largest();
+  for (std::size_t o = 0; o < moved.size(); ++o)
+    findings.outputs[o].argument_error = moved[o].largest();
   findings.argument_error = largest_of(moved);
 }
 
 /// Of several buffers with one parameter name, that name means the last that is read.
 std::size_t PrecisionStudy::output_named(const std::string& name) const {
   const std::vector<ResultRead>& results = model->buffers.results;
-  const auto last = std::find_if(results.rbegin(), results.rend(), [&name](const ResultRead& r) { return r.is_chosen && r.is_named(name); });
+  const auto last = std::find_if(results.rbegin(), results.rend(), [&name](const ResultRead& r) {
+    return r.is_chosen && r.is_named(name);
+  });
   return choose("output", last != results.rend() ? last->name : name, study->outputs);
 }
 
@@ -287,11 +302,13 @@ void PrecisionStudy::judge_references(const std::vector<Array>& references) {
     const std::size_t o = output_named(finding.name);
     OutputFinding& output = findings.outputs[o];
     judge_reference(*study, o, references[r], tell_, finding, output);
-    const std::string why = output.repeat_error != 0 ? "the code's own results change from run to run"
-                            : finding.verdict == ReferenceVerdict::rounding ? ""
-                                                                            : inputs_.blind_spot_of(output.name);
+    const std::string why =
+        output.repeat_error != 0 ? "the code's own results change from run to run"
+        : finding.verdict == ReferenceVerdict::rounding ? ""
+                                                        : inputs_.blind_spot_of(output.name);
     if (!why.empty())
-      finding = {finding.name, finding.file, ReferenceVerdict::unknown, fmt::format("It cannot be judged, since {}.", why)};
+      finding = {finding.name, finding.file, ReferenceVerdict::unknown,
+                 fmt::format("It cannot be judged, since {}.", why)};
   }
 }
 

@@ -20,8 +20,9 @@ double largest_of(const OutputErrors& errors) {
 }
 
 std::size_t most_harmed(const OutputErrors& errors) {
-  return std::max_element(errors.begin(), errors.end(),
-                          [](const OutputError& a, const OutputError& b) { return a.typical() < b.typical(); }) -
+  return std::max_element(
+             errors.begin(), errors.end(),
+             [](const OutputError& a, const OutputError& b) { return a.typical() < b.typical(); }) -
          errors.begin();
 }
 
@@ -35,17 +36,24 @@ void keep_largest(const OutputErrors& more, OutputErrors& largest) {
 
 Study::Study(const PrecisionModel& of_model, StepData inputs, const Target& device, Measure measure,
              const Guide& guide)
-    : model(of_model), data(std::move(inputs)), target(device), outputs(output_names(model.buffers.results)), last_reads_(outputs.size()) {
+    : model(of_model),
+      data(std::move(inputs)),
+      target(device),
+      outputs(output_names(model.buffers.results)),
+      last_reads_(outputs.size()) {
   for (const ResultRead& result : model.buffers.results) {
     if (!result.is_chosen) continue;
-    const auto output = static_cast<std::size_t>(std::find(outputs.begin(), outputs.end(), result.name) - outputs.begin());
+    const auto output = static_cast<std::size_t>(
+        std::find(outputs.begin(), outputs.end(), result.name) - outputs.begin());
     const BufferRange& range = model.workload.at<step::Read>(result.step).range;
     last_reads_[output] = reads.size();
     reads.push_back({result.step, output, &model.buffers.of(range.buffer).packing});
   }
   run_reference(measure, guide);
   const std::vector<const Site*> sites = model.all_sites();
-  if (std::none_of(sites.begin(), sites.end(), [](const Site* site) { return site->recovers_error; })) return;
+  if (std::none_of(sites.begin(), sites.end(),
+                   [](const Site* site) { return site->recovers_error; }))
+    return;
   low_parts = find_low_parts(*this);
   // The low parts must not count in the scale of the errors.
   if (!low_parts.masks.empty()) run_reference(measure, {});
@@ -64,11 +72,19 @@ void Study::run_reference(Measure measure, const Guide& guide) {
     for_each_part(range, read.native->bytes,
                   [&](const BufferRange& part) { read.reference += replay.read(part); });
     const auto mask = low_parts.masks.find(read.step);
-    read.scale.emplace(read.held, read.reference, measure, mask != low_parts.masks.end() ? mask->second : std::vector<bool>());
+    read.scale.emplace(read.held, read.reference, measure,
+                       mask != low_parts.masks.end() ? mask->second : std::vector<bool>());
     if (&read != &last_read(read.output) && (earlier_bytes += range.bytes) > most_kept_bytes)
       std::string().swap(read.reference);
   }
   if (guide) guide(replay, model.workload.steps.size());
+}
+
+void Study::free_references_if_rerun() {
+  if (std::none_of(reads.begin(), reads.end(),
+                   [](const Read& read) { return read.reference.empty(); }))
+    return;
+  for (Read& read : reads) std::string().swap(read.reference);
 }
 
 void Study::run(WorkloadVariant variant, const Visitor& visit, const Target* device,
@@ -97,8 +113,10 @@ void Study::run(WorkloadVariant variant, const Visitor& visit, const Target* dev
 
 void Study::add_errors(const Read& read, std::size_t first, std::span<const double> got,
                        std::span<const double> reference, OutputErrors& errors) const {
-  if (!low_parts.masks.contains(read.step)) return read.scale->add(got, reference, errors[read.output]);
-  std::array<std::vector<double>, 2> sums{{{got.begin(), got.end()}, {reference.begin(), reference.end()}}};
+  if (!low_parts.masks.contains(read.step))
+    return read.scale->add(got, reference, errors[read.output]);
+  std::array<std::vector<double>, 2> sums{
+      {{got.begin(), got.end()}, {reference.begin(), reference.end()}}};
   for (std::vector<double>& values : sums) low_parts.fold(read.step, read.output, first, values);
   read.scale->add(sums[0], sums[1], errors[read.output]);
 }
@@ -121,7 +139,8 @@ OutputErrors Study::reference_errors(std::uint32_t runs, bool in_double_too) con
     return kept.narrow() || in_double_too ? random_mode(kept) : mode_for(binary64, *site.format);
   };
   OutputErrors all(outputs.size());
-  for (std::uint32_t seed = 1; seed <= runs; ++seed) keep_largest(errors_of(model.rewritten(at_random, seed)), all);
+  for (std::uint32_t seed = 1; seed <= runs; ++seed)
+    keep_largest(errors_of(model.rewritten(at_random, seed)), all);
   return all;
 }
 

@@ -63,6 +63,8 @@ class Study {
   /// Adds the errors of a part of a read, as `Visitor` gets it.
   void add_errors(const Read& read, std::size_t first, std::span<const double> got,
                   std::span<const double> reference, OutputErrors& errors) const;
+  /// If the reference must run beside each variant anyway, frees all of its values that are kept.
+  void free_references_if_rerun();
   const Read& last_read(std::size_t output) const { return reads[last_reads_.at(output)]; }
 
   const PrecisionModel& model;

@@ -38,13 +38,11 @@ class FiniteReplay {
     }
   }
 
-  /// The values of `range` just before the step with that index. The index must not decrease
-  /// between calls.
-  std::vector<double> values_before(std::size_t step, const BufferRange& range,
-                                    const Packing& packing) {
+  /// The replay, just before the step with that index. The index must not decrease between calls.
+  Replay& before(std::size_t step) {
     if (!replay_) replay_.emplace(workload_, data_, as_recorded(workload_), target_);
     replay_->run_to(step);
-    return replay_->values(range, packing);
+    return *replay_;
   }
 
  private:
@@ -54,8 +52,27 @@ class FiniteReplay {
   std::optional<Replay> replay_;
 };
 
-bool are_all_finite(const std::vector<double>& values) {
-  return std::all_of(values.begin(), values.end(), [](double v) { return std::isfinite(v); });
+/// For each number of a range, whether it is finite.
+std::vector<bool> finite_numbers(Replay& replay, const BufferRange& range, const Packing& packing) {
+  std::vector<bool> are_finite;
+  for_each_part(range, packing.bytes, [&](const BufferRange& part) {
+    for (const double value : replay.values(part, packing))
+      are_finite.push_back(std::isfinite(value));
+  });
+  return are_finite;
+}
+
+/// What a search needs to know of an argument before the launch.
+struct NumbersBefore {
+  /// Each number's `class_of`, which takes less memory than the number.
+  std::vector<std::uint8_t> classes{};
+  /// Which numbers are finite in the `FiniteReplay`. Empty if all are in the real one.
+  std::vector<bool> finite_in_twin{};
+};
+
+/// 0 for a finite number, and another value for a NaN and for each infinity.
+std::uint8_t class_of(double value) {
+  return std::isfinite(value) ? 0 : std::isnan(value) ? 1 : value > 0 ? 2 : 3;
 }
 
 class NonfiniteSearch {
@@ -73,49 +90,70 @@ class NonfiniteSearch {
     const std::size_t place = recording_.launches[launch];
     const step::Launch& step = recording_.launch(launch);
     replay_.run_to(place);
-    std::map<std::size_t, std::vector<double>> before;
-    std::map<std::size_t, std::vector<double>> twin_before;
-    std::vector<std::size_t> sources;
+    std::map<std::size_t, NumbersBefore> before;
+    std::optional<std::size_t> source;
     for (std::size_t a = 0; a < step.arguments.size(); ++a) {
       const Packing packing = packing_to_search(recording_, step, a, reals_);
-      const LaunchArgument& argument = step.arguments[a];
       if (!packing.has_reals()) continue;
-      std::vector<double> values = argument.range.buffer != 0
-                                       ? replay_.values(argument.range, packing)
-                                       : packing.values_in(argument.value);
-      const bool is_finite = are_all_finite(values);
-      if (!is_finite) sources.push_back(a);
+      NumbersBefore numbers{classes_in(step.arguments[a], packing)};
+      const bool is_finite = std::all_of(numbers.classes.begin(), numbers.classes.end(),
+                                         [](std::uint8_t c) { return c == 0; });
+      if (!is_finite && !source) source = a;
       if (std::count(arguments.begin(), arguments.end(), a) == 0) continue;
-      before[a] = std::move(values);
-      if (!is_finite) twin_before[a] = twin_.values_before(place, argument.range, packing);
+      if (!is_finite)
+        numbers.finite_in_twin =
+            finite_numbers(twin_.before(place), step.arguments[a].range, packing);
+      before[a] = std::move(numbers);
     }
     replay_.run_to(place + 1);
     for (const auto& [a, old] : before) {
-      const Packing packing = packing_to_search(recording_, step, a, reals_);
-      const BufferRange& range = step.arguments[a].range;
-      const std::vector<double> now = replay_.values(range, packing);
-      const std::vector<double> twin_now = twin_before.contains(a)
-                                               ? twin_.values_before(place + 1, range, packing)
-                                               : std::vector<double>();
-      const auto is_made_in_twin = [&, &twin_old = twin_before[a]](std::size_t i) {
-        return !twin_now.empty() && std::isfinite(twin_old[i]) && !std::isfinite(twin_now[i]);
-      };
-      LaunchEvent event{.launch = launch, .argument = a};
-      for (std::size_t i = 0; i < now.size(); ++i) {
-        const bool is_new = !same_value(now[i], old[i]) || is_made_in_twin(i);
-        if (std::isfinite(now[i]) || !is_new || event.count++ != 0) continue;
-        event.element = i;
-        event.values = {number_text(packing, i, now[i])};
-        // If the launch makes this value from finite inputs too, it did not come from another
-        // argument.
-        if (!sources.empty() && !is_made_in_twin(i)) event.source = sources.front();
-      }
-      if (event.count != 0) return event;
+      if (const LaunchEvent event = new_values(launch, a, old, source); event.count != 0)
+        return event;
     }
     return std::nullopt;
   }
 
  private:
+  std::vector<std::uint8_t> classes_in(const LaunchArgument& argument, const Packing& packing) {
+    std::vector<std::uint8_t> classes;
+    const auto add = [&classes](const std::vector<double>& values) {
+      std::transform(values.begin(), values.end(), std::back_inserter(classes), class_of);
+    };
+    add(packing.values_in(argument.value));
+    for_each_part(argument.range, packing.bytes,
+                  [&](const BufferRange& part) { add(replay_.values(part, packing)); });
+    return classes;
+  }
+
+  /// `source` is an argument that held a NaN or an infinity before the launch.
+  LaunchEvent new_values(std::size_t launch, std::size_t argument, const NumbersBefore& old,
+                         std::optional<std::size_t> source) {
+    const step::Launch& step = recording_.launch(launch);
+    const Packing packing = packing_to_search(recording_, step, argument, reals_);
+    const BufferRange& range = step.arguments[argument].range;
+    const std::vector<bool> finite_in_twin =
+        old.finite_in_twin.empty()
+            ? std::vector<bool>()
+            : finite_numbers(twin_.before(recording_.launches[launch] + 1), range, packing);
+    LaunchEvent event{.launch = launch, .argument = argument};
+    std::size_t next = 0;
+    for_each_part(range, packing.bytes, [&](const BufferRange& part) {
+      for (const double value : replay_.values(part, packing)) {
+        const std::size_t i = next++;
+        const bool is_made_in_twin =
+            !finite_in_twin.empty() && old.finite_in_twin[i] && !finite_in_twin[i];
+        const bool is_new = class_of(value) != old.classes[i] || is_made_in_twin;
+        if (std::isfinite(value) || !is_new || event.count++ != 0) continue;
+        event.element = i;
+        event.values = {number_text(packing, i, value)};
+        // If the launch makes this value from finite inputs too, it did not come from another
+        // argument.
+        if (!is_made_in_twin) event.source = source;
+      }
+    });
+    return event;
+  }
+
   const Recording& recording_;
   Reals reals_;
   Replay replay_;

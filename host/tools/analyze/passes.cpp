@@ -151,20 +151,24 @@ std::optional<LaunchEvent> first_difference(const Recording& recording,
     if (passes[0]->digests[place].hash == passes[1]->digests[place].hash) return false;
     const step::Launch& step = recording.launch(launch);
     const Packing packing = packing_in_launch(recording, step, argument);
-    std::array<std::vector<double>, 2> values;
     for (std::size_t side = 0; side < 2; ++side) {
       if (!replays.at(side))
         replays.at(side).emplace(workload, recording.data, as_recorded(workload),
                                  *targets.at(side));
       replays.at(side)->run_to(recording.launches[launch] + 1);
-      values.at(side) = replays.at(side)->values(step.arguments[argument].range, packing);
     }
     LaunchEvent event{launch, argument};
-    for (std::size_t i = 0; i < values[0].size(); ++i) {
-      if (same_value(values[0][i], values[1][i]) || event.count++ != 0) continue;
-      event.element = i;
-      event.values = {number_text(packing, i, values[0][i]), number_text(packing, i, values[1][i])};
-    }
+    std::size_t first = 0;
+    for_each_part(step.arguments[argument].range, packing.bytes, [&](const BufferRange& part) {
+      const std::vector<double> a = replays[0]->values(part, packing);
+      const std::vector<double> b = replays[1]->values(part, packing);
+      for (std::size_t i = 0; i < a.size(); ++i) {
+        if (same_value(a[i], b[i]) || event.count++ != 0) continue;
+        event.element = first + i;
+        event.values = {number_text(packing, i, a[i]), number_text(packing, i, b[i])};
+      }
+      first += a.size();
+    });
     // On one device, the new replays may happen to agree. The two passes still differed here.
     if (event.count != 0 || targets[0] == targets[1]) found = event;
     return found.has_value();
