@@ -35,7 +35,9 @@ class LineRanker {
                                 std::vector<std::string>& unchecked) {
     if (total_ == 0) return {};
     find_lines();
-    if (!measure_gains())
+    const double roundoff =
+        pow2(-coarsest_format(trials_.study.model, sites_of({0, graph_.size()})).precision);
+    if (!measure_gains() && trials_.largest_in(trials_.as_written) > ordinary_roundings * roundoff)
       unchecked.emplace_back(
           "mending no single line gains anything, so each is ranked by the error that it makes "
           "alone");

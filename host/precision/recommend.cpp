@@ -143,7 +143,8 @@ class Recommender {
                                       [](const Candidate& c) { return c.format == &binary16; });
     const bool stays = model_.widest == &binary32 && (!has_half || surely_meets(own_error_));
     const TypePlan in_float{stays ? nullptr : &binary32};
-    const TypePlan in_half{model_.widest == &binary16 ? nullptr : &binary16};
+    const TypePlan in_half{model_.widest == &binary16 || has_only_half_buffers() ? nullptr
+                                                                                 : &binary16};
     // Where results are NaN or infinite, the few that are left are no ground for a narrower type.
     const bool may_try_half = tolerance_ >= pow2(-binary16.precision - 1) || is_exact();
     if ((in_half.is_own() || (may_try_half && !has_nonfinite())) && meets(TypeChoice::f16, in_half))
@@ -173,6 +174,17 @@ class Recommender {
         "Float misses. Two ways of computing in double differ by more than the tolerance too.";
     findings_.recommendation = TypeChoice::none;
     return std::nullopt;
+  }
+
+  /// Such code gains nothing if its float arguments and variables become half too.
+  bool has_only_half_buffers() const {
+    std::set<const Format*> formats;
+    for (const BufferFamily& family : model_.buffers.families) {
+      for (const PackedNumber& number : family.packing.numbers)
+        formats.insert(number.element->format);
+    }
+    formats.erase(nullptr);
+    return model_.widest == &binary32 && formats == std::set{&binary16};
   }
 
   bool has_nonfinite() const {

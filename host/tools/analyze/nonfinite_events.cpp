@@ -135,6 +135,8 @@ class NonfiniteSearch {
         old.finite_in_twin.empty()
             ? std::vector<bool>()
             : finite_numbers(twin_.before(recording_.launches[launch] + 1), range, packing);
+    const bool was_twin_finite =
+        std::count(old.finite_in_twin.begin(), old.finite_in_twin.end(), false) == 0;
     LaunchEvent event{.launch = launch, .argument = argument};
     std::size_t next = 0;
     for_each_part(range, packing.bytes, [&](const BufferRange& part) {
@@ -148,7 +150,7 @@ class NonfiniteSearch {
         event.values = {number_text(packing, i, value)};
         // If the launch makes this value from finite inputs too, it did not come from another
         // argument.
-        if (!is_made_in_twin) event.source = source;
+        if (!is_made_in_twin || !was_twin_finite) event.source = source;
       }
     });
     return event;
