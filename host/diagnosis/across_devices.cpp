@@ -86,16 +86,22 @@ class Search {
   const RepeatNoise& noise_;
 };
 
-/// A sentence on a built-in's error on each device in a quick run, in the type and width of the
-/// kernel's first call of it. Empty if it cannot be measured.
-std::string accuracy_text(const UserKernel& kernel, const std::string& name,
-                          const std::array<const Target*, 2>& targets) {
+/// The type of the first floating-point argument that the kernel gives a built-in. Null if it gives
+/// none.
+const SourceType* first_operand_of(const UserKernel& kernel, const std::string& name) {
   const SourceType* operand = nullptr;
   visit_reached(*kernel.tree, kernel.name, [&](const SyntaxNode& node) {
     if (operand == nullptr && built_in_called(*kernel.tree, node) == name &&
         node.children.at(1).type->is_real())
       operand = node.children[1].type.get();
   });
+  return operand;
+}
+
+/// A sentence on a built-in's error on each device in a quick run, for operands of this type. Empty
+/// if it cannot be measured.
+std::string accuracy_text(const std::string& name, const SourceType* operand,
+                          const std::array<const Target*, 2>& targets) {
   if (operand == nullptr || !has_effect(name, Effect::inexact)) return "";
   const Format& type = *operand->element->format;
   const int width = operand->lanes;
@@ -161,10 +167,12 @@ std::vector<DifferenceCause> explain_difference(const UserKernel& kernel, const 
                   : fmt::format("Use that, or a tolerance: {}.", one.meaning)});
   }
   for (const std::string& name : cure->replaced) {
+    const SourceType* operand = first_operand_of(kernel, name);
+    const Format& format = operand != nullptr ? *operand->element->format : binary32;
     causes.push_back(
         {CauseKind::built_in, "",
-         fmt::format("They agree when {}{}.{}", replacement_text(name, cure->replacement), company,
-                     accuracy_text(kernel, name, {&first, &second})),
+         fmt::format("They agree when {}{}.{}", replacement_text(name, format, cure->replacement),
+                     company, accuracy_text(name, operand, {&first, &second})),
          built_in_advice(name, is_gross, is_alone)});
   }
   return causes;

@@ -168,16 +168,7 @@ BuildJudgement BuildJudge::judge_strictly(const Build& a, const Build& b, const 
 BuildJudgement BuildJudge::judge(const Build& a, const Build& b, const RunDifference& seen,
                                  const RepeatNoise& noise) {
   const auto agree = [&](std::optional<Replacement> replaced) {
-    RunDifference rest = difference_between(run(a, replaced), run(b, replaced)).beyond(noise);
-    // Built-ins in double still round differently, which must not hide that the large differences
-    // have gone from other outputs.
-    if (replaced && !seen.is_small())
-      std::erase_if(rest.outputs, [&seen](const OutputDifference& output) {
-        return output.is_small() && std::ranges::none_of(seen.outputs, [&](const auto& before) {
-                 return before.place == output.place && !before.is_small();
-               });
-      });
-    return !rest.differs();
+    return !difference_between(run(a, replaced), run(b, replaced)).beyond(noise).differs();
   };
   const auto agree_in_double = [&] {
     try {

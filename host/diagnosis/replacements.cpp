@@ -20,27 +20,66 @@ std::string term_of(const std::string& variable, const SourceType& type, const S
   return "(" + lanes + ")";
 }
 
-/// Each argument is evaluated once, and counts in the result. Otherwise the replacement would hide
-/// a difference in that argument, or lose its side effect.
-void replace_by_arguments(const BuiltInCall& call, Edits& edits) {
+/// Returns the statements that end a replacement, from the variables that hold the arguments and
+/// the text of their sum.
+using Ending =
+    std::function<std::string(const std::vector<std::string>& variables, const std::string& sum)>;
+
+/// Each argument is evaluated once, and must count in the result. Otherwise the replacement would
+/// hide a difference in that argument, or lose its side effect.
+void replace_call(const BuiltInCall& call, const Ending& ending, Edits& edits) {
+  std::vector<std::string> variables;
+  std::vector<std::string> terms;
   const SourceType& result = *call.node.type;
   const bool is_alone = call.arguments.size() == 1 && call.arguments[0].type->lanes == result.lanes;
-  std::vector<std::string> terms;
-  std::string text = "({ ";
   std::size_t done = call.node.begin;
   for (const SyntaxNode& argument : call.arguments) {
     const SourceType& type = *argument.type;
-    const std::string variable = fmt::format("clprec_term{}", terms.size());
+    const std::string variable = fmt::format("clprec_term{}", variables.size());
     // Being volatile keeps a product in the argument from being contracted with the sum.
-    text += type.inner ? "*("
-                       : fmt::format("{}{} {} = ", is_alone ? "" : "volatile ",
-                                     vector_name(*type.element, type.lanes), variable);
-    edits.replace(done, argument.begin, text);
-    text = type.inner ? ") = 1; " : "; ";
+    const std::string declaration =
+        type.inner ? declaration_text(type, variable)
+                   : fmt::format("{}{} {}", is_alone ? "" : "volatile ",
+                                 vector_name(*type.element, type.lanes), variable);
+    edits.replace(done, argument.begin,
+                  fmt::format("{} {} = ", variables.empty() ? "({" : ";", declaration));
+    variables.push_back(variable);
     if (!type.inner) terms.push_back(term_of(variable, type, result));
     done = argument.end;
   }
-  edits.replace(done, call.node.end, fmt::format("{}{}; }})", text, fmt::join(terms, " + ")));
+  edits.replace(
+      done, call.node.end,
+      fmt::format("; {} }})", ending(variables, fmt::format("{}", fmt::join(terms, " + ")))));
+}
+
+void replace_by_arguments(const BuiltInCall& call, Edits& edits) {
+  const Ending ending = [&call](const auto& variables, const std::string& sum) {
+    return (call.arguments.back().type->inner ? "*" + variables.back() + " = 1; " : "") + sum + ";";
+  };
+  replace_call(call, ending, edits);
+}
+
+/// Rounds the results of a call in double to 24 bits, on which devices agree. The other 29 bits
+/// come from the sum of the arguments. The code then takes nearly the same paths as before.
+void shorten_results(const BuiltInCall& call, Edits& edits) {
+  const SourceType& result = *call.node.type;
+  const std::string type = vector_name(*result.element, result.lanes);
+  const auto shortened = [&](const std::string& value) {
+    return fmt::format(
+        "isnormal({0}) ? as_{1}(((as_{2}({0}) + (1L << 28)) & -(1L << 29)) | "
+        "(as_{2}(clprec_sum) & ((1L << 29) - 1))) : {0};",
+        value, type, vector_name(*find_element("long"), result.lanes));
+  };
+  const Ending ending = [&](const auto& variables, const std::string& sum) {
+    const SourceType& last = *call.arguments.back().type;
+    const std::string second = "*" + variables.back();
+    return fmt::format(
+        "const {} clprec_sum = {}, clprec_first = {}({}); {} {}", type, sum, call.name,
+        fmt::join(variables, ", "),
+        last.inner && last.base().is_real() ? second + " = " + shortened(second) : "",
+        shortened("clprec_first"));
+  };
+  replace_call(call, ending, edits);
 }
 
 /// For a built-in such as sincos, whose last argument points to a second floating-point result.
@@ -62,7 +101,8 @@ void compute_both_in_double(const BuiltInCall& call, Edits& edits) {
 void compute_in_double(const BuiltInCall& call, Edits& edits) {
   const SourceType& result = *call.node.type;
   const Element& wide = element_of(binary64);
-  if (!result.is_real() || result.element == &wide) return;
+  if (!result.is_real()) return;
+  if (result.element == &wide) return shorten_results(call, edits);
   const SourceType& last = *call.arguments.back().type;
   if (last.inner && last.base().is_real()) return compute_both_in_double(call, edits);
   for (const SyntaxNode& argument : call.arguments) {
@@ -86,10 +126,12 @@ void remove_special_values(const BuiltInCall& call, Edits& edits) {
 
 }  // namespace
 
-std::string replacement_text(const std::string& name, Replacement how) {
+std::string replacement_text(const std::string& name, const Format& format, Replacement how) {
   if (has_effect(name, Effect::open_special_values))
     return name + " gets +0 in place of any NaN or -0";
-  if (how == Replacement::wider) return name + " is replaced by its double form";
+  if (how == Replacement::wider)
+    return name + " is replaced by " +
+           (format.narrow() ? "its double form" : "a form that is rounded to 24 bits");
   const Function& function = *find_function(name);
   // A geometric function has an output for each lane of its result.
   const Function* of_vectors = find_function(name, binary32, 4);

@@ -15,14 +15,16 @@ std::set<std::string> replaceable_built_ins(const Reach& reach);
 /// How a built-in is replaced, so that it gives the same result on any device. A built-in
 /// such as fmax, whose result is open only for special values, stays and gets none of them.
 enum class Replacement : std::uint8_t {
-  /// By the same built-in in double, rounded to the call's type. A call in double stays as it is.
+  /// By the same built-in in double, rounded to the call's type. A call in double is rounded to
+  /// float's digits.
   wider,
   /// By the sum of its arguments, or its only one.
   argument
 };
 
-/// A clause that says what is done to a built-in, such as "sin is replaced by its double form".
-std::string replacement_text(const std::string& name, Replacement how);
+/// A clause that says what is done to a built-in in `format`, such as "sin is replaced by its
+/// double form".
+std::string replacement_text(const std::string& name, const Format& format, Replacement how);
 
 /// The preprocessed source, in which the kernel calls replacements in place of `names`.
 std::string with_replacements(const SyntaxTree& tree, const std::string& kernel,

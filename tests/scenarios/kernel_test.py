@@ -94,6 +94,7 @@ def test_a_built_in_behind_a_macro_is_named(kernel):
 @pytest.mark.parametrize("body", [
     "y[i] = exp(log(x[i] + 2));",
     "y[i] = mix(0.0, 1.0, log(x[i] + 2));",
+    "double c; if (sincos(x[i] + 2, &c) < 1 && c < 0 && tanh(x[i] + 2) < 1) y[i] = log(x[i] + 2);",
     "int k = 0; while (k < 3) y[i] += hypot(log(x[i] + 2), (double)k++);"])
 def test_a_built_in_is_named_inside_any_argument_of_another(kernel, body):
     other = macro("log", "(x) (real_log(x) * (1 + 0x1p-50))", "double real_log(double x)")
