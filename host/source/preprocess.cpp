@@ -72,19 +72,21 @@ std::string unescaped(std::string_view literal) {
       text += static_cast<char>(std::stoi(std::string(literal.substr(i, 3)), nullptr, 8));
       i += 2;
     } else {
-      text += literal[i] == 't' ? '\t' : literal[i] == 'n' ? '\n' : literal[i];
+      text += literal[i] == 't'   ? '\t'
+              : literal[i] == 'n' ? '\n'
+              : literal[i] == 'r' ? '\r'
+                                  : literal[i];
     }
   }
   return text;
 }
 
-/// A #line directive. The file's punctuation is escaped, so that a search of the text for a
-/// parenthesis or a comma finds only those of the code.
+/// A #line directive. It has no octal escape, which the newest Clangs reject there.
 std::string line_directive(const SourceLine& line) {
   std::string name;
   for (const char c : line.file) {
-    const bool is_plain = is_word(c) || std::string_view("/.- ").find(c) != std::string_view::npos;
-    name += is_plain ? std::string(1, c) : fmt::format("\\{:03o}", static_cast<unsigned char>(c));
+    if (std::string_view("\"\\?\n\r").find(c) != std::string_view::npos) name += '\\';
+    name += c == '\n' ? 'n' : c == '\r' ? 'r' : c;
   }
   return fmt::format("#line {} \"{}\"\n", line.number, name);
 }
@@ -154,9 +156,13 @@ Preprocessed::Preprocessed(const UserSource& source) {
     // A line marker, such as # 12 "file" 2, gives the place of the next line.
     if (const std::size_t open = line.find('"'); line.starts_with("# ") && open < line.size()) {
       const std::size_t close = line.rfind('"');
+      const std::string last_file = place.file;
       place = {unescaped(line.substr(open + 1, close - open - 1)),
                std::strtoull(line.data() + 2, nullptr, 10)};
-      if (!place.file.starts_with('<')) text += line_directive(place);
+      if (place.file.starts_with('<')) continue;
+      // Within a statement, a parenthesis or comma of the file's name would be taken for code.
+      text +=
+          place.file == last_file ? fmt::format("#line {}\n", place.number) : line_directive(place);
       continue;
     }
     if (!trimmed(line).empty()) lines[text.size()] = place;

@@ -77,7 +77,9 @@ void SyntaxNode::visit(const std::function<void(const SyntaxNode&)>& action) con
 
 SyntaxTree::SyntaxTree(UserSource user_source, bool outline)
     : source(std::move(user_source)), expanded(source) {
-  std::string prelude = bit_casts_as_functions(expanded.text);
+  // Without this macro, a sub-group function of a short would be read as that of an int.
+  std::string prelude =
+      "#define cl_khr_subgroup_extended_types 1\n" + bit_casts_as_functions(expanded.text);
   std::vector<std::string> options = language_options(source);
   options.insert(options.end(), {"-fsyntax-only", "-Xclang", "-ast-dump=json"});
   ClangOutput output = run_clang(options, prelude + expanded.text, true);

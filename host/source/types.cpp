@@ -152,6 +152,8 @@ SourceType TypeScope::named(const std::string& name) {
     return type;
   }
   std::string number = name == "signed char" ? "char" : name;
+  // From version 22, Clang names the types of sizeof and of a difference of pointers.
+  if (name == "__size_t" || name == "__ptrdiff_t") number = name == "__size_t" ? "ulong" : "long";
   if (number.starts_with("unsigned ")) number.replace(1, 8, "");
   if (const Element* element = find_element(number))
     return {.form = Form::number, .element = element, .name = name};
