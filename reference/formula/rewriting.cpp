@@ -128,18 +128,21 @@ std::string filled(std::string_view form, const Formula& formula,
   return text;
 }
 
-/// The formula with other text for one node. Empty if that changes its variables, or exceeds a
-/// limit of the parser.
-std::optional<Formula> with_replacement(const Formula& formula, const Node& old,
-                                        const std::string& replacement) try {
+/// `replacement`, in parentheses unless it can take the place of the node's text as it is.
+std::string enclosed_for(const Formula& formula, const Node& old, const std::string& replacement) {
   const std::string_view before = trimmed(std::string_view(formula.text).substr(0, old.begin));
   const std::string_view after = trimmed(std::string_view(formula.text).substr(old.end));
   const bool is_enclosed = (before.empty() || before.ends_with('(') || before.ends_with(';')) &&
                            (after.empty() || after.starts_with(')') || after.starts_with(';'));
+  return is_enclosed ? replacement : "(" + replacement + ")";
+}
+
+/// The formula with other text for one node. Empty if that changes its variables, or exceeds a
+/// limit of the parser.
+std::optional<Formula> with_replacement(const Formula& formula, const Node& old,
+                                        const std::string& replacement) try {
   Formula rewritten =
-      parse_formula(std::string(formula.text)
-                        .replace(old.begin, old.end - old.begin,
-                                 is_enclosed ? replacement : "(" + replacement + ")"));
+      parse_formula(std::string(formula.text).replace(old.begin, old.end - old.begin, replacement));
   const std::vector<std::string>& names = formula.variables;
   if (!std::is_permutation(names.begin(), names.end(), rewritten.variables.begin(),
                            rewritten.variables.end()))
@@ -164,7 +167,8 @@ std::vector<Rewriting> rewritings_of(const Formula& formula, std::size_t node) {
       const std::vector<PatternFit> fits = fitter.fits(pattern, pattern.result, top, {});
       if (fits.empty() || std::count(fits[0].covered.begin(), fits[0].covered.end(), node) == 0)
         continue;
-      const std::string replacement = filled(form, formula, fits[0].bound);
+      const std::string replacement =
+          enclosed_for(formula, formula.nodes[top], filled(form, formula, fits[0].bound));
       if (auto rewritten = with_replacement(formula, formula.nodes[top], replacement))
         found.push_back({formula.text_of(formula.nodes[top]), replacement, std::move(*rewritten)});
     }

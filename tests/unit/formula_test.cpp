@@ -219,6 +219,9 @@ TEST_CASE("a rewriting fits in either order, times a factor, and through a name"
   CHECK(rewritten("0.5 - erf(x)/2") == "0.5 * (erfc(x))");
   CHECK(rewritten("t = tanh(2*x); 1 - t*t") == "t = tanh(2*x); 1 / pown(cosh(2*x), 2)");
   CHECK(rewritten("x + y*erf(x)").empty());
+  const Formula scaled = parse_formula("2 * log(1 + exp(x))");
+  CHECK(rewritings_of(scaled, scaled.nodes[scaled.result].operands[1]).at(0).replacement ==
+        "(fmax(x, 0) + log1p(exp(-fabs(x))))");
   CHECK(rewritten("1 - tanh(x)*tanh(2*x)").empty());
   CHECK(rewritten("exp(x) - 1.00000000000000000001").empty());
 }
