@@ -2,7 +2,9 @@
 //
 // Its table has a seed, and then four words for each site: its mode, and three counts of what was
 // seen there. With CLPREC_FULL 0, a site either stays in double or computes in a type of the
-// device. CLPREC_EVERY_MODE stands in for a table whose modes are all the same.
+// device. The sites have code for CLPREC_OTHER_DEVICE, and for CLPREC_WATCH and the flags after it,
+// only if CLPREC_FLAGS has that flag. CLPREC_EVERY_MODE stands in for a table whose modes are all
+// the same.
 
 #ifdef CLPREC_EVERY_MODE
 #define CLPREC_MODE(site) CLPREC_EVERY_MODE

@@ -42,9 +42,12 @@ std::string macros_for(const std::set<unsigned>& modes, std::size_t sites, std::
   const bool is_full =
       !modes.empty() && *modes.rbegin() >= static_cast<unsigned>(SiteMode::like_half);
   const bool is_constant = !is_full && modes.size() == 1 && steps > many_steps;
+  unsigned flags = 0;
+  for (const unsigned mode : modes)
+    flags |= (mode & other_device_bit) | (mode >= watch_bit ? watch_bit : 0);
   return fmt::format(
-      "#define CLPREC_FULL {:d}\n#define CLPREC_INLINES {:d}\n{}", is_full,
-      is_constant || (!is_full && sites <= most_inlined_sites),
+      "#define CLPREC_FULL {:d}\n#define CLPREC_FLAGS {}\n#define CLPREC_INLINES {:d}\n{}", is_full,
+      flags, is_constant || (!is_full && sites <= most_inlined_sites),
       is_constant ? fmt::format("#define CLPREC_EVERY_MODE {}\n", *modes.begin()) : "");
 }
 

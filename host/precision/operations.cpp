@@ -184,15 +184,18 @@ std::pair<std::string, std::string> full_parts(const Operation& operation) {
                                         fmt::join(for_lanes(lanes, seen), " "));
   if (operation.result.is_real()) {
     after += fmt::format(
-        "  if (CLPREC_MODE(site) & CLPREC_OTHER_DEVICE) {{ {} }}\n"
-        "  else if (mode >= CLPREC_LIKE_HALF) r = {};\n",
+        "#if CLPREC_FLAGS & CLPREC_OTHER_DEVICE\n"
+        "  if (CLPREC_MODE(site) & CLPREC_OTHER_DEVICE) {{ {} }} else\n#endif\n"
+        "  if (mode >= CLPREC_LIKE_HALF) r = {};\n",
         on_another_device(operation),
         lanewise(
             lanes,
             fmt::format("clprec_round(r{{0}}, {}, mode, (ulong)clprec_table[0] << 32 | site, {:d})",
                         lost_part(operation), adds)));
-    after += fmt::format("  if (CLPREC_MODE(site) >= CLPREC_WATCH) r = {};\n",
-                         lanewise(lanes, range_check(operation)));
+    after += fmt::format(
+        "#if CLPREC_FLAGS & CLPREC_WATCH\n  if (CLPREC_MODE(site) >= CLPREC_WATCH) r = "
+        "{};\n#endif\n",
+        lanewise(lanes, range_check(operation)));
   }
   return {before, after};
 }

@@ -75,8 +75,9 @@ class Analyst {
       // The replay's NaNs may come from inputs that the program never had.
       analysis_.nonfinite.clear();
       analysis_.possible_nonfinite.reset();
-      return declined(std::string(unconfirmed_replay) +
-                      "; the program may have changed CL_MEM_USE_HOST_PTR memory without a map");
+      return declined(
+          std::string(unconfirmed_replay) +
+          "; the program may have changed CL_MEM_USE_HOST_PTR memory while a kernel used it");
     }
     return std::move(analysis_);
   }
