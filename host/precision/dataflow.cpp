@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "host/source/carriers.hpp"
+#include "host/source/magic_numbers.hpp"
 
 namespace clprec {
 namespace {
@@ -72,6 +73,7 @@ bool is_unevaluated(const SyntaxNode& node) {
 Dataflow::Dataflow(const SyntaxTree& syntax, const std::vector<const SyntaxNode*>& kernels)
     : tree(syntax), functions(syntax.reached_from(kernels)) {
   for (const SyntaxNode* function : functions) {
+    rounds_on_purpose.merge(sums_with_magic_numbers(tree, *function));
     if (function->child("OpenCLKernelAttr") == nullptr) continue;
     for (const SyntaxNode* parameter : function->all("ParmVarDecl"))
       kernel_parameters_.insert(parameter->id);
@@ -180,6 +182,7 @@ int Dataflow::storage_at(const SyntaxNode& node) const {
   if (node.is("DeclRefExpr") || node.is("MemberExpr")) return storage_by_id(node.target);
   if (node.is_in_macro && !node.is("ImplicitCastExpr"))
     return node.type->inner ? no_storage : foreign_storage;
+  if (node.is("BinaryOperator") && rounds_on_purpose.contains(&node)) return foreign_storage;
   if (node.is("CompoundLiteralExpr")) return node.type->inner ? foreign_storage : no_storage;
   if (node.is("CallExpr")) {
     if (const SyntaxNode* callee = tree.callee(node)) return storage_of(*callee);
@@ -368,6 +371,10 @@ void Dataflow::follow(const SyntaxNode& node, const SyntaxNode* function) {
       keep_type(storage_of(node), part);
       keep_member_types(node.type->item(), part);
     });
+  } else if (rounds_on_purpose.contains(&node)) {
+    keep_type(storage_at(node), node);
+    for (const SyntaxNode& operand : std::span(children).subspan(node.is("BinaryOperator") ? 0 : 1))
+      flow(foreign_storage, operand);
   } else if (node.is("RecordDecl") && node.op == "union") {
     follow_union(node);
   } else if (node.is("ReturnStmt") && !children.empty()) {
@@ -415,6 +422,7 @@ ValueRole Dataflow::role_of(const SyntaxNode& node) const {
                ? ValueRole::decides
                : ValueRole::none;
   }
+  if (rounds_on_purpose.contains(&node)) return ValueRole::leaf;
   if (is_binary || node.op == "IntegralToFloating") return ValueRole::computes;
   return storage_at(node) != no_storage && !node.is("ParenExpr") ? ValueRole::leaf
                                                                  : ValueRole::passes;

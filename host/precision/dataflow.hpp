@@ -81,6 +81,8 @@ class Dataflow {
   std::map<const SyntaxNode*, int> destinations;
   /// The values among `destinations` that vstore_half or a similar built-in rounds to half.
   std::set<const SyntaxNode*> stored_as_half;
+  /// The sums with a magic number. They and their operands keep their type.
+  std::set<const SyntaxNode*> rounds_on_purpose;
   /// The casts and built-ins whose text depends on the type of the memory that they reach: those of
   /// carriers, atomic exchanges, and vload_half and its like.
   std::vector<const SyntaxNode*> memory_code;

@@ -69,6 +69,9 @@ struct OutputFinding {
   ToleranceVerdict as_written = ToleranceVerdict::unknown;
   /// Where its NaNs and infinities start. Traced only for --lines.
   NonfiniteTrace nonfinite{};
+
+  /// How far the reference may be off. `reference_error` must have been measured.
+  double uncertainty() const { return std::max(reference_error.value().largest(), repeat_error); }
 };
 
 /// How a line makes its error.

@@ -384,6 +384,7 @@ std::string PrecisionModel::why_unpatchable(const TypePlan& plan) const {
 
 WorkloadVariant PrecisionModel::retyped(const TypePlan& plan) const {
   WorkloadVariant variant = relaid(plan);
+  variant.link_options = workload.link_options;
   for (std::size_t p = 0; p < programs.size(); ++p) {
     const SyntaxTree& tree = programs[p].flow.tree;
     Edits edits = clprec::retyped(programs[p].flow, typing(plan, p));

@@ -6,6 +6,7 @@
 #include <list>
 
 #include "host/precision/findings_text.hpp"
+#include "host/precision/verdicts.hpp"
 #include "host/support/stopwatch.hpp"
 #include "host/support/terminal.hpp"
 
@@ -28,91 +29,29 @@ class Recommender {
         tolerance_(findings.questions.tolerance.value()),
         from_arguments_(findings.argument_error.value_or(0)) {
     for (const OutputFinding& output : findings.outputs) {
-      reference_error_ = std::max(reference_error_, reference_error_of(output));
+      reference_error_ = std::max(reference_error_, output.uncertainty());
       own_error_ = std::max(own_error_, output.error.largest());
       own_errors_.push_back(output.error);
     }
   }
 
   std::optional<TypePlan> run() {
-    const std::string obstacle = why_no_type();
+    const std::string obstacle = why_no_type(study_, inputs_, findings_);
     std::optional<TypePlan> plan;
     if (obstacle.empty())
       plan = reference_error_ > tolerance_ / 2 ? beyond_the_reference() : cheapest();
-    for (std::size_t o = 0; o < findings_.outputs.size(); ++o)
-      findings_.outputs[o].as_written = verdict_of(o);
-    const bool misses = !names_that(ToleranceVerdict::misses).empty();
-    if (misses || findings_.recommendation == TypeChoice::none) {
-      findings_.as_written = ToleranceVerdict::misses;
-    } else if (findings_.recommendation && surely_meets(own_error_)) {
+    if (!obstacle.empty()) findings_.conclusion = obstacle;
+    if (findings_.recommendation && surely_meets(own_error_))
       findings_.as_written = ToleranceVerdict::meets;
-    }
+    judge_outputs(study_, inputs_, own_errors_, findings_);
     // The error that was seen is real, but the whole may be larger.
-    if (!obstacle.empty())
-      findings_.conclusion =
-          (misses ? "The error that can be seen is too large already. " : "") + obstacle;
-    const std::vector<std::string> meeting = names_that(ToleranceVerdict::meets);
-    if (findings_.as_written != ToleranceVerdict::meets && !meeting.empty())
-      findings_.conclusion = fmt::format(
-          "As written, the code meets {:g} in {}. If only that matters, change nothing; --output "
-          "chooses outputs. For all of them: {}",
-          tolerance_, fmt::join(meeting, ", "), findings_.conclusion);
+    if (!obstacle.empty() && findings_.as_written == ToleranceVerdict::misses)
+      findings_.conclusion.insert(0, "The error that can be seen is too large already. ");
+    findings_.conclusion.insert(0, outputs_that_meet_text(findings_));
     return plan;
   }
 
  private:
-  static double reference_error_of(const OutputFinding& output) {
-    return std::max(output.reference_error.value().largest(), output.repeat_error);
-  }
-
-  std::vector<std::string> names_that(ToleranceVerdict verdict) const {
-    return outputs_that(findings_,
-                        [verdict](const OutputFinding& o) { return o.as_written == verdict; });
-  }
-
-  /// Whether low parts that could not be added to their high parts may make up for some error.
-  bool lacks_low_parts() const {
-    return std::any_of(findings_.outputs.begin(), findings_.outputs.end(),
-                       [](const OutputFinding& o) { return o.low_parts == LowPartUse::left_out; });
-  }
-
-  /// A sentence that says why no type can be recommended. Empty if one may be.
-  std::string why_no_type() const {
-    const auto since = [this](const std::string& why) {
-      return fmt::format("No type can be said to meet {:g}, since {}.", tolerance_, why);
-    };
-    if (std::any_of(findings_.outputs.begin(), findings_.outputs.end(),
-                    [this](const OutputFinding& o) { return o.repeat_error > tolerance_ / 2; }))
-      return since("the results change from run to run even in double, which no type cures");
-    if (!inputs_.blind_spot.empty()) return since(inputs_.blind_spot);
-    if (lacks_low_parts() && own_error_ > tolerance_)
-      return since("the high parts alone miss it, and which low part belongs to each is unknown");
-    return shows_nothing() ? "Every floating-point result is zero, infinite or NaN, so these "
-                             "inputs show nothing."
-                           : "";
-  }
-
-  ToleranceVerdict verdict_of(std::size_t place) const {
-    const OutputFinding& output = findings_.outputs[place];
-    const OutputError& error = own_errors_[place];
-    const double margin = reference_error_of(output);
-    // An integer that changes may hold the bits of a float, which one rounding changes.
-    const double sure_error = model_.rounds_in_reference() ? error.worst : error.largest();
-    const bool misses_in_double =
-        findings_.recommendation == TypeChoice::none && margin > tolerance_;
-    if ((sure_error > tolerance_ + margin || misses_in_double) && !lacks_low_parts() &&
-        output.repeat_error <= tolerance_ / 2)
-      return ToleranceVerdict::misses;
-    const ErrorScale& scale = *study_.last_read(place).scale;
-    const bool is_judged =
-        inputs_.blind_spot_of(output.name).empty() && !shows_nothing() &&
-        (scale.has_digits || (scale.nonfinite == 0 && output.low_parts == LowPartUse::none));
-    return is_judged && margin <= tolerance_ / 2 &&
-                   error.largest() + margin + output.argument_error <= tolerance_
-               ? ToleranceVerdict::meets
-               : ToleranceVerdict::unknown;
-  }
-
   /// Whether `error` is within the tolerance even with the errors of the reference and of rounded
   /// float arguments added.
   bool surely_meets(double error) const {
@@ -213,16 +152,6 @@ class Recommender {
     }
     forget_mixed_trial();
     return std::nullopt;
-  }
-
-  bool shows_nothing() const {
-    bool has_real = false;
-    for (const Study::Read& read : study_.reads) {
-      if (read.scale->has_digits) return false;
-      has_real = has_real || read.scale->relative_to != RelativeTo::exact;
-    }
-    return has_real && std::all_of(findings_.outputs.begin(), findings_.outputs.end(),
-                                   [](const OutputFinding& o) { return o.error.is_within(0); });
   }
 
   /// Whether the user's code has no error at all, in which case a narrower type may have none

@@ -155,7 +155,8 @@ class Retyper {
                                                   : callee->child("OverloadableAttr") != nullptr);
     std::vector<const Element*> now;
     for (std::size_t i = 0; !is_unevaluated(node) && i < node.children.size(); ++i)
-      now.push_back(walk(node.children[i], is_overloaded));
+      now.push_back(
+          walk(node.children[i], is_overloaded || flow_.rounds_on_purpose.contains(&node)));
     if (node.is("CStyleCastExpr") && node.type->inner && node.carrier == 0) {
       const Element* element = stored_in(flow_.storage_at(node), *node.type);
       if (element != node.type->base().element) retype_cast(tree_, node, *element, edits_);

@@ -67,3 +67,14 @@ def test_a_reference_that_differs_from_itself_is_the_finding(kernel):
                    driver=FAULTY, faults=unsteady)
     assert found["precision"]["differs_from_itself"] and found["recommendation"] is None
     assert "from run to run" in found["precision"]["conclusion"] and found["lines"] == []
+
+
+@pytest.mark.parametrize("rounding", [
+    "float n = (x[i] * 5 + 12582912.0f) - 12582912.0f;",
+    "const float magic = 0x1p23f; float n = x[i] * 5; n += magic; n -= magic;"])
+def test_a_sum_that_rounds_on_purpose_does_so_in_double_too(kernel, rounding):
+    body = rounding + " y[i] = ldexp(exp2(x[i] * 5 - n), (int)n);"
+    assert kernel(body, ARGUMENTS + " --tolerance 1e-6")["recommendation"] == "float"
+    found = kernel(body, ARGUMENTS + " --tolerance 1e-12", 1)
+    assert all(trial["seconds"] for trial in found["precision"]["trials"])
+    assert found["recommendation"] == "double"

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "host/diagnosis/casts.hpp"
-#include "host/diagnosis/fast_math.hpp"
 #include "host/os/process.hpp"
 #include "host/os/signals.hpp"
 #include "host/precision/findings_text.hpp"
@@ -14,15 +13,13 @@
 #include "host/tools/analyze/confirmation.hpp"
 #include "host/tools/analyze/influence.hpp"
 #include "host/tools/analyze/nonfinite_events.hpp"
+#include "host/tools/analyze/program_study.hpp"
 #include "host/tools/analyze/single_launch.hpp"
 #include "host/tools/analyze/whole_numbers.hpp"
 #include "reference/numbers/choices.hpp"
 
 namespace clprec {
 namespace {
-
-constexpr const char* unconfirmed_replay =
-    "the replay differs from what the program read, and rounding was not shown to explain that";
 
 class Analyst {
  public:
@@ -59,7 +56,7 @@ class Analyst {
           "the trace does not give what the program read, on the device that it ran on");
     std::vector<ChainCut>& cuts = analysis_.chain.cuts;
     drop_writes_of_whole_numbers(recording_, cuts);
-    clear_outputs_ = keep_cuts_that_matter(recording_, cuts);
+    const std::set<std::string> clear_outputs = keep_cuts_that_matter(recording_, cuts);
     if (!cuts.empty() && are_harmless(cuts, recording_, devices_.targets[passes_.begin()->first]))
       cuts.clear();
     try {
@@ -68,7 +65,9 @@ class Analyst {
       return declined(fmt::format("a second replay failed: {}", lost.what()));
     }
     progress_.reset();
-    compare_with_double(references);
+    std::vector<const Target*> replayed;
+    for (const auto& [d, pass] : passes_) replayed.push_back(&devices_.targets[d]);
+    study_program(config_, recording_, replayed, clear_outputs, references, analysis_);
     if (analysis_.confirmation != Confirmation::none) look_at_casts();
     if (analysis_.confirmation == Confirmation::none && !recording_.sees_all_memory() &&
         !analysis_.first_difference) {
@@ -157,7 +156,8 @@ class Analyst {
     } else if (report.is_recorded_device) {
       is_unfaithful_ = true;
       report.text +=
-          " The program may have changed a buffer without a map, have a race between queues, or "
+          " The program may have changed a buffer while a kernel used it, have a race between "
+          "queues, or "
           "have run with other settings of the driver.";
     } else {
       report.text += " It was recorded on another device.";
@@ -238,24 +238,6 @@ class Analyst {
                   event);
   }
 
-  void trace_nonfinite_events(const PrecisionStudy& precision) {
-    // Each takes several replays.
-    constexpr std::size_t most_traced = 4;
-    if (!precision.model) return;
-    try {
-      for (NamedEvent& event : std::span(analysis_.nonfinite)
-                                   .first(std::min(analysis_.nonfinite.size(), most_traced))) {
-        event.trace =
-            trace_nonfinite(*precision.model, recording_.data, *precision.reference_device,
-                            recording_.launches[event.launch] + 1,
-                            recording_.launch(event.launch).arguments[event.argument].range);
-      }
-    } catch (const WorkerLost& lost) {
-      analysis_.notes.push_back(
-          fmt::format("The line that makes a NaN or an infinity is unknown: {}", lost.what()));
-    }
-  }
-
   void find_events() {
     const auto& [first, first_pass] = *passes_.begin();
     for (const auto& [d, pass] : passes_) {
@@ -307,66 +289,6 @@ class Analyst {
     }
   }
 
-  /// Why the host's own arithmetic may hide some error, as a clause. Empty if the chain has no cut,
-  /// or the user gave --independent-inputs.
-  std::string why_chain_is_cut() const {
-    const std::vector<ChainCut>& cuts = analysis_.chain.cuts;
-    if (cuts.empty() || config_.has_independent_inputs) return "";
-    return fmt::format(
-        "the host may have computed new data from results in {}, first {} before launch {}, and "
-        "double cannot follow the host's arithmetic. If that data does not depend on results, give "
-        "--independent-inputs",
-        counted(cuts.size(), "place"), cuts[0].what, with_commas(cuts[0].launch));
-  }
-
-  /// Why any output may have more error than the replay can show. Empty if nothing says so.
-  std::string why_trace_falls_short() const {
-    if (!analysis_.partial.empty()) return "the trace is not the whole program";
-    if (analysis_.program_status != 0)
-      return fmt::format("the program failed with exit status {}, perhaps before its work was done",
-                         analysis_.program_status);
-    if (analysis_.confirmation == Confirmation::unchecked)
-      return "the trace has no read to confirm the replay";
-    return "";
-  }
-
-  /// Confirms a replay whose bits differ from what the program read, if rounding explains that. A
-  /// replay on another device, or one with atomics, may round differently.
-  void confirm_by_rounding(PrecisionStudy& precision) {
-    OutputErrors replayed;
-    for (const OutputFinding& output : precision.findings.outputs) replayed.push_back(output.error);
-    try {
-      if (const auto recorded = recorded_errors_if_rounding(precision.study.value(), replayed)) {
-        precision.count_errors(*recorded);
-        analysis_.confirmation = Confirmation::rounding;
-        analysis_.notes.emplace_back(
-            "What the program read is as near to double as rounding explains, which confirms the "
-            "replay. Its errors count too.");
-      }
-    } catch (const WorkerLost& lost) {
-      analysis_.notes.push_back(
-          fmt::format("A replay with random rounding failed: {}", lost.what()));
-    }
-  }
-
-  void add_growth(const PrecisionStudy& precision, const Target& own,
-                  std::vector<GrowthPoint> points) {
-    const std::vector<OutputFinding>& outputs = precision.findings.outputs;
-    if (std::any_of(outputs.begin(), outputs.end(),
-                    [](const OutputFinding& o) { return o.possible_error.has_value(); }) ||
-        std::all_of(points.begin(), points.end(),
-                    [](const GrowthPoint& p) { return p.argument.empty(); }))
-      return;
-    try {
-      analysis_.growth =
-          explain_growth(recording_, precision.study.value(), own, std::move(points));
-      if (!why_chain_is_cut().empty())
-        analysis_.growth->text += " That leaves out the error of what the host computes.";
-    } catch (const WorkerLost& lost) {
-      analysis_.notes.push_back(fmt::format("The growth of the error is unknown: {}", lost.what()));
-    }
-  }
-
   void look_at_casts() {
     const CastFindings found =
         check_casts(recording_.workload, recording_.buffers->results, recording_.data,
@@ -376,64 +298,12 @@ class Analyst {
     if (!found.unchecked.empty()) analysis_.precision.unchecked.push_back(found.unchecked);
   }
 
-  void compare_with_double(const std::vector<Array>& references) {
-    RecommendInputs inputs{{},      {},
-                           nullptr, why_trace_falls_short(),
-                           true,    analysis_.confirmation == Confirmation::none};
-    if (inputs.blind_spot.empty()) {
-      inputs.blind_spot = why_chain_is_cut();
-      inputs.clear_outputs = clear_outputs_;
-    }
-    if (config_.has_exact_arguments) inputs.rounded_arguments.emplace();
-    for (const auto& [d, pass] : passes_) inputs.devices.push_back(&devices_.targets[d]);
-    SpareDevice spare(config_.devices);
-    if (reference_device_among(inputs.devices) == nullptr) inputs.reference = spare.with_double();
-    if (!why_chain_is_cut().empty() && !config_.questions.tolerance)
-      analysis_.notes.push_back(
-          fmt::format("The true error may be larger, since {}.", why_chain_is_cut()));
-    if (analysis_.chain.round_trips != 0)
-      analysis_.notes.push_back(
-          fmt::format("{} followed.", counted(analysis_.chain.round_trips, "round trip",
-                                              "through the host is", "through the host are")));
-    const Target& own = *inputs.devices[0];
-    std::optional<GrowthMeter> meter;
-    PrecisionStudy precision(recording_.workload, *recording_.buffers, recording_.data, inputs,
-                             config_.questions, [&](Replay& reference, std::size_t end) {
-                               if (!meter)
-                                 meter.emplace(recording_, own, 0, recording_.launches.size() - 1);
-                               meter->advance(reference, end);
-                             });
-    std::vector<GrowthPoint> points = meter ? std::move(meter->points) : std::vector<GrowthPoint>();
-    meter.reset();
-    trace_nonfinite_events(precision);
-    if (precision.study && analysis_.confirmation == Confirmation::none) {
-      confirm_by_rounding(precision);
-      if (analysis_.confirmation == Confirmation::none) {
-        analysis_.precision = {.questions = config_.questions, .problem = unconfirmed_replay};
-        return;
-      }
-    }
-    if (precision.study) add_growth(precision, own, std::move(points));
-    if (precision.study && !why_chain_is_cut().empty())
-      precision.findings.unchecked.emplace_back(
-          "the error against double leaves out what the host computes");
-    precision.answer(references);
-    if (precision.findings.problem.empty()) {
-      if (const auto cause =
-              blame_options_for_error(*precision.study, inputs.devices, precision.findings))
-        analysis_.faults.push_back(*cause);
-    }
-    analysis_.precision = std::move(precision.findings);
-  }
-
   const AnalyzeConfig& config_;
   Recording recording_;
   SelectedDevices devices_;
   Analysis analysis_;
   /// The pass on each device where the replay ran, keyed by the device's index.
   std::map<std::size_t, Pass> passes_;
-  /// The outputs that no cut of the chain reaches.
-  std::set<std::string> clear_outputs_;
   bool is_unfaithful_ = false;
   std::size_t device_of_difference_ = 0;
   ProgressLine line_;

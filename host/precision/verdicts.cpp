@@ -1,0 +1,87 @@
+#include "host/precision/verdicts.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace clprec {
+namespace {
+
+/// Whether low parts that could not be added to their high parts may make up for some error.
+bool lacks_low_parts(const PrecisionFindings& findings) {
+  return std::ranges::any_of(
+      findings.outputs, [](const OutputFinding& o) { return o.low_parts == LowPartUse::left_out; });
+}
+
+bool are_all_within(const PrecisionFindings& findings, double tolerance) {
+  return std::ranges::all_of(findings.outputs, [tolerance](const OutputFinding& o) {
+    return o.error.is_within(tolerance);
+  });
+}
+
+bool shows_nothing(const Study& study, const PrecisionFindings& findings) {
+  bool has_real = false;
+  for (const Study::Read& read : study.reads) {
+    if (read.scale->has_digits) return false;
+    has_real = has_real || read.scale->relative_to != RelativeTo::exact;
+  }
+  return has_real && are_all_within(findings, 0);
+}
+
+}  // namespace
+
+std::string why_no_type(const Study& study, const RecommendInputs& inputs,
+                        const PrecisionFindings& findings) {
+  const double tolerance = findings.questions.tolerance.value();
+  const auto since = [tolerance](const std::string& why) {
+    return fmt::format("No type can be said to meet {:g}, since {}.", tolerance, why);
+  };
+  if (std::ranges::any_of(findings.outputs, [tolerance](const OutputFinding& o) {
+        return o.repeat_error > tolerance / 2;
+      }))
+    return since("the results change from run to run even in double, which no type cures");
+  if (!inputs.blind_spot.empty()) return since(inputs.blind_spot);
+  if (lacks_low_parts(findings) && !are_all_within(findings, tolerance))
+    return since("the high parts alone miss it, and which low part belongs to each is unknown");
+  if (shows_nothing(study, findings))
+    return "Every floating-point result is zero, infinite or NaN, so these inputs show nothing.";
+  return "";
+}
+
+void judge_outputs(const Study& study, const RecommendInputs& inputs, const OutputErrors& errors,
+                   PrecisionFindings& findings) {
+  const double tolerance = findings.questions.tolerance.value();
+  const bool double_misses = findings.recommendation == TypeChoice::none;
+  const bool keeps_types = study.model.rounds_in_reference();
+  if (double_misses) findings.as_written = ToleranceVerdict::misses;
+  if (shows_nothing(study, findings)) return;
+  for (std::size_t o = 0; o < errors.size(); ++o) {
+    OutputFinding& output = findings.outputs[o];
+    const double uncertainty = output.uncertainty();
+    // An integer that changes may hold the bits of a float, which one rounding changes.
+    const double sure_error = keeps_types ? errors[o].worst : errors[o].largest();
+    const bool can_miss = !lacks_low_parts(findings) && output.repeat_error <= tolerance / 2;
+    const ErrorScale& scale = *study.last_read(o).scale;
+    const bool can_meet =
+        inputs.blind_spot_of(output.name).empty() && uncertainty <= tolerance / 2 &&
+        (scale.has_digits || (scale.nonfinite == 0 && output.low_parts == LowPartUse::none));
+    if (can_miss &&
+        (sure_error > tolerance + uncertainty || (double_misses && uncertainty > tolerance))) {
+      findings.as_written = output.as_written = ToleranceVerdict::misses;
+    } else if (can_meet && errors[o].largest() + uncertainty + output.argument_error <= tolerance) {
+      output.as_written = ToleranceVerdict::meets;
+    }
+  }
+}
+
+std::string outputs_that_meet_text(const PrecisionFindings& findings) {
+  const auto meets = [](const OutputFinding& o) { return o.as_written == ToleranceVerdict::meets; };
+  const std::vector<std::string> names = outputs_that(findings, meets);
+  if (findings.as_written == ToleranceVerdict::meets || names.empty()) return "";
+  return fmt::format(
+      "As written, the code meets {:g} in {}. If only that matters, change nothing; --output "
+      "chooses outputs. For all of them: ",
+      findings.questions.tolerance.value(), fmt::join(names, ", "));
+}
+
+}  // namespace clprec
