@@ -150,7 +150,7 @@ void study_precision(const UserKernel& kernel, const std::vector<Target>& target
     for (const Study::Read& read : precision.study->reads) {
       const OutputFinding& output = precision.findings.outputs[read.output];
       OutputPrecision& kept = against_double.outputs[argument_of(*precision.study, read)];
-      if (output.low_parts != LowPartUse::none)
+      if (output.low_parts == LowPartUse::added)
         kept = {digits_for(output.error.norms.relative(), binary64),
                 digits_for(output.error.worst, binary64)};
       if (output.possible_error) kept = {};

@@ -100,21 +100,18 @@ Run parse_resume_file(std::string_view text) {
   if (text.empty()) throw InputError("it is a resume file that was cut short in its first line");
   Run run = run_of(parse(take_line(text)));
   std::vector<DeviceResult> added(run.devices.size());
-  for (std::size_t number = 2; !text.empty(); ++number) {
-    const std::string_view line = take_line(text);
-    if (trimmed(line).empty()) continue;
-    about_file(fmt::format("line {}", number), [&] {
-      const Json json = parse(line);
-      require(json, {"device"}, "it");
-      require_of_results(json);
-      ResumeRecord entry = json.get<ResumeRecord>();
-      if (entry.device >= added.size()) throw InputError("it names a device that the run lacks");
-      run.seconds = entry.seconds;
-      DeviceResult& all = added[entry.device];
-      std::move(entry.results.begin(), entry.results.end(), std::back_inserter(all.results));
-      std::move(entry.incidents.begin(), entry.incidents.end(), std::back_inserter(all.incidents));
-    });
-  }
+  for_each_numbered_line(text, 2, [&](std::string_view line, std::size_t /*number*/) {
+    if (trimmed(line).empty()) return;
+    const Json json = parse(line);
+    require(json, {"device"}, "it");
+    require_of_results(json);
+    ResumeRecord entry = json.get<ResumeRecord>();
+    if (entry.device >= added.size()) throw InputError("it names a device that the run lacks");
+    run.seconds = entry.seconds;
+    DeviceResult& all = added[entry.device];
+    std::move(entry.results.begin(), entry.results.end(), std::back_inserter(all.results));
+    std::move(entry.incidents.begin(), entry.incidents.end(), std::back_inserter(all.incidents));
+  });
   for (std::size_t d = 0; d < added.size(); ++d) absorb(run.devices[d], std::move(added[d]));
   return run;
 }

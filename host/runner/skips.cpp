@@ -27,12 +27,11 @@ SkipRule parse_skip(std::string_view line) {
 
 std::vector<SkipRule> parse_skips(std::string_view text) {
   std::vector<SkipRule> skips;
-  for (std::size_t number = 1; !text.empty(); ++number) {
-    const std::string spaced = with_plain_spaces(take_line(text));
+  for_each_numbered_line(text, 1, [&skips](std::string_view raw, std::size_t /*number*/) {
+    const std::string spaced = with_plain_spaces(raw);
     const std::string_view line = trimmed(spaced);
-    if (line.empty() || line.starts_with('#')) continue;
-    skips.push_back(about_file(fmt::format("line {}", number), [&] { return parse_skip(line); }));
-  }
+    if (!line.empty() && !line.starts_with('#')) skips.push_back(parse_skip(line));
+  });
   return skips;
 }
 

@@ -84,4 +84,11 @@ std::string read_text(ByteSource source, std::size_t limit, std::string* bytes) 
   return text;
 }
 
+void for_each_numbered_line(
+    std::string_view text, std::size_t first,
+    const std::function<void(std::string_view line, std::size_t number)>& visit) {
+  for (std::size_t number = first; !text.empty(); ++number)
+    about_file(fmt::format("line {}", number), [&] { visit(take_line(text), number); });
+}
+
 }  // namespace clprec

@@ -42,4 +42,10 @@ auto about_file(const std::string& path, Work work) {
   }
 }
 
+/// Calls `visit` with each line and its number, which starts at `first`. Puts that number before
+/// the message of any InputError.
+void for_each_numbered_line(
+    std::string_view text, std::size_t first,
+    const std::function<void(std::string_view line, std::size_t number)>& visit);
+
 }  // namespace clprec

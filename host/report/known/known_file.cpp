@@ -175,30 +175,28 @@ KnownFile parse_known_file(std::string_view text) {
   KnownFile file(1);
   std::string remarks;
   double entries = 0;
-  for (std::size_t number = 1; !text.empty(); ++number) {
-    const std::string spaced = with_plain_spaces(take_line(text));
+  for_each_numbered_line(text, 1, [&](std::string_view raw, std::size_t number) {
+    const std::string spaced = with_plain_spaces(raw);
     const std::string_view line = trimmed(spaced);
-    about_file(fmt::format("line {}", number), [&] {
-      if (line.starts_with('#')) {
-        remarks.append(line).append("\n");
-      } else if (line.empty()) {
-        if (file.back().lines.empty() && !remarks.empty())
-          file.back().head += std::exchange(remarks, "") + "\n";
-      } else if (line.starts_with('[')) {
-        file.push_back(parse_heading(line));
-        file.back().head.insert(0, std::exchange(remarks, ""));
-      } else {
-        KnownLine& known = file.back().lines.emplace_back(parse_known_line(line));
-        known.number = number;
-        known.remarks = std::exchange(remarks, "");
-        double combinations = 1;
-        for (const auto& items : known.fields) combinations *= static_cast<double>(items.size());
-        if ((entries += combinations) > most_known_entries)
-          throw InputError(fmt::format("the lists have more than the limit of {} combinations",
-                                       most_known_entries));
-      }
-    });
-  }
+    if (line.starts_with('#')) {
+      remarks.append(line).append("\n");
+    } else if (line.empty()) {
+      if (file.back().lines.empty() && !remarks.empty())
+        file.back().head += std::exchange(remarks, "") + "\n";
+    } else if (line.starts_with('[')) {
+      file.push_back(parse_heading(line));
+      file.back().head.insert(0, std::exchange(remarks, ""));
+    } else {
+      KnownLine& known = file.back().lines.emplace_back(parse_known_line(line));
+      known.number = number;
+      known.remarks = std::exchange(remarks, "");
+      double combinations = 1;
+      for (const auto& items : known.fields) combinations *= static_cast<double>(items.size());
+      if ((entries += combinations) > most_known_entries)
+        throw InputError(fmt::format("the lists have more than the limit of {} combinations",
+                                     most_known_entries));
+    }
+  });
   file.back().tail = remarks;
   return file;
 }
