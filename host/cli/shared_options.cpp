@@ -176,7 +176,8 @@ void add_precision_options(Command& command, PrecisionQuestions& questions) {
   command.add(
       {"--measure", "MEASURE", "What an error is relative to: auto (default), element or norm"},
       questions.measure, one_of<Measure>(measure_names));
-  command.add_list({"--skip-kernel", "GLOB", "Judge nothing that these kernels write, as for a self-test; may repeat"},
+  command.add_list({"--skip-kernel", "GLOB",
+                    "Judge nothing that these kernels write, as for a self-test; may repeat"},
                    questions.choice.skipped_kernels, any_text());
   command.add_switch("--lines", "Rank the source's lines by what mending them gains",
                      questions.ranks_lines);

@@ -23,9 +23,12 @@ Command record_command() {
   Command command("record", "Run the program after --, and write a trace of its OpenCL work",
                   {"clprec record --output run.trace -- python3 simulate.py"});
   auto& config = command.make_config<RecordConfig>();
-  command.add({"--output", "TRACE",
-               "Write the program's trace here, replacing only an earlier trace. It holds the program's data and kernels"},
-              config.trace, file_name(FileUse::output)).is_required = true;
+  command
+      .add({"--output", "TRACE",
+            "Write the program's trace here, replacing only an earlier trace. It holds the "
+            "program's data and kernels"},
+           config.trace, file_name(FileUse::output))
+      .is_required = true;
   add_record_options(command, config);
   command.own_exit_status = "that of the program; 2 for bad usage.";
   command.add_list(
@@ -47,14 +50,19 @@ Command analyze_command() {
       {"clprec analyze --tolerance 1e-6 --lines -- python3 simulate.py",
        "clprec analyze run.trace --platform all --html run.html"});
   auto& config = command.make_config<AnalyzeConfig>();
-      command.add({"TRACE", "FILE", "From clprec record. Analysing it runs its kernels"},
-                  config.trace, file_name(FileUse::input));
-  command.add_option({"--output", "NAME",
-                      "Judge only this output; may repeat. With a dot or a slash, the file in which to keep the trace"},
-                     {}, [&config](const std::string& value) {
-                       if (value.find_first_of("./") == std::string::npos) return config.questions.choice.names.push_back(value);
-                       config.record.trace = value;
-                     }).repeats = true;
+  command.add({"TRACE", "FILE", "From clprec record. Analysing it runs its kernels"}, config.trace,
+              file_name(FileUse::input));
+  command
+      .add_option({"--output", "NAME",
+                   "Judge only this output; may repeat. With a dot or a slash, the file in which "
+                   "to keep the trace"},
+                  {},
+                  [&config](const std::string& value) {
+                    if (value.find_first_of("./") == std::string::npos)
+                      return config.questions.choice.names.push_back(value);
+                    config.record.trace = value;
+                  })
+      .repeats = true;
   add_record_options(command, config.record);
   command.add_switch("--independent-inputs",
                      "The program computes none of the data that it sends from results",

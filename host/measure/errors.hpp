@@ -30,7 +30,8 @@ struct OutputError {
   bool is_within(double tolerance) const { return changed == 0 && worst <= tolerance; }
 };
 
-/// The correct decimal digits of a number with this relative error. They cannot exceed its format's.
+/// The correct decimal digits of a number with this relative error. They cannot exceed its
+/// format's.
 inline double digits_for(double error, const Format& format) {
   return std::max(0.0, -std::log10(std::max(error, pow2(-format.precision))));
 }

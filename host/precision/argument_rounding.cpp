@@ -93,7 +93,8 @@ class ArgumentMover {
 
 }  // namespace
 
-OutputErrors errors_from_arguments(const Study& study, const std::optional<std::set<double>>& only) {
+OutputErrors errors_from_arguments(const Study& study,
+                                   const std::optional<std::set<double>>& only) {
   return ArgumentMover(study, only).largest_errors();
 }
 

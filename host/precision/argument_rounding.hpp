@@ -6,9 +6,9 @@
 
 namespace clprec {
 
-/// The largest error of each output when the reference's float and half arguments move by as much as
-/// rounding can have moved them. Zero if there are none. With `only`, just the arguments of those
-/// magnitudes move. Throws WorkerLost.
+/// The largest error of each output when the reference's float and half arguments move by as much
+/// as rounding can have moved them. Zero if there are none. With `only`, just the arguments of
+/// those magnitudes move. Throws WorkerLost.
 OutputErrors errors_from_arguments(const Study& study, const std::optional<std::set<double>>& only);
 
 }  // namespace clprec

@@ -1,5 +1,6 @@
 // Each function is run once, from top to bottom, on random integers modulo a prime. There, +, -, *
-// and / are exact, so a sum that gives zero does so for all inputs, but for a chance of one in 2^31.
+// and / are exact, so a sum that gives zero does so for all inputs, but for a chance of one in
+// 2^31.
 #include "host/precision/compensation.hpp"
 
 #include <algorithm>
@@ -19,7 +20,16 @@ std::uint64_t field_inverse(std::uint64_t x) {
 }
 
 struct ExactTerm {
-  enum class Kind : std::uint8_t { unknown, converted, negated, sum, difference, product, quotient, fused };
+  enum class Kind : std::uint8_t {
+    unknown,
+    converted,
+    negated,
+    sum,
+    difference,
+    product,
+    quotient,
+    fused
+  };
 
   Kind kind;
   /// The indices of earlier terms.
@@ -31,14 +41,22 @@ struct ExactTerm {
     std::array<std::uint64_t, 3> x{};
     std::transform(operands.begin(), operands.end(), x.begin(), value_of);
     switch (kind) {
-      case Kind::unknown: return value;
-      case Kind::converted: return x[0];
-      case Kind::negated: return (field_prime - x[0]) % field_prime;
-      case Kind::sum: return (x[0] + x[1]) % field_prime;
-      case Kind::difference: return (x[0] + field_prime - x[1]) % field_prime;
-      case Kind::product: return x[0] * x[1] % field_prime;
-      case Kind::quotient: return x[0] * field_inverse(x[1]) % field_prime;
-      case Kind::fused: break;
+      case Kind::unknown:
+        return value;
+      case Kind::converted:
+        return x[0];
+      case Kind::negated:
+        return (field_prime - x[0]) % field_prime;
+      case Kind::sum:
+        return (x[0] + x[1]) % field_prime;
+      case Kind::difference:
+        return (x[0] + field_prime - x[1]) % field_prime;
+      case Kind::product:
+        return x[0] * x[1] % field_prime;
+      case Kind::quotient:
+        return x[0] * field_inverse(x[1]) % field_prime;
+      case Kind::fused:
+        break;
     }
     return (x[0] * x[1] + x[2]) % field_prime;
   }
@@ -51,16 +69,19 @@ class ExactRun {
   /// Runs a statement or an expression, and returns the index of its value among the terms.
   std::size_t run(const SyntaxNode& node) {
     const std::vector<SyntaxNode>& children = node.children;
-    if (is_unevaluated(node) || node.is("FloatingLiteral") || node.is("IntegerLiteral")) return constant(node);
-    if (node.is("IfStmt") || node.is("ConditionalOperator") || node.is("SwitchStmt") || is_loop(node))
+    if (is_unevaluated(node) || node.is("FloatingLiteral") || node.is("IntegerLiteral"))
+      return constant(node);
+    if (node.is("IfStmt") || node.is("ConditionalOperator") || node.is("SwitchStmt") ||
+        is_loop(node))
       return run_branches(node);
     if (const SyntaxNode* value = node.initializer()) {
       const std::size_t term = run(*value);
       return assign(Place{node.name, node.id, {node.id}}, term);
     }
     if (changes_operand(node)) return run_assignment(node);
-    if (node.op == "LValueToRValue" ) return load(node);
-    if (node.is("ParenExpr") || node.op == "NoOp" || node.op == "VectorSplat") return run(children[0]);
+    if (node.op == "LValueToRValue") return load(node);
+    if (node.is("ParenExpr") || node.op == "NoOp" || node.op == "VectorSplat")
+      return run(children[0]);
     std::vector<std::size_t> operands;
     for (const SyntaxNode& child : std::span(children).subspan(node.is("CallExpr") ? 1 : 0))
       operands.push_back(run(child));
@@ -76,7 +97,9 @@ class ExactRun {
     std::uint64_t root = 0;
     std::set<std::uint64_t> variables{};
 
-    bool operator<(const Place& other) const { return std::tie(root, text) < std::tie(other.root, other.text); }
+    bool operator<(const Place& other) const {
+      return std::tie(root, text) < std::tie(other.root, other.text);
+    }
   };
 
   static bool is_loop(const SyntaxNode& node) {
@@ -85,8 +108,8 @@ class ExactRun {
 
   /// Taking an address counts too, since a call may then store there.
   static bool changes_operand(const SyntaxNode& node) {
-    return node.op == "=" || node.is("CompoundAssignOperator") || node.op == "++" || node.op == "--" ||
-           (node.op == "&" && node.is("UnaryOperator"));
+    return node.op == "=" || node.is("CompoundAssignOperator") || node.op == "++" ||
+           node.op == "--" || (node.op == "&" && node.is("UnaryOperator"));
   }
 
   Kind kind_of(const SyntaxNode& node, std::string_view op, std::size_t operands) const {
@@ -133,7 +156,8 @@ class ExactRun {
       if (terms_[t].kind == Kind::unknown || !tried.insert(t).second) continue;
       std::vector<std::uint64_t> values{(terms_[t].value + 1) % field_prime};
       for (std::size_t later = t + 1; later <= last; ++later)
-        values.push_back(terms_[later].computed([&](std::size_t o) { return o < t ? terms_[o].value : values[o - t]; }));
+        values.push_back(terms_[later].computed(
+            [&](std::size_t o) { return o < t ? terms_[o].value : values[o - t]; }));
       if (values.back() == 0) continue;
       found_.operations.insert(terms_[t].node);
       open.insert(open.end(), terms_[t].operands.begin(), terms_[t].operands.end());
@@ -153,7 +177,9 @@ class ExactRun {
 
   std::size_t load(const SyntaxNode& node) {
     bool is_plain = true;
-    node.visit([&](const SyntaxNode& part) { is_plain = is_plain && !changes_operand(part) && !part.is("CallExpr"); });
+    node.visit([&](const SyntaxNode& part) {
+      is_plain = is_plain && !changes_operand(part) && !part.is("CallExpr");
+    });
     if (!is_plain || !node.type->is_real()) {
       for (const SyntaxNode& child : node.children) run(child);
       return unknown();
@@ -168,7 +194,8 @@ class ExactRun {
     std::erase_if(known_, [&changed](const auto& entry) {
       const Place& place = entry.first;
       return place.root == changed.root
-                 ? place.text.starts_with(changed.text) || changed.text.starts_with(place.text) || place.text.starts_with('*')
+                 ? place.text.starts_with(changed.text) || changed.text.starts_with(place.text) ||
+                       place.text.starts_with('*')
                  : place.variables.contains(changed.root);
     });
   }

@@ -27,7 +27,8 @@ std::string open_question(const PrecisionFindings& findings) {
   if (questions.ranks_lines && has_unknown_error(findings))
     return differs_from_itself(findings)
                ? "the results change from run to run, so the lines cannot be ranked"
-               : "the ranking lacks the rounding to memory that keeps its type, which may matter most";
+               : "the ranking lacks the rounding to memory that keeps its type, which may matter "
+                 "most";
   return questions.wants_patch && !findings.patch ? "no patch could be written" : "";
 }
 
@@ -63,9 +64,11 @@ ExitStatus exit_status(const PrecisionFindings& findings) {
 std::string verdict_clause(const PrecisionFindings& findings) {
   const std::optional<double>& tolerance = findings.questions.tolerance;
   if (tolerance && findings.as_written == ToleranceVerdict::misses) {
-    const auto missing = outputs_that(findings, [](const OutputFinding& o) { return o.as_written == ToleranceVerdict::misses; });
+    const auto missing = outputs_that(
+        findings, [](const OutputFinding& o) { return o.as_written == ToleranceVerdict::misses; });
     const bool names_them = findings.outputs.size() > 1 && !missing.empty();
-    return fmt::format("as written, the code misses {:g}{}", *tolerance, names_them ? fmt::format(" in {}", fmt::join(missing, ", ")) : "");
+    return fmt::format("as written, the code misses {:g}{}", *tolerance,
+                       names_them ? fmt::format(" in {}", fmt::join(missing, ", ")) : "");
   }
   if (has_reference_that_is(findings, ReferenceVerdict::not_rounding))
     return "rounding does not explain a reference";

@@ -1,7 +1,7 @@
 // Outputs that hold a number as a high and a low part, as compensated arithmetic leaves them.
 //
-// A low part is the rounding error of its high part, so in double it is almost zero. Compared alone,
-// it would seem to have no correct digit.
+// A low part is the rounding error of its high part, so in double it is almost zero. Compared
+// alone, it would seem to have no correct digit.
 #pragma once
 
 #include <map>
@@ -23,7 +23,8 @@ struct LowParts {
 
   /// Adds each low part among `values` to its high part, if that is known, and makes it zero. They
   /// start at the number `first` of the read at `step`, which belongs to `output`.
-  void fold(std::size_t step, std::size_t output, std::size_t first, std::span<double> values) const;
+  void fold(std::size_t step, std::size_t output, std::size_t first,
+            std::span<double> values) const;
 
   /// For the step of each read that has low parts, which of its numbers are.
   std::map<std::size_t, std::vector<bool>> masks{};

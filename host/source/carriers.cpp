@@ -27,7 +27,8 @@ bool is_pointer(const SyntaxNode& node) { return node.type->form == SourceType::
 /// Each node has an id, and may refer to that of a declaration outside the tree.
 std::size_t most_places(const SyntaxTree& tree) {
   std::size_t count = 0;
-  for (const SyntaxNode& node : tree.declarations) node.visit([&count](const SyntaxNode& /*part*/) { count += 2; });
+  for (const SyntaxNode& node : tree.declarations)
+    node.visit([&count](const SyntaxNode& /*part*/) { count += 2; });
   return count;
 }
 
@@ -80,15 +81,18 @@ class CarrierFinder {
 
   void look_at_declaration(const SyntaxNode& node) {
     const SourceType& type = *node.type;
-    const bool is_variable = node.is("VarDecl") || node.is("ParmVarDecl") || node.is("FunctionDecl");
+    const bool is_variable =
+        node.is("VarDecl") || node.is("ParmVarDecl") || node.is("FunctionDecl");
     // An array of bytes might not be aligned for doubles.
     if (is_pointer(node) || (is_variable && is_integer_of(type.item(), 4))) made_.insert(&node);
     if (const SyntaxNode* value = node.initializer()) link(*value, node);
-    if (const SyntaxNode* definition = node.is("FunctionDecl") ? tree_.definition(node.id) : nullptr) {
+    if (const SyntaxNode* definition =
+            node.is("FunctionDecl") ? tree_.definition(node.id) : nullptr) {
       link(node, *definition);
       const auto ours = node.all("ParmVarDecl");
       const auto theirs = definition->all("ParmVarDecl");
-      for (std::size_t i = 0; i < std::min(ours.size(), theirs.size()); ++i) link(*ours[i], *theirs[i]);
+      for (std::size_t i = 0; i < std::min(ours.size(), theirs.size()); ++i)
+        link(*ours[i], *theirs[i]);
     }
     if (node.is("RecordDecl") && node.op == "union") look_at_union(node);
     if (node.is("ParmVarDecl") && is_in_kernel_) spoil_members(type.base());
@@ -96,8 +100,12 @@ class CarrierFinder {
 
   void look_at_union(const SyntaxNode& record) {
     const std::vector<const SyntaxNode*> members = innermost_members(record);
-    const auto is_float = [](const SyntaxNode* m) { return m->type->item().is_real() && has_only_floats(*m->type); };
-    const auto is_word = [&](const SyntaxNode* m) { return is_float(m) || is_integer_of(m->type->item(), 4); };
+    const auto is_float = [](const SyntaxNode* m) {
+      return m->type->item().is_real() && has_only_floats(*m->type);
+    };
+    const auto is_word = [&](const SyntaxNode* m) {
+      return is_float(m) || is_integer_of(m->type->item(), 4);
+    };
     if (!std::all_of(members.begin(), members.end(), is_word) ||
         std::none_of(members.begin(), members.end(), is_float))
       return spoil_members({.record = &record});
@@ -123,7 +131,9 @@ class CarrierFinder {
     } else if (cast.op == "ToVoid" || cast.op == "PointerToBoolean") {
       used_.insert(&operand);
     } else if (!cast.type->inner || !operand.type->inner) {
-      if (is_integer_of(*cast.type, 4) && is_integer_of(*operand.type, 4) && cast.type->lanes == operand.type->lanes) pass(operand, cast);
+      if (is_integer_of(*cast.type, 4) && is_integer_of(*operand.type, 4) &&
+          cast.type->lanes == operand.type->lanes)
+        pass(operand, cast);
     } else if (has_only_floats(*cast.type) && may_carry(*operand.type)) {
       used_.insert(&operand);
       meet_float(operand);
@@ -162,7 +172,8 @@ class CarrierFinder {
   void look_at_operator(const SyntaxNode& node) {
     const std::vector<SyntaxNode>& operands = node.children;
     const std::string& op = node.op;
-    const bool is_of_pointers = operands.size() == 2 && is_pointer(operands[0]) && is_pointer(operands[1]);
+    const bool is_of_pointers =
+        operands.size() == 2 && is_pointer(operands[0]) && is_pointer(operands[1]);
     if (op == "=") {
       if (is_integer_of(*node.type, 1)) return;
       link(operands[1], operands[0]);
@@ -180,7 +191,8 @@ class CarrierFinder {
     const bool takes_address = op == "&" && operands.size() == 1;
     for (const SyntaxNode& operand : operands) {
       // What a void* counts in cannot be widened.
-      if (takes_address || (is_pointer(operand) && op != "!" && operand.type->base().element != nullptr))
+      if (takes_address ||
+          (is_pointer(operand) && op != "!" && operand.type->base().element != nullptr))
         pass(operand, node);
     }
     if (op == "!" && is_pointer(operands[0])) used_.insert(operands.data());
@@ -206,7 +218,8 @@ class CarrierFinder {
     } else if (node.is("CallExpr")) {
       look_at_call(node);
     } else if (node.is("ParenExpr") || node.is("ConditionalOperator")) {
-      for (std::size_t i = node.is("ParenExpr") ? 0 : 1; i < children.size(); ++i) pass(children[i], node);
+      for (std::size_t i = node.is("ParenExpr") ? 0 : 1; i < children.size(); ++i)
+        pass(children[i], node);
     } else if (node.kind.ends_with("Operator") || node.is("ArraySubscriptExpr")) {
       look_at_operator(node);
     } else if (node.is("InitListExpr")) {

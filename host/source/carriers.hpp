@@ -1,8 +1,9 @@
 // Integers and byte pointers that only carry floats.
 //
-// OpenCV passes its floats as uchar*, and an atomic sum swaps them as uint. If the code does nothing
-// else with such a carrier, its floats can become doubles: the carrier's integers only need twice
-// their size. A uchar* becomes a ushort*, which doubles each offset, and a uint becomes a ulong.
+// OpenCV passes its floats as uchar*, and an atomic sum swaps them as uint. If the code does
+// nothing else with such a carrier, its floats can become doubles: the carrier's integers only need
+// twice their size. A uchar* becomes a ushort*, which doubles each offset, and a uint becomes a
+// ulong.
 #pragma once
 
 #include "host/source/syntax.hpp"

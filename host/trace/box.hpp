@@ -21,7 +21,7 @@ struct ByteBox {
   static ByteBox flat(std::size_t offset, std::size_t bytes) { return at({offset}, {bytes, 1, 1}); }
   /// As in OpenCL, a pitch of 0 leaves no gaps.
   static ByteBox at(const Size& origin, const Size& extent, std::size_t rows = 0,
-                std::size_t slices = 0);
+                    std::size_t slices = 0);
 
   std::size_t bytes() const { return size[0] * size[1] * size[2]; }
   /// The offset after the last byte.

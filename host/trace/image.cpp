@@ -96,7 +96,7 @@ std::size_t pixel_bytes(const ImageShape& shape) {
 
 ByteBox pixels_of(const ImageShape& shape) {
   return ByteBox::at({}, {shape.width * pixel_bytes(shape), shape.height, shape.slices},
-                 shape.row_pitch);
+                     shape.row_pitch);
 }
 
 ByteBox::Size with_layers_swapped(const ImageShape& shape, ByteBox::Size place) {

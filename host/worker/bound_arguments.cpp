@@ -84,8 +84,8 @@ cl::Memory BoundArguments::new_image(const ImageShape& shape, std::string& pixel
   if (status == CL_IMAGE_FORMAT_NOT_SUPPORTED || status == CL_INVALID_OPERATION)
     throw std::runtime_error(fmt::format(
         "the device has no {} with {} {} value(s) in a pixel (channel order {:#x}, type {:#x})",
-        image_type_of(shape)->name, numbers_in_pixel(shape), channel_format_of(shape)->element, shape.order,
-        shape.channel_type));
+        image_type_of(shape)->name, numbers_in_pixel(shape), channel_format_of(shape)->element,
+        shape.order, shape.channel_type));
   check_call(status, "clCreateImage");
   return image;
 }
@@ -94,9 +94,10 @@ std::string BoundArguments::content_of(const StandIn& stand_in) const {
   std::string content(stand_in.before.size(), '\0');
   cl_command_queue queue = session_.queue()();
   if (const auto& shape = stand_in.shape) {
-    const ByteBox::Size all = with_layers_swapped(*shape, {shape->width, shape->height, shape->slices});
-    check_call(clEnqueueReadImage(queue, stand_in.memory(), CL_TRUE, ByteBox::Size{}.data(), all.data(),
-                                  0, 0, content.data(), 0, nullptr, nullptr),
+    const ByteBox::Size all =
+        with_layers_swapped(*shape, {shape->width, shape->height, shape->slices});
+    check_call(clEnqueueReadImage(queue, stand_in.memory(), CL_TRUE, ByteBox::Size{}.data(),
+                                  all.data(), 0, 0, content.data(), 0, nullptr, nullptr),
                "clEnqueueReadImage");
   } else {
     check_call(clEnqueueReadBuffer(queue, stand_in.memory(), CL_TRUE, 0, content.size(),

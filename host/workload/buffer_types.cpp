@@ -108,11 +108,14 @@ void BufferTypes::find_results(const Workload& workload) {
     if (const auto* launch = step.as<step::Launch>()) {
       for (const std::size_t a : written_by(*launch)) {
         const std::uint64_t buffer = launch->arguments[a].range.buffer;
-        written.insert_or_assign(buffer, ResultRead{s, launch->kernel, argument_name(*launch, a), buffer});
+        written.insert_or_assign(buffer,
+                                 ResultRead{s, launch->kernel, argument_name(*launch, a), buffer});
       }
     } else if (const auto* copy = step.as<step::Copy>()) {
-      if (written.contains(copy->from.buffer)) written.insert_or_assign(copy->to.buffer, written.at(copy->from.buffer));
-    } else if (const auto* read = step.as<step::Read>(); read != nullptr && written.contains(read->range.buffer)) {
+      if (written.contains(copy->from.buffer))
+        written.insert_or_assign(copy->to.buffer, written.at(copy->from.buffer));
+    } else if (const auto* read = step.as<step::Read>();
+               read != nullptr && written.contains(read->range.buffer)) {
       results.emplace_back(written.at(read->range.buffer)).step = s;
     }
   }
@@ -121,7 +124,8 @@ void BufferTypes::find_results(const Workload& workload) {
 
 std::vector<std::size_t> BufferTypes::written_by(const step::Launch& launch) const {
   std::vector<std::size_t> written = signatures_.at({launch.program, launch.kernel}).written;
-  std::erase_if(written, [&launch](std::size_t a) { return launch.arguments.at(a).range.buffer == 0; });
+  std::erase_if(written,
+                [&launch](std::size_t a) { return launch.arguments.at(a).range.buffer == 0; });
   return written;
 }
 
