@@ -35,7 +35,7 @@ def two_results():
 
 
 def unwritten():
-    """Computes one output from a buffer that it never wrote, and which holds what malloc left there."""
+    """Computes one output from a buffer that it never wrote, which holds what malloc left."""
     scale = build("""
 kernel void scale(global const float* x, global const float* unset,
                   global float* y, global float* z) {
