@@ -52,7 +52,9 @@ void to_json(Json& json, const NonfiniteTrace& trace) {
     json.push_back(followed_by(static_cast<const Statement&>(origin),
                                {{"operation", origin.operation},
                                 {"makes", origin.gives_nan ? "nan" : "infinity"},
-                                {"in_double_too", trace.count_in_double != 0}}));
+                                {"in_double_too", trace.count_in_double != 0 && trace.keeps_types
+                                                      ? Json()
+                                                      : Json(trace.count_in_double != 0)}}));
 }
 
 void add_to_json(const PrecisionFindings& findings, Json& body) {

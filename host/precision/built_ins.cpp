@@ -115,6 +115,8 @@ std::string respelled(const SyntaxTree& tree, const SyntaxNode& literal, const E
     return text + std::array{"_H", "_F", ""}.at(place);
   }
   if (!is_digit(text.back()) && text.back() != '.') text.pop_back();
+  if (literal.is_leading_part && element.format == &binary64)
+    return fmt::format("{:#.17g}", binary32.round(std::atof(text.c_str())));
   return text + std::array{"h", "f", ""}.at(place);
 }
 

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "host/source/carriers.hpp"
-#include "host/source/magic_numbers.hpp"
+#include "host/source/chosen_constants.hpp"
 
 namespace clprec {
 namespace {

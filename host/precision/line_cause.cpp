@@ -9,6 +9,10 @@ namespace {
 
 bool no_site(const Site& /*site*/) { return false; }
 
+bool is_sensitive_built_in(const Site& site) {
+  return site.kind == SiteKind::built_in && !has_effect(site.name, Effect::well_conditioned);
+}
+
 class LineExaminer {
  public:
   LineExaminer(const LineTrials& trials, const SiteTest& is_own, const OutputErrors& alone)
@@ -54,8 +58,7 @@ class LineExaminer {
       return {LineCause::cancellation, "cancellation: nearly equal numbers are subtracted"};
     std::set<std::string> built_ins;
     for (const Site* site : sites_) {
-      if (site->kind == SiteKind::built_in && !has_effect(site->name, Effect::well_conditioned))
-        built_ins.insert(site->name);
+      if (is_sensitive_built_in(*site)) built_ins.insert(site->name);
     }
     if (of_built_ins >= 0.5 && !built_ins.empty())
       return {LineCause::built_in,
@@ -141,6 +144,23 @@ class LineExaminer {
 };
 
 }  // namespace
+
+bool can_magnify(const LineTrials& trials, const SiteTest& is_own) {
+  const SiteTest is_sum = [&is_own](const Site& site) {
+    return is_own(site) && site.kind == SiteKind::sum;
+  };
+  const std::vector<const Site*> sites = trials.study.model.all_sites();
+  if (std::ranges::any_of(sites, [&is_own](const Site* site) {
+        return is_own(*site) && (site->kind == SiteKind::choice || is_sensitive_built_in(*site));
+      }))
+    return true;
+  return std::ranges::any_of(sites, [&is_sum](const Site* site) { return is_sum(*site); }) &&
+         std::ranges::any_of(trials.records_with(no_site, is_sum, observe_bit),
+                             [](const auto& entry) {
+                               const auto [sums, cancelling, lopsided] = entry.second;
+                               return cancelling != 0;
+                             });
+}
 
 void explain_line(const LineTrials& trials, const SiteTest& is_own, const OutputErrors& alone,
                   LineFinding& finding) {

@@ -137,7 +137,9 @@ class LineRanker {
         ordinary_squares *
         pow2(-2 * coarsest_format(trials_.study.model, sites_of(line)).precision);
     LineGraph::Lines mended = graph_.suppliers_of(line.first);
-    if (mended.empty() || line.squares - line.weight <= ordinary) return;
+    if (mended.empty() || line.squares - line.weight <= ordinary ||
+        !can_magnify(trials_, sites_of(line)))
+      return;
     const double before = trials_.squares_of(errors_after(mended));
     const LineGraph::Lines suppliers = mended;
     mended.insert(line.first);

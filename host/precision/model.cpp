@@ -253,6 +253,20 @@ bool PrecisionModel::rounds_in_reference() const {
   return false;
 }
 
+bool PrecisionModel::narrows_round_trip() const {
+  if (workload.echoes.empty()) return false;
+  const WorkloadVariant wide = relaid({&binary64});
+  return std::ranges::any_of(workload.echoes, [&](const auto& entry) {
+    const auto [step, argument] = entry.first;
+    if (wide.of_buffer(workload.at<step::Read>(entry.second.read).range.buffer) == nullptr)
+      return false;
+    if (argument == written_data)
+      return wide.of_buffer(workload.at<step::Write>(step).range.buffer) == nullptr;
+    const auto& launch = workload.at<step::Launch>(step);
+    return wide.parameters.at({launch.program, launch.kernel}).at(argument) == nullptr;
+  });
+}
+
 std::set<std::string> PrecisionModel::unfollowed_built_ins() const {
   std::set<std::string> names = unfollowed_image_rounding(workload, buffers);
   for (const Program& program : programs) {

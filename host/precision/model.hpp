@@ -79,6 +79,9 @@ class PrecisionModel {
   /// The built-ins, such as work_group_reduce_add, that add or multiply in a type narrower than
   /// double even in the reference. No site covers their rounding.
   std::set<std::string> unfollowed_built_ins() const;
+  /// Whether the host hands a result back into memory that must stay narrower than double, such as
+  /// an image. No site covers that rounding.
+  bool narrows_round_trip() const;
   /// Whether the code stores numbers in memory that must stay narrower than double.
   bool rounds_in_reference() const;
 

@@ -68,6 +68,7 @@ NonfiniteTrace trace_nonfinite(const PrecisionModel& model, const StepData& data
   if (trace.origins.empty()) return trace;
   const std::size_t in_double =
       count_with([](std::size_t /*program*/, const Site& /*site*/) { return watch_bit; });
+  trace.keeps_types = model.rounds_in_reference();
   trace.count = all - std::min(all, from_inputs);
   trace.count_in_double = in_double - std::min(in_double, from_inputs);
   return trace;
@@ -80,6 +81,7 @@ std::string origins_text(const NonfiniteTrace& trace) {
                         origin.operation, origin.gives_nan ? "a NaN" : "an infinity", origin.text);
   if (text.empty()) return "";
   if (trace.count_in_double == 0) return text + "That does not happen in double.";
+  if (trace.keeps_types) return text + "Whether that happens in double is unknown.";
   if (trace.count_in_double >= trace.count) return text + "That happens in double too.";
   return text + fmt::format("In double, the buffer gets {} of them instead of {}.",
                             with_commas(trace.count_in_double), with_commas(trace.count));

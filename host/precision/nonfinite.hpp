@@ -18,6 +18,8 @@ struct NonfiniteTrace {
   /// How many such values the code makes there as written, and in double.
   std::size_t count = 0;
   std::size_t count_in_double = 0;
+  /// Whether some memory keeps its type in that run, and so may overflow where double would not.
+  bool keeps_types = false;
 };
 
 /// Traces the values that are not finite in `range`, before the step with the index `step`. Throws

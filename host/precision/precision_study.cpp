@@ -15,6 +15,22 @@ namespace clprec {
 
 namespace {
 
+/// A clause that names rounding which the reference makes and cannot vary. Empty if there is none.
+std::string unfollowed_rounding(const PrecisionModel& model) {
+  if (const std::set<std::string> names = model.unfollowed_built_ins(); !names.empty())
+    return fmt::format("the reference cannot follow the rounding inside {}",
+                       fmt::join(names, " and "));
+  return model.narrows_round_trip()
+             ? "the host hands results back into memory that keeps its type, such as an image"
+             : "";
+}
+
+/// Memory that keeps its type can overflow in the reference, where double would not.
+const char* in_reference_too(const PrecisionModel& model) {
+  return model.rounds_in_reference() ? "in the reference too, where some memory keeps its type"
+                                     : "in double too";
+}
+
 const Format* widest_format_in(const Packing& packing) {
   const Format* widest = nullptr;
   for (const PackedNumber& number : packing.numbers) {
@@ -121,8 +137,9 @@ void PrecisionStudy::list_outputs() {
     findings.outputs.push_back(
         {name, kernels[name], scale.relative_to, widest_format_in(*study->last_read(o).native)});
     if (scale.nonfinite != 0)
-      findings.notes.push_back(fmt::format("In {}, {} NaN or infinite in double too.", name,
-                                           counted(scale.nonfinite, "value", "is", "are")));
+      findings.notes.push_back(fmt::format("In {}, {} NaN or infinite {}.", name,
+                                           counted(scale.nonfinite, "value", "is", "are"),
+                                           in_reference_too(*model)));
     const auto pairing = study->low_parts.pairings.find(o);
     if (pairing == study->low_parts.pairings.end()) continue;
     const auto [partner, sign] = pairing->second;
@@ -175,7 +192,7 @@ void PrecisionStudy::count_errors(const OutputErrors& errors) {
 void PrecisionStudy::measure_errors() {
   for (const Target* device : inputs_.devices)
     count_errors(study->errors_of(as_recorded(workload_), device));
-  if (!model->unfollowed_built_ins().empty()) {
+  if (!unfollowed_rounding(*model).empty()) {
     for (OutputFinding& output : findings.outputs) output.possible_error = infinity;
     return;
   }
@@ -204,7 +221,7 @@ void PrecisionStudy::set_scope() {
     if (!names.empty())
       findings.scope +=
           fmt::format(", with the low parts in {} {}", fmt::join(names, ", "),
-                      use == LowPartUse::added ? "added to their high parts" : "left out");
+                      use == LowPartUse::added ? "joined to their high parts" : "left out");
   }
   if (!findings.questions.choice.names.empty())
     findings.scope += fmt::format(", in {} alone", fmt::join(at_most(study->outputs, 4), ", "));
@@ -217,7 +234,8 @@ void PrecisionStudy::set_scope() {
   if (inputs_.has_host && inputs_.rounded_arguments) findings.scope += " and its arguments exact";
   if (std::any_of(study->reads.begin(), study->reads.end(),
                   [](const Study::Read& read) { return read.scale->nonfinite != 0; }))
-    findings.scope += ", apart from the values that are NaN or infinite in double too";
+    findings.scope += fmt::format(", apart from the values that are NaN or infinite {}",
+                                  in_reference_too(*model));
 }
 
 void PrecisionStudy::note_kept_types() {
@@ -240,9 +258,7 @@ void PrecisionStudy::note_kept_types() {
     findings.notes.emplace_back(
         "Where the code must keep its type, the reference rounds too, so the true error may be "
         "larger.");
-  if (const std::set<std::string> names = model->unfollowed_built_ins(); !names.empty()) {
-    const std::string why = fmt::format("the reference cannot follow the rounding inside {}",
-                                        fmt::join(names, " and "));
+  if (const std::string why = unfollowed_rounding(*model); !why.empty()) {
     findings.notes.push_back(fmt::format("The true error may be larger, since {}.", why));
     if (inputs_.blind_spot.empty() || !inputs_.clear_outputs.empty()) inputs_.blind_spot = why;
     inputs_.clear_outputs.clear();

@@ -67,6 +67,10 @@ class Recommender {
       return fmt::format("Float meets it only if the arguments are exact{}: {}.",
                          inputs_.rounded_arguments ? "" : ", as --exact-arguments would state",
                          moves);
+    const auto is_near = [this](const OutputError& own) { return own.worst <= tolerance_; };
+    if (model_.rounds_in_reference() && own_error_ == infinity &&
+        std::ranges::all_of(own_errors_, is_near))
+      return "Float changes an integer, which may hold the bits of a float.";
     return surely_meets(0) ? "Float misses." : fmt::format("Float misses, and {}.", moves);
   }
 

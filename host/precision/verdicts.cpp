@@ -44,7 +44,8 @@ std::string why_no_type(const Study& study, const RecommendInputs& inputs,
   if (lacks_low_parts(findings) && !are_all_within(findings, tolerance))
     return since("the high parts alone miss it, and which low part belongs to each is unknown");
   if (shows_nothing(study, findings))
-    return "Every floating-point result is zero, infinite or NaN, so these inputs show nothing.";
+    return "Every floating-point result is zero, infinite, NaN or a low part, so these inputs show "
+           "nothing.";
   return "";
 }
 

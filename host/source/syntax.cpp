@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "host/source/carriers.hpp"
+#include "host/source/chosen_constants.hpp"
 #include "host/source/clang.hpp"
 #include "host/source/declarations.hpp"
 #include "host/source/dump_reader.hpp"
@@ -111,7 +112,9 @@ SyntaxTree::SyntaxTree(UserSource user_source, bool outline)
     if (node.child("CompoundStmt") != nullptr) by_first[first] = &node;
   }
   for (const auto& [id, first] : firsts) definitions_[id] = by_first[first];
-  if (!outline) mark_carriers(*this);
+  if (outline) return;
+  mark_carriers(*this);
+  mark_leading_parts(*this);
 }
 
 std::string_view SyntaxTree::text_of(const SyntaxNode& node) const {

@@ -35,6 +35,8 @@ struct SyntaxNode {
   bool is_in_macro = false;
   bool is_implicit = false;
   bool is_postfix = false;
+  /// See `mark_leading_parts`.
+  bool is_leading_part = false;
   bool is_static = false;
   /// A variable has an initializer, or a record has its members.
   bool is_defined = false;

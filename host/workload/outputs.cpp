@@ -43,8 +43,11 @@ bool OutputChoice::skips(const std::string& kernel) const {
 }
 
 void OutputChoice::apply(std::vector<ResultRead>& results) const {
-  if (std::erase_if(results, [this](const ResultRead& r) { return skips(r.kernel); }) != 0 &&
-      results.empty())
+  for (ResultRead& result : results) {
+    result.is_skipped = skips(result.kernel);
+    result.is_chosen = !result.is_skipped;
+  }
+  if (!results.empty() && output_names(results).empty())
     throw InputError("--skip-kernel leaves no output");
   for (const std::string& name : names) {
     if (results.empty())
@@ -53,11 +56,10 @@ void OutputChoice::apply(std::vector<ResultRead>& results) const {
                      [&name](const ResultRead& r) { return r.is_named(name); }))
       reject("output", name, output_names(results));
   }
+  if (names.empty()) return;
   for (ResultRead& result : results)
-    result.is_chosen = names.empty() ||
-                       std::any_of(names.begin(), names.end(), [&result](const std::string& name) {
-                         return result.is_named(name);
-                       });
+    result.is_chosen = std::ranges::any_of(
+        names, [&result](const std::string& name) { return result.is_named(name); });
 }
 
 std::vector<std::string> output_names(const std::vector<ResultRead>& results) {

@@ -17,9 +17,13 @@ struct ResultRead {
   /// The output that it belongs to: the parameter's name, or x#1 and x#2 for two buffers.
   std::string name = parameter;
   bool is_chosen = true;
+  /// A kernel of --skip-kernel wrote it, so it is not chosen.
+  bool is_skipped = false;
 
   /// Whether an option that gives this name means it. A parameter's name means all its buffers.
-  bool is_named(const std::string& given) const { return given == name || given == parameter; }
+  bool is_named(const std::string& given) const {
+    return !is_skipped && (given == name || given == parameter);
+  }
 };
 
 /// Sets each result's `name`.
@@ -31,8 +35,8 @@ struct OutputChoice {
   std::vector<std::string> skipped_kernels{};
 
   bool skips(const std::string& kernel) const;
-  /// Removes what skipped kernels wrote, and sets `is_chosen` of the rest. Throws InputError if a
-  /// name is unknown, or if no result is left.
+  /// Sets `is_chosen` and `is_skipped`. Throws InputError if a
+  /// name is unknown, or if every result is skipped.
   void apply(std::vector<ResultRead>& results) const;
 };
 

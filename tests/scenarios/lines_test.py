@@ -78,3 +78,10 @@ def test_a_sum_that_rounds_on_purpose_does_so_in_double_too(kernel, rounding):
     found = kernel(body, ARGUMENTS + " --tolerance 1e-12", 1)
     assert all(trial["seconds"] for trial in found["precision"]["trials"])
     assert found["recommendation"] == "double"
+
+
+@pytest.mark.parametrize("low_part, status", [("1.74845553e-7f", 0), ("1.75e-7f", 1)])
+def test_the_first_of_a_constants_two_parts_means_its_float(kernel, low_part, status):
+    kernel("float turns = rint(x[i] * 0.159155f); "
+           f"y[i] = 2 + sin(fma(turns, {low_part}, fma(turns, -6.28318548f, x[i])));",
+           ARGUMENTS.replace("1:2", "1e4:1e5") + " --tolerance 1e-6", status)

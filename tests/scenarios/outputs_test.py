@@ -68,6 +68,17 @@ def test_output_chooses_among_a_kernels_buffers(kernel):
     assert "unknown output" in run("--output w", 2)
 
 
+def test_a_skipped_kernels_rounding_counts_in_the_outputs_that_it_reaches(science, trace):
+    [error] = science("handed_back")
+    [output] = analysis_of(trace, "--tolerance 1e-6 --skip-kernel add", status=1)["outputs"]
+    assert output["error"] == pytest.approx(error, 1e-6)
+
+
+def test_a_round_trip_into_an_image_does_not_hide_its_rounding(science, trace):
+    assert science("through_image")[0] > 1e-4
+    assert verdicts(analysis_of(trace, "--tolerance 1e-6", status=3))["y"] == "unknown"
+
+
 def test_a_high_and_a_low_part_are_judged_as_one_number_and_left_alone(science, trace):
     assert science("pairs", "beside")[0] < 1e-13
     found = analysis_of(trace, "--tolerance 1e-11 --lines")

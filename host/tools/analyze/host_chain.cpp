@@ -64,9 +64,10 @@ class ChainFollower {
       if (const auto* fill = step.as<step::Fill>()) follow_fill(*fill);
       if (const auto* launch = step.as<step::Launch>()) follow_launch(*launch);
       if (result->step != at_) continue;
-      ++result;
       // Integers must not change in double, so neither can what the host computes from them.
-      has_read_ = has_read_ || may_hold_reals(types_.of(read_at(at_).range.buffer));
+      has_read_ = has_read_ ||
+                  (!result->is_skipped && may_hold_reals(types_.of(read_at(at_).range.buffer)));
+      ++result;
       if (read_at(at_).pieces.empty()) continue;
       reads_by_data_[read_at(at_).pieces] = at_;
       recent_.push_front(at_);
@@ -172,16 +173,23 @@ class ChainFollower {
       const std::string& value = step.arguments[a].value;
       if (value.empty()) continue;
       const Packing packing = packing_of_parameter(*parameter);
-      if (!packing.has_reals() || had_before(parameter, reals_in(value, packing))) continue;
+      if (!packing.has_reals()) continue;
+      const bool is_new = !early_values_.contains({parameter, reals_in(value, packing)});
+      const bool is_early = had_before(parameter, reals_in(value, packing));
+      if (!is_new) continue;
       // A zero may be the difference of two results, so finding one in a read does not show that it
       // came from there.
       const auto source = !is_all_zeros(value) && value.size() % packing.bytes == 0
                               ? find_in_recent(value, packing, 1 << 16)
                               : std::nullopt;
-      source ? echo(a, *source)
-             : chain_.cuts.push_back(
-                   {launches_, fmt::format("the argument {} of {}", parameter->name, step.kernel),
-                    at_});
+      if (source) {
+        echo(a, *source);
+        // Each later launch with this value must get the echo too.
+        early_values_.erase({parameter, reals_in(value, packing)});
+      } else if (!is_early) {
+        chain_.cuts.push_back(
+            {launches_, fmt::format("the argument {} of {}", parameter->name, step.kernel), at_});
+      }
     }
     ++launches_;
   }
@@ -255,6 +263,10 @@ class ChainFollower {
   void follow_write(const step::Write& step) {
     const BufferFamily& family = types_.of(step.range.buffer);
     const std::string bytes = whole(step);
+    // What a skipped kernel wrote cuts nothing, but it is followed if it comes back unchanged.
+    if (!has_read_ && may_hold_reals(family) && !early_data_.contains(step.pieces) &&
+        !is_all_zeros(bytes) && echo_write(step, bytes))
+      return;
     if (!has_read_) {
       early_data_.insert(step.pieces);
       early_writes_[{step.range.buffer, step.range.offset, step.range.bytes}] = at_;

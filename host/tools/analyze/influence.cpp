@@ -86,8 +86,9 @@ std::vector<std::vector<std::size_t>> arguments_that_matter(const Recording& rec
   std::vector<std::vector<std::size_t>> arguments(recording.launches.size());
   const std::vector<ResultRead>& results = recording.buffers->results;
   const bool is_narrowed =
-      !choice.names.empty() ||
-      std::any_of(results.begin(), results.end(), [](const ResultRead& r) { return !r.is_chosen; });
+      !choice.names.empty() || std::any_of(results.begin(), results.end(), [](const ResultRead& r) {
+        return !r.is_chosen && !r.is_skipped;
+      });
   std::size_t launch = arguments.size();
   std::set<std::uint64_t> needed;
   walk_back(recording, needed, [&](std::size_t s, bool /*is_needed*/) {

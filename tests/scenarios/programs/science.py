@@ -49,6 +49,34 @@ kernel void scale(global const float* x, global const float* unset,
     print(np.isinf(read(z, START)).sum())
 
 
+def handed_back():
+    """Reads the result of one kernel, and hands it unchanged to another."""
+    program = build("""
+kernel void add(global float* x) { x[get_global_id(0)] += 4096; }
+kernel void subtract(global float* y) { y[get_global_id(0)] -= 4096; }""")
+    x = buffer(START)
+    program.add(queue, START.shape, None, x)
+    y = buffer(read(x, START))
+    program.subtract(queue, START.shape, None, y)
+    print(abs(read(y, START) / START.astype(float) - 1).max())
+
+
+def through_image():
+    """Reads a result, and hands it back unchanged as an image, which has no double."""
+    program = build("""
+kernel void add(global float* x) { x[get_global_id(0)] += 4096; }
+kernel void subtract(read_only image2d_t x, global float* y) {
+  y[get_global_id(0)] = read_imagef(x, (int2)(get_global_id(0), 0)).x - 4096;
+}""")
+    x, y = buffer(START), buffer(START)
+    pixels = cl.ImageFormat(cl.channel_order.R, cl.channel_type.FLOAT)
+    image = cl.Image(context, MEM.READ_ONLY, pixels, shape=(START.size, 1))
+    program.add(queue, START.shape, None, x)
+    cl.enqueue_copy(queue, image, read(x, START), origin=(0, 0), region=(START.size, 1))
+    program.subtract(queue, START.shape, None, image, y)
+    print(abs(read(y, START) / START - 1).max())
+
+
 def pairs(layout):
     """Sums into a high and a low part, beside an ordinary value or in a buffer each."""
     store = {"beside": "high[g] = (float4)(largest, 0, sum);",
