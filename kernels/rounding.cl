@@ -136,7 +136,11 @@ double clprec_check_range(global uint* counts, double result, int are_finite, in
   const uint invalid = isnan(result) ? 2 : isinf(result) && has_zero;
   if ((invalid & ~counts[1]) != 0) atomic_or(counts + 1, invalid);
   if (isinf(result) && !has_zero) counts[2] = 1;
-  if (result == 0 && !has_zero && can_underflow) counts[3] = 1;
+  const uint mode = flags % CLPREC_OBSERVE;
+  const double least_normal = mode == CLPREC_IN_FLOAT  ? FLT_MIN
+                              : mode == CLPREC_IN_HALF ? 0x1p-14
+                                                       : 0;
+  if (result == 0 ? !has_zero && can_underflow : fabs(result) < least_normal) counts[3] = 1;
   return result;
 }
 

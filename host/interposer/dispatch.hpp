@@ -65,9 +65,10 @@ class Registry {
     const auto found = values_.find(key);
     return found == values_.end() ? std::nullopt : std::optional(found->second);
   }
-  void erase(const Key& key) {
+  void erase_if(const Key& key, const auto& test) {
     const std::lock_guard lock(mutex_);
-    values_.erase(key);
+    if (const auto found = values_.find(key); found != values_.end() && test(found->second))
+      values_.erase(found);
   }
 
  private:

@@ -14,16 +14,27 @@ struct SvmAllocations {
   std::map<const char*, Memory> by_start;
 };
 
-void remember(cl_mem handle, const Memory& memory, bool owns_buffer) {
+/// NVIDIA's driver may report that an object is gone only after a new one has its address. So each
+/// has a number of its own.
+void remember(cl_mem handle, Memory memory, bool owns_buffer) {
+  memory.serial = new_id();
   Memories::get().set(handle, memory);
-  const auto forget = [](cl_mem gone, void* owns) {
-    if (const auto known = memory_of(gone); known && owns != nullptr) {
-      stop_watching(known->range.buffer);
-      log_step(step::Release{known->range.buffer});
-    }
-    Memories::get().erase(gone);
+  struct Identity {
+    std::uint64_t serial;
+    std::uint64_t owned_buffer;
   };
-  real(handle).clSetMemObjectDestructorCallback(handle, forget, owns_buffer ? handle : nullptr);
+  const auto forget = [](cl_mem gone, void* data) {
+    const std::unique_ptr<Identity> own(static_cast<Identity*>(data));
+    if (own->owned_buffer != 0) {
+      stop_watching(own->owned_buffer);
+      log_step(step::Release{own->owned_buffer});
+    }
+    Memories::get().erase_if(gone,
+                             [&own](const Memory& known) { return known.serial == own->serial; });
+  };
+  auto* identity = new Identity{memory.serial, owns_buffer ? memory.range.buffer : 0};
+  if (real(handle).clSetMemObjectDestructorCallback(handle, forget, identity) != CL_SUCCESS)
+    delete identity;
 }
 
 BufferRange created_buffer(std::size_t bytes, bool is_watched) {

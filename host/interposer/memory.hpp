@@ -13,6 +13,8 @@ struct Memory {
   std::optional<ImageShape> image{};
   /// Kernels may not write to it.
   bool is_read_only = false;
+  /// Tells it from other objects that had its address.
+  std::uint64_t serial = 0;
 };
 
 std::optional<Memory> memory_of(cl_mem handle);

@@ -5,6 +5,10 @@
 namespace clprec {
 namespace {
 
+/// A few thousand roundings in double, relative to the largest element. If only values below that
+/// have the other sign, the output does not cross zero: they are zeros with a rounding error.
+constexpr double noise_of_reference = 0x1p-40;
+
 /// Beyond 1, an error leaves no digit, and its size says little more. So it counts by its
 /// logarithm, which keeps a few such elements from drowning all others. A wrong NaN or infinity
 /// counts as 1e6.
@@ -32,8 +36,8 @@ ErrorScale::ErrorScale(const Packing& packing, std::string_view reference, Measu
   const std::size_t width = packing.numbers.size();
   // The lanes and elements of one member share their scale.
   struct Seen {
-    bool is_positive = false, is_negative = false;
-    double largest = 0;
+    /// The largest magnitude among its negative numbers, and among its positive ones.
+    std::array<double, 2> largest{};
     std::size_t nonzero = 0;
     std::vector<double> sample;
   };
@@ -51,9 +55,9 @@ ErrorScale::ErrorScale(const Packing& packing, std::string_view reference, Measu
         nonfinite += std::isfinite(values[i]) ? 0 : 1;
         if (values[i] == 0 || !std::isfinite(values[i])) continue;
         has_digits = has_digits || packing.numbers[n].element->format != nullptr;
-        (values[i] > 0 ? member.is_positive : member.is_negative) = true;
         const double size = size_at(packing, values, i);
-        member.largest = std::max(member.largest, size);
+        double& largest = member.largest.at(values[i] > 0 ? 1 : 0);
+        largest = std::max(largest, size);
         if (member.nonzero++ % stride == 0) member.sample.push_back(size);
       }
     }
@@ -66,10 +70,12 @@ ErrorScale::ErrorScale(const Packing& packing, std::string_view reference, Measu
     const Seen& member = seen[member_of(packing, number)];
     const double median = member.sample[(member.sample.size() - 1) / 2];
     // A value near a zero crossing has no relative accuracy in any type.
-    const bool crosses_zero =
-        measure == Measure::automatic && member.is_positive && member.is_negative;
-    const double least = measure == Measure::norm ? member.largest : crosses_zero ? median : 0;
-    members_.push_back({number.element->format != nullptr, least, std::max(least, median)});
+    const auto [of_lesser_sign, largest] = std::minmax(member.largest[0], member.largest[1]);
+    const bool has_both_signs = measure == Measure::automatic && of_lesser_sign != 0;
+    const bool crosses_zero = has_both_signs && of_lesser_sign > noise_of_reference * largest;
+    const double least = measure == Measure::norm ? largest : crosses_zero ? median : 0;
+    members_.push_back({number.element->format != nullptr, least, std::max(least, median),
+                        has_both_signs ? noise_of_reference * largest : 0});
     if (members_.back().is_real && relative_to != RelativeTo::median)
       relative_to = measure == Measure::norm ? RelativeTo::largest
                     : crosses_zero           ? RelativeTo::median
@@ -86,7 +92,8 @@ void ErrorScale::add(std::span<const double> got, std::span<const double> refere
     for (std::size_t i = n; i < got.size(); i += members_.size()) {
       if (got[i] == reference[i] || same_value(got[i], reference[i])) continue;
       const double own_size = size_at(packing_, reference, i);
-      const double size = own_size == 0 ? member.at_zero : std::max(own_size, member.least);
+      const double size =
+          own_size <= member.noise ? member.at_zero : std::max(own_size, member.least);
       double relative = member.is_real ? relative_distance(got[i], reference[i], size) : 1;
       if (packing_.is_complex)
         relative = std::hypot(relative, relative_distance(got[i ^ 1], reference[i ^ 1], size));

@@ -50,6 +50,7 @@ std::string line_text(const LineFinding& line) {
   if (!line.mended_error || line.detail.empty()) return text;
   std::vector<std::string> needs;
   for (const SourceLine& other : line.needs) needs.push_back(short_place(other));
+  needs.erase(std::unique(needs.begin(), needs.end()), needs.end());
   return text +
          wrapped(fmt::format("Computing it in double{} leaves {}.",
                              needs.empty() ? ""

@@ -87,6 +87,11 @@ class Instrumenter {
     return comma < statement_->name_begin ? statement_->name_begin : statement_->begin;
   }
 
+  std::size_t column_of_statement() const {
+    if (tree_.line_of(*function_) != tree_.expanded.line_at(function_->end - 1)) return 0;
+    return start_of_statement() - text_.rfind('\n', start_of_statement());
+  }
+
   /// Adds a site, and returns the text that opens the call of the operation's function there.
   std::string open_site(const Operation& operation, const SyntaxNode& node, SiteKind kind,
                         const SourceType& rounds_as, int storage = no_storage,
@@ -100,6 +105,7 @@ class Instrumenter {
                       .name = name.empty() ? operation.sign : name,
                       .statement = statement_,
                       .function = function_,
+                      .column = column_of_statement(),
                       .is_compensated = computes && compensation_.operations.contains(&node),
                       .recovers_error = computes && compensation_.recoveries.contains(&node)});
     return fmt::format("{}(clprec_table, {}, ", operations_.function_for(operation),

@@ -35,9 +35,15 @@ struct Site {
   /// The statement, or the part of one such as a condition, and the function that it is in.
   const SyntaxNode* statement = nullptr;
   const SyntaxNode* function = nullptr;
+  /// If that whole function is on one line, as in a source that a macro turned into a string: where
+  /// on that line the statement starts, counted from 1. Otherwise 0.
+  std::size_t column = 0;
   /// Whether it is among `Compensation::operations`, and among the recoveries.
   bool is_compensated = false;
   bool recovers_error = false;
+
+  /// Sites with the same place count as one line in a ranking.
+  std::pair<SourceLine, std::size_t> place() const { return {line, column}; }
 };
 
 struct Instrumented {

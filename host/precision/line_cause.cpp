@@ -56,6 +56,8 @@ class LineExaminer {
       return {LineCause::long_sum, "a long sum: each term is rounded to the size of the total"};
     if (sums.cancels)
       return {LineCause::cancellation, "cancellation: nearly equal numbers are subtracted"};
+    if (worst.worst > 0.01 && leaves_range())
+      return {LineCause::range, "a value underflows or overflows here, and so loses its digits"};
     std::set<std::string> built_ins;
     for (const Site* site : sites_) {
       if (is_sensitive_built_in(*site)) built_ins.insert(site->name);

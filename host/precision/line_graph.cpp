@@ -16,20 +16,21 @@ bool narrows(const Dataflow& flow, const Site& site) {
 }  // namespace
 
 void LineGraph::number_lines(const PrecisionModel& model) {
-  std::map<SourceLine, std::vector<const Site*>> by_line;
-  std::set<SourceLine> compensated;
+  using Place = std::pair<SourceLine, std::size_t>;
+  std::map<Place, std::vector<const Site*>> by_line;
+  std::set<Place> compensated;
   const Site* recovery = nullptr;
   for (const PrecisionModel::Program& program : model.programs) {
     std::set<std::size_t> computing;
     for (const Site& site : program.rewritten.sites) {
       if (site.kind != SiteKind::store || narrows(program.flow, site))
         computing.insert(site.expression);
-      if (site.is_compensated) compensated.insert(site.line);
+      if (site.is_compensated) compensated.insert(site.place());
       if (site.recovers_error && recovery == nullptr) recovery = &site;
     }
     for (const Site& site : program.rewritten.sites) {
       sites_[&site] = {};
-      if (computing.contains(site.expression)) by_line[site.line].push_back(&site);
+      if (computing.contains(site.expression)) by_line[site.place()].push_back(&site);
     }
   }
   std::optional<std::size_t> of_compensation;

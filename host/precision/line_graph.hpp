@@ -7,8 +7,8 @@ namespace clprec {
 
 using SiteTest = std::function<bool(const Site&)>;
 
-/// A line stands for all statements that start on it. All compensated arithmetic counts as one
-/// line, since it works only if all of it rounds alike.
+/// A line stands for all statements that start on it, unless their whole function is on it. All
+/// compensated arithmetic counts as one line, since it works only if all of it rounds alike.
 class LineGraph {
  public:
   using Lines = std::set<std::size_t>;

@@ -15,7 +15,8 @@ SiteRecords records_of(const PrecisionModel& model, Replay& replay);
 /// Every member function that runs the workload may throw WorkerLost.
 class LineTrials {
  public:
-  explicit LineTrials(const Study& of_study);
+  /// If some outputs miss `tolerance`, only they count in the ranking.
+  LineTrials(const Study& of_study, std::optional<double> tolerance);
 
   OutputErrors errors_with(const SiteTest& is_rounded) const;
   /// Runs with `flag` added to the mode of each site that `is_flagged`.

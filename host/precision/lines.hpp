@@ -9,7 +9,8 @@ namespace clprec {
 /// Returns the lines by falling share of the error, which is what mending each one gains. Adds the
 /// text of their files to `sources`, and a clause to `unchecked` if the ranking is cut short.
 /// Throws WorkerLost.
-std::vector<LineFinding> rank_lines(const Study& study, const StudyProgress& progress,
+std::vector<LineFinding> rank_lines(const Study& study, std::optional<double> tolerance,
+                                    const StudyProgress& progress,
                                     std::map<std::string, std::string>& sources,
                                     std::vector<std::string>& unchecked);
 

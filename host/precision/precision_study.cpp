@@ -136,6 +136,10 @@ void PrecisionStudy::list_outputs() {
     const ErrorScale& scale = *study->last_read(o).scale;
     findings.outputs.push_back(
         {name, kernels[name], scale.relative_to, widest_format_in(*study->last_read(o).native)});
+    for (const Study::Read& read : study->reads) {
+      if (read.output == o && read.scale->relative_to == RelativeTo::median)
+        findings.outputs[o].relative_to = RelativeTo::median;
+    }
     if (scale.nonfinite != 0)
       findings.notes.push_back(fmt::format("In {}, {} NaN or infinite {}.", name,
                                            counted(scale.nonfinite, "value", "is", "are"),
@@ -281,7 +285,8 @@ void PrecisionStudy::add_lines() {
   // Each run of a ranking would differ from the last by more than any line's rounding.
   if (differs_from_itself(findings) && has_unknown_error(findings)) return;
   std::vector<std::string> unranked;
-  findings.lines = rank_lines(*study, tell_, findings.sources, unranked);
+  findings.lines =
+      rank_lines(*study, findings.questions.tolerance, tell_, findings.sources, unranked);
   for (const std::string& clause : unranked) {
     findings.unchecked.push_back(clause);
     findings.notes.push_back(fmt::format("The ranking is not whole: {}.", clause));

@@ -54,12 +54,14 @@ Statement statement_of(const PrecisionModel& model, const Site& site) {
     // Several programs may include the statement's file.
     std::set<const SyntaxNode*> holders;
     for (const Site& other : program.rewritten.sites) {
-      if (other.line != site.line) continue;
+      if (other.place() != site.place()) continue;
       const SourceLine& end = program.flow.tree.expanded.line_at(other.statement->end - 1);
       if (end.file == site.line.file) last = std::max(last, end.number);
       if (!other.name.empty())
         operations.emplace_back(&other, program.flow.tree.text_of(*other.statement));
       holders.insert(other.function);
+      if (site.column != 0)
+        statement.text = joined_lines(program.flow.tree.text_of(*other.statement), 1, SIZE_MAX);
     }
     for (const SyntaxNode* kernel : program.kernels) {
       if (holders.empty() ||
@@ -71,6 +73,7 @@ Statement statement_of(const PrecisionModel& model, const Site& site) {
         statement.kernels.push_back(kernel->name);
     }
   }
+  if (site.column != 0) return statement;
   statement.text = joined_lines(model.workload.text_of(site.line.file), site.line.number, last);
   for (const auto& [other, expanded] : operations) {
     if (statement.text.find(other->name) != std::string::npos) continue;

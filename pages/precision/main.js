@@ -50,7 +50,9 @@ function anchorOf(line) {
 
 /** @param {string} file */
 function sourceView(file) {
-  const ranked = new Map(found.lines.filter((l) => l.file === file).map((l) => [l.line, l]));
+  // Of several statements on one line, the first in the ranking is shown.
+  const own = found.lines.filter((l) => l.file === file).reverse();
+  const ranked = new Map(own.map((l) => [l.line, l]));
   const rows = found.sources[file]
     .trimEnd()
     .split(/\r\n|\r|\n/)

@@ -24,6 +24,7 @@
 //   FAULT_GPU         if set, the device claims to be a GPU
 //   FAULT_COLLECTIVES 1 to claim the work-group functions, and 0 to deny them and the sub-groups
 //   FAULT_NO_IMAGES   if set, the device denies having images
+//   FAULT_LATE_END    if set, a buffer's destructor callbacks wait until an argument is set
 //   FAULT_HOST_FP     if set, reads leave the calling thread rounding upward
 //
 // The device never reports half, which only some builds of PoCL have, so that tests meet the same
@@ -43,8 +44,13 @@
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
+#include <functional>
 #include <map>
+#include <memory>
+#include <mutex>
 #include <string>
+#include <utility>
+#include <vector>
 
 namespace {
 
@@ -106,7 +112,25 @@ cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devi
   return pocl.clBuildProgram(program, count, devices, all.c_str(), notify, data);
 }
 
+/// The destructor callbacks that are due.
+std::vector<std::function<void()>> late_ends;
+std::mutex late_ends_mutex;
+
+cl_int set_late_destructor(cl_mem buffer, void (*notify)(cl_mem, void*), void* data) {
+  const auto hold = [](cl_mem /*gone*/, void* call) {
+    const std::unique_ptr<std::function<void()>> own(static_cast<std::function<void()>*>(call));
+    const std::lock_guard lock(late_ends_mutex);
+    late_ends.push_back(*own);
+  };
+  return pocl.clSetMemObjectDestructorCallback(
+      buffer, hold, new std::function<void()>([=] { notify(buffer, data); }));
+}
+
 cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void* value) {
+  {
+    const std::lock_guard lock(late_ends_mutex);
+    for (const auto& call : std::exchange(late_ends, {})) call();
+  }
   if (index == 0 && size == sizeof launch_width) std::memcpy(&launch_width, value, size);
   if (index == 0 && size == sizeof(void*) && value != nullptr)
     first_buffer = *static_cast<const cl_mem*>(value);
@@ -265,6 +289,8 @@ Lookup patch_pocl() {
   table->clCreateProgramWithSource = create_program;
   table->clBuildProgram = build_program;
   table->clSetKernelArg = set_argument;
+  if (!setting("FAULT_LATE_END").empty())
+    table->clSetMemObjectDestructorCallback = set_late_destructor;
   table->clGetExtensionFunctionAddressForPlatform = [](cl_platform_id asked, const char* name) {
     return std::string_view(name) == "clSetKernelArgMemPointerINTEL"
                ? reinterpret_cast<void*>(pocl.clSetKernelArgSVMPointer)

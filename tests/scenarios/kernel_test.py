@@ -147,9 +147,9 @@ def test_a_device_that_flushes_is_explained_by_subnormals(kernel):
 
 
 def test_one_run_that_differs_is_nondeterminism(kernel, tmp_path):
-    once = {"FAULT_STAGE": "read", "FAULT_BYTE": "2", "FAULT_FLIP": "6",
+    once = {"FAULT_STAGE": "launch", "FAULT_MATCH": "k", "FAULT_BYTE": "3", "FAULT_FLIP": "6",
             "FAULT_ONCE": str(tmp_path / "once")}
-    found = kernel("y[i] = 1;", "--arg out:float:256", 1, "global float* y", "", FAULTY, once)
+    found = kernel("y[i] += 1;", "--arg out:float:256", 1, "global float* y", "", FAULTY, once)
     assert kinds(found) == {"nondeterminism"}
 
 

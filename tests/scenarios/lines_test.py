@@ -85,3 +85,14 @@ def test_the_first_of_a_constants_two_parts_means_its_float(kernel, low_part, st
     kernel("float turns = rint(x[i] * 0.159155f); "
            f"y[i] = 2 + sin(fma(turns, {low_part}, fma(turns, -6.28318548f, x[i])));",
            ARGUMENTS.replace("1:2", "1e4:1e5") + " --tolerance 1e-6", status)
+
+
+def test_a_source_on_one_line_is_ranked_by_statement_and_for_the_outputs_that_miss(kernel):
+    found = kernel("y[i] = tail(x[i]); z[i] = (x[i] + 300) - 300;",
+                   ARGUMENTS + " --arg out:float:256 --lines --tolerance 1e-3", 1,
+                   "global const float* x, global float* y, global float* z",
+                   "float tail(float v) { float d = 1 / (1 + v); "
+                   "float tiny = exp(-50 * v); return tiny * 1e20f * d; }")
+    first = found["lines"][0]
+    assert (first["text"], first["how"]) == ("float tiny = exp(-50 * v)", "range")
+    assert "z" not in [line["output"] for line in found["lines"]]

@@ -95,7 +95,7 @@ def test_no_reading_of_a_comma_is_guessed(logs, a, b, tolerance, verdict):
 def test_a_suffix_settles_what_a_comma_is(logs):
     pair = "ok\n1000,1\n", "ok\n1000,2\n"
     found = logs(*pair)
-    assert "at line 2" in found["conclusion"] and ":decimal-comma" in found["conclusion"]
+    assert "on line 2" in found["conclusion"] and ":decimal-comma" in found["conclusion"]
     assert (found["text"]["ambiguous_lines"], found["passing"]) == (1, None)
     assert logs(*pair, suffix=":decimal-comma")["verdict"] == "pass"
     assert logs(*pair, suffix=":csv")["verdict"] == "fail"

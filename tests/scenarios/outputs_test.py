@@ -2,15 +2,15 @@
 import sys
 
 import pytest
-from support import POCL, ROOT, X_TO_Y, analysis_of, clprec
+from support import FAULTY, POCL, ROOT, X_TO_Y, analysis_of, clprec
 
 
 @pytest.fixture
 def science(trace):
     """Records a program of science.py, and returns the numbers that it printed."""
-    def run(*program, **more):
+    def run(*program, driver=POCL, **more):
         script = ROOT / "tests/scenarios/programs/science.py"
-        done = clprec("record --output", trace, POCL, ["--", sys.executable, script, *program],
+        done = clprec("record --output", trace, driver, ["--", sys.executable, script, *program],
                       **more)
         return [float(word) for word in done.stdout.split()]
     return run
@@ -77,6 +77,11 @@ def test_a_skipped_kernels_rounding_counts_in_the_outputs_that_it_reaches(scienc
 def test_a_round_trip_into_an_image_does_not_hide_its_rounding(science, trace):
     assert science("through_image")[0] > 1e-4
     assert verdicts(analysis_of(trace, "--tolerance 1e-6", status=3))["y"] == "unknown"
+
+
+def test_a_buffer_is_known_though_the_last_at_its_address_is_reported_gone_late(science, trace):
+    assert science("renewed", driver=FAULTY, faults={"FAULT_LATE_END": "1"})[0] < 40
+    assert verdicts(analysis_of(trace, "--tolerance 1e-6")) == {"x": "meets"}
 
 
 def test_a_high_and_a_low_part_are_judged_as_one_number_and_left_alone(science, trace):

@@ -52,6 +52,21 @@ bool is_near(long double a, long double b) { return std::abs(a - b) <= 1e-13 * s
 
 }  // namespace
 
+TEST_CASE("A sign that only rounding in double gives does not make an output cross zero") {
+  const auto error_beside = [](double negative) {
+    const std::vector<double> reference{negative, 1e-3, 30, 30, 30};
+    const ErrorScale scale(
+        Packing::of(*find_element("double")),
+        {reinterpret_cast<const char*>(reference.data()), reference.size() * sizeof(double)},
+        Measure::automatic);
+    OutputError error;
+    scale.add(std::vector<double>{negative + 3e-6, 2e-3, 30, 30, 30}, reference, error);
+    return error.worst;
+  };
+  CHECK(error_beside(-1e-15) == 1);
+  CHECK(error_beside(-1) == 1e-3 / 30);
+}
+
 TEST_CASE("The norm-wise error is the length of the difference over that of the reference") {
   const Norms norms = norms_of({3, 5}, {3, 4});
   CHECK(norms.size() == 5);

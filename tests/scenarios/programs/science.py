@@ -77,6 +77,20 @@ kernel void subtract(read_only image2d_t x, global float* y) {
     print(abs(read(y, START) / START - 1).max())
 
 
+def renewed():
+    """Makes a new buffer for each step, and prints how many addresses the 40 of them had."""
+    third = build("kernel void third(global float* x) { x[get_global_id(0)] /= 3; }").third
+    addresses = set()
+    for _ in range(40):
+        x = buffer(START)
+        addresses.add(x.int_ptr)
+        third(queue, START.shape, None, x)
+        read(x, START)
+        queue.finish()
+        x.release()
+    print(len(addresses))
+
+
 def pairs(layout):
     """Sums into a high and a low part, beside an ordinary value or in a buffer each."""
     store = {"beside": "high[g] = (float4)(largest, 0, sum);",
