@@ -13,7 +13,7 @@ namespace clprec {
 namespace {
 
 /// A maximum hides a low value, and a minimum a high one, so there is a filling of each sign.
-constexpr std::array<signed char, 2> fillings{poison_byte, poison_byte - 128};
+constexpr std::array<int, 2> fillings{poison_byte, poison_byte - 128};
 
 /// A variable without an initialiser, or a kernel's parameter for local memory.
 struct UnsetVariable {

@@ -126,7 +126,7 @@ bool Command::send() {
   is_sent_ = waits.empty() ? sender_(wait_count, wait_list, event)
                            : sender_(static_cast<cl_uint>(waits.size()), waits.data(), event);
   if (!is_sent_ || followers_.empty()) return is_sent_;
-  const Event kept = own != nullptr ? owned_event(own) : retained_event(*event);
+  const Event kept = event_ == nullptr ? owned_event(own) : retained_event(*event_);
   for (const auto& follower : followers_) follower(kept);
   return true;
 }

@@ -56,7 +56,9 @@ void forward_signal(int signal) {
 }  // namespace
 
 SignalForwarder::SignalForwarder(int child) {
-  auto [ours, theirs] = File::socket_pair();
+  std::pair<File, File> ends = File::socket_pair();
+  File& ours = ends.first;
+  File& theirs = ends.second;
   struct sigaction forward {};
   forward.sa_handler = forward_signal;
   sigfillset(&forward.sa_mask);

@@ -25,15 +25,14 @@ const Format& coarsest_format(const PrecisionModel& model, const SiteTest& is_am
   return *coarsest;
 }
 
-LineTrials::LineTrials(const Study& of_study, std::optional<double> tolerance)
+LineTrials::LineTrials(const Study& of_study, std::vector<bool> misses)
     : study(of_study), as_written(errors_with([](const Site& /*site*/) { return true; })) {
   // An output that is itself a rounding error, such as a residual, would drown the others.
   for (const OutputError& error : as_written)
     counts_.push_back(error.norms.size() != 0 || error.norms.difference() == 0);
   if (std::count(counts_.begin(), counts_.end(), true) == 0) counts_.flip();
-  std::vector<bool> misses = counts_;
   for (std::size_t o = 0; o < misses.size(); ++o)
-    misses[o] = counts_[o] && !as_written[o].is_within(tolerance.value_or(infinity));
+    misses[o] = misses[o] && counts_[o] && !as_written[o].is_within(0);
   if (std::count(misses.begin(), misses.end(), true) != 0) counts_ = misses;
 }
 

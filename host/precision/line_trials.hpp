@@ -15,8 +15,8 @@ SiteRecords records_of(const PrecisionModel& model, Replay& replay);
 /// Every member function that runs the workload may throw WorkerLost.
 class LineTrials {
  public:
-  /// If some outputs miss `tolerance`, only they count in the ranking.
-  LineTrials(const Study& of_study, std::optional<double> tolerance);
+  /// `misses` says for each output whether it misses the tolerance. If some do, only they count.
+  LineTrials(const Study& of_study, std::vector<bool> misses);
 
   OutputErrors errors_with(const SiteTest& is_rounded) const;
   /// Runs with `flag` added to the mode of each site that `is_flagged`.

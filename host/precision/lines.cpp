@@ -25,8 +25,8 @@ constexpr double ordinary_squares = ordinary_roundings * ordinary_roundings;
 
 class LineRanker {
  public:
-  LineRanker(const Study& study, std::optional<double> tolerance, const StudyProgress& progress)
-      : trials_(study, tolerance),
+  LineRanker(const Study& study, const std::vector<bool>& misses, const StudyProgress& progress)
+      : trials_(study, misses),
         graph_(study.model),
         progress_(progress),
         total_(trials_.squares_of(trials_.as_written)) {}
@@ -206,11 +206,11 @@ class LineRanker {
 
 }  // namespace
 
-std::vector<LineFinding> rank_lines(const Study& study, std::optional<double> tolerance,
+std::vector<LineFinding> rank_lines(const Study& study, const std::vector<bool>& misses,
                                     const StudyProgress& progress,
                                     std::map<std::string, std::string>& sources,
                                     std::vector<std::string>& unchecked) {
-  return LineRanker(study, tolerance, progress).rank(sources, unchecked);
+  return LineRanker(study, misses, progress).rank(sources, unchecked);
 }
 
 }  // namespace clprec

@@ -126,8 +126,7 @@ std::string straying(const Operation& operation, const Function& function,
 std::string on_another_device(const Operation& operation) {
   const int lanes = operation.result.lanes;
   const Function* function = operation.sign == "/" ? find_function("div") : operation.function;
-  const std::string rounding =
-      fmt::format("r = {};", lanewise(lanes, "clprec_nearest(r{0}, mode)"));
+  std::string rounding = fmt::format("r = {};", lanewise(lanes, "clprec_nearest(r{0}, mode)"));
   if (operation.term != ProductTerm::none)
     return fmt::format(
         "if ((CLPREC_MODE(site) & CLPREC_CONTRACTION) == 0 || !clprec_fuses(clprec_table[0], site, "

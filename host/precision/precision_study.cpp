@@ -284,9 +284,13 @@ void PrecisionStudy::add_lines() {
   }
   // Each run of a ranking would differ from the last by more than any line's rounding.
   if (differs_from_itself(findings) && has_unknown_error(findings)) return;
+  const std::optional<double>& tolerance = findings.questions.tolerance;
+  std::vector<bool> misses;
+  misses.reserve(findings.outputs.size());
+  for (const OutputFinding& output : findings.outputs)
+    misses.push_back(tolerance && !output.error.is_within(*tolerance));
   std::vector<std::string> unranked;
-  findings.lines =
-      rank_lines(*study, findings.questions.tolerance, tell_, findings.sources, unranked);
+  findings.lines = rank_lines(*study, misses, tell_, findings.sources, unranked);
   for (const std::string& clause : unranked) {
     findings.unchecked.push_back(clause);
     findings.notes.push_back(fmt::format("The ranking is not whole: {}.", clause));

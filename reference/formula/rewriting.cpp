@@ -1,5 +1,7 @@
 #include "reference/formula/rewriting.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <optional>
@@ -25,8 +27,8 @@ const std::vector<RewritingRule>& rewriting_rules() {
       const std::string sign(before.substr(1, 3));
       const std::string term = "(" + std::string(before.substr(4)) + ")";
       const std::string cured = "(" + std::string(after) + ")";
-      all.push_back({parse_formula("Z" + sign + "Z * " + term), "Z * " + cured});
-      all.push_back({parse_formula("0.5" + sign + term + " / 2"), "0.5 * " + cured});
+      all.push_back({parse_formula(fmt::format("Z{}Z * {}", sign, term)), "Z * " + cured});
+      all.push_back({parse_formula(fmt::format("0.5{}{} / 2", sign, term)), "0.5 * " + cured});
     }
     return all;
   }();
