@@ -4,11 +4,11 @@
 /**
  * @typedef {{file: string, line: number, function: string, share: number, text: string,
  *   detail: string, mended_error: number | null}} Line
- * @typedef {{file: string, line: number, operation: string, makes: string, text: string}} Origin
+ * @typedef {{file: string, line: number, operation: string, makes: string, text: string}} NanOrigin
  * @typedef {{name: string, digits: number | null, error: number | null, measure: string | null,
- *   reference_error: number | null, as_written: string | null, nonfinite_origins: Origin[]}} Output
+ *   reference_error: number | null, as_written: string | null, nonfinite_origins: NanOrigin[]}} Output
  * @typedef {{launch: number, kernel: string, argument: string, element: number | null,
- *   values: string[], where: string, origins: Origin[]}} LaunchEvent
+ *   values: string[], where: string, origins: NanOrigin[]}} LaunchEvent
  * @typedef {{launch: number, error: number}} GrowthPoint
  */
 
@@ -91,7 +91,7 @@ function growthPlot(points) {
   return h("figure", { class: "growth" }, frame.root);
 }
 
-/** @param {Origin} origin */
+/** @param {NanOrigin} origin */
 function originView({ file, line, operation, makes, text }) {
   const value = makes === "nan" ? "a NaN" : "an infinity";
   return [` At ${file}:${line}, ${operation} makes ${value}: `, h("code", {}, text)];
@@ -110,7 +110,7 @@ function eventView(title, event) {
     {},
     h("b", {}, title),
     ` (${where}): launch ${launch}, kernel ${kernel}, argument ${argument}${value}.`,
-    event.origins.map(originView),
+    event.origins.flatMap(originView),
   );
 }
 
