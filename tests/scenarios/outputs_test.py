@@ -84,6 +84,13 @@ def test_a_buffer_is_known_though_the_last_at_its_address_is_reported_gone_late(
     assert verdicts(analysis_of(trace, "--tolerance 1e-6")) == {"x": "meets"}
 
 
+@pytest.mark.parametrize("lane, nans", [("x", 0), ("w", 64)])
+def test_a_nan_from_the_host_fails_only_if_an_output_gets_it(science, trace, lane, nans):
+    assert science("padded", lane) == [nans]
+    found = analysis_of(trace, status=1 if nans else 0)
+    assert any("from the host's data" in note for note in found["notes"]) == (nans == 0)
+
+
 def test_a_high_and_a_low_part_are_judged_as_one_number_and_left_alone(science, trace):
     assert science("pairs", "beside")[0] < 1e-13
     found = analysis_of(trace, "--tolerance 1e-11 --lines")

@@ -62,7 +62,7 @@ std::string nonfinite_text(const std::vector<NamedEvent>& events) {
 
 std::string events_text(const Analysis& analysis) {
   std::string text = analysis.partial.empty() && analysis.program_status == 0
-                         ? "No launch turns a value in a buffer into a NaN or an infinity.\n"
+                         ? "No launch stores a new NaN or infinity in a buffer.\n"
                          : "Whether the whole program makes a NaN or an infinity is unknown. The "
                            "replayed launches store none.\n";
   if (const auto& event = analysis.possible_nonfinite) {

@@ -226,6 +226,15 @@ class Analyst {
 
   /// Keeps the earliest event of each kernel, on any device.
   void keep_nonfinite(const NamedEvent& event) {
+    if (event.is_harmless) {
+      const std::string note = fmt::format(
+          "Kernel {} passes a NaN or an infinity from the host's data on to {}, but no output gets "
+          "one.",
+          event.kernel, event.argument_name);
+      if (std::count(analysis_.notes.begin(), analysis_.notes.end(), note) == 0)
+        analysis_.notes.push_back(note);
+      return;
+    }
     std::vector<NamedEvent>& events = analysis_.nonfinite;
     std::erase_if(events, [&event](const NamedEvent& e) {
       return e.kernel == event.kernel && e.launch > event.launch;
@@ -245,8 +254,8 @@ class Analyst {
       tell_("looking for NaNs and differences");
       for (const LaunchEvent& event : nonfinite_events(recording_, target, pass, Reals::declared))
         keep_nonfinite(named(event, device_label(d)));
-      const std::vector<LaunchEvent> hidden =
-          nonfinite_events(recording_, target, pass, Reals::hidden);
+      std::vector<LaunchEvent> hidden = nonfinite_events(recording_, target, pass, Reals::hidden);
+      std::erase_if(hidden, [](const LaunchEvent& event) { return event.is_harmless; });
       auto& possible = analysis_.possible_nonfinite;
       if (!hidden.empty() && (!possible || hidden[0].launch < possible->launch))
         possible = named(hidden[0], device_label(d));

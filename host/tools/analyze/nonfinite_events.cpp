@@ -77,8 +77,9 @@ std::uint8_t class_of(double value) {
 
 class NonfiniteSearch {
  public:
-  NonfiniteSearch(const Recording& recording, const Target& target, Reals reals)
+  NonfiniteSearch(const Recording& recording, const Target& target, const Pass& pass, Reals reals)
       : recording_(recording),
+        reads_nonfinite_(pass.reads_nonfinite),
         reals_(reals),
         replay_(recording.workload, recording.data, as_recorded(recording.workload), target),
         twin_(recording, target) {}
@@ -106,11 +107,14 @@ class NonfiniteSearch {
       before[a] = std::move(numbers);
     }
     replay_.run_to(place + 1);
+    std::optional<LaunchEvent> harmless;
     for (const auto& [a, old] : before) {
-      if (const LaunchEvent event = new_values(launch, a, old, source); event.count != 0)
-        return event;
+      LaunchEvent event = new_values(launch, a, old, source);
+      event.is_harmless = event.is_harmless && !reads_nonfinite_;
+      if (event.count != 0 && !event.is_harmless) return event;
+      if (event.count != 0 && !harmless) harmless = event;
     }
-    return std::nullopt;
+    return harmless;
   }
 
  private:
@@ -132,9 +136,8 @@ class NonfiniteSearch {
     const Packing packing = packing_to_search(recording_, step, argument, reals_);
     const BufferRange& range = step.arguments[argument].range;
     const std::vector<bool> finite_in_twin =
-        old.finite_in_twin.empty()
-            ? std::vector<bool>()
-            : finite_numbers(twin_.before(recording_.launches[launch] + 1), range, packing);
+        !source ? std::vector<bool>()
+                : finite_numbers(twin_.before(recording_.launches[launch] + 1), range, packing);
     const bool was_twin_finite =
         std::count(old.finite_in_twin.begin(), old.finite_in_twin.end(), false) == 0;
     LaunchEvent event{.launch = launch, .argument = argument};
@@ -143,7 +146,7 @@ class NonfiniteSearch {
       for (const double value : replay_.values(part, packing)) {
         const std::size_t i = next++;
         const bool is_made_in_twin =
-            !finite_in_twin.empty() && old.finite_in_twin[i] && !finite_in_twin[i];
+            !old.finite_in_twin.empty() && old.finite_in_twin[i] && !finite_in_twin[i];
         const bool is_new = class_of(value) != old.classes[i] || is_made_in_twin;
         if (std::isfinite(value) || !is_new || event.count++ != 0) continue;
         event.element = i;
@@ -153,10 +156,13 @@ class NonfiniteSearch {
         if (!is_made_in_twin || !was_twin_finite) event.source = source;
       }
     });
+    event.is_harmless =
+        source && std::count(finite_in_twin.begin(), finite_in_twin.end(), false) == 0;
     return event;
   }
 
   const Recording& recording_;
+  bool reads_nonfinite_;
   Reals reals_;
   Replay replay_;
   FiniteReplay twin_;
@@ -187,7 +193,7 @@ std::vector<LaunchEvent> nonfinite_events(const Recording& recording, const Targ
     return false;
   });
   if (suspects.empty()) return {};
-  NonfiniteSearch search(recording, target, reals);
+  NonfiniteSearch search(recording, target, pass, reals);
   std::vector<LaunchEvent> events;
   std::set<std::string> listed;
   std::set<std::string> examined;
@@ -195,11 +201,11 @@ std::vector<LaunchEvent> nonfinite_events(const Recording& recording, const Targ
     const std::string& kernel = recording.launch(launch).kernel;
     // Once NaNs have spread, every launch is a suspect, and each costs a read of its buffers.
     const bool is_likely =
-        examined.insert(kernel).second || suspect.changes_count || events.empty();
+        examined.insert(kernel).second || suspect.changes_count || listed.empty();
     if (!is_likely || listed.contains(kernel)) continue;
     if (const auto event = search.examine(launch, suspect.arguments)) {
-      events.push_back(*event);
-      listed.insert(kernel);
+      if (!event->is_harmless) listed.insert(kernel);
+      if (!event->is_harmless || events.empty()) events.push_back(*event);
     }
   }
   return events;

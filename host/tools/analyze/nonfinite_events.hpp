@@ -6,7 +6,7 @@
 namespace clprec {
 
 /// For each kernel that turns an element into a NaN or an infinity, the first launch that does so,
-/// in the order of those launches. Throws WorkerLost.
+/// in the order of those launches. The very first event may be harmless. Throws WorkerLost.
 std::vector<LaunchEvent> nonfinite_events(const Recording& recording, const Target& target,
                                           const Pass& pass, Reals reals);
 

@@ -90,13 +90,19 @@ Pass replay_with_digests(const Recording& recording, const Target& target,
     if (result == types.results.end() || result->step != s) continue;
     const std::size_t place = result++ - types.results.begin();
     const auto& step = workload.at<step::Read>(s);
-    if (step.pieces.empty() || !types.results[place].is_chosen) continue;
+    if (!types.results[place].is_chosen) continue;
+    // A read whose data the trace lacks is not looked at, so it may hold anything.
+    pass.reads_nonfinite = pass.reads_nonfinite || step.pieces.empty();
+    if (step.pieces.empty()) continue;
     ++pass.checked_reads;
     const Packing& packing = types.of(step.range.buffer).packing;
     for_each_part(step.range, packing.bytes, [&](const BufferRange& part) {
-      const double difference =
-          difference_of(packing, replay.read(part),
-                        recording.data(step, part.offset - step.range.offset, part.bytes));
+      const std::string got = replay.read(part);
+      pass.reads_nonfinite =
+          pass.reads_nonfinite || !types.of(part.buffer).is_typed ||
+          !std::ranges::all_of(packing.values_in(got), [](double v) { return std::isfinite(v); });
+      const double difference = difference_of(
+          packing, got, recording.data(step, part.offset - step.range.offset, part.bytes));
       if (difference != 0 && !pass.mismatch) pass.mismatch = {place, launches, 0};
       if (difference != 0)
         pass.mismatch->difference = std::max(pass.mismatch->difference, difference);

@@ -17,6 +17,8 @@ struct LaunchEvent {
   std::size_t count = 0;
   /// For a NaN or infinity: another argument that held one before the launch.
   std::optional<std::size_t> source{};
+  /// For a NaN or infinity: it only comes from one that the host sent, and no output gets any.
+  bool is_harmless = false;
 };
 
 struct ReadMismatch {
@@ -34,6 +36,8 @@ struct Pass {
   /// The first read that differs from the recorded one.
   std::optional<ReadMismatch> mismatch;
   std::size_t checked_reads = 0;
+  /// Whether any read of a chosen output holds a NaN or an infinity.
+  bool reads_nonfinite = false;
   double seconds = 0;
 };
 

@@ -91,6 +91,23 @@ def renewed():
     print(len(addresses))
 
 
+def padded(lane):
+    """Sends vectors whose last lane is NaN, copies them whole, and reads one lane of the copy."""
+    program = build(f"""
+kernel void keep(global const float4* x, global float4* copy) {{
+  copy[get_global_id(0)] = x[get_global_id(0)];
+}}
+kernel void use(global const float4* copy, global float* y) {{
+  y[get_global_id(0)] = copy[get_global_id(0)].{lane} / 3;
+}}""")
+    vectors = START.copy()
+    vectors[3::4] = np.nan
+    copy, y = buffer(START), buffer(START)
+    program.keep(queue, (64,), None, buffer(vectors), copy)
+    program.use(queue, (64,), None, copy, y)
+    print(np.isnan(read(y, START)).sum())
+
+
 def pairs(layout):
     """Sums into a high and a low part, beside an ordinary value or in a buffer each."""
     store = {"beside": "high[g] = (float4)(largest, 0, sum);",
