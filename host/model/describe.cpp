@@ -59,7 +59,7 @@ Witness describe_call(const Rules& rules, const ArgumentBits& argument_bits, con
     witness.ulp = verdict.most_error;
   witness.status = status_of(rules.bound_at(rules.call(arguments)), verdict.finding);
   const bool is_disputed = verdict.finding == Finding::disputed;
-  witness.rule = text_of(is_disputed ? verdict.disputed_rule : verdict.finding).name;
+  witness.rule = is_disputed ? verdict.disputed_rule : verdict.finding;
   if (is_disputed) witness.dispute = verdict.dispute;
   if (is_disputed || is_violation(verdict.finding)) {
     witness.grade = is_disputed ? Grade::disputed : Grade::certain;
@@ -136,8 +136,8 @@ void add_regions(const Rules& rules, const InputSet& inputs, const Tally& tally,
     const auto [finding, region] = kind;
     const Witness worst =
         describe_sample(rules, inputs, result.width, breaches.worst, std::nullopt);
-    result.regions.push_back({std::string(text_of(finding).name), region, breaches.count,
-                              is_graded_by_error(finding) ? worst.ulp : std::nullopt});
+    result.regions.push_back(
+        {finding, region, breaches.count, is_graded_by_error(finding) ? worst.ulp : std::nullopt});
     std::vector<Witness>& shown = worst.is_disputed() ? result.disputed : result.witnesses;
     if (shows_more(worst, shown)) shown.push_back(worst);
   }
@@ -231,7 +231,7 @@ void add_replayed(CaseResult& result, const CaseResult& found) {
 }
 
 bool repeats(const Rules& rules, const Witness& witness, const OutputBits& got, bool unwritten) {
-  if (witness.rule == text_of(Finding::unwritten).name) return unwritten;
+  if (witness.rule == Finding::unwritten) return unwritten;
   return !unwritten && joined(rules, got, to_hex) == witness.hex.got;
 }
 

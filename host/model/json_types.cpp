@@ -14,6 +14,7 @@ namespace clprec {
 
 CLPREC_JSON_ENUM(Status, status_names, row)
 CLPREC_JSON_ENUM(ChangeKind, change_texts, row.name)
+CLPREC_JSON_ENUM(Finding, finding_texts, row.name)
 CLPREC_JSON_ENUM(Grade, grade_names, row)
 CLPREC_JSON_ENUM(Region, region_texts, row.name)
 CLPREC_JSON_ENUM(Dispute, dispute_texts, row.name)

@@ -50,8 +50,7 @@ struct Cost {
 
 /// The results of one case that break one rule in one region.
 struct RegionCount {
-  /// A finding's name.
-  std::string rule;
+  Finding rule = Finding::none;
   Region region = Region::ordinary;
   std::uint64_t count = 0;
   /// Empty if the rule has no error in ulps.
@@ -180,10 +179,10 @@ struct CaseResult {
     return all;
   }
   /// Whether `regions` counts every result that breaks the rule.
-  bool has_every_region(const std::string& rule) const {
+  bool has_every_region(Finding rule) const {
     std::uint64_t placed = 0;
     for (const RegionCount& one : regions) placed += one.rule == rule ? one.count : 0;
-    return placed >= count_of(finding_named(rule));
+    return placed >= count_of(rule);
   }
   std::uint64_t count_of(Finding finding) const {
     const auto found = findings.find(std::string(text_of(finding).name));

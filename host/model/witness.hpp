@@ -48,7 +48,7 @@ struct Witness {
   CallText decimal;
   std::optional<double> ulp;
   Status status = Status::pass;
-  std::string rule;
+  Finding rule = Finding::none;
   /// These two are set if the result breaks `rule`, unless an old file lacks them.
   std::optional<Grade> grade;
   std::optional<Region> region;
@@ -68,7 +68,7 @@ struct Witness {
 
   bool is_disputed() const { return grade == Grade::disputed; }
   /// The verdict's finding, which for a disputed result is not `rule`.
-  Finding finding() const { return is_disputed() ? Finding::disputed : finding_named(rule); }
+  Finding finding() const { return is_disputed() ? Finding::disputed : rule; }
 };
 
 }  // namespace clprec

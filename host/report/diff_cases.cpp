@@ -29,8 +29,7 @@ std::set<std::string> broken_rules(const CaseResult& c) {
   for (const auto& [rule, count] : c.findings) {
     if (is_violation(finding_named(rule))) rules.insert(rule);
   }
-  for (const Witness& witness : c.witnesses)
-    rules.insert(witness.is_disputed() ? "disputed" : witness.rule);
+  for (const Witness& witness : c.witnesses) rules.emplace(text_of(witness.finding()).name);
   return rules;
 }
 
@@ -163,7 +162,7 @@ class Comparison {
   ChangeKind of_known_failure() {
     const std::set<std::string> known = broken_rules(old_);
     for (const Witness& witness : new_.witnesses) {
-      if (!known.contains(witness.is_disputed() ? "disputed" : witness.rule))
+      if (!known.contains(std::string(text_of(witness.finding()).name)))
         return say(ChangeKind::worse, "now also " + failure_text(new_, witness), &witness);
     }
     if (new_.nondeterministic == true && old_.nondeterministic == false)
@@ -223,14 +222,13 @@ class Comparison {
   /// Compares each region by itself, since fewer failures in one could hide new ones in another.
   std::optional<ChangeKind> by_regions() {
     for (const RegionCount& now : new_.regions) {
-      if (!same_ || !is_violation(finding_named(now.rule)) || !old_.has_every_region(now.rule))
-        continue;
+      if (!same_ || !is_violation(now.rule) || !old_.has_every_region(now.rule)) continue;
       const auto old = std::find_if(old_.regions.begin(), old_.regions.end(), [&](const auto& r) {
         return r.rule == now.rule && r.region == now.region;
       });
       const std::uint64_t before = old != old_.regions.end() ? old->count : 0;
       const std::string what =
-          fmt::format("of rule '{}' for {}", now.rule, text_of(now.region).inputs);
+          fmt::format("of rule '{}' for {}", text_of(now.rule).name, text_of(now.region).inputs);
       if (now.count > before) return say(ChangeKind::worse, counts(what, before, now.count));
       if (before != 0 && exceeds(now.max_ulp, old->max_ulp))
         return say(ChangeKind::worse, fmt::format("{} to {} ulp {}", ulp_text(old->max_ulp, 2),

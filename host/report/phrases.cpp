@@ -15,7 +15,7 @@ std::string call_text(const CaseResult& c, const Witness& witness) {
 }
 
 std::string broken_rule_text(const CaseWitness& shown) {
-  const Finding finding = finding_named(shown.witness.rule);
+  const Finding finding = shown.witness.rule;
   return finding == Finding::bound ? fmt::format("{} ulp, over the bound of {}",
                                                  ulp_text(shown.witness.ulp, 2), shown.bound)
                                    : std::string(text_of(finding).meaning);

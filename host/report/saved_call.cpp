@@ -29,7 +29,7 @@ std::optional<SavedCall> saved_call(const DeviceInfo& device, const CaseResult& 
   SavedCall call;
   call.job = {.function = function, .format = type, .widths = {result.width}, .mode = *mode};
   call.job.options = result.options;
-  call.is_unwritten = finding_named(witness.rule) == Finding::unwritten;
+  call.is_unwritten = witness.rule == Finding::unwritten;
   try {
     call.traits = call.job.traits_on(device);
     call.arguments = parse_lanes(call.job, witness.hex.args).front();

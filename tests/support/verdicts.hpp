@@ -25,7 +25,7 @@ inline void expect(const std::string& rule, const std::vector<std::string>& stat
                    const Traits& traits = {}) {
   for (const std::string& statement : statements) {
     INFO(statement);
-    CHECK(verdict(statement, traits).rule == rule);
+    CHECK(text_of(verdict(statement, traits).rule).name == rule);
   }
 }
 

@@ -174,7 +174,7 @@ TEST_CASE(
       result.type = "float";
       result.status = Status::fail;
       result.findings["nan"] = 1;
-      result.witnesses.emplace_back().rule = "nan";
+      result.witnesses.emplace_back().rule = Finding::wrong_nan;
       result.witnesses.back().grade = Grade::certain;
     }
   }

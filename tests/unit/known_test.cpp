@@ -24,12 +24,12 @@ Run run_with_failures(unsigned seed) {
       const Rules rules(*job.function, *job.format, {.mode = job.mode});
       CaseResult& result =
           device.results.emplace_back(unjudged_case(rules, width, Status::pass, ""));
-      for (const char* rule : {"bound", "nan"}) {
+      for (const Finding rule : {Finding::bound, Finding::wrong_nan}) {
         if (random() % 3 != 0) continue;
         result.status = Status::fail;
         Witness& witness = result.witnesses.emplace_back();
         witness.rule = rule;
-        if (witness.rule == "bound") witness.ulp = error;
+        if (rule == Finding::bound) witness.ulp = error;
       }
     }
   }

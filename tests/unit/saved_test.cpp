@@ -33,7 +33,7 @@ CaseResult failing(double error, std::uint64_t count, const std::vector<std::uin
   c.violations = c.findings[rule] = count;
   for (const std::uint64_t index : indices) {
     Witness& witness = c.witnesses.emplace_back();
-    witness.rule = rule;
+    witness.rule = finding_named(rule);
     witness.index = index;
     witness.vector = {std::to_string(index)};
   }

@@ -28,7 +28,7 @@ struct Evidence {
   Witness witness;
   Symptom symptom = Symptom::ordinary;
 
-  Finding rule() const { return finding_named(witness.rule); }
+  Finding rule() const { return witness.rule; }
   std::string_view family() const {
     return function != nullptr ? function->family() : std::string_view(result->function);
   }

@@ -21,7 +21,7 @@ Witness witness_without_result(const CaseResult& result) {
                  "a result"};
   witness.decimal = witness.hex;
   witness.status = Status::error;
-  witness.rule = text_of(Finding::unwritten).name;
+  witness.rule = Finding::unwritten;
   witness.grade = Grade::certain;
   witness.launch_size = 1;
   witness.replay = has_call ? replay_command(result, witness) : rerun_command(result);

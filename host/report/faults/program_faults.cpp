@@ -16,10 +16,9 @@ Witness witness_of(const ProgramFinding& finding) {
   witness.decimal = witness.hex;
   witness.vector = finding.args;
   witness.status = is_wrong ? Status::fail : Status::error;
-  witness.rule = text_of(!is_wrong                         ? Finding::unwritten
-                         : finding.harm == Harm::zero_sign ? Finding::zero_sign
-                                                           : Finding::rounding)
-                     .name;
+  witness.rule = !is_wrong                         ? Finding::unwritten
+                 : finding.harm == Harm::zero_sign ? Finding::zero_sign
+                                                   : Finding::rounding;
   witness.grade = Grade::certain;
   witness.lane = finding.lane;
   witness.launch_size = finding_work_items;

@@ -34,16 +34,18 @@ using BreachesByKind = std::map<std::pair<std::string, std::optional<Region>>, B
 
 BreachesByKind breaches_of(const CaseResult& result) {
   BreachesByKind all;
-  const auto entry = [&](const std::string& rule, std::optional<Region> region) -> Breach& {
-    return all[{rule, result.has_every_region(rule) ? region : std::nullopt}];
+  const auto entry = [&](Finding rule, std::optional<Region> region) -> Breach& {
+    return all[{std::string(text_of(rule).name),
+                result.has_every_region(rule) ? region : std::nullopt}];
   };
   for (const RegionCount& one : result.regions) entry(one.rule, one.region).count += one.count;
-  for (const auto& [rule, count] : result.findings) {
-    if (breaks_rule(finding_named(rule)) && !result.has_every_region(rule))
+  for (const auto& [name, count] : result.findings) {
+    const Finding rule = finding_named(name);
+    if (breaks_rule(rule) && !result.has_every_region(rule))
       entry(rule, std::nullopt).count = count;
   }
   const auto add = [&](const Witness& witness) {
-    Breach& breach = entry(std::string(text_of(witness.finding()).name), witness.region);
+    Breach& breach = entry(witness.finding(), witness.region);
     const bool is_graded = is_graded_by_error(witness.finding()) && witness.ulp > 0.0;
     if (breach.witness == nullptr || (is_graded && witness.ulp > breach.error))
       breach.witness = &witness;
@@ -301,8 +303,9 @@ EntryEvidence DeviceFailures::evidence_for(const KnownEntry& entry, const KnownT
 
 bool DeviceFailures::is_only_disputed(const CaseKey& key, const std::string& rule) const {
   const std::vector<Witness>& disputed = cases_.at(key)->disputed;
-  return std::any_of(disputed.begin(), disputed.end(),
-                     [&rule](const Witness& witness) { return witness.rule == rule; });
+  return std::any_of(disputed.begin(), disputed.end(), [&rule](const Witness& witness) {
+    return text_of(witness.rule).name == rule;
+  });
 }
 
 EntryEvidence joint_evidence(const std::vector<DeviceFailures>& devices,

@@ -29,9 +29,8 @@ class ReproducerFiles {
     if (!result.impl.empty()) call->job.user_code = user_code_;
     if (!result.impl.empty() && user_code_->name.find('*') != std::string::npos)
       call->job.user_code->name = result.impl.substr(result.impl.rfind(':') + 1);
-    const std::string name =
-        fmt::format("device{}-{}-{}-{}-{}", device.index, result.function, result.type, result.mode,
-                    text_of(finding_named(witness.rule)).name);
+    const std::string name = fmt::format("device{}-{}-{}-{}-{}", device.index, result.function,
+                                         result.type, result.mode, text_of(witness.rule).name);
     int& count = counts_[name];
     if (count != 0 && !must_show) return;
     count = files_.write_numbered(name, ".c", c_program(device, result, witness, *call), count + 1);

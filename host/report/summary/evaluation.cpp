@@ -23,9 +23,8 @@ std::string verdict_text(const CaseResult& result) {
     return fmt::format("{}: {}", name_of(result.status), printable(first_line(result.reason)));
   std::string text(result.status == Status::fail ? "FAIL" : name_of(result.status));
   if (lane->is_disputed()) text = result.status == Status::fail ? "FAIL, disputed" : "disputed";
-  const Finding finding = finding_named(lane->rule);
-  if (finding != Finding::none) {
-    text += fmt::format(": {}", text_of(finding).meaning);
+  if (lane->rule != Finding::none) {
+    text += fmt::format(": {}", text_of(lane->rule).meaning);
     if (result.witnesses.size() > 1)
       text += fmt::format(" in lane {}", lane - result.witnesses.data());
   }

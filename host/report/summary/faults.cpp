@@ -83,11 +83,11 @@ class WitnessPrinter {
   std::string others(const Group& group, std::vector<Witness> CaseResult::*list) {
     std::string text;
     for (std::size_t d = 0; d < group.by_device.size(); ++d) {
-      std::set<std::string> seen;
+      std::set<std::pair<std::string, Finding>> seen;
       for (const CaseResult* result : group.by_device[d]) {
         for (const Witness& witness : result->*list) {
           const CaseWitness shown{result->key(), result->bound, witness};
-          if (seen.insert(result->type + witness.rule).second &&
+          if (seen.emplace(result->type, witness.rule).second &&
               printed_.emplace(identity(shown), "").second)
             text += fmt::format("  {} {}: {} ({})\n{}{}", device_label(d), type_text(shown),
                                 broken_rule_text(shown), how_often(*result, witness),
@@ -168,7 +168,7 @@ class WitnessPrinter {
     const auto [first, is_new] = printed_.emplace(identity(fault.shown), label);
     if (!is_new) return text + fmt::format("{}Its witness is that of {}.\n", indent, first->second);
     const bool is_whole = detail == Detail::everything;
-    if (is_whole && finding_named(fault.shown.witness.rule) == Finding::bound)
+    if (is_whole && fault.shown.witness.rule == Finding::bound)
       text += wrapped(broken_rule_text(fault.shown) + ":", indent);
     text += call_lines(fault.shown, is_whole, type_text(fault.shown) + " ");
     return is_whole ? text + replay_line(device, fault.shown.witness) : text;

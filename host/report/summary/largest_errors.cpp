@@ -40,7 +40,7 @@ std::string hidden_failure(const Cases& cases) {
   });
   return is_shown || failed.empty() || failed[0]->witnesses.empty()
              ? ""
-             : std::string(text_of(finding_named(failed[0]->witnesses[0].rule)).meaning);
+             : std::string(text_of(failed[0]->witnesses[0].rule).meaning);
 }
 
 /// Such as "0.92 FAIL (A4)". Adds to `hidden` a failure that the error does not show.
