@@ -67,7 +67,8 @@ double clprec_round(double x, double lost, int mode, ulong salt, int is_arithmet
   const double spacing = clprec_spacing(x, mode == CLPREC_RANDOM_HALF);
   const double steps = x / spacing;
   const double unit = (double)(random >> 11) * 0x1p-53;
-  // A sum that is exact by chance would not be so in another order. A short number is no chance.
+  // A sum that is exact by chance would not be so in another order. A value with eight trailing
+  // zero bits is hardly exact by chance, so it stays.
   if (is_arithmetic && steps == floor(steps) && steps * 0x1p-8 != floor(steps * 0x1p-8))
     return x + spacing * (unit < 0.125 ? -1 : unit > 0.875 ? 1 : 0);
   return floor(steps + unit) * spacing;

@@ -162,8 +162,7 @@ void study_precision(const UserKernel& kernel, const std::vector<Target>& target
   wide = {};
   precision.answer(options.references);
   if (options.questions.tolerance && precision.findings.problem.empty()) {
-    if (auto cause =
-            blame_options_for_error(*precision.study, inputs.devices, precision.findings)) {
+    if (auto cause = blame_options_for_error(precision)) {
       cause->device = fmt::format("{}", fmt::join(labels, " and "));
       diagnosis.causes.push_back(*cause);
     }

@@ -94,14 +94,8 @@ class CastExperiment {
       }
     }
     Replay replay(workload_, data_, std::move(variant), target_);
-    for (const ResultRead& read : results_) {
-      if (!read.is_chosen) continue;
-      replay.run_to(read.step);
-      replay.ask_digest(workload_.at<step::Read>(read.step).range, 0);
-    }
+    CastRun done{hashes_of(results_, workload_, replay)};
     replay.run_to(workload_.steps.size());
-    CastRun done;
-    for (const RangeDigest& digest : replay.take_digests()) done.results.push_back(digest.hash);
     for (std::size_t p = 0; p < sites_.size(); ++p) {
       const std::vector<std::uint32_t> table = replay.table(p);
       for (std::size_t s = 0; s < sites_[p].size(); ++s) {

@@ -35,11 +35,7 @@ class CastRewriter {
     }
     const bool has_double = std::ranges::any_of(
         sites_, [](const CastSite& site) { return site.from->format == &binary64; });
-    // `inline` is defined away: the compiler may no longer inline a function that has grown, and
-    // would then find no definition to call.
-    return {fmt::format("#undef inline\n#define inline\n#define __inline\n#define __inline__\n"
-                        "{}\nCLPREC_CAST_CHECK(float)\n{}{}{}",
-                        kernels::casts,
+    return {fmt::format("{}{}\nCLPREC_CAST_CHECK(float)\n{}{}{}", without_inline, kernels::casts,
                         has_double ? pragma_for(binary64) + "CLPREC_CAST_CHECK(double)\n" : "",
                         definitions_, edits_.applied_to(text_)),
             std::move(sites_)};
@@ -106,11 +102,8 @@ class CastRewriter {
     if (node.is("CallExpr") && tree_.callee(node) != nullptr)
       edits_.insert(text_.find('(', node.children[0].end) + 1,
                     node.children.size() > 1 ? "clprec_casts, " : "clprec_casts");
-    if (!node.is("FunctionDecl") || tree_.definition(node.id) == nullptr) return;
-    const std::size_t open = text_.find('(', node.name_begin) + 1;
-    if (node.child("ParmVarDecl") != nullptr)
-      return edits_.insert(open, "global uint* clprec_casts, ");
-    edits_.replace(open, text_.find(')', open), "global uint* clprec_casts");
+    if (node.is("FunctionDecl") && tree_.definition(node.id) != nullptr)
+      add_first_parameter(tree_, node, "global uint* clprec_casts", edits_);
   }
 
   void walk(const SyntaxNode& node) {

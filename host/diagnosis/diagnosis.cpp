@@ -48,8 +48,11 @@ class Diagnostician {
       explain_options(d);
       explain_groups(d, judge);
     }
-    for (const auto& [d, seen] : seen_) {
-      if (d != seen_.begin()->first) explain_devices(seen_.begin()->first, d, judge);
+    for (auto a = seen_.begin(); a != seen_.end(); ++a) {
+      for (auto b = std::next(a); b != seen_.end(); ++b) {
+        if (a == seen_.begin() || is_first_failure(a->second, b->second))
+          explain_devices(a->first, b->first, judge);
+      }
     }
     set_against_oclgrind(judge);
     measure_precision();
@@ -319,6 +322,12 @@ class Diagnostician {
                           "its work-group. Whether it is legal is unknown: {}. "
                           "Fix the work-group size, or use a tolerance.",
                           judgement.doubt));
+  }
+
+  /// Two devices that are each within the tolerance of the first may be beyond that of each other.
+  bool is_first_failure(const Observations& one, const Observations& other) const {
+    return std::ranges::none_of(diagnosis_.causes, &DifferenceCause::fails) &&
+           difference_between(other.base, one.base, options_.allowance).exceeds_tolerance();
   }
 
   void explain_devices(std::size_t first, std::size_t second, BuildJudge& judge) {

@@ -35,9 +35,10 @@ using ExperimentLog = std::vector<std::pair<std::string, std::string>>;
 struct DeviceDiagnosis {
   DeviceInfo device;
   Sizes local{};
-  /// The other work-group sizes whose results were compared, and those in which the launch failed.
+  /// The other work-group sizes whose results were compared.
   std::vector<Sizes> other_groups{};
-  std::vector<Sizes> failed_groups{};
+  /// A phrase for each variant that did not run, such as "in work-groups of 256".
+  std::vector<std::string> failed_variants{};
   ExperimentLog steps{};
   std::optional<DoubleComparison> against_double{};
   /// Why the kernel could not run there.

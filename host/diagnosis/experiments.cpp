@@ -39,27 +39,29 @@ class Experimenter {
     }
     if (sizes.size() == 1) report_.steps.emplace_back("Work-group size", "not varied");
     for (const Sizes& local : std::span(sizes).subspan(1)) {
-      const bool ran =
-          add_step("Work-groups of " + shape_text(local), [&] { return try_group(local); });
-      (ran ? report_.other_groups : report_.failed_groups).push_back(local);
+      const std::string shape = shape_text(local);
+      add_step("Work-groups of " + shape, "in work-groups of " + shape,
+               [&] { return try_group(local); });
     }
     for (const BuildSwitch& one : switches)
-      add_step(std::string(one.text), [&] { return try_switch(one.kind); });
-    if (const std::set<std::string> options = relaxing_options(kernel_); !options.empty())
-      add_step(fmt::format("Without {}", fmt::join(options, " ")),
-               [&] { return try_without(options); });
+      add_step(std::string(one.text), fmt::format("with {}", one.text),
+               [&] { return try_switch(one.kind); });
+    if (const std::set<std::string> options = relaxing_options(kernel_); !options.empty()) {
+      const std::string words = fmt::format("{}", fmt::join(options, " "));
+      add_step("Without " + words, "without " + words, [&] { return try_without(options); });
+    }
     return std::move(seen_);
   }
 
  private:
-  /// Returns whether the kernel ran.
-  bool add_step(const std::string& varied, const std::function<std::string()>& attempt) {
+  /// `phrase` names the variant in a sentence, if it fails.
+  void add_step(const std::string& varied, const std::string& phrase,
+                const std::function<std::string()>& attempt) {
     try {
       report_.steps.emplace_back(varied, attempt());
-      return true;
     } catch (const KernelFailure& failure) {
       report_.steps.emplace_back(varied, fmt::format("left out: {}", first_line(failure.what())));
-      return false;
+      report_.failed_variants.push_back(phrase);
     }
   }
 
@@ -112,6 +114,7 @@ class Experimenter {
     const RunDifference found =
         difference_between(kernel_.run(target_, {local}), seen_.base, options_.allowance);
     const RunDifference beyond = found.beyond(seen_.noise);
+    report_.other_groups.push_back(local);
     if (!beyond.differs()) seen_.groups_within_noise.absorb(found);
     if (seen_.groups.is_milder_than(beyond)) seen_.other_group = local;
     seen_.groups.absorb(beyond);

@@ -4,6 +4,7 @@
 
 #include "host/diagnosis/liberties.hpp"
 #include "host/precision/findings_text.hpp"
+#include "host/precision/verdicts.hpp"
 
 namespace clprec {
 namespace {
@@ -24,20 +25,15 @@ void visit_options(WorkloadVariant& variant, const std::function<void(std::strin
   for (auto& [program, options] : variant.link_options) visit(options);
 }
 
-/// The largest error of any output on any device, without the options `dropped`.
-double error_without(const Study& study, const std::vector<const Target*>& devices,
-                     const std::set<std::string>& dropped) {
-  WorkloadVariant variant = as_recorded(study.model.workload);
+WorkloadVariant without_options(const Workload& workload, const std::set<std::string>& dropped) {
+  WorkloadVariant variant = as_recorded(workload);
   visit_options(variant, [&dropped](std::string& options) {
     if (relaxing_options(options).empty()) return;
     std::vector<std::string> words = option_words(options).value();
     std::erase_if(words, [&dropped](const std::string& word) { return dropped.contains(word); });
     options = fmt::format("{}", fmt::join(words, " "));
   });
-  double error = 0;
-  for (const Target* device : devices)
-    error = std::max(error, largest_of(study.errors_of(variant, device)));
-  return error;
+  return variant;
 }
 
 /// Of `options`, which are enough to drop together, the fewest that are still enough.
@@ -93,9 +89,13 @@ std::optional<DifferenceCause> blame_options(const UserKernel& kernel, const Tar
       .bars_tolerance = true};
 }
 
-std::optional<DifferenceCause> blame_options_for_error(const Study& study,
-                                                       const std::vector<const Target*>& devices,
-                                                       PrecisionFindings& findings) try {
+std::optional<DifferenceCause> blame_options_for_error(PrecisionStudy& precision) try {
+  const Study& study = precision.study.value();
+  PrecisionFindings& findings = precision.findings;
+  const auto error_without = [&](const std::set<std::string>& dropped) {
+    return study.largest_error(without_options(study.model.workload, dropped),
+                               precision.inputs().devices);
+  };
   const std::optional<double> tolerance = findings.questions.tolerance;
   WorkloadVariant recorded = as_recorded(study.model.workload);
   std::set<std::string> all;
@@ -105,19 +105,20 @@ std::optional<DifferenceCause> blame_options_for_error(const Study& study,
     error = std::max(error, output.error.largest());
   if (all.empty() || error <= tolerance.value_or(0) || has_unknown_error(findings))
     return std::nullopt;
-  const double least = error_without(study, devices, all);
+  const double least = error_without(all);
   const bool meets = tolerance && least <= *tolerance;
   const bool is_far_less = noise_margin * least < error;
   if (!meets && !is_far_less) return std::nullopt;
   const std::set<std::string> dropped = fewest_to_drop(all, [&](const auto& fewer) {
-    const double rest = error_without(study, devices, fewer);
+    const double rest = error_without(fewer);
     return (!meets || rest <= *tolerance) && (!is_far_less || noise_margin * rest < error);
   });
-  const std::string evidence =
-      fmt::format("The largest error is {} with {}, and {} without.", relative_text(error),
-                  fmt::join(dropped, " and "),
-                  relative_text(dropped == all ? least : error_without(study, devices, dropped)));
-  if (!meets || !is_far_less || findings.as_written != ToleranceVerdict::misses) {
+  const std::string evidence = fmt::format(
+      "The largest error is {} with {}, and {} without.", relative_text(error),
+      fmt::join(dropped, " and "), relative_text(dropped == all ? least : error_without(dropped)));
+  if (!meets || !is_far_less || findings.as_written != ToleranceVerdict::misses ||
+      !can_recommend(without_options(study.model.workload, dropped), study, precision.inputs(),
+                     findings)) {
     findings.notes.push_back(evidence);
     return std::nullopt;
   }
@@ -131,7 +132,7 @@ std::optional<DifferenceCause> blame_options_for_error(const Study& study,
   findings.trials.clear();
   return DifferenceCause{CauseKind::fast_math, "", evidence, advice_to_drop(dropped), true};
 } catch (const WorkerLost& lost) {
-  findings.notes.push_back(
+  precision.findings.notes.push_back(
       fmt::format("The code does not run without its relaxing options: {}", lost.what()));
   return std::nullopt;
 }

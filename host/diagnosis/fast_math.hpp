@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/diagnosis/experiments.hpp"
-#include "host/precision/study.hpp"
+#include "host/precision/precision_study.hpp"
 
 namespace clprec {
 
@@ -16,10 +16,8 @@ std::optional<DifferenceCause> blame_options(const UserKernel& kernel, const Tar
                                              const Sizes& local, const Observations& seen);
 
 /// Measures the error without the user's relaxing options. If it is far smaller, and only then
-/// meets the tolerance, replaces the recommendation of `findings` and returns a cause, whose
-/// `device` is not set. A lesser gain gets a note.
-std::optional<DifferenceCause> blame_options_for_error(const Study& study,
-                                                       const std::vector<const Target*>& devices,
-                                                       PrecisionFindings& findings);
+/// surely meets the tolerance, replaces the study's recommendation and returns a cause, whose
+/// `device` is not set. Any other gain gets a note. The study must have answered its questions.
+std::optional<DifferenceCause> blame_options_for_error(PrecisionStudy& precision);
 
 }  // namespace clprec

@@ -1,7 +1,5 @@
 #include "host/diagnosis/reach.hpp"
 
-#include "host/support/text_file.hpp"
-
 namespace clprec {
 
 void visit_reached(const SyntaxTree& tree, const std::string& kernel,
@@ -29,11 +27,8 @@ Reach reach_of(const SyntaxTree& tree, const std::string& kernel) {
     reach.divides_floats |= format != nullptr && node.op.starts_with('/');
   });
   for (const auto& [name, value] : tree.source.device_macros) reach.conditions.insert(name);
-  for (std::string_view rest = tree.expanded.text; !rest.empty();) {
-    const std::string_view pragma = after_directive(take_line(rest), "pragma");
-    if (pragma.find("FP_CONTRACT") != std::string_view::npos && !pragma.ends_with("OFF"))
-      reach.turns_contraction_on = true;
-  }
+  reach.turns_contraction_on =
+      !std::ranges::all_of(contraction_pragmas(tree.expanded.text), turns_contraction_off);
   return reach;
 }
 

@@ -19,7 +19,7 @@ std::vector<Include> find_includes(std::string_view text, const std::filesystem:
     include.is_plain = line.find_first_not_of(blanks) == hash &&
                        line.find_first_not_of(blanks, word + keyword.size()) == open;
     const std::string_view rest = line.substr(open + 1);
-    const std::string_view name = rest.substr(0, rest.find_first_of("\">\r\n"));
+    const std::string_view name = include.name = rest.substr(0, rest.find_first_of("\">\r\n"));
     std::error_code error;
     for (const std::filesystem::path& folder : folders) {
       if (is_regular_file(folder / name, error)) include.files.push_back(folder / name);

@@ -13,6 +13,8 @@ struct Include {
   /// The line starts as #include "NAME" or #include <NAME>. Otherwise it takes a preprocessor to
   /// know what it includes: a macro may name the file, or the line may be a comment.
   bool is_plain = false;
+  /// The part of the text between the quotes or brackets. Empty if there are none.
+  std::string_view name;
   /// Each existing file that it may name, since drivers do not agree on the order of the folders.
   std::vector<std::filesystem::path> files;
 };

@@ -76,6 +76,7 @@ ErrorScale::ErrorScale(const Packing& packing, std::string_view reference, Measu
     const double least = measure == Measure::norm ? largest : crosses_zero ? median : 0;
     members_.push_back({number.element->format != nullptr, least, std::max(least, median),
                         has_both_signs ? noise_of_reference * largest : 0});
+    has_near_zeros = has_near_zeros || (members_.back().is_real && has_both_signs && !crosses_zero);
     if (members_.back().is_real && relative_to != RelativeTo::median)
       relative_to = measure == Measure::norm ? RelativeTo::largest
                     : crosses_zero           ? RelativeTo::median

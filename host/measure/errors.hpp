@@ -65,6 +65,9 @@ class ErrorScale {
   std::size_t nonfinite = 0;
   /// Whether any of its floating-point numbers is finite and not zero.
   bool has_digits = false;
+  /// Whether values far below the largest count as zeros, though the others are each judged by
+  /// their own size.
+  bool has_near_zeros = false;
 
  private:
   struct Member {

@@ -10,7 +10,7 @@ namespace clprec {
 enum class TypeChoice : std::uint8_t {
   f16,
   f32,
-  /// Float, with some variables in double.
+  /// Float, with some variables in double; or half, with some in float.
   mixed,
   /// For sums of floats.
   compensated_float,

@@ -363,14 +363,6 @@ void Dataflow::follow(const SyntaxNode& node, const SyntaxNode* function) {
   const std::vector<SyntaxNode>& children = node.children;
   if (const SyntaxNode* value = node.initializer()) {
     flow(storage_of(node), *value);
-    // A constant's initialiser cannot call the rounding functions, so one with arithmetic keeps its
-    // type.
-    value->visit([&](const SyntaxNode& part) {
-      if (!is_constant_variable(node) || !part.type->is_real() || !part.is("BinaryOperator"))
-        return;
-      keep_type(storage_of(node), part);
-      keep_member_types(node.type->item(), part);
-    });
   } else if (rounds_on_purpose.contains(&node)) {
     keep_type(storage_at(node), node);
     for (const SyntaxNode& operand : std::span(children).subspan(node.is("BinaryOperator") ? 0 : 1))

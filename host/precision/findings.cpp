@@ -34,6 +34,12 @@ std::string open_question(const PrecisionFindings& findings) {
 
 }  // namespace
 
+double PrecisionFindings::uncertainty() const {
+  double largest = 0;
+  for (const OutputFinding& output : outputs) largest = std::max(largest, output.uncertainty());
+  return largest;
+}
+
 bool has_unknown_error(const PrecisionFindings& findings) {
   return std::any_of(findings.outputs.begin(), findings.outputs.end(),
                      [](const OutputFinding& output) { return output.possible_error.has_value(); });

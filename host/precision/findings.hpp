@@ -164,6 +164,14 @@ struct PrecisionFindings {
   std::vector<std::string> notes{};
   /// The text of each file that has a ranked line.
   std::map<std::string, std::string> sources{};
+
+  /// The largest `uncertainty` of any output.
+  double uncertainty() const;
+  /// Whether `error` is within --tolerance even with the errors of the reference and of rounded
+  /// float arguments added.
+  bool surely_meets(double error) const {
+    return error + uncertainty() + argument_error.value_or(0) <= questions.tolerance.value();
+  }
 };
 
 /// Returns 1 if the code misses the tolerance or rounding does not explain a --reference array, and

@@ -35,17 +35,15 @@ class Instrumenter {
         flow_, [](int /*storage*/) { return &binary64; }, edits_);
     flow_.drop_other_code(edits_);
     flow_.scale_byte_offsets(choice_, edits_);
-    // `inline` is defined away: the compiler may no longer inline a function that has grown, and
-    // would then find no definition to call.
     return {
         fmt::format("#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
                     "#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif\n"
                     "#ifdef cl_khr_int64_base_atomics\n"
                     "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n#endif\n"
-                    "#pragma OPENCL FP_CONTRACT OFF\n#undef inline\n#define inline\n"
-                    "#define __inline\n#define __inline__\n{}{}{}",
-                    kernels::rounding, operations_.definitions, edits_.applied_to(text_)),
-        std::move(sites_)};
+                    "#pragma OPENCL FP_CONTRACT OFF\n{}{}{}{}",
+                    without_inline, kernels::rounding, operations_.definitions,
+                    edits_.applied_to(text_)),
+        std::move(sites_), std::move(rounded_constants_)};
   }
 
  private:
@@ -68,15 +66,14 @@ class Instrumenter {
 
   void add_table_parameter(const SyntaxNode& function) {
     // PoCL 3.1 can give all work-groups the same local array, if that goes to a static function.
-    // The head of one that returns a pointer may be written anew, with the word.
+    // A function that returns a pointer stays static: retyping may replace its whole head, and the
+    // two edits would overlap.
     const std::size_t keyword = text_.find("static", function.begin);
     if (function.is_static && !function.type->inner && keyword < function.name_begin)
       edits_.replace(keyword, keyword + std::string_view("static").size(), "");
     edits_.replace(function.name_begin, function.name_begin + function.name.size(),
                    new_name(*tree_.definition(function.id)));
-    const std::size_t open = text_.find('(', function.name_begin) + 1;
-    if (function.child("ParmVarDecl") != nullptr) return edits_.insert(open, "CLPREC_TABLE, ");
-    edits_.replace(open, text_.find(')', open), "CLPREC_TABLE");
+    add_first_parameter(tree_, function, "CLPREC_TABLE", edits_);
   }
 
   /// In `float a = 1, b = 2;` each variable counts as a statement, and that of b starts at its
@@ -92,22 +89,27 @@ class Instrumenter {
     return start_of_statement() - text_.rfind('\n', start_of_statement());
   }
 
-  /// Adds a site, and returns the text that opens the call of the operation's function there.
-  std::string open_site(const Operation& operation, const SyntaxNode& node, SiteKind kind,
-                        const SourceType& rounds_as, int storage = no_storage,
-                        const std::string& name = "") {
+  void add_site(const SyntaxNode& node, SiteKind kind, const Format& format, int storage,
+                const std::string& name) {
     const bool computes = kind != SiteKind::store;
     sites_.push_back({.line = tree_.expanded.line_at(start_of_statement()),
                       .kind = kind,
-                      .format = rounds_as.element->format,
+                      .format = &format,
                       .expression = flow_.expression_of.at(&node),
                       .storage = storage,
-                      .name = name.empty() ? operation.sign : name,
+                      .name = name,
                       .statement = statement_,
                       .function = function_,
                       .column = column_of_statement(),
                       .is_compensated = computes && compensation_.operations.contains(&node),
                       .recovers_error = computes && compensation_.recoveries.contains(&node)});
+  }
+
+  /// Adds a site, and returns the text that opens the call of the operation's function there.
+  std::string open_site(const Operation& operation, const SyntaxNode& node, SiteKind kind,
+                        const SourceType& rounds_as, int storage = no_storage,
+                        const std::string& name = "") {
+    add_site(node, kind, *rounds_as.element->format, storage, name.empty() ? operation.sign : name);
     return fmt::format("{}(clprec_table, {}, ", operations_.function_for(operation),
                        sites_.size() - 1);
   }
@@ -288,18 +290,49 @@ class Instrumenter {
     }
   }
 
+  double value_of(const SyntaxNode& literal) const {
+    return std::atof(respelled(tree_, literal, wide_).c_str());
+  }
+
+  bool may_round(const SyntaxNode& node, ValueRole role) const {
+    if (!node.type->is_real() || !node.type->element->format->narrow()) return false;
+    if (role != ValueRole::literal) return node.is("BinaryOperator");
+    return node.is_in_macro || node.type->element->format->round(value_of(node)) != value_of(node);
+  }
+
   /// A constant's initialiser cannot call a function, so it is only widened to double. The constant
-  /// is rounded where it is used.
-  void widen_constants(const SyntaxNode& node, int storage) {
+  /// is rounded where it is used. `is_operand` is set within the initialiser's arithmetic.
+  void widen_constants(const SyntaxNode& node, int storage, bool is_operand = false) {
     if (const auto found = flow_.destinations.find(&node); found != flow_.destinations.end())
       storage = found->second;
     const bool widens = is_wide(storage) && node.type->is_real();
-    if (widens && flow_.role_of(node) == ValueRole::literal)
+    const ValueRole role = flow_.role_of(node);
+    if (widens && role == ValueRole::literal)
       return edits_.replace(node.begin, node.end, respelled(tree_, node, wide_));
+    if (flow_.keeps_type(storage) && may_round(node, role))
+      rounded_constants_.insert(constant_->name);
     if (is_unevaluated(node)) return;
     if (widens && (node.is("CStyleCastExpr") || node.is("CompoundLiteralExpr")))
       retype_cast(tree_, node, wide_, edits_);
-    for (const SyntaxNode& child : node.children) widen_constants(child, storage);
+    const bool computes = widens && node.is("BinaryOperator") && node.type->lanes == 1;
+    for (const SyntaxNode& child : node.children)
+      widen_constants(child, storage, is_operand || computes);
+    if (computes && !is_operand) add_folded_site(node);
+  }
+
+  /// One rounding of the widened result need not give the bits of an initialiser's arithmetic. So
+  /// the user's text stays beside the widened one, and a macro chooses.
+  void add_folded_site(const SyntaxNode& node) {
+    const Format* narrowest = &binary64;
+    node.visit([&narrowest](const SyntaxNode& part) {
+      if (part.type->is_real() && part.type->element->format->bytes < narrowest->bytes)
+        narrowest = part.type->element->format;
+    });
+    edits_.wrap(
+        node, fmt::format("({} ? {} : ", macro_of_folded_site(sites_.size()), tree_.text_of(node)),
+        ")");
+    add_site(node, SiteKind::constant, *narrowest, no_storage, "");
+    sites_.back().is_folded = true;
   }
 
   void rewrite_other(const SyntaxNode& node) {
@@ -331,7 +364,10 @@ class Instrumenter {
   void walk(const SyntaxNode& node, bool is_place = false) {
     if (node.end == 0 && !node.is("InitListExpr")) return;
     retype_declarations(tree_, node.children, choice_, edits_);
-    if (is_constant_variable(node)) return widen_constants(node, no_storage);
+    if (is_constant_variable(node)) {
+      constant_ = &node;
+      return widen_constants(node, no_storage);
+    }
     const ValueRole role = flow_.role_of(node);
     note_product_terms(node, product_terms_);
     for (std::size_t i = 0; !is_unevaluated(node) && i < node.children.size(); ++i) {
@@ -346,7 +382,7 @@ class Instrumenter {
     rewrite_other(node);
     if (role == ValueRole::literal) {
       edits_.replace(node.begin, node.end, respelled(tree_, node, wide_));
-      const double value = std::atof(respelled(tree_, node, wide_).c_str());
+      const double value = value_of(node);
       if (node.is_in_macro || binary16.round(value) != value)
         edits_.wrap(node, open_rounding(node, *node.type, SiteKind::constant), ")");
     }
@@ -382,13 +418,17 @@ class Instrumenter {
   /// Where the walk is.
   const SyntaxNode* function_ = nullptr;
   const SyntaxNode* statement_ = nullptr;
+  const SyntaxNode* constant_ = nullptr;
   Edits edits_;
   OperationTable operations_;
   std::map<const SyntaxNode*, ProductTerm> product_terms_;
   std::vector<Site> sites_;
+  std::set<std::string> rounded_constants_;
 };
 
 }  // namespace
+
+std::string macro_of_folded_site(std::size_t site) { return fmt::format("CLPREC_ROUNDS_{}", site); }
 
 Instrumented instrument(const Dataflow& flow) { return Instrumenter(flow).run(); }
 

@@ -41,16 +41,25 @@ struct Site {
   /// Whether it is among `Compensation::operations`, and among the recoveries.
   bool is_compensated = false;
   bool recovers_error = false;
+  /// It is the arithmetic in a constant's initialiser, which the compiler does.
+  bool is_folded = false;
 
   /// Sites with the same place count as one line in a ranking.
   std::pair<SourceLine, std::size_t> place() const { return {line, column}; }
 };
 
 struct Instrumented {
-  /// The rewritten program. It builds only once CLPREC_FULL is defined, as 0 or 1.
+  /// The rewritten program. It builds only once CLPREC_FULL and each `macro_of_folded_site` are
+  /// defined, as 0 or 1.
   std::string source;
   std::vector<Site> sites;
+  /// The names of the constants that keep a type which may not hold their values.
+  std::set<std::string> rounded_constants;
 };
+
+/// The macro that is 1 if the folded site with this index rounds as the user's code does, and 0 if
+/// it computes in double.
+std::string macro_of_folded_site(std::size_t site);
 
 /// Throws ClangFailure, which names the line, for code that cannot be rewritten.
 Instrumented instrument(const Dataflow& flow);

@@ -27,10 +27,24 @@ std::string without_contraction(std::string_view text) {
   std::string kept = "#pragma OPENCL FP_CONTRACT OFF\n";
   while (!text.empty()) {
     const std::string_view line = take_line(text);
-    if (after_directive(line, "pragma").find("FP_CONTRACT") == std::string_view::npos) kept += line;
+    if (contraction_pragmas(line).empty()) kept += line;
     kept += '\n';
   }
   return kept;
+}
+
+bool is_narrow(unsigned mode_with_flags) {
+  const auto mode = static_cast<SiteMode>(mode_with_flags % observe_bit);
+  return mode != SiteMode::in_double && mode != SiteMode::random_double;
+}
+
+/// Whether the call rounds inside, where no site can make it compute in double.
+bool rounds_inside(const BuiltInCall& call) {
+  const SourceType& result = *call.node.type;
+  if (!result.is_real() || !result.element->format->narrow() || call.node.is_in_macro) return false;
+  return call.has(Effect::accumulates) ||
+         (call.role == BuiltInRole::keeps_types && !call.has(Effect::hands_on) &&
+          !call.has(Effect::reinterprets) && !call.has(Effect::needs_own_type));
 }
 
 /// Chooses the form of kernels/rounding.cl that builds and runs soonest with these modes.
@@ -267,13 +281,13 @@ bool PrecisionModel::narrows_round_trip() const {
   });
 }
 
-std::set<std::string> PrecisionModel::unfollowed_built_ins() const {
+std::set<std::string> PrecisionModel::unfollowed_names() const {
   std::set<std::string> names = unfollowed_image_rounding(workload, buffers);
   for (const Program& program : programs) {
+    const std::set<std::string>& constants = program.rewritten.rounded_constants;
+    names.insert(constants.begin(), constants.end());
     visit_built_in_calls(program.flow, [&names](const BuiltInCall& call) {
-      if (call.has(Effect::accumulates) && call.node.type->is_real() &&
-          call.node.type->element->format->narrow())
-        names.insert(call.name);
+      if (rounds_inside(call)) names.insert(call.name);
     });
   }
   return names;
@@ -322,7 +336,7 @@ WorkloadVariant PrecisionModel::strict(const std::string& options) const {
       const std::string& expanded = unit->expanded.text;
       // The user's own text is built if possible, so that a comparison with the rewritten code also
       // shows whether Clang read it as the driver does.
-      const bool sets_contraction = expanded.find("FP_CONTRACT") != std::string::npos;
+      const bool sets_contraction = !contraction_pragmas(expanded).empty();
       const UserSource& source =
           program.linked ? program.unit_sources[units.size()] : program.source;
       BuildOptions kept = strict_options(source.options);
@@ -343,13 +357,18 @@ WorkloadVariant PrecisionModel::rewritten(const SiteChoice& choice, std::uint32_
         variant.tables.emplace_back(1 + words_of_site * code.sites.size());
     table[0] = seed;
     std::set<unsigned> modes;
-    for (std::size_t s = 0; s < code.sites.size(); ++s)
-      modes.insert(table[1 + words_of_site * s] = choice(p, code.sites[s]));
+    std::string folded;
+    for (std::size_t s = 0; s < code.sites.size(); ++s) {
+      const unsigned mode = table[1 + words_of_site * s] = choice(p, code.sites[s]);
+      modes.insert(mode);
+      if (code.sites[s].is_folded)
+        folded += fmt::format("#define {} {:d}\n", macro_of_folded_site(s), is_narrow(mode));
+    }
     BuildOptions options = strict_options({.flags = workload.programs[p].source.options.flags});
     std::erase(options.flags, "-cl-single-precision-constant");
     std::erase(options.flags, "-Werror");
     variant.programs.push_back(
-        {{macros_for(modes, code.sites.size(), workload.steps.size()) + code.source,
+        {{macros_for(modes, code.sites.size(), workload.steps.size()) + folded + code.source,
           options.for_driver() + rewritten_options}});
   }
   return variant;

@@ -76,9 +76,9 @@ class PrecisionModel {
   Typing typing(const TypePlan& plan, std::size_t program) const;
   /// What a site's value is rounded to in the reference: double, unless its storage keeps its type.
   const Format& format_in_reference(std::size_t program, const Site& site) const;
-  /// The built-ins, such as work_group_reduce_add, that add or multiply in a type narrower than
+  /// The constants and built-ins, such as work_group_reduce_add, that round to a type narrower than
   /// double even in the reference. No site covers their rounding.
-  std::set<std::string> unfollowed_built_ins() const;
+  std::set<std::string> unfollowed_names() const;
   /// Whether the host hands a result back into memory that must stay narrower than double, such as
   /// an image. No site covers that rounding.
   bool narrows_round_trip() const;

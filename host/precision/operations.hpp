@@ -21,10 +21,11 @@ enum class SiteMode : std::uint8_t {
 /// Added to a mode, this makes the site record statistics of its sums or choices in the table.
 inline constexpr unsigned observe_bit = 8;
 /// Added to a random mode, this makes the site compute as another device may. Alone, it rounds to
-/// nearest. With the next, a division or a built-in errs by its whole bound, and with the last, a
-/// product may be fused with its sum.
+/// nearest.
 inline constexpr unsigned other_device_bit = 16;
+/// With `other_device_bit`, this makes a division or a built-in err by its whole bound.
 inline constexpr unsigned straying_bit = 32;
+/// With `other_device_bit`, this lets a product be fused with its sum.
 inline constexpr unsigned contraction_bit = 64;
 /// Added to a mode, this makes the site record each `RangeEvent`.
 inline constexpr unsigned watch_bit = 128;

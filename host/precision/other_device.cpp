@@ -1,22 +1,33 @@
 #include "host/precision/other_device.hpp"
 
+#include <algorithm>
+
 #include "host/precision/latitude.hpp"
-#include "host/support/text_file.hpp"
+#include "host/source/tokens.hpp"
 #include "reference/catalogue/catalogue.hpp"
 
 namespace clprec {
 namespace {
 
-/// Whether every FP_CONTRACT pragma of the source turns it off, and there is one.
-bool forbids_contraction(std::string_view text) {
-  bool forbids = false;
-  while (!text.empty()) {
-    const std::string_view pragma = after_directive(take_line(text), "pragma");
-    if (pragma.find("FP_CONTRACT") == std::string_view::npos) continue;
-    if (!pragma.ends_with("OFF")) return false;
-    forbids = true;
-  }
-  return forbids;
+/// Whether no pragma turns contraction on, and each function that is reached has it turned off: by
+/// a pragma at the start of its body, or an earlier one at file scope.
+bool forbids_contraction(const Dataflow& flow) {
+  const std::string& text = flow.tree.expanded.text;
+  const std::vector<std::string_view> pragmas = contraction_pragmas(text);
+  if (pragmas.empty() || !std::ranges::all_of(pragmas, turns_contraction_off)) return false;
+  const auto is_covered = [&](const SyntaxNode* function) {
+    const SyntaxNode& body = *function->child("CompoundStmt");
+    const std::size_t start = body.children.empty() ? body.end : body.children[0].begin;
+    return std::ranges::any_of(pragmas, [&](std::string_view pragma) {
+      const std::size_t at = offset_in(text, pragma);
+      const auto holds_it = [at](const SyntaxNode& node) {
+        return node.begin < at && at < node.end;
+      };
+      return at < start &&
+             (at > body.begin || std::ranges::none_of(flow.tree.declarations, holds_it));
+    });
+  };
+  return std::ranges::all_of(flow.functions, is_covered);
 }
 
 /// Whether -cl-fp32-correctly-rounded-divide-sqrt leaves the site no choice.
@@ -32,7 +43,7 @@ WorkloadVariant on_other_device(const PrecisionModel& model, std::uint32_t numbe
   std::vector<bool> contracts;
   std::vector<MathOptions> options;
   for (const PrecisionModel::Program& program : model.programs) {
-    contracts.push_back(!forbids_contraction(program.flow.tree.expanded.text));
+    contracts.push_back(!forbids_contraction(program.flow));
     MathOptions& math = options.emplace_back();
     for (const std::string& flag : program.flow.tree.source.options.flags) math.add(flag);
   }
@@ -44,18 +55,6 @@ WorkloadVariant on_other_device(const PrecisionModel& model, std::uint32_t numbe
                (contracts[p] ? contraction_bit : 0);
       },
       number);
-}
-
-std::set<const Site*> strayed_sites(const PrecisionModel& model, Replay& replay) {
-  std::set<const Site*> strayed;
-  for (std::size_t p = 0; p < model.programs.size(); ++p) {
-    const std::vector<Site>& sites = model.programs[p].rewritten.sites;
-    const std::vector<std::uint32_t> table = replay.table(p);
-    for (std::size_t s = 0; s < sites.size(); ++s) {
-      if (table[2 + words_of_site * s] != 0) strayed.insert(&sites[s]);
-    }
-  }
-  return strayed;
 }
 
 bool is_unbounded(const Site& site) {

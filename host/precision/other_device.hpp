@@ -15,12 +15,10 @@ enum class UnboundedBuiltIns : std::uint8_t { exact, assumed };
 /// The rewritten programs on the imagined device with this number, counted from 1. Sums and
 /// products round to nearest. Each division and inexact built-in errs as far as its bound allows,
 /// and some products are fused with a sum. The user's own FP_CONTRACT OFF and
-/// -cl-fp32-correctly-rounded-divide-sqrt are obeyed.
+/// -cl-fp32-correctly-rounded-divide-sqrt are obeyed. Each site that erred leaves a record in its
+/// table.
 WorkloadVariant on_other_device(const PrecisionModel& model, std::uint32_t number,
                                 UnboundedBuiltIns unbounded);
-
-/// The sites that ran with an error within a bound, in a replay of such a variant.
-std::set<const Site*> strayed_sites(const PrecisionModel& model, Replay& replay);
 
 /// Whether the site calls a built-in for which OpenCL sets no bound.
 bool is_unbounded(const Site& site);

@@ -17,7 +17,7 @@ namespace {
 
 /// A clause that names rounding which the reference makes and cannot vary. Empty if there is none.
 std::string unfollowed_rounding(const PrecisionModel& model) {
-  if (const std::set<std::string> names = model.unfollowed_built_ins(); !names.empty())
+  if (const std::set<std::string> names = model.unfollowed_names(); !names.empty())
     return fmt::format("the reference cannot follow the rounding inside {}",
                        fmt::join(names, " and "));
   return model.narrows_round_trip()
@@ -212,7 +212,7 @@ void PrecisionStudy::measure_errors() {
 void PrecisionStudy::set_scope() {
   std::set<std::string> by_median;
   for (const Study::Read& read : study->reads) {
-    if (read.scale->relative_to == RelativeTo::median)
+    if (read.scale->relative_to == RelativeTo::median || read.scale->has_near_zeros)
       by_median.insert(study->outputs[read.output]);
   }
   if (!by_median.empty())

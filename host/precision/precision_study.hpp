@@ -43,6 +43,9 @@ class PrecisionStudy {
   /// InputError.
   void answer(const std::vector<Array>& references);
 
+  /// The devices, the fresh draws and the blind spot, to which the study may have added.
+  const RecommendInputs& inputs() const { return inputs_; }
+
   PrecisionFindings findings;
   /// Where the rewritten code runs. Null if no device has double.
   const Target* reference_device = nullptr;

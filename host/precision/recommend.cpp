@@ -27,9 +27,9 @@ class Recommender {
         progress_(progress),
         findings_(findings),
         tolerance_(findings.questions.tolerance.value()),
-        from_arguments_(findings.argument_error.value_or(0)) {
+        from_arguments_(findings.argument_error.value_or(0)),
+        reference_error_(findings.uncertainty()) {
     for (const OutputFinding& output : findings.outputs) {
-      reference_error_ = std::max(reference_error_, output.uncertainty());
       own_error_ = std::max(own_error_, output.error.largest());
       own_errors_.push_back(output.error);
     }
@@ -52,11 +52,7 @@ class Recommender {
   }
 
  private:
-  /// Whether `error` is within the tolerance even with the errors of the reference and of rounded
-  /// float arguments added.
-  bool surely_meets(double error) const {
-    return error + reference_error_ + from_arguments_ <= tolerance_;
-  }
+  bool surely_meets(double error) const { return findings_.surely_meets(error); }
 
   /// The sentence that says why float is not enough. The trial of float must have run.
   std::string why_not_float() const {
@@ -279,7 +275,8 @@ class Recommender {
     }
   }
 
-  /// `attainable` is the least error without a change to the host, which is worth a smaller margin.
+  /// Aims `margin` times below the tolerance. But it accepts `attainable`, the least error without
+  /// a change to the host's data, if that meets the tolerance.
   double goal_for(double attainable, double margin) const {
     return attainable > tolerance_
                ? tolerance_ / margin
@@ -356,7 +353,7 @@ class Recommender {
   /// How far the rounding of float arguments can move any output.
   double from_arguments_;
   /// The largest error of the reference.
-  double reference_error_ = 0;
+  double reference_error_;
   /// The largest error of the code as written.
   double own_error_ = 0;
   OutputErrors own_errors_;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/precision/line_trials.hpp"
 #include "host/precision/other_device.hpp"
 #include "host/support/terminal.hpp"
 
@@ -63,10 +64,13 @@ class SpreadMeter {
         progress_(progress),
         far_(far),
         exact_(read_.held.values_in(read_.reference)),
-        spread_(exact_.size()) {}
+        spread_(exact_.size()),
+        is_wild_(exact_.size()) {}
 
   const std::vector<double>& exact() const { return exact_; }
   double spread_at(std::size_t i) const { return spread_[i]; }
+  /// Whether rounding decides if the element is finite. Its spread then has only the finite moves.
+  bool is_wild(std::size_t i) const { return is_wild_[i]; }
   const Format* format_at(std::size_t i) const {
     return read_.native->numbers[i % read_.native->numbers.size()].element->format;
   }
@@ -77,7 +81,8 @@ class SpreadMeter {
       run(at_random(seed), [&](std::size_t i, double got) {
         if (same_value(got, exact_[i])) return;
         const double move = std::isfinite(got - exact_[i]) ? std::abs(got - exact_[i]) : infinity;
-        spread_[i] = std::max(spread_[i], move);
+        if (move == infinity) is_wild_[i] = true;
+        if (move != infinity) spread_[i] = std::max(spread_[i], move);
         most.absolute = std::max(most.absolute, move);
         most.ulps =
             std::max(most.ulps, format_at(i) != nullptr ? move / format_at(i)->spacing_at(exact_[i])
@@ -106,14 +111,14 @@ class SpreadMeter {
 
   /// How many spreads `got` lies above the reference.
   double distance_at(std::size_t i, double got) const {
-    if (same_value(got, exact_[i]) || got == exact_[i] || spread_[i] == infinity) return 0;
+    if (same_value(got, exact_[i]) || got == exact_[i]) return 0;
     const double distance = (got - exact_[i]) / spread_[i];
     return std::isnan(distance) ? infinity : distance;
   }
 
   void add(std::size_t i, double got, Lean& lean) const {
     const double whole = distance_at(i, got);
-    if (format_at(i) == nullptr || !std::isfinite(whole) || exact_[i] == 0) return;
+    if (format_at(i) == nullptr || !std::isfinite(whole) || exact_[i] == 0 || is_wild_[i]) return;
     const double distance = std::clamp(whole, -far_, far_);
     lean.count += 1;
     lean.squares += distance * distance;
@@ -147,8 +152,10 @@ class SpreadMeter {
         below = std::max(below, exact_[i] - got);
         above = std::max(above, got - exact_[i]);
       };
-      run(on_other_device(study_.model, number, unbounded), take,
-          [&](Replay& replay) { legal.strayed.merge(strayed_sites(study_.model, replay)); });
+      run(on_other_device(study_.model, number, unbounded), take, [&](Replay& replay) {
+        for (const auto& [site, record] : records_of(study_.model, replay))
+          legal.strayed.insert(site);
+      });
       legal.bias = std::max(legal.bias, lean.bias());
     }
     return legal;
@@ -181,6 +188,7 @@ class SpreadMeter {
   double far_;
   std::vector<double> exact_;
   std::vector<double> spread_;
+  std::vector<bool> is_wild_;
 };
 
 /// The distance, in spreads, that another order of summation may explain. If work-items add their
@@ -225,7 +233,7 @@ class ReferenceJudge {
 
   /// The verdict and its evidence, if a device may give `legal` besides what random rounding gives.
   std::pair<ReferenceVerdict, std::string> judge(const LegalResults& legal) const {
-    const Furthest illegal = furthest_beyond(legal, legal.worst_factor(), explained_distance);
+    const Furthest illegal = furthest_beyond(legal, legal.worst_factor(), explained_distance, true);
     if (illegal.distance > std::max(unexplained_distance, reordering_))
       return {ReferenceVerdict::not_rounding, element_text(illegal)};
     const double allowed = std::max(allowed_bias_, legal.bias + 5 * lean_.standard_error());
@@ -235,7 +243,7 @@ class ReferenceJudge {
         lean_.bias(), allowed);
     if (lean_.bias() > std::max({1.5 * allowed, legal.worst_factor() * legal.bias, reordering_}))
       return {ReferenceVerdict::not_rounding, bias};
-    const Furthest found = furthest_beyond(legal, 1, 1);
+    const Furthest found = furthest_beyond(legal, 1, 1, false);
     if (found.distance <= explained_distance && lean_.bias() <= allowed)
       return {ReferenceVerdict::rounding,
               fmt::format("No element is over {:.2g} times as far from double as random rounding "
@@ -251,15 +259,18 @@ class ReferenceJudge {
 
  private:
   /// Of the elements that are further from double than `factor` times their legal move and
-  /// `spreads` more, the furthest.
-  Furthest furthest_beyond(const LegalResults& legal, double factor, double spreads) const {
+  /// `spreads` more, the furthest. Where rounding can give a NaN or an infinity, any such value is
+  /// explained. A finite one is not, but it is no proof of a fault, so `wants_proof` leaves it out.
+  Furthest furthest_beyond(const LegalResults& legal, double factor, double spreads,
+                           bool wants_proof) const {
     Furthest found;
     for (std::size_t i = 0; i < array_.size(); ++i) {
       const double difference = array_.values[i] - meter_.exact()[i];
       const double move = legal.move_toward(i, difference);
-      const bool is_legal =
-          move == infinity ||
-          (move > 0 && std::abs(difference) <= factor * move + spreads * meter_.spread_at(i));
+      const bool is_wild = move == infinity || meter_.is_wild(i);
+      if (is_wild && (wants_proof || !std::isfinite(array_.values[i]))) continue;
+      const bool is_legal = move > 0 && move != infinity &&
+                            std::abs(difference) <= factor * move + spreads * meter_.spread_at(i);
       if (!is_legal) found.add(i, std::abs(meter_.distance_at(i, array_.values[i])));
     }
     return found;
@@ -324,6 +335,12 @@ void judge_reference(const Study& study, std::size_t place, const Array& array,
                                  with_commas(array.size()), finding.name,
                                  with_commas(meter.exact().size())));
   output.spread = meter.measure();
+  for (std::size_t i = 0; i < array.size(); ++i) {
+    if (meter.format_at(i) != nullptr || !(std::abs(array.values[i]) >= 0x1p53)) continue;
+    finding.evidence =
+        fmt::format("Element {} is an integer of 2^53 or more; use clprec compare.", i);
+    return;
+  }
   meter.allow_for(array.info);
   const ReferenceJudge judge(study.model, meter, array, reordering);
   std::tie(finding.verdict, finding.evidence) = judge.judge({});

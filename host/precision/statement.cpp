@@ -39,10 +39,10 @@ std::string short_place(const SourceLine& line) {
 }
 
 std::string Statement::place() const {
-  const bool is_in_kernel = kernels.size() == 1 && kernels[0] == function;
-  return fmt::format(
-      "{}, in {}{}{}", short_place(line), function, is_in_kernel ? "" : ", called by ",
-      fmt::join(is_in_kernel ? std::vector<std::string>() : at_most(kernels, 3), ", "));
+  std::string own = fmt::format("{}, in {}", short_place(line), function);
+  // No kernel calls a constant at file scope.
+  if (kernels.empty() || kernels == std::vector{function}) return own;
+  return fmt::format("{}, called by {}", own, fmt::join(at_most(kernels, 3), ", "));
 }
 
 Statement statement_of(const PrecisionModel& model, const Site& site) {

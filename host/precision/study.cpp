@@ -133,6 +133,14 @@ OutputErrors Study::errors_of(WorkloadVariant variant, const Target* device,
   return errors;
 }
 
+double Study::largest_error(const WorkloadVariant& variant,
+                            const std::vector<const Target*>& devices) const {
+  double error = 0;
+  for (const Target* device : devices)
+    error = std::max(error, largest_of(errors_of(variant, device)));
+  return error;
+}
+
 OutputErrors Study::reference_errors(std::uint32_t runs, bool in_double_too) const {
   const SiteChoice at_random = [&](std::size_t program, const Site& site) {
     const Format& kept = model.format_in_reference(program, site);

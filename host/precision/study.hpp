@@ -55,6 +55,9 @@ class Study {
            const std::function<void(Replay&)>& after = {}) const;
   OutputErrors errors_of(WorkloadVariant variant, const Target* device = nullptr,
                          const std::function<void(Replay&)>& after = {}) const;
+  /// The largest error of any output on any of the devices.
+  double largest_error(const WorkloadVariant& variant,
+                       const std::vector<const Target*>& devices) const;
   /// The largest errors in `runs` runs of the reference, in which each store to storage that keeps
   /// its type rounds at random. With `in_double_too`, so does each operation in double.
   OutputErrors reference_errors(std::uint32_t runs, bool in_double_too) const;

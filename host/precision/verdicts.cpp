@@ -49,6 +49,19 @@ std::string why_no_type(const Study& study, const RecommendInputs& inputs,
   return "";
 }
 
+bool can_recommend(const WorkloadVariant& variant, const Study& study,
+                   const RecommendInputs& inputs, const PrecisionFindings& findings) {
+  const double tolerance = findings.questions.tolerance.value();
+  if (!why_no_type(study, inputs, findings).empty() || findings.uncertainty() > tolerance / 2)
+    return false;
+  const auto meets_in = [&](const Study& of_inputs) {
+    return findings.surely_meets(of_inputs.largest_error(variant, inputs.devices));
+  };
+  return meets_in(study) && std::ranges::all_of(inputs.fresh, [&](const StepData& draw) {
+           return meets_in({study.model, draw, study.target, findings.questions.measure});
+         });
+}
+
 void judge_outputs(const Study& study, const RecommendInputs& inputs, const OutputErrors& errors,
                    PrecisionFindings& findings) {
   const double tolerance = findings.questions.tolerance.value();

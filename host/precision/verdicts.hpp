@@ -9,6 +9,11 @@ namespace clprec {
 std::string why_no_type(const Study& study, const RecommendInputs& inputs,
                         const PrecisionFindings& findings);
 
+/// Whether `variant` passes all that a recommended type must: it meets the tolerance on each device
+/// and on the fresh draws, with the errors of the reference and of rounded arguments added.
+bool can_recommend(const WorkloadVariant& variant, const Study& study,
+                   const RecommendInputs& inputs, const PrecisionFindings& findings);
+
 /// Sets each output's `as_written`, and that of `findings` if one misses. `errors` are the largest
 /// of the code as written, on any inputs.
 void judge_outputs(const Study& study, const RecommendInputs& inputs, const OutputErrors& errors,

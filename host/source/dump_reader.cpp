@@ -176,6 +176,11 @@ void resolve_types(SyntaxNode& node, TypeScope& scope) {
     scope.add_typedef(node.name, text);
     node.children.clear();
   }
+  for (SyntaxNode& item : node.children) {
+    // Clang wraps the items of a vector literal at file scope, which are ordinary expressions.
+    if (node.is("InitListExpr") && item.is("ConstantExpr") && !item.children.empty())
+      item = SyntaxNode(std::move(item.children[0]));
+  }
   node.type = scope.parse(text);
   if (node.other_type) node.other_type = scope.parse(node.other_type->name);
   const bool is_record = node.is("RecordDecl") && node.is_defined;

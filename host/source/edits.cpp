@@ -146,4 +146,12 @@ void retype_cast(const SyntaxTree& tree, const SyntaxNode& cast, const Element& 
   edits.replace(cast.begin + 1, close, declaration_text(*cast.type, "", &element));
 }
 
+void add_first_parameter(const SyntaxTree& tree, const SyntaxNode& function,
+                         const std::string& parameter, Edits& edits) {
+  const std::string& text = tree.expanded.text;
+  const std::size_t open = text.find('(', function.name_begin) + 1;
+  if (function.child("ParmVarDecl") != nullptr) return edits.insert(open, parameter + ", ");
+  edits.replace(open, text.find(')', open), parameter);
+}
+
 }  // namespace clprec

@@ -48,4 +48,13 @@ void retype_declarations(const SyntaxTree& tree, const std::vector<SyntaxNode>& 
 void retype_cast(const SyntaxTree& tree, const SyntaxNode& cast, const Element& element,
                  Edits& edits);
 
+/// Gives the declaration or definition of a function a new first parameter.
+void add_first_parameter(const SyntaxTree& tree, const SyntaxNode& function,
+                         const std::string& parameter, Edits& edits);
+
+/// Lines that define `inline` away, for the start of a rewritten program. The compiler may no
+/// longer inline a function that has grown, and would then find no definition to call.
+inline constexpr std::string_view without_inline =
+    "#undef inline\n#define inline\n#define __inline\n#define __inline__\n";
+
 }  // namespace clprec

@@ -50,6 +50,10 @@ enum class Effect : std::uint8_t {
   multiplies_and_adds,
   /// It never magnifies the relative error of an argument.
   well_conditioned,
+  /// Unless it `accumulates`, it computes nothing: its result is a constant, or comes from memory
+  /// or
+  /// another work-item.
+  hands_on,
 
   // Effects on memory.
   only_loads,

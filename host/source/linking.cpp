@@ -226,8 +226,7 @@ LinkedUnits::LinkedUnits(const std::vector<UserSource>& sources) {
   UnitJoiner joiner(units);
   for (std::size_t u = 0; u < units.size(); ++u) {
     // A unit's pragma ends with the unit.
-    if (text.find("FP_CONTRACT") != std::string::npos)
-      text += "#pragma OPENCL FP_CONTRACT DEFAULT\n";
+    if (!contraction_pragmas(text).empty()) text += "#pragma OPENCL FP_CONTRACT DEFAULT\n";
     text += joiner.add(u, units[u].expanded.text);
   }
   places_ = std::move(joiner.places);

@@ -189,4 +189,13 @@ std::set<std::string> Preprocessed::files() const {
   return names;
 }
 
+std::vector<std::string_view> contraction_pragmas(std::string_view text) {
+  std::vector<std::string_view> pragmas;
+  while (!text.empty()) {
+    const std::string_view pragma = after_directive(take_line(text), "pragma");
+    if (pragma.find("FP_CONTRACT") != std::string_view::npos) pragmas.push_back(pragma);
+  }
+  return pragmas;
+}
+
 }  // namespace clprec

@@ -105,4 +105,8 @@ class Preprocessed {
 /// Clang's arguments for the language of a source, and for the options that change how it parses.
 std::vector<std::string> language_options(const UserSource& source);
 
+/// The parts of preprocessed `text` that follow "#pragma" in each line that sets FP_CONTRACT.
+std::vector<std::string_view> contraction_pragmas(std::string_view text);
+inline bool turns_contraction_off(std::string_view pragma) { return pragma.ends_with("OFF"); }
+
 }  // namespace clprec

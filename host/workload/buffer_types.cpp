@@ -122,6 +122,16 @@ void BufferTypes::find_results(const Workload& workload) {
   name_outputs(results);
 }
 
+std::vector<std::uint64_t> BufferTypes::changed_on_device(const Step& step) const {
+  if (const auto* copy = step.as<step::Copy>()) return {copy->to.buffer};
+  std::vector<std::uint64_t> buffers;
+  if (const auto* launch = step.as<step::Launch>()) {
+    for (const std::size_t a : written_by(*launch))
+      buffers.push_back(launch->arguments[a].range.buffer);
+  }
+  return buffers;
+}
+
 std::vector<std::size_t> BufferTypes::written_by(const step::Launch& launch) const {
   std::vector<std::size_t> written = signatures_.at({launch.program, launch.kernel}).written;
   std::erase_if(written,

@@ -35,6 +35,8 @@ class BufferTypes {
   const BufferFamily& of(std::uint64_t buffer) const { return families[family_of.at(buffer)]; }
   /// The indices of the arguments that are buffers which the launch may write to.
   std::vector<std::size_t> written_by(const step::Launch& launch) const;
+  /// The buffers that a copy or a launch may change. Empty for any other step.
+  std::vector<std::uint64_t> changed_on_device(const Step& step) const;
   /// The declarations of the kernel's parameters. Empty if Clang could not read the program.
   const std::vector<const SyntaxNode*>& parameters_of(const step::Launch& launch) const;
   std::string argument_name(const step::Launch& launch, std::size_t argument) const;

@@ -17,6 +17,18 @@ WorkloadVariant as_recorded(const Workload& workload) {
   return variant;
 }
 
+std::vector<std::uint64_t> hashes_of(const std::vector<ResultRead>& results,
+                                     const Workload& workload, Replay& replay) {
+  for (const ResultRead& result : results) {
+    if (!result.is_chosen) continue;
+    replay.run_to(result.step);
+    replay.ask_digest(workload.at<step::Read>(result.step).range, 0);
+  }
+  std::vector<std::uint64_t> hashes;
+  for (const RangeDigest& digest : replay.take_digests()) hashes.push_back(digest.hash);
+  return hashes;
+}
+
 void for_each_part(const BufferRange& range, std::size_t bytes,
                    const std::function<void(const BufferRange&)>& visit) {
   const std::size_t most = std::max<std::size_t>(Script::part_bytes / bytes, 1) * bytes;

@@ -3,6 +3,7 @@
 
 #include "host/runner/script.hpp"
 #include "host/source/packing.hpp"
+#include "host/workload/outputs.hpp"
 #include "host/workload/workload.hpp"
 
 namespace clprec {
@@ -111,6 +112,10 @@ class Replay {
   std::map<std::size_t, std::size_t> last_echoes_;
   std::map<std::size_t, std::string> echoed_;
 };
+
+/// Runs `replay` to each of the chosen results, and returns the hashes of their bytes.
+std::vector<std::uint64_t> hashes_of(const std::vector<ResultRead>& results,
+                                     const Workload& workload, Replay& replay);
 
 /// Splits `range` into parts of about 1 MiB, each a whole number of items of `bytes` bytes, and
 /// calls `visit` with each.

@@ -13,17 +13,37 @@
 namespace clprec {
 namespace {
 
+bool loads_value(const SyntaxNode& node) {
+  return node.op == "LValueToRValue" && !node.type->inner;
+}
+
 /// How often the parameter is used, other than to load a number.
 int other_uses(const SyntaxTree& tree, const SyntaxNode& node, std::uint64_t parameter) {
-  const SyntaxNode* place =
-      node.op == "LValueToRValue" && !node.type->inner ? node.children.data() : nullptr;
+  const SyntaxNode* place = loads_value(node) ? node.children.data() : nullptr;
   if (calls_built_in(tree, node, Effect::only_loads)) place = &node.children.back();
   int uses = node.is("DeclRefExpr") && node.target == parameter ? 1 : 0;
   for (const SyntaxNode& child : node.children) uses += other_uses(tree, child, parameter);
-  while (place != nullptr && !place->children.empty() && !place->is("CallExpr"))
+  // The way down to the pointer ends at a value, such as a vector literal with loads of its own.
+  while (place != nullptr && !place->children.empty() && !place->is("CallExpr") &&
+         !place->is("CompoundLiteralExpr") && !loads_value(*place))
     place = place->children.data();
   return uses -
          (place != nullptr && place->is("DeclRefExpr") && place->target == parameter ? 1 : 0);
+}
+
+bool casts_const_away(const SyntaxTree& tree, const SyntaxNode& kernel) {
+  const auto leads_to_const = [](const SyntaxNode& n) {
+    return n.type->inner && n.type->base().is_const && n.type->base().space != "__constant";
+  };
+  bool found = false;
+  for (const SyntaxNode* function : tree.reached_from({&kernel})) {
+    function->visit([&](const SyntaxNode& node) {
+      found = found ||
+              (node.kind.ends_with("CastExpr") && leads_to_const(node.children.at(0)) &&
+               (node.type->inner ? !node.type->base().is_const : node.op == "PointerToIntegral"));
+    });
+  }
+  return found;
 }
 
 UserSource as_read_by(const Target& target, UserSource source) {
@@ -84,8 +104,9 @@ void parse_for(const Target& target, WorkProgram& program) {
 
 bool may_write(const SyntaxTree& tree, const SyntaxNode& kernel, const SyntaxNode& parameter) {
   const SourceType& item = parameter.type->base();
-  return parameter.type->inner && item.space == "__global" && !item.is_const &&
-         other_uses(tree, kernel, parameter.id) > 0;
+  return parameter.type->inner && item.space == "__global" &&
+         other_uses(tree, kernel, parameter.id) > 0 &&
+         (!item.is_const || casts_const_away(tree, kernel));
 }
 
 }  // namespace clprec

@@ -1,12 +1,15 @@
 """kernel and analyze pass only what they checked, and say why the rest is unknown."""
+from pathlib import Path
+
 import numpy as np
 import pytest
-from support import FAULTY, X_TO_Y, analysis_of, needs_oclgrind, record
+from support import FAULTY, POCL, X_TO_Y, analysis_of, needs_oclgrind, record
 
 READ_BACK = "only for the values that the program reads back, with the host's decisions"
 ONE_SIZE = X_TO_Y + " --local 64"
 # The faulty driver under another name is another device than the one that recorded the trace.
 ELSEWHERE = {"FAULT_NAME": "another device"}
+OCLGRIND_DRIVER = Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so")
 
 
 def reason_for_no_type(found):
@@ -72,6 +75,12 @@ def test_a_typed_argument_counts_only_if_it_is_rounded(kernel, typed, status):
     found = kernel("y[i] = x[i] * (rate - 1);", f"{ONE_SIZE} --arg float:{typed} --tolerance 1e-5",
                    status, "global const float* x, global float* y, float rate")
     assert (found["precision"]["argument_error"] > 0.1) == (status == 3)
+
+
+def test_a_pass_says_when_tiny_values_count_as_zeros(kernel):
+    found = kernel("y[i] = i ? x[i] + 1 : (1 - x[i] * 1e-9f - 1) * 1e-6f;",
+                   X_TO_Y + " --tolerance 1e-6")
+    assert "small values of y are judged against the median" in found["verdict"]
 
 
 def test_a_pass_says_when_small_values_are_judged_against_the_median(kernel):
@@ -180,3 +189,64 @@ def test_only_a_call_makes_a_sum_parallel(kernel, tmp_path, barrier, verdict, st
                    f"--reference y={tmp_path}/cpu.npy", status,
                    "global const float* atoms, global float* y", size=16)
     assert found["reference"][0]["verdict"] == verdict
+
+
+@pytest.mark.parametrize("constant, use, value", [
+    ("constant float c = 1.0f / 3;", "c", 1 / 3),
+    ("constant float c[] = {1, (0.1f + 0.7f) * M_PI_F / 7.54f};", "c[1]", 0.8 * np.pi / 7.54),
+    ("constant struct { int n; float2 v; } c = {1, (float2)(2, 1 - 2.0f / 3)};", "c.v.y", 1 / 3)])
+def test_the_arithmetic_in_a_constant_is_measured_blamed_and_cured(kernel, tmp_path, constant, use,
+                                                                   value):
+    x = np.linspace(0.3334, 0.3335, 256, dtype=np.float32)
+    np.save(tmp_path / "x.npy", x)
+    found = kernel(f"y[i] = x[i] - {use};", f"--local 64 --arg in:{tmp_path}/x.npy "
+                   f"--arg out:float:256 --tolerance 1e-6 --lines --save {tmp_path}/saved", 1,
+                   before=constant)
+    error = abs(np.load(tmp_path / "saved/y-A.npy") / (x.astype(float) - value) - 1).max()
+    assert error > 1e-5 and found["outputs"][0]["error"] == pytest.approx(error, 1e-3)
+    assert found["lines"][0]["line"] == 1 and found["recommendation"] == "mixed"
+
+
+@pytest.mark.parametrize("call", ["__builtin_sqrtf(x[i])", "convert_float_rtz((1 << 30) + i)"])
+def test_the_rounding_inside_a_built_in_that_keeps_its_type_is_unknown(kernel, call):
+    found = kernel(f"y[i] = {call};", ONE_SIZE + " --tolerance 1e-12", 3)
+    assert "the rounding inside " + call.split("(")[0] in found["precision"]["conclusion"]
+
+
+def test_the_rounding_of_a_constant_that_keeps_its_type_is_unknown(kernel):
+    found = kernel("y[i] = x[i] - c[0] + (((constant uint*)c)[1] >> 31);",
+                   ONE_SIZE + " --tolerance 1e-3", 3, before="constant float c[] = {0.1f, 2};")
+    assert "the rounding inside c" in found["precision"]["conclusion"]
+
+
+@pytest.mark.parametrize("value, verdict, status",
+                         [(-5, "unknown", 3), (np.inf, "rounding", 0), (2.0 ** 70, "rounding", 0)])
+def test_an_overflow_does_not_explain_every_reference(kernel, tmp_path, value, verdict, status):
+    np.save(tmp_path / "x.npy", np.full(256, 2.0 ** 70, np.float32))
+    np.save(tmp_path / "cpu.npy", np.full(256, value, np.float32))
+    found = kernel("y[i] = x[i] * x[i] / x[i];", f"--local 64 --arg in:{tmp_path}/x.npy "
+                   f"--arg out:float:256 --reference y={tmp_path}/cpu.npy", status)
+    assert found["reference"][0]["verdict"] == verdict
+
+
+def test_a_reference_of_huge_integers_is_not_called_wrong(kernel, tmp_path):
+    np.save(tmp_path / "cpu.npy", np.full(256, 2 ** 60))
+    found = kernel("y[i] = (x[i] >= 0 ? 1L : 0L) << 60;", "--local 64 --arg random:float:256:0:1 "
+                   f"--arg out:long:256 --reference y={tmp_path}/cpu.npy", 3,
+                   "global const float* x, global long* y")
+    assert found["reference"][0]["verdict"] == "unknown"
+
+
+def test_a_pass_names_a_build_that_failed(kernel):
+    found = kernel("y[i] = x[i];", ONE_SIZE + " --options -cl-fast-relaxed-math",
+                   before="#ifndef __FAST_RELAXED_MATH__\n#error needs fast math\n#endif")
+    assert "did not run without -cl-fast-relaxed-math" in found["verdict"]
+
+
+@pytest.mark.skipif(not OCLGRIND_DRIVER.exists(), reason="Oclgrind is missing")
+def test_devices_on_either_side_of_the_first_must_agree_with_each_other(kernel):
+    found = kernel("y[i] = as_float(as_int(x[i] + 1) + 0 - BELOW);", ONE_SIZE + " --ulp 1", 1,
+                   before="#ifdef __SPIR__\n#define BELOW 1\n#else\n#define BELOW 0\n#endif",
+                   driver=[*POCL, *FAULTY, "--icd", OCLGRIND_DRIVER],
+                   faults={"FAULT_REPLACE": "+ 0 -", "FAULT_BY": "+ 1 -"})
+    assert "B and C" in [cause["device"] for cause in found["causes"]]

@@ -57,11 +57,21 @@ def test_each_line_whose_cast_is_out_of_range_and_matters_is_named(kernel):
     assert any(note.startswith("Line 11 ") and "No result" in note for note in found["notes"])
 
 
-def test_analyze_names_a_cast_and_the_option_that_spoils_a_compensated_sum(tmp_path):
+def analysis_of_suspects(folder, *arguments):
     clprec("analyze", POCL, "--tolerance 1e-6 --json found.json",
-           ["--", sys.executable, "-B", ROOT / "tests/scenarios/programs/suspects.py"], status=1,
-           cwd=tmp_path)
-    found = valid(tmp_path / "found.json", "analyze")
+           ["--", sys.executable, "-B", ROOT / "tests/scenarios/programs/suspects.py", *arguments],
+           status=1, cwd=folder)
+    return valid(folder / "found.json", "analyze")
+
+
+def test_dropping_an_option_is_not_called_enough_where_the_host_cuts_the_chain(tmp_path):
+    found = analysis_of_suspects(tmp_path, "again")
+    assert found["cuts"] and found["recommendation"] is None
+    assert any("with -cl-unsafe-math-optimizations" in n for n in found["precision"]["notes"])
+
+
+def test_analyze_names_a_cast_and_the_option_that_spoils_a_compensated_sum(tmp_path):
+    found = analysis_of_suspects(tmp_path)
     cast, option = found["causes"]
     assert cast["kind"] == "out-of-range-cast" and "float 312.5 to uchar" in cast["evidence"]
     assert option["change"] == "Drop -cl-unsafe-math-optimizations from the build options."

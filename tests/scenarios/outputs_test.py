@@ -74,6 +74,12 @@ def test_a_skipped_kernels_rounding_counts_in_the_outputs_that_it_reaches(scienc
     assert output["error"] == pytest.approx(error, 1e-6)
 
 
+def test_an_integer_that_is_not_judged_may_reach_an_output_through_the_host(science, trace):
+    assert science("counted")[0] > 1e-2
+    found = analysis_of(trace, "--tolerance 1e-5 --output y --exact-arguments", status=3)
+    assert "argument by of scale" in found["cuts"][0]["what"] and found["recommendation"] is None
+
+
 def test_a_round_trip_into_an_image_does_not_hide_its_rounding(science, trace):
     assert science("through_image")[0] > 1e-4
     assert verdicts(analysis_of(trace, "--tolerance 1e-6", status=3))["y"] == "unknown"

@@ -5,6 +5,7 @@
 
 #include "host/diagnosis/replacements.hpp"
 #include "host/precision/line_graph.hpp"
+#include "host/precision/other_device.hpp"
 #include "host/source/clang.hpp"
 #include "tests/support/catch.hpp"
 
@@ -94,6 +95,36 @@ std::string random_kernel(std::mt19937& random) {
 }
 
 }  // namespace
+
+TEST_CASE("A buffer counts as written unless the kernel only loads from it") {
+  const auto writes_x = [](const std::string& qualifier, const std::string& body) {
+    const auto tree = tree_of_kernel(fmt::format(
+        "kernel void k(global {} float* x, global float* y) {{ {} }}", qualifier, body));
+    return may_write(*tree, *tree->kernel("k"), *tree->kernel("k")->child("ParmVarDecl"));
+  };
+  CHECK(!writes_x("", "y[0] = length((float2)(x[0], *(x + 1))) + vload2(0, x).y;"));
+  CHECK(writes_x("", "x[0] = length((float2)(x[0], y[0]));"));
+  CHECK(writes_x("", "x[0] = ((int)x[0])[y];"));
+  CHECK(writes_x("", "struct S { global float* p; } s = (struct S){x}; *s.p = 1;"));
+  CHECK(!writes_x("const", "global const float* p = x + 1; y[0] = *p;"));
+  CHECK(!writes_x("const", "y[0] = *(global float*)x;"));
+  CHECK(writes_x("const", "((global float*)x)[0] = 1;"));
+  CHECK(writes_x("const", "*(global float*)(size_t)x = 1;"));
+}
+
+TEST_CASE("Another device may contract unless a pragma forbids it in every function") {
+  const auto may_contract = [](const std::string& text) {
+    const ModelledKernel kernel(
+        fmt::format(fmt::runtime(text), "\n#pragma OPENCL FP_CONTRACT OFF\n"));
+    return (on_other_device(kernel.model, 1, UnboundedBuiltIns::exact).tables[0][1] &
+            contraction_bit) != 0;
+  };
+  const std::string call = "kernel void k(global float* y) {{ y[0] = f(y[0]) * y[1] + y[2]; }}";
+  CHECK(!may_contract("{0} float f(float v) {{ return v * v + 1; }}" + call));
+  CHECK(!may_contract("float f(float v) {{ {0} return v * v + 1; }} {0}" + call));
+  CHECK(may_contract("float f(float v) {{ {0} return v * v + 1; }}" + call));
+  CHECK(may_contract("float f(float v) {{ return v * v + 1; }} {0}" + call));
+}
 
 TEST_CASE(
     "Random kernels compile in every rewritten form, and compute in the types that are asked") {

@@ -130,7 +130,8 @@ std::string closing_line(const Analysis& analysis) {
                        fmt::join(at_most(kernels, 4), ", "));
   }
   if (analysis.first_difference) return "FAIL: the results differ between devices or runs";
-  if (!analysis.faults.empty() && analysis.faults[0].kind == CauseKind::out_of_range_cast)
+  if (!analysis.failing_causes.empty() &&
+      analysis.failing_causes[0].kind == CauseKind::out_of_range_cast)
     return "FAIL: a cast gets a value that is out of range";
   const ExitStatus status = exit_status(analysis);
   const std::string precision = verdict_clause(analysis.precision);
@@ -189,8 +190,8 @@ std::string garbage_clause(const Analysis& analysis) {
 
 ExitStatus exit_status(const Analysis& analysis) {
   const ExitStatus of_precision = exit_status(analysis.precision);
-  if (!analysis.nonfinite.empty() || analysis.first_difference || !analysis.faults.empty() ||
-      of_precision == ExitStatus::violation)
+  if (!analysis.nonfinite.empty() || analysis.first_difference ||
+      !analysis.failing_causes.empty() || of_precision == ExitStatus::violation)
     return ExitStatus::violation;
   return why_incomplete(analysis).empty() ? of_precision : ExitStatus::incomplete;
 }
@@ -216,7 +217,7 @@ std::string summary(const Analysis& analysis) {
                        wrapped(fmt::format("Nothing is concluded, since {}.", analysis.problem)),
                        wrapped(closing_line(analysis)));
   text += "\n" + events_text(analysis);
-  for (const DifferenceCause& fault : analysis.faults)
+  for (const DifferenceCause& fault : analysis.failing_causes)
     text += fmt::format("Cause: {}\n{}{}", name_of(fault.kind), wrapped(fault.evidence, "  "),
                         wrapped(fault.change, "  "));
   const PrecisionFindings& precision = analysis.precision;
@@ -259,7 +260,7 @@ std::string json_document(const Analysis& analysis) {
       {"absent", analysis.unavailable},
       {"devices", Json::array()}};
   for (const NamedEvent& event : analysis.nonfinite) body["nonfinite"].push_back(event_json(event));
-  for (const DifferenceCause& fault : analysis.faults) body["causes"].push_back(fault);
+  for (const DifferenceCause& fault : analysis.failing_causes) body["causes"].push_back(fault);
   for (const auto& [launch, what, step] : analysis.chain.cuts)
     body["cuts"].push_back({{"launch", launch}, {"what", what}});
   for (const OutputFinding& output : analysis.precision.outputs) {

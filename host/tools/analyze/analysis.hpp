@@ -71,7 +71,7 @@ struct Analysis {
   std::string command{};
   std::vector<DifferenceCause> causes{};
   /// The casts that are out of range, and the build options that make the code miss the tolerance.
-  std::vector<DifferenceCause> faults{};
+  std::vector<DifferenceCause> failing_causes{};
   HostChain chain{};
   std::optional<Growth> growth{};
   PrecisionFindings precision{};

@@ -51,7 +51,7 @@ class Analyst {
                                                                   : Confirmation::none;
     // A driver that only shares the recorded device's name may differ, so one matching replay is
     // enough.
-    if (is_unfaithful_ && analysis_.confirmation == Confirmation::none)
+    if (differs_on_own_device_ && analysis_.confirmation == Confirmation::none)
       return declined(
           "the trace does not give what the program read, on the device that it ran on");
     std::vector<ChainCut>& cuts = analysis_.chain.cuts;
@@ -154,7 +154,7 @@ class Analyst {
     } else if (from_garbage && analysis_.from_garbage.empty()) {
       analysis_.from_garbage = *from_garbage;
     } else if (report.is_recorded_device) {
-      is_unfaithful_ = true;
+      differs_on_own_device_ = true;
       report.text +=
           " The program may have changed a buffer while a kernel used it, have a race between "
           "queues, or "
@@ -190,7 +190,7 @@ class Analyst {
   void replay_on_each() {
     passes_.clear();
     analysis_.devices.clear();
-    is_unfaithful_ = false;
+    differs_on_own_device_ = false;
     for (std::size_t d = 0; d < devices_.targets.size(); ++d) replay_on(d);
   }
 
@@ -302,7 +302,8 @@ class Analyst {
     const CastFindings found =
         check_casts(recording_.workload, recording_.buffers->results, recording_.data,
                     devices_.targets[passes_.begin()->first]);
-    analysis_.faults.insert(analysis_.faults.begin(), found.causes.begin(), found.causes.end());
+    analysis_.failing_causes.insert(analysis_.failing_causes.begin(), found.causes.begin(),
+                                    found.causes.end());
     analysis_.notes.insert(analysis_.notes.end(), found.notes.begin(), found.notes.end());
     if (!found.unchecked.empty()) analysis_.precision.unchecked.push_back(found.unchecked);
   }
@@ -313,7 +314,7 @@ class Analyst {
   Analysis analysis_;
   /// The pass on each device where the replay ran, keyed by the device's index.
   std::map<std::size_t, Pass> passes_;
-  bool is_unfaithful_ = false;
+  bool differs_on_own_device_ = false;
   std::size_t device_of_difference_ = 0;
   ProgressLine line_;
   std::optional<Progress> progress_{std::in_place, line_, 0, "", 1};

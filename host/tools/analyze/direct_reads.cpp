@@ -3,15 +3,6 @@
 namespace clprec {
 namespace {
 
-void add_changed_buffers(const Step& step, const BufferTypes& types,
-                         std::set<std::uint64_t>& changed) {
-  if (const auto* copy = step.as<step::Copy>()) changed.insert(copy->to.buffer);
-  if (const auto* launch = step.as<step::Launch>()) {
-    for (const std::size_t a : types.written_by(*launch))
-      changed.insert(launch->arguments[a].range.buffer);
-  }
-}
-
 std::set<std::uint64_t> buffers_read_by_calls(const Workload& workload, const BufferTypes& types) {
   std::set<std::uint64_t> found;
   for (const ResultRead& result : types.results) {
@@ -20,7 +11,7 @@ std::set<std::uint64_t> buffers_read_by_calls(const Workload& workload, const Bu
   }
   std::set<std::uint64_t> changed;
   for (const Step& step : workload.steps) {
-    add_changed_buffers(step, types, changed);
+    for (const std::uint64_t buffer : types.changed_on_device(step)) changed.insert(buffer);
     const auto* write = step.as<step::Write>();
     if (write != nullptr && write->is_direct && changed.contains(write->range.buffer))
       found.erase(write->range.buffer);
@@ -35,9 +26,7 @@ bool drop_idle_reads(Workload& workload, const BufferTypes& types) {
   // For each buffer that was read since it last changed, the offsets of those reads.
   std::map<std::uint64_t, std::set<std::uint64_t>> shown;
   return std::erase_if(workload.steps, [&](const Step& step) {
-           std::set<std::uint64_t> changed;
-           add_changed_buffers(step, types, changed);
-           for (const std::uint64_t buffer : changed) shown.erase(buffer);
+           for (const std::uint64_t buffer : types.changed_on_device(step)) shown.erase(buffer);
            const auto* read = step.as<step::Read>();
            if (read == nullptr || !read->is_direct) return false;
            const bool is_new = shown[read->range.buffer].insert(read->range.offset).second;

@@ -15,6 +15,18 @@ constexpr double float_roundoff = 0x1p-24;
 /// Beyond this, an error says little more than that the results are unrelated.
 constexpr double saturated_error = 0.1;
 
+// The next limits only choose the word for a curve, and no verdict. They are in decades. An error
+// that grows as the launch's number to the power p rises by 0.3 p in the second half of a run.
+
+/// Under 5% counts as no rise.
+constexpr double least_late_rise = 0.02;
+/// Roundings add up as the power 0.5 or 1, and in a position that sums a speed as up to 2.
+constexpr double most_late_rise_of_drift = 0.8;
+/// Only a power above 4 rises as much.
+constexpr double least_late_rise_of_exponential = 1.3;
+/// A launch that raises the error 30 times is a step.
+constexpr double least_step = 1.5;
+
 /// The log10 of the largest error so far at each point. It starts from half of `float_roundoff`,
 /// and ends once the error reaches `saturated_error`.
 std::vector<double> envelope_of(const std::vector<GrowthPoint>& points) {
@@ -78,7 +90,7 @@ void name_growth(Growth& growth) {
     return;
   }
   const bool is_one_launch = point.launch == (at == 0 ? 0 : growth.points[at - 1].launch + 1);
-  if (is_one_launch && jump >= 1.5 && jump >= rise / 2) {
+  if (is_one_launch && jump >= least_step && jump >= rise / 2) {
     growth.kind = GrowthKind::step;
     growth.launch = point.launch;
     growth.text =
@@ -97,15 +109,16 @@ void name_growth(Growth& growth) {
   std::size_t middle = start;
   while (growth.points[middle].launch < half_time) ++middle;
   const double late_rise = decades.back() - decades[middle];
-  if (late_rise >= 1.3 && jump <= rise / 2 && decades[middle] - decades[start] >= late_rise / 4)
+  if (late_rise >= least_late_rise_of_exponential && jump <= rise / 2 &&
+      decades[middle] - decades[start] >= late_rise / 4)
     return name_exponential(decades, start, growth);
-  if (late_rise < 0.02) {
-    if (rise <= 1.5) growth.kind = GrowthKind::none;
+  if (late_rise < least_late_rise) {
+    if (rise <= least_step) growth.kind = GrowthKind::none;
     growth.text = fmt::format("The error reaches {}, and grows no more in the later launches.",
                               relative_text(std::pow(10.0, decades.back())));
     return;
   }
-  if (late_rise <= 0.8 && jump < 1.5 && decades.size() >= 8) {
+  if (late_rise <= most_late_rise_of_drift && jump < least_step && decades.size() >= 8) {
     growth.kind = GrowthKind::drift;
     growth.text = fmt::format(
         "Slow drift: the error builds up over many launches, to {}. It grew {:.3g} times in the "
@@ -189,7 +202,7 @@ Growth explain_growth(const Recording& recording, const Study& study, const Targ
   constexpr int most_rounds = 3;
   for (int round = 0; round < most_rounds; ++round) {
     const auto [at, jump] = largest_jump(envelope_of(points));
-    if (jump < 1.5 || !has_gap_before(at)) break;
+    if (jump < least_step || !has_gap_before(at)) break;
     measure_before(at);
   }
   for (int round = 0; round < most_rounds && has_gap_before(onset_of(points)); ++round)

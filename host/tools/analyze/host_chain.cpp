@@ -37,17 +37,10 @@ std::string reals_in(std::string_view items, const Packing& packing) {
   return reals;
 }
 
-/// A hash of each result that the workload reads.
 std::vector<std::uint64_t> result_hashes(const Recording& recording, const Workload& workload,
                                          const Target& target) {
   Replay replay(workload, recording.data, as_recorded(workload), target);
-  for (const ResultRead& result : recording.buffers->results) {
-    replay.run_to(result.step);
-    replay.ask_digest(workload.at<step::Read>(result.step).range, 0);
-  }
-  std::vector<std::uint64_t> hashes;
-  for (const RangeDigest& digest : replay.take_digests()) hashes.push_back(digest.hash);
-  return hashes;
+  return hashes_of(recording.buffers->results, workload, replay);
 }
 
 class ChainFollower {
@@ -64,9 +57,10 @@ class ChainFollower {
       if (const auto* fill = step.as<step::Fill>()) follow_fill(*fill);
       if (const auto* launch = step.as<step::Launch>()) follow_launch(*launch);
       if (result->step != at_) continue;
-      // Integers must not change in double, so neither can what the host computes from them.
-      has_read_ = has_read_ ||
-                  (!result->is_skipped && may_hold_reals(types_.of(read_at(at_).range.buffer)));
+      // Chosen integers must not change in double, so neither can what the host computes from them.
+      const bool may_change =
+          !result->is_chosen || may_hold_reals(types_.of(read_at(at_).range.buffer));
+      has_read_ = has_read_ || (!result->is_skipped && may_change);
       ++result;
       if (read_at(at_).pieces.empty()) continue;
       reads_by_data_[read_at(at_).pieces] = at_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/includes/scanner.hpp"
 #include "host/source/tokens.hpp"
 #include "host/support/file_guard.hpp"
 #include "host/support/text_file.hpp"
@@ -58,17 +59,15 @@ UserSource IncludedCopies::source_of(const ProgramUnit& unit) const {
 std::string IncludedCopies::redirected(std::string_view text,
                                        const std::vector<std::filesystem::path>& folders) const {
   Edits edits;
-  for (std::string_view rest = text; !rest.empty();) {
-    const std::string_view quoted = after_directive(take_line(rest), "include");
-    const std::size_t close = quoted.find_first_of("\">", 1);
-    if (close == std::string_view::npos || (quoted[0] != '"' && quoted[0] != '<')) continue;
-    const std::filesystem::path name = quoted.substr(1, close - 1);
+  for (const Include& include : find_includes(text, "", {})) {
+    if (!include.is_plain) continue;
+    const std::filesystem::path name = include.name;
     std::set<std::filesystem::path> meant;
     if (name.is_absolute()) meant.insert(copy_of(name));
     for (const std::filesystem::path& folder : folders) meant.insert(copy_of(folder / name));
     std::erase_if(meant, [this](const auto& path) { return !copies_.contains(path); });
-    if (meant.size() == 1)
-      edits.replace(offset_in(text, quoted) + 1, offset_in(text, quoted) + close, *meant.begin());
+    const std::size_t begin = offset_in(text, include.name);
+    if (meant.size() == 1) edits.replace(begin, begin + include.name.size(), *meant.begin());
   }
   return edits.applied_to(text);
 }

@@ -8,13 +8,7 @@ namespace {
 std::vector<std::uint64_t> buffers_written_by(const BufferTypes& types, const Step& step) {
   if (const auto* write = step.as<step::Write>()) return {write->range.buffer};
   if (const auto* fill = step.as<step::Fill>()) return {fill->range.buffer};
-  if (const auto* copy = step.as<step::Copy>()) return {copy->to.buffer};
-  std::vector<std::uint64_t> buffers;
-  if (const auto* launch = step.as<step::Launch>()) {
-    for (const std::size_t a : types.written_by(*launch))
-      buffers.push_back(launch->arguments[a].range.buffer);
-  }
-  return buffers;
+  return types.changed_on_device(step);
 }
 
 std::vector<std::uint64_t> buffers_read_by(const Step& step) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "host/measure/differences.hpp"
 #include "host/measure/value_text.hpp"
@@ -32,6 +33,20 @@ double difference_of(const Packing& packing, const std::string& got, const std::
   Norms norms;
   norms.add(packing, a, b);
   return norms.relative() > 0 ? norms.relative() : infinity;
+}
+
+/// The number with this index in `items`, with all the digits of a 64-bit integer.
+std::string stored_text(const Packing& packing, std::string_view items, std::size_t index) {
+  const std::size_t place = index % packing.numbers.size();
+  const std::string_view item =
+      items.substr(index / packing.numbers.size() * packing.bytes, packing.bytes);
+  const PackedNumber& number = packing.numbers[place];
+  if (number.element->format != nullptr || number.element->bytes != sizeof(std::uint64_t))
+    return number_text(packing, place, packing.values_in(item)[place]);
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, item.data() + number.offset, sizeof bits);
+  return number.element->is_signed() ? std::to_string(static_cast<std::int64_t>(bits))
+                                     : std::to_string(bits);
 }
 
 }  // namespace
@@ -166,12 +181,13 @@ std::optional<LaunchEvent> first_difference(const Recording& recording,
     LaunchEvent event{launch, argument};
     std::size_t first = 0;
     for_each_part(step.arguments[argument].range, packing.bytes, [&](const BufferRange& part) {
-      const std::vector<double> a = replays[0]->values(part, packing);
-      const std::vector<double> b = replays[1]->values(part, packing);
+      const std::array bytes{replays[0]->read(part), replays[1]->read(part)};
+      const std::vector<double> a = packing.values_in(bytes[0]);
+      const std::vector<double> b = packing.values_in(bytes[1]);
       for (std::size_t i = 0; i < a.size(); ++i) {
         if (same_value(a[i], b[i]) || event.count++ != 0) continue;
         event.element = first + i;
-        event.values = {number_text(packing, i, a[i]), number_text(packing, i, b[i])};
+        event.values = {stored_text(packing, bytes[0], i), stored_text(packing, bytes[1], i)};
       }
       first += a.size();
     });

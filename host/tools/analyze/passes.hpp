@@ -44,9 +44,9 @@ struct Pass {
 Pass replay_with_digests(const Recording& recording, const Target& target,
                          const StudyProgress& progress);
 
-/// Empty unless the reads differ from the recorded ones only through memory that the program never
-/// wrote. Then it has the names of the outputs that are computed from such memory. Those that
-/// merely still hold some are not among them.
+/// The names of the outputs that are computed from memory which the program never wrote. Those that
+/// merely still hold some are not among them, so the set may be empty. Returns nullopt if such
+/// memory does not explain all that differs from the recorded reads.
 std::optional<std::set<std::string>> outputs_from_garbage(const Recording& recording,
                                                           const Target& target);
 

@@ -22,7 +22,8 @@ class ProgramStudy {
                            .reference = nullptr,
                            .blind_spot = why_trace_falls_short(),
                            .has_host = true,
-                           .needs_reference = analysis_.confirmation == Confirmation::none};
+                           .needs_reference = analysis_.confirmation == Confirmation::none ||
+                                              !analysis_.nonfinite.empty()};
     if (inputs.blind_spot.empty()) {
       inputs.blind_spot = why_chain_is_cut();
       inputs.clear_outputs = std::move(clear_outputs);
@@ -61,9 +62,8 @@ class ProgramStudy {
           "the error against double leaves out what the host computes");
     precision.answer(references);
     if (precision.findings.problem.empty()) {
-      if (const auto cause =
-              blame_options_for_error(*precision.study, inputs.devices, precision.findings))
-        analysis_.faults.push_back(*cause);
+      if (const auto cause = blame_options_for_error(precision))
+        analysis_.failing_causes.push_back(*cause);
     }
     analysis_.precision = std::move(precision.findings);
   }
@@ -132,12 +132,12 @@ class ProgramStudy {
   void trace_nonfinite_events(const PrecisionStudy& precision) {
     // Each takes several replays.
     constexpr std::size_t most_traced = 4;
-    if (!precision.model) return;
+    if (!precision.findings.is_faithful) return;
     try {
       for (NamedEvent& event : std::span(analysis_.nonfinite)
                                    .first(std::min(analysis_.nonfinite.size(), most_traced))) {
         event.trace =
-            trace_nonfinite(*precision.model, recording_.data, *precision.reference_device,
+            trace_nonfinite(precision.model.value(), recording_.data, *precision.reference_device,
                             recording_.launches[event.launch] + 1,
                             recording_.launch(event.launch).arguments[event.argument].range);
       }

@@ -92,9 +92,8 @@ std::string pass_text(const Diagnosis& diagnosis) {
   bool has_sizes = false;
   for (std::size_t d = 0; d < diagnosis.devices.size(); ++d) {
     has_sizes = has_sizes || !diagnosis.devices[d].other_groups.empty();
-    for (const Sizes& local : diagnosis.devices[d].failed_groups)
-      limits.push_back(fmt::format("on {} the kernel did not run in work-groups of {}",
-                                   device_label(d), shape_text(local)));
+    for (const std::string& variant : diagnosis.devices[d].failed_variants)
+      limits.push_back(fmt::format("on {} the kernel did not run {}", device_label(d), variant));
   }
   const bool has_devices = diagnosis.devices.size() > 1;
   const std::string precision = verdict_clause(diagnosis.precision);

@@ -61,6 +61,22 @@ kernel void subtract(global float* y) { y[get_global_id(0)] -= 4096; }""")
     print(abs(read(y, START) / START.astype(float) - 1).max())
 
 
+def counted():
+    """Scales one output by a count that the host read, and that double would make otherwise."""
+    program = build("""
+kernel void count(global const float* x, global int* steps) {
+  int n = 0;
+  for (float sum = x[0]; sum < 4096; sum += 0.001f) ++n;
+  *steps = n;
+}
+kernel void scale(global float* y, float by) { y[get_global_id(0)] *= by; }""")
+    steps, y = buffer(np.zeros(1, np.int32)), buffer(START)
+    program.count(queue, (1,), None, buffer(np.full(1, 4000, F)), steps)
+    [n] = read(steps, np.zeros(1, np.int32))
+    program.scale(queue, START.shape, None, y, F(n))
+    print(abs(read(y, START) / (96000 * START.astype(float)) - 1).max())
+
+
 def through_image():
     """Reads a result, and hands it back unchanged as an image, which has no double."""
     program = build("""

@@ -1,4 +1,9 @@
-"""A program with a compensated sum under fast math, and a cast that is out of range."""
+"""A program with a compensated sum under fast math, and a cast that is out of range.
+
+With an argument, the host first sends new terms, which it computes from a result.
+"""
+import sys
+
 import numpy as np
 import pyopencl as cl
 from host import buffer, context, queue, read
@@ -20,5 +25,8 @@ total, octets = np.zeros(1, np.float32), np.zeros(8, np.uint8)
 x = buffer(np.full(4096, 1 / 32, np.float32))
 on_device = buffer(total), buffer(octets)
 program.add_up(queue, (1,), None, x, on_device[0])
+if sys.argv[1:]:
+    x = buffer(np.full(4096, read(on_device[0], total)[0] / 3e7, np.float32))
+    program.add_up(queue, (1,), None, x, on_device[0])
 program.to_bytes(queue, (8,), None, x, on_device[1])
 print(read(on_device[0], total), read(on_device[1], octets))
