@@ -49,12 +49,14 @@ void to_json(Json& json, const Statement& statement) {
 void to_json(Json& json, const NonfiniteTrace& trace) {
   json = Json::array();
   for (const NonfiniteOrigin& origin : trace.origins)
-    json.push_back(followed_by(static_cast<const Statement&>(origin),
-                               {{"operation", origin.operation},
-                                {"makes", origin.gives_nan ? "nan" : "infinity"},
-                                {"in_double_too", trace.count_in_double != 0 && trace.keeps_types
-                                                      ? Json()
-                                                      : Json(trace.count_in_double != 0)}}));
+    json.push_back(followed_by(
+        static_cast<const Statement&>(origin),
+        {{"operation", origin.operation},
+         {"makes", origin.gives_nan ? "nan" : "infinity"},
+         {"in_double_too",
+          trace.count_in_double != 0 && (trace.keeps_types || trace.depends_on_arguments)
+              ? Json()
+              : Json(trace.count_in_double != 0)}}));
 }
 
 void add_to_json(const PrecisionFindings& findings, Json& body) {

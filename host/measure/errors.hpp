@@ -52,8 +52,10 @@ enum class RelativeTo : std::uint8_t {
 class ErrorScale {
  public:
   /// `reference` holds items of `packing`. The numbers that are set in `left_out` count as zero.
+  /// With `may_be_fixed_point`, a member of type long is measured like a floating-point number if
+  /// it has values that no int holds, and so is no index.
   ErrorScale(const Packing& packing, std::string_view reference, Measure measure,
-             const std::vector<bool>& left_out = {});
+             const std::vector<bool>& left_out = {}, bool may_be_fixed_point = false);
 
   /// Adds the errors of `got` against a part of the reference. Both must hold whole items of the
   /// packing.
@@ -68,6 +70,7 @@ class ErrorScale {
   /// Whether values far below the largest count as zeros, though the others are each judged by
   /// their own size.
   bool has_near_zeros = false;
+  bool has_fixed_point = false;
 
  private:
   struct Member {

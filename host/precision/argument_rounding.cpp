@@ -27,11 +27,12 @@ void for_each_rounded(const Packing& packing, const std::string& argument,
 
 class ArgumentMover {
  public:
-  ArgumentMover(const Study& study, const std::optional<std::set<double>>& only) : study_(study) {
-    for (const auto* launch : study.model.workload.all<step::Launch>()) {
+  ArgumentMover(const PrecisionModel& model, const std::optional<std::set<double>>& only)
+      : model_(model) {
+    for (const auto* launch : model.workload.all<step::Launch>()) {
       for (std::size_t a = 0; a < launch->arguments.size(); ++a) {
         if (launch->arguments[a].value.empty()) continue;
-        const SyntaxNode* parameter = study.model.buffers.parameters_of(*launch)[a];
+        const SyntaxNode* parameter = model.buffers.parameters_of(*launch)[a];
         if (!packings_.contains(parameter)) packings_[parameter] = packing_of_parameter(*parameter);
         for_each_rounded(packings_[parameter], launch->arguments[a].value,
                          [&](std::size_t /*place*/, const Format& /*format*/, double value) {
@@ -42,24 +43,22 @@ class ArgumentMover {
     }
   }
 
-  OutputErrors largest_errors() const {
-    OutputErrors largest(study_.outputs.size());
-    if (sizes_.empty()) return largest;
+  void for_each_variant(const std::function<void(WorkloadVariant)>& visit) const {
+    if (sizes_.empty()) return;
     const int runs =
         std::min(1 + static_cast<int>(std::bit_width(sizes_.size() - 1)), most_argument_runs);
     for (int run = 0; run < runs; ++run) {
       // A comparison may flip in one direction alone, so each run is also made the other way round.
       for (const bool is_reversed : {false, true}) {
-        WorkloadVariant moved = in_double(study_.model);
+        WorkloadVariant moved = in_double(model_);
         moved.change_value = [&, held = moved.parameters](const step::Launch& launch, std::size_t a,
                                                           std::string& value) {
           move(launch, a, held.at({launch.program, launch.kernel})[a].get(), run, is_reversed,
                value);
         };
-        keep_largest(study_.errors_of(std::move(moved)), largest);
+        visit(std::move(moved));
       }
     }
-    return largest;
   }
 
  private:
@@ -67,7 +66,7 @@ class ArgumentMover {
   /// run 0 all grow. In run r, those shrink whose number in `sizes_` has bit r - 1 set.
   void move(const step::Launch& launch, std::size_t a, const Recoding* recoding, int run,
             bool is_reversed, std::string& bytes) const {
-    const Packing& native = packings_.at(study_.model.buffers.parameters_of(launch)[a]);
+    const Packing& native = packings_.at(model_.buffers.parameters_of(launch)[a]);
     const Packing& held = recoding != nullptr ? recoding->held : native;
     const std::size_t width = held.numbers.size();
     for_each_rounded(
@@ -85,7 +84,7 @@ class ArgumentMover {
         });
   }
 
-  const Study& study_;
+  const PrecisionModel& model_;
   std::map<const SyntaxNode*, Packing> packings_;
   /// The absolute values of the arguments, numbered in the order in which they first appear.
   std::map<double, std::size_t> sizes_;
@@ -93,9 +92,19 @@ class ArgumentMover {
 
 }  // namespace
 
+void for_each_move_of_arguments(const PrecisionModel& model,
+                                const std::optional<std::set<double>>& only,
+                                const std::function<void(WorkloadVariant)>& visit) {
+  ArgumentMover(model, only).for_each_variant(visit);
+}
+
 OutputErrors errors_from_arguments(const Study& study,
                                    const std::optional<std::set<double>>& only) {
-  return ArgumentMover(study, only).largest_errors();
+  OutputErrors largest(study.outputs.size());
+  for_each_move_of_arguments(study.model, only, [&](WorkloadVariant moved) {
+    keep_largest(study.errors_of(std::move(moved)), largest);
+  });
+  return largest;
 }
 
 }  // namespace clprec

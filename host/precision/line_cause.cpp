@@ -53,7 +53,7 @@ class LineExaminer {
       return {LineCause::constant, "a rounded constant: the type cannot hold its value"};
     const SumFacts sums = part_of(SiteKind::sum) >= 0.25 ? facts_of_sums() : SumFacts();
     if (sums.accumulates && !(sums.cancels && of_built_ins > 0.5))
-      return {LineCause::long_sum, "a long sum: each term is rounded to the size of the total"};
+      return {LineCause::long_sum, "a running sum: each term is rounded to the size of the total"};
     if (sums.cancels)
       return {LineCause::cancellation, "cancellation: nearly equal numbers are subtracted"};
     if (worst.worst > 0.01 && leaves_range())

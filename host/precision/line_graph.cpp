@@ -57,6 +57,9 @@ LineGraph::LineGraph(const PrecisionModel& model) {
       SiteFacts& facts = sites_[&site];
       if (site.kind == SiteKind::store) facts.stores_to = holder_of(site.storage);
       facts.narrows = narrows(program.flow, site);
+      facts.only_gathers = facts.stores_to && !facts.narrows &&
+                           program.flow.role_of(*program.flow.expressions[site.expression].root) ==
+                               ValueRole::passes;
       Holders& reads =
           facts.line != no_line ? lines_[facts.line].reads : copied_from_[facts.stores_to.value()];
       for (const int storage : program.flow.expressions[site.expression].reads) {

@@ -22,6 +22,10 @@ class LineGraph {
   /// `no_line` for a site that only copies a value.
   std::size_t line_of(const Site& site) const { return sites_.at(&site).line; }
 
+  /// Whether the site is a store of a value that only gathers others, such as a vector literal.
+  /// Those were rounded where they were computed, so as written it rounds nothing.
+  bool only_gathers(const Site& site) const { return sites_.at(&site).only_gathers; }
+
   /// The lines from which values reach `line`. In a loop, that would include the lines that use its
   /// result, so the search stops at those.
   Lines suppliers_of(std::size_t line) const;
@@ -42,6 +46,7 @@ class LineGraph {
     std::size_t line = no_line;
     std::optional<std::size_t> stores_to{};
     bool narrows = false;
+    bool only_gathers = false;
   };
 
   void number_lines(const PrecisionModel& model);

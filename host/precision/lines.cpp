@@ -87,7 +87,8 @@ class LineRanker {
 
   SiteTest sites_of(const Group& group) const {
     return [this, first = group.first, end = group.end](const Site& site) {
-      return graph_.line_of(site) >= first && graph_.line_of(site) < end;
+      return graph_.line_of(site) >= first && graph_.line_of(site) < end &&
+             !graph_.only_gathers(site);
     };
   }
 

@@ -240,9 +240,9 @@ Typing PrecisionModel::typing(const TypePlan& plan, std::size_t program) const {
   };
   Typing types;
   for (int s = 0; s < std::ssize(own.flow.storages); ++s)
-    types.storages.push_back(own.flow.keeps_type(s) ? nullptr
-                             : is_widened(s)        ? plan.wide
-                                                    : plan.base);
+    types.storages.push_back(own.storage_candidates[s] == none ? nullptr
+                             : is_widened(s)                   ? plan.wide
+                                                               : plan.base);
   for (std::size_t e = 0; e < own.flow.expressions.size(); ++e) {
     const Expression& expression = own.flow.expressions[e];
     const bool is_wide = plan.widened.contains(own.expression_candidates[e]) ||
@@ -265,6 +265,18 @@ bool PrecisionModel::rounds_in_reference() const {
     }
   }
   return false;
+}
+
+bool PrecisionModel::converts_to_long() const {
+  bool converts = false;
+  for (const Program& program : programs) {
+    for (const auto& [node, expression] : program.flow.expression_of) {
+      converts = converts || (node->type->element == find_element("long") &&
+                              (node->op == "FloatingToIntegral" ||
+                               calls_built_in(program.flow.tree, *node, Effect::converts)));
+    }
+  }
+  return converts;
 }
 
 bool PrecisionModel::narrows_round_trip() const {

@@ -24,7 +24,8 @@ struct Candidate {
 };
 
 struct TypePlan {
-  /// The type of everything that is not in `widened`. Null keeps the types that the user wrote.
+  /// The type of every candidate that is not in `widened`. Null keeps the types that the user
+  /// wrote.
   const Format* base = nullptr;
   /// The indices in `PrecisionModel::candidates` of what gets the type `wide`.
   std::set<std::size_t> widened{};
@@ -84,6 +85,9 @@ class PrecisionModel {
   bool narrows_round_trip() const;
   /// Whether the code stores numbers in memory that must stay narrower than double.
   bool rounds_in_reference() const;
+  /// Whether the code turns a floating-point number into a long, as it does to make a fixed-point
+  /// one.
+  bool converts_to_long() const;
 
   const Workload& workload;
   const BufferTypes& buffers;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/precision/argument_rounding.hpp"
 #include "host/precision/line_trials.hpp"
 #include "reference/numbers/counts.hpp"
 
@@ -22,11 +23,12 @@ std::string operation_of(const Site& site) {
 }  // namespace
 
 NonfiniteTrace trace_nonfinite(const PrecisionModel& model, const StepData& data,
-                               const Target& target, std::size_t step, const BufferRange& range) {
+                               const Target& target, std::size_t step, const BufferRange& range,
+                               const std::optional<std::set<double>>& rounded_arguments) {
   const Packing& packing = model.buffers.of(range.buffer).packing;
   SiteRecords records;
-  const auto count_with = [&](const SiteChoice& modes, bool keeps_records = false) {
-    Replay replay(model.workload, data, model.rewritten(modes), target);
+  const auto count_in = [&](WorkloadVariant variant, bool keeps_records = false) {
+    Replay replay(model.workload, data, std::move(variant), target);
     replay.run_to(step);
     if (keeps_records) records = records_of(model, replay);
     std::size_t count = 0;
@@ -36,6 +38,9 @@ NonfiniteTrace trace_nonfinite(const PrecisionModel& model, const StepData& data
                       count += std::isfinite(value) ? 0 : 1;
                   });
     return count;
+  };
+  const auto count_with = [&](const SiteChoice& modes, bool keeps_records = false) {
+    return count_in(model.rewritten(modes), keeps_records);
   };
   const auto as_written = [](const Site& site) { return mode_for(*site.format, *site.format); };
   const std::size_t all = count_with(
@@ -71,6 +76,11 @@ NonfiniteTrace trace_nonfinite(const PrecisionModel& model, const StepData& data
   trace.keeps_types = model.rounds_in_reference();
   trace.count = all - std::min(all, from_inputs);
   trace.count_in_double = in_double - std::min(in_double, from_inputs);
+  if (trace.count_in_double == 0) return trace;
+  for_each_move_of_arguments(model, rounded_arguments, [&](WorkloadVariant moved) {
+    trace.depends_on_arguments =
+        trace.depends_on_arguments || count_in(std::move(moved)) < in_double;
+  });
   return trace;
 }
 
@@ -81,6 +91,10 @@ std::string origins_text(const NonfiniteTrace& trace) {
                         origin.operation, origin.gives_nan ? "a NaN" : "an infinity", origin.text);
   if (text.empty()) return "";
   if (trace.count_in_double == 0) return text + "That does not happen in double.";
+  if (trace.depends_on_arguments)
+    return text +
+           "Whether that happens in double is unknown: it depends on how the host rounded a float "
+           "argument.";
   if (trace.keeps_types) return text + "Whether that happens in double is unknown.";
   if (trace.count_in_double >= trace.count) return text + "That happens in double too.";
   return text + fmt::format("In double, the buffer gets {} of them instead of {}.",

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "host/source/carriers.hpp"
+
 namespace clprec {
 namespace {
 
@@ -35,9 +37,17 @@ Typing extended(const Dataflow& own, const Typing& typing, const Dataflow& flow,
   return all;
 }
 
+/// Whether the declaration's numbers change their type, or any member of its struct does.
+bool changes_type(const Dataflow& flow, const Typing& typing, const SyntaxNode& declaration) {
+  const SyntaxNode* record = declaration.type->base().record;
+  return std::ranges::any_of(
+      record != nullptr ? innermost_members(*record) : std::vector{&declaration},
+      [&](const SyntaxNode* part) { return typing.of_storage(flow.storage_of(*part)) != nullptr; });
+}
+
 std::vector<const SyntaxNode*> further_users(const Dataflow& flow, const Typing& typing) {
   const auto changes = [&](const SyntaxNode* declaration) {
-    return typing.of_storage(flow.storage_of(*declaration)) != nullptr;
+    return changes_type(flow, typing, *declaration);
   };
   std::vector<const SyntaxNode*> users;
   for (const SyntaxNode& function : flow.tree.declarations) {
@@ -46,6 +56,8 @@ std::vector<const SyntaxNode*> further_users(const Dataflow& flow, const Typing&
       continue;
     bool uses = false;
     function.visit([&](const SyntaxNode& node) {
+      if (node.is("ParmVarDecl") && node.type->base().record != nullptr)
+        uses = uses || changes(&node);
       if (node.is("DeclRefExpr") || node.is("MemberExpr"))
         uses = uses || typing.of_storage(flow.storage_at(node)) != nullptr;
       if (const SyntaxNode* callee = node.is("CallExpr") ? flow.tree.callee(node) : nullptr) {
@@ -74,8 +86,7 @@ WholeChange retyped_with_other_users(const Dataflow& own, const Typing& typing) 
     for (const SyntaxNode* user : std::span(functions).subspan(own.functions.size())) {
       change.functions.push_back(user->name);
       for (const SyntaxNode* parameter : user->all("ParmVarDecl")) {
-        if (own.tree.kernel(user->name) == user &&
-            all.of_storage(flow.storage_of(*parameter)) != nullptr)
+        if (own.tree.kernel(user->name) == user && changes_type(flow, all, *parameter))
           change.parameters.push_back(fmt::format("{} of {}", parameter->name, user->name));
       }
     }

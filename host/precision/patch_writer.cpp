@@ -25,11 +25,11 @@ bool lies_below(const std::filesystem::path& file, const std::filesystem::path& 
 
 std::string last_name(const std::string& path) { return std::filesystem::path(path).filename(); }
 
-/// Joins the lines that come from one line of the user's. Lines between them are left out.
-std::string joined_change(const std::vector<ChangedLine>& lines, std::string ChangedLine::*text) {
+std::string joined_change(const std::map<std::size_t, ChangedLine>& lines,
+                          std::string ChangedLine::*text) {
   std::string all;
-  for (const ChangedLine& line : lines) {
-    if (!all.empty()) all += (&line - 1)->line.number + 1 == line.line.number ? " " : " ... ";
+  for (const auto& [number, line] : lines) {
+    if (!all.empty() && !trimmed(line.*text).empty()) all += ' ';
     all += trimmed(line.*text);
   }
   return all;
@@ -59,7 +59,7 @@ bool PatchWriter::add(const SyntaxTree& unit, std::span<const Edit> edits,
     const SourceLine target = line_to_patch(source, line.line);
     File& file = file_at(source, target.file);
     if (!file.change.replace(target.number, line.before, line.after)) return false;
-    if (file.on_disk.empty()) add_by_hand(source, line);
+    if (file.on_disk.empty()) add_by_hand(source, file.change.bytes, line);
   }
   if (lines->empty() || heading.empty()) return true;
   // A generated source cannot take the heading, so it goes into the file of the first change.
@@ -71,7 +71,24 @@ bool PatchWriter::add(const SyntaxTree& unit, std::span<const Edit> edits,
   return true;
 }
 
-void PatchWriter::add_by_hand(const UserSource& source, const ChangedLine& line) {
+void PatchWriter::add_as_preprocessed(const SyntaxTree& unit, std::span<const Edit> edits) {
+  const std::string& text = unit.expanded.text;
+  while (!edits.empty()) {
+    const std::size_t begin = edits[0].begin == 0 ? 0 : text.rfind('\n', edits[0].begin - 1) + 1;
+    std::size_t end = edits[0].begin;
+    std::size_t count = 0;
+    for (; count < edits.size() && edits[count].begin <= end; ++count)
+      end = std::min(text.find('\n', std::max(end, edits[count].end)), text.size());
+    SourceLine place = unit.expanded.line_at(edits[0].begin);
+    place.file = workload_.shown_name(place.file);
+    by_hand_[{place, unit.source.path}][begin] = {place, text.substr(begin, end - begin),
+                                                  edited(text, begin, end, edits.first(count))};
+    edits = edits.subspan(count);
+  }
+}
+
+void PatchWriter::add_by_hand(const UserSource& source, std::string_view text,
+                              const ChangedLine& line) {
   const Origin* origin = source.origin_of(line.line);
   SourceLine place = origin != nullptr ? origin->line : line.line;
   const bool is_generated = origin == nullptr && source.origins.contains(place.file);
@@ -81,7 +98,17 @@ void PatchWriter::add_by_hand(const UserSource& source, const ChangedLine& line)
                    : origin == nullptr || origin->is_copy   ? name + " is gone or has changed"
                    : kind_of_file(name) == FileKind::opencl ? "the source is generated from " + name
                                                             : "the source is inside " + name);
-  by_hand_[{place, source.path}].push_back(line);
+  std::map<std::size_t, ChangedLine>& lines = by_hand_[{place, source.path}];
+  const bool is_first = lines.empty();
+  lines[line.line.number] = line;
+  if (origin == nullptr || !is_first) return;
+  for (SourceLine other{line.line.file, 1}; !text.empty(); ++other.number) {
+    const std::string_view unchanged = take_line(text);
+    const Origin* its = source.origin_of(other);
+    if (its != nullptr && its->line == origin->line)
+      lines.try_emplace(other.number,
+                        ChangedLine{other, std::string(unchanged), std::string(unchanged)});
+  }
 }
 
 std::filesystem::path PatchWriter::folder() const {
@@ -121,7 +148,9 @@ std::string PatchWriter::change_by_hand() const {
   }
   const bool is_cut = places.size() > most_shown;
   return fmt::format("{}{}", fmt::join(at_most(places, most_shown), "\n"),
-                     is_cut ? " lines, which --patch writes" : "");
+                     !is_cut          ? ""
+                     : files_.empty() ? " lines"
+                                      : " lines, which --patch writes");
 }
 
 std::vector<std::string> PatchWriter::doubts() const {

@@ -13,6 +13,8 @@ class PatchWriter {
   /// Adds sorted edits of a unit's preprocessed text, and `heading` as lines before them. False if
   /// no change of the user's text gives them, or if another unit needs a line in another form.
   bool add(const SyntaxTree& unit, std::span<const Edit> edits, const std::string& heading);
+  /// Adds such edits only to `change_by_hand`, as lines of the preprocessed text.
+  void add_as_preprocessed(const SyntaxTree& unit, std::span<const Edit> edits);
 
   /// The folder in which the patch applies: the current one, if all changed files lie below it.
   std::filesystem::path folder() const;
@@ -33,13 +35,15 @@ class PatchWriter {
   };
 
   File& file_at(const UserSource& source, const std::string& path);
-  void add_by_hand(const UserSource& source, const ChangedLine& line);
+  /// `text` is that of the source which has the line.
+  void add_by_hand(const UserSource& source, std::string_view text, const ChangedLine& line);
 
   const Workload& workload_;
   /// By the paths that the user knows.
   std::map<std::string, File> files_;
-  /// For a line that the user knows and a source's path, its changed lines that come from there.
-  std::map<std::pair<SourceLine, std::string>, std::vector<ChangedLine>> by_hand_;
+  /// For a line that the user knows and a source's path, the source's lines that come from there,
+  /// by their numbers. A program may give each word a line of its own.
+  std::map<std::pair<SourceLine, std::string>, std::map<std::size_t, ChangedLine>> by_hand_;
 };
 
 }  // namespace clprec

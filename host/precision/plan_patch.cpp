@@ -65,9 +65,10 @@ TypePlan for_shared_files(const PrecisionModel& model, TypePlan plan) {
   return plan;
 }
 
-/// False if the change cannot be written as a patch.
+/// False if the change cannot be written as a patch. `preprocessed` gets it in any case.
 bool write_changes(const PrecisionModel& model, const TypePlan& plan, PatchWriter& writer,
-                   std::vector<std::string>& notes) try {
+                   PatchWriter& preprocessed, std::vector<std::string>& notes) try {
+  bool is_written = true;
   for (std::size_t p = 0; p < model.programs.size(); ++p) {
     const WorkProgram& program = model.workload.programs[p];
     const WholeChange change =
@@ -78,21 +79,26 @@ bool write_changes(const PrecisionModel& model, const TypePlan& plan, PatchWrite
       const std::vector<Edit> edits =
           program.linked ? program.linked->edits_of(u, program.tree->expanded.text, change.edits)
                          : change.edits.sorted();
-      if (!writer.add(*units[u], edits, pragma_for_plan(plan, model.programs[p].flow)))
-        return false;
+      preprocessed.add_as_preprocessed(*units[u], edits);
+      is_written =
+          is_written && writer.add(*units[u], edits, pragma_for_plan(plan, model.programs[p].flow));
     }
   }
-  return true;
+  return is_written;
 } catch (const ClangFailure&) {
   return false;
 }
 
 void set_patch(const PrecisionModel& model, const TypePlan& plan, PrecisionFindings& findings) {
   PatchWriter writer(model.workload);
+  PatchWriter preprocessed(model.workload);
   std::vector<std::string> notes;
-  if (!write_changes(model, plan, writer, notes)) {
+  if (!write_changes(model, plan, writer, preprocessed, notes)) {
+    findings.change_by_hand = preprocessed.change_by_hand();
     findings.conclusion +=
         " That change cannot be written as a patch of your own text, so make it by hand.";
+    if (!findings.change_by_hand.empty())
+      findings.conclusion += " These lines have their macros expanded:";
     return;
   }
   findings.patch = writer.diff();

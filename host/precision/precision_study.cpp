@@ -25,10 +25,15 @@ std::string unfollowed_rounding(const PrecisionModel& model) {
              : "";
 }
 
-/// Memory that keeps its type can overflow in the reference, where double would not.
-const char* in_reference_too(const PrecisionModel& model) {
-  return model.rounds_in_reference() ? "in the reference too, where some memory keeps its type"
-                                     : "in double too";
+/// Memory that keeps its type, or an argument that the host rounded, can give the reference a NaN
+/// or an infinity that a program in double would not have.
+const char* in_reference_too(const PrecisionModel& model, const RecommendInputs& inputs) {
+  if (model.rounds_in_reference()) return "in the reference too, where some memory keeps its type";
+  bool has_rounded = false;
+  for_each_move_of_arguments(model, inputs.rounded_arguments,
+                             [&](const WorkloadVariant& /*moved*/) { has_rounded = true; });
+  return has_rounded ? "in the reference too, which gets the host's float arguments"
+                     : "in double too";
 }
 
 const Format* widest_format_in(const Packing& packing) {
@@ -143,7 +148,7 @@ void PrecisionStudy::list_outputs() {
     if (scale.nonfinite != 0)
       findings.notes.push_back(fmt::format("In {}, {} NaN or infinite {}.", name,
                                            counted(scale.nonfinite, "value", "is", "are"),
-                                           in_reference_too(*model)));
+                                           in_reference_too(*model, inputs_)));
     const auto pairing = study->low_parts.pairings.find(o);
     if (pairing == study->low_parts.pairings.end()) continue;
     const auto [partner, sign] = pairing->second;
@@ -211,7 +216,9 @@ void PrecisionStudy::measure_errors() {
 
 void PrecisionStudy::set_scope() {
   std::set<std::string> by_median;
+  std::set<std::string> fixed_point;
   for (const Study::Read& read : study->reads) {
+    if (read.scale->has_fixed_point) fixed_point.insert(study->outputs[read.output]);
     if (read.scale->relative_to == RelativeTo::median || read.scale->has_near_zeros)
       by_median.insert(study->outputs[read.output]);
   }
@@ -219,6 +226,10 @@ void PrecisionStudy::set_scope() {
     findings.scope =
         fmt::format(", where the small values of {} are judged against the median size",
                     fmt::join(at_most({by_median.begin(), by_median.end()}, 4), ", "));
+  if (!fixed_point.empty())
+    findings.scope +=
+        fmt::format(", with the integers of {} taken for fixed-point numbers",
+                    fmt::join(at_most({fixed_point.begin(), fixed_point.end()}, 4), ", "));
   for (const LowPartUse use : {LowPartUse::added, LowPartUse::left_out}) {
     const auto names =
         outputs_that(findings, [use](const OutputFinding& o) { return o.low_parts == use; });
@@ -239,7 +250,7 @@ void PrecisionStudy::set_scope() {
   if (std::any_of(study->reads.begin(), study->reads.end(),
                   [](const Study::Read& read) { return read.scale->nonfinite != 0; }))
     findings.scope += fmt::format(", apart from the values that are NaN or infinite {}",
-                                  in_reference_too(*model));
+                                  in_reference_too(*model, inputs_));
 }
 
 void PrecisionStudy::note_kept_types() {
@@ -279,8 +290,9 @@ void PrecisionStudy::add_lines() {
     OutputFinding& output = findings.outputs[o];
     if (!output.error.norms.has_unmatched() && read.scale->nonfinite == 0) continue;
     tell_("tracing NaNs and infinities");
-    output.nonfinite = trace_nonfinite(*model, study->data, study->target, read.step,
-                                       workload_.at<step::Read>(read.step).range);
+    output.nonfinite =
+        trace_nonfinite(*model, study->data, study->target, read.step,
+                        workload_.at<step::Read>(read.step).range, inputs_.rounded_arguments);
   }
   // Each run of a ranking would differ from the last by more than any line's rounding.
   if (differs_from_itself(findings) && has_unknown_error(findings)) return;

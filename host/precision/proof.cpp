@@ -56,10 +56,13 @@ Proof prove_faithful(PrecisionModel& model, const StepData& data, const Target& 
                   std::string("in one work-group, since whole runs differ from each other");
       return {true, remark};
     }
-    // Retry in one work-group only if the original is nondeterministic, as with atomics.
+    // Retry in one work-group only if the code is nondeterministic, as with atomics. A short kernel
+    // may nearly always run in one order, whereas its slower rewriting does not.
     bool repeats = true;
     for (int i = 0; i < 4 && repeats; ++i)
-      repeats = results_of(model, data, target, model.strict(""), one_group) == first;
+      repeats = results_of(model, data, target, model.strict(""), one_group) == first &&
+                results_of(model, data, target, model.simulated({}), one_group) ==
+                    rewritten[model.rewritten_options];
     if (repeats) return {};
   }
   return {false, "its own results change from run to run"};

@@ -17,6 +17,11 @@ namespace {
 /// the search for mixed types aims below the tolerance, by each of these factors in turn.
 constexpr std::array search_margins{2.0, 4.0, 16.0};
 
+std::string effect_text(double error) {
+  return error == infinity ? "can change an integer, or a result that is zero or not finite"
+                           : "can move the results by " + relative_text(error);
+}
+
 class Recommender {
  public:
   Recommender(const Study& study, const RecommendInputs& inputs, const StudyProgress& progress,
@@ -57,8 +62,7 @@ class Recommender {
   /// The sentence that says why float is not enough. The trial of float must have run.
   std::string why_not_float() const {
     const double error = trial_for(TypeChoice::f32).error + reference_error_;
-    std::string moves = fmt::format("the rounding of float arguments can move the results by {}",
-                                    relative_text(from_arguments_));
+    const std::string moves = "the rounding of float arguments " + effect_text(from_arguments_);
     if (error <= tolerance_)
       return fmt::format("Float meets it only if the arguments are exact{}: {}.",
                          inputs_.rounded_arguments ? "" : ", as --exact-arguments would state",
@@ -96,6 +100,12 @@ class Recommender {
       if (is_downward) trial_of(TypeChoice::f64, {});
       return conclude(TypeChoice::f32, in_float,
                       has_half && !stays ? "Half misses. Float meets" : "Float meets");
+    }
+    // An argument on the edge of a decision, such as a bin's bound, is no ground for a wider type.
+    if (from_arguments_ == infinity && !inputs_.rounded_arguments &&
+        trial_for(TypeChoice::f32).error + reference_error_ <= tolerance_) {
+      findings_.conclusion = why_not_float();
+      return std::nullopt;
     }
     std::optional<TypePlan> mixed;
     if (tolerance_ >= pow2(-binary32.precision) && surely_meets(0)) mixed = search(in_float);
@@ -164,9 +174,7 @@ class Recommender {
 
   std::optional<TypePlan> beyond_the_reference() {
     const bool keeps_types = model_.rounds_in_reference();
-    const std::string moves = reference_error_ == infinity
-                                  ? "changes an integer, or a result that is zero or not finite"
-                                  : "moves the results by " + relative_text(reference_error_);
+    const std::string moves = effect_text(reference_error_);
     if (keeps_types || reference_error_ <= tolerance_) {
       findings_.conclusion =
           fmt::format("The reference is not accurate enough to tell: rounding in double{} {}.",

@@ -60,6 +60,7 @@ Study::Study(const PrecisionModel& of_model, StepData inputs, const Target& devi
 }
 
 void Study::run_reference(Measure measure, const Guide& guide) {
+  const bool may_be_fixed_point = model.converts_to_long();
   std::size_t earlier_bytes = 0;
   Replay replay(model.workload, data, in_double(model), target);
   for (Read& read : reads) {
@@ -73,7 +74,8 @@ void Study::run_reference(Measure measure, const Guide& guide) {
                   [&](const BufferRange& part) { read.reference += replay.read(part); });
     const auto mask = low_parts.masks.find(read.step);
     read.scale.emplace(read.held, read.reference, measure,
-                       mask != low_parts.masks.end() ? mask->second : std::vector<bool>());
+                       mask != low_parts.masks.end() ? mask->second : std::vector<bool>(),
+                       may_be_fixed_point);
     if (&read != &last_read(read.output) && (earlier_bytes += range.bytes) > most_kept_bytes)
       std::string().swap(read.reference);
   }

@@ -21,11 +21,13 @@ bool are_all_within(const PrecisionFindings& findings, double tolerance) {
 
 bool shows_nothing(const Study& study, const PrecisionFindings& findings) {
   bool has_real = false;
+  bool has_nonfinite = false;
   for (const Study::Read& read : study.reads) {
     if (read.scale->has_digits) return false;
     has_real = has_real || read.scale->relative_to != RelativeTo::exact;
+    has_nonfinite = has_nonfinite || read.scale->nonfinite != 0;
   }
-  return has_real && are_all_within(findings, 0);
+  return has_real && (has_nonfinite || are_all_within(findings, 0));
 }
 
 }  // namespace
@@ -44,8 +46,8 @@ std::string why_no_type(const Study& study, const RecommendInputs& inputs,
   if (lacks_low_parts(findings) && !are_all_within(findings, tolerance))
     return since("the high parts alone miss it, and which low part belongs to each is unknown");
   if (shows_nothing(study, findings))
-    return "Every floating-point result is zero, infinite, NaN or a low part, so these inputs show "
-           "nothing.";
+    return "Every floating-point result of the reference is zero, infinite, NaN or a low part, so "
+           "these inputs show nothing.";
   return "";
 }
 

@@ -96,3 +96,18 @@ def test_a_source_on_one_line_is_ranked_by_statement_and_for_the_outputs_that_mi
     first = found["lines"][0]
     assert (first["text"], first["how"]) == ("float tiny = exp(-50 * v)", "range")
     assert "z" not in [line["output"] for line in found["lines"]]
+
+
+def test_a_line_is_not_blamed_for_a_value_that_it_only_gathers(kernel):
+    found = kernel("float2 a = 0; for (int k = 0; k < 200; ++k) a = add(a, x[200 * i + k]);\n"
+                   "y[i] = a.x / 3;",
+                   "--local 64 --arg random:float:200/item:0:1 --arg out:float:1/item --lines",
+                   before="float2 two_sum(float a, float b) {\n"
+                          "  const float s = a + b, of_b = s - a;\n"
+                          "  const float lost_a = a - (s - of_b), lost_b = b - of_b;\n"
+                          "  return (float2)(s, lost_a + lost_b);\n}\n"
+                          "float2 add(float2 a, float b) {\n"
+                          "  const float2 s = two_sum(a.x, b);\n"
+                          "  return two_sum(s.x, a.y + s.y);\n}")
+    assert found["lines"] and all(line["share"] < 0.01 for line in found["lines"]
+                                  if line["line"] == 4)

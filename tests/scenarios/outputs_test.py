@@ -80,6 +80,34 @@ def test_an_integer_that_is_not_judged_may_reach_an_output_through_the_host(scie
     assert "argument by of scale" in found["cuts"][0]["what"] and found["recommendation"] is None
 
 
+def test_a_nan_that_a_rounded_argument_makes_is_not_said_to_happen_in_double(science, trace):
+    in_float, in_double = science("deviation")
+    assert in_float > 0 and in_double == 0
+    found = analysis_of(trace, "--tolerance 1e-3", status=1)
+    assert found["first_nonfinite"]["origins"][0]["in_double_too"] is None
+    assert found["recommendation"] is None
+
+
+def test_fixed_point_numbers_have_a_relative_error(science, trace):
+    [error] = science("fixed_point")
+    found = analysis_of(trace, "--tolerance 1e-5")
+    assert found["outputs"][0]["error"] == pytest.approx(error, 0.01)
+    assert "force taken for fixed-point" in found["verdict"]
+    assert verdicts(analysis_of(trace, f"--tolerance {error / 2}", status=1)) == {"force": "misses"}
+
+
+def test_a_nan_that_is_passed_on_after_the_last_read_with_one_is_only_noted(science, trace):
+    assert science("filled_late") == [0]
+    found = analysis_of(trace)
+    assert not found["nonfinite"] and "Kernel keep passes a NaN" in found["notes"][0]
+
+
+def test_a_change_is_shown_though_the_source_names_a_file_that_is_not_there(science, trace):
+    science("built_elsewhere")
+    text = clprec("analyze", trace, POCL, "--tolerance 1e-6", status=1).stdout
+    assert "rows.cl:2\n  - float total = 0;\n  + double total = 0;" in text
+
+
 def test_a_round_trip_into_an_image_does_not_hide_its_rounding(science, trace):
     assert science("through_image")[0] > 1e-4
     assert verdicts(analysis_of(trace, "--tolerance 1e-6", status=3))["y"] == "unknown"

@@ -175,7 +175,7 @@ def test_the_page_shows_the_source_and_keeps_text_as_text(kernel, page, tmp_path
            f"{X_TO_Y} --local 64 --tolerance 1e-6 --lines --html {tmp_path}/page.html", 1)
     page.get((tmp_path / "page.html").as_uri())
     text = page.find_element(By.TAG_NAME, "body").text
-    assert "mixed" in text and "a long sum" in text and "double sum" in text
+    assert "mixed" in text and "a running sum" in text and "double sum" in text
     assert "<img src=x onerror=alert(1)>" in text and not page.find_elements(By.TAG_NAME, "img")
 
 

@@ -6,6 +6,7 @@
 #include "host/diagnosis/replacements.hpp"
 #include "host/precision/line_graph.hpp"
 #include "host/precision/other_device.hpp"
+#include "host/precision/other_users.hpp"
 #include "host/source/clang.hpp"
 #include "tests/support/catch.hpp"
 
@@ -95,6 +96,18 @@ std::string random_kernel(std::mt19937& random) {
 }
 
 }  // namespace
+
+TEST_CASE("A change of types leaves unused structs alone, and names other users of a changed one") {
+  const ModelledKernel kernel(
+      "typedef struct { double re, im; } Unused; typedef struct { double mass; } Body;\n"
+      "kernel void other(global Unused* z, global Body* b) { z->re += 1; b[0] = b[1]; }\n"
+      "kernel void k(global Body* a) { a->mass *= 1.1; }");
+  const std::string text = kernel.retyped_text({&binary32});
+  CHECK(text.find("double re, im;") != std::string::npos);
+  CHECK(text.find("float mass;") != std::string::npos);
+  CHECK(retyped_with_other_users(kernel.model.programs[0].flow, kernel.model.typing({&binary32}, 0))
+            .parameters == std::vector<std::string>{"b of other"});
+}
 
 TEST_CASE("A buffer counts as written unless the kernel only loads from it") {
   const auto writes_x = [](const std::string& qualifier, const std::string& body) {

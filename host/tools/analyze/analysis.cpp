@@ -97,9 +97,9 @@ std::string digits_table(const PrecisionFindings& precision) {
   std::vector<Row> rows{{"Read back", "norm-wise error", "largest error"}};
   for (const OutputFinding& output : precision.outputs) {
     rows.push_back({output_label(precision, output),
-                    output.relative_to == RelativeTo::exact ? "-"
-                    : output.possible_error                 ? "unknown"
-                                            : relative_text(output.error.norms.relative()),
+                    output.format == nullptr ? "-"
+                    : output.possible_error  ? "unknown"
+                                             : relative_text(output.error.norms.relative()),
                     error_text(output)});
   }
   return fmt::format("{}", fmt::join(aligned(rows), ""));
@@ -125,8 +125,13 @@ std::string why_incomplete(const Analysis& analysis) {
 std::string closing_line(const Analysis& analysis) {
   if (!analysis.nonfinite.empty()) {
     std::vector<std::string> kernels;
-    for (const NamedEvent& event : analysis.nonfinite) kernels.push_back(event.kernel);
-    return fmt::format("FAIL: a launch makes a NaN or an infinity, in {}",
+    const bool makes = !std::ranges::all_of(analysis.nonfinite, &LaunchEvent::is_passed_on);
+    for (const NamedEvent& event : analysis.nonfinite) {
+      if (!makes || !event.is_passed_on) kernels.push_back(event.kernel);
+    }
+    return fmt::format("FAIL: a launch {}, in {}",
+                       makes ? "makes a NaN or an infinity"
+                             : "passes on a NaN or an infinity from the host's data",
                        fmt::join(at_most(kernels, 4), ", "));
   }
   if (analysis.first_difference) return "FAIL: the results differ between devices or runs";

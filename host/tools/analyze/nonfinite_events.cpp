@@ -79,7 +79,7 @@ class NonfiniteSearch {
  public:
   NonfiniteSearch(const Recording& recording, const Target& target, const Pass& pass, Reals reals)
       : recording_(recording),
-        reads_nonfinite_(pass.reads_nonfinite),
+        launches_before_nonfinite_(pass.launches_before_nonfinite),
         reals_(reals),
         replay_(recording.workload, recording.data, as_recorded(recording.workload), target),
         twin_(recording, target) {}
@@ -110,7 +110,7 @@ class NonfiniteSearch {
     std::optional<LaunchEvent> harmless;
     for (const auto& [a, old] : before) {
       LaunchEvent event = new_values(launch, a, old, source);
-      event.is_harmless = event.is_harmless && !reads_nonfinite_;
+      event.is_harmless = event.is_passed_on && launch >= launches_before_nonfinite_;
       if (event.count != 0 && !event.is_harmless) return event;
       if (event.count != 0 && !harmless) harmless = event;
     }
@@ -156,13 +156,13 @@ class NonfiniteSearch {
         if (!is_made_in_twin || !was_twin_finite) event.source = source;
       }
     });
-    event.is_harmless =
+    event.is_passed_on =
         source && std::count(finite_in_twin.begin(), finite_in_twin.end(), false) == 0;
     return event;
   }
 
   const Recording& recording_;
-  bool reads_nonfinite_;
+  std::size_t launches_before_nonfinite_;
   Reals reals_;
   Replay replay_;
   FiniteReplay twin_;

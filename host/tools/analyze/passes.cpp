@@ -107,15 +107,15 @@ Pass replay_with_digests(const Recording& recording, const Target& target,
     const auto& step = workload.at<step::Read>(s);
     if (!types.results[place].is_chosen) continue;
     // A read whose data the trace lacks is not looked at, so it may hold anything.
-    pass.reads_nonfinite = pass.reads_nonfinite || step.pieces.empty();
+    if (step.pieces.empty()) pass.launches_before_nonfinite = launches;
     if (step.pieces.empty()) continue;
     ++pass.checked_reads;
     const Packing& packing = types.of(step.range.buffer).packing;
     for_each_part(step.range, packing.bytes, [&](const BufferRange& part) {
       const std::string got = replay.read(part);
-      pass.reads_nonfinite =
-          pass.reads_nonfinite || !types.of(part.buffer).is_typed ||
-          !std::ranges::all_of(packing.values_in(got), [](double v) { return std::isfinite(v); });
+      if (!types.of(part.buffer).is_typed ||
+          !std::ranges::all_of(packing.values_in(got), [](double v) { return std::isfinite(v); }))
+        pass.launches_before_nonfinite = launches;
       const double difference = difference_of(
           packing, got, recording.data(step, part.offset - step.range.offset, part.bytes));
       if (difference != 0 && !pass.mismatch) pass.mismatch = {place, launches, 0};

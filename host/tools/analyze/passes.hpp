@@ -17,7 +17,9 @@ struct LaunchEvent {
   std::size_t count = 0;
   /// For a NaN or infinity: another argument that held one before the launch.
   std::optional<std::size_t> source{};
-  /// For a NaN or infinity: it only comes from one that the host sent, and no output gets any.
+  /// For a NaN or infinity: it only comes from one that the host sent.
+  bool is_passed_on = false;
+  /// It is passed on, and no later read of an output has any.
   bool is_harmless = false;
 };
 
@@ -36,8 +38,9 @@ struct Pass {
   /// The first read that differs from the recorded one.
   std::optional<ReadMismatch> mismatch;
   std::size_t checked_reads = 0;
-  /// Whether any read of a chosen output holds a NaN or an infinity.
-  bool reads_nonfinite = false;
+  /// How many launches come before the last read of a chosen output that holds a NaN or an
+  /// infinity.
+  std::size_t launches_before_nonfinite = 0;
   double seconds = 0;
 };
 

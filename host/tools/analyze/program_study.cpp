@@ -139,7 +139,8 @@ class ProgramStudy {
         event.trace =
             trace_nonfinite(precision.model.value(), recording_.data, *precision.reference_device,
                             recording_.launches[event.launch] + 1,
-                            recording_.launch(event.launch).arguments[event.argument].range);
+                            recording_.launch(event.launch).arguments[event.argument].range,
+                            precision.inputs().rounded_arguments);
       }
     } catch (const WorkerLost& lost) {
       analysis_.notes.push_back(

@@ -77,6 +77,68 @@ kernel void scale(global float* y, float by) { y[get_global_id(0)] *= by; }""")
     print(abs(read(y, START) / (96000 * START.astype(float)) - 1).max())
 
 
+def deviation():
+    """Makes NaNs in float. With 1/9 rounded by the host, the same kernel in double does too."""
+    spread = build("""
+kernel void spread(global const float* x, global float* y, float per) {
+  float sum = 0, squares = 0;
+  for (int k = 0; k < 9; ++k) {
+    const float v = x[9 * get_global_id(0) + k];
+    sum += v;
+    squares += v * v;
+  }
+  y[get_global_id(0)] = sqrt(squares * per - sum * per * sum * per);
+}""").spread
+    x = (1000 + np.random.default_rng(1).random((START.size, 9)) / 10).astype(F)
+    y = buffer(START)
+    spread(queue, START.shape, None, buffer(x), y, F(1 / 9))
+    wide = x.astype(float)
+    print(np.isnan(read(y, START)).sum(), ((wide ** 2).mean(1) < wide.mean(1) ** 2).sum())
+
+
+def fixed_point():
+    """Keeps forces as integers, in units of 2^-32."""
+    pull = build("""
+kernel void pull(global const float* x, global long* force) {
+  const int i = get_global_id(0);
+  force[i] += (long)(0x1p32f / (x[i] * x[i]));
+}""").pull
+    x, force = START + F(0.5), np.zeros(START.size, np.int64)
+    on_device = buffer(force)
+    pull(queue, x.shape, None, buffer(x), on_device)
+    print(abs(read(on_device, force) * x.astype(float) ** 2 / 2 ** 32 - 1).max())
+
+
+def filled_late():
+    """Reads an array while the host's NaNs are still in it. A kernel copies them, to no effect."""
+    program = build("""
+kernel void set(global float2* p) { p[get_global_id(0)].y = 1; }
+kernel void keep(global const float2* p, global float2* old) {
+  old[get_global_id(0)] = p[get_global_id(0)];
+}""")
+    pairs = np.tile(np.array([2, np.nan], F), 64)
+    p = buffer(pairs)
+    program.set(queue, (1,), None, p)
+    read(p, pairs)
+    program.keep(queue, (64,), None, p, buffer(np.zeros_like(pairs)))
+    program.set(queue, (64,), None, p)
+    print(np.isnan(read(p, pairs)).sum())
+
+
+def built_elsewhere():
+    """Its source names a file that is not there, as that of a library may."""
+    # The capitals keep the search for the source from finding it in this script.
+    add = build("""#LINE 1 "/no/such/folder/rows.cl"
+KERNEL VOID ADD(GLOBAL CONST FLOAT* X, GLOBAL FLOAT* Y) {
+  FLOAT TOTAL = 0;
+  FOR (INT K = 0; K < 4096; ++K) TOTAL += X[0];
+  Y[GET_GLOBAL_ID(0)] = TOTAL;
+}""".lower()).add
+    y = buffer(START)
+    add(queue, START.shape, None, buffer(np.full(1, 0.1, F)), y)
+    read(y, START)
+
+
 def through_image():
     """Reads a result, and hands it back unchanged as an image, which has no double."""
     program = build("""
