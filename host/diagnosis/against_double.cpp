@@ -101,11 +101,31 @@ double seconds_in_double(const Study& study, const Target& target) {
   return least;
 }
 
+/// A compiler may hold a half in float between operations, as Intel's does in small work-groups.
+/// Two builds then lie anywhere between no rounding and `strict` rounding, so they may be twice
+/// that error apart. Returns whether each unexplained difference is within that.
+bool does_rounding_explain(const std::vector<RunDifference>& unexplained, const Study& study,
+                           const OutputErrors& strict) {
+  std::map<std::size_t, double> apart;
+  for (const RunDifference& difference : unexplained) {
+    for (const OutputDifference& output : difference.outputs) {
+      const Differences& d = output.differences;
+      apart[output.place] = std::max(
+          apart[output.place], d.special != 0 || output.format == nullptr ? infinity : d.normwise);
+    }
+  }
+  return std::ranges::all_of(study.reads, [&](const Study::Read& read) {
+    const double error = strict[read.output].norms.relative();
+    return error < infinity && apart[argument_of(study, read)] <= 2 * error;
+  });
+}
+
 }  // namespace
 
 void study_precision(const UserKernel& kernel, const std::vector<Target>& targets,
                      const Sizes& local, std::map<std::size_t, KernelRun> runs,
-                     const DiagnosisOptions& options, Diagnosis& diagnosis) {
+                     const std::vector<RunDifference>& unexplained, const DiagnosisOptions& options,
+                     Diagnosis& diagnosis) {
   Workload workload = kernel.lowered(local);
   const std::vector<ResultRead> results = read_outputs(diagnosis, workload);
   BufferTypes buffers(workload);
@@ -136,6 +156,15 @@ void study_precision(const UserKernel& kernel, const std::vector<Target>& target
         });
   }
   PrecisionStudy precision(workload, buffers, data_of(kernel.arguments), inputs, options.questions);
+  if (precision.study && !unexplained.empty()) {
+    // The build that is studied may be the lucky one, so the error of strict rounding counts too.
+    const OutputErrors strict = precision.study->errors_of(precision.study->model.simulated({}));
+    precision.count_errors(strict);
+    if (!does_rounding_explain(unexplained, *precision.study, strict)) {
+      precision.study.reset();
+      precision.findings = {.questions = options.questions, .problem = may_be_miscompiled};
+    }
+  }
   KernelRun wide = precision.study ? run_in_double(kernel, *precision.study) : KernelRun();
   while (!runs.empty()) {
     // Each run's memory is given back before the study goes on.

@@ -5,12 +5,16 @@
 
 namespace clprec {
 
+inline constexpr const char* may_be_miscompiled = "the kernel may be miscompiled";
+
 /// Compares each of `runs` with double, and answers the questions of `options`. `runs` has the
-/// kernel's results in work-groups of `local`, by the device's index in `targets`. Throws
+/// kernel's results in work-groups of `local`, by the device's index in `targets`. If rounding
+/// cannot make the `unexplained` differences between builds, nothing is concluded. Throws
 /// InputError.
 void study_precision(const UserKernel& kernel, const std::vector<Target>& targets,
                      const Sizes& local, std::map<std::size_t, KernelRun> runs,
-                     const DiagnosisOptions& options, Diagnosis& diagnosis);
+                     const std::vector<RunDifference>& unexplained, const DiagnosisOptions& options,
+                     Diagnosis& diagnosis);
 
 /// Adds the comparison with double on the device with the index `place` to the diagnosis: its line
 /// of the report, the outputs' digits, and a sensitivity if too few digits remain.

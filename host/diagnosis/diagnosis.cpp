@@ -381,14 +381,22 @@ class Diagnostician {
           device_label(d), judgement.doubt));
   }
 
+  std::vector<RunDifference> gross_and_unexplained(std::size_t d) const {
+    std::vector<RunDifference> found;
+    for (const DifferenceCause* cause : causes_on(d, CauseKind::unexplained)) {
+      if (cause->difference.is_gross()) found.push_back(cause->difference);
+    }
+    return found;
+  }
+
   /// Why the device's results say nothing about the precision of a type. Empty if they do.
   std::string obstacle_on(std::size_t d) const {
     if (faults_.make_results_random()) return "the kernel has a fault";
     if (is_miscompiled(d)) return "the kernel is miscompiled";
     if (seen_.at(d).is_erratic()) return "the kernel's results change grossly from run to run";
-    for (const DifferenceCause* cause : causes_on(d, CauseKind::unexplained)) {
-      if (cause->difference.is_gross()) return "the kernel may be miscompiled";
-    }
+    // In half, the study itself tests whether rounding can make such a difference.
+    if (!gross_and_unexplained(d).empty() && !kernel_.reach.uses(binary16))
+      return may_be_miscompiled;
     for (const DifferenceCause* cause : causes_on(d, CauseKind::fast_math)) {
       if (cause->fails && cause->bars_tolerance) return "a build option spoils the results";
     }
@@ -397,18 +405,20 @@ class Diagnostician {
 
   void measure_precision() {
     std::map<std::size_t, KernelRun> sound;
+    std::vector<RunDifference> unexplained;
     std::string obstacle = "the kernel did not run";
     for (auto& [d, seen] : seen_) {
       obstacle = obstacle_on(d);
       if (obstacle.empty()) {
         sound.emplace(d, std::move(seen.base));
+        std::ranges::move(gross_and_unexplained(d), std::back_inserter(unexplained));
       } else if (!seen.is_erratic()) {
         report_precision({obstacle}, d, diagnosis_);
       }
     }
     if (!sound.empty())
-      return study_precision(kernel_, targets_, usual_group_, std::move(sound), options_,
-                             diagnosis_);
+      return study_precision(kernel_, targets_, usual_group_, std::move(sound), unexplained,
+                             options_, diagnosis_);
     diagnosis_.precision = {.questions = options_.questions, .problem = obstacle};
     for (const auto& [name, file] : options_.questions.references)
       diagnosis_.precision.references.push_back({name, file, ReferenceVerdict::unknown, obstacle});

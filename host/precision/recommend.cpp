@@ -326,10 +326,11 @@ class Recommender {
       const Candidate& candidate = model_.candidates[c];
       const std::string place =
           short_place({model_.workload.shown_name(candidate.line.file), candidate.line.number});
-      names.push_back(
+      const std::string name =
           candidate.kind == Candidate::Kind::arithmetic
               ? "the arithmetic at " + place
-              : fmt::format("{} ({})", fmt::join(at_most(candidate.names, 4), "/"), place));
+              : fmt::format("{} ({})", fmt::join(at_most(candidate.names, 4), "/"), place);
+      if (std::ranges::count(names, name) == 0) names.push_back(name);
     }
     return fmt::format("{}", fmt::join(at_most(names, 12), ", "));
   }

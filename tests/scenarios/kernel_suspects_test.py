@@ -192,3 +192,14 @@ def test_a_reference_may_err_as_far_as_opencl_lets_another_device_and_no_further
                    "global float* p, global float* f, global float* n")
     assert [reference["verdict"] for reference in found["reference"]] == [
         verdict for cases in references.values() for values, verdict in cases]
+
+
+@pytest.mark.parametrize("planted, recommendation", [
+    ("IS_OPTIMISED ? {} : x[i]", "mixed"), ("IS_OPTIMISED ? x[i] : {}", "mixed"),
+    ("IS_OPTIMISED ? {} : 2 * x[i]", None)])
+def test_code_with_half_gets_a_type_only_if_rounding_explains_how_its_builds_differ(
+        kernel, planted, recommendation):
+    rounded = "(x[i] + 1e5f) - 1e5f"
+    found = kernel(f"y[i] = {rounded}; half* unused;", ONE_SIZE + " --tolerance 1e-5", 1,
+                   driver=FAULTY, faults=replacing(rounded, planted.format(rounded)))
+    assert kinds(found) == {"unexplained"} and found["recommendation"] == recommendation
