@@ -276,6 +276,14 @@ class Instrumenter {
                             node.is_postfix ? "clprec_old;" : ""));
   }
 
+  /// Whether the value may be read from a constant that was widened, with no operation after that.
+  bool may_give_constant(const SyntaxNode& value) const {
+    if (flow_.role_of(value) != ValueRole::passes)
+      return widened_constants_.contains(flow_.storage_at(value));
+    return std::ranges::any_of(value.children,
+                               [this](const SyntaxNode& n) { return may_give_constant(n); });
+  }
+
   void pass(const SyntaxNode& node) {
     const SourceType& type = *node.type;
     if (node.is("CStyleCastExpr") || node.is("CompoundLiteralExpr"))
@@ -284,10 +292,23 @@ class Instrumenter {
       edits_.wrap(node, fmt::format("({})(", vector_name(wide_, type.lanes)), ")");
     if (node.op == "FloatingCast" && type.element->bytes < node.children[0].type->element->bytes)
       edits_.wrap(node, open_rounding(node, type, SiteKind::other), ")");
+    // A widened constant is rounded by the operation that uses it, and a promotion is none.
+    if (node.op == "FloatingCast" && type.element->bytes > node.children[0].type->element->bytes &&
+        may_give_constant(node.children[0]))
+      edits_.wrap(node.children[0], open_rounding(node, *node.children[0].type, SiteKind::constant),
+                  ")");
     if (node.is("ConditionalOperator") && node.children[0].type->lanes > 1) {
       const auto [before, after] = around_mask(*node.children[0].type, wide_);
       edits_.wrap(node.children[0], before, after);
     }
+  }
+
+  /// Gives a sizeof the value that it has in the user's code.
+  void keep_size(const SyntaxNode& node) {
+    if (!node.is("UnaryExprOrTypeTraitExpr") || node.name != "sizeof" || node.is_in_macro) return;
+    const SourceType& type = node.other_type ? *node.other_type : *node.children.at(0).type;
+    if (const Packing packing = packing_of(type); packing.has_reals())
+      edits_.replace(node.begin, node.end, fmt::format("((size_t){})", packing.bytes));
   }
 
   double value_of(const SyntaxNode& literal) const {
@@ -306,12 +327,13 @@ class Instrumenter {
     if (const auto found = flow_.destinations.find(&node); found != flow_.destinations.end())
       storage = found->second;
     const bool widens = is_wide(storage) && node.type->is_real();
+    if (widens) widened_constants_.insert(storage);
     const ValueRole role = flow_.role_of(node);
     if (widens && role == ValueRole::literal)
       return edits_.replace(node.begin, node.end, respelled(tree_, node, wide_));
     if (flow_.keeps_type(storage) && may_round(node, role))
       rounded_constants_.insert(constant_->name);
-    if (is_unevaluated(node)) return;
+    if (is_unevaluated(node)) return keep_size(node);
     if (widens && (node.is("CStyleCastExpr") || node.is("CompoundLiteralExpr")))
       retype_cast(tree_, node, wide_, edits_);
     const bool computes = widens && node.is("BinaryOperator") && node.type->lanes == 1;
@@ -343,10 +365,8 @@ class Instrumenter {
     } else if (node.is("CStyleCastExpr") && node.type->inner && node.type->base().is_real() &&
                !flow_.keeps_type(flow_.storage_at(node))) {
       retype_cast(tree_, node, wide_, edits_);
-    } else if (node.is("UnaryExprOrTypeTraitExpr") && node.name == "sizeof" && !node.is_in_macro) {
-      const SourceType& type = node.other_type ? *node.other_type : *node.children.at(0).type;
-      if (const Packing packing = packing_of(type); packing.has_reals())
-        edits_.replace(node.begin, node.end, fmt::format("((size_t){})", packing.bytes));
+    } else if (is_unevaluated(node)) {
+      keep_size(node);
     } else if (node.is("GCCAsmStmt") &&
                std::any_of(node.children.begin(), node.children.end(),
                            [](const SyntaxNode& n) { return n.type->base().is_real(); })) {
@@ -423,6 +443,7 @@ class Instrumenter {
   OperationTable operations_;
   std::map<const SyntaxNode*, ProductTerm> product_terms_;
   std::vector<Site> sites_;
+  std::set<int> widened_constants_;
   std::set<std::string> rounded_constants_;
 };
 

@@ -52,6 +52,14 @@ class Recommender {
     // The error that was seen is real, but the whole may be larger.
     if (!obstacle.empty() && findings_.as_written == ToleranceVerdict::misses)
       findings_.conclusion.insert(0, "The error that can be seen is too large already. ");
+    const auto unsure = outputs_that(findings_, [this](const OutputFinding& o) {
+      return inputs_.unsure_outputs.contains(o.name) && !o.error.is_within(tolerance_);
+    });
+    if (!unsure.empty())
+      findings_.conclusion += fmt::format(
+          " The error shown for {} is too large, but may only come from giving the reference what "
+          "the host computed in float.",
+          fmt::join(unsure, ", "));
     findings_.conclusion.insert(0, outputs_that_meet_text(findings_));
     return plan;
   }

@@ -22,6 +22,8 @@ struct RecommendInputs {
   std::optional<std::set<double>> rounded_arguments{};
   /// The names of the outputs that `blind_spot` cannot reach.
   std::set<std::string> clear_outputs{};
+  /// The names of the outputs whose true error may also be smaller than the measured one.
+  std::set<std::string> unsure_outputs{};
 
   std::string blind_spot_of(const std::string& output) const {
     return clear_outputs.contains(output) ? "" : blind_spot;

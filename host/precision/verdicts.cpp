@@ -76,7 +76,8 @@ void judge_outputs(const Study& study, const RecommendInputs& inputs, const Outp
     const double uncertainty = output.uncertainty();
     // An integer that changes may hold the bits of a float, which one rounding changes.
     const double sure_error = keeps_types ? errors[o].worst : errors[o].largest();
-    const bool can_miss = !lacks_low_parts(findings) && output.repeat_error <= tolerance / 2;
+    const bool can_miss = !lacks_low_parts(findings) && output.repeat_error <= tolerance / 2 &&
+                          !inputs.unsure_outputs.contains(output.name);
     const ErrorScale& scale = *study.last_read(o).scale;
     const bool can_meet =
         inputs.blind_spot_of(output.name).empty() && uncertainty <= tolerance / 2 &&

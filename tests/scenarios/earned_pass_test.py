@@ -207,6 +207,15 @@ def test_the_arithmetic_in_a_constant_is_measured_blamed_and_cured(kernel, tmp_p
     assert found["lines"][0]["line"] == 1 and found["recommendation"] == "mixed"
 
 
+@pytest.mark.parametrize("constants, value", [
+    ("constant float c[] = {0.1f, 0.3f};", "x[i] + c[i & 1] * M_PI"),
+    ("constant float c[] = {0.1f, 0.3f};", "x[i] - (i & 2 ? -c[0] : c[1]) * M_PI + 2"),
+    ("constant float c = 2; constant int wide = sizeof c == 8;", "wide ? 0 : x[i] * 1.1f")])
+def test_constants_keep_their_meaning_in_the_rewritten_code(kernel, constants, value):
+    found = kernel(f"y[i] = {value};", ONE_SIZE + " --tolerance 1e-5", before=constants)
+    assert 0 < found["outputs"][0]["error"] < 1e-6
+
+
 @pytest.mark.parametrize("call", ["__builtin_sqrtf(x[i])", "convert_float_rtz((1 << 30) + i)"])
 def test_the_rounding_inside_a_built_in_that_keeps_its_type_is_unknown(kernel, call):
     found = kernel(f"y[i] = {call};", ONE_SIZE + " --tolerance 1e-12", 3)

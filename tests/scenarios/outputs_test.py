@@ -108,6 +108,15 @@ def test_a_change_is_shown_though_the_source_names_a_file_that_is_not_there(scie
     assert "rows.cl:2\n  - float total = 0;\n  + double total = 0;" in text
 
 
+@pytest.mark.parametrize("stages, verdict, status",
+                         [("joined", "unknown", 3), ("apart", "misses", 1)])
+def test_an_error_after_a_cut_is_a_miss_only_if_its_stage_starts_afresh(science, trace, stages,
+                                                                        verdict, status):
+    science("darkest", stages)
+    found = analysis_of(trace, "--tolerance 1e-3 --output z", status=status)
+    assert found["outputs"][0]["error"] > 1e-3 and verdicts(found) == {"z": verdict}
+
+
 def test_a_round_trip_into_an_image_does_not_hide_its_rounding(science, trace):
     assert science("through_image")[0] > 1e-4
     assert verdicts(analysis_of(trace, "--tolerance 1e-6", status=3))["y"] == "unknown"

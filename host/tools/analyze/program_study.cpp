@@ -6,6 +6,7 @@
 #include "host/precision/precision_study.hpp"
 #include "host/support/terminal.hpp"
 #include "host/tools/analyze/confirmation.hpp"
+#include "host/tools/analyze/stages.hpp"
 
 namespace clprec {
 namespace {
@@ -24,6 +25,11 @@ class ProgramStudy {
                            .has_host = true,
                            .needs_reference = analysis_.confirmation == Confirmation::none ||
                                               !analysis_.nonfinite.empty()};
+    if (config_.questions.tolerance && !why_chain_is_cut().empty()) {
+      inputs.unsure_outputs =
+          outputs_that_span_cuts(analysis_.chain.cuts, recording_, *inputs.devices[0]);
+      for (const std::string& name : clear_outputs) inputs.unsure_outputs.erase(name);
+    }
     if (inputs.blind_spot.empty()) {
       inputs.blind_spot = why_chain_is_cut();
       inputs.clear_outputs = std::move(clear_outputs);
@@ -33,7 +39,7 @@ class ProgramStudy {
     if (reference_device_among(inputs.devices) == nullptr) inputs.reference = spare.with_double();
     if (!why_chain_is_cut().empty() && !config_.questions.tolerance)
       analysis_.notes.push_back(
-          fmt::format("The true error may be larger, since {}.", why_chain_is_cut()));
+          fmt::format("The true error may be larger or smaller, since {}.", why_chain_is_cut()));
     if (analysis_.chain.round_trips != 0)
       analysis_.notes.push_back(
           fmt::format("{} followed.", counted(analysis_.chain.round_trips, "round trip",

@@ -139,6 +139,25 @@ KERNEL VOID ADD(GLOBAL CONST FLOAT* X, GLOBAL FLOAT* Y) {
     read(y, START)
 
 
+def darkest(stages):
+    """Subtracts the least of some squares, which the host finds. `apart`, it sends them anew."""
+    program = build("""
+kernel void square(global const float* x, global float* y) {
+  y[get_global_id(0)] = x[get_global_id(0)] * x[get_global_id(0)];
+}
+kernel void lower(global const float* y, float by, global float* z) {
+  z[get_global_id(0)] = 1.1f * y[get_global_id(0)] + by;
+}""")
+    x, y, z = START + F(0.7), buffer(START), buffer(START)
+    program.square(queue, x.shape, None, buffer(x), y)
+    squares = read(y, x)
+    if stages == "apart":
+        squares = squares * F(1.5)
+        y = buffer(squares)
+    program.lower(queue, x.shape, None, y, -F(1.1) * squares.min(), z)
+    read(z, x)
+
+
 def through_image():
     """Reads a result, and hands it back unchanged as an image, which has no double."""
     program = build("""
