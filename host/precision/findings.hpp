@@ -97,8 +97,10 @@ struct LineFinding : Statement {
   /// The largest error that is left when the line and its `needs` compute in double. Empty if that
   /// was not run.
   std::optional<double> mended_error{};
-  /// The lines that supply operands which it needs in double.
+  /// The lines that must be in double with it: those that supply its operands, or with
+  /// `needs_users` those that use its result.
   std::vector<SourceLine> needs{};
+  bool needs_users = false;
   /// Empty if the line was not examined.
   std::optional<LineCause> how{};
   std::string detail{};

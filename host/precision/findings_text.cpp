@@ -54,7 +54,9 @@ std::string line_text(const LineFinding& line) {
   return text +
          wrapped(fmt::format("Computing it in double{} leaves {}.",
                              needs.empty() ? ""
-                                           : fmt::format(", with its operands from {},",
+                                           : fmt::format(", with {} {},",
+                                                         line.needs_users ? "its uses at"
+                                                                          : "its operands from",
                                                          fmt::join(at_most(needs, 8), ", ")),
                              *line.mended_error == infinity
                                  ? "a wrong NaN, infinity or integer"

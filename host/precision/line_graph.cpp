@@ -108,6 +108,14 @@ LineGraph::Lines LineGraph::suppliers_of(std::size_t line) const {
   return found;
 }
 
+LineGraph::Lines LineGraph::users_of(std::size_t line) const {
+  Lines found;
+  for (std::size_t other = 0; other < lines_.size(); ++other) {
+    if (other != line && supplies(line, other)) found.insert(other);
+  }
+  return found;
+}
+
 SiteTest LineGraph::rounding_after(const Lines& mended) const {
   Holders wide;
   for (const std::size_t line : mended)

@@ -29,6 +29,8 @@ class LineGraph {
   /// The lines from which values reach `line`. In a loop, that would include the lines that use its
   /// result, so the search stops at those.
   Lines suppliers_of(std::size_t line) const;
+  /// The other lines that read what `line` stores.
+  Lines users_of(std::size_t line) const;
   /// The sites that still round once `mended` compute in double. They pass their values to each
   /// other in double, and round what they store for any other line.
   SiteTest rounding_after(const Lines& mended) const;

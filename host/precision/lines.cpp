@@ -72,6 +72,7 @@ class LineRanker {
     double weight = 0;
     std::optional<double> mended_error{};
     LineGraph::Lines needs{};
+    bool needs_users = false;
   };
 
   static double squares_in(const std::vector<Group>& groups) {
@@ -130,13 +131,16 @@ class LineRanker {
     return std::clamp(std::min(before, total_) - trials_.squares_of(after), 0.0, line.squares);
   }
 
+  double ordinary_for(const Group& line) const {
+    return ordinary_squares *
+           pow2(-2 * coarsest_format(trials_.study.model, sites_of(line)).precision);
+  }
+
   /// A line that cancels gains little until its operands are in double too. That gain is its own.
   /// So is the error of those operands, as far as it is ordinary rounding: only this line makes it
   /// large.
   void add_operands(Group& line) const {
-    const double ordinary =
-        ordinary_squares *
-        pow2(-2 * coarsest_format(trials_.study.model, sites_of(line)).precision);
+    const double ordinary = ordinary_for(line);
     LineGraph::Lines mended = graph_.suppliers_of(line.first);
     if (mended.empty() || line.squares - line.weight <= ordinary ||
         !can_magnify(trials_, sites_of(line)))
@@ -147,6 +151,15 @@ class LineRanker {
     const double own = gain(line, before, errors_after(mended));
     const double from_rounded_operands = own - line.weight;
     if (from_rounded_operands <= ordinary) return;
+    // Beside a far larger error of the operands, the first gain is uncertain: the product of the
+    // two errors does not average out. This is twice the standard error that it adds.
+    const auto numbers = static_cast<double>(line.alone.at(most_harmed(line.alone)).numbers);
+    const double by_chance = 4 * std::sqrt(total_ * own / numbers);
+    if (total_ - before > ordinary_squares * from_rounded_operands &&
+        from_rounded_operands < by_chance) {
+      line.weight = own;
+      return;
+    }
     line.weight = own + std::clamp(total_ - before, 0.0, ordinary_squares * from_rounded_operands);
     for (const Group& other : lines_) {
       if (suppliers.contains(other.first) &&
@@ -156,6 +169,35 @@ class LineRanker {
     mended = line.needs;
     mended.insert(line.first);
     line.mended_error = trials_.largest_in(errors_after(mended));
+  }
+
+  /// A line whose result is used many times, such as a weight, gains little until that result stays
+  /// in double where it is used. What it gains beyond its users is its own.
+  void add_users(Group& line) const {
+    const LineGraph::Lines users = graph_.users_of(line.first);
+    if (users.empty()) return;
+    const double before = trials_.squares_of(errors_after(users));
+    LineGraph::Lines mended = users;
+    mended.insert(line.first);
+    const OutputErrors after = errors_after(mended);
+    const double own = gain(line, before, after);
+    if (own <= 2 * line.weight) return;
+    line.weight = own;
+    line.mended_error = trials_.largest_in(after);
+    line.needs = users;
+    line.needs_users = true;
+  }
+
+  /// Whether most of the error that the line makes alone is not yet charged to it, or to a line
+  /// that needs it as an operand, and is large enough to be shown.
+  bool has_uncharged_error(const Group& line) const {
+    const double squares = std::min(line.squares, total_);
+    return line.mended_error && line.needs.empty() && squares > 2 * line.weight &&
+           squares > ignored_share * total_ && squares > ordinary_for(line) &&
+           std::ranges::none_of(lines_, [&](const Group& other) {
+             return !other.needs_users && other.needs.contains(line.first) &&
+                    squares <= 2 * other.weight;
+           });
   }
 
   /// False if the lines mask each other, as when their errors cancel or each alone leaves no digit.
@@ -172,6 +214,11 @@ class LineRanker {
       add_operands(line);
       top = std::max(top, line.weight);
     }
+    for (Group& line : lines_) {
+      if (!has_uncharged_error(line)) continue;
+      add_users(line);
+      top = std::max(top, line.weight);
+    }
     const bool gains = top >= least_share * total_;
     for (Group& line : lines_) line.weight = gains ? line.weight : line.squares;
     sort_by_weight(lines_);
@@ -182,6 +229,7 @@ class LineRanker {
     const PrecisionModel& model = trials_.study.model;
     LineFinding finding{statement_of(model, graph_.first_site(line.first)), share,
                         line.mended_error};
+    finding.needs_users = line.needs_users;
     // A line in double was mended only by leaving out its random rounding.
     if (!coarsest_format(model, sites_of(line)).narrow()) finding.mended_error.reset();
     for (const std::size_t other : line.needs) {

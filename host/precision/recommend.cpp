@@ -6,6 +6,7 @@
 #include <list>
 
 #include "host/precision/findings_text.hpp"
+#include "host/precision/spread.hpp"
 #include "host/precision/verdicts.hpp"
 #include "host/support/stopwatch.hpp"
 #include "host/support/terminal.hpp"
@@ -127,6 +128,16 @@ class Recommender {
     if (double_meets)
       return conclude(TypeChoice::f64, all,
                       why_not_float() + " No smaller change was found to do. Double meets");
+    if (const double apart = trial_for(TypeChoice::f64).error;
+        apart > explained_distance * reference_error_) {
+      findings_.conclusion = fmt::format(
+          "Float misses. With its types changed to double, the code is {} from the reference, "
+          "which "
+          "rounding does not explain. It may depend on its types in another way, as through "
+          "sizeof.",
+          relative_text(apart));
+      return std::nullopt;
+    }
     findings_.conclusion =
         "Float misses. Two ways of computing in double differ by more than the tolerance too.";
     findings_.recommendation = TypeChoice::none;

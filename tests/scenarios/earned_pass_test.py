@@ -216,6 +216,12 @@ def test_constants_keep_their_meaning_in_the_rewritten_code(kernel, constants, v
     assert 0 < found["outputs"][0]["error"] < 1e-6
 
 
+def test_double_is_not_said_to_miss_where_the_code_tests_its_own_type(kernel):
+    found = kernel("y[i] = x[i] * (sizeof *x == 8 ? 1.2f : 1.1f);",
+                   ONE_SIZE + " --tolerance 1e-9", 1)
+    assert found["recommendation"] is None and "sizeof" in found["precision"]["conclusion"]
+
+
 @pytest.mark.parametrize("call", ["__builtin_sqrtf(x[i])", "convert_float_rtz((1 << 30) + i)"])
 def test_the_rounding_inside_a_built_in_that_keeps_its_type_is_unknown(kernel, call):
     found = kernel(f"y[i] = {call};", ONE_SIZE + " --tolerance 1e-12", 3)

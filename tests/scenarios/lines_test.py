@@ -1,4 +1,5 @@
 """The ranking of lines, against kernels in which a line is really mended."""
+import numpy as np
 import pytest
 from support import FAULTY
 
@@ -111,3 +112,15 @@ def test_a_line_is_not_blamed_for_a_value_that_it_only_gathers(kernel):
                           "  return two_sum(s.x, a.y + s.y);\n}")
     assert found["lines"] and all(line["share"] < 0.01 for line in found["lines"]
                                   if line["line"] == 4)
+
+
+def test_a_weight_that_is_rounded_once_and_used_at_each_step_is_blamed(kernel):
+    found = kernel("\nconst float w = 1 + 1.0f / 900;\nfloat v = x[i];\n"
+                   "for (int t = 0; t < 1000; ++t) v = v * w;\ny[i] = v + 700.3f - 700.3f;",
+                   "--local 64 --arg random:float:256:1:2 --arg out:float:256 --lines")
+    weight = 1 + 1 / 900
+    assert found["outputs"][0]["error"] == pytest.approx(
+        abs((float(np.float32(weight)) / weight) ** 1000 - 1), 0.3)
+    first = found["lines"][0]
+    assert first["line"] == 4 and first["share"] > 0.8
+    assert [other["line"] for other in first["needs"]] == [6]

@@ -113,7 +113,7 @@ def test_a_change_is_shown_though_the_source_names_a_file_that_is_not_there(scie
 def test_an_error_after_a_cut_is_a_miss_only_if_its_stage_starts_afresh(science, trace, stages,
                                                                         verdict, status):
     science("darkest", stages)
-    found = analysis_of(trace, "--tolerance 1e-3 --output z", status=status)
+    found = analysis_of(trace, "--tolerance 1e-3 --output z --measure element", status=status)
     assert found["outputs"][0]["error"] > 1e-3 and verdicts(found) == {"z": verdict}
 
 

@@ -25,7 +25,7 @@ class ProgramStudy {
                            .has_host = true,
                            .needs_reference = analysis_.confirmation == Confirmation::none ||
                                               !analysis_.nonfinite.empty()};
-    if (config_.questions.tolerance && !why_chain_is_cut().empty()) {
+    if (!why_chain_is_cut().empty()) {
       inputs.unsure_outputs =
           outputs_that_span_cuts(analysis_.chain.cuts, recording_, *inputs.devices[0]);
       for (const std::string& name : clear_outputs) inputs.unsure_outputs.erase(name);
@@ -128,8 +128,16 @@ class ProgramStudy {
     try {
       analysis_.growth =
           explain_growth(recording_, precision.study.value(), own, std::move(points));
-      if (!why_chain_is_cut().empty())
-        analysis_.growth->text += " That leaves out the error of what the host computes.";
+      Growth& growth = *analysis_.growth;
+      if (!precision.inputs().unsure_outputs.empty() && growth.kind != GrowthKind::none &&
+          growth.kind != GrowthKind::drift) {
+        growth = {.points = std::move(growth.points)};
+        growth.text =
+            "How the true error grows is unknown: this rise may only come from giving the "
+            "reference what the host computed in float.";
+      } else if (!why_chain_is_cut().empty()) {
+        growth.text += " That leaves out the error of what the host computes.";
+      }
     } catch (const WorkerLost& lost) {
       analysis_.notes.push_back(fmt::format("The growth of the error is unknown: {}", lost.what()));
     }
