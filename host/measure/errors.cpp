@@ -29,7 +29,7 @@ double size_at(const Packing& packing, std::span<const double> values, std::size
 }  // namespace
 
 ErrorScale::ErrorScale(const Packing& packing, std::string_view reference, Measure measure,
-                       const std::vector<bool>& left_out, bool may_be_fixed_point)
+                       const std::vector<bool>& left_out)
     : packing_(packing) {
   constexpr std::size_t sample_size = 4096;
   constexpr std::size_t items_at_once = 1 << 14;
@@ -74,12 +74,7 @@ ErrorScale::ErrorScale(const Packing& packing, std::string_view reference, Measu
     const bool has_both_signs = measure == Measure::automatic && of_lesser_sign != 0;
     const bool crosses_zero = has_both_signs && of_lesser_sign > noise_of_reference * largest;
     const double least = measure == Measure::norm ? largest : crosses_zero ? median : 0;
-    const bool is_fixed_point =
-        may_be_fixed_point && number.element == find_element("long") && largest > 0x1p31;
-    has_fixed_point = has_fixed_point || is_fixed_point;
-    has_digits = has_digits || is_fixed_point;
-    members_.push_back({number.element->format != nullptr || is_fixed_point, least,
-                        std::max(least, median),
+    members_.push_back({number.element->format != nullptr, least, std::max(least, median),
                         has_both_signs ? noise_of_reference * largest : 0});
     has_near_zeros = has_near_zeros || (members_.back().is_real && has_both_signs && !crosses_zero);
     if (members_.back().is_real && relative_to != RelativeTo::median)
@@ -104,6 +99,12 @@ void ErrorScale::add(std::span<const double> got, std::span<const double> refere
       if (packing_.is_complex)
         relative = std::hypot(relative, relative_distance(got[i ^ 1], reference[i ^ 1], size));
       member.is_real ? void(error.worst = std::max(error.worst, relative)) : void(++error.changed);
+      if (!member.is_real) {
+        const bool is_long = packing_.numbers[n].element->bytes == sizeof(std::int64_t);
+        error.as_fixed_point =
+            std::max(error.as_fixed_point,
+                     is_long ? relative_distance(got[i], reference[i], size) : infinity);
+      }
       const double counted = counted_error(relative);
       error.squares += counted * counted;
     }

@@ -20,6 +20,9 @@ struct OutputError {
   /// e above 1 as 1 + ln e.
   double squares = 0;
   Norms norms{};
+  /// The largest error of the integers, by the measure, if they are fixed-point numbers. Infinite
+  /// if one of under 64 bits changes, since such numbers are seldom kept in those.
+  double as_fixed_point = 0;
 
   /// The root mean square of the relative errors, by which lines are ranked.
   double typical() const {
@@ -52,10 +55,8 @@ enum class RelativeTo : std::uint8_t {
 class ErrorScale {
  public:
   /// `reference` holds items of `packing`. The numbers that are set in `left_out` count as zero.
-  /// With `may_be_fixed_point`, a member of type long is measured like a floating-point number if
-  /// it has values that no int holds, and so is no index.
   ErrorScale(const Packing& packing, std::string_view reference, Measure measure,
-             const std::vector<bool>& left_out = {}, bool may_be_fixed_point = false);
+             const std::vector<bool>& left_out = {});
 
   /// Adds the errors of `got` against a part of the reference. Both must hold whole items of the
   /// packing.
@@ -70,7 +71,6 @@ class ErrorScale {
   /// Whether values far below the largest count as zeros, though the others are each judged by
   /// their own size.
   bool has_near_zeros = false;
-  bool has_fixed_point = false;
 
  private:
   struct Member {

@@ -276,14 +276,6 @@ class Instrumenter {
                             node.is_postfix ? "clprec_old;" : ""));
   }
 
-  /// Whether the value may be read from a constant that was widened, with no operation after that.
-  bool may_give_constant(const SyntaxNode& value) const {
-    if (flow_.role_of(value) != ValueRole::passes)
-      return widened_constants_.contains(flow_.storage_at(value));
-    return std::ranges::any_of(value.children,
-                               [this](const SyntaxNode& n) { return may_give_constant(n); });
-  }
-
   void pass(const SyntaxNode& node) {
     const SourceType& type = *node.type;
     if (node.is("CStyleCastExpr") || node.is("CompoundLiteralExpr"))
@@ -292,11 +284,6 @@ class Instrumenter {
       edits_.wrap(node, fmt::format("({})(", vector_name(wide_, type.lanes)), ")");
     if (node.op == "FloatingCast" && type.element->bytes < node.children[0].type->element->bytes)
       edits_.wrap(node, open_rounding(node, type, SiteKind::other), ")");
-    // A widened constant is rounded by the operation that uses it, and a promotion is none.
-    if (node.op == "FloatingCast" && type.element->bytes > node.children[0].type->element->bytes &&
-        may_give_constant(node.children[0]))
-      edits_.wrap(node.children[0], open_rounding(node, *node.children[0].type, SiteKind::constant),
-                  ")");
     if (node.is("ConditionalOperator") && node.children[0].type->lanes > 1) {
       const auto [before, after] = around_mask(*node.children[0].type, wide_);
       edits_.wrap(node.children[0], before, after);
@@ -326,9 +313,10 @@ class Instrumenter {
   void widen_constants(const SyntaxNode& node, int storage, bool is_operand = false) {
     if (const auto found = flow_.destinations.find(&node); found != flow_.destinations.end())
       storage = found->second;
-    const bool widens = is_wide(storage) && node.type->is_real();
-    if (widens) widened_constants_.insert(storage);
+    const bool widens = !flow_.keeps_type(storage) && node.type->is_real();
     const ValueRole role = flow_.role_of(node);
+    if (is_wide(storage) && may_round(node, role))
+      inexact_constants_.try_emplace(storage, constant_, function_);
     if (widens && role == ValueRole::literal)
       return edits_.replace(node.begin, node.end, respelled(tree_, node, wide_));
     if (flow_.keeps_type(storage) && may_round(node, role))
@@ -346,15 +334,30 @@ class Instrumenter {
   /// the user's text stays beside the widened one, and a macro chooses.
   void add_folded_site(const SyntaxNode& node) {
     const Format* narrowest = &binary64;
-    node.visit([&narrowest](const SyntaxNode& part) {
+    // The other constants that it reads are double by now.
+    Edits narrowing;
+    node.visit([&](const SyntaxNode& part) {
+      if (part.op == "LValueToRValue" && part.type->is_real() && part.type->lanes == 1)
+        narrowing.wrap(part, conversion_to(*part.type->element, 1), ")");
       if (part.type->is_real() && part.type->element->format->bytes < narrowest->bytes)
         narrowest = part.type->element->format;
     });
-    edits_.wrap(
-        node, fmt::format("({} ? {} : ", macro_of_folded_site(sites_.size()), tree_.text_of(node)),
-        ")");
+    edits_.wrap(node,
+                fmt::format("({} ? {} : ", macro_of_folded_site(sites_.size()),
+                            edited(text_, node.begin, node.end, narrowing.sorted())),
+                ")");
     add_site(node, SiteKind::constant, *narrowest, no_storage, "");
     sites_.back().is_folded = true;
+  }
+
+  /// Gives the read of an inexact constant a site, which counts as on that constant's line.
+  void round_if_constant(const SyntaxNode& read) {
+    const auto found = inexact_constants_.find(flow_.storage_at(read));
+    if (found == inexact_constants_.end()) return;
+    const std::pair here(statement_, function_);
+    std::tie(statement_, function_) = found->second;
+    edits_.wrap(read, open_rounding(read, *read.type, SiteKind::constant, found->first), ")");
+    std::tie(statement_, function_) = here;
   }
 
   void rewrite_other(const SyntaxNode& node) {
@@ -411,6 +414,7 @@ class Instrumenter {
       operate(node, role == ValueRole::decides);
     if (role == ValueRole::updates) update(node);
     const bool is_read = (role == ValueRole::leaf || role == ValueRole::updates) && !is_place;
+    if (is_read && role == ValueRole::leaf) round_if_constant(node);
     if (is_read && flow_.keeps_type(flow_.storage_at(node)))
       edits_.wrap(node, conversion_to(wide_, node.type->lanes), ")");
     if (const auto found = flow_.destinations.find(&node);
@@ -443,7 +447,8 @@ class Instrumenter {
   OperationTable operations_;
   std::map<const SyntaxNode*, ProductTerm> product_terms_;
   std::vector<Site> sites_;
-  std::set<int> widened_constants_;
+  /// For each widened storage that an inexact constant fills: that constant, and its function.
+  std::map<int, std::pair<const SyntaxNode*, const SyntaxNode*>> inexact_constants_;
   std::set<std::string> rounded_constants_;
 };
 

@@ -26,7 +26,7 @@ struct Site {
   const Format* format;
   /// An index into `Dataflow::expressions`.
   std::size_t expression;
-  /// For a store, the index of the storage that it writes.
+  /// The index of the storage that a store writes, or from which a constant is read.
   int storage = no_storage;
   /// The name of its built-in, or its operator.
   std::string name{};

@@ -13,6 +13,11 @@ bool narrows(const Dataflow& flow, const Site& site) {
          value.element->bytes > site.format->bytes;
 }
 
+/// Such a site stands for the line that defines the constant, and not for the one that reads it.
+bool reads_constant(const Site& site) {
+  return site.kind == SiteKind::constant && site.storage != no_storage;
+}
+
 }  // namespace
 
 void LineGraph::number_lines(const PrecisionModel& model) {
@@ -23,14 +28,15 @@ void LineGraph::number_lines(const PrecisionModel& model) {
   for (const PrecisionModel::Program& program : model.programs) {
     std::set<std::size_t> computing;
     for (const Site& site : program.rewritten.sites) {
-      if (site.kind != SiteKind::store || narrows(program.flow, site))
+      if ((site.kind != SiteKind::store && !reads_constant(site)) || narrows(program.flow, site))
         computing.insert(site.expression);
       if (site.is_compensated) compensated.insert(site.place());
       if (site.recovers_error && recovery == nullptr) recovery = &site;
     }
     for (const Site& site : program.rewritten.sites) {
       sites_[&site] = {};
-      if (computing.contains(site.expression)) by_line[site.place()].push_back(&site);
+      if (computing.contains(site.expression) || reads_constant(site))
+        by_line[site.place()].push_back(&site);
     }
   }
   std::optional<std::size_t> of_compensation;
@@ -60,6 +66,10 @@ LineGraph::LineGraph(const PrecisionModel& model) {
       facts.only_gathers = facts.stores_to && !facts.narrows &&
                            program.flow.role_of(*program.flow.expressions[site.expression].root) ==
                                ValueRole::passes;
+      if (reads_constant(site)) {
+        lines_[facts.line].writes.insert(holder_of(site.storage));
+        continue;
+      }
       Holders& reads =
           facts.line != no_line ? lines_[facts.line].reads : copied_from_[facts.stores_to.value()];
       for (const int storage : program.flow.expressions[site.expression].reads) {

@@ -211,7 +211,8 @@ void PrecisionModel::add_arithmetic(Program& program) {
     if (widest == nullptr) widest = &binary32;
     const int destination = program.flow.expressions[site.expression].destination;
     const std::size_t holder = destination >= 0 ? program.storage_candidates[destination] : none;
-    if (site.kind == SiteKind::store || program.expression_candidates[site.expression] != none ||
+    if (site.kind == SiteKind::store || site.storage != no_storage ||
+        program.expression_candidates[site.expression] != none ||
         (holder != none && candidates[holder].kind == Candidate::Kind::variable))
       continue;
     program.expression_candidates[site.expression] = candidates.size();
@@ -265,18 +266,6 @@ bool PrecisionModel::rounds_in_reference() const {
     }
   }
   return false;
-}
-
-bool PrecisionModel::converts_to_long() const {
-  bool converts = false;
-  for (const Program& program : programs) {
-    for (const auto& [node, expression] : program.flow.expression_of) {
-      converts = converts || (node->type->element == find_element("long") &&
-                              (node->op == "FloatingToIntegral" ||
-                               calls_built_in(program.flow.tree, *node, Effect::converts)));
-    }
-  }
-  return converts;
 }
 
 bool PrecisionModel::narrows_round_trip() const {
@@ -391,8 +380,9 @@ WorkloadVariant PrecisionModel::simulated(const TypePlan& plan) const {
   for (std::size_t p = 0; p < programs.size(); ++p) types.push_back(typing(plan, p));
   return rewritten(
       [&types](std::size_t p, const Site& site) {
-        const Format* format = site.kind == SiteKind::store ? types[p].of_storage(site.storage)
-                                                            : types[p].expressions[site.expression];
+        const Format* format = site.storage != no_storage || site.kind == SiteKind::store
+                                   ? types[p].of_storage(site.storage)
+                                   : types[p].expressions[site.expression];
         return mode_for(format != nullptr ? *format : *site.format, *site.format);
       },
       0, plan);

@@ -85,9 +85,6 @@ class PrecisionModel {
   bool narrows_round_trip() const;
   /// Whether the code stores numbers in memory that must stay narrower than double.
   bool rounds_in_reference() const;
-  /// Whether the code turns a floating-point number into a long, as it does to make a fixed-point
-  /// one.
-  bool converts_to_long() const;
 
   const Workload& workload;
   const BufferTypes& buffers;

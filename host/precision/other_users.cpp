@@ -37,12 +37,17 @@ Typing extended(const Dataflow& own, const Typing& typing, const Dataflow& flow,
   return all;
 }
 
-/// Whether the declaration's numbers change their type, or any member of its struct does.
+bool has_changed_member(const Dataflow& flow, const Typing& typing, const SourceType& type) {
+  const SyntaxNode* record = type.base().record;
+  return record != nullptr &&
+         std::ranges::any_of(innermost_members(*record), [&](const SyntaxNode* member) {
+           return typing.of_storage(flow.storage_of(*member)) != nullptr;
+         });
+}
+
 bool changes_type(const Dataflow& flow, const Typing& typing, const SyntaxNode& declaration) {
-  const SyntaxNode* record = declaration.type->base().record;
-  return std::ranges::any_of(
-      record != nullptr ? innermost_members(*record) : std::vector{&declaration},
-      [&](const SyntaxNode* part) { return typing.of_storage(flow.storage_of(*part)) != nullptr; });
+  return typing.of_storage(flow.storage_of(declaration)) != nullptr ||
+         has_changed_member(flow, typing, *declaration.type);
 }
 
 std::vector<const SyntaxNode*> further_users(const Dataflow& flow, const Typing& typing) {
@@ -56,8 +61,9 @@ std::vector<const SyntaxNode*> further_users(const Dataflow& flow, const Typing&
       continue;
     bool uses = false;
     function.visit([&](const SyntaxNode& node) {
-      if (node.is("ParmVarDecl") && node.type->base().record != nullptr)
-        uses = uses || changes(&node);
+      // A struct's size and offsets change with any member, also for a cast or a sizeof.
+      uses = uses || has_changed_member(flow, typing, *node.type) ||
+             (node.other_type && has_changed_member(flow, typing, *node.other_type));
       if (node.is("DeclRefExpr") || node.is("MemberExpr"))
         uses = uses || typing.of_storage(flow.storage_at(node)) != nullptr;
       if (const SyntaxNode* callee = node.is("CallExpr") ? flow.tree.callee(node) : nullptr) {

@@ -89,6 +89,31 @@ bool write_changes(const PrecisionModel& model, const TypePlan& plan, PatchWrite
   return false;
 }
 
+/// The names of the parameters whose type changes. Each has its kernel's name too, if another
+/// kernel has one of that name which stays as it is.
+std::vector<std::string> changed_parameters(const PrecisionModel& model, const TypePlan& plan) {
+  const WorkloadVariant variant = model.relaid(plan);
+  std::vector<std::pair<std::string, std::string>> changed;
+  std::set<std::string> unchanged;
+  for (const auto* launch : model.workload.all<step::Launch>()) {
+    for (std::size_t a = 0; a < launch->arguments.size(); ++a) {
+      const std::pair place(model.buffers.argument_name(*launch, a), launch->kernel);
+      if (!variant.parameters.at({launch->program, launch->kernel})[a]) {
+        unchanged.insert(place.first);
+      } else if (std::ranges::count(changed, place) == 0) {
+        changed.push_back(place);
+      }
+    }
+  }
+  std::vector<std::string> names;
+  for (const auto& [parameter, kernel] : changed) {
+    const std::string name =
+        unchanged.contains(parameter) ? fmt::format("{} of {}", parameter, kernel) : parameter;
+    if (std::ranges::count(names, name) == 0) names.push_back(name);
+  }
+  return names;
+}
+
 void set_patch(const PrecisionModel& model, const TypePlan& plan, PrecisionFindings& findings) {
   PatchWriter writer(model.workload);
   PatchWriter preprocessed(model.workload);
@@ -121,15 +146,7 @@ void add_patch(const PrecisionModel& model, const TypePlan& measured, PrecisionF
   if (plan.widened != measured.widened)
     findings.notes.emplace_back(
         "The patch also widens types in other programs, since they share the changed lines.");
-  const WorkloadVariant changed = model.relaid(plan);
-  for (const auto* launch : model.workload.all<step::Launch>()) {
-    for (std::size_t a = 0; a < launch->arguments.size(); ++a) {
-      if (!changed.parameters.at({launch->program, launch->kernel})[a]) continue;
-      const std::string name = model.buffers.argument_name(*launch, a);
-      if (std::count(findings.host_changes.begin(), findings.host_changes.end(), name) == 0)
-        findings.host_changes.push_back(name);
-    }
-  }
+  findings.host_changes = changed_parameters(model, plan);
   findings.conclusion +=
       findings.host_changes.empty()
           ? " The host program stays as it is."

@@ -216,9 +216,7 @@ void PrecisionStudy::measure_errors() {
 
 void PrecisionStudy::set_scope() {
   std::set<std::string> by_median;
-  std::set<std::string> fixed_point;
   for (const Study::Read& read : study->reads) {
-    if (read.scale->has_fixed_point) fixed_point.insert(study->outputs[read.output]);
     if (read.scale->relative_to == RelativeTo::median || read.scale->has_near_zeros)
       by_median.insert(study->outputs[read.output]);
   }
@@ -226,10 +224,6 @@ void PrecisionStudy::set_scope() {
     findings.scope =
         fmt::format(", where the small values of {} are judged against the median size",
                     fmt::join(at_most({by_median.begin(), by_median.end()}, 4), ", "));
-  if (!fixed_point.empty())
-    findings.scope +=
-        fmt::format(", with the integers of {} taken for fixed-point numbers",
-                    fmt::join(at_most({fixed_point.begin(), fixed_point.end()}, 4), ", "));
   for (const LowPartUse use : {LowPartUse::added, LowPartUse::left_out}) {
     const auto names =
         outputs_that(findings, [use](const OutputFinding& o) { return o.low_parts == use; });

@@ -31,6 +31,7 @@ void keep_largest(const OutputErrors& more, OutputErrors& largest) {
   for (std::size_t o = 0; o < more.size(); ++o) {
     largest[o].worst = std::max(largest[o].worst, more[o].worst);
     largest[o].changed = std::max(largest[o].changed, more[o].changed);
+    largest[o].as_fixed_point = std::max(largest[o].as_fixed_point, more[o].as_fixed_point);
   }
 }
 
@@ -60,7 +61,6 @@ Study::Study(const PrecisionModel& of_model, StepData inputs, const Target& devi
 }
 
 void Study::run_reference(Measure measure, const Guide& guide) {
-  const bool may_be_fixed_point = model.converts_to_long();
   std::size_t earlier_bytes = 0;
   Replay replay(model.workload, data, in_double(model), target);
   for (Read& read : reads) {
@@ -74,8 +74,7 @@ void Study::run_reference(Measure measure, const Guide& guide) {
                   [&](const BufferRange& part) { read.reference += replay.read(part); });
     const auto mask = low_parts.masks.find(read.step);
     read.scale.emplace(read.held, read.reference, measure,
-                       mask != low_parts.masks.end() ? mask->second : std::vector<bool>(),
-                       may_be_fixed_point);
+                       mask != low_parts.masks.end() ? mask->second : std::vector<bool>());
     if (&read != &last_read(read.output) && (earlier_bytes += range.bytes) > most_kept_bytes)
       std::string().swap(read.reference);
   }

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "host/precision/findings_text.hpp"
+
 namespace clprec {
 namespace {
 
@@ -17,6 +19,11 @@ bool are_all_within(const PrecisionFindings& findings, double tolerance) {
   return std::ranges::all_of(findings.outputs, [tolerance](const OutputFinding& o) {
     return o.error.is_within(tolerance);
   });
+}
+
+/// Whether integers change, but by no more than the tolerance if they are fixed-point numbers.
+bool may_be_fixed_point(const OutputError& error, double tolerance) {
+  return error.changed != 0 && error.as_fixed_point <= tolerance;
 }
 
 bool shows_nothing(const Study& study, const PrecisionFindings& findings) {
@@ -43,6 +50,14 @@ std::string why_no_type(const Study& study, const RecommendInputs& inputs,
       }))
     return since("the results change from run to run even in double, which no type cures");
   if (!inputs.blind_spot.empty()) return since(inputs.blind_spot);
+  for (const OutputFinding& output : findings.outputs) {
+    if (!may_be_fixed_point(output.error, tolerance)) continue;
+    return since(
+        fmt::format("the 64-bit integers of {} change, by up to {} of their size. That is within "
+                    "it if they are "
+                    "fixed-point numbers, but not if they are keys or times",
+                    output.name, relative_text(output.error.as_fixed_point)));
+  }
   if (lacks_low_parts(findings) && !are_all_within(findings, tolerance))
     return since("the high parts alone miss it, and which low part belongs to each is unknown");
   if (shows_nothing(study, findings))
@@ -75,7 +90,9 @@ void judge_outputs(const Study& study, const RecommendInputs& inputs, const Outp
     OutputFinding& output = findings.outputs[o];
     const double uncertainty = output.uncertainty();
     // An integer that changes may hold the bits of a float, which one rounding changes.
-    const double sure_error = keeps_types ? errors[o].worst : errors[o].largest();
+    const double sure_error = keeps_types || may_be_fixed_point(errors[o], tolerance)
+                                  ? errors[o].worst
+                                  : errors[o].largest();
     const bool can_miss = !lacks_low_parts(findings) && output.repeat_error <= tolerance / 2 &&
                           !inputs.unsure_outputs.contains(output.name);
     const ErrorScale& scale = *study.last_read(o).scale;

@@ -25,7 +25,7 @@ int other_uses(const SyntaxTree& tree, const SyntaxNode& node, std::uint64_t par
   for (const SyntaxNode& child : node.children) uses += other_uses(tree, child, parameter);
   // The way down to the pointer ends at a value, such as a vector literal with loads of its own.
   while (place != nullptr && !place->children.empty() && !place->is("CallExpr") &&
-         !place->is("CompoundLiteralExpr") && !loads_value(*place))
+         !place->is("CompoundLiteralExpr") && place->op != "," && !loads_value(*place))
     place = place->children.data();
   return uses -
          (place != nullptr && place->is("DeclRefExpr") && place->target == parameter ? 1 : 0);

@@ -193,6 +193,8 @@ def test_only_a_call_makes_a_sum_parallel(kernel, tmp_path, barrier, verdict, st
 
 @pytest.mark.parametrize("constant, use, value", [
     ("constant float c = 1.0f / 3;", "c", 1 / 3),
+    ("constant float2 c[] = {(float2)(0.33331f, 1)};", "c[0].x", 0.33331),
+    ("constant float most = 1.33331f; constant float c = most - 1;", "c", 0.33331),
     ("constant float c[] = {1, (0.1f + 0.7f) * M_PI_F / 7.54f};", "c[1]", 0.8 * np.pi / 7.54),
     ("constant struct { int n; float2 v; } c = {1, (float2)(2, 1 - 2.0f / 3)};", "c.v.y", 1 / 3)])
 def test_the_arithmetic_in_a_constant_is_measured_blamed_and_cured(kernel, tmp_path, constant, use,
@@ -204,7 +206,9 @@ def test_the_arithmetic_in_a_constant_is_measured_blamed_and_cured(kernel, tmp_p
                    before=constant)
     error = abs(np.load(tmp_path / "saved/y-A.npy") / (x.astype(float) - value) - 1).max()
     assert error > 1e-5 and found["outputs"][0]["error"] == pytest.approx(error, 1e-3)
-    assert found["lines"][0]["line"] == 1 and found["recommendation"] == "mixed"
+    first = found["lines"][0]
+    assert (first["line"], [other["line"] for other in first["needs"]]) == (3, [1])
+    assert found["recommendation"] == "mixed" and found["precision"]["host_changes"] == []
 
 
 @pytest.mark.parametrize("constants, value", [
@@ -214,6 +218,12 @@ def test_the_arithmetic_in_a_constant_is_measured_blamed_and_cured(kernel, tmp_p
 def test_constants_keep_their_meaning_in_the_rewritten_code(kernel, constants, value):
     found = kernel(f"y[i] = {value};", ONE_SIZE + " --tolerance 1e-5", before=constants)
     assert 0 < found["outputs"][0]["error"] < 1e-6
+
+
+def test_an_integer_constant_that_float_computes_is_measured(kernel):
+    found = kernel("y[i] = x[i] * steps;", ONE_SIZE + " --tolerance 1e-5", 1,
+                   before="constant int steps = 1.3f / 0.1f;")
+    assert found["outputs"][0]["error"] == pytest.approx(1 / 13, 1e-4)
 
 
 def test_double_is_not_said_to_miss_where_the_code_tests_its_own_type(kernel):

@@ -88,11 +88,10 @@ def test_a_nan_that_a_rounded_argument_makes_is_not_said_to_happen_in_double(sci
     assert found["recommendation"] is None
 
 
-def test_fixed_point_numbers_have_a_relative_error(science, trace):
+def test_integers_that_may_be_fixed_point_numbers_miss_only_if_they_would_as_those(science, trace):
     [error] = science("fixed_point")
-    found = analysis_of(trace, "--tolerance 1e-5")
-    assert found["outputs"][0]["error"] == pytest.approx(error, 0.01)
-    assert "force taken for fixed-point" in found["verdict"]
+    found = analysis_of(trace, "--tolerance 1e-5", status=3)
+    assert f"force change, by up to {error:.1e}" in found["precision"]["conclusion"]
     assert verdicts(analysis_of(trace, f"--tolerance {error / 2}", status=1)) == {"force": "misses"}
 
 

@@ -101,12 +101,15 @@ TEST_CASE("A change of types leaves unused structs alone, and names other users 
   const ModelledKernel kernel(
       "typedef struct { double re, im; } Unused; typedef struct { double mass; } Body;\n"
       "kernel void other(global Unused* z, global Body* b) { z->re += 1; b[0] = b[1]; }\n"
+      "kernel void bytes(global char* c) { c[sizeof(Body)] = 0; }\n"
       "kernel void k(global Body* a) { a->mass *= 1.1; }");
   const std::string text = kernel.retyped_text({&binary32});
   CHECK(text.find("double re, im;") != std::string::npos);
   CHECK(text.find("float mass;") != std::string::npos);
-  CHECK(retyped_with_other_users(kernel.model.programs[0].flow, kernel.model.typing({&binary32}, 0))
-            .parameters == std::vector<std::string>{"b of other"});
+  const WholeChange change =
+      retyped_with_other_users(kernel.model.programs[0].flow, kernel.model.typing({&binary32}, 0));
+  CHECK(change.functions == std::vector<std::string>{"other", "bytes"});
+  CHECK(change.parameters == std::vector<std::string>{"b of other"});
 }
 
 TEST_CASE("A buffer counts as written unless the kernel only loads from it") {
@@ -118,6 +121,7 @@ TEST_CASE("A buffer counts as written unless the kernel only loads from it") {
   CHECK(!writes_x("", "y[0] = length((float2)(x[0], *(x + 1))) + vload2(0, x).y;"));
   CHECK(writes_x("", "x[0] = length((float2)(x[0], y[0]));"));
   CHECK(writes_x("", "x[0] = ((int)x[0])[y];"));
+  CHECK(writes_x("", "y[0] = (x[0] = 1, y)[1];"));
   CHECK(writes_x("", "struct S { global float* p; } s = (struct S){x}; *s.p = 1;"));
   CHECK(!writes_x("const", "global const float* p = x + 1; y[0] = *p;"));
   CHECK(!writes_x("const", "y[0] = *(global float*)x;"));

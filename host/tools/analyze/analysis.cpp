@@ -97,9 +97,9 @@ std::string digits_table(const PrecisionFindings& precision) {
   std::vector<Row> rows{{"Read back", "norm-wise error", "largest error"}};
   for (const OutputFinding& output : precision.outputs) {
     rows.push_back({output_label(precision, output),
-                    output.format == nullptr ? "-"
-                    : output.possible_error  ? "unknown"
-                                             : relative_text(output.error.norms.relative()),
+                    output.relative_to == RelativeTo::exact ? "-"
+                    : output.possible_error                 ? "unknown"
+                                            : relative_text(output.error.norms.relative()),
                     error_text(output)});
   }
   return fmt::format("{}", fmt::join(aligned(rows), ""));

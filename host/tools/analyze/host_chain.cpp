@@ -58,11 +58,8 @@ class ChainFollower {
       if (const auto* launch = step.as<step::Launch>()) follow_launch(*launch);
       if (result->step != at_) continue;
       // Chosen integers must not change in double, so neither can what the host computes from them.
-      // A long may, since it can be a fixed-point number.
-      const BufferFamily& family = types_.of(read_at(at_).range.buffer);
-      const bool may_change = !result->is_chosen || may_hold_reals(family) ||
-                              std::ranges::count(family.packing.numbers, find_element("long"),
-                                                 &PackedNumber::element) != 0;
+      const bool may_change =
+          !result->is_chosen || may_hold_reals(types_.of(read_at(at_).range.buffer));
       has_read_ = has_read_ || (!result->is_skipped && may_change);
       ++result;
       if (read_at(at_).pieces.empty()) continue;

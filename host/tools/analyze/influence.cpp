@@ -11,16 +11,6 @@ std::vector<std::uint64_t> buffers_written_by(const BufferTypes& types, const St
   return types.changed_on_device(step);
 }
 
-std::vector<std::uint64_t> buffers_read_by(const Step& step) {
-  if (const auto* copy = step.as<step::Copy>()) return {copy->from.buffer};
-  std::vector<std::uint64_t> buffers;
-  if (const auto* launch = step.as<step::Launch>()) {
-    for (const LaunchArgument& argument : launch->arguments)
-      buffers.push_back(argument.range.buffer);
-  }
-  return buffers;
-}
-
 /// Walks from the last step to the first, and gathers the buffers whose content at that point can
 /// reach a chosen output. `visit` gets each step's index and whether what that step writes can.
 void walk_back(const Recording& recording, std::set<std::uint64_t>& needed,
@@ -74,6 +64,16 @@ std::set<std::size_t> reads_after_cuts(const Recording& recording,
 }
 
 }  // namespace
+
+std::vector<std::uint64_t> buffers_read_by(const Step& step) {
+  if (const auto* copy = step.as<step::Copy>()) return {copy->from.buffer};
+  std::vector<std::uint64_t> buffers;
+  if (const auto* launch = step.as<step::Launch>()) {
+    for (const LaunchArgument& argument : launch->arguments)
+      buffers.push_back(argument.range.buffer);
+  }
+  return buffers;
+}
 
 std::vector<std::vector<std::size_t>> arguments_that_matter(const Recording& recording,
                                                             const OutputChoice& choice) {

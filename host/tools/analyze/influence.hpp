@@ -5,6 +5,9 @@
 
 namespace clprec {
 
+/// The buffers that a copy or a launch may read, and 0 for each argument that is no buffer.
+std::vector<std::uint64_t> buffers_read_by(const Step& step);
+
 /// For each launch, the arguments that it may write and that matter to the user. Those of a skipped
 /// kernel do not. If only some outputs are chosen, only those do from which values can reach a
 /// chosen output.

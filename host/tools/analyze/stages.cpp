@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
+#include "host/tools/analyze/influence.hpp"
 #include "host/workload/replay.hpp"
 
 namespace clprec {
 namespace {
 
-/// A workload that spoils all that the device has computed, after the last read before each cut.
+/// A workload that spoils each buffer that the device has used, after the last read before each
+/// cut.
 struct ForgetfulWorkload {
   ForgetfulWorkload(const std::vector<ChainCut>& cuts, const Recording& recording)
       : workload(recording.workload), results(recording.buffers->results) {
@@ -18,7 +20,7 @@ struct ForgetfulWorkload {
       if (next != results.begin()) ends.insert(std::prev(next)->step);
     }
     std::map<std::uint64_t, std::uint64_t> sizes;
-    std::set<std::uint64_t> computed;
+    std::set<std::uint64_t> used;
     auto result = results.begin();
     workload.steps.clear();
     for (std::size_t s = 0; s < recording.workload.steps.size(); ++s) {
@@ -26,10 +28,13 @@ struct ForgetfulWorkload {
       if (result != results.end() && result->step == s) (result++)->step = workload.steps.size();
       workload.steps.push_back(step);
       if (const auto* create = step.as<step::Create>()) sizes[create->buffer] = create->bytes;
-      if (const auto* release = step.as<step::Release>()) computed.erase(release->buffer);
-      for (const std::uint64_t buffer : types.changed_on_device(step)) computed.insert(buffer);
+      if (const auto* release = step.as<step::Release>()) used.erase(release->buffer);
+      for (const std::uint64_t buffer : types.changed_on_device(step)) used.insert(buffer);
+      for (const std::uint64_t buffer : buffers_read_by(step)) {
+        if (sizes.contains(buffer)) used.insert(buffer);
+      }
       if (!ends.contains(s)) continue;
-      for (const std::uint64_t buffer : std::exchange(computed, {})) {
+      for (const std::uint64_t buffer : std::exchange(used, {})) {
         // Integers become zeros, since they might be used as indices.
         const Element* element = types.of(buffer).packing.uniform_element();
         const char spoilt = element != nullptr && element->format != nullptr ? poison_byte : '\0';
