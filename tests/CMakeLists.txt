@@ -32,6 +32,7 @@ add_catch_tests(unit
   unit/block_judge_test.cpp
   unit/catalogue_test.cpp
   unit/derivation_test.cpp
+  unit/digits_test.cpp
   unit/formula_test.cpp
   unit/full_verdict_test.cpp
   unit/fuzz_test.cpp

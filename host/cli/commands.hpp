@@ -18,6 +18,7 @@ Command compare_command();
 Command kernel_command();
 Command record_command();
 Command analyze_command();
+Command digits_command();
 Command soak_command();
 
 /// Every command, with no option given yet. The default command comes first.

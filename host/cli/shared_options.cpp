@@ -167,15 +167,23 @@ void add_gate_options(Command& command, std::optional<std::string>& baseline, Di
   add_pairs(command, diff).needs = &of_baseline;
 }
 
+ValueType<double> relative_error() {
+  return positive_number("a positive relative error, such as 1e-6");
+}
+
+void add_measure(Command& command, Measure& measure) {
+  command.add(
+      {"--measure", "MEASURE", "What an error is relative to: auto (default), element or norm"},
+      measure, one_of<Measure>(measure_names));
+}
+
 void add_precision_options(Command& command, PrecisionQuestions& questions) {
   const Option& tolerance =
       command.add({"--tolerance", "REL",
                    "Fail if an output errs by more than this, relatively, and recommend the "
                    "cheapest types that do not"},
-                  questions.tolerance, positive_number("a positive relative error, such as 1e-6"));
-  command.add(
-      {"--measure", "MEASURE", "What an error is relative to: auto (default), element or norm"},
-      questions.measure, one_of<Measure>(measure_names));
+                  questions.tolerance, relative_error());
+  add_measure(command, questions.measure);
   command.add_list({"--skip-kernel", "GLOB",
                     "Judge nothing that these kernels write, as for a self-test; may repeat"},
                    questions.choice.skipped_kernels, any_text());

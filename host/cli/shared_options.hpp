@@ -9,6 +9,7 @@
 namespace clprec {
 
 ValueType<const Format*> floating_type();
+ValueType<double> relative_error();
 /// FILE.cl:NAME.
 ValueType<ImplName> impl_name();
 
@@ -28,6 +29,7 @@ Option& add_known_options(Command& command, KnownConfig& known);
 void add_gate_options(Command& command, std::optional<std::string>& baseline, DiffOptions& diff,
                       KnownConfig& known);
 
+void add_measure(Command& command, Measure& measure);
 /// --tolerance, --measure, --lines and --reference, with --json, --html and --patch.
 void add_precision_options(Command& command, PrecisionQuestions& questions);
 /// Asks what the page and the patch need. Throws InputError if the patch would replace another

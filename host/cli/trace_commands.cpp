@@ -1,20 +1,37 @@
-// `record` and `analyze`.
+// `record`, `analyze` and `digits`, which run a user's program.
 #include "host/cli/commands.hpp"
 #include "host/cli/shared_options.hpp"
 #include "host/os/process.hpp"
 #include "host/tools/analyze/analyze.hpp"
+#include "host/tools/digits/digits.hpp"
 
 namespace clprec {
 namespace {
 
-void add_record_options(Command& command, RecordConfig& config) {
+void add_program_options(Command& command, RecordConfig& config) {
   command.program = &config.program;
-  command.add(
-      {"--max-size", "MIB", "Stop recording when the trace has this many MiB (default 4096)"},
-      config.most_mebibytes, whole_number(1, 1 << 24));
   command.add_switch("--refuse-binaries",
                      "Reject the program's cached binaries, so that it builds from source",
                      config.refuses_binaries);
+}
+
+void add_record_options(Command& command, RecordConfig& config) {
+  command.add(
+      {"--max-size", "MIB", "Stop recording when the trace has this many MiB (default 4096)"},
+      config.most_mebibytes, whole_number(1, 1 << 24));
+  add_program_options(command, config);
+}
+
+void add_program_driver(Command& command, RecordConfig& config) {
+  command.add_list(
+      {"--icd", "FILE", "Show the program only this driver: an .icd file or a library; may repeat"},
+      config.icds, file_name(FileUse::input));
+}
+
+void add_exact_arguments(Command& command, bool& are_exact) {
+  command.add_switch("--exact-arguments",
+                     "The program's float arguments are exact, and not rounded as 1/n is",
+                     are_exact);
 }
 
 }  // namespace
@@ -31,9 +48,7 @@ Command record_command() {
       .is_required = true;
   add_record_options(command, config);
   command.own_exit_status = "that of the program; 2 for bad usage.";
-  command.add_list(
-      {"--icd", "FILE", "Show the program only this driver: an .icd file or a library; may repeat"},
-      config.icds, file_name(FileUse::input));
+  add_program_driver(command, config);
   command.run = [&config]() -> Outcome {
     if (config.trace.empty()) throw InputError("the output file's name is empty");
     // Ending runs no destructor, so the temporary files must be gone by then.
@@ -67,9 +82,7 @@ Command analyze_command() {
   command.add_switch("--independent-inputs",
                      "The program computes none of the data that it sends from results",
                      config.has_independent_inputs);
-  command.add_switch("--exact-arguments",
-                     "The program's float arguments are exact, and not rounded as 1/n is",
-                     config.has_exact_arguments);
+  add_exact_arguments(command, config.has_exact_arguments);
   command.add({"--save", "DIR", "Save the first launch that differs there, for clprec kernel"},
               config.save_directory, file_name(FileUse::output));
   add_device_options(command, config.devices);
@@ -80,6 +93,52 @@ Command analyze_command() {
         outputs.begin(), outputs.end(), [](const auto& output) { return output.second == "-"; });
     const Analysis analysis = analyze(config);
     return with_precision_documents(outcome_of(analysis), analysis.precision, outputs);
+  };
+  return command;
+}
+
+Command digits_command() {
+  Command command("digits",
+                  "Rerun the program after -- with random rounding, and say which digits of its "
+                  "output are right",
+                  {"clprec digits --tolerance 1e-6 --file result.npy -- python3 simulate.py",
+                   "clprec digits --any-device --reference cpu.log -- ./simulate"});
+  auto& config = command.make_config<DigitsConfig>();
+  command.add_list({"--file", "PATH",
+                    "Judge this file too, which the program writes: text, .npy, .npz, or PATH:TYPE "
+                    "for raw binary; may repeat"},
+                   config.files, any_text());
+  command.add({"--tolerance", "REL", "Fail if a number errs by more than this, relatively"},
+              config.tolerance, relative_error());
+  add_measure(command, config.measure);
+  command.add_list({"--skip-line", "TEXT",
+                    "Judge no number on the lines that hold this text or glob; may repeat"},
+                   config.skipped_lines, any_text());
+  command.add({"--runs", "N", "How many runs round at random (default 8)"}, config.runs,
+              whole_number(2, 1000));
+  command.add({"--seed", "N", "Seed of the random rounding (default 0)"}, config.seed,
+              whole_number(0, UINT32_MAX));
+  command.add_switch("--lines",
+                     "Find the lines that make the error, and try their kernels in double",
+                     config.ranks_lines);
+  command.add_switch("--any-device",
+                     "Vary what another device may too, and give a tolerance for tests",
+                     config.imagines_devices);
+  command.add_list({"--reference", "[PATH=]FILE",
+                    "Say whether another device's output lies within that tolerance; may repeat"},
+                   config.references, any_text());
+  add_exact_arguments(command, config.has_exact_arguments);
+  command.add({"--time-limit", "SECONDS",
+               "End a run with rewritten kernels after this long (default: by the earlier runs)"},
+              config.time_limit, positive_number("a positive number of seconds"));
+  add_program_options(command, config.record);
+  add_program_driver(command, config.record);
+  command.add_outputs({Document::json, Document::html});
+  command.run = [&config] {
+    const DigitsFindings findings = find_digits(config);
+    Outcome outcome = outcome_of(findings);
+    outcome.documents[Document::html] = [findings] { return digits_page(findings); };
+    return outcome;
   };
   return command;
 }

@@ -29,7 +29,7 @@ UserKernel kernel_of(const KernelConfig& config, const UserSource& source) {
 void parse_kernel(const UserSource& source, const std::vector<Target>& targets,
                   UserKernel& kernel) {
   WorkProgram program{{}, source};
-  parse_for(device_to_parse_for(targets), program);
+  parse_for(compiler_of(device_to_parse_for(targets)), program);
   kernel.tree = program.tree;
   kernel.unread = program.problem;
   if (kernel.tree) kernel.reach = reach_of(*kernel.tree, kernel.name);

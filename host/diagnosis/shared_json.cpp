@@ -8,8 +8,6 @@ namespace clprec {
 namespace {
 
 constexpr std::array<std::string_view, 3> candidate_kinds{"host-data", "arithmetic", "variable"};
-constexpr std::array<std::string_view, 4> relative_to_names{"element", "median", "largest",
-                                                            "exact"};
 
 }  // namespace
 
@@ -59,6 +57,12 @@ void to_json(Json& json, const NonfiniteTrace& trace) {
               : Json(trace.count_in_double != 0)}}));
 }
 
+void to_json(Json& json, const ReferenceFinding& reference) {
+  json = {{"name", reference.name},
+          {"verdict", name_of(reference.verdict)},
+          {"evidence", reference.evidence}};
+}
+
 void add_to_json(const PrecisionFindings& findings, Json& body) {
   const auto verdict_json = [&findings](ToleranceVerdict verdict) {
     return findings.questions.tolerance ? Json(name_in(tolerance_verdict_names, verdict)) : Json();
@@ -104,10 +108,7 @@ void add_to_json(const PrecisionFindings& findings, Json& body) {
                        {"file", candidate.line.file},
                        {"line", candidate.line.number}});
   }
-  for (const ReferenceFinding& reference : findings.references)
-    body["reference"].push_back({{"name", reference.name},
-                                 {"verdict", name_of(reference.verdict)},
-                                 {"evidence", reference.evidence}});
+  body["reference"] = findings.references;
   Json trials = Json::array();
   for (const TypeTrial& trial : findings.trials)
     trials.push_back({{"types", name_of(trial.types)},

@@ -10,6 +10,7 @@ namespace clprec {
 void to_json(Json& json, const DifferenceCause& cause);
 void to_json(Json& json, const CompareTolerance& tolerance);
 void to_json(Json& json, const NonfiniteTrace& trace);
+void to_json(Json& json, const ReferenceFinding& reference);
 
 /// Adds the findings to a document, and to the objects of its list "outputs".
 void add_to_json(const PrecisionFindings& findings, Json& body);

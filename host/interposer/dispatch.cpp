@@ -8,6 +8,7 @@
 #include <bit>
 #include <cstring>
 
+#include "host/interposer/swap_folder.hpp"
 #include "host/os/system.hpp"
 #include "host/trace/file.hpp"
 
@@ -21,17 +22,35 @@ struct Drivers {
   std::vector<cl_platform_id> platforms;
 };
 
-/// Each changed table, with a copy from before. A layer has one copy, for any table. The list is
-/// complete before any hook can run.
-using Originals = std::vector<std::pair<const Table*, Table>>;
+struct Original {
+  const Table* changed;
+  /// A copy from before the change, and the same with the hooks that swap kernels, if they do.
+  Table of_driver{};
+  Table below_recorder{};
+};
+/// A layer has one entry, for any table. The list is complete before any hook can run.
+using Originals = std::vector<Original>;
+
+const Original& original_for(const void* object) {
+  const Originals& all = only<Originals>();
+  for (std::size_t i = 1; i < all.size(); ++i) {
+    if (all[i].changed == table_of(object)) return all[i];
+  }
+  return all.front();
+}
 
 /// Returns the first `bytes` of `original` with the recorder's entries in it.
 Table hooked_copy(const Table* original, std::size_t bytes) {
-  Table& kept = only<Originals>().emplace_back(original, Table{}).second;
-  std::memcpy(&kept, original, std::min(bytes, sizeof kept));
-  Table table = kept;
+  Original& kept = only<Originals>().emplace_back(Original{original});
+  std::memcpy(&kept.of_driver, original, std::min(bytes, sizeof(Table)));
+  kept.below_recorder = kept.of_driver;
+  if (swaps_kernels()) hook_shadows(kept.below_recorder);
+  Table table = kept.below_recorder;
+  hook_programs(table);
+  hook_extensions(table);
+  if (std::getenv(trace_path_variable) == nullptr) return table;
   for (const auto hook : {hook_memory, hook_buffer_commands, hook_image_commands, hook_svm_commands,
-                          hook_events, hook_programs, hook_kernels, hook_extensions})
+                          hook_events, hook_kernels})
     hook(table);
   return table;
 }
@@ -41,7 +60,7 @@ Table layer_table(const Table* target, std::size_t entries) {
   using Entries = std::array<void*, sizeof(Table) / sizeof(void*)>;
   if (!only<Originals>().empty()) return {};  // The drivers' own tables are changed already.
   auto hooked = std::bit_cast<Entries>(hooked_copy(target, entries * sizeof(void*)));
-  const auto kept = std::bit_cast<Entries>(real(nullptr));
+  const auto kept = std::bit_cast<Entries>(driver(nullptr));
   for (std::size_t i = 0; i < hooked.size(); ++i) {
     if (hooked.at(i) == kept.at(i)) hooked.at(i) = nullptr;
   }
@@ -65,7 +84,7 @@ std::size_t table_bytes(cl_platform_id platform) {
 void patch(cl_platform_id platform) {
   Table* table = table_of(platform);
   if (std::any_of(only<Originals>().begin(), only<Originals>().end(),
-                  [table](const auto& known) { return known.first == table; }))
+                  [table](const auto& known) { return known.changed == table; }))
     return;
   const std::size_t bytes = table_bytes(platform);
   Table hooked = hooked_copy(table, bytes);
@@ -121,13 +140,9 @@ cl_int describe_platform(cl_platform_id platform, cl_platform_info name, std::si
 
 }  // namespace
 
-const Table& real(const void* object) {
-  const Originals& all = only<Originals>();
-  for (std::size_t i = 1; i < all.size(); ++i) {
-    if (all[i].first == table_of(object)) return all[i].second;
-  }
-  return all.front().second;
-}
+const Table& real(const void* object) { return original_for(object).below_recorder; }
+
+const Table& driver(const void* object) { return original_for(object).of_driver; }
 
 }  // namespace clprec::interposer
 

@@ -21,6 +21,8 @@ using Table = cl_icd_dispatch;
 
 /// The functions that the recorder stands in front of, for any OpenCL object.
 const Table& real(const void* object);
+/// The same, but without the hooks that swap a program's kernels for other code.
+const Table& driver(const void* object);
 /// The dispatch table that an object points to. It tells one driver's objects from another's.
 inline Table* table_of(const void* object) {
   return object != nullptr ? *static_cast<Table* const*>(object) : nullptr;
@@ -35,6 +37,7 @@ void hook_events(Table& table);
 void hook_programs(Table& table);
 void hook_kernels(Table& table);
 void hook_extensions(Table& table);
+void hook_shadows(Table& table);
 
 /// What to give the program for a driver's function of an extension. `platform` may be null.
 void* hooked_extension(cl_platform_id platform, std::string_view name, void* function);

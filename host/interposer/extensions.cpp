@@ -4,6 +4,7 @@
 
 #include "host/interposer/memory.hpp"
 #include "host/interposer/programs.hpp"
+#include "host/interposer/swap_folder.hpp"
 
 namespace clprec::interposer {
 namespace {
@@ -86,7 +87,15 @@ auto wrapper(Word<indices>... word) {
   const void* object = words[extensions[place].name == "clEnqueueCommandBufferKHR" ? 2 : 0];
   OwnFunctions& known = OwnFunctions::get();
   void* own = known.find({table_of(object), place}).value_or(known.find({nullptr, place}).value());
-  const Result result = reinterpret_cast<Result (*)(Word<indices>...)>(own)(word...);
+  const auto call = reinterpret_cast<Result (*)(Word<indices>...)>(own);
+  const Result result = call(word...);
+  if constexpr (extensions[place].action == Action::sets_pointer) {
+    if (const auto [shadow, added] = shadow_of(static_cast<cl_kernel>(words[0])); shadow != nullptr)
+      reinterpret_cast<cl_int (*)(cl_kernel, cl_uint, void*)>(own)(
+          shadow, reinterpret_cast<std::uintptr_t>(words[1]) + added, words[2]);
+  }
+  if (extensions[place].name == "clEnqueueCommandBufferKHR" && swaps_kernels())
+    send_notice({0, "in a command buffer", "clprec cannot swap the kernels of a command buffer"});
   if constexpr (std::is_pointer_v<Result>) {
     if (result != nullptr) note_call<place>(result, words);
   } else if (result == CL_SUCCESS) {

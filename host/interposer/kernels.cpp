@@ -73,20 +73,13 @@ Argument pointer_argument(const void* pointer) {
 
 /// Logs the queue's device, the first time that it is seen.
 void note_device(cl_command_queue queue) {
-  const Table& driver = real(queue);
   cl_device_id device = nullptr;
-  driver.clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(void*), static_cast<void*>(&device),
-                               nullptr);
+  real(queue).clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE, sizeof(void*),
+                                    static_cast<void*>(&device), nullptr);
   bool is_new = false;
   Registry<cl_device_id, bool>::get().change(
       device, [&is_new](bool& is_known) { is_new = !std::exchange(is_known, true); });
-  if (!is_new) return;
-  cl_platform_id platform = nullptr;
-  driver.clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(void*), static_cast<void*>(&platform),
-                         nullptr);
-  log_step(step::Device{text_of(driver.clGetPlatformInfo, platform, CL_PLATFORM_NAME),
-                        text_of(driver.clGetDeviceInfo, device, CL_DEVICE_NAME),
-                        text_of(driver.clGetDeviceInfo, device, CL_DRIVER_VERSION)});
+  if (is_new) log_step(device_step(device));
 }
 
 /// Logs that this process launches kernels, and later that it exits. A process without the second
@@ -174,6 +167,16 @@ void note_execution_info(cl_kernel handle, cl_kernel_exec_info name, std::size_t
 }
 
 }  // namespace
+
+step::Device device_step(cl_device_id device) {
+  const Table& api = real(device);
+  cl_platform_id platform = nullptr;
+  api.clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(void*), static_cast<void*>(&platform),
+                      nullptr);
+  return {text_of(api.clGetPlatformInfo, platform, CL_PLATFORM_NAME),
+          text_of(api.clGetDeviceInfo, device, CL_DEVICE_NAME),
+          text_of(api.clGetDeviceInfo, device, CL_DRIVER_VERSION)};
+}
 
 void note_foreign_argument(cl_kernel handle, cl_uint index, const char* what) {
   set_argument(handle, index, {{}, what});

@@ -7,6 +7,7 @@
 
 #include "host/includes/option_words.hpp"
 #include "host/interposer/included_files.hpp"
+#include "host/interposer/swap_folder.hpp"
 #include "host/trace/file.hpp"
 
 namespace clprec::interposer {
@@ -101,9 +102,22 @@ void note_binaries(cl_program handle, std::size_t room, const char* const* binar
   real(handle).clGetProgramInfo(handle, CL_PROGRAM_BINARY_SIZES, sizes.size() * sizeof sizes[0],
                                 sizes.data(), nullptr);
   for (std::size_t i = 0; i < sizes.size(); ++i) {
-    if (binaries[i] != nullptr && sizes[i] != 0)
-      Binaries::get().set(long_hash({binaries[i], sizes[i]}), program_of(handle).built);
+    if (binaries[i] == nullptr || sizes[i] == 0) continue;
+    const std::shared_ptr<Built> built = built_of(handle);
+    Binaries::get().set(long_hash({binaries[i], sizes[i]}), built);
+    if (built) keep_source_of({binaries[i], sizes[i]}, built->step);
   }
+}
+
+/// Null if the source of the binary is unknown.
+std::shared_ptr<Built> built_as(std::string_view binary) {
+  if (const auto known = Binaries::get().find(long_hash(binary))) return *known;
+  const std::optional<step::Program> kept = kept_source_of(binary);
+  if (!kept) return nullptr;
+  auto built = std::make_shared<Built>();
+  built->step = *kept;
+  built->step.id = new_id();
+  return built;
 }
 
 cl_program create_from_binary(cl_context context, cl_uint count, const cl_device_id* devices,
@@ -111,9 +125,7 @@ cl_program create_from_binary(cl_context context, cl_uint count, const cl_device
                               cl_int* statuses, cl_int* status) {
   std::shared_ptr<Built> built;
   if (count != 0 && sizes != nullptr && binaries != nullptr && binaries[0] != nullptr)
-    built = Binaries::get()
-                .find(long_hash({reinterpret_cast<const char*>(binaries[0]), sizes[0]}))
-                .value_or(nullptr);
+    built = built_as({reinterpret_cast<const char*>(binaries[0]), sizes[0]});
   if (!built && std::getenv(trace_refuses_variable) != nullptr) {
     if (statuses != nullptr) std::fill_n(statuses, count, CL_INVALID_BINARY);
     if (status != nullptr) *status = CL_INVALID_BINARY;

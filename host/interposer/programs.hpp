@@ -20,5 +20,9 @@ void note_sourceless(cl_program handle);
 
 /// Notes that a kernel's argument is now something that cannot be replayed, such as "a pipe".
 void note_foreign_argument(cl_kernel handle, cl_uint index, const char* what);
+/// The kernel that is launched in place of this one, or null, and how many more arguments it has.
+std::pair<cl_kernel, cl_uint> shadow_of(cl_kernel kernel);
+
+step::Device device_step(cl_device_id device);
 
 }  // namespace clprec::interposer

@@ -85,6 +85,7 @@ class TraceWriter {
   bool is_open() const { return is_open_; }
 
   std::atomic<bool> may_have_seen_results = false;
+  const bool stores_hashes = std::getenv(trace_hashes_variable) != nullptr;
   std::mutex mutex;
   /// Where the piece with each hash is.
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::uint64_t> pieces;
@@ -137,6 +138,10 @@ std::vector<std::uint64_t> stored_pieces(std::string_view data) {
   for (std::size_t at = 0; at < data.size() && writer().is_open(); at += piece_bytes) {
     const std::string_view piece = data.substr(at, piece_bytes);
     const auto hash = long_hash(piece);
+    if (writer().stores_hashes) {
+      places.push_back(hash.first);
+      continue;
+    }
     const std::lock_guard lock(writer().mutex);
     const auto [known, is_new] = writer().pieces.emplace(hash, 0);
     if (is_new) known->second = writer().append(step::Piece{piece});

@@ -9,13 +9,6 @@ namespace {
 /// have the other sign, the output does not cross zero: they are zeros with a rounding error.
 constexpr double noise_of_reference = 0x1p-40;
 
-/// Beyond 1, an error leaves no digit, and its size says little more. So it counts by its
-/// logarithm, which keeps a few such elements from drowning all others. A wrong NaN or infinity
-/// counts as 1e6.
-double counted_error(double relative) {
-  return relative <= 1 ? relative : 1 + std::log(std::min(relative, 1e6));
-}
-
 /// Both parts of a complex number count as one member, and have the size of that number.
 const SyntaxNode* member_of(const Packing& packing, const PackedNumber& number) {
   return packing.is_complex ? nullptr : number.declaration;
@@ -84,6 +77,12 @@ ErrorScale::ErrorScale(const Packing& packing, std::string_view reference, Measu
   }
 }
 
+double ErrorScale::size_of(std::span<const double> reference, std::size_t index) const {
+  const Member& member = members_[index % members_.size()];
+  const double own_size = size_at(packing_, reference, index);
+  return own_size <= member.noise ? member.at_zero : std::max(own_size, member.least);
+}
+
 void ErrorScale::add(std::span<const double> got, std::span<const double> reference,
                      OutputError& error) const {
   error.numbers += got.size();
@@ -92,9 +91,7 @@ void ErrorScale::add(std::span<const double> got, std::span<const double> refere
     const Member member = members_[n];
     for (std::size_t i = n; i < got.size(); i += members_.size()) {
       if (got[i] == reference[i] || same_value(got[i], reference[i])) continue;
-      const double own_size = size_at(packing_, reference, i);
-      const double size =
-          own_size <= member.noise ? member.at_zero : std::max(own_size, member.least);
+      const double size = size_of(reference, i);
       double relative = member.is_real ? relative_distance(got[i], reference[i], size) : 1;
       if (packing_.is_complex)
         relative = std::hypot(relative, relative_distance(got[i ^ 1], reference[i ^ 1], size));

@@ -39,6 +39,13 @@ inline double digits_for(double error, const Format& format) {
   return std::max(0.0, -std::log10(std::max(error, pow2(-format.precision))));
 }
 
+/// Beyond 1, an error leaves no digit, and its size says little more. So in a sum of squares it
+/// counts by its logarithm, which keeps a few such elements from drowning all others. A wrong NaN
+/// or infinity counts as 1e6.
+inline double counted_error(double relative) {
+  return relative <= 1 ? relative : 1 + std::log(std::min(relative, 1e6));
+}
+
 /// What the errors of an output are relative to.
 enum class RelativeTo : std::uint8_t {
   /// Each element itself.
@@ -50,6 +57,8 @@ enum class RelativeTo : std::uint8_t {
   /// Nothing: the output has only integers, which must not change.
   exact,
 };
+inline constexpr std::array<std::string_view, 4> relative_to_names{"element", "median", "largest",
+                                                                   "exact"};
 
 /// Measures errors against one reference. Each member of a struct has a scale of its own.
 class ErrorScale {
@@ -62,6 +71,9 @@ class ErrorScale {
   /// packing.
   void add(std::span<const double> got, std::span<const double> reference,
            OutputError& error) const;
+
+  /// What the error of one of those numbers is divided by.
+  double size_of(std::span<const double> reference, std::size_t index) const;
 
   RelativeTo relative_to = RelativeTo::exact;
   /// How many of the reference's floating-point numbers are NaN or infinite.

@@ -65,6 +65,8 @@ File File::unique(std::string& path) {
   return File(checked(mkostemps(path.data(), path.size() - path.rfind("XXXXXX") - 6, O_CLOEXEC)));
 }
 
+File File::copy_of(int descriptor) { return File(checked(dup(descriptor))); }
+
 File File::in_memory() { return File(checked(memfd_create("clprec", MFD_CLOEXEC))); }
 
 std::pair<File, File> File::pipe() {
@@ -81,6 +83,13 @@ std::pair<File, File> File::socket_pair() {
 
 std::string File::path_in_proc() const {
   return "/proc/" + std::to_string(getpid()) + "/fd/" + std::to_string(descriptor_);
+}
+
+File File::reopened() const {
+  if (!S_ISREG(status_of(descriptor_).st_mode)) return {};
+  File again(open(path_in_proc().c_str(), O_RDONLY | O_CLOEXEC));
+  lseek(again.descriptor_, lseek(descriptor_, 0, SEEK_CUR), SEEK_SET);
+  return again;
 }
 
 std::uint64_t File::size() const { return status_of(descriptor_).st_size; }
@@ -125,6 +134,11 @@ void File::write_at(std::uint64_t offset, std::string_view bytes) const {
         TEMP_FAILURE_RETRY(pwrite(descriptor_, &bytes[done], bytes.size() - done, offset + done)));
 }
 
+std::size_t File::write_some(std::string_view bytes) const {
+  checked(fcntl(descriptor_, F_SETFL, O_NONBLOCK));
+  return std::max<ssize_t>(write(descriptor_, bytes.data(), bytes.size()), 0);
+}
+
 bool File::send(std::string_view bytes) const {
   for (ssize_t sent = 0; !bytes.empty(); bytes.remove_prefix(sent)) {
     sent = TEMP_FAILURE_RETRY(::send(descriptor_, bytes.data(), bytes.size(), MSG_NOSIGNAL));
@@ -164,6 +178,12 @@ std::string first_bytes(const std::string& path, std::size_t count) {
   } catch (const std::system_error&) {
     return "";
   }
+}
+
+std::string whole_file(const std::string& path) {
+  std::error_code error;
+  const std::uintmax_t size = std::filesystem::file_size(path, error);
+  return error ? "" : first_bytes(path, size);
 }
 
 void write_all(int descriptor, std::string_view bytes) {

@@ -27,6 +27,8 @@ class File {
 
   /// Creates a file under a new name, which it writes over the last XXXXXX in `path`.
   static File unique(std::string& path);
+  /// Another descriptor for what this one has open.
+  static File copy_of(int descriptor);
   /// A file that has no name and lies in memory.
   static File in_memory();
   /// The reading end, and the writing end.
@@ -37,6 +39,9 @@ class File {
   int descriptor() const { return descriptor_; }
   /// A path by which other processes can open the file while this object lives.
   std::string path_in_proc() const;
+  /// The same regular file, to be read from the same position without moving this one's. Empty for
+  /// any other kind of file.
+  File reopened() const;
   std::uint64_t size() const;
   /// The device and the inode, which tell one file from another.
   std::pair<std::uint64_t, std::uint64_t> identity() const;
@@ -51,6 +56,8 @@ class File {
   std::string read_at(std::uint64_t offset, std::size_t count) const;
 
   void write_at(std::uint64_t offset, std::string_view bytes) const;
+  /// Writes what a pipe has room for, without waiting, and returns how much that was.
+  std::size_t write_some(std::string_view bytes) const;
   /// Writes to a socket. False if the other end is gone.
   bool send(std::string_view bytes) const;
   void resize(std::uint64_t size) const;
@@ -73,6 +80,8 @@ void wait_for_input(const File& a, const File& b, int milliseconds);
 
 /// Gives fewer bytes if the file is shorter, and none if it is no regular file or cannot be read.
 std::string first_bytes(const std::string& path, std::size_t count);
+/// Empty in the same cases.
+std::string whole_file(const std::string& path);
 
 void write_all(int descriptor, std::string_view bytes);
 void check_open(int descriptor);

@@ -23,7 +23,7 @@ std::vector<char*> pointers_to(std::vector<std::string>& texts) {
 
 }  // namespace
 
-Process::Process(ProcessSetup setup) {
+Process::Process(ProcessSetup setup) : leads_group_(setup.leads_group) {
   // If this process was started with SIGCHLD ignored, the system would discard the wait status.
   std::signal(SIGCHLD, SIG_DFL);
   std::vector<std::string> settings = environment();
@@ -38,7 +38,8 @@ Process::Process(ProcessSetup setup) {
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setsigdefault(&attributes, &restored);
-  posix_spawnattr_setflags(&attributes, setup.dies_of_failed_writes ? POSIX_SPAWN_SETSIGDEF : 0);
+  posix_spawnattr_setflags(&attributes, (setup.dies_of_failed_writes ? POSIX_SPAWN_SETSIGDEF : 0) |
+                                            (leads_group_ ? POSIX_SPAWN_SETPGROUP : 0));
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   for (const auto& [theirs, ours] : setup.descriptors)
@@ -59,8 +60,14 @@ int Process::wait() {
 }
 
 int Process::kill() {
-  if (id_ != 0) ::kill(id_, SIGKILL);
+  if (id_ != 0) ::kill(leads_group_ ? -id_ : id_, SIGKILL);
   return wait();
+}
+
+bool Process::has_ended() const {
+  siginfo_t state{};
+  return id_ == 0 || waitid(P_PID, id_, &state, WEXITED | WNOHANG | WNOWAIT) != 0 ||
+         state.si_pid != 0;
 }
 
 int Process::wait_forwarding_signals(int& stop_signal) {

@@ -20,6 +20,9 @@ struct ProcessSetup {
   std::string file{};
   /// Undoes `survive_failed_writes` in the child.
   bool dies_of_failed_writes = false;
+  /// The child gets a process group of its own. The terminal's signals then do not reach it, and
+  /// `Process::kill` ends all that it has started.
+  bool leads_group = false;
 };
 
 /// A child process, which is killed if it still runs when this object goes.
@@ -34,6 +37,8 @@ class Process {
   /// Both return the wait status.
   int wait();
   int kill();
+  /// Whether `wait` would return at once.
+  bool has_ended() const;
   /// Waits as `wait` does, and passes on to the child the signals that only this process is sent.
   /// Sets `stop_signal` to the last SIGTERM or SIGHUP that this process got, or to 0.
   int wait_forwarding_signals(int& stop_signal);
@@ -45,6 +50,7 @@ class Process {
  private:
   int id_ = 0;
   int wait_status_ = 0;
+  bool leads_group_;
 };
 
 /// The signal that ended a process. Empty if it exited.

@@ -8,10 +8,6 @@
 namespace clprec {
 namespace {
 
-std::string_view integer_like(const Element& element) {
-  return element.bytes == 8 ? "long" : element.bytes == 4 ? "int" : "short";
-}
-
 /// The pieces of an operator's expression around its x and y.
 std::vector<std::string> operator_pieces(const Function& function) {
   std::string expression = function.spelling.expression;
@@ -32,6 +28,10 @@ std::vector<std::string> operator_pieces(const Function& function) {
 }
 
 }  // namespace
+
+std::string_view integer_like(const Element& element) {
+  return element.bytes == 8 ? "long" : element.bytes == 4 ? "int" : "short";
+}
 
 const Element& element_of(const Format& format) { return *find_element(format.name); }
 
@@ -70,6 +70,14 @@ BuiltInCall::BuiltInCall(const SyntaxNode& call)
     role = BuiltInRole::computes;
     function = known;
   }
+}
+
+bool rounds_inside(const BuiltInCall& call) {
+  const SourceType& result = *call.node.type;
+  if (!result.is_real() || !result.element->format->narrow() || call.node.is_in_macro) return false;
+  return call.has(Effect::accumulates) ||
+         (call.role == BuiltInRole::keeps_types && !call.has(Effect::hands_on) &&
+          !call.has(Effect::reinterprets) && !call.has(Effect::needs_own_type));
 }
 
 void BuiltInCall::respell(const Element& native, const Element& wanted, Edits& edits) const {

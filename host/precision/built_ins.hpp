@@ -37,6 +37,12 @@ struct BuiltInCall {
   const Function* function = nullptr;
 };
 
+/// Whether the call rounds inside, where no rewriting can reach.
+bool rounds_inside(const BuiltInCall& call);
+
+/// The name of the signed integer with the element's size.
+std::string_view integer_like(const Element& element);
+
 /// The text to put before and after an integer mask, as of select(), so that it can choose among
 /// lanes of the type `element`.
 std::pair<std::string, std::string> around_mask(const SourceType& mask, const Element& element);

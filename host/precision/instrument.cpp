@@ -6,6 +6,8 @@
 
 #include "host/precision/compensation.hpp"
 #include "host/precision/memory_edits.hpp"
+#include "host/precision/site_edits.hpp"
+#include "host/precision/strict.hpp"
 #include "host/source/clang.hpp"
 #include "host/source/packing.hpp"
 #include "kernels/sources.hpp"
@@ -35,15 +37,9 @@ class Instrumenter {
         flow_, [](int /*storage*/) { return &binary64; }, edits_);
     flow_.drop_other_code(edits_);
     flow_.scale_byte_offsets(choice_, edits_);
-    return {
-        fmt::format("#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n"
-                    "#ifdef cl_khr_fp16\n#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n#endif\n"
-                    "#ifdef cl_khr_int64_base_atomics\n"
-                    "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n#endif\n"
-                    "#pragma OPENCL FP_CONTRACT OFF\n{}{}{}{}",
-                    without_inline, kernels::rounding, operations_.definitions,
-                    edits_.applied_to(text_)),
-        std::move(sites_), std::move(rounded_constants_)};
+    return {fmt::format("{}{}{}{}", rewriting_prelude(), kernels::rounding, operations_.definitions,
+                        edits_.applied_to(text_)),
+            std::move(sites_), std::move(rounded_constants_)};
   }
 
  private:
@@ -65,34 +61,16 @@ class Instrumenter {
   }
 
   void add_table_parameter(const SyntaxNode& function) {
-    // PoCL 3.1 can give all work-groups the same local array, if that goes to a static function.
-    // A function that returns a pointer stays static: retyping may replace its whole head, and the
-    // two edits would overlap.
-    const std::size_t keyword = text_.find("static", function.begin);
-    if (function.is_static && !function.type->inner && keyword < function.name_begin)
-      edits_.replace(keyword, keyword + std::string_view("static").size(), "");
     edits_.replace(function.name_begin, function.name_begin + function.name.size(),
                    new_name(*tree_.definition(function.id)));
-    add_first_parameter(tree_, function, "CLPREC_TABLE", edits_);
-  }
-
-  /// In `float a = 1, b = 2;` each variable counts as a statement, and that of b starts at its
-  /// name.
-  std::size_t start_of_statement() const {
-    if (!statement_->is("VarDecl")) return statement_->begin;
-    const std::size_t comma = text_.find(',', statement_->begin);
-    return comma < statement_->name_begin ? statement_->name_begin : statement_->begin;
-  }
-
-  std::size_t column_of_statement() const {
-    if (tree_.line_of(*function_) != tree_.expanded.line_at(function_->end - 1)) return 0;
-    return start_of_statement() - text_.rfind('\n', start_of_statement());
+    add_site_parameter(tree_, function, "CLPREC_TABLE", edits_);
   }
 
   void add_site(const SyntaxNode& node, SiteKind kind, const Format& format, int storage,
                 const std::string& name) {
     const bool computes = kind != SiteKind::store;
-    sites_.push_back({.line = tree_.expanded.line_at(start_of_statement()),
+    const StatementPlace place = place_of(tree_, *function_, *statement_);
+    sites_.push_back({.line = place.line,
                       .kind = kind,
                       .format = &format,
                       .expression = flow_.expression_of.at(&node),
@@ -100,7 +78,7 @@ class Instrumenter {
                       .name = name,
                       .statement = statement_,
                       .function = function_,
-                      .column = column_of_statement(),
+                      .column = place.column,
                       .is_compensated = computes && compensation_.operations.contains(&node),
                       .recovers_error = computes && compensation_.recoveries.contains(&node)});
   }
@@ -138,17 +116,6 @@ class Instrumenter {
                              .is_exact = true,
                              .can_round_to_half = true};
     return {open_site(rounding, node, SiteKind::store, half, storage), ")"};
-  }
-
-  /// Replaces the node's text by a call that starts with `open` and has the operands as arguments.
-  void call_with(const SyntaxNode& node, std::span<const SyntaxNode> operands,
-                 const std::string& open) {
-    if (node.begin != operands.front().begin)
-      edits_.replace(node.begin, operands.front().begin, " ");
-    for (std::size_t i = 1; i < operands.size(); ++i)
-      edits_.replace(operands[i - 1].end, operands[i].begin, ", ");
-    if (node.end != operands.back().end) edits_.replace(operands.back().end, node.end, " ");
-    edits_.wrap(node, open, ")");
   }
 
   void operate(const SyntaxNode& node, bool decides) {
@@ -207,22 +174,8 @@ class Instrumenter {
         edits_.wrap(node, conversion_to(*node.type->element, node.type->lanes), ")");
       return;
     }
-    call_with(node, operands, open_site(operation, node, kind, *real, no_storage, name));
-  }
-
-  /// Whether the text of an lvalue may simply be written twice.
-  static bool can_repeat(const SyntaxNode& place) {
-    bool is_plain = true;
-    place.visit([&](const SyntaxNode& part) {
-      const bool has_effect = part.is("CallExpr") || part.is("CompoundAssignOperator") ||
-                              part.is("StmtExpr") || part.op == "=" || part.op == "++" ||
-                              part.op == "--";
-      const bool is_edited = part.is("CStyleCastExpr") || part.is("UnaryExprOrTypeTraitExpr") ||
-                             part.is("FloatingLiteral") ||
-                             (part.is("ImplicitCastExpr") && part.type->is_real());
-      is_plain = is_plain && !has_effect && !is_edited;
-    });
-    return is_plain;
+    list_operands(node, addresses_of(operands), edits_);
+    edits_.wrap(node, open_site(operation, node, kind, *real, no_storage, name), ")");
   }
 
   void update(const SyntaxNode& node) {
@@ -247,33 +200,10 @@ class Instrumenter {
                                               true},
                                              node, SiteKind::choice, computed),
                                    std::string(")"));
-    const auto assignment = [&, &before = before](const std::string& target) {
-      return fmt::format(" = {}{}{}{}), ", before, open, conversion_to(wide_, type.lanes), target);
-    };
-    if (has_operand && can_repeat(place)) {
-      edits_.replace(place.end, node.children[1].begin,
-                     assignment(std::string(tree_.text_of(place))));
-      return edits_.wrap(node, "", ")" + after);
-    }
-    // A vector's lanes have no address, so the pointer is to the whole vector.
-    const SyntaxNode* whole = &place;
-    while (whole->is("ExtVectorElementExpr") && whole->children[0].type->is_real())
-      whole = whole->children.data();
-    const std::string pointer = fmt::format("clprec_at{}", sites_.size());
-    const std::string target =
-        fmt::format("(*{}){}", pointer, text_.substr(whole->end, place.end - whole->end));
-    const SourceType address{.form = SourceType::Form::pointer, .inner = whole->type};
-    if (node.begin != place.begin) edits_.replace(node.begin, place.begin, " ");
-    const std::string middle =
-        fmt::format("); const {0} clprec_old = {1}{2}); {2}{3}", vector_name(wide_, type.lanes),
-                    conversion_to(wide_, type.lanes), target, assignment(target));
-    edits_.replace(whole->end, has_operand ? node.children[1].begin : node.end, "");
-    edits_.wrap(*whole, "", middle);
-    edits_.wrap(node,
-                fmt::format("({{ {} = &(", declaration_text(address, pointer,
-                                                            is_wide(storage) ? &wide_ : nullptr)),
-                fmt::format("{}){}; {} }})", has_operand ? "" : "1", after,
-                            node.is_postfix ? "clprec_old;" : ""));
+    rewrite_update(tree_, node,
+                   {before + open + conversion_to(wide_, type.lanes), "), ", ")" + after,
+                    is_wide(storage) ? &wide_ : nullptr, &wide_},
+                   edits_);
   }
 
   void pass(const SyntaxNode& node) {
@@ -315,7 +245,8 @@ class Instrumenter {
       storage = found->second;
     const bool widens = !flow_.keeps_type(storage) && node.type->is_real();
     const ValueRole role = flow_.role_of(node);
-    if (is_wide(storage) && may_round(node, role))
+    if (is_wide(storage) &&
+        (may_round(node, role) || inexact_constants_.contains(flow_.storage_at(node))))
       inexact_constants_.try_emplace(storage, constant_, function_);
     if (widens && role == ValueRole::literal)
       return edits_.replace(node.begin, node.end, respelled(tree_, node, wide_));
@@ -362,9 +293,7 @@ class Instrumenter {
 
   void rewrite_other(const SyntaxNode& node) {
     if (const SyntaxNode* callee = node.is("CallExpr") ? tree_.callee(node) : nullptr) {
-      edits_.replace(node.begin, text_.find('(', node.children[0].end) + 1,
-                     fmt::format("{}(clprec_table{}", new_name(*callee),
-                                 node.children.size() > 1 ? ", " : ""));
+      add_site_argument(tree_, node, new_name(*callee), "clprec_table", edits_);
     } else if (node.is("CStyleCastExpr") && node.type->inner && node.type->base().is_real() &&
                !flow_.keeps_type(flow_.storage_at(node))) {
       retype_cast(tree_, node, wide_, edits_);
@@ -398,7 +327,7 @@ class Instrumenter {
                                role == ValueRole::updates ||
                                (is_place && !node.is("CompoundLiteralExpr"));
       const SyntaxNode* const outer = statement_;
-      if (node.kind.ends_with("Stmt") && !node.is("ReturnStmt")) statement_ = &node.children[i];
+      if (holds_statements(node)) statement_ = &node.children[i];
       walk(node.children[i], takes_place && i == 0 && node.children[0].type->is_real());
       statement_ = outer;
     }

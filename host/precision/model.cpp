@@ -6,6 +6,7 @@
 #include <boost/pending/disjoint_sets.hpp>
 
 #include "host/model/kernel_source.hpp"
+#include "host/precision/strict.hpp"
 #include "host/source/clang.hpp"
 #include "host/support/text_file.hpp"
 #include "host/workload/images.hpp"
@@ -13,38 +14,9 @@
 namespace clprec {
 namespace {
 
-/// The user's flags, without those that would let the compiler round in another way.
-BuildOptions strict_options(BuildOptions options) {
-  std::erase_if(options.flags, [](const std::string& flag) {
-    MathOptions math;
-    math.add(flag);
-    return math.are_laxer_than({});
-  });
-  return options;
-}
-
-std::string without_contraction(std::string_view text) {
-  std::string kept = "#pragma OPENCL FP_CONTRACT OFF\n";
-  while (!text.empty()) {
-    const std::string_view line = take_line(text);
-    if (contraction_pragmas(line).empty()) kept += line;
-    kept += '\n';
-  }
-  return kept;
-}
-
 bool is_narrow(unsigned mode_with_flags) {
   const auto mode = static_cast<SiteMode>(mode_with_flags % observe_bit);
   return mode != SiteMode::in_double && mode != SiteMode::random_double;
-}
-
-/// Whether the call rounds inside, where no site can make it compute in double.
-bool rounds_inside(const BuiltInCall& call) {
-  const SourceType& result = *call.node.type;
-  if (!result.is_real() || !result.element->format->narrow() || call.node.is_in_macro) return false;
-  return call.has(Effect::accumulates) ||
-         (call.role == BuiltInRole::keeps_types && !call.has(Effect::hands_on) &&
-          !call.has(Effect::reinterprets) && !call.has(Effect::needs_own_type));
 }
 
 /// Chooses the form of kernels/rounding.cl that builds and runs soonest with these modes.
@@ -148,6 +120,21 @@ void PrecisionModel::find_candidates() {
       for (std::size_t n = 0; n < ours.size(); ++n)
         family.is_typed ? sets.union_set(ours[n], theirs[n])
                         : void(untyped[ours[n]] = parameter.declaration);
+    }
+  }
+  // A simulation cannot round a constant where the initialiser of another reads it.
+  for (std::size_t p = 0; p < programs.size(); ++p) {
+    const Dataflow& flow = programs[p].flow;
+    for (const Expression& expression : flow.expressions) {
+      const auto is_constant = [&flow](int storage) {
+        return storage >= 0 &&
+               std::ranges::any_of(flow.storages[storage].declarations,
+                                   [](auto* d) { return is_constant_variable(*d); });
+      };
+      for (const int read : expression.reads) {
+        if (is_constant(expression.destination) && is_constant(read))
+          sets.union_set(firsts[p] + expression.destination, firsts[p] + read);
+      }
     }
   }
   std::set<std::size_t> of_host;
@@ -331,21 +318,8 @@ WorkloadVariant PrecisionModel::recoded(const TypePlan& plan,
 
 WorkloadVariant PrecisionModel::strict(const std::string& options) const {
   WorkloadVariant variant;
-  for (const WorkProgram& program : workload.programs) {
-    std::vector<ProgramUnit>& units = variant.programs.emplace_back();
-    for (const SyntaxTree* unit : program.unit_trees()) {
-      const std::string& expanded = unit->expanded.text;
-      // The user's own text is built if possible, so that a comparison with the rewritten code also
-      // shows whether Clang read it as the driver does.
-      const bool sets_contraction = !contraction_pragmas(expanded).empty();
-      const UserSource& source =
-          program.linked ? program.unit_sources[units.size()] : program.source;
-      BuildOptions kept = strict_options(source.options);
-      if (sets_contraction) kept = {.flags = kept.flags};
-      units.push_back({without_contraction(sets_contraction ? expanded : source.named_text()),
-                       kept.for_driver() + options});
-    }
-  }
+  for (const WorkProgram& program : workload.programs)
+    variant.programs.push_back(strict_units(program, options));
   return variant;
 }
 
@@ -365,9 +339,8 @@ WorkloadVariant PrecisionModel::rewritten(const SiteChoice& choice, std::uint32_
       if (code.sites[s].is_folded)
         folded += fmt::format("#define {} {:d}\n", macro_of_folded_site(s), is_narrow(mode));
     }
-    BuildOptions options = strict_options({.flags = workload.programs[p].source.options.flags});
+    BuildOptions options = options_of_rewriting(workload.programs[p].source.options);
     std::erase(options.flags, "-cl-single-precision-constant");
-    std::erase(options.flags, "-Werror");
     variant.programs.push_back(
         {{macros_for(modes, code.sites.size(), workload.steps.size()) + folded + code.source,
           options.for_driver() + rewritten_options}});

@@ -9,8 +9,6 @@
 namespace clprec {
 namespace {
 
-constexpr std::string_view operand_names = "xyzw";
-
 SourceType plain_type(const SourceType& type, const Element& real) {
   if (type.inner) return {.form = type.form, .inner = type.inner};
   const Element* element = type.is_real()            ? &real
@@ -89,14 +87,8 @@ std::string lost_part(const Operation& operation) {
 /// An OpenCL C expression for the absolute error that `latitude` allows.
 std::string absolute_error(const Operation& operation, const Latitude& latitude) {
   if (latitude.factor == 0) return fmt::format("{:a}", latitude.least_absolute);
-  std::string largest = "0.0";
-  for (std::size_t i = 0; i < operation.operands.size(); ++i) {
-    for (const std::string& lane :
-         for_lanes(operation.operands[i].lanes, fmt::format("{}{{0}}", operand_names.at(i))))
-      largest = fmt::format("fmax({}, fabs({}))", largest, lane);
-  }
   return fmt::format("fmax({:a}, {:a} * pown({}, {}))", latitude.least_absolute, latitude.factor,
-                     largest, latitude.degree);
+                     largest_lane(operation.operands, "0.0"), latitude.degree);
 }
 
 /// Statements that move the results of a division or a built-in to the edge of its bound.
@@ -200,6 +192,15 @@ std::pair<std::string, std::string> full_parts(const Operation& operation) {
 }
 
 }  // namespace
+
+std::string largest_lane(const std::vector<SourceType>& operands, std::string largest) {
+  for (std::size_t i = 0; i < operands.size(); ++i) {
+    for (const std::string& lane :
+         for_lanes(operands[i].lanes, fmt::format("{}{{0}}", operand_names.at(i))))
+      largest = fmt::format("fmax({}, fabs({}))", largest, lane);
+  }
+  return largest;
+}
 
 void note_product_terms(const SyntaxNode& node, std::map<const SyntaxNode*, ProductTerm>& terms) {
   const bool adds = node.op == "+" || node.op == "-" || node.op == "+=" || node.op == "-=";

@@ -53,6 +53,12 @@ enum class ProductTerm : std::uint8_t { none, only, first, second };
 /// If `node` is a sum or a difference, notes those of its terms that are products.
 void note_product_terms(const SyntaxNode& node, std::map<const SyntaxNode*, ProductTerm>& terms);
 
+/// The names of the operands in a site's function.
+inline constexpr std::string_view operand_names = "xyzw";
+/// An OpenCL C expression for the largest magnitude among `largest` and the lanes of these
+/// operands.
+std::string largest_lane(const std::vector<SourceType>& operands, std::string largest);
+
 struct Operation {
   /// The types of the result and operands in the user's code; floating-point ones will become
   /// double. A pointer already has its type in the rewritten kernel.

@@ -9,10 +9,7 @@
 #include "host/support/text_file.hpp"
 
 namespace clprec {
-namespace {
 
-/// The lines from `first` to `last`, joined. A macro's arguments count as on the line of its name,
-/// so further lines are taken while a parenthesis is open.
 std::string joined_lines(std::string_view text, std::size_t first, std::size_t last) {
   constexpr std::size_t most_further_lines = 40;
   for (std::size_t number = 1; number < first; ++number) take_line(text);
@@ -31,8 +28,6 @@ std::string joined_lines(std::string_view text, std::size_t first, std::size_t l
   }
   return joined;
 }
-
-}  // namespace
 
 std::string short_place(const SourceLine& line) {
   return fmt::format("{}:{}", std::filesystem::path(line.file).filename().string(), line.number);

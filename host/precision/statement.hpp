@@ -22,6 +22,10 @@ struct Statement {
 
 Statement statement_of(const PrecisionModel& model, const Site& site);
 
+/// The lines from `first` to `last`, joined. A macro's arguments count as on the line of its name,
+/// so further lines are taken while a parenthesis is open.
+std::string joined_lines(std::string_view text, std::size_t first, std::size_t last);
+
 /// Such as "sum.h:4", without the file's folder.
 std::string short_place(const SourceLine& line);
 

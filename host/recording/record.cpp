@@ -61,29 +61,6 @@ std::map<std::string, std::string> loader_variables(const RecordConfig& config) 
   return variables;
 }
 
-os::ProcessSetup setup_for(const RecordConfig& config, const std::string& trace) {
-  std::string drivers;
-  for (const Icd& icd : find_icds(config.icds, IcdOrder::as_listed)) {
-    if (icd.origin == Icd::Origin::given && !icd.problem.empty())
-      throw InputError(icd.source + ": " + icd.problem);
-    if (icd.origin != Icd::Origin::guessed && !icd.library.empty()) drivers += icd.library + "\n";
-  }
-  os::ProcessSetup setup{.words = config.program, .dies_of_failed_writes = true};
-  if (config.diverts_output) setup.descriptors[os::standard_output] = os::standard_error;
-  // The last five variables keep libraries from loading cached binaries.
-  setup.variables = {{trace_path_variable, std::filesystem::absolute(trace)},
-                     {trace_limit_variable, std::to_string(config.most_mebibytes << 20)},
-                     {trace_drivers_variable, drivers},
-                     {trace_refuses_variable, config.refuses_binaries ? "1" : ""},
-                     {"PYOPENCL_NO_CACHE", "1"},
-                     {"OPENCV_OPENCL_CACHE_ENABLE", "0"},
-                     {"CLFFT_CACHE_PATH", ""},
-                     {"VIENNACL_CACHE_PATH", ""},
-                     {"LOOPY_NO_CACHE", "1"}};
-  setup.variables.merge(loader_variables(config));
-  return setup;
-}
-
 /// Whether the path has a trace. Throws InputError if it has any other content.
 bool holds_earlier_trace(const std::string& path) {
   std::error_code error;
@@ -140,11 +117,34 @@ void replace_earlier_trace(const std::string& fresh, const std::filesystem::path
 
 }  // namespace
 
-RecordedProgram::RecordedProgram(const RecordConfig& config) : trace(config.trace) {
+os::ProcessSetup setup_for(const RecordConfig& config, const std::string& trace) {
   if (config.program.empty())
     throw InputError("give the program after --, as in: -- python3 simulate.py");
   for (const std::string& word : config.program) guard_input(word, "the program or its argument");
   find_program(config.program[0]);
+  std::string drivers;
+  for (const Icd& icd : find_icds(config.icds, IcdOrder::as_listed)) {
+    if (icd.origin == Icd::Origin::given && !icd.problem.empty())
+      throw InputError(icd.source + ": " + icd.problem);
+    if (icd.origin != Icd::Origin::guessed && !icd.library.empty()) drivers += icd.library + "\n";
+  }
+  os::ProcessSetup setup{.words = config.program, .dies_of_failed_writes = true};
+  if (config.diverts_output) setup.descriptors[os::standard_output] = os::standard_error;
+  // The last five variables keep libraries from loading cached binaries.
+  setup.variables = {{trace_path_variable, std::filesystem::absolute(trace)},
+                     {trace_limit_variable, std::to_string(config.most_mebibytes << 20)},
+                     {trace_drivers_variable, drivers},
+                     {trace_refuses_variable, config.refuses_binaries ? "1" : ""},
+                     {"PYOPENCL_NO_CACHE", "1"},
+                     {"OPENCV_OPENCL_CACHE_ENABLE", "0"},
+                     {"CLFFT_CACHE_PATH", ""},
+                     {"VIENNACL_CACHE_PATH", ""},
+                     {"LOOPY_NO_CACHE", "1"}};
+  setup.variables.merge(loader_variables(config));
+  return setup;
+}
+
+RecordedProgram::RecordedProgram(const RecordConfig& config) : trace(config.trace) {
   if (!trace.empty() && OutputFile(trace, "--output").is_descriptor())
     throw InputError("--output takes a file, since the program keeps its own streams");
   // An earlier trace stays until the new one is known to have a launch. Both are on one file

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "host/os/process.hpp"
 #include "host/support/temporary_folder.hpp"
 
 namespace clprec {
@@ -22,6 +23,10 @@ struct RecordConfig {
   /// The program's standard output goes to standard error.
   bool diverts_output = false;
 };
+
+/// How to start the program so that it records into `trace`, which must hold a `TraceHeader` by
+/// then. Throws InputError.
+os::ProcessSetup setup_for(const RecordConfig& config, const std::string& trace);
 
 class RecordedProgram {
  public:

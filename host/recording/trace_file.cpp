@@ -193,7 +193,7 @@ void TraceFile::check_transfer(Transfer& transfer) const {
 }
 
 void TraceFile::check_pieces(Transfer& transfer) const {
-  if (!checks_data_) transfer.pieces.clear();
+  if (!checks_data_) return;
   std::uint64_t left = transfer.pieces.empty() ? 0 : transfer.range.bytes;
   for (const std::uint64_t piece : transfer.pieces) {
     expect_in_trace(left != 0 && pieces_.contains(piece) &&

@@ -50,6 +50,9 @@ inline constexpr const char* trace_limit_variable = "CLPREC_RECORD_LIMIT";
 inline constexpr const char* trace_drivers_variable = "CLPREC_RECORD_DRIVERS";
 inline constexpr const char* trace_replaces_variable = "CLPREC_RECORD_REPLACES_DRIVERS";
 inline constexpr const char* trace_refuses_variable = "CLPREC_RECORD_REFUSES_BINARIES";
+/// If this is set, the trace has no data: a transfer lists the hashes of its pieces, and not their
+/// places. Such a trace only serves to tell whether two runs sent and got the same.
+inline constexpr const char* trace_hashes_variable = "CLPREC_RECORD_HASHES";
 
 /// An ICD loader that has layers looks for this function in each.
 inline constexpr std::string_view layer_entry_name = "clInitLayer";

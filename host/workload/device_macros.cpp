@@ -6,6 +6,7 @@
 
 #include "host/runner/script.hpp"
 #include "host/support/text_file.hpp"
+#include "host/trace/swap.hpp"
 
 namespace clprec {
 namespace {
@@ -14,10 +15,9 @@ constexpr const char* version_macro = "__OPENCL_C_VERSION__";
 
 /// Runs a kernel that gives a line for each name: "=(VALUE)" if it is a macro. Then, for each
 /// feature test, it gives a line for each name: "=" if the test holds.
-std::string answers_of(const Target& target, const std::vector<std::string>& flags,
+std::string answers_of(const DeviceCompiler& compiler, const std::vector<std::string>& flags,
                        const std::set<std::string>& names,
                        const std::set<std::string>& feature_tests) {
-  constexpr std::size_t room = 1 << 16;
   std::string probe =
       "#define CLPREC_QUOTE(x) #x\n#define CLPREC_TEXT(x) CLPREC_QUOTE(x)\nconstant char "
       "clprec_text[] =\n";
@@ -29,25 +29,31 @@ std::string answers_of(const Target& target, const std::vector<std::string>& fla
           fmt::format("#ifndef {1}\n#if {0}({1})\n\"=\"\n#endif\n#endif\n\"\\n\"\n", test, name);
   }
   probe += fmt::format(
-      ";\nkernel void clprec_macros(global char* out) {{\n"
+      ";\nkernel void {}(global char* out) {{\n"
       "  for (int i = 0; i < sizeof clprec_text && i < {}; ++i) out[i] = clprec_text[i];\n}}\n",
-      room);
-  Script script(target);
-  const std::uint64_t program = script.build(probe, BuildOptions{.flags = flags}.for_driver());
-  const BufferRange out = script.create(room);
-  script.add(step::Launch{program, "clprec_macros", {1}, {}, {{out}}});
-  return script.read(out);
+      probe_kernel, probe_bytes);
+  return compiler.run_probe({probe, BuildOptions{.flags = flags}.for_driver()});
 }
 
 }  // namespace
 
-void ask_for_macros(const Target& target, UserSource& source) {
+DeviceCompiler compiler_of(const Target& target) {
+  return {target.info.type(binary64).supported, [&target](const ProgramUnit& probe) {
+            Script script(target);
+            const std::uint64_t program = script.build(probe.text, probe.options);
+            const BufferRange out = script.create(probe_bytes);
+            script.add(step::Launch{program, probe_kernel, {1}, {}, {{out}}});
+            return script.read(out);
+          }};
+}
+
+void ask_for_macros(const DeviceCompiler& compiler, UserSource& source) {
   const auto [tested, feature_tests] =
       Conditions(source.text, IncludedFiles(source.path, source.text, source.options.folders));
   std::set<std::string> names = tested;
   names.insert(version_macro);
   names.insert(language_features.begin(), language_features.end());
-  const std::string answers = answers_of(target, source.options.flags, names, feature_tests);
+  const std::string answers = answers_of(compiler, source.options.flags, names, feature_tests);
   std::string_view lines = answers;
   Language& language = source.language.emplace();
   for (const std::string& name : names) {

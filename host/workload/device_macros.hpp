@@ -6,8 +6,18 @@
 
 namespace clprec {
 
+/// What must be known of a device to read a source as it does.
+struct DeviceCompiler {
+  bool has_double = false;
+  /// Builds a probe, as host/trace/swap.hpp describes it, and gives the text that it writes.
+  std::function<std::string(const ProgramUnit& probe)> run_probe;
+};
+
+/// Its probes throw WorkerLost.
+DeviceCompiler compiler_of(const Target& target);
+
 /// Sets the `language` of `source`, and the `device_macros` and `device_features` that its
-/// conditions test. Throws WorkerLost.
-void ask_for_macros(const Target& target, UserSource& source);
+/// conditions test.
+void ask_for_macros(const DeviceCompiler& compiler, UserSource& source);
 
 }  // namespace clprec

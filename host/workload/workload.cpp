@@ -8,7 +8,6 @@
 #include "host/source/effects.hpp"
 #include "host/source/patch.hpp"
 #include "host/source/tokens.hpp"
-#include "host/workload/device_macros.hpp"
 
 namespace clprec {
 namespace {
@@ -46,17 +45,16 @@ bool casts_const_away(const SyntaxTree& tree, const SyntaxNode& kernel) {
   return found;
 }
 
-UserSource as_read_by(const Target& target, UserSource source) {
-  if (!target.info.type(binary64).supported)
-    source.options.flags.emplace_back("-cl-single-precision-constant");
-  ask_for_macros(target, source);
+UserSource as_read_by(const DeviceCompiler& compiler, UserSource source) {
+  if (!compiler.has_double) source.options.flags.emplace_back("-cl-single-precision-constant");
+  ask_for_macros(compiler, source);
   return source;
 }
 
-void join_units(const Target& target, WorkProgram& program) {
+void join_units(const DeviceCompiler& compiler, WorkProgram& program) {
   std::vector<UserSource> sources;
   for (const UserSource& source : program.unit_sources)
-    sources.push_back(as_read_by(target, source));
+    sources.push_back(as_read_by(compiler, source));
   program.linked = std::make_shared<LinkedUnits>(sources);
   program.source.text = program.linked->text;
 }
@@ -91,10 +89,10 @@ std::string Workload::text_of(const std::string& file) const try {
   return "";
 }
 
-void parse_for(const Target& target, WorkProgram& program) {
+void parse_for(const DeviceCompiler& compiler, WorkProgram& program) {
   try {
-    if (!program.unit_sources.empty()) join_units(target, program);
-    program.tree = std::make_shared<SyntaxTree>(as_read_by(target, program.source));
+    if (!program.unit_sources.empty()) join_units(compiler, program);
+    program.tree = std::make_shared<SyntaxTree>(as_read_by(compiler, program.source));
   } catch (const ClangFailure& failure) {
     program.problem = failure.what();
   } catch (const WorkerLost& lost) {

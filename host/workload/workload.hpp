@@ -4,6 +4,7 @@
 #include "host/runner/driver_pool.hpp"
 #include "host/source/linking.hpp"
 #include "host/trace/step.hpp"
+#include "host/workload/device_macros.hpp"
 
 namespace clprec {
 
@@ -77,8 +78,8 @@ struct Workload {
   std::string text_of(const std::string& file) const;
 };
 
-/// Sets the program's tree or its problem. The source is read with the macros of `target`.
-void parse_for(const Target& target, WorkProgram& program);
+/// Sets the program's tree or its problem. The source is read with the macros of `compiler`.
+void parse_for(const DeviceCompiler& compiler, WorkProgram& program);
 
 /// Whether a kernel may store through this parameter.
 bool may_write(const SyntaxTree& tree, const SyntaxNode& kernel, const SyntaxNode& parameter);

@@ -32,45 +32,6 @@ const measures = {
   exact: "integers must be equal",
 };
 
-/** @param {number | null} error */
-function errorText(error) {
-  if (error === null) return "–";
-  return error === 0 ? "0" : error === Number.MAX_VALUE ? "∞" : error.toExponential(1);
-}
-
-/** @param {number} share */
-function shareText(share) {
-  return share < 0.005 ? "<1%" : `${Math.round(100 * share)}%`;
-}
-
-/** @param {Line} line */
-function anchorOf(line) {
-  return `line-${Object.keys(found.sources).indexOf(line.file)}-${line.line}`;
-}
-
-/** @param {string} file */
-function sourceView(file) {
-  // Of several statements on one line, the first in the ranking is shown.
-  const own = found.lines.filter((l) => l.file === file).reverse();
-  const ranked = new Map(own.map((l) => [l.line, l]));
-  const rows = found.sources[file]
-    .trimEnd()
-    .split(/\r\n|\r|\n/)
-    .map((text, i) => {
-      const line = ranked.get(i + 1);
-      const tint =
-        line && `background: rgb(230 60 40 / ${Math.round(55 * Math.sqrt(line.share))}%)`;
-      return h(
-        "tr",
-        { id: line && anchorOf(line), style: tint },
-        h("td", { class: "quiet" }, i + 1),
-        h("td", {}, line && shareText(line.share)),
-        h("td", {}, h("code", {}, text), line?.detail && h("div", {}, h("b", {}, line.detail))),
-      );
-    });
-  return [h("h3", {}, file), h("div", { class: "scrolls" }, h("table", { class: "source" }, rows))];
-}
-
 /** @param {GrowthPoint[]} points */
 function growthPlot(points) {
   const last = Math.max(points[points.length - 1].launch, 1);
@@ -194,7 +155,11 @@ function showPrecision() {
         ["Share", "Line", "Function", "Code", "How", "Error once mended"],
         top.map((l) => [
           shareText(l.share),
-          h("a", { href: `#${anchorOf(l)}` }, `${l.file.split("/").pop()}:${l.line}`),
+          h(
+            "a",
+            { href: `#${anchorOf(found.sources, l)}` },
+            `${l.file.split("/").pop()}:${l.line}`,
+          ),
           l.function,
           h("code", {}, l.text),
           l.detail,
@@ -203,7 +168,7 @@ function showPrecision() {
       ),
     ],
     precision.patch && [h("h3", {}, "The patch"), patchView(precision.patch)],
-    Object.keys(found.sources).flatMap(sourceView),
+    Object.keys(found.sources).flatMap((file) => sourceView(found, file)),
   ];
   document.body.append(h("main", {}, ...parts));
 }

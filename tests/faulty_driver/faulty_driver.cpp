@@ -24,6 +24,7 @@
 //   FAULT_GPU         if set, the device claims to be a GPU
 //   FAULT_COLLECTIVES 1 to claim the work-group functions, and 0 to deny them and the sub-groups
 //   FAULT_NO_IMAGES   if set, the device denies having images
+//   FAULT_NO_DOUBLE   if set, the device's extensions lack cl_khr_fp64
 //   FAULT_LATE_END    if set, a buffer's destructor callbacks wait until an argument is set
 //   FAULT_HOST_FP     if set, reads leave the calling thread rounding upward
 //
@@ -218,7 +219,8 @@ std::string reported_extensions(cl_device_id device) {
   std::string extensions(size - 1, ' ');
   pocl.clGetDeviceInfo(device, CL_DEVICE_EXTENSIONS, size, extensions.data(), nullptr);
   const bool denies_sub_groups = setting("FAULT_COLLECTIVES") == "0";
-  for (const std::string hidden : {"cl_khr_fp16", denies_sub_groups ? "cl_khr_subgroups" : ""}) {
+  for (const std::string hidden : {"cl_khr_fp16", denies_sub_groups ? "cl_khr_subgroups" : "",
+                                   setting("FAULT_NO_DOUBLE").empty() ? "" : "cl_khr_fp64"}) {
     if (const std::size_t at = extensions.find(hidden); at != std::string::npos)
       extensions.erase(at, hidden.size());
   }

@@ -195,6 +195,7 @@ def test_only_a_call_makes_a_sum_parallel(kernel, tmp_path, barrier, verdict, st
     ("constant float c = 1.0f / 3;", "c", 1 / 3),
     ("constant float2 c[] = {(float2)(0.33331f, 1)};", "c[0].x", 0.33331),
     ("constant float most = 1.33331f; constant float c = most - 1;", "c", 0.33331),
+    ("constant float first = 0.33331f; constant float c = first;", "c", 0.33331),
     ("constant float c[] = {1, (0.1f + 0.7f) * M_PI_F / 7.54f};", "c[1]", 0.8 * np.pi / 7.54),
     ("constant struct { int n; float2 v; } c = {1, (float2)(2, 1 - 2.0f / 3)};", "c.v.y", 1 / 3)])
 def test_the_arithmetic_in_a_constant_is_measured_blamed_and_cured(kernel, tmp_path, constant, use,

@@ -171,6 +171,14 @@ std::vector<std::string> notes_on(const std::string& name, const ArrayInfo& info
   return sentences;
 }
 
+std::string element_text(std::uint64_t index, const std::vector<std::size_t>& shape) {
+  if (shape.size() < 2) return std::to_string(index);
+  std::vector<std::uint64_t> place(shape.size());
+  std::uint64_t rest = index;
+  for (std::size_t d = shape.size(); d-- > 0; rest /= shape[d]) place[d] = rest % shape[d];
+  return fmt::format("{} ({})", index, fmt::join(place, ", "));
+}
+
 std::string shape_text(const std::vector<std::size_t>& shape) {
   return shape.empty() ? "1" : fmt::format("{}", fmt::join(shape, " x "));
 }

@@ -79,6 +79,9 @@ struct TableUse {
 /// `name` is a path, which suffixes may follow. Errors of the reader name the file too.
 std::unique_ptr<ArrayReader> open_array(const std::string& name, const TableUse& use = {});
 
+/// The names of the arrays in an .npz archive. Empty for any other file.
+std::vector<std::string> arrays_in_archive(const std::string& path);
+
 inline constexpr std::size_t most_loaded_values = std::size_t{1} << 28;
 
 struct Array : Numbers {
@@ -92,6 +95,8 @@ Array load_array(ArrayReader& reader);
 /// Each note of an array as a sentence, after the array's name.
 std::vector<std::string> notes_on(const std::string& name, const ArrayInfo& info);
 
+/// An element's index, and for a matrix its place too, as in "6 (1, 2)".
+std::string element_text(std::uint64_t index, const std::vector<std::size_t>& shape);
 /// Such as "3 x 4".
 std::string shape_text(const std::vector<std::size_t>& shape);
 

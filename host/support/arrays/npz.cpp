@@ -55,6 +55,12 @@ std::string take_array_name(const std::vector<std::string>& names, ArrayName& na
 
 }  // namespace
 
+std::vector<std::string> arrays_in_archive(const std::string& path) {
+  const std::shared_ptr<void> archive(
+      os::first_bytes(path, 4) == "PK\3\4" ? unzOpen64(path.c_str()) : nullptr, unzClose);
+  return archive ? array_names(archive.get()) : std::vector<std::string>();
+}
+
 ByteSource npz_member(ArrayName& name) {
   std::error_code error;
   unzFile opened =

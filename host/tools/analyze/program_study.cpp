@@ -83,7 +83,7 @@ class ProgramStudy {
     return fmt::format(
         "the host may have computed new data from results in {}, first {} before launch {}, and "
         "double cannot follow the host's arithmetic. If that data does not depend on results, give "
-        "--independent-inputs",
+        "--independent-inputs. Otherwise clprec digits can tell, since it reruns the program",
         counted(cuts.size(), "place"), cuts[0].what, with_commas(cuts[0].launch));
   }
 

@@ -5,14 +5,18 @@
 #include "host/support/text_file.hpp"
 #include "host/tools/analyze/direct_reads.hpp"
 #include "host/tools/analyze/hidden_reals.hpp"
-#include "host/tools/analyze/programs.hpp"
 #include "host/workload/images.hpp"
+#include "host/workload/program_reader.hpp"
 
 namespace clprec {
 
 Recording::Recording(const std::string& path, const std::vector<std::string>& command)
     : trace(path) {
-  about_file(path, [&] { add_programs(trace, command, files_, workload); });
+  about_file(path, [&] {
+    ProgramReader reader(trace.programs, command, files_, workload);
+    const auto kernels = launched_kernels(trace.steps, trace.programs.size());
+    for (std::size_t p = 0; p < kernels.size(); ++p) reader.add(trace.programs[p], kernels[p]);
+  });
   for (std::size_t p = 0; p < trace.programs.size(); ++p)
     workload.link_options[p] = trace.programs[p].link_options;
   workload.steps = std::move(trace.steps);
@@ -100,7 +104,7 @@ void Recording::read_what_is_left(const BufferTypes& types) {
 }
 
 void Recording::parse(const Target& target) {
-  for (WorkProgram& program : workload.programs) parse_for(target, program);
+  for (WorkProgram& program : workload.programs) parse_for(compiler_of(target), program);
   about_file(trace.path, [this] { buffers.emplace(workload); });
   find_null_pointers(*buffers);
   if (drop_idle_reads(workload, *buffers)) {

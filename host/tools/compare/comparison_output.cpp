@@ -10,14 +10,6 @@
 namespace clprec {
 namespace {
 
-std::string place_text(std::uint64_t index, const std::vector<std::size_t>& shape) {
-  if (shape.size() < 2) return std::to_string(index);
-  std::vector<std::uint64_t> place(shape.size());
-  std::uint64_t rest = index;
-  for (std::size_t d = shape.size(); d-- > 0; rest /= shape[d]) place[d] = rest % shape[d];
-  return fmt::format("{} ({})", index, fmt::join(place, ", "));
-}
-
 std::string place_text(const LogPlace& place) {
   return fmt::format("line {}, column {}", place.line, place.column);
 }
@@ -27,7 +19,7 @@ std::string worst_text(const ArrayComparison& c) {
   for (const Mismatch& one : c.differences.worst) {
     const bool is_finite = std::isfinite(one.ulp);
     rows.push_back(
-        {c.logs ? place_text(c.logs->places.at(one.index)) : place_text(one.index, c.shape),
+        {c.logs ? place_text(c.logs->places.at(one.index)) : element_text(one.index, c.shape),
          value_text(c.format, one.a, one.a_remainder), value_text(c.format, one.b, one.b_remainder),
          is_finite ? ulp_text(one.ulp, 0) : "-",
          is_finite ? fmt::format("{:.1e}", one.absolute() / std::abs(one.b)) : "-"});

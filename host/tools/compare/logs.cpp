@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "host/support/arrays/cells.hpp"
+#include "host/support/arrays/number_scanner.hpp"
 #include "host/support/lines.hpp"
 #include "host/support/text_file.hpp"
-#include "host/tools/compare/number_scanner.hpp"
 
 namespace clprec {
 namespace {
@@ -166,11 +166,7 @@ struct OpenLog {
         throw InputError(
             fmt::format("a log takes the suffix :csv or :decimal-comma, not ':{}'", suffix));
     }
-    std::size_t bytes = 0;
-    const auto wants_more = [&bytes](std::string_view line) {
-      return (bytes += line.size() + 1) < 1 << 20;
-    };
-    style = style_of(lines.peek(wants_more), name.comma);
+    style = style_of(lines, name.comma);
   }
 
   Lines lines;

@@ -55,7 +55,7 @@ class LibraryReader {
     UserSource source = source_;
     source.options.flags = parse_build_options(build_options(job, target.info)).flags;
     try {
-      if (target.info.unusable.empty()) ask_for_macros(target, source);
+      if (target.info.unusable.empty()) ask_for_macros(compiler_of(target), source);
     } catch (const WorkerLost& lost) {
       outline.problem = fmt::format("the macros of {} are unknown: {}", target.info.name,
                                     first_line(lost.what()));

@@ -1,4 +1,4 @@
-#include "host/tools/compare/number_scanner.hpp"
+#include "host/support/arrays/number_scanner.hpp"
 
 #include <algorithm>
 
@@ -8,9 +8,13 @@
 
 namespace clprec {
 
-LogStyle style_of(std::span<const std::string_view> lines, ArrayName::Comma stated) {
+LogStyle style_of(Lines& lines, ArrayName::Comma stated) {
+  std::size_t bytes = 0;
+  const auto wants_more = [&bytes](std::string_view line) {
+    return (bytes += line.size() + 1) < 1 << 20;
+  };
   LogStyle style{stated};
-  for (const std::string_view line : lines) {
+  for (const std::string_view line : lines.peek(wants_more)) {
     NumberScanner scanner(line, {stated}, CommaReading::separates);
     for (auto piece = scanner.next(); !piece.number.empty(); piece = scanner.next()) {
       const char mark = piece.number.find(',') != nowhere ? ',' : '.';

@@ -1,4 +1,4 @@
-#include "host/tools/analyze/programs.hpp"
+#include "host/workload/program_reader.hpp"
 
 #include <fmt/format.h>
 
@@ -6,10 +6,10 @@
 
 #include "host/os/file.hpp"
 #include "host/os/system.hpp"
-#include "host/source/origins.hpp"
 #include "host/support/file_guard.hpp"
 #include "host/support/text_file.hpp"
-#include "host/tools/analyze/included_copies.hpp"
+#include "host/trace/file.hpp"
+#include "host/workload/included_copies.hpp"
 
 namespace clprec {
 namespace {
@@ -37,10 +37,10 @@ std::filesystem::path work_tree_of(std::filesystem::path folder) {
 }
 
 /// The files and folders in which the sources are looked for, the likeliest first.
-std::vector<std::filesystem::path> places_of_sources(const TraceFile& trace,
+std::vector<std::filesystem::path> places_of_sources(const std::vector<step::Program>& programs,
                                                      const std::vector<std::string>& command) {
   std::vector<std::filesystem::path> places(command.begin(), command.end());
-  for (const step::Program& program : trace.programs) {
+  for (const step::Program& program : programs) {
     places.emplace_back(program.working_folder);
     for (const ProgramUnit& unit : program.units) {
       for (const std::filesystem::path& folder : parse_build_options(unit.options).folders)
@@ -58,9 +58,9 @@ std::vector<std::filesystem::path> places_of_sources(const TraceFile& trace,
   return places;
 }
 
-std::size_t longest_source_of(const TraceFile& trace) {
+std::size_t longest_source_of(const std::vector<step::Program>& programs) {
   std::size_t longest = 0;
-  for (const step::Program& program : trace.programs) {
+  for (const step::Program& program : programs) {
     for (const ProgramUnit& unit : program.units) longest = std::max(longest, unit.text.size());
   }
   return longest;
@@ -108,77 +108,66 @@ UserSource whole_program(const std::vector<UserSource>& units) {
   return whole;
 }
 
-class ProgramReader {
- public:
-  ProgramReader(const TraceFile& trace, const std::vector<std::string>& command,
-                const TemporaryFolder& folder, Workload& workload)
-      // A file with CRLF is up to twice as long as the text that a program reads from it.
-      : finder_(nearby_files(places_of_sources(trace, command), 2 * longest_source_of(trace))),
-        folder_(folder),
-        workload_(workload) {}
-
-  /// `kernels` are those of the program that ran, in the order of their first launch.
-  void add(const step::Program& step, const std::vector<std::string>& kernels) {
-    const IncludedCopies copies(step, folder_, workload_);
-    WorkProgram program;
-    for (const ProgramUnit& unit : step.units) {
-      guard_source_file(unit.text);
-      UserSource source = copies.source_of(unit);
-      program.units.push_back({source.text, source.options.for_driver()});
-      name_source(unit.text, kernels, source);
-      for (const auto& [name, text] : step.included_files) {
-        if (name.starts_with(given_headers_folder))
-          source.origins[copies.copy_of(name)] = finder_.origins_of(text);
-      }
-      program.unit_sources.push_back(std::move(source));
-    }
-    program.source = step.units.size() == 1 ? std::exchange(program.unit_sources, {})[0]
-                                            : whole_program(program.unit_sources);
-    workload_.programs.push_back(std::move(program));
-    workload_.files.insert(finder_.used.begin(), finder_.used.end());
-    workload_.twin_files = finder_.twins;
-  }
-
- private:
-  /// Gives a source its origins, and the path of its file or else a name after its kernels.
-  void name_source(const std::string& recorded, const std::vector<std::string>& kernels,
-                   UserSource& source) {
-    const std::vector<Origin> origins = finder_.origins_of(recorded);
-    source.text = without_line_directives(source.text, origins);
-    source.path = same_file(recorded, origins);
-    if (source.path.empty()) {
-      const std::string name =
-          kernels.empty() ? "program" : kernels[0] + (kernels.size() > 1 ? " etc." : "");
-      const int count = ++generated_[name];
-      source.path =
-          fmt::format("{} (generated{})", name, count == 1 ? "" : fmt::format(" {}", count));
-      workload_.files[source.path] = recorded;
-    }
-    source.origins[source.path] = origins;
-  }
-
-  OriginFinder finder_;
-  const TemporaryFolder& folder_;
-  Workload& workload_;
-  /// How many sources are named after these kernels.
-  std::map<std::string, int> generated_;
-};
-
 }  // namespace
 
-void add_programs(const TraceFile& trace, const std::vector<std::string>& command,
-                  const TemporaryFolder& files, Workload& workload) {
-  workload.file_prefix = std::filesystem::absolute(files.path).lexically_normal();
-  std::vector<std::vector<std::string>> kernels(trace.programs.size());
-  for (const Step& step : trace.steps) {
+ProgramReader::ProgramReader(const std::vector<step::Program>& programs,
+                             const std::vector<std::string>& command, const TemporaryFolder& folder,
+                             Workload& workload)
+    // A file with CRLF is up to twice as long as the text that a program reads from it.
+    : finder_(nearby_files(places_of_sources(programs, command), 2 * longest_source_of(programs))),
+      folder_(folder),
+      workload_(workload) {
+  workload.file_prefix = std::filesystem::absolute(folder.path).lexically_normal();
+}
+
+void ProgramReader::add(const step::Program& step, const std::vector<std::string>& kernels) {
+  const IncludedCopies copies(step, folder_, workload_);
+  WorkProgram program;
+  for (const ProgramUnit& unit : step.units) {
+    guard_source_file(unit.text);
+    UserSource source = copies.source_of(unit);
+    program.units.push_back({source.text, source.options.for_driver()});
+    name_source(unit.text, kernels, source);
+    for (const auto& [name, text] : step.included_files) {
+      if (name.starts_with(given_headers_folder))
+        source.origins[copies.copy_of(name)] = finder_.origins_of(text);
+    }
+    program.unit_sources.push_back(std::move(source));
+  }
+  program.source = step.units.size() == 1 ? std::exchange(program.unit_sources, {})[0]
+                                          : whole_program(program.unit_sources);
+  workload_.programs.push_back(std::move(program));
+  workload_.files.insert(finder_.used.begin(), finder_.used.end());
+  workload_.twin_files = finder_.twins;
+}
+
+void ProgramReader::name_source(const std::string& recorded,
+                                const std::vector<std::string>& kernels, UserSource& source) {
+  const std::vector<Origin> origins = finder_.origins_of(recorded);
+  source.text = without_line_directives(source.text, origins);
+  source.path = same_file(recorded, origins);
+  if (source.path.empty()) {
+    const std::string name =
+        kernels.empty() ? "program" : kernels[0] + (kernels.size() > 1 ? " etc." : "");
+    const int count = ++generated_[name];
+    source.path =
+        fmt::format("{} (generated{})", name, count == 1 ? "" : fmt::format(" {}", count));
+    workload_.files[source.path] = recorded;
+  }
+  source.origins[source.path] = origins;
+}
+
+std::vector<std::vector<std::string>> launched_kernels(const std::vector<Step>& steps,
+                                                       std::size_t programs) {
+  std::vector<std::vector<std::string>> kernels(programs);
+  for (const Step& step : steps) {
     const auto* launch = step.as<step::Launch>();
     if (launch == nullptr) continue;
     std::vector<std::string>& names = kernels[launch->program];
     if (std::count(names.begin(), names.end(), launch->kernel) == 0)
       names.push_back(launch->kernel);
   }
-  ProgramReader reader(trace, command, files, workload);
-  for (std::size_t p = 0; p < trace.programs.size(); ++p) reader.add(trace.programs[p], kernels[p]);
+  return kernels;
 }
 
 }  // namespace clprec

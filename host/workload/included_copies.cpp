@@ -1,4 +1,4 @@
-#include "host/tools/analyze/included_copies.hpp"
+#include "host/workload/included_copies.hpp"
 
 #include <algorithm>
 

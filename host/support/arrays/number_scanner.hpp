@@ -1,10 +1,10 @@
 // The numbers in a line of a program's log. docs/arrays.md has the rules.
 #pragma once
 
-#include <span>
 #include <string>
 
 #include "host/support/arrays/array_name.hpp"
+#include "host/support/lines.hpp"
 
 namespace clprec {
 
@@ -21,8 +21,8 @@ struct LogStyle {
   bool has_decimal_commas = false;
 };
 
-/// Infers the style from the first `lines` of a log.
-LogStyle style_of(std::span<const std::string_view> lines, ArrayName::Comma stated);
+/// Infers the style from the first MiB of a log, of which no line may have been taken yet.
+LogStyle style_of(Lines& lines, ArrayName::Comma stated);
 
 bool has_comma_between_digits(std::string_view line);
 

@@ -1,0 +1,290 @@
+#include "host/tools/digits/digits.hpp"
+
+#include <fmt/ranges.h>
+
+#include "host/precision/findings_text.hpp"
+#include "host/support/terminal.hpp"
+#include "host/tools/digits/any_device.hpp"
+#include "host/tools/digits/double_trials.hpp"
+#include "host/tools/digits/faithfulness.hpp"
+#include "host/tools/digits/judge_output.hpp"
+#include "host/tools/digits/line_search.hpp"
+#include "host/tools/digits/references.hpp"
+
+namespace clprec {
+namespace {
+
+/// Two come first, to show what changes without random rounding. The last leaves its files.
+constexpr std::size_t plain_runs = 3;
+
+class DigitsStudy {
+ public:
+  explicit DigitsStudy(const DigitsConfig& config)
+      : config_(config),
+        references_(references_of(config)),
+        imagines_devices_(config.imagines_devices || !references_.empty()),
+        measurement_(config),
+        findings_{.program = config.record.program,
+                  .tolerance = config.tolerance,
+                  .moves_arguments = !config.has_exact_arguments} {}
+
+  DigitsFindings run() {
+    announce();
+    if (run_first() && run_plain()) check_rewriting(measurement_, plain_traffic_, findings_);
+    if (goes_on()) check_steadiness();
+    if (goes_on()) round_at_random();
+    if (goes_on()) shake();
+    if (goes_on() && imagines_devices_) imagine_devices();
+    note_doubts();
+    if (goes_on() && config_.ranks_lines) explain();
+    if (measurement_.runner.has_swapped()) run_last();
+    if (findings_.problem.empty()) judge();
+    findings_.runs = measurement_.runner.runs_done();
+    return std::move(findings_);
+  }
+
+ private:
+  bool goes_on() const { return findings_.problem.empty() && findings_.failure.empty(); }
+  Repeatability repeatability() const { return measurement_.repeatability(); }
+
+  void announce() {
+    const std::size_t usual =
+        plain_runs + 1 + config_.runs + (imagines_devices_ ? imagined_devices + 1 : 0);
+    const std::size_t further =
+        most_runs_of_check - (imagines_devices_ ? 1 : 0) +
+        (config_.ranks_lines ? most_runs_of_search() + most_runs_of_trials(config_) : 0);
+    measurement_.runner.planned_runs = usual;
+    const std::string text =
+        fmt::format("clprec: the program will run {} times, and up to {} times more {}.", usual,
+                    further, config_.ranks_lines ? "for --lines" : "if a check needs that");
+    std::fputs(wrapped(text).c_str(), stderr);
+  }
+
+  bool run_first() {
+    ProgramRun run = measurement_.run({.activity = "plain", .notes_traffic = true});
+    if (!run.failure.empty()) {
+      findings_.problem = "as it is, the program " + run.failure;
+      return false;
+    }
+    plain_traffic_ = std::move(run.traffic);
+    for (std::size_t o = 0; o < run.outputs.size(); ++o) {
+      measurement_.outputs.emplace_back(std::move(run.outputs[o]), config_);
+      for (const NamedReference& reference : references_) {
+        if (auto reading = reference.read_for(measurement_.runner.sources()[o]))
+          reference_readings_.emplace_back(o, std::move(*reading));
+      }
+    }
+    if (std::ranges::all_of(measurement_.outputs, [](const auto& o) { return o.size() == 0; }))
+      findings_.problem = measurement_.runner.unread_output().empty()
+                              ? "the program puts out no number; name its results with --file"
+                              : "its output cannot be read: " + measurement_.runner.unread_output();
+    return goes_on();
+  }
+
+  bool run_plain() {
+    const ProgramRun run = measurement_.run({.activity = "plain", .notes_traffic = true});
+    if (!run.failure.empty()) {
+      if (goes_on()) findings_.problem = "in a further plain run, the program " + run.failure;
+      return false;
+    }
+    measurement_.add(run, &OutputMoves::repeated);
+    if (run.traffic.reads_same_as(plain_traffic_)) return true;
+    measurement_.results_repeat = false;
+    if (run.traffic.is_sent_other_data_than(plain_traffic_)) measurement_.is_sent_other_data = true;
+    if (measurement_.is_sent_other_data) check_steadiness();
+    return goes_on();
+  }
+
+  void run_last() {
+    measurement_.runner.planned_runs = measurement_.runner.runs_done() + 1;
+    if (run_plain()) measurement_.runner.leave_files();
+    if (goes_on()) check_steadiness();
+  }
+
+  /// Sets the problem if plain runs differ in a way that would hide what rounding does.
+  void check_steadiness() {
+    for (const OutputMoves& output : measurement_.outputs) {
+      const std::string number = first_with_role(output, repeatability(), NumberRole::unsteady);
+      if (number.empty() || !findings_.problem.empty()) continue;
+      findings_.problem = fmt::format(
+          "{} changes from one plain run to the next. {}", number,
+          measurement_.is_sent_other_data
+              ? "The program sends other data to its device each time, as with unseeded random "
+                "numbers. Give it a fixed seed"
+              : "If the program uses random numbers, give it a fixed seed. Otherwise it may have a "
+                "race, which clprec analyze looks for. --skip-line leaves out a time");
+    }
+  }
+
+  /// False if the program fails, which is a finding.
+  bool add_run(const RerunPlan& plan, Envelope OutputMoves::*series, const char* circumstance) {
+    const ProgramRun run = measurement_.run(plan);
+    if (!run.failure.empty()) {
+      findings_.failure = fmt::format("{}, the program {}", circumstance, run.failure);
+    } else if (run.kernels.names.empty()) {
+      findings_.problem = "a later run launches no kernel, so the program may keep its results";
+    } else {
+      measurement_.add(run, series);
+    }
+    return goes_on();
+  }
+
+  void round_at_random() {
+    const auto runs = static_cast<std::uint32_t>(config_.runs);
+    for (std::uint32_t r = 0; r < runs; ++r, ++findings_.random_runs) {
+      if (!add_run({"rounding at random", measurement_.code, measurement_.at_random(r, runs)},
+                   &OutputMoves::random, "under random rounding"))
+        return;
+    }
+  }
+
+  bool has_dependent_number() const {
+    return std::ranges::any_of(measurement_.outputs, [this](const OutputMoves& output) {
+      return depends_on_rounding(output, repeatability());
+    });
+  }
+
+  /// Tells the results among the numbers that stay from the constants.
+  void shake() {
+    const auto needs_it = [this](const OutputMoves& output) {
+      return (config_.tolerance || imagines_devices_) &&
+             needs_shaking(output, repeatability(), imagines_devices_ ? 0 : *config_.tolerance);
+    };
+    if (has_dependent_number() && std::ranges::none_of(measurement_.outputs, needs_it)) {
+      measurement_.runner.planned_runs -= imagines_devices_ ? 1 : 0;
+      return;
+    }
+    measurement_.runner.planned_runs += imagines_devices_ ? 0 : 1;
+    RoundingControl control = measurement_.at_random(0, 1);
+    control.shakes = true;
+    const ProgramRun run =
+        measurement_.run({"telling results from constants", measurement_.code, control, true});
+    if (run.failure.empty()) measurement_.add(run, &OutputMoves::shaken);
+    is_exact_ = run.traffic.reads_same_as(plain_traffic_);
+  }
+
+  void imagine_devices() {
+    for (std::uint32_t device = 0; device < imagined_devices; ++device) {
+      RoundingControl control = measurement_.at_random(0, 1);
+      control.device = device;
+      if (!add_run({"imagining another device", {{SwappedCode::Form::imagines_devices}}, control},
+                   &OutputMoves::on_devices, "with the results that another device may give"))
+        return;
+    }
+  }
+
+  void note_doubts() {
+    const LaunchedKernels& kernels = measurement_.kernels;
+    findings_.unswapped = kernels.unswapped;
+    std::vector<std::string> names;
+    for (const auto& [name, why] : kernels.unswapped) names.push_back(name);
+    if (!names.empty())
+      findings_.doubts.push_back(fmt::format("{} without random rounding: {}",
+                                             counted(names.size(), "kernel", "runs", "run"),
+                                             fmt::join(at_most(names, 5), ", ")));
+    std::set<std::string> unfollowed = kernels.rounding.unfollowed;
+    unfollowed.merge(plain_traffic_.image_roundings(kernels.written_images));
+    if (!unfollowed.empty())
+      findings_.doubts.push_back(
+          fmt::format("random rounding does not reach into {}", fmt::join(unfollowed, ", ")));
+    if (!measurement_.runner.unread_output().empty())
+      findings_.notes.push_back(
+          fmt::format("Standard output is not judged: {}.", measurement_.runner.unread_output()));
+    if (!goes_on() || has_dependent_number()) return;
+    if (is_exact_) {
+      findings_.notes.emplace_back("No rounding in the kernels changes what the program reads.");
+    } else {
+      findings_.doubts.emplace_back(
+          "no number is seen to depend on the kernels' rounding, so too few digits are printed to "
+          "tell");
+    }
+  }
+
+  void explain() {
+    bool moves = false;
+    bool meets = config_.tolerance.has_value();
+    for (const OutputMoves& output : measurement_.outputs) {
+      const OutputDigits digits = judge_output(output, repeatability(), config_.tolerance);
+      moves = moves || digits.error.value_or(0) != 0;
+      meets = meets && digits.verdict == ToleranceVerdict::meets;
+    }
+    if (meets && findings_.doubts.empty()) findings_.need = DoubleNeed::nothing;
+    if (!moves) {
+      findings_.notes.emplace_back("No line is ranked, since no number moves.");
+      return;
+    }
+    std::size_t& planned = measurement_.runner.planned_runs;
+    planned += most_runs_of_search(measurement_.kernels.rounding.lines.size());
+    search_lines(measurement_, findings_);
+    if (meets) return;
+    planned = measurement_.runner.runs_done() + most_runs_of_trials(config_) + 1;
+    try_double_inside(measurement_, findings_);
+  }
+
+  void judge() {
+    for (std::size_t o = 0; o < measurement_.outputs.size(); ++o) {
+      const OutputMoves& output = measurement_.outputs[o];
+      OutputDigits digits = judge_output(output, repeatability(), config_.tolerance);
+      if (output.random.runs == 0)
+        digits.error = digits.digits = digits.median_digits = std::nullopt;
+      const bool is_unsure = !findings_.doubts.empty() || !findings_.failure.empty();
+      if (digits.verdict == ToleranceVerdict::meets && is_unsure)
+        digits.verdict = ToleranceVerdict::unknown;
+      const bool is_idle = o == 0 && digits.judged == 0 && digits.doubts.empty();
+      if (imagines_devices_) answer_for_devices(o, is_idle, digits);
+      if (!is_idle || digits.set_aside != 0) findings_.outputs.push_back(std::move(digits));
+    }
+    // The user's options are no part of the rewritten code, so their effect is among the moves.
+    if (measurement_.kernels.use_fast_math)
+      findings_.notes.emplace_back(
+          "The program is built with fast math, whose errors count. --lines ranks no line by "
+          "them.");
+  }
+
+  void answer_for_devices(std::size_t o, bool is_idle, OutputDigits& digits) {
+    const OutputMoves& output = measurement_.outputs[o];
+    const std::string obstacle = !findings_.failure.empty() ? "the program fails"
+                                 : !findings_.doubts.empty()
+                                     ? findings_.doubts[0]
+                                     : add_device_tolerance(output, repeatability(), digits);
+    if (!obstacle.empty() && !is_idle)
+      findings_.unanswered.push_back(
+          fmt::format("{} has no tolerance for other devices, since {}", digits.name, obstacle));
+    if (digits.tolerance) {
+      const OutputSource& source = measurement_.runner.sources()[o];
+      const std::string own = o == 0 ? "this.log" : source.file;
+      const std::size_t stem = own.rfind('/', array_path(own).size()) + 1;
+      digits.command +=
+          fmt::format(" {} {}", shell_word(o == 0 ? "other.log" : "other-" + own.substr(stem)),
+                      shell_word(own));
+    }
+    for (const auto& [place, reading] : reference_readings_) {
+      if (place != o) continue;
+      ReferenceFinding& found = findings_.references.emplace_back(digits.name, reading.name);
+      found.evidence = fmt::format("There is no tolerance, since {}.", obstacle);
+      if (digits.tolerance)
+        judge_reference(output, repeatability(), *digits.tolerance, reading, found);
+      if (found.verdict != ReferenceVerdict::not_rounding || !measurement_.kernels.use_fast_math)
+        continue;
+      found.verdict = ReferenceVerdict::unknown;
+      found.evidence += " But under fast math, a device may err by more.";
+    }
+  }
+
+  const DigitsConfig& config_;
+  std::vector<NamedReference> references_;
+  bool imagines_devices_;
+  Measurement measurement_;
+  DigitsFindings findings_;
+  DeviceTraffic plain_traffic_;
+  /// Each with the index of its output.
+  std::vector<std::pair<std::size_t, OutputReading>> reference_readings_;
+  /// The shaken run has read the plain run's bits, so no result is inexact.
+  bool is_exact_ = false;
+};
+
+}  // namespace
+
+DigitsFindings find_digits(const DigitsConfig& config) { return DigitsStudy(config).run(); }
+
+}  // namespace clprec

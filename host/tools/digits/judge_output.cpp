@@ -1,0 +1,287 @@
+#include "host/tools/digits/judge_output.hpp"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "host/measure/value_text.hpp"
+#include "host/support/arrays/cells.hpp"
+#include "host/support/terminal.hpp"
+#include "reference/numbers/characters.hpp"
+
+namespace clprec {
+namespace {
+
+/// A move is the plain run's error and the random run's own together, and the second is usually the
+/// larger. So only a typical move of this many tolerances is a miss, unless all runs agree on a
+/// side.
+constexpr double sure_miss = 2;
+constexpr std::size_t least_runs_for_side = 8;
+constexpr std::size_t most_kept_lines = 2000;
+
+double largest_move(const OutputMoves& moves, std::size_t i) {
+  return std::max(moves.random.largest(i), moves.repeated.largest(i));
+}
+
+/// Where the digits start that a move makes doubtful: those worth at most twice as much.
+std::size_t first_doubtful_digit(std::string_view number, double unit, double move) {
+  if (unit == 0 || move == infinity) return 0;
+  std::size_t start = std::min(number.find_first_of("eEdD"), number.size());
+  for (std::size_t at = start; at > 0 && unit <= 2 * move; --at) {
+    if (!is_digit(number[at - 1])) continue;
+    start = at - 1;
+    unit *= 10;
+  }
+  return start;
+}
+
+class OutputJudge {
+ public:
+  OutputJudge(const OutputMoves& moves, Repeatability repeatability,
+              std::optional<double> tolerance)
+      : moves_(moves),
+        plain_(moves.plain),
+        repeatability_(repeatability),
+        tolerance_(tolerance),
+        marks_(plain_.numbers.size()),
+        errors_(moves.size()) {}
+
+  OutputDigits run() {
+    found_ = {.name = plain_.name, .is_text = !plain_.array, .relative_to = moves_.relative_to};
+    for (std::size_t i = 0; i < moves_.size(); ++i) take_number(i);
+    add_digits();
+    add_doubts();
+    found_.verdict = misses_                 ? ToleranceVerdict::misses
+                     : found_.doubts.empty() ? ToleranceVerdict::meets
+                                             : ToleranceVerdict::unknown;
+    add_notes();
+    add_lines();
+    return std::move(found_);
+  }
+
+ private:
+  /// Some of the numbers, of which a message names the first.
+  struct Some {
+    std::size_t count = 0;
+    std::size_t first = 0;
+
+    void add(std::size_t i) { first = count++ == 0 ? i : first; }
+  };
+
+  void mark(std::size_t i, DigitMark kind) {
+    if (!marks_.empty()) marks_[i] = kind;
+  }
+
+  void take_number(std::size_t i) {
+    if (const NumberRole role = moves_.role(i, repeatability_); role != NumberRole::judged) {
+      (role == NumberRole::set_aside ? set_aside_ : maybe_times_).add(i);
+      return mark(i, DigitMark::set_aside);
+    }
+    ++found_.judged;
+    const double move = largest_move(moves_, i);
+    const double unit = moves_.unit(i);
+    const double typical = std::max(moves_.random.typical(i), moves_.repeated.typical(i));
+    errors_[i] = moves_.relative(i, typical);
+    found_.bound = std::max(found_.bound, moves_.relative(i, move));
+    if (!std::isfinite(plain_.values[i])) nonfinite_.add(i);
+    if (move != 0) mark(i, DigitMark::doubtful);
+    if (move != 0 && !plain_.array && is_count(plain_.numbers[i].printed) && unit == 0 &&
+        std::isfinite(move))
+      counts_.add(i);
+    if (!tolerance_) return;
+    // Each of two printed values may be half a unit off.
+    const bool has_side = moves_.random.runs >= least_runs_for_side &&
+                          moves_.relative(i, moves_.random.bias(i) - unit) > *tolerance_;
+    if (has_side || moves_.relative(i, typical - unit) > sure_miss * *tolerance_) {
+      misses_ = true;
+    } else if (moves_.relative(i, unit) <= *tolerance_) {
+      is_near_ = is_near_ || moves_.relative(i, move + unit) > *tolerance_;
+    } else if (move != 0 || moves_.shaken.runs == 0 || moves_.is_moved_by_shaking(i)) {
+      too_short_.add(i);
+      if (move == 0) mark(i, DigitMark::too_few_digits);
+    } else {
+      constants_.add(i);
+    }
+  }
+
+  void add_digits() {
+    found_.set_aside = set_aside_.count + maybe_times_.count;
+    if (found_.judged == 0) return;
+    const auto worst = std::ranges::max_element(errors_);
+    found_.error = *worst;
+    if (*worst != 0) found_.worst = number_and_place(moves_, worst - errors_.begin());
+    const Element* element = plain_.array ? plain_.array->element : nullptr;
+    const Format& format =
+        element != nullptr && element->format != nullptr ? *element->format : binary64;
+    found_.digits = digits_for(*worst, format);
+    if (element == nullptr) {
+      int printed = plain_.array ? plain_.array->printed.digits : 0;
+      for (const PrintedNumber& number : plain_.numbers)
+        printed = std::max(printed, number.printed.digits);
+      found_.digits = std::min<double>(*found_.digits, printed);
+    }
+    if (!plain_.array) return;
+    std::vector<double> sorted = errors_;
+    const auto middle = sorted.begin() + std::ssize(sorted) / 2;
+    std::ranges::nth_element(sorted, middle);
+    found_.median_digits = digits_for(*middle, format);
+  }
+
+  /// Such as "3 numbers, first 0.25 in line 3".
+  std::string named(const Some& some) const {
+    return some.count == 1 ? number_and_place(moves_, some.first)
+                           : fmt::format("{}, first {}", counted(some.count, "number"),
+                                         number_and_place(moves_, some.first));
+  }
+
+  void add_doubts() {
+    found_.change_of_form = moves_.change_of_form(moves_.random, repeatability_);
+    if (found_.change_of_form.empty() && repeatability_ != Repeatability::same_results)
+      found_.change_of_form = moves_.change_of_form(moves_.repeated, repeatability_);
+    std::vector<std::string>& doubts = found_.doubts;
+    if (!found_.change_of_form.empty()) doubts.push_back(found_.change_of_form);
+    if (found_.change_of_form.empty() && counts_.count != 0)
+      found_.change_of_form = fmt::format("the text changes in a count: {}", named(counts_));
+    if (too_short_.count != 0)
+      doubts.push_back("too few digits are printed to tell for " + named(too_short_));
+    if (nonfinite_.count != 0)
+      doubts.push_back("a NaN or an infinity has no right digits: " + named(nonfinite_));
+    if (maybe_times_.count != 0)
+      doubts.push_back(fmt::format("{} may be a time or a result; --skip-line leaves out a time",
+                                   named(maybe_times_)));
+    if (found_.judged == 0 && plain_.name != standard_output_name)
+      doubts.emplace_back(moves_.size() == 0 ? "it has no number"
+                                             : "all its numbers are set aside");
+    if (is_near_ && !misses_) doubts.emplace_back("its error is too near the tolerance to tell");
+  }
+
+  void add_notes() {
+    if (set_aside_.count != 0)
+      found_.notes.push_back(
+          fmt::format("Set aside, as skipped or as changing for other reasons than rounding: {}.",
+                      named(set_aside_)));
+    if (constants_.count != 0)
+      found_.notes.push_back(
+          fmt::format("Taken as constant, since errors of 1% in the kernels leave it alone: {}.",
+                      named(constants_)));
+    if (found_.is_text && found_.error == 0.0 && !tolerance_ && nonfinite_.count == 0)
+      found_.notes.emplace_back("Too few digits are printed to show any error.");
+  }
+
+  MarkedLine marked(std::size_t index) const {
+    const PrintedLine& line = plain_.lines[index];
+    MarkedLine marked{index + 1};
+    std::size_t done = 0;
+    const auto take_up_to = [&](std::size_t end, DigitMark kind) {
+      if (end > done) marked.parts.emplace_back(line.text.substr(done, end - done), kind);
+      done = end;
+    };
+    for (std::size_t i = line.first; i < line.end; ++i) {
+      if (marks_[i] == DigitMark::none) continue;
+      const auto& [place, begin, end, printed] = plain_.numbers[i];
+      const std::string_view number = std::string_view(line.text).substr(begin, end - begin);
+      const bool is_doubtful = marks_[i] == DigitMark::doubtful;
+      const std::size_t sure =
+          is_doubtful ? first_doubtful_digit(number, printed_unit(plain_.values[i], printed),
+                                             largest_move(moves_, i))
+                      : 0;
+      take_up_to(begin + sure, DigitMark::none);
+      take_up_to(sure == 0 ? end : begin + std::min(number.find_first_of("eEdD"), number.size()),
+                 marks_[i]);
+      marked.error = std::max(marked.error, errors_[i]);
+    }
+    take_up_to(line.text.size(), DigitMark::none);
+    return marked;
+  }
+
+  void add_lines() {
+    found_.all_lines = plain_.lines.size();
+    std::vector<double> errors(plain_.lines.size());
+    for (std::size_t i = 0; i < plain_.numbers.size(); ++i)
+      errors[plain_.numbers[i].line] = std::max(errors[plain_.numbers[i].line], errors_[i]);
+    for (const std::size_t line : telling_lines(errors, most_kept_lines))
+      found_.lines.push_back(marked(line));
+  }
+
+  const OutputMoves& moves_;
+  const OutputReading& plain_;
+  Repeatability repeatability_;
+  std::optional<double> tolerance_;
+  /// For each number. An array has no marks, and a number that is not judged has the error 0.
+  std::vector<DigitMark> marks_;
+  std::vector<double> errors_;
+  OutputDigits found_;
+  bool misses_ = false;
+  bool is_near_ = false;
+  Some set_aside_;
+  Some maybe_times_;
+  Some nonfinite_;
+  Some too_short_;
+  Some constants_;
+  Some counts_;
+};
+
+}  // namespace
+
+std::vector<std::size_t> telling_lines(const std::vector<double>& errors, std::size_t most) {
+  std::vector<std::size_t> lines(errors.size());
+  std::iota(lines.rbegin(), lines.rend(), 0);
+  if (lines.size() > most) {
+    std::stable_sort(lines.begin() + most / 2, lines.end(),
+                     [&errors](std::size_t a, std::size_t b) { return errors[a] > errors[b]; });
+    lines.resize(most);
+  }
+  std::ranges::sort(lines);
+  return lines;
+}
+
+bool needs_shaking(const OutputMoves& moves, Repeatability repeatability, double tolerance) {
+  for (std::size_t i = 0; i < moves.size(); ++i) {
+    if (largest_move(moves, i) == 0 && moves.relative(i, moves.unit(i)) > tolerance &&
+        moves.role(i, repeatability) == NumberRole::judged)
+      return true;
+  }
+  return false;
+}
+
+bool depends_on_rounding(const OutputMoves& moves, Repeatability repeatability) {
+  for (std::size_t i = 0; i < moves.size(); ++i) {
+    if ((moves.random.largest(i) != 0 || moves.is_moved_by_shaking(i)) &&
+        moves.role(i, repeatability) == NumberRole::judged)
+      return true;
+  }
+  return false;
+}
+
+std::string first_with_role(const OutputMoves& moves, Repeatability repeatability,
+                            NumberRole role) {
+  for (std::size_t i = 0; i < moves.size(); ++i) {
+    if (moves.role(i, repeatability) == role)
+      return fmt::format("{} of {}", number_and_place(moves, i), moves.plain.name);
+  }
+  return "";
+}
+
+std::string number_and_place(const OutputMoves& moves, std::size_t index) {
+  const OutputReading& plain = moves.plain;
+  if (!plain.array) {
+    const PrintedNumber& number = plain.numbers[index];
+    return fmt::format(
+        "{} in line {}",
+        plain.lines[number.line].text.substr(number.begin, number.end - number.begin),
+        number.line + 1);
+  }
+  const Element* element = plain.array->element;
+  return fmt::format(
+      "{} in element {}",
+      value_text(element != nullptr ? element->format : &binary64, plain.values[index]),
+      element_text(index, plain.array->shape));
+}
+
+OutputDigits judge_output(const OutputMoves& moves, Repeatability repeatability,
+                          std::optional<double> tolerance) {
+  return OutputJudge(moves, repeatability, tolerance).run();
+}
+
+}  // namespace clprec

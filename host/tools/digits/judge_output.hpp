@@ -1,0 +1,26 @@
+// From the moves of an output's numbers to its digits and its verdict.
+#pragma once
+
+#include "host/tools/digits/findings.hpp"
+#include "host/tools/digits/moves.hpp"
+
+namespace clprec {
+
+/// Whether some number stays although too few of its digits are printed to show the tolerance. Only
+/// a shaken run tells whether that is a constant or a result.
+bool needs_shaking(const OutputMoves& moves, Repeatability repeatability, double tolerance);
+/// Whether any judged number is known to depend on the kernels' roundings.
+bool depends_on_rounding(const OutputMoves& moves, Repeatability repeatability);
+/// Where the first number with this role is, such as "line 3 of stdout". Empty if there is none.
+std::string first_with_role(const OutputMoves& moves, Repeatability repeatability, NumberRole role);
+/// Such as "0.25 in line 3", or "0.25 in element 7".
+std::string number_and_place(const OutputMoves& moves, std::size_t index);
+
+/// At most `most` lines, in order: the last ones, and as many of those with the largest errors.
+std::vector<std::size_t> telling_lines(const std::vector<double>& errors, std::size_t most);
+
+/// The verdict leaves out the doubts that concern the whole program.
+OutputDigits judge_output(const OutputMoves& moves, Repeatability repeatability,
+                          std::optional<double> tolerance);
+
+}  // namespace clprec

@@ -1,0 +1,58 @@
+// The runs of a program so far, and what they have shown of its outputs.
+#pragma once
+
+#include "host/tools/digits/findings.hpp"
+#include "host/tools/digits/moves.hpp"
+#include "host/tools/digits/program_runs.hpp"
+
+namespace clprec {
+
+struct Measurement {
+  explicit Measurement(const DigitsConfig& asked) : config(asked), runner(asked) {}
+
+  Repeatability repeatability() const {
+    if (results_repeat) return Repeatability::same_results;
+    if (is_sent_other_data) return Repeatability::unseeded;
+    return kernels.rounding.has_atomics ? Repeatability::order_of_atomics
+                                        : Repeatability::unexplained;
+  }
+
+  /// The control of run number `run` in a series of `runs`, in which every line rounds at random.
+  RoundingControl at_random(std::uint32_t run, std::uint32_t runs) const {
+    return {.seed = static_cast<std::uint32_t>(config.seed) * 0x9e3779b9U + 0x7f4a7c15U,
+            .run = run,
+            .runs = runs,
+            .lines = UINT32_MAX,
+            .fuses = fuses,
+            .moves_arguments = !config.has_exact_arguments};
+  }
+
+  /// Runs the program, and notes its kernels.
+  ProgramRun run(const RerunPlan& plan) {
+    ProgramRun done = runner.run(plan);
+    if (plan.code && plan.code->widened.empty()) kernels.add(done.kernels);
+    return done;
+  }
+
+  /// Adds a run that has not failed to one series of each output.
+  void add(const ProgramRun& done, Envelope OutputMoves::*series) {
+    for (std::size_t o = 0; o < outputs.size(); ++o)
+      (outputs[o].*series).add(outputs[o].plain, done.outputs[o]);
+  }
+
+  const DigitsConfig& config;
+  ProgramRunner runner;
+  std::vector<OutputMoves> outputs;
+  /// Whether all plain runs read the same from their devices, and if not, whether the host is why.
+  bool results_repeat = true;
+  bool is_sent_other_data = false;
+  /// Those of all runs with swapped kernels, but for those in double.
+  LaunchedKernels kernels;
+  /// The code that rounds at random, whether it fuses as the plain run does, and its outputs when
+  /// no line rounds.
+  SwappedCode code{SwappedCode::Form::rounds_at_random};
+  bool fuses = true;
+  std::vector<OutputReading> unrounded;
+};
+
+}  // namespace clprec

@@ -1,0 +1,254 @@
+#include "host/tools/digits/moves.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "host/os/system.hpp"
+#include "host/support/arrays/cells.hpp"
+#include "host/tools/digits/time_words.hpp"
+#include "reference/numbers/counts.hpp"
+
+namespace clprec {
+namespace {
+
+/// With fewer numbers, their median says little of a column's scale.
+constexpr std::size_t least_column = 8;
+/// No two runs take the same time to four digits. So a smaller change comes from rounding, such as
+/// that of a threaded sum on the host.
+constexpr double least_change_of_time = 1e-4;
+/// For the same reason, only a time with at most so many digits can stay in the plain runs.
+constexpr int most_digits_of_steady_time = 3;
+
+void widen_to(PrintedDigits& printed, const PrintedDigits& other) {
+  printed.digits = std::max(printed.digits, other.digits);
+  printed.decimals = std::max(printed.decimals, other.decimals);
+  printed.has_exponents = printed.has_exponents || other.has_exponents;
+}
+
+/// Zero for two NaNs, and infinite for one.
+double signed_move(double from, double to) {
+  if (from == to || same_value(from, to)) return 0;
+  return std::isnan(to - from) ? infinity : to - from;
+}
+
+}  // namespace
+
+void Envelope::add(const OutputReading& plain, const OutputReading& moved) {
+  const PairedNumbers paired = paired_with(plain, moved);
+  printed.resize(plain.numbers.size());
+  for (std::size_t i = 0; i < plain.values.size(); ++i) {
+    const std::size_t partner = paired.partner_of(i);
+    const bool is_paired = partner != PairedNumbers::unpaired;
+    const double move = is_paired ? signed_move(plain.values[i], moved.values[partner]) : 0;
+    if (move == 0 && least_.empty()) continue;
+    if (least_.empty()) least_ = most_ = norms_ = std::vector<double>(plain.values.size());
+    least_[i] = runs == 0 ? move : std::min(least_[i], move);
+    most_[i] = runs == 0 ? move : std::max(most_[i], move);
+    if (move != 0) norms_[i] = std::hypot(norms_[i], move);
+    if (is_paired && !printed.empty()) widen_to(printed[i], moved.numbers[partner].printed);
+  }
+  lost_lines.insert(paired.lost_lines.begin(), paired.lost_lines.end());
+  const std::ptrdiff_t extra = std::ssize(paired.new_lines) - std::ssize(paired.lost_lines);
+  if (extra > extra_lines) new_line = moved.lines[paired.new_lines.back()].text;
+  extra_lines = std::max(extra_lines, extra);
+  changes_shape = changes_shape || (plain.array && plain.array->shape != moved.array.value().shape);
+  ++runs;
+}
+
+Envelope Envelope::for_partners(const PairedNumbers& paired, std::size_t count,
+                                double unknown) const {
+  if (paired.partners.empty()) return *this;
+  Envelope other;
+  other.runs = runs;
+  other.least_.resize(count);
+  other.most_.assign(count, unknown);
+  for (std::size_t i = 0; i < paired.partners.size(); ++i) {
+    if (paired.partners[i] != PairedNumbers::unpaired) other.most_[paired.partners[i]] = largest(i);
+  }
+  other.norms_ = other.most_;
+  return other;
+}
+
+OutputMoves::OutputMoves(OutputReading first_run, const DigitsConfig& config)
+    : plain(std::move(first_run)), config_(&config), sizes_(size()) {
+  if (!plain.array) {
+    for (const PrintedLine& line : plain.lines) is_skipped_.push_back(is_skipped(line.text));
+    scale_columns(config.measure);
+    return;
+  }
+  const Element& real = *find_element("double");
+  const Packing complex{2 * sizeof(double), 1, {{0, &real, {}}, {sizeof(double), &real, {}}}, true};
+  std::vector<std::size_t> all(size());
+  std::iota(all.begin(), all.end(), 0);
+  scale_together(all, plain.array->is_complex ? complex : Packing::of(real), config.measure);
+}
+
+OutputMoves OutputMoves::from_other_run(OutputReading run) const {
+  OutputMoves other(std::move(run), *config_);
+  const PairedNumbers paired = paired_with(plain, other.plain);
+  other.repeated = repeated.for_partners(paired, other.size(), 0);
+  other.shaken = shaken.for_partners(paired, other.size(), infinity);
+  other.repeated.lost_lines.clear();
+  if (plain.lines.size() == other.plain.lines.size())
+    other.repeated.lost_lines = repeated.lost_lines;
+  return other;
+}
+
+void OutputMoves::scale_together(const std::vector<std::size_t>& series, const Packing& packing,
+                                 Measure measure) {
+  std::vector<double> values;
+  values.reserve(series.size());
+  for (const std::size_t i : series) values.push_back(plain.values[i]);
+  const ErrorScale scale(
+      packing, {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(double)},
+      measure);
+  const bool is_elementwise = scale.relative_to == RelativeTo::element;
+  if (!is_elementwise) relative_to = scale.relative_to;
+  for (std::size_t n = 0; n < series.size(); ++n) {
+    // A zero of the plain run may have lost all its digits, unlike one of a reference.
+    const bool is_zero = values[n] == 0 && (!packing.is_complex || values[n ^ 1] == 0);
+    sizes_[series[n]] =
+        is_zero && is_elementwise && !scale.has_near_zeros ? 0 : scale.size_of(values, n);
+  }
+}
+
+/// A column is the numbers at one place of the lines with the same words.
+void OutputMoves::scale_columns(Measure measure) {
+  std::map<std::pair<std::string_view, std::size_t>, std::vector<std::size_t>> columns;
+  for (std::size_t i = 0; i < size(); ++i) {
+    const PrintedLine& line = plain.lines[plain.numbers[i].line];
+    columns[{line.words, i - line.first}].push_back(i);
+    sizes_[i] = std::abs(plain.values[i]);
+    printed_.push_back(plain.numbers[i].printed);
+  }
+  for (const auto& [place, column] : columns) {
+    if (column.size() < least_column) continue;
+    scale_together(column, Packing::of(*find_element("double")), measure);
+    // A number with fewer digits than its column has lost trailing zeros.
+    PrintedDigits finest;
+    for (const std::size_t i : column) widen_to(finest, printed_[i]);
+    for (const std::size_t i : column) printed_[i] = finest;
+  }
+}
+
+double OutputMoves::relative(std::size_t i, double distance) const {
+  if (distance <= 0 || distance == infinity) return std::max(distance, 0.0);
+  return sizes_[i] > 0 ? distance / sizes_[i] : 1;
+}
+
+double OutputMoves::unit(std::size_t i) const {
+  if (plain.array)
+    return plain.array->element != nullptr ? 0
+                                           : printed_unit(plain.values[i], plain.array->printed);
+  PrintedDigits finest = printed_[i];
+  if (random.runs != 0) widen_to(finest, random.printed[i]);
+  return is_count(finest) ? 0 : printed_unit(plain.values[i], finest);
+}
+
+bool OutputMoves::is_moved_by_shaking(std::size_t i) const {
+  return shaken.largest(i) != 0 ||
+         (!plain.array && shaken.lost_lines.contains(plain.numbers[i].line));
+}
+
+bool OutputMoves::is_skipped(const std::string& line) const {
+  return std::ranges::any_of(config_->skipped_lines, [&line](const std::string& part) {
+    return os::holds_text_or_glob(line, part);
+  });
+}
+
+bool OutputMoves::looks_like_time(std::size_t i) const {
+  return time_likeness(plain, i) != TimeLikeness::none;
+}
+
+NumberRole OutputMoves::role(std::size_t i, Repeatability repeatability) const {
+  const bool is_text = !plain.array;
+  if (is_text) {
+    const std::size_t line = plain.numbers[i].line;
+    if (is_skipped_[line] ||
+        (repeated.lost_lines.contains(line) && is_unstable(line, repeatability)))
+      return NumberRole::set_aside;
+  }
+  if (repeated.largest(i) == 0) {
+    if (!is_text || random.largest(i) == 0 ||
+        plain.numbers[i].printed.digits > most_digits_of_steady_time)
+      return NumberRole::judged;
+    const TimeLikeness likeness = time_likeness(plain, i);
+    return likeness == TimeLikeness::none    ? NumberRole::judged
+           : likeness == TimeLikeness::clear ? NumberRole::set_aside
+                                             : NumberRole::maybe_time;
+  }
+  const bool is_whole = plain.values[i] == std::floor(plain.values[i]);
+  const bool is_slight = relative(i, repeated.largest(i)) < least_change_of_time && !is_whole;
+  if (looks_like_time(i) && (!is_slight || repeatability == Repeatability::same_results))
+    return NumberRole::set_aside;
+  switch (repeatability) {
+    case Repeatability::same_results:
+      return is_slight ? NumberRole::judged : NumberRole::set_aside;
+    case Repeatability::order_of_atomics:
+      return NumberRole::judged;
+    default:
+      return NumberRole::unsteady;
+  }
+}
+
+/// Whether a line may change its words for other reasons than rounding.
+bool OutputMoves::is_unstable(std::size_t line, Repeatability repeatability) const {
+  const bool is_lost = repeated.lost_lines.contains(line);
+  const PrintedLine& own = plain.lines[line];
+  if (is_skipped_[line] ||
+      (is_lost && (repeatability == Repeatability::same_results || own.first == own.end)))
+    return true;
+  // A time may change its unit.
+  for (std::size_t i = own.first; i < own.end; ++i) {
+    if ((is_lost || repeated.largest(i) != 0) && looks_like_time(i)) return true;
+  }
+  return false;
+}
+
+std::string OutputMoves::change_of_form(const Envelope& runs, Repeatability repeatability) const {
+  if (runs.changes_shape) return "its shape changes";
+  for (const std::size_t line : runs.lost_lines) {
+    if (!is_unstable(line, repeatability))
+      return fmt::format("the text changes: a run lacks line {}, {}", line + 1,
+                         in_quotes(plain.lines[line].text));
+  }
+  const bool is_usual = repeatability == Repeatability::same_results && repeated.extra_lines > 0;
+  return runs.extra_lines == 0 || is_skipped(runs.new_line) || is_usual
+             ? ""
+             : fmt::format("the text changes: a run has {}, such as {}",
+                           counted(runs.extra_lines, "further line"), in_quotes(runs.new_line));
+}
+
+bool OutputMoves::are_alike(const OutputReading& a, const OutputReading& b) const {
+  const PairedNumbers in_a = paired_with(plain, a);
+  const PairedNumbers in_b = paired_with(plain, b);
+  for (std::size_t i = 0; i < size(); ++i) {
+    const std::size_t ours = in_a.partner_of(i);
+    const std::size_t theirs = in_b.partner_of(i);
+    const bool is_same = ours == PairedNumbers::unpaired || theirs == PairedNumbers::unpaired
+                             ? ours == theirs
+                             : signed_move(a.values[ours], b.values[theirs]) == 0;
+    if (!is_same && repeated.largest(i) == 0 && !looks_like_time(i) &&
+        role(i, Repeatability::same_results) != NumberRole::set_aside)
+      return false;
+  }
+  return true;
+}
+
+double OutputMoves::squares_between(const OutputReading& a, const OutputReading& b,
+                                    Repeatability repeatability) const {
+  const PairedNumbers in_a = paired_with(plain, a);
+  const PairedNumbers in_b = paired_with(plain, b);
+  double squares = 0;
+  for (std::size_t i = 0; i < size(); ++i) {
+    const std::size_t ours = in_a.partner_of(i);
+    const std::size_t theirs = in_b.partner_of(i);
+    if (ours == PairedNumbers::unpaired || theirs == PairedNumbers::unpaired) continue;
+    const double move = std::abs(signed_move(a.values[ours], b.values[theirs]));
+    if (move != 0 && role(i, repeatability) == NumberRole::judged)
+      squares += std::pow(counted_error(relative(i, move)), 2);
+  }
+  return squares;
+}
+
+}  // namespace clprec

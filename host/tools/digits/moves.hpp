@@ -1,0 +1,117 @@
+// How far the numbers of one output move from the first plain run's, and which of them count.
+#pragma once
+
+#include <set>
+
+#include "host/tools/digits/config.hpp"
+#include "host/tools/digits/readings.hpp"
+
+namespace clprec {
+
+/// Why the plain runs of a program may differ.
+enum class Repeatability : std::uint8_t {
+  /// Their kernels give the same bits, so only the host can differ.
+  same_results,
+  order_of_atomics,
+  /// The host sends other data each time.
+  unseeded,
+  unexplained
+};
+
+enum class NumberRole : std::uint8_t {
+  judged,
+  /// It changes for other reasons than rounding, or the user has it skipped.
+  set_aside,
+  /// It looks like a time, but only runs with rewritten kernels change it.
+  maybe_time,
+  /// It changes between plain runs, and it is unknown whether rounding does that.
+  unsteady
+};
+
+/// The moves in one series of runs.
+class Envelope {
+ public:
+  void add(const OutputReading& plain, const OutputReading& moved);
+  /// The same moves, for the `count` numbers of another run. Those without a partner get `unknown`.
+  Envelope for_partners(const PairedNumbers& paired, std::size_t count, double unknown) const;
+
+  /// The largest distance of a number from its plain value. Infinite if only one is NaN.
+  double largest(std::size_t i) const {
+    return least_.empty() ? 0 : std::max(-least_[i], most_[i]);
+  }
+  /// The root mean square of those distances.
+  double typical(std::size_t i) const {
+    return norms_.empty() ? 0 : norms_[i] / std::sqrt(static_cast<double>(runs));
+  }
+  /// The smallest distance if all runs have the number on one side of its plain value, or else 0.
+  double bias(std::size_t i) const {
+    return least_.empty() ? 0 : std::max({least_[i], -most_[i], 0.0});
+  }
+
+  std::size_t runs = 0;
+  /// The most digits and decimals with which any run prints each number of a text.
+  std::vector<PrintedDigits> printed;
+  /// The plain run's lines that some run lacks.
+  std::set<std::size_t> lost_lines;
+  /// The most lines that a run has beyond those of the plain run, and a line that is new in one.
+  std::ptrdiff_t extra_lines = 0;
+  std::string new_line;
+  bool changes_shape = false;
+
+ private:
+  /// The signed extremes of each number's moves, and their Euclidean norm. All three stay empty
+  /// while nothing has moved.
+  std::vector<double> least_;
+  std::vector<double> most_;
+  std::vector<double> norms_;
+};
+
+class OutputMoves {
+ public:
+  OutputMoves(OutputReading first_run, const DigitsConfig& config);
+
+  /// A fresh start from a run with other code. What is known of times and constants carries over.
+  OutputMoves from_other_run(OutputReading run) const;
+
+  std::size_t size() const { return plain.values.size(); }
+  /// A distance of a number as a relative error. A zero that moves has the error 1.
+  double relative(std::size_t i, double distance) const;
+  /// What a number's last digit is worth. Zero if it is exact, as a count or a binary number is.
+  double unit(std::size_t i) const;
+
+  bool is_moved_by_shaking(std::size_t i) const;
+  NumberRole role(std::size_t i, Repeatability repeatability) const;
+  /// How these runs change the text or the array's shape, as a clause. Empty if they do not.
+  std::string change_of_form(const Envelope& runs, Repeatability repeatability) const;
+
+  /// Whether two runs have the same numbers, apart from times and those that plain runs change.
+  bool are_alike(const OutputReading& a, const OutputReading& b) const;
+  /// The sum of the squared relative distances between the judged numbers of two runs.
+  double squares_between(const OutputReading& a, const OutputReading& b,
+                         Repeatability repeatability) const;
+
+  OutputReading plain;
+  RelativeTo relative_to = RelativeTo::element;
+  /// The further runs whose kernels round as in the first.
+  Envelope repeated;
+  Envelope random;
+  Envelope shaken;
+  Envelope on_devices;
+
+ private:
+  void scale_together(const std::vector<std::size_t>& series, const Packing& packing,
+                      Measure measure);
+  void scale_columns(Measure measure);
+  bool is_skipped(const std::string& line) const;
+  bool is_unstable(std::size_t line, Repeatability repeatability) const;
+  bool looks_like_time(std::size_t i) const;
+
+  const DigitsConfig* config_;
+  /// What each number's distances are divided by.
+  std::vector<double> sizes_;
+  /// For a text: how finely the column of each number is printed, and which lines are skipped.
+  std::vector<PrintedDigits> printed_;
+  std::vector<bool> is_skipped_;
+};
+
+}  // namespace clprec

@@ -1,0 +1,98 @@
+// clprec's side of the exchange in host/trace/swap.hpp: it rewrites the programs that a running
+// program builds.
+#pragma once
+
+#include "host/precision/random_rounding.hpp"
+#include "host/precision/statement.hpp"
+#include "host/recording/trace_file.hpp"
+#include "host/trace/swap.hpp"
+#include "host/workload/program_reader.hpp"
+
+namespace clprec {
+
+/// The code that runs in place of the program's kernels.
+struct SwappedCode {
+  enum class Form : std::uint8_t {
+    /// The user's own text, built without contraction or fast math.
+    strict,
+    rounds_at_random,
+    imagines_devices
+  };
+  Form form;
+  /// More build options, each after a blank.
+  std::string options{};
+  /// The kernels that compute in double inside.
+  std::set<std::string> widened{};
+
+  auto operator<=>(const SwappedCode&) const = default;
+};
+
+/// What the kernels of one run were like.
+struct LaunchedKernels {
+  std::set<std::string> names;
+  /// For each that ran as the program gave it, the reason.
+  std::map<std::string, std::string> unswapped;
+  /// Of those that were rewritten, all together.
+  KernelRounding rounding;
+  /// The kernels that reach each line.
+  std::map<std::uint32_t, std::set<std::string>> of_line;
+  bool have_double = true;
+  bool use_fast_math = false;
+  /// The kernels' names, each with the index of an image parameter that it may write to.
+  std::set<std::pair<std::string, std::size_t>> written_images;
+
+  void add(const LaunchedKernels& more);
+};
+
+class SwapServer {
+ public:
+  /// `command` starts the user's program.
+  SwapServer(const TemporaryFolder& folder, std::vector<std::string> command);
+
+  /// Takes a trace of the program, which helps to find and to name its sources.
+  void learn_from(const TraceFile& trace);
+  /// Prepares for a run with this code, and returns the name of its variant.
+  std::string start(const SwappedCode& code);
+  /// Answers the requests that have come. Throws InputError.
+  void serve();
+  /// Takes the notices that the run has left.
+  LaunchedKernels finish();
+
+  const RoundingLine& line(std::uint32_t number) const { return lines_.lines.at(number); }
+  /// The line as a report shows it, but without its kernels.
+  Statement statement(std::uint32_t number) const;
+  std::string source_of(std::uint32_t number) const;
+
+ private:
+  struct KnownProgram {
+    /// Its index in the workload.
+    std::size_t place = 0;
+    bool has_double = false;
+    /// The probes that it was sent, in order.
+    std::vector<std::string> probes{};
+    /// By the name of the variant.
+    std::map<std::string, std::map<std::string, KernelRounding>> kernels{};
+  };
+
+  KnownProgram& program_for(const SwapRequest& request);
+  SwapAnswer answer(const SwapRequest& request);
+  std::vector<ProgramUnit> rewritten(const DeviceCompiler& compiler, KnownProgram& known);
+
+  const TemporaryFolder& folder_;
+  std::vector<std::string> command_;
+  /// It holds the files that the programs include.
+  TemporaryFolder included_;
+  Workload workload_;
+  std::optional<ProgramReader> reader_;
+  std::vector<step::Program> traced_programs_;
+  std::vector<std::vector<std::string>> traced_kernels_;
+  /// By their requests' keys.
+  std::map<std::uint64_t, KnownProgram> programs_;
+  /// By the device, the options and the text of the probe.
+  std::map<std::string, std::string> replies_;
+  std::map<SwappedCode, std::string> variants_;
+  SwappedCode code_{};
+  RoundingLines lines_;
+};
+
+}  // namespace clprec

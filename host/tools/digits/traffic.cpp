@@ -1,0 +1,77 @@
+#include "host/tools/digits/traffic.hpp"
+
+#include <algorithm>
+
+#include "host/trace/image.hpp"
+
+namespace clprec {
+
+DeviceTraffic::DeviceTraffic(const TraceFile& trace)
+    : is_whole_(trace.gaps.empty() && trace.stop == TraceStop::none) {
+  std::vector<std::uint64_t> programs;
+  programs.reserve(trace.programs.size());
+  for (const step::Program& program : trace.programs)
+    programs.push_back(short_hash(record_of(step::Program{.units = program.units})));
+  for (Step step : trace.steps) {
+    if (auto* launch = step.as<step::Launch>()) {
+      launch->program = programs.at(launch->program);
+      note_images(*launch);
+    }
+    if (auto* write = step.as<step::Write>()) write->ticket = 0;
+    if (const auto* read = step.as<step::Read>()) {
+      is_whole_ = is_whole_ && !read->pieces.empty();
+      events_.push_back({true, short_hash(record_of(step::Read{{.pieces = read->pieces}}))});
+    } else if (step.as<step::Release>() == nullptr) {
+      events_.push_back({false, short_hash(record_of(step))});
+    }
+  }
+}
+
+void DeviceTraffic::note_images(const step::Launch& launch) {
+  for (const SamplerArgument& sampler : launch.samplers)
+    interpolates_ = interpolates_ || sampler.filter == linear_filter;
+  for (const auto& [argument, shape] : launch.images) {
+    const ChannelFormat& format = *channel_format_of(shape);
+    if (format.is_normalized || format.element == "half")
+      narrow_images_[{launch.arguments[argument].range.buffer, !format.is_normalized}].emplace(
+          launch.kernel, argument);
+  }
+}
+
+std::set<std::string> DeviceTraffic::image_roundings(
+    const std::set<std::pair<std::string, std::size_t>>& written) const {
+  std::set<std::string> names;
+  if (interpolates_) names.insert("a sampler that interpolates");
+  for (const auto& [image, uses] : narrow_images_) {
+    const auto writes = [&written](const auto& use) { return written.contains(use); };
+    const bool has_halves = image.second;
+    // A normalized image that only the host reads holds integers, which count as they are.
+    if (std::ranges::any_of(uses, writes) && (has_halves || !std::ranges::all_of(uses, writes)))
+      names.insert(has_halves ? "an image of halves that a kernel writes"
+                              : "a normalized image that kernels write and then read");
+  }
+  return names;
+}
+
+/// Threads and processes may read in any order.
+std::vector<std::uint64_t> DeviceTraffic::sorted_reads() const {
+  std::vector<std::uint64_t> reads;
+  for (const Event& event : events_) {
+    if (event.is_read) reads.push_back(event.hash);
+  }
+  std::ranges::sort(reads);
+  return reads;
+}
+
+bool DeviceTraffic::reads_same_as(const DeviceTraffic& other) const {
+  const std::vector<std::uint64_t> reads = sorted_reads();
+  return is_whole_ && other.is_whole_ && !reads.empty() && reads == other.sorted_reads();
+}
+
+bool DeviceTraffic::is_sent_other_data_than(const DeviceTraffic& other) const {
+  const auto [ours, theirs] = std::ranges::mismatch(events_, other.events_);
+  return ours != events_.end() && theirs != other.events_.end() &&
+         !(ours->is_read && theirs->is_read);
+}
+
+}  // namespace clprec

@@ -1,0 +1,41 @@
+// What a run sent to its devices and got back. It tells why two runs of a program differ.
+#pragma once
+
+#include "host/recording/trace_file.hpp"
+
+namespace clprec {
+
+class DeviceTraffic {
+ public:
+  DeviceTraffic() = default;
+  explicit DeviceTraffic(const TraceFile& trace);
+
+  /// Whether the traces have all that both runs read from their devices, and that is the same.
+  bool reads_same_as(const DeviceTraffic& other) const;
+  /// Whether the first thing in which the runs differ is something that the host sent.
+  bool is_sent_other_data_than(const DeviceTraffic& other) const;
+  /// Names the roundings of images and samplers, which random rounding cannot reach. `written` has
+  /// the kernels' names, each with an argument that it may write to.
+  std::set<std::string> image_roundings(
+      const std::set<std::pair<std::string, std::size_t>>& written) const;
+
+ private:
+  void note_images(const step::Launch& launch);
+  struct Event {
+    bool is_read;
+    std::uint64_t hash;
+
+    auto operator<=>(const Event&) const = default;
+  };
+  std::vector<std::uint64_t> sorted_reads() const;
+
+  std::vector<Event> events_;
+  bool is_whole_ = false;
+  bool interpolates_ = false;
+  /// For each image of halves or of normalized integers, by its buffer and whether it has halves:
+  /// the kernels and arguments that get it.
+  std::map<std::pair<std::uint64_t, bool>, std::set<std::pair<std::string, std::size_t>>>
+      narrow_images_;
+};
+
+}  // namespace clprec

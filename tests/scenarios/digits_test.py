@@ -1,0 +1,297 @@
+"""clprec digits, on small programs whose true errors are known from NumPy in double."""
+
+import os
+import shlex
+import signal
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+from support import CLPREC, FAULTY, HOSTILE, POCL, ROOT, clprec, valid
+
+PRELUDE = f"""import sys
+sys.dont_write_bytecode = True
+sys.path.insert(0, {str(ROOT / "tests/scenarios/programs")!r})
+from host import *
+def apply(expression, x=START, kind="float"):
+    y = buffer(x)
+    launch(f"global {{kind}}* x", f"{{kind}} v = x[i]; x[i] = {{expression}};", len(x), y)
+    return read(y, x)
+"""
+START = np.random.default_rng(1).uniform(0.2, 0.8, 256).astype(np.float32).astype(float)
+CANCELS = "apply('(v + 1e3f) - 1e3f')"
+BENIGN = "apply('v * 0.7f + 0.1f')"
+
+
+@pytest.fixture
+def program(tmp_path):
+    def write(code):
+        (tmp_path / "program.py").write_text(PRELUDE + code)
+        return ["--", sys.executable, "program.py"]
+    return write
+
+
+@pytest.fixture
+def digits(tmp_path, program):
+    """Runs clprec digits on this Python code. Returns the JSON, with what it printed."""
+    def run(code, options="", status=0, runs=2, driver=POCL, **more):
+        done = clprec("digits", driver, f"--runs {runs} --json found.json", options, program(code),
+                      status=status, cwd=tmp_path, **more)
+        return {**valid(tmp_path / "found.json", "digits"), "stderr": done.stderr,
+                "stdout": done.stdout}
+    return run
+
+
+def is_near(output, truth):
+    return truth / 3 <= output["error"] <= 30 * truth and output["largest_move"] >= truth / 2
+
+
+def test_a_difference_on_the_host_is_seen_in_text_and_array(digits, tmp_path):
+    found = digits("""
+import time
+e = apply("1000 + v * v", F([0.3, 0.3 + 1 / 1024]))
+print("force", (e[1] - e[0]) * 1024, "after", time.process_time(), "of 2 steps")
+np.savez("r.npz", bad=e[1:] - e[:1], good=e)
+open("count", "a").write(sys.stdin.read())
+""", "--tolerance 1e-6 --file r.npz", 1, runs=8, input="x")
+    printed, bad, good = found["outputs"]
+    assert [o["name"] for o in found["outputs"]] == ["stdout", "r.npz:bad", "r.npz:good"]
+    assert is_near(printed, 6.4e-2) and is_near(bad, 6.4e-2) and printed["set_aside"] == 1
+    assert [o["as_written"] for o in found["outputs"]] == ["misses", "misses", "meets"]
+    assert 6.5 < good["digits"] < 7.3 and found["rewriting"] == "plain-bits"
+    assert [p["text"] for p in printed["text"][0]["parts"] if p["mark"] == "doubtful"] == ["5625"]
+    assert "force 0.5625" in found["stdout"] and "99.6%" in found["stdout"]
+    assert found["stderr"].startswith(f"clprec: the program will run {found['runs']} times")
+    assert (tmp_path / "count").read_text() == "x" * found["runs"]
+    assert np.load(tmp_path / "r.npz")["bad"][0] * 1024 == 0.5625
+
+
+OPERATIONS = {"x + y": np.add, "x - 3 * y": lambda x, y: x - 3 * y, "x * y": np.multiply,
+              "x / y": np.divide, "fma(x, y, x)": lambda x, y: x * y + x,
+              "sqrt(x)": lambda x, y: np.sqrt(x), "exp(x)": lambda x, y: np.exp(x),
+              "(x *= y, x)": np.multiply}
+
+
+def test_each_operation_stays_beside_its_exact_value_and_has_it_as_its_mean(digits, tmp_path):
+    body = "".join(f"{{ float4 x = vload4(i, a), y = vload4(63 - i, a); "
+                   f"vstore4({e}, {64 * n} + i, b); }}" for n, e in enumerate(OPERATIONS))
+    digits(f"""
+like = np.zeros(({len(OPERATIONS)}, 256), F)
+b = buffer(like)
+launch("global float* a, global float* b", {body!r}, 64, buffer(START), b)
+read(b, like).tofile("r.bin")
+open("all.bin", "ab").write(read(b, like).tobytes())
+""", "--file r.bin:float", runs=8)
+    runs = np.fromfile(tmp_path / "all.bin", np.float32).reshape(12, len(OPERATIONS), 256)
+    y = START.reshape(64, 4)[::-1].ravel()
+    for n, exact in enumerate(f(START, y) for f in OPERATIONS.values()):
+        plain, at_random = runs[0, n], runs[3:11, n]
+        errors = (at_random - exact) / np.spacing(abs(plain))
+        assert abs(errors).max() < 2 and abs(errors.mean()) < 0.05
+        assert abs(errors.mean(axis=0)).mean() < 0.15
+        assert ((at_random != plain).any(axis=0) == (plain != exact)).all()
+
+
+@pytest.mark.parametrize("code, truth", [
+    ("x = F(np.linspace(1e-4, 1e-3, 64)); r = apply('1 - cos(v)', x)", 1),
+    ("r = apply('0; for (int k = 0; k < 100000; ++k) x[i] += 0.1f', F([0]))", 1.44e-4),
+    ("r = apply('(v + 1e9) - 1e9', np.array([0.1]), 'double')", 2.4e-7),
+    ("import memory; a, b = memory.image(cl.channel_type.FLOAT, hostbuf=memory.PIXELS), "
+     "memory.image(cl.channel_type.FLOAT)\n"
+     "memory.image_filter('(v + 1e3f) - 1e3f')(a, b); r = memory.pixels(b)", 1.4e-4),
+    ("r = cl.fsvm_empty(context, 256, F); r[:] = START\n"
+     "launch('global float* x', 'x[i] = (x[i] + 1e3f) - 1e3f;', 256, cl.SVM(r)); queue.finish()",
+     1.4e-4)], ids=["built-in", "biased sum", "double", "image", "shared memory"])
+def test_the_estimate_is_near_the_true_error(digits, code, truth):
+    found = digits(code + "\nnp.save('r.npy', r)", "--file r.npy --tolerance 1e-8", 1)
+    assert is_near(found["outputs"][0], truth)
+
+
+def test_a_device_without_double_gets_code_without_it(digits):
+    found = digits("np.save('r.npy', apply('1 - cos(v / 64)'))",
+                   "--file r.npy --tolerance 1e-6 --lines", 1, driver=FAULTY,
+                   faults={"FAULT_NO_DOUBLE": "1", "FAULT_PRELUDE": "#define double no_such_type"})
+    assert is_near(found["outputs"][0], 5e-3) and found["needs_double"] == "unknown"
+    assert "lacks it" in found["conclusion"]
+
+
+def test_an_atomic_sum_counts_though_its_order_changes(digits):
+    found = digits("""
+total = buffer(F([0]))
+launch("volatile global float* total", '''for (int k = 0; k < 64; ++k) {
+  union { uint bits; float value; } seen, next;
+  do { seen.value = *total; next.value = seen.value + 0.1f + (i & 1); }
+  while (atomic_cmpxchg((volatile global uint*)total, seen.bits, next.bits) != seen.bits); }''',
+       8192, total)
+print(read(total, F([0]))[0])
+print(abs(read(total, F([0]))[0] / (0.6 * 64 * 8192) - 1), file=sys.stderr)
+""", "--tolerance 1e-6", 1)
+    assert is_near(found["outputs"][0], float(found["stderr"].splitlines()[1]))
+
+
+@pytest.mark.parametrize("option, status", [("", 1), ("--exact-arguments", 0)])
+def test_an_argument_that_the_host_rounded_moves(digits, option, status):
+    found = digits("x = buffer(F([0]))\n"
+                   "launch('global float* x, float a', 'x[0] = a - 0.3330078125f;', 1, x, F(1 / 3))\n"
+                   "print('%.12f' % read(x, F([0]))[0])", f"--tolerance 1e-6 {option}", status)
+    assert status == 1 or "not the host's own" in found["verdict"]
+
+
+@pytest.mark.parametrize("code, reason", [
+    (f"print('%.3f' % {BENIGN}[0])", "too few digits"),
+    ("print(apply('v / 3', np.random.rand(4).astype(F))[0])", "unseeded"),
+    (f"print({BENIGN}[0]); sys.exit(4)", "exits with status 4"),
+    (f"{BENIGN}; print('done')", "no number"),
+    ("print(0.123456789)", "no launch"),
+    (f"print({BENIGN}[0], apply('sqrt(-v)')[0])", "NaN"),
+    ("import memory; memory.two_filters('HALF_FLOAT', 'NEAREST')", "image of halves"),
+    ("x = F([0])\nwhile x[0] <= 1:\n  x = apply('v + 0.1f', x); print('step')\nprint(1)",
+     "text changes|depend on")])
+def test_what_cannot_be_told_is_unknown(digits, code, reason):
+    found = digits(code, "--tolerance 0.9" if "halves" in reason else "--tolerance 1e-6", 3)
+    assert any(part in found["verdict"] for part in reason.split("|"))
+
+
+def test_a_cache_keeps_the_plain_binary_and_an_older_one_is_named(digits, tmp_path):
+    code = f"""
+if os.path.exists("cache"):
+    made = cl.Program(context, context.devices, [open("cache", "rb").read()]).build()
+else:
+    made = build("kernel void third(global float* x) {{ x[0] /= 3; }}")
+x = buffer(START)
+made.third(queue, (1,), None, x)
+open("cache", "wb").write(made.binaries[0])
+print(read(x, START)[0], {BENIGN}[0])
+"""
+    assert digits(code, "--tolerance 1e-6")["unswapped"] == []
+    assert b"clprec" not in (tmp_path / "cache").read_bytes()
+    found = digits(code, "--tolerance 1e-6", 3)
+    assert [kernel["kernel"] for kernel in found["unswapped"]] == ["third"]
+    assert found["outputs"][0]["as_written"] == "unknown"
+
+
+def test_a_rewriting_that_gives_other_bits_concludes_nothing(digits):
+    found = digits(f"print({CANCELS}[0])", "--tolerance 1", 3, driver=FAULTY,
+                   faults={"FAULT_REPLACE": "plain = x - y", "FAULT_BY": "plain = x - y + 1"})
+    assert (found["rewriting"], found["outputs"]) == ("other-bits", [])
+
+
+def test_the_errors_of_fast_math_count(digits):
+    found = digits("""
+x = buffer(START)
+cl.Program(context, '''kernel void k(global float* x) {
+  float big = x[0] * 1e4f, sum = big + x[1];
+  x[2] = x[2] * 1e-4f + (x[1] - (sum - big)); }''').build("-cl-fast-relaxed-math").k(
+    queue, (1,), None, x)
+print(read(x, START)[2])
+""", "--tolerance 1e-6", 1)
+    assert found["rewriting"] == "strict-bits"
+
+
+@pytest.mark.parametrize("action, words", [("sys.exit('it differs')", "status 1, after it says"),
+                                           ("time.sleep(100)", "has not ended after")])
+def test_a_run_that_fails_under_random_rounding_is_a_finding(digits, tmp_path, action, words):
+    found = digits(f"""
+r = {CANCELS}
+np.save("r.npy", r)
+if (r != START + F(1e3) - F(1e3)).any():
+    {action}
+""", "--file r.npy --time-limit 10", 1)
+    assert words in found["failure"]
+    assert (np.load(tmp_path / "r.npy") == np.float32(START) + np.float32(1e3) - 1000).all()
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_the_file_holds_plain_results_after_an_interruption(program, tmp_path, stop):
+    (tmp_path / "log.txt").write_text("earlier\n")
+    words = program(f"""
+r = {CANCELS}
+print(r.sum(dtype=float), file=open("log.txt", "a"), flush=True)
+if (r != START + F(1e3) - F(1e3)).any():
+    print(os.getpid(), file=open("waiting", "w"), flush=True)
+    time.sleep(100)
+""")
+    (tmp_path / "tmp").mkdir()
+    process = subprocess.Popen([CLPREC, "digits", *POCL, "--file", "log.txt", *words], cwd=tmp_path,
+                               stderr=subprocess.PIPE, env={**os.environ, "TMPDIR": "tmp"})
+    while not (tmp_path / "waiting").exists() and process.poll() is None:
+        time.sleep(0.05)
+    process.send_signal(stop)
+    process.communicate(timeout=30)
+    plain = (np.float32(START) + np.float32(1e3) - 1000).sum(dtype=float)
+    assert (tmp_path / "log.txt").read_text() == f"earlier\n{plain}\n"
+    assert process.returncode == (3 if stop == signal.SIGINT else -stop)
+    assert stop == signal.SIGKILL or not list((tmp_path / "tmp").iterdir())
+
+
+SOLVER = """
+open("solver.cl", "w").write('''kernel void smooth(global const float* x, global float* y) {
+  int i = get_global_id(0);
+  y[i] = 0.3f * x[i] + 0.7f * x[(i + 1) % 256];
+}
+kernel void relax(global float* x, global const float* y) {
+  int i = get_global_id(0);
+  float old = x[i] * 0.9f;
+  x[i] = old + PLANTED;
+}''')
+solver = build("#define PLANTED {}\\n" + open("solver.cl").read())
+x, y = buffer(START), buffer(START)
+for _ in range(3):
+    solver.smooth(queue, (256,), None, x, y)
+    solver.relax(queue, (256,), None, x, y)
+    scale = read(x, START).max()
+np.save("r.npy", read(x, START) / scale)
+"""
+
+
+def test_a_planted_line_ranks_first_and_double_inside_cures_it(digits, tmp_path, page):
+    code = SOLVER.replace("{}", "((y[i] + 1e3f) - 1e3f)") + f"print({HOSTILE!r}, scale)"
+    found = digits(code, "--file r.npy --tolerance 2e-6 --lines --html page.html", 1)
+    first = found["lines"][0]
+    assert (first["kernel"], first["file"].split("/")[-1], first["line"]) == ("relax", "solver.cl", 8)
+    assert first["share"] > 0.99 and found["needs_double"] == "inside-kernels"
+    assert [trial["kernels"] for trial in found["trials"]] == [["relax"]]
+    assert "\x1b" not in found["stdout"]
+    page.get((tmp_path / "page.html").as_uri())
+    assert "<img src=x" in page.find_element("tag name", "main").text
+    assert page.find_element("css selector", "code .doubtful").text.isdigit()
+    page.find_element("link text", "solver.cl:8").click()
+    assert "old + PLANTED" in page.find_element("css selector", ":target").text
+
+
+def test_a_loss_in_a_buffer_needs_double_buffers(digits):
+    found = digits("np.save('r.npy', apply('v - 1e3f', apply('v + 1e3f')))",
+                   "--file r.npy --tolerance 1e-6 --lines", 1)
+    assert found["needs_double"] == "buffers" and "v + 1e3f" in found["lines"][0]["text"]
+
+
+def test_the_tolerance_for_any_device_holds_legal_results_and_no_others(digits, tmp_path):
+    exact = np.tan(START) / 3
+    np.save(tmp_path / "legal.npy", np.float32(exact * (1 + 5 * 2.0**-24)))
+    np.save(tmp_path / "other-r.npy", np.float32(exact))
+    np.save(tmp_path / "wrong.npy", np.float32(np.tan(START) * 0.3333))
+    found = digits("np.save('r.npy', apply('tan(v) / 3'))",
+                   "--file r.npy --reference legal.npy --reference r.npy=wrong.npy", 1)
+    assert [r["verdict"] for r in found["reference"]] == ["rounding", "not-rounding"]
+    output = found["outputs"][0]
+    assert output["command"] in found["stdout"] and 1e-6 <= output["tolerance"]["rtol"] <= 5e-6
+    command = shlex.split(output["command"])[1:]
+    clprec(command, cwd=tmp_path)
+    clprec(command[:-2], "wrong.npy r.npy", cwd=tmp_path, status=1)
+
+
+@pytest.mark.parametrize("options, cause", [
+    ("--file missing.npy", "'missing.npy' is not written"),
+    ("--file .", "regular file"),
+    ("--file r.npy --reference r.npy", "would replace the reference"),
+    ("--file r.npy --reference other=program.py", "neither stdout nor a --file"),
+    ("--reference gone.log", "gone.log"),
+    ("--file r.npy --json r.npy", "--file")])
+def test_bad_usage_is_refused_and_loses_nothing(tmp_path, options, cause):
+    (tmp_path / "r.npy").write_text("kept")
+    (tmp_path / "program.py").write_text("print(1)")
+    done = clprec("digits", POCL, options, "--", [sys.executable, "program.py"], status=2,
+                  cwd=tmp_path)
+    assert cause in done.stderr and (tmp_path / "r.npy").read_text() == "kept"

@@ -1,0 +1,192 @@
+#include <random>
+
+#include "host/support/temporary_folder.hpp"
+#include "host/tools/digits/any_device.hpp"
+#include "host/tools/digits/judge_output.hpp"
+#include "tests/support/catch.hpp"
+
+namespace clprec {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+OutputReading reading_of(const std::string& text) {
+  const TemporaryFolder folder;
+  return read_output(standard_output_name, folder.write("log", text), false);
+}
+
+OutputReading array_reading(std::vector<double> values) {
+  const std::size_t count = values.size();
+  return {"result", std::move(values), ArrayInfo{find_element("double"), {count}}};
+}
+
+/// What a program prints in its first plain run, in further ones, at random and shaken.
+struct PrintedRuns {
+  std::string plain;
+  Texts repeated{};
+  Texts random{};
+  Texts shaken{};
+  Repeatability repeatability = Repeatability::same_results;
+  DigitsConfig config{};
+
+  OutputMoves moves() const {
+    OutputMoves all(reading_of(plain), config);
+    for (const std::string& text : repeated) all.repeated.add(all.plain, reading_of(text));
+    for (const std::string& text : random) all.random.add(all.plain, reading_of(text));
+    for (const std::string& text : shaken) all.shaken.add(all.plain, reading_of(text));
+    return all;
+  }
+  OutputDigits at(double tolerance) const {
+    return judge_output(moves(), repeatability, tolerance);
+  }
+};
+
+/// The lines, with braces around each marked part.
+std::string with_braces(const OutputDigits& digits) {
+  std::string text;
+  for (const MarkedLine& line : digits.lines) {
+    for (const auto& [part, mark] : line.parts)
+      text += mark == DigitMark::none ? part : "{" + part + "}";
+  }
+  return text;
+}
+
+TEST_CASE("The digits that a move reaches are doubtful") {
+  const auto marked = [](const std::string& plain, const std::string& moved) {
+    return with_braces(PrintedRuns{.plain = plain, .random = {moved}}.at(1));
+  };
+  CHECK(marked("e = 1.234567 J", "e = 1.234568 J") == "e = 1.23456{7} J");
+  CHECK(marked("1.234567", "1.234867") == "1.234{567}");
+  CHECK(marked("-1.23456e-08 2.5", "-1.23756e-08 2.5") == "-1.23{456}e-08 2.5");
+  CHECK(marked("0.999999", "1.000001") == "0.99999{9}");
+  CHECK(marked("123.5", "120.5") == "12{3.5}");
+  CHECK(marked("0.25", "nan") == "{0.25}");
+}
+
+TEST_CASE("A number meets only if every move is within the tolerance") {
+  const PrintedRuns runs{.plain = "1.000000000", .random = {"1.000001000", "0.999999000"}};
+  CHECK(runs.at(2e-6).verdict == ToleranceVerdict::meets);
+  CHECK(runs.at(9e-7).verdict == ToleranceVerdict::unknown);
+  CHECK(runs.at(1e-7).verdict == ToleranceVerdict::misses);
+  CHECK(std::abs(runs.at(1).error.value() / 1e-6 - 1) < 1e-6);
+}
+
+TEST_CASE("A bias just beyond the tolerance is a miss") {
+  const PrintedRuns runs{.plain = "1.000000000", .random = Texts(8, "1.000001000")};
+  CHECK(runs.at(9e-7).verdict == ToleranceVerdict::misses);
+}
+
+TEST_CASE("A result with too few digits is unknown, and a constant is not") {
+  PrintedRuns runs{.plain = "dt 0.5 sum 3.14", .random = {"dt 0.5 sum 3.14"}};
+  CHECK(needs_shaking(runs.moves(), runs.repeatability, 1e-6));
+  runs.shaken = {"dt 0.5 sum 3.16"};
+  CHECK(runs.at(1e-6).verdict == ToleranceVerdict::unknown);
+  CHECK(with_braces(runs.at(1e-6)) == "dt 0.5 sum {3.14}");
+  CHECK(runs.at(1e-2).verdict == ToleranceVerdict::meets);
+  // The last digit may change by a rounding of the print alone.
+  runs.random = {"dt 0.5 sum 3.15"};
+  CHECK(runs.at(1e-6).verdict == ToleranceVerdict::unknown);
+}
+
+TEST_CASE("Zeros that a shortest notation drops are no missing digits") {
+  const PrintedRuns runs{.plain = "0.1", .random = {"0.10000001", "0.1"}};
+  CHECK(runs.at(1e-6).verdict == ToleranceVerdict::meets);
+}
+
+TEST_CASE("Times are set aside, and results beside them are not") {
+  PrintedRuns runs{.plain = "energy 1.2345678 took 0.0 s, rate 31.5",
+                   .repeated = {"energy 1.2345678 took 0.0 s, rate 29.2"},
+                   .random = {"energy 1.2345679 took 0.4 s, rate 3.3"}};
+  CHECK(runs.at(1e-6).verdict == ToleranceVerdict::meets);
+  CHECK(runs.at(1e-6).set_aside == 2);
+  runs.random = {"energy 1.3 took 0.4 s, rate 3.3"};
+  CHECK(runs.at(1e-6).verdict == ToleranceVerdict::misses);
+}
+
+TEST_CASE("Seconds that only rounding moves may be a result") {
+  CHECK(PrintedRuns{.plain = "ends at 1.1 s", .random = {"ends at 1.4 s"}}.at(1e-6).verdict ==
+        ToleranceVerdict::unknown);
+  CHECK(PrintedRuns{.plain = "time 1.10000", .random = {"time 1.40000"}}.at(1e-6).verdict ==
+        ToleranceVerdict::misses);
+}
+
+TEST_CASE("What the order of atomics moves counts, and other changes leave it unknown") {
+  PrintedRuns runs{.plain = "sum 100.000 in 12.5 ms",
+                   .repeated = {"sum 101.000 in 14.0 ms"},
+                   .random = {"sum 100.000 in 99.0 ms"},
+                   .repeatability = Repeatability::order_of_atomics};
+  CHECK(runs.at(1e-4).verdict == ToleranceVerdict::misses);
+  CHECK(runs.at(1e-4).set_aside == 1);
+  CHECK(first_with_role(runs.moves(), Repeatability::unseeded, NumberRole::unsteady) ==
+        "100.000 in line 1 of stdout");
+}
+
+TEST_CASE("A text that changes is never said to meet, and its other lines still pair up") {
+  const PrintedRuns runs{.plain = "step 1 r 0.500000\nstep 2 r 0.250000\nx 7.0000000\n",
+                         .random = {"step 1 r 0.500000\nstep 2 r 0.250000\nstep 3 r 0.125000\n"
+                                    "x 7.0000007\n"}};
+  CHECK(runs.at(1e-3).verdict == ToleranceVerdict::unknown);
+  CHECK(runs.at(1e-3).change_of_form.find("step 3") != std::string::npos);
+  CHECK(runs.at(1e-3).worst == "7.0000000 in line 3");
+  CHECK(PrintedRuns{.plain = "converged 1.00000", .random = {"diverged 1.00000"}}.at(1).verdict ==
+        ToleranceVerdict::unknown);
+}
+
+TEST_CASE("Other line breaks, and lines that plain runs change, are no change of the text") {
+  const PrintedRuns runs{.plain = "[1.0000000 2.0000000\n 3.0000000]\n",
+                         .random = {"[1.0000001\n 2.0000000 3.0000000]\n"}};
+  CHECK(runs.at(1e-6).verdict == ToleranceVerdict::meets);
+  const PrintedRuns named{.plain = "job ab\nx 1.0000000\nx 2.0000000\n",
+                          .repeated = {"job cd\nx 1.0000000\nx 2.0000000\n"},
+                          .random = {"job ef\nx 1.0000000\nx 2.0000002\n"}};
+  CHECK(named.at(1e-6).verdict == ToleranceVerdict::meets);
+  CHECK(named.at(1e-6).worst == "2.0000000 in line 3");
+}
+
+TEST_CASE("A skipped line is not judged") {
+  const PrintedRuns runs{.plain = "residual 1e-9\nx 1.0000000\n",
+                         .random = {"residual 7e-9\nresidual 2e-9\nx 1.0000001\n"},
+                         .config = {.skipped_lines = {"resid*"}}};
+  CHECK(runs.at(1e-6).verdict == ToleranceVerdict::meets);
+}
+
+TEST_CASE("A zero that moves has no digits, unless its array crosses zero") {
+  const DigitsConfig config;
+  for (const double first : {1.0, -1.0}) {
+    OutputMoves moves(array_reading({first, 2, 0}), config);
+    moves.random.add(moves.plain, array_reading({first, 2, 1e-9}));
+    CHECK(judge_output(moves, Repeatability::same_results, 1e-6).error == (first > 0 ? 1 : 1e-9));
+  }
+}
+
+TEST_CASE("The tolerance for other devices holds every move, and rejects a gross fault") {
+  std::mt19937 random(28);
+  std::uniform_real_distribution<double> unit(-1, 1);
+  const DigitsConfig config;
+  for (int trial = 0; trial < 40; ++trial) {
+    std::vector<double> plain(200);
+    std::vector<double> moved;
+    for (double& value : plain) {
+      value = unit(random) * std::pow(10.0, (trial % 4) * unit(random));
+      moved.push_back(value * (1 + 1e-6 * unit(random)) + (trial % 3) * 1e-7 * unit(random));
+    }
+    OutputMoves moves(array_reading(plain), config);
+    moves.on_devices.add(moves.plain, array_reading(moved));
+    OutputDigits digits;
+    REQUIRE(add_device_tolerance(moves, Repeatability::same_results, digits).empty());
+    const auto verdict_on = [&](const std::vector<double>& values) {
+      ReferenceFinding finding;
+      judge_reference(moves, Repeatability::same_results, digits.tolerance.value(),
+                      array_reading(values), finding);
+      return finding.verdict;
+    };
+    CHECK(verdict_on(moved) == ReferenceVerdict::rounding);
+    for (double& value : moved) value *= 1.001;
+    CHECK(verdict_on(moved) == ReferenceVerdict::not_rounding);
+    moved.pop_back();
+    CHECK(verdict_on(moved) == ReferenceVerdict::unknown);
+  }
+}
+
+}  // namespace
+}  // namespace clprec
