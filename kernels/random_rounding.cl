@@ -2,13 +2,17 @@
 // program uses, and fills in these words:
 //
 //   REAL, SCALAR     the type, and that of one lane
-//   BITS             the signed integers of its size
+//   BITS, UNSIGNED   the signed and the unsigned integers of its size
 //   WORDS, SINGLE    as many uints, and as many floats
+//   EXPONENT_MASK    the bits of a lane's sign and exponent
 //   HALF_WIDTH       half the bits of a lane
 //   LEAST_NORMAL, LARGEST and EPSILON
 //
 // A choice depends on the value alone. So equal values round alike in all work-items and kernels,
 // as they do in hardware.
+//
+// Two like operations on floating-point numbers, side by side, make Clang pair them in a vector.
+// PoCL can then no longer run work-items in vectors, and takes four times as long.
 
 // Whether the value ends in eight zero bits. It is then hardly the result of a rounding.
 CLPREC_INLINE BITS clprec_is_short_REAL(REAL x) { return (as_BITS(x) & (BITS)(0xff)) == (BITS)(0); }
@@ -27,7 +31,7 @@ CLPREC_INLINE WORDS clprec_hash_REAL(CLPREC_STATE, REAL x) {
 
 // From 0 to 1.
 CLPREC_INLINE REAL clprec_unit_REAL(WORDS hash) {
-  return convert_REAL(convert_SINGLE(hash >> 8) * 0x1p-24f);
+  return convert_REAL(as_SINGLE(hash >> 9 | 0x3f800000u) - 1);
 }
 
 // A shaken run makes each inexact result up to 2^-7 larger, which shows what depends on it.
@@ -35,56 +39,46 @@ CLPREC_INLINE REAL clprec_shaken_REAL(CLPREC_STATE, REAL x, REAL unit) {
   return x * ((SCALAR)1 + unit * (SCALAR)(CLPREC_SHAKES ? 0x1p-7f : 0));
 }
 
-// Chooses among a result `r` and its neighbours. The exact value is `loss` from r, on the side of
-// `toward`. Going there with a chance in proportion to that makes the exact value the mean.
+CLPREC_INLINE BITS clprec_is_finite_REAL(REAL x) { return fabs(x) <= (SCALAR)LARGEST; }
+
+// Whether the values are at most a step apart.
+CLPREC_INLINE BITS clprec_is_beside_REAL(REAL r, REAL x) {
+  return as_UNSIGNED((BITS)(as_BITS(r) - as_BITS(x) + (BITS)(1))) < (UNSIGNED)(3);
+}
+
+// From 0 to 1. It depends on the value alone, unless it is drawn `afresh`.
+CLPREC_INLINE REAL clprec_draw_REAL(CLPREC_STATE, REAL x, BITS afresh) {
+  const WORDS fresh = (WORDS)(clprec->stream += 0x9e3779b9u);
+  return clprec_unit_REAL(clprec_hash_REAL(clprec, x) +
+                          (convert_WORDS(afresh) != 0u ? fresh : (WORDS)(0)));
+}
+
+// Rounds the exact value r + lost at random, by adding noise before the last rounding. If `lost` is
+// 0 or NaN, r stays.
 //
-// A tiny loss would never show in a few runs, although a cancellation may magnify it. So the chance
-// is at least one run's share, and a chance of going `away` keeps the mean. A short value never
-// goes away, since 3 + 1e-9 is not below 3 in any arithmetic.
+// With noise that is one step wide, the exact value is the mean. But a tiny loss would never show
+// in a few runs, although a cancellation may magnify it. So the noise is wider by one run's share.
+// That puts the mean a little beyond the exact value, and never short of it. A short value only
+// moves toward the exact one, since 3 + 1e-9 is not below 3 in any arithmetic.
 //
-// If the operation changes an operand by less than a step, the same choice would come up again and
-// again, and a sum would stall as it does in the plain run. So that choice is made afresh.
-CLPREC_INLINE REAL clprec_choose_REAL(CLPREC_STATE, REAL r, REAL loss, REAL toward, REAL away,
-                                      REAL change) {
-  const WORDS hash = clprec_hash_REAL(clprec, r);
-  clprec->stream = clprec->stream * 747796405u + 2891336453u;
-  const REAL gap = fabs(toward - r);
-  const REAL unit = clprec_unit_REAL(hash);
-  const REAL drawn = unit * gap;
-  const REAL added = gap * (SCALAR)(1.0f / (float)CLPREC_STRATA) - loss;
-  const REAL afresh = clprec_unit_REAL(hash + clprec->stream) * gap;
-  const REAL chance = change <= gap ? afresh : added > (SCALAR)0 ? drawn - added : drawn;
-  const REAL unless_toward = clprec_is_short_REAL(r) ? r : gap - drawn < added ? away : r;
-  return clprec_shaken_REAL(clprec, (drawn < added) | (chance < loss) ? toward : unless_toward,
-                            unit);
+// `stalls` says that r is beside an operand. The same choice would then come up again and again,
+// and a sum would stall as it does in the plain run. So that choice is made afresh.
+CLPREC_INLINE REAL clprec_round_REAL(CLPREC_STATE, REAL r, REAL lost, BITS stalls) {
+  const SCALAR usual = CLPREC_SHAKES ? 0x1p-7f : CLPREC_WIDTH * EPSILON;
+  const REAL power_of_two = as_REAL((BITS)(as_BITS(r) & (BITS)(EXPONENT_MASK)));
+  const REAL width = (stalls ? (REAL)(EPSILON) : (REAL)(usual)) * power_of_two;
+  const REAL noise =
+      fma(clprec_draw_REAL(clprec, r, stalls) - (SCALAR)(CLPREC_SHAKES ? 0 : 0.5f), width, lost);
+  const REAL moved = r + (clprec_is_short_REAL(r) ? copysign(noise, lost) : noise);
+  return fabs(lost) > (SCALAR)0 ? moved : r;
 }
 
-// The exact value is r + lost. If `lost` is 0 or NaN, r stays. An infinite `lost` always moves it.
-CLPREC_INLINE REAL clprec_round_REAL(CLPREC_STATE, REAL r, REAL lost, REAL change) {
-  const REAL loss = fabs(lost);
-  const BITS outward = (as_BITS(r) ^ as_BITS(lost)) < (BITS)(0) ? (BITS)(-1) : (BITS)(1);
-  // An exact zero is common, and its neighbours would take a processor's slow path.
-  const REAL safe = loss > (SCALAR)0 ? r : (REAL)(1);
-  const REAL toward = clprec_step_REAL(safe, outward);
-  const REAL chosen =
-      clprec_choose_REAL(clprec, safe, loss, toward, clprec_step_REAL(safe, -outward), change);
-  return loss > (SCALAR)LARGEST ? toward : loss > (SCALAR)0 ? chosen : r;
-}
-
-// What `r` lost, which is infinite if r left the range although `a` and `b` are finite and not 0.
-CLPREC_INLINE REAL clprec_beyond_REAL(REAL r, REAL lost, REAL a, REAL b) {
-  const REAL infinite = copysign((REAL)(INFINITY), r);
-  const REAL beyond = fabs(r) < (SCALAR)LEAST_NORMAL ? infinite
-                      : fabs(r) > (SCALAR)LARGEST    ? -infinite
-                                                     : lost;
-  return (a != (SCALAR)0) & (b != (SCALAR)0) & (fabs(a) <= (SCALAR)LARGEST) &
-                 (fabs(b) <= (SCALAR)LARGEST)
-             ? beyond
-             : (REAL)(0);
-}
-
-CLPREC_INLINE REAL clprec_least_REAL(REAL a, REAL b) {
-  return fabs(a) < fabs(b) ? fabs(a) : fabs(b);
+// Gives `rounded`, unless r has overflowed or underflowed. Then it moves a step back, in every run.
+// `is_finite` and `is_nonzero` say that of the exact value.
+CLPREC_INLINE REAL clprec_ranged_REAL(REAL rounded, REAL r, BITS is_finite, BITS is_nonzero) {
+  return (fabs(r) > (SCALAR)LARGEST) & is_finite         ? clprec_step_REAL(r, (BITS)(-1))
+         : (fabs(r) < (SCALAR)LEAST_NORMAL) & is_nonzero ? clprec_step_REAL(r, (BITS)(1))
+                                                         : rounded;
 }
 
 // Knuth's TwoSum: what r, the rounded x + y, lost.
@@ -93,36 +87,41 @@ CLPREC_INLINE REAL clprec_lost_of_sum_REAL(REAL x, REAL y, REAL r) {
   return (x - (r - of_y)) + (y - of_y);
 }
 
-// As clprec_round, if `lost` may exceed half a step, as after a division that is 2 ulp off.
-CLPREC_INLINE REAL clprec_mend_REAL(CLPREC_STATE, REAL r, REAL lost, REAL change) {
-  const BITS is_ordinary = (fabs(lost) > (SCALAR)0) & (fabs(lost) <= (SCALAR)LARGEST);
-  const REAL nearest = is_ordinary ? r + lost : r;
-  return clprec_round_REAL(clprec, nearest, is_ordinary ? (r - nearest) + lost : lost, change);
-}
-
+// In the next four, an infinite operand or a division by zero makes the loss, or a part of it, NaN.
+// An overflow makes that infinite.
 CLPREC_INLINE REAL clprec_sum_REAL(CLPREC_STATE, REAL x, REAL y) {
   const REAL r = x + y;
-  return clprec_round_REAL(clprec, r, clprec_lost_of_sum_REAL(x, y, r), clprec_least_REAL(x, y));
+  const BITS stalls = clprec_is_beside_REAL(r, x) | clprec_is_beside_REAL(r, y);
+  const REAL of_y = y - (r - x);
+  return clprec_ranged_REAL(clprec_round_REAL(clprec, r, clprec_lost_of_sum_REAL(x, y, r), stalls),
+                            r, of_y == of_y, (BITS)(0));
 }
 
 CLPREC_INLINE REAL clprec_product_REAL(CLPREC_STATE, REAL x, REAL y) {
   const REAL r = x * y;
-  return clprec_round_REAL(clprec, r, clprec_beyond_REAL(r, fma(x, y, -r), x, y),
-                           clprec_least_REAL(r - x, r - y));
+  const REAL lost = fma(x, y, -r);
+  const BITS stalls = clprec_is_beside_REAL(r, x) | clprec_is_beside_REAL(r, y);
+  return clprec_ranged_REAL(clprec_round_REAL(clprec, r, lost, stalls), r, lost == lost,
+                            (x != (SCALAR)0) & (y != (SCALAR)0));
 }
 
 CLPREC_INLINE REAL clprec_quotient_REAL(CLPREC_STATE, REAL x, REAL y) {
   const REAL r = x / y;
-  return clprec_mend_REAL(clprec, r, clprec_beyond_REAL(r, fma(-r, y, x) / y, x, y), fabs(r - x));
+  const REAL lost = fma(-r, y, x) / y;
+  return clprec_ranged_REAL(clprec_round_REAL(clprec, r, lost, clprec_is_beside_REAL(r, x)), r,
+                            lost == lost, (x != (SCALAR)0) & (lost == lost));
 }
 
 // x * y + z, rounded once. A device that rounds the product too shows that in its plain run.
 CLPREC_INLINE REAL clprec_fused_REAL(CLPREC_STATE, REAL x, REAL y, REAL z) {
-  const REAL p = x * y;
-  const REAL r = p + z;
-  const REAL lost = fma(x, y, -p) + clprec_lost_of_sum_REAL(p, z, r);
-  return clprec_mend_REAL(clprec, r, z == (SCALAR)0 ? clprec_beyond_REAL(p, lost, x, y) : lost,
-                          clprec_least_REAL(p, clprec_least_REAL(r - x, r - y)));
+  const REAL r = fma(x, y, z);
+  const REAL rest = z - r;
+  const REAL of_product = fma(x, y, rest);
+  const REAL lost = of_product + clprec_lost_of_sum_REAL(z, -r, rest);
+  const BITS stalls =
+      clprec_is_beside_REAL(r, x) | clprec_is_beside_REAL(r, y) | clprec_is_beside_REAL(r, z);
+  return clprec_ranged_REAL(clprec_round_REAL(clprec, r, lost, stalls), r, of_product == of_product,
+                            (z == (SCALAR)0) & (x != (SCALAR)0) & (y != (SCALAR)0));
 }
 
 // A number that was rounded before the kernel saw it moves by a step in half of the runs.

@@ -1,10 +1,14 @@
 // What each function of a program that rounds at random is given. kernels/random_rounding.cl uses
 // it.
 
-// The words of `RoundingControl`.
+// The words of `RoundingControl`. As a uint8, they would keep PoCL from running work-items in
+// vectors.
+struct clprec_words {
+  uint s0, s1, s2, s3, s4, s5, s6, s7;
+};
 #define CLPREC_SEED (clprec->control.s0)
 #define CLPREC_PHASE (clprec->control.s1)
-#define CLPREC_STRATA (clprec->control.s2)
+#define CLPREC_WIDTH as_float(clprec->control.s2)
 #define CLPREC_ROUNDS(line) ((line)-clprec->control.s3 < clprec->control.s4)
 #define CLPREC_FUSES ((clprec->control.s5 & 1) != 0)
 #define CLPREC_MOVES_ARGUMENTS ((clprec->control.s5 & 2) != 0)
@@ -17,7 +21,7 @@
 #define CLPREC_INLINE __attribute__((always_inline))
 
 struct clprec_state {
-  uint8 control;
+  struct clprec_words control;
   // Random bits that change with each operation, work-item and launch.
   uint stream;
 };
@@ -28,7 +32,7 @@ CLPREC_INLINE uint clprec_scramble(uint bits) {
   return bits ^ bits >> 16;
 }
 
-CLPREC_INLINE void clprec_start(CLPREC_STATE, uint8 control) {
+CLPREC_INLINE void clprec_start(CLPREC_STATE, struct clprec_words control) {
   const uint item = get_global_id(0) + 0x10001 * (get_global_id(1) + 0x10001 * get_global_id(2));
   clprec->control = control;
   clprec->stream = clprec_scramble(item + clprec_scramble(control.s0 + control.s1 + control.s7));

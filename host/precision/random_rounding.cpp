@@ -91,7 +91,8 @@ class RandomRewriter {
 
   void rewrite_function(const SyntaxNode& function) {
     const bool starts = is_kernel(*tree_.definition(function.id));
-    add_site_parameter(tree_, function, starts ? "uint8 clprec_control" : "CLPREC_STATE", edits_);
+    add_site_parameter(tree_, function,
+                       starts ? "struct clprec_words clprec_control" : "CLPREC_STATE", edits_);
     const SyntaxNode* body = function.child("CompoundStmt");
     if (body == nullptr) return;
     function_ = &function;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <bit>
 #include <boost/algorithm/string/replace.hpp>
 
 #include "host/precision/latitude.hpp"
@@ -40,6 +41,8 @@ std::string rounding_code_for(const Element& element, int lanes) {
            {"REAL", vector_name(element, lanes)},
            {"SCALAR", std::string(element.name)},
            {"BITS", vector_name(*find_element(integer_like(element)), lanes)},
+           {"UNSIGNED", "u" + vector_name(*find_element(integer_like(element)), lanes)},
+           {"EXPONENT_MASK", std::to_string(-(std::int64_t{1} << (format.precision - 1)))},
            {"WORDS", named("uint")},
            {"SINGLE", named("float")},
            {"HALF_WIDTH", std::to_string(4 * element.bytes)},
@@ -73,7 +76,10 @@ std::vector<std::string> accurate_pieces(const BuiltInCall& call) {
 SwapControl RoundingControl::words() const {
   const auto phase = static_cast<std::uint32_t>((std::uint64_t{run} << 32) / runs);
   const unsigned flags = (fuses ? 1 : 0) | (moves_arguments ? 2 : 0) | (shakes ? 4 : 0);
-  return {seed, phase, std::clamp(runs, 2U, most_strata), first_line, lines, flags, device};
+  const auto strata = static_cast<float>(std::clamp(runs, 2U, most_strata));
+  const float width_of_noise = strata / (strata - 1);
+  return {seed,  phase, std::bit_cast<std::uint32_t>(width_of_noise), first_line, lines,
+          flags, device};
 }
 
 std::string RandomSites::helper(std::string_view name, const SourceType& type) {
@@ -169,14 +175,12 @@ std::string RandomSites::sum_with_product(const SourceType& type, char sign,
 
 std::string RandomSites::narrowed(const SourceType& from, const SourceType& to) {
   const std::string r = converted_to(to, "wide");
-  const std::string ordinary = converted_to(
-      to,
-      fmt::format("(fabs(wide) > ({0})(0)) & (fabs(wide) < ({0})(INFINITY)) ? ({0})(1) : ({0})(0)",
-                  spelled_type(from)));
-  return fmt::format("{0}(clprec, {1}, {2}({1}, {3}, {4}, ({5})(1)), ({5})(INFINITY))",
-                     helper("round", to), r, helper("beyond", to),
-                     converted_to(to, fmt::format("wide - {}", converted_to(from, r))), ordinary,
-                     spelled_type(to));
+  const std::string lost = converted_to(to, fmt::format("wide - {}", converted_to(from, r)));
+  const SourceType mask = number_type(*find_element(integer_like(*to.element)), to.lanes);
+  return fmt::format("{0}({1}(clprec, {2}, {3}, 0), {2}, {4}, {5})", helper("ranged", to),
+                     helper("round", to), r, lost,
+                     converted_to(mask, helper("is_finite", from) + "(wide)"),
+                     converted_to(mask, fmt::format("wide != ({})(0)", spelled_type(from))));
 }
 
 /// Statements that return the result of a built-in on a line that rounds.
@@ -198,7 +202,8 @@ std::string RandomSites::random_call(const BuiltInCall& call,
   }
   // Where the function may cancel, as dot does, its error is as large as that of moved operands.
   const Latitude latitude = latitude_of(*call.function, *type.element->format, operands[0].lanes);
-  const bool cancels = call.function->in_formulas.adds || latitude.degree == 2;
+  const auto& meaning = call.function->in_formulas;
+  const bool cancels = (meaning.adds && !meaning.definition.empty()) || latitude.degree == 2;
   const auto moved = [&](const SourceType& operand, const std::string& name) {
     return cancels ? fmt::format("{}(clprec, {})", helper("given", operand), name) : name;
   };
@@ -270,28 +275,27 @@ std::string RandomSites::conversion(const SourceType& from, const Element& to) {
   const std::string lost = fmt::format("({} - plain) + {}", converted_to(result, "x - " + low),
                                        converted_to(result, low));
   return define(result, {from}, plain,
-                fmt::format("{}(clprec, plain, {}, ({})(INFINITY))", helper("round", result), lost,
-                            spelled_type(result)),
-                "");
+                fmt::format("{}(clprec, plain, {}, 0)", helper("round", result), lost), "");
 }
 
 std::string RandomSites::rounding_to_half(const SourceType& type) {
   if (style_.imagines_devices) return "";
   // A half that is loaded, changed a little and stored again can stall, so each choice is fresh.
-  return define(type, {type}, "x",
-                fmt::format("({{ const {0} size = fmax(fabs(x), {1}), "
-                            "step = ldexp(({0})(1), ilogb(size) - 10), r = rint(x / step) * step, "
-                            "side = x < r ? -step : step; (x != r) & (size < {2}) ? "
-                            "{3}(clprec, r, fabs(x - r), r + side, r - side, ({0})(0)) : x; }})",
-                            spelled_type(type), literal_in(*type.element, binary16.min_normal()),
-                            literal_in(*type.element, binary16.max()), helper("choose", type)),
-                "");
+  return define(
+      type, {type}, "x",
+      fmt::format("({{ const {0} size = fmax(fabs(x), {1}), "
+                  "step = ldexp(({0})(1), ilogb(size) - 10), steps = x / step, "
+                  "noise = ({3}(clprec, x, 1) - 0.5f) * CLPREC_WIDTH; "
+                  "(steps != rint(steps)) & (size < {2}) ? rint(steps + noise) * step : x; }})",
+                  spelled_type(type), literal_in(*type.element, binary16.min_normal()),
+                  literal_in(*type.element, binary16.max()), helper("draw", type)),
+      "");
 }
 
 std::string RandomSites::literal(const SourceType& type) {
   if (style_.imagines_devices) return "";
-  return define(type, {type, type}, "x",
-                fmt::format("{}(clprec, x, y, INFINITY)", helper("round", type)), "");
+  return define(type, {type, type}, "x", fmt::format("{}(clprec, x, y, 0)", helper("round", type)),
+                "");
 }
 
 std::string RandomSites::given(const SourceType& type, bool is_argument) {

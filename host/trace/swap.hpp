@@ -21,7 +21,7 @@ inline constexpr const char* swap_notices_folder = "notices";
 inline constexpr const char* swap_binaries_folder = "binaries";
 
 /// A swapped kernel may have one more parameter than the program's. That is its first, and gets
-/// these words as a uint8. The interposer sets the last word to the number of the launch.
+/// these words as a struct. The interposer sets the last word to the number of the launch.
 using SwapControl = std::array<std::uint32_t, 8>;
 
 struct SwapRequest {

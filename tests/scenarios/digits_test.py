@@ -97,13 +97,16 @@ open("all.bin", "ab").write(read(b, like).tobytes())
 @pytest.mark.parametrize("code, truth", [
     ("x = F(np.linspace(1e-4, 1e-3, 64)); r = apply('1 - cos(v)', x)", 1),
     ("r = apply('0; for (int k = 0; k < 100000; ++k) x[i] += 0.1f', F([0]))", 1.44e-4),
+    ("r = apply('v / sqrt(v * v + v)', F([1e20]))", 1),
+    ("r = apply('v; half* h = (half*)&v; vstore_half(v, 0, h); x[i] = vload_half(0, h)')", 4.5e-4),
     ("r = apply('(v + 1e9) - 1e9', np.array([0.1]), 'double')", 2.4e-7),
     ("import memory; a, b = memory.image(cl.channel_type.FLOAT, hostbuf=memory.PIXELS), "
      "memory.image(cl.channel_type.FLOAT)\n"
      "memory.image_filter('(v + 1e3f) - 1e3f')(a, b); r = memory.pixels(b)", 1.4e-4),
     ("r = cl.fsvm_empty(context, 256, F); r[:] = START\n"
      "launch('global float* x', 'x[i] = (x[i] + 1e3f) - 1e3f;', 256, cl.SVM(r)); queue.finish()",
-     1.4e-4)], ids=["built-in", "biased sum", "double", "image", "shared memory"])
+     1.4e-4)],
+    ids=["built-in", "biased sum", "overflow", "half", "double", "image", "shared memory"])
 def test_the_estimate_is_near_the_true_error(digits, code, truth):
     found = digits(code + "\nnp.save('r.npy', r)", "--file r.npy --tolerance 1e-8", 1)
     assert is_near(found["outputs"][0], truth)

@@ -132,7 +132,7 @@ class DigitsStudy {
   void round_at_random() {
     const auto runs = static_cast<std::uint32_t>(config_.runs);
     for (std::uint32_t r = 0; r < runs; ++r, ++findings_.random_runs) {
-      if (!add_run({"rounding at random", measurement_.code, measurement_.at_random(r, runs)},
+      if (!add_run({"rounding at random", SwappedCode{}, measurement_.at_random(r, runs)},
                    &OutputMoves::random, "under random rounding"))
         return;
     }
@@ -158,7 +158,7 @@ class DigitsStudy {
     RoundingControl control = measurement_.at_random(0, 1);
     control.shakes = true;
     const ProgramRun run =
-        measurement_.run({"telling results from constants", measurement_.code, control, true});
+        measurement_.run({"telling results from constants", SwappedCode{}, control, true});
     if (run.failure.empty()) measurement_.add(run, &OutputMoves::shaken);
     is_exact_ = run.traffic.reads_same_as(plain_traffic_);
   }

@@ -149,6 +149,17 @@ std::string ranking_text(const DigitsFindings& findings) {
   return rows.size() == 1 ? "" : fmt::format("{}\n", fmt::join(aligned(rows), ""));
 }
 
+std::string check_text(Faithfulness faithfulness) {
+  if (faithfulness == Faithfulness::not_comparable)
+    return "The results move with the order of atomics, which counts as error. So the rewritten "
+           "kernels could not be checked bit for bit.";
+  return fmt::format("With random rounding off, the rewritten kernels give {}.",
+                     faithfulness == Faithfulness::plain_bits ? "the plain bits"
+                     : faithfulness == Faithfulness::plain_output
+                         ? "the plain output"
+                         : "what the program's own give without contraction and fast math");
+}
+
 }  // namespace
 
 std::vector<std::string> remarks_on_method(const DigitsFindings& findings) {
@@ -166,17 +177,9 @@ std::vector<std::string> remarks_on_method(const DigitsFindings& findings) {
   if (!findings.problem.empty() || findings.random_runs == 0) return remarks;
   remarks.push_back(fmt::format(
       "The program ran {} times, and {} of those runs rounded at random. That gives a confidence "
-      "of "
-      "{:.{}f}% that a number's error is within its largest move. {}",
+      "of {:.{}f}% that a number's error is within its largest move. {}",
       findings.runs, findings.random_runs, 100 * std::min(findings.confidence(), 0.9999),
-      findings.random_runs < 10 ? 1 : 2,
-      findings.faithfulness == Faithfulness::plain_bits
-          ? "With random rounding off, the rewritten kernels give the plain bits."
-      : findings.faithfulness == Faithfulness::strict_bits
-          ? "With random rounding off, the rewritten kernels give the bits of the program's own "
-            "when those are built without contraction and fast math."
-          : "The results move with the order of atomics, which counts as error. So the rewritten "
-            "kernels could not be checked bit for bit."));
+      findings.random_runs < 10 ? 1 : 2, check_text(findings.faithfulness)));
   return remarks;
 }
 

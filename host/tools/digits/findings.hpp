@@ -84,16 +84,18 @@ struct DoubleTrial {
 enum class Faithfulness : std::uint8_t {
   unchecked,
   plain_bits,
-  /// Those of the user's code when it is built without contraction and fast math.
+  /// The plain run's output. What the program reads from its device differs, or is unknown.
+  plain_output,
+  /// The results of the user's code when it is built without contraction and fast math.
   strict_bits,
   /// The order of atomics changes the results, so no bits can be compared.
   not_comparable,
   other_bits
 };
 constexpr std::string_view name_of(Faithfulness faithfulness) {
-  return name_in(
-      std::array{"unchecked", "plain-bits", "strict-bits", "not-comparable", "other-bits"},
-      faithfulness);
+  return name_in(std::array{"unchecked", "plain-bits", "plain-output", "strict-bits",
+                            "not-comparable", "other-bits"},
+                 faithfulness);
 }
 
 struct DigitsFindings {

@@ -68,8 +68,7 @@ class LineSearch {
       RoundingControl control = measurement_.at_random(r, runs_of_group);
       control.first_line = numbers_[first];
       control.lines = numbers_[end - 1] + 1 - numbers_[first];
-      const ProgramRun run =
-          measurement_.run({"rounding only some lines", measurement_.code, control});
+      const ProgramRun run = measurement_.run({"rounding only some lines", SwappedCode{}, control});
       failure_ = run.failure;
       for (std::size_t o = 0; o < run.outputs.size(); ++o)
         group.squares += measurement_.outputs[o].squares_between(

@@ -48,9 +48,7 @@ struct Measurement {
   bool is_sent_other_data = false;
   /// Those of all runs with swapped kernels, but for those in double.
   LaunchedKernels kernels;
-  /// The code that rounds at random, whether it fuses as the plain run does, and its outputs when
-  /// no line rounds.
-  SwappedCode code{SwappedCode::Form::rounds_at_random};
+  /// Whether the lines that do not round at random fuse products, and the outputs if no line does.
   bool fuses = true;
   std::vector<OutputReading> unrounded;
 };

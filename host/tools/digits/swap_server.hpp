@@ -18,7 +18,7 @@ struct SwappedCode {
     rounds_at_random,
     imagines_devices
   };
-  Form form;
+  Form form = Form::rounds_at_random;
   /// More build options, each after a blank.
   std::string options{};
   /// The kernels that compute in double inside.
@@ -91,7 +91,7 @@ class SwapServer {
   /// By the device, the options and the text of the probe.
   std::map<std::string, std::string> replies_;
   std::map<SwappedCode, std::string> variants_;
-  SwappedCode code_{};
+  SwappedCode code_;
   RoundingLines lines_;
 };
 

@@ -102,7 +102,7 @@ def image_filter(expression):
 
     def apply(source, target, mode=cl.filter_mode.NEAREST):
         how = cl.Sampler(context, False, cl.addressing_mode.CLAMP_TO_EDGE, mode)
-        kernel(queue, (8, 8), (8, 8), source, how, target)
+        kernel(queue, (8, 8), (8, 8), source, how, target).wait()  # PoCL keeps no sampler alive.
     return apply
 
 
@@ -194,4 +194,5 @@ def names():
     print([device.name for each in cl.get_platforms() for device in each.get_devices()])
 
 
-globals()[sys.argv[1]](*sys.argv[2:])
+if __name__ == "__main__":
+    globals()[sys.argv[1]](*sys.argv[2:])

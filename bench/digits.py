@@ -1,0 +1,94 @@
+#!/usr/bin/env python3
+"""Times real kernels as `clprec digits` rewrites them. Needs PyOpenCL, CLBlast and clFFT.
+
+Exits with 1 if a target is missed.
+"""
+
+import json
+import statistics
+import sys
+
+from runner import Runner, run_parts, timed
+
+# Arguments: a log, the driver's cache, and the side of a matrix. Each run appends to the log the
+# seconds of each routine, and how many files the cache has.
+LIBRARY_CALLS = """
+import ctypes as c, json, pathlib, sys, time, numpy as np, pyopencl as cl
+from pyopencl import array, clmath
+context = cl.create_some_context(False)
+queue = cl.CommandQueue(context)
+n, size, real = int(sys.argv[3]), c.c_size_t, c.c_float
+values = np.random.default_rng(1).uniform(0.5, 1, (3, n * n)).astype('f4')
+x, y, z = (array.to_device(queue, row) for row in values)
+blas, fft = c.CDLL('libclblast.so.1'), c.CDLL('libclFFT.so.2')
+handle = lambda thing: c.c_void_p(thing.int_ptr)
+on_queue = c.byref(handle(queue))
+part = lambda a, stride: (handle(a.data), size(0), size(stride))
+m, all_of = size(n // 4), size(n * n)
+plan = size()
+fft.clfftSetup(None)
+fft.clfftCreateDefaultPlan(c.byref(plan), handle(context), 1, c.byref(size(256)))
+fft.clfftSetPlanBatchSize(plan, size(n * n // 512))
+fft.clfftSetResultLocation(plan, 2)
+
+def call(name, *arguments):
+    assert getattr(blas, 'CLBlastS' + name)(*arguments, on_queue, None) == 0
+
+def transform():
+    assert fft.clfftEnqueueTransform(plan, -1, 1, on_queue, 0, None, None, c.byref(handle(x.data)),
+                                     c.byref(handle(z.data)), None) == 0
+
+routines = {
+    'CLBlast gemm': lambda: call('gemm', 101, 111, 111, m, m, m, real(1), *part(x, n), *part(y, n),
+                                 real(0), *part(z, n)),
+    'CLBlast gemv': lambda: call('gemv', 101, 111, size(n), size(n), real(1), *part(x, n),
+                                 *part(y, 1), real(0), *part(z, 1)),
+    'CLBlast axpy': lambda: call('axpy', all_of, real(0.3), *part(x, 1), *part(z, 1)),
+    'CLBlast nrm2': lambda: call('nrm2', all_of, *part(z, 1)[:2], *part(x, 1)),
+    'clFFT': transform,
+    'PyOpenCL dot': lambda: array.dot(x, y),
+    'PyOpenCL divide': lambda: z._div(z, x, y),
+    'PyOpenCL exp': lambda: clmath.exp(x),
+    'PyOpenCL sin': lambda: clmath.sin(x)}
+seconds = {}
+for name, routine in routines.items():
+    times = []
+    for _ in range(5):
+        start = time.perf_counter()
+        routine()
+        queue.finish()
+        times.append(time.perf_counter() - start)
+    seconds[name] = min(times)
+print(array.dot(x, y).get())
+fft.clfftTeardown()
+files = sum(p.is_file() and p.stat().st_size > 0 for p in pathlib.Path(sys.argv[2]).rglob('*'))
+print(json.dumps([seconds, files]), file=open(sys.argv[1], 'a'))
+"""
+
+
+def slowdown(runner: Runner) -> None:
+    is_gpu = runner.device["kind"] == "gpu"
+    log, caches = runner.scratch / "times", runner.empty_caches()
+    command = [runner.programs["clprec"], "digits", "--runs", "3", "--json", "-", "--",
+               sys.executable, "-c", LIBRARY_CALLS, str(log), caches["POCL_CACHE_DIR"],
+               "8192" if is_gpu else "2048"]
+    found = json.loads(timed(command, {**caches, "PYOPENCL_CTX": "0"}, {0}).output)
+    runs = [json.loads(line) for line in log.read_text().splitlines()]
+    # The random runs come just before the last, which is plain like the first two.
+    plain, at_random = runs[:2] + runs[-1:], runs[-1 - found["random_runs"]:-1]
+    ratios = []
+    for name in runs[0][0]:
+        before, after = (min(seconds[name] for seconds, _ in some) for some in (plain, at_random))
+        print(f"{name:<20}{before * 1e3:9.2f} ms{after * 1e3:9.2f} ms{after / before:7.1f} x")
+        ratios.append(after / before)
+    mean, target = statistics.geometric_mean(ratios), 4 if is_gpu else 8
+    runner.check("rewritten against plain, geometric mean", f"{mean:.1f} x", f"{target} at most",
+                 mean <= target)
+    unrounded = runs[-2 - found["random_runs"]]
+    added = at_random[-1][1] - unrounded[1]
+    runner.check("files that random runs add to the driver's cache", str(added), "0",
+                 added == 0 and unrounded[1] > runs[1][1])
+
+
+if __name__ == "__main__":
+    sys.exit(run_parts(__doc__, [slowdown]))
