@@ -49,9 +49,10 @@ class DigitsStudy {
 
   void announce() {
     const std::size_t usual =
-        plain_runs + 1 + config_.runs + (imagines_devices_ ? imagined_devices + 1 : 0);
+        plain_runs + 1 + config_.runs + (imagines_devices_ ? imagined_devices : 0);
+    // One run of the check is usual, and the shaken run takes its place here.
     const std::size_t further =
-        most_runs_of_check - (imagines_devices_ ? 1 : 0) +
+        most_runs_of_check +
         (config_.ranks_lines ? most_runs_of_search() + most_runs_of_trials(config_) : 0);
     measurement_.runner.planned_runs = usual;
     const std::string text =
@@ -150,11 +151,8 @@ class DigitsStudy {
       return (config_.tolerance || imagines_devices_) &&
              needs_shaking(output, repeatability(), imagines_devices_ ? 0 : *config_.tolerance);
     };
-    if (has_dependent_number() && std::ranges::none_of(measurement_.outputs, needs_it)) {
-      measurement_.runner.planned_runs -= imagines_devices_ ? 1 : 0;
-      return;
-    }
-    measurement_.runner.planned_runs += imagines_devices_ ? 0 : 1;
+    if (has_dependent_number() && std::ranges::none_of(measurement_.outputs, needs_it)) return;
+    ++measurement_.runner.planned_runs;
     RoundingControl control = measurement_.at_random(0, 1);
     control.shakes = true;
     const ProgramRun run =
