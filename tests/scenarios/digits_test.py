@@ -137,7 +137,8 @@ print(abs(read(total, F([0]))[0] / (0.6 * 64 * 8192) - 1), file=sys.stderr)
 @pytest.mark.parametrize("option, status", [("", 1), ("--exact-arguments", 0)])
 def test_an_argument_that_the_host_rounded_moves(digits, option, status):
     found = digits("x = buffer(F([0]))\n"
-                   "launch('global float* x, float a', 'x[0] = a - 0.3330078125f;', 1, x, F(1 / 3))\n"
+                   "launch('global float* x, float a', 'x[0] = a - 0.3330078125f;',\n"
+                   "       1, x, F(1 / 3))\n"
                    "print('%.12f' % read(x, F([0]))[0])", f"--tolerance 1e-6 {option}", status)
     assert status == 1 or "not the host's own" in found["verdict"]
 
@@ -253,7 +254,7 @@ def test_a_planted_line_ranks_first_and_double_inside_cures_it(digits, tmp_path,
     code = SOLVER.replace("{}", "((y[i] + 1e3f) - 1e3f)") + f"print({HOSTILE!r}, scale)"
     found = digits(code, "--file r.npy --tolerance 2e-6 --lines --html page.html", 1)
     first = found["lines"][0]
-    assert (first["kernel"], first["file"].split("/")[-1], first["line"]) == ("relax", "solver.cl", 8)
+    assert first["kernel"] == "relax" and first["line"] == 8 and first["file"].endswith("solver.cl")
     assert first["share"] > 0.99 and found["needs_double"] == "inside-kernels"
     assert [trial["kernels"] for trial in found["trials"]] == [["relax"]]
     assert "\x1b" not in found["stdout"]
