@@ -8,8 +8,8 @@
 //   HALF_WIDTH       half the bits of a lane
 //   LEAST_NORMAL, LARGEST and EPSILON
 //
-// A choice depends on the value alone. So equal values round alike in all work-items and kernels,
-// as they do in hardware.
+// A choice depends on the exact value alone. So equal values round alike in all work-items and
+// kernels, as they do in hardware.
 //
 // Two like operations on floating-point numbers, side by side, make Clang pair them in a vector.
 // PoCL can then no longer run work-items in vectors, and takes four times as long.
@@ -22,11 +22,20 @@ CLPREC_INLINE REAL clprec_step_REAL(REAL x, BITS steps) {
   return as_REAL((BITS)(as_BITS(x) + steps));
 }
 
+// The bits of a value's magnitude, folded into a word.
+CLPREC_INLINE WORDS clprec_word_REAL(REAL x) {
+  const BITS bits = as_BITS(fabs(x));
+  return convert_WORDS((BITS)(bits ^ bits >> HALF_WIDTH));
+}
+
+CLPREC_INLINE WORDS clprec_mixed_REAL(CLPREC_STATE, WORDS word) {
+  const WORDS product = (word ^ CLPREC_SEED) * 0x9e3779b1u;
+  return product ^ product >> 15;
+}
+
 // Each run adds another phase, so that the runs together cover the range evenly for every value.
 CLPREC_INLINE WORDS clprec_hash_REAL(CLPREC_STATE, REAL x) {
-  const BITS bits = as_BITS(fabs(x));
-  const WORDS hash = (convert_WORDS((BITS)(bits ^ bits >> HALF_WIDTH)) ^ CLPREC_SEED) * 0x9e3779b1u;
-  return (hash ^ hash >> 15) * 0x85ebca6bu + CLPREC_PHASE;
+  return clprec_mixed_REAL(clprec, clprec_word_REAL(x)) * 0x85ebca6bu + CLPREC_PHASE;
 }
 
 // From 0 to 1.
@@ -46,31 +55,53 @@ CLPREC_INLINE BITS clprec_is_beside_REAL(REAL r, REAL x) {
   return as_UNSIGNED((BITS)(as_BITS(r) - as_BITS(x) + (BITS)(1))) < (UNSIGNED)(3);
 }
 
-// From 0 to 1. It depends on the value alone, unless it is drawn `afresh`.
-CLPREC_INLINE REAL clprec_draw_REAL(CLPREC_STATE, REAL x, BITS afresh) {
-  const WORDS fresh = (WORDS)(clprec->stream += 0x9e3779b9u);
-  return clprec_unit_REAL(clprec_hash_REAL(clprec, x) +
-                          (convert_WORDS(afresh) != 0u ? fresh : (WORDS)(0)));
-}
-
-// Rounds the exact value r + lost at random, by adding noise before the last rounding. If `lost` is
-// 0 or NaN, r stays.
-//
-// With noise that is one step wide, the exact value is the mean. But a tiny loss would never show
-// in a few runs, although a cancellation may magnify it. So the noise is wider by one run's share.
-// That puts the mean a little beyond the exact value, and never short of it. A short value only
-// moves toward the exact one, since 3 + 1e-9 is not below 3 in any arithmetic.
+// Rounds the exact value r + lost at random, by adding noise before the last rounding. The noise is
+// one step wide, so the exact value is the mean. If `lost` is 0 or NaN, r stays.
 //
 // `stalls` says that r is beside an operand. The same choice would then come up again and again,
 // and a sum would stall as it does in the plain run. So that choice is made afresh.
+//
+// A tiny loss would never show in a few runs, although a cancellation may magnify it. So some runs
+// exaggerate it, and move the result by a whole step to either side:
+// - Which runs do that depends on r alone, so a sum of many tiny terms soon comes to rest.
+// - Where an operand is absorbed, half of the runs do, and the side depends on the loss. So
+//   (x + a) - (x + b) moves too.
+// - A short value moves one or two steps toward the exact one, since 3 + 1e-9 is not below 3 in any
+//   arithmetic. All short values move in the same runs, so sqrt(4 + a) does not absorb the step.
 CLPREC_INLINE REAL clprec_round_REAL(CLPREC_STATE, REAL r, REAL lost, BITS stalls) {
-  const SCALAR usual = CLPREC_SHAKES ? 0x1p-7f : CLPREC_WIDTH * EPSILON;
-  const REAL power_of_two = as_REAL((BITS)(as_BITS(r) & (BITS)(EXPONENT_MASK)));
-  const REAL width = (stalls ? (REAL)(EPSILON) : (REAL)(usual)) * power_of_two;
-  const REAL noise =
-      fma(clprec_draw_REAL(clprec, r, stalls) - (SCALAR)(CLPREC_SHAKES ? 0 : 0.5f), width, lost);
-  const REAL moved = r + (clprec_is_short_REAL(r) ? copysign(noise, lost) : noise);
-  return fabs(lost) > (SCALAR)0 ? moved : r;
+  // Below a power of two, the steps are half as long.
+  const BITS inward = (as_BITS(r) ^ as_BITS(lost)) >> (2 * HALF_WIDTH - 1);
+  const REAL step = as_REAL((BITS)((as_BITS(fabs(r)) + inward) & (BITS)(EXPONENT_MASK))) *
+                    (SCALAR)(CLPREC_SHAKES ? 0x1p-7f : EPSILON);
+  const BITS is_short = clprec_is_short_REAL(r);
+  const WORDS of_r =
+      clprec_mixed_REAL(clprec, convert_WORDS(is_short) != 0u ? (WORDS)(0) : clprec_word_REAL(r));
+  const WORDS of_exact = (of_r ^ clprec_word_REAL(lost)) * 0x9e3779b1u;
+  const WORDS fresh = (WORDS)(clprec->stream += 0x9e3779b9u);
+  const REAL draw = clprec_unit_REAL(of_exact + CLPREC_PHASE +
+                                     (convert_WORDS(stalls) != 0u ? fresh : (WORDS)(0)));
+
+  const BITS is_tiny = fabs(lost) < step * (SCALAR)CLPREC_TINY;
+  const WORDS last_chosen = convert_WORDS((BITS)(stalls | is_short)) != 0u
+                                ? (WORDS)(0x7fffffffu)
+                                : (WORDS)(clprec->tiny_phases);
+  const BITS is_chosen = convert_BITS(of_r * 0x85ebca6bu + CLPREC_PHASE <= last_chosen);
+  const BITS side = convert_BITS(of_exact * clprec->factor > 0x7fffffffu);
+  const REAL whole_steps = side ? (REAL)(1) : is_short ? (REAL)(2) : (REAL)(-1);
+  const REAL noise = (is_tiny & is_chosen ? whole_steps : (REAL)(0)) + draw;
+  const REAL direction = is_short ? lost : CLPREC_SHAKES ? r : lost;
+  const REAL moved =
+      r + fma(noise - (SCALAR)(CLPREC_SHAKES ? 0 : 0.5f), copysign(step, direction), lost);
+  return (fabs(lost) > (SCALAR)0) & (r != (SCALAR)0) ? moved : r;
+}
+
+// The noise, in steps of a half, that rounds x to one. A half that is loaded, changed a little and
+// stored again can stall, so each choice is fresh.
+CLPREC_INLINE REAL clprec_noise_of_half_REAL(CLPREC_STATE, REAL x) {
+  const WORDS hash = clprec_hash_REAL(clprec, x);
+  const REAL side = convert_BITS(hash * clprec->factor > 0x7fffffffu) ? (REAL)(1) : (REAL)(-1);
+  return clprec_unit_REAL(hash + (clprec->stream += 0x9e3779b9u)) - (SCALAR)0.5f +
+         (clprec_unit_REAL(hash) < (SCALAR)CLPREC_TINY ? side : (REAL)(0));
 }
 
 // Gives `rounded`, unless r has overflowed or underflowed. Then it moves a step back, in every run.

@@ -8,7 +8,8 @@ struct clprec_words {
 };
 #define CLPREC_SEED (clprec->control.s0)
 #define CLPREC_PHASE (clprec->control.s1)
-#define CLPREC_WIDTH as_float(clprec->control.s2)
+// A loss below this part of a step is tiny, and is exaggerated in this part of the runs.
+#define CLPREC_TINY as_float(clprec->control.s2)
 #define CLPREC_ROUNDS(line) ((line)-clprec->control.s3 < clprec->control.s4)
 #define CLPREC_FUSES ((clprec->control.s5 & 1) != 0)
 #define CLPREC_MOVES_ARGUMENTS ((clprec->control.s5 & 2) != 0)
@@ -24,6 +25,10 @@ struct clprec_state {
   struct clprec_words control;
   // Random bits that change with each operation, work-item and launch.
   uint stream;
+  // A random odd number for the whole run.
+  uint factor;
+  // CLPREC_TINY's part of all phases.
+  uint tiny_phases;
 };
 
 CLPREC_INLINE uint clprec_scramble(uint bits) {
@@ -35,7 +40,9 @@ CLPREC_INLINE uint clprec_scramble(uint bits) {
 CLPREC_INLINE void clprec_start(CLPREC_STATE, struct clprec_words control) {
   const uint item = get_global_id(0) + 0x10001 * (get_global_id(1) + 0x10001 * get_global_id(2));
   clprec->control = control;
-  clprec->stream = clprec_scramble(item + clprec_scramble(control.s0 + control.s1 + control.s7));
+  clprec->stream = clprec_scramble(item + clprec_scramble(control.s0 + control.s7));
+  clprec->factor = clprec_scramble(control.s0 + control.s1) | 1;
+  clprec->tiny_phases = (uint)(CLPREC_TINY * 0x1p32f);
 }
 
 // The next two functions imagine another device, whose number counts from 0. The two of each pair

@@ -54,6 +54,7 @@ Command compare_command() {
     const Format* type = nullptr;
     CompareTolerance allowance;
     bool are_logs = false;
+    std::vector<std::string> patterns;
   };
   auto& config = command.make_config<Config>();
   command
@@ -69,18 +70,25 @@ Command compare_command() {
   command.add(
       {"--type", "TYPE", "Count ulps in this type (default: the narrower one; for text, double)"},
       config.type, floating_type());
+  auto& numbers = command.add_switch(
+      "--numbers",
+      "A and B are logs: compare their numbers, and the text between those exactly. "
+      "LOG:decimal-comma or LOG:csv says what a comma is",
+      config.are_logs);
+  numbers.excludes = {&reference};
   command
-      .add_switch("--numbers",
-                  "A and B are logs: compare their numbers, and the text between those exactly. "
-                  "LOG:decimal-comma or LOG:csv says what a comma is",
-                  config.are_logs)
-      .excludes = {&reference};
+      .add_list({"--select", "PATTERN",
+                 "Compare only the lines like this, with # for a number to compare and * for one "
+                 "to ignore; may repeat"},
+                config.patterns, any_text())
+      .needs = &numbers;
   add_allowance_options(command, config.allowance);
   command.add_outputs({Document::json});
   command.run = [&config] {
-    return outcome_of(config.are_logs ? compare_logs(config.arrays, config.type, config.allowance)
-                                      : compare_files(config.arrays, config.reference, config.type,
-                                                      config.allowance));
+    return outcome_of(
+        config.are_logs
+            ? compare_logs(config.arrays, config.type, config.allowance, config.patterns)
+            : compare_files(config.arrays, config.reference, config.type, config.allowance));
   };
   return command;
 }

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <system_error>
 #include <thread>
+#include <tuple>
 
 #include "host/os/signals.hpp"
 
@@ -23,16 +24,14 @@ void kill_group(int group) {
 }  // namespace
 
 Guardian::Guardian(const std::function<void()>& last_act) {
-  auto [ours, theirs] = File::socket_pair();
+  File theirs;
+  std::tie(line_, theirs) = File::socket_pair();
   // The copy never lets these signals through.
   const EndingSignalsHeld held;
   id_ = fork();
   if (id_ < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
-  if (id_ != 0) {
-    line_ = std::move(ours);
-    return;
-  }
-  ours = File();
+  if (id_ != 0) return;
+  line_ = File();
   setsid();
   int group = 0;
   while (theirs.read_some(reinterpret_cast<char*>(&group), sizeof group) != 0) {

@@ -76,10 +76,9 @@ std::vector<std::string> accurate_pieces(const BuiltInCall& call) {
 SwapControl RoundingControl::words() const {
   const auto phase = static_cast<std::uint32_t>((std::uint64_t{run} << 32) / runs);
   const unsigned flags = (fuses ? 1 : 0) | (moves_arguments ? 2 : 0) | (shakes ? 4 : 0);
-  const auto strata = static_cast<float>(std::clamp(runs, 2U, most_strata));
-  const float width_of_noise = strata / (strata - 1);
-  return {seed,  phase, std::bit_cast<std::uint32_t>(width_of_noise), first_line, lines,
-          flags, device};
+  const float tiny =
+      exaggerates && !shakes ? 1 / static_cast<float>(std::clamp(runs, 2U, most_strata)) : 0;
+  return {seed, phase, std::bit_cast<std::uint32_t>(tiny), first_line, lines, flags, device};
 }
 
 std::string RandomSites::helper(std::string_view name, const SourceType& type) {
@@ -280,15 +279,14 @@ std::string RandomSites::conversion(const SourceType& from, const Element& to) {
 
 std::string RandomSites::rounding_to_half(const SourceType& type) {
   if (style_.imagines_devices) return "";
-  // A half that is loaded, changed a little and stored again can stall, so each choice is fresh.
   return define(
       type, {type}, "x",
       fmt::format("({{ const {0} size = fmax(fabs(x), {1}), "
                   "step = ldexp(({0})(1), ilogb(size) - 10), steps = x / step, "
-                  "noise = ({3}(clprec, x, 1) - 0.5f) * CLPREC_WIDTH; "
+                  "noise = {3}(clprec, x); "
                   "(steps != rint(steps)) & (size < {2}) ? rint(steps + noise) * step : x; }})",
                   spelled_type(type), literal_in(*type.element, binary16.min_normal()),
-                  literal_in(*type.element, binary16.max()), helper("draw", type)),
+                  literal_in(*type.element, binary16.max()), helper("noise_of_half", type)),
       "");
 }
 

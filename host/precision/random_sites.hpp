@@ -18,6 +18,8 @@ struct RoundingControl {
   /// Whether those others fuse a product with its sum.
   bool fuses = true;
   bool moves_arguments = true;
+  /// Some runs move a result by a whole ulp although it has lost far less.
+  bool exaggerates = true;
   /// Each inexact result errs by up to 2^-7, which shows what depends on it.
   bool shakes = false;
   /// In a rewriting for other devices: which of them to imagine.

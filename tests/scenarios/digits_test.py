@@ -1,6 +1,7 @@
 """clprec digits, on small programs whose true errors are known from NumPy in double."""
 
 import os
+import re
 import shlex
 import signal
 import subprocess
@@ -63,7 +64,8 @@ open("count", "a").write(sys.stdin.read())
     assert 6.5 < good["digits"] < 7.3 and found["rewriting"] == "plain-bits"
     assert [p["text"] for p in printed["text"][0]["parts"] if p["mark"] == "doubtful"] == ["5625"]
     assert "force 0.5625" in found["stdout"] and "99.6%" in found["stdout"]
-    assert found["stderr"].startswith(f"clprec: the program will run {found['runs']} times")
+    usual, further = map(int, re.findall(r"\d+", found["stderr"].splitlines()[0]))
+    assert usual == 12 <= found["runs"] <= usual + further
     assert (tmp_path / "count").read_text() == "x" * found["runs"]
     assert np.load(tmp_path / "r.npz")["bad"][0] * 1024 == 0.5625
 
@@ -112,6 +114,42 @@ def test_the_estimate_is_near_the_true_error(digits, code, truth):
     assert is_near(found["outputs"][0], truth)
 
 
+def test_long_sums_round_without_bias(digits, tmp_path):
+    """Each sum's losses have one sign for long, and then the other."""
+    firsts, count = np.float32([290, 37, 100, 11.3]), 2**20
+    digits(f"""
+r = apply("0; for (int k = 0; k < {count}; ++k) x[i] += v + (k * 7 & 63) / 64.f", F({firsts.tolist()}))
+print(*r)
+open("all.bin", "ab").write(r.tobytes())
+""")
+    terms = firsts[:, None] + np.arange(64, dtype=np.float32) / np.float32(64)
+    errors = np.fromfile(tmp_path / "all.bin", np.float32).reshape(6, 4) / (
+        count * terms.mean(axis=1, dtype=float)) - 1
+    assert (abs(errors[3:5]) < 0.2 * abs(errors[0]) + 5e-5).all() and abs(errors[0]).max() > 1e-3
+
+
+ABSORBED = ["(sqrt(1 + v) - 1) / v", "(cbrt(8 + v) - 2) / v", "1000 * pow(1 + v, 1 / v)",
+            "((3 + v) * (3 + v) - 6) - 3", "((1.7f + v) - 1.7f) / v", "((-1.7f - v) + 1.7f) / v",
+            "((1000.1f + 2 * v) - (1000.1f + v)) / v", "(cos(v) - 1) / (v * v)"]
+
+
+def test_a_tiny_loss_that_is_magnified_shows(digits):
+    found = digits(f"""
+x = buffer(np.full({len(ABSORBED)}, 1e-10, F))
+launch("global float* x", "float v = x[0];" + "".join(
+    f"x[{{n}}] = {{e}};" for n, e in enumerate({ABSORBED})), 1, x)
+np.savez("r.npz", *read(x, np.zeros({len(ABSORBED)}, F))[:, None])
+""", "--file r.npz --tolerance 1e-4", 1, runs=8)
+    assert [o["largest_move"] is None or o["largest_move"] > 0.5
+            for o in found["outputs"]] == [True] * len(ABSORBED)
+
+
+def test_a_tiny_loss_that_does_no_harm_is_no_miss(digits):
+    found = digits("r = apply('1; for (int k = 0; k < 10000; ++k) x[i] *= 1 - v', F([1e-11]))\n"
+                   "np.save('r.npy', r)", "--file r.npy --tolerance 1e-4", 3)
+    assert "may be far smaller" in found["verdict"]
+
+
 def test_a_device_without_double_gets_code_without_it(digits):
     found = digits("np.save('r.npy', apply('1 - cos(v / 64)'))",
                    "--file r.npy --tolerance 1e-6 --lines", 1, driver=FAULTY,
@@ -149,6 +187,8 @@ def test_an_argument_that_the_host_rounded_moves(digits, option, status):
     (f"print({BENIGN}[0]); sys.exit(4)", "exits with status 4"),
     (f"{BENIGN}; print('done')", "no number"),
     ("print(0.123456789)", "no launch"),
+    (f"if not os.path.exists('kept'): open('kept', 'w').write(str({CANCELS}[0]))\n"
+     f"print(open('kept').read(), {BENIGN}[0])", "only the first run"),
     (f"print({BENIGN}[0], apply('sqrt(-v)')[0])", "NaN"),
     ("import memory; memory.two_filters('HALF_FLOAT', 'NEAREST')", "image of halves"),
     ("x = F([0])\nwhile x[0] <= 1:\n  x = apply('v + 0.1f', x); print('step')\nprint(1)",
@@ -284,6 +324,18 @@ def test_the_tolerance_for_any_device_holds_legal_results_and_no_others(digits, 
     command = shlex.split(output["command"])[1:]
     clprec(command, cwd=tmp_path)
     clprec(command[:-2], "wrong.npy r.npy", cwd=tmp_path, status=1)
+
+
+def test_the_command_for_a_log_leaves_out_times_and_the_name_of_the_device(digits, tmp_path):
+    found = digits(f"import time; print('On PoCL 3'); "
+                   f"print('-x.', {BENIGN}[0], 'in', time.process_time(), 's.')", "--any-device")
+    value = START[0] * 0.7 + 0.1
+    command = shlex.split(found["outputs"][0]["command"])[1:]
+    (tmp_path / "this.log").write_text(f"On PoCL 3\n-x. {value} in 0.25 s.\n")
+    for other, status in [(f"On a GPU\nof 2 cores\n-x.  {value + 1e-8} in 7 s.\n", 0),
+                          (f"On PoCL 3\n-x. {value + 1e-5} in 0.25 s.\n", 1), ("On PoCL 3\n", 1)]:
+        (tmp_path / "other.log").write_text(other)
+        clprec(command, cwd=tmp_path, status=status)
 
 
 @pytest.mark.parametrize("options, cause", [

@@ -25,6 +25,8 @@ struct PrintedRuns {
   std::string plain;
   Texts repeated{};
   Texts random{};
+  /// By default, the same as `random`.
+  std::optional<Texts> proportional{};
   Texts shaken{};
   Repeatability repeatability = Repeatability::same_results;
   DigitsConfig config{};
@@ -33,6 +35,8 @@ struct PrintedRuns {
     OutputMoves all(reading_of(plain), config);
     for (const std::string& text : repeated) all.repeated.add(all.plain, reading_of(text));
     for (const std::string& text : random) all.random.add(all.plain, reading_of(text));
+    for (const std::string& text : proportional.value_or(random))
+      all.proportional.add(all.plain, reading_of(text));
     for (const std::string& text : shaken) all.shaken.add(all.plain, reading_of(text));
     return all;
   }
@@ -76,9 +80,36 @@ TEST_CASE("A bias just beyond the tolerance is a miss") {
   CHECK(runs.at(9e-7).verdict == ToleranceVerdict::misses);
 }
 
+TEST_CASE("A miss that only exaggerated losses make is unknown, unless the result is zero") {
+  PrintedRuns runs{.plain = "1.000000", .random = {"0.999400"}, .proportional = {{"1.000000"}}};
+  CHECK(runs.at(1e-4).verdict == ToleranceVerdict::unknown);
+  CHECK(runs.at(1e-4).awaits_confirming);
+  runs.plain = runs.proportional.value()[0] = "0.000000";
+  CHECK(runs.at(1e-4).verdict == ToleranceVerdict::misses);
+}
+
+TEST_CASE("A result that is printed like a count is not exact") {
+  const auto verdict = [](const std::string& plain, const std::string& shaken) {
+    return PrintedRuns{.plain = plain, .random = {plain}, .shaken = {shaken}}.at(1e-8).verdict;
+  };
+  CHECK(verdict("r = 1000", "r = 1004.37") == ToleranceVerdict::unknown);
+  CHECK(verdict("r = 0,333", "r = 0,335") == ToleranceVerdict::unknown);
+  CHECK(verdict("steps 1000", "steps 1004") == ToleranceVerdict::meets);
+  CHECK(PrintedRuns{.plain = "1234,5678", .random = {"1234,5679"}}.at(1e-6).verdict ==
+        ToleranceVerdict::meets);
+}
+
+TEST_CASE("Seconds that atomics move a little may be a result") {
+  const PrintedRuns runs{.plain = "interval 99.7796 ms",
+                         .repeated = {"interval 99.8512 ms"},
+                         .random = {"interval 100.5001 ms"},
+                         .repeatability = Repeatability::order_of_atomics};
+  CHECK(runs.at(1e-5).verdict == ToleranceVerdict::unknown);
+}
+
 TEST_CASE("A result with too few digits is unknown, and a constant is not") {
   PrintedRuns runs{.plain = "dt 0.5 sum 3.14", .random = {"dt 0.5 sum 3.14"}};
-  CHECK(needs_shaking(runs.moves(), runs.repeatability, 1e-6));
+  CHECK(needs_shaking(runs.moves(), runs.repeatability));
   runs.shaken = {"dt 0.5 sum 3.16"};
   CHECK(runs.at(1e-6).verdict == ToleranceVerdict::unknown);
   CHECK(with_braces(runs.at(1e-6)) == "dt 0.5 sum {3.14}");

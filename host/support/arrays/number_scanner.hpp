@@ -24,6 +24,11 @@ struct LogStyle {
 /// Infers the style from the first MiB of a log, of which no line may have been taken yet.
 LogStyle style_of(Lines& lines, ArrayName::Comma stated);
 
+/// For a log that has no other to be compared with: one without decimal points has decimal commas.
+inline CommaReading likeliest_reading(const LogStyle& style) {
+  return style.has_points ? CommaReading::separates : CommaReading::marks_decimals;
+}
+
 bool has_comma_between_digits(std::string_view line);
 
 /// Splits a line into text and numbers. Digits that end a name, as in x86, or that are part of a

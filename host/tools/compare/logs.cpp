@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "host/support/arrays/cells.hpp"
-#include "host/support/arrays/number_scanner.hpp"
+#include "host/support/arrays/line_patterns.hpp"
 #include "host/support/lines.hpp"
 #include "host/support/text_file.hpp"
 
@@ -169,14 +169,27 @@ struct OpenLog {
     style = style_of(lines, name.comma);
   }
 
+  /// The next line, or with patterns the next that fits one. It is valid until the next call.
+  std::optional<std::string_view> next(const std::vector<std::string>& patterns) {
+    for (;;) {
+      ++number;
+      const std::optional<std::string_view> line = lines.next();
+      if (!line || patterns.empty()) return line;
+      if (std::optional<std::string> masked = selected_by(patterns, *line, style))
+        return selected = std::move(*masked);
+    }
+  }
+
   Lines lines;
   LogStyle style;
+  std::size_t number = 0;
+  std::string selected;
 };
 
 }  // namespace
 
 ArrayComparison compare_logs(const std::array<std::string, 2>& paths, const Format* type,
-                             CompareTolerance allowance) {
+                             CompareTolerance allowance, const std::vector<std::string>& patterns) {
   ArrayComparison comparison{paths, allowance, {}, type != nullptr ? type : &binary64};
   const auto open = [](const std::string& path) {
     return about_file(path, [&] { return OpenLog(parse_array_name(path)); });
@@ -192,12 +205,13 @@ ArrayComparison compare_logs(const std::array<std::string, 2>& paths, const Form
     if (style.stated == ArrayName::Comma::unstated) style.stated = other.stated;
   }
   LogComparer comparer(comparison, styles, type == nullptr);
-  for (std::size_t number = 1;; ++number) {
-    const std::array lines{about_file(paths[0], [&] { return files[0].lines.next(); }),
-                           about_file(paths[1], [&] { return files[1].lines.next(); })};
+  for (;;) {
+    const std::array lines{about_file(paths[0], [&] { return files[0].next(patterns); }),
+                           about_file(paths[1], [&] { return files[1].next(patterns); })};
     if (!lines[0] && !lines[1]) break;
-    comparer.add_lines(number, lines);
+    comparer.add_lines(files[lines[0] ? 0 : 1].number, lines);
   }
+  if (!patterns.empty()) comparison.limits.insert("only the selected numbers were compared");
   comparer.flush();
   if (comparer.line_read_as_list) {
     comparison.notes.push_back(

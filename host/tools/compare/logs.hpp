@@ -6,8 +6,9 @@
 namespace clprec {
 
 /// A path may end in :csv or :decimal-comma. `type` is the format of --type, or null for double.
-/// Throws InputError.
+/// With `patterns`, only the lines that fit one are compared. Throws InputError.
 ArrayComparison compare_logs(const std::array<std::string, 2>& paths, const Format* type,
-                             CompareTolerance allowance);
+                             CompareTolerance allowance,
+                             const std::vector<std::string>& patterns = {});
 
 }  // namespace clprec

@@ -1,9 +1,12 @@
 #include "host/tools/digits/any_device.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "host/measure/value_text.hpp"
+#include "host/support/arrays/line_patterns.hpp"
 #include "host/support/terminal.hpp"
+#include "host/support/text_file.hpp"
 #include "host/tools/digits/judge_output.hpp"
 
 namespace clprec {
@@ -64,6 +67,60 @@ double unit_in(const OutputReading& reference, std::size_t i) {
   return is_count(printed) ? 0 : printed_unit(reference.values[i], printed);
 }
 
+bool is_result(const OutputMoves& moves, std::size_t i) {
+  return moves.random.largest(i) != 0 || moves.on_devices.largest(i) != 0 ||
+         moves.repeated.largest(i) != 0 || moves.is_moved_by_shaking(i);
+}
+
+/// The lines of a text that have the same words.
+struct LineKind {
+  const PrintedLine* first;
+  /// Which of a line's numbers are not judged, counted from 0.
+  std::set<std::size_t> ignored_places{};
+  bool has_result = false;
+};
+
+std::string pattern_of(const OutputReading& plain, const LineKind& kind) {
+  const PrintedLine& line = *kind.first;
+  std::string pattern;
+  std::size_t copied = 0;
+  for (std::size_t i = line.first; i < line.end; ++i) {
+    pattern.append(line.text, copied, plain.numbers[i].begin - copied) +=
+        kind.ignored_places.contains(i - line.first) ? ignored_number_mark : compared_number_mark;
+    copied = plain.numbers[i].end;
+  }
+  pattern.append(line.text, copied);
+  std::ranges::replace(pattern, '\t', ' ');
+  return std::string(trimmed(pattern));
+}
+
+/// The options that keep `compare` to the lines with results, and there away from times. Other
+/// lines may name the device. Empty if the text has nothing else.
+std::string selecting_options(const OutputMoves& moves, Repeatability repeatability) {
+  const OutputReading& plain = moves.plain;
+  const auto is_judged = [&](std::size_t i) {
+    return moves.role(i, repeatability) == NumberRole::judged;
+  };
+  // Lines with the same words share a pattern, which ignores what any of them sets aside.
+  std::map<std::string_view, LineKind> kinds;
+  for (const PrintedLine& line : plain.lines) {
+    if (line.words.empty()) continue;
+    LineKind& kind = kinds.try_emplace(line.words, &line).first->second;
+    for (std::size_t i = line.first; i < line.end; ++i) {
+      if (!is_judged(i)) kind.ignored_places.insert(i - line.first);
+      kind.has_result = kind.has_result || (is_judged(i) && is_result(moves, i));
+    }
+  }
+  std::string options;
+  bool leaves_out = false;
+  for (const auto& [words, kind] : kinds) {
+    leaves_out = leaves_out || !kind.has_result || !kind.ignored_places.empty();
+    if (kind.has_result)
+      options += fmt::format("--select={} ", shell_word(pattern_of(plain, kind)));
+  }
+  return leaves_out ? options : "";
+}
+
 }  // namespace
 
 std::string add_device_tolerance(const OutputMoves& moves, Repeatability repeatability,
@@ -80,10 +137,9 @@ std::string add_device_tolerance(const OutputMoves& moves, Repeatability repeata
     if (move == infinity)
       return fmt::format("{} is finite on some devices only", number_and_place(moves, i));
     // A result that lies near the edge between two printed values may cross it.
-    const bool is_result = move != 0 || moves.is_moved_by_shaking(i);
     if (std::isfinite(moves.plain.values[i]))
-      needs.push_back(
-          {std::abs(moves.plain.values[i]), both_sides * move + (is_result ? moves.unit(i) : 0)});
+      needs.push_back({std::abs(moves.plain.values[i]),
+                       both_sides * move + (is_result(moves, i) ? moves.unit(i) : 0)});
   }
   if (needs.empty()) return "no number is judged";
   DeviceTolerance tolerance = tightest_for(needs);
@@ -93,8 +149,10 @@ std::string add_device_tolerance(const OutputMoves& moves, Repeatability repeata
   const Format* format = element != nullptr ? element->format : &binary64;
   if (format != nullptr) tolerance.ulp = std::ceil(tolerance.rtol * pow2(format->precision));
   digits.tolerance = tolerance;
-  digits.command = fmt::format("clprec compare {}--rtol {:g} --atol {:g}",
-                               digits.is_text ? "--numbers " : "", tolerance.rtol, tolerance.atol);
+  digits.command =
+      fmt::format("clprec compare {}--rtol {:g} --atol {:g}",
+                  digits.is_text ? "--numbers " + selecting_options(moves, repeatability) : "",
+                  tolerance.rtol, tolerance.atol);
   return "";
 }
 
@@ -112,7 +170,7 @@ void judge_reference(const OutputMoves& moves, Repeatability repeatability,
     const std::size_t partner = paired.partner_of(i);
     if (partner == PairedNumbers::unpaired) {
       // The line with a device's name has no partner either.
-      if (!missing && (moves.random.largest(i) != 0 || moves.is_moved_by_shaking(i))) missing = i;
+      if (!missing && is_result(moves, i)) missing = i;
       continue;
     }
     ++compared;

@@ -34,6 +34,7 @@ class DigitsStudy {
     if (goes_on()) check_steadiness();
     if (goes_on()) round_at_random();
     if (goes_on()) shake();
+    if (goes_on()) confirm_misses();
     if (goes_on() && imagines_devices_) imagine_devices();
     note_doubts();
     if (goes_on() && config_.ranks_lines) explain();
@@ -52,7 +53,7 @@ class DigitsStudy {
         plain_runs + 1 + config_.runs + (imagines_devices_ ? imagined_devices : 0);
     // One run of the check is usual, and the shaken run takes its place here.
     const std::size_t further =
-        most_runs_of_check +
+        most_runs_of_check + (config_.tolerance ? most_strata : 0) +
         (config_.ranks_lines ? most_runs_of_search() + most_runs_of_trials(config_) : 0);
     measurement_.runner.planned_runs = usual;
     const std::string text =
@@ -89,6 +90,7 @@ class DigitsStudy {
       return false;
     }
     measurement_.add(run, &OutputMoves::repeated);
+    kernels_not_rerun_.merge(plain_traffic_.kernels_missing_in(run.traffic));
     if (run.traffic.reads_same_as(plain_traffic_)) return true;
     measurement_.results_repeat = false;
     if (run.traffic.is_sent_other_data_than(plain_traffic_)) measurement_.is_sent_other_data = true;
@@ -110,8 +112,8 @@ class DigitsStudy {
       findings_.problem = fmt::format(
           "{} changes from one plain run to the next. {}", number,
           measurement_.is_sent_other_data
-              ? "The program sends other data to its device each time, as with unseeded random "
-                "numbers. Give it a fixed seed"
+              ? "The program sends other data to its device each time. If those are unseeded "
+                "random numbers, give it a fixed seed. --skip-line leaves out a time"
               : "If the program uses random numbers, give it a fixed seed. Otherwise it may have a "
                 "race, which clprec analyze looks for. --skip-line leaves out a time");
     }
@@ -148,8 +150,7 @@ class DigitsStudy {
   /// Tells the results among the numbers that stay from the constants.
   void shake() {
     const auto needs_it = [this](const OutputMoves& output) {
-      return (config_.tolerance || imagines_devices_) &&
-             needs_shaking(output, repeatability(), imagines_devices_ ? 0 : *config_.tolerance);
+      return (config_.tolerance || imagines_devices_) && needs_shaking(output, repeatability());
     };
     if (has_dependent_number() && std::ranges::none_of(measurement_.outputs, needs_it)) return;
     ++measurement_.runner.planned_runs;
@@ -159,6 +160,21 @@ class DigitsStudy {
         measurement_.run({"telling results from constants", SwappedCode{}, control, true});
     if (run.failure.empty()) measurement_.add(run, &OutputMoves::shaken);
     is_exact_ = run.traffic.reads_same_as(plain_traffic_);
+  }
+
+  void confirm_misses() {
+    const auto awaits_it = [this](const OutputMoves& output) {
+      return config_.tolerance &&
+             judge_output(output, repeatability(), config_.tolerance).awaits_confirming;
+    };
+    for (std::uint32_t r = 0; r < most_strata && goes_on(); ++r) {
+      if (std::ranges::none_of(measurement_.outputs, awaits_it)) return;
+      ++measurement_.runner.planned_runs;
+      RoundingControl control = measurement_.at_random(r, most_strata);
+      control.exaggerates = false;
+      add_run({"confirming a miss", SwappedCode{}, control}, &OutputMoves::proportional,
+              "under random rounding");
+    }
   }
 
   void imagine_devices() {
@@ -180,6 +196,11 @@ class DigitsStudy {
       findings_.doubts.push_back(fmt::format("{} without random rounding: {}",
                                              counted(names.size(), "kernel", "runs", "run"),
                                              fmt::join(at_most(names, 5), ", ")));
+    if (!kernels_not_rerun_.empty())
+      findings_.doubts.push_back(fmt::format(
+          "only the first run launches {}, so the program may keep results from it",
+          fmt::join(at_most(std::vector(kernels_not_rerun_.begin(), kernels_not_rerun_.end()), 5),
+                    ", ")));
     std::set<std::string> unfollowed = kernels.rounding.unfollowed;
     unfollowed.merge(plain_traffic_.image_roundings(kernels.written_images));
     if (!unfollowed.empty())
@@ -230,6 +251,9 @@ class DigitsStudy {
         digits.verdict = ToleranceVerdict::unknown;
       const bool is_idle = o == 0 && digits.judged == 0 && digits.doubts.empty();
       if (imagines_devices_) answer_for_devices(o, is_idle, digits);
+      if (o == 0 && digits.verdict != ToleranceVerdict::meets && !is_unsure &&
+          !config_.files.empty())
+        digits.notes.emplace_back("To judge only the files, give --skip-line '*'.");
       if (!is_idle || digits.set_aside != 0) findings_.outputs.push_back(std::move(digits));
     }
     // The user's options are no part of the rewritten code, so their effect is among the moves.
@@ -246,8 +270,8 @@ class DigitsStudy {
                                      ? findings_.doubts[0]
                                      : add_device_tolerance(output, repeatability(), digits);
     if (!obstacle.empty() && !is_idle)
-      findings_.unanswered.push_back(
-          fmt::format("{} has no tolerance for other devices, since {}", digits.name, obstacle));
+      findings_.unanswered.push_back(fmt::format(
+          "no tolerance for other devices is given for {}, since {}", digits.name, obstacle));
     if (digits.tolerance) {
       const OutputSource& source = measurement_.runner.sources()[o];
       const std::string own = o == 0 ? "this.log" : source.file;
@@ -258,7 +282,8 @@ class DigitsStudy {
     }
     for (const auto& [place, reading] : reference_readings_) {
       if (place != o) continue;
-      ReferenceFinding& found = findings_.references.emplace_back(digits.name, reading.name);
+      ReferenceFinding& found =
+          findings_.references.emplace_back(ReferenceFinding{digits.name, reading.name});
       found.evidence = fmt::format("There is no tolerance, since {}.", obstacle);
       if (digits.tolerance)
         judge_reference(output, repeatability(), *digits.tolerance, reading, found);
@@ -275,6 +300,7 @@ class DigitsStudy {
   Measurement measurement_;
   DigitsFindings findings_;
   DeviceTraffic plain_traffic_;
+  std::set<std::string> kernels_not_rerun_;
   /// Each with the index of its output.
   std::vector<std::pair<std::size_t, OutputReading>> reference_readings_;
   /// The shaken run has read the plain run's bits, so no result is inexact.

@@ -111,7 +111,7 @@ std::string output_text(const OutputDigits& output, std::optional<double> tolera
   const std::vector<std::size_t> shown = telling_lines(errors, most_shown_lines);
   for (const std::size_t line : shown) text += marked_text(output.lines[line]);
   if (shown.size() < output.all_lines)
-    text += fmt::format("  These are the last and the worst of {}; --html shows more.\n",
+    text += fmt::format("  Only {} of {} are shown; --html has more.\n", shown.size(),
                         counted(output.all_lines, "line"));
   if (!output.change_of_form.empty()) text += wrapped(as_sentence(output.change_of_form), "  ");
   for (const std::string& doubt : output.doubts) {

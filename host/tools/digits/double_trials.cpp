@@ -64,8 +64,8 @@ class DoubleTrials {
   /// A run of the widened code takes the plain run's place. What error is left in it shows as
   /// always: it is rounded at random, where it stores floats and in the other kernels.
   DoubleTrial tried(const std::set<std::string>& kernels, bool moves_arguments) {
-    DoubleTrial& trial =
-        findings_.trials.emplace_back(std::vector(kernels.begin(), kernels.end()), moves_arguments);
+    DoubleTrial& trial = findings_.trials.emplace_back(
+        DoubleTrial{std::vector(kernels.begin(), kernels.end()), moves_arguments});
     std::optional<ProgramRun> run = run_with({SwappedCode::Form::strict, "", kernels}, {});
     if (!run) return trial;
     std::vector<OutputMoves> outputs;
@@ -75,17 +75,22 @@ class DoubleTrials {
     for (std::uint32_t r = 0; r < runs && trial.verdict != ToleranceVerdict::misses; ++r) {
       RoundingControl control = measurement_.at_random(r, runs);
       control.moves_arguments = moves_arguments;
-      run = run_with({SwappedCode::Form::rounds_at_random, "", kernels}, control);
-      if (!run) return trial = {trial.kernels, moves_arguments};
-      for (std::size_t o = 0; o < outputs.size(); ++o)
-        outputs[o].random.add(outputs[o].plain, run->outputs[o]);
-      judge(outputs, trial);
+      for (const auto series : {&OutputMoves::random, &OutputMoves::proportional}) {
+        control.exaggerates = series == &OutputMoves::random;
+        run = run_with({SwappedCode::Form::rounds_at_random, "", kernels}, control);
+        if (!run) return trial = {trial.kernels, moves_arguments};
+        for (std::size_t o = 0; o < outputs.size(); ++o)
+          (outputs[o].*series).add(outputs[o].plain, run->outputs[o]);
+        judge(outputs, trial);
+        if (!awaits_confirming_) break;
+      }
     }
     return trial;
   }
 
   void judge(const std::vector<OutputMoves>& outputs, DoubleTrial& trial) {
     trial.error = 0;
+    awaits_confirming_ = false;
     trial.verdict = ToleranceVerdict::meets;
     for (const OutputMoves& output : outputs) {
       const OutputDigits digits = judge_output(output, measurement_.repeatability(), tolerance_);
@@ -93,6 +98,8 @@ class DoubleTrials {
       if (digits.verdict == ToleranceVerdict::meets || trial.verdict == ToleranceVerdict::misses)
         continue;
       trial.verdict = digits.verdict;
+      awaits_confirming_ = digits.verdict != ToleranceVerdict::misses &&
+                           (awaits_confirming_ || digits.awaits_confirming);
       if (!digits.doubts.empty()) doubt_ = fmt::format("in {}, {}", digits.name, digits.doubts[0]);
     }
   }
@@ -108,12 +115,15 @@ class DoubleTrials {
             ? "all kernels"
             : fmt::format("{}", fmt::join(at_most(last.kernels, 5), ", ")),
         measurement_.kernels.use_fast_math ? " and without fast math" : "",
-        needs_arguments ? ", and with exact arguments" : "", relative_text(*last.error));
+        needs_arguments ? ", and with exact arguments" : "",
+        *last.error == 0 ? "below the digits that are shown" : relative_text(*last.error));
     if (!tolerance_) {
       findings_.conclusion = left + ". --tolerance tells whether that is enough.";
     } else if (last.verdict == ToleranceVerdict::misses) {
       findings_.need = DoubleNeed::buffers;
-      findings_.conclusion = left + ". That is not enough: the buffers must be double too.";
+      findings_.conclusion = left +
+                             ". That is not enough: the buffers must be double too. Whether that "
+                             "suffices was not tried.";
     } else if (last.verdict == ToleranceVerdict::unknown || !findings_.doubts.empty()) {
       findings_.conclusion =
           fmt::format("{}. It is unknown whether that is enough, since {}.", left,
@@ -133,12 +143,13 @@ class DoubleTrials {
   /// Why the last trial did not run, and why it has no verdict.
   std::string obstacle_;
   std::string doubt_;
+  bool awaits_confirming_ = false;
 };
 
 }  // namespace
 
 std::size_t most_runs_of_trials(const DigitsConfig& config) {
-  return (config.tolerance ? most_trials : 1) * (1 + config.runs);
+  return config.tolerance ? most_trials * (1 + 2 * config.runs) : 1 + config.runs;
 }
 
 void try_double_inside(Measurement& measurement, DigitsFindings& findings) {

@@ -35,8 +35,11 @@ class RewritingCheck {
       if (has_changing_order(measurement_)) return Faithfulness::not_comparable;
       if (!agree(rewritten, plain)) continue;
       measurement_.add(rewritten, &OutputMoves::repeated);
-      return rewritten.traffic.reads_same_as(traffic) ? Faithfulness::plain_bits
-                                                      : Faithfulness::plain_output;
+      if (rewritten.traffic.reads_same_as(traffic)) return Faithfulness::plain_bits;
+      // A result that atomics move may have passed for a time.
+      if (measurement_.kernels.rounding.has_atomics) measurement_.results_repeat = false;
+      return has_changing_order(measurement_) ? Faithfulness::not_comparable
+                                              : Faithfulness::plain_output;
     }
     if (agrees_with_strict(rewritten)) return Faithfulness::strict_bits;
     if (!measurement_.kernels.rounding.has_atomics) return Faithfulness::other_bits;

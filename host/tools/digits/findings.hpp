@@ -44,6 +44,8 @@ struct OutputDigits {
   /// The number with that error, such as "0.25 in line 3". Empty if nothing moves.
   std::string worst{};
   ToleranceVerdict verdict = ToleranceVerdict::unknown;
+  /// It would miss, if a run that exaggerates no tiny loss confirmed that.
+  bool awaits_confirming = false;
   /// How random rounding changes the text or the shape, as a clause. Empty if it does not.
   std::string change_of_form{};
   /// Clauses that say why it cannot be said to meet a tolerance.

@@ -94,9 +94,18 @@ class OutputJudge {
     const bool has_side = moves_.random.runs >= least_runs_for_side &&
                           moves_.relative(i, moves_.random.bias(i) - unit) > *tolerance_;
     if (has_side || moves_.relative(i, typical - unit) > sure_miss * *tolerance_) {
-      misses_ = true;
+      const double confirmed = std::max(moves_.proportional.largest(i), moves_.repeated.largest(i));
+      // However tiny the loss, a zero that is not exact has no right digit.
+      const bool is_lost = plain_.values[i] == 0 && errors_[i] == 1;
+      if (is_lost || moves_.relative(i, confirmed - unit) > *tolerance_) {
+        misses_ = true;
+      } else {
+        unconfirmed_.add(i);
+      }
     } else if (moves_.relative(i, unit) <= *tolerance_) {
       is_near_ = is_near_ || moves_.relative(i, move + unit) > *tolerance_;
+      if (move == 0 && unit != 0 && moves_.shaken.runs != 0 && !moves_.is_moved_by_shaking(i))
+        constants_.add(i);
     } else if (move != 0 || moves_.shaken.runs == 0 || moves_.is_moved_by_shaking(i)) {
       too_short_.add(i);
       if (move == 0) mark(i, DigitMark::too_few_digits);
@@ -153,6 +162,12 @@ class OutputJudge {
     if (found_.judged == 0 && plain_.name != standard_output_name)
       doubts.emplace_back(moves_.size() == 0 ? "it has no number"
                                              : "all its numbers are set aside");
+    found_.awaits_confirming = unconfirmed_.count != 0 && !misses_;
+    if (found_.awaits_confirming)
+      doubts.push_back(
+          "the error may be far smaller, since it comes from losses of far less than an ulp, which "
+          "some runs exaggerate: " +
+          named(unconfirmed_));
     if (is_near_ && !misses_) doubts.emplace_back("its error is too near the tolerance to tell");
   }
 
@@ -162,9 +177,9 @@ class OutputJudge {
           fmt::format("Set aside, as skipped or as changing for other reasons than rounding: {}.",
                       named(set_aside_)));
     if (constants_.count != 0)
-      found_.notes.push_back(
-          fmt::format("Taken as constant, since errors of 1% in the kernels leave it alone: {}.",
-                      named(constants_)));
+      found_.notes.push_back(fmt::format(
+          "Taken as constant, since errors of 1% in the kernels that were seen leave it alone: {}.",
+          named(constants_)));
     if (found_.is_text && found_.error == 0.0 && !tolerance_ && nonfinite_.count == 0)
       found_.notes.emplace_back("Too few digits are printed to show any error.");
   }
@@ -217,6 +232,7 @@ class OutputJudge {
   Some set_aside_;
   Some maybe_times_;
   Some nonfinite_;
+  Some unconfirmed_;
   Some too_short_;
   Some constants_;
   Some counts_;
@@ -236,10 +252,10 @@ std::vector<std::size_t> telling_lines(const std::vector<double>& errors, std::s
   return lines;
 }
 
-bool needs_shaking(const OutputMoves& moves, Repeatability repeatability, double tolerance) {
+bool needs_shaking(const OutputMoves& moves, Repeatability repeatability) {
+  if (moves.plain.array && moves.plain.array->element != nullptr) return false;
   for (std::size_t i = 0; i < moves.size(); ++i) {
-    if (largest_move(moves, i) == 0 && moves.relative(i, moves.unit(i)) > tolerance &&
-        moves.role(i, repeatability) == NumberRole::judged)
+    if (largest_move(moves, i) == 0 && moves.role(i, repeatability) == NumberRole::judged)
       return true;
   }
   return false;

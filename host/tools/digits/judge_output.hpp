@@ -6,9 +6,9 @@
 
 namespace clprec {
 
-/// Whether some number stays although too few of its digits are printed to show the tolerance. Only
-/// a shaken run tells whether that is a constant or a result.
-bool needs_shaking(const OutputMoves& moves, Repeatability repeatability, double tolerance);
+/// Whether some printed number stays. Only a shaken run tells whether that is a constant, or a
+/// result with too few digits.
+bool needs_shaking(const OutputMoves& moves, Repeatability repeatability);
 /// Whether any judged number is known to depend on the kernels' roundings.
 bool depends_on_rounding(const OutputMoves& moves, Repeatability repeatability);
 /// Where the first number with this role is, such as "line 3 of stdout". Empty if there is none.

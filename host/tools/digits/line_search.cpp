@@ -63,7 +63,7 @@ class LineSearch {
 
   void try_group(std::size_t first, std::size_t end) {
     ++tried_;
-    Group& group = groups_.emplace_back(first, end);
+    Group& group = groups_.emplace_back(Group{first, end});
     for (std::uint32_t r = 0; r < runs_of_group && failure_.empty(); ++r) {
       RoundingControl control = measurement_.at_random(r, runs_of_group);
       control.first_line = numbers_[first];

@@ -16,7 +16,9 @@ constexpr std::size_t least_column = 8;
 /// No two runs take the same time to four digits. So a smaller change comes from rounding, such as
 /// that of a threaded sum on the host.
 constexpr double least_change_of_time = 1e-4;
-/// For the same reason, only a time with at most so many digits can stay in the plain runs.
+/// A smaller change than this may as well come from the order of atomics.
+constexpr double usual_change_of_time = 1e-2;
+/// Likewise, only a time with at most so many digits can stay in the plain runs.
 constexpr int most_digits_of_steady_time = 3;
 
 void widen_to(PrintedDigits& printed, const PrintedDigits& other) {
@@ -142,6 +144,9 @@ double OutputMoves::unit(std::size_t i) const {
                                            : printed_unit(plain.values[i], plain.array->printed);
   PrintedDigits finest = printed_[i];
   if (random.runs != 0) widen_to(finest, random.printed[i]);
+  // A result such as 1000.0003 may look like a count until it is shaken.
+  if (!shaken.printed.empty() && shaken.printed[i].decimals > 0)
+    widen_to(finest, shaken.printed[i]);
   return is_count(finest) ? 0 : printed_unit(plain.values[i], finest);
 }
 
@@ -179,8 +184,12 @@ NumberRole OutputMoves::role(std::size_t i, Repeatability repeatability) const {
   }
   const bool is_whole = plain.values[i] == std::floor(plain.values[i]);
   const bool is_slight = relative(i, repeated.largest(i)) < least_change_of_time && !is_whole;
-  if (looks_like_time(i) && (!is_slight || repeatability == Repeatability::same_results))
-    return NumberRole::set_aside;
+  const bool may_be_result = repeatability != Repeatability::same_results;
+  if (looks_like_time(i) && !(is_slight && may_be_result)) {
+    const bool is_unclear = may_be_result && time_likeness(plain, i) == TimeLikeness::possible &&
+                            relative(i, repeated.largest(i)) < usual_change_of_time && !is_whole;
+    return is_unclear ? NumberRole::maybe_time : NumberRole::set_aside;
+  }
   switch (repeatability) {
     case Repeatability::same_results:
       return is_slight ? NumberRole::judged : NumberRole::set_aside;

@@ -22,7 +22,7 @@ enum class NumberRole : std::uint8_t {
   judged,
   /// It changes for other reasons than rounding, or the user has it skipped.
   set_aside,
-  /// It looks like a time, but only runs with rewritten kernels change it.
+  /// It looks like a time, but changes as a result could.
   maybe_time,
   /// It changes between plain runs, and it is unknown whether rounding does that.
   unsteady
@@ -95,6 +95,8 @@ class OutputMoves {
   /// The further runs whose kernels round as in the first.
   Envelope repeated;
   Envelope random;
+  /// Those random runs that exaggerate no tiny loss. They confirm a miss.
+  Envelope proportional;
   Envelope shaken;
   Envelope on_devices;
 

@@ -149,7 +149,8 @@ void ProgramRunner::find_sources() {
     const std::vector<std::string> members = arrays_in_archive(path);
     if (parsed.parts.empty() && members.size() > 1) {
       for (const std::string& member : members)
-        sources_.push_back({path + ":" + member, file + ":" + member, path, member, true});
+        sources_.push_back({fmt::format("{}:{}", path, member), fmt::format("{}:{}", file, member),
+                            path, member, true});
     } else {
       const bool has_member = !members.empty() && !parsed.parts.empty();
       sources_.push_back({parsed.parts.empty() ? path : file, file, path,

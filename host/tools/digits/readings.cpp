@@ -22,7 +22,7 @@ OutputReading read_printed(const std::string& name, const ArrayName& file) {
   Numbers numbers;
   while (const std::optional<std::string_view> text = lines.next()) {
     PrintedLine line{std::string(*text), "", numbers.size(), 0};
-    NumberScanner scanner(*text, style, CommaReading::separates);
+    NumberScanner scanner(*text, style, likeliest_reading(style));
     for (;;) {
       const NumberScanner::Piece piece = scanner.next();
       std::ranges::remove_copy_if(piece.text, std::back_inserter(line.words),

@@ -24,7 +24,9 @@ struct SwappedCode {
   /// The kernels that compute in double inside.
   std::set<std::string> widened{};
 
-  auto operator<=>(const SwappedCode&) const = default;
+  bool operator<(const SwappedCode& other) const {
+    return std::tie(form, options, widened) < std::tie(other.form, other.options, other.widened);
+  }
 };
 
 /// What the kernels of one run were like.

@@ -15,6 +15,7 @@ DeviceTraffic::DeviceTraffic(const TraceFile& trace)
   for (Step step : trace.steps) {
     if (auto* launch = step.as<step::Launch>()) {
       launch->program = programs.at(launch->program);
+      kernels_.emplace(launch->kernel, launch->program);
       note_images(*launch);
     }
     if (auto* write = step.as<step::Write>()) write->ticket = 0;
@@ -72,6 +73,16 @@ bool DeviceTraffic::is_sent_other_data_than(const DeviceTraffic& other) const {
   const auto [ours, theirs] = std::ranges::mismatch(events_, other.events_);
   return ours != events_.end() && theirs != other.events_.end() &&
          !(ours->is_read && theirs->is_read);
+}
+
+std::set<std::string> DeviceTraffic::kernels_missing_in(const DeviceTraffic& other) const {
+  std::set<std::string> names;
+  // A source with a date in it is another program in each run.
+  if (kernels_.size() <= other.kernels_.size()) return names;
+  for (const auto& kernel : kernels_) {
+    if (!other.kernels_.contains(kernel)) names.insert(kernel.first);
+  }
+  return names;
 }
 
 }  // namespace clprec

@@ -14,6 +14,8 @@ class DeviceTraffic {
   bool reads_same_as(const DeviceTraffic& other) const;
   /// Whether the first thing in which the runs differ is something that the host sent.
   bool is_sent_other_data_than(const DeviceTraffic& other) const;
+  /// The kernels that only this run launches, if it has more of them than the other.
+  std::set<std::string> kernels_missing_in(const DeviceTraffic& other) const;
   /// Names the roundings of images and samplers, which random rounding cannot reach. `written` has
   /// the kernels' names, each with an argument that it may write to.
   std::set<std::string> image_roundings(
@@ -30,6 +32,8 @@ class DeviceTraffic {
   std::vector<std::uint64_t> sorted_reads() const;
 
   std::vector<Event> events_;
+  /// The name of each launched kernel, with the hash of its program.
+  std::set<std::pair<std::string, std::uint64_t>> kernels_;
   bool is_whole_ = false;
   bool interpolates_ = false;
   /// For each image of halves or of normalized integers, by its buffer and whether it has halves:
