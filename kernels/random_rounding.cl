@@ -81,7 +81,8 @@ CLPREC_INLINE REAL clprec_round_REAL(CLPREC_STATE, REAL r, REAL lost, BITS stall
   const REAL draw = clprec_unit_REAL(of_exact + CLPREC_PHASE +
                                      (convert_WORDS(stalls) != 0u ? fresh : (WORDS)(0)));
 
-  const BITS is_tiny = fabs(lost) < step * (SCALAR)CLPREC_TINY;
+  // A result that this draw moves gets no further step, which could undo that.
+  const BITS is_tiny = fabs(lost) < step * fmin((SCALAR)1 - draw, (REAL)((SCALAR)CLPREC_TINY));
   const WORDS last_chosen = convert_WORDS((BITS)(stalls | is_short)) != 0u
                                 ? (WORDS)(0x7fffffffu)
                                 : (WORDS)(clprec->tiny_phases);
@@ -165,6 +166,13 @@ CLPREC_INLINE REAL clprec_given_REAL(CLPREC_STATE, REAL x) {
   const BITS is_ordinary = (fabs(x) > (SCALAR)LEAST_NORMAL) & (fabs(x) < (SCALAR)LARGEST);
   const REAL moved = clprec_shaken_REAL(clprec, clprec_step_REAL(x, steps), unit);
   return is_whole | clprec_is_short_REAL(x) ? x : is_ordinary ? moved : x;
+}
+
+// What r, a built-in's result for x, has lost. Even a wider type takes cos(1e-10) for 1 and
+// sin(1e-10) for 1e-10, so such a result is given a tiny loss.
+CLPREC_INLINE REAL clprec_unseen_loss_REAL(REAL r, REAL x, REAL lost) {
+  const BITS is_suspect = (lost == (SCALAR)0) & ((fabs(r) == (SCALAR)1) | (r == x));
+  return clprec_is_short_REAL(x) ? lost : is_suspect ? r * (SCALAR)(-EPSILON / 64) : lost;
 }
 
 // The result of a built-in whose exact value is unknown moves by one or two steps. A short one only

@@ -172,9 +172,10 @@ std::string RandomSites::sum_with_product(const SourceType& type, char sign,
                 "clprec_device_fuses(clprec, line) " + either);
 }
 
-std::string RandomSites::narrowed(const SourceType& from, const SourceType& to) {
+std::string RandomSites::narrowed(const SourceType& from, const SourceType& to, bool is_of_x) {
   const std::string r = converted_to(to, "wide");
-  const std::string lost = converted_to(to, fmt::format("wide - {}", converted_to(from, r)));
+  std::string lost = converted_to(to, fmt::format("wide - {}", converted_to(from, r)));
+  if (is_of_x) lost = fmt::format("{}({}, x, {})", helper("unseen_loss", to), r, lost);
   const SourceType mask = number_type(*find_element(integer_like(*to.element)), to.lanes);
   return fmt::format("{0}({1}(clprec, {2}, {3}, 0), {2}, {4}, {5})", helper("ranged", to),
                      helper("round", to), r, lost,
@@ -196,8 +197,10 @@ std::string RandomSites::random_call(const BuiltInCall& call,
     const auto widened = [wider](const SourceType& operand, const std::string& name) {
       return converted_to(number_type(*wider, operand.lanes), name);
     };
-    return fmt::format("const {} wide = {};\n  return {};", spelled_type(wide),
-                       call_text(accurate_pieces(call), operands, widened), narrowed(wide, type));
+    return fmt::format(
+        "const {} wide = {};\n  return {};", spelled_type(wide),
+        call_text(accurate_pieces(call), operands, widened),
+        narrowed(wide, type, operands[0].is_real() && operands[0].lanes == type.lanes));
   }
   // Where the function may cancel, as dot does, its error is as large as that of moved operands.
   const Latitude latitude = latitude_of(*call.function, *type.element->format, operands[0].lanes);

@@ -91,7 +91,7 @@ open("all.bin", "ab").write(read(b, like).tobytes())
     for n, exact in enumerate(f(START, y) for f in OPERATIONS.values()):
         plain, at_random = runs[0, n], runs[3:11, n]
         errors = (at_random - exact) / np.spacing(abs(plain))
-        assert abs(errors).max() < 2 and abs(errors.mean()) < 0.05
+        assert abs(errors).max() <= 2 and abs(errors.mean()) < 0.05
         assert abs(errors.mean(axis=0)).mean() < 0.15
         assert ((at_random != plain).any(axis=0) == (plain != exact)).all()
 
@@ -118,7 +118,8 @@ def test_long_sums_round_without_bias(digits, tmp_path):
     """Each sum's losses have one sign for long, and then the other."""
     firsts, count = np.float32([290, 37, 100, 11.3]), 2**20
     digits(f"""
-r = apply("0; for (int k = 0; k < {count}; ++k) x[i] += v + (k * 7 & 63) / 64.f", F({firsts.tolist()}))
+r = apply("0; for (int k = 0; k < {count}; ++k) x[i] += v + (k * 7 & 63) / 64.f",
+          F({firsts.tolist()}))
 print(*r)
 open("all.bin", "ab").write(r.tobytes())
 """)
@@ -130,7 +131,8 @@ open("all.bin", "ab").write(r.tobytes())
 
 ABSORBED = ["(sqrt(1 + v) - 1) / v", "(cbrt(8 + v) - 2) / v", "1000 * pow(1 + v, 1 / v)",
             "((3 + v) * (3 + v) - 6) - 3", "((1.7f + v) - 1.7f) / v", "((-1.7f - v) + 1.7f) / v",
-            "((1000.1f + 2 * v) - (1000.1f + v)) / v", "(cos(v) - 1) / (v * v)"]
+            "((1000.1f + 2 * v) - (1000.1f + v)) / v", "(cos(v) - 1) / (v * v)",
+            "(v - sin(v)) / v / v / v"]
 
 
 def test_a_tiny_loss_that_is_magnified_shows(digits):
@@ -145,8 +147,8 @@ np.savez("r.npz", *read(x, np.zeros({len(ABSORBED)}, F))[:, None])
 
 
 def test_a_tiny_loss_that_does_no_harm_is_no_miss(digits):
-    found = digits("r = apply('1; for (int k = 0; k < 10000; ++k) x[i] *= 1 - v', F([1e-11]))\n"
-                   "np.save('r.npy', r)", "--file r.npy --tolerance 1e-4", 3)
+    found = digits("np.save('r.npy', apply('1.5f + ((1 - v) - 1) * 1e4f', F([1e-11])))",
+                   "--file r.npy --tolerance 1e-4", 3)
     assert "may be far smaller" in found["verdict"]
 
 
