@@ -28,14 +28,10 @@ CLPREC_INLINE WORDS clprec_word_REAL(REAL x) {
   return convert_WORDS((BITS)(bits ^ bits >> HALF_WIDTH));
 }
 
-CLPREC_INLINE WORDS clprec_mixed_REAL(CLPREC_STATE, WORDS word) {
-  const WORDS product = (word ^ CLPREC_SEED) * 0x9e3779b1u;
-  return product ^ product >> 15;
-}
-
 // Each run adds another phase, so that the runs together cover the range evenly for every value.
 CLPREC_INLINE WORDS clprec_hash_REAL(CLPREC_STATE, REAL x) {
-  return clprec_mixed_REAL(clprec, clprec_word_REAL(x)) * 0x85ebca6bu + CLPREC_PHASE;
+  const WORDS hash = (clprec_word_REAL(x) ^ CLPREC_SEED) * 0x9e3779b1u;
+  return (hash ^ hash >> 15) * 0x85ebca6bu + CLPREC_PHASE;
 }
 
 // From 0 to 1.
@@ -75,21 +71,23 @@ CLPREC_INLINE REAL clprec_round_REAL(CLPREC_STATE, REAL r, REAL lost, BITS stall
                     (SCALAR)(CLPREC_SHAKES ? 0x1p-7f : EPSILON);
   const BITS is_short = clprec_is_short_REAL(r);
   const WORDS of_r =
-      clprec_mixed_REAL(clprec, convert_WORDS(is_short) != 0u ? (WORDS)(0) : clprec_word_REAL(r));
-  const WORDS of_exact = (of_r ^ clprec_word_REAL(lost)) * 0x9e3779b1u;
+      ((convert_WORDS(is_short) != 0u ? (WORDS)(0) : clprec_word_REAL(r)) ^ CLPREC_SEED) *
+      0x9e3779b1u;
+  const WORDS of_exact = (of_r ^ of_r >> 15 ^ clprec_word_REAL(lost)) * 0x85ebca6bu;
   const WORDS fresh = (WORDS)(clprec->stream += 0x9e3779b9u);
   const REAL draw = clprec_unit_REAL(of_exact + CLPREC_PHASE +
                                      (convert_WORDS(stalls) != 0u ? fresh : (WORDS)(0)));
 
-  // A result that this draw moves gets no further step, which could undo that.
-  const BITS is_tiny = fabs(lost) < step * fmin((SCALAR)1 - draw, (REAL)((SCALAR)CLPREC_TINY));
   const WORDS last_chosen = convert_WORDS((BITS)(stalls | is_short)) != 0u
                                 ? (WORDS)(0x7fffffffu)
                                 : (WORDS)(clprec->tiny_phases);
-  const BITS is_chosen = convert_BITS(of_r * 0x85ebca6bu + CLPREC_PHASE <= last_chosen);
+  // A result that the draw may move gets no further step, which could undo that.
+  const BITS is_chosen = convert_BITS(of_r + CLPREC_PHASE <= last_chosen) &
+                         (fabs(lost) < step * (SCALAR)CLPREC_TINY) &
+                         (fma(draw, step, fabs(lost)) < step);
   const BITS side = convert_BITS(of_exact * clprec->factor > 0x7fffffffu);
   const REAL whole_steps = side ? (REAL)(1) : is_short ? (REAL)(2) : (REAL)(-1);
-  const REAL noise = (is_tiny & is_chosen ? whole_steps : (REAL)(0)) + draw;
+  const REAL noise = (is_chosen ? whole_steps : (REAL)(0)) + draw;
   const REAL direction = is_short ? lost : CLPREC_SHAKES ? r : lost;
   const REAL moved =
       r + fma(noise - (SCALAR)(CLPREC_SHAKES ? 0 : 0.5f), copysign(step, direction), lost);
