@@ -105,7 +105,7 @@ std::string selecting_options(const OutputMoves& moves, Repeatability repeatabil
   std::map<std::string_view, LineKind> kinds;
   for (const PrintedLine& line : plain.lines) {
     if (line.words.empty()) continue;
-    LineKind& kind = kinds.try_emplace(line.words, &line).first->second;
+    LineKind& kind = kinds.try_emplace(line.words, LineKind{&line}).first->second;
     for (std::size_t i = line.first; i < line.end; ++i) {
       if (!is_judged(i)) kind.ignored_places.insert(i - line.first);
       kind.has_result = kind.has_result || (is_judged(i) && is_result(moves, i));
