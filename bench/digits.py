@@ -74,8 +74,8 @@ def slowdown(runner: Runner) -> None:
                "8192" if is_gpu else "2048"]
     found = json.loads(timed(command, {**caches, "PYOPENCL_CTX": "0"}, {0}).output)
     runs = [json.loads(line) for line in log.read_text().splitlines()]
-    # The random runs come just before the last, which is plain like the first two.
-    plain, at_random = runs[:2] + runs[-1:], runs[-1 - found["random_runs"]:-1]
+    # The random runs and one that looks for stalls come before the last, which is plain.
+    plain, at_random = runs[:2] + runs[-1:], runs[-2 - found["random_runs"]:-1]
     ratios = []
     for name in runs[0][0]:
         before, after = (min(seconds[name] for seconds, _ in some) for some in (plain, at_random))
@@ -84,7 +84,7 @@ def slowdown(runner: Runner) -> None:
     mean, target = statistics.geometric_mean(ratios), 4 if is_gpu else 8
     runner.check("rewritten against plain, geometric mean", f"{mean:.1f} x", f"{target} at most",
                  mean <= target)
-    unrounded = runs[-2 - found["random_runs"]]
+    unrounded = runs[-3 - found["random_runs"]]
     added = at_random[-1][1] - unrounded[1]
     runner.check("files that random runs add to the driver's cache", str(added), "0",
                  added == 0 and unrounded[1] > runs[1][1])

@@ -9,7 +9,7 @@
 //   LEAST_NORMAL, LARGEST and EPSILON
 //
 // A choice depends on the exact value alone. So equal values round alike in all work-items and
-// kernels, as they do in hardware.
+// kernels, as they do in hardware. A run that draws afresh is the exception.
 //
 // Two like operations on floating-point numbers, side by side, make Clang pair them in a vector.
 // PoCL can then no longer run work-items in vectors, and takes four times as long.
@@ -74,9 +74,10 @@ CLPREC_INLINE REAL clprec_round_REAL(CLPREC_STATE, REAL r, REAL lost, BITS stall
       ((convert_WORDS(is_short) != 0u ? (WORDS)(0) : clprec_word_REAL(r)) ^ CLPREC_SEED) *
       0x9e3779b1u;
   const WORDS of_exact = (of_r ^ of_r >> 15 ^ clprec_word_REAL(lost)) * 0x85ebca6bu;
-  const WORDS fresh = (WORDS)(clprec->stream += 0x9e3779b9u);
-  const REAL draw = clprec_unit_REAL(of_exact + CLPREC_PHASE +
-                                     (convert_WORDS(stalls) != 0u ? fresh : (WORDS)(0)));
+  const WORDS fresh = (WORDS)(clprec_fresh_bits(clprec));
+  const REAL draw =
+      clprec_unit_REAL(of_exact + CLPREC_PHASE +
+                       ((convert_WORDS(stalls) | CLPREC_DRAWS_AFRESH) != 0u ? fresh : (WORDS)(0)));
 
   const WORDS last_chosen = convert_WORDS((BITS)(stalls | is_short)) != 0u
                                 ? (WORDS)(0x7fffffffu)
@@ -89,9 +90,11 @@ CLPREC_INLINE REAL clprec_round_REAL(CLPREC_STATE, REAL r, REAL lost, BITS stall
   const REAL whole_steps = side ? (REAL)(1) : is_short ? (REAL)(2) : (REAL)(-1);
   const REAL noise = (is_chosen ? whole_steps : (REAL)(0)) + draw;
   const REAL direction = is_short ? lost : CLPREC_SHAKES ? r : lost;
-  const REAL moved =
-      r + fma(noise - (SCALAR)(CLPREC_SHAKES ? 0 : 0.5f), copysign(step, direction), lost);
-  return (fabs(lost) > (SCALAR)0) & (r != (SCALAR)0) ? moved : r;
+  const REAL move =
+      fma(noise - (SCALAR)(CLPREC_SHAKES ? 0 : 0.5f), copysign(step, direction), lost);
+  // Noise of half a step would reach the shorter step below a power of two.
+  const BITS may_move = (is_short ? as_BITS(move) ^ as_BITS(lost) : (BITS)(0)) >= (BITS)(0);
+  return (fabs(lost) > (SCALAR)0) & (r != (SCALAR)0) & may_move ? r + move : r;
 }
 
 // The noise, in steps of a half, that rounds x to one. A half that is loaded, changed a little and
@@ -99,7 +102,7 @@ CLPREC_INLINE REAL clprec_round_REAL(CLPREC_STATE, REAL r, REAL lost, BITS stall
 CLPREC_INLINE REAL clprec_noise_of_half_REAL(CLPREC_STATE, REAL x) {
   const WORDS hash = clprec_hash_REAL(clprec, x);
   const REAL side = convert_BITS(hash * clprec->factor > 0x7fffffffu) ? (REAL)(1) : (REAL)(-1);
-  return clprec_unit_REAL(hash + (clprec->stream += 0x9e3779b9u)) - (SCALAR)0.5f +
+  return clprec_unit_REAL(hash + clprec_fresh_bits(clprec)) - (SCALAR)0.5f +
          (clprec_unit_REAL(hash) < (SCALAR)CLPREC_TINY ? side : (REAL)(0));
 }
 

@@ -14,6 +14,7 @@ struct clprec_words {
 #define CLPREC_FUSES ((clprec->control.s5 & 1) != 0)
 #define CLPREC_MOVES_ARGUMENTS ((clprec->control.s5 & 2) != 0)
 #define CLPREC_SHAKES ((clprec->control.s5 & 4) != 0)
+#define CLPREC_DRAWS_AFRESH (clprec->control.s5 & 8)
 #define CLPREC_DEVICE (clprec->control.s6)
 
 #define CLPREC_STATE \
@@ -43,6 +44,12 @@ CLPREC_INLINE void clprec_start(CLPREC_STATE, struct clprec_words control) {
   clprec->stream = clprec_scramble(item + clprec_scramble(control.s0 + control.s7));
   clprec->factor = clprec_scramble(control.s0 + control.s1) | 1;
   clprec->tiny_phases = (uint)(CLPREC_TINY * 0x1p32f);
+}
+
+// A stream that only counted up would tie each choice to the one before, and some pairs of choices
+// would never come up.
+CLPREC_INLINE uint clprec_fresh_bits(CLPREC_STATE) {
+  return clprec->stream = clprec->stream * 747796405u + 2891336453u;
 }
 
 // The next two functions imagine another device, whose number counts from 0. The two of each pair

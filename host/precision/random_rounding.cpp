@@ -71,10 +71,23 @@ class RandomRewriter {
   }
 
  private:
+  bool names_linear_filter(const SyntaxNode& declaration) const {
+    bool does = tree_.text_of(declaration).find("CLK_FILTER_LINEAR") != std::string_view::npos;
+    declaration.visit([&](const SyntaxNode& node) {
+      does = does || (node.is("DeclRefExpr") && linear_filters_.contains(node.target));
+    });
+    return does;
+  }
+
   /// Finds the constants, and the values that must stay since the code looks for them.
   void survey(const SyntaxNode& declaration) {
-    if (declaration.is("FunctionDecl"))
+    if (declaration.is("FunctionDecl")) {
       on_purpose_.merge(sums_with_magic_numbers(tree_, declaration));
+      if (names_linear_filter(declaration))
+        facts_[&declaration].unfollowed.insert("a sampler that interpolates");
+    } else if (names_linear_filter(declaration)) {
+      declaration.visit([this](const SyntaxNode& node) { linear_filters_.insert(node.id); });
+    }
     declaration.visit([this](const SyntaxNode& node) {
       if (is_constant_variable(node) && node.type->item().space != "__global")
         constants_.emplace(node.id, &node);
@@ -181,9 +194,6 @@ class RandomRewriter {
     KernelRounding& facts = facts_[function_];
     facts.has_atomics = facts.has_atomics || call.has(Effect::atomic);
     if (rounds_inside(call)) facts.unfollowed.insert(call.name);
-    if (call.name.starts_with("read_image") &&
-        tree_.expanded.text.find("CLK_FILTER_LINEAR") != std::string::npos)
-      facts.unfollowed.insert("a sampler that interpolates");
     if (call.has(Effect::stores_as_half)) {
       wrap_in(sites_.rounding_to_half(*call.arguments[0].type), call.arguments[0]);
     } else if (call.has(Effect::converts) && node.type->is_real()) {
@@ -283,6 +293,8 @@ class RandomRewriter {
   std::set<std::string> compared_values_;
   /// The ids of the variables that are operands of == or !=.
   std::set<std::uint64_t> tested_for_equality_;
+  /// The ids of the samplers and constants at file scope that have CLK_FILTER_LINEAR in them.
+  std::set<std::uint64_t> linear_filters_;
   /// Where the walk is.
   const SyntaxNode* function_ = nullptr;
   const SyntaxNode* statement_ = nullptr;

@@ -75,7 +75,8 @@ std::vector<std::string> accurate_pieces(const BuiltInCall& call) {
 
 SwapControl RoundingControl::words() const {
   const auto phase = static_cast<std::uint32_t>((std::uint64_t{run} << 32) / runs);
-  const unsigned flags = (fuses ? 1 : 0) | (moves_arguments ? 2 : 0) | (shakes ? 4 : 0);
+  const unsigned flags =
+      (fuses ? 1 : 0) | (moves_arguments ? 2 : 0) | (shakes ? 4 : 0) | (draws_afresh ? 8 : 0);
   const float tiny =
       exaggerates && !shakes ? 1 / static_cast<float>(std::clamp(runs, 2U, most_strata)) : 0;
   return {seed, phase, std::bit_cast<std::uint32_t>(tiny), first_line, lines, flags, device};

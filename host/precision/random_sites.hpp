@@ -20,6 +20,9 @@ struct RoundingControl {
   bool moves_arguments = true;
   /// Some runs move a result by a whole ulp although it has lost far less.
   bool exaggerates = true;
+  /// Each operation makes its own choice, so equal values may round differently. No iteration can
+  /// then come to rest on its roundings.
+  bool draws_afresh = false;
   /// Each inexact result errs by up to 2^-7, which shows what depends on it.
   bool shakes = false;
   /// In a rewriting for other devices: which of them to imagine.

@@ -65,7 +65,7 @@ open("count", "a").write(sys.stdin.read())
     assert [p["text"] for p in printed["text"][0]["parts"] if p["mark"] == "doubtful"] == ["5625"]
     assert "force 0.5625" in found["stdout"] and "99.6%" in found["stdout"]
     usual, further = map(int, re.findall(r"\d+", found["stderr"].splitlines()[0]))
-    assert usual == 12 <= found["runs"] <= usual + further
+    assert usual == 13 <= found["runs"] <= usual + further
     assert (tmp_path / "count").read_text() == "x" * found["runs"]
     assert np.load(tmp_path / "r.npz")["bad"][0] * 1024 == 0.5625
 
@@ -86,7 +86,7 @@ launch("global float* a, global float* b", {body!r}, 64, buffer(START), b)
 read(b, like).tofile("r.bin")
 open("all.bin", "ab").write(read(b, like).tobytes())
 """, "--file r.bin:float", runs=8)
-    runs = np.fromfile(tmp_path / "all.bin", np.float32).reshape(12, len(OPERATIONS), 256)
+    runs = np.fromfile(tmp_path / "all.bin", np.float32).reshape(13, len(OPERATIONS), 256)
     y = START.reshape(64, 4)[::-1].ravel()
     for n, exact in enumerate(f(START, y) for f in OPERATIONS.values()):
         plain, at_random = runs[0, n], runs[3:11, n]
@@ -124,7 +124,7 @@ print(*r)
 open("all.bin", "ab").write(r.tobytes())
 """)
     terms = firsts[:, None] + np.arange(64, dtype=np.float32) / np.float32(64)
-    errors = np.fromfile(tmp_path / "all.bin", np.float32).reshape(6, 4) / (
+    errors = np.fromfile(tmp_path / "all.bin", np.float32).reshape(7, 4) / (
         count * terms.mean(axis=1, dtype=float)) - 1
     assert (abs(errors[3:5]) < 0.2 * abs(errors[0]) + 5e-5).all() and abs(errors[0]).max() > 1e-3
 
@@ -150,6 +150,68 @@ def test_a_tiny_loss_that_does_no_harm_is_no_miss(digits):
     found = digits("np.save('r.npy', apply('1.5f + ((1 - v) - 1) * 1e4f', F([1e-11])))",
                    "--file r.npy --tolerance 1e-4", 3)
     assert "may be far smaller" in found["verdict"]
+
+
+def test_a_result_never_crosses_a_power_of_two_that_the_exact_one_is_beyond(digits):
+    expression = "1 + sqrt((1 + 1e-10f * v) - 1) + sqrt(1 - 1 / (1 + v / 1e9f))"
+    digits(f"np.save('r.npy', apply({expression!r}))", "--file r.npy --tolerance 1e-2", runs=8)
+
+
+def test_an_iteration_that_stalls_is_not_said_to_meet(digits):
+    """Heat spreads along a warm rod. In float, each step gives nearly the same values again."""
+    steps, start = 4000, np.float32(300 + 0.1 * np.sin(np.arange(256) * np.pi / 128))
+    found = digits(f"""
+a, b = buffer(F({start.tolist()})), buffer(START)
+spread = build('''kernel void spread(global const float* a, global float* b) {{
+  int i = get_global_id(0);
+  b[i] = 0.25f * (a[(i + 255) % 256] + a[(i + 1) % 256]) + 0.5f * a[i]; }}''').spread
+for _ in range({steps}):
+    spread(queue, (256,), None, a, b)
+    a, b = b, a
+np.save("r.npy", read(a, START))
+print(*read(a, START), file=sys.stderr)
+""", "--file r.npy --tolerance 1e-5", 3)
+    exact = start.astype(float)
+    for _ in range(steps):
+        exact = 0.25 * (np.roll(exact, 1) + np.roll(exact, -1)) + 0.5 * exact
+    truth = abs(np.float32(found["stderr"].splitlines()[-1].split()) / exact - 1).max()
+    assert truth > 1e-5 and is_near(found["outputs"][0], truth) and "stalls" in found["verdict"]
+
+
+STALLS = ["s += 1e-8 * v", "s = mix(s, s + v, 0x1p-27f)", "s += v / 7; s -= v / 7 * 0.9999999f",
+          "s = hypot(s, v / 5e3f)", "s = sqrt(s * s + v * 3e-8f)"]
+
+
+def test_no_kind_of_stall_is_said_to_meet(digits):
+    found = digits(f"""
+x = buffer(np.full({len(STALLS)}, 0.7, F))
+launch("global float* x", "".join(
+    "{{ float v = x[%d], s = 2 * v; for (int k = 0; k < 100000; ++k) {{ %s; }} x[%d] = s; }}"
+    % (n, e, n) for n, e in enumerate({STALLS})), 1, x)
+np.savez("r.npz", *read(x, np.zeros({len(STALLS)}, F))[:, None])
+""", "--file r.npz --tolerance 1e-5", 3)
+    assert [is_near(o, 5e-4) for o in found["outputs"]] == [True] * len(STALLS)
+
+
+@pytest.mark.parametrize("check", ["", "; assert (a == b).all()"])
+def test_a_program_that_relies_on_equal_results_does_not_fail(digits, check):
+    found = digits(f"a, b = {BENIGN}, {BENIGN}; np.save('r.npy', abs(a - b)){check}",
+                   "--file r.npy --tolerance 1e-6", 3)
+    assert "equal values round differently" in found["verdict"]
+
+
+@pytest.mark.parametrize("sampler, status", [("nearest", 0), ("linear", 3)])
+def test_only_a_sampler_that_is_used_can_interpolate(digits, sampler, status):
+    digits(f"""
+import memory
+x = buffer(START)
+build('''enum {{ SMOOTH = CLK_FILTER_LINEAR }};
+constant sampler_t nearest = CLK_FILTER_NEAREST, linear = CLK_ADDRESS_CLAMP | SMOOTH;
+float at(read_only image2d_t a, sampler_t s) {{ return read_imagef(a, s, (float2)(1.3f)).x; }}
+kernel void k(read_only image2d_t a, global float* x) {{ x[0] = at(a, {sampler}) / 3; }}''').k(
+    queue, (1,), None, memory.image(cl.channel_type.FLOAT, hostbuf=memory.PIXELS), x)
+np.save("r.npy", read(x, START))
+""", "--file r.npy --tolerance 1e-5", status)
 
 
 def test_a_device_without_double_gets_code_without_it(digits):

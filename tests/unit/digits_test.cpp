@@ -27,6 +27,7 @@ struct PrintedRuns {
   Texts random{};
   /// By default, the same as `random`.
   std::optional<Texts> proportional{};
+  Texts afresh{};
   Texts shaken{};
   Repeatability repeatability = Repeatability::same_results;
   DigitsConfig config{};
@@ -37,6 +38,7 @@ struct PrintedRuns {
     for (const std::string& text : random) all.random.add(all.plain, reading_of(text));
     for (const std::string& text : proportional.value_or(random))
       all.proportional.add(all.plain, reading_of(text));
+    for (const std::string& text : afresh) all.afresh.add(all.plain, reading_of(text));
     for (const std::string& text : shaken) all.shaken.add(all.plain, reading_of(text));
     return all;
   }
@@ -86,6 +88,14 @@ TEST_CASE("A miss that only exaggerated losses make is unknown, unless the resul
   CHECK(runs.at(1e-4).awaits_confirming);
   runs.plain = runs.proportional.value()[0] = "0.000000";
   CHECK(runs.at(1e-4).verdict == ToleranceVerdict::misses);
+}
+
+TEST_CASE("A move that needs equal values to round differently is unknown") {
+  const PrintedRuns runs{.plain = "1.0000000", .random = {"1.0000001"}, .afresh = {"1.0001000"}};
+  CHECK(runs.at(1e-6).verdict == ToleranceVerdict::unknown);
+  CHECK(runs.at(1e-6).error.value() > 9e-5);
+  CHECK(runs.at(1e-3).verdict == ToleranceVerdict::meets);
+  CHECK(judge_output(runs.moves(), runs.repeatability, std::nullopt).doubts.size() == 1);
 }
 
 TEST_CASE("A result that is printed like a count is not exact") {

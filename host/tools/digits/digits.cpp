@@ -33,6 +33,7 @@ class DigitsStudy {
     if (run_first() && run_plain()) check_rewriting(measurement_, plain_traffic_, findings_);
     if (goes_on()) check_steadiness();
     if (goes_on()) round_at_random();
+    if (goes_on()) look_for_stalls();
     if (goes_on()) shake();
     if (goes_on()) confirm_misses();
     if (goes_on() && imagines_devices_) imagine_devices();
@@ -49,8 +50,9 @@ class DigitsStudy {
   Repeatability repeatability() const { return measurement_.repeatability(); }
 
   void announce() {
+    // One run checks the rewriting, and one looks for stalls.
     const std::size_t usual =
-        plain_runs + 1 + config_.runs + (imagines_devices_ ? imagined_devices : 0);
+        plain_runs + 2 + config_.runs + (imagines_devices_ ? imagined_devices : 0);
     // One run of the check is usual, and the shaken run takes its place here.
     const std::size_t further =
         most_runs_of_check + (config_.tolerance ? most_strata : 0) +
@@ -139,6 +141,17 @@ class DigitsStudy {
                    &OutputMoves::random, "under random rounding"))
         return;
     }
+  }
+
+  /// A program may rely on equal values rounding alike, so its failure here is no finding.
+  void look_for_stalls() {
+    const ProgramRun run =
+        measurement_.run({"looking for stalls", SwappedCode{}, measurement_.afresh()});
+    if (run.failure.empty()) return measurement_.add(run, &OutputMoves::afresh);
+    findings_.doubts.push_back(
+        "it is unknown whether an iteration stalls, since if equal values round differently, the "
+        "program " +
+        run.failure);
   }
 
   bool has_dependent_number() const {

@@ -53,7 +53,9 @@ std::string why_digits_are_unknown(const DigitsFindings& findings) {
 
 std::string output_heading(const OutputDigits& output, std::optional<double> tolerance) {
   std::string text = fmt::format("{}: {}", output.name, counted(output.judged, "number"));
-  if (output.error) {
+  if (output.error == infinity) {
+    text += fmt::format(". The worst, {}, is a NaN or an infinity in only some runs", output.worst);
+  } else if (output.error) {
     text += output.worst.empty()
                 ? ", and none moves"
                 : fmt::format(". The worst, {}, has {:.1f} right digits: its error is about {}",
@@ -177,7 +179,9 @@ std::vector<std::string> remarks_on_method(const DigitsFindings& findings) {
   if (!findings.problem.empty() || findings.random_runs == 0) return remarks;
   remarks.push_back(fmt::format(
       "The program ran {} times, and {} of those runs rounded at random. That gives a confidence "
-      "of {:.{}f}% that a number's error is within its largest move. {}",
+      "of {:.{}f}% that a number's error is within its largest move. An error that "
+      "every rounding gives alike cannot show, as in conjugate gradients that stop before they "
+      "converge. {}",
       findings.runs, findings.random_runs, 100 * std::min(findings.confidence(), 0.9999),
       findings.random_runs < 10 ? 1 : 2, check_text(findings.faithfulness)));
   return remarks;

@@ -71,20 +71,29 @@ class DoubleTrials {
     std::vector<OutputMoves> outputs;
     for (std::size_t o = 0; o < run->outputs.size(); ++o)
       outputs.push_back(measurement_.outputs[o].from_other_run(std::move(run->outputs[o])));
+    const auto add_run = [&](RoundingControl control, Envelope OutputMoves::*series) {
+      control.moves_arguments = moves_arguments;
+      run = run_with({SwappedCode::Form::rounds_at_random, "", kernels}, control);
+      if (!run) {
+        trial = {trial.kernels, moves_arguments};
+        return false;
+      }
+      for (std::size_t o = 0; o < outputs.size(); ++o)
+        (outputs[o].*series).add(outputs[o].plain, run->outputs[o]);
+      judge(outputs, trial);
+      return true;
+    };
     const auto runs = static_cast<std::uint32_t>(measurement_.config.runs);
     for (std::uint32_t r = 0; r < runs && trial.verdict != ToleranceVerdict::misses; ++r) {
       RoundingControl control = measurement_.at_random(r, runs);
-      control.moves_arguments = moves_arguments;
       for (const auto series : {&OutputMoves::random, &OutputMoves::proportional}) {
         control.exaggerates = series == &OutputMoves::random;
-        run = run_with({SwappedCode::Form::rounds_at_random, "", kernels}, control);
-        if (!run) return trial = {trial.kernels, moves_arguments};
-        for (std::size_t o = 0; o < outputs.size(); ++o)
-          (outputs[o].*series).add(outputs[o].plain, run->outputs[o]);
-        judge(outputs, trial);
+        if (!add_run(control, series)) return trial;
         if (!awaits_confirming_) break;
       }
     }
+    if (trial.verdict != ToleranceVerdict::misses)
+      add_run(measurement_.afresh(), &OutputMoves::afresh);
     return trial;
   }
 
@@ -149,7 +158,7 @@ class DoubleTrials {
 }  // namespace
 
 std::size_t most_runs_of_trials(const DigitsConfig& config) {
-  return config.tolerance ? most_trials * (1 + 2 * config.runs) : 1 + config.runs;
+  return config.tolerance ? most_trials * (2 + 2 * config.runs) : 2 + config.runs;
 }
 
 void try_double_inside(Measurement& measurement, DigitsFindings& findings) {

@@ -18,10 +18,18 @@ namespace {
 /// side.
 constexpr double sure_miss = 2;
 constexpr std::size_t least_runs_for_side = 8;
+/// A run that draws afresh is one more sample, unless it moves a number this many times as far as
+/// all others.
+constexpr double sure_stall = 4;
 constexpr std::size_t most_kept_lines = 2000;
 
-double largest_move(const OutputMoves& moves, std::size_t i) {
+/// In the runs where equal values round alike.
+double usual_move(const OutputMoves& moves, std::size_t i) {
   return std::max(moves.random.largest(i), moves.repeated.largest(i));
+}
+
+double largest_move(const OutputMoves& moves, std::size_t i) {
+  return std::max(usual_move(moves, i), moves.afresh.largest(i));
 }
 
 /// Where the digits start that a move makes doubtful: those worth at most twice as much.
@@ -82,13 +90,16 @@ class OutputJudge {
     const double move = largest_move(moves_, i);
     const double unit = moves_.unit(i);
     const double typical = std::max(moves_.random.typical(i), moves_.repeated.typical(i));
-    errors_[i] = moves_.relative(i, typical);
+    const bool may_stall = move > sure_stall * usual_move(moves_, i) + unit;
+    errors_[i] = moves_.relative(i, may_stall ? move : typical);
+    usual_bound_ = std::max(usual_bound_, moves_.relative(i, usual_move(moves_, i)));
     found_.bound = std::max(found_.bound, moves_.relative(i, move));
     if (!std::isfinite(plain_.values[i])) nonfinite_.add(i);
     if (move != 0) mark(i, DigitMark::doubtful);
     if (move != 0 && !plain_.array && is_count(plain_.numbers[i].printed) && unit == 0 &&
         std::isfinite(move))
       counts_.add(i);
+    if (may_stall && errors_[i] > (stalled_ ? errors_[*stalled_] : 0)) stalled_ = i;
     if (!tolerance_) return;
     // Each of two printed values may be half a unit off.
     const bool has_side = moves_.random.runs >= least_runs_for_side &&
@@ -96,7 +107,7 @@ class OutputJudge {
     if (has_side || moves_.relative(i, typical - unit) > sure_miss * *tolerance_) {
       const double confirmed = std::max(moves_.proportional.largest(i), moves_.repeated.largest(i));
       // However tiny the loss, a zero that is not exact has no right digit.
-      const bool is_lost = plain_.values[i] == 0 && errors_[i] == 1;
+      const bool is_lost = plain_.values[i] == 0 && moves_.relative(i, typical) == 1;
       if (is_lost || moves_.relative(i, confirmed - unit) > *tolerance_) {
         misses_ = true;
       } else {
@@ -148,6 +159,8 @@ class OutputJudge {
     found_.change_of_form = moves_.change_of_form(moves_.random, repeatability_);
     if (found_.change_of_form.empty() && repeatability_ != Repeatability::same_results)
       found_.change_of_form = moves_.change_of_form(moves_.repeated, repeatability_);
+    if (found_.change_of_form.empty())
+      found_.change_of_form = moves_.change_of_form(moves_.afresh, repeatability_);
     std::vector<std::string>& doubts = found_.doubts;
     if (!found_.change_of_form.empty()) doubts.push_back(found_.change_of_form);
     if (found_.change_of_form.empty() && counts_.count != 0)
@@ -168,7 +181,15 @@ class OutputJudge {
           "the error may be far smaller, since it comes from losses of far less than an ulp, which "
           "some runs exaggerate: " +
           named(unconfirmed_));
-    if (is_near_ && !misses_) doubts.emplace_back("its error is too near the tolerance to tell");
+    const double harmless = std::max(tolerance_.value_or(0), sure_stall * usual_bound_);
+    if (stalled_ && errors_[*stalled_] > harmless) {
+      doubts.push_back(fmt::format(
+          "{} moves so far only if equal values round differently. Either an iteration stalls on "
+          "its roundings, and the move is its error, or the program relies on equal results",
+          number_and_place(moves_, *stalled_)));
+    } else if (is_near_ && !misses_) {
+      doubts.emplace_back("its error is too near the tolerance to tell");
+    }
   }
 
   void add_notes() {
@@ -229,6 +250,10 @@ class OutputJudge {
   OutputDigits found_;
   bool misses_ = false;
   bool is_near_ = false;
+  /// The largest relative move where equal values round alike, and the worst of the numbers that
+  /// move much further where they do not.
+  double usual_bound_ = 0;
+  std::optional<std::size_t> stalled_;
   Some set_aside_;
   Some maybe_times_;
   Some nonfinite_;
@@ -263,7 +288,8 @@ bool needs_shaking(const OutputMoves& moves, Repeatability repeatability) {
 
 bool depends_on_rounding(const OutputMoves& moves, Repeatability repeatability) {
   for (std::size_t i = 0; i < moves.size(); ++i) {
-    if ((moves.random.largest(i) != 0 || moves.is_moved_by_shaking(i)) &&
+    if ((moves.random.largest(i) != 0 || moves.afresh.largest(i) != 0 ||
+         moves.is_moved_by_shaking(i)) &&
         moves.role(i, repeatability) == NumberRole::judged)
       return true;
   }

@@ -27,6 +27,13 @@ struct Measurement {
             .moves_arguments = !config.has_exact_arguments};
   }
 
+  RoundingControl afresh() const {
+    RoundingControl control = at_random(0, 1);
+    control.exaggerates = false;
+    control.draws_afresh = true;
+    return control;
+  }
+
   /// Runs the program, and notes its kernels.
   ProgramRun run(const RerunPlan& plan) {
     ProgramRun done = runner.run(plan);

@@ -174,7 +174,7 @@ NumberRole OutputMoves::role(std::size_t i, Repeatability repeatability) const {
       return NumberRole::set_aside;
   }
   if (repeated.largest(i) == 0) {
-    if (!is_text || random.largest(i) == 0 ||
+    if (!is_text || (random.largest(i) == 0 && afresh.largest(i) == 0) ||
         plain.numbers[i].printed.digits > most_digits_of_steady_time)
       return NumberRole::judged;
     const TimeLikeness likeness = time_likeness(plain, i);

@@ -97,6 +97,8 @@ class OutputMoves {
   Envelope random;
   /// Those random runs that exaggerate no tiny loss. They confirm a miss.
   Envelope proportional;
+  /// A run in which equal values may round differently. It shows an iteration that stalls.
+  Envelope afresh;
   Envelope shaken;
   Envelope on_devices;
 
