@@ -82,19 +82,19 @@ CLPREC_INLINE REAL clprec_round_REAL(CLPREC_STATE, REAL r, REAL lost, BITS stall
   const WORDS last_chosen = convert_WORDS((BITS)(stalls | is_short)) != 0u
                                 ? (WORDS)(0x7fffffffu)
                                 : (WORDS)(clprec->tiny_phases);
-  // A result that the draw may move gets no further step, which could undo that.
+  // A result that the draw moves gets no further step, which could undo that.
+  const BITS is_drawn = fma(draw, step, fabs(lost)) >= step;
   const BITS is_chosen = convert_BITS(of_r + CLPREC_PHASE <= last_chosen) &
-                         (fabs(lost) < step * (SCALAR)CLPREC_TINY) &
-                         (fma(draw, step, fabs(lost)) < step);
+                         (fabs(lost) < step * (SCALAR)CLPREC_TINY) & ~is_drawn;
   const BITS side = convert_BITS(of_exact * clprec->factor > 0x7fffffffu);
   const REAL whole_steps = side ? (REAL)(1) : is_short ? (REAL)(2) : (REAL)(-1);
   const REAL noise = (is_chosen ? whole_steps : (REAL)(0)) + draw;
   const REAL direction = is_short ? lost : CLPREC_SHAKES ? r : lost;
-  const REAL move =
-      fma(noise - (SCALAR)(CLPREC_SHAKES ? 0 : 0.5f), copysign(step, direction), lost);
-  // Noise of half a step would reach the shorter step below a power of two.
-  const BITS may_move = (is_short ? as_BITS(move) ^ as_BITS(lost) : (BITS)(0)) >= (BITS)(0);
-  return (fabs(lost) > (SCALAR)0) & (r != (SCALAR)0) & may_move ? r + move : r;
+  const REAL moved =
+      r + fma(noise - (SCALAR)(CLPREC_SHAKES ? 0 : 0.5f), copysign(step, direction), lost);
+  // All others stay, or their noise could reach the shorter step below a power of two.
+  const BITS moves = is_drawn | is_chosen | (BITS)(-CLPREC_SHAKES);
+  return (fabs(lost) > (SCALAR)0) & (r != (SCALAR)0) & moves ? moved : r;
 }
 
 // The noise, in steps of a half, that rounds x to one. A half that is loaded, changed a little and

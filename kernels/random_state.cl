@@ -46,10 +46,11 @@ CLPREC_INLINE void clprec_start(CLPREC_STATE, struct clprec_words control) {
   clprec->tiny_phases = (uint)(CLPREC_TINY * 0x1p32f);
 }
 
-// A stream that only counted up would tie each choice to the one before, and some pairs of choices
-// would never come up.
+// The stream only counts up, so that loops still run in vectors. Unmixed, it would tie each choice
+// to the one before, and some pairs of choices would never come up.
 CLPREC_INLINE uint clprec_fresh_bits(CLPREC_STATE) {
-  return clprec->stream = clprec->stream * 747796405u + 2891336453u;
+  const uint count = clprec->stream += 0x9e3779b9u;
+  return (count ^ count >> 15) * 0x2c1b3c6du;
 }
 
 // The next two functions imagine another device, whose number counts from 0. The two of each pair
