@@ -153,7 +153,7 @@ def test_oclgrind_takes_as_much_local_memory_as_the_device(kernel):
 
 @needs_oclgrind
 def test_a_search_for_races_that_is_cut_short_is_no_pass(kernel):
-    found = kernel("for (int k = 0; k < 1 << 15; ++k) y[i] += x[i];", ONE_SIZE + " --timeout 5", 3)
+    found = kernel("for (int k = 0; k < 1 << 19; ++k) y[i] += x[i];", ONE_SIZE + " --timeout 5", 3)
     assert "whether the kernel has a race is unknown" in found["verdict"]
 
 
