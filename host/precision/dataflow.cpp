@@ -74,7 +74,7 @@ Dataflow::Dataflow(const SyntaxTree& syntax, const std::vector<const SyntaxNode*
     : tree(syntax), functions(syntax.reached_from(kernels)) {
   for (const SyntaxNode* function : functions) {
     rounds_on_purpose.merge(sums_with_magic_numbers(tree, *function));
-    if (function->child("OpenCLKernelAttr") == nullptr) continue;
+    if (!function->is_kernel()) continue;
     for (const SyntaxNode* parameter : function->all("ParmVarDecl"))
       kernel_parameters_.insert(parameter->id);
   }

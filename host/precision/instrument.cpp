@@ -54,10 +54,9 @@ class Instrumenter {
   /// Gives each function but a kernel a unique name, since overloads would clash once all use
   /// double.
   std::string new_name(const SyntaxNode& definition) const {
-    return definition.child("OpenCLKernelAttr") != nullptr
-               ? definition.name
-               : fmt::format("clprec_{}_{}", definition.name,
-                             &definition - tree_.declarations.data());
+    return definition.is_kernel() ? definition.name
+                                  : fmt::format("clprec_{}_{}", definition.name,
+                                                &definition - tree_.declarations.data());
   }
 
   void add_table_parameter(const SyntaxNode& function) {

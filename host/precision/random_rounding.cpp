@@ -12,8 +12,6 @@
 namespace clprec {
 namespace {
 
-bool is_kernel(const SyntaxNode& function) { return function.child("OpenCLKernelAttr") != nullptr; }
-
 bool is_comparison(const SyntaxNode& node) {
   static const std::set<std::string> signs{"==", "!=", "<", ">", "<=", ">="};
   return node.is("BinaryOperator") && signs.contains(node.op);
@@ -63,7 +61,7 @@ class RandomRewriter {
                                       without_contraction(edits_.applied_to(tree_.expanded.text))),
                           {}};
     for (const SyntaxNode& node : tree_.declarations) {
-      if (!is_kernel(node) || tree_.definition(node.id) != &node) continue;
+      if (!node.is_kernel() || tree_.definition(node.id) != &node) continue;
       KernelRounding& kernel = result.kernels[node.name];
       for (const SyntaxNode* function : tree_.reached_from({&node})) kernel.add(facts_[function]);
     }
@@ -103,7 +101,7 @@ class RandomRewriter {
   }
 
   void rewrite_function(const SyntaxNode& function) {
-    const bool starts = is_kernel(*tree_.definition(function.id));
+    const bool starts = tree_.definition(function.id)->is_kernel();
     add_site_parameter(tree_, function,
                        starts ? "struct clprec_words clprec_control" : "CLPREC_STATE", edits_);
     const SyntaxNode* body = function.child("CompoundStmt");
@@ -188,7 +186,7 @@ class RandomRewriter {
   void rewrite_call(const SyntaxNode& node) {
     if (const SyntaxNode* callee = tree_.callee(node)) {
       return add_site_argument(tree_, node, callee->name,
-                               is_kernel(*callee) ? "clprec->control" : "clprec", edits_);
+                               callee->is_kernel() ? "clprec->control" : "clprec", edits_);
     }
     const BuiltInCall call(node);
     KernelRounding& facts = facts_[function_];

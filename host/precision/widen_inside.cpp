@@ -9,7 +9,7 @@ std::string widened_inside(const SyntaxTree& tree, const std::set<std::string>& 
   std::vector<const SyntaxNode*> all;
   std::vector<const SyntaxNode*> chosen;
   for (const SyntaxNode& node : tree.declarations) {
-    if (node.child("OpenCLKernelAttr") == nullptr || tree.definition(node.id) != &node) continue;
+    if (!node.is_kernel() || tree.definition(node.id) != &node) continue;
     all.push_back(&node);
     if (kernels.contains(node.name)) chosen.push_back(&node);
   }

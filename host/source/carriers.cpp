@@ -240,7 +240,7 @@ class CarrierFinder {
 
   void look_at(const SyntaxNode& node, const SyntaxNode& function) {
     const bool is_declaration = node.kind.ends_with("Decl");
-    if (&node == &function) is_in_kernel_ = node.child("OpenCLKernelAttr") != nullptr;
+    if (&node == &function) is_in_kernel_ = node.is_kernel();
     seen_.insert(node.id);
     if (is_declaration) {
       look_at_declaration(node);

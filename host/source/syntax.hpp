@@ -48,6 +48,7 @@ struct SyntaxNode {
   bool is(std::string_view wanted) const { return kind == wanted; }
   /// The first child of this kind, or null.
   const SyntaxNode* child(std::string_view of_kind) const;
+  bool is_kernel() const { return child("OpenCLKernelAttr") != nullptr; }
   std::vector<const SyntaxNode*> all(std::string_view of_kind) const;
   /// What stands within any parentheses and implicit casts.
   const SyntaxNode& bare() const;

@@ -113,7 +113,7 @@ std::size_t index_numbered(const std::string& part, std::size_t count, const cha
 std::unique_ptr<ArrayReader> reader_unless_table(ByteSource& source, const ArrayName& name) {
   const std::string_view start = source.ahead();
   if (start.starts_with(npy_magic)) return with_suffixes(npy_reader(std::move(source)), name);
-  if (start.starts_with("PK\3\4") && name.framing == ArrayName::Framing::unstated) {
+  if (start.starts_with(npz_magic) && name.framing == ArrayName::Framing::unstated) {
     ArrayName rest = name;
     ByteSource member = npz_member(rest);
     return with_suffixes(npy_reader(std::move(member)), rest);

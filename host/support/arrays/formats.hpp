@@ -7,6 +7,7 @@
 namespace clprec {
 
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
+inline constexpr std::string_view npz_magic = "PK\3\4";
 inline constexpr std::string_view matrix_market_magic = "%%matrixmarket";
 
 /// The reader for any format but a table in text. For a table it returns null, and leaves the

@@ -57,7 +57,8 @@ std::string take_array_name(const std::vector<std::string>& names, ArrayName& na
 
 std::vector<std::string> arrays_in_archive(const std::string& path) {
   const std::shared_ptr<void> archive(
-      os::first_bytes(path, 4) == "PK\3\4" ? unzOpen64(path.c_str()) : nullptr, unzClose);
+      os::first_bytes(path, npz_magic.size()) == npz_magic ? unzOpen64(path.c_str()) : nullptr,
+      unzClose);
   return archive ? array_names(archive.get()) : std::vector<std::string>();
 }
 

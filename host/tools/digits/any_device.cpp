@@ -68,8 +68,7 @@ double unit_in(const OutputReading& reference, std::size_t i) {
 }
 
 bool is_result(const OutputMoves& moves, std::size_t i) {
-  return moves.random.largest(i) != 0 || moves.on_devices.largest(i) != 0 ||
-         moves.repeated.largest(i) != 0 || moves.afresh.largest(i) != 0 ||
+  return moves.largest_move(i) != 0 || moves.on_devices.largest(i) != 0 ||
          moves.is_moved_by_shaking(i);
 }
 
@@ -133,8 +132,7 @@ std::string add_device_tolerance(const OutputMoves& moves, Repeatability repeata
   std::vector<NeededRoom> needs;
   for (std::size_t i = 0; i < moves.size(); ++i) {
     if (moves.role(i, repeatability) != NumberRole::judged) continue;
-    const double move = std::max({moves.random.largest(i), moves.afresh.largest(i),
-                                  moves.on_devices.largest(i), moves.repeated.largest(i)});
+    const double move = std::max(moves.largest_move(i), moves.on_devices.largest(i));
     if (move == infinity)
       return fmt::format("{} is finite on some devices only", number_and_place(moves, i));
     // A result that lies near the edge between two printed values may cross it.

@@ -23,15 +23,6 @@ constexpr std::size_t least_runs_for_side = 8;
 constexpr double sure_stall = 4;
 constexpr std::size_t most_kept_lines = 2000;
 
-/// In the runs where equal values round alike.
-double usual_move(const OutputMoves& moves, std::size_t i) {
-  return std::max(moves.random.largest(i), moves.repeated.largest(i));
-}
-
-double largest_move(const OutputMoves& moves, std::size_t i) {
-  return std::max(usual_move(moves, i), moves.afresh.largest(i));
-}
-
 /// Where the digits start that a move makes doubtful: those worth at most twice as much.
 std::size_t first_doubtful_digit(std::string_view number, double unit, double move) {
   if (unit == 0 || move == infinity) return 0;
@@ -87,12 +78,12 @@ class OutputJudge {
       return mark(i, DigitMark::set_aside);
     }
     ++found_.judged;
-    const double move = largest_move(moves_, i);
+    const double move = moves_.largest_move(i);
     const double unit = moves_.unit(i);
     const double typical = std::max(moves_.random.typical(i), moves_.repeated.typical(i));
-    const bool may_stall = move > sure_stall * usual_move(moves_, i) + unit;
+    const bool may_stall = move > sure_stall * moves_.usual_move(i) + unit;
     errors_[i] = moves_.relative(i, may_stall ? move : typical);
-    usual_bound_ = std::max(usual_bound_, moves_.relative(i, usual_move(moves_, i)));
+    usual_bound_ = std::max(usual_bound_, moves_.relative(i, moves_.usual_move(i)));
     found_.bound = std::max(found_.bound, moves_.relative(i, move));
     if (!std::isfinite(plain_.values[i])) nonfinite_.add(i);
     if (move != 0) mark(i, DigitMark::doubtful);
@@ -220,7 +211,7 @@ class OutputJudge {
       const bool is_doubtful = marks_[i] == DigitMark::doubtful;
       const std::size_t sure =
           is_doubtful ? first_doubtful_digit(number, printed_unit(plain_.values[i], printed),
-                                             largest_move(moves_, i))
+                                             moves_.largest_move(i))
                       : 0;
       take_up_to(begin + sure, DigitMark::none);
       take_up_to(sure == 0 ? end : begin + std::min(number.find_first_of("eEdD"), number.size()),
@@ -280,7 +271,7 @@ std::vector<std::size_t> telling_lines(const std::vector<double>& errors, std::s
 bool needs_shaking(const OutputMoves& moves, Repeatability repeatability) {
   if (moves.plain.array && moves.plain.array->element != nullptr) return false;
   for (std::size_t i = 0; i < moves.size(); ++i) {
-    if (largest_move(moves, i) == 0 && moves.role(i, repeatability) == NumberRole::judged)
+    if (moves.largest_move(i) == 0 && moves.role(i, repeatability) == NumberRole::judged)
       return true;
   }
   return false;

@@ -79,6 +79,13 @@ class OutputMoves {
   /// What a number's last digit is worth. Zero if it is exact, as a count or a binary number is.
   double unit(std::size_t i) const;
 
+  /// A number's largest move in the plain and random runs, in which equal values round alike.
+  double usual_move(std::size_t i) const {
+    return std::max(random.largest(i), repeated.largest(i));
+  }
+  /// The same, with the run that looks for stalls.
+  double largest_move(std::size_t i) const { return std::max(usual_move(i), afresh.largest(i)); }
+
   bool is_moved_by_shaking(std::size_t i) const;
   NumberRole role(std::size_t i, Repeatability repeatability) const;
   /// How these runs change the text or the array's shape, as a clause. Empty if they do not.

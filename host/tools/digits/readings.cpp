@@ -76,7 +76,7 @@ double printed_unit(double value, const PrintedDigits& printed) {
 bool is_array_file(const std::string& name) {
   const ArrayName file = parse_array_name(name);
   const std::string start = os::first_bytes(file.path, npy_magic.size());
-  return start == npy_magic || start.starts_with("PK\3\4") ||
+  return start == npy_magic || start.starts_with(npz_magic) ||
          std::ranges::any_of(file.suffixes, [](const std::string& suffix) {
            return suffix != "csv" && suffix != "decimal-comma";
          });

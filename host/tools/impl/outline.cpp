@@ -24,7 +24,7 @@ std::string plain_name(const SourceType& type, bool is_pointed_to = false) {
 std::vector<DefinedFunction> defined_functions(const SyntaxTree& tree) {
   std::vector<DefinedFunction> functions;
   for (const SyntaxNode& node : tree.declarations) {
-    if (tree.definition(node.id) != &node || node.child("OpenCLKernelAttr") != nullptr) continue;
+    if (tree.definition(node.id) != &node || node.is_kernel()) continue;
     std::vector<std::string> parameters;
     for (const SyntaxNode* parameter : node.all("ParmVarDecl"))
       parameters.push_back(plain_name(*parameter->type));
