@@ -218,6 +218,54 @@ def test_an_older_file_answers_only_for_the_programs_that_have_not_changed(tmp_p
     clprec(*gate, "--programs 30", faults=faults, status=1)
 
 
+def test_a_line_keeps_a_program_of_the_newer_generator_and_can_be_fixed(tmp_path):
+    path = tmp_path / "known.txt"
+    fuzz = ("fuzz --seed 1 --first 4 --programs 30", FAULTY)
+    faults = {"FAULT_PRELUDE": "#undef sqrt\n#define sqrt(x) (x)\n"}
+    path.write_text("rules=4  # Mine.\n")
+    clprec(*fuzz, "--write-known", path, faults=faults, status=1)
+    first = path.read_text()
+    assert "# Mine." in first and all(" generator=2" in line for line in lines_of(path))
+    clprec(*fuzz, "--write-known", path, faults=faults, status=1)
+    assert path.read_text() == first
+    clprec(*fuzz, "--fail-on fixed --known", path, status=1)
+    # The same numbers in a released file meant other programs.
+    path.write_text(first.replace(" generator=2", ""))
+    clprec(*fuzz, "--fail-on fixed --known", path)
+    clprec(*fuzz, "--write-known", path, faults=faults, status=1)
+    assert path.read_text() == first
+
+
+def test_a_campaign_that_stops_before_a_listed_program_claims_no_newer_one(tmp_path):
+    path = tmp_path / "known.txt"
+    path.write_text("fuzz sqrt wrong-result program=4000\n")
+    clprec("fuzz --programs 6 --write-known", path, FAULTY)
+    assert path.read_text() == "fuzz sqrt wrong-result program=4000\n"
+
+
+def test_a_new_file_from_a_released_run_has_that_run_s_versions(tmp_path):
+    for run, newer in ("rusticl.json.gz", "rules="), ("fuzz/rusticl.json", "programs="):
+        path = tmp_path / f"{newer}txt"
+        clprec("report", ROOT / "reports" / run, "--write-known", path)
+        assert newer not in path.read_text()
+
+
+@pytest.mark.parametrize("lines, faults, status", [
+    ("read_imagef_* float 4 default exact,infinity count<=1", "wrong", 0),
+    ("read_imagef_float float * default exact,infinity count<=1", "wrong", 1),
+    ("read_imagef_float float 4 default exact,infinity count<=1\n"
+     "read_imagef_* float 4 default exact,infinity count<=2", "wrong", 1),
+    ("read_imagef_float float 4 default nan", "wrong", 1),
+    ("read_imagef_float float 4 default nan", "broken", 3),
+])
+def test_an_older_file_answers_for_a_newer_case_that_it_spells_out(tmp_path, lines, faults, status):
+    (tmp_path / "known.txt").write_text(lines)
+    planted = {"FAULT_REPLACE": "read_imagef(",
+               "FAULT_BY": "1.5f * read_imagef(" if faults == "wrong" else "no_such_call("}
+    clprec(FAULTY, "--function add,read_imagef_float --type float --width 4 --effort quick",
+           "--known known.txt", faults=planted, status=status, cwd=tmp_path)
+
+
 def test_a_line_for_fuzz_holds_for_its_own_options(tmp_path):
     path = tmp_path / "known.txt"
     fuzz = ("fuzz --seed 1 --first 39 --programs 1", FAULTY)

@@ -246,8 +246,10 @@ void DeviceFailures::add_findings() {
       if (cause_prefix(finding.mode, run_.options).empty())
         failure.first_version = behaviour.generator;
       failure.place = behaviour.name;
-      failure.terms = {
-          .program = behaviour.program, .seed = run_.seed, .comment = printable(behaviour.title)};
+      failure.terms = {.program = behaviour.program,
+                       .generator = generator_of(behaviour.program, run_),
+                       .seed = run_.seed,
+                       .comment = printable(behaviour.title)};
       if (!behaviour.name.empty()) failure.terms.places = {behaviour.name};
       failure.detail = fmt::format("{} (cause {}{}{})", behaviour.title, finding.causes.front(),
                                    behaviour.name.empty() ? "" : ", as=", behaviour.name);
@@ -283,7 +285,8 @@ void DeviceFailures::look_at_cases(const KnownEntry& entry, const KnownTerms& te
 void DeviceFailures::look_at_programs(const KnownTerms& terms, EntryEvidence& evidence) const {
   const FuzzCounts counts = device.fuzz.value_or(FuzzCounts());
   evidence.has_same_inputs = run_.seed == terms.seed && terms.program >= counts.first &&
-                             terms.program < counts.end && !run_.unfinished;
+                             terms.program < counts.end && !run_.unfinished &&
+                             terms.generator == generator_of(terms.program.value_or(0), run_);
   if (!evidence.has_same_inputs) evidence.doubt = "this run did not try the line's program";
   if (counts.ungrouped != 0 || !device.incidents.empty())
     evidence.doubt = "the cause of some failing programs is unknown";

@@ -123,12 +123,26 @@ class DeviceGate {
     }
   }
 
-  /// A line that names a newer case, and no glob, was written with that case in mind.
-  bool is_newer_than_file(const Failure& failure, const KnownLine* line) const {
+  /// Whether the line was written with this case in mind: it names the case, and spells out the
+  /// function and any mode but the default.
+  static bool spells_out(const KnownLine& line, const KnownEntry& failure) {
+    return std::ranges::any_of(line.entries(), [&failure](KnownEntry entry) {
+      entry[rule_field] = failure[rule_field];
+      return entry_names(entry, failure) && entry[0] == failure[0] &&
+             (entry[3] == failure[3] || mode_named(failure[3]) == Mode::standard);
+    });
+  }
+
+  bool is_newer_than_file(const Failure& failure) const {
     const KnownVersions covered = versions_for(file_, found_.device.device);
     if (found_.device.fuzz) return failure.first_version > covered.programs;
     return failure.first_version > covered.rules &&
-           (line == nullptr || std::ranges::any_of(line->entries(), has_glob));
+           std::ranges::none_of(file_, [&](const KnownSection& section) {
+             return section.covers(found_.device.device) &&
+                    std::ranges::any_of(section.lines, [&](const KnownLine& line) {
+                      return spells_out(line, failure.names.front());
+                    });
+           });
   }
 
   void judge(const Failure& failure) {
@@ -143,7 +157,7 @@ class DeviceGate {
         if (nearest == nullptr || failure.may_lie_within(line.terms)) nearest = &line;
       }
     }
-    if (is_newer_than_file(failure, nearest))
+    if (is_newer_than_file(failure))
       return note(failure.key, ChangeKind::newly_checked, failure.detail, failure.replay);
     if (nearest != nullptr) return reject(failure, *nearest);
     note(failure.key, failure.is_error() ? ChangeKind::new_error : ChangeKind::new_failure,
@@ -213,9 +227,8 @@ std::vector<std::string> limits_of(std::span<const DeviceGate> gates, const NotR
 
 }  // namespace
 
-void compare_with_known(KnownFile file, const std::string& path, bool fail_on_fixed,
+void compare_with_known(const KnownFile& file, const std::string& path, bool fail_on_fixed,
                         std::span<Run> runs) {
-  forget_changed_programs(file, runs);
   const std::vector<DeviceFailures> devices = failures_in(runs);
   std::vector<DeviceGate> gates;
   gates.reserve(devices.size());

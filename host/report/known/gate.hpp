@@ -8,7 +8,7 @@ namespace clprec {
 
 /// Gives each run its `diff`. A line is fixed only if it fails in none of the runs. Throws
 /// InputError.
-void compare_with_known(KnownFile file, const std::string& path, bool fail_on_fixed,
+void compare_with_known(const KnownFile& file, const std::string& path, bool fail_on_fixed,
                         std::span<Run> runs);
 
 }  // namespace clprec

@@ -60,6 +60,8 @@ void read_term(const std::string& word, bool is_of_fuzz, KnownTerms& terms) {
     terms.seed = *count;
   } else if (name == "program" && count) {
     terms.program = count;
+  } else if (name == "generator" && count) {
+    terms.generator = *count;
   } else if (word == "flaky") {
     terms.is_flaky = true;
   } else {
@@ -136,6 +138,7 @@ std::string KnownTerms::text(bool is_of_fuzz) const {
   if (effort != KnownTerms().effort) all += " effort=" + effort;
   if (seed != 0) all += fmt::format(" seed={}", seed);
   if (program) all += fmt::format(" program={}", *program);
+  if (generator != KnownTerms().generator) all += fmt::format(" generator={}", generator);
   return all + (is_flaky ? " flaky" : "") + (comment.empty() ? "" : "  # " + comment);
 }
 
@@ -201,6 +204,8 @@ KnownFile parse_known_file(std::string_view text) {
     } else if (line.starts_with("rules=") || line.starts_with("programs=")) {
       KnownVersions& versions = file.back().versions;
       (line.starts_with("rules=") ? versions.rules : versions.programs) = version_in(line);
+      if (const std::size_t comment = line.find('#'); comment != std::string::npos)
+        remarks += fmt::format("{}\n", line.substr(comment));
       if (!remarks.empty()) file.back().head += std::exchange(remarks, "") + "\n";
     } else if (line.starts_with('[')) {
       file.push_back(parse_heading(line));

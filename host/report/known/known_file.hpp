@@ -28,6 +28,8 @@ struct KnownTerms {
   /// The inputs that show the failure: an effort, or the number of a program of `clprec fuzz`.
   std::string effort = "standard";
   std::optional<std::uint64_t> program{};
+  /// The first version of `fuzz` in which that number stood for that program.
+  std::uint64_t generator = 1;
   std::uint64_t seed = 0;
   /// The failure may not show even then.
   bool is_flaky = false;

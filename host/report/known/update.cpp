@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "host/report/known/failures.hpp"
 #include "host/report/known/versions.hpp"
 #include "host/report/match.hpp"
 #include "host/support/terminal.hpp"
+#include "reference/fuzz/generate.hpp"
 
 namespace clprec {
 namespace {
@@ -44,6 +46,12 @@ std::vector<KnownLine> lines_for(const EntryPool& pool) {
   for (const Fields& fields : lines)
     all.push_back({fields, pool.terms, all.empty() ? pool.remarks : ""});
   return all;
+}
+
+/// Whether a line of `fuzz` names no program that today's `fuzz` makes.
+bool is_outdated(const KnownTerms& terms) {
+  return !terms.program ||
+         std::cmp_not_equal(terms.generator, fuzz::first_version_of(*terms.program));
 }
 
 class SectionUpdate {
@@ -116,6 +124,14 @@ class SectionUpdate {
   static std::vector<KnownTerms> terms_for(const KnownEntry& entry, const KnownTerms& terms,
                                            const EntryEvidence& seen) {
     if (has_glob(entry) || seen.failures.empty()) return {terms};
+    if (const KnownTerms& met = seen.failures.front()->terms;
+        met.program && !terms.places.empty() && is_outdated(terms)) {
+      KnownTerms renewed = terms;
+      renewed.program = met.program;
+      renewed.generator = met.generator;
+      renewed.seed = met.seed;
+      return {renewed};
+    }
     const bool can_narrow =
         terms.places.empty() && seen.has_same_inputs &&
         std::none_of(seen.failures.begin(), seen.failures.end(),
@@ -187,7 +203,6 @@ std::string section_name(const DeviceInfo& info, const std::vector<DeviceFailure
 }  // namespace
 
 void update_known(KnownFile& file, std::span<const Run> runs) {
-  forget_changed_programs(file, runs);
   const std::vector<DeviceFailures> devices = failures_in(runs);
   // One device's failures must not be waived on another.
   const bool has_sections = file.size() > 1 || devices.size() > 1;

@@ -84,20 +84,20 @@ void raise_versions(const KnownFile& file, const Run& run, const DeviceResult& d
   }
 }
 
-void forget_changed_programs(KnownFile& file, std::span<const Run> runs) {
-  for (KnownSection& section : file) {
-    const int programs = std::max(file.front().versions.programs, section.versions.programs);
-    if (std::ranges::none_of(
-            runs, [&](const Run& run) { return run.is_of_fuzz() && run.generator > programs; }))
-      continue;
-    for (KnownLine& line : section.lines) {
-      if (!line.terms.program || !fuzz::may_call_more(*line.terms.program) ||
-          !is_of_plain_fuzz(line))
-        continue;
-      line.terms.program.reset();
-      line.as_written.clear();
+KnownVersions versions_of(std::span<const Run> runs) {
+  KnownVersions all{rules_version, fuzz::generator_version};
+  for (const Run& run : runs) {
+    if (run.is_of_fuzz()) {
+      all.programs = std::min(all.programs, run.generator);
+    } else {
+      all.rules = std::clamp(run.rules, KnownVersions().rules, all.rules);
     }
   }
+  return all;
+}
+
+std::uint64_t generator_of(std::uint64_t program, const Run& run) {
+  return std::min(run.generator, fuzz::first_version_of(program));
 }
 
 }  // namespace clprec

@@ -19,7 +19,10 @@ bool selects_older_cases(const Run& run);
 void raise_versions(const KnownFile& file, const Run& run, const DeviceResult& device,
                     KnownVersions& home);
 
-/// Takes from the lines the numbers of programs that are other programs in these runs.
-void forget_changed_programs(KnownFile& file, std::span<const Run> runs);
+/// The versions of a new file that is written from these runs.
+KnownVersions versions_of(std::span<const Run> runs);
+
+/// The KnownTerms::generator of the run's program with this number.
+std::uint64_t generator_of(std::uint64_t program, const Run& run);
 
 }  // namespace clprec

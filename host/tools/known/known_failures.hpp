@@ -23,7 +23,7 @@ class KnownFailures {
 
  private:
   /// The file to update, or else that of --known, or else a new one.
-  KnownFile start_of_update() const;
+  KnownFile start_of_update(std::span<const Run> runs) const;
 
   KnownConfig config_;
   bool fail_on_fixed_;
