@@ -126,6 +126,13 @@ TEST_CASE("a remainder has the sign of its first operand in OpFRem, and of its s
   CHECK(spirv_finding("op_frem", binary32, {0x1p30, 3}, {64}) == Finding::disputed);
   for (const double unexplained : {1.5, 4.0, 7.0, quiet_nan})
     CHECK(fails_in_spirv("op_frem", {7, 3}, {unexplained}));
+  for (const double divisor : {3.0, 1e7, 0x1p127}) {
+    for (const double unexplained : {0.0, 1 + 0x1p-23, 5.0, infinity}) {
+      CHECK(fails_in_spirv("op_frem", {1, divisor}, {unexplained}));
+      CHECK(fails_in_spirv("op_fmod", {1, divisor}, {unexplained}));
+    }
+  }
+  CHECK(spirv_finding("op_fmod", binary32, {-1, 4}, {3 + 0x1p-22}) == Finding::disputed);
   CHECK(spirv_finding("op_frem", binary32, {1, 0}, {5}) == Finding::outside_domain);
 }
 

@@ -23,10 +23,15 @@ std::optional<Finding> any_zero_remainder(const Call& c, double got, double /*wa
 
 /// Whether x - y * trunc(x / y) could give this, with a quotient that errs by 3 ulp and two more
 /// roundings. The quotient may cross a whole number, which moves the result by y.
-bool is_rounded_remainder(const Call& c, double got) {
+bool is_rounded_remainder(const Call& c, double got, bool has_sign_of_divisor) {
   const double x = std::abs(c.x);
   const double y = std::abs(c.y);
   const Format& format = c.format;
+  // The quotient truncates to 0, so nothing but the sum with y can round.
+  if (x < y / 2 && y >= format.min_normal()) {
+    const bool adds_y = has_sign_of_divisor && x != 0 && std::signbit(c.x) != std::signbit(c.y);
+    return adds_y && std::abs(got - (c.x + c.y)) <= y * pow2(4 - format.precision);
+  }
   // The reciprocal, the quotient or the product may leave the range.
   if (std::max(x, x / y) > format.max() / 2 || y < format.min_normal() ||
       1 / y < format.min_normal())
@@ -41,8 +46,9 @@ template <bool HasSignOfDivisor>
 Dispute remainder_dispute(const Call& c, const Results& got) {
   const bool has_wrong_sign =
       std::abs(got[0]) > 0 && std::signbit(got[0]) != std::signbit(HasSignOfDivisor ? c.y : c.x);
-  return has_wrong_sign || !is_rounded_remainder(c, got[0]) ? Dispute::none
-                                                            : Dispute::unlisted_accuracy;
+  return has_wrong_sign || !is_rounded_remainder(c, got[0], HasSignOfDivisor)
+             ? Dispute::none
+             : Dispute::unlisted_accuracy;
 }
 
 int exact_floored_remainder(Big& r, const ExactCall& c) {
