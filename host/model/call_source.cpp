@@ -71,10 +71,9 @@ std::string literal_source(const Job& job, std::size_t a, Bits bits) {
     constexpr std::array suffixes{"h", "f", ""};
     return fmt::format("{}{}", to_hex(value), suffixes.at(static_cast<std::size_t>(format.type)));
   }
-  constexpr std::array unsigned_types{"uchar", "ushort", "uint", "ulong"};
-  const auto bytes = static_cast<unsigned>(size_of(job.function->arguments[a], format));
+
   return fmt::format("as_{}(({}){:#x}u)", argument_type(job, a),
-                     unsigned_types.at(std::countr_zero(bytes)), bits);
+                     unsigned_name(size_of(job.function->arguments[a], format)), bits);
 }
 
 std::string constant_declaration(const Job& job, std::size_t a, Bits bits) {

@@ -56,9 +56,8 @@ std::string constant_calls_source(const Job& job) {
   const std::vector<Constant> constants = constants_of(job);
   std::string code = fmt::format("    LOAD({}, {})\n    int held[{}];\n", suffix, width, arity);
   for (std::size_t a = 0; a < arity; ++a) {
-    const auto bytes =
-        static_cast<unsigned>(size_of(job.function->arguments[a], job.operand_format()));
-    const std::string_view word = integer_types.at(2 * std::countr_zero(bytes) + 1).name;
+    const std::string_view word =
+        unsigned_name(size_of(job.function->arguments[a], job.operand_format()));
     code += fmt::format(
         "    {{\n      global const {0}* lanes = CLPREC_IN({0}, {1}) + i * {2};\n      bool same = "
         "true;\n"

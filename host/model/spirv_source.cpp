@@ -16,7 +16,7 @@ struct Column {
 
   Column(std::string_view side, std::size_t number, Kind kind, const Format& format)
       : buffer(fmt::format("%{}{}", side, number)), bytes(size_of(kind, format)) {
-    scalar = kind == Kind::real ? format.name : spirv::integer_of(bytes);
+    scalar = kind == Kind::real ? format.name : unsigned_name(bytes);
   }
 
   /// A pointer to the work-item's value of `type`, where each work-item has `stride` of them.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "reference/numbers/kind.hpp"
+
 namespace clprec::fuzz {
 namespace {
 
@@ -88,7 +90,7 @@ class Assembler {
     if (node.form == Form::call) {
       return fmt::format("OpExtInst %{} %std select {} {} {}", type, value(node.operands[3]),
                          value(node.operands[2]),
-                         truth_value(node, spirv::integer_of(node.type.format->bytes)));
+                         truth_value(node, unsigned_name(node.type.format->bytes)));
     }
     // Before version 1.4, a scalar cannot choose between vectors.
     const bool spreads = program_.nodes[node.operands[0]].type != node.type;

@@ -12,6 +12,7 @@ inline constexpr int generator_version = 2;
 /// function. The other two thirds are the same as in version 1.
 constexpr bool may_call_more(std::uint64_t index) { return index / 2 % 3 == 2; }
 inline constexpr std::uint64_t first_with_more_calls = 4;
+static_assert(may_call_more(first_with_more_calls) && !may_call_more(first_with_more_calls - 1));
 /// The first generator_version that gave this number the program which it has now.
 constexpr int first_version_of(std::uint64_t index) { return may_call_more(index) ? 2 : 1; }
 

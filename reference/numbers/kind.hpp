@@ -52,6 +52,11 @@ inline constexpr auto integer_types = std::to_array<IntegerType>({
     {"ulong", 8, false},
 });
 
+/// The name of the unsigned integer type with this many bytes.
+constexpr std::string_view unsigned_name(int bytes) {
+  return integer_types.at(2 * std::countr_zero(static_cast<unsigned>(bytes)) + 1).name;
+}
+
 /// For every kind but `real`.
 constexpr const IntegerType& integer_type(Kind kind, const Format& format) {
   if (kind >= Kind::int8)

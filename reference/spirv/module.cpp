@@ -62,10 +62,6 @@ std::string vector_of(std::string_view scalar, int width) {
   return fmt::format("{}{}", scalar, width == 1 ? "" : std::to_string(width));
 }
 
-std::string_view integer_of(int bytes) {
-  return integer_types.at(2 * std::countr_zero(static_cast<unsigned>(bytes)) + 1).name;
-}
-
 std::string constant_of(const Format& format, int width, double value) {
   const double size = std::abs(value);
   const std::string type = vector_of(format.name, width);
@@ -89,8 +85,8 @@ std::string_view name_of(Rounding rounding) {
 }
 
 Module::Module(Dialect dialect) : dialect_(std::move(dialect)) {
-  set_alias("SIZE", integer_of(dialect_.address_bits / 8));
-  set_alias("SIZE3", vector_of(integer_of(dialect_.address_bits / 8), 3));
+  set_alias("SIZE", unsigned_name(dialect_.address_bits / 8));
+  set_alias("SIZE3", vector_of(unsigned_name(dialect_.address_bits / 8), 3));
 }
 
 void Module::begin_kernel(const std::string& name, const std::vector<Parameter>& parameters,

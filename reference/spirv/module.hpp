@@ -24,8 +24,6 @@ std::string version_of(std::string_view assembly);
 
 /// The name of a vector type, or at width 1 of the scalar.
 std::string vector_of(std::string_view scalar, int width);
-/// The name of the integer type with this many bytes. SPIR-V's integers have no sign.
-std::string_view integer_of(int bytes);
 
 /// Lines are given in the order of their use, and each goes to its section of the module. They may
 /// use three shorthands.

@@ -26,6 +26,8 @@
 //   FAULT_GPU         if set, the device claims to be a GPU
 //   FAULT_COLLECTIVES 1 to claim the work-group functions, and 0 to deny them and the sub-groups
 //   FAULT_NO_IMAGES   if set, the device denies having images
+//   FAULT_SRGB        if set, the device claims to write sRGB images. They are linear ones, so
+//                     FAULT_PRELUDE must do the conversion.
 //   FAULT_NO_DOUBLE   if set, the device's extensions lack cl_khr_fp64
 //   FAULT_LATE_END    if set, a buffer's destructor callbacks wait until an argument is set
 //   FAULT_HOST_FP     if set, reads leave the calling thread rounding upward
@@ -241,7 +243,20 @@ std::string reported_extensions(cl_device_id device) {
     if (const std::size_t at = extensions.find(hidden); at != std::string::npos)
       extensions.erase(at, hidden.size());
   }
-  return extensions;
+  return setting("FAULT_SRGB").empty() ? extensions : extensions + " cl_khr_srgb_image_writes";
+}
+
+cl_int list_only_srgb(cl_context /*context*/, cl_mem_flags /*flags*/, cl_mem_object_type /*type*/,
+                      cl_uint /*capacity*/, cl_image_format* formats, cl_uint* count) {
+  if (formats != nullptr) *formats = {CL_sRGBA, CL_UNORM_INT8};
+  if (count != nullptr) *count = 1;
+  return CL_SUCCESS;
+}
+
+cl_mem create_linear_image(cl_context context, cl_mem_flags flags, const cl_image_format* format,
+                           const cl_image_desc* shape, void* data, cl_int* status) {
+  const cl_image_format linear{CL_RGBA, format->image_channel_data_type};
+  return pocl.clCreateImage(context, flags, &linear, shape, data, status);
 }
 
 cl_int device_info(cl_device_id device, cl_device_info name, size_t capacity, void* value,
@@ -311,6 +326,10 @@ Lookup patch_pocl() {
   table->clCreateProgramWithSource = create_program;
   table->clBuildProgram = build_program;
   if (!setting("FAULT_SPIRV").empty()) table->clCreateProgramWithIL = create_from_spirv;
+  if (!setting("FAULT_SRGB").empty()) {
+    table->clGetSupportedImageFormats = list_only_srgb;
+    table->clCreateImage = create_linear_image;
+  }
   table->clSetKernelArg = set_argument;
   if (!setting("FAULT_LATE_END").empty())
     table->clSetMemObjectDestructorCallback = set_late_destructor;

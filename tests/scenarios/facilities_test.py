@@ -46,6 +46,30 @@ def test_a_planted_fault_fails_and_its_reproducer_and_replay_need_it(tmp_path, a
     assert list(tmp_path.glob("*.c"))
 
 
+def srgb_writer(colours="e", alpha="u.w"):
+    """A driver that stores these expressions, where `e` is the value `u` in the encoding of sRGB."""
+    return {"FAULT_SRGB": "1", **macro(
+        "write_imagef",
+        "(i, p, v) { float4 u = v, e = u < 0.0031308f ? 12.92f * u : "
+        f"1.055f * pow(u, 1 / 2.4f) - 0.055f; real(i, p, (float4)(({colours}).xyz, {alpha})); }}",
+        "void real(write_only image2d_t i, int2 p, float4 x)")}
+
+
+@pytest.mark.parametrize("channel, faults", [
+    ("srgb8", srgb_writer(colours="u")),
+    ("srgb8", srgb_writer(colours="pow(fmax(u, 0), 1 / 2.2f)")),
+    ("srgb8", srgb_writer(colours="e - 0.2f / 255")),
+    ("srgb8", srgb_writer(colours="isnan(u) ? 1 : e")),
+    ("srgb8_alpha", srgb_writer(alpha="e.w")),
+])
+def test_a_planted_fault_in_a_write_to_srgb_is_caught(tmp_path, channel, faults):
+    selection = f"--function write_imagef_{channel}"
+    assert [case["status"] for case in run(selection, srgb_writer(), 0)["results"]] == ["pass"]
+    run(selection, faults, 1, "--reproducer", tmp_path)
+    reproducer = build_reproducer(min(tmp_path.glob("*.c")))
+    assert (reproducer(faults), reproducer(srgb_writer())) == (1, 0)
+
+
 def test_a_fault_of_literals_escapes_the_default_mode():
     run("--function pow --type float --width 1", SQUARES_BADLY, 0)
 

@@ -54,8 +54,7 @@ struct Buffer {
     }
     return fmt::format(
         "static const cl_{} {}[] = {{{}}}; /* {} */",
-        as_reals ? scalar() : std::string(integer_types.at(2 * std::countr_zero(bytes()) + 1).name),
-        name, fmt::join(literals, ", "),
+        as_reals ? scalar() : std::string(unsigned_name(bytes())), name, fmt::join(literals, ", "),
         remark.empty() ? fmt::format("{}", fmt::join(values, ", ")) : std::string(remark));
   }
 

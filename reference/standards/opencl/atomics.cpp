@@ -122,7 +122,7 @@ struct AtomicCall {
     }
     // The environment promises atomic loads and stores of these sizes only for integers.
     if (format.type == Type::f64) text += "OpCapability Int64Atomics\n";
-    const std::string_view word = spirv::integer_of(format.bytes);
+    const std::string_view word = unsigned_name(format.bytes);
     return fmt::format(
         "{0}OpAtomicStore {1} (OpBitcast %{2} %x)\n"
         "{3}%result = OpBitcast %SCALAR (OpAtomicLoad %{2} {1})",

@@ -16,7 +16,6 @@ Spelling image_spelling(bool reads, const ChannelText& channel, char type) {
   // The image is as wide as the largest power of two, up to 4096, that divides the launch's size.
   const std::string place = fmt::format(
       R"(
-      OpCapability ImageBasic
       %items = OpResize %uint (OpCompositeExtract %SIZE (OpLoad %SIZE3 %builtin_GlobalSize) 0)
       %marked = OpBitwiseOr %uint %items %uint_4096
       %width = OpBitwiseAnd %uint %marked (OpSNegate %uint %marked)
