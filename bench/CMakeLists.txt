@@ -1,6 +1,9 @@
 add_executable(check_screens check_screens.cpp)
 target_link_libraries(check_screens PRIVATE clprec_standards clprec_os Threads::Threads)
 
+add_executable(check_curves check_curves.cpp)
+target_link_libraries(check_curves PRIVATE clprec_standards clprec_os Threads::Threads)
+
 add_executable(kernel_alone kernel_alone.cpp)
 target_link_libraries(kernel_alone PRIVATE clprec_model OpenCL::OpenCL)
 target_link_options(kernel_alone PRIVATE -static-libstdc++ -static-libgcc)

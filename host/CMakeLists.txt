@@ -31,7 +31,9 @@ read_sources(SCREEN_SOURCE kernels math/doubles.cl math/common.cl screen/bits.cl
   math/probability.cl math/bessel.cl)
 read_sources(FULL_VERDICT_SOURCE kernels screen/full_rules.cl screen/expectations.cl
   screen/geometric.cl screen/full_verdict.cl)
-read_sources(JUDGE_SOURCE kernels screen/make_inputs.cl screen/judge.cl)
+read_sources(MAKE_INPUTS_SOURCE kernels screen/make_inputs.cl)
+read_sources(FOLLOW_CURVES_SOURCE kernels screen/curves.cl screen/follow_curves.cl)
+read_sources(JUDGE_SOURCE kernels screen/judge.cl)
 configure_file(${PROJECT_SOURCE_DIR}/kernels/sources.hpp.in ${GENERATED_DIR}/kernels/sources.hpp @ONLY)
 
 read_sources(LICENCE_TEXT . LICENSE)

@@ -31,6 +31,7 @@ add_catch_tests(unit
   unit/beam_test.cpp
   unit/block_judge_test.cpp
   unit/catalogue_test.cpp
+  unit/curves_test.cpp
   unit/derivation_test.cpp
   unit/digits_test.cpp
   unit/formula_test.cpp

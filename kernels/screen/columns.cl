@@ -1,5 +1,7 @@
 // What each argument and output of a function holds, and the value of its bits.
 
+// As block_size in reference/spec/screen.hpp.
+#define BLOCK 1536
 #define MOST_ARGUMENTS 8
 #define MOST_OUTPUTS 4
 

@@ -110,9 +110,6 @@ EXPECT(to_real) {
   return expected;
 }
 
-// Expressions that may contract. The parameters are the signs of whole * (product * x * y +
-// addend * z), in the order product, addend, whole.
-
 // To nearest or toward zero. A double is returned as it is.
 FUNCTION double rounded_to(Layout layout, int rounding, double x) {
   if (layout.bytes == 8 || !is_regular(x)) return x;
@@ -122,6 +119,38 @@ FUNCTION double rounded_to(Layout layout, int rounding, double x) {
              ? value
              : turned(rounding == TO_ZERO ? largest_of(layout) : INFINITE, x);
 }
+
+// Images.
+
+// A write to a half channel, which may round toward zero and flush.
+EXPECT(to_half_channel) {
+  const Layout layout = rules.common.layout;
+  const double x = c.a[0];
+  const double got = decoded(layout, c.got[0]);
+  const bool is_allowed = as_ulong(got) == as_ulong(rounded_to(layout, TO_ZERO, x)) ||
+                          (got == 0 && magnitude(x) < least_normal_of(layout));
+  Expectation expected = of_value(rules, exactly(x));
+  expected.excuse = is_allowed ? FINDING_NONE : UNSETTLED;
+  return expected;
+}
+
+// A write to a normalised channel, which may err by 0.6 of a step.
+EXPECT(to_normalised) {
+  const int kind = rules.signature.outputs[0];
+  const double greatest = two_to(8 * bytes_of(kind, rules.operand) - (is_signed(kind) ? 1 : 0)) - 1;
+  const double least = is_signed(kind) ? -greatest - 1 : 0;
+  const double x = c.a[0];
+  const double steps = is_nan(x) ? 0 : -greater(-greater(x * greatest, least), -greatest);
+  Expectation expected = of_value(rules, exactly(nearest(steps) + 0.0));
+  // The two least values of a signed channel both mean -1.
+  const double got = greater(low_part(kind, c.got[0]), -greatest);
+  if (magnitude(got - greater(steps, -greatest)) <= 0.6) expected.excuse = FINDING_NONE;
+  expected.may_dispute = is_nan(x);
+  return within(expected, is_finite(x) || (!rules.is_spirv && rules.operand.bytes != 2));
+}
+
+// Expressions that may contract. The parameters are the signs of whole * (product * x * y +
+// addend * z), in the order product, addend, whole.
 
 FUNCTION Estimate stepwise_sum(FullRules rules, Operands c) {
   const double product = rounded_to(rules.operand, rules.rounding, c.a[0] * c.a[1]);

@@ -27,6 +27,7 @@ typedef struct {
   int keeps_subnormals;
   int keeps_subnormal_operands;
   int is_before_2_2;
+  int is_spirv;
   int has_prescribed_values;
   int has_unsigned_zero;
   // The catalogue allows other results than those of the bound, or disputes some violations.
@@ -49,7 +50,7 @@ typedef struct {
   Estimate outputs[MOST_OUTPUTS];
   Allowance bound;
   // What to record in place of a finding that would be reported: NO_EXCUSE, UNSETTLED,
-  // FINDING_ROUNDED_TWICE or FINDING_OUTSIDE_DOMAIN.
+  // FINDING_NONE, FINDING_ROUNDED_TWICE or FINDING_OUTSIDE_DOMAIN.
   int excuse;
   // A violation in this call may be only disputed.
   int may_dispute;

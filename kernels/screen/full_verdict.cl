@@ -75,8 +75,12 @@ FUNCTION Outcome settle_outputs(FullRules rules, Operands c, Expectation expecte
   }
   if (is_open) return outcome(UNSETTLED, 0);
   if (all.finding == FINDING_NONE || expected.excuse == NO_EXCUSE) return all;
-  if (expected.excuse != FINDING_ROUNDED_TWICE) return outcome(expected.excuse, INFINITE);
-  all.finding = all.error != INFINITE ? FINDING_ROUNDED_TWICE : UNSETTLED;
+  if (expected.excuse == FINDING_NONE && all.finding == FINDING_INTEGER)
+    return outcome(FINDING_NONE, 0);
+  if (expected.excuse != FINDING_NONE && expected.excuse != FINDING_ROUNDED_TWICE)
+    return outcome(expected.excuse, INFINITE);
+  // Another way to round keeps its error.
+  all.finding = all.error != INFINITE ? expected.excuse : UNSETTLED;
   return all;
 }
 

@@ -1,9 +1,7 @@
 // Judges a launch's outputs on a device, at every width. Besides the macros of make_inputs.cl, the
 // host defines SLOTS, which is the number of widths, ESTIMATE0 and ESTIMATE1, and either RULES for
-// settle.cl or FULL_RULES for full_verdict.cl. The records are those of
-// host/worker/screen/records.hpp.
-
-#define BLOCK 1536
+// settle.cl or FULL_RULES for full_verdict.cl. It defines WAVE if follow_curves.cl is there. The
+// records are those of host/worker/screen/records.hpp.
 
 typedef struct {
   uint offset;
@@ -16,6 +14,9 @@ typedef struct {
   int finding;
   double error;
   double plain_up_to;
+  int curve_bin;
+  uint curve_slack;
+  double curve_error;
   ulong arguments[MOST_ARGUMENTS];
   ulong got[MOST_OUTPUTS];
   Estimate estimates[MOST_OUTPUTS];
@@ -190,18 +191,33 @@ FUNCTION Outcome outcome_of(Shared* shared, const ulong* arguments, const ulong*
 
 #endif
 
+#ifdef WAVE
+
+// Adds to an audit what the curve makes of its result, which is in this row.
+FUNCTION void audit_curve(Audit* audit, Column column, int row) {
+  ulong position;
+  const uint bits = with_one_nan((uint)audit->got[0]);
+  audit->curve_slack = position_in(column, row, &position);
+  audit->curve_bin = bin_by_position(bits, position, audit->curve_slack, column.limit);
+  audit->curve_error = from_int((long)distance_between((ulong)bits << 32, position)) * 0x1p-32;
+}
+
+#endif
+
 // Each work-group takes `per_group` inputs, in whole blocks. The first `audited` inputs are
 // audited, and one in `audit_mask` + 1 blocks of the rest. Bit f of a slot's `wanted` asks for the
 // results with finding f, as witnesses. An earlier input has an error of rank `known`. In a
 // search, which can spare them, each work-item hands back only its first unsettled result.
 //
 // On its way it readies the next launch: it poisons the outputs again, and if the inputs count up
-// from `counts_from`, it writes those that follow.
+// from `counts_from`, it writes those that follow. Where such inputs have `curves`, a work-item
+// first tries those on its share of each block.
 kernel void judge(ulong first_index, uint count, uint per_group, uint audited, uint audit_mask,
                   uint counts, uint counts_from, uint searches, double known, uint8 wanted_by_slot,
                   global uint* counters, global Best* bests, global Candidate* candidates,
-                  global Audit* audits, INPUT_COLUMNS, COLUMNS(0), COLUMNS(1), COLUMNS(2),
-                  COLUMNS(3), COLUMNS(4), COLUMNS(5)) {
+                  global Audit* audits, global const void* curves, global const void* turns,
+                  INPUT_COLUMNS, COLUMNS(0), COLUMNS(1), COLUMNS(2), COLUMNS(3), COLUMNS(4),
+                  COLUMNS(5)) {
   global void* const in[MOST_ARGUMENTS] = {in0, in1, in2, in3, in4, in5, in6, in7};
   global void* const out[6][MOST_OUTPUTS] = {ROW_OF(0), ROW_OF(1), ROW_OF(2),
                                              ROW_OF(3), ROW_OF(4), ROW_OF(5)};
@@ -219,15 +235,47 @@ kernel void judge(ulong first_index, uint count, uint per_group, uint audited, u
   const uint end = begin + per_group < count ? begin + per_group : count;
   bool spares_unsettled = false;
   Loaded next;
+#ifdef WAVE
+  const Ruleset rules = RULES;
+  const uint limits[2] = {limit_for(rules, known, false), limit_for(rules, known, true)};
+  const bool has_curves = counts && items == CURVE_COLUMNS;
+  uint followed_bins[3] = {0};
+#else
   LOAD(next, begin + item)
+#endif
   for (uint block = begin; block < end; block += BLOCK) {
     const ulong key = block_key(first_index + block);
     const uint sampled =
         ((uint)(key >> 40) & audit_mask) == 0 ? block + (uint)(key >> 8) % BLOCK : count;
+#ifdef WAVE
+    Column column = {0};
+    if (has_curves && block + BLOCK <= end)
+      column = column_of((global const Curve*)curves + block / BLOCK, (global const Turn*)turns,
+                         counts_from + block, limits);
+    const bool has_curve = column.cubic.slack != 0 || column.is_wave;
+    // The curve leaves an audited input's column to the estimates, so that MPFR meets both.
+    if (has_curve && (sampled == count || sampled % CURVE_COLUMNS != item)) {
+      const Followed followed = follow(column, out, block + item, (uint)poison_of(0));
+      if (followed.is_settled) {
+        alike.digest += followed.digest * key;
+        FOR_EACH(b, 3) followed_bins[b] += followed.bins >> (8 * b + 8) & 0xff;
+        FOR_EACH(row, CURVE_ROWS) {
+          const uint i = block + item + row * CURVE_COLUMNS;
+          FOR_EACH(slot, SLOTS) write_bits(out[slot][0], 4, i, poison_of(0));
+          write_bits(in[0], 4, i, counts_from + count + i);
+        }
+        continue;
+      }
+    }
+    LOAD(next, block + item)
+    const uint loads_end = block + BLOCK < end ? block + BLOCK : end;
+#else
+    const uint loads_end = end;
+#endif
     ulong sums[OUTPUTS] = {0};
     NOT_UNROLLED for (uint i = block + item; i < block + BLOCK && i < end; i += items) {
       const Loaded now = next;
-      if (i + items < end) {
+      if (i + items < loads_end) {
         LOAD(next, i + items)
       }
       // Widths that returned the same bits need one judgement.
@@ -254,12 +302,15 @@ kernel void judge(ulong first_index, uint count, uint per_group, uint audited, u
         }
         const Outcome result = outcome_of(&shared, now.arguments, got);
         if (slot == 0 && is_audited) {
-          Audit audit = {i, result.finding, result.error, plain ? to_beat : -1};
+          Audit audit = {i, result.finding, result.error, plain ? to_beat : -1, UNSETTLED};
           FOR_EACH(a, ARGUMENTS) audit.arguments[a] = now.arguments[a];
           FOR_EACH(o, OUTPUTS) {
             audit.got[o] = got[o];
             audit.estimates[o] = shared.estimates[o];
           }
+#ifdef WAVE
+          if (has_curve) audit_curve(&audit, column, (i - block) / CURVE_COLUMNS);
+#endif
           audits[atomic_inc(counters + AUDITS) % MOST_AUDITS] = audit;
         }
         const uint wanted = differences == 0 ? wanted_by_slot.s6 : wanted_at(wanted_by_slot, slot);
@@ -296,6 +347,13 @@ kernel void judge(ulong first_index, uint count, uint per_group, uint audited, u
   }
 
   flush_counts(&alike, tallies + SLOTS * TALLY);
+#ifdef WAVE
+  FOR_EACH(b, 3) {
+    alike.verdict = FINDING_NONE << 8 | (b + 1);
+    alike.repeats = followed_bins[b];
+    flush_counts(&alike, tallies + SLOTS * TALLY);
+  }
+#endif
   GROUP_MEMORY ulong digests[MOST_ITEMS];
   GROUP_MEMORY double ranks[MOST_ITEMS];
   GROUP_MEMORY uint offsets[MOST_ITEMS];

@@ -64,12 +64,14 @@ std::vector<Function> trigonometric_functions() {
                     .screen = library<Routine::sin>()
                                   .with_shortcut(tiny_is_itself)
                                   .with_progression(progression::sin)
+                                  .as_wave(Screen::Wave::sine)
                                   .with_side(below_one)
                                   .with_estimator(estimators::sin)};
   const Output cosine{.exact = unary<mpfr_cos>,
                       .screen = library<Routine::cos>()
                                     .with_shortcut(tiny_gives_one)
                                     .with_progression(progression::cos)
+                                    .as_wave(Screen::Wave::cosine)
                                     .with_side(below_one)
                                     .with_estimator(estimators::cos)};
   return {

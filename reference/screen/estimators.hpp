@@ -7,6 +7,7 @@ namespace clprec::portable {
 
 // clang-format off
 #include "kernels/screen/settle.cl"
+#include "kernels/screen/curves.cl"
 #include "kernels/screen/full_rules.cl"
 // clang-format on
 

@@ -48,6 +48,7 @@ portable::FullRules full_rules_of(const Rules& rules) {
           .keeps_subnormals = rules.traits.subnormals,
           .keeps_subnormal_operands = rules.traits.operand_subnormals != false,
           .is_before_2_2 = rules.traits.opencl < 220,
+          .is_spirv = rules.traits.mode == Mode::spirv,
           .has_prescribed_values = function.prescribed != nullptr,
           .has_unsigned_zero = function.has_unsigned_zero,
           .has_excuses = has_alternative || function.waives != nullptr,

@@ -112,6 +112,16 @@ bool PortableScreen::applies_to(const Rules& rules) {
          rules.rounding == Rounding::nearest_even;
 }
 
+bool has_curves(const Rules& rules) {
+  static_assert(BLOCK == block_size);
+  const Function& function = rules.function;
+  return PortableScreen::applies_to(rules) && &rules.operand == &binary32 &&
+         &rules.format == &binary32 && function.arguments == std::vector{Kind::real} &&
+         function.outputs.size() == 1 && function.outputs[0].kind == Kind::real &&
+         function.outputs[0].screen.accuracy != Screen::Accuracy::exact &&
+         !function.returns_quiet_nan;
+}
+
 PortableScreen::PortableScreen(const Rules& rules)
     : ruleset_(ruleset_of(rules)), signature_(signature_of(rules)) {
   const Function& function = rules.function;

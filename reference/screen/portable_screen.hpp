@@ -28,6 +28,10 @@ bool encloses(const Rules& rules, std::span<const portable::Estimate> estimates,
               const Truth& exact);
 bool agrees(int finding, double error, const Verdict& exact);
 
+/// Whether the curves of kernels/screen/curves.cl may judge results: those of a smooth function
+/// from one float to one float, which PortableScreen applies to.
+bool has_curves(const Rules& rules);
+
 /// Whether no error that an outcome leaves possible has a higher rank.
 inline bool cannot_be_worst(const portable::Outcome& outcome, double rank) {
   return outcome.error == infinity || portable::error_rank(outcome.error + outcome.slack) <= rank;

@@ -39,6 +39,9 @@ struct Screen {
     approximate,
   };
 
+  /// Whether the function is a sine or a cosine, whose values follow from sums of angles.
+  enum class Wave : std::uint8_t { none, sine, cosine };
+
   /// The relative error of an approximate `batch`. SLEEF is within 3.5 ulp of a double (2^-50)
   /// and a reduction or a product with pi adds under 2^-51. The worst is rootn, where rounding
   /// 1/n costs up to |ln r| * 2^-53 < 2^-46. In float this margin is 2^-21 ulp.
@@ -75,6 +78,7 @@ struct Screen {
   bool cancels = false;
   /// `batch` takes its values from SLEEF. Any other may take them from the C library.
   bool calls_sleef = false;
+  Wave wave = Wave::none;
 
   bool has_estimator() const { return estimator != no_estimator; }
 
@@ -101,6 +105,12 @@ struct Screen {
   Screen with_progression(bool (*faster)(const double*, double*)) const {
     Screen screen = *this;
     screen.progression = faster;
+    return screen;
+  }
+
+  Screen as_wave(Wave kind) const {
+    Screen screen = *this;
+    screen.wave = kind;
     return screen;
   }
 

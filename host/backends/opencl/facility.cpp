@@ -32,26 +32,32 @@ std::string why_no_image(const cl::Context& context, const KernelEntry& entry) {
                            text_of(entry.channel).order.substr(3), text_of(entry.channel).constant);
 }
 
-FacilityArgument::FacilityArgument(const cl::Context& context, const KernelEntry& entry,
-                                   cl::Kernel& kernel, std::size_t items, int width)
-    : facility_(entry.facility),
-      channel_(text_of(entry.channel)),
-      region_{image_width_for(items), items / image_width_for(items), 1} {
-  const auto place = static_cast<cl_uint>(1 + entry.inputs + entry.outputs);
-  if (has_global_scratch(facility_)) {
-    scratch_ = cl::Buffer(context, CL_MEM_READ_WRITE, items * scratch_bytes_for(facility_, width));
+void FacilityArgument::reserve_scratch(std::size_t bytes) {
+  if (bytes <= scratch_bytes_) return;
+  scratch_ = cl::Buffer(context_, CL_MEM_READ_WRITE, bytes);
+  scratch_bytes_ = bytes;
+}
+
+void FacilityArgument::bind(cl::Kernel& kernel, std::size_t items, int width) {
+  const auto place = static_cast<cl_uint>(1 + entry_.inputs + entry_.outputs);
+  if (has_global_scratch(entry_.facility)) {
+    reserve_scratch(items * scratch_bytes_for(entry_.facility, width));
     kernel.setArg(place, scratch_);
-  } else if (is_image(facility_)) {
-    image_ = cl::Image2D(context, access_of(entry), image_format_of(entry), region_[0], region_[1]);
+  } else if (is_image(entry_.facility)) {
+    if (items != region_[0] * region_[1]) {
+      region_ = {image_width_for(items), items / image_width_for(items), 1};
+      image_ =
+          cl::Image2D(context_, access_of(entry_), image_format_of(entry_), region_[0], region_[1]);
+    }
     kernel.setArg(place, image_);
-    if (channel_.count != 4) scratch_ = cl::Buffer(context, CL_MEM_READ_WRITE, 4 * items);
+    if (channel_.count != 4) reserve_scratch(4 * items);
   }
 }
 
 void FacilityArgument::before_launch(cl::CommandQueue& queue, const cl::Buffer& input,
                                      const cl::Buffer& output) const {
-  if (!is_image(facility_)) return;
-  const cl::Buffer& column = facility_ == Facility::image_to_read ? input : output;
+  if (!is_image(entry_.facility)) return;
+  const cl::Buffer& column = entry_.facility == Facility::image_to_read ? input : output;
   if (channel_.count != 4) {
     queue.enqueueCopyBufferRect(column, scratch_, {}, {channel_.first, 0, 0}, tested_bytes(),
                                 channel_.count, 0, 4, 0);
@@ -60,7 +66,7 @@ void FacilityArgument::before_launch(cl::CommandQueue& queue, const cl::Buffer& 
 }
 
 void FacilityArgument::after_launch(cl::CommandQueue& queue, const cl::Buffer& output) const {
-  if (facility_ != Facility::image_to_write) return;
+  if (entry_.facility != Facility::image_to_write) return;
   queue.enqueueCopyImageToBuffer(image_, channel_.count != 4 ? scratch_ : output, {}, region_, 0);
   if (channel_.count != 4) {
     queue.enqueueCopyBufferRect(scratch_, output, {channel_.first, 0, 0}, {}, tested_bytes(), 4, 0,

@@ -1,5 +1,6 @@
 #include "host/backends/opencl/job_code.hpp"
 
+#include <map>
 #include <numeric>
 
 #include "host/backends/opencl/facility.hpp"
@@ -42,7 +43,8 @@ class ClCaller : public Caller {
       const std::size_t items =
           size / (entry_.literal_calls != 0 ? entry_.literal_calls
                                             : function_.spelling.inputs_per_call(width));
-      const FacilityArgument facility(context_, entry_, kernel_, items, width);
+      FacilityArgument& facility = facilities_.try_emplace(&queue, context_, entry_).first->second;
+      facility.bind(kernel_, items, width);
       facility.before_launch(handle_of(queue), handle_of(inputs[0]), handle_of(outputs[0]));
       cl::Event event;
       enqueue(queue, kernel_, items, &event);
@@ -73,6 +75,7 @@ class ClCaller : public Caller {
   cl::Kernel kernel_;
   cl::Kernel enumerate_;
   std::size_t group_size_;
+  std::map<const Queue*, FacilityArgument> facilities_;
 };
 
 class ClJobCode : public JobCode {
@@ -97,7 +100,8 @@ class ClJobCode : public JobCode {
         kernel.setArg(column, unused);
       const cl::CommandQueue queue(connection_.context, connection_.device);
       const cl::NDRange group(group_size_of(connection_, kernel, entry, largest_group));
-      const FacilityArgument facility(connection_.context, entry, kernel, 1, 1);
+      FacilityArgument facility(connection_.context, entry);
+      facility.bind(kernel, 1, 1);
       queue.enqueueNDRangeKernel(kernel, cl::NullRange, group, group);
       queue.finish();
     });

@@ -13,11 +13,18 @@ using backend::Argument;
 
 constexpr std::size_t most_groups = 2048;
 
-std::size_t capacity_for(const Session& session, std::size_t bytes_per_input, unsigned workers) {
+/// With more pixels, an image could have more rows than the 8,192 that every device allows.
+constexpr std::size_t largest_image_launch = 1 << 24;
+
+std::size_t capacity_for(const Session& session, const Launcher& launcher, unsigned workers) {
   const std::size_t memory = session.device().limits().memory_bytes / 4 / workers;
   const std::size_t budget = std::min(memory, std::size_t{session.is_cpu() ? 64U : 2048U} << 20);
   const std::size_t column = session.device().limits().largest_buffer / sizeof(Bits);
-  return std::max(std::min({budget / bytes_per_input, column, largest_device_launch}) / granule,
+  const std::size_t most = is_image(launcher.rules().function.spelling.facility)
+                               ? largest_image_launch
+                           : std::getenv("XL") ? std::size_t{1} << std::atoi(std::getenv("XL"))
+                                               : largest_device_launch;
+  return std::max(std::min({budget / launcher.bytes_per_input(), column, most}) / granule,
                   std::size_t{1}) *
          granule;
 }
@@ -37,7 +44,7 @@ DeviceJudge::DeviceJudge(Session& session, Launcher& launcher, const backend::Pr
     : session_(session),
       launcher_(launcher),
       slots_(slots),
-      capacity_(capacity_for(session, launcher.bytes_per_input(), workers)),
+      capacity_(capacity_for(session, launcher, workers)),
       // A compute unit holds two, three or four work-groups at once, so it takes twelve in whole
       // rounds.
       groups_(
@@ -45,9 +52,13 @@ DeviceJudge::DeviceJudge(Session& session, Launcher& launcher, const backend::Pr
       make_inputs_(screen.kernel("make_inputs")),
       judge_(screen.kernel("judge")) {
   std::vector<std::size_t> sizes{
-      sizeof(records::Counters), most_groups * all_widths.size() * sizeof(records::Best),
+      sizeof(records::Counters),
+      most_groups * all_widths.size() * sizeof(records::Best),
       records::most_candidates * sizeof(records::Candidate),
-      records::most_audits * sizeof(records::Audit), most_groups * sizeof(Box)};
+      records::most_audits * sizeof(records::Audit),
+      most_groups * sizeof(Box),
+      (largest_device_launch / block_size + 1) * sizeof(records::Curve) * 4,
+      records::turn_count * sizeof(portable::Turn)};
   const Function& function = rules().function;
   for (std::size_t a = 0; a < function.arguments.size(); ++a)
     sizes.push_back(capacity_ * rules().argument_bytes(a));
@@ -55,7 +66,8 @@ DeviceJudge::DeviceJudge(Session& session, Launcher& launcher, const backend::Pr
     sizes.push_back(capacity_ * rules().output_bytes(i % function.outputs.size()));
   const std::vector<backend::Buffer>& buffers = session.device_buffers(sizes);
   auto next = buffers.begin();
-  for (backend::Buffer* buffer : {&counters_, &bests_, &candidates_, &audits_, &boxes_})
+  for (backend::Buffer* buffer :
+       {&counters_, &bests_, &candidates_, &audits_, &boxes_, &curves_, &turns_})
     *buffer = *next++;
   // A column that the job lacks is given the first, and is neither read nor written.
   for (std::size_t a = 0; a < inputs_.size(); ++a)
@@ -64,6 +76,19 @@ DeviceJudge::DeviceJudge(Session& session, Launcher& launcher, const backend::Pr
     for (std::size_t o = 0; o < max_outputs; ++o)
       outputs_[slot][o] = slot < slots && o < function.outputs.size() ? *next++ : outputs_[0][0];
   }
+  if (!has_curves(rules())) return;
+  fit_curves_ = screen.kernel("fit_curves");
+  if (function.outputs[0].screen.wave != Screen::Wave::none)
+    session.queue().launch(*screen.kernel("make_turns"), records::turn_count, {{turns_}});
+}
+
+void DeviceJudge::fit_curves(const LaunchInputs& inputs) {
+  const std::size_t blocks = inputs.count / block_size;
+  const std::size_t group = fit_curves_->group_size();
+  session_.queue().launch(*fit_curves_, (blocks / group + 1) * group,
+                          {Argument::of(static_cast<std::uint32_t>(inputs.source_first)),
+                           Argument::of(static_cast<std::uint32_t>(blocks)),
+                           {curves_}});
 }
 
 std::size_t DeviceJudge::inputs_per_group(const LaunchInputs& inputs) const {
@@ -114,6 +139,7 @@ JudgedLaunch DeviceJudge::launch(const LaunchInputs& inputs, const WantedWitness
     masks[slot] = wanted[slot];
     masks[all_widths.size()] |= wanted[slot];
   }
+  if (counts && fit_curves_) fit_curves(inputs);
   const std::size_t per_group = inputs_per_group(inputs);
   const std::size_t groups = (inputs.count + per_group - 1) / per_group;
   queue.fill(counters_, 0, sizeof(std::uint32_t),
@@ -128,7 +154,9 @@ JudgedLaunch DeviceJudge::launch(const LaunchInputs& inputs, const WantedWitness
                                      {counters_},
                                      {bests_},
                                      {candidates_},
-                                     {audits_}});
+                                     {audits_},
+                                     {curves_},
+                                     {turns_}});
   for (const backend::Buffer& column : inputs_) arguments.push_back({column});
   for (const auto& columns : outputs_) {
     for (const backend::Buffer& column : columns) arguments.push_back({column});

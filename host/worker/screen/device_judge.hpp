@@ -69,6 +69,7 @@ class DeviceJudge {
  private:
   std::size_t inputs_per_group(const LaunchInputs& inputs) const;
   void make_inputs(const LaunchInputs& inputs);
+  void fit_curves(const LaunchInputs& inputs);
   JudgedLaunch launch(const LaunchInputs& inputs, const WantedWitnesses& wanted, int poison);
   void collect(const LaunchInputs& inputs, const records::Counters& counters, JudgedLaunch& judged);
   /// Bit o is set if output o holds the first poison.
@@ -87,9 +88,11 @@ class DeviceJudge {
   std::optional<std::uint64_t> counts_from_;
   std::unique_ptr<backend::Kernel> make_inputs_;
   std::unique_ptr<backend::Kernel> judge_;
+  /// Null unless the function has curves.
+  std::unique_ptr<backend::Kernel> fit_curves_;
   backend::Columns<max_arguments> inputs_;
   std::array<backend::Columns<max_outputs>, all_widths.size()> outputs_;
-  backend::Buffer counters_, bests_, candidates_, audits_, boxes_;
+  backend::Buffer counters_, bests_, candidates_, audits_, boxes_, curves_, turns_;
 };
 
 }  // namespace clprec

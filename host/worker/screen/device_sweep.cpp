@@ -1,9 +1,12 @@
 #include "host/worker/screen/device_sweep.hpp"
 
 #include <algorithm>
+#include <future>
+#include <utility>
 
 #include "host/support/cores.hpp"
 #include "host/support/stopwatch.hpp"
+#include "reference/numbers/big.hpp"
 #include "reference/screen/estimate.hpp"
 #include "reference/spec/exact.hpp"
 
@@ -14,6 +17,9 @@ namespace {
 constexpr double target_seconds = 0.02;
 /// The host finds the regions of this many failures in less time than a GPU takes for all floats.
 constexpr std::uint64_t placed_in_long_sweep = 1 << 17;
+
+/// Enough for many cores, and few enough that little is left when the device is done.
+constexpr std::size_t audits_at_once = 2048;
 
 /// Launches follow the order of the inputs, so the first witnesses and the first of equal errors
 /// are met first.
@@ -56,7 +62,8 @@ class DeviceSweep {
       take(std::move(judged), seconds);
     }
     judge_pending();
-    audit();
+    start_audit();
+    auditing_.get();
     for (Tally& tally : total_.tallies) rejudge_worst(tally);
     return total_;
   }
@@ -114,8 +121,9 @@ class DeviceSweep {
     pending_.insert(pending_.end(), judged.pending.begin(), judged.pending.end());
     audits_.insert(audits_.end(), judged.audits.begin(), judged.audits.end());
     if (judged.has_witnesses || pending_.size() > records::most_candidates / 2) judge_pending();
-    // The hard inputs are audited before the bulk is trusted to the screen.
-    if (audits_.size() > (total_.audited == 0 ? 0 : records::most_audits / 2)) audit();
+    const bool is_idle = !auditing_.valid() ||
+                         auditing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;
+    if (audits_.size() > (is_idle ? audits_at_once : records::most_audits)) start_audit();
   }
 
   void judge_pending() {
@@ -151,14 +159,18 @@ class DeviceSweep {
     }
   }
 
-  void audit() {
-    in_parallel(audits_.size(), 64, [&](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i)
-        check_audit(rules_, inputs_.at(audits_[i].first), audits_[i].second);
-      progress_(-1);
-    });
+  /// MPFR works while the device does. Throws if the audit before this one failed.
+  void start_audit() {
+    if (auditing_.valid()) auditing_.get();
     total_.audited += audits_.size();
-    audits_.clear();
+    auditing_ = std::async(std::launch::async, [this, audits = std::exchange(audits_, {})] {
+      in_parallel(audits.size(), 64, [&](std::size_t begin, std::size_t end) {
+        for (std::size_t i = begin; i < end; ++i)
+          check_audit(rules_, inputs_.at(audits[i].first), audits[i].second);
+        progress_(-1);
+      });
+      release_thread_caches();
+    });
   }
 
   void rejudge_worst(Tally& tally) const {
@@ -183,6 +195,8 @@ class DeviceSweep {
   SweepTotals total_;
   std::vector<Pending> pending_;
   std::vector<std::pair<std::uint64_t, records::Audit>> audits_;
+  /// Last, so that it is awaited before the members that it reads are gone.
+  std::future<void> auditing_;
 };
 
 }  // namespace
@@ -194,7 +208,12 @@ void check_audit(const Rules& rules, const ArgumentBits& call, const records::Au
       judge(rules, arguments, rules.decode_results(audit.got), exact, exact_truth);
   const bool is_plain = verdict.finding == Finding::none && verdict.most_error <= 0.5 &&
                         rank_of(verdict.most_error) <= audit.plain_up_to;
-  if ((audit.plain_up_to >= 0 && !is_plain) || audit.arguments != call ||
+  const bool fits_curve =
+      audit.curve_bin == UNSETTLED ||
+      (verdict.finding == Finding::none &&
+       static_cast<int>(bin_of(verdict.most_error)) == audit.curve_bin &&
+       std::abs(verdict.most_error - audit.curve_error) <= audit.curve_slack * 0x1p-24);
+  if ((audit.plain_up_to >= 0 && !is_plain) || !fits_curve || audit.arguments != call ||
       !encloses(rules, audit.estimates, exact) || !agrees(audit.finding, audit.error, verdict)) {
     throw AuditError(rules, arguments);
   }

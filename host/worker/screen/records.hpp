@@ -29,10 +29,26 @@ struct Audit {
   /// If the screen's fast path passed the result, the error rank that it claims is not exceeded.
   /// Negative otherwise.
   double plain_up_to;
+  /// The bin that the block's curve gives the result, or else UNSETTLED; and the error by that
+  /// curve, within a slack in 2^-24 ulp.
+  std::int32_t curve_bin;
+  std::uint32_t curve_slack;
+  double curve_error;
   ArgumentBits arguments;
   OutputBits got;
   std::array<portable::Estimate, max_outputs> estimates;
 };
+
+/// What stands for a function over one block. Only the device reads it.
+struct Curve {
+  portable::Cubic cubic;
+  std::int32_t is_wave;
+  std::int32_t may_flush_operands;
+  std::array<portable::WaveRow, CURVE_ROWS> rows;
+};
+
+/// A row for each exponent of a float.
+inline constexpr std::size_t turn_count = 256 * CURVE_COLUMNS;
 
 /// The digest and the worst result of one work-group at one width. The rank is negative if no error
 /// was counted.

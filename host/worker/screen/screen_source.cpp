@@ -47,6 +47,7 @@ std::string initializer(const portable::FullRules& r) {
                          r.keeps_subnormals,
                          r.keeps_subnormal_operands,
                          r.is_before_2_2,
+                         r.is_spirv,
                          r.has_prescribed_values,
                          r.has_unsigned_zero,
                          r.has_excuses,
@@ -96,7 +97,12 @@ std::string screen_source(const Rules& rules, std::size_t slots) {
   define("MOST_AUDITS", records::most_audits);
   define("MOST_ITEMS", records::most_items);
   text.append(kernels::math_constants).append(kernels::screen);
-  return text.append(is_full ? kernels::screen_full_verdict : "").append(kernels::screen_judge);
+  text.append(is_full ? kernels::screen_full_verdict : "").append(kernels::screen_make_inputs);
+  if (has_curves(rules)) {
+    define("WAVE", static_cast<int>(function.outputs[0].screen.wave));
+    text.append(kernels::screen_curves);
+  }
+  return text.append(kernels::screen_judge);
 }
 
 std::string operations_source() {

@@ -134,6 +134,7 @@ struct Normalised {
                          (c.traits.mode != Mode::spirv && c.format.type != Type::f16);
                 },
             .dispute = saturated_nan,
+            .expectation = {"to_normalised"},
             .hard = {between_steps}};
   }
 };
@@ -234,7 +235,8 @@ Function write_srgb() {
 Function unconverted() {
   return {.outputs = {{.exact = unary<mpfr_set>, .screen = exactly([](auto c) { return c.x; })}},
           .bounds = always(exact),
-          .prescribed = only_nan};
+          .prescribed = only_nan,
+          .expectation = {"to_real"}};
 }
 
 }  // namespace
@@ -269,6 +271,7 @@ std::vector<Function> image_functions(const std::vector<Function>& plain) {
   functions.push_back(
       on_image(copy_of(plain, "vstore_half"), Facility::image_to_write, ChannelType::half));
   functions.back().outputs[0].alternative = truncated_or_flushed;
+  functions.back().expectation = {"to_half_channel"};
   return functions;
 }
 
