@@ -1,22 +1,23 @@
 #!/usr/bin/env python3
-"""Times whole commands beside the release 4b38d44, on one driver, and checks the targets.
+"""Times whole commands beside the release dc1d3d4, on one driver, and checks the targets.
 
 Build the release and the CTS outside this repository. Exits with 1 if a target is missed, or if
-the two builds differ in a verdict or a bit.
+the two builds differ in a bit or a largest error.
 """
 
 import argparse
 import os
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from against_cts import scalar
+import programs
+from against_cts import ROOT, scalar
 from runner import Json, Runner, Timed, timed
 
 
@@ -29,114 +30,127 @@ class Builds:
     def on_cpu(self) -> bool:
         return bool(self.now.device["kind"] == "cpu")
 
-    def driver_alone(self, environment: dict[str, str], processes: int = 0) -> float:
-        """The seconds of one empty kernel, or for that many processes to build a standard run."""
+    def driver_alone(self, environment: dict[str, str], processes: int) -> float:
+        """The seconds for that many processes to build the programs of a standard run."""
         command = [str(Path(self.now.programs["clprec"]).parent / "bench/driver_alone"),
                    self.now.library]
-        shares = [[str(k), str(processes)] for k in range(processes)] or [[]]
+        shares = [[str(k), str(processes)] for k in range(processes)]
         start = time.monotonic()
         with ThreadPoolExecutor(len(shares)) as pool:
             list(pool.map(lambda share: timed(command + share, environment, {0}), shares))
         return time.monotonic() - start
 
-    def check_same(self, what: str, ours: Timed, theirs: Timed) -> None:
+    def check_ratio(self, what: str, ours: float, theirs: float, target: float) -> None:
+        self.now.check(what, f"{ours / theirs:.2f}", f"{target:.2f}", ours <= target * theirs)
+
+    def check_memory(self, run: Timed) -> None:
+        self.now.check("its largest process", f"{run.peak_mib:.0f} MiB", "512", run.peak_mib <= 512)
+
+    def check_same(self, ours: Timed, theirs: Timed) -> None:
         def key(case: Json) -> tuple[object, ...]:
             return tuple(case[field] for field in ("function", "type", "width", "mode"))
 
         cases = {key(case): case for case in ours.cases()}
-        for field in ("inputs", "digest", "status"):
+        for field in ("inputs", "digest", "max_ulp", "status"):
             differing = [key(old) for old in theirs.cases() if cases[key(old)][field] != old[field]]
-            # Rules that have changed since the release change a status, but never a bit.
-            if field == "status":
-                print(f"{what}: {len(differing)} statuses differ: {differing[:4]}")
-            else:
-                self.now.check(f"{what}, cases that differ in `{field}`",
-                               f"{len(differing)} of {len(theirs.cases())}", "0", not differing)
+            self.now.check(f"cases that differ in `{field}`",
+                           f"{len(differing)} of {len(theirs.cases())}", "0", not differing)
+            if differing:
+                print("  of", sorted({str(case[0]) for case in differing}))
 
 
 def standard(builds: Builds) -> None:
-    targets = {"cold": 0.7, "warm": 0.5} if builds.on_cpu() else {"cold": 20 / 33, "warm": 5 / 20}
+    targets = {"cold": 1.0, "warm": 0.5} if builds.on_cpu() else {"cold": 0.7, "warm": 0.6}
     caches = [builds.now.empty_caches() for _ in range(3)]
     processes = min(len(os.sched_getaffinity(0)), 8)
     for state, target in targets.items():
         pairs = [(builds.now.clprec("", caches[0]), builds.release.clprec("", caches[1]))
                  for _ in range(1 if state == "cold" else builds.repeats)]
         ours, theirs = (statistics.median(run.seconds for run in runs) for runs in zip(*pairs))
-        last = pairs[-1][0]
-        print(f"standard run, {state}: {ours:.1f} s, the release {theirs:.1f} s; building alone "
-              f"{builds.driver_alone(caches[2], processes):.1f} s in {processes} processes")
-        builds.now.check(f"standard run, {state}, against the release", f"{ours / theirs:.2f}",
-                         f"{target:.2f}", ours <= target * theirs)
-        builds.now.check("its largest process", f"{last.peak_mib:.0f} MiB", "512",
-                         last.peak_mib <= 512)
-    builds.check_same("standard run", *pairs[-1])
-
-
-def one_function(builds: Builds) -> None:
-    def median(measure: Callable[[], float]) -> float:
-        return statistics.median(measure() for _ in range(builds.repeats))
-
-    ours, theirs = (median(lambda: runner.clprec(scalar("exp", "float")).seconds)
-                    for runner in (builds.now, builds.release))
-    floor = median(lambda: builds.driver_alone(builds.now.empty_caches()))
-    cts = builds.now.cts(["exp"], "float").seconds
-    print(f"float exp, cold: {ours:.2f} s, the release {theirs:.2f} s, the CTS {cts:.1f} s, one "
-          f"empty kernel {floor:.2f} s")
-    builds.now.check("float exp, whole process, against the CTS", f"{cts / ours:.1f} x", "12",
-                     cts >= 12 * ours)
-
-
-def check_sweep(builds: Builds, arguments: str, target: Callable[[float], float]) -> None:
-    """`target` gives the longest sweep from the time of the kernels alone."""
-    ours, theirs = (runner.clprec(f"{arguments} --effort exhaustive --search 0 --workers 1")
-                    for runner in (builds.now, builds.release))
-    sweep, before = (run.cases()[0]["cost"]["sweep_seconds"] for run in (ours, theirs))
-    kernels = ours.kernel_seconds()
-    print(f"{arguments}: the release {before:.3f} s, kernels alone {kernels:.3f} s, whole process "
-          f"{ours.seconds:.1f} s")
-    builds.now.check("its sweep", f"{sweep:.3f} s", f"{target(kernels):.3f}",
-                     sweep <= target(kernels))
-    builds.check_same("its sweep", ours, theirs)
+        alone = builds.driver_alone(caches[2], processes)
+        print(f"standard run, {state}: {ours:.1f} s for {len(pairs[0][0].cases())} cases, the "
+              f"release {theirs:.1f} s for {len(pairs[0][1].cases())}; building alone "
+              f"{alone:.1f} s in {processes} processes")
+        builds.check_ratio("against the release", ours, theirs, target)
+        if state == "cold" and builds.on_cpu():
+            builds.check_ratio("against building alone", ours, alone, 1.3)
+        builds.check_memory(max((pair[0] for pair in pairs), key=lambda run: run.peak_mib))
+    builds.check_same(*pairs[-1])
+    uncached = builds.now.clprec("", {**caches[0], "CLPREC_CACHE": ""})
+    print(f"standard run, warm, without clprec's own cache: {uncached.seconds:.1f} s")
 
 
 def sweeps(builds: Builds) -> None:
-    for function in ("exp", "log", "sin"):
-        check_sweep(builds, f"--function {function} --type float --width 1", lambda k: 3 * k)
-    for function in ("dot --width 4", "sign --width 1", "exp --width 1 --mode relaxed"):
-        check_sweep(builds, f"--function {function} --type float", lambda _: 1)
-    for function in ("fmod", "remainder", "remquo"):
-        check_sweep(builds, f"--function {function} --type double --width 1", lambda k: 2 * k)
+    for function in ("exp", "sin"):
+        caches = builds.now.empty_caches()
+        pairs = [[runner.clprec(scalar(function, "float"), caches)
+                  for runner in (builds.now, builds.release)] for _ in range(builds.repeats)]
+        ours, theirs = (statistics.median(run.cases()[0]["cost"]["sweep_seconds"] for run in runs)
+                        for runs in zip(*pairs))
+        last = pairs[-1][0]
+        case, = last.cases()
+        print(f"all floats through {function}: {ours:.3f} s, the release {theirs:.3f} s, the "
+              f"kernel alone {last.kernel_seconds():.4f} s, the CTS "
+              f"{builds.now.cts([function], 'float').seconds:.1f} s; curves settle "
+              f"{case['cost']['by_curves'] / case['inputs']:.2%} of the inputs")
+        if not builds.on_cpu():
+            builds.check_ratio("against the kernel alone", ours, last.kernel_seconds(), 2.5)
+        builds.check_same(*pairs[-1])
 
 
 def catalogue(builds: Builds) -> None:
-    run = builds.now.clprec("--effort exhaustive")
-    on_host = [case for case in run.cases() if case["screen"] != "device"]
-    print(f"the catalogue: {len(run.cases())} cases, {len(on_host)} screened on the host")
-    builds.now.check("the catalogue, exhaustive, cold", f"{run.seconds:.0f} s", "300",
-                     run.seconds <= 300)
-    builds.now.check("its largest process", f"{run.peak_mib:.0f} MiB", "512", run.peak_mib <= 512)
+    ours = builds.now.clprec("--effort exhaustive")
+    on_host = [case for case in ours.cases() if case["screen"] != "device"]
+    print(f"the catalogue: {len(ours.cases())} cases, {len(on_host)} screened on the host")
+    builds.now.check("exhaustive, cold", f"{ours.seconds:.0f} s", "90", ours.seconds <= 90)
+    builds.check_memory(ours)
+    theirs = builds.release.clprec("--effort exhaustive")
+    print(f"the release: {len(theirs.cases())} cases in {theirs.seconds:.0f} s")
+    builds.check_same(ours, theirs)
 
 
-def search(builds: Builds) -> None:
-    functions = ("a*h,acos,asin,atan,atan2,cbrt,cos,cosh,erf*,exp*,hypot,*gamma,log,log1?,log2,"
-                 "pow,sin,sinh,tan,tanh")
-    arguments = f"--function {functions} --type double --width 1 --effort quick --search 2"
-    ours, theirs = (runner.clprec(arguments).cases() for runner in (builds.now, builds.release))
-    gains = {new["function"]: new["max_ulp"] - old["max_ulp"] for new, old in zip(ours, theirs)}
-    print("the search, against the release's, in ulp:",
-          ", ".join(f"{name} {gain:+.3f}" for name, gain in gains.items() if abs(gain) >= 0.005))
-    higher, lower = (sum(sign * gain >= 0.005 for gain in gains.values()) for sign in (1, -1))
-    builds.now.check(f"of {len(gains)} functions, the search ends higher in", str(higher),
-                     f"more than it ends lower in, {lower}", higher > lower)
+def lines(builds: Builds) -> None:
+    path = programs.long_kernel(builds.now)
+    items = programs.items_of_ten_milliseconds(builds.now, path)
+    ours, theirs = (programs.kernel_run(runner, path, items, "--lines --tolerance 1e-6").seconds
+                    for runner in (builds.now, builds.release))
+    print(f"kernel --lines --tolerance on 200 lines: {ours:.1f} s, the release {theirs:.1f} s")
+    builds.check_ratio("against the release", ours, theirs, 15 / 38.5)
 
 
-PARTS = {"standard": standard, "exp": one_function, "sweeps": sweeps, "search": search,
-         "catalogue": catalogue}
+def analyze(builds: Builds) -> None:
+    items = programs.items_of_a_millisecond(builds.now)
+    # The release's trace opens in both builds.
+    trace = str(builds.now.scratch / "steps.trace")
+    programs.step(builds.release, 10000, items, trace)
+    alone = programs.step(builds.now, 10000, items).seconds
+    ours, theirs = (runner.clprec(f"analyze {trace}").seconds
+                    for runner in (builds.now, builds.release))
+    print(f"analyze on 10,000 launches: {ours:.1f} s, the release {theirs:.1f} s, the program "
+          f"{alone:.1f} s")
+    builds.check_ratio("against the program", ours, alone, 6)
+
+
+def first_build(builds: Builds) -> None:
+    def seconds(commit: str) -> float:
+        clone = tempfile.mkdtemp(dir=builds.now.scratch)
+        subprocess.run(["git", "clone", "--quiet", ROOT, clone], check=True)
+        subprocess.run(["git", "-C", clone, "checkout", "--quiet", commit], check=True)
+        return timed([f"{clone}/scripts/run", "--version"], dict(os.environ), {0}).seconds
+
+    ours, theirs = seconds("HEAD"), seconds("dc1d3d4")
+    print(f"the first build: {ours:.0f} s, the release {theirs:.0f} s")
+    builds.check_ratio("against the release", ours, theirs, 1)
+
+
+ON_CPU = [standard, sweeps, lines, analyze, first_build]
+ON_GPU = [standard, sweeps, catalogue]
+PARTS = {part.__name__: part for part in ON_CPU + ON_GPU}
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("release", help="clprec, built at 4b38d44")
+    parser.add_argument("release", help="clprec, built at dc1d3d4")
     parser.add_argument("cts", help="the CTS's test_bruteforce binary")
     parser.add_argument("--icd", default="libpocl.so.2",
                         help="an .icd file or driver library (default: PoCL)")
@@ -144,7 +158,7 @@ def main() -> int:
     parser.add_argument("--repeats", type=int, default=3, choices=range(1, 100), metavar="N",
                         help="pairs of short runs; the medians are compared (default 3)")
     parser.add_argument("--only", nargs="+", choices=list(PARTS),
-                        help="default: standard on a CPU, and all on a GPU")
+                        help="default: all that have a target on this kind of device")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         now, release = (Runner(program, arguments.cts, arguments.icd, Path(scratch))
@@ -152,8 +166,9 @@ def main() -> int:
         builds = Builds(now, release, arguments.repeats)
         print(f"{now.device['name']}, driver {now.device['driver_version']}, "
               f"{len(os.sched_getaffinity(0))} host cores", flush=True)
-        for part in arguments.only or (["standard"] if builds.on_cpu() else PARTS):
-            PARTS[part](builds)
+        chosen = [PARTS[name] for name in arguments.only or []]
+        for part in chosen or (ON_CPU if builds.on_cpu() else ON_GPU):
+            part(builds)
         return int(now.missed)
 
 

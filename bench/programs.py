@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times a gate, `kernel --lines`, `record` and `analyze`. Needs PyOpenCL.
+"""Times a gate and `record`, and measures how `kernel` and `analyze` grow. Needs PyOpenCL.
 
 Exits with 1 if a target is missed.
 """
@@ -59,41 +59,41 @@ def kernel_run(runner: Runner, path: Path, items: int, questions: str) -> Timed:
                          "--arg random:float:1/item:0:1 --arg out:float:1/item")
 
 
+def items_of_ten_milliseconds(runner: Runner, path: Path) -> int:
+    probe = json.loads(kernel_run(runner, path, 1 << 16, "").output)
+    return int((1 << 16) * 0.01 / probe["devices"][0]["precision"]["float_seconds"]) // 64 * 64
+
+
 def lines(runner: Runner) -> None:
-    path, items = long_kernel(runner), 1 << 16
-    probe = json.loads(kernel_run(runner, path, items, "").output)
-    items = int(items * 0.01 / probe["devices"][0]["precision"]["float_seconds"]) // 64 * 64
-    run = kernel_run(runner, path, items, "--lines --tolerance 1e-6")
-    found = json.loads(run.output)
-    print(f"a launch takes {found['precision']['trials'][0]['seconds'] * 1e3:.1f} ms; line "
-          f"{found['lines'][0]['line']} is first, and the answer is {found['recommendation']}")
-    runner.check("--lines --tolerance on 200 lines, cold", f"{run.seconds:.1f} s", "20",
-                 run.seconds <= 20)
+    path = runner.scratch / "short.cl"
     path.write_text("kernel void k(global const float* x, global float* y) {\n"
                     "y[get_global_id(0)] = (x[get_global_id(0)] / 3 + 1e3f) - 1e3f; }")
     small, large = (kernel_run(runner, path, count, "--lines --tolerance 1e-6 --measure norm")
                     for count in (1 << 12, 1 << 24))
     ratio = (large.peak_mib - small.peak_mib) / 128
-    runner.check("its memory for buffers of 128 MiB, less the constant", f"{ratio:.1f} x", "5",
+    runner.check("--lines: memory for 128 MiB of buffers, less the constant", f"{ratio:.1f} x", "5",
                  ratio <= 5)
 
 
-def programs(runner: Runner) -> None:
-    def step(launches: int, items: int, trace: str = "") -> Timed:
-        recorder = [runner.programs["clprec"], "record", "--output", trace, "--"] if trace else []
-        return timed([*recorder, sys.executable, "-c", STEPPER, str(launches), str(items)],
-                     runner.environment, {0})
+def step(runner: Runner, launches: int, items: int, trace: str = "") -> Timed:
+    recorder = [runner.programs["clprec"], "record", "--output", trace, "--"] if trace else []
+    return timed([*recorder, sys.executable, "-c", STEPPER, str(launches), str(items)],
+                 runner.environment, {0})
 
-    items = int(65536 * 1e-3 / float(step(500, 65536).output)) // 64 * 64
+
+def items_of_a_millisecond(runner: Runner) -> int:
+    return int(65536 * 1e-3 / float(step(runner, 500, 65536).output)) // 64 * 64
+
+
+def programs(runner: Runner) -> None:
+    items = items_of_a_millisecond(runner)
     short, long = (str(runner.scratch / name) for name in ("short.trace", "long.trace"))
-    step(1000, items, short)
-    alone, recorded = step(10000, items), step(10000, items, long)
+    step(runner, 1000, items, short)
+    alone, recorded = step(runner, 10000, items), step(runner, 10000, items, long)
     print(f"10,000 launches of {float(alone.output) * 1e3:.2f} ms take {alone.seconds:.1f} s")
     added = recorded.seconds / alone.seconds - 1
     runner.check("recording them adds", f"{added:.0%}", "20%", added < 0.2)
     runs = [runner.clprec(f"analyze {trace}") for trace in (short, long)]
-    ratio = runs[1].seconds / alone.seconds
-    runner.check("comparing them with double, cold", f"{ratio:.1f} x", "10", ratio <= 10)
     check_growth(runner, "1,000 and 10,000 launches", *runs)
 
 
@@ -101,8 +101,7 @@ def memory(runner: Runner) -> None:
     peaks = []
     for items in (1 << 12, 1 << 24):
         trace = str(runner.scratch / f"{items}.trace")
-        timed([runner.programs["clprec"], "record", "--output", trace, "--", sys.executable, "-c",
-               STEPPER, "2", str(items)], runner.environment, {0})
+        step(runner, 2, items, trace)
         peaks.append(runner.clprec(f"analyze {trace} --tolerance 1e-4").peak_mib)
     ratio = (peaks[1] - peaks[0]) / 64
     runner.check("analyze's memory for a buffer of 64 MiB, less the constant", f"{ratio:.1f} x",

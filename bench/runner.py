@@ -63,7 +63,7 @@ class Runner:
 
     def empty_caches(self) -> dict[str, str]:
         cache = tempfile.mkdtemp(dir=self.scratch)
-        names = ("POCL_CACHE_DIR", "CUDA_CACHE_PATH", "MESA_SHADER_CACHE_DIR")
+        names = ("POCL_CACHE_DIR", "CUDA_CACHE_PATH", "MESA_SHADER_CACHE_DIR", "CLPREC_CACHE")
         return {**self.environment, **dict.fromkeys(names, cache)}
 
     def clprec(self, arguments: str, environment: dict[str, str] | None = None) -> Timed:

@@ -4,10 +4,13 @@
 // seen there. With CLPREC_FULL 0, a site either stays in double or computes in a type of the
 // device. The sites have code for CLPREC_OTHER_DEVICE, and for CLPREC_WATCH and the flags after it,
 // only if CLPREC_FLAGS has that flag. CLPREC_EVERY_MODE stands in for a table whose modes are all
-// the same.
+// the same. CLPREC_LEADERS names, for each site, one that has the same mode.
 
 #ifdef CLPREC_EVERY_MODE
 #define CLPREC_MODE(site) CLPREC_EVERY_MODE
+#elif defined(CLPREC_LEADERS)
+constant uint clprec_leaders[] = {CLPREC_LEADERS};
+#define CLPREC_MODE(site) clprec_table[1 + 4 * clprec_leaders[site]]
 #else
 #define CLPREC_MODE(site) clprec_table[1 + 4 * (site)]
 #endif

@@ -9,6 +9,8 @@ else()
   target_link_libraries(test_main INTERFACE Catch2::Catch2WithMain)
 endif()
 
+set(test_environment CLPREC_BUILD=${PROJECT_BINARY_DIR} CLPREC_CACHE=${PROJECT_BINARY_DIR}/cache)
+
 function(add_catch_tests name)
   add_executable(${name} ${ARGN})
   target_link_libraries(${name} PRIVATE test_main clprec_cli)
@@ -20,6 +22,7 @@ function(add_catch_tests name)
     get_filename_component(file ${source} NAME_WE)
     if(file MATCHES "_test$")
       add_test(NAME ${name}.${file} COMMAND ${name} --filenames-as-tags "[#${file}]~[.]")
+      set_tests_properties(${name}.${file} PROPERTIES ENVIRONMENT "${test_environment}")
     endif()
   endforeach()
 endfunction()
@@ -52,6 +55,7 @@ add_catch_tests(unit
   unit/spirv_test.cpp
   unit/standards_test.cpp
   unit/trace_test.cpp
+  unit/verdict_cache_test.cpp
   unit/verdict_test.cpp)
 
 # These run the program on PoCL, and on a driver that forwards to PoCL and plants faults.
@@ -103,7 +107,7 @@ file(GLOB scenarios CONFIGURE_DEPENDS scenarios/*_test.py)
 foreach(source ${scenarios})
   get_filename_component(file ${source} NAME_WE)
   add_test(NAME scenarios.${file} COMMAND ${python} -B -m pytest -q --tb=short -p no:cacheprovider ${source})
-  set_tests_properties(scenarios.${file} PROPERTIES ENVIRONMENT CLPREC_BUILD=${PROJECT_BINARY_DIR})
+  set_tests_properties(scenarios.${file} PROPERTIES ENVIRONMENT "${test_environment}")
 endforeach()
 
 if(CLPREC_FUZZ)

@@ -46,6 +46,9 @@ struct Cost {
   std::uint64_t audited = 0;
   std::optional<double> kernel_ns;
   std::optional<double> kernel_seconds;
+  /// An earlier run judged the same results. The counts of MPFR's work are that run's.
+  bool from_cache = false;
+  std::uint64_t by_curves = 0;
 };
 
 /// The results of one case that break one rule in one region.

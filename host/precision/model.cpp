@@ -6,6 +6,7 @@
 #include <boost/pending/disjoint_sets.hpp>
 
 #include "host/model/kernel_source.hpp"
+#include "host/precision/site_forms.hpp"
 #include "host/precision/strict.hpp"
 #include "host/source/clang.hpp"
 #include "host/support/text_file.hpp"
@@ -17,24 +18,6 @@ namespace {
 bool is_narrow(unsigned mode_with_flags) {
   const auto mode = static_cast<SiteMode>(mode_with_flags % observe_bit);
   return mode != SiteMode::in_double && mode != SiteMode::random_double;
-}
-
-/// Chooses the form of kernels/rounding.cl that builds and runs soonest with these modes.
-std::string macros_for(const std::set<unsigned>& modes, std::size_t sites, std::size_t steps) {
-  // PoCL takes 12 s to build 1,500 inlined sites, and ever longer for more.
-  constexpr std::size_t most_inlined_sites = 2500;
-  // With more steps than this, it pays to build a program in which the mode is a constant.
-  constexpr std::size_t many_steps = 1000;
-  const bool is_full =
-      !modes.empty() && *modes.rbegin() >= static_cast<unsigned>(SiteMode::like_half);
-  const bool is_constant = !is_full && modes.size() == 1 && steps > many_steps;
-  unsigned flags = 0;
-  for (const unsigned mode : modes)
-    flags |= (mode & other_device_bit) | (mode >= watch_bit ? watch_bit : 0);
-  return fmt::format(
-      "#define CLPREC_FULL {:d}\n#define CLPREC_FLAGS {}\n#define CLPREC_INLINES {:d}\n{}", is_full,
-      flags, is_constant || (!is_full && sites <= most_inlined_sites),
-      is_constant ? fmt::format("#define CLPREC_EVERY_MODE {}\n", *modes.begin()) : "");
 }
 
 }  // namespace
@@ -331,18 +314,19 @@ WorkloadVariant PrecisionModel::rewritten(const SiteChoice& choice, std::uint32_
     std::vector<std::uint32_t>& table =
         variant.tables.emplace_back(1 + words_of_site * code.sites.size());
     table[0] = seed;
-    std::set<unsigned> modes;
+    std::vector<unsigned> modes;
     std::string folded;
     for (std::size_t s = 0; s < code.sites.size(); ++s) {
       const unsigned mode = table[1 + words_of_site * s] = choice(p, code.sites[s]);
-      modes.insert(mode);
+      modes.push_back(mode);
       if (code.sites[s].is_folded)
         folded += fmt::format("#define {} {:d}\n", macro_of_folded_site(s), is_narrow(mode));
     }
     BuildOptions options = options_of_rewriting(workload.programs[p].source.options);
     std::erase(options.flags, "-cl-single-precision-constant");
     variant.programs.push_back(
-        {{macros_for(modes, code.sites.size(), workload.steps.size()) + folded + code.source,
+        {{macros_of_form(code.sites, modes, {workload.steps.size(), has_many_variants}) + folded +
+              code.source,
           options.for_driver() + rewritten_options}});
   }
   return variant;

@@ -94,6 +94,8 @@ class PrecisionModel {
   const Format* widest = nullptr;
   /// Options for every build of the rewritten programs.
   std::string rewritten_options;
+  /// Whether the sites will be given other modes than all float and all double.
+  bool has_many_variants = true;
 
  private:
   void find_candidates();

@@ -104,6 +104,7 @@ void PrecisionStudy::start(const BufferTypes& buffers, const StepData& data,
   reference_device = device;
   tell_("checking the rewritten code");
   model.emplace(workload_, buffers);
+  model->has_many_variants = findings.questions.are_asked();
   if (model->widest == nullptr) findings.problem = "the code has no floating point";
   if (buffers.results.empty()) findings.problem = "nothing that a kernel writes is read";
   if (model->widest == &binary64 && !findings.questions.are_asked() && !inputs_.needs_reference &&
@@ -200,7 +201,9 @@ void PrecisionStudy::count_errors(const OutputErrors& errors) {
 
 void PrecisionStudy::measure_errors() {
   for (const Target* device : inputs_.devices)
-    count_errors(study->errors_of(as_recorded(workload_), device));
+    count_errors(inputs_.as_traced.contains(device)
+                     ? study->recorded_errors()
+                     : study->errors_of(as_recorded(workload_), device));
   if (!unfollowed_rounding(*model).empty()) {
     for (OutputFinding& output : findings.outputs) output.possible_error = infinity;
     return;

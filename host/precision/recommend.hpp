@@ -24,6 +24,8 @@ struct RecommendInputs {
   std::set<std::string> clear_outputs{};
   /// The names of the outputs whose true error may also be smaller than the measured one.
   std::set<std::string> unsure_outputs{};
+  /// Those of `devices` on which a replay gave the bits of all that the traced program read.
+  std::set<const Target*> as_traced{};
 
   std::string blind_spot_of(const std::string& output) const {
     return clear_outputs.contains(output) ? "" : blind_spot;

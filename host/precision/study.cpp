@@ -88,12 +88,9 @@ void Study::free_references_if_rerun() {
   for (Read& read : reads) std::string().swap(read.reference);
 }
 
-void Study::run(WorkloadVariant variant, const Visitor& visit, const Target* device,
-                const std::function<void(Replay&)>& after) const {
-  Replay replay(model.workload, data, std::move(variant), device != nullptr ? *device : target);
+void Study::for_each_reference(const PartVisitor& visit) const {
   std::optional<Replay> again;
   for (const Read& read : reads) {
-    replay.run_to(read.step);
     if (read.reference.empty()) {
       if (!again) again.emplace(model.workload, data, in_double(model), target);
       again->run_to(read.step);
@@ -102,13 +99,23 @@ void Study::run(WorkloadVariant variant, const Visitor& visit, const Target* dev
     for_each_part(range, read.native->bytes, [&](const BufferRange& part) {
       const std::size_t first = (part.offset - range.offset) / read.native->bytes;
       const std::size_t bytes = part.bytes / read.native->bytes * read.held.bytes;
-      visit(read, first * read.held.numbers.size(), replay.values(part, *read.native),
+      visit(read, part, first * read.held.numbers.size(),
             read.reference.empty()
                 ? again.value().values(part, *read.native)
                 : read.held.values_in(
                       std::string_view(read.reference).substr(first * read.held.bytes, bytes)));
     });
   }
+}
+
+void Study::run(WorkloadVariant variant, const Visitor& visit, const Target* device,
+                const std::function<void(Replay&)>& after) const {
+  Replay replay(model.workload, data, std::move(variant), device != nullptr ? *device : target);
+  for_each_reference([&](const Read& read, const BufferRange& part, std::size_t first,
+                         std::span<const double> reference) {
+    replay.run_to(read.step);
+    visit(read, first, replay.values(part, *read.native), reference);
+  });
   if (after) after(replay);
 }
 
@@ -131,6 +138,19 @@ OutputErrors Study::errors_of(WorkloadVariant variant, const Target* device,
         add_errors(read, first, got, reference, errors);
       },
       device, after);
+  return errors;
+}
+
+OutputErrors Study::recorded_errors() const {
+  OutputErrors errors(outputs.size());
+  for_each_reference([&](const Read& read, const BufferRange& part, std::size_t first,
+                         std::span<const double> reference) {
+    const auto& step = model.workload.at<step::Read>(read.step);
+    if (step.pieces.empty()) return;
+    add_errors(read, first,
+               read.native->values_in(data(step, part.offset - step.range.offset, part.bytes)),
+               reference, errors);
+  });
   return errors;
 }
 

@@ -55,6 +55,8 @@ class Study {
            const std::function<void(Replay&)>& after = {}) const;
   OutputErrors errors_of(WorkloadVariant variant, const Target* device = nullptr,
                          const std::function<void(Replay&)>& after = {}) const;
+  /// The errors of what a traced program read, in the reads whose data the trace has.
+  OutputErrors recorded_errors() const;
   /// The largest error of any output on any of the devices.
   double largest_error(const WorkloadVariant& variant,
                        const std::vector<const Target*>& devices) const;
@@ -79,7 +81,13 @@ class Study {
   LowParts low_parts;
 
  private:
+  using PartVisitor = std::function<void(const Read&, const BufferRange& part, std::size_t first,
+                                         std::span<const double> reference)>;
+
   void run_reference(Measure measure, const Guide& guide);
+  /// Visits each part of each read in turn. It runs the reference again for those that are not
+  /// kept.
+  void for_each_reference(const PartVisitor& visit) const;
 
   /// For each output, the index in `reads` of its last.
   std::vector<std::size_t> last_reads_;

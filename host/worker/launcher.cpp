@@ -192,23 +192,6 @@ std::vector<Launched> Launcher::launch(Workspace& workspace, std::size_t begin, 
   return launches;
 }
 
-std::vector<OutputBlock> Launcher::view(const Workspace& workspace, const Chunk& chunk,
-                                        std::span<const Launched> launches,
-                                        InputBlock& block) const {
-  const std::size_t offset = block.first - chunk.first;
-  block.launch = static_cast<std::uint32_t>(chunk.size);
-  for (std::size_t a = 0; !chunk.enumerate_from && a < rules_.function.arguments.size(); ++a)
-    block.columns[a] = workspace.inputs[a]->host + offset * rules_.argument_bytes(a);
-  std::vector<OutputBlock> outputs(launches.size());
-  for (std::size_t slot = 0; slot < outputs.size(); ++slot) {
-    for (std::size_t o = 0; o < rules_.function.outputs.size(); ++o)
-      outputs[slot].columns[o] = workspace.outputs[slot][o]->host + offset * rules_.output_bytes(o);
-    if (!launches[slot].unwritten.empty())
-      outputs[slot].unwritten = &launches[slot].unwritten[offset];
-  }
-  return outputs;
-}
-
 double Launcher::time(Workspace& workspace, const Chunk& chunk) {
   const auto lock = session_.lock();
   const backend::Columns<max_arguments> inputs = device_inputs(workspace);

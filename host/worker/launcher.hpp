@@ -47,10 +47,6 @@ class Launcher {
   std::vector<Launched> run_all(Workspace& workspace, const Chunk& chunk,
                                 const std::function<void()>& after_each);
 
-  /// Gives `block`, which lies in `chunk`, its columns, and returns the outputs for it.
-  std::vector<OutputBlock> view(const Workspace& workspace, const Chunk& chunk,
-                                std::span<const Launched> launches, InputBlock& block) const;
-
   /// For these two, hold the session's lock. `poison` chooses one of the two poisons.
   void enqueue_poison(backend::Queue& queue, const backend::Columns<max_outputs>& outputs,
                       std::size_t size, int poison) const;

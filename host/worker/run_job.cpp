@@ -25,7 +25,8 @@ void sweep_extra(Launcher& launcher, const Job& job, ExtraInputs kind,
     const ProgressSink alive = [&progress](double /*fraction*/) { progress(-1); };
     const SweepTotals total = sweep_on_host(launcher, job, inputs, settings, alive);
     for (std::size_t slot = 0; slot < results.size(); ++slot)
-      found[slot] = describe_sweep(launcher.rules(), inputs, job.widths[slot], total.tallies[slot]);
+      found[slot] =
+          describe_sweep(launcher.rules(), inputs, job.widths[slot], total.verdicts.tallies[slot]);
     run_failures_again(launcher, inputs, alive, found);
   }
   for (std::size_t slot = 0; slot < results.size(); ++slot)
@@ -43,7 +44,7 @@ std::vector<CaseResult> sweep_and_search(Launcher& launcher, DeviceJudge* on_dev
   std::vector<CaseResult> results;
   for (std::size_t slot = 0; slot < job.widths.size(); ++slot) {
     CaseResult& result = results.emplace_back(
-        describe_sweep(launcher.rules(), inputs, job.widths[slot], total.tallies[slot]));
+        describe_sweep(launcher.rules(), inputs, job.widths[slot], total.verdicts.tallies[slot]));
     result.screen = on_device != nullptr     ? ScreenPlace::device
                     : settings.uses_screen() ? ScreenPlace::host
                                              : ScreenPlace::off;
@@ -51,7 +52,9 @@ std::vector<CaseResult> sweep_and_search(Launcher& launcher, DeviceJudge* on_dev
     result.cost.device_seconds = to_microseconds(total.device_seconds[slot]);
     if (total.kernel_seconds[slot] > 0)
       result.cost.kernel_seconds = to_microseconds(total.kernel_seconds[slot]);
-    result.cost.audited = total.audited;
+    result.cost.audited = total.verdicts.audited;
+    result.cost.from_cache = total.is_from_cache;
+    result.cost.by_curves = total.by_curves;
   }
   run_failures_again(launcher, inputs, progress, results);
   sample_by_magnitude(launcher, inputs, settings, results);

@@ -5,6 +5,7 @@
 #include "host/model/describe.hpp"
 #include "host/support/cores.hpp"
 #include "host/support/stopwatch.hpp"
+#include "host/worker/chunk_results.hpp"
 #include "host/worker/screen/device_sweep.hpp"
 
 namespace clprec {
@@ -156,13 +157,14 @@ class Search {
     });
     launcher_.send(workspace, chunk);
     const std::vector<Launched> launches = launcher_.run_all(workspace, chunk, {});
+    const ChunkResults results(rules_, workspace, chunk, launches, chunk.size);
     std::vector<std::vector<Tally>> tallies(beam_.boxes().size(),
                                             std::vector<Tally>(results_.size()));
     in_parallel(tallies.size(), 8, [&](std::size_t begin, std::size_t end) {
       BlockJudge judge(rules_, settings_.uses_screen());
       for (std::size_t box = begin; box < end; ++box) {
         InputBlock block{.first = first_ + box * block_size, .count = block_size, .audit_end = 1};
-        const auto outputs = launcher_.view(workspace, chunk, launches, block);
+        const auto outputs = results.view(block);
         judge.judge(block, outputs, tallies[box]);
       }
     });

@@ -6,6 +6,7 @@
 #include "host/model/result.hpp"
 #include "host/model/sweep_settings.hpp"
 #include "host/worker/launcher.hpp"
+#include "host/worker/verdict_cache.hpp"
 
 namespace clprec {
 
@@ -15,12 +16,14 @@ using ProgressSink = std::function<void(double)>;
 /// What a sweep, or one of its threads, found at each width.
 struct SweepTotals {
   explicit SweepTotals(std::size_t slots)
-      : tallies(slots), device_seconds(slots), kernel_seconds(slots) {}
+      : verdicts{std::vector<Tally>(slots)}, device_seconds(slots), kernel_seconds(slots) {}
 
-  std::vector<Tally> tallies;
+  Verdicts verdicts;
   std::vector<double> device_seconds;
   std::vector<double> kernel_seconds;
-  std::uint64_t audited = 0;
+  bool is_from_cache = false;
+  /// How many inputs the device settled by its curves.
+  std::uint64_t by_curves = 0;
 };
 
 /// Throws AuditError and DriverFailure.

@@ -141,6 +141,29 @@ FUNCTION Cubic cubic_through(const Nodes* nodes, uint first) {
   return cubic;
 }
 
+// Over most floats, a function rounds to a constant or to its argument. The bits of the rounded
+// value at place k are then first + step * k.
+typedef struct {
+  uint first;
+  uint step;
+  // No such value errs by more. All ones if the block is not like that.
+  uint error;
+} Line;
+
+FUNCTION Line line_along(Cubic cubic) {
+  const uint middle = (uint)((cubic.c0 + 0x80000000U) >> 32);
+  const uint step = cubic.c1 > 0x80000000L ? 1 : 0;
+  const ulong reach = BLOCK / 2;
+  const ulong error = distance_between(cubic.c0, (ulong)middle << 32) +
+                      distance_between((ulong)cubic.c1, (ulong)step << 32) * reach +
+                      (distance_between((ulong)cubic.c2, 0) * reach * reach >> 8) +
+                      (distance_between((ulong)cubic.c3, 0) * reach * reach * reach >> 18);
+  const ulong most = (error >> 8) + cubic.slack;
+  const Line line = {middle - step * (BLOCK / 2), step,
+                     cubic.slack != 0 && most < CURVE_ULP / 2 ? (uint)most : ~0U};
+  return line;
+}
+
 // Where the inputs of a sine or cosine lie too far apart for a cubic, the value at an angle past a
 // row's start is value * cos(angle) + slope * sin(angle).
 typedef struct {

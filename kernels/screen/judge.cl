@@ -29,12 +29,12 @@ typedef struct {
   ulong offset;
 } Best;
 
-// The counters: three for the launch, then a tally for each slot and one for all slots alike.
+// The counters: four for the launch, then a tally for each slot and one for all slots alike.
 #define CANDIDATES 0
 #define AUDITS 1
 #define WITNESSES 2
+#define FOLLOWED 3
 #define TALLY (FINDING_COUNT + 33)
-#define COUNTERS (3 + (SLOTS + 1) * TALLY)
 
 // What a work-item keeps of one slot. Equal verdicts in a row are counted at once, and those that
 // are allowed and in bin 0 not at all.
@@ -197,7 +197,7 @@ FUNCTION Outcome outcome_of(Shared* shared, const ulong* arguments, const ulong*
 FUNCTION void audit_curve(Audit* audit, Column column, int row) {
   ulong position;
   const uint bits = with_one_nan((uint)audit->got[0]);
-  audit->curve_slack = position_in(column, row, &position);
+  audit->curve_slack = position_in(column, is_on_wave(column), row, &position);
   audit->curve_bin = bin_by_position(bits, position, audit->curve_slack, column.limit);
   audit->curve_error = from_int((long)distance_between((ulong)bits << 32, position)) * 0x1p-32;
 }
@@ -223,8 +223,10 @@ kernel void judge(ulong first_index, uint count, uint per_group, uint audited, u
                                              ROW_OF(3), ROW_OF(4), ROW_OF(5)};
   const uint item = get_local_id(0);
   const uint items = get_local_size(0);
-  GROUP_MEMORY uint tallies[(SLOTS + 1) * TALLY];
-  for (uint i = item; i < (SLOTS + 1) * TALLY; i += items) tallies[i] = 0;
+  // The group's share of the counters from FOLLOWED on.
+  GROUP_MEMORY uint shares[1 + (SLOTS + 1) * TALLY];
+  local uint* const tallies = shares + 1;
+  for (uint i = item; i <= (SLOTS + 1) * TALLY; i += items) shares[i] = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
 
   const Running fresh = {0, -1, 0, {0}, 0, 0};
@@ -240,6 +242,7 @@ kernel void judge(ulong first_index, uint count, uint per_group, uint audited, u
   const uint limits[2] = {limit_for(rules, known, false), limit_for(rules, known, true)};
   const bool has_curves = counts && items == CURVE_COLUMNS;
   uint followed_bins[3] = {0};
+  uint followed_columns = 0;
 #else
   LOAD(next, begin + item)
 #endif
@@ -248,24 +251,24 @@ kernel void judge(ulong first_index, uint count, uint per_group, uint audited, u
     const uint sampled =
         ((uint)(key >> 40) & audit_mask) == 0 ? block + (uint)(key >> 8) % BLOCK : count;
 #ifdef WAVE
+    const bool has_curve = has_curves && block + BLOCK <= end;
     Column column = {0};
-    if (has_curves && block + BLOCK <= end)
+    Followed followed = {0};
+    if (has_curve) {
       column = column_of((global const Curve*)curves + block / BLOCK, (global const Turn*)turns,
                          counts_from + block, limits);
-    const bool has_curve = column.cubic.slack != 0 || column.is_wave;
-    // The curve leaves an audited input's column to the estimates, so that MPFR meets both.
-    if (has_curve && (sampled == count || sampled % CURVE_COLUMNS != item)) {
-      const Followed followed = follow(column, out, block + item, (uint)poison_of(0));
-      if (followed.is_settled) {
-        alike.digest += followed.digest * key;
-        FOR_EACH(b, 3) followed_bins[b] += followed.bins >> (8 * b + 8) & 0xff;
-        FOR_EACH(row, CURVE_ROWS) {
-          const uint i = block + item + row * CURVE_COLUMNS;
-          FOR_EACH(slot, SLOTS) write_bits(out[slot][0], 4, i, poison_of(0));
-          write_bits(in[0], 4, i, counts_from + count + i);
-        }
-        continue;
-      }
+      followed = follow(column, out, block + item, (uint)poison_of(0));
+    }
+    // An audited input's column is left to the estimates, so that MPFR meets both.
+    const bool is_followed =
+        followed.is_settled && (sampled == count || sampled % CURVE_COLUMNS != item);
+    if (is_followed) {
+      alike.digest += followed.digest * key;
+      ++followed_columns;
+      FOR_EACH(b, 3) followed_bins[b] += followed.bins >> (8 * b + 8) & 0xff;
+      ready_column(in[0], out, block + item, (uint)poison_of(0),
+                   counts_from + count + block + item);
+      continue;
     }
     LOAD(next, block + item)
     const uint loads_end = block + BLOCK < end ? block + BLOCK : end;
@@ -348,6 +351,7 @@ kernel void judge(ulong first_index, uint count, uint per_group, uint audited, u
 
   flush_counts(&alike, tallies + SLOTS * TALLY);
 #ifdef WAVE
+  atomic_add(shares, followed_columns * CURVE_ROWS);
   FOR_EACH(b, 3) {
     alike.verdict = FINDING_NONE << 8 | (b + 1);
     alike.repeats = followed_bins[b];
@@ -382,7 +386,7 @@ kernel void judge(ulong first_index, uint count, uint per_group, uint audited, u
     }
     barrier(CLK_LOCAL_MEM_FENCE);
   }
-  for (uint i = item; i < (SLOTS + 1) * TALLY; i += items) {
-    if (tallies[i] != 0) atomic_add(counters + 3 + i, tallies[i]);
+  for (uint i = item; i <= (SLOTS + 1) * TALLY; i += items) {
+    if (shares[i] != 0) atomic_add(counters + FOLLOWED + i, shares[i]);
   }
 }

@@ -73,6 +73,8 @@ struct Tally {
   std::uint64_t count(Finding finding) const { return findings[static_cast<std::size_t>(finding)]; }
   std::uint64_t inputs() const;
   std::uint64_t violations() const;
+
+  bool operator==(const Tally&) const = default;
 };
 
 }  // namespace clprec

@@ -47,7 +47,7 @@ def test_a_planted_fault_fails_and_its_reproducer_and_replay_need_it(tmp_path, a
 
 
 def srgb_writer(colours="e", alpha="u.w"):
-    """A driver that stores these expressions, where `e` is the value `u` in the encoding of sRGB."""
+    """A driver that stores these expressions, where `e` is the value `u`, encoded in sRGB."""
     return {"FAULT_SRGB": "1", **macro(
         "write_imagef",
         "(i, p, v) { float4 u = v, e = u < 0.0031308f ? 12.92f * u : "

@@ -19,6 +19,31 @@ def test_a_line_ranks_by_what_mending_it_gains(kernel):
         assert line["mended_error"] == pytest.approx(mended, 0.01) and line["needs"] == []
 
 
+def test_a_kernel_of_many_sites_has_the_errors_that_numpy_finds(kernel, tmp_path):
+    x = np.linspace(1, 2, 256, dtype="f4")
+    np.save(tmp_path / "x.npy", x)
+    steps = ["v = (v + 4096.0f) - 4096.0f;" if n == 70 else "v = v * 0.75f + 1 / (1 + v);"
+             for n in range(72)]
+
+    def result(types):
+        v = x.astype(types[0])
+        for n in range(72):
+            v = v.astype(types[n == 70])
+            v = ((v + 4096) - 4096 if n == 70 else v * 0.75 + 1 / (1 + v)).astype(types[0])
+        return v
+
+    def error(*types):
+        return np.max(abs(result(types) / result(("f8", "f8")) - 1))
+
+    body = "#pragma OPENCL FP_CONTRACT OFF\nfloat v = x[i];\n" + "\n".join(steps) + "\ny[i] = v;"
+    arguments = f"--local 64 --arg in:{tmp_path}/x.npy --arg out:float:256"
+    plain, ranked = (kernel(f"{{\n{body} }}", arguments + more) for more in ("", " --lines"))
+    for found in plain, ranked:
+        assert found["outputs"][0]["error"] == pytest.approx(error("f4", "f4"), 1e-3)
+    assert ranked["lines"][0]["text"] == steps[70]
+    assert ranked["lines"][0]["mended_error"] == pytest.approx(error("f4", "f8"), 1e-3)
+
+
 def test_a_variance_that_goes_negative_is_traced_to_its_two_lines(kernel):
     found = kernel("""float sum = 0, squares = 0;
         for (int j = 0; j < 16; ++j) sum += x[16 * i + j];

@@ -39,6 +39,13 @@ struct CurveTrial {
   }
 };
 
+/// Whether the value that the line gives at this place is allowed, and within the line's error.
+bool line_holds(const Rules& rules, const portable::Line& line, std::uint32_t first, int place) {
+  const Verdict verdict = judge_exactly(rules, {binary32.decode(first + place)},
+                                        rules.decode_results({line.first + line.step * place}));
+  return verdict.finding == Finding::none && verdict.most_error <= line.error * 0x1p-24;
+}
+
 /// Half of the blocks hold a number of few bits, where functions have their poles and exact values.
 std::uint32_t some_block(Random& random) {
   const auto bits = static_cast<std::uint32_t>(
@@ -53,6 +60,7 @@ TEST_CASE("what a cubic settles, MPFR allows and puts in the same bin") {
   Random random(5);
   constexpr int tries = 120;
   int functions = 0;
+  int lines = 0;
   for (const Function& function : test::every_function()) {
     for (const bool subnormals : {true, false}) {
       if (!function.exists_in(binary32) || function.standard == Standard::c) continue;
@@ -64,7 +72,11 @@ TEST_CASE("what a cubic settles, MPFR allows and puts in the same bin") {
       for (int i = 0; i < tries; ++i) {
         const std::uint32_t first = some_block(random);
         const portable::Cubic cubic = test::cubic_from(screen, first);
+        const portable::Line line = portable::line_along(cubic);
         for (const int place : {0, BLOCK - 1, random.between(0, BLOCK - 1)}) {
+          if (line.error != ~0U && !line_holds(rules, line, first, place))
+            trial.misses += fmt::format("the line from {:#x}; ", first);
+          lines += line.error != ~0U ? 1 : 0;
           if (cubic.slack != 0)
             trial.add(rules, binary32.decode(first + place), portable::position_on(cubic, place),
                       cubic.slack);
@@ -76,6 +88,7 @@ TEST_CASE("what a cubic settles, MPFR allows and puts in the same bin") {
     }
   }
   CHECK(functions > 100);
+  CHECK(lines > 10000);
 }
 
 TEST_CASE("a pole between a cubic's nodes is seen, though the function underflows all around it") {

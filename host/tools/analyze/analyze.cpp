@@ -65,8 +65,11 @@ class Analyst {
       return declined(fmt::format("a second replay failed: {}", lost.what()));
     }
     progress_.reset();
-    std::vector<const Target*> replayed;
-    for (const auto& [d, pass] : passes_) replayed.push_back(&devices_.targets[d]);
+    ReplayedDevices replayed;
+    for (const auto& [d, pass] : passes_) {
+      replayed.all.push_back(&devices_.targets[d]);
+      if (!pass.mismatch && pass.has_every_read) replayed.as_traced.insert(replayed.all.back());
+    }
     study_program(config_, recording_, replayed, clear_outputs, references, analysis_);
     if (analysis_.confirmation != Confirmation::none) look_at_casts();
     try_cure();

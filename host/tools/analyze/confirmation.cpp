@@ -9,20 +9,6 @@ namespace {
 
 constexpr std::uint32_t confirming_runs = 4;
 
-OutputErrors recorded_errors(const Study& study) {
-  OutputErrors errors(study.outputs.size());
-  study.run(in_double(study.model), [&](const Study::Read& read, std::size_t first, auto /*got*/,
-                                        auto reference) {
-    const auto& step = study.model.workload.at<step::Read>(read.step);
-    if (step.pieces.empty()) return;
-    const std::size_t width = read.native->numbers.size();
-    const std::vector<double> recorded = read.native->values_in(study.data(
-        step, first / width * read.native->bytes, reference.size() / width * read.native->bytes));
-    study.add_errors(read, first, recorded, reference, errors);
-  });
-  return errors;
-}
-
 }  // namespace
 
 std::string why_inputs_are_unsure(const Recording& recording) {
@@ -38,7 +24,7 @@ std::string why_inputs_are_unsure(const Recording& recording) {
 }
 
 std::optional<OutputErrors> recorded_errors_if_rounding(const Study& study, OutputErrors replayed) {
-  const OutputErrors recorded = recorded_errors(study);
+  const OutputErrors recorded = study.recorded_errors();
   for (std::size_t o = 0; o < recorded.size(); ++o) {
     // An infinite error on only one side cannot be put down to rounding.
     if ((recorded[o].worst == infinity) != (replayed[o].worst == infinity)) return std::nullopt;

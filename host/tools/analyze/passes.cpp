@@ -107,8 +107,11 @@ Pass replay_with_digests(const Recording& recording, const Target& target,
     const auto& step = workload.at<step::Read>(s);
     if (!types.results[place].is_chosen) continue;
     // A read whose data the trace lacks is not looked at, so it may hold anything.
-    if (step.pieces.empty()) pass.launches_before_nonfinite = launches;
-    if (step.pieces.empty()) continue;
+    if (step.pieces.empty()) {
+      pass.launches_before_nonfinite = launches;
+      pass.has_every_read = false;
+      continue;
+    }
     ++pass.checked_reads;
     const Packing& packing = types.of(step.range.buffer).packing;
     for_each_part(step.range, packing.bytes, [&](const BufferRange& part) {

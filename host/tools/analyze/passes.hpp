@@ -40,6 +40,8 @@ struct Pass {
   /// The first read that differs from the recorded one.
   std::optional<ReadMismatch> mismatch{};
   std::size_t checked_reads = 0;
+  /// The trace has the data of every read of a chosen output.
+  bool has_every_read = true;
   /// How many launches come before the last read of a chosen output that holds a NaN or an
   /// infinity.
   std::size_t launches_before_nonfinite = 0;

@@ -16,15 +16,16 @@ class ProgramStudy {
   ProgramStudy(const AnalyzeConfig& config, const Recording& recording, Analysis& analysis)
       : config_(config), recording_(recording), analysis_(analysis) {}
 
-  void run(std::vector<const Target*> devices, std::set<std::string> clear_outputs,
+  void run(ReplayedDevices devices, std::set<std::string> clear_outputs,
            const std::vector<Array>& references) {
     RecommendInputs inputs{.fresh = {},
-                           .devices = std::move(devices),
+                           .devices = std::move(devices.all),
                            .reference = nullptr,
                            .blind_spot = why_trace_falls_short(),
                            .has_host = true,
                            .needs_reference = analysis_.confirmation == Confirmation::none ||
-                                              !analysis_.nonfinite.empty()};
+                                              !analysis_.nonfinite.empty(),
+                           .as_traced = std::move(devices.as_traced)};
     if (!why_chain_is_cut().empty()) {
       inputs.unsure_outputs =
           outputs_that_span_cuts(analysis_.chain.cuts, recording_, *inputs.devices[0]);
@@ -169,9 +170,9 @@ class ProgramStudy {
 
 }  // namespace
 
-void study_program(const AnalyzeConfig& config, const Recording& recording,
-                   std::vector<const Target*> devices, std::set<std::string> clear_outputs,
-                   const std::vector<Array>& references, Analysis& analysis) {
+void study_program(const AnalyzeConfig& config, const Recording& recording, ReplayedDevices devices,
+                   std::set<std::string> clear_outputs, const std::vector<Array>& references,
+                   Analysis& analysis) {
   ProgramStudy(config, recording, analysis)
       .run(std::move(devices), std::move(clear_outputs), references);
 }

@@ -22,8 +22,7 @@ std::size_t capacity_for(const Session& session, const Launcher& launcher, unsig
   const std::size_t column = session.device().limits().largest_buffer / sizeof(Bits);
   const std::size_t most = is_image(launcher.rules().function.spelling.facility)
                                ? largest_image_launch
-                           : std::getenv("XL") ? std::size_t{1} << std::atoi(std::getenv("XL"))
-                                               : largest_device_launch;
+                               : largest_device_launch;
   return std::max(std::min({budget / launcher.bytes_per_input(), column, most}) / granule,
                   std::size_t{1}) *
          granule;
@@ -51,14 +50,13 @@ DeviceJudge::DeviceJudge(Session& session, Launcher& launcher, const backend::Pr
           std::clamp<std::size_t>(12 * session.device().limits().compute_units, 1, most_groups)),
       make_inputs_(screen.kernel("make_inputs")),
       judge_(screen.kernel("judge")) {
-  std::vector<std::size_t> sizes{
-      sizeof(records::Counters),
-      most_groups * all_widths.size() * sizeof(records::Best),
-      records::most_candidates * sizeof(records::Candidate),
-      records::most_audits * sizeof(records::Audit),
-      most_groups * sizeof(Box),
-      (largest_device_launch / block_size + 1) * sizeof(records::Curve) * 4,
-      records::turn_count * sizeof(portable::Turn)};
+  std::vector<std::size_t> sizes{sizeof(records::Counters),
+                                 most_groups * all_widths.size() * sizeof(records::Best),
+                                 records::most_candidates * sizeof(records::Candidate),
+                                 records::most_audits * sizeof(records::Audit),
+                                 most_groups * sizeof(Box),
+                                 largest_device_launch / block_size * sizeof(records::Curve),
+                                 records::turn_count * sizeof(portable::Turn)};
   const Function& function = rules().function;
   for (std::size_t a = 0; a < function.arguments.size(); ++a)
     sizes.push_back(capacity_ * rules().argument_bytes(a));
@@ -166,6 +164,7 @@ JudgedLaunch DeviceJudge::launch(const LaunchInputs& inputs, const WantedWitness
   JudgedLaunch judged;
   judged.overflowed = counters.candidates > records::most_candidates;
   judged.has_witnesses = counters.has_witnesses != 0;
+  judged.followed = counters.followed;
   if (!judged.overflowed) {
     judged.bests = read_records<records::Best>(queue, bests_, groups * slots_);
     collect(inputs, counters, judged);

@@ -38,6 +38,8 @@ struct JudgedLaunch {
   /// There were more candidates than room, so nothing else here counts.
   bool overflowed = false;
   bool has_witnesses = false;
+  /// How many inputs a curve settled.
+  std::uint64_t followed = 0;
   /// One for each slot, without the `pending` results. Tally::worst has a rank but no finding.
   std::vector<Tally> tallies;
   /// By work-group and then slot. Each box has a work-group.

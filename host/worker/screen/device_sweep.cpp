@@ -64,7 +64,7 @@ class DeviceSweep {
     judge_pending();
     start_audit();
     auditing_.get();
-    for (Tally& tally : total_.tallies) rejudge_worst(tally);
+    for (Tally& tally : total_.verdicts.tallies) rejudge_worst(tally);
     return total_;
   }
 
@@ -93,7 +93,7 @@ class DeviceSweep {
     inputs.audited = std::min<std::uint64_t>(
         inputs_.hard_count() - std::min(first, inputs_.hard_count()), inputs.count);
     inputs.known = infinity;
-    for (const Tally& tally : total_.tallies)
+    for (const Tally& tally : total_.verdicts.tallies)
       inputs.known = std::min(inputs.known, tally.worst_rank);
     inputs.audit_interval = first < 1 << 20 ? 1 : 128;
     return inputs;
@@ -104,7 +104,7 @@ class DeviceSweep {
     constexpr std::uint32_t reported = ~0U << static_cast<int>(Finding::free_zero_sign);
     constexpr std::uint32_t broken = ~0U << static_cast<int>(Finding::disputed);
     for (std::size_t slot = 0; slot < judge_.slots(); ++slot) {
-      const Tally& tally = total_.tallies[slot];
+      const Tally& tally = total_.verdicts.tallies[slot];
       // Only the host finds a result's region.
       const bool places = tally.violations() + tally.count(Finding::disputed) < placed_failures_;
       wanted[slot] = (reported & ~tally.witnessed_before(UINT64_MAX)) | (places ? broken : 0);
@@ -114,10 +114,11 @@ class DeviceSweep {
 
   void take(JudgedLaunch judged, double seconds) {
     for (std::size_t slot = 0; slot < judge_.slots(); ++slot) {
-      total_.tallies[slot].merge(judged.tallies[slot]);
+      total_.verdicts.tallies[slot].merge(judged.tallies[slot]);
       total_.kernel_seconds[slot] += judged.kernel_seconds[slot];
       total_.device_seconds[slot] += seconds / static_cast<double>(judge_.slots());
     }
+    total_.by_curves += judged.followed;
     pending_.insert(pending_.end(), judged.pending.begin(), judged.pending.end());
     audits_.insert(audits_.end(), judged.audits.begin(), judged.audits.end());
     if (judged.has_witnesses || pending_.size() > records::most_candidates / 2) judge_pending();
@@ -136,7 +137,7 @@ class DeviceSweep {
       for (const Pending& pending : part) add(pending, tallies);
       const std::lock_guard lock(merging);
       for (std::size_t slot = 0; slot < tallies.size(); ++slot)
-        total_.tallies[slot].merge(tallies[slot]);
+        total_.verdicts.tallies[slot].merge(tallies[slot]);
       progress_(-1);
     });
     pending_.clear();
@@ -162,7 +163,7 @@ class DeviceSweep {
   /// MPFR works while the device does. Throws if the audit before this one failed.
   void start_audit() {
     if (auditing_.valid()) auditing_.get();
-    total_.audited += audits_.size();
+    total_.verdicts.audited += audits_.size();
     auditing_ = std::async(std::launch::async, [this, audits = std::exchange(audits_, {})] {
       in_parallel(audits.size(), 64, [&](std::size_t begin, std::size_t end) {
         for (std::size_t i = begin; i < end; ++i)
@@ -223,7 +224,7 @@ SweepTotals sweep_on_device(DeviceJudge& judge, const InputSet& inputs,
                             const SweepSettings& settings, const ProgressSink& progress) {
   SweepTotals share = DeviceSweep(judge, inputs, settings, progress).run();
   // A kernel that does nothing would leave every result allowed.
-  if (share.audited < inputs.hard_count())
+  if (share.verdicts.audited < inputs.hard_count())
     throw AuditError("the device's screen skipped its audit");
   return share;
 }

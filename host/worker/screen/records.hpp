@@ -42,6 +42,7 @@ struct Audit {
 /// What stands for a function over one block. Only the device reads it.
 struct Curve {
   portable::Cubic cubic;
+  portable::Line line;
   std::int32_t is_wave;
   std::int32_t may_flush_operands;
   std::array<portable::WaveRow, CURVE_ROWS> rows;
@@ -68,6 +69,8 @@ struct Counters {
   std::uint32_t candidates;
   std::uint32_t audits;
   std::uint32_t has_witnesses;
+  /// How many inputs a curve settled.
+  std::uint32_t followed;
   /// One for each slot, and a last one for results that were the same in all slots. Allowed results
   /// in histogram bin 0 are not counted.
   std::array<Counts, all_widths.size() + 1> tallies;
