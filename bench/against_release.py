@@ -51,6 +51,10 @@ class Builds:
             return tuple(case[field] for field in ("function", "type", "width", "mode"))
 
         cases = {key(case): case for case in ours.cases()}
+        # The release lacks these inputs, and they can raise the largest error.
+        for case in cases.values():
+            if case["worst"] and case["worst"]["found_by"] == "short-significands":
+                case["max_ulp"] = case["short_significands"]["sweep_max_ulp"]
         for field in ("inputs", "digest", "max_ulp", "status"):
             differing = [key(old) for old in theirs.cases() if cases[key(old)][field] != old[field]]
             self.now.check(f"cases that differ in `{field}`",
@@ -95,6 +99,9 @@ def sweeps(builds: Builds) -> None:
               f"{case['cost']['by_curves'] / case['inputs']:.2%} of the inputs")
         if not builds.on_cpu():
             builds.check_ratio("against the kernel alone", ours, last.kernel_seconds(), 2.5)
+            on_host, = builds.now.clprec(scalar(function, "float") + " --screen host").cases()
+            print(f"with the host's screen, as for a device without double: "
+                  f"{on_host['cost']['sweep_seconds']:.2f} s")
         builds.check_same(*pairs[-1])
 
 

@@ -1,11 +1,13 @@
 // The floor that a driver sets. It does what any test of the driver must, and judges nothing.
 //
 //   driver_alone LIBRARY        loads the driver, and builds and runs one empty kernel
-//   driver_alone LIBRARY K N    builds every N-th program of a standard run, from the K-th on
+//   driver_alone LIBRARY K N    builds every N-th program of a standard run, from the K-th on,
+//                               but for those of its few folded calls
 #include <fmt/format.h>
 
 #include "host/backends/backend.hpp"
 #include "host/runner/select_cases.hpp"
+#include "host/runner/supervise.hpp"
 
 using namespace clprec;
 
@@ -15,9 +17,7 @@ void build_share(backend::Device& device, const DeviceInfo& info, std::size_t sh
                  std::size_t shares) {
   std::vector<Job> jobs = plan_jobs({});
   std::erase_if(jobs, [&](const Job& job) {
-    return std::any_of(all_formats.begin(), all_formats.end(), [&](const Format* format) {
-      return job.needs(*format) && !info.type(*format).supported;
-    });
+    return !why_skipped(job, info, {}).empty() || job.mode == Mode::folded;
   });
   const std::size_t longest = std::max<std::size_t>(jobs.size() / shares / 6, 8);
   std::span<const Job> rest = jobs;
@@ -25,7 +25,7 @@ void build_share(backend::Device& device, const DeviceInfo& info, std::size_t sh
     const std::span<const Job> batch = rest.first(std::min(batch_length(rest, true), longest));
     rest = rest.subspan(batch.size());
     if (turn % shares != share) continue;
-    for (const auto& [code, entry, why_skipped] : device.compile(batch, true)) {
+    for (const auto& [code, entry, reason] : device.compile(batch, true)) {
       if (entry.can_idle && entry.first_choice == 0) code->warm_up(entry, SIZE_MAX);
     }
   }

@@ -60,6 +60,10 @@ Every command takes \fB\-\-help\fR, and \fBclprec \-\-version\fR shows the versi
 \fBOCL_ICD_VENDORS\fR, \fBOPENCL_VENDOR_PATH\fR, \fBOCL_ICD_FILENAMES\fR
 Where drivers are looked for, as by the ICD loaders.
 .TP
+\fBCLPREC_CACHE\fR
+The folder in which verdicts are kept between runs, by default \fI~/.cache/clprec\fR or \fIclprec\fR in \fBXDG_CACHE_HOME\fR.
+If it is empty, none are kept.
+.TP
 \fBTMPDIR\fR
 Where a run without \fB\-\-json\fR or \fB\-\-resume\fR keeps its finished cases until it ends.
 .SH "SEE ALSO"

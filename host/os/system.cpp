@@ -101,6 +101,19 @@ std::string c_library_version() {
 
 void* symbol_of_process(const char* name) { return dlsym(RTLD_DEFAULT, name); }
 
+std::vector<std::string> files_of_process() {
+  std::vector<std::string> files{"/proc/self/exe"};
+  dl_iterate_phdr(
+      [](dl_phdr_info* library, std::size_t /*size*/, void* list) {
+        // The program itself has no name here, and the kernel's own code no path.
+        if (std::strchr(library->dlpi_name, '/') != nullptr)
+          static_cast<std::vector<std::string>*>(list)->emplace_back(library->dlpi_name);
+        return 0;
+      },
+      &files);
+  return files;
+}
+
 std::string library_at(const void* address) {
   Dl_info info{};
   return dladdr(address, &info) != 0 && info.dli_fname != nullptr ? info.dli_fname : "";

@@ -40,6 +40,8 @@ std::string c_library_version();
 void* symbol_of_process(const char* name);
 /// The file of the loaded library that holds this address. Empty if none does.
 std::string library_at(const void* address);
+/// The files of this program and of the libraries that it has loaded so far.
+std::vector<std::string> files_of_process();
 /// Whether a library's file holds this text, such as the name of a symbol that it looks up.
 bool library_mentions(const std::string& path, std::string_view text);
 

@@ -1,4 +1,4 @@
-// The forms in which kernels/rounding.cl can be built. They give the same results, and differ in
+// The forms in which kernels/rounding.cl can be built. They do the same operations, and differ in
 // how long they take to build and to run.
 #pragma once
 

@@ -42,43 +42,6 @@ std::string why_no_facility(const Job& job, const DeviceInfo& device, const Buil
                                  : "";
 }
 
-/// Empty if the job can run.
-std::string why_skipped(const Job& job, const DeviceInfo& device, const SweepSettings& settings) {
-  const auto* skip = job.as<work::Skip>();
-  if (is_in_skip_list(job)) return std::string(skip_list_prefix) + skip->reason;
-  if (!device.unusable.empty()) return device.unusable;
-  for (const Format* format : all_formats) {
-    if (job.needs(*format) && !device.type(*format).supported)
-      return fmt::format("the device has no {}", format->name);
-  }
-  if (job.mode != Mode::standard && device.api == Api::host) return "a library has no build modes";
-  if (!options_of(job.mode, device.standard))
-    return fmt::format("{} has no such mode", text_of(device.standard).title);
-  if (!job.function->has_mode(job.mode)) return "the call exists only in mode spirv";
-  if (job.mode == Mode::spirv && device.spirv_version.empty()) return "the device takes no SPIR-V";
-  if (job.mode == Mode::spirv && job.user_code) return "mode spirv cannot call your OpenCL C";
-  if (job.needs_64_bit_integers() && !device.int64) return "the device has no 64-bit integers";
-  const BuildOptions options = parse_build_options(job.options);
-  if ((job.mode == Mode::rounded_divide_sqrt || math_options_in(job.options).rounds_divide_sqrt) &&
-      !device.type(binary32).correctly_rounded_divide_sqrt) {
-    return "the device does not offer correctly rounded divide and sqrt";
-  }
-  if (job.mode == Mode::folded && job.function->operand != nullptr)
-    return "a load from memory has no literal argument";
-  const Facility facility = job.facility();
-  if (std::string why = why_no_facility(job, device, options); !why.empty()) return why;
-  if (writes_arguments(job.mode) && job.needs(binary64) &&
-      options.has("-cl-single-precision-constant"))
-    return "-cl-single-precision-constant would round a literal double";
-  if (job.mode == Mode::folded && facility != Facility::none)
-    return "a call that needs memory or a group is not folded";
-  if (job.mode == Mode::literal && !takes_constants(*job.function))
-    return "the function has no second argument to load";
-  if (job.mode == Mode::literal && !settings.generates_inputs())
-    return "mode literal chooses its own inputs";
-  return skip != nullptr ? skip->reason : "";
-}
-
 bool may_screen_itself(const SweepSettings& settings, const DeviceInfo& device) {
   return device.api != Api::host && device.type(binary64).supported &&
          settings.may_screen_on(device);
@@ -317,6 +280,42 @@ class Supervisor {
 };
 
 }  // namespace
+
+std::string why_skipped(const Job& job, const DeviceInfo& device, const SweepSettings& settings) {
+  const auto* skip = job.as<work::Skip>();
+  if (is_in_skip_list(job)) return std::string(skip_list_prefix) + skip->reason;
+  if (!device.unusable.empty()) return device.unusable;
+  for (const Format* format : all_formats) {
+    if (job.needs(*format) && !device.type(*format).supported)
+      return fmt::format("the device has no {}", format->name);
+  }
+  if (job.mode != Mode::standard && device.api == Api::host) return "a library has no build modes";
+  if (!options_of(job.mode, device.standard))
+    return fmt::format("{} has no such mode", text_of(device.standard).title);
+  if (!job.function->has_mode(job.mode)) return "the call exists only in mode spirv";
+  if (job.mode == Mode::spirv && device.spirv_version.empty()) return "the device takes no SPIR-V";
+  if (job.mode == Mode::spirv && job.user_code) return "mode spirv cannot call your OpenCL C";
+  if (job.needs_64_bit_integers() && !device.int64) return "the device has no 64-bit integers";
+  const BuildOptions options = parse_build_options(job.options);
+  if ((job.mode == Mode::rounded_divide_sqrt || math_options_in(job.options).rounds_divide_sqrt) &&
+      !device.type(binary32).correctly_rounded_divide_sqrt) {
+    return "the device does not offer correctly rounded divide and sqrt";
+  }
+  if (job.mode == Mode::folded && job.function->operand != nullptr)
+    return "a load from memory has no literal argument";
+  const Facility facility = job.facility();
+  if (std::string why = why_no_facility(job, device, options); !why.empty()) return why;
+  if (writes_arguments(job.mode) && job.needs(binary64) &&
+      options.has("-cl-single-precision-constant"))
+    return "-cl-single-precision-constant would round a literal double";
+  if (job.mode == Mode::folded && facility != Facility::none)
+    return "a call that needs memory or a group is not folded";
+  if (job.mode == Mode::literal && !takes_constants(*job.function))
+    return "the function has no second argument to load";
+  if (job.mode == Mode::literal && !settings.generates_inputs())
+    return "mode literal chooses its own inputs";
+  return skip != nullptr ? skip->reason : "";
+}
 
 DeviceResult supervise(const Target& target, const SweepSettings& settings,
                        const std::vector<Job>& jobs, const Observer& observer) {

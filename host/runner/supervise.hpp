@@ -20,6 +20,9 @@ struct Observer {
   std::function<void(const std::string& text)> note{};
 };
 
+/// Empty if the job can run.
+std::string why_skipped(const Job& job, const DeviceInfo& device, const SweepSettings& settings);
+
 /// Every case of every job gets a result, in the order of `jobs`.
 DeviceResult supervise(const Target& target, const SweepSettings& settings,
                        const std::vector<Job>& jobs, const Observer& observer = {});

@@ -12,6 +12,7 @@
 #include "host/worker/other_language.hpp"
 #include "host/worker/run_job.hpp"
 #include "host/worker/single_launch.hpp"
+#include "host/worker/verdict_cache.hpp"
 #include "reference/inputs/literals.hpp"
 #include "reference/numbers/big.hpp"
 
@@ -263,6 +264,7 @@ class Server {
 
 void serve(Api api, const std::string& library) {
   os::leave_ending_to_parent();
+  fingerprint_of_judge();
   Server().run(api, library);
 }
 

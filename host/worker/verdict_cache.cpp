@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "host/os/file.hpp"
+#include "host/os/system.hpp"
 #include "host/support/fingerprint.hpp"
 #include "host/trace/hash.hpp"
 
@@ -18,12 +19,6 @@ namespace fs = std::filesystem;
 constexpr std::size_t key_length = 32;
 /// A file takes whole blocks of about this size.
 constexpr std::uintmax_t disk_block = 4096;
-
-/// Empty if the file cannot be read.
-const std::string& program_fingerprint() {
-  static const std::string hash = fingerprint_of_file("/proc/self/exe");
-  return hash;
-}
 
 std::string hash_text(std::string_view bytes) {
   const auto [low, high] = long_hash(bytes);
@@ -90,7 +85,20 @@ Verdicts verdicts_in(std::string_view bytes) {
 
 }  // namespace
 
-VerdictKey::VerdictKey(const Rules& rules) : bytes_(program_fingerprint()) {
+const std::string& fingerprint_of_judge() {
+  static const std::string all = [] {
+    std::string hashes;
+    for (const std::string& file : os::files_of_process()) {
+      const std::string hash = fingerprint_of_file(file);
+      if (hash.empty()) return std::string();
+      hashes += hash;
+    }
+    return hashes;
+  }();
+  return all;
+}
+
+VerdictKey::VerdictKey(const Rules& rules) : bytes_(fingerprint_of_judge()) {
   const Function& function = rules.function;
   add(function.name);
   // Overloads share a name, and differ in these.
@@ -128,7 +136,7 @@ std::optional<VerdictCache> VerdictCache::of_user() {
                               ? variable("XDG_CACHE_HOME") / "clprec"
                           : variable("HOME").is_absolute() ? variable("HOME") / ".cache/clprec"
                                                            : "";
-  if (folder.empty() || program_fingerprint().empty()) return std::nullopt;
+  if (folder.empty() || fingerprint_of_judge().empty()) return std::nullopt;
   return VerdictCache(folder);
 }
 
@@ -145,6 +153,8 @@ void VerdictCache::keep(const std::string& key, const Verdicts& verdicts) const 
   std::error_code ignored;
   fs::create_directories(folder_, ignored);
   const std::string content = bytes_of(verdicts);
+  // What has that name may be a link or a pipe.
+  fs::remove(folder_ / key, ignored);
   std::ofstream(folder_ / key, std::ios::binary) << hash_text(key + content) << content;
   // One key in 256 does so.
   if (key.starts_with("00")) trim(most_bytes);

@@ -17,10 +17,14 @@ struct Verdicts {
   bool operator==(const Verdicts&) const = default;
 };
 
+/// Of this program and its libraries, such as MPFR and SLEEF. Empty if one cannot be read. Call it
+/// first before a driver is loaded, or the driver counts too.
+const std::string& fingerprint_of_judge();
+
 /// A hash of all that some verdicts depend on.
 class VerdictKey {
  public:
-  /// Starts with this program's own file, and the rules.
+  /// Starts with the judge's fingerprint, and the rules.
   explicit VerdictKey(const Rules& rules);
 
   void add(std::string_view bytes);

@@ -197,6 +197,12 @@ FUNCTION Outcome outcome_of(Shared* shared, const ulong* arguments, const ulong*
 FUNCTION void audit_curve(Audit* audit, Column column, int row) {
   ulong position;
   const uint bits = with_one_nan((uint)audit->got[0]);
+  const Line line = column.curve->line;
+  if (line.error < column.limit && bits == line.first + line.step * place_in(row)) {
+    audit->curve_bin = 0;
+    audit->curve_slack = line.error;
+    return;
+  }
   audit->curve_slack = position_in(column, is_on_wave(column), row, &position);
   audit->curve_bin = bin_by_position(bits, position, audit->curve_slack, column.limit);
   audit->curve_error = from_int((long)distance_between((ulong)bits << 32, position)) * 0x1p-32;

@@ -1,7 +1,9 @@
 """Verdicts from the cache are those of a fresh judgement, and never hide a change."""
 
+import os
+
 import pytest
-from support import FAULTY, clprec, macro, planted, valid
+from support import FAULTY, POCL, clprec, macro, planted, valid
 
 SQRT = "--function sqrt --type float --width 1"
 
@@ -57,3 +59,21 @@ def test_a_damaged_or_unusable_cache_changes_no_verdict(run, tmp_path):
     (tmp_path / "file").write_text("mine")
     assert run(SQRT, cache=tmp_path / "file") == first
     assert (tmp_path / "file").read_text() == "mine"
+
+
+def test_a_link_or_a_pipe_in_the_cache_is_replaced(run, tmp_path):
+    first = run(SQRT)
+    (tmp_path / "mine").write_text("mine")
+    for make in os.mkfifo, lambda file: file.symlink_to(tmp_path / "mine"):
+        for file in (tmp_path / "verdicts").iterdir():
+            file.unlink()
+            make(file)
+        assert run(SQRT) == first
+    assert (tmp_path / "mine").read_text() == "mine"
+
+
+def test_verdicts_hold_for_another_driver_but_not_for_other_libraries_of_the_judge(run, tmp_path):
+    run(SQRT)
+    on_pocl = clprec(POCL, SQRT, "--json -", faults={"CLPREC_CACHE": str(tmp_path)})
+    assert valid(on_pocl)["devices"][0]["results"][0]["cost"]["from_cache"]
+    assert not run(SQRT, faults={"LD_PRELOAD": "libresolv.so.2"})[1]

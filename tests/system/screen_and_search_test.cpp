@@ -105,17 +105,17 @@ TEST_CASE(
     "the screen on the device finds single wrong results in 2^32, at the edges of blocks too") {
   // The first, a middle and the last float of blocks with a cubic; the same where every result is a
   // NaN; and one in a block that has no curve, since it lies in two binades.
-  const auto fault = redefine("sqrt", "float x", R"(
+  const auto fault = redefine("rsqrt", "float x", R"(
       const uint bits = as_uint(x), block = 1536;
       const bool is_wrong = bits == 700000 * block || bits == 700010 * block + 801 ||
                             bits == 700021 * block - 1 || bits == 2000000 * block ||
                             bits == 2000011 * block - 1 || bits == 0x40000000 + 5;
-      return !is_wrong ? real(x) : x < 0 ? INFINITY : as_float(as_uint(real(x)) + 4);)");
-  const json result = scalar_float("sqrt", fault, " --effort exhaustive --screen device");
+      return !is_wrong ? real(x) : x < 0 ? INFINITY : as_float(as_uint(real(x)) + 5);)");
+  const json result = scalar_float("rsqrt", fault, " --effort exhaustive --screen device");
   CHECK(result["screen"] == "device");
   CHECK(result["cost"]["by_curves"] > 0.99 * 0x1p32);
   CHECK(result["findings"] == json{{"bound", 4}, {"nan", 2}});
-  const json on_host = scalar_float("sqrt", fault, " --effort exhaustive --screen host");
+  const json on_host = scalar_float("rsqrt", fault, " --effort exhaustive --screen host");
   CHECK(screen_independent(result) == screen_independent(on_host));
   CHECK(result["max_ulp"] == on_host["max_ulp"]);
 }
