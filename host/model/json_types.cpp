@@ -69,8 +69,8 @@ void fields(Witness& v, auto field) {
 }
 
 CLPREC_FIELDS(HistogramBin, up_to, count)
-CLPREC_FIELDS(Cost, sweep_seconds, device_seconds, mpfr_judgements, audited, kernel_seconds,
-              kernel_ns, from_cache, by_curves)
+CLPREC_FIELDS(Cost, sweep_seconds, device_seconds, mpfr_judgements, audited, from_cache, by_curves,
+              kernel_seconds, kernel_ns)
 CLPREC_FIELDS(BuiltIn, status, max_ulp, kernel_ns)
 CLPREC_FIELDS(RegionCount, rule, region, count, max_ulp)
 CLPREC_FIELDS(ExtraResults, inputs, violations, findings, digest, sweep_max_ulp)

@@ -1,3 +1,4 @@
+import collections
 import os
 import shutil
 
@@ -5,6 +6,23 @@ import pytest
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from support import HOST, POCL, X_TO_Y, clprec, valid
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow_cases: each case takes many builds of a kernel")
+
+
+def pytest_collection_modifyitems(config, items):
+    """Of a test with slow cases, scripts/test runs every third, and scripts/check-slow the rest."""
+    seen = collections.Counter()
+    slow = []
+    for item in items:
+        seen[item.function] += 1
+        if item.get_closest_marker("slow_cases") and seen[item.function] % 3 != 1:
+            slow.append(item)
+    wants_slow = "CLPREC_SLOW_CASES" in os.environ
+    config.hook.pytest_deselected(items=[item for item in items if (item in slow) != wants_slow])
+    items[:] = [item for item in items if (item in slow) == wants_slow]
 
 
 @pytest.fixture(scope="session")

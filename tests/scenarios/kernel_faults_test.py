@@ -29,6 +29,7 @@ def wrong(factor):
     (SQUARE, "1 + (i == 7)", FAULTY, "A and Oclgrind"),
     ("y[i] = x[i];", "i == 7 ? 1.0001f : 1", POCL + FAULTY, "B"),
     ("y[i] = x[i] * 0;", "i == 7 ? -1 : 1", POCL + FAULTY, "B")])
+@pytest.mark.slow_cases
 def test_a_wrong_build_fails_whatever_the_tolerance_and_gives_its_element(
         kernel, body, factor, drivers, blamed):
     found = kernel(body, ONE_SIZE + " --atol 100", 1, driver=drivers, faults=wrong(factor))
@@ -64,6 +65,7 @@ def test_a_lost_nan_is_a_wrong_build_on_a_device_that_may_flush(kernel, tmp_path
     ("int q; y[i] = remquo(x[i], 0.3f, &q) + q;", {}, "uses remquo"),
     ("local int n; if (i > 999) atomic_inc(&n); y[i] = x[i];", {}, "atomic_inc"),
     ("y[i] = x[i];\n#ifdef cl_khr_fp16\n#endif\n", {}, "tests cl_khr_fp16")])
+@pytest.mark.slow_cases
 def test_no_compiler_is_blamed_while_something_legal_could_explain_the_difference(
         kernel, body, faults, doubt):
     found = kernel(body, ONE_SIZE, 1, driver=POCL + FAULTY, faults={**wrong("2"), **faults})

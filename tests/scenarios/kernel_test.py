@@ -96,6 +96,7 @@ def test_a_built_in_behind_a_macro_is_named(kernel):
     "y[i] = mix(0.0, 1.0, log(x[i] + 2));",
     "double c; if (sincos(x[i] + 2, &c) < 1 && c < 0 && tanh(x[i] + 2) < 1) y[i] = log(x[i] + 2);",
     "int k = 0; while (k < 3) y[i] += hypot(log(x[i] + 2), (double)k++);"])
+@pytest.mark.slow_cases
 def test_a_built_in_is_named_inside_any_argument_of_another(kernel, body):
     other = macro("log", "(x) (real_log(x) * (1 + 0x1p-50))", "double real_log(double x)")
     [cause] = kernel(body, X_TO_Y.replace("float", "double") + " --local 64", 1,
@@ -133,6 +134,7 @@ def test_the_same_bits_example_gives_equal_results_on_the_host_and_two_drivers(t
 
 
 @pytest.mark.parametrize("name", ["log", "LOG", "OPTION"])
+@pytest.mark.slow_cases
 def test_only_the_built_in_at_fault_is_named_even_through_a_macro(kernel, name):
     other = replaced_in_float("log", "log2(x) * 0.693f")
     [cause] = kernel(f"y[i] = exp(x[i]) + {name}(x[i] + 2);", X_TO_Y + " --local 64 -DOPTION=log",
