@@ -115,11 +115,12 @@ bool PortableScreen::applies_to(const Rules& rules) {
 bool has_curves(const Rules& rules) {
   static_assert(BLOCK == block_size);
   const Function& function = rules.function;
+  // Without a `batch`, bench/check_curves has nothing to hold the cubics to.
   return PortableScreen::applies_to(rules) && &rules.operand == &binary32 &&
          &rules.format == &binary32 && function.arguments == std::vector{Kind::real} &&
          function.outputs.size() == 1 && function.outputs[0].kind == Kind::real &&
          function.outputs[0].screen.accuracy != Screen::Accuracy::exact &&
-         !function.returns_quiet_nan;
+         function.outputs[0].screen.batch != nullptr && !function.returns_quiet_nan;
 }
 
 PortableScreen::PortableScreen(const Rules& rules)
