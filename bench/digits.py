@@ -1,13 +1,15 @@
 #!/usr/bin/env python3
 """Times real kernels as `clprec digits` rewrites them, and counts its wrong answers on solvers
-that stop early. Needs PyOpenCL, CLBlast and clFFT.
+that stop early and on outputs near the tolerance. Needs PyOpenCL, CLBlast and clFFT.
 
 Exits with 1 if a target is missed.
 """
 
 import json
+import math
 import statistics
 import sys
+from collections import Counter
 from pathlib import Path
 
 from runner import Runner, run_parts, timed
@@ -115,5 +117,30 @@ def solvers(runner: Runner) -> None:
         print(f"{method:<12}{len(row):8}{shared:14}{unseen:17}{needless:16}")
 
 
+def near_tolerance(runner: Runner) -> None:
+    """Counts the verdicts on single numbers and arrays, by their true error in tolerances."""
+    tolerance, limits = 1e-5, [1, 3, 30, math.inf]
+    folder, truths = runner.scratch / "near", runner.scratch / "truths.json"
+    folder.mkdir()
+    program = [sys.executable, str(Path(__file__).parent / "near_tolerance.py"), str(folder)]
+    environment = {**runner.empty_caches(), "PYOPENCL_CTX": "0"}
+    timed([*program, str(truths)], environment, {0})
+    command = [runner.programs["clprec"], "digits", "--measure", "element",
+               *(f"--file={archive}" for archive in folder.iterdir()),
+               "--tolerance", str(tolerance), "--json", "-", "--", *program]
+    truth = json.loads(truths.read_text())
+    counts: Counter[tuple[str, float, str]] = Counter()
+    for output in json.loads(timed(command, environment, {1}).output)["outputs"]:
+        limit = next(limit for limit in limits if truth[output["name"]] <= limit * tolerance)
+        shape_and_kind = Path(output["name"]).stem
+        for row in (shape_and_kind, shape_and_kind.partition(",")[0] + "s"):
+            counts[row, limit, output["as_written"]] += 1
+    print(f"{'meets/unknown/misses':<24}" + "".join(f"{f'up to {x}':>14}" for x in limits))
+    for row in sorted({row for row, _, _ in counts}):
+        cells = ("/".join(str(counts[row, limit, verdict])
+                          for verdict in ("meets", "unknown", "misses")) for limit in limits)
+        print(f"{row:<24}" + "".join(f"{cell:>14}" for cell in cells))
+
+
 if __name__ == "__main__":
-    sys.exit(run_parts(__doc__, [slowdown, solvers]))
+    sys.exit(run_parts(__doc__, [slowdown, solvers, near_tolerance]))

@@ -152,6 +152,22 @@ np.savez("r.npz", *read(x, np.zeros({len(ABSORBED)}, F))[:, None])
             for o in found["outputs"]] == [True] * len(ABSORBED)
 
 
+def test_a_miss_is_of_the_plain_result_and_not_of_the_random_ones(digits):
+    """The host magnifies the rounding of each product, which random rounding moves by an ulp."""
+    exact = START[:96] * START[96:192]
+    near = exact * (1 - 2e-3)
+    found = digits(f"""
+x = buffer(START)
+launch("global float* x", "x[i] *= x[i + 96];", 96, x)
+np.savez("r.npz", *(read(x, START)[:96] - {near.tolist()})[:, None])
+""", "--file r.npz --tolerance 5e-6", 1, runs=8)
+    truths = abs(np.float32(exact) - exact) / (exact - near)
+    misses = np.array([o["as_written"] == "misses" for o in found["outputs"]])
+    estimates = np.array([o["error"] for o in found["outputs"]])
+    assert ((truths <= 5e-6) & (estimates > 1e-5)).sum() >= 8
+    assert not misses[truths <= 5e-6].any() and misses[truths > 2e-5].mean() > 0.5
+
+
 def test_a_tiny_loss_that_does_no_harm_is_no_miss(digits):
     found = digits("np.save('r.npy', apply('1.5f + ((1 - v) - 1) * 1e4f', F([1e-11])))",
                    "--file r.npy --tolerance 1e-4", 3)
@@ -325,7 +341,7 @@ def test_an_argument_that_the_host_rounded_moves(digits, option, status):
     found = digits("x = buffer(F([0]))\n"
                    "launch('global float* x, float a', 'x[0] = a - 0.3330078125f;',\n"
                    "       1, x, F(1 / 3))\n"
-                   "print('%.12f' % read(x, F([0]))[0])", f"--tolerance 1e-6 {option}", status)
+                   "print('%.12f' % read(x, F([0]))[0])", f"--tolerance 1e-7 {option}", status)
     assert status == 1 or "not the host's own" in found["verdict"]
 
 

@@ -1,8 +1,10 @@
+#include <numbers>
 #include <random>
 
 #include "host/support/temporary_folder.hpp"
 #include "host/tools/digits/any_device.hpp"
 #include "host/tools/digits/judge_output.hpp"
+#include "host/tools/digits/miss_test.hpp"
 #include "host/tools/digits/shared_error.hpp"
 #include "tests/support/catch.hpp"
 
@@ -21,13 +23,21 @@ OutputReading array_reading(std::vector<double> values) {
   return {"result", std::move(values), ArrayInfo{find_element("double"), {count}}};
 }
 
+/// Judges an output after up to 32 confirming runs, which `run` gives by their number.
+OutputDigits confirmed(OutputMoves moves, Repeatability repeatability, double tolerance, auto run) {
+  MissTest test(moves, repeatability, tolerance);
+  for (std::size_t r = 0; r < 32 && test.is_open(); ++r) test.add(run(r));
+  moves.miss_evidence = test.evidence();
+  return judge_output(moves, repeatability, tolerance);
+}
+
 /// What a program prints in its first plain run, in further ones, at random and shaken.
 struct PrintedRuns {
   std::string plain;
   Texts repeated{};
   Texts random{};
-  /// By default, the same as `random`.
-  std::optional<Texts> proportional{};
+  /// The confirming runs take these in turn. By default, they are the same as `random`.
+  std::optional<Texts> confirming{};
   Texts afresh{};
   Texts shaken{};
   Repeatability repeatability = Repeatability::same_results;
@@ -37,14 +47,14 @@ struct PrintedRuns {
     OutputMoves all(reading_of(plain), config);
     for (const std::string& text : repeated) all.repeated.add(all.plain, reading_of(text));
     for (const std::string& text : random) all.random.add(all.plain, reading_of(text));
-    for (const std::string& text : proportional.value_or(random))
-      all.proportional.add(all.plain, reading_of(text));
     for (const std::string& text : afresh) all.afresh.add(all.plain, reading_of(text));
     for (const std::string& text : shaken) all.shaken.add(all.plain, reading_of(text));
     return all;
   }
   OutputDigits at(double tolerance) const {
-    return judge_output(moves(), repeatability, tolerance);
+    const Texts texts = confirming.value_or(random);
+    return confirmed(moves(), repeatability, tolerance,
+                     [&texts](std::size_t r) { return reading_of(texts[r % texts.size()]); });
   }
 };
 
@@ -103,8 +113,92 @@ TEST_CASE("A number meets only if every move is within the tolerance") {
   const PrintedRuns runs{.plain = "1.000000321", .random = {"1.000001321", "0.999999321"}};
   CHECK(runs.at(2e-6).verdict == ToleranceVerdict::meets);
   CHECK(runs.at(9e-7).verdict == ToleranceVerdict::unknown);
-  CHECK(runs.at(1e-7).verdict == ToleranceVerdict::misses);
   CHECK(std::abs(runs.at(1).error.value() / 1e-6 - 1) < 1e-6);
+}
+
+TEST_CASE("Moves to both sides are a miss only if they are hundreds of tolerances") {
+  const PrintedRuns runs{.plain = "1.00000032123", .random = {"1.00000132123", "0.99999932123"}};
+  CHECK(runs.at(1e-8).verdict == ToleranceVerdict::unknown);
+  CHECK(runs.at(1e-8).doubts.at(0).ends_with("so the plain run may be within it"));
+  CHECK(runs.at(1e-9).verdict == ToleranceVerdict::misses);
+}
+
+TEST_CASE("A mean beyond the tolerance is a miss only if the runs scatter little enough") {
+  const PrintedRuns runs{.plain = "1.00000032123", .random = {"1.00000332123", "0.99999932123"}};
+  CHECK(runs.at(5e-7).verdict == ToleranceVerdict::unknown);
+  CHECK(runs.at(5e-7).doubts.at(0).ends_with("more --runs may tell"));
+  CHECK(runs.at(2e-8).verdict == ToleranceVerdict::misses);
+}
+
+TEST_CASE("A NaN in a random run is no miss of a finite value, but the reverse is") {
+  CHECK(PrintedRuns{.plain = "1.2345678", .random = {"nan"}}.at(1e-3).verdict ==
+        ToleranceVerdict::unknown);
+  CHECK(PrintedRuns{.plain = "1.2345678", .random = {"1.3"}, .confirming = {{"nan"}}}
+            .at(1e-5)
+            .verdict == ToleranceVerdict::unknown);
+  CHECK(PrintedRuns{.plain = "inf", .random = {"1.2345678"}}.at(1e-3).verdict ==
+        ToleranceVerdict::misses);
+}
+
+/// Arrays of ones with normal errors. A random run has twice the variance of the plain one.
+struct SimulatedArrays {
+  std::size_t length;
+  /// Whether all elements of a run have the same error.
+  bool move_together = false;
+  std::mt19937 random{33};
+
+  OutputReading run(double deviation) {
+    std::normal_distribution<double> error(1, deviation);
+    std::vector<double> values(length, error(random));
+    if (!move_together) std::ranges::generate(values, [&] { return error(random); });
+    return array_reading(values);
+  }
+
+  /// How many of 1,000 miss a tolerance of `factor` times their true error.
+  int misses_at(double factor) {
+    const DigitsConfig config;
+    const auto at_random = [this](std::size_t) { return run(std::numbers::sqrt2 * 1e-6); };
+    int misses = 0;
+    for (int trial = 0; trial < 1000; ++trial) {
+      OutputMoves moves(run(1e-6), config);
+      for (std::size_t r = 0; r < 8; ++r) moves.random.add(moves.plain, at_random(r));
+      const auto [least, most] = std::ranges::minmax(moves.plain.values);
+      const double tolerance = factor * std::max(1 - least, most - 1);
+      misses += confirmed(moves, Repeatability::same_results, tolerance, at_random).verdict ==
+                ToleranceVerdict::misses;
+    }
+    return misses;
+  }
+};
+
+TEST_CASE("An output just within the tolerance hardly ever misses, and one far beyond it does") {
+  for (SimulatedArrays arrays : {SimulatedArrays{1}, {64, true}, {64}}) {
+    CAPTURE(arrays.length, arrays.move_together);
+    // Three judgements of the mean and a gross move allow 20, whose deviation is 4.4.
+    CHECK(arrays.misses_at(1.01) <= 33);
+    CHECK(arrays.misses_at(1e-3) >= 990);
+  }
+  CHECK(SimulatedArrays{64}.misses_at(1.0 / 3) >= 990);
+}
+
+TEST_CASE("A tiny loss is no miss, though each run moves some of many numbers grossly") {
+  // Each number errs by 1e-6, and moves by 1e-3 in one run of a thousand.
+  std::mt19937 random(33);
+  const auto run = [&random](double chance) {
+    std::vector<double> values(8192, 1.1);
+    for (double& value : values) value += std::bernoulli_distribution(chance)(random) ? 1e-3 : 0;
+    return array_reading(values);
+  };
+  const DigitsConfig config;
+  OutputMoves moves(run(0), config);
+  for (int r = 0; r < 8; ++r) moves.random.add(moves.plain, run(0.125));
+  const auto verdict_at = [&](double tolerance) {
+    return confirmed(moves, Repeatability::same_results, tolerance,
+                     [&run](std::size_t) { return run(1e-3); })
+        .verdict;
+  };
+  CHECK(verdict_at(1.2e-6) == ToleranceVerdict::unknown);
+  CHECK(verdict_at(3e-7) == ToleranceVerdict::misses);
 }
 
 TEST_CASE("A short value amid long random ones may be exact") {
@@ -118,10 +212,10 @@ TEST_CASE("A bias just beyond the tolerance is a miss") {
 }
 
 TEST_CASE("A miss that only exaggerated losses make is unknown, unless the result is zero") {
-  PrintedRuns runs{.plain = "1.000000", .random = {"0.999400"}, .proportional = {{"1.000000"}}};
+  PrintedRuns runs{.plain = "1.000000", .random = {"0.999400"}, .confirming = {{"1.000000"}}};
   CHECK(runs.at(1e-4).verdict == ToleranceVerdict::unknown);
-  CHECK(runs.at(1e-4).awaits_confirming);
-  runs.plain = runs.proportional.value()[0] = "0.000000";
+  CHECK(runs.at(1e-4).doubts.at(0).starts_with("the error may be far smaller"));
+  runs.plain = runs.confirming.value()[0] = "0.000000";
   CHECK(runs.at(1e-4).verdict == ToleranceVerdict::misses);
 }
 

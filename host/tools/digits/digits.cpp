@@ -6,6 +6,7 @@
 #include "host/support/terminal.hpp"
 #include "host/tools/digits/amplified_runs.hpp"
 #include "host/tools/digits/any_device.hpp"
+#include "host/tools/digits/confirming_runs.hpp"
 #include "host/tools/digits/double_trials.hpp"
 #include "host/tools/digits/faithfulness.hpp"
 #include "host/tools/digits/judge_output.hpp"
@@ -40,7 +41,8 @@ class DigitsStudy {
     if (goes_on()) look_for_stalls();
     if (goes_on()) shake();
     if (goes_on()) look_for_shared_errors(measurement_, measurement_.outputs, {}, findings_);
-    if (goes_on()) confirm_misses();
+    if (goes_on())
+      confirm_misses(measurement_, measurement_.outputs, {}, findings_.moves_arguments);
     if (goes_on() && imagines_devices_) imagine_devices();
     note_doubts();
     if (goes_on() && config_.ranks_lines) explain();
@@ -61,7 +63,7 @@ class DigitsStudy {
     // One run of the check is usual, and the shaken run takes its place here.
     const std::size_t further =
         most_runs_of_check + most_amplified_runs - usual_amplified_runs +
-        (config_.tolerance ? most_strata : 0) +
+        most_confirming_runs(config_) +
         (config_.ranks_lines ? most_runs_of_search() + most_runs_of_trials(config_) : 0);
     measurement_.runner.planned_runs = usual;
     const std::string text =
@@ -184,24 +186,6 @@ class DigitsStudy {
         measurement_.run({"telling results from constants", SwappedCode{}, control, true});
     if (run.failure.empty()) measurement_.add(run, &OutputMoves::shaken);
     is_exact_ = run.traffic.reads_same_as(measurement_.plain_traffic);
-  }
-
-  void confirm_misses() {
-    const auto awaits_it = [this](const OutputMoves& output) {
-      return config_.tolerance &&
-             judge_output(output, repeatability(), config_.tolerance).awaits_confirming;
-    };
-    for (std::uint32_t r = 0; r < most_strata; ++r) {
-      if (std::ranges::none_of(measurement_.outputs, awaits_it)) return;
-      ++measurement_.runner.planned_runs;
-      RoundingControl control = measurement_.at_random(r, most_strata);
-      control.exaggerates = false;
-      control.varies_constants = true;
-      const ProgramRun run = measurement_.run({"confirming a miss", SwappedCode{}, control});
-      // A program may rely on a constant having one value, so its failure here is no finding.
-      if (!run.failure.empty()) return;
-      measurement_.add(run, &OutputMoves::proportional);
-    }
   }
 
   void imagine_devices() {

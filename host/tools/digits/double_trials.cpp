@@ -5,6 +5,7 @@
 #include "host/precision/findings_text.hpp"
 #include "host/support/terminal.hpp"
 #include "host/tools/digits/amplified_runs.hpp"
+#include "host/tools/digits/confirming_runs.hpp"
 #include "host/tools/digits/judge_output.hpp"
 
 namespace clprec {
@@ -86,13 +87,11 @@ class DoubleTrials {
     };
     const auto runs = static_cast<std::uint32_t>(measurement_.config.runs);
     for (std::uint32_t r = 0; r < runs && trial.verdict != ToleranceVerdict::misses; ++r) {
-      RoundingControl control = measurement_.at_random(r, runs);
-      for (const auto series : {&OutputMoves::random, &OutputMoves::proportional}) {
-        control.exaggerates = series == &OutputMoves::random;
-        if (!add_run(control, series)) return trial;
-        if (!awaits_confirming_) break;
-      }
+      if (!add_run(measurement_.at_random(r, runs), &OutputMoves::random)) return trial;
     }
+    if (trial.verdict == ToleranceVerdict::misses) return trial;
+    confirm_misses(measurement_, outputs, kernels, moves_arguments);
+    judge(outputs, trial);
     if (trial.verdict == ToleranceVerdict::misses ||
         !add_run(measurement_.afresh(), &OutputMoves::afresh))
       return trial;
@@ -103,7 +102,6 @@ class DoubleTrials {
 
   void judge(const std::vector<OutputMoves>& outputs, DoubleTrial& trial) {
     trial.error = 0;
-    awaits_confirming_ = false;
     trial.verdict = ToleranceVerdict::meets;
     for (const OutputMoves& output : outputs) {
       const OutputDigits digits = judge_output(output, measurement_.repeatability(), tolerance_);
@@ -111,8 +109,6 @@ class DoubleTrials {
       if (digits.verdict == ToleranceVerdict::meets || trial.verdict == ToleranceVerdict::misses)
         continue;
       trial.verdict = digits.verdict;
-      awaits_confirming_ = digits.verdict != ToleranceVerdict::misses &&
-                           (awaits_confirming_ || digits.awaits_confirming);
       if (!digits.doubts.empty()) doubt_ = fmt::format("in {}, {}", digits.name, digits.doubts[0]);
     }
   }
@@ -156,7 +152,6 @@ class DoubleTrials {
   /// Why the last trial did not run, and why it has no verdict.
   std::string obstacle_;
   std::string doubt_;
-  bool awaits_confirming_ = false;
 };
 
 }  // namespace
@@ -164,7 +159,7 @@ class DoubleTrials {
 std::size_t most_runs_of_trials(const DigitsConfig& config) {
   // One run takes the plain run's place, and one looks for stalls.
   const std::size_t of_one = 2 + config.runs + most_amplified_runs;
-  return config.tolerance ? most_trials * (of_one + config.runs) : of_one;
+  return config.tolerance ? most_trials * (of_one + most_confirming_runs(config)) : of_one;
 }
 
 void try_double_inside(Measurement& measurement, DigitsFindings& findings) {

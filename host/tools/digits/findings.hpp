@@ -47,7 +47,7 @@ struct OutputDigits {
   /// The number with that error, such as "0.25 in line 3". Empty if nothing moves.
   std::string worst{};
   ToleranceVerdict verdict = ToleranceVerdict::unknown;
-  /// It would miss, if a run that exaggerates no tiny loss confirmed that.
+  /// Random rounding moves it beyond the tolerance, and it is not yet known to miss.
   bool awaits_confirming = false;
   /// How random rounding changes the text or the shape, as a clause. Empty if it does not.
   std::string change_of_form{};

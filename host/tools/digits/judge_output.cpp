@@ -14,11 +14,6 @@
 namespace clprec {
 namespace {
 
-/// A move is the plain run's error and the random run's own together, and the second is usually the
-/// larger. So only a typical move of this many tolerances is a miss, unless all runs agree on a
-/// side.
-constexpr double sure_miss = 2;
-constexpr std::size_t least_runs_for_side = 8;
 /// A run that draws afresh is one more sample, unless it moves a number this many times as far as
 /// all others.
 constexpr double sure_stall = 4;
@@ -51,7 +46,8 @@ class OutputJudge {
     found_ = {.name = plain_.name, .is_text = !plain_.array, .relative_to = moves_.relative_to};
     for (std::size_t i = 0; i < moves_.size(); ++i) take_number(i);
     // Of many exact numbers, a few have all their random values on one side by chance.
-    misses_ = missing_ > maybe_exact_.count;
+    misses_ = (missing_ != 0 || moves_.miss_evidence == MissEvidence::confirmed) &&
+              missing_ + moved_beyond_.count > maybe_exact_.count;
     add_digits();
     add_doubts();
     found_.verdict = misses_                 ? ToleranceVerdict::misses
@@ -102,19 +98,16 @@ class OutputJudge {
     if (may_stall && errors_[i] > stalled_.error) stalled_ = {i, errors_[i]};
     if (!moves_.shared.empty()) take_shared_error(i);
     if (!tolerance_) return;
-    // Each of two printed values may be half a unit off.
-    const bool has_side = moves_.random.runs >= least_runs_for_side &&
-                          moves_.relative(i, moves_.random.bias(i) - unit) > *tolerance_;
-    if (has_side || moves_.relative(i, typical - unit) > sure_miss * *tolerance_) {
-      const double confirmed = std::max(moves_.proportional.largest(i), moves_.repeated.largest(i));
+    if (moves_.relative(i, moves_.repeated.largest(i) - unit) > 2 * *tolerance_) {
+      // Two plain runs are so far apart that one of them misses.
+      ++missing_;
+    } else if (moves_.is_moved_beyond(i, *tolerance_)) {
       // However tiny the loss, a zero that is not exact has no right digit.
       const bool is_lost = plain_.values[i] == 0 && moves_.relative(i, typical) == 1;
-      if (moves_.may_be_exact(i)) {
-        maybe_exact_.add(i);
-      } else if (is_lost || moves_.relative(i, confirmed - unit) > *tolerance_) {
+      if (is_lost) {
         ++missing_;
       } else {
-        unconfirmed_.add(i);
+        (moves_.may_be_exact(i) ? maybe_exact_ : moved_beyond_).add(i);
       }
     } else if (moves_.relative(i, unit) <= *tolerance_) {
       is_near_ = is_near_ || moves_.relative(i, move + unit) > *tolerance_;
@@ -168,6 +161,18 @@ class OutputJudge {
                                          number_and_place(moves_, some.first));
   }
 
+  std::string why_no_sure_miss() const {
+    if (moves_.miss_evidence == MissEvidence::only_exaggerated)
+      return "the error may be far smaller, since it comes from tiny losses or from the rounding "
+             "of a constant, which some runs exaggerate: " +
+             named(moved_beyond_);
+    return fmt::format(
+        "random rounding moves {} beyond the tolerance, but adds errors of its own, so the plain "
+        "run may be within it{}",
+        named(moved_beyond_) + (moved_beyond_.count == 1 ? "" : ","),
+        moves_.miss_evidence == MissEvidence::needs_more_runs ? "; more --runs may tell" : "");
+  }
+
   void add_doubts() {
     found_.change_of_form = moves_.change_of_form(moves_.random, repeatability_);
     if (found_.change_of_form.empty() && repeatability_ != Repeatability::same_results)
@@ -188,12 +193,8 @@ class OutputJudge {
     if (found_.judged == 0 && plain_.name != standard_output_name)
       doubts.emplace_back(moves_.size() == 0 ? "it has no number"
                                              : "all its numbers are set aside");
-    found_.awaits_confirming = unconfirmed_.count != 0 && !misses_;
-    if (found_.awaits_confirming)
-      doubts.push_back(
-          "the error may be far smaller, since it comes from tiny losses or from the rounding of a "
-          "constant, which some runs exaggerate: " +
-          named(unconfirmed_));
+    found_.awaits_confirming = moved_beyond_.count != 0 && !misses_;
+    if (found_.awaits_confirming) doubts.push_back(why_no_sure_miss());
     if (maybe_exact_.count != 0 && !misses_)
       doubts.push_back(
           "the roundings may cancel exactly, since the value has far fewer bits than those of the "
@@ -275,6 +276,7 @@ class OutputJudge {
   std::vector<DigitMark> marks_;
   std::vector<double> errors_;
   OutputDigits found_;
+  /// How many numbers miss the tolerance whatever further runs show.
   std::size_t missing_ = 0;
   bool misses_ = false;
   bool is_near_ = false;
@@ -286,7 +288,7 @@ class OutputJudge {
   Some set_aside_;
   Some maybe_times_;
   Some nonfinite_;
-  Some unconfirmed_;
+  Some moved_beyond_;
   Some maybe_exact_;
   Some too_short_;
   Some constants_;

@@ -44,19 +44,26 @@ double last_bit_of(double x) {
 
 }  // namespace
 
+double move_of(std::size_t i, const OutputReading& plain, const OutputReading& run,
+               const PairedNumbers& paired) {
+  const std::size_t partner = paired.partner_of(i);
+  return partner == PairedNumbers::unpaired ? 0 : signed_move(plain.values[i], run.values[partner]);
+}
+
 void Envelope::add(const OutputReading& plain, const OutputReading& moved) {
   const PairedNumbers paired = paired_with(plain, moved);
   printed.resize(plain.numbers.size());
   for (std::size_t i = 0; i < plain.values.size(); ++i) {
-    const std::size_t partner = paired.partner_of(i);
-    const bool is_paired = partner != PairedNumbers::unpaired;
-    const double move = is_paired ? signed_move(plain.values[i], moved.values[partner]) : 0;
+    const double move = move_of(i, plain, moved, paired);
     if (move == 0 && least_.empty()) continue;
-    if (least_.empty()) least_ = most_ = norms_ = std::vector<double>(plain.values.size());
+    if (least_.empty()) least_ = most_ = sums_ = norms_ = std::vector<double>(plain.values.size());
     least_[i] = runs == 0 ? move : std::min(least_[i], move);
     most_[i] = runs == 0 ? move : std::max(most_[i], move);
+    sums_[i] += move;
     if (move != 0) norms_[i] = std::hypot(norms_[i], move);
-    if (is_paired && !printed.empty()) widen_to(printed[i], moved.numbers[partner].printed);
+    const std::size_t partner = paired.partner_of(i);
+    if (partner != PairedNumbers::unpaired && !printed.empty())
+      widen_to(printed[i], moved.numbers[partner].printed);
   }
   lost_lines.insert(paired.lost_lines.begin(), paired.lost_lines.end());
   const std::ptrdiff_t extra = std::ssize(paired.new_lines) - std::ssize(paired.lost_lines);
@@ -76,7 +83,7 @@ Envelope Envelope::for_partners(const PairedNumbers& paired, std::size_t count,
   for (std::size_t i = 0; i < paired.partners.size(); ++i) {
     if (paired.partners[i] != PairedNumbers::unpaired) other.most_[paired.partners[i]] = largest(i);
   }
-  other.norms_ = other.most_;
+  other.sums_ = other.norms_ = other.most_;
   return other;
 }
 

@@ -28,6 +28,21 @@ enum class NumberRole : std::uint8_t {
   unsteady
 };
 
+/// What the runs of a MissTest have shown of an output.
+enum class MissEvidence : std::uint8_t {
+  none,
+  /// None of them moves a number beyond the tolerance, unlike the runs that exaggerate.
+  only_exaggerated,
+  /// Their mean is beyond the tolerance, but they scatter too much for that to be sure.
+  needs_more_runs,
+  confirmed
+};
+
+/// How far a run moves number `i` of the plain run. Infinite if only one of the two is NaN, and
+/// zero if the run lacks the number.
+double move_of(std::size_t i, const OutputReading& plain, const OutputReading& run,
+               const PairedNumbers& paired);
+
 /// The moves in one series of runs.
 class Envelope {
  public:
@@ -42,6 +57,11 @@ class Envelope {
   /// The root mean square of those distances.
   double typical(std::size_t i) const {
     return norms_.empty() ? 0 : norms_[i] / std::sqrt(static_cast<double>(runs));
+  }
+  bool has_infinite(std::size_t i) const { return largest(i) == infinity; }
+  /// The mean of the signed moves.
+  double mean(std::size_t i) const {
+    return sums_.empty() ? 0 : sums_[i] / static_cast<double>(runs);
   }
   /// The smallest distance if all runs have the number on one side of its plain value, or else 0.
   double bias(std::size_t i) const {
@@ -67,10 +87,11 @@ class Envelope {
   bool changes_shape = false;
 
  private:
-  /// The signed extremes of each number's moves, and their Euclidean norm. All three stay empty
-  /// while nothing has moved.
+  /// The signed extremes of each number's moves, their sum and their Euclidean norm. All stay
+  /// empty while nothing has moved.
   std::vector<double> least_;
   std::vector<double> most_;
+  std::vector<double> sums_;
   std::vector<double> norms_;
 };
 
@@ -105,6 +126,12 @@ class OutputMoves {
   /// The same, with the run that looks for stalls.
   double largest_move(std::size_t i) const { return std::max(usual_move(i), afresh.largest(i)); }
 
+  /// Whether a number's typical move in the random runs is beyond a tolerance. Each of two printed
+  /// values may be half a unit off.
+  bool is_moved_beyond(std::size_t i, double tolerance) const {
+    return relative(i, random.typical(i) - unit(i)) > tolerance;
+  }
+
   /// Rounding to nearest can undo an earlier rounding, as in 0.2f * (5 * x), which random rounding
   /// does not. The sign of that is a plain value with far fewer bits than the random ones around
   /// it.
@@ -126,14 +153,13 @@ class OutputMoves {
   /// The further runs whose kernels round as in the first.
   Envelope repeated;
   Envelope random;
-  /// Those random runs that exaggerate neither a tiny loss nor a constant's. They confirm a miss.
-  Envelope proportional;
   /// A run in which equal values may round differently. It shows an iteration that stalls.
   Envelope afresh;
   Envelope shaken;
   Envelope on_devices;
   /// One for each number, or none.
   std::vector<SharedError> shared;
+  MissEvidence miss_evidence = MissEvidence::none;
 
  private:
   void scale_together(const std::vector<std::size_t>& series, const Packing& packing,
