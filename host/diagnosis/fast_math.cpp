@@ -4,6 +4,7 @@
 
 #include "host/diagnosis/liberties.hpp"
 #include "host/precision/findings_text.hpp"
+#include "host/precision/luck.hpp"
 #include "host/precision/verdicts.hpp"
 
 namespace clprec {
@@ -122,6 +123,15 @@ std::optional<DifferenceCause> blame_options_for_error(PrecisionStudy& precision
     findings.notes.push_back(evidence);
     return std::nullopt;
   }
+  // The simulation for this test has none of the relaxing options.
+  LuckTest luck_test(study, *tolerance, precision.inputs().random_seconds);
+  if (const double usual = luck_test.error_without_luck({}); usual > *tolerance) {
+    findings.notes.push_back(fmt::format("{} But that is luck: with other roundings it can be {}.",
+                                         evidence, relative_text(usual)));
+    return std::nullopt;
+  }
+  if (luck_test.has_failed() && std::ranges::count(findings.notes, luck_is_untested) == 0)
+    findings.notes.emplace_back(luck_is_untested);
   findings.conclusion = fmt::format("{} {} The types can stay.", evidence, advice_to_drop(dropped));
   // If double is the widest type, some of the code may be in float.
   const Format& widest = *study.model.widest;

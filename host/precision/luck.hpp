@@ -11,6 +11,9 @@ struct FreshEvidence {
   double largest_error = 0;
 };
 
+inline constexpr const char* luck_is_untested =
+    "The code crashes or hangs with random rounding, so the answer was not tested for luck.";
+
 class LuckTest {
  public:
   /// `usual_seconds` is how long the code has taken to run with random rounding in double.

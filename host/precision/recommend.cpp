@@ -54,9 +54,7 @@ class Recommender {
     judge_outputs(study_, inputs_, own_errors_, findings_);
     if (inputs_.devices.size() > 1 && !findings_.trials.empty())
       findings_.notes.emplace_back("Each error is the largest on any of the devices.");
-    if (luck_test_.has_failed())
-      findings_.notes.emplace_back(
-          "The code crashes or hangs with random rounding, so the answer was not tested for luck.");
+    if (luck_test_.has_failed()) findings_.notes.emplace_back(luck_is_untested);
     // The error that was seen is real, but the whole may be larger.
     if (!obstacle.empty() && findings_.as_written == ToleranceVerdict::misses)
       findings_.conclusion.insert(0, "The error that can be seen is too large already. ");
@@ -74,6 +72,11 @@ class Recommender {
 
  private:
   bool surely_meets(double error) const { return findings_.surely_meets(error); }
+
+  /// The sentence that says why half is not enough.
+  const char* why_not_half() const {
+    return lucky_.contains(TypeChoice::f16) ? "Half meets it only by luck." : "Half misses.";
+  }
 
   /// The sentence that says why float is not enough. The trial of float must have run.
   std::string why_not_float() const {
@@ -113,11 +116,12 @@ class Recommender {
     if (const auto accumulating = with_float_inside())
       return conclude(
           TypeChoice::mixed, *accumulating,
-          fmt::format("Half misses. With {} in float, the code meets", named(*accumulating)));
+          fmt::format("{} With {} in float, the code meets", why_not_half(), named(*accumulating)));
     if (meets(TypeChoice::f32, in_float)) {
       if (is_downward) trial_of(TypeChoice::f64, {});
-      return conclude(TypeChoice::f32, in_float,
-                      has_half && !stays ? "Half misses. Float meets" : "Float meets");
+      return conclude(
+          TypeChoice::f32, in_float,
+          has_half && !stays ? fmt::format("{} Float meets", why_not_half()) : "Float meets");
     }
     // An argument on the edge of a decision, such as a bin's bound, is no ground for a wider type.
     if (from_arguments_ == infinity && !inputs_.rounded_arguments &&

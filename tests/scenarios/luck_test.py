@@ -9,6 +9,12 @@ TERMS = 4096
 TOLERANCE = 2e-7
 
 
+def compensated_sum(terms):
+    return (f"float sum = 0, lost = 0;\nfor (int k = 0; k < {terms}; ++k) {{\n"
+            "float term = x[i] - lost;\nfloat next = sum + term;\n"
+            "lost = (next - sum) - term;\nsum = next;\n}\ny[i] = sum;")
+
+
 def sum_in(accumulator, name, offset=0):
     return (f"{accumulator} {name} = 0;\n"
             f"for (int k = 0; k < {TERMS}; ++k) {name} += x[{offset} + k];\n")
@@ -60,11 +66,21 @@ def test_a_mixed_choice_widens_a_sum_that_is_accurate_by_luck(on_lucky_terms):
     assert (found["recommendation"], found["needs_double"]) == ("mixed", ["lucky", "other"])
 
 
+@pytest.mark.parametrize("tolerance, is_luck", [(TOLERANCE, True), (5e-6, False)])
+def test_luck_is_no_ground_for_dropping_an_option(kernel, tmp_path, tolerance, is_luck):
+    """Fast math spoils the compensated sum. Without it, the plain sum is lucky."""
+    np.save(tmp_path / "x.npy", terms_whose_float_sum(lambda error: error < TOLERANCE / 8))
+    body = sum_in("float", "sum") + "y[1] = sum;\n{" + compensated_sum(200000) + "}"
+    found = kernel(body, f"--arg in:{tmp_path}/x.npy --arg out:float:2 --tolerance {tolerance} "
+                   "--options -cl-fast-relaxed-math", 1, size=1)["precision"]
+    assert ("The types can stay" in found["conclusion"]) != is_luck
+    assert any("that is luck" in note for note in found["notes"]) == is_luck
+
+
 @pytest.mark.parametrize("body, tolerance", [
     ("y[i] = x[i] / 3;", 6e-8),
     ("y[i] = 1;\nfor (int k = 0; k < 1000; ++k) y[i] = x[i] * 0.1f;", 9e-8),
-    ("float sum = 0, lost = 0;\nfor (int k = 0; k < 20000; ++k) {\nfloat term = x[i] - lost;\n"
-     "float next = sum + term;\nlost = (next - sum) - term;\nsum = next;\n}\ny[i] = sum;", 1.2e-7),
+    (compensated_sum(20000), 1.2e-7),
     ("y[i] = (x[i] * 64 + 0x1.8p23f) - 0x1.8p23f;", 1e-6),
     ("float a = x[i] * x[0];\nfloat b = x[i] * x[0];\ny[i] = a == b ? x[i] / 3 : 1;", 1e-6),
     ("float n = 0;\nfor (int k = 0; k < 200000; ++k) n += x[i] > 0 ? 3 : 1;\ny[i] = n;", 1e-7)],
