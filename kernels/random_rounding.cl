@@ -106,11 +106,13 @@ CLPREC_INLINE REAL clprec_noise_of_half_REAL(CLPREC_STATE, REAL x) {
          (clprec_unit_REAL(hash) < (SCALAR)CLPREC_TINY ? side : (REAL)(0));
 }
 
-// Gives `rounded`, unless r has overflowed or underflowed. Then it moves a step back, in every run.
-// `is_finite` and `is_nonzero` say that of the exact value.
-CLPREC_INLINE REAL clprec_ranged_REAL(REAL rounded, REAL r, BITS is_finite, BITS is_nonzero) {
-  return (fabs(r) > (SCALAR)LARGEST) & is_finite         ? clprec_step_REAL(r, (BITS)(-1))
-         : (fabs(r) < (SCALAR)LEAST_NORMAL) & is_nonzero ? clprec_step_REAL(r, (BITS)(1))
+// Gives `rounded`, unless r has overflowed or underflowed. Then it moves a step back, in every run
+// but an unbiased one. `is_finite` and `is_nonzero` say that of the exact value.
+CLPREC_INLINE REAL clprec_ranged_REAL(CLPREC_STATE, REAL rounded, REAL r, BITS is_finite,
+                                      BITS is_nonzero) {
+  const BITS step = (BITS)(CLPREC_IS_UNBIASED ? 0 : 1);
+  return (fabs(r) > (SCALAR)LARGEST) & is_finite         ? clprec_step_REAL(r, -step)
+         : (fabs(r) < (SCALAR)LEAST_NORMAL) & is_nonzero ? clprec_step_REAL(r, step)
                                                          : rounded;
 }
 
@@ -126,7 +128,8 @@ CLPREC_INLINE REAL clprec_sum_REAL(CLPREC_STATE, REAL x, REAL y) {
   const REAL r = x + y;
   const BITS stalls = clprec_is_beside_REAL(r, x) | clprec_is_beside_REAL(r, y);
   const REAL of_y = y - (r - x);
-  return clprec_ranged_REAL(clprec_round_REAL(clprec, r, clprec_lost_of_sum_REAL(x, y, r), stalls),
+  return clprec_ranged_REAL(clprec,
+                            clprec_round_REAL(clprec, r, clprec_lost_of_sum_REAL(x, y, r), stalls),
                             r, of_y == of_y, (BITS)(0));
 }
 
@@ -134,15 +137,15 @@ CLPREC_INLINE REAL clprec_product_REAL(CLPREC_STATE, REAL x, REAL y) {
   const REAL r = x * y;
   const REAL lost = fma(x, y, -r);
   const BITS stalls = clprec_is_beside_REAL(r, x) | clprec_is_beside_REAL(r, y);
-  return clprec_ranged_REAL(clprec_round_REAL(clprec, r, lost, stalls), r, lost == lost,
+  return clprec_ranged_REAL(clprec, clprec_round_REAL(clprec, r, lost, stalls), r, lost == lost,
                             (x != (SCALAR)0) & (y != (SCALAR)0));
 }
 
 CLPREC_INLINE REAL clprec_quotient_REAL(CLPREC_STATE, REAL x, REAL y) {
   const REAL r = x / y;
   const REAL lost = fma(-r, y, x) / y;
-  return clprec_ranged_REAL(clprec_round_REAL(clprec, r, lost, clprec_is_beside_REAL(r, x)), r,
-                            lost == lost, (x != (SCALAR)0) & (lost == lost));
+  return clprec_ranged_REAL(clprec, clprec_round_REAL(clprec, r, lost, clprec_is_beside_REAL(r, x)),
+                            r, lost == lost, (x != (SCALAR)0) & (lost == lost));
 }
 
 // x * y + z, rounded once. A device that rounds the product too shows that in its plain run.
@@ -153,13 +156,14 @@ CLPREC_INLINE REAL clprec_fused_REAL(CLPREC_STATE, REAL x, REAL y, REAL z) {
   const REAL lost = of_product + clprec_lost_of_sum_REAL(z, -r, rest);
   const BITS stalls =
       clprec_is_beside_REAL(r, x) | clprec_is_beside_REAL(r, y) | clprec_is_beside_REAL(r, z);
-  return clprec_ranged_REAL(clprec_round_REAL(clprec, r, lost, stalls), r, of_product == of_product,
+  return clprec_ranged_REAL(clprec, clprec_round_REAL(clprec, r, lost, stalls), r,
+                            of_product == of_product,
                             (z == (SCALAR)0) & (x != (SCALAR)0) & (y != (SCALAR)0));
 }
 
 // A number that was rounded before the kernel saw it moves by a step in half of the runs.
 CLPREC_INLINE REAL clprec_given_REAL(CLPREC_STATE, REAL x) {
-  const uint fresh = CLPREC_VARIES_CONSTANTS ? clprec_fresh_bits(clprec) : 0;
+  const uint fresh = CLPREC_IS_UNBIASED ? clprec_fresh_bits(clprec) : 0;
   const REAL unit = clprec_unit_REAL(clprec_hash_REAL(clprec, x) + fresh);
   const BITS steps = unit < (SCALAR)0.25f  ? (BITS)(-1)
                      : unit < (SCALAR)0.5f ? (BITS)(1)
@@ -172,9 +176,16 @@ CLPREC_INLINE REAL clprec_given_REAL(CLPREC_STATE, REAL x) {
 
 // What r, a built-in's result for x, has lost. Even a wider type takes cos(1e-10) for 1 and
 // sin(1e-10) for 1e-10, so such a result is given a tiny loss.
-CLPREC_INLINE REAL clprec_unseen_loss_REAL(REAL r, REAL x, REAL lost) {
+CLPREC_INLINE REAL clprec_unseen_loss_REAL(CLPREC_STATE, REAL r, REAL x, REAL lost) {
   const BITS is_suspect = (lost == (SCALAR)0) & ((fabs(r) == (SCALAR)1) | (r == x));
-  return clprec_is_short_REAL(x) ? lost : is_suspect ? r * (SCALAR)(-EPSILON / 64) : lost;
+  const SCALAR part = CLPREC_IS_UNBIASED ? 0 : -EPSILON / 64;
+  return clprec_is_short_REAL(x) ? lost : is_suspect ? r * part : lost;
+}
+
+// Whether r, a built-in's result for x, stays since the run is unbiased. It may be a limit of the
+// function, as 1 is for cos, and x is for the sine of a tiny x.
+CLPREC_INLINE BITS clprec_keeps_limit_REAL(CLPREC_STATE, REAL r, REAL x) {
+  return (clprec_is_short_REAL(r) | (r == x)) & (BITS)(-CLPREC_IS_UNBIASED);
 }
 
 // The result of a built-in whose exact value is unknown moves by one or two steps. A short one only

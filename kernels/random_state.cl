@@ -15,7 +15,7 @@ struct clprec_words {
 #define CLPREC_MOVES_ARGUMENTS ((clprec->control.s5 & 2) != 0)
 #define CLPREC_SHAKES ((clprec->control.s5 & 4) != 0)
 #define CLPREC_DRAWS_AFRESH (clprec->control.s5 & 8)
-#define CLPREC_VARIES_CONSTANTS ((clprec->control.s5 & 16) != 0)
+#define CLPREC_IS_UNBIASED ((clprec->control.s5 & 16) != 0)
 // No rewriting uses both of these.
 #define CLPREC_DEVICE (clprec->control.s6)
 #define CLPREC_AMPLITUDE as_float(clprec->control.s6)

@@ -27,6 +27,22 @@ char arithmetic_sign(const SyntaxNode& node) {
              : '\0';
 }
 
+/// Whether the node's value is no continuous function of a floating-point operand.
+bool jumps(const SyntaxNode& node) {
+  if (std::ranges::none_of(node.children, [](const SyntaxNode& operand) {
+        return operand.type && operand.type->is_real();
+      }))
+    return false;
+  if (!node.is("CallExpr")) {
+    return is_comparison(node) || node.op == "FloatingToIntegral" ||
+           node.op == "FloatingToBoolean" ||
+           (node.is("CompoundAssignOperator") && !node.type->is_real());
+  }
+  const BuiltInCall call(node);
+  return call.function != nullptr ? call.function->in_formulas.jumps
+                                  : call.has(Effect::converts) && !node.type->is_real();
+}
+
 /// What stands within any parentheses, casts and signs.
 const SyntaxNode& unsigned_part(const SyntaxNode& node) {
   const SyntaxNode& bare = node.bare();
@@ -266,6 +282,7 @@ class RandomRewriter {
       walk(child, hands_on ? user : node, &child == term || (is_fused && node.is("ParenExpr")));
     }
     statement_ = outer;
+    if (jumps(node)) facts_[function_].has_jumps = true;
     if (const char sign = arithmetic_sign(node); sign != 0) {
       if (!is_fused && !on_purpose_.contains(&node)) operate(node, sign);
     } else if (node.is("CallExpr")) {

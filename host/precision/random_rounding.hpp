@@ -36,11 +36,14 @@ struct KernelRounding {
   std::set<std::string> unfollowed{};
   /// Its results may depend on the order of its work-items.
   bool has_atomics = false;
+  /// It compares floating-point numbers, or rounds them to integers.
+  bool has_jumps = false;
 
   void add(const KernelRounding& part) {
     lines.insert(part.lines.begin(), part.lines.end());
     unfollowed.insert(part.unfollowed.begin(), part.unfollowed.end());
     has_atomics = has_atomics || part.has_atomics;
+    has_jumps = has_jumps || part.has_jumps;
   }
 };
 

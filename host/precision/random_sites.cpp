@@ -76,7 +76,7 @@ std::vector<std::string> accurate_pieces(const BuiltInCall& call) {
 SwapControl RoundingControl::words() const {
   const auto phase = static_cast<std::uint32_t>((std::uint64_t{run} << 32) / runs);
   const unsigned flags = (fuses ? 1 : 0) | (moves_arguments ? 2 : 0) | (shakes ? 4 : 0) |
-                         (draws_afresh ? 8 : 0) | (varies_constants ? 16 : 0);
+                         (draws_afresh ? 8 : 0) | (is_unbiased ? 16 : 0);
   const float tiny =
       exaggerates && !shakes ? 1 / static_cast<float>(std::clamp(runs, 2U, most_strata)) : 0;
   return {seed,
@@ -185,17 +185,48 @@ std::string RandomSites::sum_with_product(const SourceType& type, char sign,
 std::string RandomSites::narrowed(const SourceType& from, const SourceType& to, bool is_of_x) {
   const std::string r = converted_to(to, "wide");
   std::string lost = converted_to(to, fmt::format("wide - {}", converted_to(from, r)));
-  if (is_of_x) lost = fmt::format("{}({}, x, {})", helper("unseen_loss", to), r, lost);
+  if (is_of_x) lost = fmt::format("{}(clprec, {}, x, {})", helper("unseen_loss", to), r, lost);
   const SourceType mask = number_type(*find_element(integer_like(*to.element)), to.lanes);
-  return fmt::format("{0}({1}(clprec, {2}, {3}, 0), {2}, {4}, {5})", helper("ranged", to),
+  return fmt::format("{0}(clprec, {1}(clprec, {2}, {3}, 0), {2}, {4}, {5})", helper("ranged", to),
                      helper("round", to), r, lost,
                      converted_to(mask, helper("is_finite", from) + "(wide)"),
                      converted_to(mask, fmt::format("wide != ({})(0)", spelled_type(from))));
 }
 
+/// Statements that compute a built-in that can cancel from its sums and products, each rounded at
+/// random. Even a wider type would hide what a far smaller term loses. Empty for other built-ins.
+std::string RandomSites::in_steps(const BuiltInCall& call,
+                                  const std::vector<SourceType>& operands) {
+  const SourceType& type = *call.node.type;
+  const auto step = [this, &type](const char* name, std::string_view x, std::string_view y) {
+    return fmt::format("{}(clprec, {}, {})", helper(name, type), x, y);
+  };
+  if (call.has(Effect::blends)) {
+    const std::string part = fmt::format("({})(z)", spelled_type(type));
+    return fmt::format("return {};",
+                       step("sum", "x", step("product", step("sum", "y", "-x"), part)));
+  }
+  if (call.has(Effect::multiplies_crosswise)) {
+    const auto product = [&step, w = type.lanes == 4 ? "w" : ""](const char* of_x,
+                                                                 const char* of_y) {
+      return step("product", fmt::format("x.{}{}", of_x, w), fmt::format("y.{}{}", of_y, w));
+    };
+    return fmt::format("{} r = {};\n  {}return r;", spelled_type(type),
+                       step("sum", product("yzx", "zxy"), "-" + product("zxy", "yzx")),
+                       type.lanes == 4 ? "r.w = 0;\n  " : "");
+  }
+  if (!call.has(Effect::sums_products)) return "";
+  std::string sum =
+      operands[0].lanes == 1 ? step("product", "x", "y") : step("product", "x.s0", "y.s0");
+  for (int lane = 1; lane < operands[0].lanes; ++lane)
+    sum = step("sum", sum, step("product", fmt::format("x.s{}", lane), fmt::format("y.s{}", lane)));
+  return fmt::format("return {};", sum);
+}
+
 /// Statements that return the result of a built-in on a line that rounds.
 std::string RandomSites::random_call(const BuiltInCall& call,
                                      const std::vector<SourceType>& operands) {
+  if (std::string steps = in_steps(call, operands); !steps.empty()) return steps;
   const SourceType& type = *call.node.type;
   const bool stores = operands.back().inner != nullptr;
   const Element* wider = type.element->format == &binary16 ? &element_of(binary32)
@@ -212,13 +243,6 @@ std::string RandomSites::random_call(const BuiltInCall& call,
         call_text(accurate_pieces(call), operands, widened),
         narrowed(wide, type, operands[0].is_real() && operands[0].lanes == type.lanes));
   }
-  // Where the function may cancel, as dot does, its error is as large as that of moved operands.
-  const Latitude latitude = latitude_of(*call.function, *type.element->format, operands[0].lanes);
-  const auto& meaning = call.function->in_formulas;
-  const bool cancels = (meaning.adds && !meaning.definition.empty()) || latitude.degree == 2;
-  const auto moved = [&](const SourceType& operand, const std::string& name) {
-    return cancels ? fmt::format("{}(clprec, {})", helper("given", operand), name) : name;
-  };
   // A short result of short operands is taken to be exact, as log2(8) is.
   std::string is_exact = helper("is_short", type) + "(r)";
   for (std::size_t i = 0; i < operands.size(); ++i) {
@@ -228,8 +252,10 @@ std::string RandomSites::random_call(const BuiltInCall& call,
     if (operands[i].lanes == type.lanes) is_exact += " & " + test;
     if (operands[i].lanes > type.lanes) is_exact += fmt::format(" & all({})", test);
   }
+  if (operands[0].is_real() && operands[0].lanes == type.lanes)
+    is_exact = fmt::format("({}) | {}(clprec, r, x)", is_exact, helper("keeps_limit", type));
   std::string code = fmt::format("const {} r = {};\n  ", spelled_type(type),
-                                 call_text(accurate_pieces(call), operands, moved));
+                                 call_text(accurate_pieces(call), operands, {}));
   if (stores && operands.back().base().is_real())
     code += fmt::format("*{0} = {1} ? *{0} : {2}(clprec, *{0});\n  ",
                         operand_names.at(operands.size() - 1), is_exact, helper("unsure", type));
@@ -307,8 +333,7 @@ std::string RandomSites::rounding_to_half(const SourceType& type) {
 std::string RandomSites::literal(const SourceType& type) {
   if (!rounds_at_random()) return "";
   return define(type, {type, type}, "x",
-                fmt::format("{}(clprec, x, y, CLPREC_VARIES_CONSTANTS)", helper("round", type)),
-                "");
+                fmt::format("{}(clprec, x, y, CLPREC_IS_UNBIASED)", helper("round", type)), "");
 }
 
 std::string RandomSites::given(const SourceType& type, bool is_argument) {

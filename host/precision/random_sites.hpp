@@ -23,9 +23,10 @@ struct RoundingControl {
   /// Each operation makes its own choice, so equal values may round differently. No iteration can
   /// then come to rest on its roundings.
   bool draws_afresh = false;
-  /// A literal or an argument makes a new choice at each use. Otherwise one choice holds for the
-  /// whole run, and may add up over an iteration to far more than the constant's own rounding does.
-  bool varies_constants = false;
+  /// The mean of such runs is the exact result. A literal or an argument makes a new choice at each
+  /// use, since one choice for the whole run adds up over an iteration. A result whose loss is
+  /// unknown stays if it is out of range or may be a function's limit, as 1 is for cos.
+  bool is_unbiased = false;
   /// Each inexact result errs by up to 2^-7, which shows what depends on it.
   bool shakes = false;
   /// In a rewriting for other devices: which of them to imagine.
@@ -89,6 +90,7 @@ class RandomSites {
   std::string narrowed(const SourceType& from, const SourceType& to, bool is_of_x = false);
   std::string strayed(const SourceType& type, const Function& function, const std::string& value,
                       const std::vector<SourceType>& operands);
+  std::string in_steps(const BuiltInCall& call, const std::vector<SourceType>& operands);
   std::string random_call(const BuiltInCall& call, const std::vector<SourceType>& operands);
   /// Defines a function that returns `random` on a line that rounds, `imagined` on an imagined
   /// device, and otherwise `plain`, with noise if the form amplifies.

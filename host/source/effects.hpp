@@ -48,6 +48,10 @@ enum class Effect : std::uint8_t {
   selects,
   shuffles,
   multiplies_and_adds,
+  /// These three are made of several sums and products: dot, cross and mix.
+  sums_products,
+  multiplies_crosswise,
+  blends,
   /// It never magnifies the relative error of an argument.
   well_conditioned,
   /// Unless it `accumulates`, it computes nothing: its result is a constant, or comes from memory

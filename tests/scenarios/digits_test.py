@@ -162,10 +162,86 @@ launch("global float* x", "x[i] *= x[i + 96];", 96, x)
 np.savez("r.npz", *(read(x, START)[:96] - {near.tolist()})[:, None])
 """, "--file r.npz --tolerance 5e-6", 1, runs=8)
     truths = abs(np.float32(exact) - exact) / (exact - near)
-    misses = np.array([o["as_written"] == "misses" for o in found["outputs"]])
+    misses = np.array(verdicts_in(found)) == "misses"
     estimates = np.array([o["error"] for o in found["outputs"]])
     assert ((truths <= 5e-6) & (estimates > 1e-5)).sum() >= 8
     assert not misses[truths <= 5e-6].any() and misses[truths > 2e-5].mean() > 0.5
+
+
+def each_of(expressions, x, kind="float"):
+    """Code that saves in r.npz what each expression of v gives for the NumPy expression x."""
+    body = f"{kind} v = x[i];" + "".join(f"y[{n} * get_global_size(0) + i] = {expression};"
+                                         for n, expression in enumerate(expressions))
+    return f"""
+x = np.array({x}, {"F" if kind == "float" else "float"})
+like = np.zeros(({len(expressions)}, len(x)), x.dtype)
+y = buffer(like)
+launch("global {kind}* x, global {kind}* y", {body!r}, len(x), buffer(x), y)
+np.savez("r.npz", *read(y, like))
+"""
+
+
+def verdicts_in(found):
+    return [output["as_written"] for output in found["outputs"]]
+
+
+@pytest.mark.parametrize("kind, large", [("float", "0x1p14f"), ("double", "0x1p43")])
+def test_a_built_in_that_cancels_shows_what_it_loses(digits, tmp_path, kind, large):
+    """The exact result of each is v."""
+    found = digits(each_of([f"mix({large}, v, ({kind})1)",
+                            f"mix(({kind}2)({large}), ({kind}2)(v), ({kind})1).y",
+                            f"dot(({kind}4)({large}, v, -{large}, 0), ({kind}4)(1))",
+                            f"dot(({kind}3)({large}, v, -{large}), ({kind}3)(1))"],
+                           "START", kind), "--file r.npz --tolerance 1e-5", (1, 3), runs=8)
+    for output, values in zip(found["outputs"], np.load(tmp_path / "r.npz").values()):
+        truth = abs(values / START - 1).max()
+        assert output["largest_move"] > 1e-3
+        assert output["as_written"] == ("misses" if truth > 1e-5 else "unknown")
+
+
+def test_a_cross_product_rounds_to_its_exact_value(digits, tmp_path):
+    digits("""
+x = buffer(START)
+launch("global float* x", "float4 a = vload4(2 * i, x), b = vload4(2 * i + 1, x);"
+       "vstore4(cross(a, b), 2 * i, x); vstore4((float4)(cross(a.xyz, b.xyz), 0), 2 * i + 1, x);",
+       32, x)
+np.save("r.npy", read(x, START))
+open("all.bin", "ab").write(read(x, START).tobytes())
+""", "--file r.npy")
+    a, b = START.reshape(32, 2, 4)[:, :, :3].transpose(1, 0, 2)
+    runs = np.fromfile(tmp_path / "all.bin", np.float32).reshape(-1, 32, 2, 4)[:5]
+    assert abs(runs[..., :3] - np.cross(a, b)[:, None]).max() < 4e-7 and not runs[..., 3].any()
+    assert (runs[4] != runs[0]).any()
+
+
+@pytest.mark.parametrize("expressions, kind", [
+    (["(int)(v * 0.1f)", "(uchar)(v / 255.0f * 255.0f)", "floor(v * 0.2f)"], "float"),
+    (["sqrt((v / 7) * (v / 7)) - v / 7", "1 + acos(fmin(v / 7 / sqrt((v / 7) * (v / 7)), 1.f))",
+      "1 + pow(exp(-500 - v), 0.05f)", "1 + pow(exp(500 + v), -0.05f)"], "float"),
+    (["1e-12 + (1 - cos(v * 1e-13))", "1e-12 + (1 - tanh(v + 25.1))"], "double")],
+    ids=["edge of a jump", "identity and range", "limit"])
+def test_what_only_random_rounding_spoils_is_no_miss(digits, expressions, kind):
+    """As written, each errs by less than 1e-8."""
+    found = digits(each_of(expressions, "range(1, 201)", kind), "--file r.npz --tolerance 1e-7", 3,
+                   runs=8)
+    assert verdicts_in(found) == ["unknown"] * len(expressions)
+
+
+def test_zeros_that_have_lost_their_digits_miss(digits):
+    found = digits(each_of(["(1e8f + 4 * v) - 1e8f", "(v + v * 1e-10f) - v",
+                            "1 - cos(v * 1e-5f)", "v * 1e-30f * 1e-30f * 1e30f"], "START"),
+                   "--file r.npz --tolerance 1e-2", 1, runs=8)
+    assert verdicts_in(found) == ["misses"] * 4
+
+
+def test_a_norm_of_errors_does_not_miss_by_the_errors_of_the_random_runs(digits):
+    """The exact value is 1. Rounding to nearest undoes most of the first rounding here."""
+    errors = np.float32(np.float32(START) / np.float32(3)) * np.float32(3) / START - 1
+    truth = 1e8 * (errors**2).sum()
+    found = digits("errors = apply('v / 3 * 3') / START.astype(float) - 1\n"
+                   "np.save('r.npy', [1 + 1e8 * (errors**2).sum()])",
+                   f"--file r.npy --tolerance {1.1 * truth}", 3, runs=8)
+    assert found["outputs"][0]["error"] > 1.5 * truth and "may be within it" in found["verdict"]
 
 
 def test_a_tiny_loss_that_does_no_harm_is_no_miss(digits):

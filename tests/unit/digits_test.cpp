@@ -24,8 +24,12 @@ OutputReading array_reading(std::vector<double> values) {
 }
 
 /// Judges an output after up to 32 confirming runs, which `run` gives by their number.
-OutputDigits confirmed(OutputMoves moves, Repeatability repeatability, double tolerance, auto run) {
-  MissTest test(moves, repeatability, tolerance);
+OutputDigits confirmed(OutputMoves moves, Repeatability repeatability, double tolerance, auto run,
+                       bool may_jump = false) {
+  if (const OutputDigits digits = judge_output(moves, repeatability, tolerance);
+      !digits.awaits_confirming)
+    return digits;
+  MissTest test(moves, repeatability, tolerance, may_jump);
   for (std::size_t r = 0; r < 32 && test.is_open(); ++r) test.add(run(r));
   moves.miss_evidence = test.evidence();
   return judge_output(moves, repeatability, tolerance);
@@ -199,6 +203,44 @@ TEST_CASE("A tiny loss is no miss, though each run moves some of many numbers gr
   };
   CHECK(verdict_at(1.2e-6) == ToleranceVerdict::unknown);
   CHECK(verdict_at(3e-7) == ToleranceVerdict::misses);
+}
+
+/// The verdict on a number that the runs of each series move by these amounts in turn.
+ToleranceVerdict verdict_on_moves(double plain, std::vector<double> of_runs, double tolerance,
+                                  std::array<double, 2> of_amplified_pair, bool may_jump = false) {
+  const DigitsConfig config;
+  OutputMoves moves(array_reading({plain}), config);
+  const auto run = [&](std::size_t r) {
+    return array_reading({plain + of_runs[r % of_runs.size()]});
+  };
+  for (std::size_t r = 0; r < 8; ++r) moves.random.add(moves.plain, run(r));
+  Envelope pair;
+  for (const double move : of_amplified_pair) pair.add(moves.plain, array_reading({plain + move}));
+  moves.responses = responses_to(pair, moves);
+  return confirmed(moves, Repeatability::same_results, tolerance, run, may_jump).verdict;
+}
+
+TEST_CASE("A number that any noise makes larger misses only if every run is far off") {
+  using enum ToleranceVerdict;
+  const std::vector moves{3e-6, 4e-6, 5e-6};
+  CHECK(verdict_on_moves(1.1, moves, 1e-6, {1e-3, -1e-3}) == misses);
+  CHECK(verdict_on_moves(1.1, moves, 1e-6, {1e-3, 1e-3}) == unknown);
+  CHECK(verdict_on_moves(1.1, moves, 1e-7, {1e-3, 1e-3}) == misses);
+  // At a clamp, half of the runs stay.
+  CHECK(verdict_on_moves(1.1, {0, 5e-4}, 1e-9, {0, 1e-2}) == unknown);
+}
+
+TEST_CASE("A number on the edge of a jump misses only if every run crosses it") {
+  using enum ToleranceVerdict;
+  CHECK(verdict_on_moves(7, {-1, 0}, 1e-6, {-1, 0}, true) == unknown);
+  CHECK(verdict_on_moves(7, {-1}, 1e-1, {-1, -1}, true) == misses);
+  // A rounding that is magnified moves in the same way, but further with more noise.
+  CHECK(verdict_on_moves(7, {-1, 0}, 1e-6, {-200, 200}, true) == misses);
+}
+
+TEST_CASE("A zero misses if the mean of its moves shows that it is not exact") {
+  CHECK(verdict_on_moves(0, {8, 0}, 1e-6, {0, 0}) == ToleranceVerdict::misses);
+  CHECK(verdict_on_moves(0, {8, 0, -8, 0}, 1e-6, {0, 0}) == ToleranceVerdict::unknown);
 }
 
 TEST_CASE("A short value amid long random ones may be exact") {

@@ -15,7 +15,7 @@ RoundingControl confirming_control(const Measurement& measurement, std::uint32_t
   RoundingControl control = measurement.at_random(run % most_strata, most_strata);
   control.seed += (run / most_strata + 1) * 0x85ebca6bU;
   control.exaggerates = false;
-  control.varies_constants = true;
+  control.is_unbiased = true;
   return control;
 }
 
@@ -34,7 +34,8 @@ void confirm_misses(Measurement& measurement, std::vector<OutputMoves>& outputs,
   std::map<std::size_t, MissTest> tests;
   for (std::size_t o = 0; o < outputs.size(); ++o) {
     if (judge_output(outputs[o], measurement.repeatability(), tolerance).awaits_confirming)
-      tests.try_emplace(o, outputs[o], measurement.repeatability(), *tolerance);
+      tests.try_emplace(o, outputs[o], measurement.repeatability(), *tolerance,
+                        measurement.kernels.rounding.has_jumps);
   }
   for (std::uint32_t r = 0; r < most_confirming_runs(measurement.config); ++r) {
     std::erase_if(tests, [](const auto& entry) { return !entry.second.is_open(); });

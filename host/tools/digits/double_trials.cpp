@@ -89,13 +89,11 @@ class DoubleTrials {
     for (std::uint32_t r = 0; r < runs && trial.verdict != ToleranceVerdict::misses; ++r) {
       if (!add_run(measurement_.at_random(r, runs), &OutputMoves::random)) return trial;
     }
-    if (trial.verdict == ToleranceVerdict::misses) return trial;
-    confirm_misses(measurement_, outputs, kernels, moves_arguments);
-    judge(outputs, trial);
     if (trial.verdict == ToleranceVerdict::misses ||
         !add_run(measurement_.afresh(), &OutputMoves::afresh))
       return trial;
     look_for_shared_errors(measurement_, outputs, kernels, findings_);
+    confirm_misses(measurement_, outputs, kernels, moves_arguments);
     judge(outputs, trial);
     return trial;
   }

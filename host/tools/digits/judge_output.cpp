@@ -45,9 +45,7 @@ class OutputJudge {
   OutputDigits run() {
     found_ = {.name = plain_.name, .is_text = !plain_.array, .relative_to = moves_.relative_to};
     for (std::size_t i = 0; i < moves_.size(); ++i) take_number(i);
-    // Of many exact numbers, a few have all their random values on one side by chance.
-    misses_ = (missing_ != 0 || moves_.miss_evidence == MissEvidence::confirmed) &&
-              missing_ + moved_beyond_.count > maybe_exact_.count;
+    misses_ = misses_ || moves_.miss_evidence == MissEvidence::confirmed;
     add_digits();
     add_doubts();
     found_.verdict = misses_                 ? ToleranceVerdict::misses
@@ -98,17 +96,12 @@ class OutputJudge {
     if (may_stall && errors_[i] > stalled_.error) stalled_ = {i, errors_[i]};
     if (!moves_.shared.empty()) take_shared_error(i);
     if (!tolerance_) return;
-    if (moves_.relative(i, moves_.repeated.largest(i) - unit) > 2 * *tolerance_) {
-      // Two plain runs are so far apart that one of them misses.
-      ++missing_;
+    // Two plain runs may be so far apart that one of them misses.
+    if (moves_.relative(i, moves_.repeated.largest(i) - unit) > 2 * *tolerance_ ||
+        (!std::isfinite(plain_.values[i]) && moves_.random.smallest(i) == infinity)) {
+      misses_ = true;
     } else if (moves_.is_moved_beyond(i, *tolerance_)) {
-      // However tiny the loss, a zero that is not exact has no right digit.
-      const bool is_lost = plain_.values[i] == 0 && moves_.relative(i, typical) == 1;
-      if (is_lost) {
-        ++missing_;
-      } else {
-        (moves_.may_be_exact(i) ? maybe_exact_ : moved_beyond_).add(i);
-      }
+      (moves_.may_be_exact(i) ? maybe_exact_ : moved_beyond_).add(i);
     } else if (moves_.relative(i, unit) <= *tolerance_) {
       is_near_ = is_near_ || moves_.relative(i, move + unit) > *tolerance_;
       if (move == 0 && unit != 0 && moves_.shaken.runs != 0 && !moves_.is_moved_by_shaking(i))
@@ -163,8 +156,8 @@ class OutputJudge {
 
   std::string why_no_sure_miss() const {
     if (moves_.miss_evidence == MissEvidence::only_exaggerated)
-      return "the error may be far smaller, since it comes from tiny losses or from the rounding "
-             "of a constant, which some runs exaggerate: " +
+      return "the error may be far smaller, since it comes from tiny losses, from results out of "
+             "range or from the rounding of a constant, which some runs exaggerate: " +
              named(moved_beyond_);
     return fmt::format(
         "random rounding moves {} beyond the tolerance, but adds errors of its own, so the plain "
@@ -193,8 +186,9 @@ class OutputJudge {
     if (found_.judged == 0 && plain_.name != standard_output_name)
       doubts.emplace_back(moves_.size() == 0 ? "it has no number"
                                              : "all its numbers are set aside");
-    found_.awaits_confirming = moved_beyond_.count != 0 && !misses_;
-    if (found_.awaits_confirming) doubts.push_back(why_no_sure_miss());
+    // Of many exact numbers, a few have all their random values on one side by chance.
+    found_.awaits_confirming = moved_beyond_.count > maybe_exact_.count && !misses_;
+    if (moved_beyond_.count != 0 && !misses_) doubts.push_back(why_no_sure_miss());
     if (maybe_exact_.count != 0 && !misses_)
       doubts.push_back(
           "the roundings may cancel exactly, since the value has far fewer bits than those of the "
@@ -276,8 +270,6 @@ class OutputJudge {
   std::vector<DigitMark> marks_;
   std::vector<double> errors_;
   OutputDigits found_;
-  /// How many numbers miss the tolerance whatever further runs show.
-  std::size_t missing_ = 0;
   bool misses_ = false;
   bool is_near_ = false;
   /// The largest relative move where equal values round alike, and the worst of the numbers that

@@ -2,107 +2,141 @@
 
 #include <algorithm>
 #include <bit>
-#include <boost/math/distributions/students_t.hpp>
-#include <numeric>
 
 namespace clprec {
 namespace {
 
-/// The chance of a wrong miss that each judgement of the mean accepts. A wrong "meets" has the same
+/// The chance of a wrong miss that each judgement of a mean accepts. A wrong "meets" has the same
 /// after eight runs.
 constexpr double accepted_chance = 1.0 / 256;
 /// A move of so many tolerances is a miss by itself. The largest of eight moves is about twice
 /// their deviation s. Rounding to nearest has half their variance, so it lands within the tolerance
 /// t with a chance of 1.13 t / s, which is then below 1%.
 constexpr double gross_move = 256;
+/// So is a smallest move of so many, since the smallest of 16 is about a sixteenth of the largest.
+constexpr double gross_least_move = 16;
+/// A loss counts as tiny if runs that do not exaggerate it move its result at most this often. One
+/// that moves it in half of all runs stays put in eight of them with the accepted chance.
+constexpr double most_moves_of_tiny_loss = 1.0 / 16;
 
 }  // namespace
 
-MissTest::MissTest(const OutputMoves& moves, Repeatability repeatability, double tolerance)
-    : moves_(&moves), tolerance_(tolerance), allowed_mean_(tolerance) {
-  double all_weights = 0;
+MissTest::MissTest(const OutputMoves& moves, Repeatability repeatability, double tolerance,
+                   bool may_jump)
+    : moves_(&moves), tolerance_(tolerance) {
   for (std::size_t i = 0; i < moves.size(); ++i) {
+    const bool is_finite = std::isfinite(moves.plain.values[i]);
     // A NaN in a random run says nothing of a finite value's error.
-    const bool is_spoilt = std::isfinite(moves.plain.values[i]) && moves.random.has_infinite(i);
-    if (!moves.is_moved_beyond(i, tolerance) || is_spoilt || moves.may_be_exact(i) ||
-        moves.role(i, repeatability) != NumberRole::judged)
+    if (!moves.is_moved_beyond(i, tolerance) || (is_finite && moves.random.has_infinite(i)) ||
+        moves.may_be_exact(i) || moves.role(i, repeatability) != NumberRole::judged)
       continue;
-    all_weights += std::abs(suspects_.emplace_back(Suspect{i, weight_of(i)}).weight);
-    is_open_ = is_open_ || grossness_of(i, moves.random.largest(i)) == 1;
+    const NoiseResponse response = moves.response(i);
+    const bool is_jump = may_jump && response == NoiseResponse::does_not_grow;
+    if (is_finite && (is_jump || response == NoiseResponse::to_one_side)) {
+      offer_witness(i, is_jump);
+    } else if (!is_finite || moves.has_size(i)) {
+      watch_smooth(i);
+    }
+    if (is_finite && !moves.has_size(i) && response != NoiseResponse::to_one_side)
+      watch_zero(i, is_jump);
   }
-  has_weights_ = all_weights != 0;
-  if (!has_weights_) return;
-  is_open_ = true;
-  for (Suspect& suspect : suspects_) {
-    if (suspect.weight == 0) continue;
-    suspect.weight /= all_weights;
-    allowed_mean_ +=
-        std::abs(suspect.weight) * moves.relative(suspect.index, moves.unit(suspect.index));
-  }
+}
+
+double MissTest::error_of(std::size_t i, double move) const {
+  return moves_->relative(i, std::abs(move) - moves_->unit(i));
 }
 
 /// A number tells the more, the further its mean is beyond the tolerance and the less it scatters.
-double MissTest::weight_of(std::size_t i) const {
-  if (!moves_->has_size(i) || moves_->random.has_infinite(i)) return 0;
-  const double mean = moves_->random.mean(i);
-  const double excess = moves_->relative(i, std::abs(mean) - moves_->unit(i)) - tolerance_;
-  const double typical = moves_->relative(i, moves_->random.typical(i));
-  return excess > 0 ? std::copysign(excess / typical / typical, mean) : 0;
+void MissTest::watch_smooth(std::size_t i) {
+  const Envelope& random = moves_->random;
+  smooth_.push_back({i});
+  may_be_gross_ = may_be_gross_ || error_of(i, random.largest(i)) > gross_move * tolerance_;
+  const double excess = error_of(i, random.mean(i)) - tolerance_;
+  if (random.has_infinite(i) || excess <= 0) return;
+  const double typical = moves_->relative(i, random.typical(i));
+  of_smooth_.watch(i, std::copysign(excess / typical / typical, random.mean(i)),
+                   tolerance_ + moves_->relative(i, moves_->unit(i)));
 }
 
-double MissTest::grossness_of(std::size_t i, double move) const {
-  const double error = moves_->relative(i, std::abs(move) - moves_->unit(i));
-  return error > gross_move * tolerance_ ? 1 : error > 0 ? error / (gross_move * tolerance_) : 0;
+/// However tiny the loss, a zero that is not exact has no right digit.
+void MissTest::watch_zero(std::size_t i, bool is_jump) {
+  const Envelope& random = moves_->random;
+  const double typical = random.typical(i);
+  if (!is_jump) of_zeros_.watch(i, random.mean(i) / typical, moves_->unit(i) / typical);
+  if (2 * random.times_moved(i) >= random.runs) absorbed_.push_back(i);
+}
+
+/// The mean of such a number's moves says nothing. An exact result on the edge of a jump is crossed
+/// by some runs, but not by all. A norm of errors moves away from its exact value in every run.
+void MissTest::offer_witness(std::size_t i, bool is_jump) {
+  const Envelope& random = moves_->random;
+  const bool has_side = is_jump && error_of(i, random.bias(i)) > tolerance_;
+  const double least = has_side ? tolerance_ : gross_least_move * tolerance_;
+  const double margin = error_of(i, random.smallest(i)) / least;
+  if (margin > (witness_ ? witness_->margin : 1))
+    witness_ = {i, least, has_side ? std::copysign(1.0, random.mean(i)) : 0, margin};
+}
+
+bool MissTest::is_open() const {
+  if (misses_) return false;
+  return runs_ >= least_runs ? are_means_beyond_
+                             : may_be_gross_ || witness_ || !absorbed_.empty() ||
+                                   !of_smooth_.is_empty() || !of_zeros_.is_empty();
 }
 
 void MissTest::add(const OutputReading& run) {
   const OutputReading& plain = moves_->plain;
   const PairedNumbers paired = paired_with(plain, run);
-  // A tiny loss moves its result by a whole ulp in rare runs, and so does some of many in each run.
-  // So only a number that is chosen beforehand counts for a gross move.
-  const Suspect& worst = *std::ranges::max_element(suspects_, {}, [this](const Suspect& suspect) {
-    return std::pair(suspect.grossness,
-                     moves_->relative(suspect.index, moves_->random.typical(suspect.index)));
+  const auto move = [&](std::size_t i) {
+    const double moved = move_of(i, plain, run, paired);
+    if (std::isfinite(plain.values[i]) && !std::isfinite(moved)) return 0.0;
+    moves_beyond_ = moves_beyond_ || error_of(i, moved) > tolerance_;
+    return moved;
+  };
+  of_smooth_.add_run([&](std::size_t i) {
+    return std::copysign(moves_->relative(i, std::abs(move(i))), move(i));
   });
-  double mean = 0;
-  for (Suspect& suspect : suspects_) {
-    const std::size_t i = suspect.index;
-    const double move = move_of(i, plain, run, paired);
-    if (std::isfinite(plain.values[i]) && !std::isfinite(move)) continue;
-    const double grossness = grossness_of(i, move);
-    if (&suspect == &worst && grossness == 1 && means_.size() < least_runs) misses_ = true;
-    suspect.grossness += grossness;
-    if (moves_->relative(i, std::abs(move) - moves_->unit(i)) > tolerance_) moves_beyond_ = true;
-    if (suspect.weight != 0)
-      mean += suspect.weight * std::copysign(moves_->relative(i, std::abs(move)), move);
+  of_zeros_.add_run([&](std::size_t i) { return move(i) / moves_->random.typical(i); });
+  if (runs_++ < least_runs) {
+    look_for_gross_move(move);
+    moves_of_absorbed_ += std::ranges::count_if(absorbed_, [&](auto i) { return move(i) != 0; });
+    if (witness_) {
+      const double moved = move(witness_->index);
+      if (moved * witness_->side < 0 || error_of(witness_->index, moved) <= witness_->least)
+        witness_.reset();
+    }
   }
-  means_.push_back(mean);
-  if (!misses_ && means_.size() >= least_runs && std::has_single_bit(means_.size())) judge_mean();
-  if (misses_) is_open_ = false;
+  if (!misses_ && runs_ >= least_runs && std::has_single_bit(runs_)) judge_series();
 }
 
-/// No weighted mean of errors exceeds the largest one. Student's distribution gives the chance that
-/// the true one is within what is allowed, whether or not the numbers move together.
-void MissTest::judge_mean() {
-  const auto runs = static_cast<double>(means_.size());
-  const double mean = std::accumulate(means_.begin(), means_.end(), 0.0) / runs;
-  is_open_ = has_weights_ && std::abs(mean) > allowed_mean_ && std::isfinite(mean);
-  if (!is_open_) return;
-  double scatter = 0;
-  for (const double of_run : means_) scatter = std::hypot(scatter, of_run - mean);
-  const double standard_error = scatter / std::sqrt(runs * (runs - 1));
-  const boost::math::students_t distribution(runs - 1);
-  const auto chance_below = [&](double limit) {
-    return cdf(distribution, (limit - std::abs(mean)) / standard_error);
-  };
-  misses_ = chance_below(allowed_mean_) - chance_below(-allowed_mean_) < accepted_chance;
+/// A tiny loss moves its result by a whole ulp in rare runs, and so some of many numbers in each
+/// run. So only the number that has been the worst until this run counts.
+void MissTest::look_for_gross_move(const MoveOf& move) {
+  const auto worst = std::ranges::max_element(smooth_, {}, [this](const Smooth& number) {
+    return std::pair(number.grossness,
+                     moves_->relative(number.index, moves_->random.typical(number.index)));
+  });
+  for (auto number = smooth_.begin(); number != smooth_.end(); ++number) {
+    const double part = error_of(number->index, move(number->index)) / (gross_move * tolerance_);
+    misses_ = misses_ || (number == worst && part > 1);
+    number->grossness += std::min(part, 1.0);
+  }
+}
+
+void MissTest::judge_series() {
+  const bool has_tiny_losses =
+      static_cast<double>(moves_of_absorbed_) <
+      most_moves_of_tiny_loss * static_cast<double>(least_runs * absorbed_.size());
+  misses_ = witness_ || has_tiny_losses || of_smooth_.chance_within() < accepted_chance ||
+            of_zeros_.chance_of_scatter() < accepted_chance;
+  are_means_beyond_ = of_smooth_.is_beyond() || of_zeros_.is_beyond();
 }
 
 MissEvidence MissTest::evidence() const {
   if (misses_) return MissEvidence::confirmed;
-  if (means_.size() < least_runs) return MissEvidence::none;
-  if (!moves_beyond_) return MissEvidence::only_exaggerated;
-  return is_open_ ? MissEvidence::needs_more_runs : MissEvidence::none;
+  if (runs_ < least_runs) return MissEvidence::none;
+  if (are_means_beyond_) return MissEvidence::needs_more_runs;
+  return moves_beyond_ || smooth_.empty() ? MissEvidence::none : MissEvidence::only_exaggerated;
 }
 
 }  // namespace clprec

@@ -1,8 +1,9 @@
 // Whether the plain run's own error is beyond the tolerance. A move does not tell, since it also
-// holds the random run's error. But the random runs have the exact result as their mean.
+// holds the random run's error. docs/digits.md lists the grounds for a miss.
 #pragma once
 
 #include "host/tools/digits/moves.hpp"
+#include "host/tools/digits/weighted_mean.hpp"
 
 namespace clprec {
 
@@ -10,41 +11,58 @@ namespace clprec {
 /// only choose the numbers to watch, so that the luckiest of many numbers proves nothing.
 class MissTest {
  public:
-  /// The fewest runs whose mean is judged. It is judged again whenever their number has doubled.
+  /// Most grounds need this many runs. Means are judged again whenever the runs have doubled.
   static constexpr std::size_t least_runs = 8;
 
-  MissTest(const OutputMoves& moves, Repeatability repeatability, double tolerance);
+  /// `may_jump` says that the kernels compare numbers or round them to integers.
+  MissTest(const OutputMoves& moves, Repeatability repeatability, double tolerance, bool may_jump);
 
   /// Whether a further run could show a miss.
-  bool is_open() const { return is_open_; }
+  bool is_open() const;
   void add(const OutputReading& run);
   MissEvidence evidence() const;
 
  private:
-  /// A number that the random runs move beyond the tolerance.
-  struct Suspect {
+  using MoveOf = std::function<double(std::size_t)>;
+
+  /// A number whose error is in proportion to the roundings.
+  struct Smooth {
     std::size_t index;
-    /// Its part in the weighted mean of the moves, with the sign of the side that it moves to.
-    double weight;
     /// The sum of its moves in this test, each as a part of a gross move and at most 1.
     double grossness = 0;
   };
 
-  double weight_of(std::size_t i) const;
-  /// The part of a gross move that this one is, at most 1.
-  double grossness_of(std::size_t i, double move) const;
-  void judge_mean();
+  /// A number that is not smooth, and that each run must move by more than `least` of its size.
+  struct Witness {
+    std::size_t index;
+    double least;
+    /// The sign that each of its moves must have, or 0 for any.
+    double side;
+    /// Its smallest move in the random runs, as a multiple of `least`.
+    double margin;
+  };
+
+  /// The relative error that a move shows. Each of two printed values may be half a unit off.
+  double error_of(std::size_t i, double move) const;
+  void watch_smooth(std::size_t i);
+  void watch_zero(std::size_t i, bool is_jump);
+  void offer_witness(std::size_t i, bool is_jump);
+  void look_for_gross_move(const MoveOf& move);
+  void judge_series();
 
   const OutputMoves* moves_;
   double tolerance_;
-  std::vector<Suspect> suspects_;
-  bool has_weights_ = false;
-  /// The most that the weighted mean is in truth if all numbers meet the tolerance.
-  double allowed_mean_;
-  /// The weighted mean of each run's relative moves.
-  std::vector<double> means_;
-  bool is_open_ = false;
+  std::vector<Smooth> smooth_;
+  bool may_be_gross_ = false;
+  WeightedMean of_smooth_;
+  std::optional<Witness> witness_;
+  WeightedMean of_zeros_;
+  /// The zeros that half of the random runs move, and how often the runs of this test move one.
+  std::vector<std::size_t> absorbed_;
+  std::size_t moves_of_absorbed_ = 0;
+  std::size_t runs_ = 0;
   bool misses_ = false;
+  bool are_means_beyond_ = false;
   bool moves_beyond_ = false;
 };
 

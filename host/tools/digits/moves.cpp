@@ -56,10 +56,18 @@ void Envelope::add(const OutputReading& plain, const OutputReading& moved) {
   for (std::size_t i = 0; i < plain.values.size(); ++i) {
     const double move = move_of(i, plain, moved, paired);
     if (move == 0 && least_.empty()) continue;
-    if (least_.empty()) least_ = most_ = sums_ = norms_ = std::vector<double>(plain.values.size());
+    if (least_.empty()) {
+      least_ = most_ = norms_ = std::vector<double>(plain.values.size());
+      if (is_detailed_) details_.resize(plain.values.size());
+    }
     least_[i] = runs == 0 ? move : std::min(least_[i], move);
     most_[i] = runs == 0 ? move : std::max(most_[i], move);
-    sums_[i] += move;
+    if (is_detailed_) {
+      auto& [sum, smallest, times_moved] = details_[i];
+      sum += move;
+      smallest = runs == 0 ? std::abs(move) : std::min(smallest, std::abs(move));
+      times_moved += move != 0 ? 1 : 0;
+    }
     if (move != 0) norms_[i] = std::hypot(norms_[i], move);
     const std::size_t partner = paired.partner_of(i);
     if (partner != PairedNumbers::unpaired && !printed.empty())
@@ -83,7 +91,7 @@ Envelope Envelope::for_partners(const PairedNumbers& paired, std::size_t count,
   for (std::size_t i = 0; i < paired.partners.size(); ++i) {
     if (paired.partners[i] != PairedNumbers::unpaired) other.most_[paired.partners[i]] = largest(i);
   }
-  other.sums_ = other.norms_ = other.most_;
+  other.norms_ = other.most_;
   return other;
 }
 

@@ -28,6 +28,15 @@ enum class NumberRole : std::uint8_t {
   unsteady
 };
 
+/// What a pair of runs with far larger noise, of opposite signs, does to a number's move.
+enum class NoiseResponse : std::uint8_t {
+  /// As for a jump, a bias, or a rounding that the noise does not reach. Also if the runs fail.
+  does_not_grow,
+  grows,
+  /// As for a norm of errors, which any noise makes larger, or for a value at a clamp.
+  to_one_side
+};
+
 /// What the runs of a MissTest have shown of an output.
 enum class MissEvidence : std::uint8_t {
   none,
@@ -46,6 +55,9 @@ double move_of(std::size_t i, const OutputReading& plain, const OutputReading& r
 /// The moves in one series of runs.
 class Envelope {
  public:
+  /// Only a detailed one knows `mean`, `smallest` and `times_moved`, for twice the memory.
+  explicit Envelope(bool is_detailed = false) : is_detailed_(is_detailed) {}
+
   void add(const OutputReading& plain, const OutputReading& moved);
   /// The same moves, for the `count` numbers of another run. Those without a partner get `unknown`.
   Envelope for_partners(const PairedNumbers& paired, std::size_t count, double unknown) const;
@@ -61,7 +73,11 @@ class Envelope {
   bool has_infinite(std::size_t i) const { return largest(i) == infinity; }
   /// The mean of the signed moves.
   double mean(std::size_t i) const {
-    return sums_.empty() ? 0 : sums_[i] / static_cast<double>(runs);
+    return details_.empty() ? 0 : details_[i].sum / static_cast<double>(runs);
+  }
+  double smallest(std::size_t i) const { return details_.empty() ? 0 : details_[i].smallest; }
+  std::size_t times_moved(std::size_t i) const {
+    return details_.empty() ? 0 : details_[i].times_moved;
   }
   /// The smallest distance if all runs have the number on one side of its plain value, or else 0.
   double bias(std::size_t i) const {
@@ -87,12 +103,19 @@ class Envelope {
   bool changes_shape = false;
 
  private:
-  /// The signed extremes of each number's moves, their sum and their Euclidean norm. All stay
-  /// empty while nothing has moved.
+  struct Details {
+    double sum = 0;
+    double smallest = 0;
+    std::size_t times_moved = 0;
+  };
+
+  bool is_detailed_;
+  /// The signed extremes of each number's moves, and their Euclidean norm. All four stay empty
+  /// while nothing has moved.
   std::vector<double> least_;
   std::vector<double> most_;
-  std::vector<double> sums_;
   std::vector<double> norms_;
+  std::vector<Details> details_;
 };
 
 /// An error that a number may have in every run, so that it shows in no move.
@@ -137,6 +160,9 @@ class OutputMoves {
   /// it.
   bool may_be_exact(std::size_t i) const;
 
+  NoiseResponse response(std::size_t i) const {
+    return responses.empty() ? NoiseResponse::does_not_grow : responses[i];
+  }
   bool is_moved_by_shaking(std::size_t i) const;
   NumberRole role(std::size_t i, Repeatability repeatability) const;
   /// How these runs change the text or the array's shape, as a clause. Empty if they do not.
@@ -152,13 +178,15 @@ class OutputMoves {
   RelativeTo relative_to = RelativeTo::element;
   /// The further runs whose kernels round as in the first.
   Envelope repeated;
-  Envelope random;
+  Envelope random{true};
   /// A run in which equal values may round differently. It shows an iteration that stalls.
   Envelope afresh;
   Envelope shaken;
   Envelope on_devices;
   /// One for each number, or none.
   std::vector<SharedError> shared;
+  /// Likewise.
+  std::vector<NoiseResponse> responses;
   MissEvidence miss_evidence = MissEvidence::none;
 
  private:

@@ -75,6 +75,25 @@ bool needs_more_noise(const OutputMoves& moves, std::span<const Envelope> pairs,
          std::ranges::any_of(moves_by_column(moves, pairs.back(), repeatability), calls_for_it);
 }
 
+std::vector<NoiseResponse> responses_to(const Envelope& pair, const OutputMoves& moves) {
+  std::vector<NoiseResponse> responses;
+  responses.reserve(moves.size());
+  for (std::size_t i = 0; i < moves.size(); ++i) {
+    const double usual = moves.usual_move(i) + moves.unit(i);
+    // In a linear response, what both runs share is the plain run's own error, which is within
+    // `usual`. If only one run moves, as at a clamp, they share half of that move.
+    const bool has_side = pair.centre(i) > std::max(2 * usual, pair.largest(i) / 3);
+    responses.push_back(has_side                                 ? NoiseResponse::to_one_side
+                        : pair.largest(i) > least_growth * usual ? NoiseResponse::grows
+                                                                 : NoiseResponse::does_not_grow);
+  }
+  // Among many such numbers, a few get too little noise by chance to show their side.
+  if (std::ranges::count(responses, NoiseResponse::to_one_side) >
+      std::ranges::count(responses, NoiseResponse::grows))
+    std::ranges::replace(responses, NoiseResponse::does_not_grow, NoiseResponse::to_one_side);
+  return responses;
+}
+
 bool may_hide_step(double tolerance, const OutputMoves& moves, std::span<const Envelope> pairs,
                    Repeatability repeatability) {
   return std::ranges::any_of(pairs, [&](const Envelope& pair) {

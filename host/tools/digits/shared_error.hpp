@@ -20,6 +20,9 @@ inline constexpr std::array amplitudes{0x1p-15F, 0x1p-11F, 0x1p-7F};
 bool needs_more_noise(const OutputMoves& moves, std::span<const Envelope> pairs,
                       Repeatability repeatability);
 
+/// One for each number, from the pair with the least noise.
+std::vector<NoiseResponse> responses_to(const Envelope& pair, const OutputMoves& moves);
+
 /// Whether the pairs leave room for a step beyond `tolerance`: one of them moves a number that far,
 /// or a column more alike than apart.
 bool may_hide_step(double tolerance, const OutputMoves& moves, std::span<const Envelope> pairs,
