@@ -26,7 +26,7 @@ OutputReading array_reading(std::vector<double> values) {
 /// Judges an output after up to 32 confirming runs, which `run` gives by their number.
 OutputDigits confirmed(OutputMoves moves, Repeatability repeatability, double tolerance, auto run,
                        bool may_jump = false) {
-  if (const OutputDigits digits = judge_output(moves, repeatability, tolerance);
+  if (OutputDigits digits = judge_output(moves, repeatability, tolerance);
       !digits.awaits_confirming)
     return digits;
   MissTest test(moves, repeatability, tolerance, may_jump);
