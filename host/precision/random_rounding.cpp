@@ -27,20 +27,17 @@ char arithmetic_sign(const SyntaxNode& node) {
              : '\0';
 }
 
-/// Whether the node's value is no continuous function of a floating-point operand.
-bool jumps(const SyntaxNode& node) {
-  if (std::ranges::none_of(node.children, [](const SyntaxNode& operand) {
-        return operand.type && operand.type->is_real();
-      }))
-    return false;
-  if (!node.is("CallExpr")) {
-    return is_comparison(node) || node.op == "FloatingToIntegral" ||
-           node.op == "FloatingToBoolean" ||
-           (node.is("CompoundAssignOperator") && !node.type->is_real());
-  }
+KernelJumps jumps_of(const SyntaxNode& node) {
+  const auto is_real = [](const SyntaxNode& part) { return part.type && part.type->is_real(); };
+  if (std::ranges::none_of(node.children, is_real)) return KernelJumps::none;
+  if (is_comparison(node) || node.op == "FloatingToBoolean") return KernelJumps::by_comparison;
+  if (node.op == "FloatingToIntegral" || (node.is("CompoundAssignOperator") && !is_real(node)))
+    return KernelJumps::to_whole_numbers;
+  if (!node.is("CallExpr")) return KernelJumps::none;
   const BuiltInCall call(node);
-  return call.function != nullptr ? call.function->in_formulas.jumps
-                                  : call.has(Effect::converts) && !node.type->is_real();
+  if (call.has(Effect::converts) && !is_real(node)) return KernelJumps::to_whole_numbers;
+  if (call.function == nullptr || !call.function->in_formulas.jumps) return KernelJumps::none;
+  return is_real(node) ? KernelJumps::to_whole_numbers : KernelJumps::by_comparison;
 }
 
 /// What stands within any parentheses, casts and signs.
@@ -266,6 +263,16 @@ class RandomRewriter {
     }
   }
 
+  void note_facts_of(const SyntaxNode& node) {
+    KernelRounding& facts = facts_[function_];
+    facts.jumps = std::max(facts.jumps, jumps_of(node));
+    const bool computes =
+        arithmetic_sign(node) != 0 || node.is("CallExpr") || node.op == "FloatingCast";
+    if (computes && node.type->is_real())
+      facts.least_precision =
+          std::min(facts.least_precision, node.type->element->format->precision);
+  }
+
   /// `user` is the nearest node above that does more than hand the value on.
   void walk(const SyntaxNode& node, const SyntaxNode& user, bool is_fused = false) {
     if ((node.end == 0 && !node.is("InitListExpr")) || is_constant_variable(node)) return;
@@ -282,7 +289,7 @@ class RandomRewriter {
       walk(child, hands_on ? user : node, &child == term || (is_fused && node.is("ParenExpr")));
     }
     statement_ = outer;
-    if (jumps(node)) facts_[function_].has_jumps = true;
+    note_facts_of(node);
     if (const char sign = arithmetic_sign(node); sign != 0) {
       if (!is_fused && !on_purpose_.contains(&node)) operate(node, sign);
     } else if (node.is("CallExpr")) {

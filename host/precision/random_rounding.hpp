@@ -29,6 +29,9 @@ class RoundingLines {
   std::map<std::tuple<SourceLine, std::size_t, std::string>, std::uint32_t> numbers_;
 };
 
+/// How a result can jump as a floating-point number changes. Each includes the one before.
+enum class KernelJumps : std::uint8_t { none, by_comparison, to_whole_numbers };
+
 /// What a kernel does, with the functions that it calls.
 struct KernelRounding {
   std::set<std::uint32_t> lines{};
@@ -36,14 +39,16 @@ struct KernelRounding {
   std::set<std::string> unfollowed{};
   /// Its results may depend on the order of its work-items.
   bool has_atomics = false;
-  /// It compares floating-point numbers, or rounds them to integers.
-  bool has_jumps = false;
+  KernelJumps jumps = KernelJumps::none;
+  /// The bits of the narrowest floating-point type in which it computes.
+  int least_precision = binary64.precision;
 
   void add(const KernelRounding& part) {
     lines.insert(part.lines.begin(), part.lines.end());
     unfollowed.insert(part.unfollowed.begin(), part.unfollowed.end());
     has_atomics = has_atomics || part.has_atomics;
-    has_jumps = has_jumps || part.has_jumps;
+    jumps = std::max(jumps, part.jumps);
+    least_precision = std::min(least_precision, part.least_precision);
   }
 };
 

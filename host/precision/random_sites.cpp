@@ -193,8 +193,9 @@ std::string RandomSites::narrowed(const SourceType& from, const SourceType& to, 
                      converted_to(mask, fmt::format("wide != ({})(0)", spelled_type(from))));
 }
 
-/// Statements that compute a built-in that can cancel from its sums and products, each rounded at
-/// random. Even a wider type would hide what a far smaller term loses. Empty for other built-ins.
+/// Statements that compute a built-in from its sums and products, each rounded at random. Empty if
+/// it has no such formula. A wider type would hide what a far smaller term loses, and a driver's
+/// own smoothstep in double may have only the digits of a float.
 std::string RandomSites::in_steps(const BuiltInCall& call,
                                   const std::vector<SourceType>& operands) {
   const SourceType& type = *call.node.type;
@@ -205,6 +206,15 @@ std::string RandomSites::in_steps(const BuiltInCall& call,
     const std::string part = fmt::format("({})(z)", spelled_type(type));
     return fmt::format("return {};",
                        step("sum", "x", step("product", step("sum", "y", "-x"), part)));
+  }
+  if (call.has(Effect::steps_smoothly)) {
+    const std::string part =
+        step("quotient", step("sum", "z", "-from"), step("sum", "to", "-from"));
+    return fmt::format(
+        "const {0} from = x, to = y, zero = 0, one = 1, three = 3, t = clamp({1}, zero, one);\n"
+        "  return {2};",
+        spelled_type(type), part,
+        step("product", step("product", "t", "t"), step("sum", "three", "-(t + t)")));
   }
   if (call.has(Effect::multiplies_crosswise)) {
     const auto product = [&step, w = type.lanes == 4 ? "w" : ""](const char* of_x,

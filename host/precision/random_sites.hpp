@@ -27,7 +27,7 @@ struct RoundingControl {
   /// use, since one choice for the whole run adds up over an iteration. A result whose loss is
   /// unknown stays if it is out of range or may be a function's limit, as 1 is for cos.
   bool is_unbiased = false;
-  /// Each inexact result errs by up to 2^-7, which shows what depends on it.
+  /// Each inexact result errs by up to `shaken_error`, which shows what depends on it.
   bool shakes = false;
   /// In a rewriting for other devices: which of them to imagine.
   std::uint32_t device = 0;
@@ -38,6 +38,8 @@ struct RoundingControl {
   SwapControl words() const;
 };
 
+/// The most that an inexact result errs by in a run that shakes, relative to its size.
+inline constexpr double shaken_error = 0x1p-7;
 /// In this many runs, every inexact result moves at least once.
 inline constexpr std::uint32_t most_strata = 8;
 /// The devices that kernels/random_state.cl can imagine.

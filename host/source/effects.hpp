@@ -48,10 +48,11 @@ enum class Effect : std::uint8_t {
   selects,
   shuffles,
   multiplies_and_adds,
-  /// These three are made of several sums and products: dot, cross and mix.
+  /// These four are made of several sums and products: dot, cross, mix and smoothstep.
   sums_products,
   multiplies_crosswise,
   blends,
+  steps_smoothly,
   /// It never magnifies the relative error of an argument.
   well_conditioned,
   /// Unless it `accumulates`, it computes nothing: its result is a constant, or comes from memory

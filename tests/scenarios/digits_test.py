@@ -199,6 +199,36 @@ def test_a_built_in_that_cancels_shows_what_it_loses(digits, tmp_path, kind, lar
         assert output["as_written"] == ("misses" if truth > 1e-5 else "unknown")
 
 
+def test_a_tiny_loss_that_a_later_sum_absorbs_is_not_said_to_meet(digits):
+    """Of these products, some lose less than an eighth of an ulp, and the sum is then exact."""
+    factors = np.random.default_rng(1).uniform(0.2, 0.8, 4096).astype(np.float32)
+    products = factors * np.float32(0.3046875)
+    losses = abs(products - factors.astype(float) * 0.3046875) / np.spacing(products)
+    is_sum_exact = products + np.float32(1) == products.astype(float) + 1
+    chosen = factors[(losses > 0) & (losses < 0.125) & is_sum_exact][:16]
+    found = digits(f"""
+x = buffer(F({chosen.tolist()}))
+launch("global float* x", "float product = x[i] * 0.3046875f; x[i] = product + 1;",
+       {len(chosen)}, x)
+np.savez("r.npz", *read(x, F({chosen.tolist()}))[:, None])
+""", "--file r.npz --tolerance 1e-10", (1, 3), runs=8)
+    assert 0 in [output["largest_move"] for output in found["outputs"]]
+    assert "meets" not in verdicts_in(found)
+
+
+def test_a_smoothstep_in_double_with_the_digits_of_a_float_misses(digits):
+    """NVIDIA's driver has such a one, which OpenCL allows."""
+    code = each_of(["smoothstep(0.125, 1.5, v)", "smoothstep(0.125, 0.5, (double2)(v)).y"],
+                   "START", "double")
+    assert verdicts_in(digits(code, "--file r.npz --tolerance 1e-12")) == ["meets"] * 2
+    in_float = "".join(f"""__attribute__((overloadable)) {t} other(double a, double b, {t} x) {{
+        return smoothstep(a, b, x) * (1 + 0x1p-24); }}""" for t in ["double", "double2"])
+    in_float += "\n#undef smoothstep\n#define smoothstep other"
+    found = digits(code, "--file r.npz --tolerance 1e-12", 1, driver=FAULTY,
+                   faults={"FAULT_PRELUDE": in_float})
+    assert verdicts_in(found) == ["misses"] * 2
+
+
 def test_a_cross_product_rounds_to_its_exact_value(digits, tmp_path):
     digits("""
 x = buffer(START)
@@ -225,6 +255,16 @@ def test_what_only_random_rounding_spoils_is_no_miss(digits, expressions, kind):
     found = digits(each_of(expressions, "range(1, 201)", kind), "--file r.npz --tolerance 1e-7", 3,
                    runs=8)
     assert verdicts_in(found) == ["unknown"] * len(expressions)
+
+
+def test_a_mean_of_exact_results_on_edges_is_no_miss(digits):
+    found = digits("""
+levels = F(np.arange(4096) % 255 + 1)
+back = apply("(uchar)(mix(v / 255, v / 255, 0.25f) * 255)", levels)
+print("%.8f" % (back.mean(dtype=float) / 3))
+print((back != levels).mean(), file=sys.stderr)
+""", "--tolerance 1e-5", 3, runs=8)
+    assert own_error(found) == 0 and found["outputs"][0]["error"] > 1e-4
 
 
 def test_zeros_that_have_lost_their_digits_miss(digits):

@@ -25,11 +25,11 @@ OutputReading array_reading(std::vector<double> values) {
 
 /// Judges an output after up to 32 confirming runs, which `run` gives by their number.
 OutputDigits confirmed(OutputMoves moves, Repeatability repeatability, double tolerance, auto run,
-                       bool may_jump = false) {
+                       KernelJumps jumps = KernelJumps::none) {
   if (OutputDigits digits = judge_output(moves, repeatability, tolerance);
       !digits.awaits_confirming)
     return digits;
-  MissTest test(moves, repeatability, tolerance, may_jump);
+  MissTest test(moves, repeatability, tolerance, jumps);
   for (std::size_t r = 0; r < 32 && test.is_open(); ++r) test.add(run(r));
   moves.miss_evidence = test.evidence();
   return judge_output(moves, repeatability, tolerance);
@@ -207,7 +207,8 @@ TEST_CASE("A tiny loss is no miss, though each run moves some of many numbers gr
 
 /// The verdict on a number that the runs of each series move by these amounts in turn.
 ToleranceVerdict verdict_on_moves(double plain, std::vector<double> of_runs, double tolerance,
-                                  std::array<double, 2> of_amplified_pair, bool may_jump = false) {
+                                  std::array<double, 2> of_amplified_pair,
+                                  KernelJumps jumps = KernelJumps::none) {
   const DigitsConfig config;
   OutputMoves moves(array_reading({plain}), config);
   const auto run = [&](std::size_t r) {
@@ -217,7 +218,7 @@ ToleranceVerdict verdict_on_moves(double plain, std::vector<double> of_runs, dou
   Envelope pair;
   for (const double move : of_amplified_pair) pair.add(moves.plain, array_reading({plain + move}));
   moves.responses = responses_to(pair, moves);
-  return confirmed(moves, Repeatability::same_results, tolerance, run, may_jump).verdict;
+  return confirmed(moves, Repeatability::same_results, tolerance, run, jumps).verdict;
 }
 
 TEST_CASE("A number that any noise makes larger misses only if every run is far off") {
@@ -226,16 +227,20 @@ TEST_CASE("A number that any noise makes larger misses only if every run is far 
   CHECK(verdict_on_moves(1.1, moves, 1e-6, {1e-3, -1e-3}) == misses);
   CHECK(verdict_on_moves(1.1, moves, 1e-6, {1e-3, 1e-3}) == unknown);
   CHECK(verdict_on_moves(1.1, moves, 1e-7, {1e-3, 1e-3}) == misses);
+  // A short value may be a mean of results that are exactly at a clamp.
+  CHECK(verdict_on_moves(90, moves, 1e-9, {1e-3, 1e-3}) == unknown);
   // At a clamp, half of the runs stay.
   CHECK(verdict_on_moves(1.1, {0, 5e-4}, 1e-9, {0, 1e-2}) == unknown);
 }
 
 TEST_CASE("A number on the edge of a jump misses only if every run crosses it") {
   using enum ToleranceVerdict;
-  CHECK(verdict_on_moves(7, {-1, 0}, 1e-6, {-1, 0}, true) == unknown);
-  CHECK(verdict_on_moves(7, {-1}, 1e-1, {-1, -1}, true) == misses);
+  CHECK(verdict_on_moves(7, {-1, 0}, 1e-6, {-1, 0}, KernelJumps::by_comparison) == unknown);
+  CHECK(verdict_on_moves(7, {-1}, 1e-1, {-1, -1}, KernelJumps::by_comparison) == misses);
+  // Every run moves a mean of many results that are cut to whole numbers.
+  CHECK(verdict_on_moves(7, {-1}, 1e-1, {-1, -1}, KernelJumps::to_whole_numbers) == unknown);
   // A rounding that is magnified moves in the same way, but further with more noise.
-  CHECK(verdict_on_moves(7, {-1, 0}, 1e-6, {-200, 200}, true) == misses);
+  CHECK(verdict_on_moves(7, {-1, 0}, 1e-6, {-200, 200}, KernelJumps::by_comparison) == misses);
 }
 
 TEST_CASE("A zero misses if the mean of its moves shows that it is not exact") {

@@ -35,7 +35,7 @@ void confirm_misses(Measurement& measurement, std::vector<OutputMoves>& outputs,
   for (std::size_t o = 0; o < outputs.size(); ++o) {
     if (judge_output(outputs[o], measurement.repeatability(), tolerance).awaits_confirming)
       tests.try_emplace(o, outputs[o], measurement.repeatability(), *tolerance,
-                        measurement.kernels.rounding.has_jumps);
+                        measurement.kernels.rounding.jumps);
   }
   for (std::uint32_t r = 0; r < most_confirming_runs(measurement.config); ++r) {
     std::erase_if(tests, [](const auto& entry) { return !entry.second.is_open(); });

@@ -185,6 +185,8 @@ class DigitsStudy {
     const ProgramRun run =
         measurement_.run({"telling results from constants", SwappedCode{}, control, true});
     if (run.failure.empty()) measurement_.add(run, &OutputMoves::shaken);
+    for (OutputMoves& output : measurement_.outputs)
+      output.ulp_per_shake = pow2(1 - measurement_.kernels.rounding.least_precision) / shaken_error;
     is_exact_ = run.traffic.reads_same_as(measurement_.plain_traffic);
   }
 

@@ -40,7 +40,8 @@ class OutputJudge {
         repeatability_(repeatability),
         tolerance_(tolerance),
         marks_(plain_.numbers.size()),
-        errors_(moves.size()) {}
+        errors_(moves.size()),
+        is_still_(moves.still_columns()) {}
 
   OutputDigits run() {
     found_ = {.name = plain_.name, .is_text = !plain_.array, .relative_to = moves_.relative_to};
@@ -106,12 +107,25 @@ class OutputJudge {
       is_near_ = is_near_ || moves_.relative(i, move + unit) > *tolerance_;
       if (move == 0 && unit != 0 && moves_.shaken.runs != 0 && !moves_.is_moved_by_shaking(i))
         constants_.add(i);
+      if (may_hide_loss(i)) hidden_.add(i);
     } else if (move != 0 || moves_.shaken.runs == 0 || moves_.is_moved_by_shaking(i)) {
       too_short_.add(i);
       if (move == 0) mark(i, DigitMark::too_few_digits);
     } else {
       constants_.add(i);
     }
+  }
+
+  /// A tiny loss is exaggerated in few runs, and a later rounding may absorb that step in each. If
+  /// nothing like the number moves, the shaken run tells what an ulp of its inexact steps does.
+  bool may_hide_loss(std::size_t i) const {
+    const double shaken = moves_.shaken.largest(i);
+    const double value = plain_.values[i];
+    const bool is_jump = value == std::floor(value) && shaken == std::floor(shaken);
+    // A number that is printed too coarsely to show an ulp has another reason not to move.
+    const bool shows_ulp = moves_.relative(i, moves_.unit(i)) < pow2(-binary32.precision);
+    return is_still_[moves_.column_of(i)] && !is_jump && shows_ulp &&
+           moves_.relative(i, shaken * moves_.ulp_per_shake) > tolerance_.value();
   }
 
   void take_shared_error(std::size_t i) {
@@ -178,6 +192,11 @@ class OutputJudge {
       found_.change_of_form = fmt::format("the text changes in a count: {}", named(counts_));
     if (too_short_.count != 0)
       doubts.push_back("too few digits are printed to tell for " + named(too_short_));
+    if (hidden_.count != 0)
+      doubts.push_back(
+          "a later rounding may hide a tiny loss in what no run moves, although it depends on an "
+          "inexact result: " +
+          named(hidden_));
     if (nonfinite_.count != 0)
       doubts.push_back("a NaN or an infinity has no right digits: " + named(nonfinite_));
     if (maybe_times_.count != 0)
@@ -208,7 +227,7 @@ class OutputJudge {
           "{} moves so far only if equal values round differently. Either an iteration stalls on "
           "its roundings, and the move is its error, or the program relies on equal results",
           number_and_place(moves_, stalled_.index)));
-    } else if (is_near_ && !misses_) {
+    } else if (is_near_ && !misses_ && moved_beyond_.count + maybe_exact_.count == 0) {
       doubts.emplace_back("its error is too near the tolerance to tell");
     }
   }
@@ -269,6 +288,8 @@ class OutputJudge {
   /// For each number. An array has no marks, and a number that is not judged has the error 0.
   std::vector<DigitMark> marks_;
   std::vector<double> errors_;
+  /// For each column.
+  std::vector<bool> is_still_;
   OutputDigits found_;
   bool misses_ = false;
   bool is_near_ = false;
@@ -282,6 +303,7 @@ class OutputJudge {
   Some nonfinite_;
   Some moved_beyond_;
   Some maybe_exact_;
+  Some hidden_;
   Some too_short_;
   Some constants_;
   Some counts_;
@@ -302,7 +324,7 @@ std::vector<std::size_t> telling_lines(const std::vector<double>& errors, std::s
 }
 
 bool needs_shaking(const OutputMoves& moves, Repeatability repeatability) {
-  if (moves.plain.array && moves.plain.array->element != nullptr) return false;
+  if (moves.plain.array && moves.plain.array->element != nullptr) return moves.still_columns()[0];
   for (std::size_t i = 0; i < moves.size(); ++i) {
     if (moves.largest_move(i) == 0 && moves.role(i, repeatability) == NumberRole::judged)
       return true;

@@ -22,7 +22,7 @@ constexpr double most_moves_of_tiny_loss = 1.0 / 16;
 }  // namespace
 
 MissTest::MissTest(const OutputMoves& moves, Repeatability repeatability, double tolerance,
-                   bool may_jump)
+                   KernelJumps jumps)
     : moves_(&moves), tolerance_(tolerance) {
   for (std::size_t i = 0; i < moves.size(); ++i) {
     const bool is_finite = std::isfinite(moves.plain.values[i]);
@@ -31,9 +31,11 @@ MissTest::MissTest(const OutputMoves& moves, Repeatability repeatability, double
         moves.may_be_exact(i) || moves.role(i, repeatability) != NumberRole::judged)
       continue;
     const NoiseResponse response = moves.response(i);
-    const bool is_jump = may_jump && response == NoiseResponse::does_not_grow;
+    const bool is_jump = jumps != KernelJumps::none && response == NoiseResponse::does_not_grow;
     if (is_finite && (is_jump || response == NoiseResponse::to_one_side)) {
-      offer_witness(i, is_jump);
+      // Many results can lie exactly on edges or at clamps, and every run moves a mean of those.
+      if (jumps != KernelJumps::to_whole_numbers && (is_jump || !moves.is_short(i)))
+        offer_witness(i, is_jump);
     } else if (!is_finite || moves.has_size(i)) {
       watch_smooth(i);
     }

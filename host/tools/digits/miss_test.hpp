@@ -2,6 +2,7 @@
 // holds the random run's error. docs/digits.md lists the grounds for a miss.
 #pragma once
 
+#include "host/precision/random_rounding.hpp"
 #include "host/tools/digits/moves.hpp"
 #include "host/tools/digits/weighted_mean.hpp"
 
@@ -14,8 +15,9 @@ class MissTest {
   /// Most grounds need this many runs. Means are judged again whenever the runs have doubled.
   static constexpr std::size_t least_runs = 8;
 
-  /// `may_jump` says that the kernels compare numbers or round them to integers.
-  MissTest(const OutputMoves& moves, Repeatability repeatability, double tolerance, bool may_jump);
+  /// `jumps` are those of the program's kernels.
+  MissTest(const OutputMoves& moves, Repeatability repeatability, double tolerance,
+           KernelJumps jumps);
 
   /// Whether a further run could show a miss.
   bool is_open() const;

@@ -179,10 +179,24 @@ double OutputMoves::unit(std::size_t i) const {
 
 bool OutputMoves::may_be_exact(std::size_t i) const {
   const auto [down, up] = random.extremes(i);
-  if (down >= 0 || up <= 0 || up - down == infinity || plain.values[i] == 0) return false;
+  return down < 0 && up > 0 && up - down != infinity && plain.values[i] != 0 && is_short(i);
+}
+
+bool OutputMoves::is_short(std::size_t i) const {
+  if (plain.values[i] == 0) return true;
+  const auto [down, up] = random.extremes(i);
+  const double finest =
+      std::min(last_bit_of(down != 0 ? down : up), last_bit_of(up != 0 ? up : down));
   // One rounded value in 256 ends in eight zero bits by chance.
-  const double resolution = std::max(unit(i), std::min(last_bit_of(down), last_bit_of(up)));
-  return last_bit_of(plain.values[i]) >= 256 * resolution;
+  return last_bit_of(plain.values[i]) >= 256 * std::max(unit(i), finest);
+}
+
+std::vector<bool> OutputMoves::still_columns() const {
+  std::vector<bool> is_still(columns_, true);
+  for (std::size_t i = 0; i < size(); ++i) {
+    if (largest_move(i) != 0) is_still[column_of(i)] = false;
+  }
+  return is_still;
 }
 
 bool OutputMoves::is_moved_by_shaking(std::size_t i) const {

@@ -159,6 +159,10 @@ class OutputMoves {
   /// does not. The sign of that is a plain value with far fewer bits than the random ones around
   /// it.
   bool may_be_exact(std::size_t i) const;
+  /// Whether the plain value is zero, or has far fewer bits than the random ones.
+  bool is_short(std::size_t i) const;
+  /// Whether no run moves any number of the column. One for each column.
+  std::vector<bool> still_columns() const;
 
   NoiseResponse response(std::size_t i) const {
     return responses.empty() ? NoiseResponse::does_not_grow : responses[i];
@@ -182,6 +186,8 @@ class OutputMoves {
   /// A run in which equal values may round differently. It shows an iteration that stalls.
   Envelope afresh;
   Envelope shaken;
+  /// An ulp of the kernels' narrowest type, as a part of the errors in that run.
+  double ulp_per_shake = 0;
   Envelope on_devices;
   /// One for each number, or none.
   std::vector<SharedError> shared;
