@@ -194,9 +194,9 @@ class OutputJudge {
       doubts.push_back("too few digits are printed to tell for " + named(too_short_));
     if (hidden_.count != 0)
       doubts.push_back(
-          "a later rounding may hide a tiny loss in what no run moves, although it depends on an "
-          "inexact result: " +
-          named(hidden_));
+          fmt::format("no run moves {}, despite inexact steps on the way, so a later rounding may "
+                      "hide a tiny loss",
+                      named(hidden_)));
     if (nonfinite_.count != 0)
       doubts.push_back("a NaN or an infinity has no right digits: " + named(nonfinite_));
     if (maybe_times_.count != 0)
