@@ -78,9 +78,9 @@ def slowdown(runner: Runner) -> None:
                "8192" if is_gpu else "2048"]
     found = json.loads(timed(command, {**caches, "PYOPENCL_CTX": "0"}, {0}).output)
     runs = [json.loads(line) for line in log.read_text().splitlines()]
-    # The series ends with the random runs, one for stalls, three amplified ones and a plain one.
-    first_random = -5 - found["random_runs"]
-    plain, at_random = runs[:2] + runs[-1:], runs[first_random:-4]
+    # Two plain runs come first, and then one that compiles the rewritten kernels. A plain one ends.
+    unrounded = runs[2]
+    plain, at_random = runs[:2] + runs[-1:], runs[3:3 + found["random_runs"]]
     ratios = []
     for name in runs[0][0]:
         before, after = (min(seconds[name] for seconds, _ in some) for some in (plain, at_random))
@@ -89,7 +89,6 @@ def slowdown(runner: Runner) -> None:
     mean, target = statistics.geometric_mean(ratios), 4 if is_gpu else 8
     runner.check("rewritten against plain, geometric mean", f"{mean:.1f} x", f"{target} at most",
                  mean <= target)
-    unrounded = runs[first_random - 1]
     added = at_random[-1][1] - unrounded[1]
     runner.check("files that random runs add to the driver's cache", str(added), "0",
                  added == 0 and unrounded[1] > runs[1][1])
