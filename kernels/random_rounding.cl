@@ -79,9 +79,9 @@ CLPREC_INLINE REAL clprec_round_REAL(CLPREC_STATE, REAL r, REAL lost, BITS stall
       clprec_unit_REAL(of_exact + CLPREC_PHASE +
                        ((convert_WORDS(stalls) | CLPREC_DRAWS_AFRESH) != 0u ? fresh : (WORDS)(0)));
 
-  const WORDS last_chosen = convert_WORDS((BITS)(stalls | is_short)) != 0u
-                                ? (WORDS)(0x7fffffffu)
-                                : (WORDS)(clprec->tiny_phases);
+  const WORDS last_chosen = convert_WORDS(is_short) != 0u ? (WORDS)(clprec->short_phases)
+                            : convert_WORDS(stalls) != 0u ? (WORDS)(0x7fffffffu)
+                                                          : (WORDS)(clprec->tiny_phases);
   // A result that the draw moves gets no further step, which could undo that.
   const BITS is_drawn = fma(draw, step, fabs(lost)) >= step;
   const BITS is_chosen = convert_BITS(of_r + CLPREC_PHASE <= last_chosen) &

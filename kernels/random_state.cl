@@ -33,6 +33,8 @@ struct clprec_state {
   uint factor;
   // CLPREC_TINY's part of all phases.
   uint tiny_phases;
+  // The phases in which a short value is exaggerated: half of them, or all.
+  uint short_phases;
 };
 
 CLPREC_INLINE uint clprec_scramble(uint bits) {
@@ -46,7 +48,8 @@ CLPREC_INLINE void clprec_start(CLPREC_STATE, struct clprec_words control) {
   clprec->control = control;
   clprec->stream = clprec_scramble(item + clprec_scramble(control.s0 + control.s7));
   clprec->factor = clprec_scramble(control.s0 + control.s1) | 1;
-  clprec->tiny_phases = (uint)(CLPREC_TINY * 0x1p32f);
+  clprec->tiny_phases = convert_uint_sat(CLPREC_TINY * 0x1p32f);
+  clprec->short_phases = CLPREC_TINY == 1 ? 0xffffffffu : 0x7fffffffu;
 }
 
 // The stream only counts up, so that loops still run in vectors. Unmixed, it would tie each choice

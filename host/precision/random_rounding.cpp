@@ -263,16 +263,6 @@ class RandomRewriter {
     }
   }
 
-  void note_facts_of(const SyntaxNode& node) {
-    KernelRounding& facts = facts_[function_];
-    facts.jumps = std::max(facts.jumps, jumps_of(node));
-    const bool computes =
-        arithmetic_sign(node) != 0 || node.is("CallExpr") || node.op == "FloatingCast";
-    if (computes && node.type->is_real())
-      facts.least_precision =
-          std::min(facts.least_precision, node.type->element->format->precision);
-  }
-
   /// `user` is the nearest node above that does more than hand the value on.
   void walk(const SyntaxNode& node, const SyntaxNode& user, bool is_fused = false) {
     if ((node.end == 0 && !node.is("InitListExpr")) || is_constant_variable(node)) return;
@@ -289,7 +279,8 @@ class RandomRewriter {
       walk(child, hands_on ? user : node, &child == term || (is_fused && node.is("ParenExpr")));
     }
     statement_ = outer;
-    note_facts_of(node);
+    KernelJumps& jumps = facts_[function_].jumps;
+    jumps = std::max(jumps, jumps_of(node));
     if (const char sign = arithmetic_sign(node); sign != 0) {
       if (!is_fused && !on_purpose_.contains(&node)) operate(node, sign);
     } else if (node.is("CallExpr")) {

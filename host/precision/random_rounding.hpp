@@ -40,15 +40,12 @@ struct KernelRounding {
   /// Its results may depend on the order of its work-items.
   bool has_atomics = false;
   KernelJumps jumps = KernelJumps::none;
-  /// The bits of the narrowest floating-point type in which it computes.
-  int least_precision = binary64.precision;
 
   void add(const KernelRounding& part) {
     lines.insert(part.lines.begin(), part.lines.end());
     unfollowed.insert(part.unfollowed.begin(), part.unfollowed.end());
     has_atomics = has_atomics || part.has_atomics;
     jumps = std::max(jumps, part.jumps);
-    least_precision = std::min(least_precision, part.least_precision);
   }
 };
 

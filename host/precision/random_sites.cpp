@@ -77,8 +77,11 @@ SwapControl RoundingControl::words() const {
   const auto phase = static_cast<std::uint32_t>((std::uint64_t{run} << 32) / runs);
   const unsigned flags = (fuses ? 1 : 0) | (moves_arguments ? 2 : 0) | (shakes ? 4 : 0) |
                          (draws_afresh ? 8 : 0) | (is_unbiased ? 16 : 0);
-  const float tiny =
-      exaggerates && !shakes ? 1 / static_cast<float>(std::clamp(runs, 2U, most_strata)) : 0;
+  const Exaggeration used = shakes || is_unbiased ? Exaggeration::never : exaggeration;
+  const float tiny = used == Exaggeration::never ? 0
+                     : used == Exaggeration::always
+                         ? 1
+                         : 1 / static_cast<float>(std::clamp(runs, 2U, most_strata));
   return {seed,
           phase,
           std::bit_cast<std::uint32_t>(tiny),

@@ -6,6 +6,14 @@
 
 namespace clprec {
 
+/// Whether a result moves by a whole ulp although it has lost far less.
+enum class Exaggeration : std::uint8_t {
+  never,
+  in_some_runs,
+  /// Each inexact result moves, so that no later rounding can absorb the move of an earlier one.
+  always
+};
+
 /// What a run of such a program does. kernels/random_state.cl reads its words.
 struct RoundingControl {
   std::uint32_t seed = 0;
@@ -18,16 +26,16 @@ struct RoundingControl {
   /// Whether those others fuse a product with its sum.
   bool fuses = true;
   bool moves_arguments = true;
-  /// Some runs move a result by a whole ulp although it has lost far less.
-  bool exaggerates = true;
+  Exaggeration exaggeration = Exaggeration::in_some_runs;
   /// Each operation makes its own choice, so equal values may round differently. No iteration can
   /// then come to rest on its roundings.
   bool draws_afresh = false;
-  /// The mean of such runs is the exact result. A literal or an argument makes a new choice at each
-  /// use, since one choice for the whole run adds up over an iteration. A result whose loss is
-  /// unknown stays if it is out of range or may be a function's limit, as 1 is for cos.
+  /// The mean of such runs is the exact result, so they exaggerate nothing. A literal or an
+  /// argument makes a new choice at each use, since one choice for the whole run adds up over an
+  /// iteration. A result whose loss is unknown stays if it is out of range or may be a function's
+  /// limit, as 1 is for cos.
   bool is_unbiased = false;
-  /// Each inexact result errs by up to `shaken_error`, which shows what depends on it.
+  /// Each inexact result errs by up to 2^-7 of its size, which shows what depends on it.
   bool shakes = false;
   /// In a rewriting for other devices: which of them to imagine.
   std::uint32_t device = 0;
@@ -38,8 +46,6 @@ struct RoundingControl {
   SwapControl words() const;
 };
 
-/// The most that an inexact result errs by in a run that shakes, relative to its size.
-inline constexpr double shaken_error = 0x1p-7;
 /// In this many runs, every inexact result moves at least once.
 inline constexpr std::uint32_t most_strata = 8;
 /// The devices that kernels/random_state.cl can imagine.

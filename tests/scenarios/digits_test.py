@@ -70,7 +70,7 @@ open("count", "a").write(sys.stdin.read())
     assert [p["text"] for p in printed["text"][0]["parts"] if p["mark"] == "doubtful"] == ["5625"]
     assert "force 0.5625" in found["stdout"] and "99.6%" in found["stdout"]
     usual, further = map(int, re.findall(r"\d+", found["stderr"].splitlines()[0]))
-    assert usual == 16 <= found["runs"] <= usual + further
+    assert usual == 17 <= found["runs"] <= usual + further
     assert (tmp_path / "count").read_text() == "x" * found["runs"]
     assert np.load(tmp_path / "r.npz")["bad"][0] * 1024 == 0.5625
 
@@ -199,21 +199,36 @@ def test_a_built_in_that_cancels_shows_what_it_loses(digits, tmp_path, kind, lar
         assert output["as_written"] == ("misses" if truth > 1e-5 else "unknown")
 
 
-def test_a_tiny_loss_that_a_later_sum_absorbs_is_not_said_to_meet(digits):
-    """Of these products, some lose less than an eighth of an ulp, and the sum is then exact."""
+def absorbed_losses(count):
+    """Code that computes y = 0.3046875 * x + 1 in two steps, for factors whose product loses less
+    than an eighth of an ulp, and whose sum is then exact. `exact` has the true values."""
     factors = np.random.default_rng(1).uniform(0.2, 0.8, 4096).astype(np.float32)
     products = factors * np.float32(0.3046875)
     losses = abs(products - factors.astype(float) * 0.3046875) / np.spacing(products)
     is_sum_exact = products + np.float32(1) == products.astype(float) + 1
-    chosen = factors[(losses > 0) & (losses < 0.125) & is_sum_exact][:16]
-    found = digits(f"""
-x = buffer(F({chosen.tolist()}))
-launch("global float* x", "float product = x[i] * 0.3046875f; x[i] = product + 1;",
-       {len(chosen)}, x)
-np.savez("r.npz", *read(x, F({chosen.tolist()}))[:, None])
-""", "--file r.npz --tolerance 1e-10", (1, 3), runs=8)
-    assert 0 in [output["largest_move"] for output in found["outputs"]]
-    assert "meets" not in verdicts_in(found)
+    chosen = factors[(losses > 1 / 32) & (losses < 1 / 8) & is_sum_exact][:count]
+    return f"""
+start = F({chosen.tolist()})
+exact = start.astype(float) * 0.3046875 + 1
+x = buffer(start)
+launch("global float* x", "float product = x[i] * 0.3046875f; x[i] = product + 1;", {count}, x)
+y = read(x, start).astype(float)
+"""
+
+
+@pytest.mark.parametrize("ending, tolerance", [
+    ("np.savez('r.npz', *y[:, None])", 1e-10),
+    ("np.savez('r.npz', *y[:, None]); assert abs(y - exact).max() < 1e-6", 1e-10),
+    ("np.savez('r.npz', *apply('v * 0.7f', F(y - exact + 2**-16))[:, None])", 1e-6),
+    ("np.savez('r.npz', *np.floor((y - exact) * 2**40)[:, None])", 1e-3),
+    ("for k, v in enumerate(y - exact + 2**-16):\n  open(f'{k}.txt', 'w').write(f'{v:.5e}')", 1e-5)
+], ids=["alone", "self-check", "later rounding", "whole numbers", "few digits"])
+def test_a_tiny_loss_that_a_later_sum_absorbs_is_not_said_to_meet(digits, ending, tolerance):
+    files = ["r.npz"] if "npz" in ending else [f"{k}.txt" for k in range(16)]
+    found = digits(absorbed_losses(16) + ending,
+                   f"--file {' --file '.join(files)} --tolerance {tolerance}", (1, 3), runs=8)
+    assert min(output["largest_move"] for output in found["outputs"]) < tolerance
+    assert "meets" not in verdicts_in(found) and "may hide" in found["stdout"]
 
 
 def test_a_smoothstep_in_double_with_the_digits_of_a_float_misses(digits):
@@ -585,6 +600,19 @@ def test_a_planted_line_ranks_first_and_double_inside_cures_it(digits, tmp_path,
     assert page.find_element("css selector", "code .doubtful").text.isdigit()
     page.find_element("link text", "solver.cl:8").click()
     assert "old + PLANTED" in page.find_element("css selector", ":target").text
+
+
+def test_double_inside_is_not_called_enough_beside_a_hidden_loss(digits):
+    code = absorbed_losses(16) + "np.savez('r.npz', *(y - exact + 2**-16)[:, None])"
+    moves = [o["largest_move"] for o in digits(code, "--file r.npz", runs=8)["outputs"]]
+    code = absorbed_losses(16) + f"""
+z = buffer(START)
+build("kernel void cancel(global float* z) {{ z[0] = (z[0] + 1e3f) - 1e3f; }}").cancel(
+    queue, (1,), None, z)
+np.savez('r.npz', (y - exact + 2**-16)[[{moves.index(0)}]], read(z, START)[:1])"""
+    found = digits(code, "--file r.npz --tolerance 1e-6 --lines", 1, runs=8)
+    assert found["trials"][0]["kernels"] == ["cancel"] and len(found["trials"]) > 1
+    assert found["needs_double"] != "inside-kernels"
 
 
 def test_a_loss_in_a_buffer_needs_double_buffers(digits):

@@ -43,6 +43,7 @@ struct PrintedRuns {
   /// The confirming runs take these in turn. By default, they are the same as `random`.
   std::optional<Texts> confirming{};
   Texts afresh{};
+  Texts exaggerated{};
   Texts shaken{};
   Repeatability repeatability = Repeatability::same_results;
   DigitsConfig config{};
@@ -52,6 +53,7 @@ struct PrintedRuns {
     for (const std::string& text : repeated) all.repeated.add(all.plain, reading_of(text));
     for (const std::string& text : random) all.random.add(all.plain, reading_of(text));
     for (const std::string& text : afresh) all.afresh.add(all.plain, reading_of(text));
+    for (const std::string& text : exaggerated) all.exaggerated.add(all.plain, reading_of(text));
     for (const std::string& text : shaken) all.shaken.add(all.plain, reading_of(text));
     return all;
   }
@@ -271,6 +273,14 @@ TEST_CASE("A move that needs equal values to round differently is unknown") {
   CHECK(runs.at(1e-6).verdict == ToleranceVerdict::unknown);
   CHECK(runs.at(1e-6).error.value() > 9e-5);
   CHECK(runs.at(1e-3).verdict == ToleranceVerdict::meets);
+  CHECK(judge_output(runs.moves(), runs.repeatability, std::nullopt).doubts.size() == 1);
+}
+
+TEST_CASE("A loss that a later rounding hides is at most a quarter of that rounding's step") {
+  const PrintedRuns runs{
+      .plain = "1.0000000", .random = {"1.0000001"}, .exaggerated = {"1.0004000"}};
+  CHECK(runs.at(0.9e-4).verdict == ToleranceVerdict::unknown);
+  CHECK(runs.at(1.1e-4).verdict == ToleranceVerdict::meets);
   CHECK(judge_output(runs.moves(), runs.repeatability, std::nullopt).doubts.size() == 1);
 }
 

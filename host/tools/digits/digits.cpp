@@ -38,7 +38,13 @@ class DigitsStudy {
       check_rewriting(measurement_, measurement_.plain_traffic, findings_);
     if (goes_on()) check_steadiness();
     if (goes_on()) round_at_random();
-    if (goes_on()) look_for_stalls();
+    if (goes_on())
+      probe("an iteration stalls", "equal values round differently",
+            {"looking for stalls", SwappedCode{}, measurement_.afresh()}, &OutputMoves::afresh);
+    if (goes_on())
+      probe("a rounding hides an earlier loss", "every inexact result moves by an ulp",
+            {"looking for hidden losses", SwappedCode{}, measurement_.exaggerating()},
+            &OutputMoves::exaggerated);
     if (goes_on()) shake();
     if (goes_on()) look_for_shared_errors(measurement_, measurement_.outputs, {}, findings_);
     if (goes_on())
@@ -57,8 +63,8 @@ class DigitsStudy {
   Repeatability repeatability() const { return measurement_.repeatability(); }
 
   void announce() {
-    // One run checks the rewriting, and one looks for stalls.
-    const std::size_t usual = plain_runs + 2 + usual_amplified_runs + config_.runs +
+    // One run checks the rewriting, one looks for stalls, and one for hidden losses.
+    const std::size_t usual = plain_runs + 3 + usual_amplified_runs + config_.runs +
                               (imagines_devices_ ? imagined_devices : 0);
     // One run of the check is usual, and the shaken run takes its place here.
     const std::size_t further =
@@ -156,15 +162,14 @@ class DigitsStudy {
     }
   }
 
-  /// A program may rely on equal values rounding alike, so its failure here is no finding.
-  void look_for_stalls() {
-    const ProgramRun run =
-        measurement_.run({"looking for stalls", SwappedCode{}, measurement_.afresh()});
-    if (run.failure.empty()) return measurement_.add(run, &OutputMoves::afresh);
-    findings_.doubts.push_back(
-        "it is unknown whether an iteration stalls, since if equal values round differently, the "
-        "program " +
-        run.failure);
+  /// Adds a run that asks a `question` by making a `change` that no device makes. So a failure of
+  /// the program is no finding, but leaves the question open.
+  void probe(const char* question, const char* change, const RerunPlan& plan,
+             Envelope OutputMoves::*series) {
+    const ProgramRun run = measurement_.run(plan);
+    if (run.failure.empty()) return measurement_.add(run, series);
+    findings_.doubts.push_back(fmt::format("it is unknown whether {}, since if {}, the program {}",
+                                           question, change, run.failure));
   }
 
   bool has_dependent_number() const {
@@ -185,8 +190,6 @@ class DigitsStudy {
     const ProgramRun run =
         measurement_.run({"telling results from constants", SwappedCode{}, control, true});
     if (run.failure.empty()) measurement_.add(run, &OutputMoves::shaken);
-    for (OutputMoves& output : measurement_.outputs)
-      output.ulp_per_shake = pow2(1 - measurement_.kernels.rounding.least_precision) / shaken_error;
     is_exact_ = run.traffic.reads_same_as(measurement_.plain_traffic);
   }
 

@@ -90,7 +90,8 @@ class DoubleTrials {
       if (!add_run(measurement_.at_random(r, runs), &OutputMoves::random)) return trial;
     }
     if (trial.verdict == ToleranceVerdict::misses ||
-        !add_run(measurement_.afresh(), &OutputMoves::afresh))
+        !add_run(measurement_.afresh(), &OutputMoves::afresh) ||
+        !add_run(measurement_.exaggerating(), &OutputMoves::exaggerated))
       return trial;
     look_for_shared_errors(measurement_, outputs, kernels, findings_);
     confirm_misses(measurement_, outputs, kernels, moves_arguments);
@@ -155,8 +156,8 @@ class DoubleTrials {
 }  // namespace
 
 std::size_t most_runs_of_trials(const DigitsConfig& config) {
-  // One run takes the plain run's place, and one looks for stalls.
-  const std::size_t of_one = 2 + config.runs + most_amplified_runs;
+  // One run takes the plain run's place, one looks for stalls, and one for hidden losses.
+  const std::size_t of_one = 3 + config.runs + most_amplified_runs;
   return config.tolerance ? most_trials * (of_one + most_confirming_runs(config)) : of_one;
 }
 

@@ -17,6 +17,9 @@ namespace {
 /// A run that draws afresh is one more sample, unless it moves a number this many times as far as
 /// all others.
 constexpr double sure_stall = 4;
+/// A rounding absorbs the move of an earlier one only if its steps are at least twice as long. The
+/// earlier loss is at most half of its own step, and so at most this part of the later step.
+constexpr double most_hidden_part = 0.25;
 constexpr std::size_t most_kept_lines = 2000;
 
 /// Where the digits start that a move makes doubtful: those worth at most twice as much.
@@ -40,8 +43,7 @@ class OutputJudge {
         repeatability_(repeatability),
         tolerance_(tolerance),
         marks_(plain_.numbers.size()),
-        errors_(moves.size()),
-        is_still_(moves.still_columns()) {}
+        errors_(moves.size()) {}
 
   OutputDigits run() {
     found_ = {.name = plain_.name, .is_text = !plain_.array, .relative_to = moves_.relative_to};
@@ -96,6 +98,7 @@ class OutputJudge {
       counts_.add(i);
     if (may_stall && errors_[i] > stalled_.error) stalled_ = {i, errors_[i]};
     if (!moves_.shared.empty()) take_shared_error(i);
+    take_hidden_loss(i);
     if (!tolerance_) return;
     // Two plain runs may be so far apart that one of them misses.
     if (moves_.relative(i, moves_.repeated.largest(i) - unit) > 2 * *tolerance_ ||
@@ -107,7 +110,6 @@ class OutputJudge {
       is_near_ = is_near_ || moves_.relative(i, move + unit) > *tolerance_;
       if (move == 0 && unit != 0 && moves_.shaken.runs != 0 && !moves_.is_moved_by_shaking(i))
         constants_.add(i);
-      if (may_hide_loss(i)) hidden_.add(i);
     } else if (move != 0 || moves_.shaken.runs == 0 || moves_.is_moved_by_shaking(i)) {
       too_short_.add(i);
       if (move == 0) mark(i, DigitMark::too_few_digits);
@@ -116,16 +118,11 @@ class OutputJudge {
     }
   }
 
-  /// A tiny loss is exaggerated in few runs, and a later rounding may absorb that step in each. If
-  /// nothing like the number moves, the shaken run tells what an ulp of its inexact steps does.
-  bool may_hide_loss(std::size_t i) const {
-    const double shaken = moves_.shaken.largest(i);
-    const double value = plain_.values[i];
-    const bool is_jump = value == std::floor(value) && shaken == std::floor(shaken);
-    // A number that is printed too coarsely to show an ulp has another reason not to move.
-    const bool shows_ulp = moves_.relative(i, moves_.unit(i)) < pow2(-binary32.precision);
-    return is_still_[moves_.column_of(i)] && !is_jump && shows_ulp &&
-           moves_.relative(i, shaken * moves_.ulp_per_shake) > tolerance_.value();
+  /// A small loss moves its result in few runs, and a later rounding may absorb each such move.
+  void take_hidden_loss(std::size_t i) {
+    const double most = most_hidden_part * moves_.exaggerated.largest(i);
+    if (most > moves_.largest_move(i) + moves_.unit(i) && moves_.relative(i, most) > hidden_.error)
+      hidden_ = {i, moves_.relative(i, most)};
   }
 
   void take_shared_error(std::size_t i) {
@@ -184,19 +181,16 @@ class OutputJudge {
     found_.change_of_form = moves_.change_of_form(moves_.random, repeatability_);
     if (found_.change_of_form.empty() && repeatability_ != Repeatability::same_results)
       found_.change_of_form = moves_.change_of_form(moves_.repeated, repeatability_);
-    if (found_.change_of_form.empty())
-      found_.change_of_form = moves_.change_of_form(moves_.afresh, repeatability_);
+    for (const Envelope* probe : {&moves_.afresh, &moves_.exaggerated}) {
+      if (found_.change_of_form.empty())
+        found_.change_of_form = moves_.change_of_form(*probe, repeatability_);
+    }
     std::vector<std::string>& doubts = found_.doubts;
     if (!found_.change_of_form.empty()) doubts.push_back(found_.change_of_form);
     if (found_.change_of_form.empty() && counts_.count != 0)
       found_.change_of_form = fmt::format("the text changes in a count: {}", named(counts_));
     if (too_short_.count != 0)
       doubts.push_back("too few digits are printed to tell for " + named(too_short_));
-    if (hidden_.count != 0)
-      doubts.push_back(
-          fmt::format("no run moves {}, despite inexact steps on the way, so a later rounding may "
-                      "hide a tiny loss",
-                      named(hidden_)));
     if (nonfinite_.count != 0)
       doubts.push_back("a NaN or an infinity has no right digits: " + named(nonfinite_));
     if (maybe_times_.count != 0)
@@ -220,6 +214,12 @@ class OutputJudge {
           "error, as in conjugate gradients that stop before they converge. A chaotic system can "
           "look the same, with a far smaller error",
           number_and_place(moves_, shared_.index), relative_text(shared_.error)));
+    }
+    if (hidden_.error > std::max(tolerance_.value_or(0), found_.bound) && !misses_) {
+      doubts.push_back(fmt::format(
+          "{} moves far more if every inexact result moves by an ulp. So a later rounding may hide "
+          "a small loss, worth up to {}",
+          number_and_place(moves_, hidden_.index), relative_text(hidden_.error)));
     }
     const double harmless = std::max(tolerance_.value_or(0), sure_stall * usual_bound_);
     if (stalled_.error > harmless) {
@@ -288,8 +288,6 @@ class OutputJudge {
   /// For each number. An array has no marks, and a number that is not judged has the error 0.
   std::vector<DigitMark> marks_;
   std::vector<double> errors_;
-  /// For each column.
-  std::vector<bool> is_still_;
   OutputDigits found_;
   bool misses_ = false;
   bool is_near_ = false;
@@ -298,12 +296,12 @@ class OutputJudge {
   double usual_bound_ = 0;
   Worst stalled_;
   Worst shared_;
+  Worst hidden_;
   Some set_aside_;
   Some maybe_times_;
   Some nonfinite_;
   Some moved_beyond_;
   Some maybe_exact_;
-  Some hidden_;
   Some too_short_;
   Some constants_;
   Some counts_;
@@ -324,7 +322,7 @@ std::vector<std::size_t> telling_lines(const std::vector<double>& errors, std::s
 }
 
 bool needs_shaking(const OutputMoves& moves, Repeatability repeatability) {
-  if (moves.plain.array && moves.plain.array->element != nullptr) return moves.still_columns()[0];
+  if (moves.plain.array && moves.plain.array->element != nullptr) return false;
   for (std::size_t i = 0; i < moves.size(); ++i) {
     if (moves.largest_move(i) == 0 && moves.role(i, repeatability) == NumberRole::judged)
       return true;
@@ -335,7 +333,7 @@ bool needs_shaking(const OutputMoves& moves, Repeatability repeatability) {
 bool depends_on_rounding(const OutputMoves& moves, Repeatability repeatability) {
   for (std::size_t i = 0; i < moves.size(); ++i) {
     if ((moves.random.largest(i) != 0 || moves.afresh.largest(i) != 0 ||
-         moves.is_moved_by_shaking(i)) &&
+         moves.exaggerated.largest(i) != 0 || moves.is_moved_by_shaking(i)) &&
         moves.role(i, repeatability) == NumberRole::judged)
       return true;
   }

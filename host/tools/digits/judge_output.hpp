@@ -6,8 +6,8 @@
 
 namespace clprec {
 
-/// Whether some printed number stays, or a whole array. Only a shaken run tells whether that is a
-/// constant, or a result whose error does not show.
+/// Whether some printed number stays. Only a shaken run tells whether that is a constant, or a
+/// result whose error does not show.
 bool needs_shaking(const OutputMoves& moves, Repeatability repeatability);
 /// Whether any judged number is known to depend on the kernels' roundings.
 bool depends_on_rounding(const OutputMoves& moves, Repeatability repeatability);

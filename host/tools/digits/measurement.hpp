@@ -29,8 +29,14 @@ struct Measurement {
 
   RoundingControl afresh() const {
     RoundingControl control = at_random(0, 1);
-    control.exaggerates = false;
+    control.exaggeration = Exaggeration::never;
     control.draws_afresh = true;
+    return control;
+  }
+
+  RoundingControl exaggerating() const {
+    RoundingControl control = at_random(0, 1);
+    control.exaggeration = Exaggeration::always;
     return control;
   }
 

@@ -96,7 +96,8 @@ void MissTest::add(const OutputReading& run) {
     return moved;
   };
   of_smooth_.add_run([&](std::size_t i) {
-    return std::copysign(moves_->relative(i, std::abs(move(i))), move(i));
+    const double moved = move(i);
+    return std::copysign(moves_->relative(i, std::abs(moved)), moved);
   });
   of_zeros_.add_run([&](std::size_t i) { return move(i) / moves_->random.typical(i); });
   if (runs_++ < least_runs) {

@@ -191,14 +191,6 @@ bool OutputMoves::is_short(std::size_t i) const {
   return last_bit_of(plain.values[i]) >= 256 * std::max(unit(i), finest);
 }
 
-std::vector<bool> OutputMoves::still_columns() const {
-  std::vector<bool> is_still(columns_, true);
-  for (std::size_t i = 0; i < size(); ++i) {
-    if (largest_move(i) != 0) is_still[column_of(i)] = false;
-  }
-  return is_still;
-}
-
 bool OutputMoves::is_moved_by_shaking(std::size_t i) const {
   return shaken.largest(i) != 0 ||
          (!plain.array && shaken.lost_lines.contains(plain.numbers[i].line));
@@ -223,7 +215,7 @@ NumberRole OutputMoves::role(std::size_t i, Repeatability repeatability) const {
       return NumberRole::set_aside;
   }
   if (repeated.largest(i) == 0) {
-    if (!is_text || (random.largest(i) == 0 && afresh.largest(i) == 0) ||
+    if (!is_text || (largest_move(i) == 0 && exaggerated.largest(i) == 0) ||
         plain.numbers[i].printed.digits > most_digits_of_steady_time)
       return NumberRole::judged;
     const TimeLikeness likeness = time_likeness(plain, i);

@@ -161,8 +161,6 @@ class OutputMoves {
   bool may_be_exact(std::size_t i) const;
   /// Whether the plain value is zero, or has far fewer bits than the random ones.
   bool is_short(std::size_t i) const;
-  /// Whether no run moves any number of the column. One for each column.
-  std::vector<bool> still_columns() const;
 
   NoiseResponse response(std::size_t i) const {
     return responses.empty() ? NoiseResponse::does_not_grow : responses[i];
@@ -185,9 +183,9 @@ class OutputMoves {
   Envelope random{true};
   /// A run in which equal values may round differently. It shows an iteration that stalls.
   Envelope afresh;
+  /// A run in which every inexact result moves. It shows a loss that a later rounding absorbs.
+  Envelope exaggerated;
   Envelope shaken;
-  /// An ulp of the kernels' narrowest type, as a part of the errors in that run.
-  double ulp_per_shake = 0;
   Envelope on_devices;
   /// One for each number, or none.
   std::vector<SharedError> shared;
