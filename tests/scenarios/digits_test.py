@@ -604,7 +604,7 @@ def test_a_planted_line_ranks_first_and_double_inside_cures_it(digits, tmp_path,
 
 def test_double_inside_is_not_called_enough_beside_a_hidden_loss(digits):
     code = absorbed_losses(16) + "np.savez('r.npz', *(y - exact + 2**-16)[:, None])"
-    moves = [o["largest_move"] for o in digits(code, "--file r.npz", runs=8)["outputs"]]
+    moves = [o["largest_move"] for o in digits(code, "--file r.npz", 3, runs=8)["outputs"]]
     code = absorbed_losses(16) + f"""
 z = buffer(START)
 build("kernel void cancel(global float* z) {{ z[0] = (z[0] + 1e3f) - 1e3f; }}").cancel(

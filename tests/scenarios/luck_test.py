@@ -60,6 +60,19 @@ def test_luck_is_no_ground_for_a_narrower_type(on_lucky_terms):
     assert on_lucky_terms(body, 1e-5)["recommendation"] == "float"
 
 
+def test_luck_is_no_ground_for_half(kernel, tmp_path):
+    """A sum of 512 such terms in half typically errs by 3e-3."""
+    for seed in itertools.count():
+        terms = np.random.default_rng(seed).uniform(1, 2, 512).astype(np.float16)
+        if abs(float(np.cumsum(terms)[-1]) / terms.sum(dtype=float) - 1) < 1e-4:
+            break
+    np.save(tmp_path / "x.npy", terms.astype(np.float32))
+    found = kernel("float sum = 0;\nfor (int k = 0; k < 512; ++k) sum += x[k];\ny[0] = sum;",
+                   f"--arg in:{tmp_path}/x.npy --arg out:float:1 --tolerance 1e-3", size=1)
+    assert found["recommendation"] != "half"
+    assert any("Half meets 0.001 only by luck" in note for note in found["precision"]["notes"])
+
+
 def test_a_mixed_choice_widens_a_sum_that_is_accurate_by_luck(on_lucky_terms):
     found = on_lucky_terms(sum_in("float", "lucky") + sum_in("float", "other", TERMS) +
                            "y[0] = lucky * other;", status=1)
