@@ -44,8 +44,9 @@ std::string widened_inside(const SyntaxTree& tree, const std::set<std::string>& 
         typing.storages[s] = nullptr;
     }
   }
-  return "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" +
-         retyped(flow, typing).applied_to(tree.expanded.text);
+  Edits edits = retyped(flow, typing);
+  flow.drop_other_code(edits);
+  return "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" + edits.applied_to(tree.expanded.text);
 }
 
 }  // namespace clprec

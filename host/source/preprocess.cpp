@@ -150,7 +150,7 @@ std::vector<std::string> language_options(const UserSource& source) {
 
 Preprocessed::Preprocessed(const UserSource& source) {
   const ClangOutput output = run_clang(preprocessor_options(source), source.named_text(), false);
-  if (!output.succeeded) throw ClangFailure("Clang cannot read the source:\n" + output.messages);
+  if (!output.succeeded) throw ClangFailure("Clang cannot read the source: " + output.messages);
   SourceLine place;
   for (std::string_view rest = output.out; !rest.empty();) {
     const std::string_view line = take_line(rest);

@@ -110,7 +110,7 @@ SyntaxTree::SyntaxTree(UserSource user_source, bool outline)
   }
   if (!output.succeeded) errors = output.messages;
   if (output.out.empty() || (!output.succeeded && !outline))
-    throw ClangFailure("Clang cannot read the source:\n" + errors);
+    throw ClangFailure("Clang cannot read the source: " + errors);
   declarations = read_dump(output.out, prelude.size(), outline ? 2 : deepest_syntax);
   // Declarations that are not the user's are blanked and not removed, since types hold pointers
   // into this vector.

@@ -299,6 +299,32 @@ def test_a_norm_of_errors_does_not_miss_by_the_errors_of_the_random_runs(digits)
     assert found["outputs"][0]["error"] > 1.5 * truth and "may be within it" in found["verdict"]
 
 
+ROUND_TRIP = """
+start = F(np.random.default_rng(2).uniform(0.2, 0.8, 600))
+y = apply("v * 0.6171875f / 0.6171875f", start).astype(float)
+"""
+
+
+def test_a_largest_error_that_no_run_moves_is_not_said_to_meet(digits, tmp_path):
+    """Each is zero or all error, since the exact round trip changes nothing."""
+    found = digits(ROUND_TRIP + "np.savez('r.npz', *abs(y - start).reshape(-1, 1, 2).max(2))",
+                   "--file r.npz --tolerance 0.3", (1, 3), runs=8)
+    values = np.load(tmp_path / "r.npz").values()
+    erring = [output for output, value in zip(found["outputs"], values) if value != 0]
+    assert any(output["largest_move"] == 0 for output in erring)
+    assert "meets" not in [output["as_written"] for output in erring]
+
+
+def test_a_round_trip_that_gives_back_its_input_is_no_miss(digits, tmp_path):
+    found = digits(ROUND_TRIP + "np.savez('r.npz', *y[:32, None]); np.save('start.npy', start)",
+                   "--file r.npz --tolerance 1e-10", (1, 3), runs=8)
+    is_exact = (np.concatenate(list(np.load(tmp_path / "r.npz").values())) ==
+                np.load(tmp_path / "start.npy")[:32])
+    verdicts = np.array(verdicts_in(found))
+    assert is_exact.sum() > 16 and set(verdicts[is_exact]) == {"unknown"}
+    assert "meets" not in verdicts[~is_exact]
+
+
 def test_a_tiny_loss_that_does_no_harm_is_no_miss(digits):
     found = digits("np.save('r.npy', apply('1.5f + ((1 - v) - 1) * 1e4f', F([1e-11])))",
                    "--file r.npy --tolerance 1e-4", 3)
@@ -613,6 +639,18 @@ np.savez('r.npz', (y - exact + 2**-16)[[{moves.index(0)}]], read(z, START)[:1])"
     found = digits(code, "--file r.npz --tolerance 1e-6 --lines", 1, runs=8)
     assert found["trials"][0]["kernels"] == ["cancel"] and len(found["trials"]) > 1
     assert found["needs_double"] != "inside-kernels"
+
+
+def test_double_is_tried_beside_unused_functions_and_local_memory_is_named(digits):
+    found = digits("""
+x = buffer(START)
+build('''float2 raised(float2 v) { return v + 1e3f; }
+float2 unused(float2 v) { return raised(v); }
+kernel void cancel(global float2* x, local float2* kept) {
+  *kept = raised(x[get_global_id(0)]);
+  x[get_global_id(0)] = *kept - 1e3f; }''').cancel(queue, (128,), (1,), x, cl.LocalMemory(8))
+np.save("r.npy", read(x, START))""", "--file r.npy --tolerance 1e-6 --lines", 1)
+    assert found["needs_double"] == "buffers" and "local arguments" in found["conclusion"]
 
 
 def test_a_loss_in_a_buffer_needs_double_buffers(digits):

@@ -37,7 +37,10 @@ void look_for_shared_errors(Measurement& measurement, std::vector<OutputMoves>& 
   bool is_steady = pairs[0].size() == amplitudes.size();
   for (std::size_t o = 0; o < outputs.size(); ++o) {
     outputs[o].shared = shared_errors(outputs[o], pairs[o], measurement.repeatability());
-    if (!pairs[o].empty()) outputs[o].responses = responses_to(pairs[o][0], outputs[o]);
+    if (!pairs[o].empty()) {
+      outputs[o].responses = responses_to(pairs[o][0], outputs[o]);
+      outputs[o].may_be_all_error = swollen_by(pairs[o][0], outputs[o]);
+    }
     is_steady = is_steady && !may_hide_step(measurement.config.tolerance.value_or(0), outputs[o],
                                             pairs[o], measurement.repeatability());
   }

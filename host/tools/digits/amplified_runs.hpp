@@ -10,8 +10,9 @@ namespace clprec {
 inline constexpr std::size_t usual_amplified_runs = 1 + 2;
 inline constexpr std::size_t most_amplified_runs = 1 + 2 * amplitudes.size();
 
-/// Sets `shared` in each output. Those are of the code with `widened` in double inside. A program
-/// that checks its results may fail with such noise, which gives only a note.
+/// Sets `shared`, `responses` and `may_be_all_error` in each output. Those are of the code with
+/// `widened` in double inside. A program that checks its results may fail with such noise, which
+/// gives only a note.
 void look_for_shared_errors(Measurement& measurement, std::vector<OutputMoves>& outputs,
                             const std::set<std::string>& widened, DigitsFindings& findings);
 

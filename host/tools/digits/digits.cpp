@@ -254,12 +254,10 @@ class DigitsStudy {
       findings_.notes.emplace_back("No line is ranked, since no number moves.");
       return;
     }
-    std::size_t& planned = measurement_.runner.planned_runs;
-    planned += most_runs_of_search(measurement_.kernels.rounding.lines.size());
+    measurement_.runner.planned_runs +=
+        most_runs_of_search(measurement_.kernels.rounding.lines.size());
     search_lines(measurement_, findings_);
-    if (meets) return;
-    planned = measurement_.runner.runs_done() + most_runs_of_trials(config_) + 1;
-    try_double_inside(measurement_, findings_);
+    if (!meets) try_double_inside(measurement_, findings_);
   }
 
   void judge() {

@@ -15,6 +15,8 @@ namespace {
 constexpr double leading_share = 0.95;
 /// The leading kernels; all kernels; and all with exact arguments.
 constexpr std::size_t most_trials = 3;
+/// One run takes the plain run's place, one looks for stalls, and one for hidden losses.
+constexpr std::size_t fixed_runs_of_trial = 3;
 
 class DoubleTrials {
  public:
@@ -68,6 +70,9 @@ class DoubleTrials {
   DoubleTrial tried(const std::set<std::string>& kernels, bool moves_arguments) {
     DoubleTrial& trial = findings_.trials.emplace_back(
         DoubleTrial{std::vector(kernels.begin(), kernels.end()), moves_arguments});
+    // The last plain run follows.
+    measurement_.runner.planned_runs = measurement_.runner.runs_done() + fixed_runs_of_trial +
+                                       measurement_.config.runs + usual_amplified_runs + 1;
     std::optional<ProgramRun> run = run_with({SwappedCode::strict, "", kernels}, {});
     if (!run) return trial;
     std::vector<OutputMoves> outputs;
@@ -129,9 +134,10 @@ class DoubleTrials {
       findings_.conclusion = left + ". --tolerance tells whether that is enough.";
     } else if (last.verdict == ToleranceVerdict::misses) {
       findings_.need = DoubleNeed::buffers;
-      findings_.conclusion = left +
-                             ". By that estimate, the buffers must be double too. Whether that "
-                             "suffices was not tried; 'clprec analyze --tolerance' measures both.";
+      findings_.conclusion = fmt::format(
+          "{}. By that estimate, the buffers{} must be double too. Whether that suffices was not "
+          "tried; 'clprec analyze --tolerance' measures both.",
+          left, measurement_.kernels.take_local_floats ? " or the kernels' local arguments" : "");
     } else if (last.verdict == ToleranceVerdict::unknown || !findings_.doubts.empty()) {
       findings_.conclusion =
           fmt::format("{}. It is unknown whether that is enough, since {}.", left,
@@ -156,8 +162,7 @@ class DoubleTrials {
 }  // namespace
 
 std::size_t most_runs_of_trials(const DigitsConfig& config) {
-  // One run takes the plain run's place, one looks for stalls, and one for hidden losses.
-  const std::size_t of_one = 3 + config.runs + most_amplified_runs;
+  const std::size_t of_one = fixed_runs_of_trial + config.runs + most_amplified_runs;
   return config.tolerance ? most_trials * (of_one + most_confirming_runs(config)) : of_one;
 }
 

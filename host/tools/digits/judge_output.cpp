@@ -99,6 +99,7 @@ class OutputJudge {
     if (may_stall && errors_[i] > stalled_.error) stalled_ = {i, errors_[i]};
     if (!moves_.shared.empty()) take_shared_error(i);
     take_hidden_loss(i);
+    if (hides_whole_error(i)) all_error_.add(i);
     if (!tolerance_) return;
     // Two plain runs may be so far apart that one of them misses.
     if (moves_.relative(i, moves_.repeated.largest(i) - unit) > 2 * *tolerance_ ||
@@ -123,6 +124,14 @@ class OutputJudge {
     const double most = most_hidden_part * moves_.exaggerated.largest(i);
     if (most > moves_.largest_move(i) + moves_.unit(i) && moves_.relative(i, most) > hidden_.error)
       hidden_ = {i, moves_.relative(i, most)};
+  }
+
+  /// Whether the number may be all error, and its moves do not already raise a doubt.
+  bool hides_whole_error(std::size_t i) const {
+    const double allowed = tolerance_.value_or(0);
+    return !moves_.may_be_all_error.empty() && moves_.may_be_all_error[i] &&
+           moves_.relative(i, std::abs(plain_.values[i])) > allowed &&
+           moves_.relative(i, moves_.largest_move(i)) <= allowed;
   }
 
   void take_shared_error(std::size_t i) {
@@ -221,6 +230,11 @@ class OutputJudge {
           "a small loss, worth up to {}",
           number_and_place(moves_, hidden_.index), relative_text(hidden_.error)));
     }
+    if (all_error_.count != 0 && !misses_)
+      doubts.push_back(
+          "a number that any larger noise makes many times as large may be all error, like a norm "
+          "of errors: " +
+          named(all_error_));
     const double harmless = std::max(tolerance_.value_or(0), sure_stall * usual_bound_);
     if (stalled_.error > harmless) {
       doubts.push_back(fmt::format(
@@ -302,6 +316,7 @@ class OutputJudge {
   Some nonfinite_;
   Some moved_beyond_;
   Some maybe_exact_;
+  Some all_error_;
   Some too_short_;
   Some constants_;
   Some counts_;

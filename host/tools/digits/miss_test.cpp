@@ -51,20 +51,26 @@ double MissTest::error_of(std::size_t i, double move) const {
 /// A number tells the more, the further its mean is beyond the tolerance and the less it scatters.
 void MissTest::watch_smooth(std::size_t i) {
   const Envelope& random = moves_->random;
-  smooth_.push_back({i});
-  may_be_gross_ = may_be_gross_ || error_of(i, random.largest(i)) > gross_move * tolerance_;
+  const bool may_be_hit = moves_->may_be_hit_exactly(i);
+  smooth_.push_back({i, may_be_hit});
+  may_be_gross_ =
+      may_be_gross_ || (!may_be_hit && error_of(i, random.largest(i)) > gross_move * tolerance_);
   const double excess = error_of(i, random.mean(i)) - tolerance_;
   if (random.has_infinite(i) || excess <= 0) return;
   const double typical = moves_->relative(i, random.typical(i));
-  of_smooth_.watch(i, std::copysign(excess / typical / typical, random.mean(i)),
-                   tolerance_ + moves_->relative(i, moves_->unit(i)));
+  const double allowed = tolerance_ + moves_->relative(i, moves_->unit(i));
+  if (may_be_hit) {
+    of_hits_.watch(i, std::copysign(excess / typical, random.mean(i)), allowed / typical);
+  } else {
+    of_smooth_.watch(i, std::copysign(excess / typical / typical, random.mean(i)), allowed);
+  }
 }
 
 /// However tiny the loss, a zero that is not exact has no right digit.
 void MissTest::watch_zero(std::size_t i, bool is_jump) {
   const Envelope& random = moves_->random;
   const double typical = random.typical(i);
-  if (!is_jump) of_zeros_.watch(i, random.mean(i) / typical, moves_->unit(i) / typical);
+  if (!is_jump) of_hits_.watch(i, random.mean(i) / typical, moves_->unit(i) / typical);
   if (2 * random.times_moved(i) >= random.runs) absorbed_.push_back(i);
 }
 
@@ -83,7 +89,7 @@ bool MissTest::is_open() const {
   if (misses_) return false;
   return runs_ >= least_runs ? are_means_beyond_
                              : may_be_gross_ || witness_ || !absorbed_.empty() ||
-                                   !of_smooth_.is_empty() || !of_zeros_.is_empty();
+                                   !of_smooth_.is_empty() || !of_hits_.is_empty();
 }
 
 void MissTest::add(const OutputReading& run) {
@@ -99,7 +105,7 @@ void MissTest::add(const OutputReading& run) {
     const double moved = move(i);
     return std::copysign(moves_->relative(i, std::abs(moved)), moved);
   });
-  of_zeros_.add_run([&](std::size_t i) { return move(i) / moves_->random.typical(i); });
+  of_hits_.add_run([&](std::size_t i) { return move(i) / moves_->random.typical(i); });
   if (runs_++ < least_runs) {
     look_for_gross_move(move);
     moves_of_absorbed_ += std::ranges::count_if(absorbed_, [&](auto i) { return move(i) != 0; });
@@ -116,12 +122,12 @@ void MissTest::add(const OutputReading& run) {
 /// run. So only the number that has been the worst until this run counts.
 void MissTest::look_for_gross_move(const MoveOf& move) {
   const auto worst = std::ranges::max_element(smooth_, {}, [this](const Smooth& number) {
-    return std::pair(number.grossness,
-                     moves_->relative(number.index, moves_->random.typical(number.index)));
+    return std::tuple(!number.may_be_hit, number.grossness,
+                      moves_->relative(number.index, moves_->random.typical(number.index)));
   });
   for (auto number = smooth_.begin(); number != smooth_.end(); ++number) {
     const double part = error_of(number->index, move(number->index)) / (gross_move * tolerance_);
-    misses_ = misses_ || (number == worst && part > 1);
+    misses_ = misses_ || (number == worst && !number->may_be_hit && part > 1);
     number->grossness += std::min(part, 1.0);
   }
 }
@@ -131,8 +137,8 @@ void MissTest::judge_series() {
       static_cast<double>(moves_of_absorbed_) <
       most_moves_of_tiny_loss * static_cast<double>(least_runs * absorbed_.size());
   misses_ = witness_ || has_tiny_losses || of_smooth_.chance_within() < accepted_chance ||
-            of_zeros_.chance_of_scatter() < accepted_chance;
-  are_means_beyond_ = of_smooth_.is_beyond() || of_zeros_.is_beyond();
+            of_hits_.chance_of_scatter() < accepted_chance;
+  are_means_beyond_ = of_smooth_.is_beyond() || of_hits_.is_beyond();
 }
 
 MissEvidence MissTest::evidence() const {

@@ -30,6 +30,8 @@ class MissTest {
   /// A number whose error is in proportion to the roundings.
   struct Smooth {
     std::size_t index;
+    /// Whether the exact result may be its very value, so that no single move tells.
+    bool may_be_hit;
     /// The sum of its moves in this test, each as a part of a gross move and at most 1.
     double grossness = 0;
   };
@@ -58,7 +60,8 @@ class MissTest {
   bool may_be_gross_ = false;
   WeightedMean of_smooth_;
   std::optional<Witness> witness_;
-  WeightedMean of_zeros_;
+  /// Of the zeros and the other numbers whose error may be exactly 0, in units of a typical move.
+  WeightedMean of_hits_;
   /// The zeros that half of the random runs move, and how often the runs of this test move one.
   std::vector<std::size_t> absorbed_;
   std::size_t moves_of_absorbed_ = 0;

@@ -182,6 +182,16 @@ bool OutputMoves::may_be_exact(std::size_t i) const {
   return down < 0 && up > 0 && up - down != infinity && plain.values[i] != 0 && is_short(i);
 }
 
+bool OutputMoves::may_be_hit_exactly(std::size_t i) const {
+  const double value = plain.values[i];
+  // Two roundings move a result by two ulps at most, and an ulp is at most 2^(1-p) of it.
+  const auto is_near_in = [&](const Format& format) {
+    return std::abs(format.round(value) - value) <= unit(i) &&
+           random.largest(i) <= 2 * pow2(1 - format.precision) * std::abs(value) + unit(i);
+  };
+  return value == 0 || is_near_in(binary16) || is_near_in(binary32);
+}
+
 bool OutputMoves::is_short(std::size_t i) const {
   if (plain.values[i] == 0) return true;
   const auto [down, up] = random.extremes(i);

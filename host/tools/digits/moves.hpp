@@ -159,6 +159,10 @@ class OutputMoves {
   /// does not. The sign of that is a plain value with far fewer bits than the random ones around
   /// it.
   bool may_be_exact(std::size_t i) const;
+  /// Whether the plain value is zero, or a half or a float that the random runs move by only a few
+  /// ulps. The exact result may be that very value, as for x * w / w, however far such a move is
+  /// beyond the tolerance.
+  bool may_be_hit_exactly(std::size_t i) const;
   /// Whether the plain value is zero, or has far fewer bits than the random ones.
   bool is_short(std::size_t i) const;
 
@@ -191,6 +195,8 @@ class OutputMoves {
   std::vector<SharedError> shared;
   /// Likewise.
   std::vector<NoiseResponse> responses;
+  /// Likewise: whether it may be all error, as a norm of the kernels' errors is.
+  std::vector<bool> may_be_all_error;
   MissEvidence miss_evidence = MissEvidence::none;
 
  private:

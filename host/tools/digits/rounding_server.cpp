@@ -17,6 +17,12 @@ MathOptions math_options_of(const WorkProgram& program) {
   return math;
 }
 
+bool is_local_floats(const SourceType& parameter) {
+  const SourceType& base = parameter.base();
+  return base.space == "__local" &&
+         (base.is_real() ? base.element->format->narrow() : base.form == SourceType::Form::record);
+}
+
 /// The program with these kernels in double inside. Throws ClangFailure.
 WorkProgram with_widened(const DeviceCompiler& compiler, const WorkProgram& program,
                          const std::set<std::string>& kernels) {
@@ -40,6 +46,7 @@ void LaunchedKernels::add(const LaunchedKernels& more) {
     of_line[line].insert(kernels.begin(), kernels.end());
   have_double = have_double && more.have_double;
   use_fast_math = use_fast_math || more.use_fast_math;
+  take_local_floats = take_local_floats || more.take_local_floats;
   written_images.insert(more.written_images.begin(), more.written_images.end());
 }
 
@@ -81,8 +88,9 @@ LaunchedKernels RoundingServer::finish() {
     if (const SyntaxNode* function = program.tree->kernel(notice.kernel)) {
       const std::vector<const SyntaxNode*> parameters = function->all("ParmVarDecl");
       for (std::size_t p = 0; p < parameters.size(); ++p) {
-        if (is_writable_image(*parameters[p]->type))
-          launched.written_images.emplace(notice.kernel, p);
+        const SourceType& type = *parameters[p]->type;
+        if (is_writable_image(type)) launched.written_images.emplace(notice.kernel, p);
+        if (is_local_floats(type)) launched.take_local_floats = true;
       }
     }
     const KernelRounding& kernel = kernels_[{notice.key, variants_.at(code_)}][notice.kernel];

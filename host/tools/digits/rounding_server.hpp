@@ -35,6 +35,8 @@ struct LaunchedKernels {
   std::map<std::uint32_t, std::set<std::string>> of_line;
   bool have_double = true;
   bool use_fast_math = false;
+  /// Whether one takes floats in local memory as an argument, whose size the host sets.
+  bool take_local_floats = false;
   /// The kernels' names, each with the index of an image parameter that it may write to.
   std::set<std::pair<std::string, std::size_t>> written_images;
 

@@ -94,6 +94,18 @@ std::vector<NoiseResponse> responses_to(const Envelope& pair, const OutputMoves&
   return responses;
 }
 
+std::vector<bool> swollen_by(const Envelope& pair, const OutputMoves& moves) {
+  // The noise is 256 times that of rounding. So a norm that grows less has under 1/32 of its size
+  // from rounding, and a run that adds as much again shows that part.
+  constexpr double least_factor = 8;
+  std::vector<bool> is_swollen(moves.size());
+  for (std::size_t i = 0; i < moves.size(); ++i) {
+    const double size = std::abs(moves.plain.values[i]);
+    is_swollen[i] = size != 0 && pair.bias(i) > least_factor * size + moves.unit(i);
+  }
+  return is_swollen;
+}
+
 bool may_hide_step(double tolerance, const OutputMoves& moves, std::span<const Envelope> pairs,
                    Repeatability repeatability) {
   return std::ranges::any_of(pairs, [&](const Envelope& pair) {

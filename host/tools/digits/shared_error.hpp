@@ -23,6 +23,11 @@ bool needs_more_noise(const OutputMoves& moves, std::span<const Envelope> pairs,
 /// One for each number, from the pair with the least noise.
 std::vector<NoiseResponse> responses_to(const Envelope& pair, const OutputMoves& moves);
 
+/// For each number, whether both runs of that pair make it many times as large. Random runs do not
+/// enclose the exact value of such a number, and need not even move it: the largest of several
+/// errors may be one ulp in each.
+std::vector<bool> swollen_by(const Envelope& pair, const OutputMoves& moves);
+
 /// Whether the pairs leave room for a step beyond `tolerance`: one of them moves a number that far,
 /// or a column more alike than apart.
 bool may_hide_step(double tolerance, const OutputMoves& moves, std::span<const Envelope> pairs,
