@@ -82,6 +82,7 @@ std::vector<NoiseResponse> responses_to(const Envelope& pair, const OutputMoves&
     const double usual = moves.usual_move(i) + moves.unit(i);
     // In a linear response, what both runs share is the plain run's own error, which is within
     // `usual`. If only one run moves, as at a clamp, they share half of that move.
+    // docs/digits.md has the rates of wrong and of unknown verdicts on real kernels.
     const bool has_side = pair.centre(i) > std::max(2 * usual, pair.largest(i) / 3);
     responses.push_back(has_side                                 ? NoiseResponse::to_one_side
                         : pair.largest(i) > least_growth * usual ? NoiseResponse::grows
