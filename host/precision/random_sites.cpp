@@ -75,13 +75,12 @@ std::vector<std::string> accurate_pieces(const BuiltInCall& call) {
 
 SwapControl RoundingControl::words() const {
   const auto phase = static_cast<std::uint32_t>((std::uint64_t{run} << 32) / runs);
-  const unsigned flags = (fuses ? 1 : 0) | (moves_arguments ? 2 : 0) | (shakes ? 4 : 0) |
-                         (draws_afresh ? 8 : 0) | (is_unbiased ? 16 : 0);
-  const Exaggeration used = shakes || is_unbiased ? Exaggeration::never : exaggeration;
-  const float tiny = used == Exaggeration::never ? 0
-                     : used == Exaggeration::always
-                         ? 1
-                         : 1 / static_cast<float>(std::clamp(runs, 2U, most_strata));
+  using enum RoundingWay;
+  const unsigned flags = (fuses ? 1 : 0) | (moves_arguments ? 2 : 0) | (way == shaken ? 4 : 0) |
+                         (way == afresh ? 8 : 0) | (way == unbiased ? 16 : 0);
+  const float tiny = way == usual ? 1 / static_cast<float>(std::clamp(runs, 2U, most_strata))
+                     : way == exaggerated ? 1
+                                          : 0;
   return {seed,
           phase,
           std::bit_cast<std::uint32_t>(tiny),
@@ -331,6 +330,9 @@ std::string RandomSites::conversion(const SourceType& from, const Element& to) {
 }
 
 std::string RandomSites::rounding_to_half(const SourceType& type) {
+  if (style_.form == SiteForm::amplifies)
+    return define(type, {type},
+                  fmt::format("return {}(clprec, x);", helper("amplified_as_half", type)));
   if (!rounds_at_random()) return "";
   return define(
       type, {type}, "x",

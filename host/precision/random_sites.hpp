@@ -6,12 +6,22 @@
 
 namespace clprec {
 
-/// Whether a result moves by a whole ulp although it has lost far less.
-enum class Exaggeration : std::uint8_t {
-  never,
-  in_some_runs,
+/// The ways to round at random. Only the first two exaggerate, which is to move a result by a whole
+/// ulp although it has lost far less.
+enum class RoundingWay : std::uint8_t {
+  /// Some runs of a series exaggerate each tiny loss.
+  usual,
   /// Each inexact result moves, so that no later rounding can absorb the move of an earlier one.
-  always
+  exaggerated,
+  /// Each operation makes its own choice, so equal values may round differently. No iteration can
+  /// then come to rest on its roundings.
+  afresh,
+  /// The mean of such runs is the exact result. A literal or an argument makes a new choice at each
+  /// use, since one choice for the whole run adds up over an iteration. A result whose loss is
+  /// unknown stays if it is out of range or may be a function's limit, as 1 is for cos.
+  unbiased,
+  /// Each inexact result errs by up to 2^-7 of its size, which shows what depends on it.
+  shaken
 };
 
 /// What a run of such a program does. kernels/random_state.cl reads its words.
@@ -26,17 +36,7 @@ struct RoundingControl {
   /// Whether those others fuse a product with its sum.
   bool fuses = true;
   bool moves_arguments = true;
-  Exaggeration exaggeration = Exaggeration::in_some_runs;
-  /// Each operation makes its own choice, so equal values may round differently. No iteration can
-  /// then come to rest on its roundings.
-  bool draws_afresh = false;
-  /// The mean of such runs is the exact result, so they exaggerate nothing. A literal or an
-  /// argument makes a new choice at each use, since one choice for the whole run adds up over an
-  /// iteration. A result whose loss is unknown stays if it is out of range or may be a function's
-  /// limit, as 1 is for cos.
-  bool is_unbiased = false;
-  /// Each inexact result errs by up to 2^-7 of its size, which shows what depends on it.
-  bool shakes = false;
+  RoundingWay way = RoundingWay::usual;
   /// In a rewriting for other devices: which of them to imagine.
   std::uint32_t device = 0;
   /// In a rewriting that amplifies: the relative width of the noise. Its sign turns all noise

@@ -1,8 +1,10 @@
 import collections
 import os
 import shutil
+import sys
 
 import pytest
+from digits_support import PRELUDE
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.support.wait import WebDriverWait
@@ -110,4 +112,23 @@ def kernel(tmp_path):
         done = clprec("kernel", path, driver, f"--name k --global {size} --json -", more,
                       status=status, faults=faults)
         return done.stderr if status == 2 else valid(done, "kernel")
+    return run
+
+
+@pytest.fixture
+def program(tmp_path):
+    def write(code):
+        (tmp_path / "program.py").write_text(PRELUDE + code)
+        return ["--", sys.executable, "program.py"]
+    return write
+
+
+@pytest.fixture
+def digits(tmp_path, program):
+    """Runs clprec digits on this Python code. Returns the JSON, with what it printed."""
+    def run(code, options="", status=0, runs=2, driver=POCL, **more):
+        done = clprec("digits", driver, f"--runs {runs} --json found.json", options, program(code),
+                      status=status, cwd=tmp_path, **more)
+        return {**valid(tmp_path / "found.json", "digits"), "stderr": done.stderr,
+                "stdout": done.stdout}
     return run

@@ -10,48 +10,8 @@ import time
 
 import numpy as np
 import pytest
-from support import CLPREC, FAULTY, HOSTILE, POCL, ROOT, clprec, valid
-
-PRELUDE = f"""import sys
-sys.dont_write_bytecode = True
-sys.path.insert(0, {str(ROOT / "tests/scenarios/programs")!r})
-from host import *
-def apply(expression, x=START, kind="float"):
-    y = buffer(x)
-    launch(f"global {{kind}}* x", f"{{kind}} v = x[i]; x[i] = {{expression}};", len(x), y)
-    return read(y, x)
-"""
-START = np.random.default_rng(1).uniform(0.2, 0.8, 256).astype(np.float32).astype(float)
-CANCELS = "apply('(v + 1e3f) - 1e3f')"
-BENIGN = "apply('v * 0.7f + 0.1f')"
-
-
-@pytest.fixture
-def program(tmp_path):
-    def write(code):
-        (tmp_path / "program.py").write_text(PRELUDE + code)
-        return ["--", sys.executable, "program.py"]
-    return write
-
-
-@pytest.fixture
-def digits(tmp_path, program):
-    """Runs clprec digits on this Python code. Returns the JSON, with what it printed."""
-    def run(code, options="", status=0, runs=2, driver=POCL, **more):
-        done = clprec("digits", driver, f"--runs {runs} --json found.json", options, program(code),
-                      status=status, cwd=tmp_path, **more)
-        return {**valid(tmp_path / "found.json", "digits"), "stderr": done.stderr,
-                "stdout": done.stdout}
-    return run
-
-
-def own_error(found):
-    """The number that the program printed on standard error, amid any lines of progress."""
-    return float(re.search(r"^[\d.e-]+$", found["stderr"], re.MULTILINE)[0])
-
-
-def is_near(output, truth):
-    return truth / 3 <= output["error"] <= 30 * truth and output["largest_move"] >= truth / 2
+from digits_support import BENIGN, CANCELS, START, is_near, own_error, verdicts_in
+from support import CLPREC, FAULTY, HOSTILE, POCL, clprec
 
 
 def test_a_difference_on_the_host_is_seen_in_text_and_array(digits, tmp_path):
@@ -70,7 +30,7 @@ open("count", "a").write(sys.stdin.read())
     assert [p["text"] for p in printed["text"][0]["parts"] if p["mark"] == "doubtful"] == ["5625"]
     assert "force 0.5625" in found["stdout"] and "99.6%" in found["stdout"]
     usual, further = map(int, re.findall(r"\d+", found["stderr"].splitlines()[0]))
-    assert usual == 17 <= found["runs"] <= usual + further
+    assert usual == 19 <= found["runs"] <= usual + further
     assert (tmp_path / "count").read_text() == "x" * found["runs"]
     assert np.load(tmp_path / "r.npz")["bad"][0] * 1024 == 0.5625
 
@@ -179,10 +139,6 @@ y = buffer(like)
 launch("global {kind}* x, global {kind}* y", {body!r}, len(x), buffer(x), y)
 np.savez("r.npz", *read(y, like))
 """
-
-
-def verdicts_in(found):
-    return [output["as_written"] for output in found["outputs"]]
 
 
 @pytest.mark.parametrize("kind, large", [("float", "0x1p14f"), ("double", "0x1p43")])
@@ -299,32 +255,6 @@ def test_a_norm_of_errors_does_not_miss_by_the_errors_of_the_random_runs(digits)
     assert found["outputs"][0]["error"] > 1.5 * truth and "may be within it" in found["verdict"]
 
 
-ROUND_TRIP = """
-start = F(np.random.default_rng(2).uniform(0.2, 0.8, 600))
-y = apply("v * 0.6171875f / 0.6171875f", start).astype(float)
-"""
-
-
-def test_a_largest_error_that_no_run_moves_is_not_said_to_meet(digits, tmp_path):
-    """Each is zero or all error, since the exact round trip changes nothing."""
-    found = digits(ROUND_TRIP + "np.savez('r.npz', *abs(y - start).reshape(-1, 1, 2).max(2))",
-                   "--file r.npz --tolerance 0.3", (1, 3), runs=8)
-    values = np.load(tmp_path / "r.npz").values()
-    erring = [output for output, value in zip(found["outputs"], values) if value != 0]
-    assert any(output["largest_move"] == 0 for output in erring)
-    assert "meets" not in [output["as_written"] for output in erring]
-
-
-def test_a_round_trip_that_gives_back_its_input_is_no_miss(digits, tmp_path):
-    found = digits(ROUND_TRIP + "np.savez('r.npz', *y[:32, None]); np.save('start.npy', start)",
-                   "--file r.npz --tolerance 1e-10", (1, 3), runs=8)
-    is_exact = (np.concatenate(list(np.load(tmp_path / "r.npz").values())) ==
-                np.load(tmp_path / "start.npy")[:32])
-    verdicts = np.array(verdicts_in(found))
-    assert is_exact.sum() > 16 and set(verdicts[is_exact]) == {"unknown"}
-    assert "meets" not in verdicts[~is_exact]
-
-
 def test_a_tiny_loss_that_does_no_harm_is_no_miss(digits):
     found = digits("np.save('r.npy', apply('1.5f + ((1 - v) - 1) * 1e4f', F([1e-11])))",
                    "--file r.npy --tolerance 1e-4", 3)
@@ -375,64 +305,6 @@ np.save("r.npy", read(a, START))
         exact = 0.25 * (np.roll(exact, 1) + np.roll(exact, -1)) + 0.5 * exact
     truth = abs(np.load(tmp_path / "r.npy") / exact - 1).max()
     assert truth > 1e-5 and is_near(found["outputs"][0], truth) and "stalls" in found["verdict"]
-
-
-GRADIENTS = """
-d = F([*(1 / np.arange(1, 499)), 300, 40])
-b = F(d * np.random.default_rng(1).normal(size=500))
-def solve(d, b, dot):
-    x, r, p, squares = 0 * b, b, b, dot(b, b)
-    for _ in range({steps}):
-        length = squares / dot(p, d * p)
-        x, r, before = x + length * p, r - length * d * p, squares
-        squares = dot(r, r)
-        p = r + squares / before * p
-        if squares < 1e-16 * dot(b, b):
-            break
-    return x
-x = solve(array.to_device(queue, d), array.to_device(queue, b),
-          lambda u, v: array.dot(u, v).get()[()]).get()
-np.save("r.npy", x)
-exact = solve(d.astype(float), b.astype(float), np.dot)
-print(abs(x - exact).max() / abs(exact).max(), file=sys.stderr)
-"""
-
-
-@pytest.mark.parametrize("steps, status", [(10, 3), (500, 0)], ids=["stopped", "converged"])
-def test_conjugate_gradients_meet_only_once_they_have_converged(digits, steps, status):
-    """After ten steps, every run is one step behind exact arithmetic."""
-    found = digits(GRADIENTS.format(steps=steps), "--file r.npy --measure norm --tolerance 1e-2",
-                   status)
-    truth = own_error(found)
-    output = found["outputs"][0]
-    assert truth / 3 <= output["error"] <= 30 * truth and output["largest_move"] < 1e-2
-    assert (truth > 0.1) == ("levels off" in " ".join(found["stdout"].split())) == (status == 3)
-
-
-def test_a_step_that_small_and_large_roundings_both_lose_is_not_said_to_meet(digits):
-    """With one far eigenvalue, noise of 1 and of 256 ulps cost the same one step of five."""
-    code = GRADIENTS.format(steps=5).replace("*(1 / np.arange(1, 499)), 300, 40",
-                                             "*np.linspace(1, 12, 499), 4000")
-    found = digits(code.replace("F(d * np", "F(np.sqrt(d) * np"),
-                   "--file r.npy --measure norm --tolerance 2e-2", 3, runs=4)
-    assert own_error(found) > 2e-2
-    assert "has no right digit" in found["stdout"]
-
-
-def test_squares_maxima_and_decisions_are_no_sign_of_a_shared_error(digits):
-    found = digits(f"""
-y = {BENIGN}
-off = y - (0.7 * START + 0.1) + 1e-3 * np.sin(np.arange(256))
-np.savez("r.npz", [np.linalg.norm(off)], [abs(off).max()], np.floor(y * 200))
-""", "--file r.npz --tolerance 1e-3")
-    assert [o["shared_error"] for o in found["outputs"]] == [None] * 3
-
-
-def test_a_program_that_checks_its_result_may_refuse_amplified_roundings(digits):
-    found = digits(f"y = {BENIGN}; np.save('r.npy', y)\n"
-                   "assert abs(y - 0.7 * START - 0.1).max() < 1e-6",
-                   "--file r.npy --tolerance 1e-5")
-    assert "could not be looked for" in found["stdout"]
 
 
 STALLS = ["s += 1e-8 * v", "s = mix(s, s + v, 0x1p-27f)", "s += v / 7; s -= v / 7 * 0.9999999f",

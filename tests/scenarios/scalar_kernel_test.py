@@ -3,10 +3,9 @@
 import json
 
 import pytest
-from support import BUILD, FAULTY, POCL, clprec, macro, valid
+from support import FAULTY, INTEL_LIBRARY, POCL, clprec, macro, needs_intel, valid
 
-INTEL = BUILD / "spirv-driver/lib/intel-ocl-cpu/libintelocl.so"
-needs_intel = pytest.mark.skipif(not INTEL.exists(), reason="run scripts/install-spirv-driver")
+INTEL = ["--icd", INTEL_LIBRARY]
 FLOOR = (FAULTY, "--function floor,ceil --type float --width 1,4 --effort quick")
 WRONG_FLOOR = macro("floor", "(x) trunc(x)")
 
@@ -14,8 +13,8 @@ WRONG_FLOOR = macro("floor", "(x) trunc(x)")
 @pytest.mark.parametrize("driver, mode, functions", [
     # Results out of an integer's range are open, and PoCL's vector code gives others.
     (POCL, "default", "convert_char,convert_uchar,convert_short,convert_ushort,convert_uint"),
-    pytest.param(["--icd", INTEL], "default", "step,rsqrt,pown", marks=needs_intel),
-    pytest.param(["--icd", INTEL], "spirv", "step,rsqrt", marks=needs_intel)])
+    pytest.param(INTEL, "default", "step,rsqrt,pown", marks=needs_intel),
+    pytest.param(INTEL, "spirv", "step,rsqrt", marks=needs_intel)])
 def test_a_scalar_has_the_same_results_whatever_else_is_selected(driver, mode, functions):
     def scalars(*selection):
         run = clprec(driver, "--type float --effort quick --json - --mode", mode, *selection,

@@ -4,11 +4,11 @@ import re
 import subprocess
 
 import pytest
-from support import BUILD, FAULTY, POCL, build_reproducer, clprec, macro, valid
+from support import (FAULTY, INTEL_LIBRARY, POCL, build_reproducer, clprec, macro, needs_intel,
+                     valid)
 
-LIBRARY = BUILD / "spirv-driver/lib/intel-ocl-cpu/libintelocl.so"
-INTEL = {"FAULT_DRIVER": str(LIBRARY)}
-pytestmark = pytest.mark.skipif(not LIBRARY.exists(), reason="run scripts/install-spirv-driver")
+INTEL = {"FAULT_DRIVER": str(INTEL_LIBRARY)}
+pytestmark = needs_intel
 
 
 def edited(pattern, replacement):

@@ -21,6 +21,9 @@ CLPREC = os.path.abspath(os.environ.get("CLPREC_PROGRAM") or BUILD / "clprec")
 POCL = ["--icd", "libpocl.so.2"]
 # With no fault set, this is PoCL without half, whichever build of PoCL is installed.
 FAULTY = ["--icd", str(BUILD / "tests/libfaulty_driver.so")]
+INTEL_LIBRARY = BUILD / "spirv-driver/lib/intel-ocl-cpu/libintelocl.so"
+needs_intel = pytest.mark.skipif(not INTEL_LIBRARY.exists(),
+                                 reason="run scripts/install-spirv-driver")
 HOST = ["--", sys.executable, ROOT / "tests/scenarios/programs/host.py"]
 X_TO_Y = "--arg random:float:1/item:0:1 --arg out:float:1/item"
 needs_oclgrind = pytest.mark.skipif(not shutil.which("oclgrind"), reason="Oclgrind is missing")

@@ -101,6 +101,12 @@ TEST_CASE("Only a move to one side that levels off is a sign of a shared error")
   // With more noise, the program fails or gives NaN.
   CHECK(judged({{0.125, 0.125}}).shared_error == 0.125);
   CHECK(judged({{0.125, 0.125}, {NAN, NAN}}).shared_error == 0.125);
+  // A number is unchecked if the first pair, or one that it calls for, has no value for it.
+  CHECK(judged({{3e-5, -3e-5}}).verdict == ToleranceVerdict::meets);
+  CHECK(judged({{3e-5, NAN}}).verdict == ToleranceVerdict::unknown);
+  CHECK(judged({{3e-5, 0}, {5e-4, 0}}).verdict == ToleranceVerdict::meets);
+  CHECK(judged({{3e-5, 0}, {NAN, 0}}).verdict == ToleranceVerdict::unknown);
+  CHECK(judged({{3e-5, 0}}).verdict == ToleranceVerdict::unknown);
 }
 
 TEST_CASE("The digits that a move reaches are doubtful") {
@@ -219,7 +225,7 @@ ToleranceVerdict verdict_on_moves(double plain, std::vector<double> of_runs, dou
   for (std::size_t r = 0; r < 8; ++r) moves.random.add(moves.plain, run(r));
   Envelope pair;
   for (const double move : of_amplified_pair) pair.add(moves.plain, array_reading({plain + move}));
-  moves.responses = responses_to(pair, moves);
+  moves.responses = responses_to(pair, pair, moves);
   return confirmed(moves, Repeatability::same_results, tolerance, run, jumps).verdict;
 }
 
@@ -243,6 +249,20 @@ TEST_CASE("A number on the edge of a jump misses only if every run crosses it") 
   CHECK(verdict_on_moves(7, {-1}, 1e-1, {-1, -1}, KernelJumps::to_whole_numbers) == unknown);
   // A rounding that is magnified moves in the same way, but further with more noise.
   CHECK(verdict_on_moves(7, {-1, 0}, 1e-6, {-200, 200}, KernelJumps::by_comparison) == misses);
+}
+
+TEST_CASE("A second pair shows a side that too little noise hides in the first") {
+  const DigitsConfig config;
+  const OutputMoves moves(array_reading({1e-7}), config);
+  const auto pair_at = [&moves](double value) {
+    Envelope pair;
+    for (int run = 0; run < 2; ++run) pair.add(moves.plain, array_reading({value}));
+    return pair;
+  };
+  CHECK(responses_to(pair_at(1e-7), pair_at(1e-7), moves)[0] == NoiseResponse::does_not_grow);
+  CHECK(responses_to(pair_at(1e-7), pair_at(1e-5), moves)[0] == NoiseResponse::swells);
+  CHECK(responses_to(pair_at(1e-5), pair_at(1e-7), moves)[0] == NoiseResponse::swells);
+  CHECK(responses_to(pair_at(1e-7), Envelope(), moves)[0] == NoiseResponse::unknown);
 }
 
 TEST_CASE("A zero misses if the mean of its moves shows that it is not exact") {
@@ -291,6 +311,14 @@ TEST_CASE("A result that is printed like a count is not exact") {
   CHECK(verdict("r = 1000", "r = 1004.37") == ToleranceVerdict::unknown);
   CHECK(verdict("r = 0,333", "r = 0,335") == ToleranceVerdict::unknown);
   CHECK(verdict("steps 1000", "steps 1004") == ToleranceVerdict::meets);
+  // If the shaken run lacks it, only the six digits of printf's %g are sure.
+  CHECK(verdict("r = 1000", "FAILED") == ToleranceVerdict::unknown);
+  CHECK(PrintedRuns{.plain = "r = 1000", .random = {"r = 1000"}, .shaken = {"FAILED"}}
+            .at(2e-5)
+            .verdict == ToleranceVerdict::meets);
+  // So it is for a result that double makes look whole.
+  const PrintedRuns in_float{.plain = "r = 999.873", .random = {"r = 999.912"}};
+  CHECK(in_float.moves().from_other_run(reading_of("r = 1000")).unit(0) > 0);
   CHECK(PrintedRuns{.plain = "1234,5678", .random = {"1234,5679"}}.at(1e-6).verdict ==
         ToleranceVerdict::meets);
 }

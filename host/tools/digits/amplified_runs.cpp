@@ -3,54 +3,82 @@
 #include <algorithm>
 
 namespace clprec {
+namespace {
+
+class AmplifiedRuns {
+ public:
+  AmplifiedRuns(Measurement& measurement, std::vector<OutputMoves>& outputs,
+                const std::set<std::string>& widened)
+      : measurement_(measurement), outputs_(outputs), code_{SiteForm::amplifies, "", widened} {}
+
+  void run() {
+    const Repeatability repeatability = measurement_.repeatability();
+    run_with(0, 0);
+    const std::vector<Envelope> reseeded = run_pair(amplitudes[0], 1);
+    std::vector<std::vector<Envelope>> pairs(outputs_.size());
+    for (const float amplitude : amplitudes) {
+      std::vector<Envelope> pair = run_pair(amplitude, 0);
+      bool goes_on = measurement_.may_stop_early() && amplitude != amplitudes.back();
+      for (std::size_t o = 0; o < outputs_.size(); ++o) {
+        pairs[o].push_back(std::move(pair[o]));
+        goes_on = goes_on || needs_more_noise(outputs_[o], pairs[o], repeatability);
+      }
+      if (!goes_on || is_hopeless_) break;
+      measurement_.runner.planned_runs += 2;
+    }
+    bool is_steady = pairs[0].size() == amplitudes.size();
+    for (std::size_t o = 0; o < outputs_.size(); ++o) {
+      OutputMoves& output = outputs_[o];
+      output.shared = shared_errors(output, pairs[o], repeatability);
+      output.responses = responses_to(pairs[o][0], reseeded[o], output);
+      output.failure_with_noise = failure_;
+      is_steady = is_steady && !may_hide_step(measurement_.config.tolerance.value_or(0), output,
+                                              pairs[o], repeatability);
+    }
+    if (is_steady && code_.widened.empty()) measurement_.shows_convergence = true;
+  }
+
+ private:
+  ProgramRun run_with(float amplitude, std::uint32_t seed_offset) {
+    RoundingControl control = measurement_.at_random(0, 1);
+    control.seed += seed_offset * 0x85ebca6bU;
+    control.amplitude = amplitude;
+    ProgramRun run = measurement_.run(
+        {"amplifying the roundings", code_, control, measurement_.may_stop_early()});
+    if (failure_.empty()) failure_ = run.failure;
+    // Without widened kernels, one that cannot be swapped is a doubt of its own.
+    is_hopeless_ = (!code_.widened.empty() && !run.kernels.unswapped.empty()) ||
+                   std::ranges::all_of(run.outputs, [](const OutputReading& output) {
+                     return output.values.empty();
+                   });
+    return run;
+  }
+
+  /// The moves of each output.
+  std::vector<Envelope> run_pair(float amplitude, std::uint32_t seed_offset) {
+    std::vector<Envelope> pair(outputs_.size());
+    for (const float signed_amplitude : {amplitude, -amplitude}) {
+      if (is_hopeless_) break;
+      const ProgramRun run = run_with(signed_amplitude, seed_offset);
+      for (std::size_t o = 0; o < outputs_.size(); ++o)
+        pair[o].add(outputs_[o].plain, run.outputs[o]);
+    }
+    return pair;
+  }
+
+  Measurement& measurement_;
+  std::vector<OutputMoves>& outputs_;
+  SwappedCode code_;
+  std::string failure_;
+  /// No further run can check a number, as after one that has passed its time limit.
+  bool is_hopeless_ = false;
+};
+
+}  // namespace
 
 void look_for_shared_errors(Measurement& measurement, std::vector<OutputMoves>& outputs,
-                            const std::set<std::string>& widened, DigitsFindings& findings) {
-  const auto run_with = [&](float amplitude) {
-    RoundingControl control = measurement.at_random(0, 1);
-    control.amplitude = amplitude;
-    return measurement.run({"amplifying the roundings",
-                            {{SiteForm::amplifies, "", widened}},
-                            control,
-                            measurement.may_stop_early()});
-  };
-  std::string failure = run_with(0).failure;
-  std::vector<std::vector<Envelope>> pairs(outputs.size());
-  for (const float amplitude : amplitudes) {
-    std::vector<Envelope> pair(outputs.size());
-    for (const float signed_amplitude : {amplitude, -amplitude}) {
-      if (!failure.empty()) break;
-      const ProgramRun run = run_with(signed_amplitude);
-      failure = run.failure;
-      for (std::size_t o = 0; o < run.outputs.size(); ++o)
-        pair[o].add(outputs[o].plain, run.outputs[o]);
-    }
-    if (!failure.empty()) break;
-    bool goes_on = measurement.may_stop_early() && amplitude != amplitudes.back();
-    for (std::size_t o = 0; o < outputs.size(); ++o) {
-      pairs[o].push_back(std::move(pair[o]));
-      goes_on = goes_on || needs_more_noise(outputs[o], pairs[o], measurement.repeatability());
-    }
-    if (!goes_on) break;
-    measurement.runner.planned_runs += 2;
-  }
-  bool is_steady = pairs[0].size() == amplitudes.size();
-  for (std::size_t o = 0; o < outputs.size(); ++o) {
-    outputs[o].shared = shared_errors(outputs[o], pairs[o], measurement.repeatability());
-    if (!pairs[o].empty()) {
-      outputs[o].responses = responses_to(pairs[o][0], outputs[o]);
-      outputs[o].may_be_all_error = swollen_by(pairs[o][0], outputs[o]);
-    }
-    is_steady = is_steady && !may_hide_step(measurement.config.tolerance.value_or(0), outputs[o],
-                                            pairs[o], measurement.repeatability());
-  }
-  if (is_steady && widened.empty()) measurement.shows_convergence = true;
-  const std::string note =
-      "An error that every rounding shares could not be looked for, since with far larger "
-      "roundings the program " +
-      failure + ".";
-  if (pairs[0].empty() && std::ranges::count(findings.notes, note) == 0)
-    findings.notes.push_back(note);
+                            const std::set<std::string>& widened) {
+  AmplifiedRuns(measurement, outputs, widened).run();
 }
 
 }  // namespace clprec

@@ -6,14 +6,15 @@
 
 namespace clprec {
 
-/// One without noise sets the time limit for the others, in which a loop may never end.
-inline constexpr std::size_t usual_amplified_runs = 1 + 2;
-inline constexpr std::size_t most_amplified_runs = 1 + 2 * amplitudes.size();
+/// One without noise sets the time limit for the others, in which a loop may never end. The least
+/// noise gets two pairs.
+inline constexpr std::size_t usual_amplified_runs = 1 + 4;
+inline constexpr std::size_t most_amplified_runs = 1 + 2 * (1 + amplitudes.size());
 
-/// Sets `shared`, `responses` and `may_be_all_error` in each output. Those are of the code with
-/// `widened` in double inside. A program that checks its results may fail with such noise, which
-/// gives only a note.
+/// Sets `shared`, `responses` and `failure_with_noise` in each output. Those are of the code with
+/// `widened` in double inside. A program that checks its results may fail with such noise. The
+/// numbers that it has written still count.
 void look_for_shared_errors(Measurement& measurement, std::vector<OutputMoves>& outputs,
-                            const std::set<std::string>& widened, DigitsFindings& findings);
+                            const std::set<std::string>& widened);
 
 }  // namespace clprec

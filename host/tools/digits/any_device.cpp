@@ -69,7 +69,7 @@ double unit_in(const OutputReading& reference, std::size_t i) {
 
 bool is_result(const OutputMoves& moves, std::size_t i) {
   return moves.largest_move(i) != 0 || moves.on_devices.largest(i) != 0 ||
-         moves.is_moved_by_shaking(i);
+         moves.is_changed_by_shaking(i);
 }
 
 /// The lines of a text that have the same words.

@@ -14,7 +14,7 @@ namespace {
 RoundingControl confirming_control(const Measurement& measurement, std::uint32_t run) {
   RoundingControl control = measurement.at_random(run % most_strata, most_strata);
   control.seed += (run / most_strata + 1) * 0x85ebca6bU;
-  control.is_unbiased = true;
+  control.way = RoundingWay::unbiased;
   return control;
 }
 

@@ -38,15 +38,11 @@ class DigitsStudy {
       check_rewriting(measurement_, measurement_.plain_traffic, findings_);
     if (goes_on()) check_steadiness();
     if (goes_on()) round_at_random();
-    if (goes_on())
-      probe("an iteration stalls", "equal values round differently",
-            {"looking for stalls", SwappedCode{}, measurement_.afresh()}, &OutputMoves::afresh);
-    if (goes_on())
-      probe("a rounding hides an earlier loss", "every inexact result moves by an ulp",
-            {"looking for hidden losses", SwappedCode{}, measurement_.exaggerating()},
-            &OutputMoves::exaggerated);
+    for (const ProbingRun& probe : probes) {
+      if (goes_on()) run_probe(probe);
+    }
     if (goes_on()) shake();
-    if (goes_on()) look_for_shared_errors(measurement_, measurement_.outputs, {}, findings_);
+    if (goes_on()) look_for_shared_errors(measurement_, measurement_.outputs, {});
     if (goes_on())
       confirm_misses(measurement_, measurement_.outputs, {}, findings_.moves_arguments);
     if (goes_on() && imagines_devices_) imagine_devices();
@@ -63,8 +59,8 @@ class DigitsStudy {
   Repeatability repeatability() const { return measurement_.repeatability(); }
 
   void announce() {
-    // One run checks the rewriting, one looks for stalls, and one for hidden losses.
-    const std::size_t usual = plain_runs + 3 + usual_amplified_runs + config_.runs +
+    // One run checks the rewriting.
+    const std::size_t usual = plain_runs + 1 + probes.size() + usual_amplified_runs + config_.runs +
                               (imagines_devices_ ? imagined_devices : 0);
     // One run of the check is usual, and the shaken run takes its place here.
     const std::size_t further =
@@ -162,14 +158,12 @@ class DigitsStudy {
     }
   }
 
-  /// Adds a run that asks a `question` by making a `change` that no device makes. So a failure of
-  /// the program is no finding, but leaves the question open.
-  void probe(const char* question, const char* change, const RerunPlan& plan,
-             Envelope OutputMoves::*series) {
-    const ProgramRun run = measurement_.run(plan);
-    if (run.failure.empty()) return measurement_.add(run, series);
+  void run_probe(const ProbingRun& probe) {
+    const ProgramRun run =
+        measurement_.run({probe.activity, SwappedCode{}, measurement_.once(probe.way)});
+    if (run.failure.empty()) return measurement_.add(run, probe.series);
     findings_.doubts.push_back(fmt::format("it is unknown whether {}, since if {}, the program {}",
-                                           question, change, run.failure));
+                                           probe.question, probe.change, run.failure));
   }
 
   bool has_dependent_number() const {
@@ -185,11 +179,9 @@ class DigitsStudy {
     };
     if (has_dependent_number() && std::ranges::none_of(measurement_.outputs, needs_it)) return;
     ++measurement_.runner.planned_runs;
-    RoundingControl control = measurement_.at_random(0, 1);
-    control.shakes = true;
-    const ProgramRun run =
-        measurement_.run({"telling results from constants", SwappedCode{}, control, true});
-    if (run.failure.empty()) measurement_.add(run, &OutputMoves::shaken);
+    const ProgramRun run = measurement_.run({"telling results from constants", SwappedCode{},
+                                             measurement_.once(RoundingWay::shaken), true});
+    measurement_.add(run, &OutputMoves::shaken);
     is_exact_ = run.traffic.reads_same_as(measurement_.plain_traffic);
   }
 

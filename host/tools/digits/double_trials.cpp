@@ -15,8 +15,8 @@ namespace {
 constexpr double leading_share = 0.95;
 /// The leading kernels; all kernels; and all with exact arguments.
 constexpr std::size_t most_trials = 3;
-/// One run takes the plain run's place, one looks for stalls, and one for hidden losses.
-constexpr std::size_t fixed_runs_of_trial = 3;
+/// One run takes the plain run's place.
+constexpr std::size_t fixed_runs_of_trial = 1 + probes.size();
 
 class DoubleTrials {
  public:
@@ -94,11 +94,11 @@ class DoubleTrials {
     for (std::uint32_t r = 0; r < runs && trial.verdict != ToleranceVerdict::misses; ++r) {
       if (!add_run(measurement_.at_random(r, runs), &OutputMoves::random)) return trial;
     }
-    if (trial.verdict == ToleranceVerdict::misses ||
-        !add_run(measurement_.afresh(), &OutputMoves::afresh) ||
-        !add_run(measurement_.exaggerating(), &OutputMoves::exaggerated))
-      return trial;
-    look_for_shared_errors(measurement_, outputs, kernels, findings_);
+    if (trial.verdict == ToleranceVerdict::misses) return trial;
+    for (const ProbingRun& probe : probes) {
+      if (!add_run(measurement_.once(probe.way), probe.series)) return trial;
+    }
+    look_for_shared_errors(measurement_, outputs, kernels);
     confirm_misses(measurement_, outputs, kernels, moves_arguments);
     judge(outputs, trial);
     return trial;

@@ -100,6 +100,7 @@ class OutputJudge {
     if (!moves_.shared.empty()) take_shared_error(i);
     take_hidden_loss(i);
     if (hides_whole_error(i)) all_error_.add(i);
+    if (is_unchecked(i)) unchecked_.add(i);
     if (!tolerance_) return;
     // Two plain runs may be so far apart that one of them misses.
     if (moves_.relative(i, moves_.repeated.largest(i) - unit) > 2 * *tolerance_ ||
@@ -109,9 +110,9 @@ class OutputJudge {
       (moves_.may_be_exact(i) ? maybe_exact_ : moved_beyond_).add(i);
     } else if (moves_.relative(i, unit) <= *tolerance_) {
       is_near_ = is_near_ || moves_.relative(i, move + unit) > *tolerance_;
-      if (move == 0 && unit != 0 && moves_.shaken.runs != 0 && !moves_.is_moved_by_shaking(i))
+      if (move == 0 && unit != 0 && moves_.shaken.runs != 0 && !moves_.is_changed_by_shaking(i))
         constants_.add(i);
-    } else if (move != 0 || moves_.shaken.runs == 0 || moves_.is_moved_by_shaking(i)) {
+    } else if (move != 0 || moves_.shaken.runs == 0 || moves_.is_changed_by_shaking(i)) {
       too_short_.add(i);
       if (move == 0) mark(i, DigitMark::too_few_digits);
     } else {
@@ -129,17 +130,23 @@ class OutputJudge {
   /// Whether the number may be all error, and its moves do not already raise a doubt.
   bool hides_whole_error(std::size_t i) const {
     const double allowed = tolerance_.value_or(0);
-    return !moves_.may_be_all_error.empty() && moves_.may_be_all_error[i] &&
+    return moves_.response(i) == NoiseResponse::swells &&
            moves_.relative(i, std::abs(plain_.values[i])) > allowed &&
            moves_.relative(i, moves_.largest_move(i)) <= allowed;
   }
 
+  /// Whether the runs with far larger noise lack a number of which they could tell something.
+  bool is_unchecked(std::size_t i) const {
+    return moves_.has_finite_size(i) && (moves_.response(i) == NoiseResponse::unknown ||
+                                         (!moves_.shared.empty() && moves_.shared[i].is_unchecked));
+  }
+
   void take_shared_error(std::size_t i) {
-    const auto [estimate, bound] = moves_.shared[i];
-    if (bound <= moves_.largest_move(i) + moves_.unit(i)) return;
-    errors_[i] = std::max(errors_[i], std::min(moves_.relative(i, estimate), 1.0));
+    const SharedError& shared = moves_.shared[i];
+    if (shared.bound <= moves_.largest_move(i) + moves_.unit(i)) return;
+    errors_[i] = std::max(errors_[i], std::min(moves_.relative(i, shared.estimate), 1.0));
     mark(i, DigitMark::doubtful);
-    const double most = moves_.relative(i, bound + moves_.unit(i));
+    const double most = moves_.relative(i, shared.bound + moves_.unit(i));
     if (most > shared_.error) shared_ = {i, most};
   }
 
@@ -184,6 +191,20 @@ class OutputJudge {
         "run may be within it{}",
         named(moved_beyond_) + (moved_beyond_.count == 1 ? "" : ","),
         moves_.miss_evidence == MissEvidence::needs_more_runs ? "; more --runs may tell" : "");
+  }
+
+  std::string why_unchecked() const {
+    const std::string what = fmt::format(
+        "{} may have an error that every rounding shares. The runs with far larger noise, which "
+        "look for that, give no finite value for {}",
+        named(unchecked_) + (unchecked_.count == 1 ? "" : ","),
+        unchecked_.count == 1 ? "it" : "them");
+    return moves_.failure_with_noise.empty()
+               ? what
+               : fmt::format(
+                     "{}, and the program {}. If it checks its results, let it write them "
+                     "before that check",
+                     what, moves_.failure_with_noise);
   }
 
   void add_doubts() {
@@ -244,6 +265,7 @@ class OutputJudge {
     } else if (is_near_ && !misses_ && moved_beyond_.count + maybe_exact_.count == 0) {
       doubts.emplace_back("its error is too near the tolerance to tell");
     }
+    if (unchecked_.count != 0 && !misses_) doubts.push_back(why_unchecked());
   }
 
   void add_notes() {
@@ -317,6 +339,7 @@ class OutputJudge {
   Some moved_beyond_;
   Some maybe_exact_;
   Some all_error_;
+  Some unchecked_;
   Some too_short_;
   Some constants_;
   Some counts_;
@@ -348,7 +371,7 @@ bool needs_shaking(const OutputMoves& moves, Repeatability repeatability) {
 bool depends_on_rounding(const OutputMoves& moves, Repeatability repeatability) {
   for (std::size_t i = 0; i < moves.size(); ++i) {
     if ((moves.random.largest(i) != 0 || moves.afresh.largest(i) != 0 ||
-         moves.exaggerated.largest(i) != 0 || moves.is_moved_by_shaking(i)) &&
+         moves.exaggerated.largest(i) != 0 || moves.shaken.largest(i) != 0) &&
         moves.role(i, repeatability) == NumberRole::judged)
       return true;
   }

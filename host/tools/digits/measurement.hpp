@@ -7,6 +7,23 @@
 
 namespace clprec {
 
+/// A single run that asks a `question` by making a `change` that no device makes. So a failure of
+/// the program is no finding, but leaves the question open.
+struct ProbingRun {
+  const char* activity;
+  const char* question;
+  const char* change;
+  RoundingWay way;
+  Envelope OutputMoves::*series;
+};
+
+inline constexpr std::array probes{
+    ProbingRun{"looking for stalls", "an iteration stalls", "equal values round differently",
+               RoundingWay::afresh, &OutputMoves::afresh},
+    ProbingRun{"looking for hidden losses", "a rounding hides an earlier loss",
+               "every inexact result moves by an ulp", RoundingWay::exaggerated,
+               &OutputMoves::exaggerated}};
+
 struct Measurement {
   explicit Measurement(const DigitsConfig& asked) : config(asked), runner(asked) {}
 
@@ -27,16 +44,10 @@ struct Measurement {
             .moves_arguments = !config.has_exact_arguments};
   }
 
-  RoundingControl afresh() const {
+  /// The control of a run that belongs to no series.
+  RoundingControl once(RoundingWay way) const {
     RoundingControl control = at_random(0, 1);
-    control.exaggeration = Exaggeration::never;
-    control.draws_afresh = true;
-    return control;
-  }
-
-  RoundingControl exaggerating() const {
-    RoundingControl control = at_random(0, 1);
-    control.exaggeration = Exaggeration::always;
+    control.way = way;
     return control;
   }
 
@@ -51,7 +62,7 @@ struct Measurement {
   /// An iteration has lost its digits on the way, and nothing shows that it makes up for that.
   bool may_stop_early() const { return !lost_argument.empty() && !shows_convergence; }
 
-  /// Adds a run that has not failed to one series of each output.
+  /// Adds a run to one series of each output.
   void add(const ProgramRun& done, Envelope OutputMoves::*series) {
     for (std::size_t o = 0; o < outputs.size(); ++o)
       (outputs[o].*series).add(outputs[o].plain, done.outputs[o]);

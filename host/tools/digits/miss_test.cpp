@@ -32,15 +32,14 @@ MissTest::MissTest(const OutputMoves& moves, Repeatability repeatability, double
       continue;
     const NoiseResponse response = moves.response(i);
     const bool is_jump = jumps != KernelJumps::none && response == NoiseResponse::does_not_grow;
-    if (is_finite && (is_jump || response == NoiseResponse::to_one_side)) {
+    if (is_finite && (is_jump || may_be_to_one_side(response))) {
       // Many results can lie exactly on edges or at clamps, and every run moves a mean of those.
       if (jumps != KernelJumps::to_whole_numbers && (is_jump || !moves.is_short(i)))
         offer_witness(i, is_jump);
     } else if (!is_finite || moves.has_size(i)) {
       watch_smooth(i);
     }
-    if (is_finite && !moves.has_size(i) && response != NoiseResponse::to_one_side)
-      watch_zero(i, is_jump);
+    if (is_finite && !moves.has_size(i) && !may_be_to_one_side(response)) watch_zero(i, is_jump);
   }
 }
 

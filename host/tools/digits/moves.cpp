@@ -22,6 +22,9 @@ constexpr double usual_change_of_time = 1e-2;
 /// Likewise, only a time with at most so many digits can stay in the plain runs.
 constexpr int most_digits_of_steady_time = 3;
 
+/// printf's %g prints so, and then drops trailing zeros.
+constexpr PrintedDigits six_digits{.digits = 6, .has_exponents = true};
+
 void widen_to(PrintedDigits& printed, const PrintedDigits& other) {
   printed.digits = std::max(printed.digits, other.digits);
   printed.decimals = std::max(printed.decimals, other.decimals);
@@ -54,6 +57,11 @@ void Envelope::add(const OutputReading& plain, const OutputReading& moved) {
   const PairedNumbers paired = paired_with(plain, moved);
   printed.resize(plain.numbers.size());
   for (std::size_t i = 0; i < plain.values.size(); ++i) {
+    const std::size_t partner = paired.partner_of(i);
+    if (partner == PairedNumbers::unpaired) {
+      is_lacking_.resize(plain.values.size());
+      is_lacking_[i] = true;
+    }
     const double move = move_of(i, plain, moved, paired);
     if (move == 0 && least_.empty()) continue;
     if (least_.empty()) {
@@ -69,7 +77,6 @@ void Envelope::add(const OutputReading& plain, const OutputReading& moved) {
       times_moved += move != 0 ? 1 : 0;
     }
     if (move != 0) norms_[i] = std::hypot(norms_[i], move);
-    const std::size_t partner = paired.partner_of(i);
     if (partner != PairedNumbers::unpaired && !printed.empty())
       widen_to(printed[i], moved.numbers[partner].printed);
   }
@@ -77,7 +84,8 @@ void Envelope::add(const OutputReading& plain, const OutputReading& moved) {
   const std::ptrdiff_t extra = std::ssize(paired.new_lines) - std::ssize(paired.lost_lines);
   if (extra > extra_lines) new_line = moved.lines[paired.new_lines.back()].text;
   extra_lines = std::max(extra_lines, extra);
-  changes_shape = changes_shape || (plain.array && plain.array->shape != moved.array.value().shape);
+  changes_shape =
+      changes_shape || (plain.array && (!moved.array || plain.array->shape != moved.array->shape));
   ++runs;
 }
 
@@ -88,8 +96,11 @@ Envelope Envelope::for_partners(const PairedNumbers& paired, std::size_t count,
   other.runs = runs;
   other.least_.resize(count);
   other.most_.assign(count, unknown);
+  other.is_lacking_.assign(count, true);
   for (std::size_t i = 0; i < paired.partners.size(); ++i) {
-    if (paired.partners[i] != PairedNumbers::unpaired) other.most_[paired.partners[i]] = largest(i);
+    if (paired.partners[i] == PairedNumbers::unpaired) continue;
+    other.most_[paired.partners[i]] = largest(i);
+    other.is_lacking_[paired.partners[i]] = lacks(i);
   }
   other.norms_ = other.most_;
   return other;
@@ -114,6 +125,12 @@ OutputMoves OutputMoves::from_other_run(OutputReading run) const {
   const PairedNumbers paired = paired_with(plain, other.plain);
   other.repeated = repeated.for_partners(paired, other.size(), 0);
   other.shaken = shaken.for_partners(paired, other.size(), infinity);
+  // A better result may look like a count, as 1000 does after 999.873.
+  for (std::size_t i = 0; i < printed_.size(); ++i) {
+    const std::size_t partner = paired.partner_of(i);
+    if (partner != PairedNumbers::unpaired && is_count(other.printed_[partner]))
+      widen_to(other.printed_[partner], finest_print(i));
+  }
   other.repeated.lost_lines.clear();
   if (plain.lines.size() == other.plain.lines.size())
     other.repeated.lost_lines = repeated.lost_lines;
@@ -165,15 +182,20 @@ double OutputMoves::relative(std::size_t i, double distance) const {
   return sizes_[i] > 0 ? distance / sizes_[i] : 1;
 }
 
-double OutputMoves::unit(std::size_t i) const {
-  if (plain.array)
-    return plain.array->element != nullptr ? 0
-                                           : printed_unit(plain.values[i], plain.array->printed);
+PrintedDigits OutputMoves::finest_print(std::size_t i) const {
   PrintedDigits finest = printed_[i];
   if (random.runs != 0) widen_to(finest, random.printed[i]);
   // A result such as 1000.0003 may look like a count until it is shaken.
   if (!shaken.printed.empty() && shaken.printed[i].decimals > 0)
     widen_to(finest, shaken.printed[i]);
+  return is_count(finest) && shaken.lacks(i) && largest_move(i) == 0 ? six_digits : finest;
+}
+
+double OutputMoves::unit(std::size_t i) const {
+  if (plain.array)
+    return plain.array->element != nullptr ? 0
+                                           : printed_unit(plain.values[i], plain.array->printed);
+  const PrintedDigits finest = finest_print(i);
   return is_count(finest) ? 0 : printed_unit(plain.values[i], finest);
 }
 
@@ -199,11 +221,6 @@ bool OutputMoves::is_short(std::size_t i) const {
       std::min(last_bit_of(down != 0 ? down : up), last_bit_of(up != 0 ? up : down));
   // One rounded value in 256 ends in eight zero bits by chance.
   return last_bit_of(plain.values[i]) >= 256 * std::max(unit(i), finest);
-}
-
-bool OutputMoves::is_moved_by_shaking(std::size_t i) const {
-  return shaken.largest(i) != 0 ||
-         (!plain.array && shaken.lost_lines.contains(plain.numbers[i].line));
 }
 
 bool OutputMoves::is_skipped(const std::string& line) const {

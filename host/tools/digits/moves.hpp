@@ -28,14 +28,26 @@ enum class NumberRole : std::uint8_t {
   unsteady
 };
 
-/// What a pair of runs with far larger noise, of opposite signs, does to a number's move.
+/// What a pair of runs with far larger noise, of opposite signs, does to a number's move. Of two
+/// such pairs, the response that is later in this list counts.
 enum class NoiseResponse : std::uint8_t {
-  /// As for a jump, a bias, or a rounding that the noise does not reach. Also if the runs fail.
+  /// As for a jump, a bias, or a rounding that the noise does not reach.
   does_not_grow,
   grows,
   /// As for a norm of errors, which any noise makes larger, or for a value at a clamp.
-  to_one_side
+  to_one_side,
+  /// To one side, and to many times its size. It may be all error, as a norm of the kernels' errors
+  /// is. Random runs do not enclose the exact value of such a number, and need not even move it:
+  /// the
+  /// largest of several errors may be one ulp in each.
+  swells,
+  /// A run has no finite value for it.
+  unknown
 };
+
+inline bool may_be_to_one_side(NoiseResponse response) {
+  return response != NoiseResponse::does_not_grow && response != NoiseResponse::grows;
+}
 
 /// What the runs of a MissTest have shown of an output.
 enum class MissEvidence : std::uint8_t {
@@ -71,6 +83,10 @@ class Envelope {
     return norms_.empty() ? 0 : norms_[i] / std::sqrt(static_cast<double>(runs));
   }
   bool has_infinite(std::size_t i) const { return largest(i) == infinity; }
+  /// Whether some run has no partner for the number.
+  bool lacks(std::size_t i) const { return !is_lacking_.empty() && is_lacking_[i]; }
+  /// Whether every run has a value for the number, at a finite distance.
+  bool shows(std::size_t i) const { return runs != 0 && !lacks(i) && !has_infinite(i); }
   /// The mean of the signed moves.
   double mean(std::size_t i) const {
     return details_.empty() ? 0 : details_[i].sum / static_cast<double>(runs);
@@ -116,12 +132,16 @@ class Envelope {
   std::vector<double> most_;
   std::vector<double> norms_;
   std::vector<Details> details_;
+  /// Empty while no run lacks a number.
+  std::vector<bool> is_lacking_;
 };
 
 /// An error that a number may have in every run, so that it shows in no move.
 struct SharedError {
   double estimate = 0;
   double bound = 0;
+  /// A pair of runs that would show it has no finite value for the number's column.
+  bool is_unchecked = false;
 };
 
 class OutputMoves {
@@ -136,6 +156,10 @@ class OutputMoves {
   double relative(std::size_t i, double distance) const;
   /// False for a zero whose moves are relative to nothing else.
   bool has_size(std::size_t i) const { return sizes_[i] > 0; }
+  /// Whether the number has a size, and is finite in each run so far.
+  bool has_finite_size(std::size_t i) const {
+    return has_size(i) && std::isfinite(plain.values[i] + largest_move(i));
+  }
   /// A column is the numbers at one place of the lines with the same words. An array is one.
   std::size_t columns() const { return columns_; }
   std::size_t column_of(std::size_t i) const { return plain.array ? 0 : column_of_[i]; }
@@ -169,7 +193,10 @@ class OutputMoves {
   NoiseResponse response(std::size_t i) const {
     return responses.empty() ? NoiseResponse::does_not_grow : responses[i];
   }
-  bool is_moved_by_shaking(std::size_t i) const;
+  /// Whether the shaken run moves the number, or lacks it.
+  bool is_changed_by_shaking(std::size_t i) const {
+    return shaken.largest(i) != 0 || shaken.lacks(i);
+  }
   NumberRole role(std::size_t i, Repeatability repeatability) const;
   /// How these runs change the text or the array's shape, as a clause. Empty if they do not.
   std::string change_of_form(const Envelope& runs, Repeatability repeatability) const;
@@ -195,14 +222,16 @@ class OutputMoves {
   std::vector<SharedError> shared;
   /// Likewise.
   std::vector<NoiseResponse> responses;
-  /// Likewise: whether it may be all error, as a norm of the kernels' errors is.
-  std::vector<bool> may_be_all_error;
+  /// How the program fails with far larger noise, such as "exits with status 1". Empty if it does
+  /// not.
+  std::string failure_with_noise;
   MissEvidence miss_evidence = MissEvidence::none;
 
  private:
   void scale_together(const std::vector<std::size_t>& series, const Packing& packing,
                       Measure measure);
   void scale_columns(Measure measure);
+  PrintedDigits finest_print(std::size_t i) const;
   bool is_skipped(const std::string& line) const;
   bool is_unstable(std::size_t line, Repeatability repeatability) const;
   bool looks_like_time(std::size_t i) const;

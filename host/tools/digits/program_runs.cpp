@@ -135,7 +135,8 @@ std::string ProgramRunner::execute(const RerunPlan& plan, os::ProcessSetup setup
   const int status = failure.empty() ? program.wait() : program.kill();
   files_.guardian().watch_group(0);
   last_seconds_ = clock.seconds();
-  if (!failure.empty()) return failure;
+  was_stopped_ = !failure.empty();
+  if (was_stopped_) return failure;
   double& longest = plan.code ? seconds_of_code_[*plan.code] : plain_seconds_;
   longest = std::max(longest, last_seconds_);
   return status == 0 ? "" : how_it_ended(status) + last_words_in(messages_path);
@@ -159,6 +160,13 @@ void ProgramRunner::find_sources() {
   }
 }
 
+OutputReading ProgramRunner::read_source(std::size_t index) const {
+  const OutputSource& source = sources_[index];
+  return index == 0 && !unread_output_.empty()
+             ? OutputReading{source.name}
+             : read_output(source.name, source.file, source.is_array);
+}
+
 std::vector<OutputReading> ProgramRunner::read_outputs() {
   for (std::size_t i = 0; i < config_.files.size(); ++i) {
     if (!files_.was_written(i))
@@ -167,15 +175,31 @@ std::vector<OutputReading> ProgramRunner::read_outputs() {
   const bool is_first = sources_.empty();
   if (is_first) find_sources();
   std::vector<OutputReading> outputs;
-  for (const auto& [name, file, path, member, is_array] : sources_) {
-    const bool is_printed = outputs.empty();
+  for (std::size_t o = 0; o < sources_.size(); ++o) {
     try {
-      outputs.push_back(is_printed && !unread_output_.empty() ? OutputReading{name}
-                                                              : read_output(name, file, is_array));
+      outputs.push_back(read_source(o));
     } catch (const InputError& error) {
-      if (!is_first || !is_printed) throw;
+      if (!is_first || o != 0) throw;
       unread_output_ = error.what();
-      outputs.push_back({name});
+      outputs.push_back({sources_[o].name});
+    }
+  }
+  return outputs;
+}
+
+std::vector<OutputReading> ProgramRunner::outputs_of_failed_run() const {
+  std::set<std::string> unwritten;
+  for (std::size_t i = 0; i < config_.files.size(); ++i) {
+    if (!files_.was_written(i)) unwritten.insert(array_path(config_.files[i]));
+  }
+  std::vector<OutputReading> outputs;
+  for (std::size_t o = 0; o < sources_.size(); ++o) {
+    const OutputSource& source = sources_[o];
+    try {
+      outputs.push_back(was_stopped_ || unwritten.contains(source.path) ? OutputReading{source.name}
+                                                                        : read_source(o));
+    } catch (const InputError&) {
+      outputs.push_back({source.name});
     }
   }
   return outputs;
@@ -197,14 +221,14 @@ ProgramRun ProgramRunner::run(const RerunPlan& plan) {
   const bool is_first = runs_done_++ == 0;
   if (is_first) files_.keep_results();
   if (plan.code) run.kernels = server_.finish();
-  if (!run.failure.empty()) return run;
   try {
-    run.outputs = read_outputs();
+    if (run.failure.empty()) run.outputs = read_outputs();
   } catch (const InputError& unread) {
     if (is_first) throw InputError(fmt::format("--file: after the run, {}", unread.what()));
     run.failure = fmt::format("leaves an output that cannot be read ({})", unread.what());
   }
-  if (!plan.notes_traffic) return run;
+  if (!run.failure.empty()) run.outputs = outputs_of_failed_run();
+  if (!run.failure.empty() || !plan.notes_traffic) return run;
   try {
     const TraceFile recorded(trace, false);
     run.traffic = DeviceTraffic(recorded);

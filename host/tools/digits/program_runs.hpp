@@ -20,10 +20,10 @@ struct RerunPlan {
 };
 
 struct ProgramRun {
-  /// How it failed, such as "exits with status 1". Empty if it did not. A run that fails has no
-  /// outputs.
+  /// How it failed, such as "exits with status 1". Empty if it did not.
   std::string failure{};
-  /// Standard output, and then the files. Every run has the same names.
+  /// Standard output, and then the files. Every run has the same names. A program that checks its
+  /// results may write them and then fail. An output that it has not written has no numbers.
   std::vector<OutputReading> outputs{};
   LaunchedKernels kernels{};
   DeviceTraffic traffic{};
@@ -66,7 +66,10 @@ class ProgramRunner {
   void feed(os::File& pipe, std::size_t& sent);
   void show_progress(const RerunPlan& plan, double seconds);
   void find_sources();
+  /// These two throw InputError.
+  OutputReading read_source(std::size_t index) const;
   std::vector<OutputReading> read_outputs();
+  std::vector<OutputReading> outputs_of_failed_run() const;
 
   const DigitsConfig& config_;
   KeptFiles files_;
@@ -82,7 +85,9 @@ class ProgramRunner {
   Progress progress_{line_, 0, "", 1};
   Stopwatch clock_;
   std::size_t runs_done_ = 0;
+  /// Of the last run: its time, and whether clprec ended it, perhaps amid its output.
   double last_seconds_ = 0;
+  bool was_stopped_ = false;
   /// The longest time of a plain run, and of a run with each code.
   double plain_seconds_ = 0;
   std::map<SwappedCode, double> seconds_of_code_;

@@ -23,6 +23,8 @@ struct PairedMoves {
   double to_one_side = 0;
   /// The moves under random rounding.
   double usual = 0;
+  /// How many numbers these norms are of.
+  std::size_t count = 0;
 
   bool is_curved() const { return even > most_even_of_linear * odd; }
   bool is_alike() const { return to_one_side > std::max(usual, least_part_to_one_side * even); }
@@ -30,7 +32,7 @@ struct PairedMoves {
 
 bool is_telling(const OutputMoves& moves, const Envelope& pair, std::size_t i,
                 Repeatability repeatability) {
-  return moves.has_size(i) && std::isfinite(pair.largest(i) + moves.largest_move(i)) &&
+  return pair.shows(i) && moves.has_finite_size(i) &&
          moves.role(i, repeatability) == NumberRole::judged;
 }
 
@@ -43,6 +45,7 @@ std::vector<PairedMoves> moves_by_column(const OutputMoves& moves, const Envelop
       squares += std::pow(moves.relative(i, move), 2);
     };
     PairedMoves& column = columns[moves.column_of(i)];
+    ++column.count;
     add(column.even, pair.centre(i));
     add(column.odd, pair.largest(i) - pair.centre(i));
     add(column.to_one_side, pair.bias(i));
@@ -55,10 +58,25 @@ std::vector<PairedMoves> moves_by_column(const OutputMoves& moves, const Envelop
   return columns;
 }
 
+/// Whether a column's moves in pair number `p`, from 0, call for the next pair.
+bool calls_for_next(const PairedMoves& column, std::size_t p) {
+  return p + 1 < amplitudes.size() && (p == 0 ? column.is_curved() : column.is_alike());
+}
+
+/// For each pair, the moves of each column.
+using ColumnsOfPairs = std::vector<std::vector<PairedMoves>>;
+
+/// Whether a pair that the column calls for has none of its numbers.
+bool lacks_pair(const ColumnsOfPairs& sizes, std::size_t column) {
+  for (std::size_t p = 0; p < sizes.size() && sizes[p][column].count != 0; ++p) {
+    if (!calls_for_next(sizes[p][column], p)) return false;
+  }
+  return true;
+}
+
 /// The index of the first pair whose move does not grow with the next, or else the count of pairs.
-std::size_t first_to_level_off(const std::vector<std::vector<PairedMoves>>& sizes,
-                               std::size_t column) {
-  if (sizes.empty() || !sizes[0][column].is_curved()) return sizes.size();
+std::size_t first_to_level_off(const ColumnsOfPairs& sizes, std::size_t column) {
+  if (!sizes[0][column].is_curved()) return sizes.size();
   for (std::size_t p = 0; p < std::min(sizes.size(), amplitudes.size() - 1); ++p) {
     const double next = p + 1 < sizes.size() ? sizes[p + 1][column].even : 0;
     if (sizes[p][column].is_alike() && next < least_growth * sizes[p][column].even) return p;
@@ -66,45 +84,47 @@ std::size_t first_to_level_off(const std::vector<std::vector<PairedMoves>>& size
   return sizes.size();
 }
 
+NoiseResponse response_to(const Envelope& pair, const OutputMoves& moves, std::size_t i) {
+  // The noise is 256 times that of rounding. So a norm that grows less has under 1/32 of its size
+  // from rounding, and a run that adds as much again shows that part.
+  constexpr double least_swelling = 8;
+  if (!pair.shows(i)) return NoiseResponse::unknown;
+  const double usual = moves.usual_move(i) + moves.unit(i);
+  // In a linear response, what both runs share is the plain run's own error, which is within
+  // `usual`. If only one run moves, as at a clamp, they share half of that move.
+  // docs/digits.md has the rates of wrong and of unknown verdicts on real kernels.
+  if (pair.centre(i) <= std::max(2 * usual, pair.largest(i) / 3))
+    return pair.largest(i) > least_growth * usual ? NoiseResponse::grows
+                                                  : NoiseResponse::does_not_grow;
+  const double size = std::abs(moves.plain.values[i]);
+  return size != 0 && pair.bias(i) > least_swelling * size + moves.unit(i)
+             ? NoiseResponse::swells
+             : NoiseResponse::to_one_side;
+}
+
 }  // namespace
 
 bool needs_more_noise(const OutputMoves& moves, std::span<const Envelope> pairs,
                       Repeatability repeatability) {
-  const auto calls_for_it = pairs.size() == 1 ? &PairedMoves::is_curved : &PairedMoves::is_alike;
-  return pairs.size() < amplitudes.size() &&
-         std::ranges::any_of(moves_by_column(moves, pairs.back(), repeatability), calls_for_it);
+  return std::ranges::any_of(
+      moves_by_column(moves, pairs.back(), repeatability),
+      [&pairs](const PairedMoves& column) { return calls_for_next(column, pairs.size() - 1); });
 }
 
-std::vector<NoiseResponse> responses_to(const Envelope& pair, const OutputMoves& moves) {
+std::vector<NoiseResponse> responses_to(const Envelope& pair, const Envelope& reseeded,
+                                        const OutputMoves& moves) {
   std::vector<NoiseResponse> responses;
   responses.reserve(moves.size());
-  for (std::size_t i = 0; i < moves.size(); ++i) {
-    const double usual = moves.usual_move(i) + moves.unit(i);
-    // In a linear response, what both runs share is the plain run's own error, which is within
-    // `usual`. If only one run moves, as at a clamp, they share half of that move.
-    // docs/digits.md has the rates of wrong and of unknown verdicts on real kernels.
-    const bool has_side = pair.centre(i) > std::max(2 * usual, pair.largest(i) / 3);
-    responses.push_back(has_side                                 ? NoiseResponse::to_one_side
-                        : pair.largest(i) > least_growth * usual ? NoiseResponse::grows
-                                                                 : NoiseResponse::does_not_grow);
-  }
+  for (std::size_t i = 0; i < moves.size(); ++i)
+    responses.push_back(std::max(response_to(pair, moves, i), response_to(reseeded, moves, i)));
+  const auto count = [&responses](NoiseResponse kind) {
+    return std::ranges::count(responses, kind);
+  };
   // Among many such numbers, a few get too little noise by chance to show their side.
-  if (std::ranges::count(responses, NoiseResponse::to_one_side) >
-      std::ranges::count(responses, NoiseResponse::grows))
+  if (count(NoiseResponse::to_one_side) + count(NoiseResponse::swells) >
+      count(NoiseResponse::grows))
     std::ranges::replace(responses, NoiseResponse::does_not_grow, NoiseResponse::to_one_side);
   return responses;
-}
-
-std::vector<bool> swollen_by(const Envelope& pair, const OutputMoves& moves) {
-  // The noise is 256 times that of rounding. So a norm that grows less has under 1/32 of its size
-  // from rounding, and a run that adds as much again shows that part.
-  constexpr double least_factor = 8;
-  std::vector<bool> is_swollen(moves.size());
-  for (std::size_t i = 0; i < moves.size(); ++i) {
-    const double size = std::abs(moves.plain.values[i]);
-    is_swollen[i] = size != 0 && pair.bias(i) > least_factor * size + moves.unit(i);
-  }
-  return is_swollen;
 }
 
 bool may_hide_step(double tolerance, const OutputMoves& moves, std::span<const Envelope> pairs,
@@ -112,7 +132,7 @@ bool may_hide_step(double tolerance, const OutputMoves& moves, std::span<const E
   return std::ranges::any_of(pairs, [&](const Envelope& pair) {
     for (std::size_t i = 0; i < moves.size(); ++i) {
       if (moves.role(i, repeatability) == NumberRole::judged &&
-          moves.relative(i, pair.largest(i)) > tolerance)
+          (pair.lacks(i) || moves.relative(i, pair.largest(i)) > tolerance))
         return true;
     }
     return std::ranges::any_of(
@@ -123,11 +143,16 @@ bool may_hide_step(double tolerance, const OutputMoves& moves, std::span<const E
 
 std::vector<SharedError> shared_errors(const OutputMoves& moves, std::span<const Envelope> pairs,
                                        Repeatability repeatability) {
-  std::vector<std::vector<PairedMoves>> sizes;
+  ColumnsOfPairs sizes;
   for (const Envelope& pair : pairs) sizes.push_back(moves_by_column(moves, pair, repeatability));
   std::vector<SharedError> errors;
   for (std::size_t i = 0; i < moves.size(); ++i) {
-    const std::size_t first = first_to_level_off(sizes, moves.column_of(i));
+    const std::size_t column = moves.column_of(i);
+    if (lacks_pair(sizes, column) && moves.has_finite_size(i)) {
+      errors.resize(moves.size());
+      errors[i].is_unchecked = true;
+    }
+    const std::size_t first = first_to_level_off(sizes, column);
     for (std::size_t p = first; p < pairs.size(); ++p) {
       if (!is_telling(moves, pairs[p], i, repeatability)) continue;
       errors.resize(moves.size());

@@ -20,21 +20,18 @@ inline constexpr std::array amplitudes{0x1p-15F, 0x1p-11F, 0x1p-7F};
 bool needs_more_noise(const OutputMoves& moves, std::span<const Envelope> pairs,
                       Repeatability repeatability);
 
-/// One for each number, from the pair with the least noise.
-std::vector<NoiseResponse> responses_to(const Envelope& pair, const OutputMoves& moves);
+/// One for each number, from two pairs with the least noise and different seeds. In one pair, a
+/// number's noise is too often small by chance.
+std::vector<NoiseResponse> responses_to(const Envelope& pair, const Envelope& reseeded,
+                                        const OutputMoves& moves);
 
-/// For each number, whether both runs of that pair make it many times as large. Random runs do not
-/// enclose the exact value of such a number, and need not even move it: the largest of several
-/// errors may be one ulp in each.
-std::vector<bool> swollen_by(const Envelope& pair, const OutputMoves& moves);
-
-/// Whether the pairs leave room for a step beyond `tolerance`: one of them moves a number that far,
-/// or a column more alike than apart.
+/// Whether the pairs leave room for a step beyond `tolerance`: one of them lacks a number, moves it
+/// that far, or moves a column more alike than apart.
 bool may_hide_step(double tolerance, const OutputMoves& moves, std::span<const Envelope> pairs,
                    Repeatability repeatability);
 
-/// One for each number, or none if no move levels off. If a pair that `needs_more_noise` called for
-/// is missing, the moves of the last are taken to level off.
+/// One for each number, or none if all are checked and no move levels off. If a pair that
+/// `needs_more_noise` called for is missing, the moves of the last are taken to level off.
 std::vector<SharedError> shared_errors(const OutputMoves& moves, std::span<const Envelope> pairs,
                                        Repeatability repeatability);
 

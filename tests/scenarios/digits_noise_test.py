@@ -1,0 +1,152 @@
+"""What clprec digits learns from runs with far larger noise: errors that every rounding shares."""
+
+import numpy as np
+import pytest
+from digits_support import BENIGN, CANCELS, own_error, verdicts_in
+from support import INTEL_LIBRARY, POCL, needs_intel
+
+ROUND_TRIP = """
+start = F(np.random.default_rng(2).uniform(0.2, 0.8, 600))
+y = apply("v * 0.6171875f / 0.6171875f", start).astype(float)
+"""
+
+
+def test_a_largest_error_that_no_run_moves_is_not_said_to_meet(digits, tmp_path):
+    """Each is zero or all error, since the exact round trip changes nothing."""
+    found = digits(ROUND_TRIP + "np.savez('r.npz', *abs(y - start).reshape(-1, 1, 2).max(2))",
+                   "--file r.npz --tolerance 0.3", (1, 3), runs=8)
+    values = np.load(tmp_path / "r.npz").values()
+    erring = [output for output, value in zip(found["outputs"], values) if value != 0]
+    assert any(output["largest_move"] == 0 for output in erring)
+    assert "meets" not in [output["as_written"] for output in erring]
+
+
+def test_a_round_trip_that_gives_back_its_input_is_no_miss(digits, tmp_path):
+    found = digits(ROUND_TRIP + "np.savez('r.npz', *y[:32, None]); np.save('start.npy', start)",
+                   "--file r.npz --tolerance 1e-10", (1, 3), runs=8)
+    is_exact = (np.concatenate(list(np.load(tmp_path / "r.npz").values())) ==
+                np.load(tmp_path / "start.npy")[:32])
+    verdicts = np.array(verdicts_in(found))
+    assert is_exact.sum() > 16 and set(verdicts[is_exact]) == {"unknown"}
+    assert "meets" not in verdicts[~is_exact]
+
+
+GRADIENTS = """
+d = F([*(1 / np.arange(1, 499)), 300, 40])
+b = F(d * np.random.default_rng(1).normal(size=500))
+def solve(d, b, dot):
+    x, r, p, squares = 0 * b, b, b, dot(b, b)
+    for _ in range({steps}):
+        length = squares / dot(p, d * p)
+        x, r, before = x + length * p, r - length * d * p, squares
+        squares = dot(r, r)
+        p = r + squares / before * p
+        if squares < 1e-16 * dot(b, b):
+            break
+    return x
+x = solve(array.to_device(queue, d), array.to_device(queue, b),
+          lambda u, v: array.dot(u, v).get()[()]).get()
+np.save("r.npy", x)
+exact = solve(d.astype(float), b.astype(float), np.dot)
+print(abs(x - exact).max() / abs(exact).max(), file=sys.stderr)
+"""
+
+
+@pytest.mark.parametrize("steps, status", [(10, 3), (500, 0)], ids=["stopped", "converged"])
+def test_conjugate_gradients_meet_only_once_they_have_converged(digits, steps, status):
+    """After ten steps, every run is one step behind exact arithmetic."""
+    found = digits(GRADIENTS.format(steps=steps), "--file r.npy --measure norm --tolerance 1e-2",
+                   status)
+    truth = own_error(found)
+    output = found["outputs"][0]
+    assert truth / 3 <= output["error"] <= 30 * truth and output["largest_move"] < 1e-2
+    assert (truth > 0.1) == ("levels off" in " ".join(found["stdout"].split())) == (status == 3)
+
+
+def test_a_step_that_small_and_large_roundings_both_lose_is_not_said_to_meet(digits):
+    """With one far eigenvalue, noise of 1 and of 256 ulps cost the same one step of five."""
+    code = GRADIENTS.format(steps=5).replace("*(1 / np.arange(1, 499)), 300, 40",
+                                             "*np.linspace(1, 12, 499), 4000")
+    found = digits(code.replace("F(d * np", "F(np.sqrt(d) * np"),
+                   "--file r.npy --measure norm --tolerance 2e-2", 3, runs=4)
+    assert own_error(found) > 2e-2
+    assert "has no right digit" in found["stdout"]
+
+
+def test_squares_maxima_and_decisions_are_no_sign_of_a_shared_error(digits):
+    found = digits(f"""
+y = {BENIGN}
+off = y - (0.7 * START + 0.1) + 1e-3 * np.sin(np.arange(256))
+np.savez("r.npz", [np.linalg.norm(off)], [abs(off).max()], np.floor(y * 200))
+""", "--file r.npz --tolerance 1e-3")
+    assert [o["shared_error"] for o in found["outputs"]] == [None] * 3
+
+
+SAVE = "np.save('r.npy', y)\n"
+CHECK = "assert abs(y - 0.7 * START - 0.1).max() < 1e-6\n"
+
+
+@pytest.mark.parametrize("ending, status", [(SAVE + CHECK, 0), (CHECK + SAVE, 3)],
+                         ids=["writes first", "checks first"])
+def test_a_program_that_checks_itself_is_judged_by_what_it_has_written(digits, ending, status):
+    found = digits(f"y = {BENIGN}\n{ending}", "--file r.npy --tolerance 1e-5", status)
+    assert ("let it write them before that check" in found["verdict"]) == (status == 3)
+
+
+SELF_CHECKS = ["print(f'error {error:.8e}'); sys.exit(int(error > 1e-6))",
+               "assert error < 1e-6; print(f'error {error:.8e}')",
+               "print(f'passed with {error:.8e}' if error < 1e-6 else 'failed')",
+               "print(f'error {error if error < 1e-6 else np.nan:.8e}')",
+               "time.sleep(100 * (error > 1e-6)); print(f'error {error:.8e}')"]
+
+
+def test_a_self_check_does_not_hide_that_a_number_is_all_error(digits, tmp_path):
+    code = ROUND_TRIP + "errors = abs(y - start).reshape(-1, 2).max(1)\n"
+    found = digits(code + "np.savez('r.npz', *errors[:, None])", "--file r.npz --seed 1", 3)
+    errors = list(np.load(tmp_path / "r.npz").values())
+    unmoved = next(n for n, output in enumerate(found["outputs"])
+                   if errors[n] != 0 and output["largest_move"] == 0)
+    for ending in SELF_CHECKS:
+        found = digits(f"{code}error = errors[{unmoved}]\n{ending}",
+                       "--tolerance 0.3 --seed 1 --time-limit 30", 3)
+        assert found["outputs"][0]["largest_move"] == 0
+        assert "all error" in found["verdict"] or "every rounding shares" in found["verdict"]
+
+
+def test_a_self_check_does_not_hide_that_conjugate_gradients_stop_early(digits):
+    code = GRADIENTS.format(steps=10) + "assert abs(x - exact).max() < 0.2 * abs(exact).max()"
+    found = digits(code, "--file r.npy --measure norm --tolerance 1e-2", 3)
+    assert own_error(found) > 0.1 and found["outputs"][0]["shared_error"] > 0.1
+
+
+def test_double_inside_is_not_called_enough_if_a_self_check_stops_the_search(digits):
+    found = digits(f"y = {CANCELS}; z = {BENIGN}\n"
+                   f"assert abs(z - 0.7 * START - 0.1).max() < 1e-6\n{SAVE}",
+                   "--file r.npy --tolerance 1e-6 --lines", 3)
+    assert found["needs_double"] == "unknown" and "every rounding shares" in found["conclusion"]
+
+
+@pytest.mark.parametrize("driver, expression, kind", [
+    (POCL, "v; half* h = (half*)&v; vstore_half(v, 0, h); x[i] = vload_half(0, h)", "float"),
+    pytest.param(["--icd", INTEL_LIBRARY], "v * 0.6171875h / 0.6171875h", "half", marks=needs_intel)
+], ids=["store", "arithmetic"])
+def test_the_error_of_a_round_trip_through_half_gets_no_wrong_verdict(
+        digits, tmp_path, driver, expression, kind):
+    """Without any rounding, each output is zero."""
+    # Intel's runtime needs a newer C++ library than the one that NumPy would load first.
+    on_intel = {"HOST_PLATFORM": "Intel",
+                "LD_PRELOAD": str(INTEL_LIBRARY.parents[1] / "libstdc++.so.6")}
+    found = digits(f"""
+start = START.astype(np.{"float16" if kind == "half" else "float32"})
+x = buffer(start)
+build('''#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+kernel void k(global {kind}* x) {{
+  size_t i = get_global_id(0); {kind} v = x[i]; x[i] = {expression};
+}}''').k(queue, start.shape, None, x)
+np.savez('r.npz', *abs(read(x, start).astype(float) - start).reshape(-1, 1, 2).max(2))
+""", "--file r.npz --tolerance 0.3 --seed 1", (1, 3), runs=8, driver=driver,
+                   faults=on_intel if kind == "half" else {})
+    errors = np.concatenate(list(np.load(tmp_path / "r.npz").values()))
+    verdicts = np.array(verdicts_in(found))
+    assert errors.any() and "meets" not in verdicts[errors != 0]
+    assert "misses" not in verdicts[errors == 0]
