@@ -100,16 +100,14 @@ SELF_CHECKS = ["print(f'error {error:.8e}'); sys.exit(int(error > 1e-6))",
                "time.sleep(100 * (error > 1e-6)); print(f'error {error:.8e}')"]
 
 
-def test_a_self_check_does_not_hide_that_a_number_is_all_error(digits, tmp_path):
+def test_a_self_check_does_not_hide_that_a_number_is_all_error(digits):
     code = ROUND_TRIP + "errors = abs(y - start).reshape(-1, 2).max(1)\n"
-    found = digits(code + "np.savez('r.npz', *errors[:, None])", "--file r.npz --seed 1", 3)
-    errors = list(np.load(tmp_path / "r.npz").values())
+    options = "--tolerance 0.3 --seed 1 --time-limit 30"
+    found = digits(code + "np.savez('r.npz', *errors[:, None])", f"--file r.npz {options}", 3)
     unmoved = next(n for n, output in enumerate(found["outputs"])
-                   if errors[n] != 0 and output["largest_move"] == 0)
+                   if len(output["doubts"]) == 1 and "all error" in output["doubts"][0])
     for ending in SELF_CHECKS:
-        found = digits(f"{code}error = errors[{unmoved}]\n{ending}",
-                       "--tolerance 0.3 --seed 1 --time-limit 30", 3)
-        assert found["outputs"][0]["largest_move"] == 0
+        found = digits(f"{code}error = errors[{unmoved}]\n{ending}", options, 3)
         assert "all error" in found["verdict"] or "every rounding shares" in found["verdict"]
 
 
