@@ -334,12 +334,16 @@ std::string RandomSites::rounding_to_half(const SourceType& type) {
     return define(type, {type},
                   fmt::format("return {}(clprec, x);", helper("amplified_as_half", type)));
   if (!rounds_at_random()) return "";
+  // Beyond the range of half, the neighbours are its largest number and infinity. The store's
+  // rounding mode gives either, so each comes up in half of the runs.
   return define(
       type, {type}, "x",
       fmt::format("({{ const {0} size = fmax(fabs(x), {1}), "
                   "step = ldexp(({0})(1), ilogb(size) - 10), steps = x / step, "
-                  "noise = {3}(clprec, x); "
-                  "(steps != rint(steps)) & (size < {2}) ? rint(steps + noise) * step : x; }})",
+                  "noise = {3}(clprec, x), "
+                  "beyond = copysign(noise < ({0})(0) ? ({0})({2}) : ({0})(INFINITY), x); "
+                  "size < ({0})(65536) ? (steps != rint(steps) ? rint(steps + noise) * step : x) "
+                  ": CLPREC_IS_UNBIASED ? x : isfinite(x) ? beyond : x; }})",
                   spelled_type(type), literal_in(*type.element, binary16.min_normal()),
                   literal_in(*type.element, binary16.max()), helper("noise_of_half", type)),
       "");

@@ -90,7 +90,7 @@ CHECK = "assert abs(y - 0.7 * START - 0.1).max() < 1e-6\n"
                          ids=["writes first", "checks first"])
 def test_a_program_that_checks_itself_is_judged_by_what_it_has_written(digits, ending, status):
     found = digits(f"y = {BENIGN}\n{ending}", "--file r.npy --tolerance 1e-5", status)
-    assert ("let it write them before that check" in found["verdict"]) == (status == 3)
+    assert ("let it write and flush them before that check" in found["verdict"]) == (status == 3)
 
 
 SELF_CHECKS = ["print(f'error {error:.8e}'); sys.exit(int(error > 1e-6))",
@@ -122,6 +122,18 @@ def test_double_inside_is_not_called_enough_if_a_self_check_stops_the_search(dig
                    f"assert abs(z - 0.7 * START - 0.1).max() < 1e-6\n{SAVE}",
                    "--file r.npy --tolerance 1e-6 --lines", 3)
     assert found["needs_double"] == "unknown" and "every rounding shares" in found["conclusion"]
+
+
+def test_a_count_of_mismatches_near_its_maximum_is_not_said_to_meet(digits):
+    """Without rounding, no value differs. The last output's whole numbers are nearly right."""
+    found = digits("""
+x = F(np.random.default_rng(3).uniform(0.2, 0.8, 1 << 20))
+np.savez("r.npz", [(apply("(v + 10) - 10", x[:4096]) != x[:4096]).sum()],
+         [(apply("(v * 3 + 10 - 10) / 3", x[:4096]) != x[:4096]).sum()],
+         np.floor(apply("v * 0.7f + 0.1f", x) * 200))
+""", "--file r.npz --tolerance 0.3", 3, runs=8)
+    assert verdicts_in(found) == ["unknown", "unknown", "meets"]
+    assert "count of mismatches" in found["verdict"]
 
 
 @pytest.mark.parametrize("driver, expression, kind", [

@@ -255,6 +255,24 @@ def test_a_norm_of_errors_does_not_miss_by_the_errors_of_the_random_runs(digits)
     assert found["outputs"][0]["error"] > 1.5 * truth and "may be within it" in found["verdict"]
 
 
+def test_a_store_beyond_the_range_of_half_meets_only_if_it_does_no_harm(digits):
+    place = "0, (global half*)(x + i)"
+    ways = [("_rtz", "{}"), ("_rtn", "{}"), ("", "1 / {}"), ("", "1 + exp(-{})")]
+    stores = [f"(vstore_half{mode}(v * 1e6f, {place}), {use.format(f'vload_half({place})')})"
+              for mode, use in ways]
+    found = digits(each_of(stores, "START"), "--file r.npz --tolerance 1e-2", (1, 3), runs=8)
+    assert [verdict == "meets" for verdict in verdicts_in(found)] == [False, False, False, True]
+
+
+def test_the_runs_use_the_build_that_has_passed_the_check(digits):
+    """This driver doubles the result of a rewritten kernel, unless it does not optimise."""
+    doubles = {"FAULT_REPLACE": "const float plain = x * y",
+               "FAULT_BY": "x *= 1 + IS_OPTIMISED; const float plain = x * y"}
+    found = digits("np.save('r.npy', apply('v * v'))", "--file r.npy --tolerance 1e-5",
+                   driver=FAULTY, faults=doubles)
+    assert found["rewriting"] == "strict-bits"
+
+
 def test_a_tiny_loss_that_does_no_harm_is_no_miss(digits):
     found = digits("np.save('r.npy', apply('1.5f + ((1 - v) - 1) * 1e4f', F([1e-11])))",
                    "--file r.npy --tolerance 1e-4", 3)

@@ -78,17 +78,20 @@ class RewritingCheck {
 
   /// A compiler may fuse other products than the rewriting does, use fast math, make one call of a
   /// sine and a cosine, or divide by a constant in another way. So the user's own code is built
-  /// with ever fewer such liberties, and then the rewriting too.
+  /// with ever fewer such liberties, and then the rewriting too. All later runs use the build that
+  /// agrees, since a driver may compile another one wrongly.
   bool agrees_with_strict(const ProgramRun& rewritten) {
     for (const std::string options :
-         {"", " -cl-opt-disable", " -cl-fp32-correctly-rounded-divide-sqrt"}) {
+         {"", " -cl-fp32-correctly-rounded-divide-sqrt", " -cl-opt-disable"}) {
       const ProgramRun strict = run_with({SwappedCode::strict, options});
       if (agree(rewritten, strict)) return true;
       if (options.empty()) continue;
       const ProgramRun alike = run_with({SiteForm::rounds_at_random, options});
       // A driver that lacks the option runs the plain kernels both times.
-      if (alike.kernels.unswapped == rewritten.kernels.unswapped && agree(alike, strict))
-        return true;
+      if (alike.kernels.unswapped != rewritten.kernels.unswapped || !agree(alike, strict)) continue;
+      measurement_.checked_options = options;
+      measurement_.unrounded = alike.outputs;
+      return true;
     }
     return false;
   }

@@ -43,7 +43,12 @@ class OutputJudge {
         repeatability_(repeatability),
         tolerance_(tolerance),
         marks_(plain_.numbers.size()),
-        errors_(moves.size()) {}
+        errors_(moves.size()),
+        column_grows_(moves.columns()) {
+    for (std::size_t i = 0; i < moves.size(); ++i) {
+      if (moves.response(i) == NoiseResponse::grows) column_grows_[moves.column_of(i)] = true;
+    }
+  }
 
   OutputDigits run() {
     found_ = {.name = plain_.name, .is_text = !plain_.array, .relative_to = moves_.relative_to};
@@ -99,7 +104,13 @@ class OutputJudge {
     if (may_stall && errors_[i] > stalled_.error) stalled_ = {i, errors_[i]};
     if (!moves_.shared.empty()) take_shared_error(i);
     take_hidden_loss(i);
-    if (hides_whole_error(i)) all_error_.add(i);
+    if (would_hide_whole_error(i)) {
+      if (moves_.response(i) == NoiseResponse::swells) {
+        all_error_.add(i);
+      } else if (may_count_roundings(i)) {
+        counts_of_roundings_.add(i);
+      }
+    }
     if (is_unchecked(i)) unchecked_.add(i);
     if (!tolerance_) return;
     // Two plain runs may be so far apart that one of them misses.
@@ -127,12 +138,22 @@ class OutputJudge {
       hidden_ = {i, moves_.relative(i, most)};
   }
 
-  /// Whether the number may be all error, and its moves do not already raise a doubt.
-  bool hides_whole_error(std::size_t i) const {
+  /// Whether it matters if the number is all error, and its moves do not already raise a doubt.
+  bool would_hide_whole_error(std::size_t i) const {
     const double allowed = tolerance_.value_or(0);
-    return moves_.response(i) == NoiseResponse::swells &&
-           moves_.relative(i, std::abs(plain_.values[i])) > allowed &&
+    return moves_.relative(i, std::abs(plain_.values[i])) > allowed &&
            moves_.relative(i, moves_.largest_move(i)) <= allowed;
+  }
+
+  /// A count of the results that differ from a reference can be near its maximum in every run, and
+  /// zero without rounding. A move by one may as well be a result that crosses an edge.
+  bool may_count_roundings(std::size_t i) const {
+    const auto is_whole = [](double x) { return x == std::floor(x); };
+    const auto [down, up] = moves_.random.extremes(i);
+    const bool moves_by_steps = moves_.random.largest(i) > 1 && is_whole(down) && is_whole(up);
+    const bool levels_off = !moves_.shared.empty() && moves_.shared[i].bound != 0;
+    return !moves_.responses.empty() && !column_grows_[moves_.column_of(i)] &&
+           is_whole(plain_.values[i]) && (moves_by_steps || levels_off);
   }
 
   /// Whether the runs with far larger noise lack a number of which they could tell something.
@@ -199,12 +220,12 @@ class OutputJudge {
         "look for that, give no finite value for {}",
         named(unchecked_) + (unchecked_.count == 1 ? "" : ","),
         unchecked_.count == 1 ? "it" : "them");
-    return moves_.failure_with_noise.empty()
-               ? what
-               : fmt::format(
-                     "{}, and the program {}. If it checks its results, let it write them "
-                     "before that check",
-                     what, moves_.failure_with_noise);
+    return moves_.failure_with_noise.empty() ? what
+                                             : fmt::format(
+                                                   "{}, and the program {}. If it checks its "
+                                                   "results, let it write and flush them "
+                                                   "before that check",
+                                                   what, moves_.failure_with_noise);
   }
 
   void add_doubts() {
@@ -256,6 +277,11 @@ class OutputJudge {
           "a number that any larger noise makes many times as large may be all error, like a norm "
           "of errors: " +
           named(all_error_));
+    if (counts_of_roundings_.count != 0 && !misses_)
+      doubts.push_back(
+          "a whole number that rounding moves, and not in proportion to the noise, may be all "
+          "error, like a count of mismatches: " +
+          named(counts_of_roundings_));
     const double harmless = std::max(tolerance_.value_or(0), sure_stall * usual_bound_);
     if (stalled_.error > harmless) {
       doubts.push_back(fmt::format(
@@ -324,6 +350,8 @@ class OutputJudge {
   /// For each number. An array has no marks, and a number that is not judged has the error 0.
   std::vector<DigitMark> marks_;
   std::vector<double> errors_;
+  /// For each column, whether far larger noise moves some number of it in proportion.
+  std::vector<bool> column_grows_;
   OutputDigits found_;
   bool misses_ = false;
   bool is_near_ = false;
@@ -339,6 +367,7 @@ class OutputJudge {
   Some moved_beyond_;
   Some maybe_exact_;
   Some all_error_;
+  Some counts_of_roundings_;
   Some unchecked_;
   Some too_short_;
   Some constants_;

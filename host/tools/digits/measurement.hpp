@@ -52,7 +52,8 @@ struct Measurement {
   }
 
   /// Runs the program, and notes its kernels.
-  ProgramRun run(const RerunPlan& plan) {
+  ProgramRun run(RerunPlan plan) {
+    if (plan.code) plan.code->options += checked_options;
     ProgramRun done = runner.run(plan);
     if (plan.code && plan.code->widened.empty()) kernels.add(done.kernels);
     if (plan.code && done.traffic.launches() > plain_traffic.launches()) shows_convergence = true;
@@ -85,6 +86,8 @@ struct Measurement {
   /// Whether the lines that do not round at random fuse products, and the outputs if no line does.
   bool fuses = true;
   std::vector<OutputReading> unrounded;
+  /// The further build options with which the rewritten kernels have passed their check.
+  std::string checked_options;
 };
 
 }  // namespace clprec
