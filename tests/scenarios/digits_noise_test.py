@@ -136,6 +136,18 @@ np.savez("r.npz", [(apply("(v + 10) - 10", x[:4096]) != x[:4096]).sum()],
     assert "count of mismatches" in found["verdict"]
 
 
+def test_a_rate_of_mismatches_near_its_maximum_is_not_said_to_meet(digits, tmp_path):
+    """Without rounding, each rate is zero. Random rounding leaves it as it is."""
+    found = digits(f"""
+x = F(np.random.default_rng(3).uniform(0.2, 0.8, 4096))
+rates = [[np.mean(apply(f"(v + {{big}}) - {{big}}", x) != x)] for big in (3, 10, 300)]
+np.savez("r.npz", *rates, {BENIGN})
+""", "--file r.npz --tolerance 0.6", 3, runs=8)
+    *rates, _ = np.load(tmp_path / "r.npz").values()
+    assert all(0.7 < rate < 1 for rate in rates)
+    assert verdicts_in(found) == ["unknown", "unknown", "unknown", "meets"]
+
+
 @pytest.mark.parametrize("driver, expression, kind", [
     (POCL, "v; half* h = (half*)&v; vstore_half(v, 0, h); x[i] = vload_half(0, h)", "float"),
     pytest.param(["--icd", INTEL_LIBRARY], "v * 0.6171875h / 0.6171875h", "half", marks=needs_intel)

@@ -145,15 +145,16 @@ class OutputJudge {
            moves_.relative(i, moves_.largest_move(i)) <= allowed;
   }
 
-  /// A count of the results that differ from a reference can be near its maximum in every run, and
-  /// zero without rounding. A move by one may as well be a result that crosses an edge.
+  /// A count or a rate of the results that differ from a reference can be near its maximum in every
+  /// run, and zero without rounding. A move by one may as well be a result that crosses an edge.
   bool may_count_roundings(std::size_t i) const {
     const auto is_whole = [](double x) { return x == std::floor(x); };
     const auto [down, up] = moves_.random.extremes(i);
-    const bool moves_by_steps = moves_.random.largest(i) > 1 && is_whole(down) && is_whole(up);
-    const bool levels_off = !moves_.shared.empty() && moves_.shared[i].bound != 0;
+    const bool moves_by_steps = moves_.random.largest(i) > 1 && is_whole(plain_.values[i]) &&
+                                is_whole(down) && is_whole(up);
+    const bool has_limit = !moves_.shared.empty() && moves_.shared[i].has_limit;
     return !moves_.responses.empty() && !column_grows_[moves_.column_of(i)] &&
-           is_whole(plain_.values[i]) && (moves_by_steps || levels_off);
+           (moves_by_steps || has_limit);
   }
 
   /// Whether the runs with far larger noise lack a number of which they could tell something.
@@ -279,8 +280,8 @@ class OutputJudge {
           named(all_error_));
     if (counts_of_roundings_.count != 0 && !misses_)
       doubts.push_back(
-          "a whole number that rounding moves, and not in proportion to the noise, may be all "
-          "error, like a count of mismatches: " +
+          "a number that rounding moves, and not in proportion to the noise, may be all error, "
+          "like a count of mismatches: " +
           named(counts_of_roundings_));
     const double harmless = std::max(tolerance_.value_or(0), sure_stall * usual_bound_);
     if (stalled_.error > harmless) {

@@ -37,9 +37,8 @@ enum class NoiseResponse : std::uint8_t {
   /// As for a norm of errors, which any noise makes larger, or for a value at a clamp.
   to_one_side,
   /// To one side, and to many times its size. It may be all error, as a norm of the kernels' errors
-  /// is. Random runs do not enclose the exact value of such a number, and need not even move it:
-  /// the
-  /// largest of several errors may be one ulp in each.
+  /// is. Random runs do not enclose the exact value of such a number, and need not even move it,
+  /// since the largest of several errors may be one ulp in each.
   swells,
   /// A run has no finite value for it.
   unknown
@@ -142,6 +141,8 @@ struct SharedError {
   double bound = 0;
   /// A pair of runs that would show it has no finite value for the number's column.
   bool is_unchecked = false;
+  /// Any noise drives that column to the same values, as it drives a rate of mismatches to 1.
+  bool has_limit = false;
 };
 
 class OutputMoves {

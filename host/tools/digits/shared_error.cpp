@@ -84,6 +84,16 @@ std::size_t first_to_level_off(const ColumnsOfPairs& sizes, std::size_t column) 
   return sizes.size();
 }
 
+/// Whether the second pair moves a column hardly further than the first, and both of its runs end
+/// where random rounding could not tell them apart. The move itself may be as small as a random
+/// one.
+bool reaches_limit(const ColumnsOfPairs& sizes, std::size_t column) {
+  if (sizes.size() < 2 || !sizes[0][column].is_curved()) return false;
+  const PairedMoves& second = sizes[1][column];
+  return second.to_one_side > 0 && second.odd <= second.usual &&
+         second.even < least_growth * sizes[0][column].even;
+}
+
 NoiseResponse response_to(const Envelope& pair, const OutputMoves& moves, std::size_t i) {
   // The noise is 256 times that of rounding. So a norm that grows less has under 1/32 of its size
   // from rounding, and a run that adds as much again shows that part.
@@ -153,6 +163,10 @@ std::vector<SharedError> shared_errors(const OutputMoves& moves, std::span<const
       errors[i].is_unchecked = true;
     }
     const std::size_t first = first_to_level_off(sizes, column);
+    if (first != sizes.size() || reaches_limit(sizes, column)) {
+      errors.resize(moves.size());
+      errors[i].has_limit = true;
+    }
     for (std::size_t p = first; p < pairs.size(); ++p) {
       if (!is_telling(moves, pairs[p], i, repeatability)) continue;
       errors.resize(moves.size());
