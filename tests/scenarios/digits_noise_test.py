@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from digits_support import BENIGN, CANCELS, own_error, verdicts_in
-from support import INTEL_LIBRARY, POCL, needs_intel
+from digits_support import BENIGN, CANCELS, doubts_of, own_error, verdicts_in
+from support import FAULTY, INTEL_LIBRARY, POCL, needs_intel
 
 ROUND_TRIP = """
 start = F(np.random.default_rng(2).uniform(0.2, 0.8, 600))
@@ -105,10 +105,11 @@ def test_a_self_check_does_not_hide_that_a_number_is_all_error(digits):
     options = "--tolerance 0.3 --seed 1 --time-limit 30"
     found = digits(code + "np.savez('r.npz', *errors[:, None])", f"--file r.npz {options}", 3)
     unmoved = next(n for n, output in enumerate(found["outputs"])
-                   if len(output["doubts"]) == 1 and "all error" in output["doubts"][0])
+                   if output["largest_move"] == 0 and "norm of errors" in doubts_of(output))
     for ending in SELF_CHECKS:
         found = digits(f"{code}error = errors[{unmoved}]\n{ending}", options, 3)
-        assert "all error" in found["verdict"] or "every rounding shares" in found["verdict"]
+        doubts = doubts_of(found["outputs"][0])
+        assert "norm of errors" in doubts or "every rounding shares" in doubts
 
 
 def test_a_self_check_does_not_hide_that_conjugate_gradients_stop_early(digits):
@@ -133,7 +134,7 @@ np.savez("r.npz", [(apply("(v + 10) - 10", x[:4096]) != x[:4096]).sum()],
          np.floor(apply("v * 0.7f + 0.1f", x) * 200))
 """, "--file r.npz --tolerance 0.3", 3, runs=8)
     assert verdicts_in(found) == ["unknown", "unknown", "meets"]
-    assert "count of mismatches" in found["verdict"]
+    assert "count of mismatches" in doubts_of(found["outputs"][0])
 
 
 def test_a_rate_of_mismatches_near_its_maximum_is_not_said_to_meet(digits, tmp_path):
@@ -146,6 +147,59 @@ np.savez("r.npz", *rates, {BENIGN})
     *rates, _ = np.load(tmp_path / "r.npz").values()
     assert all(0.7 < rate < 1 for rate in rates)
     assert verdicts_in(found) == ["unknown", "unknown", "unknown", "meets"]
+
+
+AT_ITS_LIMIT = f"""
+print(f"mean {{({BENIGN}).astype(float).mean():.9f}}")
+is_close = np.allclose({CANCELS}, START, 1e-7, 0)
+"""
+
+
+@pytest.mark.parametrize("report", ["f'close {is_close:d}'", "'passed' if is_close else 'failed'"],
+                         ids=["number", "word"])
+def test_a_flag_that_only_less_noise_changes_is_not_said_to_meet(digits, report):
+    found = digits(f"{AT_ITS_LIMIT}print({report})", "--tolerance 1e-5", 3)
+    assert "kernels in double inside" in found["verdict"]
+
+
+def test_a_pass_says_if_it_is_not_checked_against_double(digits):
+    found = digits(f"y = {BENIGN}\n{SAVE}", "--file r.npy --tolerance 1e-5", driver=FAULTY,
+                   faults={"FAULT_NO_DOUBLE": "1"})
+    assert any("not checked against double" in note for note in found["notes"])
+
+
+def test_a_pass_makes_no_claim_for_a_flag_that_no_run_moves(digits):
+    """Each sum passes through a buffer, so double inside the kernels leaves the flag wrong too."""
+    found = digits(f"""
+is_close = np.allclose(apply("v - 1e3f", apply("v + 1e3f")), START, 1e-7, 0)
+print(f"close {{is_close:d}}")
+np.savez("r.npz", {BENIGN}, [int(is_close)])
+""", "--file r.npz --tolerance 1e-5")
+    assert found["outputs"][0]["notes"][0].endswith("leave it alone: 0 in line 1.")
+    assert "apart from 2 taken as constant" in found["verdict"]
+
+
+def test_one_minus_an_error_does_not_meet_a_tolerance_below_that_error(digits):
+    """Without rounding, the score is 1."""
+    code = """
+error = abs(apply("v * v") / START.astype(float) ** 2 - 1).mean()
+print(f"score {1 - error:.12f}")
+print(error, file=sys.stderr)
+"""
+    error = own_error(digits(code, "--tolerance 1e-5"))
+    output, = digits(code, f"--tolerance {0.99 * error}", 3, runs=8)["outputs"]
+    assert "norm of errors" in doubts_of(output) and output["largest_move"] < error
+
+
+def test_a_mean_of_results_that_all_round_to_a_tie_does_not_meet_below_its_error(digits):
+    found = digits("""
+from fractions import Fraction
+x = F((np.arange(129, 255, 2) + 0.5) / 255)
+mean = apply("rint(v)", apply("v * 255", x)).mean()
+print(f"mean {mean:.6f}")
+print(1 - sum(round(Fraction(float(v)) * 255) for v in x) / len(x) / mean, file=sys.stderr)
+""", "--tolerance 4e-3", 3, runs=8)
+    assert own_error(found) > 4e-3 > found["outputs"][0]["largest_move"]
 
 
 @pytest.mark.parametrize("driver, expression, kind", [

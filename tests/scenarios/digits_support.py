@@ -30,3 +30,7 @@ def is_near(output, truth):
 
 def verdicts_in(found):
     return [output["as_written"] for output in found["outputs"]]
+
+
+def doubts_of(output):
+    return "; ".join(output["doubts"])

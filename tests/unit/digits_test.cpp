@@ -86,7 +86,7 @@ TEST_CASE("Only a move to one side that levels off is a sign of a shared error")
       pairs.emplace_back();
       for (const double move : pair) pairs.back().add(moves.plain, array_reading({1 + move}));
     }
-    moves.shared = shared_errors(moves, pairs, Repeatability::same_results);
+    moves.shared = shared_errors(moves, pairs, pairs[0], Repeatability::same_results);
     return judge_output(moves, Repeatability::same_results, 1e-3);
   };
   CHECK_FALSE(judged({{3e-5, -3e-5}}).shared_error);
@@ -260,9 +260,32 @@ TEST_CASE("A second pair shows a side that too little noise hides in the first")
     return pair;
   };
   CHECK(responses_to(pair_at(1e-7), pair_at(1e-7), moves)[0] == NoiseResponse::does_not_grow);
-  CHECK(responses_to(pair_at(1e-7), pair_at(1e-5), moves)[0] == NoiseResponse::swells);
-  CHECK(responses_to(pair_at(1e-5), pair_at(1e-7), moves)[0] == NoiseResponse::swells);
+  CHECK(responses_to(pair_at(1e-7), pair_at(1e-5), moves)[0] == NoiseResponse::to_one_side);
+  CHECK(responses_to(pair_at(1e-5), pair_at(1e-7), moves)[0] == NoiseResponse::to_one_side);
+  const auto norm_of_errors = [&](double first, double reseeded) {
+    return shared_errors(moves, std::array{pair_at(first)}, pair_at(reseeded),
+                         Repeatability::same_results)
+        .at(0)
+        .norm_of_errors;
+  };
+  CHECK(norm_of_errors(1e-7, 1e-5) > 1e-7);
+  CHECK(norm_of_errors(1e-5, 1e-7) > 1e-7);
   CHECK(responses_to(pair_at(1e-7), Envelope(), moves)[0] == NoiseResponse::unknown);
+}
+
+TEST_CASE("A whole number that moves by one may count roundings, unless its column is long") {
+  const DigitsConfig config;
+  const auto verdict_on = [&config](std::vector<double> values) {
+    OutputMoves moves(array_reading(values), config);
+    moves.responses.assign(values.size(), NoiseResponse::does_not_grow);
+    if (values[0] != 16) moves.responses[0] = NoiseResponse::grows;
+    values.back() -= 1;
+    moves.random.add(moves.plain, array_reading(values));
+    return judge_output(moves, Repeatability::same_results, 0.3).verdict;
+  };
+  CHECK(verdict_on({16}) == ToleranceVerdict::unknown);
+  CHECK(verdict_on({4.73, 16}) == ToleranceVerdict::unknown);
+  CHECK(verdict_on(std::vector<double>(least_column, 16)) == ToleranceVerdict::meets);
 }
 
 TEST_CASE("A zero misses if the mean of its moves shows that it is not exact") {
@@ -299,8 +322,16 @@ TEST_CASE("A move that needs equal values to round differently is unknown") {
 TEST_CASE("A loss that a later rounding hides is at most a quarter of that rounding's step") {
   const PrintedRuns runs{
       .plain = "1.0000000", .random = {"1.0000001"}, .exaggerated = {"1.0004000"}};
-  CHECK(runs.at(0.9e-4).verdict == ToleranceVerdict::unknown);
-  CHECK(runs.at(1.1e-4).verdict == ToleranceVerdict::meets);
+  const auto verdict_at = [&runs](double tolerance, NoiseResponse response) {
+    OutputMoves moves = runs.moves();
+    moves.responses = {response};
+    return judge_output(moves, runs.repeatability, tolerance).verdict;
+  };
+  CHECK(verdict_at(0.9e-4, NoiseResponse::grows) == ToleranceVerdict::unknown);
+  CHECK(verdict_at(1.1e-4, NoiseResponse::grows) == ToleranceVerdict::meets);
+  // A jump is no such step.
+  CHECK(verdict_at(3.9e-4, NoiseResponse::does_not_grow) == ToleranceVerdict::unknown);
+  CHECK(verdict_at(4.1e-4, NoiseResponse::does_not_grow) == ToleranceVerdict::meets);
   CHECK(judge_output(runs.moves(), runs.repeatability, std::nullopt).doubts.size() == 1);
 }
 

@@ -29,7 +29,7 @@ class AmplifiedRuns {
     bool is_steady = pairs[0].size() == amplitudes.size();
     for (std::size_t o = 0; o < outputs_.size(); ++o) {
       OutputMoves& output = outputs_[o];
-      output.shared = shared_errors(output, pairs[o], repeatability);
+      output.shared = shared_errors(output, pairs[o], reseeded[o], repeatability);
       output.responses = responses_to(pairs[o][0], reseeded[o], output);
       output.failure_with_noise = failure_;
       is_steady = is_steady && !may_hide_step(measurement_.config.tolerance.value_or(0), output,

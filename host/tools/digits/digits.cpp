@@ -47,6 +47,7 @@ class DigitsStudy {
       confirm_misses(measurement_, measurement_.outputs, {}, findings_.moves_arguments);
     if (goes_on() && imagines_devices_) imagine_devices();
     note_doubts();
+    if (goes_on() && may_meet()) run_widened();
     if (goes_on() && config_.ranks_lines) explain();
     if (measurement_.runner.has_swapped()) run_last();
     if (findings_.problem.empty()) judge();
@@ -62,10 +63,11 @@ class DigitsStudy {
     // One run checks the rewriting.
     const std::size_t usual = plain_runs + 1 + probes.size() + usual_amplified_runs + config_.runs +
                               (imagines_devices_ ? imagined_devices : 0);
-    // One run of the check is usual, and the shaken run takes its place here.
+    // One run of the check is usual, and the shaken run takes its place here. A tolerance adds the
+    // run in double.
     const std::size_t further =
         most_runs_of_check + most_amplified_runs - usual_amplified_runs +
-        most_confirming_runs(config_) +
+        most_confirming_runs(config_) + (config_.tolerance ? 1 : 0) +
         (config_.ranks_lines ? most_runs_of_search() + most_runs_of_trials(config_) : 0);
     measurement_.runner.planned_runs = usual;
     const std::string text =
@@ -183,6 +185,30 @@ class DigitsStudy {
                                              measurement_.once(RoundingWay::shaken), true});
     measurement_.add(run, &OutputMoves::shaken);
     is_exact_ = run.traffic.reads_same_as(measurement_.plain_traffic);
+  }
+
+  bool may_meet() const {
+    return config_.tolerance && findings_.doubts.empty() &&
+           std::ranges::any_of(measurement_.outputs, [this](const OutputMoves& output) {
+             const OutputDigits digits = judge_output(output, repeatability(), config_.tolerance);
+             return digits.judged != 0 && digits.verdict == ToleranceVerdict::meets;
+           });
+  }
+
+  /// Only less noise moves a result that is at its limit, such as a flag that every run sets.
+  void run_widened() {
+    std::string obstacle = "the device lacks it";
+    if (measurement_.kernels.have_double) {
+      ++measurement_.runner.planned_runs;
+      const ProgramRun run =
+          measurement_.run({"trying double inside the kernels",
+                            {{SwappedCode::strict, "", measurement_.kernels.names}}});
+      obstacle = run.obstacle();
+      if (run.failure.empty()) measurement_.add(run, &OutputMoves::widened);
+    }
+    if (!obstacle.empty())
+      findings_.notes.push_back(fmt::format(
+          "The verdict is not checked against double inside the kernels, since {}.", obstacle));
   }
 
   void imagine_devices() {

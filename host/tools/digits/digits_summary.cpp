@@ -205,16 +205,21 @@ std::string closing_line(const DigitsFindings& findings) {
     return "INCOMPLETE: " + why;
   double error = 0;
   std::size_t set_aside = 0;
+  std::size_t constants = 0;
   for (const OutputDigits& output : findings.outputs) {
     error = std::max(error, output.error.value_or(0));
     set_aside += output.set_aside;
+    constants += output.constants;
   }
+  std::vector<std::string> exceptions;
+  if (set_aside != 0) exceptions.push_back(with_commas(set_aside) + " set aside");
+  if (constants != 0) exceptions.push_back(with_commas(constants) + " taken as constant");
   return fmt::format(
       "{}{}{}. That counts the kernels' roundings{}, but not the host's own roundings",
       findings.tolerance ? fmt::format("PASS: every number meets {:g}", *findings.tolerance)
       : error == 0       ? "MEASURED: no number moves"
                          : "MEASURED: the largest error is about " + relative_text(error),
-      set_aside != 0 ? fmt::format(", apart from {} set aside", with_commas(set_aside)) : "",
+      exceptions.empty() ? "" : fmt::format(", apart from {}", fmt::join(exceptions, " and ")),
       findings.references.empty() ? "" : ", and rounding explains each reference",
       findings.moves_arguments ? " and those of their float arguments" : "");
 }

@@ -59,9 +59,7 @@ class DoubleTrials {
   /// Empty if the run is of no use, and then `obstacle_` says why.
   std::optional<ProgramRun> run_with(const SwappedCode& code, const RoundingControl& control) {
     ProgramRun run = measurement_.run({"trying double inside the kernels", code, control});
-    if (!run.failure.empty()) obstacle_ = "the program then " + run.failure;
-    for (const auto& [kernel, why] : run.kernels.unswapped)
-      obstacle_ = fmt::format("kernel {} cannot be swapped: {}", kernel, first_line(why));
+    obstacle_ = run.obstacle();
     return obstacle_.empty() ? std::optional(std::move(run)) : std::nullopt;
   }
 

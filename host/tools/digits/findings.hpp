@@ -33,6 +33,8 @@ struct OutputDigits {
   bool is_text = false;
   std::size_t judged = 0;
   std::size_t set_aside = 0;
+  /// Of the judged numbers, those that no run moves. Nothing is known of their errors.
+  std::size_t constants = 0;
   /// The largest relative error of any number, and the digits that it leaves. A number's error is
   /// estimated by the root mean square of its moves. Empty if no number is judged.
   std::optional<double> error{};

@@ -34,6 +34,12 @@ std::size_t first_doubtful_digit(std::string_view number, double unit, double mo
   return start;
 }
 
+/// A long binary array holds only results.
+bool may_hold_constants(const OutputMoves& moves) {
+  const std::optional<ArrayInfo>& array = moves.plain.array;
+  return !array || array->element == nullptr || moves.size() < least_column;
+}
+
 class OutputJudge {
  public:
   OutputJudge(const OutputMoves& moves, Repeatability repeatability,
@@ -44,9 +50,11 @@ class OutputJudge {
         tolerance_(tolerance),
         marks_(plain_.numbers.size()),
         errors_(moves.size()),
-        column_grows_(moves.columns()) {
+        columns_(moves.columns()) {
     for (std::size_t i = 0; i < moves.size(); ++i) {
-      if (moves.response(i) == NoiseResponse::grows) column_grows_[moves.column_of(i)] = true;
+      Column& column = columns_[moves.column_of(i)];
+      ++column.size;
+      column.grows = column.grows || moves.response(i) == NoiseResponse::grows;
     }
   }
 
@@ -79,6 +87,12 @@ class OutputJudge {
     double error = 0;
   };
 
+  struct Column {
+    std::size_t size = 0;
+    /// Whether far larger noise moves some number of it in proportion.
+    bool grows = false;
+  };
+
   void mark(std::size_t i, DigitMark kind) {
     if (!marks_.empty()) marks_[i] = kind;
   }
@@ -102,15 +116,9 @@ class OutputJudge {
         std::isfinite(move))
       counts_.add(i);
     if (may_stall && errors_[i] > stalled_.error) stalled_ = {i, errors_[i]};
-    if (!moves_.shared.empty()) take_shared_error(i);
+    take_shared_error(i);
     take_hidden_loss(i);
-    if (would_hide_whole_error(i)) {
-      if (moves_.response(i) == NoiseResponse::swells) {
-        all_error_.add(i);
-      } else if (may_count_roundings(i)) {
-        counts_of_roundings_.add(i);
-      }
-    }
+    take_unseen_error(i);
     if (is_unchecked(i)) unchecked_.add(i);
     if (!tolerance_) return;
     // Two plain runs may be so far apart that one of them misses.
@@ -121,7 +129,8 @@ class OutputJudge {
       (moves_.may_be_exact(i) ? maybe_exact_ : moved_beyond_).add(i);
     } else if (moves_.relative(i, unit) <= *tolerance_) {
       is_near_ = is_near_ || moves_.relative(i, move + unit) > *tolerance_;
-      if (move == 0 && unit != 0 && moves_.shaken.runs != 0 && !moves_.is_changed_by_shaking(i))
+      if (move == 0 && may_hold_constants(moves_) && moves_.shaken.runs != 0 &&
+          !moves_.is_changed_by_shaking(i))
         constants_.add(i);
     } else if (move != 0 || moves_.shaken.runs == 0 || moves_.is_changed_by_shaking(i)) {
       too_short_.add(i);
@@ -131,40 +140,53 @@ class OutputJudge {
     }
   }
 
-  /// A small loss moves its result in few runs, and a later rounding may absorb each such move.
+  /// A small loss moves its result in few runs, and a later rounding may absorb each such move. A
+  /// jump can make that loss worth the whole move, which a verdict must allow for.
   void take_hidden_loss(std::size_t i) {
-    const double most = most_hidden_part * moves_.exaggerated.largest(i);
+    const bool may_jump = tolerance_ && moves_.response(i) != NoiseResponse::grows;
+    const double part = may_jump ? 1 : most_hidden_part;
+    const double most = part * moves_.exaggerated.largest(i);
     if (most > moves_.largest_move(i) + moves_.unit(i) && moves_.relative(i, most) > hidden_.error)
       hidden_ = {i, moves_.relative(i, most)};
   }
 
-  /// Whether it matters if the number is all error, and its moves do not already raise a doubt.
-  bool would_hide_whole_error(std::size_t i) const {
+  /// Looks for signs of an error beyond the tolerance in a number whose moves are within it.
+  void take_unseen_error(std::size_t i) {
     const double allowed = tolerance_.value_or(0);
-    return moves_.relative(i, std::abs(plain_.values[i])) > allowed &&
-           moves_.relative(i, moves_.largest_move(i)) <= allowed;
+    if (moves_.relative(i, moves_.largest_move(i)) > allowed) return;
+    const double size = moves_.relative(i, std::abs(plain_.values[i]));
+    if (moves_.relative(i, moves_.shared_error(i).norm_of_errors) > allowed) {
+      norms_of_errors_.add(i);
+    } else if (size != 0 && size >= std::min(allowed, 1.0) && may_count_roundings(i)) {
+      counts_of_roundings_.add(i);
+    }
+    if (moves_.relative(i, moves_.widened.largest(i) - moves_.unit(i)) > allowed) {
+      moved_by_double_.add(i);
+      mark(i, DigitMark::doubtful);
+    }
   }
 
   /// A count or a rate of the results that differ from a reference can be near its maximum in every
-  /// run, and zero without rounding. A move by one may as well be a result that crosses an edge.
+  /// run, and zero without rounding. In a long column, a move by one is a result that crosses an
+  /// edge.
   bool may_count_roundings(std::size_t i) const {
+    const Column& column = columns_[moves_.column_of(i)];
     const auto is_whole = [](double x) { return x == std::floor(x); };
     const auto [down, up] = moves_.random.extremes(i);
-    const bool moves_by_steps = moves_.random.largest(i) > 1 && is_whole(plain_.values[i]) &&
-                                is_whole(down) && is_whole(up);
-    const bool has_limit = !moves_.shared.empty() && moves_.shared[i].has_limit;
-    return !moves_.responses.empty() && !column_grows_[moves_.column_of(i)] &&
-           (moves_by_steps || has_limit);
+    const bool moves_by_steps = moves_.random.largest(i) > (column.size < least_column ? 0 : 1) &&
+                                is_whole(plain_.values[i]) && is_whole(down) && is_whole(up);
+    return !moves_.responses.empty() && !column.grows &&
+           (moves_by_steps || moves_.shared_error(i).has_limit);
   }
 
   /// Whether the runs with far larger noise lack a number of which they could tell something.
   bool is_unchecked(std::size_t i) const {
-    return moves_.has_finite_size(i) && (moves_.response(i) == NoiseResponse::unknown ||
-                                         (!moves_.shared.empty() && moves_.shared[i].is_unchecked));
+    return moves_.has_finite_size(i) &&
+           (moves_.response(i) == NoiseResponse::unknown || moves_.shared_error(i).is_unchecked);
   }
 
   void take_shared_error(std::size_t i) {
-    const SharedError& shared = moves_.shared[i];
+    const SharedError shared = moves_.shared_error(i);
     if (shared.bound <= moves_.largest_move(i) + moves_.unit(i)) return;
     errors_[i] = std::max(errors_[i], std::min(moves_.relative(i, shared.estimate), 1.0));
     mark(i, DigitMark::doubtful);
@@ -174,6 +196,7 @@ class OutputJudge {
 
   void add_digits() {
     found_.set_aside = set_aside_.count + maybe_times_.count;
+    found_.constants = constants_.count;
     if (found_.judged == 0) return;
     const auto worst = std::ranges::max_element(errors_);
     found_.error = *worst;
@@ -273,11 +296,19 @@ class OutputJudge {
           "a small loss, worth up to {}",
           number_and_place(moves_, hidden_.index), relative_text(hidden_.error)));
     }
-    if (all_error_.count != 0 && !misses_)
+    if (moved_by_double_.count != 0 && !misses_)
       doubts.push_back(
-          "a number that any larger noise makes many times as large may be all error, like a norm "
-          "of errors: " +
-          named(all_error_));
+          "a run with the kernels in double inside shows an error beyond the tolerance that random "
+          "rounding does not: " +
+          named(moved_by_double_));
+    if (const std::string change = moves_.change_of_form(moves_.widened, repeatability_);
+        !change.empty())
+      doubts.push_back("with the kernels in double inside, " + change);
+    if (norms_of_errors_.count != 0 && !misses_)
+      doubts.push_back(
+          "a number that larger noise of either sign moves far to one side may hold a norm of "
+          "errors, which random rounding does not show: " +
+          named(norms_of_errors_));
     if (counts_of_roundings_.count != 0 && !misses_)
       doubts.push_back(
           "a number that rounding moves, and not in proportion to the noise, may be all error, "
@@ -321,10 +352,10 @@ class OutputJudge {
       const auto& [place, begin, end, printed] = plain_.numbers[i];
       const std::string_view number = std::string_view(line.text).substr(begin, end - begin);
       const bool is_doubtful = marks_[i] == DigitMark::doubtful;
-      const double shared = moves_.shared.empty() ? 0 : moves_.shared[i].estimate;
+      const double unseen = std::max(moves_.shared_error(i).estimate, moves_.widened.largest(i));
       const std::size_t sure =
           is_doubtful ? first_doubtful_digit(number, printed_unit(plain_.values[i], printed),
-                                             std::max(moves_.largest_move(i), shared))
+                                             std::max(moves_.largest_move(i), unseen))
                       : 0;
       take_up_to(begin + sure, DigitMark::none);
       take_up_to(sure == 0 ? end : begin + std::min(number.find_first_of("eEdD"), number.size()),
@@ -351,8 +382,7 @@ class OutputJudge {
   /// For each number. An array has no marks, and a number that is not judged has the error 0.
   std::vector<DigitMark> marks_;
   std::vector<double> errors_;
-  /// For each column, whether far larger noise moves some number of it in proportion.
-  std::vector<bool> column_grows_;
+  std::vector<Column> columns_;
   OutputDigits found_;
   bool misses_ = false;
   bool is_near_ = false;
@@ -367,7 +397,8 @@ class OutputJudge {
   Some nonfinite_;
   Some moved_beyond_;
   Some maybe_exact_;
-  Some all_error_;
+  Some moved_by_double_;
+  Some norms_of_errors_;
   Some counts_of_roundings_;
   Some unchecked_;
   Some too_short_;
@@ -390,7 +421,7 @@ std::vector<std::size_t> telling_lines(const std::vector<double>& errors, std::s
 }
 
 bool needs_shaking(const OutputMoves& moves, Repeatability repeatability) {
-  if (moves.plain.array && moves.plain.array->element != nullptr) return false;
+  if (!may_hold_constants(moves)) return false;
   for (std::size_t i = 0; i < moves.size(); ++i) {
     if (moves.largest_move(i) == 0 && moves.role(i, repeatability) == NumberRole::judged)
       return true;

@@ -12,8 +12,6 @@
 namespace clprec {
 namespace {
 
-/// With fewer numbers, their median says little of a column's scale.
-constexpr std::size_t least_column = 8;
 /// No two runs take the same time to four digits. So a smaller change comes from rounding, such as
 /// that of a threaded sum on the host.
 constexpr double least_change_of_time = 1e-4;
@@ -118,6 +116,9 @@ OutputMoves::OutputMoves(OutputReading first_run, const DigitsConfig& config)
   std::vector<std::size_t> all(size());
   std::iota(all.begin(), all.end(), 0);
   scale_together(all, plain.array->is_complex ? complex : Packing::of(real), config.measure);
+  if (size() >= least_column) return;
+  columns_ = size();
+  column_of_ = std::move(all);
 }
 
 OutputMoves OutputMoves::from_other_run(OutputReading run) const {
@@ -242,7 +243,7 @@ NumberRole OutputMoves::role(std::size_t i, Repeatability repeatability) const {
       return NumberRole::set_aside;
   }
   if (repeated.largest(i) == 0) {
-    if (!is_text || (largest_move(i) == 0 && exaggerated.largest(i) == 0) ||
+    if (!is_text || largest_move(i) + exaggerated.largest(i) + widened.largest(i) == 0 ||
         plain.numbers[i].printed.digits > most_digits_of_steady_time)
       return NumberRole::judged;
     const TimeLikeness likeness = time_likeness(plain, i);

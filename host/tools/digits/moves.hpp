@@ -8,6 +8,9 @@
 
 namespace clprec {
 
+/// Fewer numbers say little of each other's scale or kind.
+inline constexpr std::size_t least_column = 8;
+
 /// Why the plain runs of a program may differ.
 enum class Repeatability : std::uint8_t {
   /// Their kernels give the same bits, so only the host can differ.
@@ -36,10 +39,6 @@ enum class NoiseResponse : std::uint8_t {
   grows,
   /// As for a norm of errors, which any noise makes larger, or for a value at a clamp.
   to_one_side,
-  /// To one side, and to many times its size. It may be all error, as a norm of the kernels' errors
-  /// is. Random runs do not enclose the exact value of such a number, and need not even move it,
-  /// since the largest of several errors may be one ulp in each.
-  swells,
   /// A run has no finite value for it.
   unknown
 };
@@ -139,10 +138,16 @@ class Envelope {
 struct SharedError {
   double estimate = 0;
   double bound = 0;
+  /// The most that the number may hold of a norm of the kernels' errors. Random runs do not enclose
+  /// the exact value of such a norm, and need not even move it, since the largest of several errors
+  /// may be one ulp in each.
+  double norm_of_errors = 0;
   /// A pair of runs that would show it has no finite value for the number's column.
   bool is_unchecked = false;
   /// Any noise drives that column to the same values, as it drives a rate of mismatches to 1.
   bool has_limit = false;
+
+  bool operator==(const SharedError&) const = default;
 };
 
 class OutputMoves {
@@ -161,9 +166,10 @@ class OutputMoves {
   bool has_finite_size(std::size_t i) const {
     return has_size(i) && std::isfinite(plain.values[i] + largest_move(i));
   }
-  /// A column is the numbers at one place of the lines with the same words. An array is one.
+  /// A column is the numbers at one place of the lines with the same words. A long array is one.
+  /// A short one may hold unlike things, such as a norm and a count, so each is a column.
   std::size_t columns() const { return columns_; }
-  std::size_t column_of(std::size_t i) const { return plain.array ? 0 : column_of_[i]; }
+  std::size_t column_of(std::size_t i) const { return column_of_.empty() ? 0 : column_of_[i]; }
   /// What a number's last digit is worth. Zero if it is exact, as a count or a binary number is.
   double unit(std::size_t i) const;
 
@@ -194,6 +200,9 @@ class OutputMoves {
   NoiseResponse response(std::size_t i) const {
     return responses.empty() ? NoiseResponse::does_not_grow : responses[i];
   }
+  SharedError shared_error(std::size_t i) const {
+    return shared.empty() ? SharedError{} : shared[i];
+  }
   /// Whether the shaken run moves the number, or lacks it.
   bool is_changed_by_shaking(std::size_t i) const {
     return shaken.largest(i) != 0 || shaken.lacks(i);
@@ -218,6 +227,8 @@ class OutputMoves {
   /// A run in which every inexact result moves. It shows a loss that a later rounding absorbs.
   Envelope exaggerated;
   Envelope shaken;
+  /// A run with all kernels in double inside, and so with less noise than the plain one.
+  Envelope widened;
   Envelope on_devices;
   /// One for each number, or none.
   std::vector<SharedError> shared;
@@ -241,8 +252,9 @@ class OutputMoves {
   /// What each number's distances are divided by.
   std::vector<double> sizes_;
   std::size_t columns_ = 1;
-  /// For a text: each number's column, how finely that is printed, and which lines are skipped.
+  /// Empty for a long array.
   std::vector<std::size_t> column_of_;
+  /// For a text: how finely each number's column is printed, and which lines are skipped.
   std::vector<PrintedDigits> printed_;
   std::vector<bool> is_skipped_;
 };

@@ -45,6 +45,12 @@ std::string last_words_in(const std::string& path) {
 
 }  // namespace
 
+std::string ProgramRun::obstacle() const {
+  if (kernels.unswapped.empty()) return failure.empty() ? "" : "the program then " + failure;
+  const auto& [kernel, why] = *kernels.unswapped.begin();
+  return fmt::format("kernel {} cannot be swapped: {}", kernel, first_line(why));
+}
+
 ProgramRunner::ProgramRunner(const DigitsConfig& config)
     : config_(config),
       files_(paths_of_files(config)),

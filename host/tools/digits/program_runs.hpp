@@ -27,6 +27,9 @@ struct ProgramRun {
   std::vector<OutputReading> outputs{};
   LaunchedKernels kernels{};
   DeviceTraffic traffic{};
+
+  /// Why the run does not show what the swapped code gives, as a clause. Empty if it does.
+  std::string obstacle() const;
 };
 
 /// An output, and the file from which it is read.

@@ -14,6 +14,10 @@ constexpr double least_part_to_one_side = 1.0 / 4;
 /// Half of what a move in proportion to the noise grows by.
 constexpr double least_growth = amplitudes[1] / amplitudes[0] / 2;
 
+/// The least noise is 256 times that of rounding, but may be far smaller by chance. So rounding
+/// adds at most this part of what such noise adds to a norm of errors.
+constexpr double most_part_of_rounding = 1.0 / 8;
+
 /// The Euclidean norms of the relative moves of one column in a pair of runs.
 struct PairedMoves {
   /// Half the sum and half the difference of the two moves.
@@ -95,9 +99,6 @@ bool reaches_limit(const ColumnsOfPairs& sizes, std::size_t column) {
 }
 
 NoiseResponse response_to(const Envelope& pair, const OutputMoves& moves, std::size_t i) {
-  // The noise is 256 times that of rounding. So a norm that grows less has under 1/32 of its size
-  // from rounding, and a run that adds as much again shows that part.
-  constexpr double least_swelling = 8;
   if (!pair.shows(i)) return NoiseResponse::unknown;
   const double usual = moves.usual_move(i) + moves.unit(i);
   // In a linear response, what both runs share is the plain run's own error, which is within
@@ -106,10 +107,14 @@ NoiseResponse response_to(const Envelope& pair, const OutputMoves& moves, std::s
   if (pair.centre(i) <= std::max(2 * usual, pair.largest(i) / 3))
     return pair.largest(i) > least_growth * usual ? NoiseResponse::grows
                                                   : NoiseResponse::does_not_grow;
-  const double size = std::abs(moves.plain.values[i]);
-  return size != 0 && pair.bias(i) > least_swelling * size + moves.unit(i)
-             ? NoiseResponse::swells
-             : NoiseResponse::to_one_side;
+  return NoiseResponse::to_one_side;
+}
+
+/// A zero holds no norm of errors, whatever noise does to it.
+double norm_of_errors_in(const Envelope& pair, const OutputMoves& moves, std::size_t i) {
+  if (moves.plain.values[i] == 0 || response_to(pair, moves, i) != NoiseResponse::to_one_side)
+    return 0;
+  return most_part_of_rounding * std::max(pair.bias(i) - moves.unit(i), 0.0);
 }
 
 }  // namespace
@@ -131,8 +136,7 @@ std::vector<NoiseResponse> responses_to(const Envelope& pair, const Envelope& re
     return std::ranges::count(responses, kind);
   };
   // Among many such numbers, a few get too little noise by chance to show their side.
-  if (count(NoiseResponse::to_one_side) + count(NoiseResponse::swells) >
-      count(NoiseResponse::grows))
+  if (count(NoiseResponse::to_one_side) > count(NoiseResponse::grows))
     std::ranges::replace(responses, NoiseResponse::does_not_grow, NoiseResponse::to_one_side);
   return responses;
 }
@@ -152,27 +156,25 @@ bool may_hide_step(double tolerance, const OutputMoves& moves, std::span<const E
 }
 
 std::vector<SharedError> shared_errors(const OutputMoves& moves, std::span<const Envelope> pairs,
-                                       Repeatability repeatability) {
+                                       const Envelope& reseeded, Repeatability repeatability) {
   ColumnsOfPairs sizes;
   for (const Envelope& pair : pairs) sizes.push_back(moves_by_column(moves, pair, repeatability));
   std::vector<SharedError> errors;
   for (std::size_t i = 0; i < moves.size(); ++i) {
     const std::size_t column = moves.column_of(i);
-    if (lacks_pair(sizes, column) && moves.has_finite_size(i)) {
-      errors.resize(moves.size());
-      errors[i].is_unchecked = true;
-    }
     const std::size_t first = first_to_level_off(sizes, column);
-    if (first != sizes.size() || reaches_limit(sizes, column)) {
-      errors.resize(moves.size());
-      errors[i].has_limit = true;
-    }
+    SharedError error{.norm_of_errors = std::max(norm_of_errors_in(pairs[0], moves, i),
+                                                 norm_of_errors_in(reseeded, moves, i)),
+                      .is_unchecked = lacks_pair(sizes, column) && moves.has_finite_size(i),
+                      .has_limit = first != sizes.size() || reaches_limit(sizes, column)};
     for (std::size_t p = first; p < pairs.size(); ++p) {
       if (!is_telling(moves, pairs[p], i, repeatability)) continue;
-      errors.resize(moves.size());
-      if (p == first) errors[i].estimate = pairs[p].centre(i);
-      errors[i].bound = std::max(errors[i].bound, pairs[p].centre(i));
+      if (p == first) error.estimate = pairs[p].centre(i);
+      error.bound = std::max(error.bound, pairs[p].centre(i));
     }
+    if (error == SharedError{}) continue;
+    errors.resize(moves.size());
+    errors[i] = error;
   }
   return errors;
 }

@@ -2,10 +2,10 @@
 // Conjugate gradients are an exception: any rounding delays them by the same number of steps, so
 // all runs share one error.
 //
-// No run can have less noise than the plain one, but it can have more. Two runs with opposite noise
-// move a number to opposite sides, and what they move alike is an effect of a higher order. If that
-// grows with the noise, it also vanishes with it. If it levels off, it is a step, and another may
-// lie between the plain run and exact arithmetic.
+// No run can be free of noise, but it can have more than the plain one. Two runs with opposite
+// noise move a number to opposite sides, and what they move alike is an effect of a higher order.
+// If that grows with the noise, it also vanishes with it. If it levels off, it is a step, and
+// another may lie between the plain run and exact arithmetic.
 #pragma once
 
 #include "host/tools/digits/moves.hpp"
@@ -30,9 +30,9 @@ std::vector<NoiseResponse> responses_to(const Envelope& pair, const Envelope& re
 bool may_hide_step(double tolerance, const OutputMoves& moves, std::span<const Envelope> pairs,
                    Repeatability repeatability);
 
-/// One for each number, or none if all are checked and no move levels off. If a pair that
-/// `needs_more_noise` called for is missing, the moves of the last are taken to level off.
+/// One for each number, or none if all are checked and none has a sign of such an error. If a pair
+/// that `needs_more_noise` called for is missing, the moves of the last are taken to level off.
 std::vector<SharedError> shared_errors(const OutputMoves& moves, std::span<const Envelope> pairs,
-                                       Repeatability repeatability);
+                                       const Envelope& reseeded, Repeatability repeatability);
 
 }  // namespace clprec
