@@ -7,6 +7,7 @@ import pytest
 from digits_support import PRELUDE
 from selenium import webdriver
 from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.remote.command import Command
 from selenium.webdriver.support.wait import WebDriverWait
 from support import HOST, POCL, ROOT, X_TO_Y, clprec, valid
 
@@ -31,7 +32,27 @@ def pytest_collection_modifyitems(config, items):
     items[:] = [item for item in items if (item in slow) == wants_slow]
 
 
+# Notes the last fragment of the address that a page has set or been told of.
+WATCH_FRAGMENT = """{
+    const note = () => { window.knownFragment = location.hash; };
+    const replaceState = history.replaceState.bind(history);
+    history.replaceState = (...values) => { replaceState(...values); note(); };
+    addEventListener("hashchange", note);
+    note();
+}"""
+MAY_NAVIGATE = {Command.GET, Command.GO_BACK, Command.CLICK_ELEMENT, Command.SEND_KEYS_TO_ELEMENT,
+                Command.W3C_ACTIONS}
+
+
 class Browser(webdriver.Chrome):
+    def execute(self, driver_command, params=None):
+        """Waits for the page to follow its address, which it learns of in a later event."""
+        answer = super().execute(driver_command, params)
+        if driver_command in MAY_NAVIGATE:
+            WebDriverWait(self, 60, 0.05).until(lambda _: self.execute_script(
+                "return (window.knownFragment ?? '') === location.hash"))
+        return answer
+
     def get(self, url):
         """Waits for the page to load. ChromeDriver 150 sometimes returns before that."""
         super().get(url)
@@ -54,6 +75,7 @@ def browser():
         options.add_argument(f"--{flag}")
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
     driver = Browser(service=Service(chromedriver), options=options)
+    driver.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": WATCH_FRAGMENT})
     yield driver
     driver.quit()
 
