@@ -147,6 +147,7 @@ np.savez("r.npz", *rates, {BENIGN})
     *rates, _ = np.load(tmp_path / "r.npz").values()
     assert all(0.7 < rate < 1 for rate in rates)
     assert verdicts_in(found) == ["unknown", "unknown", "unknown", "meets"]
+    assert all("count of mismatches" in doubts_of(output) for output in found["outputs"][:3])
 
 
 AT_ITS_LIMIT = f"""
