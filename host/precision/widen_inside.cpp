@@ -1,5 +1,7 @@
 #include "host/precision/widen_inside.hpp"
 
+#include <algorithm>
+
 #include "host/precision/retype.hpp"
 #include "host/source/packing.hpp"
 
@@ -43,6 +45,12 @@ std::string widened_inside(const SyntaxTree& tree, const std::set<std::string>& 
       if (declaration->type->inner && declaration->type->base().space == "__global")
         typing.storages[s] = nullptr;
     }
+  }
+  // Another kernel may share a widened constant or function, and C then promotes what reads that.
+  for (std::size_t e = 0; e < flow.expressions.size(); ++e) {
+    if (std::ranges::any_of(flow.expressions[e].reads,
+                            [&typing](int read) { return typing.of_storage(read) != nullptr; }))
+      typing.expressions[e] = &binary64;
   }
   Edits edits = retyped(flow, typing);
   flow.drop_other_code(edits);

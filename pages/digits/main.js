@@ -4,7 +4,8 @@
 /**
  * @typedef {{text: string, mark: string}} Part
  * @typedef {{name: string, error: number | null, digits: number | null, as_written: string | null,
- *   median_digits: number | null, numbers: number, worst: string, change: string, doubts: string[],
+ *   median_digits: number | null, numbers: number, constants: number, worst: string,
+ *   change: string, doubts: string[],
  *   notes: string[], command: string, all_lines: number, text: {line: number, parts: Part[]}[]}} Output
  * @typedef {RankedLine & {kernels: string[], text: string, argument: string}} Line
  */
@@ -83,7 +84,7 @@ function showDigits() {
         ["Output", "Verdict", "Numbers", "Largest error", "Digits", "Median digits", "Worst"],
         found.outputs.map((o) => [
           o.name,
-          o.as_written ?? "–",
+          o.constants && o.constants === o.numbers ? "taken as constant" : (o.as_written ?? "–"),
           withCommas(o.numbers),
           errorText(o.error),
           o.digits?.toFixed(1) ?? "–",

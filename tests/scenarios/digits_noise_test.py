@@ -1,8 +1,10 @@
 """What clprec digits learns from runs with far larger noise: errors that every rounding shares."""
 
+import re
+
 import numpy as np
 import pytest
-from digits_support import BENIGN, CANCELS, doubts_of, own_error, verdicts_in
+from digits_support import BENIGN, CANCELS, counting_runs, doubts_of, own_error, verdicts_in
 from support import FAULTY, INTEL_LIBRARY, POCL, needs_intel
 
 ROUND_TRIP = """
@@ -142,12 +144,29 @@ def test_a_rate_of_mismatches_near_its_maximum_is_not_said_to_meet(digits, tmp_p
     found = digits(f"""
 x = F(np.random.default_rng(3).uniform(0.2, 0.8, 4096))
 rates = [[np.mean(apply(f"(v + {{big}}) - {{big}}", x) != x)] for big in (3, 10, 300)]
-np.savez("r.npz", *rates, {BENIGN})
+y = {BENIGN}
+through_buffer = np.mean(apply("v - 10", apply("v + 10", x)) != x)
+np.savez("r.npz", *rates, [*y[:8], through_buffer], y)
 """, "--file r.npz --tolerance 0.6", 3, runs=8)
-    *rates, _ = np.load(tmp_path / "r.npz").values()
+    *rates, _, _ = np.load(tmp_path / "r.npz").values()
     assert all(0.7 < rate < 1 for rate in rates)
-    assert verdicts_in(found) == ["unknown", "unknown", "unknown", "meets"]
-    assert all("count of mismatches" in doubts_of(output) for output in found["outputs"][:3])
+    assert verdicts_in(found) == ["unknown"] * 4 + ["meets"]
+    assert all("count of mismatches" in doubts_of(output) for output in found["outputs"][:4])
+
+
+def test_an_order_that_only_random_rounding_breaks_is_no_miss(digits, tmp_path):
+    """The exact results rise. The last count is wrong, since no exact result is zero."""
+    found = digits("""
+x = F(np.linspace(0, 1e-3, 2048))
+y = apply("v * 0.1f + 30.3f", x)
+steps = np.diff(y)
+np.savez("r.npz", [int((steps >= 0).all())], [(steps < 0).sum()], [(steps >= 0).sum()],
+         [(steps >= 0).mean()], np.argsort(y, kind="stable"),
+         [(apply("(v * 0.1f + 3000.3f) - 3000.3f", x[1:]) == 0).sum()])
+""", "--file r.npz --tolerance 1e-6", 1, runs=8)
+    *values, zeros = np.load(tmp_path / "r.npz").values()
+    assert np.concatenate(values).tolist() == [1, 0, 2047, 1, *range(2048)] and zeros > 0
+    assert verdicts_in(found) == ["unknown"] * 5 + ["misses"]
 
 
 AT_ITS_LIMIT = f"""
@@ -161,6 +180,32 @@ is_close = np.allclose({CANCELS}, START, 1e-7, 0)
 def test_a_flag_that_only_less_noise_changes_is_not_said_to_meet(digits, report):
     found = digits(f"{AT_ITS_LIMIT}print({report})", "--tolerance 1e-5", 3)
     assert "kernels in double inside" in found["verdict"]
+    assert found["outputs"][0]["constants"] == 0
+
+
+@pytest.mark.parametrize("ending, why", [
+    ("sys.exit(int(is_close))", "exits with status 1"), ("time.sleep(100 * is_close)", "not ended")
+], ids=["fails", "hangs"])
+def test_a_program_that_stops_only_with_double_inside_is_not_said_to_meet(digits, ending, why):
+    found = digits(f"{AT_ITS_LIMIT}print(f'close {{is_close:d}}', flush=True); {ending}",
+                   "--tolerance 1e-5 --time-limit 20", 3)
+    assert "kernels in double inside" in found["verdict"] and why in found["verdict"]
+
+
+def test_a_doubt_that_the_last_plain_run_lifts_does_not_skip_the_run_in_double(digits):
+    found = digits(f"{AT_ITS_LIMIT}{counting_runs('free {0.5 + (run > 2)} GiB')}"
+                   "print(f'close {is_close:d}')", "--tolerance 1e-5", 3)
+    assert found["outputs"][0]["set_aside"] == 1
+    assert "kernels in double inside" in found["verdict"]
+
+
+def test_a_kernel_that_cannot_be_built_in_double_is_not_said_to_meet(digits):
+    found = digits("""
+x = buffer(START)
+launch("global float* x", "float v = x[i] * 0.7f; char a[sizeof v == 4 ? 1 : -1]; x[i] = v;", 256, x)
+np.save("r.npy", read(x, START))
+""", "--file r.npy --tolerance 1e-5", 3)
+    assert "in double inside, since kernel" in found["verdict"]
 
 
 def test_a_pass_says_if_it_is_not_checked_against_double(digits):
@@ -174,10 +219,12 @@ def test_a_pass_makes_no_claim_for_a_flag_that_no_run_moves(digits):
     found = digits(f"""
 is_close = np.allclose(apply("v - 1e3f", apply("v + 1e3f")), START, 1e-7, 0)
 print(f"close {{is_close:d}}")
-np.savez("r.npz", {BENIGN}, [int(is_close)])
+np.savez("r.npz", {BENIGN}, [int(is_close)], [int(is_close)] * 8 + [*{BENIGN}])
 """, "--file r.npz --tolerance 1e-5")
-    assert found["outputs"][0]["notes"][0].endswith("leave it alone: 0 in line 1.")
-    assert "apart from 2 taken as constant" in found["verdict"]
+    assert re.match("Taken as constant.*: 0 in line 1", found["outputs"][0]["notes"][0])
+    assert [output["constants"] for output in found["outputs"]] == [1, 0, 1, 8]
+    assert found["stdout"].count("It meets") == 2
+    assert "apart from 10 taken as constant" in found["verdict"]
 
 
 def test_one_minus_an_error_does_not_meet_a_tolerance_below_that_error(digits):

@@ -19,6 +19,16 @@ CANCELS = "apply('(v + 1e3f) - 1e3f')"
 BENIGN = "apply('v * 0.7f + 0.1f')"
 
 
+def counting_runs(text):
+    """Code that prints a format string, in which `run` counts the program's runs from 0."""
+    return f"""
+with open("runs", "a") as runs:
+    run = runs.tell()
+    runs.write("x")
+print(f"{text}")
+"""
+
+
 def own_error(found):
     """The number that the program printed on standard error, amid any lines of progress."""
     return float(re.search(r"^[\d.e-]+$", found["stderr"], re.MULTILINE)[0])

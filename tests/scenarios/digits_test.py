@@ -10,7 +10,7 @@ import time
 
 import numpy as np
 import pytest
-from digits_support import BENIGN, CANCELS, START, is_near, own_error, verdicts_in
+from digits_support import BENIGN, CANCELS, START, counting_runs, is_near, own_error, verdicts_in
 from support import CLPREC, FAULTY, HOSTILE, POCL, clprec
 
 
@@ -518,6 +518,23 @@ def test_a_planted_line_ranks_first_and_double_inside_cures_it(digits, tmp_path,
     assert "old + PLANTED" in page.find_element("css selector", ":target").text
 
 
+def test_a_number_that_changes_by_itself_late_gives_no_miss_and_no_ranking(digits):
+    code = f"print('mean %.9f' % {BENIGN}.mean())" + counting_runs("free {0.5 + (run > 2)} GiB")
+    found = digits(code, "--tolerance 1e-5 --lines", 3)
+    assert verdicts_in(found) == ["meets"] and found["outputs"][0]["set_aside"] == 1
+    assert found["lines"] == [] and found["needs_double"] == "unknown"
+    assert "only the last run showed that 0.5 in line 2" in found["verdict"]
+
+
+def test_a_clock_that_advances_amid_the_search_does_not_change_the_ranking(digits, tmp_path):
+    code = f"np.save('r.npy', {CANCELS} + {BENIGN})"
+    steady = digits(code + counting_runs("at 14:32"), "--file r.npy --lines")
+    (tmp_path / "runs").unlink()
+    # The search starts after 14 runs.
+    found = digits(code + counting_runs("at 14:{32 + (run > 14)}"), "--file r.npy --lines")
+    assert len(found["lines"]) == 2 and found["lines"] == steady["lines"]
+
+
 def test_double_inside_is_not_called_enough_beside_a_hidden_loss(digits):
     code = absorbed_losses(16) + "np.savez('r.npz', *(y - exact + 2**-16)[:, None])"
     moves = [o["largest_move"] for o in digits(code, "--file r.npz", 3, runs=8)["outputs"]]
@@ -541,6 +558,17 @@ kernel void cancel(global float2* x, local float2* kept) {
   x[get_global_id(0)] = *kept - 1e3f; }''').cancel(queue, (128,), (1,), x, cl.LocalMemory(8))
 np.save("r.npy", read(x, START))""", "--file r.npy --tolerance 1e-6 --lines", 1)
     assert found["needs_double"] == "buffers" and "local arguments" in found["conclusion"]
+
+
+def test_a_kernel_in_double_may_share_a_constant_and_a_function_with_one_in_float(digits):
+    digits("""
+x = buffer(START)
+build('''constant float power = 2.4f;
+float scaled(float v) { return v * 0.7f; }
+kernel void unused(global float* x) { *x = powr(*x, 1 / power) + fmax(*x, scaled(*x) + 1); }
+kernel void k(global float* x) { x[get_global_id(0)] = scaled(x[get_global_id(0)]); }
+''').k(queue, START.shape, None, x)
+np.save("r.npy", read(x, START))""", "--file r.npy --tolerance 1e-6")
 
 
 def test_a_loss_in_a_buffer_needs_double_buffers(digits):

@@ -216,9 +216,11 @@ TEST_CASE("A tiny loss is no miss, though each run moves some of many numbers gr
 /// The verdict on a number that the runs of each series move by these amounts in turn.
 ToleranceVerdict verdict_on_moves(double plain, std::vector<double> of_runs, double tolerance,
                                   std::array<double, 2> of_amplified_pair,
-                                  KernelJumps jumps = KernelJumps::none) {
+                                  KernelJumps jumps = KernelJumps::none,
+                                  std::optional<double> in_double = std::nullopt) {
   const DigitsConfig config;
   OutputMoves moves(array_reading({plain}), config);
+  if (in_double) moves.widened.add(moves.plain, array_reading({plain + *in_double}));
   const auto run = [&](std::size_t r) {
     return array_reading({plain + of_runs[r % of_runs.size()]});
   };
@@ -243,12 +245,40 @@ TEST_CASE("A number that any noise makes larger misses only if every run is far 
 
 TEST_CASE("A number on the edge of a jump misses only if every run crosses it") {
   using enum ToleranceVerdict;
-  CHECK(verdict_on_moves(7, {-1, 0}, 1e-6, {-1, 0}, KernelJumps::by_comparison) == unknown);
-  CHECK(verdict_on_moves(7, {-1}, 1e-1, {-1, -1}, KernelJumps::by_comparison) == misses);
+  CHECK(verdict_on_moves(7, {-1, 0}, 1e-6, {-1, 0}, KernelJumps::by_comparison, -1) == unknown);
+  CHECK(verdict_on_moves(7, {-1}, 1e-1, {-1, -1}, KernelJumps::by_comparison, -1) == misses);
   // Every run moves a mean of many results that are cut to whole numbers.
-  CHECK(verdict_on_moves(7, {-1}, 1e-1, {-1, -1}, KernelJumps::to_whole_numbers) == unknown);
+  CHECK(verdict_on_moves(7, {-1}, 1e-1, {-1, -1}, KernelJumps::to_whole_numbers, -1) == unknown);
   // A rounding that is magnified moves in the same way, but further with more noise.
-  CHECK(verdict_on_moves(7, {-1, 0}, 1e-6, {-200, 200}, KernelJumps::by_comparison) == misses);
+  CHECK(verdict_on_moves(7, {-1, 0}, 1e-6, {-200, 200}, KernelJumps::by_comparison, -1) == misses);
+}
+
+TEST_CASE(
+    "A number that is not in proportion to the noise misses only if less noise moves it too") {
+  using enum ToleranceVerdict;
+  const auto [plain, move, pair] = GENERATE(table<double, double, std::array<double, 2>>({
+      {1, -1, {-1, -1}},              // A flag
+      {900, -3, {-300, 300}},         // A rank
+      {0.731, -0.1, {-0.15, -0.15}},  // A share that any noise drives to a limit
+      {0.731, -0.01, {-0.2, -0.2}},   // One that more noise moves further
+  }));
+  CHECK(verdict_on_moves(plain, {move}, 1e-6, pair, KernelJumps::none, 0) == unknown);
+  CHECK(verdict_on_moves(plain, {move}, 1e-6, pair, KernelJumps::none, move) == misses);
+  // Without a run in double, only a value that looks exact is in doubt.
+  CHECK(verdict_on_moves(plain, {move}, 1e-6, pair) == (plain < 1 ? misses : unknown));
+}
+
+TEST_CASE("A share that far larger noise scatters no further may be all error") {
+  CHECK(verdict_on_moves(0.47, {0.05, -0.03}, 0.3, {0.06, -0.04}) == ToleranceVerdict::unknown);
+  CHECK(verdict_on_moves(0.47, {0.05, -0.03}, 0.3, {9, -9}) == ToleranceVerdict::meets);
+}
+
+TEST_CASE("A bias that only double buffers would mend is a miss") {
+  CHECK(verdict_on_moves(0.731, {0.1, 0.1001}, 1e-6, {0.09, 0.11}, KernelJumps::none, 0) ==
+        ToleranceVerdict::misses);
+  // A sum stalls at a power of two, whatever noise it had on the way.
+  CHECK(verdict_on_moves(0x1p24, {9000, 9002}, 1e-6, {0, 2}, KernelJumps::none, 0) ==
+        ToleranceVerdict::misses);
 }
 
 TEST_CASE("A second pair shows a side that too little noise hides in the first") {
@@ -289,8 +319,8 @@ TEST_CASE("A whole number that moves by one may count roundings, unless its colu
 }
 
 TEST_CASE("A zero misses if the mean of its moves shows that it is not exact") {
-  CHECK(verdict_on_moves(0, {8, 0}, 1e-6, {0, 0}) == ToleranceVerdict::misses);
-  CHECK(verdict_on_moves(0, {8, 0, -8, 0}, 1e-6, {0, 0}) == ToleranceVerdict::unknown);
+  CHECK(verdict_on_moves(0, {0.5, 0}, 1e-6, {0, 0}) == ToleranceVerdict::misses);
+  CHECK(verdict_on_moves(0, {0.5, 0, -0.5, 0}, 1e-6, {0, 0}) == ToleranceVerdict::unknown);
 }
 
 TEST_CASE("A short value amid long random ones may be exact") {
@@ -372,6 +402,22 @@ TEST_CASE("A result with too few digits is unknown, and a constant is not") {
   // The last digit may change by a rounding of the print alone.
   runs.random = {"dt 0.5 sum 3.15"};
   CHECK(runs.at(1e-6).verdict == ToleranceVerdict::unknown);
+}
+
+TEST_CASE("A number that only the shaken run lacks is left out of a pass, as a constant") {
+  const PrintedRuns runs{.plain = "sum 3.1415927\nclose 0",
+                         .random = {"sum 3.1415929\nclose 0"},
+                         .shaken = {"sum 3.1612345"}};
+  CHECK(runs.at(1e-3).constants == 1);
+}
+
+TEST_CASE("Counts that only errors of 1% move are left out of a pass, unless they go both ways") {
+  const auto constants = [](const std::string& shaken) {
+    const std::string plain = "passed 1\npassed 1\nsum 3.14";
+    return PrintedRuns{.plain = plain, .random = {plain}, .shaken = {shaken}}.at(1e-2).constants;
+  };
+  CHECK(constants("passed 0\npassed 0\nsum 3.16") == 2);
+  CHECK(constants("passed 0\npassed 2\nsum 3.16") == 0);
 }
 
 TEST_CASE("Zeros that a shortest notation drops are no missing digits") {

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <utility>
+
 #include "host/precision/findings_text.hpp"
 #include "host/support/terminal.hpp"
 #include "host/tools/digits/amplified_runs.hpp"
@@ -43,11 +45,11 @@ class DigitsStudy {
     }
     if (goes_on()) shake();
     if (goes_on()) look_for_shared_errors(measurement_, measurement_.outputs, {});
+    if (goes_on() && config_.tolerance) run_widened();
     if (goes_on())
       confirm_misses(measurement_, measurement_.outputs, {}, findings_.moves_arguments);
     if (goes_on() && imagines_devices_) imagine_devices();
     note_doubts();
-    if (goes_on() && may_meet()) run_widened();
     if (goes_on() && config_.ranks_lines) explain();
     if (measurement_.runner.has_swapped()) run_last();
     if (findings_.problem.empty()) judge();
@@ -116,8 +118,37 @@ class DigitsStudy {
 
   void run_last() {
     measurement_.runner.planned_runs = measurement_.runner.runs_done() + 1;
+    std::vector<std::vector<std::size_t>> known;
+    known.reserve(measurement_.outputs.size());
+    for (const OutputMoves& output : measurement_.outputs)
+      known.push_back(output.seen_to_change_by_themselves(repeatability()));
     if (run_plain()) measurement_.runner.leave_files();
     if (goes_on()) check_steadiness();
+    for (std::size_t o = 0; o < known.size(); ++o) {
+      OutputMoves& output = measurement_.outputs[o];
+      for (const std::size_t i : output.seen_to_change_by_themselves(repeatability())) {
+        if (!std::ranges::binary_search(known[o], i)) withdraw_what_may_rest_on(output, i);
+      }
+    }
+  }
+
+  /// A number that changes slowly, such as the free memory, has passed for a result until now.
+  void withdraw_what_may_rest_on(OutputMoves& output, std::size_t i) {
+    const auto since = [&] {
+      return fmt::format(
+          "since only the last run showed that {} of {} changes by itself; --skip-line leaves it "
+          "out",
+          number_and_place(output, i), output.plain.name);
+    };
+    if (std::exchange(output.miss_evidence, MissEvidence::none) == MissEvidence::confirmed)
+      findings_.notes.push_back(fmt::format("No miss is confirmed, {}.", since()));
+    if (findings_.lines.empty() && findings_.trials.empty()) return;
+    findings_.unanswered.push_back("no line is ranked, " + since());
+    findings_.lines.clear();
+    findings_.sources.clear();
+    findings_.trials.clear();
+    findings_.conclusion.clear();
+    if (findings_.need) findings_.need = DoubleNeed::unknown;
   }
 
   /// Sets the problem if plain runs differ in a way that would hide what rounding does.
@@ -187,28 +218,24 @@ class DigitsStudy {
     is_exact_ = run.traffic.reads_same_as(measurement_.plain_traffic);
   }
 
-  bool may_meet() const {
-    return config_.tolerance && findings_.doubts.empty() &&
-           std::ranges::any_of(measurement_.outputs, [this](const OutputMoves& output) {
-             const OutputDigits digits = judge_output(output, repeatability(), config_.tolerance);
-             return digits.judged != 0 && digits.verdict == ToleranceVerdict::meets;
-           });
-  }
-
-  /// Only less noise moves a result that is at its limit, such as a flag that every run sets.
+  /// Only less noise moves a result that is at its limit, such as a flag that every run sets. It
+  /// also tells a wrong count from one that only random rounding spoils.
   void run_widened() {
-    std::string obstacle = "the device lacks it";
-    if (measurement_.kernels.have_double) {
-      ++measurement_.runner.planned_runs;
-      const ProgramRun run =
-          measurement_.run({"trying double inside the kernels",
-                            {{SwappedCode::strict, "", measurement_.kernels.names}}});
-      obstacle = run.obstacle();
-      if (run.failure.empty()) measurement_.add(run, &OutputMoves::widened);
+    // Such a kernel is a doubt of its own.
+    if (!measurement_.kernels.unswapped.empty()) return;
+    if (!measurement_.kernels.have_double) {
+      findings_.notes.emplace_back(
+          "The verdict is not checked against double inside the kernels, since the device lacks "
+          "it.");
+      return;
     }
-    if (!obstacle.empty())
-      findings_.notes.push_back(fmt::format(
-          "The verdict is not checked against double inside the kernels, since {}.", obstacle));
+    ++measurement_.runner.planned_runs;
+    const ProgramRun run =
+        measurement_.run({"trying double inside the kernels",
+                          {{SwappedCode::strict, "", measurement_.kernels.names}}});
+    if (run.obstacle().empty()) return measurement_.add(run, &OutputMoves::widened);
+    findings_.doubts.push_back(
+        "the results cannot be checked with the kernels in double inside, since " + run.obstacle());
   }
 
   void imagine_devices() {

@@ -34,6 +34,7 @@ Json digits_json(const DigitsFindings& findings) {
                 {"measure", name_in(relative_to_names, output.relative_to)},
                 {"numbers", output.judged},
                 {"set_aside", output.set_aside},
+                {"constants", output.constants},
                 {"worst", output.worst},
                 {"change", output.change_of_form},
                 {"doubts", output.doubts},

@@ -5,7 +5,7 @@
 
 #include "host/precision/findings_text.hpp"
 #include "host/support/terminal.hpp"
-#include "host/tools/digits/judge_output.hpp"
+#include "host/tools/digits/marked_lines.hpp"
 
 namespace clprec {
 namespace {
@@ -77,7 +77,8 @@ std::string output_heading(const OutputDigits& output, std::optional<double> tol
     if (output.median_digits && output.judged > 1)
       text += fmt::format(". The median has {:.1f} digits", *output.median_digits);
   }
-  if (tolerance && output.verdict != ToleranceVerdict::unknown)
+  const bool has_only_constants = output.constants != 0 && output.constants == output.judged;
+  if (tolerance && output.verdict != ToleranceVerdict::unknown && !has_only_constants)
     text +=
         fmt::format(". It {} {:g}", name_in(tolerance_verdict_names, output.verdict), *tolerance);
   return wrapped(text + ".");

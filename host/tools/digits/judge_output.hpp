@@ -6,7 +6,7 @@
 
 namespace clprec {
 
-/// Whether some printed number stays. Only a shaken run tells whether that is a constant, or a
+/// Whether some number stays. Only a shaken run tells whether that is a constant, or a
 /// result whose error does not show.
 bool needs_shaking(const OutputMoves& moves, Repeatability repeatability);
 /// Whether any judged number is known to depend on the kernels' roundings.
@@ -15,9 +15,6 @@ bool depends_on_rounding(const OutputMoves& moves, Repeatability repeatability);
 std::string first_with_role(const OutputMoves& moves, Repeatability repeatability, NumberRole role);
 /// Such as "0.25 in line 3", or "0.25 in element 7".
 std::string number_and_place(const OutputMoves& moves, std::size_t index);
-
-/// At most `most` lines, in order: the last ones, and as many of those with the largest errors.
-std::vector<std::size_t> telling_lines(const std::vector<double>& errors, std::size_t most);
 
 /// The verdict leaves out the doubts that concern the whole program.
 OutputDigits judge_output(const OutputMoves& moves, Repeatability repeatability,

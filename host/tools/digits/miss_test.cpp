@@ -19,6 +19,15 @@ constexpr double gross_least_move = 16;
 /// that moves it in half of all runs stays put in eight of them with the accepted chance.
 constexpr double most_moves_of_tiny_loss = 1.0 / 16;
 
+/// Rounding to nearest keeps the order of results, and random rounding does not. So every random
+/// run may move a count, or another number that is not in proportion to the noise, off its exact
+/// value. Less noise then leaves it where it is.
+bool may_be_spoiled_by_noise(const OutputMoves& moves, std::size_t i, double tolerance) {
+  if (!moves.is_counted(i) && !is_out_of_proportion(moves.response(i))) return false;
+  return moves.widened.runs != 0 ? !moves.is_moved_by_double(i, tolerance)
+                                 : moves.is_counted(i) || moves.is_short(i);
+}
+
 }  // namespace
 
 MissTest::MissTest(const OutputMoves& moves, Repeatability repeatability, double tolerance,
@@ -28,10 +37,11 @@ MissTest::MissTest(const OutputMoves& moves, Repeatability repeatability, double
     const bool is_finite = std::isfinite(moves.plain.values[i]);
     // A NaN in a random run says nothing of a finite value's error.
     if (!moves.is_moved_beyond(i, tolerance) || (is_finite && moves.random.has_infinite(i)) ||
-        moves.may_be_exact(i) || moves.role(i, repeatability) != NumberRole::judged)
+        moves.may_be_exact(i) || moves.role(i, repeatability) != NumberRole::judged ||
+        (is_finite && may_be_spoiled_by_noise(moves, i, tolerance)))
       continue;
     const NoiseResponse response = moves.response(i);
-    const bool is_jump = jumps != KernelJumps::none && response == NoiseResponse::does_not_grow;
+    const bool is_jump = jumps != KernelJumps::none && response < NoiseResponse::grows;
     if (is_finite && (is_jump || may_be_to_one_side(response))) {
       // Many results can lie exactly on edges or at clamps, and every run moves a mean of those.
       if (jumps != KernelJumps::to_whole_numbers && (is_jump || !moves.is_short(i)))

@@ -215,6 +215,17 @@ bool OutputMoves::may_be_hit_exactly(std::size_t i) const {
   return value == 0 || is_near_in(binary16) || is_near_in(binary32);
 }
 
+bool OutputMoves::is_counted(std::size_t i) const {
+  const Element* element = plain.array ? plain.array->element : nullptr;
+  if (element != nullptr && element->format != nullptr && element->format->narrow()) return false;
+  // Every float beyond this is whole.
+  const double most = pow2(binary32.precision - 1);
+  const auto [down, up] = random.extremes(i);
+  return unit(i) == 0 && std::ranges::all_of(std::array{plain.values[i], down, up}, [&](double x) {
+           return x == std::floor(x) && std::abs(x) < most;
+         });
+}
+
 bool OutputMoves::is_short(std::size_t i) const {
   if (plain.values[i] == 0) return true;
   const auto [down, up] = random.extremes(i);
@@ -234,22 +245,22 @@ bool OutputMoves::looks_like_time(std::size_t i) const {
   return time_likeness(plain, i) != TimeLikeness::none;
 }
 
+bool OutputMoves::may_be_steady_time(std::size_t i) const {
+  return !plain.array && plain.numbers[i].printed.digits <= most_digits_of_steady_time &&
+         looks_like_time(i);
+}
+
 NumberRole OutputMoves::role(std::size_t i, Repeatability repeatability) const {
-  const bool is_text = !plain.array;
-  if (is_text) {
+  if (!plain.array) {
     const std::size_t line = plain.numbers[i].line;
     if (is_skipped_[line] ||
         (repeated.lost_lines.contains(line) && is_unstable(line, repeatability)))
       return NumberRole::set_aside;
   }
   if (repeated.largest(i) == 0) {
-    if (!is_text || largest_move(i) + exaggerated.largest(i) + widened.largest(i) == 0 ||
-        plain.numbers[i].printed.digits > most_digits_of_steady_time)
-      return NumberRole::judged;
-    const TimeLikeness likeness = time_likeness(plain, i);
-    return likeness == TimeLikeness::none    ? NumberRole::judged
-           : likeness == TimeLikeness::clear ? NumberRole::set_aside
-                                             : NumberRole::maybe_time;
+    if (is_unmoved(i) || !may_be_steady_time(i)) return NumberRole::judged;
+    return time_likeness(plain, i) == TimeLikeness::clear ? NumberRole::set_aside
+                                                          : NumberRole::maybe_time;
   }
   const bool is_whole = plain.values[i] == std::floor(plain.values[i]);
   const bool is_slight = relative(i, repeated.largest(i)) < least_change_of_time && !is_whole;
@@ -267,6 +278,16 @@ NumberRole OutputMoves::role(std::size_t i, Repeatability repeatability) const {
     default:
       return NumberRole::unsteady;
   }
+}
+
+std::vector<std::size_t> OutputMoves::seen_to_change_by_themselves(
+    Repeatability repeatability) const {
+  std::vector<std::size_t> numbers;
+  for (std::size_t i = 0; i < size(); ++i) {
+    if (role(i, repeatability) != NumberRole::judged && !may_be_steady_time(i))
+      numbers.push_back(i);
+  }
+  return numbers;
 }
 
 /// Whether a line may change its words for other reasons than rounding.
@@ -323,7 +344,7 @@ double OutputMoves::squares_between(const OutputReading& a, const OutputReading&
     const std::size_t theirs = in_b.partner_of(i);
     if (ours == PairedNumbers::unpaired || theirs == PairedNumbers::unpaired) continue;
     const double move = std::abs(signed_move(a.values[ours], b.values[theirs]));
-    if (move != 0 && role(i, repeatability) == NumberRole::judged)
+    if (move != 0 && largest_move(i) != 0 && role(i, repeatability) == NumberRole::judged)
       squares += std::pow(counted_error(relative(i, move)), 2);
   }
   return squares;

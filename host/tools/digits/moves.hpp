@@ -34,7 +34,10 @@ enum class NumberRole : std::uint8_t {
 /// What a pair of runs with far larger noise, of opposite signs, does to a number's move. Of two
 /// such pairs, the response that is later in this list counts.
 enum class NoiseResponse : std::uint8_t {
-  /// As for a jump, a bias, or a rounding that the noise does not reach.
+  /// The pair moves it, but its two runs end hardly further apart than the random ones. So it is
+  /// for a jump, a flag that any noise flips, or a chaotic system.
+  levels_off,
+  /// As for a bias, or a rounding that the noise does not reach.
   does_not_grow,
   grows,
   /// As for a norm of errors, which any noise makes larger, or for a value at a clamp.
@@ -43,8 +46,10 @@ enum class NoiseResponse : std::uint8_t {
   unknown
 };
 
-inline bool may_be_to_one_side(NoiseResponse response) {
-  return response != NoiseResponse::does_not_grow && response != NoiseResponse::grows;
+inline bool may_be_to_one_side(NoiseResponse response) { return response > NoiseResponse::grows; }
+
+inline bool is_out_of_proportion(NoiseResponse response) {
+  return response == NoiseResponse::levels_off || response == NoiseResponse::to_one_side;
 }
 
 /// What the runs of a MissTest have shown of an output.
@@ -101,6 +106,8 @@ class Envelope {
   std::pair<double, double> extremes(std::size_t i) const {
     return least_.empty() ? std::pair(0.0, 0.0) : std::pair(least_[i], most_[i]);
   }
+  /// How far those are apart.
+  double spread(std::size_t i) const { return least_.empty() ? 0 : most_[i] - least_[i]; }
   /// How far the middle between a number's two extremes is from its plain value.
   double centre(std::size_t i) const {
     return least_.empty() ? 0 : std::abs(least_[i] + most_[i]) / 2;
@@ -186,6 +193,10 @@ class OutputMoves {
     return relative(i, random.typical(i) - unit(i)) > tolerance;
   }
 
+  bool is_moved_by_double(std::size_t i, double tolerance) const {
+    return relative(i, widened.largest(i) - unit(i)) > tolerance;
+  }
+
   /// Rounding to nearest can undo an earlier rounding, as in 0.2f * (5 * x), which random rounding
   /// does not. The sign of that is a plain value with far fewer bits than the random ones around
   /// it.
@@ -194,6 +205,9 @@ class OutputMoves {
   /// ulps. The exact result may be that very value, as for x * w / w, however far such a move is
   /// beyond the tolerance.
   bool may_be_hit_exactly(std::size_t i) const;
+  /// Whether the number is exact and whole in the plain run and at the random runs' extremes, as a
+  /// count, a rank or a flag is. An array of floats or halves is taken to hold none.
+  bool is_counted(std::size_t i) const;
   /// Whether the plain value is zero, or has far fewer bits than the random ones.
   bool is_short(std::size_t i) const;
 
@@ -203,17 +217,25 @@ class OutputMoves {
   SharedError shared_error(std::size_t i) const {
     return shared.empty() ? SharedError{} : shared[i];
   }
+  /// Whether no run with the usual noise or less moves the number.
+  bool is_unmoved(std::size_t i) const {
+    return largest_move(i) + exaggerated.largest(i) + widened.largest(i) == 0;
+  }
   /// Whether the shaken run moves the number, or lacks it.
   bool is_changed_by_shaking(std::size_t i) const {
     return shaken.largest(i) != 0 || shaken.lacks(i);
   }
   NumberRole role(std::size_t i, Repeatability repeatability) const;
+  /// The numbers that are not judged, in order. Short times are left out, since `role` knows them
+  /// before any plain run has changed them.
+  std::vector<std::size_t> seen_to_change_by_themselves(Repeatability repeatability) const;
   /// How these runs change the text or the array's shape, as a clause. Empty if they do not.
   std::string change_of_form(const Envelope& runs, Repeatability repeatability) const;
 
   /// Whether two runs have the same numbers, apart from times and those that plain runs change.
   bool are_alike(const OutputReading& a, const OutputReading& b) const;
-  /// The sum of the squared relative distances between the judged numbers of two runs.
+  /// The sum of the squared relative distances between two runs, of the judged numbers that random
+  /// rounding moves. Another may be a clock that has advanced since.
   double squares_between(const OutputReading& a, const OutputReading& b,
                          Repeatability repeatability) const;
 
@@ -247,6 +269,7 @@ class OutputMoves {
   bool is_skipped(const std::string& line) const;
   bool is_unstable(std::size_t line, Repeatability repeatability) const;
   bool looks_like_time(std::size_t i) const;
+  bool may_be_steady_time(std::size_t i) const;
 
   const DigitsConfig* config_;
   /// What each number's distances are divided by.

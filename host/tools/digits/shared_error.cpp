@@ -98,16 +98,24 @@ bool reaches_limit(const ColumnsOfPairs& sizes, std::size_t column) {
          second.even < least_growth * sizes[0][column].even;
 }
 
+/// What the three functions above find for one column.
+struct ColumnSigns {
+  std::size_t first_to_level_off;
+  bool lacks_pair;
+  bool has_limit;
+};
+
 NoiseResponse response_to(const Envelope& pair, const OutputMoves& moves, std::size_t i) {
   if (!pair.shows(i)) return NoiseResponse::unknown;
   const double usual = moves.usual_move(i) + moves.unit(i);
   // In a linear response, what both runs share is the plain run's own error, which is within
   // `usual`. If only one run moves, as at a clamp, they share half of that move.
   // docs/digits.md has the rates of wrong and of unknown verdicts on real kernels.
-  if (pair.centre(i) <= std::max(2 * usual, pair.largest(i) / 3))
-    return pair.largest(i) > least_growth * usual ? NoiseResponse::grows
-                                                  : NoiseResponse::does_not_grow;
-  return NoiseResponse::to_one_side;
+  if (pair.centre(i) > std::max(2 * usual, pair.largest(i) / 3)) return NoiseResponse::to_one_side;
+  if (pair.largest(i) > least_growth * usual) return NoiseResponse::grows;
+  const bool scatters = pair.spread(i) > least_growth * moves.random.spread(i) + moves.unit(i);
+  const bool is_reached = least_growth * pair.largest(i) > usual;
+  return is_reached && !scatters ? NoiseResponse::levels_off : NoiseResponse::does_not_grow;
 }
 
 /// A zero holds no norm of errors, whatever noise does to it.
@@ -137,7 +145,9 @@ std::vector<NoiseResponse> responses_to(const Envelope& pair, const Envelope& re
   };
   // Among many such numbers, a few get too little noise by chance to show their side.
   if (count(NoiseResponse::to_one_side) > count(NoiseResponse::grows))
-    std::ranges::replace(responses, NoiseResponse::does_not_grow, NoiseResponse::to_one_side);
+    std::ranges::replace_if(
+        responses, [](NoiseResponse response) { return response < NoiseResponse::grows; },
+        NoiseResponse::to_one_side);
   return responses;
 }
 
@@ -159,14 +169,20 @@ std::vector<SharedError> shared_errors(const OutputMoves& moves, std::span<const
                                        const Envelope& reseeded, Repeatability repeatability) {
   ColumnsOfPairs sizes;
   for (const Envelope& pair : pairs) sizes.push_back(moves_by_column(moves, pair, repeatability));
+  std::vector<ColumnSigns> columns;
+  columns.reserve(moves.columns());
+  for (std::size_t column = 0; column < moves.columns(); ++column) {
+    const std::size_t first = first_to_level_off(sizes, column);
+    columns.push_back(
+        {first, lacks_pair(sizes, column), first != sizes.size() || reaches_limit(sizes, column)});
+  }
   std::vector<SharedError> errors;
   for (std::size_t i = 0; i < moves.size(); ++i) {
-    const std::size_t column = moves.column_of(i);
-    const std::size_t first = first_to_level_off(sizes, column);
+    const auto [first, is_unchecked, has_limit] = columns[moves.column_of(i)];
     SharedError error{.norm_of_errors = std::max(norm_of_errors_in(pairs[0], moves, i),
                                                  norm_of_errors_in(reseeded, moves, i)),
-                      .is_unchecked = lacks_pair(sizes, column) && moves.has_finite_size(i),
-                      .has_limit = first != sizes.size() || reaches_limit(sizes, column)};
+                      .is_unchecked = is_unchecked && moves.has_finite_size(i),
+                      .has_limit = has_limit};
     for (std::size_t p = first; p < pairs.size(); ++p) {
       if (!is_telling(moves, pairs[p], i, repeatability)) continue;
       if (p == first) error.estimate = pairs[p].centre(i);
