@@ -202,7 +202,8 @@ def test_a_doubt_that_the_last_plain_run_lifts_does_not_skip_the_run_in_double(d
 def test_a_kernel_that_cannot_be_built_in_double_is_not_said_to_meet(digits):
     found = digits("""
 x = buffer(START)
-launch("global float* x", "float v = x[i] * 0.7f; char a[sizeof v == 4 ? 1 : -1]; x[i] = v;", 256, x)
+launch("global float* x", "float v = x[i] * 0.7f; char a[sizeof v == 4 ? 1 : -1]; x[i] = v;",
+       256, x)
 np.save("r.npy", read(x, START))
 """, "--file r.npy --tolerance 1e-5", 3)
     assert "in double inside, since kernel" in found["verdict"]
@@ -214,17 +215,20 @@ def test_a_pass_says_if_it_is_not_checked_against_double(digits):
     assert any("not checked against double" in note for note in found["notes"])
 
 
-def test_a_pass_makes_no_claim_for_a_flag_that_no_run_moves(digits):
+def test_a_pass_makes_no_claim_for_a_flag_that_no_run_moves(digits, tmp_path, page):
     """Each sum passes through a buffer, so double inside the kernels leaves the flag wrong too."""
     found = digits(f"""
 is_close = np.allclose(apply("v - 1e3f", apply("v + 1e3f")), START, 1e-7, 0)
 print(f"close {{is_close:d}}")
 np.savez("r.npz", {BENIGN}, [int(is_close)], [int(is_close)] * 8 + [*{BENIGN}])
-""", "--file r.npz --tolerance 1e-5")
+""", "--file r.npz --tolerance 1e-5 --html page.html")
     assert re.match("Taken as constant.*: 0 in line 1", found["outputs"][0]["notes"][0])
     assert [output["constants"] for output in found["outputs"]] == [1, 0, 1, 8]
     assert found["stdout"].count("It meets") == 2
     assert "apart from 10 taken as constant" in found["verdict"]
+    page.get((tmp_path / "page.html").as_uri())
+    cells = [cell.text for cell in page.find_elements("tag name", "td")]
+    assert cells.count("meets") == cells.count("taken as constant") == 2
 
 
 def test_one_minus_an_error_does_not_meet_a_tolerance_below_that_error(digits):
