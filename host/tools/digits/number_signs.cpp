@@ -145,8 +145,8 @@ class SignFinder {
     const bool moves_by_steps = moves_.random.largest(i) > (column.size < least_column ? 0 : 1) &&
                                 is_whole(plain_.values[i]) && is_whole(down) && is_whole(up);
     const bool has_limit = moves_.shared_error(i).has_limit;
-    // The share of results above a reference is near a half with noise of any size. A
-    // move by one printed unit may be the print's own rounding.
+    // The share of results above a reference is near a half with noise of any size. A move by one
+    // printed unit may be the print's own rounding, so it takes two.
     const bool ignores_noise = column.size < least_column &&
                                moves_.response(i) == NoiseResponse::levels_off &&
                                moves_.random.largest(i) > 1.5 * moves_.unit(i);

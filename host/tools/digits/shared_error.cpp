@@ -113,6 +113,9 @@ NoiseResponse response_to(const Envelope& pair, const OutputMoves& moves, std::s
   // docs/digits.md has the rates of wrong and of unknown verdicts on real kernels.
   if (pair.centre(i) > std::max(2 * usual, pair.largest(i) / 3)) return NoiseResponse::to_one_side;
   if (pair.largest(i) > least_growth * usual) return NoiseResponse::grows;
+  // The move is mostly the plain run's bias, or a jump. Around a bias, the runs spread in
+  // proportion to the noise. A sum that stalls at a power of two hardly moves, since short values
+  // get no noise.
   const bool scatters = pair.spread(i) > least_growth * moves.random.spread(i) + moves.unit(i);
   const bool is_reached = least_growth * pair.largest(i) > usual;
   return is_reached && !scatters ? NoiseResponse::levels_off : NoiseResponse::does_not_grow;
