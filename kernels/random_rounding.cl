@@ -201,22 +201,26 @@ CLPREC_INLINE REAL clprec_unsure_REAL(CLPREC_STATE, REAL r) {
 }
 
 // The noise does not depend on the value, so a run with the opposite amplitude gets the opposite
-// noise. A whole or very short result stays, since it may be an index or a flag.
+// noise. A whole or very short result stays, since it may be an index or a flag. Shaken noise has
+// one sign, so that it does not cancel in a mean.
 CLPREC_INLINE REAL clprec_with_noise_REAL(CLPREC_STATE, REAL r, float width) {
-  const REAL noise = clprec_unit_REAL((WORDS)(clprec_fresh_bits(clprec))) - (SCALAR)0.5f;
+  const REAL noise =
+      clprec_unit_REAL((WORDS)(clprec_fresh_bits(clprec))) - (SCALAR)(CLPREC_SHAKES ? 0 : 0.5f);
   const BITS is_short = (as_BITS(r) & (BITS)(HALF_WIDTH == 8 ? 0xff : 0xfff)) == (BITS)(0);
   const BITS is_whole = (r == rint(r)) & (fabs(r) * (SCALAR)EPSILON < (SCALAR)2);
   return is_short | is_whole ? r : r + r * (noise * (SCALAR)width);
 }
 
 // A half would absorb a float's noise. It gets a quarter as many of its own ulps, and never so many
-// that its sign could change.
+// that its sign could change. Shaken noise has the same width in every type.
 CLPREC_INLINE REAL clprec_amplified_as_half_REAL(CLPREC_STATE, REAL r) {
-  return clprec_with_noise_REAL(clprec, r, clamp(CLPREC_AMPLITUDE * 0x1p11f, -1.0f, 1.0f));
+  const float width = CLPREC_AMPLITUDE * (CLPREC_SHAKES ? 1 : 0x1p11f);
+  return clprec_with_noise_REAL(clprec, r, clamp(width, -1.0f, 1.0f));
 }
 
 CLPREC_INLINE REAL clprec_amplified_REAL(CLPREC_STATE, REAL r) {
-  const float width = CLPREC_AMPLITUDE * (HALF_WIDTH == 32 ? fabs(CLPREC_AMPLITUDE) : 1);
+  const float width =
+      CLPREC_AMPLITUDE * (HALF_WIDTH == 32 && !CLPREC_SHAKES ? fabs(CLPREC_AMPLITUDE) : 1);
   return HALF_WIDTH == 8 ? clprec_amplified_as_half_REAL(clprec, r)
                          : clprec_with_noise_REAL(clprec, r, width);
 }

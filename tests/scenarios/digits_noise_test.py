@@ -169,6 +169,60 @@ np.savez("r.npz", [int((steps >= 0).all())], [(steps < 0).sum()], [(steps >= 0).
     assert verdicts_in(found) == ["unknown"] * 5 + ["misses"]
 
 
+@pytest.mark.parametrize("results", [
+    "apply('1 / (1 + exp(-v))', F(np.linspace(18, 30, 1024)))",
+    "apply('v + 1e3f', F(np.linspace(0.1, 0.11, 1024)))"], ids=["all round to 1", "many are equal"])
+def test_an_order_that_is_stored_in_floats_or_as_a_share_is_no_miss(digits, tmp_path, results):
+    """The exact results rise."""
+    found = digits(f"""
+y = {results}
+falls = np.diff(y) < 0
+ranks = np.argsort(y, kind="stable")
+np.savez("r.npz", F([falls.any()]), F([falls.sum()]), [falls.mean()], [1 - falls.mean()], F(ranks))
+np.savetxt("ranks.txt", ranks)
+""", "--file r.npz --file ranks.txt --tolerance 1e-6", 3, runs=8)
+    values = np.concatenate(list(np.load(tmp_path / "r.npz").values()))
+    assert values.tolist() == [0, 0, 0, 1, *range(1024)]
+    assert verdicts_in(found) == ["unknown"] * 6
+
+
+# Without rounding, both checks hold. The sum passes through a buffer, so double inside the kernels
+# leaves the second failing.
+ONE_CHECK_FAILS = """
+error = abs(apply("v - 10", apply("v + 10")) - START).max()
+passed = int(error < 1e-2) + int(error < 1e-10)
+"""
+
+
+def test_a_count_of_checks_of_which_one_always_fails_is_not_said_to_meet(digits, tmp_path):
+    found = digits(f"""{ONE_CHECK_FAILS}
+y = {BENIGN}.astype(float)
+print(f"passed {{50 * passed:.1f}}%")
+np.savez("r.npz", [passed], F([passed / 2]), [passed - 1], [passed, *y],
+         [int(y[0] * 1000)], [round(y.mean(), 4)], np.uint8(y * 255), [int(error > 1e-2)])
+""", "--file r.npz --tolerance 1e-2", 3, runs=8)
+    assert np.load(tmp_path / "r.npz")["arr_0"] == [1]
+    assert verdicts_in(found) == ["unknown"] * 5 + ["meets"] * 4
+    assert "only errors of about 1% move" in found["verdict"]
+
+
+def test_a_count_of_checks_is_not_taken_as_constant_since_large_errors_stop_the_program(digits):
+    found = digits(f"""{ONE_CHECK_FAILS}
+if error > 3e-2: sys.exit("far off")
+print(f"mean {{{BENIGN}.astype(float).mean():.9f}}")
+print("passed", int(error < 2e-3) + int(error < 1e-10))
+""", "--tolerance 1e-2", 3, runs=8)
+    assert found["verdict"].endswith("fail in every run: 1 in line 2")
+
+
+def test_double_inside_is_not_called_enough_for_a_count_that_stays_at_its_limit(digits):
+    found = digits(f"""{ONE_CHECK_FAILS}
+np.savez("r.npz", {CANCELS}, [passed])
+""", "--file r.npz --tolerance 1e-6 --lines", 1, runs=8)
+    assert found["needs_double"] == "unknown"
+    assert "only errors of about 1% move" in found["conclusion"]
+
+
 AT_ITS_LIMIT = f"""
 print(f"mean {{({BENIGN}).astype(float).mean():.9f}}")
 is_close = np.allclose({CANCELS}, START, 1e-7, 0)

@@ -281,6 +281,21 @@ TEST_CASE("A bias that only double buffers would mend is a miss") {
         ToleranceVerdict::misses);
 }
 
+TEST_CASE("A move that larger noise does not reach is in proportion only if shaking adds to it") {
+  const DigitsConfig config;
+  const auto response_if_shaken_to = [&config](std::vector<double> shaken) {
+    OutputMoves moves(array_reading({0}), config);
+    moves.random.add(moves.plain, array_reading({0.25}));
+    moves.shaken.add(moves.plain, array_reading(std::move(shaken)));
+    Envelope pair;
+    pair.add(moves.plain, moves.plain);
+    return responses_to(pair, pair, moves)[0];
+  };
+  CHECK(response_if_shaken_to({0.5}) == NoiseResponse::levels_off);
+  CHECK(response_if_shaken_to({}) == NoiseResponse::levels_off);
+  CHECK(response_if_shaken_to({9000}) == NoiseResponse::does_not_grow);
+}
+
 TEST_CASE("A second pair shows a side that too little noise hides in the first") {
   const DigitsConfig config;
   const OutputMoves moves(array_reading({1e-7}), config);
@@ -394,7 +409,6 @@ TEST_CASE("Seconds that atomics move a little may be a result") {
 
 TEST_CASE("A result with too few digits is unknown, and a constant is not") {
   PrintedRuns runs{.plain = "dt 0.5 sum 3.14", .random = {"dt 0.5 sum 3.14"}};
-  CHECK(needs_shaking(runs.moves(), runs.repeatability));
   runs.shaken = {"dt 0.5 sum 3.16"};
   CHECK(runs.at(1e-6).verdict == ToleranceVerdict::unknown);
   CHECK(with_braces(runs.at(1e-6)) == "dt 0.5 sum {3.14}");
@@ -409,15 +423,6 @@ TEST_CASE("A number that only the shaken run lacks is left out of a pass, as a c
                          .random = {"sum 3.1415929\nclose 0"},
                          .shaken = {"sum 3.1612345"}};
   CHECK(runs.at(1e-3).constants == 1);
-}
-
-TEST_CASE("Counts that only errors of 1% move are left out of a pass, unless they go both ways") {
-  const auto constants = [](const std::string& shaken) {
-    const std::string plain = "passed 1\npassed 1\nsum 3.14";
-    return PrintedRuns{.plain = plain, .random = {plain}, .shaken = {shaken}}.at(1e-2).constants;
-  };
-  CHECK(constants("passed 0\npassed 0\nsum 3.16") == 2);
-  CHECK(constants("passed 0\npassed 2\nsum 3.16") == 0);
 }
 
 TEST_CASE("Zeros that a shortest notation drops are no missing digits") {

@@ -13,7 +13,7 @@ class AmplifiedRuns {
 
   void run() {
     const Repeatability repeatability = measurement_.repeatability();
-    run_with(0, 0);
+    run_with(0, 0, RoundingWay::usual);
     const std::vector<Envelope> reseeded = run_pair(amplitudes[0], 1);
     std::vector<std::vector<Envelope>> pairs(outputs_.size());
     for (const float amplitude : amplitudes) {
@@ -36,11 +36,29 @@ class AmplifiedRuns {
                                               pairs[o], repeatability);
     }
     if (is_steady && code_.widened.empty()) measurement_.shows_convergence = true;
+    if (measurement_.config.tolerance) look_for_limits();
   }
 
  private:
-  ProgramRun run_with(float amplitude, std::uint32_t seed_offset) {
-    RoundingControl control = measurement_.at_random(0, 1);
+  void look_for_limits() {
+    std::vector<LimitTest> tests;
+    tests.reserve(outputs_.size());
+    for (const OutputMoves& output : outputs_)
+      tests.emplace_back(output, measurement_.repeatability());
+    for (const float width : shaking_widths) {
+      if (std::ranges::none_of(tests, &LimitTest::is_open)) break;
+      measurement_.runner.planned_runs += 2;
+      // The program may get through with less noise than in the last run.
+      is_hopeless_ = false;
+      const std::vector<Envelope> pair = run_pair(width, 0, RoundingWay::shaken);
+      for (std::size_t o = 0; o < tests.size(); ++o) tests[o].add(pair[o]);
+    }
+    for (std::size_t o = 0; o < tests.size(); ++o)
+      outputs_[o].limit_suspects = tests[o].may_be_at_limit();
+  }
+
+  ProgramRun run_with(float amplitude, std::uint32_t seed_offset, RoundingWay way) {
+    RoundingControl control = measurement_.once(way);
     control.seed += seed_offset * 0x85ebca6bU;
     control.amplitude = amplitude;
     ProgramRun run = measurement_.run(
@@ -55,11 +73,12 @@ class AmplifiedRuns {
   }
 
   /// The moves of each output.
-  std::vector<Envelope> run_pair(float amplitude, std::uint32_t seed_offset) {
+  std::vector<Envelope> run_pair(float amplitude, std::uint32_t seed_offset,
+                                 RoundingWay way = RoundingWay::usual) {
     std::vector<Envelope> pair(outputs_.size());
     for (const float signed_amplitude : {amplitude, -amplitude}) {
       if (is_hopeless_) break;
-      const ProgramRun run = run_with(signed_amplitude, seed_offset);
+      const ProgramRun run = run_with(signed_amplitude, seed_offset, way);
       for (std::size_t o = 0; o < outputs_.size(); ++o)
         pair[o].add(outputs_[o].plain, run.outputs[o]);
     }

@@ -1,6 +1,7 @@
 // The runs that look for an error which every rounding shares.
 #pragma once
 
+#include "host/tools/digits/limit_test.hpp"
 #include "host/tools/digits/measurement.hpp"
 #include "host/tools/digits/shared_error.hpp"
 
@@ -9,11 +10,12 @@ namespace clprec {
 /// One without noise sets the time limit for the others, in which a loop may never end. The least
 /// noise gets two pairs.
 inline constexpr std::size_t usual_amplified_runs = 1 + 4;
-inline constexpr std::size_t most_amplified_runs = 1 + 2 * (1 + amplitudes.size());
+inline constexpr std::size_t most_amplified_runs =
+    1 + 2 * (1 + amplitudes.size() + shaking_widths.size());
 
-/// Sets `shared`, `responses` and `failure_with_noise` in each output. Those are of the code with
-/// `widened` in double inside. A program that checks its results may fail with such noise. The
-/// numbers that it has written still count.
+/// Sets `shared`, `responses`, `limit_suspects` and `failure_with_noise` in each output. Those are
+/// of the code with `widened` in double inside. A program that checks its results may fail with
+/// such noise. The numbers that it has written still count.
 void look_for_shared_errors(Measurement& measurement, std::vector<OutputMoves>& outputs,
                             const std::set<std::string>& widened);
 

@@ -207,10 +207,7 @@ class DigitsStudy {
 
   /// Tells the results among the numbers that stay from the constants.
   void shake() {
-    const auto needs_it = [this](const OutputMoves& output) {
-      return (config_.tolerance || imagines_devices_) && needs_shaking(output, repeatability());
-    };
-    if (has_dependent_number() && std::ranges::none_of(measurement_.outputs, needs_it)) return;
+    if (!config_.tolerance && !imagines_devices_ && has_dependent_number()) return;
     ++measurement_.runner.planned_runs;
     const ProgramRun run = measurement_.run({"telling results from constants", SwappedCode{},
                                              measurement_.once(RoundingWay::shaken), true});

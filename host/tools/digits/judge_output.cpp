@@ -170,6 +170,11 @@ class OutputJudge {
           "a number that rounding moves, and not in proportion to the noise, may be all error, "
           "like a count of mismatches: " +
           named(signs_.counts_of_roundings));
+    if (signs_.maybe_at_limit.count != 0)
+      doubts.push_back(
+          "a number that only errors of about 1% move, and to one side whatever their sign, may "
+          "count checks or steps of which some fail in every run: " +
+          named(signs_.maybe_at_limit));
     if (signs_.unchecked.count != 0) doubts.push_back(why_unchecked());
   }
 
@@ -208,14 +213,6 @@ class OutputJudge {
 };
 
 }  // namespace
-
-bool needs_shaking(const OutputMoves& moves, Repeatability repeatability) {
-  for (std::size_t i = 0; i < moves.size(); ++i) {
-    if (moves.largest_move(i) == 0 && moves.role(i, repeatability) == NumberRole::judged)
-      return true;
-  }
-  return false;
-}
 
 bool depends_on_rounding(const OutputMoves& moves, Repeatability repeatability) {
   for (std::size_t i = 0; i < moves.size(); ++i) {

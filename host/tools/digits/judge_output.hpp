@@ -6,9 +6,6 @@
 
 namespace clprec {
 
-/// Whether some number stays. Only a shaken run tells whether that is a constant, or a
-/// result whose error does not show.
-bool needs_shaking(const OutputMoves& moves, Repeatability repeatability);
 /// Whether any judged number is known to depend on the kernels' roundings.
 bool depends_on_rounding(const OutputMoves& moves, Repeatability repeatability);
 /// Where the first number with this role is, such as "line 3 of stdout". Empty if there is none.

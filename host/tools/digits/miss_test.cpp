@@ -19,13 +19,20 @@ constexpr double gross_least_move = 16;
 /// that moves it in half of all runs stays put in eight of them with the accepted chance.
 constexpr double most_moves_of_tiny_loss = 1.0 / 16;
 
+/// Whether the number may be a count, a rank or a flag. Any result is whole if it is printed
+/// without a fraction, and so is any float from 2^23.
+bool is_counted(const OutputMoves& moves, std::size_t i) {
+  return moves.is_whole(i) && moves.unit(i) < 1 &&
+         std::abs(moves.plain.values[i]) + moves.random.largest(i) < pow2(binary32.precision - 1);
+}
+
 /// Rounding to nearest keeps the order of results, and random rounding does not. So every random
 /// run may move a count, or another number that is not in proportion to the noise, off its exact
 /// value. Less noise then leaves it where it is.
 bool may_be_spoiled_by_noise(const OutputMoves& moves, std::size_t i, double tolerance) {
-  if (!moves.is_counted(i) && !is_out_of_proportion(moves.response(i))) return false;
+  if (!is_counted(moves, i) && !is_out_of_proportion(moves.response(i))) return false;
   return moves.widened.runs != 0 ? !moves.is_moved_by_double(i, tolerance)
-                                 : moves.is_counted(i) || moves.is_short(i);
+                                 : is_counted(moves, i) || moves.is_short(i);
 }
 
 }  // namespace

@@ -215,15 +215,10 @@ bool OutputMoves::may_be_hit_exactly(std::size_t i) const {
   return value == 0 || is_near_in(binary16) || is_near_in(binary32);
 }
 
-bool OutputMoves::is_counted(std::size_t i) const {
-  const Element* element = plain.array ? plain.array->element : nullptr;
-  if (element != nullptr && element->format != nullptr && element->format->narrow()) return false;
-  // Every float beyond this is whole.
-  const double most = pow2(binary32.precision - 1);
+bool OutputMoves::is_whole(std::size_t i) const {
   const auto [down, up] = random.extremes(i);
-  return unit(i) == 0 && std::ranges::all_of(std::array{plain.values[i], down, up}, [&](double x) {
-           return x == std::floor(x) && std::abs(x) < most;
-         });
+  return std::ranges::all_of(std::array{plain.values[i], down, up},
+                             [](double x) { return std::isfinite(x) && x == std::floor(x); });
 }
 
 bool OutputMoves::is_short(std::size_t i) const {
@@ -262,12 +257,12 @@ NumberRole OutputMoves::role(std::size_t i, Repeatability repeatability) const {
     return time_likeness(plain, i) == TimeLikeness::clear ? NumberRole::set_aside
                                                           : NumberRole::maybe_time;
   }
-  const bool is_whole = plain.values[i] == std::floor(plain.values[i]);
-  const bool is_slight = relative(i, repeated.largest(i)) < least_change_of_time && !is_whole;
+  const bool has_fraction = plain.values[i] != std::floor(plain.values[i]);
+  const bool is_slight = relative(i, repeated.largest(i)) < least_change_of_time && has_fraction;
   const bool may_be_result = repeatability != Repeatability::same_results;
   if (looks_like_time(i) && !(is_slight && may_be_result)) {
     const bool is_unclear = may_be_result && time_likeness(plain, i) == TimeLikeness::possible &&
-                            relative(i, repeated.largest(i)) < usual_change_of_time && !is_whole;
+                            relative(i, repeated.largest(i)) < usual_change_of_time && has_fraction;
     return is_unclear ? NumberRole::maybe_time : NumberRole::set_aside;
   }
   switch (repeatability) {

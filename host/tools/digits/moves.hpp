@@ -205,9 +205,8 @@ class OutputMoves {
   /// ulps. The exact result may be that very value, as for x * w / w, however far such a move is
   /// beyond the tolerance.
   bool may_be_hit_exactly(std::size_t i) const;
-  /// Whether the number is exact and whole in the plain run and at the random runs' extremes, as a
-  /// count, a rank or a flag is. An array of floats or halves is taken to hold none.
-  bool is_counted(std::size_t i) const;
+  /// Whether the number is whole in the plain run and at the random runs' extremes.
+  bool is_whole(std::size_t i) const;
   /// Whether the plain value is zero, or has far fewer bits than the random ones.
   bool is_short(std::size_t i) const;
 
@@ -217,6 +216,7 @@ class OutputMoves {
   SharedError shared_error(std::size_t i) const {
     return shared.empty() ? SharedError{} : shared[i];
   }
+  bool may_be_at_limit(std::size_t i) const { return !limit_suspects.empty() && limit_suspects[i]; }
   /// Whether no run with the usual noise or less moves the number.
   bool is_unmoved(std::size_t i) const {
     return largest_move(i) + exaggerated.largest(i) + widened.largest(i) == 0;
@@ -256,6 +256,8 @@ class OutputMoves {
   std::vector<SharedError> shared;
   /// Likewise.
   std::vector<NoiseResponse> responses;
+  /// Likewise, from a LimitTest.
+  std::vector<bool> limit_suspects;
   /// How the program fails with far larger noise, such as "exits with status 1". Empty if it does
   /// not.
   std::string failure_with_noise;

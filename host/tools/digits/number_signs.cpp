@@ -25,10 +25,6 @@ class SignFinder {
       Column& column = columns_[moves.column_of(i)];
       ++column.size;
       column.grows = column.grows || moves.response(i) == NoiseResponse::grows;
-      if (!moves.is_unmoved(i) || !moves.is_counted(i)) continue;
-      const auto [down, up] = moves.shaken.extremes(i);
-      column.is_shaken_down = column.is_shaken_down || down < 0;
-      column.is_shaken_up = column.is_shaken_up || up > 0;
     }
   }
 
@@ -45,9 +41,6 @@ class SignFinder {
     std::size_t size = 0;
     /// Whether far larger noise moves some number of it in proportion.
     bool grows = false;
-    /// Where the shaken run moves its counts that less noise leaves alone.
-    bool is_shaken_down = false;
-    bool is_shaken_up = false;
   };
 
   void mark(std::size_t i, DigitMark kind) {
@@ -90,7 +83,10 @@ class SignFinder {
       signs_.misses = true;
     } else if (moves_.is_moved_beyond(i, tolerance)) {
       (moves_.may_be_exact(i) ? signs_.maybe_exact : signs_.moved_beyond).add(i);
-    } else if (is_constant_or_at_limit(i) && !(is_too_short && moves_.shaken.lacks(i))) {
+    } else if (moves_.may_be_at_limit(i) && !is_too_short) {
+      signs_.maybe_at_limit.add(i);
+      mark(i, DigitMark::doubtful);
+    } else if (is_constant(i) && !(is_too_short && moves_.shaken.lacks(i))) {
       signs_.constants.add(i);
     } else if (is_too_short) {
       signs_.too_short.add(i);
@@ -100,13 +96,8 @@ class SignFinder {
     }
   }
 
-  /// Of the checks that a count sums up, one may fail in every run and another only when shaken. So
-  /// a shaken run shows that counts follow the results only if it moves them to both sides.
-  bool is_constant_or_at_limit(std::size_t i) const {
-    if (moves_.shaken.runs == 0 || !moves_.is_unmoved(i)) return false;
-    const Column& column = columns_[moves_.column_of(i)];
-    return moves_.shaken.largest(i) == 0 ||
-           (moves_.is_counted(i) && !(column.is_shaken_down && column.is_shaken_up));
+  bool is_constant(std::size_t i) const {
+    return moves_.shaken.runs != 0 && moves_.is_unmoved(i) && moves_.shaken.largest(i) == 0;
   }
 
   /// A small loss moves its result in few runs, and a later rounding may absorb each such move. A
@@ -140,10 +131,8 @@ class SignFinder {
   /// edge.
   bool may_count_roundings(std::size_t i) const {
     const Column& column = columns_[moves_.column_of(i)];
-    const auto is_whole = [](double x) { return x == std::floor(x); };
-    const auto [down, up] = moves_.random.extremes(i);
-    const bool moves_by_steps = moves_.random.largest(i) > (column.size < least_column ? 0 : 1) &&
-                                is_whole(plain_.values[i]) && is_whole(down) && is_whole(up);
+    const bool moves_by_steps =
+        moves_.is_whole(i) && moves_.random.largest(i) > (column.size < least_column ? 0 : 1);
     const bool has_limit = moves_.shared_error(i).has_limit;
     // The share of results above a reference is near a half with noise of any size. A move by one
     // printed unit may be the print's own rounding, so it takes two.

@@ -44,10 +44,11 @@ struct NumberSigns {
   /// Random rounding moves these two beyond the tolerance.
   SomeNumbers moved_beyond{};
   SomeNumbers maybe_exact{};
-  /// It moves these three less, though they may miss it.
+  /// It moves these four less, though they may miss it.
   SomeNumbers moved_by_double{};
   SomeNumbers norms_of_errors{};
   SomeNumbers counts_of_roundings{};
+  SomeNumbers maybe_at_limit{};
   /// The runs with far larger noise lack these.
   SomeNumbers unchecked{};
   SomeNumbers too_short{};

@@ -113,12 +113,17 @@ NoiseResponse response_to(const Envelope& pair, const OutputMoves& moves, std::s
   // docs/digits.md has the rates of wrong and of unknown verdicts on real kernels.
   if (pair.centre(i) > std::max(2 * usual, pair.largest(i) / 3)) return NoiseResponse::to_one_side;
   if (pair.largest(i) > least_growth * usual) return NoiseResponse::grows;
+  // Short values get no such noise, so it hardly moves a sum that stalls at a power of two, or what
+  // the host makes of results that round to 1. The shaken run does move those.
+  if (least_growth * pair.largest(i) <= usual) {
+    const bool stays_near = moves.usual_move(i) != 0 && moves.shaken.runs != 0 &&
+                            moves.shaken.largest(i) <= least_growth * usual;
+    return stays_near ? NoiseResponse::levels_off : NoiseResponse::does_not_grow;
+  }
   // The move is mostly the plain run's bias, or a jump. Around a bias, the runs spread in
-  // proportion to the noise. A sum that stalls at a power of two hardly moves, since short values
-  // get no noise.
+  // proportion to the noise.
   const bool scatters = pair.spread(i) > least_growth * moves.random.spread(i) + moves.unit(i);
-  const bool is_reached = least_growth * pair.largest(i) > usual;
-  return is_reached && !scatters ? NoiseResponse::levels_off : NoiseResponse::does_not_grow;
+  return scatters ? NoiseResponse::does_not_grow : NoiseResponse::levels_off;
 }
 
 /// A zero holds no norm of errors, whatever noise does to it.
