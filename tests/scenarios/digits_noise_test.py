@@ -178,12 +178,13 @@ def test_an_order_that_is_stored_in_floats_or_as_a_share_is_no_miss(digits, tmp_
 y = {results}
 falls = np.diff(y) < 0
 ranks = np.argsort(y, kind="stable")
-np.savez("r.npz", F([falls.any()]), F([falls.sum()]), [falls.mean()], [1 - falls.mean()], F(ranks))
+np.savez("r.npz", F([falls.any()]), F([falls.sum()]), [falls.mean()], [1 - falls.mean()], F(ranks),
+         (ranks + 1) / 1025)
 np.savetxt("ranks.txt", ranks)
 """, "--file r.npz --file ranks.txt --tolerance 1e-6", 3, runs=8)
-    values = np.concatenate(list(np.load(tmp_path / "r.npz").values()))
-    assert values.tolist() == [0, 0, 0, 1, *range(1024)]
-    assert verdicts_in(found) == ["unknown"] * 6
+    *values, _ = np.load(tmp_path / "r.npz").values()
+    assert np.concatenate(values).tolist() == [0, 0, 0, 1, *range(1024)]
+    assert verdicts_in(found) == ["unknown"] * 7
 
 
 # Without rounding, both checks hold. The sum passes through a buffer, so double inside the kernels
@@ -199,11 +200,22 @@ def test_a_count_of_checks_of_which_one_always_fails_is_not_said_to_meet(digits,
 y = {BENIGN}.astype(float)
 print(f"passed {{50 * passed:.1f}}%")
 np.savez("r.npz", [passed], F([passed / 2]), [passed - 1], [passed, *y],
-         [int(y[0] * 1000)], [round(y.mean(), 4)], np.uint8(y * 255), [int(error > 1e-2)])
+         [int(error < 1e-10) + int(y.mean() < 1.001 * (START * 0.7 + 0.1).mean())],
+         [int(y[0] * 1000)], [round(y.mean(), 4)], np.uint8(y * 255), [int(error > 1e-2)],
+         apply("fmax(v * 0.7f - 0.35f, 0.0f)"))
 """, "--file r.npz --tolerance 1e-2", 3, runs=8)
     assert np.load(tmp_path / "r.npz")["arr_0"] == [1]
-    assert verdicts_in(found) == ["unknown"] * 5 + ["meets"] * 4
+    assert verdicts_in(found) == ["unknown"] * 6 + ["meets"] * 5
     assert "only errors of about 1% move" in found["verdict"]
+
+
+def test_a_score_whose_strict_half_is_near_its_limit_is_not_said_to_meet(digits):
+    """Without rounding, the score is 1. Few results come back exactly."""
+    found = digits("""
+errors = abs(apply("v - 30", apply("v + 30")) - START)
+print(f"score {((errors < 1e-2).mean() + (errors < 1e-10).mean()) / 2:.4f}")
+""", "--tolerance 0.05", 3, runs=8)
+    assert "score 0.5" in found["stdout"] and found["outputs"][0]["largest_move"] < 0.05
 
 
 def test_a_count_of_checks_is_not_taken_as_constant_since_large_errors_stop_the_program(digits):

@@ -19,7 +19,7 @@ ToleranceVerdict verdict_when_shaken(const RunValues& plain, const RunValues& sh
   OutputMoves moves(doubles_of(plain), config);
   moves.random.add(moves.plain, moves.plain);
   moves.shaken.add(moves.plain, doubles_of(shaken));
-  LimitTest test(moves, Repeatability::same_results);
+  LimitTest test(moves, Repeatability::same_results, 1e-3);
   for (std::size_t run = 0; run < pairs.size(); run += 2) {
     REQUIRE(test.is_open());
     Envelope pair;
@@ -32,20 +32,22 @@ ToleranceVerdict verdict_when_shaken(const RunValues& plain, const RunValues& sh
   return judge_output(moves, Repeatability::same_results, 1e-3).verdict;
 }
 
-TEST_CASE("A number that only large errors move is unknown if their sign does not matter") {
+TEST_CASE("A number that only large errors move is unknown, unless they move it both ways") {
   using enum ToleranceVerdict;
   CHECK(verdict_when_shaken({7}, {15}, {{15}, {14}, {9}, {7}}) == unknown);
   CHECK(verdict_when_shaken({0.5}, {0}, {{0}, {0}, {0.5}, {0.5}}) == unknown);
   CHECK(verdict_when_shaken({7}, {15}, {{15}, {15}, {12}, {11}, {8}, {8}}) == unknown);
-  // A result that is cut to a whole number, and one that is near only one edge.
+  // A bound on one side is one of the checks.
+  CHECK(verdict_when_shaken({1}, {0}, {{0}, {1}}) == unknown);
+  // A result that is cut to a whole number.
   CHECK(verdict_when_shaken({7}, {8}, {{8}, {6}}) == meets);
-  CHECK(verdict_when_shaken({7}, {8}, {{8}, {7}}) == meets);
   // The phase of a wave is linear only in less noise.
   CHECK(verdict_when_shaken({0.9}, {-0.2}, {{-0.7}, {0.1}, {0.8}, {0.95}}) == meets);
 }
 
-TEST_CASE("A zero that errors raise is no count at a limit, but one that they lower may be") {
-  CHECK(verdict_when_shaken({0}, {12}, {}) == ToleranceVerdict::meets);
+TEST_CASE("A zero is no count at a limit if errors of either sign raise it") {
+  CHECK(verdict_when_shaken({0}, {12}, {{20}, {17}}) == ToleranceVerdict::meets);
+  CHECK(verdict_when_shaken({0}, {1}, {{1}, {0}}) == ToleranceVerdict::unknown);
   CHECK(verdict_when_shaken({0}, {-1}, {{-1}, {-1}, {0}, {0}}) == ToleranceVerdict::unknown);
 }
 
@@ -56,18 +58,23 @@ TEST_CASE("Less noise tells of a number that the program does not put out when s
   CHECK(verdict_when_shaken({7}, {9}, {{}, {}, {7}, {7}}) == unknown);
 }
 
-TEST_CASE("A few of many decisions may move to one side by chance") {
-  const auto verdict_with = [](std::size_t others) {
-    const auto run = [others](double first, double other) {
-      RunValues values(1 + least_column, 5);
-      values[0] = first;
-      std::fill_n(values.begin() + 1, others, other);
-      return values;
-    };
-    return verdict_when_shaken(run(5, 5), run(7, 6), {run(7, 6), run(6, 5), run(5, 5), run(5, 5)});
-  };
-  CHECK(verdict_with(least_column) == ToleranceVerdict::meets);
-  CHECK(verdict_with(1) == ToleranceVerdict::unknown);
+/// One number, and then two halves of a column with `least_column` numbers each.
+RunValues column_with(double first, double in_one_half, double in_other_half) {
+  RunValues values{first};
+  values.insert(values.end(), least_column, in_one_half);
+  values.insert(values.end(), least_column, in_other_half);
+  return values;
+}
+
+TEST_CASE("A long column is cleared only if its numbers cross edges on both sides") {
+  using enum ToleranceVerdict;
+  const RunValues plain = column_with(5, 5, 5);
+  const RunValues up = column_with(7, 6, 5);
+  CHECK(verdict_when_shaken(plain, up, {up, column_with(6, 5, 4), plain, plain}) == meets);
+  CHECK(verdict_when_shaken(plain, up, {up, plain}) == unknown);
+  // The one number that only large errors move is unlike the rest.
+  const RunValues alone = column_with(7, 5, 5);
+  CHECK(verdict_when_shaken(plain, alone, {up, column_with(6, 5, 4), plain, plain}) == unknown);
 }
 
 }  // namespace

@@ -36,15 +36,15 @@ class AmplifiedRuns {
                                               pairs[o], repeatability);
     }
     if (is_steady && code_.widened.empty()) measurement_.shows_convergence = true;
-    if (measurement_.config.tolerance) look_for_limits();
+    if (measurement_.config.tolerance) look_for_limits(*measurement_.config.tolerance);
   }
 
  private:
-  void look_for_limits() {
+  void look_for_limits(double tolerance) {
     std::vector<LimitTest> tests;
     tests.reserve(outputs_.size());
     for (const OutputMoves& output : outputs_)
-      tests.emplace_back(output, measurement_.repeatability());
+      tests.emplace_back(output, measurement_.repeatability(), tolerance);
     for (const float width : shaking_widths) {
       if (std::ranges::none_of(tests, &LimitTest::is_open)) break;
       measurement_.runner.planned_runs += 2;

@@ -279,7 +279,7 @@ class DigitsStudy {
     } else {
       findings_.doubts.emplace_back(
           "no number is seen to depend on the kernels' rounding, so too few digits are printed to "
-          "tell");
+          "tell, or only counts that are at their limit");
     }
   }
 

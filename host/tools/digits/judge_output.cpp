@@ -172,8 +172,8 @@ class OutputJudge {
           named(signs_.counts_of_roundings));
     if (signs_.maybe_at_limit.count != 0)
       doubts.push_back(
-          "a number that only errors of about 1% move, and to one side whatever their sign, may "
-          "count checks or steps of which some fail in every run: " +
+          "a number that only errors of about 1% move far, and to one side, may count checks or "
+          "steps of which some fail in every run: " +
           named(signs_.maybe_at_limit));
     if (signs_.unchecked.count != 0) doubts.push_back(why_unchecked());
   }

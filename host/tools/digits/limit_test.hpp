@@ -1,9 +1,8 @@
-// A number that only the shaken run changes may still be wrong. Of the checks that a count sums up,
-// one may fail in every run, and another only when shaken. The count is then at a limit, and only
-// less noise than any run has would move it back.
+// A number that only the shaken run moves far may still be wrong. Of the checks that a count sums
+// up, one may fail in every run, and another only when shaken. The count is then at a limit, and
+// only less noise than any run has would move it back.
 //
-// Such a number depends on the size of the errors, so opposite errors move it to the same side.
-// They move a result, or a decision about one, to opposite sides or in only one run.
+// Errors of either sign move such a number to only one side, and a result to both.
 #pragma once
 
 #include "host/tools/digits/moves.hpp"
@@ -18,7 +17,7 @@ inline constexpr std::array shaking_widths{0x1p-6F, 0x1p-10F, 0x1p-14F};
 class LimitTest {
  public:
   /// `moves` must have its shaken run and its responses.
-  LimitTest(const OutputMoves& moves, Repeatability repeatability);
+  LimitTest(const OutputMoves& moves, Repeatability repeatability, double tolerance);
 
   /// Whether the next pair could tell more.
   bool is_open() const { return !open_.empty(); }
@@ -28,11 +27,30 @@ class LimitTest {
   std::vector<bool> may_be_at_limit() const;
 
  private:
+  /// What the runs so far say against a number.
+  enum class Sign : std::uint8_t { none, one_run_moves_it, both_runs_move_it_alike };
+
+  struct Column {
+    /// How many of its watched numbers the shaken run moves far.
+    std::size_t shaken = 0;
+    /// How many of all its numbers the first pair moves up, and how many down.
+    std::size_t up = 0;
+    std::size_t down = 0;
+  };
+
+  bool is_far(std::size_t i, double distance) const;
+  void count_sides(const Envelope& pair);
+  /// Whether less noise could tell more of the number.
+  bool take(const Envelope& pair, std::size_t i);
+
   const OutputMoves* moves_;
+  Repeatability repeatability_;
+  std::vector<Column> columns_;
+  /// The watched numbers of which the next pair could tell more.
   std::vector<std::size_t> open_;
-  std::vector<bool> is_suspect_;
-  /// For each column: how many of its numbers a pair has moved, and not to one side.
-  std::vector<std::size_t> followers_;
+  /// One for each number, or none if no number is watched.
+  std::vector<Sign> signs_;
+  std::size_t pairs_ = 0;
 };
 
 }  // namespace clprec
