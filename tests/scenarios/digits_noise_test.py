@@ -202,10 +202,10 @@ print(f"passed {{50 * passed:.1f}}%")
 np.savez("r.npz", [passed], F([passed / 2]), [passed - 1], [passed, *y],
          [int(error < 1e-10) + int(y.mean() < 1.001 * (START * 0.7 + 0.1).mean())],
          [int(y[0] * 1000)], [round(y.mean(), 4)], np.uint8(y * 255), [int(error > 1e-2)],
-         apply("fmax(v * 0.7f - 0.35f, 0.0f)"))
+         apply("fmax(v * 0.7f - 0.35f, 0.0f)"), y / y.max())
 """, "--file r.npz --tolerance 1e-2", 3, runs=8)
     assert np.load(tmp_path / "r.npz")["arr_0"] == [1]
-    assert verdicts_in(found) == ["unknown"] * 6 + ["meets"] * 5
+    assert verdicts_in(found) == ["unknown"] * 6 + ["meets"] * 6
     assert "only errors of about 1% move" in found["verdict"]
 
 

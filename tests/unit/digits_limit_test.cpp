@@ -69,12 +69,14 @@ RunValues column_with(double first, double in_one_half, double in_other_half) {
 TEST_CASE("A long column is cleared only if its numbers cross edges on both sides") {
   using enum ToleranceVerdict;
   const RunValues plain = column_with(5, 5, 5);
-  const RunValues up = column_with(7, 6, 5);
-  CHECK(verdict_when_shaken(plain, up, {up, column_with(6, 5, 4), plain, plain}) == meets);
+  const RunValues up = column_with(6, 6, 5);
+  CHECK(verdict_when_shaken(plain, up, {up, column_with(6, 5, 4)}) == meets);
   CHECK(verdict_when_shaken(plain, up, {up, plain}) == unknown);
-  // The one number that only large errors move is unlike the rest.
-  const RunValues alone = column_with(7, 5, 5);
-  CHECK(verdict_when_shaken(plain, alone, {up, column_with(6, 5, 4), plain, plain}) == unknown);
+  // The first number moves to one side, and further than the rest.
+  const RunValues far = column_with(9, 6, 5);
+  CHECK(verdict_when_shaken(
+            plain, far, {far, column_with(9, 5, 4), column_with(5, 6, 5), column_with(5, 5, 4)}) ==
+        unknown);
 }
 
 }  // namespace

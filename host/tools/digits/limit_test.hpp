@@ -30,27 +30,27 @@ class LimitTest {
   /// What the runs so far say against a number.
   enum class Sign : std::uint8_t { none, one_run_moves_it, both_runs_move_it_alike };
 
+  /// What one pair does to the numbers of a column.
   struct Column {
-    /// How many of its watched numbers the shaken run moves far.
-    std::size_t shaken = 0;
-    /// How many of all its numbers the first pair moves up, and how many down.
+    /// How many it moves up, and how many down.
     std::size_t up = 0;
     std::size_t down = 0;
+    /// The largest relative move of those that its runs do not move alike.
+    double largest = 0;
   };
 
   bool is_far(std::size_t i, double distance) const;
-  void count_sides(const Envelope& pair);
+  bool is_alike(const Envelope& pair, std::size_t i) const;
+  std::vector<Column> columns_in(const Envelope& pair) const;
   /// Whether less noise could tell more of the number.
-  bool take(const Envelope& pair, std::size_t i);
+  bool take(const Envelope& pair, const Column& column, std::size_t i);
 
   const OutputMoves* moves_;
   Repeatability repeatability_;
-  std::vector<Column> columns_;
   /// The watched numbers of which the next pair could tell more.
   std::vector<std::size_t> open_;
   /// One for each number, or none if no number is watched.
   std::vector<Sign> signs_;
-  std::size_t pairs_ = 0;
 };
 
 }  // namespace clprec
