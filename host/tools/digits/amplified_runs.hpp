@@ -1,4 +1,5 @@
-// The runs that look for an error which every rounding shares.
+// The runs with far larger noise. They look for an error which every rounding shares, and for
+// counts that are at a limit.
 #pragma once
 
 #include "host/tools/digits/limit_test.hpp"

@@ -35,7 +35,8 @@ enum class NumberRole : std::uint8_t {
 /// such pairs, the response that is later in this list counts.
 enum class NoiseResponse : std::uint8_t {
   /// The pair moves it, but its two runs end hardly further apart than the random ones. So it is
-  /// for a jump, a flag that any noise flips, or a chaotic system.
+  /// for a jump, a flag that any noise flips, or a chaotic system. If the pair does not reach it,
+  /// the shaken run moves it hardly further than those.
   levels_off,
   /// As for a bias, or a rounding that the noise does not reach.
   does_not_grow,
