@@ -1,5 +1,6 @@
 #include "host/tools/digits/judge_output.hpp"
 #include "host/tools/digits/limit_test.hpp"
+#include "tests/support/array_reading.hpp"
 #include "tests/support/catch.hpp"
 
 namespace clprec {
@@ -7,24 +8,19 @@ namespace {
 
 using RunValues = std::vector<double>;
 
-/// An empty list is a run that has no output.
-OutputReading doubles_of(const RunValues& values) {
-  return {"result", values, ArrayInfo{find_element("double"), {values.size()}}};
-}
-
 /// The verdict on numbers that random rounding leaves alone. `pairs` has two runs for each width.
 ToleranceVerdict verdict_when_shaken(const RunValues& plain, const RunValues& shaken,
                                      const std::vector<RunValues>& pairs) {
   const DigitsConfig config;
-  OutputMoves moves(doubles_of(plain), config);
+  OutputMoves moves(array_reading(plain), config);
   moves.random.add(moves.plain, moves.plain);
-  moves.shaken.add(moves.plain, doubles_of(shaken));
+  moves.shaken.add(moves.plain, array_reading(shaken));
   LimitTest test(moves, Repeatability::same_results, 1e-3);
   for (std::size_t run = 0; run < pairs.size(); run += 2) {
     REQUIRE(test.is_open());
     Envelope pair;
     for (const RunValues& values : {pairs[run], pairs[run + 1]})
-      pair.add(moves.plain, doubles_of(values));
+      pair.add(moves.plain, array_reading(values));
     test.add(pair);
   }
   REQUIRE((!test.is_open() || pairs.size() == 2 * shaking_widths.size()));
@@ -43,6 +39,18 @@ TEST_CASE("A number that only large errors move is unknown, unless they move it 
   CHECK(verdict_when_shaken({7}, {8}, {{8}, {6}}) == meets);
   // The phase of a wave is linear only in less noise.
   CHECK(verdict_when_shaken({0.9}, {-0.2}, {{-0.7}, {0.1}, {0.8}, {0.95}}) == meets);
+}
+
+TEST_CASE("A score that random rounding moves a little may be at a limit too") {
+  const DigitsConfig config;
+  OutputMoves moves(array_reading({0.5}), config);
+  moves.random.add(moves.plain, array_reading({0.5078}));
+  moves.shaken.add(moves.plain, array_reading({0.03}));
+  LimitTest test(moves, Repeatability::same_results, 0.05);
+  Envelope pair;
+  for (const double score : {0.02, 0.01}) pair.add(moves.plain, array_reading({score}));
+  test.add(pair);
+  CHECK(test.may_be_at_limit() == std::vector{true});
 }
 
 TEST_CASE("A zero is no count at a limit if errors of either sign raise it") {

@@ -6,6 +6,7 @@
 #include "host/tools/digits/judge_output.hpp"
 #include "host/tools/digits/miss_test.hpp"
 #include "host/tools/digits/shared_error.hpp"
+#include "tests/support/array_reading.hpp"
 #include "tests/support/catch.hpp"
 
 namespace clprec {
@@ -16,11 +17,6 @@ using Texts = std::vector<std::string>;
 OutputReading reading_of(const std::string& text) {
   const TemporaryFolder folder;
   return read_output(standard_output_name, folder.write("log", text), false);
-}
-
-OutputReading array_reading(std::vector<double> values) {
-  const std::size_t count = values.size();
-  return {"result", std::move(values), ArrayInfo{find_element("double"), {count}}};
 }
 
 /// Judges an output after up to 32 confirming runs, which `run` gives by their number.

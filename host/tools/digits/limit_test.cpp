@@ -29,7 +29,7 @@ LimitTest::LimitTest(const OutputMoves& moves, Repeatability repeatability, doub
 
 /// Whether a move is beyond those of the usual noise, and more than the print's own rounding.
 bool LimitTest::is_far(std::size_t i, double distance) const {
-  return distance > moves_->largest_move(i) + 1.5 * moves_->unit(i);
+  return distance > moves_->largest_move(i) + moves_->print_noise(i);
 }
 
 bool LimitTest::is_alike(const Envelope& pair, std::size_t i) const {
@@ -37,6 +37,7 @@ bool LimitTest::is_alike(const Envelope& pair, std::size_t i) const {
 }
 
 void LimitTest::add(const Envelope& pair) {
+  if (!is_open()) return;
   const std::vector<Column> columns = columns_in(pair);
   std::erase_if(open_,
                 [&](std::size_t i) { return !take(pair, columns[moves_->column_of(i)], i); });

@@ -180,6 +180,8 @@ class OutputMoves {
   std::size_t column_of(std::size_t i) const { return column_of_.empty() ? 0 : column_of_[i]; }
   /// What a number's last digit is worth. Zero if it is exact, as a count or a binary number is.
   double unit(std::size_t i) const;
+  /// A move by one unit may be the print's own rounding, so a sure move is beyond this.
+  double print_noise(std::size_t i) const { return 1.5 * unit(i); }
 
   /// A number's largest move in the plain and random runs, in which equal values round alike.
   double usual_move(std::size_t i) const {

@@ -134,11 +134,10 @@ class SignFinder {
     const bool moves_by_steps =
         moves_.is_whole(i) && moves_.random.largest(i) > (column.size < least_column ? 0 : 1);
     const bool has_limit = moves_.shared_error(i).has_limit;
-    // The share of results above a reference is near a half with noise of any size. A move by one
-    // printed unit may be the print's own rounding, so it takes two.
+    // The share of results above a reference is near a half with noise of any size.
     const bool ignores_noise = column.size < least_column &&
                                moves_.response(i) == NoiseResponse::levels_off &&
-                               moves_.random.largest(i) > 1.5 * moves_.unit(i);
+                               moves_.random.largest(i) > moves_.print_noise(i);
     if (!column.grows)
       return !moves_.responses.empty() && (moves_by_steps || ignores_noise || has_limit);
     return has_limit && is_out_of_proportion(moves_.response(i));
