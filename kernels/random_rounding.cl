@@ -39,9 +39,10 @@ CLPREC_INLINE REAL clprec_unit_REAL(WORDS hash) {
   return convert_REAL(as_SINGLE(hash >> 9 | 0x3f800000u) - 1);
 }
 
-// A shaken run makes each inexact result up to 2^-7 larger, which shows what depends on it.
+// A shaken run makes each inexact result up to 2^-7 larger or smaller, which shows what depends on
+// it.
 CLPREC_INLINE REAL clprec_shaken_REAL(CLPREC_STATE, REAL x, REAL unit) {
-  return x * ((SCALAR)1 + unit * (SCALAR)(CLPREC_SHAKES ? 0x1p-7f : 0));
+  return x * ((SCALAR)1 + unit * (SCALAR)(CLPREC_SHAKES ? CLPREC_SHAKEN_SIDE * 0x1p-7f : 0));
 }
 
 CLPREC_INLINE BITS clprec_is_finite_REAL(REAL x) { return fabs(x) <= (SCALAR)LARGEST; }
@@ -90,8 +91,8 @@ CLPREC_INLINE REAL clprec_round_REAL(CLPREC_STATE, REAL r, REAL lost, BITS stall
   const REAL whole_steps = side ? (REAL)(1) : is_short ? (REAL)(2) : (REAL)(-1);
   const REAL noise = (is_chosen ? whole_steps : (REAL)(0)) + draw;
   const REAL direction = is_short ? lost : CLPREC_SHAKES ? r : lost;
-  const REAL moved =
-      r + fma(noise - (SCALAR)(CLPREC_SHAKES ? 0 : 0.5f), copysign(step, direction), lost);
+  const REAL steps = noise * (SCALAR)CLPREC_SHAKEN_SIDE - (SCALAR)(CLPREC_SHAKES ? 0 : 0.5f);
+  const REAL moved = r + fma(steps, copysign(step, direction), lost);
   // All others stay, or their noise could reach the shorter step below a power of two.
   const BITS moves = is_drawn | is_chosen | (BITS)(-CLPREC_SHAKES);
   return (fabs(lost) > (SCALAR)0) & (r != (SCALAR)0) & moves ? moved : r;

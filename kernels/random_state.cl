@@ -16,6 +16,8 @@ struct clprec_words {
 #define CLPREC_SHAKES ((clprec->control.s5 & 4) != 0)
 #define CLPREC_DRAWS_AFRESH (clprec->control.s5 & 8)
 #define CLPREC_IS_UNBIASED ((clprec->control.s5 & 16) != 0)
+// -1 if the run is shaken back, or else 1.
+#define CLPREC_SHAKEN_SIDE ((clprec->control.s5 & 32) != 0 ? -1.0f : 1.0f)
 // No rewriting uses both of these.
 #define CLPREC_DEVICE (clprec->control.s6)
 #define CLPREC_AMPLITUDE as_float(clprec->control.s6)

@@ -36,6 +36,7 @@ add_catch_tests(unit
   unit/catalogue_test.cpp
   unit/curves_test.cpp
   unit/derivation_test.cpp
+  unit/digits_discrete_test.cpp
   unit/digits_limit_test.cpp
   unit/digits_test.cpp
   unit/formula_test.cpp

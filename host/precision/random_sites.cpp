@@ -76,8 +76,9 @@ std::vector<std::string> accurate_pieces(const BuiltInCall& call) {
 SwapControl RoundingControl::words() const {
   const auto phase = static_cast<std::uint32_t>((std::uint64_t{run} << 32) / runs);
   using enum RoundingWay;
-  const unsigned flags = (fuses ? 1 : 0) | (moves_arguments ? 2 : 0) | (way == shaken ? 4 : 0) |
-                         (way == afresh ? 8 : 0) | (way == unbiased ? 16 : 0);
+  const unsigned flags = (fuses ? 1 : 0) | (moves_arguments ? 2 : 0) |
+                         (way == shaken || way == shaken_back ? 4 : 0) | (way == afresh ? 8 : 0) |
+                         (way == unbiased ? 16 : 0) | (way == shaken_back ? 32 : 0);
   const float tiny = way == usual ? 1 / static_cast<float>(std::clamp(runs, 2U, most_strata))
                      : way == exaggerated ? 1
                                           : 0;

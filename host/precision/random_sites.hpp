@@ -21,7 +21,9 @@ enum class RoundingWay : std::uint8_t {
   /// unknown stays if it is out of range or may be a function's limit, as 1 is for cos.
   unbiased,
   /// Each inexact result errs by up to 2^-7 of its size, which shows what depends on it.
-  shaken
+  shaken,
+  /// Likewise, to the other side.
+  shaken_back
 };
 
 /// What a run of such a program does. kernels/random_state.cl reads its words.

@@ -179,12 +179,13 @@ y = {results}
 falls = np.diff(y) < 0
 ranks = np.argsort(y, kind="stable")
 np.savez("r.npz", F([falls.any()]), F([falls.sum()]), [falls.mean()], [1 - falls.mean()], F(ranks),
-         (ranks + 1) / 1025)
+         (ranks + 1) / 1025, ranks[:100] / 1023, F(ranks[500:501] / 10))
 np.savetxt("ranks.txt", ranks)
+print(*[f"{{rank / 1024:.10f}}" for rank in ranks])
 """, "--file r.npz --file ranks.txt --tolerance 1e-6", 3, runs=8)
-    *values, _ = np.load(tmp_path / "r.npz").values()
-    assert np.concatenate(values).tolist() == [0, 0, 0, 1, *range(1024)]
-    assert verdicts_in(found) == ["unknown"] * 7
+    values = list(np.load(tmp_path / "r.npz").values())
+    assert np.concatenate(values[:5]).tolist() == [0, 0, 0, 1, *range(1024)]
+    assert verdicts_in(found) == ["unknown"] * 10
 
 
 # Without rounding, both checks hold. The sum passes through a buffer, so double inside the kernels
@@ -207,6 +208,29 @@ np.savez("r.npz", [passed], F([passed / 2]), [passed - 1], [passed, *y],
     assert np.load(tmp_path / "r.npz")["arr_0"] == [1]
     assert verdicts_in(found) == ["unknown"] * 6 + ["meets"] * 6
     assert "only errors of about 1% move" in found["verdict"]
+
+
+def test_a_count_at_its_limit_does_not_hide_among_other_results(digits):
+    """Only one run of a pair fails the second check. Without rounding, both hold."""
+    found = digits(f"""{ONE_CHECK_FAILS}
+y = {BENIGN}.astype(float)
+n = int(error < 1e-10) + int(y.mean() < 1.001 * (START * 0.7 + 0.1).mean())
+z = apply("v * 0.7f", F(np.linspace(0.2, 0.8, 4096))).astype(float)
+np.savez("r.npz", [n, *y[:15]], [n, n, *y], [98 + n, *200 * y], [(98 + n) / 100, *y],
+         [n / 2, *y.round(3)], [1000 * n, *np.uint8(255 * y)],
+         np.clip(z, 0.2, 0.5), z.round(2), np.int32(z > 0.35001), y / y.max())
+""", "--file r.npz --tolerance 0.009", 3, runs=8)
+    assert verdicts_in(found) == ["unknown"] * 6 + ["meets"] * 4
+
+
+def test_a_score_at_its_limit_is_told_from_results_that_round_to_1(digits):
+    """Without rounding, the score is 3. Larger noise leaves whole results alone."""
+    found = digits(f"""{ONE_CHECK_FAILS}
+ones = apply("1 + v * 1e-9f").astype(float)
+np.savez("r.npz", [int(error < 1e-10) + int(ones.mean() < 1.0001) + ones.mean()], ones,
+         [ones.mean()])
+""", "--file r.npz --tolerance 1e-4", 3, runs=8)
+    assert verdicts_in(found) == ["unknown", "meets", "meets"]
 
 
 def test_a_score_whose_strict_half_is_near_its_limit_is_not_said_to_meet(digits):

@@ -302,7 +302,8 @@ np.save("start.npy", start)
 
 def test_a_result_never_crosses_a_power_of_two_that_the_exact_one_is_beyond(digits):
     expression = "1 + sqrt((1 + 1e-10f * v) - 1) + sqrt(1 - 1 / (1 + v / 1e9f))"
-    digits(f"np.save('r.npy', apply({expression!r}))", "--file r.npy --tolerance 1e-2", runs=8)
+    found = digits(f"np.save('r.npy', apply({expression!r}))", "--file r.npy", (0, 3), runs=8)
+    assert 0 < found["outputs"][0]["largest_move"] < 1e-2
 
 
 def test_an_iteration_that_stalls_is_not_said_to_meet(digits, tmp_path):

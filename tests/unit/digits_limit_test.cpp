@@ -87,5 +87,40 @@ TEST_CASE("A long column is cleared only if its numbers cross edges on both side
         unknown);
 }
 
+TEST_CASE("Only numbers of its kind that move about as far clear a number in a long column") {
+  using enum ToleranceVerdict;
+  const auto verdict = [](double first, double moved, double others, double step) {
+    const RunValues up = column_with(moved, others + step, others);
+    return verdict_when_shaken(column_with(first, others, others), up,
+                               {up, column_with(first, others, others - step)});
+  };
+  CHECK(verdict(100, 98, 50, 1) == meets);
+  CHECK(verdict(100, 97, 50, 1) == unknown);
+  CHECK(verdict(100, 99, 50.5, 1) == unknown);
+  CHECK(verdict(0.75, 0.5, 50.5, 1) == meets);
+  CHECK(verdict(0.75, 0.5, 50, 1) == unknown);
+  // Only the shaken run moves the first number, and further than the pair moves the rest.
+  CHECK(verdict_when_shaken(column_with(9, 5, 5), column_with(0, 6, 5),
+                            {column_with(9, 6, 5), column_with(9, 5, 4)}) == unknown);
+}
+
+TEST_CASE("A number that the shaken run moves far is in doubt until some pair moves it both ways") {
+  const DigitsConfig config;
+  OutputMoves moves(array_reading({2, 1, 7}), config);
+  moves.random.add(moves.plain, array_reading({2.0000001, 1.0000001, 7}));
+  moves.shaken.add(moves.plain, array_reading({1, 1.01, 9}));
+  LimitTest test(moves, Repeatability::same_results, 1e-3);
+  const auto add = [&](const RunValues& one, const RunValues& other) {
+    Envelope pair;
+    for (const RunValues& values : {one, other}) pair.add(moves.plain, array_reading(values));
+    test.add(pair);
+  };
+  add({2, 1, 9}, {2, 1, 7});
+  CHECK(test.may_be_at_limit() == std::vector{true, true, true});
+  test.reopen_for_unreached();
+  add({1, 1.01, 9}, {1.99, 0.99, 5});
+  CHECK(test.may_be_at_limit() == std::vector{true, false, true});
+}
+
 }  // namespace
 }  // namespace clprec

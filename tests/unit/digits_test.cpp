@@ -14,6 +14,9 @@ namespace {
 
 using Texts = std::vector<std::string>;
 
+/// A round value such as 1.1 would look like a count that is divided by a total.
+constexpr double unround = 1.1000000123456789;
+
 OutputReading reading_of(const std::string& text) {
   const TemporaryFolder folder;
   return read_output(standard_output_name, folder.write("log", text), false);
@@ -193,7 +196,7 @@ TEST_CASE("A tiny loss is no miss, though each run moves some of many numbers gr
   // Each number errs by 1e-6, and moves by 1e-3 in one run of a thousand.
   std::mt19937 random(33);
   const auto run = [&random](double chance) {
-    std::vector<double> values(8192, 1.1);
+    std::vector<double> values(8192, unround);
     for (double& value : values) value += std::bernoulli_distribution(chance)(random) ? 1e-3 : 0;
     return array_reading(values);
   };
@@ -230,13 +233,13 @@ ToleranceVerdict verdict_on_moves(double plain, std::vector<double> of_runs, dou
 TEST_CASE("A number that any noise makes larger misses only if every run is far off") {
   using enum ToleranceVerdict;
   const std::vector moves{3e-6, 4e-6, 5e-6};
-  CHECK(verdict_on_moves(1.1, moves, 1e-6, {1e-3, -1e-3}) == misses);
-  CHECK(verdict_on_moves(1.1, moves, 1e-6, {1e-3, 1e-3}) == unknown);
-  CHECK(verdict_on_moves(1.1, moves, 1e-7, {1e-3, 1e-3}) == misses);
+  CHECK(verdict_on_moves(unround, moves, 1e-6, {1e-3, -1e-3}) == misses);
+  CHECK(verdict_on_moves(unround, moves, 1e-6, {1e-3, 1e-3}) == unknown);
+  CHECK(verdict_on_moves(unround, moves, 1e-7, {1e-3, 1e-3}) == misses);
   // A short value may be a mean of results that are exactly at a clamp.
   CHECK(verdict_on_moves(90, moves, 1e-9, {1e-3, 1e-3}) == unknown);
   // At a clamp, half of the runs stay.
-  CHECK(verdict_on_moves(1.1, {0, 5e-4}, 1e-9, {0, 1e-2}) == unknown);
+  CHECK(verdict_on_moves(unround, {0, 5e-4}, 1e-9, {0, 1e-2}) == unknown);
 }
 
 TEST_CASE("A number on the edge of a jump misses only if every run crosses it") {
@@ -253,10 +256,10 @@ TEST_CASE(
     "A number that is not in proportion to the noise misses only if less noise moves it too") {
   using enum ToleranceVerdict;
   const auto [plain, move, pair] = GENERATE(table<double, double, std::array<double, 2>>({
-      {1, -1, {-1, -1}},              // A flag
-      {900, -3, {-300, 300}},         // A rank
-      {0.731, -0.1, {-0.15, -0.15}},  // A share that any noise drives to a limit
-      {0.731, -0.01, {-0.2, -0.2}},   // One that more noise moves further
+      {1, -1, {-1, -1}},                     // A flag
+      {900, -3, {-300, 300}},                // A rank
+      {0.7310585786, -0.1, {-0.15, -0.15}},  // A score that any noise drives to a limit
+      {0.7310585786, -0.01, {-0.2, -0.2}},   // One that more noise moves further
   }));
   CHECK(verdict_on_moves(plain, {move}, 1e-6, pair, KernelJumps::none, 0) == unknown);
   CHECK(verdict_on_moves(plain, {move}, 1e-6, pair, KernelJumps::none, move) == misses);
@@ -270,7 +273,7 @@ TEST_CASE("A share that far larger noise scatters no further may be all error") 
 }
 
 TEST_CASE("A bias that only double buffers would mend is a miss") {
-  CHECK(verdict_on_moves(0.731, {0.1, 0.1001}, 1e-6, {0.09, 0.11}, KernelJumps::none, 0) ==
+  CHECK(verdict_on_moves(0.7310585786, {0.1, 0.1001}, 1e-6, {0.09, 0.11}, KernelJumps::none, 0) ==
         ToleranceVerdict::misses);
   // A sum stalls at a power of two, whatever noise it had on the way.
   CHECK(verdict_on_moves(0x1p24, {9000, 9002}, 1e-6, {0, 2}, KernelJumps::none, 0) ==
@@ -439,7 +442,7 @@ TEST_CASE("Times are set aside, and results beside them are not") {
 TEST_CASE("Seconds that only rounding moves may be a result") {
   CHECK(PrintedRuns{.plain = "ends at 1.1 s", .random = {"ends at 1.4 s"}}.at(1e-6).verdict ==
         ToleranceVerdict::unknown);
-  CHECK(PrintedRuns{.plain = "time 1.10000", .random = {"time 1.40000"}}.at(1e-6).verdict ==
+  CHECK(PrintedRuns{.plain = "time 1.10372", .random = {"time 1.40918"}}.at(1e-6).verdict ==
         ToleranceVerdict::misses);
 }
 

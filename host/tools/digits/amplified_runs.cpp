@@ -13,11 +13,11 @@ class AmplifiedRuns {
 
   void run() {
     const Repeatability repeatability = measurement_.repeatability();
-    run_with(0, 0, RoundingWay::usual);
-    const std::vector<Envelope> reseeded = run_pair(amplitudes[0], 1);
+    run_with(code_, measurement_.once(RoundingWay::usual));
+    const std::vector<Envelope> reseeded = run_pair(code_, opposite_noise(amplitudes[0], 1));
     std::vector<std::vector<Envelope>> pairs(outputs_.size());
     for (const float amplitude : amplitudes) {
-      std::vector<Envelope> pair = run_pair(amplitude, 0);
+      std::vector<Envelope> pair = run_pair(code_, opposite_noise(amplitude, 0));
       bool goes_on = measurement_.may_stop_early() && amplitude != amplitudes.back();
       for (std::size_t o = 0; o < outputs_.size(); ++o) {
         pairs[o].push_back(std::move(pair[o]));
@@ -40,29 +40,43 @@ class AmplifiedRuns {
   }
 
  private:
+  using Controls = std::array<RoundingControl, 2>;
+
   void look_for_limits(double tolerance) {
     std::vector<LimitTest> tests;
     tests.reserve(outputs_.size());
     for (const OutputMoves& output : outputs_)
       tests.emplace_back(output, measurement_.repeatability(), tolerance);
-    for (const float width : shaking_widths) {
-      if (std::ranges::none_of(tests, &LimitTest::is_open)) break;
+    const auto add_pair = [&](const SwappedCode& code, const Controls& controls) {
+      if (std::ranges::none_of(tests, &LimitTest::is_open)) return;
       measurement_.runner.planned_runs += 2;
-      // The program may get through with less noise than in the last run.
+      // The program may get through with other noise than in the last run.
       is_hopeless_ = false;
-      const std::vector<Envelope> pair = run_pair(width, 0, RoundingWay::shaken);
+      const std::vector<Envelope> pair = run_pair(code, controls);
       for (std::size_t o = 0; o < tests.size(); ++o) tests[o].add(pair[o]);
-    }
+    };
+    using enum RoundingWay;
+    for (const float width : shaking_widths) add_pair(code_, opposite_noise(width, 0, shaken));
+    for (LimitTest& test : tests) test.reopen_for_unreached();
+    add_pair({SiteForm::rounds_at_random, "", code_.widened},
+             {measurement_.once(shaken), measurement_.once(shaken_back)});
     for (std::size_t o = 0; o < tests.size(); ++o)
       outputs_[o].limit_suspects = tests[o].may_be_at_limit();
   }
 
-  ProgramRun run_with(float amplitude, std::uint32_t seed_offset, RoundingWay way) {
+  Controls opposite_noise(float amplitude, std::uint32_t seed_offset,
+                          RoundingWay way = RoundingWay::usual) const {
     RoundingControl control = measurement_.once(way);
     control.seed += seed_offset * 0x85ebca6bU;
-    control.amplitude = amplitude;
+    Controls controls{control, control};
+    controls[0].amplitude = amplitude;
+    controls[1].amplitude = -amplitude;
+    return controls;
+  }
+
+  ProgramRun run_with(const SwappedCode& code, const RoundingControl& control) {
     ProgramRun run = measurement_.run(
-        {"amplifying the roundings", code_, control, measurement_.may_stop_early()});
+        {"amplifying the roundings", code, control, measurement_.may_stop_early()});
     if (failure_.empty()) failure_ = run.failure;
     // Without widened kernels, one that cannot be swapped is a doubt of its own.
     is_hopeless_ = (!code_.widened.empty() && !run.kernels.unswapped.empty()) ||
@@ -73,12 +87,11 @@ class AmplifiedRuns {
   }
 
   /// The moves of each output.
-  std::vector<Envelope> run_pair(float amplitude, std::uint32_t seed_offset,
-                                 RoundingWay way = RoundingWay::usual) {
+  std::vector<Envelope> run_pair(const SwappedCode& code, const Controls& controls) {
     std::vector<Envelope> pair(outputs_.size());
-    for (const float signed_amplitude : {amplitude, -amplitude}) {
+    for (const RoundingControl& control : controls) {
       if (is_hopeless_) break;
-      const ProgramRun run = run_with(signed_amplitude, seed_offset, way);
+      const ProgramRun run = run_with(code, control);
       for (std::size_t o = 0; o < outputs_.size(); ++o)
         pair[o].add(outputs_[o].plain, run.outputs[o]);
     }

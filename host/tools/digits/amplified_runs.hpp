@@ -9,10 +9,10 @@
 namespace clprec {
 
 /// One without noise sets the time limit for the others, in which a loop may never end. The least
-/// noise gets two pairs.
+/// noise gets two pairs, and the last pair is shaken and shaken back.
 inline constexpr std::size_t usual_amplified_runs = 1 + 4;
 inline constexpr std::size_t most_amplified_runs =
-    1 + 2 * (1 + amplitudes.size() + shaking_widths.size());
+    1 + 2 * (2 + amplitudes.size() + shaking_widths.size());
 
 /// Sets `shared`, `responses`, `limit_suspects` and `failure_with_noise` in each output. Those are
 /// of the code with `widened` in double inside. A program that checks its results may fail with

@@ -23,7 +23,7 @@ LimitTest::LimitTest(const OutputMoves& moves, Repeatability repeatability, doub
       continue;
     open_.push_back(i);
     signs_.resize(moves.size());
-    if (is_shaken && moves.is_unmoved(i)) signs_[i] = Sign::one_run_moves_it;
+    if (is_shaken) signs_[i] = Sign::no_pair_moves_it;
   }
 }
 
@@ -32,51 +32,35 @@ bool LimitTest::is_far(std::size_t i, double distance) const {
   return distance > moves_->largest_move(i) + moves_->print_noise(i);
 }
 
-bool LimitTest::is_alike(const Envelope& pair, std::size_t i) const {
-  return pair.bias(i) > moves_->largest_move(i);
-}
-
 void LimitTest::add(const Envelope& pair) {
   if (!is_open()) return;
-  const std::vector<Column> columns = columns_in(pair);
-  std::erase_if(open_,
-                [&](std::size_t i) { return !take(pair, columns[moves_->column_of(i)], i); });
+  const ColumnPeers peers(*moves_, pair, repeatability_);
+  std::erase_if(open_, [&](std::size_t i) { return !take(pair, peers, i); });
 }
 
-std::vector<LimitTest::Column> LimitTest::columns_in(const Envelope& pair) const {
-  std::vector<Column> columns(moves_->columns());
-  for (std::size_t i = 0; i < moves_->size(); ++i) {
-    if (!pair.shows(i) || is_alike(pair, i) ||
-        moves_->role(i, repeatability_) != NumberRole::judged)
-      continue;
-    const auto [down, up] = pair.extremes(i);
-    Column& column = columns[moves_->column_of(i)];
-    column.up += up > moves_->largest_move(i) ? 1 : 0;
-    column.down += -down > moves_->largest_move(i) ? 1 : 0;
-    column.largest = std::max(column.largest, moves_->relative(i, pair.largest(i)));
+void LimitTest::reopen_for_unreached() {
+  open_.clear();
+  for (std::size_t i = 0; i < signs_.size(); ++i) {
+    if (signs_[i] == Sign::no_pair_moves_it) open_.push_back(i);
   }
-  return columns;
 }
 
-bool LimitTest::take(const Envelope& pair, const Column& column, std::size_t i) {
+bool LimitTest::take(const Envelope& pair, const ColumnPeers& peers, std::size_t i) {
   // The program may stop its report at such errors.
   if (!pair.shows(i)) return true;
   const auto [down, up] = pair.extremes(i);
+  const bool is_alike = moves_->is_moved_alike(pair, i);
   // No count of failures or norm of errors is below zero.
-  const bool is_least = is_alike(pair, i) && moves_->plain.values[i] == 0 && up > 0;
-  // Among many results, some are near an edge or a clamp, and one may be the largest, to which all
-  // are scaled.
-  const bool is_like_its_column = std::min(column.up, column.down) >= least_column &&
-                                  moves_->relative(i, pair.largest(i)) <= column.largest &&
-                                  signs_[i] != Sign::both_runs_move_it_alike;
+  const bool is_least = is_alike && moves_->plain.values[i] == 0 && up > 0;
+  const bool is_like_its_column = signs_[i] != Sign::both_runs_move_it_alike && peers.has_peers(i);
   if (std::min(-down, up) > moves_->largest_move(i) || is_least || is_like_its_column) {
     signs_[i] = Sign::none;
     return false;
   }
   if (is_far(i, pair.largest(i)))
-    signs_[i] = std::max(
-        signs_[i], is_alike(pair, i) ? Sign::both_runs_move_it_alike : Sign::one_run_moves_it);
-  return is_alike(pair, i);
+    signs_[i] =
+        std::max(signs_[i], is_alike ? Sign::both_runs_move_it_alike : Sign::one_run_moves_it);
+  return is_alike;
 }
 
 std::vector<bool> LimitTest::may_be_at_limit() const {

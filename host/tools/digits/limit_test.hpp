@@ -5,7 +5,7 @@
 // Errors of either sign move such a number to only one side, and a result to both.
 #pragma once
 
-#include "host/tools/digits/moves.hpp"
+#include "host/tools/digits/column_peers.hpp"
 
 namespace clprec {
 
@@ -21,29 +21,27 @@ class LimitTest {
 
   /// Whether the next pair could tell more.
   bool is_open() const { return !open_.empty(); }
-  /// Takes the moves in a pair of runs with the next of `shaking_widths`.
+  /// Takes the moves in a pair of runs with opposite errors. Those with `shaking_widths` come
+  /// first, in that order.
   void add(const Envelope& pair);
+  /// Leaves open only the numbers that the shaken run moves far, and no pair so far. They may come
+  /// from whole or very short results, which the noise of those pairs does not reach.
+  void reopen_for_unreached();
   /// One for each number, or none if no number is watched.
   std::vector<bool> may_be_at_limit() const;
 
  private:
   /// What the runs so far say against a number.
-  enum class Sign : std::uint8_t { none, one_run_moves_it, both_runs_move_it_alike };
-
-  /// What one pair does to the numbers of a column.
-  struct Column {
-    /// How many it moves up, and how many down.
-    std::size_t up = 0;
-    std::size_t down = 0;
-    /// The largest relative move of those that its runs do not move alike.
-    double largest = 0;
+  enum class Sign : std::uint8_t {
+    none,
+    no_pair_moves_it,
+    one_run_moves_it,
+    both_runs_move_it_alike
   };
 
   bool is_far(std::size_t i, double distance) const;
-  bool is_alike(const Envelope& pair, std::size_t i) const;
-  std::vector<Column> columns_in(const Envelope& pair) const;
   /// Whether less noise could tell more of the number.
-  bool take(const Envelope& pair, const Column& column, std::size_t i);
+  bool take(const Envelope& pair, const ColumnPeers& peers, std::size_t i);
 
   const OutputMoves* moves_;
   Repeatability repeatability_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "host/tools/digits/discrete_numbers.hpp"
+
 namespace clprec {
 namespace {
 
@@ -19,50 +21,11 @@ constexpr double gross_least_move = 16;
 /// that moves it in half of all runs stays put in eight of them with the accepted chance.
 constexpr double most_moves_of_tiny_loss = 1.0 / 16;
 
-/// Whether the number may be a count, a rank or a flag. Any result is whole if it is printed
-/// without a fraction, and so is any float from 2^23.
-bool is_counted(const OutputMoves& moves, std::size_t i) {
-  return moves.is_whole(i) && moves.unit(i) < 1 &&
-         std::abs(moves.plain.values[i]) + moves.random.largest(i) < pow2(binary32.precision - 1);
-}
-
-/// For each column, whether the random runs only put its numbers in another order, as they do
-/// ranks. They then keep both its sum and its sum of squares.
-std::vector<bool> reordered_columns(const OutputMoves& moves) {
-  struct Change {
-    double net = 0;
-    double size = 0;
-
-    void add(double part, double its_size) {
-      net += part;
-      size += its_size;
-    }
-    /// Apart from the roundings of these sums.
-    bool is_none() const { return std::abs(net) <= 0x1p-40 * size; }
-  };
-  std::vector<Change> of_sum(moves.columns());
-  std::vector<Change> of_squares(moves.columns());
-  for (std::size_t i = 0; i < moves.size(); ++i) {
-    const double mean = moves.random.mean(i);
-    const double typical = moves.random.typical(i);
-    const double value = moves.plain.values[i];
-    if (!std::isfinite(value + typical)) continue;
-    of_sum[moves.column_of(i)].add(mean, typical);
-    of_squares[moves.column_of(i)].add(2 * value * mean + typical * typical,
-                                       (std::abs(value) + typical) * typical);
-  }
-  std::vector<bool> are_reordered(moves.columns());
-  for (std::size_t column = 0; column < moves.columns(); ++column)
-    are_reordered[column] = of_sum[column].is_none() && of_squares[column].is_none();
-  return are_reordered;
-}
-
 /// Rounding to nearest keeps the order of results, and random rounding does not. So every random
 /// run may move a count, or another number that is not in proportion to the noise, off its exact
 /// value. Less noise then leaves it where it is.
-bool may_be_spoiled_by_noise(const OutputMoves& moves, std::size_t i, bool is_reordered,
+bool may_be_spoiled_by_noise(const OutputMoves& moves, std::size_t i, bool is_discrete,
                              double tolerance) {
-  const bool is_discrete = is_reordered || is_counted(moves, i);
   if (!is_discrete && !is_out_of_proportion(moves.response(i))) return false;
   return moves.widened.runs != 0 ? !moves.is_moved_by_double(i, tolerance)
                                  : is_discrete || moves.is_short(i);
@@ -73,14 +36,13 @@ bool may_be_spoiled_by_noise(const OutputMoves& moves, std::size_t i, bool is_re
 MissTest::MissTest(const OutputMoves& moves, Repeatability repeatability, double tolerance,
                    KernelJumps jumps)
     : moves_(&moves), tolerance_(tolerance) {
-  const std::vector<bool> are_reordered = reordered_columns(moves);
+  const DiscreteNumbers discrete(moves);
   for (std::size_t i = 0; i < moves.size(); ++i) {
     const bool is_finite = std::isfinite(moves.plain.values[i]);
     // A NaN in a random run says nothing of a finite value's error.
     if (!moves.is_moved_beyond(i, tolerance) || (is_finite && moves.random.has_infinite(i)) ||
         moves.may_be_exact(i) || moves.role(i, repeatability) != NumberRole::judged ||
-        (is_finite &&
-         may_be_spoiled_by_noise(moves, i, are_reordered[moves.column_of(i)], tolerance)))
+        (is_finite && may_be_spoiled_by_noise(moves, i, discrete.contains(i), tolerance)))
       continue;
     const NoiseResponse response = moves.response(i);
     const bool is_jump = jumps != KernelJumps::none && response < NoiseResponse::grows;

@@ -215,8 +215,8 @@ bool OutputMoves::may_be_hit_exactly(std::size_t i) const {
   return value == 0 || is_near_in(binary16) || is_near_in(binary32);
 }
 
-bool OutputMoves::is_whole(std::size_t i) const {
-  const auto [down, up] = random.extremes(i);
+bool OutputMoves::is_whole_in(const Envelope& runs, std::size_t i) const {
+  const auto [down, up] = runs.extremes(i);
   return std::ranges::all_of(std::array{plain.values[i], down, up},
                              [](double x) { return std::isfinite(x) && x == std::floor(x); });
 }

@@ -196,6 +196,11 @@ class OutputMoves {
     return relative(i, random.typical(i) - unit(i)) > tolerance;
   }
 
+  /// Whether all of these runs move a number to one side, and further than the usual noise does.
+  bool is_moved_alike(const Envelope& runs, std::size_t i) const {
+    return runs.bias(i) > largest_move(i);
+  }
+
   bool is_moved_by_double(std::size_t i, double tolerance) const {
     return relative(i, widened.largest(i) - unit(i)) > tolerance;
   }
@@ -208,8 +213,8 @@ class OutputMoves {
   /// ulps. The exact result may be that very value, as for x * w / w, however far such a move is
   /// beyond the tolerance.
   bool may_be_hit_exactly(std::size_t i) const;
-  /// Whether the number is whole in the plain run and at the random runs' extremes.
-  bool is_whole(std::size_t i) const;
+  /// Whether the number is whole in the plain run and at the extremes of these runs.
+  bool is_whole_in(const Envelope& runs, std::size_t i) const;
   /// Whether the plain value is zero, or has far fewer bits than the random ones.
   bool is_short(std::size_t i) const;
 

@@ -131,8 +131,8 @@ class SignFinder {
   /// edge.
   bool may_count_roundings(std::size_t i) const {
     const Column& column = columns_[moves_.column_of(i)];
-    const bool moves_by_steps =
-        moves_.is_whole(i) && moves_.random.largest(i) > (column.size < least_column ? 0 : 1);
+    const bool moves_by_steps = moves_.is_whole_in(moves_.random, i) &&
+                                moves_.random.largest(i) > (column.size < least_column ? 0 : 1);
     const bool has_limit = moves_.shared_error(i).has_limit;
     // The share of results above a reference is near a half with noise of any size.
     const bool ignores_noise = column.size < least_column &&
