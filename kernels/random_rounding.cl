@@ -175,12 +175,31 @@ CLPREC_INLINE REAL clprec_given_REAL(CLPREC_STATE, REAL x) {
   return is_whole | clprec_is_short_REAL(x) ? x : is_ordinary ? moved : x;
 }
 
+// A stand-in for a loss that no type shows. It differs with x, so that results which tie at a
+// function's limit come apart.
+CLPREC_INLINE REAL clprec_tiny_loss_REAL(CLPREC_STATE, REAL r, REAL x) {
+  const SCALAR part = CLPREC_IS_UNBIASED ? 0 : -EPSILON / 128;
+  return r * (part + part * clprec_unit_REAL(clprec_word_REAL(x) * 0x9e3779b1u));
+}
+
 // What r, a built-in's result for x, has lost. Even a wider type takes cos(1e-10) for 1 and
 // sin(1e-10) for 1e-10, so such a result is given a tiny loss.
 CLPREC_INLINE REAL clprec_unseen_loss_REAL(CLPREC_STATE, REAL r, REAL x, REAL lost) {
   const BITS is_suspect = (lost == (SCALAR)0) & ((fabs(r) == (SCALAR)1) | (r == x));
-  const SCALAR part = CLPREC_IS_UNBIASED ? 0 : -EPSILON / 64;
-  return clprec_is_short_REAL(x) ? lost : is_suspect ? r * part : lost;
+  return is_suspect & (clprec_is_short_REAL(x) == (BITS)(0)) ? clprec_tiny_loss_REAL(clprec, r, x)
+                                                             : lost;
+}
+
+// Only there is a function exact that saturates, as tanh does.
+CLPREC_INLINE BITS clprec_is_zero_or_infinite_REAL(REAL x) {
+  return (x == (SCALAR)0) | (fabs(x) > (SCALAR)LARGEST);
+}
+
+// The loss of such a function's result. tanh(30) has one, although both numbers are whole.
+CLPREC_INLINE REAL clprec_saturated_loss_REAL(CLPREC_STATE, REAL r, REAL x, REAL lost) {
+  return (lost == (SCALAR)0) & (clprec_is_zero_or_infinite_REAL(x) == (BITS)(0))
+             ? clprec_tiny_loss_REAL(clprec, r, x)
+             : lost;
 }
 
 // Whether r, a built-in's result for x, stays since the run is unbiased. It may be a limit of the
@@ -190,9 +209,10 @@ CLPREC_INLINE BITS clprec_keeps_limit_REAL(CLPREC_STATE, REAL r, REAL x) {
 }
 
 // The result of a built-in whose exact value is unknown moves by one or two steps. A short one only
-// moves toward zero, since it may be the function's limit, as 1 is for cos.
-CLPREC_INLINE REAL clprec_unsure_REAL(CLPREC_STATE, REAL r) {
-  const REAL unit = clprec_unit_REAL(clprec_hash_REAL(clprec, r));
+// moves toward zero, since it may be the function's limit, as 1 is for cos. Its choice depends on
+// the operand x, so that ties at that limit come apart.
+CLPREC_INLINE REAL clprec_unsure_REAL(CLPREC_STATE, REAL r, REAL x) {
+  const REAL unit = clprec_unit_REAL(clprec_hash_REAL(clprec, clprec_is_short_REAL(r) ? x : r));
   const BITS size = fabs(unit - (SCALAR)0.5f) > (SCALAR)0.375f ? (BITS)(2) : (BITS)(1);
   const BITS outward = clprec_is_short_REAL(r) ? (BITS)(0) : size;
   const REAL moved = clprec_step_REAL(r, unit < (SCALAR)0.5f ? (BITS)(-size) : outward);

@@ -185,10 +185,12 @@ std::string RandomSites::sum_with_product(const SourceType& type, char sign,
                 "clprec_device_fuses(clprec, line) " + either);
 }
 
-std::string RandomSites::narrowed(const SourceType& from, const SourceType& to, bool is_of_x) {
+std::string RandomSites::narrowed(const SourceType& from, const SourceType& to,
+                                  std::string_view loss_helper) {
   const std::string r = converted_to(to, "wide");
   std::string lost = converted_to(to, fmt::format("wide - {}", converted_to(from, r)));
-  if (is_of_x) lost = fmt::format("{}(clprec, {}, x, {})", helper("unseen_loss", to), r, lost);
+  if (!loss_helper.empty())
+    lost = fmt::format("{}(clprec, {}, x, {})", helper(loss_helper, to), r, lost);
   const SourceType mask = number_type(*find_element(integer_like(*to.element)), to.lanes);
   return fmt::format("{0}(clprec, {1}(clprec, {2}, {3}, 0), {2}, {4}, {5})", helper("ranged", to),
                      helper("round", to), r, lost,
@@ -242,6 +244,8 @@ std::string RandomSites::random_call(const BuiltInCall& call,
   if (std::string steps = in_steps(call, operands); !steps.empty()) return steps;
   const SourceType& type = *call.node.type;
   const bool stores = operands.back().inner != nullptr;
+  const bool has_like_operand = operands[0].is_real() && operands[0].lanes == type.lanes;
+  const bool saturates = call.has(Effect::saturates);
   const Element* wider = type.element->format == &binary16 ? &element_of(binary32)
                          : type.element->format == &binary32 && style_.has_double
                              ? &element_of(binary64)
@@ -251,10 +255,12 @@ std::string RandomSites::random_call(const BuiltInCall& call,
     const auto widened = [wider](const SourceType& operand, const std::string& name) {
       return converted_to(number_type(*wider, operand.lanes), name);
     };
-    return fmt::format(
-        "const {} wide = {};\n  return {};", spelled_type(wide),
-        call_text(accurate_pieces(call), operands, widened),
-        narrowed(wide, type, operands[0].is_real() && operands[0].lanes == type.lanes));
+    return fmt::format("const {} wide = {};\n  return {};", spelled_type(wide),
+                       call_text(accurate_pieces(call), operands, widened),
+                       narrowed(wide, type,
+                                saturates          ? "saturated_loss"
+                                : has_like_operand ? "unseen_loss"
+                                                   : ""));
   }
   // A short result of short operands is taken to be exact, as log2(8) is.
   std::string is_exact = helper("is_short", type) + "(r)";
@@ -265,14 +271,16 @@ std::string RandomSites::random_call(const BuiltInCall& call,
     if (operands[i].lanes == type.lanes) is_exact += " & " + test;
     if (operands[i].lanes > type.lanes) is_exact += fmt::format(" & all({})", test);
   }
-  if (operands[0].is_real() && operands[0].lanes == type.lanes)
+  if (saturates) is_exact = helper("is_zero_or_infinite", type) + "(x)";
+  if (has_like_operand)
     is_exact = fmt::format("({}) | {}(clprec, r, x)", is_exact, helper("keeps_limit", type));
   std::string code = fmt::format("const {} r = {};\n  ", spelled_type(type),
                                  call_text(accurate_pieces(call), operands, {}));
   if (stores && operands.back().base().is_real())
-    code += fmt::format("*{0} = {1} ? *{0} : {2}(clprec, *{0});\n  ",
+    code += fmt::format("*{0} = {1} ? *{0} : {2}(clprec, *{0}, *{0});\n  ",
                         operand_names.at(operands.size() - 1), is_exact, helper("unsure", type));
-  return code + fmt::format("return {} ? r : {}(clprec, r);", is_exact, helper("unsure", type));
+  return code + fmt::format("return {} ? r : {}(clprec, r, {});", is_exact, helper("unsure", type),
+                            has_like_operand ? "x" : "r");
 }
 
 std::string RandomSites::built_in(const BuiltInCall& call) {

@@ -95,9 +95,11 @@ class RandomSites {
  private:
   /// Such as "clprec_sum_float4". Notes that the type is used.
   std::string helper(std::string_view name, const SourceType& type);
-  /// An expression that rounds `wide`, a variable of a wider type, at random. `is_of_x` says that
-  /// it is a built-in's result for an operand `x` of type `to`.
-  std::string narrowed(const SourceType& from, const SourceType& to, bool is_of_x = false);
+  /// An expression that rounds `wide`, a variable of a wider type, at random. If it is a built-in's
+  /// result for an operand `x` of type `to`, then `loss_helper` names the function that adds the
+  /// loss which `wide` cannot show.
+  std::string narrowed(const SourceType& from, const SourceType& to,
+                       std::string_view loss_helper = "");
   std::string strayed(const SourceType& type, const Function& function, const std::string& value,
                       const std::vector<SourceType>& operands);
   std::string in_steps(const BuiltInCall& call, const std::vector<SourceType>& operands);

@@ -34,6 +34,7 @@ const std::vector<EffectRow>& effect_table() {
       {{"cross"}, {multiplies_crosswise}},
       {{"mix"}, {blends}},
       {{"smoothstep"}, {steps_smoothly}},
+      {{"tanh", "erf", "erfc", "expm1"}, {saturates}},
       {{"*_cmpxchg"}, {compares_and_swaps}},
       {{"atom*_add", "atom*_sub", "atom*_mul", "atom*_add_explicit", "atom*_sub_explicit",
         "atom*_mul_explicit", "*_group_*_add", "*_group_*_mul"},

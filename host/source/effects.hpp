@@ -53,6 +53,8 @@ enum class Effect : std::uint8_t {
   multiplies_crosswise,
   blends,
   steps_smoothly,
+  /// It nears a limit such as 1, which it reaches at no finite argument but 0.
+  saturates,
   /// It never magnifies the relative error of an argument.
   well_conditioned,
   /// Unless it `accumulates`, it computes nothing: its result is a constant, or comes from memory

@@ -188,6 +188,19 @@ print(*[f"{{rank / 1024:.10f}}" for rank in ranks])
     assert verdicts_in(found) == ["unknown"] * 10
 
 
+@pytest.mark.parametrize("kind", ["float", "double"])
+def test_a_choice_among_results_that_tie_at_a_limit_is_not_said_to_meet(digits, kind):
+    """Each function rises, so the last result is the greatest. All are exact at 0."""
+    found = digits(f"""
+x = np.tile([*range(50, 66), *np.arange(50.3, 66), 0], 4)
+rising = "i < 33 ? tanh(v) : i < 66 ? erf(v) : i < 99 ? erfc(-v) : -expm1(-v)"
+y = apply(rising, x.astype({kind!r}.replace("float", "single")), {kind!r}).reshape(4, 33)
+np.savez("r.npz", *([ties.argmax()] for ties in y[:, :32].reshape(8, 16)), y[:, 32])
+""", "--file r.npz --tolerance 1e-3", 3, runs=8)
+    assert verdicts_in(found)[:8] == ["unknown"] * 8
+    assert found["outputs"][8]["constants"] == 4
+
+
 # Without rounding, both checks hold. The sum passes through a buffer, so double inside the kernels
 # leaves the second failing.
 ONE_CHECK_FAILS = """

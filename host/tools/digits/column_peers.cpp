@@ -12,8 +12,9 @@ void keep_if_large(std::vector<double>& largest, double move) {
 
 }  // namespace
 
-double ColumnPeers::LargestMoves::reach() const {
-  return std::min(up.size(), down.size()) < least_column ? 0 : std::min(up.back(), down.back());
+bool ColumnPeers::LargestMoves::come_near(double move_up, double move_down) const {
+  return std::min(up.size(), down.size()) == least_column && move_up / 2 <= up.back() &&
+         move_down / 2 <= down.back();
 }
 
 void ColumnPeers::Extreme::add(double other) {
@@ -52,16 +53,18 @@ bool ColumnPeers::may_be_clamped(const Column& column, std::size_t i) const {
 
 bool ColumnPeers::has_peers(std::size_t i) const {
   const Column& column = columns_[moves_->column_of(i)];
-  const double move = std::max(pair_->largest(i), moves_->shaken.largest(i));
   // A small count may move less far than large ones, and yet by more of its size.
   if (moves_->is_moved_alike(*pair_, i) &&
       moves_->relative(i, pair_->largest(i)) > column.largest_relative_move)
     return false;
-  const double reach = stays_whole(i) ? column.whole.reach()
-                       : may_be_clamped(column, i)
-                           ? std::max(column.stepped.reach(), column.smooth.reach())
-                           : column.stepped.reach();
-  return reach != 0 && move / 2 <= reach;
+  const auto [down, up] = pair_->extremes(i);
+  const auto [shaken_down, shaken_up] = moves_->shaken.extremes(i);
+  const auto is_like = [move_up = std::max(up, shaken_up),
+                        move_down = -std::min(down, shaken_down)](const LargestMoves& peers) {
+    return peers.come_near(move_up, move_down);
+  };
+  if (stays_whole(i)) return is_like(column.whole);
+  return is_like(column.stepped) || (may_be_clamped(column, i) && is_like(column.smooth));
 }
 
 }  // namespace clprec

@@ -11,9 +11,9 @@ class ColumnPeers {
  public:
   ColumnPeers(const OutputMoves& moves, const Envelope& pair, Repeatability repeatability);
 
-  /// Whether the pair moves `least_column` numbers of this one's kind up, and as many down, each at
-  /// least half as far as it or the shaken run moves this one. A number that both runs move to the
-  /// same side is no such peer.
+  /// Whether the pair moves `least_column` numbers of this one's kind up, and as many down. Those
+  /// must go at least half as far as the pair or the shaken run moves this one to their side. A
+  /// number that both runs move to the same side is no such peer.
   bool has_peers(std::size_t i) const;
 
  private:
@@ -22,8 +22,8 @@ class ColumnPeers {
     std::vector<double> up;
     std::vector<double> down;
 
-    /// How far all of them go. Zero if there are too few.
-    double reach() const;
+    /// Whether there are enough, and all go at least half as far as these moves.
+    bool come_near(double move_up, double move_down) const;
   };
 
   /// A value that is beyond all others, and how many numbers have it.
