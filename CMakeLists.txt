@@ -1,6 +1,13 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(clprec VERSION 0.2.0 LANGUAGES CXX
   DESCRIPTION "floating-point precision tests for OpenCL devices")
+
+if(NOT (CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 16
+    OR CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 22))
+  message(FATAL_ERROR "clprec needs GCC 16, or Clang 22 with the C++ library of GCC 16, but "
+    "${CMAKE_CXX_COMPILER} is version ${CMAKE_CXX_COMPILER_VERSION}. Name another in CXX, and "
+    "delete ${PROJECT_BINARY_DIR}/CMakeCache.txt.")
+endif()
 
 option(CLPREC_TESTS "Build the tests" ON)
 option(CLPREC_UNITY "Compile the sources of each library as one file" ON)
@@ -11,9 +18,11 @@ option(CLPREC_FUZZ "Build tests/fuzz with Clang's libFuzzer" OFF)
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+# There are no modules, and a source that is scanned for them cannot be part of a unity build.
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 find_package(PkgConfig REQUIRED)
@@ -36,14 +45,14 @@ find_library(SPIRV_TOOLS_LIBRARY NAMES libSPIRV-Tools.a SPIRV-Tools REQUIRED)
 set(GENERATED_DIR ${PROJECT_BINARY_DIR}/generated)
 include_directories(${PROJECT_SOURCE_DIR} ${GENERATED_DIR})
 add_compile_options(-pipe -Wall -Wextra -Wshadow $<$<BOOL:${CLPREC_WERROR}>:-Werror>)
-# From GCC 13 these two give false alarms: for a reference returned by a call that also takes a
-# temporary, and for std::optional::emplace.
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
-  add_compile_options(-Wno-dangling-reference -Wno-maybe-uninitialized)
-endif()
+# This gives false alarms for a reference returned by a call that also takes a temporary.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-dangling-reference>)
 # The judge's arithmetic must be done as written. The last two change no value, and let loops with
 # comparisons and square roots vectorise.
 add_compile_options(-fno-fast-math -ffp-contract=off -fno-trapping-math -fno-math-errno)
+# The system's libstdc++ may be older than the compiler's. And a driver that brings a newer one finds
+# it only if none is loaded yet.
+add_link_options(-static-libstdc++ -static-libgcc)
 if(CLPREC_SANITIZE)
   add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)

@@ -6,7 +6,6 @@ target_link_libraries(check_curves PRIVATE clprec_standards clprec_os Threads::T
 
 add_executable(kernel_alone kernel_alone.cpp)
 target_link_libraries(kernel_alone PRIVATE clprec_model OpenCL::OpenCL)
-target_link_options(kernel_alone PRIVATE -static-libstdc++ -static-libgcc)
 
 add_executable(driver_alone driver_alone.cpp)
 target_link_libraries(driver_alone PRIVATE clprec_cli)

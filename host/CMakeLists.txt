@@ -81,6 +81,9 @@ add_dependencies(clprec_model screen_constants)
 target_compile_definitions(clprec_model INTERFACE CLPREC_VERSION="${PROJECT_VERSION}")
 target_link_libraries(clprec_os PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(clprec_support SYSTEM PRIVATE ${DTL_INCLUDE_DIR})
+# A template of dtl 1.20 has an error. Nothing calls it, so these options keep it from being checked.
+target_compile_options(clprec_support PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-template-body>
+  "$<$<CXX_COMPILER_ID:Clang>:-fdelayed-template-parsing;-Wno-delayed-template-parsing-in-cxx20>")
 target_link_libraries(clprec_support PUBLIC Threads::Threads PRIVATE PkgConfig::MINIZIP ZLIB::ZLIB)
 target_link_libraries(clprec_model INTERFACE nlohmann_json::nlohmann_json ${SPIRV_TOOLS_LIBRARY})
 target_include_directories(clprec_model SYSTEM INTERFACE ${SPIRV_TOOLS_INCLUDE_DIR})
@@ -101,7 +104,7 @@ target_link_libraries(clprec_cli INTERFACE clprec_commit)
 # The recorder is loaded into other people's programs, so it brings no library and shows only its entries.
 target_include_directories(clprec_interposer SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 set_target_properties(clprec_os clprec_includes clprec_trace PROPERTIES POSITION_INDEPENDENT_CODE ON)
-target_link_options(clprec_interposer PRIVATE -static-libstdc++ -static-libgcc LINKER:-z,nodelete
+target_link_options(clprec_interposer PRIVATE LINKER:-z,nodelete
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/interposer/exports.map)
 set_target_properties(clprec_interposer PROPERTIES OUTPUT_NAME clprec_record
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
@@ -115,8 +118,6 @@ optimise(clprec g)
 set_target_properties(clprec PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_link_libraries(clprec PRIVATE clprec_cli)
 add_dependencies(clprec clprec_interposer)
-# A driver may need a newer libstdc++ than the system's, and finds it only if none is loaded yet.
-target_link_options(clprec PRIVATE -static-libstdc++ -static-libgcc)
 # The program writes its own man page and completion, and the math header.
 add_custom_command(TARGET clprec POST_BUILD VERBATIM
   COMMAND clprec --internal-manuals ${GENERATED_DIR}/clprec.1 ${GENERATED_DIR}/clprec.bash

@@ -10,7 +10,7 @@ struct clprec_words {
 #define CLPREC_PHASE (clprec->control.s1)
 // A loss below this part of a step is tiny, and is exaggerated in this part of the runs.
 #define CLPREC_TINY as_float(clprec->control.s2)
-#define CLPREC_ROUNDS(line) ((line)-clprec->control.s3 < clprec->control.s4)
+#define CLPREC_ROUNDS(line) ((line) - clprec->control.s3 < clprec->control.s4)
 #define CLPREC_FUSES ((clprec->control.s5 & 1) != 0)
 #define CLPREC_MOVES_ARGUMENTS ((clprec->control.s5 & 2) != 0)
 #define CLPREC_SHAKES ((clprec->control.s5 & 4) != 0)

@@ -10,7 +10,7 @@ add_layer(check OPTIMISE 3 USES inputs screen)
 add_layer(formula OPTIMISE 1 USES standards)
 add_layer(fuzz OPTIMISE 1 USES standards)
 
-# The shared fmt would bring the system's libstdc++ into the worker: see host/CMakeLists.txt. Its
+# The shared fmt would bring the system's libstdc++ into the worker: see ../CMakeLists.txt. Its
 # headers alone work with any version, but are compiled again for every library.
 if(fmt_VERSION VERSION_GREATER_EQUAL 9 AND fmt_VERSION VERSION_LESS 11)
   add_library(static_fmt STATIC numbers/fmt_library.cpp)

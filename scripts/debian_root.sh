@@ -15,13 +15,20 @@ make_debian_root() {
   install_packages debootstrap debian-archive-keyring git rsync
   if [[ ! -e $folder/bootstrapped ]]; then
     mkdir -p "$folder"
-    debootstrap --variant=minbase "$release" "$folder" >/dev/null
+    # All releases share the script of sid, and an older debootstrap lacks their links to it.
+    debootstrap --variant=minbase "$release" "$folder" http://deb.debian.org/debian sid >/dev/null
     # An installed Debian has these updates, which bring the current Chromium.
     echo "deb http://deb.debian.org/debian-security $release-security main" >>"$folder/etc/apt/sources.list"
     touch "$folder/bootstrapped"
   fi
   # A minimal system may lack this name, by which the browser tests reach their browser.
   echo "127.0.0.1 localhost" >"$folder/etc/hosts"
+  # Debian's GCC and CMake are too old, so the scripts need micromamba there, and its certificates.
+  local micromamba
+  micromamba=$(command -v micromamba) || { echo "This check needs micromamba." >&2 && exit 2; }
+  install -D "$micromamba" "$folder/usr/local/bin/micromamba"
+  install -D -m 644 /etc/ssl/certs/ca-certificates.crt "$folder/etc/ssl/outer-certificates.crt"
+  echo "ssl_verify: /etc/ssl/outer-certificates.crt" >"$folder/root/.mambarc"
   git -C "$root" ls-files -z --cached --others --exclude-standard |
     rsync --archive --from0 --files-from=- --ignore-missing-args "$root" "$folder/clprec"
 }

@@ -42,12 +42,59 @@ install_packages() {
     echo "Could not install: ${missing[*]}" >&2
 }
 
+# is_at_least VERSION PROGRAM
+is_at_least() {
+  local found
+  found=$($2 --version 2>/dev/null | grep -Eo '[0-9]+(\.[0-9]+)+' | head -n 1) &&
+    printf '%s\n' "$1" "$found" | sort --check=quiet --version-sort
+}
+
+# install_tool TITLE PACKAGE PROGRAM
+# Installs a package of conda-forge into build/tools, unless its program is there, and prints the
+# program's path. Without micromamba, it says what is missing and fails with status 3.
+install_tool() {
+  local prefix=$root/build/tools/${2%%[=>]*}
+  if [[ ! -e $prefix/bin/$3 ]]; then
+    if ! command -v micromamba >/dev/null; then
+      echo "clprec needs $1. Put that on the PATH, or micromamba, which can then install it." >&2
+      return 3
+    fi
+    echo "Installing $1 into $prefix" >&2
+    micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$2" >&2 || return 3
+  fi
+  echo "$prefix/bin/$3"
+}
+
+# use_tool TITLE VERSION PACKAGE PROGRAM
+# Puts that version of the program on the PATH, if the one there is older.
+use_tool() {
+  ! is_at_least "$2" "$4" || return 0
+  local program
+  program=$(install_tool "$1 $2" "$3>=$2" "$4") || exit 3
+  PATH=${program%/*}:$PATH
+}
+
+use_cmake() { use_tool CMake 4.4 cmake cmake; }
+
+# Sets CXX to GCC 16, unless it names a compiler already.
+use_gcc() {
+  [[ -z ${CXX:-} ]] || return 0
+  export CXX=g++
+  ! is_at_least 16 g++ || return 0
+  local machine
+  machine=$(uname -m)
+  CXX=$(install_tool "GCC 16" "gxx_impl_linux-${machine#x86_}=16" "$machine-conda-linux-gnu-g++") || exit 3
+  CXX+=" --sysroot=/" # It would otherwise see none of the system's libraries.
+}
+
 # build DIRECTORY TARGET [CMAKE OPTION]...
 # Shows the log only on failure, and then exits with 3: clprec's status for "incomplete".
 build() {
   local directory=$root/$1 target=$2
   shift 2
   mkdir -p "$directory" || exit 3
+  use_cmake
+  use_gcc
   # A directory that is already configured keeps its generator.
   if command -v ninja >/dev/null; then export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
   [[ -e $directory/clprec ]] || echo "Building in $directory; this takes a few minutes" >&2

@@ -64,13 +64,13 @@ add_catch_tests(unit
 add_library(faulty_driver MODULE faulty_driver/faulty_driver.cpp)
 target_include_directories(faulty_driver SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 target_link_libraries(faulty_driver PRIVATE ${CMAKE_DL_LIBS})
-# Another driver may bring a newer libstdc++, which it finds only if none is loaded yet.
-target_link_options(faulty_driver PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
+target_link_options(faulty_driver PRIVATE LINKER:--exclude-libs,ALL)
 
 # One library stands in for both NVIDIA's driver and NVRTC.
 add_library(fake_cuda MODULE fake_cuda/fake_cuda.cpp)
 target_compile_definitions(fake_cuda PRIVATE COMPILE_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/fake_cuda/compile")
 target_link_libraries(fake_cuda PRIVATE ${CMAKE_DL_LIBS})
+target_link_options(fake_cuda PRIVATE LINKER:--exclude-libs,ALL)
 optimise(fake_cuda 0)
 
 add_catch_tests(system

@@ -27,9 +27,9 @@ jobs:
           apt-get update
           apt-get install -y --no-install-recommends ca-certificates git
           git config --system --add safe.directory "$GITHUB_WORKSPACE"
-      - uses: actions/checkout@v4
-      # scripts/test installs Intel's CPU runtime with it, and .ci/run fails without that runtime.
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/checkout@v7
+      # The scripts install GCC, CMake, Node.js and Intel's CPU runtime with it.
+      - uses: mamba-org/setup-micromamba@v3
         with:
           init-shell: none
       - run: ${{ matrix.command }}

@@ -82,8 +82,7 @@ std::string bash_completion() {
     std::vector<std::string> positional;
     for (const auto& option : command.options) {
       if (option->is_positional()) {
-        positional.insert(positional.end(), option->facts.choices.begin(),
-                          option->facts.choices.end());
+        positional.append_range(option->facts.choices);
         continue;
       }
       options += " " + option->name;

@@ -20,7 +20,7 @@ namespace {
 constexpr char value_guard = '\x01';
 
 void protect_values(std::vector<std::string>& arguments) {
-  const bool has_formula = std::count(arguments.begin(), arguments.end(), "advise") != 0;
+  const bool has_formula = std::ranges::contains(arguments, "advise");
   for (std::string& word : arguments) {
     const bool is_flag =
         word.size() < 2 || word[0] != '-' || word[1] == '-' || word == "-h" || word == "-v";

@@ -67,7 +67,7 @@ class Search {
   /// Drops each change that the devices agree without: the replaced built-ins first, then the
   /// switches from last to first, and then the dropping of the user's options.
   KernelVariant reduced(KernelVariant variant) const {
-    const auto drop = [&](auto KernelVariant::*set) {
+    const auto drop = [&](auto KernelVariant::* set) {
       const auto members = variant.*set;
       for (auto member = members.rbegin(); member != members.rend(); ++member) {
         KernelVariant fewer = variant;

@@ -201,9 +201,7 @@ void study_precision(const UserKernel& kernel, const std::vector<Target>& target
     }
   }
   diagnosis.precision = std::move(precision.findings);
-  if (!options.questions.are_asked())
-    diagnosis.notes.insert(diagnosis.notes.end(), diagnosis.precision.notes.begin(),
-                           diagnosis.precision.notes.end());
+  if (!options.questions.are_asked()) diagnosis.notes.append_range(diagnosis.precision.notes);
 }
 
 void report_precision(DoubleComparison against_double, std::size_t place, Diagnosis& diagnosis) {
@@ -214,8 +212,8 @@ void report_precision(DoubleComparison against_double, std::size_t place, Diagno
     OutputDiagnosis& output = diagnosis.outputs.at(parameter);
     if (is_less_precise(precision, output.precision)) output.precision = precision;
     findings.push_back(
-        precision.changed    ? fmt::format("in {}, {}", output.name,
-                                           counted(*precision.changed, "integer", "changes", "change"))
+        precision.changed ? fmt::format("in {}, {}", output.name,
+                                        counted(*precision.changed, "integer", "changes", "change"))
         : precision.vanishes ? fmt::format("{} is almost zero in double", output.name)
         : precision.digits   ? fmt::format("{} keeps {:.1f} digits", output.name, *precision.digits)
                              : fmt::format("the error of {} is unknown", output.name));

@@ -104,7 +104,7 @@ class Reader {
     const bool is_scalar =
         names_struct(fields_[0]) ||
         find_element(fields_[0].substr(0, fields_[0].find_first_of("0123456789"))) != nullptr;
-    if (!is_scalar && std::count(roles.begin(), roles.end(), fields_[0]) == 0)
+    if (!is_scalar && !std::ranges::contains(roles, fields_[0]))
       throw InputError(
           "write in:FILE, inout:FILE, out:TYPE:COUNT, random:TYPE:COUNT:LO:HI, local:BYTES or a "
           "scalar such as int:255");

@@ -30,7 +30,7 @@ class CastRewriter {
 
   CheckedCasts run(const std::vector<const SyntaxNode*>& reached) {
     for (const SyntaxNode& node : tree_.declarations) {
-      checks_ = std::count(reached.begin(), reached.end(), &node) != 0;
+      checks_ = std::ranges::contains(reached, &node);
       if (node.is("FunctionDecl")) walk(node);
     }
     const bool has_double = std::ranges::any_of(

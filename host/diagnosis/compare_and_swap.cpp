@@ -63,7 +63,7 @@ std::optional<OclgrindAccess> read_for_swap(const UserKernel& kernel,
   if (!kernel.tree || !report.heading.starts_with("Read-write") || report.accesses.size() != 2)
     return std::nullopt;
   const auto is_swap = [](const OclgrindAccess& access) {
-    return access.instruction.find("_cmpxchg") != std::string::npos;
+    return access.instruction.contains("_cmpxchg");
   };
   const OclgrindAccess& swap = report.accesses[is_swap(report.accesses[0]) ? 0 : 1];
   const OclgrindAccess& read = report.accesses[is_swap(report.accesses[0]) ? 1 : 0];

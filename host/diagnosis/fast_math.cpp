@@ -75,7 +75,7 @@ std::optional<DifferenceCause> blame_options(const UserKernel& kernel, const Tar
     dropped = fewest_to_drop(all, [&](const std::set<std::string>& fewer) {
       return !is_spoilt(change_with({.local = local, .dropped = fewer}).beyond(noise));
     });
-  } catch (const KernelFailure&) {
+  } catch (const KernelFailure&) {  // NOLINT(bugprone-empty-catch)
     // The options stay suspects together.
   }
   const RunDifference found = seen.relaxed.beyond(noise);
@@ -130,7 +130,7 @@ std::optional<DifferenceCause> blame_options_for_error(PrecisionStudy& precision
                                          evidence, relative_text(usual)));
     return std::nullopt;
   }
-  if (luck_test.has_failed() && std::ranges::count(findings.notes, luck_is_untested) == 0)
+  if (luck_test.has_failed() && !std::ranges::contains(findings.notes, luck_is_untested))
     findings.notes.emplace_back(luck_is_untested);
   findings.conclusion = fmt::format("{} {} The types can stay.", evidence, advice_to_drop(dropped));
   // If double is the widest type, some of the code may be in float.

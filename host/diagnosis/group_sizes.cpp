@@ -48,7 +48,7 @@ std::vector<Sizes> group_sizes(const UserKernel& kernel, const std::vector<Kerne
   for (const std::size_t items :
        {usual, std::size_t{4}, std::size_t{16}, std::size_t{64}, std::size_t{256}}) {
     const Sizes local = group_of(kernel.global, std::min(items, largest), longest_sides);
-    if (std::count(sizes.begin(), sizes.end(), local) == 0) sizes.push_back(local);
+    if (!std::ranges::contains(sizes, local)) sizes.push_back(local);
   }
   return sizes;
 }

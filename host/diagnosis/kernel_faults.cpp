@@ -56,9 +56,9 @@ void KernelFaults::add_findings(const OclgrindRun& run, const Sizes& local) {
   std::map<const FaultKind*, std::vector<std::string>> found;
   for (const OclgrindReport& report : run.reports) {
     const std::string text = report_text(kernel_, report);
-    const auto* kind = std::find_if(
-        fault_kinds.begin(), fault_kinds.end(),
-        [&](const FaultKind& k) { return report.heading.find(k.heading) != std::string::npos; });
+    const auto* kind =
+        std::find_if(fault_kinds.begin(), fault_kinds.end(),
+                     [&](const FaultKind& k) { return report.heading.contains(k.heading); });
     std::string note;
     if (read_for_swap(kernel_, report)) {
       note = fmt::format(
@@ -154,7 +154,7 @@ std::string KernelFaults::check_closely(const Sizes& local) {
     problem = values.problem;
     // Oclgrind also reports values that reach no result, such as a vector's unused lane.
     const auto is_of_value = [](const OclgrindReport& report) {
-      return report.heading.find(uninitialised_heading) != std::string::npos;
+      return report.heading.contains(uninitialised_heading);
     };
     const auto first = std::ranges::find_if(values.reports, is_of_value);
     if (ignores_filling_ && first != values.reports.end()) {
@@ -195,7 +195,7 @@ void KernelFaults::check_cast_ranges(const Target& target, const Sizes& local) {
   const std::vector<ResultRead> results = read_outputs(diagnosis_, workload);
   const CastFindings found = check_casts(workload, results, data_of(kernel_.arguments), target);
   has_bad_cast_ = !found.causes.empty();
-  diagnosis_.causes.insert(diagnosis_.causes.end(), found.causes.begin(), found.causes.end());
+  diagnosis_.causes.append_range(found.causes);
   for (const std::string& note : found.notes) {
     if (noted_.insert(note).second) diagnosis_.notes.push_back(note);
   }

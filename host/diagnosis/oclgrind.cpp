@@ -180,7 +180,7 @@ OclgrindRun Oclgrind::run(KernelVariant variant, Check check, bool is_whole) con
   run.reports = reports.get();
   // After an error of its own, Oclgrind ends the launch as if all were well.
   if (std::erase_if(run.reports, [](const OclgrindReport& report) {
-        return report.heading.find("FATAL ERROR") != std::string::npos;
+        return report.heading.contains("FATAL ERROR");
       }) != 0) {
     run.problem = "it cannot simulate this kernel";
     run.is_cut_short = false;

@@ -14,7 +14,7 @@ std::optional<std::vector<std::string>> option_words(std::string_view text) {
   char quote = 0;
   for (const char c : text) {
     if (c == quote || (quote == 0 && is_quote(c))) quote = c == quote ? '\0' : c;
-    if (quote == 0 && option_blanks.find(c) != std::string_view::npos) {
+    if (quote == 0 && option_blanks.contains(c)) {
       words.emplace_back();
     } else {
       words.back() += c;

@@ -38,7 +38,7 @@ class HeldCommands {
     }
     for (const Held& earlier : held_) {
       if ((held.queue != nullptr && held.queue == earlier.queue) ||
-          std::count(waits.begin(), waits.end(), earlier.event.get()) != 0)
+          std::ranges::contains(waits, earlier.event.get()))
         held.blockers.insert(earlier.blockers.begin(), earlier.blockers.end());
     }
     if (held.blockers.empty()) return false;

@@ -119,7 +119,7 @@ Drivers load_drivers() {
     drivers.lookups.push_back(lookup);
     for (cl_platform_id platform : platforms) {
       patch(platform);
-      if (std::count(drivers.platforms.begin(), drivers.platforms.end(), platform) == 0)
+      if (!std::ranges::contains(drivers.platforms, platform))
         drivers.platforms.push_back(platform);
     }
   }

@@ -140,8 +140,7 @@ void launch_kernel(Command& command, cl_kernel handle, cl_uint dimensions, const
              argument.is_read_only ? Use::reads : Use::writes);
   }
   if (!command.send()) return log_step(step::Refusal{launch});
-  if (launch.global.empty() || std::count(launch.global.begin(), launch.global.end(), 0) != 0)
-    return;
+  if (launch.global.empty() || std::ranges::contains(launch.global, 0)) return;
   note_process();
   note_device(command.queue);
   if (const char* foreign = foreign_part_of(kernel))
@@ -161,7 +160,7 @@ void note_execution_info(cl_kernel handle, cl_kernel_exec_info name, std::size_t
                                                         0x4202,
                                                         0x4203};
   const std::string_view setting(static_cast<const char*>(value), size);
-  if (std::count(indirect.begin(), indirect.end(), name) != 0 &&
+  if (std::ranges::contains(indirect, name) &&
       setting.find_first_not_of('\0') != std::string_view::npos)
     Kernels::get().change(handle, [](Kernel& known) { known.follows_pointers = true; });
 }

@@ -42,9 +42,7 @@ void note_build(cl_program handle, const char* options, std::vector<NamedText> h
 /// Null if the source of an input is unknown.
 std::shared_ptr<Built> linked_from(cl_uint count, const cl_program* inputs, const char* options) {
   auto built = std::make_shared<Built>();
-  const auto append = [](auto& all, const auto& more) {
-    all.insert(all.end(), more.begin(), more.end());
-  };
+  const auto append = [](auto& all, const auto& more) { all.append_range(more); };
   for (cl_uint i = 0; inputs != nullptr && i < count; ++i) {
     const std::shared_ptr<Built> part = built_of(inputs[i]);
     if (!part) return nullptr;

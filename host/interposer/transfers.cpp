@@ -155,9 +155,7 @@ void hook_buffer_commands(Table& table) {
   take_over<&Table::clEnqueueMapBuffer>(table, [](Command& command, cl_mem buffer, cl_bool blocks,
                                                   auto flags, auto offset, auto bytes, auto...) {
     map_region(command, buffer, blocks, flags, flat_region(buffer, offset, bytes),
-               [&command, bytes] {
-                 return HostData{command.mapped, ByteBox::flat(0, bytes)};
-               });
+               [&command, bytes] { return HostData{command.mapped, ByteBox::flat(0, bytes)}; });
   });
   take_over<&Table::clEnqueueUnmapMemObject>(
       table, [](Command& command, cl_mem handle, const void* address, auto...) {
@@ -227,9 +225,8 @@ void hook_svm_commands(Table& table) {
       });
   take_over<&Table::clEnqueueSVMMap>(
       table, [](Command& command, cl_bool blocks, auto flags, void* address, auto bytes, auto...) {
-        map_region(command, nullptr, blocks, flags, svm_region(address, bytes), [=] {
-          return HostData{address, ByteBox::flat(0, bytes)};
-        });
+        map_region(command, nullptr, blocks, flags, svm_region(address, bytes),
+                   [=] { return HostData{address, ByteBox::flat(0, bytes)}; });
       });
   take_over<&Table::clEnqueueSVMUnmap>(table, [](Command& command, void* address, auto...) {
     unmap_region(command, nullptr, address);

@@ -40,7 +40,7 @@ std::vector<Constant> constants_in(const Job& job, std::span<const ArgumentBits>
   for (std::size_t a = 0; a < arity; ++a) {
     const std::vector<Bits> usual = constants_for(job.function->arguments[a], job.operand_format());
     const Bits bits = lanes[0][a];
-    if (std::count(usual.begin(), usual.end(), bits) != 0 &&
+    if (std::ranges::contains(usual, bits) &&
         std::all_of(lanes.begin(), lanes.end(),
                     [&](const ArgumentBits& lane) { return lane[a] == bits; }))
       found.push_back({a, bits});

@@ -4,8 +4,8 @@
 
 namespace clprec {
 
-std::string join_lanes(const CaseResult& result, CallText Witness::*radix,
-                       std::string CallText::*field) {
+std::string join_lanes(const CaseResult& result, CallText Witness::* radix,
+                       std::string CallText::* field) {
   std::string first;
   std::string second;
   for (const Witness& lane : result.witnesses) {
@@ -17,7 +17,7 @@ std::string join_lanes(const CaseResult& result, CallText Witness::*radix,
   return first + second;
 }
 
-std::string join_argument(const CaseResult& result, CallText Witness::*radix,
+std::string join_argument(const CaseResult& result, CallText Witness::* radix,
                           std::size_t argument) {
   std::string text;
   for (const Witness& lane : result.witnesses) {

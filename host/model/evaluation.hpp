@@ -17,10 +17,11 @@ struct Evaluation {
 inline ExitStatus exit_status(const Evaluation& evaluation) { return exit_status(evaluation.run); }
 
 /// Joins a field of every lane by commas: all lanes of the first output, then all of the second.
-std::string join_lanes(const CaseResult& result, CallText Witness::*radix,
-                       std::string CallText::*field);
+std::string join_lanes(const CaseResult& result, CallText Witness::* radix,
+                       std::string CallText::* field);
 /// Joins one argument of every lane by commas.
-std::string join_argument(const CaseResult& result, CallText Witness::*radix, std::size_t argument);
+std::string join_argument(const CaseResult& result, CallText Witness::* radix,
+                          std::size_t argument);
 /// The first lane with the gravest finding. Null without lanes.
 const Witness* notable_lane(const CaseResult& result);
 

@@ -43,9 +43,7 @@ Json followed_by(Json first, const Json& rest);
 std::string document(const Json& body);
 
 template <class T>
-concept HasFields = requires(T& value) {
-  fields(value, [](const char*, auto&) {});
-};
+concept HasFields = requires(T& value) { fields(value, [](const char*, auto&) {}); };
 
 template <class T>
 void write_field(Json& json, const T& value) {

@@ -95,7 +95,7 @@ BuildOptions all_options(const Job& job, const DeviceInfo& device) {
   if ((is_unsafe(job.mode) || needs_opencl_c_2(job.facility())) && device.has_relaxed_bounds() &&
       options.standard().empty() && job.mode != Mode::spirv)
     options.flags.push_back("-cl-std=CL" + device.c_version);
-  if (job.user_code && job.user_code->source.find("include") != std::string::npos)
+  if (job.user_code && job.user_code->source.contains("include"))
     options.folders.push_back(std::filesystem::absolute(job.user_code->path).parent_path());
   return options;
 }
@@ -207,7 +207,7 @@ std::string user_source(const UserCode& code) {
 std::vector<KernelEntry> kernel_entries(std::span<const Job> jobs, bool share, DeviceKind kind) {
   // The search for a hang needs a kernel that can idle.
   const auto parts_scalars = [kind](const Job& job) {
-    return kind != DeviceKind::gpu && std::ranges::count(job.widths, 1) != 0 &&
+    return kind != DeviceKind::gpu && std::ranges::contains(job.widths, 1) &&
            job.as<work::Bisect>() == nullptr;
   };
   std::vector<std::vector<const Job*>> groups;

@@ -24,14 +24,14 @@ Result checked(Result result) {
 }
 
 struct stat status_of(int descriptor) {
-  struct stat status {};
+  struct stat status{};
   checked(fstat(descriptor, &status));
   return status;
 }
 
 /// The permissions that the file has, or that a new file would get.
 mode_t mode_for(const std::string& path) {
-  struct stat existing {};
+  struct stat existing{};
   if (stat(path.c_str(), &existing) == 0) return existing.st_mode & 0777;
   const mode_t mask = umask(0);
   umask(mask);
@@ -156,7 +156,7 @@ bool File::lock(bool waits) const {
 }
 
 void File::lock_for_this_process() const {
-  struct flock whole {};
+  struct flock whole{};
   whole.l_type = F_WRLCK;
   TEMP_FAILURE_RETRY(fcntl(descriptor_, F_SETLKW, &whole));
 }

@@ -59,7 +59,7 @@ SignalForwarder::SignalForwarder(int child) {
   std::pair<File, File> ends = File::socket_pair();
   File& ours = ends.first;
   File& theirs = ends.second;
-  struct sigaction forward {};
+  struct sigaction forward{};
   forward.sa_handler = forward_signal;
   sigfillset(&forward.sa_mask);
   sigset_t earlier;

@@ -72,7 +72,7 @@ SignalCleanup::SignalCleanup(std::string path, std::string message) {
   while (!newest_cleanup.compare_exchange_weak(cleanup->older, cleanup)) {
   }
   for (const int signal : ending_signals) {
-    struct sigaction old {};
+    struct sigaction old{};
     if (sigaction(signal, nullptr, &old) == 0 && old.sa_handler == SIG_DFL)
       std::signal(signal, clean_up_and_end);
   }
@@ -80,7 +80,7 @@ SignalCleanup::SignalCleanup(std::string path, std::string message) {
 
 const std::atomic<bool>& catch_first_interrupt() {
   static std::atomic<bool> was_interrupted = false;
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = [](int /*signal*/) { was_interrupted = true; };
   action.sa_flags = SA_RESETHAND | SA_RESTART;
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);

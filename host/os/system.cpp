@@ -143,7 +143,7 @@ SharedLibrary::SharedLibrary(const std::string& name, bool prefers_own)
   const link_map* loaded = nullptr;
   if (handle_ == nullptr) {
     problem = dlerror();
-  } else if (dlinfo(handle_, RTLD_DI_LINKMAP, &loaded) == 0) {
+  } else if (dlinfo(handle_, RTLD_DI_LINKMAP, static_cast<void*>(&loaded)) == 0) {
     path = loaded->l_name;
   }
 }

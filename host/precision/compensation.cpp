@@ -160,7 +160,7 @@ class ExactRun {
             [&](std::size_t o) { return o < t ? terms_[o].value : values[o - t]; }));
       if (values.back() == 0) continue;
       found_.operations.insert(terms_[t].node);
-      open.insert(open.end(), terms_[t].operands.begin(), terms_[t].operands.end());
+      open.append_range(terms_[t].operands);
     }
   }
 

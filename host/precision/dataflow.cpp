@@ -234,8 +234,7 @@ void Dataflow::join(int a, int b, const SyntaxNode& cause) {
   Storage& kept = storages[std::min(a, b)];
   const Storage gone = std::exchange(storages[std::max(a, b)], {});
   merged_into_[std::max(a, b)] = std::min(a, b);
-  kept.declarations.insert(kept.declarations.end(), gone.declarations.begin(),
-                           gone.declarations.end());
+  kept.declarations.append_range(gone.declarations);
   if (kept.byte_pointer == nullptr) kept.byte_pointer = gone.byte_pointer;
   kept.is_swapped = kept.is_swapped || gone.is_swapped;
   if (kept.kept_by == nullptr) kept.kept_by = gone.kept_by;

@@ -33,8 +33,7 @@ class Instrumenter {
       function_ = statement_ = node;
       walk(*node);
     }
-    widen_memory_code(
-        flow_, [](int /*storage*/) { return &binary64; }, edits_);
+    widen_memory_code(flow_, [](int /*storage*/) { return &binary64; }, edits_);
     flow_.drop_other_code(edits_);
     flow_.scale_byte_offsets(choice_, edits_);
     return {fmt::format("{}{}{}{}", rewriting_prelude(), kernels::rounding, operations_.definitions,

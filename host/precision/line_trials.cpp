@@ -30,10 +30,10 @@ LineTrials::LineTrials(const Study& of_study, std::vector<bool> misses)
   // An output that is itself a rounding error, such as a residual, would drown the others.
   for (const OutputError& error : as_written)
     counts_.push_back(error.norms.size() != 0 || error.norms.difference() == 0);
-  if (std::count(counts_.begin(), counts_.end(), true) == 0) counts_.flip();
+  if (!std::ranges::contains(counts_, true)) counts_.flip();
   for (std::size_t o = 0; o < misses.size(); ++o)
     misses[o] = misses[o] && counts_[o] && !as_written[o].is_within(0);
-  if (std::count(misses.begin(), misses.end(), true) != 0) counts_ = misses;
+  if (std::ranges::contains(misses, true)) counts_ = misses;
 }
 
 /// The mode in which a site rounds as the user's code does. A site in double rounds at random

@@ -79,9 +79,8 @@ LowParts find_low_parts(const Study& study) {
     for (std::size_t p = 0; has_low_part && p < possible_pairings.size(); ++p)
       gains[read.output].at(p) += gain_of(possible_pairings.at(p), mask, first, got, reference);
   });
-  std::erase_if(found.masks, [](const auto& entry) {
-    return std::count(entry.second.begin(), entry.second.end(), true) == 0;
-  });
+  std::erase_if(found.masks,
+                [](const auto& entry) { return !std::ranges::contains(entry.second, true); });
   for (const auto& [output, of_pairings] : gains) {
     const auto* best = std::max_element(of_pairings.begin(), of_pairings.end());
     found.pairings[output] =

@@ -156,7 +156,7 @@ bool is_from_math_header(const SyntaxNode& declaration) {
 }
 
 bool has_math_header(const SyntaxTree& tree) {
-  return std::ranges::count(tree.declarations, "clprec_sum_valuef", &SyntaxNode::name) != 0;
+  return std::ranges::contains(tree.declarations, "clprec_sum_valuef", &SyntaxNode::name);
 }
 
 const std::string& math_header() {
@@ -169,7 +169,7 @@ const std::string& math_header() {
 void write_math_header(const std::string& path) {
   const OutputFile file(path, "--header");
   const std::string present = file.is_descriptor() ? "" : os::first_bytes(path, 1 << 14);
-  if (!present.empty() && present.find("#define CLPREC_MATH_H") == std::string::npos)
+  if (!present.empty() && !present.contains("#define CLPREC_MATH_H"))
     throw InputError(
         fmt::format("'{}' is not clprec's header, and --header replaces nothing else; name a new "
                     "file, such as {}",

@@ -41,7 +41,7 @@ std::string pragma_for_plan(const TypePlan& plan, const Dataflow& flow) {
                   [](const Storage& s) { return s.is_swapped && s.kept_by == nullptr; }))
     pragmas.emplace_back("#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable");
   std::erase_if(pragmas, [&flow](const std::string& pragma) {
-    return flow.tree.expanded.text.find(pragma) != std::string::npos;
+    return flow.tree.expanded.text.contains(pragma);
   });
   return fmt::format("{}", fmt::join(pragmas, "\n"));
 }
@@ -167,7 +167,7 @@ void PrecisionModel::find_candidates() {
         const bool is_bits = declaration->carrier != 0 && !declaration->type->inner &&
                              !declaration->is("ParmVarDecl");
         if (!declaration->name.empty() && !is_bits &&
-            std::count(names.begin(), names.end(), declaration->name) == 0)
+            !std::ranges::contains(names, declaration->name))
           names.push_back(declaration->name);
       }
     }

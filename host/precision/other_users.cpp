@@ -86,7 +86,7 @@ WholeChange retyped_with_other_users(const Dataflow& own, const Typing& typing) 
     WholeChange change;
     const Typing all = extended(own, typing, flow, change.has_conflict);
     const std::vector<const SyntaxNode*> users = further_users(flow, all);
-    functions.insert(functions.end(), users.begin(), users.end());
+    functions.append_range(users);
     if (!users.empty()) continue;
     change.edits = retyped(flow, all);
     for (const SyntaxNode* user : std::span(functions).subspan(own.functions.size())) {

@@ -26,7 +26,7 @@ bool lies_below(const std::filesystem::path& file, const std::filesystem::path& 
 std::string last_name(const std::string& path) { return std::filesystem::path(path).filename(); }
 
 std::string joined_change(const std::map<std::size_t, ChangedLine>& lines,
-                          std::string ChangedLine::*text) {
+                          std::string ChangedLine::* text) {
   std::string all;
   for (const auto& [number, line] : lines) {
     if (!all.empty() && !trimmed(line.*text).empty()) all += ' ';
@@ -176,7 +176,7 @@ std::string PatchWriter::change_by_hand() const {
     const std::string text = fmt::format(
         "{}:{}\n- {}\n+ {}", last_name(key.first.file), key.first.number,
         joined_change(lines, &ChangedLine::before), joined_change(lines, &ChangedLine::after));
-    if (std::count(places.begin(), places.end(), text) == 0) places.push_back(text);
+    if (!std::ranges::contains(places, text)) places.push_back(text);
   }
   const bool is_cut = places.size() > most_shown;
   const std::string heading =

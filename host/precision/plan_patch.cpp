@@ -100,7 +100,7 @@ std::vector<std::string> changed_parameters(const PrecisionModel& model, const T
       const std::pair place(model.buffers.argument_name(*launch, a), launch->kernel);
       if (!variant.parameters.at({launch->program, launch->kernel})[a]) {
         unchanged.insert(place.first);
-      } else if (std::ranges::count(changed, place) == 0) {
+      } else if (!std::ranges::contains(changed, place)) {
         changed.push_back(place);
       }
     }
@@ -109,7 +109,7 @@ std::vector<std::string> changed_parameters(const PrecisionModel& model, const T
   for (const auto& [parameter, kernel] : changed) {
     const std::string name =
         unchanged.contains(parameter) ? fmt::format("{} of {}", parameter, kernel) : parameter;
-    if (std::ranges::count(names, name) == 0) names.push_back(name);
+    if (!std::ranges::contains(names, name)) names.push_back(name);
   }
   return names;
 }
@@ -128,7 +128,7 @@ void set_patch(const PrecisionModel& model, const TypePlan& plan, PrecisionFindi
   }
   findings.patch = writer.diff();
   findings.change_by_hand = writer.change_by_hand();
-  findings.notes.insert(findings.notes.end(), notes.begin(), notes.end());
+  findings.notes.append_range(notes);
   for (const std::string& doubt : writer.doubts()) findings.notes.push_back(doubt);
   if (!writer.obstacles.empty()) {
     findings.conclusion +=

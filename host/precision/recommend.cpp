@@ -406,7 +406,7 @@ class Recommender {
           candidate.kind == Candidate::Kind::arithmetic
               ? "the arithmetic at " + place
               : fmt::format("{} ({})", fmt::join(at_most(candidate.names, 4), "/"), place);
-      if (std::ranges::count(names, name) == 0) names.push_back(name);
+      if (!std::ranges::contains(names, name)) names.push_back(name);
     }
     return fmt::format("{}", fmt::join(at_most(names, 12), ", "));
   }

@@ -17,8 +17,7 @@ class Retyper {
   Edits run() {
     retype_declarations(tree_, tree_.declarations, choice_, edits_);
     for (const SyntaxNode* code : flow_.reached_code()) walk(*code);
-    widen_memory_code(
-        flow_, [this](int storage) { return typing_.of_storage(storage); }, edits_);
+    widen_memory_code(flow_, [this](int storage) { return typing_.of_storage(storage); }, edits_);
     for (const auto& [literal, element] : literals_) {
       if (element != literal->type->element)
         edits_.replace(literal->begin, literal->end, respelled(tree_, *literal, *element));
@@ -51,7 +50,7 @@ class Retyper {
   /// Converts as few operands as C needs to compute in `wanted`.
   void balance(std::span<const SyntaxNode> operands, std::span<const Element* const> now,
                const Element& wanted) {
-    bool has_wanted = std::count(now.begin(), now.end(), &wanted) != 0;
+    bool has_wanted = std::ranges::contains(now, &wanted);
     for (std::size_t i = 0; i < operands.size(); ++i) {
       if (operands[i].bare().type->lanes == 1 &&
           (now[i] == nullptr || now[i]->bytes <= wanted.bytes))

@@ -24,7 +24,7 @@ std::string_view name_in_header(std::string_view built_in) {
 /// Whether the source has included the header under CLPREC_OVERLOADS.
 bool has_overloading_header(const SyntaxTree& tree) {
   return has_math_header(tree) &&
-         std::ranges::count(tree.declarations, "clprec_sinf", &SyntaxNode::name) == 0;
+         !std::ranges::contains(tree.declarations, "clprec_sinf", &SyntaxNode::name);
 }
 
 /// The type in which a site computes.

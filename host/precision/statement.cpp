@@ -59,9 +59,7 @@ Statement statement_of(const PrecisionModel& model, const Site& site) {
         statement.text = joined_lines(program.flow.tree.text_of(*other.statement), 1, SIZE_MAX);
     }
     for (const SyntaxNode* kernel : program.kernels) {
-      if (holders.empty() ||
-          std::count(statement.kernels.begin(), statement.kernels.end(), kernel->name) != 0)
-        continue;
+      if (holders.empty() || std::ranges::contains(statement.kernels, kernel->name)) continue;
       const std::vector<const SyntaxNode*> reached = program.flow.tree.reached_from({kernel});
       if (std::any_of(reached.begin(), reached.end(),
                       [&](const SyntaxNode* f) { return holders.contains(f); }))
@@ -71,7 +69,7 @@ Statement statement_of(const PrecisionModel& model, const Site& site) {
   if (site.column != 0) return statement;
   statement.text = joined_lines(model.workload.text_of(site.line.file), site.line.number, last);
   for (const auto& [other, expanded] : operations) {
-    if (statement.text.find(other->name) != std::string::npos) continue;
+    if (statement.text.contains(other->name)) continue;
     statement.expansion = joined_lines(expanded, 1, SIZE_MAX);
     break;
   }

@@ -25,7 +25,7 @@ std::string recorder_library() {
 }
 
 std::filesystem::path find_program(const std::string& program) {
-  const bool is_path = program.find('/') != std::string::npos;
+  const bool is_path = program.contains('/');
   for (const std::filesystem::path folder :
        is_path ? std::vector<std::string>(1) : os::path_folders()) {
     if (os::is_executable(folder / program) && !is_directory(folder / program))

@@ -129,8 +129,7 @@ void TraceFile::check(step::Launch& launch) const {
   expect_in_trace(!launch.global.empty() && launch.global.size() <= 3 && fits(launch.local) &&
                       fits(launch.first_item) &&
                       std::count(launch.global.begin(), launch.global.end(), 0) +
-                              std::count(launch.local.begin(), launch.local.end(), 0) ==
-                          0,
+                          !std::ranges::contains(launch.local, 0),
                   "a launch has impossible sizes");
   for (auto& [range, value, local_bytes] : launch.arguments) {
     const bool has_range = range != BufferRange();
@@ -275,7 +274,7 @@ void TraceFile::take(Step step) {
   } else if (const auto* refusal = step.as<step::Refusal>()) {
     refusals_.push_back(refusal->launch);
   } else if (const auto* device = step.as<step::Device>()) {
-    if (std::count(devices.begin(), devices.end(), *device) == 0) devices.push_back(*device);
+    if (!std::ranges::contains(devices, *device)) devices.push_back(*device);
   } else if (!gaps.empty()) {
     return;
   } else if (auto* program = step.as<step::Program>()) {

@@ -85,8 +85,7 @@ std::optional<Step> read_untagged(UntaggedReader reader) {
       return step::Read{{range, pieces}};
     case 10:
       if (id == 1) return step::Refusal{{.kernel = std::string(text)}};
-      return step::Gap{std::string(text),
-                       text.find("a program without source") != std::string_view::npos};
+      return step::Gap{std::string(text), text.contains("a program without source")};
     case 11:
       return step::End{id};
     default:

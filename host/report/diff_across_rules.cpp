@@ -88,7 +88,7 @@ std::optional<CaseChange> compare_across_rules(const CaseResult* before, const C
                   [](const Witness& w) { return w.found_by >= FoundBy::search; });
   const bool has_code_of_vectors =
       are_judged && inputs.same && inputs.same_driver && old->digest != now.digest &&
-      std::ranges::count(old->since_saved.vector_digests, now.digest) != 0;
+      std::ranges::contains(old->since_saved.vector_digests, now.digest);
   const bool is_explained =
       ((same_bits || has_code_of_vectors) && !inputs.laxer && !has_other_finds) ||
       may_be_the_rules || is_new_case;

@@ -166,9 +166,11 @@ class Comparison {
     const bool replayed = new_.replayed && new_.replayed->calls != 0;
     const auto is_met = [this](const Witness& w) {
       return w.index < old_.inputs ||
-             std::any_of(all_extra_inputs.begin(), all_extra_inputs.end(), [&](ExtraInputs kind) {
-               return w.found_by == found_by_of(kind) && extras_compare(kind);
-             });
+             std::any_of(
+                 all_extra_inputs.begin(), all_extra_inputs.end(),
+                 [&](ExtraInputs kind) {
+                   return w.found_by == found_by_of(kind) && extras_compare(kind);
+                 });
     };
     const bool met_again = same_ && old_.violations != 0 &&
                            std::all_of(old_.witnesses.begin(), old_.witnesses.end(), is_met);

@@ -107,8 +107,7 @@ std::string differences_text(const Run& run, std::size_t most_lines) {
   std::vector<Row> rows{
       {"On a sample", "devices", "differ in", "by up to", "of those, nearer the truth is"}};
   if (lines <= most_lines) {
-    for (const std::string& name : order)
-      rows.insert(rows.end(), by_function[name].begin(), by_function[name].end());
+    for (const std::string& name : order) rows.append_range(by_function[name]);
   } else {
     for (const auto& [pair, total] : by_pair)
       rows.push_back(difference_row("all functions", pair.first, total));

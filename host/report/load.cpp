@@ -127,7 +127,7 @@ Run parse_resume_file(std::string_view text) {
 /// One run, or the list of runs that `clprec report --json` writes.
 std::vector<Run> parse_runs(std::string_view text) {
   if (trimmed(text).empty()) throw InputError("it is empty");
-  if (text.find("\"format\"") == std::string_view::npos) {
+  if (!text.contains("\"format\"")) {
     parse(text.substr(0, 1 << 20), false);  // Names any limit that its start exceeds.
     throw InputError(foreign);
   }
@@ -163,7 +163,7 @@ Run joined(std::vector<Run> runs) {
       }
     }
     std::move(run.devices.begin(), run.devices.end(), std::back_inserter(all.devices));
-    all.unavailable.insert(all.unavailable.end(), run.unavailable.begin(), run.unavailable.end());
+    all.unavailable.append_range(run.unavailable);
     all.unfinished = all.unfinished || run.unfinished;
     all.diff.reset();
   }

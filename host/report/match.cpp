@@ -37,8 +37,7 @@ std::size_t chosen(const std::string& word, const Run& run, const char* which) {
     const DeviceInfo& info = run.devices[d].device;
     const std::string strings =
         lower_case(fmt::format("{}\n{}\n{}", device_name(info), info.version, info.id));
-    if (number ? *number == d : strings.find(lower_case(word)) != std::string::npos)
-      places.push_back(d);
+    if (number ? *number == d : strings.contains(lower_case(word))) places.push_back(d);
     choices.push_back(fmt::format("\n{}: {}", d, device_name(info)));
   }
   if (places.size() == 1) return places[0];

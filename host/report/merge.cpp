@@ -71,7 +71,7 @@ void check_shards(const std::vector<Run>& parts) {
 template <class T>
 void add_missing(std::vector<T>& all, const std::vector<T>& more) {
   for (const T& item : more) {
-    if (std::count(all.begin(), all.end(), item) == 0) all.push_back(item);
+    if (!std::ranges::contains(all, item)) all.push_back(item);
   }
 }
 
@@ -87,7 +87,7 @@ void join_diffs(Diff& diff, const Run& part) {
     const Standard standard =
         more.place ? part.devices.at(*more.place).device.standard : Standard::opencl;
     all.unchanged += more.unchanged;
-    all.changes.insert(all.changes.end(), more.changes.begin(), more.changes.end());
+    all.changes.append_range(more.changes);
     std::multimap<std::pair<ChangeKind, decltype(order_of({}, {}))>, CaseChange> sorted;
     for (const CaseChange& change : all.changes)
       sorted.emplace(std::pair(change.kind, order_of(change.key, standard)), change);
@@ -106,7 +106,7 @@ void absorb(DeviceResult& device, DeviceResult added) {
     const auto [place, is_new] = places.emplace(result.key(), places.size());
     (is_new ? device.results.emplace_back() : device.results[place->second]) = std::move(result);
   }
-  device.incidents.insert(device.incidents.end(), added.incidents.begin(), added.incidents.end());
+  device.incidents.append_range(added.incidents);
 }
 
 void finish_run(Run& run) {

@@ -30,7 +30,7 @@ std::string broken_rule_text(const CaseWitness& shown) {
                                    : std::string(text_of(finding).meaning);
 }
 
-std::string vector_call_text(const CaseWitness& shown, CallText Witness::*radix) {
+std::string vector_call_text(const CaseWitness& shown, CallText Witness::* radix) {
   const Witness& witness = shown.witness;
   const CallText& call = witness.*radix;
   const bool shows_lanes =

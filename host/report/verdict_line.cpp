@@ -105,7 +105,7 @@ class PassLimits {
   }
 
   void add_comparison(const Diff& diff) {
-    clauses.insert(clauses.end(), diff.limits.begin(), diff.limits.end());
+    clauses.append_range(diff.limits);
     if (!diff.same_inputs)
       clauses.emplace_back("the inputs differ, so only verdicts were compared");
     std::uint64_t newly_checked = 0;

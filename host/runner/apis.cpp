@@ -117,7 +117,7 @@ std::vector<Job> jobs_on(const DeviceInfo& device, const DeviceSelection& select
                          std::vector<Job> jobs) {
   for (Job& job : jobs) {
     const std::vector<int>& widths = device.type(*job.format).widths;
-    std::erase_if(job.widths, [&](int width) { return std::ranges::count(widths, width) == 0; });
+    std::erase_if(job.widths, [&](int width) { return !std::ranges::contains(widths, width); });
     if (!job.options.empty()) job.options = options_on(device.api, selection, job.options);
   }
   std::erase_if(jobs, [&](const Job& job) {
@@ -141,7 +141,7 @@ void note_what_libraries_lack(const CaseSelection& asked, Run& run) {
     }
   }
   const auto names = [](const std::vector<std::string>& lists, const std::string& name) {
-    return !lists.empty() && std::ranges::count(split_lists("", lists), name) != 0;
+    return !lists.empty() && std::ranges::contains(split_lists("", lists), name);
   };
   for (const auto& [function, lacks] : is_lacking) {
     if (lacks && names(asked.functions, function))

@@ -73,7 +73,7 @@ Profile device_profile(const Target& target) {
   Profile profile{target.info.name, target.info};
   for (const Format* format : all_formats) {
     if (target.info.unusable.empty() && target.info.type(*format).supported &&
-        std::ranges::count(target.info.type(*format).widths, 1) != 0)
+        std::ranges::contains(target.info.type(*format).widths, 1))
       profile.types.push_back(type_profile(target, *format));
   }
   return profile;

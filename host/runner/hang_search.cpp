@@ -28,7 +28,7 @@ HangSearch::HangSearch(const Target& target, const SweepSettings& settings, Job 
   Parts parts;
   for (const LaunchedInputs& inputs : overdue) {
     const Parts some = inputs.count > largest_launch ? split(inputs) : Parts{inputs};
-    parts.insert(parts.end(), some.begin(), some.end());
+    parts.append_range(some);
   }
   found_ = std::async(std::launch::async, &HangSearch::search, this, std::move(parts), is_known);
 }

@@ -60,9 +60,7 @@ void add_directory(const fs::path& directory, IcdOrder order, std::vector<Icd>& 
 /// Containers often have NVIDIA's library but not its .icd file.
 void add_unregistered_nvidia(std::vector<Icd>& icds) {
   const std::string name = "libnvidia-opencl.so.1";
-  const auto is_nvidia = [](const Icd& icd) {
-    return icd.library.find("libnvidia-opencl") != std::string::npos;
-  };
+  const auto is_nvidia = [](const Icd& icd) { return icd.library.contains("libnvidia-opencl"); };
   if (std::any_of(icds.begin(), icds.end(), is_nvidia)) return;
   std::error_code error;
   const std::string mounted = "/usr/local/nvidia/lib64/" + name;

@@ -173,7 +173,7 @@ void use_library(const RunConfig& config, RunPlan& plan) {
   // A gate must not pass because a function has gone.
   const std::vector<std::string> names = function_names();
   for (const std::string& word : split_lists("--function", config.cases.functions)) {
-    if (!found.contains(word) && std::count(names.begin(), names.end(), word) != 0)
+    if (!found.contains(word) && std::ranges::contains(names, word))
       reject_library(impl, library, word);
   }
   if (jobs.empty()) reject_library(impl, library, "a selected built-in");

@@ -53,8 +53,8 @@ void use_saved_run(const std::string& path, bool has_impl, RunPlan& plan) {
         if (result.witnesses.empty() && result.disputed.empty() && !result.worst) continue;
         check_replayable(result, has_impl);
         auto& of_case = calls[result.key()];
-        of_case.insert(of_case.end(), result.witnesses.begin(), result.witnesses.end());
-        of_case.insert(of_case.end(), result.disputed.begin(), result.disputed.end());
+        of_case.append_range(result.witnesses);
+        of_case.append_range(result.disputed);
         if (result.worst) of_case.push_back(*result.worst);
       }
     }

@@ -34,8 +34,7 @@ bool is_file_or_absent(const std::string& path) {
 
 /// Such a file holds no case yet.
 bool is_unbegun(std::string_view text) {
-  return text.find('\n') == std::string_view::npos &&
-         (text.starts_with(resume_start) || resume_start.starts_with(text));
+  return !text.contains('\n') && (text.starts_with(resume_start) || resume_start.starts_with(text));
 }
 
 std::string text_of_file(const std::string& path) {

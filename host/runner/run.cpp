@@ -151,8 +151,7 @@ class Runner {
     // Nor is one that is here but was not selected.
     std::vector<DeviceInfo> present = infos_of(run_);
     for (const Target& target : devices_.drivers.targets()) {
-      if (std::count(devices_.selected.devices.begin(), devices_.selected.devices.end(),
-                     target.info.index) == 0)
+      if (!std::ranges::contains(devices_.selected.devices, target.info.index))
         present.push_back(target.info);
     }
     std::vector<DeviceResult> kept;

@@ -37,7 +37,7 @@ struct ImplName {
   /// A pattern needs it.
   std::optional<ImplOutline> outline{};
 
-  bool is_pattern() const { return function.find('*') != std::string::npos; }
+  bool is_pattern() const { return function.contains('*'); }
 };
 
 struct RunConfig {

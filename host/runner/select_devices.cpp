@@ -29,8 +29,7 @@ bool is_index(const std::string& selector) {
 bool matches(const Candidate& candidate, std::size_t index, const std::string& selector) {
   if (selector == "all") return true;
   if (is_index(selector)) return selector == std::to_string(index);
-  if (is_kind(selector))
-    return std::count(candidate.kinds.begin(), candidate.kinds.end(), selector) != 0;
+  if (is_kind(selector)) return std::ranges::contains(candidate.kinds, selector);
   return lower_case(candidate.strings).find(selector) != std::string::npos;
 }
 
@@ -40,7 +39,7 @@ bool matches(const Candidate& candidate, std::size_t index, const std::string& s
   std::vector<std::string> words;
   for (const Candidate& candidate : candidates) {
     choices.push_back(fmt::format("{} ({})", choices.size(), candidate.name));
-    words.insert(words.end(), candidate.kinds.begin(), candidate.kinds.end());
+    words.append_range(candidate.kinds);
     words.emplace_back();
     for (const unsigned char c : lower_case(candidate.strings)) {
       if (std::isalnum(c) != 0) {

@@ -128,10 +128,10 @@ class Supervisor {
       if (unfinished.began) {
         isolate(unfinished, false);
       } else {
-        rest.insert(rest.end(), unfinished.suspects.begin(), unfinished.suspects.end());
+        rest.append_range(unfinished.suspects);
       }
     }
-    for (const auto& batch : batches) rest.insert(rest.end(), batch.begin(), batch.end());
+    for (const auto& batch : batches) rest.append_range(batch);
     return rest;
   }
 

@@ -303,7 +303,7 @@ std::vector<const SyntaxNode*> innermost_members(const SyntaxNode& record) {
     const SyntaxNode* inner = member->type->item().record;
     const std::vector<const SyntaxNode*> own =
         inner != nullptr ? innermost_members(*inner) : std::vector{member};
-    all.insert(all.end(), own.begin(), own.end());
+    all.append_range(own);
   }
   return all;
 }

@@ -22,7 +22,7 @@ std::vector<std::string> all_extensions() {
   const Conditions conditions(read_text(path, largest_included_file), IncludedFiles(path, "", {}));
   for (const std::string& name : conditions.names) {
     if ((name.starts_with("cl_") || name.starts_with("__opencl_c_")) &&
-        std::count(language_features.begin(), language_features.end(), name) == 0)
+        !std::ranges::contains(language_features, name))
       options.push_back("-D" + name);
   }
   return options;
@@ -36,7 +36,7 @@ std::string declared_name(std::string_view declaration) {
 
 DeclarationsByName header_declarations(std::vector<std::string> options) {
   const std::vector<std::string> extensions = all_extensions();
-  options.insert(options.end(), extensions.begin(), extensions.end());
+  options.append_range(extensions);
   options.insert(options.end(), {"-E", "-P", "-cl-no-stdinc"});
   const std::string header = run_clang(options, "#include <opencl-c.h>\n", true).out;
   DeclarationsByName declarations;

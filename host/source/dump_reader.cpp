@@ -153,7 +153,7 @@ class DumpReader {
     TypePointer& type = is_other ? node.other_type : node.type;
     // The desugared type comes first, and is needed only to see through typeof.
     if (key_ == "desugaredQualType" ||
-        (key_ == "qualType" && (!type || text.find("typeof") == std::string::npos))) {
+        (key_ == "qualType" && (!type || !text.contains("typeof")))) {
       TypePointer& known = names_[text];
       if (!known) known = std::make_shared<SourceType>(SourceType{.name = text});
       type = known;

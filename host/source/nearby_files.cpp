@@ -15,7 +15,7 @@ constexpr std::size_t most_listed_files = 20000;
 constexpr std::size_t most_nearby_bytes = std::size_t{32} << 20;
 
 bool has_ending(const std::filesystem::path& path, std::initializer_list<const char*> endings) {
-  return std::count(endings.begin(), endings.end(), path.extension().string()) != 0;
+  return std::ranges::contains(endings, path.extension().string());
 }
 
 bool is_hidden_or_backup(const std::filesystem::path& path) {
@@ -48,7 +48,7 @@ std::vector<NearbyFile> list_files(const std::vector<std::filesystem::path>& pla
     if (is_regular_file(path, error)) files.push_back({path, "", i < places.size()});
     if (!is_directory(path, error)) continue;
     const auto entries = entries_of(path, most_listed_files + places.size() - queue.size());
-    queue.insert(queue.end(), entries.begin(), entries.end());
+    queue.append_range(entries);
   }
   return files;
 }
@@ -76,7 +76,7 @@ std::vector<NearbyFile> nearby_files(const std::vector<std::filesystem::path>& p
       if (size > std::min(room, kind == FileKind::other ? largest_other : largest_source)) continue;
       room -= size;
       file.bytes = os::first_bytes(file.path, size);
-      if (file.bytes.find('\0') != std::string::npos ||
+      if (file.bytes.contains('\0') ||
           SavedFiles(path.parent_path(), "").is_listed(path.filename(), file.bytes))
         file.bytes = {};
     }

@@ -156,7 +156,7 @@ std::vector<std::size_t> kernel_names_in(const std::vector<std::string_view>& at
 Likeness likeness_of(const CodeAtoms& source, const CodeAtoms& file) {
   const std::vector<std::size_t> places = AtomMatcher(source.atoms, file.atoms).places;
   const std::vector<std::size_t> names = kernel_names_in(source.atoms);
-  if (std::count(places.begin(), places.end(), no_atom) != 0 &&
+  if (std::ranges::contains(places, no_atom) &&
       std::all_of(names.begin(), names.end(), [&](std::size_t a) { return places[a] == no_atom; }))
     return {};
   Likeness likeness;
@@ -186,8 +186,7 @@ OriginFinder::OriginFinder(std::vector<NearbyFile> files) {
     std::string telling_line(trimmed(*longest));
     const bool may_hold_code = kind_of_file(file.path) == FileKind::opencl ||
                                ((file.is_named || kind_of_file(file.path) == FileKind::host_code) &&
-                                (text.find("get_global_id") != std::string::npos ||
-                                 text.find("kernel void") != std::string::npos));
+                                (text.contains("get_global_id") || text.contains("kernel void")));
     candidates_.push_back(
         {std::move(file), std::move(text), std::move(telling_line), may_hold_code});
   }
@@ -200,7 +199,7 @@ std::vector<Origin> OriginFinder::origins_of(std::string_view text) {
   const bool is_in_script =
       std::any_of(candidates_.begin(), candidates_.end(), [&plain](const Candidate& candidate) {
         return candidate.file.is_named && trimmed(candidate.text) != trimmed(plain) &&
-               candidate.text.find(trimmed(plain)) != std::string::npos;
+               candidate.text.contains(trimmed(plain));
       });
   if (!is_in_script) add_copies(plain, origins);
   add_likeness(plain, origins);

@@ -241,7 +241,7 @@ bool FileChange::replace(std::size_t number, std::string_view before, const std:
 std::string FileChange::changed() const {
   std::string_view rest = without_byte_order_mark(bytes);
   std::string result = bytes.substr(0, offset_in(bytes, rest));
-  const char* line_end = rest.find("\r\n") != std::string::npos ? "\r\n" : "\n";
+  const char* line_end = rest.contains("\r\n") ? "\r\n" : "\n";
   for (std::string_view lines = heading; !lines.empty();)
     result.append(take_line(lines)).append(line_end);
   for (std::size_t number = 1; !rest.empty(); ++number) {

@@ -33,7 +33,7 @@ void add_tested(std::string_view text, std::set<std::string>& names,
       const auto end = std::find_if_not(start, line.end(), is_word);
       if (!std::exchange(is_directive, false) && !is_digit(*start)) {
         names.emplace(start, end);
-        if (line.find("##") != std::string_view::npos) pasted.emplace(start, end);
+        if (line.contains("##")) pasted.emplace(start, end);
       }
       start = std::find_if(end, line.end(), is_word);
     }
@@ -194,7 +194,7 @@ std::vector<std::string_view> contraction_pragmas(std::string_view text) {
   std::vector<std::string_view> pragmas;
   while (!text.empty()) {
     const std::string_view pragma = after_directive(take_line(text), "pragma");
-    if (pragma.find("FP_CONTRACT") != std::string_view::npos) pragmas.push_back(pragma);
+    if (pragma.contains("FP_CONTRACT")) pragmas.push_back(pragma);
   }
   return pragmas;
 }

@@ -25,7 +25,7 @@ std::string bit_casts_as_functions(const std::string& text) {
       "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
       "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
   for (const auto& [to, size] : sizes) {
-    if (text.find("as_" + to) == std::string::npos) continue;
+    if (!text.contains("as_" + to)) continue;
     prelude += fmt::format("#undef as_{}\n", to);
     for (const auto& [from, other_size] : sizes) {
       if (size == other_size)
@@ -52,7 +52,7 @@ void close_parentheses(SyntaxNode& node, std::string_view text) {
 std::set<std::string> overloaded_names(std::string_view text, const std::string& dump,
                                        std::size_t prelude_size) {
   std::set<std::string> names;
-  if (dump.empty() || text.find("overloadable") == std::string_view::npos) return names;
+  if (dump.empty() || !text.contains("overloadable")) return names;
   for (const SyntaxNode& node : read_dump(dump, prelude_size, 2)) {
     if (node.end != 0 && !node.is_implicit && node.child("OverloadableAttr") != nullptr)
       names.insert(node.name);

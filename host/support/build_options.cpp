@@ -49,9 +49,7 @@ void BuildOptions::add_folder(const std::string& folder) {
   folders.emplace_back(folder);
 }
 
-bool BuildOptions::has(std::string_view flag) const {
-  return std::count(flags.begin(), flags.end(), flag) != 0;
-}
+bool BuildOptions::has(std::string_view flag) const { return std::ranges::contains(flags, flag); }
 
 std::string BuildOptions::standard() const {
   constexpr std::string_view prefix = "-cl-std=";

@@ -83,7 +83,7 @@ std::vector<std::string> first_lanes(std::vector<std::string> arguments) {
 
 std::string arguments_text(std::vector<std::string> arguments) {
   for (std::string& argument : arguments) {
-    if (argument.find(',') != std::string::npos) argument = fmt::format("({})", argument);
+    if (argument.contains(',')) argument = fmt::format("({})", argument);
   }
   return fmt::format("{}", fmt::join(arguments, ", "));
 }

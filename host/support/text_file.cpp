@@ -80,7 +80,7 @@ std::string read_text(ByteSource source, std::size_t limit, std::string* bytes) 
     if (bytes != nullptr) bytes->append(piece, count);
     return count;
   })));
-  if (text.find('\0') != std::string::npos) throw InputError("it is not text");
+  if (text.contains('\0')) throw InputError("it is not text");
   return text;
 }
 

@@ -85,14 +85,13 @@ std::string unified_diff(const std::string& path, std::string_view before, std::
   // `patch` takes a file name with blanks only if a tab ends it.
   return hunks.empty() ? ""
                        : fmt::format("--- a/{0}{1}\n+++ b/{0}{1}\n{2}", path,
-                                     path.find(' ') == std::string::npos ? "" : "\t", hunks);
+                                     path.contains(' ') ? "\t" : "", hunks);
 }
 
 std::string new_file_diff(const std::string& path, std::string_view text) {
   const std::vector<std::string_view> lines = lines_with_ends(text);
   return fmt::format("--- /dev/null\n+++ b/{}{}\n@@ -0,0 +1,{} @@\n+{}", path,
-                     path.find(' ') == std::string::npos ? "" : "\t", lines.size(),
-                     fmt::join(lines, "+"));
+                     path.contains(' ') ? "\t" : "", lines.size(), fmt::join(lines, "+"));
 }
 
 bool is_unified_diff(std::istream& text) {

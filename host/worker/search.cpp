@@ -181,8 +181,7 @@ class Search {
   /// MPFR judges what was kept.
   CaseResult describe(std::size_t slot) const {
     auto entries = kept_[slot].violations;
-    if (kept_[slot].error >= 0 &&
-        std::find(entries.begin(), entries.end(), kept_[slot].worst) == entries.end())
+    if (kept_[slot].error >= 0 && !std::ranges::contains(entries, kept_[slot].worst))
       entries.push_back(kept_[slot].worst);
     CallList calls(rules_.function.arguments.size());
     Tally tally;

@@ -42,8 +42,7 @@ void choose_folded_calls(Job& job, const SweepSettings& settings, const DeviceIn
   if (job.mode != Mode::folded) return;
   work::Fold fold;
   if (const auto* replay = job.as<work::Replay>()) {
-    for (const RepeatedLaunch& launch : replay->launches)
-      fold.literals.insert(fold.literals.end(), launch.lanes.begin(), launch.lanes.end());
+    for (const RepeatedLaunch& launch : replay->launches) fold.literals.append_range(launch.lanes);
   } else if (job.as<work::Sweep>() != nullptr) {
     fold.literals = choose_literals(Rules(*job.function, *job.format, job.traits_on(device)),
                                     settings.inputs_for(job), job.widths.front(), settings.seed);
@@ -114,7 +113,7 @@ class Server {
 
   PreparedBatch compile(const Request& request, std::size_t first, std::size_t count) {
     std::vector<std::size_t> places(count);
-    std::iota(places.begin(), places.end(), first);
+    std::ranges::iota(places, first);
     send({.kind = Event::Kind::building, .jobs = places});
     reset_floating_point_environment();
     std::vector<Job> jobs(request.jobs.begin() + first, request.jobs.begin() + first + count);

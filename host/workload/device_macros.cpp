@@ -62,8 +62,7 @@ void ask_for_macros(const DeviceCompiler& compiler, UserSource& source) {
     if (line.starts_with("=(")) value = line.substr(2, line.size() - 3);
     if (tested.contains(name)) source.device_macros[name] = value;
     if (value && name == version_macro) language.version = std::atoi(value->c_str());
-    if (value && std::count(language_features.begin(), language_features.end(), name) != 0)
-      language.features.insert(name);
+    if (value && std::ranges::contains(language_features, name)) language.features.insert(name);
   }
   for (const std::string& test : feature_tests) {
     std::set<std::string>& present = source.device_features[test];

@@ -8,7 +8,7 @@ namespace clprec {
 namespace {
 
 bool has_access(const SourceType& type, std::string_view qualifier) {
-  return type.name.find(qualifier) != std::string::npos;
+  return type.name.contains(qualifier);
 }
 
 /// Whether the node calls a built-in on an image.

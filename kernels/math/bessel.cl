@@ -28,8 +28,7 @@ FUNCTION Estimate bessel_near_zero(int n, bool second_kind, double x) {
     term = over(times(term, ratio), product);
     if (second_kind) weight = plus(weight, over(real(n == 0 ? -k : -k - 0.5), product));
   }
-  while (magnitude(term.hi) > size * ROUNDOFF)
-    ;
+  while (magnitude(term.hi) > size * ROUNDOFF);
   // A term has two roundings for each of those before it, and so has its weight and the sum.
   const double error = size * ((LOG_ROUNDINGS + 6 * k) * ROUNDOFF);
   return with_absolute_error(second_kind ? times(sum, scaled_by(stored(OVER_PI), 2)) : sum, error);

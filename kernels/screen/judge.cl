@@ -99,8 +99,7 @@ FUNCTION bool is_worse(double rank, uint offset, double other_rank, uint other_o
 #define COLUMNS(slot)                                                              \
   global void *out##slot##0, global void *out##slot##1, global void *out##slot##2, \
       global void *out##slot##3
-#define ROW_OF(slot) \
-  { out##slot##0, out##slot##1, out##slot##2, out##slot##3 }
+#define ROW_OF(slot) {out##slot##0, out##slot##1, out##slot##2, out##slot##3}
 // A variable index would put the array of columns in memory.
 #define COLUMN(slot, o)    \
   (slot == 0   ? out[0][o] \

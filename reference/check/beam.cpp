@@ -18,7 +18,7 @@ constexpr int exploring_halvings = 14;
 /// The places of the finds, the largest error first.
 std::vector<std::size_t> ranking(std::span<const BoxMaximum> finds) {
   std::vector<std::size_t> order(finds.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::stable_sort(order.begin(), order.end(),
                    [&](std::size_t a, std::size_t b) { return finds[a].error > finds[b].error; });
   return order;

@@ -67,7 +67,7 @@ void Tally::merge(const Tally& other) {
     worst = other.worst;
   }
   if (other.witnesses.empty()) return;
-  witnesses.insert(witnesses.end(), other.witnesses.begin(), other.witnesses.end());
+  witnesses.append_range(other.witnesses);
   std::sort(witnesses.begin(), witnesses.end(), [](const Sample& a, const Sample& b) {
     return std::tie(b.finding, a.index) < std::tie(a.finding, b.index);
   });

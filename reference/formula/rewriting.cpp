@@ -167,8 +167,7 @@ std::vector<Rewriting> rewritings_of(const Formula& formula, std::size_t node, S
   for (std::size_t top = formula.nodes.size(); top-- > node;) {
     for (const auto& [pattern, form] : rewriting_rules()) {
       const std::vector<PatternFit> fits = fitter.fits(pattern, pattern.result, top, {});
-      if (fits.empty() || std::count(fits[0].covered.begin(), fits[0].covered.end(), node) == 0)
-        continue;
+      if (fits.empty() || !std::ranges::contains(fits[0].covered, node)) continue;
       const std::string replacement = enclosed_for(
           formula, formula.nodes[top], filled(spelled_in(standard, form), formula, fits[0].bound));
       if (auto rewritten = with_replacement(formula, formula.nodes[top], replacement))

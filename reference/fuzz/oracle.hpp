@@ -43,9 +43,7 @@ struct Mismatch {
   std::vector<double> allowed;
 
   /// Whether only the sign of a zero is wrong.
-  bool is_zero_sign() const {
-    return got == 0 && std::count(allowed.begin(), allowed.end(), 0.0) != 0;
-  }
+  bool is_zero_sign() const { return got == 0 && std::ranges::contains(allowed, 0.0); }
 };
 
 struct Judgement {

@@ -45,7 +45,7 @@ Program pruned(const Program& program) {
   }
   result.stores_follow_barrier = has_barrier || program.stores_follow_barrier;
   for (const int output : program.outputs) {
-    if (std::count(result.outputs.begin(), result.outputs.end(), new_places[output]) == 0)
+    if (!std::ranges::contains(result.outputs, new_places[output]))
       result.outputs.push_back(new_places[output]);
   }
   return result;

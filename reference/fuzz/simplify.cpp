@@ -152,7 +152,7 @@ Program with_rows(Program program, const std::vector<std::size_t>& rows) {
     std::vector<double> kept;
     for (const std::size_t row : rows) {
       const auto lanes = std::span(input.values).subspan(row * input.type.width, input.type.width);
-      kept.insert(kept.end(), lanes.begin(), lanes.end());
+      kept.append_range(lanes);
     }
     input.values = kept;
   }

@@ -49,7 +49,7 @@ std::vector<ArgumentBits> in_runs(const Spelling& spelling,
     for (std::size_t i = 0; i < group.size() || (large && i % vector_run != 0); ++i)
       (large ? runs : rest).push_back(group[i % group.size()]);
   }
-  runs.insert(runs.end(), rest.begin(), rest.end());
+  runs.append_range(rest);
   return runs;
 }
 

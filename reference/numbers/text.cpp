@@ -65,7 +65,7 @@ ParsedNumber parse_real(const Format& format, const Token& token) {
   // MPFR also reads signs, blanks, '@' exponents and spellings of NaN, which are no numbers here.
   const bool plain = stop != begin &&
                      (std::isdigit(static_cast<unsigned char>(*begin)) != 0 || *begin == '.') &&
-                     token.body.find('@') == std::string::npos;
+                     !token.body.contains('@');
   if (!plain || !(rest.empty() || rest == "f")) {
     throw InputError(fmt::format(
         "'{}' is not a number; write it like 1.5, -2e-3, 0x1.8p+1, inf or nan", token.original));

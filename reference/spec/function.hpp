@@ -162,7 +162,7 @@ struct Spelling {
   const std::string& name_in(const Format& type) const {
     return names.at(static_cast<std::size_t>(type.type));
   }
-  bool has_width(int width) const { return std::count(widths.begin(), widths.end(), width) != 0; }
+  bool has_width(int width) const { return std::ranges::contains(widths, width); }
   bool is_scalar(std::size_t argument) const { return (scalars >> argument & 1) != 0; }
   /// How many arguments make one of OpenCL's.
   std::size_t group() const { return std::max<std::size_t>(lanes, 1); }
@@ -254,7 +254,7 @@ struct OtherReading {
 
 struct Function;
 struct Substitution {
-  bool MathOptions::*option = nullptr;
+  bool MathOptions::* option = nullptr;
   const Function* function = nullptr;
 };
 

@@ -281,7 +281,7 @@ Verdict judge_flushing(const Rules& rules, const Arguments& arguments, const Res
     }
   }
   const auto outputs = std::span(got).first(rules.function.outputs.size());
-  if (count == 0 && std::find(outputs.begin(), outputs.end(), 0.0) == outputs.end()) return plain;
+  if (count == 0 && !std::ranges::contains(outputs, 0.0)) return plain;
   if (!is_reported(plain.finding) && plain.least_error <= half_ulp_edge) {
     return plain.most_error <= half_ulp_edge ? plain : undecided;
   }

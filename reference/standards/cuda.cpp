@@ -151,7 +151,7 @@ struct FastRow {
   /// Empty if only the option gives this form.
   std::string_view intrinsic;
   Bound bound;
-  bool MathOptions::*option = &MathOptions::uses_intrinsics;
+  bool MathOptions::* option = &MathOptions::uses_intrinsics;
 };
 
 /// The guide derives __tanf and __powf from other intrinsics, and gives them no figure.

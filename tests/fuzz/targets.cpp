@@ -60,7 +60,7 @@ bool saved_run(const std::string& bytes) {
     summary(run, compared);
     const std::string all =
         html_document(runs) + junit_document(runs) + csv_document(runs) + markdown_document(runs);
-    expect(all.find('\x1b') == std::string::npos, "a document holds an escape character");
+    expect(!all.contains('\x1b'), "a document holds an escape character");
   }
   accepts([&] { merge_shards(runs); });
   return true;

@@ -112,8 +112,7 @@ Device noisy(const Rules& rules, Random& random, int reach, bool wild) {
 std::vector<Block> consecutive(const Rules& rules, double start, const Device& device) {
   std::vector<Block> blocks;
   for (Bits first = binary32.encode(start); blocks.size() < 3; first += block_size) {
-    blocks.emplace_back(
-        rules, [first](std::size_t i) { return ArgumentBits{first + i}; }, device);
+    blocks.emplace_back(rules, [first](std::size_t i) { return ArgumentBits{first + i}; }, device);
   }
   return blocks;
 }
@@ -246,9 +245,7 @@ TEST_CASE("bulk cases stay in the screen") {
   const Rules add(*find_function("add"), binary32, {});
   const Block ties(
       add,
-      [](std::size_t i) {
-        return ArgumentBits{binary32.encode(1) + i, binary32.encode(0x1p-24)};
-      },
+      [](std::size_t i) { return ArgumentBits{binary32.encode(1) + i, binary32.encode(0x1p-24)}; },
       perfect);
   CHECK(tally_of(add, {ties, ties}, true).exact_judgements == 0);
 }

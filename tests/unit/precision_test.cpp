@@ -104,8 +104,8 @@ TEST_CASE("A change of types leaves unused structs alone, and names other users 
       "kernel void bytes(global char* c) { c[sizeof(Body)] = 0; }\n"
       "kernel void k(global Body* a) { a->mass *= 1.1; }");
   const std::string text = kernel.retyped_text({&binary32});
-  CHECK(text.find("double re, im;") != std::string::npos);
-  CHECK(text.find("float mass;") != std::string::npos);
+  CHECK(text.contains("double re, im;"));
+  CHECK(text.contains("float mass;"));
   const WholeChange change =
       retyped_with_other_users(kernel.model.programs[0].flow, kernel.model.typing({&binary32}, 0));
   CHECK(change.functions == std::vector<std::string>{"other", "bytes"});
@@ -251,7 +251,7 @@ TEST_CASE("A half variable can become float while the host's data stays half") {
 }
 
 TEST_CASE("Compensated arithmetic is told from ordinary cancellation") {
-  const auto lines_that = [](const std::string& body, bool Site::*fact) {
+  const auto lines_that = [](const std::string& body, bool Site::* fact) {
     const ModelledKernel kernel(
         "kernel void k(global float* x) { float a = x[0], b = x[1], s = 0, c = 0;\n" + body + " }");
     std::set<std::size_t> lines;

@@ -16,9 +16,8 @@ namespace {
 /// What spirv-val says of a module. Empty if it is valid. Its OpenCL environments know no
 /// extension, and so neither half nor atomic floats.
 std::string spirv_problem(const std::string& assembly) {
-  const bool is_plain = spirv::version_of(assembly) == "1.0" &&
-                        assembly.find("OpExtension") == std::string::npos &&
-                        assembly.find("OpCapability Float16\n") == std::string::npos;
+  const bool is_plain = spirv::version_of(assembly) == "1.0" && !assembly.contains("OpExtension") &&
+                        !assembly.contains("OpCapability Float16\n");
   spvtools::SpirvTools tools(is_plain ? SPV_ENV_OPENCL_2_1 : SPV_ENV_UNIVERSAL_1_4);
   std::string problem;
   tools.SetMessageConsumer([&problem](spv_message_level_t, const char*, const spv_position_t&,

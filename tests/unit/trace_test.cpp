@@ -124,8 +124,7 @@ TEST_CASE("Every kind of step reads back with all its fields empty") {
       std::string_view rest = bytes;
       CHECK(take_step(rest).value().index() == step.index());
     }
-  }
-  (std::make_index_sequence<std::variant_size_v<StepKinds>>());
+  }(std::make_index_sequence<std::variant_size_v<StepKinds>>());
 }
 
 TEST_CASE("A trace cannot hold the steps of a script") {

@@ -58,6 +58,7 @@ CardMemory::CardMemory(const Card& owner, std::size_t size) : card(owner) {
   card.api().cuMemAlloc_v2(&address, size);
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): api() throws only before there is a card.
 CardMemory::~CardMemory() { card.api().cuMemFree_v2.status_of(address); }
 
 DevicePointer address_of(const Buffer& buffer) { return static_cast<CardMemory&>(*buffer).address; }
@@ -91,7 +92,7 @@ Module::Module(const Card& card, const std::string& cuda_source,
 }
 
 std::unique_ptr<Module> Module::of_opencl_c(const Card& card, const std::string& source) {
-  const bool may_contract = source.find("#pragma OPENCL FP_CONTRACT OFF") == std::string::npos;
+  const bool may_contract = !source.contains("#pragma OPENCL FP_CONTRACT OFF");
   return std::make_unique<Module>(
       card, std::string(kernels::opencl_in_cuda) + source,
       std::vector<std::string>{"--device-as-default-execution-space", "--disable-warnings",

@@ -20,6 +20,7 @@ struct PinnedMirror : Mirror {
     card.api().cuMemAllocHost_v2(&pinned, bytes);
     host = static_cast<std::byte*>(pinned);
   }
+  // NOLINTNEXTLINE(bugprone-exception-escape): api() throws only before there is a card.
   ~PinnedMirror() override { card.api().cuMemFreeHost.status_of(host); }
 
   const Card& card;

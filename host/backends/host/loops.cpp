@@ -19,8 +19,7 @@ void with_one_output(void* function, const CallColumns& given) {
   [&]<std::size_t... A>(std::index_sequence<A...> /*arguments*/) {
     for (std::size_t i = 0; i < columns.count; ++i)
       store(columns.outputs[0], i, call(argument_at<Parameters>(columns.inputs[A], i)...));
-  }
-  (std::index_sequence_for<Parameters...>());
+  }(std::index_sequence_for<Parameters...>());
 }
 
 template <class Real, class Second, class... Parameters>
@@ -31,8 +30,7 @@ void with_pointer(void* function, const CallColumns& columns) {
       store(columns.outputs[0], i,
             call(argument_at<Parameters>(columns.inputs[A], i)...,
                  reinterpret_cast<Second*>(columns.outputs[1]) + i));
-  }
-  (std::index_sequence_for<Parameters...>());
+  }(std::index_sequence_for<Parameters...>());
 }
 
 template <class Real>

@@ -79,7 +79,7 @@ std::string lowest_spirv_version(const cl::Device& device, int opencl) {
       cl::detail::getInfo(clGetDeviceInfo, device(), CL_DEVICE_IL_VERSION, &text) != CL_SUCCESS)
     return "";
   for (const char* version : {"1.0", "1.1", "1.2", "1.3", "1.4", "1.5", "1.6"}) {
-    if (text.find(fmt::format("SPIR-V_{}", version)) != std::string::npos) return version;
+    if (text.contains(fmt::format("SPIR-V_{}", version))) return version;
   }
   return "";
 }

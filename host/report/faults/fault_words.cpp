@@ -27,10 +27,9 @@ std::string wrong_result(const Evidence& evidence, std::optional<double> largest
       if (largest >= largest_double) return "wrong results";  // The error is capped.
       return fmt::format("errors of {} ulp", ulp_text(largest, largest < 100.0 ? 2 : 0));
     case Finding::wrong_nan:
-      return got.find("nan") != std::string::npos ? "NaN in place of a number"
-                                                  : "a number in place of NaN";
+      return got.contains("nan") ? "NaN in place of a number" : "a number in place of NaN";
     case Finding::wrong_infinity:
-      return got.find("inf") != std::string::npos ? "a wrong infinity" : "no infinity";
+      return got.contains("inf") ? "a wrong infinity" : "no infinity";
     case Finding::rounding:
       return evidence.is_edge_case() || evidence.witness.ulp > 1.0 ? "wrong results"
                                                                    : "misrounding";
@@ -55,11 +54,10 @@ std::string wrong_results(std::vector<const Evidence*> evidence) {
   std::vector<std::string> texts;
   for (const Evidence* one : evidence) {
     const std::string text = wrong_result(*one, largest);
-    if (std::count(texts.begin(), texts.end(), text) == 0) texts.push_back(text);
+    if (!std::ranges::contains(texts, text)) texts.push_back(text);
   }
   const std::string all = listed(texts, "or");
-  return texts.size() > 2 || all.size() > 45 ||
-                 std::count(texts.begin(), texts.end(), "wrong results") != 0
+  return texts.size() > 2 || all.size() > 45 || std::ranges::contains(texts, "wrong results")
              ? "wrong results"
              : all;
 }
@@ -115,7 +113,7 @@ std::string section_of(const Evidence& evidence) {
 
 Fault fault_in(const std::vector<const CaseResult*>& cases) {
   const auto add_once = [](auto& list, const auto& item) {
-    if (std::find(list.begin(), list.end(), item) == list.end()) list.push_back(item);
+    if (!std::ranges::contains(list, item)) list.push_back(item);
   };
   Fault fault;
   std::set<std::string> types;
@@ -131,7 +129,7 @@ Fault fault_in(const std::vector<const CaseResult*>& cases) {
   for (const Format* format : all_formats) {
     if (types.erase(std::string(format->name)) != 0) fault.types.emplace_back(format->name);
   }
-  fault.types.insert(fault.types.end(), types.begin(), types.end());
+  fault.types.append_range(types);
   std::sort(fault.widths.begin(), fault.widths.end());
   return fault;
 }

@@ -344,7 +344,7 @@ EntryEvidence joint_evidence(const std::vector<DeviceFailures>& devices,
     if (one.state == EntryState::not_run) continue;
     all.state = std::max(all.state, one.state);
     if (!one.doubt.empty()) all.doubt = one.doubt;
-    all.failures.insert(all.failures.end(), one.failures.begin(), one.failures.end());
+    all.failures.append_range(one.failures);
     all.has_same_inputs = all.has_same_inputs && one.has_same_inputs;
   }
   return all;

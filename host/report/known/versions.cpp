@@ -12,7 +12,7 @@ namespace {
 
 /// Whether the line is for the programs of `fuzz` in the default mode, without options.
 bool is_of_plain_fuzz(const KnownLine& line) {
-  return line.is_of_fuzz() && line.entries().front()[1].find(':') == std::string::npos;
+  return line.is_of_fuzz() && !line.entries().front()[1].contains(':');
 }
 
 /// Whether the device has each case that the standard run gained after `rules`, at some width.

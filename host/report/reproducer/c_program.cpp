@@ -189,7 +189,7 @@ class Writer {
   std::string among_branches(const std::string& folded, const std::string& at_run_time) const {
     const auto held = std::bit_cast<std::array<std::uint8_t, sizeof(Bits)>>(inputs_[0].lanes[0]);
     int other = 1;
-    while (std::ranges::count(held, other) != 0) ++other;
+    while (std::ranges::contains(held, other)) ++other;
     return fmt::format(
         "  if (*(global const uchar*)in0 != {}) {{\n    volatile int always = 1;\n"
         "    if (always) {{\n{}    }}\n  }} else if (i != 0) {{\n{}  }}\n",

@@ -14,7 +14,7 @@ namespace {
 
 const Format& format_of(const BufferType& buffer) {
   const Format* format = find_format(buffer.type);
-  if (format == nullptr || std::count(all_widths.begin(), all_widths.end(), buffer.width) == 0)
+  if (format == nullptr || !std::ranges::contains(all_widths, buffer.width))
     throw InputError("a finding has a buffer of an unknown type");
   return *format;
 }

@@ -28,7 +28,7 @@ class ReproducerFiles {
     if (!result.impl.empty() && !user_code_)
       throw InputError(fmt::format("the results are those of {0}; add --impl {0}", result.impl));
     if (!result.impl.empty()) call->job.user_code = user_code_;
-    if (!result.impl.empty() && user_code_->name.find('*') != std::string::npos)
+    if (!result.impl.empty() && user_code_->name.contains('*'))
       call->job.user_code->name = result.impl.substr(result.impl.rfind(':') + 1);
     const std::string name = fmt::format("device{}-{}-{}-{}-{}", device.index, result.function,
                                          result.type, result.mode, text_of(witness.rule).name);

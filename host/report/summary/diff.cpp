@@ -28,7 +28,7 @@ std::string kind_text(const DeviceDiff& device, ChangeKind kind, bool verbose) {
     if (rows.size() < shown) {
       rows.push_back({"  " + printable(group.name()), printable(group.first->detail)});
     } else if (const std::string name = printable(group.first->key.function);
-               std::count(rest.begin(), rest.end(), name) == 0) {
+               !std::ranges::contains(rest, name)) {
       rest.push_back(name);
     }
   }

@@ -9,7 +9,7 @@
 namespace clprec {
 namespace {
 
-std::string call_text(const CaseResult& reference, CallText Witness::*radix) {
+std::string call_text(const CaseResult& reference, CallText Witness::* radix) {
   std::vector<std::string> arguments;
   for (std::size_t a = 0; a < reference.witnesses.front().hex.args.size(); ++a) {
     arguments.push_back(join_argument(reference, radix, a));

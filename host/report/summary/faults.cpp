@@ -38,7 +38,7 @@ std::string with_unnamed_functions(const Run& run, std::string text) {
   for (const DeviceResult& device : run.devices) {
     for (const CaseResult& result : device.results) {
       const auto is_named = [&](char after) {
-        return text.find(' ' + result.function + after) != std::string::npos;
+        return text.contains(' ' + result.function + after);
       };
       if (result.status == Status::fail && seen.insert(result.function).second && !is_named(' ') &&
           !is_named(','))
@@ -80,7 +80,7 @@ class WitnessPrinter {
   }
 
   /// A witness for each device, type and rule, from the narrowest width that shows it.
-  std::string others(const Group& group, std::vector<Witness> CaseResult::*list) {
+  std::string others(const Group& group, std::vector<Witness> CaseResult::* list) {
     std::string text;
     for (std::size_t d = 0; d < group.by_device.size(); ++d) {
       std::set<std::pair<std::string, Finding>> seen;

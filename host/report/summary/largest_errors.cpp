@@ -25,7 +25,7 @@ Cases judged_cases(const DeviceResult& device, const Function& function, const F
 const Fault* gravest_fault(const DeviceResult& device, const Cases& cases) {
   for (const Fault& fault : device.faults) {
     for (const CaseResult* result : having(cases, Status::fail)) {
-      if (std::count(fault.cases.begin(), fault.cases.end(), result->key()) != 0) return &fault;
+      if (std::ranges::contains(fault.cases, result->key())) return &fault;
     }
   }
   return nullptr;
@@ -110,7 +110,7 @@ void add_type_columns(const Run& run, const Format& type,
   for (std::size_t i = 0; !columns[0].empty() && i < rows.size(); ++i) {
     rows[i].push_back(i == 0 ? fmt::format("| {} bound", type.name)
                              : "| " + bounds_text(run, bounds[i]));
-    rows[i].insert(rows[i].end(), columns[i].begin(), columns[i].end());
+    rows[i].append_range(columns[i]);
   }
 }
 

@@ -33,7 +33,7 @@ Row library_row(const std::string& name, const Cases& cases) {
   std::vector<BuiltIn> builtins;
   for (const CaseResult* result : cases) {
     const std::string own = printable(result->impl.substr(result->impl.rfind(':') + 1));
-    if (std::count(names.begin(), names.end(), own) == 0) names.push_back(own);
+    if (!std::ranges::contains(names, own)) names.push_back(own);
     widths.push_back(result->width);
     users.push_back({result->status, result->max_ulp, result->cost.kernel_ns});
     if (result->builtin) builtins.push_back(*result->builtin);

@@ -76,7 +76,7 @@ std::string language_lines(const DeviceResult& device, const std::string& label,
   std::string examples;
   for (const CaseResult* result : differing) {
     const std::string name = printable(result->function + " " + result->type);
-    if (std::count(names.begin(), names.end(), name) != 0) continue;
+    if (std::ranges::contains(names, name)) continue;
     names.push_back(name);
     const LanguageDifference& found = result->opencl_c.value();
     if (!verbose && names.size() > 3) continue;

@@ -23,7 +23,7 @@ std::string verdict_line(const Run& run);
 std::string broken_rule_text(const CaseWitness& shown);
 /// The call with its whole vectors, such as "sin((1, 9)) lane 0 = 2, want 3". In decimal, it shows
 /// only the failing lane.
-std::string vector_call_text(const CaseWitness& shown, CallText Witness::*radix);
+std::string vector_call_text(const CaseWitness& shown, CallText Witness::* radix);
 /// Such as "certain, wrong-value; OpenCL C 7.4; widths 2, 4; 6 cases; the CTS misses it".
 std::string fault_facts(const Fault& fault);
 

@@ -90,7 +90,7 @@ bool looks_like_text(std::string_view start) {
   const auto is_printable = [](char c) {
     return (c >= ' ' && c <= '~') || c == '\t' || c == '\r' || c == '\n';
   };
-  return start.size() >= 16 && start.find('\n') != std::string_view::npos &&
+  return start.size() >= 16 && start.contains('\n') &&
          std::all_of(start.begin(), start.end(), is_printable);
 }
 

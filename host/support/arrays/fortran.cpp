@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "host/support/arrays/formats.hpp"
 #include "reference/numbers/counts.hpp"
@@ -75,7 +76,7 @@ class RecordFile {
     bytes_->copy(offset, &bits, marker_size_);
     const std::size_t spare = 64 - 8 * marker_size_;
     const std::int64_t length =
-        static_cast<std::int64_t>(is_big_endian ? __builtin_bswap64(bits) : bits << spare) >> spare;
+        static_cast<std::int64_t>(is_big_endian ? std::byteswap(bits) : bits << spare) >> spare;
     return {length < 0 ? 0 - static_cast<std::uint64_t>(length) : length, length < 0};
   }
 

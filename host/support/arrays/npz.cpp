@@ -39,7 +39,7 @@ std::string take_array_name(const std::vector<std::string>& names, ArrayName& na
   if (names.empty())
     throw InputError(
         "it is an archive without NumPy arrays, such as .xlsx; save it as CSV or .npy");
-  if (!name.suffixes.empty() && std::count(names.begin(), names.end(), name.suffixes[0]) != 0) {
+  if (!name.suffixes.empty() && std::ranges::contains(names, name.suffixes[0])) {
     std::string chosen = name.suffixes[0];
     name.suffixes.erase(name.suffixes.begin());
     if (!name.parts.empty() && name.parts[0] == chosen) name.parts.erase(name.parts.begin());

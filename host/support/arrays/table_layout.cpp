@@ -25,8 +25,7 @@ std::size_t numbers_among(const Cells& cells) {
 bool marks_missing_value(std::string_view cell) {
   constexpr std::array words{"na", "n/a", "n.a.", "<na>", "nat", "null", "none", "nil", "missing"};
   // "Na" is sodium and no missing value. Nor is a long run of dashes, which underlines a header.
-  return (cell != "Na" &&
-          std::count(words.begin(), words.end(), lower_case(cell.substr(0, 8))) != 0) ||
+  return (cell != "Na" && std::ranges::contains(words, lower_case(cell.substr(0, 8)))) ||
          cell.starts_with('#') ||
          (!cell.empty() && cell.find_first_not_of(cell.size() < 4 ? "*?.-" : "*?") == nowhere);
 }
@@ -82,7 +81,7 @@ class LayoutFinder {
   bool names_wanted_columns(const Cells& cells) const {
     return !wanted_.empty() &&
            std::all_of(wanted_.begin(), wanted_.end(), [&](const std::string& name) {
-             return !is_number(name) && std::count(cells.begin(), cells.end(), name) != 0;
+             return !is_number(name) && std::ranges::contains(cells, name);
            });
   }
 
@@ -268,8 +267,7 @@ class LayoutFinder {
     auto found = std::find(header_.begin(), header_.end(), name);
     if (found == header_.end()) {
       found = std::find_if(header_.begin(), header_.end(), [&](const std::string& other) {
-        return lower_case(other) == lower_case(name) &&
-               std::count(wanted_.begin(), wanted_.end(), other) == 0;
+        return lower_case(other) == lower_case(name) && !std::ranges::contains(wanted_, other);
       });
     }
     if (found == header_.end()) return std::nullopt;

@@ -23,7 +23,7 @@ struct Remarks {
 
   void add_to(Advice& advice) const {
     advice.notes.insert(advice.notes.begin(), notes.begin(), notes.end());
-    advice.assumptions.insert(advice.assumptions.end(), assumptions.begin(), assumptions.end());
+    advice.assumptions.append_range(assumptions);
   }
 };
 

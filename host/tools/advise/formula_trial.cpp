@@ -229,8 +229,7 @@ class FormulaTrial {
         examples.push_back(&judged_[place]);
     }
     const auto keep = [this](const JudgedSample& one) {
-      advice_.hard_inputs.insert(advice_.hard_inputs.end(), one.inputs().begin(),
-                                 one.inputs().end());
+      advice_.hard_inputs.append_range(one.inputs());
     };
     keep(worst());
     for (const std::size_t place : worst_finite(256)) keep(judged_[place]);

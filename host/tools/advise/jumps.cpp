@@ -57,7 +57,7 @@ Jumps find_jumps(const Formula& formula, const Samples& samples, Sampler sampler
       for (const std::vector<double>& side :
            bisect(samples.row(i - 1), samples.row(i),
                   [&](std::span<const double> inputs) { return stretches.at(inputs) == before; })) {
-        jumps.inputs.insert(jumps.inputs.end(), side.begin(), side.end());
+        jumps.inputs.append_range(side);
         sampler.near(side, Sampler::within_float_roundoff, 4, jumps.inputs);
       }
     }

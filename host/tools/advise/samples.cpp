@@ -93,7 +93,7 @@ std::vector<double> Sampler::tiny(std::size_t count, double least) {
           std::exp(std::lerp(std::log(most), std::log(least), depth)) * (1 - random_.unit() / 2);
       row[v] = std::clamp(range.high == 0 || row[v] < 0 ? -size : size, range.low, range.high);
     }
-    if (is_tiny(row)) inputs.insert(inputs.end(), row.begin(), row.end());
+    if (is_tiny(row)) inputs.append_range(row);
   }
   return inputs;
 }

@@ -257,7 +257,7 @@ DeviceAdvice SumQuestion::try_on(const Target& target) {
     if (!is_tried_on(target.info, way.sum)) continue;
     try {
       const std::vector<Method> methods = run(target, way);
-      device.methods.insert(device.methods.end(), methods.begin(), methods.end());
+      device.methods.append_range(methods);
       device.types.push_back(judge(way, methods));
     } catch (const WorkerLost& lost) {
       device.types.push_back({way.choice, lost.what()});

@@ -98,7 +98,7 @@ std::string digits_table(const PrecisionFindings& precision) {
   for (const OutputFinding& output : precision.outputs) {
     rows.push_back({output_label(precision, output),
                     output.relative_to == RelativeTo::exact ? "-"
-                    : output.possible_error                 ? "unknown"
+                    : output.possible_error ? "unknown"
                                             : relative_text(output.error.norms.relative()),
                     error_text(output)});
   }

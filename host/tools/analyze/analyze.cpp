@@ -103,9 +103,8 @@ class Analyst {
     for (const auto* launch : recording_.workload.all<step::Launch>())
       kernels.insert(launch->kernel);
     for (const std::string& glob : choice.skipped_kernels) {
-      if (std::none_of(kernels.begin(), kernels.end(), [&glob](const std::string& k) {
-            return OutputChoice{{}, {glob}}.skips(k);
-          }))
+      if (std::none_of(kernels.begin(), kernels.end(),
+                       [&glob](const std::string& k) { return OutputChoice{{}, {glob}}.skips(k); }))
         reject("kernel", glob, {kernels.begin(), kernels.end()});
     }
     choice.apply(recording_.buffers->results);
@@ -239,8 +238,7 @@ class Analyst {
           "Kernel {} passes a NaN or an infinity from the host's data on to {}, but no output gets "
           "one.",
           event.kernel, event.argument_name);
-      if (std::count(analysis_.notes.begin(), analysis_.notes.end(), note) == 0)
-        analysis_.notes.push_back(note);
+      if (!std::ranges::contains(analysis_.notes, note)) analysis_.notes.push_back(note);
       return;
     }
     std::vector<NamedEvent>& events = analysis_.nonfinite;
@@ -327,7 +325,7 @@ class Analyst {
                     devices_.targets[passes_.begin()->first]);
     analysis_.failing_causes.insert(analysis_.failing_causes.begin(), found.causes.begin(),
                                     found.causes.end());
-    analysis_.notes.insert(analysis_.notes.end(), found.notes.begin(), found.notes.end());
+    analysis_.notes.append_range(found.notes);
     if (!found.unchecked.empty()) analysis_.precision.unchecked.push_back(found.unchecked);
   }
 

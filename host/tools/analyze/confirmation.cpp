@@ -24,7 +24,7 @@ std::string why_inputs_are_unsure(const Recording& recording) {
 }
 
 std::optional<OutputErrors> recorded_errors_if_rounding(const Study& study, OutputErrors replayed) {
-  const OutputErrors recorded = study.recorded_errors();
+  OutputErrors recorded = study.recorded_errors();
   for (std::size_t o = 0; o < recorded.size(); ++o) {
     // An infinite error on only one side cannot be put down to rounding.
     if ((recorded[o].worst == infinity) != (replayed[o].worst == infinity)) return std::nullopt;

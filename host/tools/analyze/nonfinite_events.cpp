@@ -100,7 +100,7 @@ class NonfiniteSearch {
       const bool is_finite = std::all_of(numbers.classes.begin(), numbers.classes.end(),
                                          [](std::uint8_t c) { return c == 0; });
       if (!is_finite && !source) source = a;
-      if (std::count(arguments.begin(), arguments.end(), a) == 0) continue;
+      if (!std::ranges::contains(arguments, a)) continue;
       if (!is_finite)
         numbers.finite_in_twin =
             finite_numbers(twin_.before(place), step.arguments[a].range, packing);
@@ -138,8 +138,7 @@ class NonfiniteSearch {
     const std::vector<bool> finite_in_twin =
         !source ? std::vector<bool>()
                 : finite_numbers(twin_.before(recording_.launches[launch] + 1), range, packing);
-    const bool was_twin_finite =
-        std::count(old.finite_in_twin.begin(), old.finite_in_twin.end(), false) == 0;
+    const bool was_twin_finite = !std::ranges::contains(old.finite_in_twin, false);
     LaunchEvent event{.launch = launch, .argument = argument};
     std::size_t next = 0;
     for_each_part(range, packing.bytes, [&](const BufferRange& part) {
@@ -156,8 +155,7 @@ class NonfiniteSearch {
         if (!is_made_in_twin || !was_twin_finite) event.source = source;
       }
     });
-    event.is_passed_on =
-        source && std::count(finite_in_twin.begin(), finite_in_twin.end(), false) == 0;
+    event.is_passed_on = source && !std::ranges::contains(finite_in_twin, false);
     return event;
   }
 

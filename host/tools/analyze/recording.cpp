@@ -47,7 +47,7 @@ const Element* Recording::hidden_real(const step::Launch& launch, std::size_t ar
     // Without a syntax tree, the narrowest likely type is assumed. A search for its NaNs finds
     // those of the wider types too.
     const std::string& text = workload.programs[launch.program].source.text;
-    return find_element(text.find("half") != std::string::npos ? "half" : "float");
+    return find_element(text.contains("half") ? "half" : "float");
   }
   const auto found = hidden_reals.find(parameters[argument]);
   return found != hidden_reals.end() ? found->second : nullptr;

@@ -113,9 +113,9 @@ KernelConfig save_launch(const Recording& recording, std::size_t launch, const T
     std::string bytes = replay.read({range.buffer, range.offset, count * element->bytes});
     const ImageShape* image = step.image_at(a);
     if (image != nullptr) bytes = gathered(bytes.data(), pixels_of(*image));
-    config.arguments.emplace_back(image != nullptr                                     ? "image:"
-                                  : std::count(written.begin(), written.end(), a) != 0 ? "inout:"
-                                                                                       : "in:");
+    config.arguments.emplace_back(image != nullptr                    ? "image:"
+                                  : std::ranges::contains(written, a) ? "inout:"
+                                                                      : "in:");
     files.push_back(
         {parameters[a]->name + ".npy",
          npy_document({.element = element,

@@ -167,7 +167,7 @@ class DigitsStudy {
   }
 
   /// False if the program fails, which is a finding.
-  bool add_run(const RerunPlan& plan, Envelope OutputMoves::*series, const char* circumstance) {
+  bool add_run(const RerunPlan& plan, Envelope OutputMoves::* series, const char* circumstance) {
     const ProgramRun run = measurement_.run(plan);
     if (!run.failure.empty()) {
       findings_.failure = fmt::format("{}, the program {}", circumstance, run.failure);

@@ -7,10 +7,10 @@ namespace clprec {
 namespace {
 
 Json marked_json(const MarkedLine& line) {
-  return {{"line", line.number},
-          {"parts", list_of(line.parts, [](const auto& part) {
-             return Json{{"text", part.first}, {"mark", name_of(part.second)}};
-           })}};
+  return {{"line", line.number}, {"parts", list_of(line.parts, [](const auto& part) {
+                                    return Json{{"text", part.first},
+                                                {"mark", name_of(part.second)}};
+                                  })}};
 }
 
 Json digits_json(const DigitsFindings& findings) {

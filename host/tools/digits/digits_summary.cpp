@@ -184,7 +184,7 @@ std::vector<std::string> remarks_on_method(const DigitsFindings& findings) {
         remarks.push_back(as_sentence(clause));
     }
   }
-  remarks.insert(remarks.end(), findings.notes.begin(), findings.notes.end());
+  remarks.append_range(findings.notes);
   if (!findings.problem.empty() || findings.random_runs == 0) return remarks;
   remarks.push_back(fmt::format(
       "The program ran {} times, and {} of those runs rounded at random. That gives a confidence "

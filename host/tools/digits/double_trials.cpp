@@ -76,7 +76,7 @@ class DoubleTrials {
     std::vector<OutputMoves> outputs;
     for (std::size_t o = 0; o < run->outputs.size(); ++o)
       outputs.push_back(measurement_.outputs[o].from_other_run(std::move(run->outputs[o])));
-    const auto add_run = [&](RoundingControl control, Envelope OutputMoves::*series) {
+    const auto add_run = [&](RoundingControl control, Envelope OutputMoves::* series) {
       control.moves_arguments = moves_arguments;
       run = run_with({SiteForm::rounds_at_random, "", kernels}, control);
       if (!run) {

@@ -14,7 +14,7 @@ struct ProbingRun {
   const char* question;
   const char* change;
   RoundingWay way;
-  Envelope OutputMoves::*series;
+  Envelope OutputMoves::* series;
 };
 
 inline constexpr std::array probes{
@@ -64,7 +64,7 @@ struct Measurement {
   bool may_stop_early() const { return !lost_argument.empty() && !shows_convergence; }
 
   /// Adds a run to one series of each output.
-  void add(const ProgramRun& done, Envelope OutputMoves::*series) {
+  void add(const ProgramRun& done, Envelope OutputMoves::* series) {
     for (std::size_t o = 0; o < outputs.size(); ++o)
       (outputs[o].*series).add(outputs[o].plain, done.outputs[o]);
   }

@@ -114,7 +114,7 @@ OutputMoves::OutputMoves(OutputReading first_run, const DigitsConfig& config)
   const Element& real = *find_element("double");
   const Packing complex{2 * sizeof(double), 1, {{0, &real, {}}, {sizeof(double), &real, {}}}, true};
   std::vector<std::size_t> all(size());
-  std::iota(all.begin(), all.end(), 0);
+  std::ranges::iota(all, 0);
   scale_together(all, plain.array->is_complex ? complex : Packing::of(real), config.measure);
   if (size() >= least_column) return;
   columns_ = size();

@@ -37,7 +37,7 @@ int width_of_call(const std::vector<std::string>& arguments) {
   for (const std::string& argument : arguments) {
     lanes = std::max(lanes, static_cast<int>(split_lists("an argument", {argument}).size()));
   }
-  if (std::find(all_widths.begin(), all_widths.end(), lanes) == all_widths.end()) {
+  if (!std::ranges::contains(all_widths, lanes)) {
     throw InputError(fmt::format("a vector has 2, 3, 4, 8 or 16 lanes, not {}", lanes));
   }
   return lanes;

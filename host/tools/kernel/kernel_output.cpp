@@ -142,7 +142,7 @@ Json steps_json(const ExperimentLog& steps) {
 Json double_comparison_json(const DoubleComparison& against_double) {
   Json json{{"obstacle", against_double.why_not_tried}};
   if (!against_double.why_not_tried.empty()) return json;
-  const auto fewest = [&against_double](std::optional<double> OutputPrecision::*field) {
+  const auto fewest = [&against_double](std::optional<double> OutputPrecision::* field) {
     std::optional<double> digits;
     for (const auto& [place, output] : against_double.outputs) {
       if (output.*field && (!digits || output.*field < digits)) digits = output.*field;

@@ -14,7 +14,7 @@ Listing list_devices(const DeviceSelection& selection) {
     ListedPlatform& platform =
         listing.platforms.emplace_back(devices.drivers.listing().platforms[place]);
     std::erase_if(platform.info.devices, [&](const DeviceInfo& device) {
-      return std::count(chosen.begin(), chosen.end(), device.index) == 0;
+      return !std::ranges::contains(chosen, device.index);
     });
   }
   return listing;

@@ -38,7 +38,7 @@ void visit_own_declarations(const SyntaxTree& tree, const std::string& kernel,
                             const std::function<void(const SyntaxNode&)>& visit) {
   const std::vector<const SyntaxNode*> functions = tree.reached_from({tree.kernel(kernel)});
   for (const SyntaxNode& node : tree.declarations) {
-    const bool is_reached = !node.is("FunctionDecl") || std::ranges::count(functions, &node) != 0;
+    const bool is_reached = !node.is("FunctionDecl") || std::ranges::contains(functions, &node);
     // A struct without a name is part of the declaration that follows it.
     if (is_reached && !is_from_math_header(node) && !node.name.empty()) visit(node);
   }

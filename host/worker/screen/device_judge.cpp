@@ -250,7 +250,7 @@ void DeviceJudge::find_unwritten(const LaunchInputs& inputs, const WantedWitness
     pending.slots &= ~slots;
   }
   std::erase_if(judged.pending, [](const Pending& pending) { return pending.slots == 0; });
-  judged.pending.insert(judged.pending.end(), missing.begin(), missing.end());
+  judged.pending.append_range(missing);
 }
 
 JudgedLaunch DeviceJudge::run(const LaunchInputs& inputs, const WantedWitnesses& wanted) {

@@ -119,8 +119,8 @@ class DeviceSweep {
       total_.device_seconds[slot] += seconds / static_cast<double>(judge_.slots());
     }
     total_.by_curves += judged.followed;
-    pending_.insert(pending_.end(), judged.pending.begin(), judged.pending.end());
-    audits_.insert(audits_.end(), judged.audits.begin(), judged.audits.end());
+    pending_.append_range(judged.pending);
+    audits_.append_range(judged.audits);
     if (judged.has_witnesses || pending_.size() > records::most_candidates / 2) judge_pending();
     const bool is_idle = !auditing_.valid() ||
                          auditing_.wait_for(std::chrono::seconds(0)) == std::future_status::ready;

@@ -20,9 +20,7 @@ void choose_calls_on_constants(std::vector<Function>& all) {
 std::vector<Function> opencl_functions() {
   std::vector<Function> all = math_functions();
   add_edge_cases_and_cts(all);
-  const auto append = [&all](const std::vector<Function>& group) {
-    all.insert(all.end(), group.begin(), group.end());
-  };
+  const auto append = [&all](const std::vector<Function>& group) { all.append_range(group); };
   append(reduced_functions(all));
   for (const auto group : {common_functions, geometric_functions, relational_functions})
     append(group());
