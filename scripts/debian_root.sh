@@ -40,6 +40,6 @@ in_debian_root() {
   # shellcheck disable=SC2016  # The inner shell expands these.
   unshare --mount bash -ec '
     for shared in proc sys dev; do mount --rbind "/$shared" "$1/$shared"; done
-    exec chroot "$1" env -i HOME=/root PATH=/usr/sbin:/usr/bin:/sbin:/bin LANG=C.UTF-8 \
+    exec chroot "$1" env -i HOME=/root PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin LANG=C.UTF-8 \
       $(env | grep ^POCL_) bash -ec "cd /clprec; $2"' bash "$@"
 }
