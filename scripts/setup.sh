@@ -84,6 +84,8 @@ use_gcc() {
   local machine
   machine=$(uname -m)
   CXX=$(install_tool "GCC 16" "gxx_impl_linux-${machine#x86_}=16" "$machine-conda-linux-gnu-g++") || exit 3
+  # With this file, each program and the .deb would look for libraries in the compiler's folder.
+  rm -f "${CXX%/bin/*}"/lib/gcc/*/*/specs
   CXX+=" --sysroot=/" # It would otherwise see none of the system's libraries.
 }
 
