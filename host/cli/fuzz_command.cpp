@@ -1,5 +1,6 @@
 // `clprec fuzz`.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "host/cli/commands.hpp"
 #include "host/cli/shared_options.hpp"

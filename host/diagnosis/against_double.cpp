@@ -1,6 +1,7 @@
 #include "host/diagnosis/against_double.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,5 +1,7 @@
 #include "host/diagnosis/arguments.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "host/diagnosis/image_arguments.hpp"

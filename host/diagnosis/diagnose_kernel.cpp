@@ -1,5 +1,7 @@
 #include "host/diagnosis/diagnose_kernel.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <filesystem>
 

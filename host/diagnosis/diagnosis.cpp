@@ -2,6 +2,7 @@
 #include "host/diagnosis/diagnosis.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "host/diagnosis/experiments.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

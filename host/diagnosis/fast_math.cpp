@@ -1,6 +1,7 @@
 #include "host/diagnosis/fast_math.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "host/diagnosis/liberties.hpp"
 #include "host/precision/findings_text.hpp"

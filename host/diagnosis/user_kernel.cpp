@@ -1,6 +1,7 @@
 #include "host/diagnosis/user_kernel.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>

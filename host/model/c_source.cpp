@@ -1,6 +1,7 @@
 #include "host/model/c_source.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "reference/numbers/characters.hpp"
 #include "reference/numbers/text.hpp"

@@ -1,6 +1,7 @@
 #include "host/model/call_source.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "reference/numbers/text.hpp"
 

@@ -1,6 +1,7 @@
 #include "host/precision/line_cause.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "host/precision/operations.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "host/precision/built_ins.hpp"
 #include "host/precision/latitude.hpp"

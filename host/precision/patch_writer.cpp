@@ -1,6 +1,7 @@
 #include "host/precision/patch_writer.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "host/precision/plan_patch.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,5 +1,7 @@
 #include "host/precision/precision_study.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "host/precision/argument_rounding.hpp"

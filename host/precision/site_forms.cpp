@@ -1,6 +1,7 @@
 #include "host/precision/site_forms.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

@@ -1,5 +1,7 @@
 #include "host/recording/trace_file.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstring>

@@ -1,5 +1,6 @@
 // Runs as CSV, with a row for each case: RFC 4180, in UTF-8.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

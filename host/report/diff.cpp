@@ -1,6 +1,7 @@
 #include "host/report/diff.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

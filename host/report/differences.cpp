@@ -1,6 +1,7 @@
 #include "host/report/differences.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "host/report/documents.hpp"
 #include "host/support/terminal.hpp"

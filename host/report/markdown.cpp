@@ -1,5 +1,6 @@
 // A summary for a merge request, in GitHub's dialect.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

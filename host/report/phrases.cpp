@@ -1,5 +1,6 @@
 // Sentences that the terminal and the documents share.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,5 +1,6 @@
 // The last line of a run. A PASS says in the same sentence what it does not cover.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

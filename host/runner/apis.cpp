@@ -1,6 +1,7 @@
 #include "host/runner/apis.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <filesystem>
 

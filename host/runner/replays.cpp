@@ -1,5 +1,7 @@
 #include "host/runner/replays.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <set>
 

@@ -1,6 +1,7 @@
 #include "host/runner/run_plan.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

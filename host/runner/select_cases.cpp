@@ -1,6 +1,7 @@
 #include "host/runner/select_cases.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

@@ -1,6 +1,7 @@
 #include "host/runner/supervise.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <future>
 #include <set>

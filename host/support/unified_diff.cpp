@@ -1,6 +1,7 @@
 #include "host/support/unified_diff.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <dtl/dtl.hpp>

@@ -1,6 +1,7 @@
 #include "reference/check/block_judge.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <utility>
 

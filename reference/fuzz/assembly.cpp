@@ -1,6 +1,7 @@
 #include "reference/fuzz/assembly.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "reference/numbers/kind.hpp"
 

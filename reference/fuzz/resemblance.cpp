@@ -1,6 +1,7 @@
 #include "reference/fuzz/resemblance.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>

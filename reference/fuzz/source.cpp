@@ -1,6 +1,7 @@
 #include "reference/fuzz/source.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

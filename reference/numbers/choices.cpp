@@ -1,6 +1,7 @@
 #include "reference/numbers/choices.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>

@@ -1,6 +1,7 @@
 #include "reference/spirv/module.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>

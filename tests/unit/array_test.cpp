@@ -2,6 +2,7 @@
 #include "host/support/arrays/array.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <random>
 

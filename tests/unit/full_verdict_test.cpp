@@ -1,5 +1,6 @@
 // The verdict that a device gives on every function and mode, compiled as C++ and held to MPFR.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 

@@ -1,5 +1,6 @@
 // Random programs, and the results that they may give.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

@@ -1,5 +1,6 @@
 // Every screen against MPFR, on every instruction set that this processor has.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "reference/check/tally.hpp"
 #include "reference/inputs/input_set.hpp"

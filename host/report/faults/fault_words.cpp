@@ -1,5 +1,6 @@
 // A fault's lists of cases, and its title, region and section.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

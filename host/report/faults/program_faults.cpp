@@ -1,6 +1,7 @@
 #include "host/report/faults/program_faults.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "host/report/faults/evidence.hpp"
 #include "host/support/terminal.hpp"

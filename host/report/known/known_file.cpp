@@ -1,5 +1,7 @@
 #include "host/report/known/known_file.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <map>
 

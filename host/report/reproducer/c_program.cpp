@@ -1,6 +1,7 @@
 #include "host/report/reproducer/c_program.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "host/model/call_source.hpp"
 #include "host/model/constant_source.hpp"

@@ -1,6 +1,7 @@
 #include "host/report/reproducer/finding_program.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "host/model/kernel_source.hpp"
 #include "host/report/reproducer/c_template.hpp"

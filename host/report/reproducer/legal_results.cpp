@@ -1,6 +1,7 @@
 #include "host/report/reproducer/legal_results.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

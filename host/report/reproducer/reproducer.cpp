@@ -1,6 +1,7 @@
 #include "host/report/reproducer/reproducer.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 

@@ -1,6 +1,7 @@
 #include "host/report/reproducer/single_call.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "host/model/c_source.hpp"
 #include "host/model/kernel_source.hpp"

@@ -1,5 +1,6 @@
 // The faults and witnesses in a summary. No witness is printed twice.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

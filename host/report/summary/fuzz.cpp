@@ -1,5 +1,6 @@
 // The summary of `clprec fuzz`.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "host/report/summary/summary.hpp"
 #include "host/support/terminal.hpp"

@@ -1,5 +1,6 @@
 // The tables of largest errors that open a summary.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

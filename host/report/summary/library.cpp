@@ -1,5 +1,6 @@
 // The functions of a user's library, each beside the driver's built-in.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,5 +1,6 @@
 // What each mode costs and gains, beside the default one.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,5 +1,6 @@
 // Remarks on a run: where it was screened, and legal choices of a device that change results.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "host/report/summary/summary.hpp"
 #include "host/support/terminal.hpp"

@@ -1,5 +1,7 @@
 #include "host/support/arrays/array.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "host/support/arrays/formats.hpp"

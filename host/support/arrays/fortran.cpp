@@ -2,6 +2,7 @@
 // bytes before and after it. A record of over 2 GiB is cut into segments, and the first length of
 // each segment but the last is negative.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <bit>

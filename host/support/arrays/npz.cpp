@@ -1,5 +1,6 @@
 // NumPy's .npz format: a zip archive of .npy files.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <minizip/unzip.h>
 
 #include <algorithm>

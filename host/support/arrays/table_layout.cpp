@@ -1,6 +1,7 @@
 #include "host/support/arrays/table_layout.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "host/measure/value_text.hpp"
 #include "host/report/summary/summary.hpp"

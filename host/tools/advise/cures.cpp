@@ -1,6 +1,7 @@
 #include "host/tools/advise/cures.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "host/tools/advise/formula_advice.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <utility>

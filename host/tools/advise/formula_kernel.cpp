@@ -1,5 +1,6 @@
 // A formula as a kernel, for OpenCL and CUDA.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "host/measure/buffer_values.hpp"
 #include "host/model/kernel_source.hpp"

@@ -1,6 +1,7 @@
 #include "host/tools/advise/singularity.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "reference/numbers/text.hpp"
 

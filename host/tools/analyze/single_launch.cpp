@@ -1,6 +1,7 @@
 #include "host/tools/analyze/single_launch.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "host/support/terminal.hpp"
 #include "host/tools/compare/comparison.hpp"

@@ -1,6 +1,7 @@
 #include "host/tools/fuzz/finding.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "reference/fuzz/resemblance.hpp"
 #include "reference/fuzz/source.hpp"

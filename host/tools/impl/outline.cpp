@@ -1,6 +1,7 @@
 #include "host/tools/impl/outline.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "host/model/kernel_source.hpp"
 #include "host/runner/selected_devices.hpp"

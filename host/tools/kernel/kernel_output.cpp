@@ -1,6 +1,7 @@
 #include "host/tools/kernel/kernel_output.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

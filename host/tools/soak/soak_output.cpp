@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "host/model/json_parts.hpp"
 #include "host/report/summary/summary.hpp"

@@ -1,6 +1,7 @@
 #include "host/worker/screen/screen_source.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "host/worker/screen/records.hpp"
 #include "kernels/sources.hpp"

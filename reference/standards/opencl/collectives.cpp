@@ -4,6 +4,7 @@
 // the values to four work-items, its holders, and a neutral value to the rest. A reduction then
 // yields all four combined. A scan is read at each holder.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "reference/screen/sum_of_products.hpp"
 #include "reference/standards/opencl/collective.hpp"
