@@ -107,11 +107,13 @@ CLPREC_INLINE REAL clprec_noise_of_half_REAL(CLPREC_STATE, REAL x) {
          (clprec_unit_REAL(hash) < (SCALAR)CLPREC_TINY ? side : (REAL)(0));
 }
 
-// Gives `rounded`, unless r has overflowed or underflowed. Then it moves a step back, in every run
-// but an unbiased one. `is_finite` and `is_nonzero` say that of the exact value.
+// Gives `rounded`, unless r has overflowed or underflowed. Then it moves back, in every run but an
+// unbiased one. `is_finite` and `is_nonzero` say that of the exact value. It moves one step or two,
+// by the bits of its `operands`, so that results which tie at zero or infinity come apart.
 CLPREC_INLINE REAL clprec_ranged_REAL(CLPREC_STATE, REAL rounded, REAL r, BITS is_finite,
-                                      BITS is_nonzero) {
-  const BITS step = (BITS)(CLPREC_IS_UNBIASED ? 0 : 1);
+                                      BITS is_nonzero, UNSIGNED operands) {
+  const WORDS second = clprec_word_REAL(as_REAL(operands)) * clprec->factor >> 31;
+  const BITS step = convert_BITS(second + 1u) & (BITS)(CLPREC_IS_UNBIASED ? 0 : -1);
   return (fabs(r) > (SCALAR)LARGEST) & is_finite         ? clprec_step_REAL(r, -step)
          : (fabs(r) < (SCALAR)LEAST_NORMAL) & is_nonzero ? clprec_step_REAL(r, step)
                                                          : rounded;
@@ -131,7 +133,7 @@ CLPREC_INLINE REAL clprec_sum_REAL(CLPREC_STATE, REAL x, REAL y) {
   const REAL of_y = y - (r - x);
   return clprec_ranged_REAL(clprec,
                             clprec_round_REAL(clprec, r, clprec_lost_of_sum_REAL(x, y, r), stalls),
-                            r, of_y == of_y, (BITS)(0));
+                            r, of_y == of_y, (BITS)(0), as_UNSIGNED(x) ^ as_UNSIGNED(y));
 }
 
 CLPREC_INLINE REAL clprec_product_REAL(CLPREC_STATE, REAL x, REAL y) {
@@ -139,14 +141,15 @@ CLPREC_INLINE REAL clprec_product_REAL(CLPREC_STATE, REAL x, REAL y) {
   const REAL lost = fma(x, y, -r);
   const BITS stalls = clprec_is_beside_REAL(r, x) | clprec_is_beside_REAL(r, y);
   return clprec_ranged_REAL(clprec, clprec_round_REAL(clprec, r, lost, stalls), r, lost == lost,
-                            (x != (SCALAR)0) & (y != (SCALAR)0));
+                            (x != (SCALAR)0) & (y != (SCALAR)0), as_UNSIGNED(x) + as_UNSIGNED(y));
 }
 
 CLPREC_INLINE REAL clprec_quotient_REAL(CLPREC_STATE, REAL x, REAL y) {
   const REAL r = x / y;
   const REAL lost = fma(-r, y, x) / y;
   return clprec_ranged_REAL(clprec, clprec_round_REAL(clprec, r, lost, clprec_is_beside_REAL(r, x)),
-                            r, lost == lost, (x != (SCALAR)0) & (lost == lost));
+                            r, lost == lost, (x != (SCALAR)0) & (lost == lost),
+                            as_UNSIGNED(x) - as_UNSIGNED(y));
 }
 
 // x * y + z, rounded once. A device that rounds the product too shows that in its plain run.
@@ -157,9 +160,9 @@ CLPREC_INLINE REAL clprec_fused_REAL(CLPREC_STATE, REAL x, REAL y, REAL z) {
   const REAL lost = of_product + clprec_lost_of_sum_REAL(z, -r, rest);
   const BITS stalls =
       clprec_is_beside_REAL(r, x) | clprec_is_beside_REAL(r, y) | clprec_is_beside_REAL(r, z);
-  return clprec_ranged_REAL(clprec, clprec_round_REAL(clprec, r, lost, stalls), r,
-                            of_product == of_product,
-                            (z == (SCALAR)0) & (x != (SCALAR)0) & (y != (SCALAR)0));
+  return clprec_ranged_REAL(
+      clprec, clprec_round_REAL(clprec, r, lost, stalls), r, of_product == of_product,
+      (z == (SCALAR)0) & (x != (SCALAR)0) & (y != (SCALAR)0), as_UNSIGNED(x) + as_UNSIGNED(y));
 }
 
 // A number that was rounded before the kernel saw it moves by a step in half of the runs.
@@ -190,12 +193,21 @@ CLPREC_INLINE REAL clprec_unseen_loss_REAL(CLPREC_STATE, REAL r, REAL x, REAL lo
                                                              : lost;
 }
 
-// Only there is a function exact that saturates, as tanh does.
+// A function that saturates, as tanh does, is exact only at such an x.
 CLPREC_INLINE BITS clprec_is_zero_or_infinite_REAL(REAL x) {
   return (x == (SCALAR)0) | (fabs(x) > (SCALAR)LARGEST);
 }
 
-// The loss of such a function's result. tanh(30) has one, although both numbers are whole.
+// What a function that can overflow or underflow gives for x and y, whose plain result is r. Even a
+// wider type takes exp(-800) for 0.
+CLPREC_INLINE REAL clprec_ranged_call_REAL(CLPREC_STATE, REAL rounded, REAL r, REAL x, REAL y) {
+  const BITS is_inexact =
+      (clprec_is_zero_or_infinite_REAL(x) == (BITS)(0)) & clprec_is_finite_REAL(y);
+  return clprec_ranged_REAL(clprec, rounded, r, is_inexact, is_inexact,
+                            as_UNSIGNED(x) + as_UNSIGNED(y));
+}
+
+// What a function that saturates has lost. tanh(30) has one, although both numbers are whole.
 CLPREC_INLINE REAL clprec_saturated_loss_REAL(CLPREC_STATE, REAL r, REAL x, REAL lost) {
   return (lost == (SCALAR)0) & (clprec_is_zero_or_infinite_REAL(x) == (BITS)(0))
              ? clprec_tiny_loss_REAL(clprec, r, x)

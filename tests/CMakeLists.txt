@@ -35,6 +35,7 @@ add_catch_tests(unit
   unit/block_judge_test.cpp
   unit/catalogue_test.cpp
   unit/curves_test.cpp
+  unit/cut_bits_test.cpp
   unit/derivation_test.cpp
   unit/digits_discrete_test.cpp
   unit/digits_limit_test.cpp

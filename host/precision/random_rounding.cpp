@@ -7,6 +7,7 @@
 #include "host/precision/dataflow.hpp"
 #include "host/precision/strict.hpp"
 #include "host/source/chosen_constants.hpp"
+#include "host/source/cut_bits.hpp"
 #include "host/source/packing.hpp"
 
 namespace clprec {
@@ -67,6 +68,8 @@ class RandomRewriter {
 
   RandomRounding run() {
     for (const SyntaxNode& node : tree_.declarations) survey(node);
+    for (const SyntaxNode* function : functions_that_cut_bits(tree_))
+      facts_[function].unfollowed.insert("the integer code on a float's bits in " + function->name);
     for (const SyntaxNode& node : tree_.declarations) {
       if (node.is("FunctionDecl") && tree_.definition(node.id) != nullptr) rewrite_function(node);
     }

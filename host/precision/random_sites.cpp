@@ -192,10 +192,12 @@ std::string RandomSites::narrowed(const SourceType& from, const SourceType& to,
   if (!loss_helper.empty())
     lost = fmt::format("{}(clprec, {}, x, {})", helper(loss_helper, to), r, lost);
   const SourceType mask = number_type(*find_element(integer_like(*to.element)), to.lanes);
-  return fmt::format("{0}(clprec, {1}(clprec, {2}, {3}, 0), {2}, {4}, {5})", helper("ranged", to),
-                     helper("round", to), r, lost,
-                     converted_to(mask, helper("is_finite", from) + "(wide)"),
-                     converted_to(mask, fmt::format("wide != ({})(0)", spelled_type(from))));
+  return fmt::format(
+      "{0}(clprec, {1}(clprec, {2}, {3}, 0), {2}, {4}, {5}, convert_u{6}({7}(wide)))",
+      helper("ranged", to), helper("round", to), r, lost,
+      converted_to(mask, helper("is_finite", from) + "(wide)"),
+      converted_to(mask, fmt::format("wide != ({})(0)", spelled_type(from))),
+      vector_name(*mask.element, mask.lanes), helper("word", from));
 }
 
 /// Statements that compute a built-in from its sums and products, each rounded at random. Empty if
@@ -246,6 +248,11 @@ std::string RandomSites::random_call(const BuiltInCall& call,
   const bool stores = operands.back().inner != nullptr;
   const bool has_like_operand = operands[0].is_real() && operands[0].lanes == type.lanes;
   const bool saturates = call.has(Effect::saturates);
+  const auto in_range = [&](const std::string& rounded, const std::string& plain) {
+    if (!call.has(Effect::leaves_range)) return rounded;
+    return fmt::format("{}(clprec, {}, {}, x, {})", helper("ranged_call", type), rounded, plain,
+                       operands.size() > 1 && operands[1].is_real() ? "y" : "x");
+  };
   const Element* wider = type.element->format == &binary16 ? &element_of(binary32)
                          : type.element->format == &binary32 && style_.has_double
                              ? &element_of(binary64)
@@ -255,12 +262,10 @@ std::string RandomSites::random_call(const BuiltInCall& call,
     const auto widened = [wider](const SourceType& operand, const std::string& name) {
       return converted_to(number_type(*wider, operand.lanes), name);
     };
+    const char* loss_helper = saturates ? "saturated_loss" : has_like_operand ? "unseen_loss" : "";
     return fmt::format("const {} wide = {};\n  return {};", spelled_type(wide),
                        call_text(accurate_pieces(call), operands, widened),
-                       narrowed(wide, type,
-                                saturates          ? "saturated_loss"
-                                : has_like_operand ? "unseen_loss"
-                                                   : ""));
+                       in_range(narrowed(wide, type, loss_helper), converted_to(type, "wide")));
   }
   // A short result of short operands is taken to be exact, as log2(8) is.
   std::string is_exact = helper("is_short", type) + "(r)";
@@ -279,8 +284,9 @@ std::string RandomSites::random_call(const BuiltInCall& call,
   if (stores && operands.back().base().is_real())
     code += fmt::format("*{0} = {1} ? *{0} : {2}(clprec, *{0}, *{0});\n  ",
                         operand_names.at(operands.size() - 1), is_exact, helper("unsure", type));
-  return code + fmt::format("return {} ? r : {}(clprec, r, {});", is_exact, helper("unsure", type),
-                            has_like_operand ? "x" : "r");
+  const std::string rounded = fmt::format("{} ? r : {}(clprec, r, {})", is_exact,
+                                          helper("unsure", type), has_like_operand ? "x" : "r");
+  return code + fmt::format("return {};", in_range(rounded, "r"));
 }
 
 std::string RandomSites::built_in(const BuiltInCall& call) {

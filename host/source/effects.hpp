@@ -55,6 +55,10 @@ enum class Effect : std::uint8_t {
   steps_smoothly,
   /// It nears a limit such as 1, which it reaches at no finite argument but 0.
   saturates,
+  /// It can overflow or underflow. So an infinity or a zero is not exact, if its arguments are
+  /// finite
+  /// and the first is not zero.
+  leaves_range,
   /// It never magnifies the relative error of an argument.
   well_conditioned,
   /// Unless it `accumulates`, it computes nothing: its result is a constant, or comes from memory

@@ -201,6 +201,28 @@ np.savez("r.npz", *([ties.argmax()] for ties in y[:, :32].reshape(8, 16)), y[:, 
     assert found["outputs"][8]["constants"] == 4
 
 
+@pytest.mark.parametrize("kind, dtype, least", [("float", "f4", "FLT_MIN"),
+                                                ("double", "f8", "DBL_MIN")])
+def test_nothing_that_depends_on_an_underflow_is_said_to_meet(digits, kind, dtype, least):
+    """No exact result is zero, and the last of each row is the least. Only exp(-inf) is exact."""
+    found = digits(f"""
+x = np.array([1.3, *range(800, 807)] * 3 + [np.inf], {dtype!r})
+falling = '''i < 8 || i == 24 ? exp(-v) : i < 16 ? pow(({kind})0.25, v)
+                                                 : (v < 2 ? 1 : {least}) / (v * 0x1p99f)'''
+y = apply(falling, x, {kind!r})
+rows = y[:24].reshape(3, 8)
+np.savez("r.npz", *([f(row)] for row in rows for f in (np.argmin, np.count_nonzero)), y[24:])
+""", "--file r.npz --tolerance 1e-3", 3, runs=8)
+    assert verdicts_in(found)[:6] == ["unknown"] * 6
+    assert [output["constants"] for output in found["outputs"]] == [0] * 6 + [1]
+
+
+def test_a_kernel_that_rounds_with_integers_is_unknown(digits):
+    found = digits("np.save('r.npy', apply('as_float(as_uint(v / 3) & 0xffff0000) / 3'))",
+                   "--file r.npy --tolerance 1e-2", 3)
+    assert "the integer code on a float's bits in k" in "".join(found["doubts"])
+
+
 # Without rounding, both checks hold. The sum passes through a buffer, so double inside the kernels
 # leaves the second failing.
 ONE_CHECK_FAILS = """
