@@ -80,7 +80,7 @@ ErrorScale::ErrorScale(const Packing& packing, std::string_view reference, Measu
 double ErrorScale::size_of(std::span<const double> reference, std::size_t index) const {
   const Member& member = members_[index % members_.size()];
   const double own_size = size_at(packing_, reference, index);
-  return own_size <= member.noise ? member.at_zero : std::max(own_size, member.least);
+  return std::max(own_size, own_size <= member.noise ? member.at_zero : member.least);
 }
 
 void ErrorScale::add(std::span<const double> got, std::span<const double> reference,

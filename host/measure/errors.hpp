@@ -88,7 +88,7 @@ class ErrorScale {
   struct Member {
     bool is_real = false;
     /// An error is divided by the reference's magnitude or `least`, whichever is larger. Where the
-    /// reference is no larger than `noise`, it is divided by `at_zero`.
+    /// reference is no larger than `noise`, `at_zero` takes the place of `least`.
     double least = 0;
     double at_zero = 0;
     double noise = 0;

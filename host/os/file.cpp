@@ -88,7 +88,7 @@ std::string File::path_in_proc() const {
 File File::reopened() const {
   if (!S_ISREG(status_of(descriptor_).st_mode)) return {};
   File again(open(path_in_proc().c_str(), O_RDONLY | O_CLOEXEC));
-  lseek(again.descriptor_, lseek(descriptor_, 0, SEEK_CUR), SEEK_SET);
+  if (again.descriptor_ >= 0) lseek(again.descriptor_, lseek(descriptor_, 0, SEEK_CUR), SEEK_SET);
   return again;
 }
 

@@ -67,6 +67,13 @@ TEST_CASE("A sign that only rounding in double gives does not make an output cro
   CHECK(error_beside(-1) == 1e-3 / 30);
 }
 
+TEST_CASE("A tiny element that is above the median is measured against its own size") {
+  const Doubles reference{-1, 1, 0x1p-100, 0x1p-200, 0x1p-200, 0x1p-200, 0x1p-200};
+  Doubles got = reference;
+  got[2] *= 1 + 0x1p-20;
+  CHECK(error_of_doubles(got, reference, Measure::automatic).worst == 0x1p-20);
+}
+
 TEST_CASE("The norm-wise error is the length of the difference over that of the reference") {
   const Norms norms = norms_of({3, 5}, {3, 4});
   CHECK(norms.size() == 5);
