@@ -220,7 +220,7 @@ np.savez("r.npz", *([f(row)] for row in rows for f in (np.argmin, np.count_nonze
 def test_a_kernel_that_rounds_with_integers_is_unknown(digits):
     found = digits("np.save('r.npy', apply('as_float(as_uint(v / 3) & 0xffff0000) / 3'))",
                    "--file r.npy --tolerance 1e-2", 3)
-    assert "the integer code on a float's bits in k" in "".join(found["doubts"])
+    assert "the integer code on a float's bits in k" in " ".join(found["stdout"].split())
 
 
 # Without rounding, both checks hold. The sum passes through a buffer, so double inside the kernels
