@@ -508,7 +508,7 @@ def test_a_planted_line_ranks_first_and_double_inside_cures_it(digits, tmp_path,
     first = found["lines"][0]
     assert first["kernel"] == "relax" and first["line"] == 8 and first["file"].endswith("solver.cl")
     assert first["share"] > 0.99 and found["needs_double"] == "inside-kernels"
-    assert [trial["kernels"] for trial in found["trials"]] == [["relax"]]
+    assert found["trials"][0]["kernels"] == ["relax"] and found["trials"][0]["error"] < 1e-6
     assert "\x1b" not in found["stdout"]
     page.get((tmp_path / "page.html").as_uri())
     assert "<img src=x" in page.find_element("tag name", "main").text

@@ -58,7 +58,8 @@ bool ColumnPeers::has_peers(std::size_t i) const {
       moves_->relative(i, pair_->largest(i)) > column.largest_relative_move)
     return false;
   const auto [down, up] = pair_->extremes(i);
-  const auto [shaken_down, shaken_up] = moves_->shaken.extremes(i);
+  const bool has_only_pair = moves_->is_shaken_in_other_code && pair_->largest(i) != 0;
+  const auto [shaken_down, shaken_up] = (has_only_pair ? *pair_ : moves_->shaken).extremes(i);
   const auto is_like = [move_up = std::max(up, shaken_up),
                         move_down = -std::min(down, shaken_down)](const LargestMoves& peers) {
     return peers.come_near(move_up, move_down);

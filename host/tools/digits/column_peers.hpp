@@ -13,7 +13,8 @@ class ColumnPeers {
 
   /// Whether the pair moves `least_column` numbers of this one's kind up, and as many down. Those
   /// must go at least half as far as the pair or the shaken run moves this one to their side. A
-  /// number that both runs move to the same side is no such peer.
+  /// number that both runs move to the same side is no such peer. A shaken run of other code counts
+  /// only if the pair does not move this number.
   bool has_peers(std::size_t i) const;
 
  private:

@@ -126,6 +126,7 @@ OutputMoves OutputMoves::from_other_run(OutputReading run) const {
   const PairedNumbers paired = paired_with(plain, other.plain);
   other.repeated = repeated.for_partners(paired, other.size(), 0);
   other.shaken = shaken.for_partners(paired, other.size(), infinity);
+  other.is_shaken_in_other_code = true;
   // A better result may look like a count, as 1000 does after 999.873.
   for (std::size_t i = 0; i < printed_.size(); ++i) {
     const std::size_t partner = paired.partner_of(i);

@@ -257,6 +257,8 @@ class OutputMoves {
   /// A run in which every inexact result moves. It shows a loss that a later rounding absorbs.
   Envelope exaggerated;
   Envelope shaken;
+  /// Whether that run had other code, which may magnify errors more than this code does.
+  bool is_shaken_in_other_code = false;
   /// A run with all kernels in double inside, and so with less noise than the plain one.
   Envelope widened;
   Envelope on_devices;
